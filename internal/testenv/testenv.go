@@ -1,0 +1,69 @@
+// Package testenv finds what some tests need beyond Go itself. A test that
+// lacks it skips with the reason, or fails when VOUCHGATE_TEST_ALL is set, as
+// it is under .ci/run.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Missing skips or fails the test because something that it needs is absent.
+func Missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("VOUCHGATE_TEST_ALL") != "" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// Data returns the path of a file or folder in the public data sets, which are
+// in VOUCHGATE_TEST_DATA or else in ../shared/data beside the checkout.
+func Data(t testing.TB, name string) string {
+	t.Helper()
+	root := os.Getenv("VOUCHGATE_TEST_DATA")
+	if root == "" {
+		root = filepath.Join(ModuleRoot(t), "..", "shared", "data")
+	}
+	path := filepath.Join(root, filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "needs the public data (set VOUCHGATE_TEST_DATA): %v", err)
+	}
+	return path
+}
+
+// Program returns the path of a program that .ci/run installs under .cache, or
+// that is on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	for _, folder := range []string{".cache/node/node_modules/.bin", ".cache/python/bin"} {
+		if path, err := exec.LookPath(filepath.Join(ModuleRoot(t), folder, name)); err == nil {
+			return path
+		}
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, "needs %s, which .ci/run installs", name)
+	}
+	return path
+}
+
+// ModuleRoot returns the folder that holds go.mod.
+func ModuleRoot(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			t.Fatal("no go.mod above the working directory")
+		}
+		dir = filepath.Dir(dir)
+	}
+}
