@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/ledger"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+// guardFlags are the flags from which every deciding command builds its Guard.
+type guardFlags struct {
+	audit string // a command that records by default sets this before open
+	mode  string
+	allow []string
+}
+
+// register adds the flags that every deciding command takes.
+func (f *guardFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.audit, "audit", "", "append every decision to this JSON Lines `FILE`")
+}
+
+// registerGate adds the flags of a command that decides on tool calls.
+func (f *guardFlags) registerGate(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.mode, "mode", "auto", "the gate's `MODE`: auto, taint, vouch, strict, ask or observe")
+	cmd.Flags().StringArrayVar(&f.allow, "allow", nil, "always allow `DEST`: an address, @domain, host or folder (repeatable)")
+}
+
+// openGuard is a Guard with the audit file that it writes.
+type openGuard struct {
+	*vouchgate.Guard
+	ledger     *ledger.Ledger
+	unrecorded atomic.Int64
+}
+
+// open builds the Guard. The caller closes it.
+func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard, error) {
+	g := &openGuard{}
+	options = append(options, vouchgate.WithPolicy(&policy.Policy{
+		Gate: gate.Config{Mode: gate.Mode(f.mode), Allow: f.allow},
+	}))
+	var err error
+	if f.audit != "" {
+		if g.ledger, err = ledger.Open(f.audit); err != nil {
+			return nil, fmt.Errorf("--audit: %w", err)
+		}
+		options = append(options, vouchgate.WithAudit(g.ledger), vouchgate.WithAuditErrorHandler(func(err error) {
+			if g.unrecorded.Add(1) == 1 {
+				std.warn("a decision was not recorded: %v", err)
+			}
+		}))
+	}
+	if g.Guard, err = vouchgate.New(options...); err != nil {
+		_ = g.close() // nothing was written
+		return nil, err
+	}
+	return g, nil
+}
+
+// close fails if the audit file lacks a decision.
+func (g *openGuard) close() error {
+	if g.ledger == nil {
+		return nil
+	}
+	if err := g.ledger.Close(); err != nil {
+		return fmt.Errorf("--audit: %w", err)
+	}
+	if n := g.unrecorded.Load(); n > 0 {
+		return fmt.Errorf("the audit file lacks %s", count(int(n), "decision"))
+	}
+	return nil
+}
+
+// count writes a number with a regular noun.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

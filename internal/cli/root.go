@@ -1,0 +1,101 @@
+// Package cli holds the commands of the vouchgate binary, one file each.
+// Results go to standard output and everything else to standard error.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/internal/printable"
+)
+
+// exitStatus is an error that ends the program with that status and no
+// further message. Any other error is printed and ends it with exitFailed.
+type exitStatus int
+
+const (
+	exitPassed  exitStatus = 0 // allow or flag
+	exitStopped exitStatus = 1 // ask or block
+	exitFailed  exitStatus = 2 // could not run
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// streams are the standard streams of the process.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// warn prints one line on standard error, whatever its arguments hold.
+func (s streams) warn(format string, args ...any) {
+	_, _ = fmt.Fprintln(s.err, "vouchgate:", printable.Line(fmt.Sprintf(format, args...))) // nowhere is left to report a failure
+}
+
+// Main runs the command that os.Args names and returns its exit status.
+func Main() int {
+	std := streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	err := newRootCommand(std).Execute()
+	if err == nil {
+		return int(exitPassed)
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	std.warn("%v", err)
+	return int(exitFailed)
+}
+
+func newRootCommand(std streams) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "vouchgate",
+		Short: "A guard for LLM applications and agents",
+		Long: `Vouchgate scans what goes into and out of a model, refuses tool calls whose
+destination was chosen by untrusted text, and records every decision.
+
+Start with "vouchgate demo".
+
+Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
+		Version:                    version(),
+		Args:                       refuseUnknownCommand,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SuggestionsMinimumDistance: 2,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+	}
+	root.SetIn(std.in)
+	root.SetOut(std.out)
+	root.SetErr(std.err)
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(
+	// commands
+	)
+	return root
+}
+
+// usageError points the reader of err at the command's help.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
+}
+
+func refuseUnknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])
+	}
+	return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
