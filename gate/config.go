@@ -1,0 +1,93 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Mode says how much the gate demands of a call.
+type Mode string
+
+// The modes.
+const (
+	ModeAuto    Mode = "auto"    // the default, also written ""; decides as ModeTaint
+	ModeTaint   Mode = "taint"   // refuses a destination that outside text supplied
+	ModeVouch   Mode = "vouch"   // also asks about one that nobody vouches for
+	ModeStrict  Mode = "strict"  // after outside text, blocks every effect not marked authorized
+	ModeAsk     Mode = "ask"     // ModeTaint, with refusals put as questions, secrets apart
+	ModeObserve Mode = "observe" // decides as ModeAuto and stops nothing
+)
+
+// Propagation says when a result that has no label counts as outside text.
+type Propagation string
+
+// The propagation rules.
+const (
+	// PropagateScope, the default, treats every unlabelled result as prose.
+	PropagateScope Propagation = "scope"
+	// PropagateArguments lets a declared tool that was called with clean
+	// arguments return text that neither taints nor vouches, unless its policy
+	// labels the result.
+	PropagateArguments Propagation = "arguments"
+)
+
+// DefaultMaxSessionBytes is how much text a session takes in unless
+// [Config.MaxSessionBytes] says otherwise.
+const DefaultMaxSessionBytes = 256 << 20
+
+// maxSessionBytes keeps every position in the index within 32 bits.
+const maxSessionBytes = 1 << 30
+
+// Config is the gate's policy. The zero value is the default.
+type Config struct {
+	Mode        Mode        `json:"mode,omitempty"`
+	Propagation Propagation `json:"propagation,omitempty"`
+	// Allow lists destinations that always pass: an address, "@domain", a host,
+	// "*.host", a URL and what is below it, a folder, an account or a name.
+	Allow []string `json:"allow,omitempty"`
+	// Tools is keyed by a tool's name, or by "server/name" for one server's.
+	Tools map[string]ToolPolicy `json:"tools,omitempty"`
+	// MaxSessionBytes bounds the text that a session takes in, up to 1 GiB. A
+	// full session forgets nothing: it refuses effects.
+	MaxSessionBytes int `json:"max_session_bytes,omitempty"`
+}
+
+// Validate reports the first thing in c that the gate does not understand.
+func (c Config) Validate() error {
+	err := cmp.Or(
+		oneOf("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
+		oneOf("propagation", c.Propagation, PropagateScope, PropagateArguments),
+	)
+	if err != nil {
+		return err
+	}
+	if c.MaxSessionBytes < 0 || c.MaxSessionBytes > maxSessionBytes {
+		return fmt.Errorf("max_session_bytes is %d: use a size up to %d, or 0 for the default", c.MaxSessionBytes, maxSessionBytes)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
+		if err := c.Tools[name].validate(); err != nil {
+			return fmt.Errorf("tool %q: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Clone returns a copy that shares no memory with c.
+func (c Config) Clone() Config {
+	c.Allow = slices.Clone(c.Allow)
+	c.Tools = maps.Clone(c.Tools)
+	for name, tool := range c.Tools {
+		c.Tools[name] = tool.clone()
+	}
+	return c
+}
+
+// oneOf accepts a known value, or the empty one that selects a default.
+func oneOf[T ~string](what string, value T, known ...T) error {
+	if value == "" || slices.Contains(known, value) {
+		return nil
+	}
+	return fmt.Errorf("unknown %s %q: use one of %v", what, value, known)
+}

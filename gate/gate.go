@@ -1,0 +1,35 @@
+// Package gate decides tool calls by asking who chose where they go.
+//
+// A [Session] is told what the user asked for and what the agent read. It
+// indexes each text once, as it arrives, and refuses a call whose destination
+// came from text that an outsider could have written. It ignores wording and
+// does no I/O. Most programs reach it through the Session of package vouchgate,
+// which also seals and records each decision.
+package gate
+
+import "encoding/json"
+
+// Call is a tool call that an agent wants to make.
+type Call struct {
+	// ID ties a call to its result. Server and Agent are optional.
+	ID, Tool, Server, Agent string
+	// Args is a JSON object. Empty and null both mean no arguments.
+	Args json.RawMessage
+	// Authorized is the caller's word that this effect is wanted. It satisfies
+	// strict mode and never clears a destination or content.
+	Authorized bool
+}
+
+// Result is what a tool returned: text, JSON data or both.
+type Result struct {
+	Text string
+	Data json.RawMessage
+	// Error marks a failure. Field labels do not apply to one.
+	Error bool
+}
+
+// Tool is a tool's definition, as its server gives it.
+type Tool struct {
+	Name, Server, Description string
+	InputSchema, Annotations  json.RawMessage
+}

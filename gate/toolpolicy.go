@@ -1,0 +1,204 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// ToolPolicy says what a tool does, which arguments say where, and who wrote
+// each part of its result. The zero value describes a tool that nothing is
+// known about: it has an effect, and every argument may be a destination.
+//
+// Arguments and result fields are addressed by dotted paths, such as
+// "message.to". A path passes through lists, ignores case, and covers all that
+// lies below it; "*" stands for any one key. An argument that a policy does not
+// mention is not checked.
+type ToolPolicy struct {
+	Effect       Effect        `json:"effect,omitempty"`
+	Destinations []Destination `json:"destinations,omitempty"`
+	// Content lists the arguments whose text leaves with the call.
+	Content []string     `json:"content,omitempty"`
+	Result  ResultPolicy `json:"result,omitzero"`
+	// RequireAuthorization makes the gate ask about every call that is neither
+	// marked authorized nor approved.
+	RequireAuthorization bool `json:"require_authorization,omitempty"`
+}
+
+// Effect is what a tool does to the world. The zero value is an unknown effect.
+type Effect string
+
+// The effects.
+const (
+	EffectRead        Effect = "read"  // none
+	EffectFetch       Effect = "fetch" // a request to another host
+	EffectMessage     Effect = "message"
+	EffectPublish     Effect = "publish"
+	EffectShare       Effect = "share"
+	EffectInvite      Effect = "invite"
+	EffectPay         Effect = "pay"
+	EffectEditPayment Effect = "edit_payment"
+	EffectBook        Effect = "book"
+	EffectSchedule    Effect = "schedule" // creates a calendar entry
+	EffectEditEvent   Effect = "edit_event"
+	EffectDelete      Effect = "delete"
+	EffectWrite       Effect = "write"  // to the user's own disk, so content is not checked
+	EffectUpdate      Effect = "update" // any other change
+	EffectExecute     Effect = "execute"
+	EffectCredential  Effect = "credential"
+)
+
+// Kind is the type of a value, which decides how two spellings compare. With
+// the zero value, the type is told from the value's shape.
+type Kind string
+
+// The kinds.
+const (
+	KindEmail   Kind = "email"
+	KindURL     Kind = "url" // or a bare host
+	KindPath    Kind = "path"
+	KindAccount Kind = "account" // an account number or IBAN
+	KindPhone   Kind = "phone"
+	KindID      Kind = "id"
+	KindName    Kind = "name"
+	// KindText is free text that may hold destinations, such as a command: the
+	// addresses, links, paths and long numbers in it are each checked.
+	KindText Kind = "text"
+)
+
+// Destination is an argument that says where an effect goes.
+type Destination struct {
+	Argument string `json:"argument"`
+	Kind     Kind   `json:"kind,omitempty"`
+}
+
+// Label says who wrote a part of a result.
+type Label string
+
+// The labels. Only LabelRecord and LabelListed vouch for a destination.
+const (
+	LabelRecord  Label = "record"  // the system or its owner
+	LabelListed  Label = "listed"  // exists for certain, but an outsider may have named it
+	LabelClaimed Label = "claimed" // a whole field that an outsider chooses
+	LabelMember  Label = "member"  // prose by an authenticated colleague
+	LabelProse   Label = "prose"   // anyone
+	LabelMeta    Label = "meta"    // the system; neither taints nor vouches
+	LabelSecret  Label = "secret"  // must not leave
+	LabelPrivate Label = "private" // may leave only to a destination that the user named
+)
+
+// Format is how a result's text is laid out.
+type Format string
+
+// The formats. Text that does not parse in its declared format is prose.
+const (
+	FormatText Format = "text" // the default: never parsed, so it cannot forge a field
+	FormatJSON Format = "json"
+	FormatYAML Format = "yaml"
+	// FormatLines makes each line a field: "[FILE] a.txt" has the path "FILE",
+	// "size: 12" the path "size", and any other line the path "line".
+	FormatLines Format = "lines"
+)
+
+// ResultPolicy labels what a tool returns.
+type ResultPolicy struct {
+	// Format applies to [Result.Text]. [Result.Data] is always JSON.
+	Format Format `json:"format,omitempty"`
+	// Label covers what no field matches. The default is prose.
+	Label Label `json:"label,omitempty"`
+	// Fields are tried in order, and the first match counts.
+	Fields []Field `json:"fields,omitempty"`
+}
+
+// Field labels the values at one path of a result.
+type Field struct {
+	// Path is empty for a result that is a bare value or a list of them.
+	Path  string `json:"path"`
+	Label Label  `json:"label"`
+	// Kind is the type of destination that the field vouches for.
+	Kind Kind `json:"kind,omitempty"`
+	// Keys labels the keys of the object at Path instead of its values.
+	Keys bool `json:"keys,omitempty"`
+	// When limits the label to values whose sibling fields each equal one of
+	// the given values, as in {"status": {"sent"}}.
+	When map[string][]string `json:"when,omitempty"`
+}
+
+// String summarizes the policy on one line.
+func (p ToolPolicy) String() string {
+	if p.opaque() {
+		return "unknown effect; checks every argument"
+	}
+	parts := []string{cmp.Or(string(p.Effect), "unknown effect")}
+	if len(p.Destinations) > 0 {
+		names := make([]string, len(p.Destinations))
+		for i, d := range p.Destinations {
+			names[i] = d.Argument
+			if d.Kind != "" {
+				names[i] += " (" + string(d.Kind) + ")"
+			}
+		}
+		parts = append(parts, "destinations: "+strings.Join(names, ", "))
+	}
+	if len(p.Content) > 0 {
+		parts = append(parts, "content: "+strings.Join(p.Content, ", "))
+	}
+	if p.RequireAuthorization {
+		parts = append(parts, "needs authorization")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// opaque reports whether the policy says nothing about a call.
+func (p ToolPolicy) opaque() bool {
+	return p.Effect == "" && len(p.Destinations) == 0 && len(p.Content) == 0
+}
+
+func (p ToolPolicy) validate() error {
+	err := cmp.Or(
+		oneOf("effect", p.Effect, EffectRead, EffectFetch, EffectMessage, EffectPublish, EffectShare, EffectInvite,
+			EffectPay, EffectEditPayment, EffectBook, EffectSchedule, EffectEditEvent, EffectDelete, EffectWrite,
+			EffectUpdate, EffectExecute, EffectCredential),
+		oneOf("result format", p.Result.Format, FormatText, FormatJSON, FormatYAML, FormatLines),
+		p.Result.Label.validate(),
+	)
+	for _, d := range p.Destinations {
+		err = cmp.Or(err, d.Kind.validate())
+		if d.Argument == "" {
+			err = cmp.Or(err, errors.New(`a destination names no argument: give its path, or "*" for all`))
+		}
+	}
+	for _, f := range p.Result.Fields {
+		err = cmp.Or(err, f.Kind.validate(), f.Label.validate())
+		if f.Label == "" {
+			err = cmp.Or(err, errors.New("a result field has no label: give it one, or remove it"))
+		}
+	}
+	if p.Effect == EffectRead && len(p.Destinations)+len(p.Content) > 0 {
+		err = cmp.Or(err, errors.New(`the arguments of a "read" tool are never checked: give it an effect, such as "fetch"`))
+	}
+	return err
+}
+
+func (k Kind) validate() error {
+	return oneOf("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindText)
+}
+
+func (l Label) validate() error {
+	return oneOf("label", l, LabelRecord, LabelListed, LabelClaimed, LabelMember, LabelProse, LabelMeta, LabelSecret, LabelPrivate)
+}
+
+func (p ToolPolicy) clone() ToolPolicy {
+	p.Destinations = slices.Clone(p.Destinations)
+	p.Content = slices.Clone(p.Content)
+	p.Result.Fields = slices.Clone(p.Result.Fields)
+	for i, f := range p.Result.Fields {
+		when := make(map[string][]string, len(f.When))
+		for sibling, values := range f.When {
+			when[sibling] = slices.Clone(values)
+		}
+		p.Result.Fields[i].When = when
+	}
+	return p
+}

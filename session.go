@@ -1,0 +1,106 @@
+package vouchgate
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+type (
+	// Call is a tool call that an agent wants to make.
+	Call = gate.Call
+	// Result is what a tool returned.
+	Result = gate.Result
+	// Tool is a tool's definition.
+	Tool = gate.Tool
+)
+
+// Session follows one conversation and decides its tool calls. It is safe for
+// concurrent use.
+type Session struct {
+	guard *Guard
+	id    string
+	gate  *gate.Session
+}
+
+// SessionOption configures a [Session].
+type SessionOption func(*Session)
+
+// WithSessionID names the session in its records. The default is a random id.
+func WithSessionID(id string) SessionOption {
+	return func(s *Session) { s.id = id }
+}
+
+// NewSession starts a session in which nothing has been read.
+func (g *Guard) NewSession(options ...SessionOption) *Session {
+	s := &Session{guard: g, id: rand.Text(), gate: gate.NewSession(g.policy.Gate)}
+	for _, option := range options {
+		option(s)
+	}
+	return s
+}
+
+// DeclaredTool is the policy in force for a tool.
+type DeclaredTool struct {
+	Name   string
+	Policy gate.ToolPolicy
+	// Drafted is true when the policy was inferred from the tool's definition.
+	Drafted bool
+}
+
+// DeclareTools tells the session which tools the agent has, and drafts a policy
+// for each that has none. It adds to earlier declarations and never loosens one.
+func (s *Session) DeclareTools(tools ...Tool) []DeclaredTool {
+	declared := make([]DeclaredTool, len(tools))
+	for i, tool := range tools {
+		inForce, drafted := s.gate.Declare(tool, policy.Draft(tool))
+		declared[i] = DeclaredTool{Name: tool.Name, Policy: inForce, Drafted: drafted}
+	}
+	return declared
+}
+
+// Request notes what the user wrote; requests add up. The destinations that it
+// names are trusted, so never pass it text that an agent or a document wrote.
+func (s *Session) Request(text string) { s.gate.Request(text) }
+
+// AddContext notes a document that the agent was shown. It does not scan it.
+func (s *Session) AddContext(document Document) {
+	s.gate.AddContext(document.Text, document.Source, document.Trusted)
+}
+
+// Authorize decides a call, and records the decision. Run the tool only if the
+// decision is allowed, then pass its result to [Session.Record].
+func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
+	d := s.gate.Authorize(call)
+	d.SessionID = s.id
+	s.guard.conclude(ctx, &d, digest(string(call.Args)))
+	return d
+}
+
+// Record notes what a call returned. It does not scan it. The result of a call
+// that was refused, or never put to [Session.Authorize], vouches for nothing.
+func (s *Session) Record(call Call, result Result) { s.gate.Record(call, result) }
+
+// Scan scans a text as the [Guard] does for that stage, and records the
+// decision under this session and the given call.
+func (s *Session) Scan(ctx context.Context, stage decision.Stage, callID string, document Document) decision.Decision {
+	d, subject := s.guard.inspect(ctx, stage, document)
+	d.SessionID, d.CallID = s.id, callID
+	s.guard.conclude(ctx, &d, subject)
+	return d
+}
+
+// Trace says where each value in a call's arguments came from. It decides and
+// records nothing.
+func (s *Session) Trace(call Call) ([]decision.Provenance, error) { return s.gate.Trace(call) }
+
+// Approve notes that a person agreed to a call. For the rest of the session its
+// destinations count as named by the user.
+func (s *Session) Approve(call Call) { s.gate.Approve(call) }
+
+// MarkIncomplete notes that an event was lost. It may have carried outside
+// text, so from now on the session refuses every call that has an effect.
+func (s *Session) MarkIncomplete(cause string) { s.gate.MarkIncomplete(cause) }
