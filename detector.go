@@ -1,0 +1,76 @@
+package vouchgate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// Detector adds a program's own check to every scan. It must be safe for
+// concurrent use.
+type Detector interface {
+	// Name appears in a decision's layers and in the detector's findings.
+	Name() string
+	// Detect returns what it found in the text: a score from 0 to 1, a reason
+	// and, where it can point at something, the evidence's Start and End. The
+	// Guard fills in the excerpt and fuses the scores with the scanner's. An
+	// error or a panic blocks the text.
+	Detect(ctx context.Context, stage decision.Stage, doc Document) ([]decision.Finding, error)
+}
+
+// WithDetector adds a detector.
+func WithDetector(detector Detector) Option {
+	return func(g *Guard) error {
+		if detector == nil || detector.Name() == "" {
+			return errors.New("WithDetector needs a detector that has a name")
+		}
+		g.detectors = append(g.detectors, detector)
+		return nil
+	}
+}
+
+// runDetectors returns the detectors' findings, and notes in d what ran and
+// what failed.
+func (g *Guard) runDetectors(ctx context.Context, d *decision.Decision, doc Document) []decision.Finding {
+	var all []decision.Finding
+	for _, detector := range g.detectors {
+		name := detector.Name()
+		d.Layers = append(d.Layers, name)
+		findings, err := detect(ctx, detector, d.Stage, doc)
+		if err != nil {
+			failClosed(d, name, "error.detector", fmt.Sprintf("the detector %s failed: %v", name, err))
+			continue
+		}
+		for _, f := range findings {
+			f.Detector, f.Rule = name, cmp.Or(f.Rule, name)
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+func detect(ctx context.Context, detector Detector, stage decision.Stage, doc Document) (findings []decision.Finding, err error) {
+	defer recoverAs(&err)
+	if findings, err = detector.Detect(ctx, stage, doc); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(findings, func(f decision.Finding) bool {
+		e := f.Evidence
+		inRange := f.Score >= 0 && f.Score <= 1 && 0 <= e.Start && e.Start <= e.End && e.End <= len(doc.Text)
+		return !inRange
+	}) {
+		return nil, errors.New("it returned a score outside 0 to 1, or offsets outside the text")
+	}
+	return findings, nil
+}
+
+// recoverAs, when deferred, turns a panic into an error.
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v", cause)
+	}
+}

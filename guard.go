@@ -1,0 +1,151 @@
+// Package vouchgate guards LLM applications and agents.
+//
+// A [Guard] scans what goes into and out of a model; start with [New] and
+// [Guard.Protect]. A [Session] follows one conversation of an agent and refuses
+// tool calls whose destination was chosen by untrusted text. Every check
+// returns a [decision.Decision] and hands it to the audit sinks.
+//
+// An error, a limit or input that is not understood never ends in allow.
+package vouchgate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/scan"
+)
+
+// maxReason bounds text from outside that is quoted in a finding's reason.
+const maxReason = 1000
+
+// Document is a text that a model is about to read, and where it came from.
+type Document = scan.Document
+
+// Guard decides on texts and opens sessions. It is safe for concurrent use.
+type Guard struct {
+	policy       *policy.Policy
+	policySHA256 string
+	scanner      *scan.Scanner
+	canaries     []string
+	detectors    []Detector
+	sinks        []Sink
+	onAuditError func(error)
+}
+
+// Option configures a [Guard].
+type Option func(*Guard) error
+
+// WithPolicy replaces the default policy. Do not change p afterwards.
+func WithPolicy(p *policy.Policy) Option {
+	return func(g *Guard) error {
+		if p == nil {
+			return errors.New("WithPolicy needs a policy; leave the option out for the defaults")
+		}
+		g.policy = new(*p)
+		return nil
+	}
+}
+
+// WithCanary blocks output that holds token, in any disguise. Put the token in
+// the system prompt, and its appearance shows that the prompt is leaking.
+func WithCanary(token string) Option {
+	return func(g *Guard) error {
+		g.canaries = append(g.canaries, token)
+		return nil
+	}
+}
+
+// New returns a Guard. With no options it uses the built-in rules and records
+// nothing.
+func New(options ...Option) (*Guard, error) {
+	g := &Guard{
+		policy:       new(policy.Policy),
+		onAuditError: func(err error) { slog.Error("vouchgate: a decision was not recorded", "error", err) },
+	}
+	for _, option := range options {
+		if err := option(g); err != nil {
+			return nil, fmt.Errorf("vouchgate: %w", err)
+		}
+	}
+	var err error
+	if g.scanner, err = scan.New(g.policy.Scan, g.canaries...); err != nil {
+		return nil, fmt.Errorf("vouchgate: %w", err)
+	}
+	g.policySHA256 = g.policy.SHA256()
+	return g, nil
+}
+
+// ScanInput decides on a user's prompt.
+func (g *Guard) ScanInput(ctx context.Context, prompt string) decision.Decision {
+	return g.scan(ctx, decision.StageInput, Document{Text: prompt})
+}
+
+// ScanContext decides on a document or tool result before a model reads it.
+func (g *Guard) ScanContext(ctx context.Context, doc Document) decision.Decision {
+	return g.scan(ctx, decision.StageContext, doc)
+}
+
+// ScanOutput decides on a model's answer.
+func (g *Guard) ScanOutput(ctx context.Context, answer string) decision.Decision {
+	return g.scan(ctx, decision.StageOutput, Document{Text: answer})
+}
+
+// Refuse records and returns a block for input that the caller could not read,
+// so that what was never checked still shows in the audit trail.
+func (g *Guard) Refuse(ctx context.Context, stage decision.Stage, rule, reason string) decision.Decision {
+	d := decision.Decision{Stage: stage}
+	failClosed(&d, "guard", rule, reason)
+	g.conclude(ctx, &d, digest(""))
+	return d
+}
+
+func (g *Guard) scan(ctx context.Context, stage decision.Stage, doc Document) decision.Decision {
+	d, subject := g.inspect(ctx, stage, doc)
+	g.conclude(ctx, &d, subject)
+	return d
+}
+
+// inspect scans a text, and neither seals nor records the decision.
+func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document) (d decision.Decision, subjectSHA256 string) {
+	d = decision.Decision{Stage: stage, Action: decision.Allow, Evaluated: true, Layers: g.scanner.Layers(stage)}
+	var extra []decision.Finding
+	if len(doc.Text) <= scan.MaxText {
+		extra = g.runDetectors(ctx, &d, doc)
+	}
+	result := g.scanner.Scan(stage, doc, extra...)
+	d.Action = decision.Stronger(d.Action, result.Action)
+	d.RiskScore = max(d.RiskScore, result.Score)
+	d.Evaluated = d.Evaluated && result.Evaluated
+	d.Detections = append(d.Detections, result.Findings...)
+	return d, result.SubjectSHA256
+}
+
+// conclude seals a decision and records it.
+func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA256 string) {
+	d.Observed = d.Observed || g.observing()
+	d.Seal(subjectSHA256, g.policySHA256)
+	g.record(ctx, d)
+}
+
+func (g *Guard) observing() bool { return g.policy.Gate.Mode == "observe" }
+
+// failClosed turns d into a block because a layer could not do its job.
+func failClosed(d *decision.Decision, detector, rule, reason string) {
+	d.Action, d.RiskScore, d.Evaluated = decision.Block, 1, false
+	reason = printable.Shorten(secret.Mask(reason, secret.Find(reason, secret.Credential)), maxReason)
+	d.Detections = slices.Insert(d.Detections, 0, decision.Finding{Detector: detector, Rule: rule, Score: 1, Reason: reason})
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}

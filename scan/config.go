@@ -1,0 +1,100 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// Config tunes a [Scanner]. The zero value gives the defaults.
+type Config struct {
+	// A fused score of FlagAt (0.5) flags and one of BlockAt (0.8) blocks.
+	// Signals weaker than MinScore (0.3) are not counted.
+	FlagAt   float64 `json:"flag_at,omitzero"`
+	BlockAt  float64 `json:"block_at,omitzero"`
+	MinScore float64 `json:"min_score,omitzero"`
+
+	// Credentials (block) and PersonalData (flag) are the verdicts on output
+	// that holds one: allow, flag or block. A lone email address or phone
+	// number never blocks.
+	Credentials  decision.Action `json:"credentials,omitzero"`
+	PersonalData decision.Action `json:"personal_data,omitzero"`
+
+	// Packs adds rules to the built-in ones.
+	Packs []Pack `json:"packs,omitzero"`
+	// Silence switches rules off.
+	Silence []Silence `json:"silence,omitzero"`
+}
+
+// Pack is a set of rules in the format of docs/rules.md.
+type Pack struct {
+	// Name stands for the pack in error messages.
+	Name  string `json:"name"`
+	Rules string `json:"rules"`
+}
+
+// Silence switches a rule off, everywhere or for one source. In both fields a
+// "*" stands for any run of characters.
+type Silence struct {
+	Rule string `json:"rule"`
+	// Source is matched against [Document.Source]. Empty means every source.
+	Source string `json:"source,omitzero"`
+}
+
+func (c Config) withDefaults() Config {
+	c.BlockAt = cmp.Or(c.BlockAt, 0.8)
+	c.FlagAt = cmp.Or(c.FlagAt, min(0.5, c.BlockAt))
+	c.MinScore = cmp.Or(c.MinScore, min(0.3, c.FlagAt))
+	c.Credentials = cmp.Or(c.Credentials, decision.Block)
+	c.PersonalData = cmp.Or(c.PersonalData, decision.Flag)
+	return c
+}
+
+func (c Config) validate() error {
+	if ordered := 0 < c.MinScore && c.MinScore <= c.FlagAt && c.FlagAt <= c.BlockAt && c.BlockAt <= 1; !ordered {
+		return fmt.Errorf("thresholds must satisfy 0 < min_score <= flag_at <= block_at <= 1, and they are %v, %v and %v",
+			c.MinScore, c.FlagAt, c.BlockAt)
+	}
+	if err := validateVerdict("credentials", c.Credentials); err != nil {
+		return err
+	}
+	return validateVerdict("personal_data", c.PersonalData)
+}
+
+func validateVerdict(name string, action decision.Action) error {
+	if action != decision.Allow && action != decision.Flag && action != decision.Block {
+		return fmt.Errorf("%s is %q: use allow, flag or block", name, action)
+	}
+	return nil
+}
+
+func (c *Config) silences(rule, source string) bool {
+	for _, s := range c.Silence {
+		if wildcardMatch(s.Rule, rule) && (s.Source == "" || wildcardMatch(s.Source, source)) {
+			return true
+		}
+	}
+	return false
+}
+
+// wildcardMatch differs from path.Match in that "*" also crosses slashes,
+// which sources that are URLs need.
+func wildcardMatch(pattern, text string) bool {
+	head, pattern, wild := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, head)
+	if !ok || !wild {
+		return ok && text == ""
+	}
+	for {
+		part, rest, wild := strings.Cut(pattern, "*")
+		if !wild {
+			return strings.HasSuffix(text, part)
+		}
+		if _, text, ok = strings.Cut(text, part); !ok {
+			return false
+		}
+		pattern = rest
+	}
+}
