@@ -1,0 +1,157 @@
+package secret
+
+import "strings"
+
+// charset is a set of groups of ASCII bytes.
+type charset uint16
+
+const (
+	digit charset = 1 << iota
+	lower
+	upper
+	hexLetter
+	dash
+	underscore
+	dot
+	slash
+	plus
+	equals
+	tilde
+	percent
+	atSign
+	blank  // space and tab
+	quote  // and the backslash that escapes one
+	joiner // see wordStart
+
+	letter    = lower | upper
+	alnum     = letter | digit
+	hex       = digit | hexLetter
+	word      = alnum | underscore
+	base64URL = word | dash
+	base64Std = alnum | plus | slash
+	dotted    = base64URL | dot
+	tokenChar = dotted | plus | slash | equals | tilde
+)
+
+var charsets = func() (table [256]charset) {
+	for c := '!'; c <= '~'; c++ {
+		table[c] = joiner
+	}
+	for _, c := range ",;{}<>[]|" {
+		table[c] = 0
+	}
+	for bit, members := range [...]string{
+		"0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefABCDEF",
+		"-", "_", ".", "/", "+", "=", "~", "%", "@", " \t", "\"'`\\",
+	} {
+		for _, c := range members {
+			table[c] |= 1 << bit
+		}
+	}
+	return table
+}()
+
+func (set charset) has(c byte) bool { return charsets[c]&set != 0 }
+
+// skip returns the end of the run of members that starts at i.
+func (set charset) skip(text string, i int) int {
+	for i < len(text) && set.has(text[i]) {
+		i++
+	}
+	return i
+}
+
+// skipAtMost is skip for a run of at most limit bytes.
+func (set charset) skipAtMost(text string, i, limit int) int {
+	return set.skip(text[:min(len(text), i+limit)], i)
+}
+
+// skipBack returns the start of the run of at most limit members that ends at i.
+func (set charset) skipBack(text string, i, limit int) int {
+	for floor := max(0, i-limit); i > floor && set.has(text[i-1]); {
+		i--
+	}
+	return i
+}
+
+// Masks for testing eight bytes at once.
+const (
+	eachByte = 0x0101010101010101
+	highBits = 0x80 * eachByte
+)
+
+func load8(text string, i int) uint64 {
+	b := text[i : i+8]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
+// atLeast sets the high bit of each byte of x that is ASCII and at least c.
+func atLeast(x, c uint64) uint64 { return (x&^highBits + (0x80-c)*eachByte) &^ x & highBits }
+
+// index is strings.IndexByte from an offset; it returns len(text) for none.
+func index(text string, from int, c byte) int {
+	if i := strings.IndexByte(text[from:], c); i >= 0 {
+		return from + i
+	}
+	return len(text)
+}
+
+// startsWith reports whether text starts with a lower-case word, in any case.
+func startsWith(text, prefix string) bool {
+	if len(text) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if text[i]|0x20 != prefix[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// endsWith reports whether text ends with a lower-case word, in any case.
+func endsWith(text, suffix string) bool {
+	return len(text) >= len(suffix) && startsWith(text[len(text)-len(suffix):], suffix)
+}
+
+func endsWithAny(text string, suffixes ...string) bool {
+	for _, suffix := range suffixes {
+		if endsWith(text, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+func isAny(text string, words ...string) bool {
+	for _, w := range words {
+		if len(text) == len(w) && startsWith(text, w) {
+			return true
+		}
+	}
+	return false
+}
+
+// accentedBefore returns how many bytes before i belong to one accented Latin letter.
+func accentedBefore(text string, i int) int {
+	switch {
+	case i > 0 && text[i-1]-0xC3 < 3:
+		return 1
+	case i > 1 && text[i-1]&0xC0 == 0x80 && text[i-2]-0xC3 < 3:
+		return 2
+	}
+	return 0
+}
+
+// skipBackLatin returns the start of the run of members and accented letters that ends at i.
+func (set charset) skipBackLatin(text string, i int) int {
+	for {
+		i = set.skipBack(text, i, i)
+		n := accentedBefore(text, i)
+		if n == 0 {
+			return i
+		}
+		i -= n
+	}
+}
