@@ -182,6 +182,9 @@ func identifier(value string) bool {
 	if !(letter | underscore).has(value[0]) || (word|dot).skip(value, 0) < len(value) {
 		return false
 	}
+	if roleOf(value) != noRole {
+		return true
+	}
 	inWords := 0
 	for i := 0; i < len(value); i++ {
 		end := lower.skip(value, i)
@@ -220,7 +223,7 @@ func (s *search) authorization(nameEnd, i int) {
 func (s *search) telegram(i int) {
 	const keyLength = 35
 	start, end := digit.skipBack(s.text, i, i), base64URL.skip(s.text, i+1)
-	if i-start >= 8 && end-i > keyLength-1 && s.text[i+2] == 'A' && generated(s.text[i+1:end]) {
+	if i-start >= 8 && end-(i+1) >= keyLength && s.text[i+2] == 'A' && generated(s.text[i+1:end]) {
 		s.report(start, end, telegramToken)
 	}
 }

@@ -8,7 +8,8 @@ import (
 // format is a credential that announces itself with a prefix.
 //
 // A prefix has at least two bytes, and with the shortest body at least minToken.
-// A body longer than longest is reported, whole, if it mixes letters and digits.
+// Providers lengthen their tokens, so a body past longest is still reported, whole,
+// unless it is a word in capitals.
 type format struct {
 	id, name          string
 	prefixes          string // separated by spaces

@@ -12,10 +12,13 @@ func (s *search) urlPassword(i int) int {
 	if s.at(colon) != ':' {
 		return userStart
 	}
-	end, at := colon+1, 0
-	for ; end < len(text) && !endsAuthority(text[end], at > 0); end++ {
-		if text[end] == '@' {
-			at = end
+	end, at, inHost := colon+1, 0, false
+	for ; end < len(text) && !endsAuthority(text[end], inHost); end++ {
+		switch text[end] {
+		case '@':
+			at, inHost = end, false
+		case '.', ':':
+			inHost = at > 0 // until then, the "@" may have been the password's
 		}
 	}
 	s.tie(i, end+1)
