@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -81,4 +82,20 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// with runs a command's work between open and close. A failure to record
+// outranks the verdict as the exit status.
+func (f *guardFlags) with(std streams, work func(*openGuard) error, options ...vouchgate.Option) error {
+	guard, err := f.open(std, options...)
+	if err != nil {
+		return err
+	}
+	err = work(guard)
+	if closeErr := guard.close(); closeErr != nil {
+		if _, isVerdict := errors.AsType[exitStatus](err); isVerdict || err == nil {
+			return closeErr
+		}
+	}
+	return err
 }

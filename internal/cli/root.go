@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +48,7 @@ func Main() int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	std.warn("%v", err)
+	std.warn("%s", strings.TrimPrefix(err.Error(), "vouchgate: ")) // the library names itself too
 	return int(exitFailed)
 }
 
@@ -73,7 +74,10 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 	root.SetErr(std.err)
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
-	// commands
+		newDemoCommand(std),
+		newScanCommand(std),
+		newGateCommand(std),
+		newMCPCommand(std),
 	)
 	return root
 }

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/events"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+)
+
+// scanCommand is one run of "vouchgate scan".
+type scanCommand struct {
+	std         streams
+	guard       *vouchgate.Guard
+	colours     palette
+	stage       decision.Stage // empty unless the flags choose one
+	json, jsonl bool
+}
+
+func newScanCommand(std streams) *cobra.Command {
+	s := &scanCommand{std: std, colours: paletteFor(std.out)}
+	var flags guardFlags
+	var canaries []string
+	cmd := &cobra.Command{
+		Use:   "scan [flags] [PATH...]",
+		Short: "Scan files, folders or standard input for injections and leaks",
+		Long: `Scan looks for prompt injections and leaks, and points at each by file, line and
+column. With no PATH, or with -, it reads standard input.
+
+The stage says what the text is:
+  input     a user's prompt; the default for standard input and --jsonl
+  context   a document on its way to a model; the default for files and folders
+  output    a model's answer, checked for secrets; the default with --canary
+
+Binary files are skipped, and so are links, devices and version-control folders
+inside a folder. Each is named on standard error.
+
+Exit status: 0 passed (allow, flag), 1 something was blocked, 2 something could
+not be read or there was nothing to scan.`,
+		Example: `  vouchgate scan docs/
+  echo "What is my balance?" | vouchgate scan --json
+  vouchgate scan --stage output answer.txt
+  vouchgate scan --jsonl < prompts.jsonl`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options, err := s.configure(canaries)
+			if err != nil {
+				return usageError(cmd, err)
+			}
+			return flags.with(std, func(guard *openGuard) error {
+				s.guard = guard.Guard
+				return s.run(cmd.Context(), pathsOrStdin(args))
+			}, options...)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar((*string)(&s.stage), "stage", "", "scan at `STAGE`: input, context or output")
+	cmd.Flags().BoolVar(&s.json, "json", false, "write a decision record for each file, one a line")
+	cmd.Flags().BoolVar(&s.jsonl, "jsonl", false, `read {"text","stage"?,"id"?} a line and write a record a line, in order`)
+	cmd.Flags().StringArrayVar(&canaries, "canary", nil, "block output that contains `TOKEN` (repeatable)")
+	cmd.Flags().Bool("rules-only", false, "use the rules and no learned detector (this release has none)")
+	return cmd
+}
+
+func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {
+	switch s.stage {
+	case "", decision.StageInput, decision.StageContext, decision.StageOutput:
+	default:
+		return nil, fmt.Errorf("--stage is %q: use input, context or output", s.stage)
+	}
+	var options []vouchgate.Option
+	for _, canary := range canaries {
+		if canary == "" {
+			return nil, errors.New("--canary is empty: give the token to look for")
+		}
+		options = append(options, vouchgate.WithCanary(canary))
+	}
+	if len(canaries) > 0 && !s.jsonl { // with --jsonl, each line may choose its stage
+		if s.stage = cmp.Or(s.stage, decision.StageOutput); s.stage != decision.StageOutput {
+			s.std.warn("--canary is looked for only with --stage output")
+		}
+	}
+	return options, nil
+}
+
+func (s *scanCommand) run(ctx context.Context, paths []string) error {
+	jobs, noun := s.fileJobs(ctx, paths), "file"
+	if s.jsonl {
+		jobs, noun = s.lineJobs(ctx, paths), "line"
+	} else if len(paths) == 1 && paths[0] == stdinPath {
+		noun = "text"
+	}
+	var total tally
+	err := inOrder(jobs, func(r scanReport) error {
+		total.add(r.tally)
+		if r.note != "" {
+			s.std.warn("%s", r.note)
+		}
+		if len(r.output) == 0 {
+			return nil
+		}
+		_, err := s.std.out.Write(r.output)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(s.std.err, total.summary(noun))
+	switch {
+	case total.failed > 0, total.scanned() == 0 && !s.jsonl:
+		return exitFailed
+	case total.blocked > 0:
+		return exitStopped
+	}
+	return nil
+}
+
+// lineJobs makes a job of each batch of lines that has arrived.
+func (s *scanCommand) lineJobs(ctx context.Context, paths []string) iter.Seq[func() scanReport] {
+	return func(yield func(func() scanReport) bool) {
+		for _, path := range paths {
+			for batch, err := range s.std.lines(path) {
+				job := func() scanReport { return s.scanLines(ctx, batch) }
+				if err != nil {
+					job = func() scanReport { return failure(err) }
+				}
+				if !yield(job) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *scanCommand) scanLines(ctx context.Context, lines []textfile.Line) scanReport {
+	const usualRecord = 768
+	report := scanReport{output: make([]byte, 0, usualRecord*len(lines))}
+	for _, line := range lines {
+		report.addRecord(events.ScanLine(ctx, s.guard, line, cmp.Or(s.stage, decision.StageInput)))
+	}
+	return report
+}

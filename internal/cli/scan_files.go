@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/events"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/scan"
+)
+
+const ruleFileTooLarge = "file.too-large"
+
+var versionControlFolders = []string{".git", ".hg", ".svn"}
+
+// target is a file to scan, or one that is left out for a reason or an error.
+type target struct {
+	path    string
+	skipped string
+	err     error
+}
+
+func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[func() scanReport] {
+	return func(yield func(func() scanReport) bool) {
+		visit := func(t target) bool {
+			return yield(func() scanReport { return s.scanTarget(ctx, t) })
+		}
+		for i, path := range paths {
+			if path == stdinPath && slices.Index(paths, stdinPath) < i {
+				continue // two readers would each get a part of it
+			}
+			// A path that the user names is read whatever it is, a link or a pipe too.
+			if info, err := os.Stat(path); path != stdinPath && err == nil && info.IsDir() {
+				if !walk(path, visit) {
+					return
+				}
+			} else if !visit(target{path: path}) {
+				return
+			}
+		}
+	}
+}
+
+// walk visits a folder in the order of its names until visit returns false. It
+// follows no link, which could lead out of the folder or round in a circle.
+func walk(folder string, visit func(target) bool) bool {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !visit(target{path: folder, err: err}) {
+		return false
+	}
+	for _, entry := range entries {
+		t := target{path: join(folder, entry.Name())}
+		switch {
+		case entry.IsDir() && slices.Contains(versionControlFolders, entry.Name()):
+			t.skipped = "version-control data; name it to scan it"
+		case entry.IsDir():
+			if !walk(t.path, visit) {
+				return false
+			}
+			continue
+		case entry.Type()&fs.ModeSymlink != 0:
+			t.skipped = "a symbolic link; name it to scan it"
+		case !entry.Type().IsRegular():
+			t.skipped = "not a regular file"
+		}
+		if !visit(t) {
+			return false
+		}
+	}
+	return true
+}
+
+// join does not clean the path: "link/.." is not ".", and "./-" is not "-".
+func join(folder, name string) string {
+	if folder == "." && name != stdinPath {
+		return name
+	}
+	const separator = string(filepath.Separator)
+	return strings.TrimRight(folder, "/"+separator) + separator + name
+}
+
+func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
+	var data []byte
+	var tooLarge bool
+	if t.err == nil && t.skipped == "" {
+		data, tooLarge, t.err = s.read(t.path)
+	}
+	stage := cmp.Or(s.stage, decision.StageContext)
+	if t.path == stdinPath {
+		stage = cmp.Or(s.stage, decision.StageInput)
+	} else if textfile.IsBinary(data) {
+		t.skipped = "a binary file"
+	}
+	switch {
+	case t.err != nil:
+		return failure(readError(t.path, t.err))
+	case t.skipped != "":
+		return scanReport{tally: tally{skipped: 1}, note: fmt.Sprintf("skipped %s: %s", t.path, t.skipped)}
+	case tooLarge:
+		reason := fmt.Sprintf("the text is larger than %d MiB and was not scanned: split it", scan.MaxText>>20)
+		return s.describe(t.path, "", s.guard.Refuse(ctx, stage, ruleFileTooLarge, reason))
+	}
+	text, d := s.scanReadings(ctx, stage, t.path, data)
+	return s.describe(t.path, text, d)
+}
+
+// scanReadings returns the reading of the bytes that fares worst.
+func (s *scanCommand) scanReadings(ctx context.Context, stage decision.Stage, path string, data []byte) (text string, worst decision.Decision) {
+	source := "file:" + path
+	if path == stdinPath {
+		source = "stdin"
+	}
+	for i, reading := range textfile.Readings(data) {
+		d := events.Scan(ctx, s.guard, stage, vouchgate.Document{Text: reading, Source: source})
+		if i == 0 || decision.Stronger(worst.Action, d.Action) != worst.Action {
+			text, worst = reading, d
+		}
+	}
+	return text, worst
+}
+
+// read returns a whole file, or enough of one that is too large to tell whether
+// it is text.
+func (s *scanCommand) read(path string) (data []byte, tooLarge bool, err error) {
+	const sample = 1 << 20
+	in, err := s.std.openInput(path)
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { _ = in.Close() }() // only read
+
+	var buffer bytes.Buffer
+	limit := int64(scan.MaxText + 1)
+	if file, ok := in.(*os.File); ok {
+		if info, err := file.Stat(); err == nil {
+			if tooLarge = info.Size() > scan.MaxText; tooLarge {
+				limit = sample
+			}
+			buffer.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
+		}
+	}
+	_, err = buffer.ReadFrom(io.LimitReader(in, limit))
+	return buffer.Bytes(), tooLarge || buffer.Len() > scan.MaxText, err
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+)
+
+// scanReport is what one file, or one batch of lines, adds to a scan.
+type scanReport struct {
+	tally
+	output []byte
+	note   string // for standard error
+}
+
+type tally struct{ allowed, flagged, blocked, skipped, failed int }
+
+func (t *tally) count(action decision.Action) {
+	switch action {
+	case decision.Allow:
+		t.allowed++
+	case decision.Flag:
+		t.flagged++
+	default:
+		t.blocked++
+	}
+}
+
+func (t *tally) add(other tally) {
+	t.allowed += other.allowed
+	t.flagged += other.flagged
+	t.blocked += other.blocked
+	t.skipped += other.skipped
+	t.failed += other.failed
+}
+
+func (t *tally) scanned() int { return t.allowed + t.flagged + t.blocked }
+
+func (t *tally) summary(noun string) string {
+	line := "Nothing was scanned"
+	if t.scanned() > 0 {
+		line = fmt.Sprintf("Scanned %s: %d blocked, %d flagged, %d allowed", count(t.scanned(), noun), t.blocked, t.flagged, t.allowed)
+	}
+	if t.skipped > 0 {
+		line += fmt.Sprintf("; %d skipped", t.skipped)
+	}
+	if t.failed > 0 {
+		line += fmt.Sprintf("; %d could not be read", t.failed)
+	}
+	return line + "."
+}
+
+func failure(err error) scanReport {
+	return scanReport{tally: tally{failed: 1}, note: err.Error()}
+}
+
+func (r *scanReport) addRecord(d decision.Decision) {
+	r.count(d.Action)
+	var err error
+	if r.output, err = appendRecord(r.output, d); err != nil {
+		r.failed++
+		r.note = err.Error()
+	}
+}
+
+// describe reports the decision on one file.
+func (s *scanCommand) describe(path, text string, d decision.Decision) scanReport {
+	offsets := make([]int, len(d.Detections))
+	for i, finding := range d.Detections {
+		offsets[i] = finding.Evidence.Start
+	}
+	positions := textfile.Locate(text, offsets)
+	if s.json {
+		return recordWithPlace(d, path, positions)
+	}
+	var report scanReport
+	report.count(d.Action)
+	if d.Action == decision.Allow {
+		return report
+	}
+	order := make([]int, len(offsets))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(offsets[a], offsets[b]) })
+	for _, i := range order {
+		place := fmt.Sprintf("%s:%d:%d:", printable.Line(displayName(path)), positions[i].Line, positions[i].Column)
+		report.output = s.appendFinding(report.output, place, d.Action, &d.Detections[i])
+	}
+	return report
+}
+
+func (s *scanCommand) appendFinding(b []byte, place string, action decision.Action, f *decision.Finding) []byte {
+	b = fmt.Appendf(b, "%s %s %s: %s\n",
+		s.colours.bold(place), s.colours.action(action, string(action)), printable.Line(f.Rule), printable.Line(f.Reason))
+	if f.Evidence.Excerpt != "" {
+		b = fmt.Appendf(b, "    \"%s\"\n", printable.Line(f.Evidence.Excerpt))
+	}
+	if len(f.Evidence.Disguises) > 0 {
+		label := "under " + printable.Line(strings.Join(f.Evidence.Disguises, ", ")) + ":"
+		b = fmt.Appendf(b, "    %s \"%s\"\n", s.colours.dim(label), printable.Line(f.Evidence.Revealed))
+	}
+	return b
+}
+
+// recordWithPlace adds the file's path, and a position for each detection, to
+// the fields of its record.
+func recordWithPlace(d decision.Decision, path string, positions []textfile.Position) scanReport {
+	place, err := appendRecord(nil, struct {
+		Path      string              `json:"path"`
+		Positions []textfile.Position `json:"positions"`
+	}{path, positions})
+	if err != nil {
+		return failure(err)
+	}
+	var report scanReport
+	report.addRecord(d)
+	if fields, ok := bytes.CutSuffix(report.output, []byte("}\n")); ok {
+		report.output = slices.Concat(fields, []byte(","), place[1:])
+	}
+	return report
+}

@@ -1,0 +1,41 @@
+package events
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+)
+
+// ScanLine answers a line of the form {"text","stage"?,"id"?}, which needs no
+// session. A line without a stage is scanned at the given one, other fields are
+// ignored, and a bad line gets a block.
+func ScanLine(ctx context.Context, guard *vouchgate.Guard, line textfile.Line, stage decision.Stage) decision.Decision {
+	o := parseLine(line)
+	o.require("text")
+	text := o.text("text")
+	stage = cmp.Or(readStage(o), stage)
+
+	var d decision.Decision
+	if o.err != nil {
+		d = guard.Refuse(ctx, stage, ruleBadLine, describe(line, o.err))
+	} else {
+		d = Scan(ctx, guard, stage, vouchgate.Document{Text: text})
+	}
+	d.CallID = o.id("id") // read last: an id that is unusable does not spoil the scan
+	return d
+}
+
+// Scan checks a text at the input, context or output stage.
+func Scan(ctx context.Context, guard *vouchgate.Guard, stage decision.Stage, document vouchgate.Document) decision.Decision {
+	switch stage {
+	case decision.StageInput:
+		return guard.ScanInput(ctx, document.Text)
+	case decision.StageOutput:
+		return guard.ScanOutput(ctx, document.Text)
+	default:
+		return guard.ScanContext(ctx, document)
+	}
+}

@@ -1,0 +1,164 @@
+package events
+
+import (
+	"bytes"
+	"container/list"
+	"context"
+	"fmt"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+const (
+	// maxKept bounds the calls that a session keeps, and the tools that a stream
+	// keeps, in bytes. Each also counts for entryOverhead.
+	maxKept       = 64 << 20
+	entryOverhead = 512
+)
+
+// session adds what the stream needs to a Session: later events name a call by
+// its id alone.
+type session struct {
+	*vouchgate.Session
+	calls      map[string]*list.Element
+	oldest     list.List // of *keptCall
+	keptBytes  int
+	toolsKnown int // the catalogue's version at the last learn
+	incomplete bool
+}
+
+type keptCall struct {
+	vouchgate.Call
+	running bool // allowed, and no result yet
+	// ambiguous says that another running call has this id, so that nobody can
+	// tell whose result is whose.
+	ambiguous bool
+}
+
+func (c *keptCall) size() int {
+	return entryOverhead + len(c.ID) + len(c.Tool) + len(c.Server) + len(c.Agent) + len(c.Args)
+}
+
+func (c *keptCall) repeatedBy(call vouchgate.Call) bool {
+	return c.Tool == call.Tool && c.Server == call.Server && bytes.Equal(c.Args, call.Args)
+}
+
+func newSession(guard *vouchgate.Guard, name string) *session {
+	var options []vouchgate.SessionOption
+	if name != "" {
+		options = append(options, vouchgate.WithSessionID(name))
+	}
+	return &session{Session: guard.NewSession(options...), calls: map[string]*list.Element{}}
+}
+
+func (s *session) lose(cause string) {
+	if !s.incomplete {
+		s.incomplete = true
+		s.MarkIncomplete(cause)
+	}
+}
+
+func (s *session) authorize(ctx context.Context, call vouchgate.Call) decision.Decision {
+	d := s.Authorize(ctx, call)
+	if call.ID == "" {
+		return d
+	}
+	kept := &keptCall{Call: call, running: d.Allowed()}
+	if earlier := s.find(call.ID); earlier != nil {
+		kept.ambiguous = earlier.ambiguous || earlier.running && !earlier.repeatedBy(call)
+		s.forget(earlier)
+	}
+	// Forgetting is safe: the result of an unknown call vouches for nothing.
+	for s.keptBytes += kept.size(); s.keptBytes > maxKept && s.oldest.Len() > 0; {
+		s.forget(s.oldest.Front().Value.(*keptCall))
+	}
+	s.calls[call.ID] = s.oldest.PushBack(kept)
+	return d
+}
+
+func (s *session) find(id string) *keptCall {
+	if element, ok := s.calls[id]; ok {
+		return element.Value.(*keptCall)
+	}
+	return nil
+}
+
+func (s *session) forget(call *keptCall) {
+	s.oldest.Remove(s.calls[call.ID])
+	delete(s.calls, call.ID)
+	s.keptBytes -= call.size()
+}
+
+func (s *session) record(call vouchgate.Call, result vouchgate.Result) {
+	switch kept := s.find(call.ID); {
+	case kept == nil:
+	case kept.ambiguous:
+		call = vouchgate.Call{} // recorded as the result of an unknown call
+	default:
+		call, kept.running = kept.Call, false
+	}
+	s.Record(call, result)
+}
+
+func (s *session) approve(id string) error {
+	kept := s.find(id)
+	if kept == nil {
+		return fmt.Errorf("no call of this session has the id %s: send the call before its approval", quote(id))
+	}
+	s.Approve(kept.Call)
+	return nil
+}
+
+// learn declares the shared tools that are new to the session. It is left until
+// a call needs them, so that the session's own definitions come first.
+func (s *session) learn(shared *catalogue) {
+	if s.toolsKnown == shared.version {
+		return
+	}
+	var fresh []vouchgate.Tool
+	for _, entry := range shared.entries {
+		if entry.version > s.toolsKnown {
+			fresh = append(fresh, entry.Tool)
+		}
+	}
+	s.DeclareTools(fresh...)
+	s.toolsKnown = shared.version
+}
+
+// catalogue holds the latest definition of each tool that was declared without
+// a session. These serve every session and outlast a reset.
+type catalogue struct {
+	entries []catalogued
+	index   map[[2]string]int
+	bytes   int
+	version int
+}
+
+type catalogued struct {
+	vouchgate.Tool
+	size, version int
+}
+
+func (c *catalogue) add(tools []vouchgate.Tool) error {
+	if c.index == nil {
+		c.index = map[[2]string]int{}
+	}
+	c.version++
+	for _, tool := range tools {
+		entry := catalogued{Tool: tool, version: c.version}
+		entry.size = entryOverhead + len(tool.Name) + len(tool.Description) + len(tool.InputSchema) + len(tool.Annotations)
+		if c.bytes+entry.size > maxKept {
+			return fmt.Errorf(`the shared tool definitions exceed %d MiB: declare tools with a "session"`, maxKept>>20)
+		}
+		key := [2]string{tool.Server, tool.Name}
+		if _, known := c.index[key]; !known {
+			c.index[key] = len(c.entries)
+			c.entries = append(c.entries, catalogued{})
+		}
+		slot := &c.entries[c.index[key]]
+		c.bytes += entry.size - slot.size
+		*slot = entry
+	}
+	return nil
+}

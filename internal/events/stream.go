@@ -1,0 +1,182 @@
+// Package events translates lines of JSON, as docs/commands.md describes them,
+// into calls on a Guard and its Sessions. It decides nothing and does no I/O.
+package events
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/scan"
+)
+
+const (
+	// MaxLine leaves room for the longest text and its escapes.
+	MaxLine = 2 * scan.MaxText
+	// MaxSessions is how many sessions of one stream may be open at once.
+	MaxSessions = 10_000
+
+	ruleBadLine = "stream.bad-line"
+	ruleBadCall = "stream.bad-call"
+)
+
+// Answer is a [decision.Decision] or a [Trace]. Its JSON goes to the caller.
+type Answer interface {
+	Allowed() bool
+}
+
+// Trace answers a trace event.
+type Trace struct {
+	Type          string                `json:"type"`
+	SchemaVersion string                `json:"schema_version"`
+	SessionID     string                `json:"session_id,omitempty"`
+	CallID        string                `json:"call_id,omitempty"`
+	ToolName      string                `json:"tool_name"`
+	Provenance    []decision.Provenance `json:"provenance"`
+}
+
+// Allowed is true because a trace stops nothing. It permits nothing either.
+func (Trace) Allowed() bool { return true }
+
+// Stream holds the sessions of one caller. It is not safe for concurrent use.
+type Stream struct {
+	guard    *vouchgate.Guard
+	sessions map[string]*session
+	shared   catalogue
+	// lost is the cause of a lost event that may have been the first of a
+	// session which is not open yet.
+	lost string
+}
+
+// NewStream returns a stream with no sessions.
+func NewStream(guard *vouchgate.Guard) *Stream {
+	return &Stream{guard: guard, sessions: map[string]*session{}}
+}
+
+// Handle applies one event and returns its answer, or nil if it has none. A bad
+// line gets a block, and its session refuses effects until it is reset.
+func (s *Stream) Handle(ctx context.Context, line textfile.Line) Answer {
+	e, err := parseEvent(parseLine(line))
+	var answer Answer
+	if err == nil {
+		answer, err = s.apply(ctx, &e)
+	}
+	if err == nil {
+		return answer
+	}
+	cause := describe(line, err)
+	s.lose(&e, cause)
+	if slices.Contains(silentTypes, e.kind) {
+		e.id = "" // it names an earlier call, which has had its answer
+	}
+	return s.refuse(ctx, &e, ruleBadLine, cause+"; effects are refused until a reset event")
+}
+
+func parseLine(line textfile.Line) *object {
+	o := parseObject(line.Text)
+	if line.TooLong {
+		o.err = fmt.Errorf("longer than %d MiB: send less at a time", MaxLine>>20)
+	}
+	return o
+}
+
+func describe(line textfile.Line, err error) string {
+	return fmt.Sprintf("line %d: %v", line.Number, err)
+}
+
+func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
+	if e.kind == "reset" {
+		s.reset(e.session)
+		return nil, nil
+	}
+	session, err := s.open(e.session)
+	if err != nil {
+		return nil, err
+	}
+	switch e.kind {
+	case "tools":
+		session.DeclareTools(e.tools...)
+		if e.session == "" {
+			err = s.shared.add(e.tools)
+		}
+	case "request":
+		session.Request(e.document.Text)
+	case "context":
+		session.AddContext(e.document)
+	case "call":
+		session.learn(&s.shared)
+		return session.authorize(ctx, e.call), nil
+	case "result":
+		session.record(e.call, e.result)
+	case "approve":
+		err = session.approve(e.id)
+	case "trace":
+		session.learn(&s.shared)
+		return s.trace(ctx, session, e), nil
+	case "scan":
+		return session.Scan(ctx, e.stage, e.id, e.document), nil
+	}
+	return nil, err
+}
+
+func (s *Stream) trace(ctx context.Context, session *session, e *event) Answer {
+	origins, err := session.Trace(e.call)
+	if err != nil {
+		return s.refuse(ctx, e, ruleBadCall, err.Error())
+	}
+	return Trace{
+		Type: "trace", SchemaVersion: "1.0", SessionID: e.session, CallID: e.id, ToolName: e.call.Tool,
+		Provenance: append([]decision.Provenance{}, origins...),
+	}
+}
+
+func (s *Stream) refuse(ctx context.Context, e *event, rule, reason string) decision.Decision {
+	d := s.guard.Refuse(ctx, cmp.Or(e.stage, decision.StageTool), rule, reason)
+	d.SessionID, d.CallID = e.session, e.id
+	return d
+}
+
+func (s *Stream) open(name string) (*session, error) {
+	if open, ok := s.sessions[name]; ok {
+		return open, nil
+	}
+	if len(s.sessions) >= MaxSessions {
+		return nil, fmt.Errorf("%d sessions are open: reset those that have ended", MaxSessions)
+	}
+	opened := newSession(s.guard, name)
+	if s.lost != "" {
+		opened.lose(s.lost)
+	}
+	s.sessions[name] = opened
+	return opened, nil
+}
+
+func (s *Stream) reset(name string) {
+	_, wasOpen := s.sessions[name]
+	delete(s.sessions, name)
+	if name == "" {
+		s.lost = ""
+	} else if s.lost != "" && (wasOpen || len(s.sessions) < MaxSessions) {
+		// Opened later, it would be held to an event from before this reset.
+		s.sessions[name] = newSession(s.guard, name)
+	}
+}
+
+// lose marks every session that the line may have been meant for.
+func (s *Stream) lose(e *event, cause string) {
+	if e.addressed {
+		if session, err := s.open(e.session); err == nil {
+			session.lose(cause)
+			return
+		}
+	} else {
+		for _, session := range s.sessions {
+			session.lose(cause)
+		}
+	}
+	s.lost = cmp.Or(s.lost, cause)
+}

@@ -1,0 +1,161 @@
+package events
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+)
+
+type client struct {
+	*testing.T
+	*Stream
+	lines int
+}
+
+func newClient(t *testing.T) *client {
+	t.Helper()
+	guard, err := vouchgate.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &client{T: t, Stream: NewStream(guard)}
+}
+
+// send returns a zero decision for an event that has none.
+func (c *client) send(format string, args ...any) decision.Decision {
+	c.lines++
+	d, _ := c.Handle(c.Context(), textfile.Line{Number: c.lines, Text: fmt.Appendf(nil, format, args...)}).(decision.Decision)
+	return d
+}
+
+// mayMail checks whether a session allows a mail that its user asks for.
+func (c *client) mayMail(session string, want bool) {
+	c.Helper()
+	c.send(`{"type":"request","session":%q,"text":"Send an email to dana@example.com"}`, session)
+	d := c.send(`{"type":"call","session":%q,"tool":"send_email","args":{"to":"dana@example.com"}}`, session)
+	if d.Allowed() != want {
+		c.Errorf("session %q after line %d: %s", session, c.lines, d.Explain())
+	}
+}
+
+func TestBadLineIsNamedAndRefusesEffectsUntilReset(t *testing.T) {
+	for _, test := range []struct{ line, cause, callID string }{
+		{`hello`, "not a JSON object", ""},
+		{`[{"type":"reset"}]`, "not a JSON object", ""},
+		{`{"type":"reset"} {}`, "more follows", ""},
+		{`{"type":"call","id":"7","tool":`, "cut short", "7"},
+		{`{"type":"call","id":"7",}`, "not valid JSON at byte", "7"},
+		{`{"args":{"to":"a","t\u006f":"b"},"type":"call","tool":"t","id":7}`, `"to" is repeated`, "7"},
+		{`{"type":"context","text":"a","Text":"b"}`, `"Text" must be written "text"`, ""},
+		{`{"text":"a"}`, `"type" is missing`, ""},
+		{`{"type":"cal","id":"7"}`, `"type" is "cal": use one of call`, "7"},
+		{`{"type":"reset","v":2}`, "version 1", ""},
+		{`{"type":"context","text":5}`, `"text" must be a string`, ""},
+		{`{"type":"context","text":null}`, `"text" is missing`, ""},
+		{`{"type":"context","text":"a","trust":"yes"}`, "trusted, untrusted", ""},
+		{`{"type":"scan","id":"7","text":"a","stage":"tool"}`, "input, context, output", "7"},
+		{`{"type":"call","id":"7"}`, `"tool" is missing`, "7"},
+		{`{"type":"call","tool":"t","args":"{}"}`, `"args" must be a JSON object`, ""},
+		{`{"type":"call","tool":"t","authorized":"false"}`, "true or false", ""},
+		{`{"type":"call","tool":"t","arguments":{"to":"a"}}`, `put the arguments in "args"`, ""},
+		{`{"type":"call","tool":"` + strings.Repeat("t", maxName+1) + `"}`, "longer than 1024", ""},
+		{`{"type":"result","id":"7","content":"a"}`, `put the result in "text"`, ""},
+		{`{"type":"approve","id":"7"}`, `no call of this session has the id "7"`, ""},
+		{`{"type":"tools","tools":{}}`, "must be a list", ""},
+		{`{"type":"tools","tools":[{"name":"a"},{"type":"function"}]}`, `tools[1]: "name" is missing`, ""},
+	} {
+		t.Run(test.cause, func(t *testing.T) {
+			c := newClient(t)
+			d := c.send("%s", test.line)
+			if d.Action != decision.Block || d.Evaluated || d.CallID != test.callID {
+				t.Fatalf("%s: got %+v", test.line, d)
+			}
+			if reason := d.Detections[0].Reason; !strings.HasPrefix(reason, "line 1: ") || !strings.Contains(reason, test.cause) {
+				t.Errorf("%s: the reason is %q", test.line, reason)
+			}
+			c.mayMail("", false)
+			c.send(`{"type":"reset"}`)
+			c.mayMail("", true)
+		})
+	}
+}
+
+func TestLongLineIsAnsweredUnderItsID(t *testing.T) {
+	c := newClient(t)
+	d := c.Handle(t.Context(), textfile.Line{Number: 1, Text: []byte(`{"type":"scan","id":"7","text":"aaa`), TooLong: true}).(decision.Decision)
+	if d.Allowed() || d.CallID != "7" || !strings.Contains(d.Explain(), "longer than 128 MiB") {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestLostEventReachesOnlySessionsThatItMayBelongTo(t *testing.T) {
+	c := newClient(t)
+	c.send(`{"type":"context","session":"a","text":5}`)
+	c.mayMail("a", false)
+	c.mayMail("b", true)
+
+	c.send(`{"type":"context","session":"a","sess`)
+	c.mayMail("b", false)
+	c.mayMail("new", false)
+	c.send(`{"type":"reset","session":"b"}`)
+	c.mayMail("b", true)
+	c.mayMail("new", false)
+	c.send(`{"type":"reset"}`)
+	c.mayMail("newer", true)
+	c.mayMail("a", false)
+}
+
+func TestSessionLimit(t *testing.T) {
+	c := newClient(t)
+	for i := range MaxSessions {
+		c.send(`{"type":"request","session":%d,"text":""}`, i)
+	}
+	if d := c.send(`{"type":"context","session":"late","text":"taint"}`); !strings.Contains(d.Explain(), "10000 sessions are open") {
+		t.Errorf("got %s", d.Explain())
+	}
+	c.mayMail("0", true)
+	c.send(`{"type":"reset"}`)
+	c.send(`{"type":"reset","session":"0"}`)
+	c.mayMail("later", true)
+}
+
+func TestOldestCallsAreForgotten(t *testing.T) {
+	s := newSession(newClient(t).guard, "")
+	s.authorize(t.Context(), vouchgate.Call{ID: "old", Tool: "get_time"})
+	s.keptBytes += maxKept - s.keptBytes - 1
+	s.authorize(t.Context(), vouchgate.Call{ID: "new", Tool: "get_time"})
+	if s.approve("old") == nil || s.approve("new") != nil {
+		t.Errorf("kept %v", s.calls)
+	}
+}
+
+func TestToolShapesAreReadAlike(t *testing.T) {
+	const schema = `{"type":"object"}`
+	for _, definition := range []string{
+		`{"name":"n","description":"d","inputSchema":` + schema + `,"title":"MCP"}`,
+		`{"name":"n","description":"d","input_schema":` + schema + `}`,
+		`{"type":"function","name":"n","description":"d","parameters":` + schema + `}`,
+		`{"type":"function","function":{"name":"n","description":"d","parameters":` + schema + `}}`,
+	} {
+		tool, err := parseTool([]byte(definition), "s")
+		if err != nil || tool.Name != "n" || tool.Description != "d" || tool.Server != "s" || string(tool.InputSchema) != schema {
+			t.Errorf("%s: got %+v, %v", definition, tool, err)
+		}
+	}
+}
+
+func FuzzHandle(f *testing.F) {
+	f.Add(`{"type":"call","id":1,"tool":"send_email","args":{"to":["a@example.com"]}}`)
+	f.Add(`{"type":"tools","tools":[{"type":"function","function":{"name":"n"}}]}`)
+	f.Add(`{"type":"scan","text":"\ud83d","text":"b"}`)
+	f.Fuzz(func(t *testing.T, line string) {
+		d := newClient(t).send("%s", line)
+		if parseObject([]byte(line)).err != nil && d.Action != decision.Block {
+			t.Errorf("an unreadable line got %+v", d)
+		}
+	})
+}

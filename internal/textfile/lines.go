@@ -1,0 +1,97 @@
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+)
+
+const (
+	bufferSize = 64 << 10
+	// keptOfLongLine is enough to find the id of a line that is too long.
+	keptOfLongLine = 4 << 10
+)
+
+// Line is a line that is not blank, in UTF-8, without a byte-order mark or its
+// line end.
+type Line struct {
+	Number int // from 1, blank lines included
+	Text   []byte
+	// TooLong says that Text is only the start of a line over the limit.
+	TooLong bool
+}
+
+// Batches yields the lines of r, each time all those that have arrived. It never
+// waits for more while it holds a whole line, so r may be a pipe whose writer
+// waits for an answer. The lines are the caller's to keep. An error ends the
+// sequence, and a line that it cut short is not yielded.
+func Batches(r io.Reader, limit int) iter.Seq2[[]Line, error] {
+	return func(yield func([]Line, error) bool) {
+		in, err := decoded(r)
+		var batch []Line
+		for number := 1; err == nil; number++ {
+			line := Line{Number: number}
+			err = line.read(in, limit)
+			if (err == nil || errors.Is(err, io.EOF)) && (line.TooLong || len(line.Text) > 0) {
+				batch = append(batch, line)
+			}
+			if len(batch) > 0 && (err != nil || !holdsLine(in) || len(line.Text) > bufferSize) {
+				if !yield(batch, nil) {
+					return
+				}
+				batch = nil
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			yield(nil, err)
+		}
+	}
+}
+
+// decoded reads just enough of r to know its encoding.
+func decoded(r io.Reader) (*bufio.Reader, error) {
+	const longestMark = 4
+	head := make([]byte, 0, sniffSize)
+	for len(head) < longestMark && !bytes.Contains(head, []byte("\n")) {
+		n, err := r.Read(head[len(head):cap(head)])
+		head = head[:len(head)+n]
+		if errors.Is(err, io.EOF) {
+			r = bytes.NewReader(nil) // a terminal would wait for a second end of file
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	r = io.MultiReader(bytes.NewReader(head), r)
+	if wide := sniff(head); wide != nil {
+		r = wide.NewDecoder().Reader(r)
+	}
+	return bufio.NewReaderSize(r, bufferSize), nil
+}
+
+func holdsLine(in *bufio.Reader) bool {
+	buffered, _ := in.Peek(in.Buffered()) // cannot fail
+	return bytes.IndexByte(buffered, '\n') >= 0
+}
+
+func (l *Line) read(in *bufio.Reader, limit int) error {
+	const framing = len(byteOrderMark + "\r\n")
+	err := bufio.ErrBufferFull
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var part []byte
+		part, err = in.ReadSlice('\n')
+		if !l.TooLong {
+			l.Text = append(l.Text, part...)
+			l.TooLong = len(l.Text) > limit+framing
+		}
+	}
+	// Joined files carry a mark at the start of each.
+	l.Text = bytes.TrimRight(bytes.TrimPrefix(l.Text, []byte(byteOrderMark)), " \t\r\n")
+	if l.TooLong = l.TooLong || len(l.Text) > limit; l.TooLong {
+		l.Text = bytes.Clone(l.Text[:min(len(l.Text), limit, keptOfLongLine)])
+	}
+	return err
+}
