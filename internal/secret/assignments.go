@@ -2,7 +2,7 @@ package secret
 
 import "strings"
 
-// maxPadding is how many blanks and quotes may stand on each side of ":" or "=".
+// maxPadding is how much padding may stand on each side of ":" or "=".
 const maxPadding = 32
 
 // role is what the name on the left of an assignment says about its value.
@@ -25,16 +25,43 @@ func (s *search) assignments(separator byte) {
 			next = s.urlPassword(i)
 		} else if separator == ':' && s.at(next) == 'A' && digit.has(s.at(i-1)) {
 			s.telegram(i)
-		} else if end, role := s.nameBefore(i); role != noRole {
-			next = s.assignment(end, i, role)
+		} else if mayFollowName(text, i) {
+			if end, role := s.nameBefore(i); role != noRole {
+				next = s.assignment(end, i, role)
+			}
+		}
+		for next < len(text) && text[next] == separator { // a ruled line
+			next++
 		}
 		i = index(text, next, separator)
 	}
 }
 
+// mayFollowName rules out most separators by the three bytes before them.
+func mayFollowName(text string, i int) bool {
+	if i < 3 {
+		return false
+	}
+	if c := text[i-1]; !letter.has(c) {
+		return padding.has(c) || c == ']'
+	}
+	return endsLikeName(text[:i])
+}
+
+// endsLikeName reports whether text, of three bytes or more, ends as a name with a role does.
+func endsLikeName(text string) bool {
+	tail := text[len(text)-3:]
+	folded := [...]byte{tail[0] | 0x20, tail[1] | 0x20, tail[2] | 0x20}
+	switch string(folded[:]) {
+	case "ord", "swd", "pwd", "ase", "nha", "ret", "key", "ion", "ken":
+		return true
+	}
+	return endsWith(text, "pass")
+}
+
 // nameBefore returns the end and the role of the name before a separator at i.
 func (s *search) nameBefore(i int) (int, role) {
-	end := (blank | quote).skipBack(s.text, i, maxPadding)
+	end := padding.skipBack(s.text, i, maxPadding)
 	if s.at(end-1) == ']' && quote.has(s.at(end-2)) { // env["TOKEN"] = ...
 		end = quote.skipBack(s.text, end-1, 2)
 	}
@@ -105,7 +132,7 @@ func (s *search) assignment(nameEnd, i int, role role) int {
 	if c := s.at(start); c == '=' || c == '>' { // ":=", "==", "=>"
 		start++
 	}
-	start = (blank | quote).skipAtMost(text, start, maxPadding)
+	start = padding.skipAtMost(text, start, maxPadding)
 	if role == headerRole {
 		s.authorization(nameEnd, start)
 		return next

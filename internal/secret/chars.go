@@ -3,7 +3,7 @@ package secret
 import "strings"
 
 // charset is a set of groups of ASCII bytes.
-type charset uint16
+type charset uint32
 
 const (
 	digit charset = 1 << iota
@@ -21,6 +21,7 @@ const (
 	atSign
 	blank  // space and tab
 	quote  // and the backslash that escapes one
+	star   // Markdown's emphasis
 	joiner // see wordStart
 
 	letter    = lower | upper
@@ -30,6 +31,7 @@ const (
 	base64URL = word | dash
 	base64Std = alnum | plus | slash
 	dotted    = base64URL | dot
+	padding   = blank | quote | star
 	tokenChar = dotted | plus | slash | equals | tilde
 )
 
@@ -42,7 +44,7 @@ var charsets = func() (table [256]charset) {
 	}
 	for bit, members := range [...]string{
 		"0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefABCDEF",
-		"-", "_", ".", "/", "+", "=", "~", "%", "@", " \t", "\"'`\\",
+		"-", "_", ".", "/", "+", "=", "~", "%", "@", " \t", "\"'`\\", "*",
 	} {
 		for _, c := range members {
 			table[c] |= 1 << bit
@@ -55,7 +57,7 @@ func (set charset) has(c byte) bool { return charsets[c]&set != 0 }
 
 // skip returns the end of the run of members that starts at i.
 func (set charset) skip(text string, i int) int {
-	for i < len(text) && set.has(text[i]) {
+	for uint(i) < uint(len(text)) && set.has(text[i]) { // unsigned, to drop the bounds check
 		i++
 	}
 	return i

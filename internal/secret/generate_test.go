@@ -96,6 +96,7 @@ func (g generator) samples() []sample {
 		{"url-password", "redis://:", "p@ß#{a6}", "@cache"},
 		{"bearer-token", `-H "Authorization: Token `, "{h40}", `"`},
 		{"bearer-token", "Send Bearer ", "{a40}", ""},
+		{"password", "**Password:** `", "Kx7!{a10}", "`"},
 		{"password", "DB_PASSWORD=", "Kx7!{a10}", ""},
 		{"password", `{\"password\": \"`, "Kx7;{a8}=(:", `\"}`},
 		{"generic-secret", "api_key:   ", "{h32}", ""},

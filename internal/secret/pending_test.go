@@ -32,7 +32,7 @@ func checkCut(t *testing.T, text string, cut int, classes Class, want []Match) {
 
 // jumble joins whole and broken secrets, near misses and their contexts.
 func (g generator) jumble(pieces []string) string {
-	glue := []string{"", " ", " ", "  ", "\n", ",", ";", ":", "=", "-", ".", "\"", "(", ")", "]", "@", "é", "中", "\\", "%", "+", "1", " 12 ",
+	glue := []string{"", " ", " ", "  ", "\n", ",", ";", ":", "=", "-", ".", "\"", "(", ")", "]", "@", "é", "中", "\\", "%", "+", "*", "1", " 12 ",
 		"card ", "order ", "tel ", "secret ", "aws ", "access ", "Bearer ", "token", "pass", "://", "key"}
 	var text strings.Builder
 	for range 1 + g.IntN(4) {

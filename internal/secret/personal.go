@@ -70,7 +70,9 @@ func luhn(digits []byte) bool {
 
 func (n *number) isSSN(cue cue) bool {
 	grouped := n.shape == 0x030204
-	if n.count != 9 || !(grouped && n.joins == dash && cue != otherCue && cue != phoneCue || cue == ssnCue && (grouped || n.groups == 1)) {
+	written := grouped && n.joins == dash && cue != otherCue && cue != phoneCue
+	named := cue == ssnCue && (grouped || n.groups == 1)
+	if n.count != 9 || !written && !named {
 		return false
 	}
 	area := decimal(n.digits[:3])

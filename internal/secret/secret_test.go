@@ -85,6 +85,17 @@ func TestEdges(t *testing.T) {
 	}
 }
 
+func TestEveryNameOfASecretIsKnown(t *testing.T) {
+	value := newGenerator(8).expand("{h32}")
+	for name := range strings.FieldsSeq("Password passwd PWD passphrase DB_PASS senha clientSecret x-api-key AccountKey authToken Authorization") {
+		for _, separator := range []string{"=", ": ", " := ", " == ", `": "`, "**: "} {
+			if got := masked(name + separator + value); strings.Contains(got, value) {
+				t.Errorf("not masked: %s", got)
+			}
+		}
+	}
+}
+
 func harmless(g generator) []string {
 	texts := []string{
 		"ghp_" + strings.Repeat("x", 36), "AKIA" + "IOSFODNN7" + "EXAMPLE", "sk-ant-" + "api03-your-key-goes-here-0a1b2c3d4e5f6",

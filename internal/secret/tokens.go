@@ -70,7 +70,7 @@ func nextDense(text string, i int) int {
 // tokensIn tries the start of every word in a run.
 func (s *search) tokensIn(start, end int, muted *mutes) {
 	text := s.text
-	if s.at(start-1) == ' ' {
+	if s.at(start-1) == ' ' && s.at(start-2)|0x20 == 'r' {
 		s.bearer(start, end)
 	}
 	// A token may follow an escape such as \n or %3D.
@@ -82,7 +82,7 @@ func (s *search) tokensIn(start, end int, muted *mutes) {
 		escaped += 2
 	}
 	for i := start; i+minToken <= end; {
-		if end-i >= awsSecretLength && (i == start || !base64Std.has(text[i-1])) {
+		if end-i >= awsSecretLength && (i == start || !base64Std.has(text[i-1])) && !base64Std.has(s.at(i+awsSecretLength)) {
 			s.namedAWSSecret(i)
 		}
 		next := i
@@ -102,7 +102,7 @@ func (s *search) prefixed(i int, muted *mutes) int {
 	text := s.text
 	for n := prefixes.buckets[bucket(text[i:])]; n != 0; n = prefixes.entries[n].next {
 		p := &prefixes.entries[n]
-		if i < muted[p.format] || !strings.HasPrefix(text[i:], p.text) {
+		if len(p.text) > 2 && text[i+2] != p.text[2] || i < muted[p.format] || !strings.HasPrefix(text[i:], p.text) {
 			continue
 		}
 		f, from := &formats[p.format], i+len(p.text)
