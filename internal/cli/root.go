@@ -17,8 +17,9 @@ import (
 
 // exitStatus is an error that ends the program with that status and no
 // further message. Any other error is printed and ends it with exitFailed.
-type exitStatus int
+type exitStatus int //nolint:errname // a status, which is often no fault
 
+//nolint:errname // as above
 const (
 	exitPassed  exitStatus = 0 // allow or flag
 	exitStopped exitStatus = 1 // ask or block

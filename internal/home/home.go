@@ -1,0 +1,64 @@
+// Package home finds the folder in which Vouchgate keeps its state, and keeps
+// that folder private to the user.
+package home
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+const variable = "VOUCHGATE_HOME"
+
+// Path returns the state folder, which may not exist yet: VOUCHGATE_HOME, or
+// else "vouchgate" in the user's state directory.
+func Path() (string, error) {
+	if dir := os.Getenv(variable); dir != "" {
+		return filepath.Abs(dir)
+	}
+	base, err := userStateDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for Vouchgate's state: %w; set %s", err, variable)
+	}
+	return filepath.Join(base, "vouchgate"), nil
+}
+
+// Ensure returns the state folder, created if need be and closed to other
+// users. It refuses a folder whose contents somebody else may have chosen.
+func Ensure() (string, error) {
+	dir, err := Path()
+	if err != nil {
+		return "", err
+	}
+	if err = os.MkdirAll(dir, 0o700); err == nil {
+		err = makePrivate(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot use the state folder: %w; set %s to a folder of your own", err, variable)
+	}
+	return dir, nil
+}
+
+// AuditFile returns the path of the default audit file, in a folder that exists.
+func AuditFile() (string, error) {
+	dir, err := Ensure()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "audit.jsonl"), nil
+}
+
+func userStateDir() (string, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%, which does not roam
+	case "darwin":
+		return os.UserConfigDir() // ~/Library/Application Support
+	}
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	dir, err := os.UserHomeDir()
+	return filepath.Join(dir, ".local", "state"), err
+}

@@ -1,0 +1,170 @@
+package mcp
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/vouchgate/vouchgate/internal/printable"
+)
+
+// How long the server gets at each step of a shutdown.
+const (
+	exitGrace   = 2 * time.Second  // after its input is closed, and again after SIGTERM
+	answerGrace = 5 * time.Second  // instead of the first, while requests are open
+	drainGrace  = 10 * time.Second // for its last output to be passed on
+)
+
+// Stdio is the client's end of the stdio transport.
+type Stdio struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// ServeStdio starts command as the server and relays between it and client,
+// until either ends or ctx is done. It returns the server's exit status once
+// the server and its descendants are gone.
+//
+// On Linux the calling process adopts the server's orphans, so it must start no
+// other process meanwhile. A read of client.In may outlast the call.
+func ServeStdio(ctx context.Context, relay *Relay, client Stdio, command []string) (int, error) {
+	server, err := startProcess(command)
+	if err != nil {
+		return 0, err
+	}
+	link := &stdioLink{
+		relay:      relay,
+		toClient:   lineWriter{output: client.Out},
+		toServer:   lineWriter{output: server.stdin},
+		clientGone: make(chan struct{}, 1),
+	}
+	// What is under way at a shutdown is still decided and recorded.
+	deciding := context.WithoutCancel(ctx)
+	inputEnded := background(func() { link.pumpClient(deciding, client.In) })
+	outputEnded := background(func() { link.pumpServer(deciding, server.stdout) })
+	logEnded := background(func() { copyLog(client.Err, server.stderr) })
+
+	select {
+	case <-inputEnded:
+	case <-link.clientGone:
+	case <-outputEnded:
+	case <-server.exited:
+	case <-ctx.Done():
+	}
+	grace := exitGrace
+	if relay.pending.waiting() && !isClosed(outputEnded) {
+		grace = answerGrace
+	}
+	status := server.stop(ctx, grace)
+
+	await(deciding, outputEnded, drainGrace)
+	await(deciding, background(func() {
+		for _, response := range relay.Close() {
+			link.tellClient(response)
+		}
+		<-logEnded
+	}), exitGrace)
+	server.closeOutput()
+	return status, nil
+}
+
+// stdioLink carries out a relay's verdicts on two pairs of pipes.
+type stdioLink struct {
+	relay              *Relay
+	toClient, toServer lineWriter
+	clientGone         chan struct{}
+}
+
+func (s *stdioLink) pumpClient(ctx context.Context, input io.Reader) {
+	readLines(input, func(l line) {
+		var v Verdict
+		if l.fault != nil {
+			v = s.relay.unreadableFromClient(ctx, l.outline, l.fault)
+		} else {
+			v = s.relay.FromClient(ctx, l.raw)
+		}
+		s.tellClient(v.Reply)
+		_ = s.toServer.write(v.Forward) // the request stays open, and fails when the server ends
+	})
+}
+
+func (s *stdioLink) pumpServer(ctx context.Context, output io.Reader) {
+	// A server that is writing may not be reading, so waiting here to reply
+	// could deadlock. One that lets this many refusals pile up gets no more.
+	replies := make(chan []byte, 64)
+	defer close(replies)
+	go func() {
+		for reply := range replies {
+			_ = s.toServer.write(reply) // fails only when nobody waits for it
+		}
+	}()
+	readLines(output, func(l line) {
+		var v Verdict
+		if l.fault != nil {
+			v = s.relay.unreadableFromServer(ctx, l.outline, l.fault)
+		} else {
+			v = s.relay.FromServer(ctx, l.raw)
+		}
+		s.tellClient(v.Forward)
+		if v.Reply != nil {
+			offer(replies, v.Reply)
+		}
+	})
+}
+
+func (s *stdioLink) tellClient(raw []byte) {
+	if s.toClient.write(raw) != nil {
+		offer(s.clientGone, struct{}{})
+	}
+}
+
+// copyLog passes on the server's standard error, with terminal controls escaped.
+func copyLog(to io.Writer, from io.Reader) {
+	reader := bufio.NewReaderSize(from, 64<<10)
+	for {
+		text, _, err := reader.ReadLine()
+		if err != nil {
+			return
+		}
+		fmt.Fprintln(to, printable.Line(strings.ReplaceAll(string(text), "\t", "    ")))
+	}
+}
+
+// background runs job and returns a channel that is closed when it is done.
+func background(job func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		job()
+	}()
+	return done
+}
+
+// await reports whether done was closed within the limit and before ctx.
+func await(ctx context.Context, done <-chan struct{}, limit time.Duration) bool {
+	select {
+	case <-done:
+	case <-ctx.Done():
+	case <-time.After(limit):
+	}
+	return isClosed(done)
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+func offer[T any](to chan<- T, value T) {
+	select {
+	case to <- value:
+	default:
+	}
+}
