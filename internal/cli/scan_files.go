@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -86,8 +85,10 @@ func join(folder, name string) string {
 	if folder == "." && name != stdinPath {
 		return name
 	}
-	const separator = string(filepath.Separator)
-	return strings.TrimRight(folder, "/"+separator) + separator + name
+	if os.IsPathSeparator(folder[len(folder)-1]) {
+		return folder + name
+	}
+	return folder + string(filepath.Separator) + name
 }
 
 func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
