@@ -21,11 +21,12 @@ func (s *search) assignments(separator byte) {
 	text := s.text
 	for i := index(text, 0, separator); i < len(text); {
 		next := i + 1
-		if separator == ':' && s.at(next) == '/' && s.at(next+1) == '/' {
+		switch {
+		case separator == ':' && s.at(next) == '/' && s.at(next+1) == '/':
 			next = s.urlPassword(i)
-		} else if separator == ':' && s.at(next) == 'A' && digit.has(s.at(i-1)) {
+		case separator == ':' && s.at(next) == 'A' && digit.has(s.at(i-1)):
 			s.telegram(i)
-		} else if mayFollowName(text, i) {
+		case mayFollowName(text, i):
 			if end, role := s.nameBefore(i); role != noRole {
 				next = s.assignment(end, i, role)
 			}
