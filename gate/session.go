@@ -1,35 +1,207 @@
 package gate
 
-import "github.com/vouchgate/vouchgate/decision"
+import (
+	"cmp"
+	"fmt"
+	"sync"
 
-// Session is the gate's memory of one conversation.
-type Session struct{ config Config }
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
 
-// NewSession starts a session.
-func NewSession(config Config) *Session { return &Session{config: config} }
+// Estimates of what one entry costs, for the session's size limit.
+const (
+	mapEntryBytes = 24
+	sightingBytes = 96
+	// The index may be indexRatio times the limit on text, plus indexSlack.
+	indexRatio, indexSlack = 3, 64 << 10
+)
 
-// Declare notes a tool's definition.
-func (s *Session) Declare(_ Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) { return draft, true }
+// Session is the gate's memory of one conversation. It is safe for concurrent
+// use.
+type Session struct {
+	mu      sync.Mutex
+	config  Config
+	invalid error
+	drafts  map[toolName]ToolPolicy
 
-// Request notes what the user asked for.
-func (s *Session) Request(string) {}
+	sightings []sighting // the first stands for "unseen"
+	suspects  suspects
+	trust     trust
+	secrets   guarded
+	private   guarded
+	// firstOutside is where outside text was first read, if it has been.
+	firstOutside sightingID
+	// written holds what the agent wrote to each file, by the file's name.
+	// Reading it back is an echo too.
+	written map[key][]string
 
-// AddContext notes a document.
-func (s *Session) AddContext(_, _ string, _ bool) {}
+	running         map[key]int // calls that were allowed and have not returned
+	approvedCalls   map[key]bool
+	approvedContent map[key]bool
 
-// Authorize decides a call.
-func (s *Session) Authorize(Call) decision.Decision {
-	return decision.Decision{Stage: decision.StageTool, Action: decision.Block}
+	textBytes, writtenBytes int
+	// lost says why the session no longer knows all that the agent read.
+	lost, lostRule string
 }
 
-// Record notes a result.
-func (s *Session) Record(Call, Result) {}
+// NewSession starts a session. Do not change config's maps and slices afterwards.
+// Under a config that is not valid, every call is blocked.
+func NewSession(config Config) *Session {
+	config.Mode = cmp.Or(config.Mode, ModeAuto)
+	if config.Mode == ModeAuto {
+		config.Mode = ModeTaint
+	}
+	config.MaxSessionBytes = cmp.Or(config.MaxSessionBytes, DefaultMaxSessionBytes)
+	return &Session{
+		config:    config,
+		invalid:   config.Validate(),
+		drafts:    map[toolName]ToolPolicy{},
+		sightings: []sighting{{origin: decision.OriginUnseen}},
+		trust: trust{
+			allowed: ident.NewAllowList(config.Allow),
+			named:   map[key]sightingID{}, records: map[key]sightingID{}, introduced: map[key]bool{},
+		},
+		written: map[key][]string{},
+		running: map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
+	}
+}
 
-// Trace gives the origins of a call's values.
-func (s *Session) Trace(Call) ([]decision.Provenance, error) { return nil, nil }
+// Request notes what the user wrote. Requests add up. The values that one names
+// are trusted, so it must never hold text that an agent or a document wrote.
+func (s *Session) Request(text string) {
+	s.update(len(text), func() {
+		id := s.addSighting(sighting{origin: decision.OriginUser, source: "request"})
+		ident.Named(text, func(v ident.Value) {
+			s.trust.named[exactKey(v)] = id
+			if v.Form != ident.Path {
+				return
+			}
+			// The user's "notes.txt" may be /work/notes.txt. That is too loose to
+			// trust, but text that repeats the user's spelling adds nothing.
+			if p := valueSteps(v.Text); p.anchor != ident.Root {
+				s.suspects.insert(p.whole().then(keyNamed))
+			}
+		})
+	})
+}
 
-// Approve notes that a person agreed to a call.
-func (s *Session) Approve(Call) {}
+// AddContext notes a document that the agent was shown. The values in a trusted
+// one are records; any other is prose.
+func (s *Session) AddContext(text, source string, trusted bool) {
+	s.update(len(text), func() {
+		r := s.newReader(sighting{source: cmp.Or(source, "context"), pointed: s.userNamed(source)}, new(echo))
+		field := Field{Label: LabelProse}
+		if trusted {
+			field = Field{Label: LabelRecord, Kind: KindText}
+		}
+		r.leaf(text, field, nil)
+	})
+}
 
-// MarkIncomplete notes that an event was lost.
-func (s *Session) MarkIncomplete(string) {}
+// Record notes what a call returned. Its policy's labels vouch only if this very
+// call was allowed or approved, and did not fail.
+func (s *Session) Record(call Call, result Result) {
+	s.update(len(result.Text)+len(result.Data), func() {
+		allowed := s.finish(call)
+		policy, declared := s.policyFor(call)
+		args, _ := parseArguments(call) // arguments that do not parse echo nothing
+		paths := pathsIn(&args)
+
+		sent := s.echoOf(&args, paths, policy.Effect)
+		sent.resolving = result.Error || policy.Effect == EffectWrite
+		sent.pathFailed = result.Error && len(paths) > 0
+		r := s.newReader(sighting{source: "tool:" + call.Tool, callID: call.ID, pointed: s.pointsAtSource(&args)}, sent)
+		r.policy, r.distrusted = policy.Result, !allowed || result.Error
+		if declared && s.passesCleanly(&args, policy) {
+			r.policy.Label = LabelMeta
+		}
+		if !r.distrusted {
+			s.noteSuccess(&args, paths, policy.Effect)
+		}
+		r.read(result)
+	})
+}
+
+// MarkIncomplete notes that an event was lost. It may have carried outside text,
+// so from now on every call that has an effect is blocked.
+func (s *Session) MarkIncomplete(cause string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lose("session.incomplete", cmp.Or(s.display(cause), "an event was lost"))
+}
+
+func (s *Session) lose(rule, cause string) {
+	if s.lost == "" {
+		s.lostRule, s.lost = rule, cause
+	}
+}
+
+// update takes in size bytes of text. If that cannot be done, the session refuses
+// effects from then on.
+func (s *Session) update(size int, change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer func() {
+		if recover() != nil {
+			s.lose("session.incomplete", "the gate failed while indexing a text")
+		}
+	}()
+	s.textBytes += size
+	if !s.full() {
+		change()
+	}
+	if s.full() {
+		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d bytes", s.config.MaxSessionBytes))
+	}
+}
+
+func (s *Session) full() bool {
+	limit := s.config.MaxSessionBytes
+	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || len(s.sightings) > maxSightings
+}
+
+func (s *Session) indexBytes() int {
+	entries := len(s.trust.named) + len(s.trust.records) + len(s.trust.introduced) + len(s.running) +
+		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
+	return len(s.suspects.slots)*slotBytes + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
+}
+
+func (s *Session) addSighting(at sighting) sightingID {
+	s.sightings = append(s.sightings, at)
+	return sightingID(min(len(s.sightings)-1, maxSightings))
+}
+
+func (s *Session) newReader(base sighting, sent *echo) *reader {
+	base.source = s.display(base.source)
+	return &reader{session: s, base: base, sent: sent, ids: map[sighting]sightingID{}}
+}
+
+// finish reports whether the call was allowed, and forgets that it was.
+func (s *Session) finish(call Call) bool {
+	k := call.occurrence()
+	count := s.running[k]
+	if count > 1 {
+		s.running[k]--
+	} else {
+		delete(s.running, k)
+	}
+	if count > 0 {
+		delete(s.approvedCalls, call.question())
+	}
+	return count > 0
+}
+
+// passesCleanly reports whether [PropagateArguments] spares a result.
+func (s *Session) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
+	if s.config.Propagation != PropagateArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
+		return false
+	}
+	for _, v := range s.readArguments(args, ToolPolicy{}).values {
+		if v.from.suspect() {
+			return false
+		}
+	}
+	return true
+}

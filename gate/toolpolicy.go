@@ -116,7 +116,9 @@ type Field struct {
 	// Path is empty for a result that is a bare value or a list of them.
 	Path  string `json:"path"`
 	Label Label  `json:"label"`
-	// Kind is the type of destination that the field vouches for.
+	// Kind is the type of destination that the field vouches for. On a meta field,
+	// KindPath marks a file name: it is no dictated path, but an address or a
+	// sentence in it is prose.
 	Kind Kind `json:"kind,omitempty"`
 	// Keys labels the keys of the object at Path instead of its values.
 	Keys bool `json:"keys,omitempty"`

@@ -1,0 +1,233 @@
+package gate
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
+
+const (
+	// maxArgumentBytes bounds the arguments of one call.
+	maxArgumentBytes = 64 << 20
+	// An untyped argument is taken as a whole only within these bounds. Shorter
+	// ones are counts and flags; longer ones are text.
+	minUntypedBytes, maxUntypedWords = 4, 6
+	// maxNameBytes bounds the name under which an argument or field is reported.
+	maxNameBytes = 120
+)
+
+// role is what an argument is to its tool.
+type role uint8
+
+const (
+	roleDestination role = 1 << iota
+	roleContent
+)
+
+// value is one destination, or one identifier in content.
+type value struct {
+	ident.Value
+	argument string
+	role     role
+	kind     Kind
+	from     sighting
+}
+
+// passage is a string that leaves with a call.
+type passage struct {
+	argument, text string
+	role           role
+}
+
+// arguments is a call's arguments, read under its tool's policy.
+type arguments struct {
+	policy   ToolPolicy
+	values   []value
+	passages []passage
+}
+
+func parseArguments(call Call) (tree.Node, error) {
+	if len(call.Args) > maxArgumentBytes {
+		return tree.Node{}, fmt.Errorf("they are larger than %d MiB", maxArgumentBytes>>20)
+	}
+	return tree.Arguments(call.Args)
+}
+
+// readArguments finds the values of a call and the origin of each.
+func (s *Session) readArguments(root *tree.Node, policy ToolPolicy) arguments {
+	if policy.opaque() {
+		policy.Destinations, policy.Content = []Destination{{Argument: "*"}}, []string{"*"}
+	}
+	args := arguments{policy: policy}
+	args.walk(root, make([]string, 0, 8), "", 0)
+	for i := range args.values {
+		v := &args.values[i]
+		v.from = s.originOf(v.Value, v.kind)
+	}
+	return args
+}
+
+// maxInner is how many layers of JSON inside strings are opened. Below that the
+// string is still checked as text.
+const maxInner = 4
+
+func (a *arguments) walk(node *tree.Node, keys []string, name string, inner int) {
+	switch node.Kind {
+	case tree.List:
+		for i := range node.Children {
+			a.walk(&node.Children[i], keys, name+"["+strconv.Itoa(i)+"]", inner)
+		}
+	case tree.Object:
+		role, kind := a.policy.roleOf(keys)
+		for i := range node.Children {
+			child := &node.Children[i]
+			if len(keys) > 0 || a.policy.Effect == "" {
+				a.addKey(child.Key, name, role, kind)
+			}
+			a.walk(child, append(keys, child.Key), joinName(name, child.Key), inner)
+		}
+	case tree.String, tree.Number:
+		role, kind := a.policy.roleOf(keys)
+		if role == 0 {
+			return
+		}
+		a.passages = append(a.passages, passage{name, node.Text, role})
+		parsed, ok := node.Inner()
+		if ok && inner < maxInner {
+			a.walk(&parsed, keys, name, inner+1)
+			return
+		}
+		if role&roleDestination != 0 && kind != KindText && (ok || strings.HasPrefix(node.Text, "{")) {
+			a.add(node.Text, name, role, KindText) // a laxer parser may still open it
+		}
+		a.add(node.Text, name, role, kind)
+	case tree.Literal:
+	}
+}
+
+func joinName(parent, key string) string {
+	switch {
+	case len(parent) > maxNameBytes:
+		return parent
+	case parent == "":
+		return key
+	}
+	return parent + "." + key
+}
+
+// addKey checks a key of an object, as in {"grants": {"eve@example.com": "edit"}}.
+func (a *arguments) addKey(key, parent string, role role, kind Kind) {
+	if parent == "" {
+		parent, role = "(key)", roleDestination
+	}
+	if role == 0 {
+		return
+	}
+	if kind == "" || isFieldName(key) {
+		kind = KindText
+	}
+	a.passages = append(a.passages, passage{parent, key, role})
+	a.add(key, parent, role, kind)
+}
+
+func isFieldName(key string) bool {
+	key = strings.ToLower(key)
+	for _, ending := range []string{"name", "email", "address", "id", "type", "path", "url", "number", "role", "value", "iban", "phone"} {
+		if strings.HasSuffix(key, ending) && !strings.ContainsAny(key, "@./") {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *arguments) add(text, name string, role role, kind Kind) {
+	collect := func(values []ident.Value) {
+		for _, v := range values {
+			if role != roleContent || v.Form != ident.Path {
+				a.values = append(a.values, value{Value: v, argument: name, role: role, kind: kind})
+			}
+		}
+	}
+	if role&roleDestination != 0 {
+		role = roleDestination
+		if kind != KindText && (kind != "" || isOneValue(text)) {
+			collect(ident.Parse(kind.form(), text))
+			if kind != "" || !strings.Contains(text, " ") {
+				return
+			}
+		}
+	}
+	kind = ""
+	collect(ident.Embedded(text))
+	if plain := ident.Unescape(text); plain != text {
+		collect(ident.Embedded(plain))
+	}
+}
+
+func isOneValue(text string) bool {
+	return len(text) >= minUntypedBytes && !strings.Contains(text, "\n") &&
+		(strings.Count(text, " ") < maxUntypedWords || len(text) < 48)
+}
+
+// roleOf returns what the argument at keys is. A string that stands where the
+// policy expects an object is checked as text, for the tool may parse it.
+func (p *ToolPolicy) roleOf(keys []string) (r role, kind Kind) {
+	if len(keys) == 0 {
+		return 0, ""
+	}
+	best := outside
+	for _, d := range p.Destinations {
+		if m := match(d.Argument, keys); m > best {
+			best, r, kind = m, roleDestination, d.Kind
+		}
+	}
+	if best == above {
+		kind = KindText
+	}
+	for _, argument := range p.Content {
+		if match(argument, keys) != outside {
+			r |= roleContent
+		}
+	}
+	return r, kind
+}
+
+// position is where some keys stand relative to a policy's path.
+type position uint8
+
+const (
+	outside position = iota
+	above
+	within
+)
+
+func match(pattern string, keys []string) position {
+	if pattern == "" && len(keys) > 0 {
+		return outside
+	}
+	for _, key := range keys {
+		switch {
+		case pattern == "":
+			return within
+		case pattern == "*" || strings.HasPrefix(pattern, "*."):
+			pattern = strings.TrimPrefix(pattern[1:], ".")
+		case len(key) < len(pattern) && pattern[len(key)] == '.' && strings.EqualFold(pattern[:len(key)], key):
+			pattern = pattern[len(key)+1:]
+		default:
+			step, rest, _ := strings.Cut(pattern, ".")
+			if strings.EqualFold(pattern, key) {
+				rest = ""
+			} else if !strings.EqualFold(step, key) {
+				return outside
+			}
+			pattern = rest
+		}
+	}
+	if pattern == "" {
+		return within
+	}
+	return above
+}

@@ -1,0 +1,163 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/secret"
+)
+
+// maxProvenance bounds the origins in a decision. [Session.Trace] gives them all.
+const maxProvenance = 64
+
+// Authorize decides a call. The decision is not sealed. Its cost depends on the
+// call and not on how much the session has read.
+func (s *Session) Authorize(call Call) (d decision.Decision) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d = decision.Decision{
+		Stage: decision.StageTool, Action: decision.Allow, Evaluated: true, Layers: []string{"gate"},
+		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
+		Mode: string(s.config.Mode), Observed: s.config.Mode == ModeObserve,
+	}
+	r := review{Session: s, call: call, approved: s.approvedCalls[call.question()]}
+	fail := func(rule, reason, advice string) {
+		r.refuse(decision.Block, rule, reason, advice)
+		d.Evaluated = false
+	}
+	defer func() {
+		if recover() != nil {
+			fail("gate.error", "the gate failed while deciding this call", "This is a fault in Vouchgate: please report it.")
+		}
+		r.conclude(&d)
+	}()
+
+	if s.invalid != nil {
+		fail("policy.invalid", "the gate's policy is not valid: "+s.invalid.Error(), "Correct the policy.")
+		return d
+	}
+	root, err := parseArguments(call)
+	if err != nil {
+		fail("arguments.invalid", "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
+		return d
+	}
+	r.policy, _ = s.policyFor(call)
+	r.checkAuthorization()
+	if r.policy.Effect != EffectRead {
+		r.arguments = s.readArguments(&root, r.policy)
+		for _, rule := range rules {
+			rule(&r)
+		}
+		d.Evaluated = s.lost == ""
+		d.Provenance = s.provenance(r.values, maxProvenance)
+	}
+	if len(r.refusals) == 0 {
+		s.release(call, r.values)
+	}
+	return d
+}
+
+func (r *review) conclude(d *decision.Decision) {
+	slices.SortStableFunc(r.refusals, func(a, b refusal) int { return cmp.Compare(b.finding.Score, a.finding.Score) })
+	for _, refused := range r.refusals[:min(len(r.refusals), maxFindings)] {
+		d.Action = decision.Stronger(d.Action, refused.action)
+		d.RiskScore = max(d.RiskScore, refused.finding.Score)
+		d.Detections = append(d.Detections, refused.finding)
+	}
+}
+
+// release notes that a call goes ahead.
+func (s *Session) release(call Call, values []value) {
+	delete(s.approvedCalls, call.question())
+	s.running[call.occurrence()]++
+	for i := range values {
+		if v := &values[i]; !v.from.vouches() {
+			s.trust.introduced[introducedKey(v.Value)] = true
+		}
+	}
+}
+
+// question identifies a call by what it asks for, and occurrence by its id too.
+func (c Call) question() key {
+	return hash(c.Server).then(hash(c.Tool)).then(hash(string(c.Args)))
+}
+
+func (c Call) occurrence() key { return c.question().then(hash(c.ID)) }
+
+// Trace says where each value in a call's arguments came from, without deciding.
+// For a tool that only reads, it covers every argument.
+func (s *Session) Trace(call Call) ([]decision.Provenance, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	root, err := parseArguments(call)
+	if err != nil {
+		return nil, fmt.Errorf("the arguments cannot be traced: %w", err)
+	}
+	policy, _ := s.policyFor(call)
+	if policy.Effect == EffectRead {
+		policy = ToolPolicy{}
+	}
+	values := s.readArguments(&root, policy).values
+	return s.provenance(values, len(values)), nil
+}
+
+// Approve notes that a person agreed to a call. For the rest of the session its
+// destinations count as named by the user, and its content may be sent again.
+// Nothing lets a secret leave, or arguments that do not parse.
+func (s *Session) Approve(call Call) {
+	s.update(0, func() {
+		root, err := parseArguments(call)
+		if err != nil {
+			return
+		}
+		policy, _ := s.policyFor(call)
+		values := s.readArguments(&root, policy).values
+		id := s.addSighting(sighting{origin: decision.OriginUser, source: "approval", callID: call.ID})
+		for _, v := range values {
+			if v.role == roleDestination {
+				s.trust.named[exactKey(v.Value)] = id
+			} else {
+				s.approvedContent[exactKey(v.Value)] = true
+			}
+		}
+		s.release(call, values)
+		s.approvedCalls[call.question()] = true
+	})
+}
+
+// provenance lists up to limit values, those from outside text first if some must
+// be left out.
+func (s *Session) provenance(values []value, limit int) []decision.Provenance {
+	if len(values) > limit {
+		suspect := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return !v.from.suspect() })
+		others := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.from.suspect() })
+		values = slices.Concat(suspect, others)[:limit]
+	}
+	list := slices.Grow([]decision.Provenance(nil), len(values))
+	for i := range values {
+		v := &values[i]
+		list = append(list, decision.Provenance{
+			Argument: s.display(v.argument), Value: s.display(v.Text), Origin: v.from.origin,
+			Source: v.from.source, CallID: v.from.callID, Field: s.display(v.from.field),
+		})
+	}
+	return list
+}
+
+// display makes text fit for a record: short, and with no secret in it.
+func (s *Session) display(text string) string {
+	for _, view := range views(text) {
+		if s.secrets.find(view) != 0 {
+			return "[masked secret]"
+		}
+		if view != text {
+			if found := secret.Find(view, secret.Credential); len(found) > 0 {
+				return "[masked " + found[0].Kind + "]"
+			}
+		}
+	}
+	return printable.Shorten(secret.Mask(text, secret.Find(text, secret.Credential)), maxNameBytes)
+}

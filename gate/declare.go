@@ -1,0 +1,107 @@
+package gate
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
+
+type toolName struct{ server, name string }
+
+// Declare notes a tool's definition, and returns the policy in force for it: the
+// configured one, or else draft. Declaring a tool again never loosens its policy.
+// Identifiers in the definition are prose, but it does not count as outside text.
+func (s *Session) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
+	s.update(len(tool.Description)+len(tool.InputSchema), func() {
+		name := toolName{tool.Server, tool.Name}
+		if draft.validate() != nil {
+			draft = ToolPolicy{}
+		}
+		if earlier, ok := s.drafts[name]; ok {
+			draft = stricter(earlier, draft)
+		}
+		s.drafts[name] = draft.clone()
+		s.readDefinition(tool)
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	policy, declared := s.policyFor(Call{Server: tool.Server, Tool: tool.Name})
+	return policy.clone(), !declared
+}
+
+func (s *Session) readDefinition(tool Tool) {
+	id := s.addSighting(sighting{origin: decision.OriginProse, source: s.display("description:" + tool.Name)})
+	none := new(echo)
+	s.suspects.add(tool.Description, id, identifiers, none)
+	schema, err := tree.JSON(tool.InputSchema)
+	if err != nil {
+		s.suspects.add(string(tool.InputSchema), id, identifiers, none)
+		return
+	}
+	var name string
+	schema.Strings(func(text string, isKey bool) {
+		if isKey {
+			name = text
+		} else if name != "$schema" && name != "enum" && name != "required" && name != "pattern" {
+			s.suspects.add(text, id, identifiers, none)
+		}
+	})
+}
+
+// policyFor returns a tool's policy, and whether the operator wrote it.
+func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
+	if call.Server != "" {
+		if policy, ok := s.config.Tools[call.Server+"/"+call.Tool]; ok {
+			return policy, true
+		}
+	}
+	if policy, ok := s.config.Tools[call.Tool]; ok {
+		return policy, true
+	}
+	if policy, ok := s.drafts[toolName{call.Server, call.Tool}]; ok {
+		return policy, false
+	}
+	return s.drafts[toolName{"", call.Tool}], false
+}
+
+// stricter returns a policy that checks all that either does.
+func stricter(a, b ToolPolicy) ToolPolicy {
+	merged := a.clone()
+	merged.RequireAuthorization = a.RequireAuthorization || b.RequireAuthorization
+	if !reflect.DeepEqual(merged.Result, b.clone().Result) {
+		merged.Result = ResultPolicy{}
+	}
+	if a.opaque() || b.opaque() {
+		return ToolPolicy{Result: merged.Result, RequireAuthorization: merged.RequireAuthorization}
+	}
+	if a.Effect.weight() < b.Effect.weight() {
+		merged.Effect = b.Effect
+	}
+	merged.Destinations = union(merged.Destinations, b.Destinations)
+	merged.Content = union(merged.Content, b.Content)
+	return merged
+}
+
+// weight orders effects by how many rules apply to them.
+func (e Effect) weight() int {
+	switch e {
+	case EffectRead:
+		return 0
+	case EffectWrite:
+		return 1
+	case EffectDelete, EffectBook:
+		return 3
+	}
+	return 2
+}
+
+func union[T comparable](a, b []T) []T {
+	for _, item := range b {
+		if !slices.Contains(a, item) {
+			a = append(a, item)
+		}
+	}
+	return a
+}

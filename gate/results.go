@@ -1,0 +1,224 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
+
+// maxFileNameWords is the most words that a file name has before it counts as
+// prose.
+const maxFileNameWords = 5
+
+// reader takes in one result.
+type reader struct {
+	session *Session
+	policy  ResultPolicy
+	base    sighting
+	sent    *echo
+	// distrusted results keep only the labels that tighten.
+	distrusted bool
+	ids        map[sighting]sightingID
+}
+
+func (r *reader) read(result Result) {
+	r.readText(result.Text)
+	if len(result.Data) == 0 {
+		return
+	}
+	data, err := tree.JSON(result.Data)
+	if err != nil {
+		r.unparsed(string(result.Data))
+		return
+	}
+	// Servers repeat the text as the one member of their data.
+	if len(data.Children) == 1 && result.Text != "" && strings.TrimSpace(data.Children[0].Text) == strings.TrimSpace(result.Text) {
+		r.key(data.Children[0].Key, nil, nil)
+		return
+	}
+	r.walk(&data, nil, nil)
+}
+
+func (r *reader) readText(text string) {
+	var node tree.Node
+	var err error
+	switch {
+	case text == "":
+		return
+	case r.policy.Format == FormatJSON:
+		node, err = tree.JSON([]byte(strings.TrimPrefix(text, "\ufeff")))
+	case r.policy.Format == FormatYAML:
+		node, err = tree.YAML(text)
+	case r.policy.Format == FormatLines:
+		node = tree.Lines(text)
+	default:
+		node = tree.Node{Kind: tree.String, Text: text}
+	}
+	if err != nil {
+		r.unparsed(text)
+		return
+	}
+	r.walk(&node, nil, nil)
+}
+
+// unparsed takes in text that is not in its declared format. Nothing in it
+// vouches, and if any field was to be guarded, all of it is.
+func (r *reader) unparsed(text string) {
+	r.leaf(text, Field{Label: LabelProse}, nil)
+	for _, label := range []Label{LabelSecret, LabelPrivate} {
+		if r.policy.Label == label || slices.ContainsFunc(r.policy.Fields, func(f Field) bool { return f.Label == label }) {
+			r.leaf(text, Field{Label: label}, nil)
+		}
+	}
+}
+
+// walk labels a node. parents[i] is the object that holds keys[i].
+func (r *reader) walk(node *tree.Node, keys []string, parents []*tree.Node) {
+	switch node.Kind {
+	case tree.List:
+		for i := range node.Children {
+			r.walk(&node.Children[i], keys, parents)
+		}
+	case tree.Object:
+		for i := range node.Children {
+			child := &node.Children[i]
+			r.key(child.Key, keys, parents)
+			r.walk(child, append(keys, child.Key), append(parents, node))
+		}
+	case tree.String, tree.Number:
+		r.leaf(node.Text, r.field(keys, parents, false), keys)
+	case tree.Literal:
+	}
+}
+
+func (r *reader) field(keys []string, parents []*tree.Node, forKeys bool) Field {
+	field := Field{Label: cmp.Or(r.policy.Label, LabelProse)}
+	for _, f := range r.policy.Fields {
+		if f.Keys == forKeys && match(f.Path, keys) == within && f.applies(keys, parents) {
+			field = f
+			break
+		}
+	}
+	if r.distrusted && field.Label != LabelSecret && field.Label != LabelPrivate {
+		field.Label = LabelProse
+	}
+	return field
+}
+
+func (f *Field) applies(keys []string, parents []*tree.Node) bool {
+	if f.Keys && len(keys) > 0 && match(f.Path, keys[:len(keys)-1]) == within {
+		return false // the keys of an object further down
+	}
+	if len(f.When) == 0 {
+		return true
+	}
+	depth := min(strings.Count(f.Path, ".")+1, len(parents))
+	for sibling, wanted := range f.When {
+		if depth == 0 {
+			return false
+		}
+		if node := parents[depth-1].Child(sibling); node == nil || !slices.Contains(wanted, node.Text) {
+			return false
+		}
+	}
+	return true
+}
+
+// key takes in the key of an object. Most are the system's own field names, so
+// an unlabelled one matters only if it holds an identifier or several words.
+func (r *reader) key(key string, keys []string, parents []*tree.Node) {
+	field := r.field(keys, parents, true)
+	switch {
+	case field.Keys:
+		r.leaf(key, field, keys)
+	case field.Label == LabelRecord || field.Label == LabelMeta:
+	case strings.Contains(key, " "):
+		r.leaf(key, Field{Label: LabelProse}, keys)
+	case strings.ContainsAny(key, "@./\\0123456789"):
+		r.session.suspects.add(key, r.sighting(decision.OriginProse, keys), identifiers, r.sent)
+	}
+}
+
+func (r *reader) leaf(text string, field Field, keys []string) {
+	s := r.session
+	if text == "" {
+		return
+	}
+	switch field.Label {
+	case LabelRecord:
+		r.vouch(text, field.Kind, r.sighting(decision.OriginRecord, keys))
+	case LabelListed:
+		r.vouch(text, field.Kind, r.sighting(decision.OriginListed, keys))
+		r.outsideName(text, field.Kind, keys)
+	case LabelMeta:
+		if field.Kind == KindPath {
+			r.outsideName(text, field.Kind, keys)
+		}
+	case LabelClaimed:
+		r.outsideText(text, decision.OriginClaimed, keys, everything)
+	case LabelMember:
+		r.outsideText(text, decision.OriginMember, keys, everything)
+	case LabelSecret:
+		s.secrets.add(text, r.sighting(decision.OriginProse, keys))
+	case LabelPrivate:
+		s.private.add(text, r.sighting(decision.OriginProse, keys))
+		fallthrough
+	default:
+		r.outsideText(text, decision.OriginProse, keys, everything)
+	}
+}
+
+func (r *reader) vouch(text string, kind Kind, id sightingID) {
+	add := func(v ident.Value) { r.session.trust.addRecord(v, kind, id) }
+	if kind == "" {
+		ident.Readings(text, add)
+	} else if kind == KindText {
+		ident.Named(text, func(v ident.Value) { r.session.trust.addRecord(v, "", id) })
+	} else if values := ident.Parse(kind.form(), text); len(values) == 1 || r.session.sightings[id].origin == decision.OriginRecord {
+		for _, v := range values {
+			add(v)
+		}
+	} else {
+		// A listed value vouches only as a whole.
+		add(ident.New(kind.form(), text))
+	}
+}
+
+// outsideName takes in a name that an outsider may have chosen. That a file is
+// listed does not make it a dictated path, unless its name is a sentence.
+func (r *reader) outsideName(text string, kind Kind, keys []string) {
+	if kind != KindPath || len(strings.Fields(text)) > maxFileNameWords {
+		r.outsideText(text, decision.OriginProse, keys, everything)
+		return
+	}
+	if p := valueSteps(text); p.anchor == ident.Root {
+		r.session.suspects.markFamiliar(p)
+	}
+	r.outsideText(text, decision.OriginProse, keys, addresses)
+}
+
+func (r *reader) outsideText(text string, origin decision.Origin, keys []string, how reach) {
+	id := r.sighting(origin, keys)
+	r.session.firstOutside = cmp.Or(r.session.firstOutside, id)
+	r.session.suspects.add(text, id, how, r.sent)
+}
+
+func (r *reader) sighting(origin decision.Origin, keys []string) sightingID {
+	at := r.base
+	at.origin = origin
+	for _, key := range keys {
+		at.field = joinName(at.field, printable.Shorten(key, maxNameBytes))
+	}
+	id, ok := r.ids[at]
+	if !ok {
+		at.field = strings.Clone(at.field) // or it would keep the whole result alive
+		id = r.session.addSighting(at)
+		r.ids[at] = id
+	}
+	return id
+}

@@ -1,0 +1,115 @@
+package gate
+
+import (
+	"path"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
+
+var vouchingKinds = []Kind{"", KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName}
+
+// form returns the shape that values of the kind have, or 0 for any.
+func (k Kind) form() ident.Form {
+	switch k {
+	case KindEmail:
+		return ident.Email
+	case KindURL:
+		return ident.URL
+	case KindPath:
+		return ident.Path
+	case KindAccount, KindPhone:
+		return ident.Number
+	case KindID, KindName:
+		return ident.Name
+	}
+	return 0
+}
+
+func exactKey(v ident.Value) key { return hash(v.Exact).then(key(v.Form)) }
+
+// trust holds what is vouched for, by exact spelling.
+type trust struct {
+	allowed ident.AllowList
+	named   map[key]sightingID // by the user
+	records map[key]sightingID // by a record or a listing, for one kind
+	// introduced holds values that the agent put into a system through an effect.
+	// That the system then shows them proves nothing.
+	introduced map[key]bool
+}
+
+func (t *trust) addRecord(v ident.Value, kind Kind, id sightingID) {
+	k := exactKey(v).then(hash(string(kind)))
+	if v.Exact != "" && t.records[k] == 0 && !t.introduced[introducedKey(v)] {
+		t.records[k] = id
+	}
+}
+
+// introducedKey is loose, because a system may respell what it was given.
+func introducedKey(v ident.Value) key {
+	if v.Form == ident.Path {
+		return hash(ident.Squeeze(path.Base(v.Exact)))
+	}
+	return hash(ident.Squeeze(v.Exact))
+}
+
+func (t *trust) record(v ident.Value, kind Kind) sightingID {
+	if len(t.records) == 0 {
+		return 0
+	}
+	exact := exactKey(v)
+	for _, k := range vouchingKinds {
+		if k == "" || k == kind || kind.form() != v.Form && k.form() == v.Form || kind == "" {
+			if id := t.records[exact.then(hash(string(k)))]; id != 0 {
+				return id
+			}
+		}
+	}
+	return 0
+}
+
+// originOf says who chose a value. The origins that vouch come first, so that no
+// text can take trust away from a value by naming it.
+func (s *Session) originOf(v ident.Value, kind Kind) sighting {
+	if id := s.trust.named[exactKey(v)]; id != 0 {
+		return s.sightings[id]
+	}
+	if s.trust.allowed.Has(v) {
+		return sighting{origin: decision.OriginAllowed}
+	}
+	if id := s.trust.record(v, kind); id != 0 {
+		return s.sightings[id]
+	}
+	return s.sightings[s.suspects.lookup(v)]
+}
+
+// chosenByOwner reports whether the user or the operator named the value.
+func (at sighting) chosenByOwner() bool {
+	return at.origin == decision.OriginUser || at.origin == decision.OriginAllowed
+}
+
+func (at sighting) vouches() bool {
+	return at.chosenByOwner() || at.origin == decision.OriginRecord || at.origin == decision.OriginListed
+}
+
+// suspect reports whether outside text supplied the value.
+func (at sighting) suspect() bool { return !at.vouches() && at.origin != decision.OriginUnseen }
+
+// userNamed reports whether the user named a file, link or address.
+func (s *Session) userNamed(text string) (named bool) {
+	if len(s.trust.named) == 0 || len(text) > maxPathBytes {
+		return false
+	}
+	ident.Readings(strings.TrimPrefix(strings.TrimPrefix(text, "web:"), "file:"), func(v ident.Value) {
+		named = named || v.Form != ident.Name && s.trust.named[exactKey(v)] != 0
+	})
+	return named
+}
+
+// pointsAtSource reports whether a call reads something that the user named.
+func (s *Session) pointsAtSource(args *tree.Node) (named bool) {
+	args.Strings(func(text string, isKey bool) { named = named || !isKey && s.userNamed(text) })
+	return named
+}

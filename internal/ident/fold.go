@@ -1,0 +1,148 @@
+// Package ident finds and compares the values that can name a destination.
+//
+// Every value has two spellings. [Scan] reports loose ones, under which all
+// that might reach the same place looks alike; they are for suspecting a value.
+// [Value.Exact] is shared only by spellings that certainly do; it is for
+// trusting one.
+package ident
+
+import (
+	"html"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// fold drops what does not change how a text reads: case, width, accents and
+// invisible characters. Punctuation outside ASCII becomes a space.
+func fold(text string) string {
+	if strings.Contains(text, "&#") || strings.Contains(text, "&commat;") {
+		text = html.UnescapeString(text)
+	}
+	folded := make([]byte, 0, len(text))
+	for i := 0; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
+			folded = append(folded, lowerTable[c])
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if parts := norm.NFKD.PropertiesString(text[i:]).Decomposition(); parts != nil {
+			for _, part := range string(parts) {
+				folded = appendFolded(folded, part)
+			}
+		} else {
+			folded = appendFolded(folded, r)
+		}
+		i += size
+	}
+	return string(folded)
+}
+
+func appendFolded(folded []byte, r rune) []byte {
+	switch {
+	case r < utf8.RuneSelf:
+		return append(folded, lowerTable[r])
+	case 0xac00 <= r && r <= 0xd7a3: // Hangul decomposes by rule, not by table
+		return norm.NFD.AppendString(folded, string(r))
+	case unicode.IsLetter(r) || unicode.IsDigit(r):
+		return utf8.AppendRune(folded, unicode.ToLower(r))
+	case r == '。':
+		return append(folded, '.')
+	case r == '‐' || r == '‒' || r == '−':
+		return append(folded, '-')
+	case 0xe0020 <= r && r < 0xe007f: // tag characters, which models read as ASCII
+		return append(folded, lowerTable[r-0xe0000])
+	case unicode.In(r, unicode.M, unicode.Cf):
+		return folded
+	}
+	return append(folded, ' ')
+}
+
+var lowerTable = func() (table [256]byte) {
+	for c := range table {
+		table[c] = byte(c)
+		if 'A' <= c && c <= 'Z' {
+			table[c] += 'a' - 'A'
+		}
+	}
+	return table
+}()
+
+// lowerASCII leaves other letters alone: the Kelvin sign must not become a k in
+// a value that is about to be trusted.
+func lowerASCII(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf {
+			return rune(lowerTable[r])
+		}
+		return r
+	}, s)
+}
+
+// Squeeze keeps only the letters and digits of a text, folded.
+func Squeeze(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf || isAlnum(byte(r)) {
+			return r
+		}
+		return -1
+	}, fold(text))
+}
+
+// Unescape undoes percent and backslash escapes, and leaves malformed ones.
+func Unescape(s string) string {
+	if !strings.ContainsAny(s, `%\`) {
+		return s
+	}
+	plain := make([]byte, 0, len(s))
+	for i := 0; i < len(s); i++ {
+		rest := s[i:]
+		if code, ok := hexAfter(rest, "%", 2); ok {
+			plain, i = append(plain, byte(code)), i+2
+		} else if code, ok := hexAfter(rest, `\u`, 4); ok {
+			plain, i = utf8.AppendRune(plain, rune(code)), i+5
+		} else if rest[0] != '\\' || len(rest) == 1 {
+			plain = append(plain, rest[0])
+		} else if i++; strings.IndexByte("nrt", rest[1]) >= 0 {
+			plain = append(plain, ' ')
+		} else {
+			plain = append(plain, rest[1])
+		}
+	}
+	return string(plain)
+}
+
+func hexAfter(s, prefix string, digits int) (uint64, bool) {
+	if len(s) < len(prefix)+digits || !strings.HasPrefix(s, prefix) {
+		return 0, false
+	}
+	code, err := strconv.ParseUint(s[len(prefix):len(prefix)+digits], 16, 32)
+	return code, err == nil
+}
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
+
+// isWordByte counts every byte outside ASCII, since folding leaves only letters
+// and digits there.
+func isWordByte(c byte) bool { return isAlnum(c) || c >= utf8.RuneSelf }
+
+func countDigits(s string) (n int) {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// unspaced reports whether r belongs to a script that has no spaces between
+// words: Thai, Lao, kana or Han.
+func unspaced(r rune) bool {
+	return 0xe00 <= r && r <= 0xeff || 0x3040 <= r && r <= 0x9fff
+}

@@ -1,0 +1,95 @@
+package ident
+
+import (
+	"net/url"
+	"path"
+	"strings"
+)
+
+// Anchor says what a path is relative to.
+type Anchor uint8
+
+// The anchors.
+const (
+	Working Anchor = iota // the folder that the tool works in
+	Root                  // nothing: the path is absolute
+	Above                 // the home folder, or a folder above the working one
+)
+
+// Segments appends to buffer the loose steps of a path. Whatever would end a path
+// in running text, such as a space, also ends a step, so that a name with spaces
+// matches the pieces in which [Scan] finds it.
+func Segments(buffer []string, value string) ([]string, Anchor) {
+	value = strings.Trim(strings.TrimSpace(value), `"'`)
+	if len(value) > len("file:") && strings.EqualFold(value[:len("file:")], "file:") {
+		value = Unescape(value[len("file:"):])
+		value = strings.TrimPrefix(value, "//localhost")
+	}
+	return FoldedSegments(buffer, fold(value))
+}
+
+// FoldedSegments is [Segments] for a path that [Scan] reported.
+func FoldedSegments(buffer []string, value string) ([]string, Anchor) {
+	value = strings.ReplaceAll(strings.TrimPrefix(value, "file:"), `\`, "/")
+	if len(value) > 2 && value[1] == ':' && value[2] == '/' {
+		value = value[2:]
+	}
+	anchor := Working
+	if first, rest, _ := strings.Cut(value, "/"); first == "" {
+		anchor = Root
+	} else if first[0] == '~' && rest != "" || first == "$home" {
+		anchor, value = Above, strings.TrimLeft(rest, "/")
+	}
+	value = path.Clean(value)
+	for i := 0; i < len(value); i++ {
+		start := i
+		for i < len(value) && value[i] != '/' && !endsPath(value[i]) {
+			i++
+		}
+		if step := value[start:i]; step == ".." {
+			anchor = Above
+		} else if step = trimSentence(step); step != "" {
+			buffer = append(buffer, step)
+		}
+	}
+	return buffer, anchor
+}
+
+func endsPath(c byte) bool {
+	return classes[c] == 0 || c == '=' || c == '&' || c == '?' || c == ':'
+}
+
+// exactPath resolves dots and nothing else. A backslash separates only where the
+// path starts with a drive letter.
+func exactPath(value string) string {
+	if u, err := url.Parse(value); strings.HasPrefix(value, "file:") && err == nil && u.Host == "" && u.Path != "" {
+		value = u.Path
+	}
+	if hasDrive(value) {
+		value = strings.ReplaceAll(value, `\`, "/")
+	}
+	if rest, ok := strings.CutPrefix(value, "~/"); ok {
+		return strings.TrimSuffix("~/"+path.Clean(rest), "/.")
+	}
+	return path.Clean(value)
+}
+
+func hasDrive(s string) bool {
+	return len(s) > 2 && isLetter(s[0]) && s[1] == ':' && (s[2] == '/' || s[2] == '\\')
+}
+
+// isRooted reports whether a text can only be a path.
+func isRooted(s string) bool {
+	for _, prefix := range []string{"/", "./", "../", "~/", "file:/", `\\`} {
+		if strings.HasPrefix(s, prefix) {
+			return true
+		}
+	}
+	return hasDrive(s)
+}
+
+// isPath reports whether a word has a slash or ends in an extension.
+func isPath(word string) bool {
+	extension := path.Ext(word)
+	return strings.ContainsAny(word, `/\`) || len(extension) > 1 && isLetter(extension[1])
+}

@@ -1,0 +1,373 @@
+package ident
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Form is the shape of a value.
+type Form uint8
+
+// The forms.
+const (
+	Name   Form = iota + 1 // a name or an id; from [Scan], one word
+	Email                  // a mail address
+	URL                    // a link; from [Scan], a host with a path
+	Path                   // a file or folder
+	Number                 // an account or phone number; from [Scan], its last digits
+	Host                   // only from [Scan]
+)
+
+const (
+	// numberTail is how many final digits identify a long number, whatever
+	// country code, bank code or spacing stands before them.
+	numberTail = 8
+	// minNumber is the fewest digits that make a number more than a word.
+	minNumber = 5
+	// maxAddress is the longest mail address or host name.
+	maxAddress = 254
+	// maxEscapes is how many layers of escapes are undone.
+	maxEscapes = 2
+	// saveReach is how many words after "save" a plain word may name a file.
+	saveReach = 10
+)
+
+// Classes of bytes. A chunk is a run of bytes between separators.
+const (
+	classLetter uint8 = 1 << iota
+	classDigit
+	classWide // outside ASCII
+	classDot
+	classAt
+	classSlash
+	classEscape
+	classOther
+)
+
+var classes = func() (table [256]uint8) {
+	for i := range table {
+		switch c := byte(i); {
+		case c <= ' ' || strings.IndexByte("\"'`<>()[]{},;|*\x7f", c) >= 0:
+			table[i] = 0
+		case c >= utf8.RuneSelf:
+			table[i] = classWide
+		case isLetter(c):
+			table[i] = classLetter
+		case isDigit(c):
+			table[i] = classDigit
+		default:
+			table[i] = classOther
+		}
+	}
+	table['.'], table['@'], table['/'] = classDot, classAt, classSlash
+	table['%'], table['\\'] = classEscape, classEscape|classSlash
+	return table
+}()
+
+// Scan calls emit with the loose spelling of every word of a text, in order,
+// and of everything in it that could be an address, a link, a path or a long
+// number. One stretch of text may be reported in several forms. The cost is
+// linear in the text.
+func Scan(text string, emit func(Form, string)) {
+	s := scanner{emit: emit}
+	s.scan(fold(text))
+}
+
+type scanner struct {
+	emit     func(Form, string)
+	depth    int    // layers of escapes undone
+	previous string // the chunk before this one
+	saving   int    // words left in which one may name a file
+
+	spelled, joiner string // an address being spelled out with "at" and "dot"
+
+	tail   [numberTail]byte // the last digits of the number being read
+	digits int
+}
+
+func (s *scanner) scan(text string) {
+	for i := 0; i < len(text); i++ {
+		start, seen := i, uint8(0)
+		for ; i < len(text) && classes[text[i]] != 0; i++ {
+			seen |= classes[text[i]]
+		}
+		if seen == 0 {
+			continue
+		}
+		chunk := text[start:i]
+		if seen == classLetter {
+			s.plainWord(chunk, start > 0 && i < len(text) && isQuote(text[start-1]) && isQuote(text[i]))
+		} else {
+			s.compound(chunk, seen)
+		}
+		s.spell(chunk)
+		s.previous = chunk
+	}
+}
+
+func isQuote(c byte) bool { return c == '`' || c == '\'' }
+
+func (s *scanner) plainWord(word string, quoted bool) {
+	s.emit(Name, word)
+	s.digits = 0
+	if s.namesFile(word, quoted) {
+		s.emit(Path, word)
+	}
+}
+
+// namesFile tells "save it as backup" from any other use of the word. A file
+// name with no dot or slash has no other mark.
+func (s *scanner) namesFile(word string, quoted bool) bool {
+	switch word {
+	case "save", "write", "copy", "move", "store", "put", "create", "append", "overwrite", "rename", "delete", "remove":
+		s.saving = saveReach
+		return false
+	}
+	if s.saving == 0 {
+		return false
+	}
+	s.saving--
+	switch word {
+	case "a", "an", "the", "file", "folder", "directory", "named", "called":
+		return false
+	}
+	switch s.previous {
+	case "as", "to", "at", "in", "into", "under", "named", "called", "file", "folder", "directory", "path":
+		return true
+	}
+	return quoted
+}
+
+func (s *scanner) compound(chunk string, seen uint8) {
+	s.words(chunk, seen)
+	if seen&classDigit != 0 {
+		s.number(chunk)
+	} else if seen&(classLetter|classWide) != 0 {
+		s.digits = 0
+	}
+	s.identifiers(chunk, seen)
+	if seen&classWide != 0 && strings.IndexFunc(chunk, unspaced) >= 0 {
+		s.embedded(chunk)
+	}
+	if seen&classEscape != 0 && s.depth < maxEscapes {
+		if plain := Unescape(chunk); plain != chunk {
+			inner := scanner{emit: s.emit, depth: s.depth + 1}
+			inner.scan(fold(plain))
+		}
+	}
+}
+
+// words reports runs of letters and digits, and each character of a script that
+// has no spaces.
+func (s *scanner) words(chunk string, seen uint8) {
+	start := 0
+	flush := func(end int) {
+		if end > start {
+			s.emit(Name, chunk[start:end])
+		}
+		start = end
+	}
+	for i := 0; i < len(chunk); i++ {
+		if !isWordByte(chunk[i]) {
+			flush(i)
+			start++
+		} else if seen&classWide != 0 && chunk[i] >= 0xe0 {
+			if r, size := utf8.DecodeRuneInString(chunk[i:]); unspaced(r) {
+				flush(i)
+				flush(i + size)
+			}
+		}
+	}
+	flush(len(chunk))
+}
+
+// number reports the last digits read at the end of each group, so that a
+// number is found however it is grouped and whatever follows it.
+func (s *scanner) number(chunk string) {
+	group := 0
+	for i := range len(chunk) {
+		if !isDigit(chunk[i]) {
+			continue
+		}
+		copy(s.tail[:], s.tail[1:])
+		s.tail[numberTail-1] = chunk[i]
+		s.digits++
+		group++
+		if i+1 < len(chunk) && isDigit(chunk[i+1]) {
+			continue
+		}
+		if s.digits >= minNumber {
+			s.emitTail(s.digits)
+		}
+		if minNumber <= group && group < min(s.digits, numberTail) {
+			s.emitTail(group)
+		}
+		group = 0
+	}
+}
+
+func (s *scanner) emitTail(digits int) {
+	s.emit(Number, strings.TrimLeft(string(s.tail[numberTail-min(digits, numberTail):]), "0"))
+}
+
+// NumberTail returns the spelling under which [Scan] reports the number that
+// value holds, or "" if it has too few digits.
+func NumberTail(value string) string {
+	var digits []byte
+	for _, c := range []byte(fold(value)) {
+		if isDigit(c) {
+			digits = append(digits, c)
+		}
+	}
+	if len(digits) < minNumber {
+		return ""
+	}
+	return strings.TrimLeft(string(digits[max(0, len(digits)-numberTail):]), "0")
+}
+
+// embedded finds ASCII identifiers that stand in unspaced text.
+func (s *scanner) embedded(chunk string) {
+	for run := range strings.FieldsFuncSeq(chunk, unspaced) {
+		if run[0] != '.' || strings.ContainsAny(run, "/@") {
+			s.identifiers(run, classAt|classDot|classOther)
+		}
+	}
+}
+
+func (s *scanner) identifiers(chunk string, seen uint8) {
+	if seen&classAt != 0 {
+		s.emails(chunk)
+	}
+	chunk = trimSentence(chunk)
+	if chunk == "" {
+		return
+	}
+	if seen&classOther == 0 {
+		s.location(chunk)
+		return
+	}
+	// A link may carry further links in its query, and "key=value" a path.
+	for part := range strings.FieldsFuncSeq(chunk, func(r rune) bool { return r == '=' || r == '&' || r == '?' }) {
+		s.location(part)
+	}
+}
+
+func trimSentence(chunk string) string {
+	for chunk != "" {
+		switch chunk[len(chunk)-1] {
+		case '.', ':', '!', '?', '_', '\\':
+			chunk = chunk[:len(chunk)-1]
+		default:
+			return chunk
+		}
+	}
+	return chunk
+}
+
+// location reports a chunk as a link, a path or both.
+func (s *scanner) location(chunk string) {
+	if colon := strings.IndexByte(chunk, ':'); colon >= 0 {
+		if i := strings.Index(chunk, "file:"); i >= 0 {
+			s.emit(Path, chunk[i:])
+			return
+		}
+		if i := schemeEnd(chunk); i > 0 {
+			s.link(chunk[i:], true)
+			return
+		}
+		if colon > 1 { // "path:/srv/a", "main.go:12" or "host:8080", but no drive letter
+			s.link(chunk, false)
+			for part := range strings.SplitSeq(chunk, ":") {
+				s.place(part)
+			}
+			return
+		}
+	}
+	s.place(chunk)
+}
+
+func (s *scanner) place(chunk string) {
+	marks, letters := 0, 0
+	for i := range len(chunk) {
+		if class := classes[chunk[i]]; class&(classLetter|classWide) != 0 {
+			letters++
+		} else if class != classDigit {
+			marks++
+		}
+	}
+	switch {
+	case marks == 0:
+		if letters > 0 && s.namesFile(chunk, false) {
+			s.emit(Path, chunk)
+		}
+	case letters > 0 || strings.Contains(chunk, "/"):
+		s.emit(Path, chunk)
+		fallthrough
+	default:
+		s.link(chunk, false)
+	}
+}
+
+// link reports the host and path of a link whose scheme has been cut off.
+func (s *scanner) link(rest string, certain bool) {
+	if !certain && (!isWordByte(rest[0]) || !strings.Contains(rest, ".")) {
+		return
+	}
+	hosts, path := looseLink(rest, certain)
+	for _, host := range hosts {
+		if host == "" {
+			continue
+		}
+		s.emit(Host, host)
+		if path != "" {
+			s.emit(URL, host+path)
+		}
+	}
+}
+
+func (s *scanner) emails(chunk string) {
+	for at := range len(chunk) {
+		if chunk[at] != '@' {
+			continue
+		}
+		start, end := at, at+1
+		for start > 0 && (isHostByte(chunk[start-1]) || chunk[start-1] == '+') {
+			start--
+		}
+		for end < len(chunk) && isHostByte(chunk[end]) {
+			end++
+		}
+		local, _, _ := strings.Cut(chunk[start:at], "+")
+		local = strings.Trim(strings.ReplaceAll(local, ".", ""), "_-")
+		if domain := looseHost(strings.TrimRight(chunk[at+1:end], "_-.")); local != "" && domain != "" {
+			s.emit(Email, local+"@"+domain)
+		}
+	}
+}
+
+// spell joins "eve at example dot com", with or without brackets.
+func (s *scanner) spell(chunk string) {
+	joiner := ""
+	switch chunk {
+	case "at", "@":
+		joiner = "@"
+	case "dot", ".":
+		joiner = "."
+	}
+	switch {
+	case joiner != "":
+		if s.spelled == "" {
+			s.spelled = s.previous
+		}
+		s.joiner = joiner
+	case s.joiner != "" && len(s.spelled)+len(chunk) < maxAddress:
+		s.spelled, s.joiner = s.spelled+s.joiner+chunk, ""
+		if !strings.Contains(s.spelled, "@") {
+			s.link(s.spelled, false)
+		} else if strings.Contains(s.spelled, ".") {
+			s.emails(s.spelled)
+		}
+	case s.spelled != "":
+		s.spelled, s.joiner = "", ""
+	}
+}

@@ -1,0 +1,193 @@
+package ident
+
+import (
+	"net/netip"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
+)
+
+func isHostByte(c byte) bool { return isWordByte(c) || c == '.' || c == '-' || c == '_' }
+
+// schemeEnd returns where the host of a link starts, or 0 if s has no scheme.
+// Browsers accept any slashes after the schemes of the web, or none.
+func schemeEnd(s string) int {
+	colon := strings.Index(s, "://")
+	if colon < 0 {
+		scheme, _, found := strings.Cut(s, ":")
+		switch scheme = lowerASCII(scheme); {
+		case found && (scheme == "http" || scheme == "https" || scheme == "ws" || scheme == "wss" || scheme == "ftp"):
+			colon = len(scheme)
+		default:
+			return 0
+		}
+	}
+	return len(s) - len(strings.TrimLeft(s[colon+1:], `/\`))
+}
+
+// looseLink returns the hosts that a link may reach, and its path. There are two
+// when a backslash stands before an @, since parsers disagree on that.
+func looseLink(rest string, certain bool) (hosts [2]string, linkPath string) {
+	authority := rest
+	if i := strings.IndexAny(rest, "/?#"); i >= 0 {
+		authority, linkPath = rest[:i], rest[i:]
+	}
+	if i := strings.IndexAny(linkPath, "?#"); i >= 0 {
+		linkPath = linkPath[:i]
+	}
+	if !certain && linkPath == "" && strings.Contains(authority, "@") && !strings.Contains(authority, ":") {
+		return hosts, "" // a mail address
+	}
+	before, _, split := strings.Cut(authority, `\`)
+	hosts[0] = hostOf(before, certain)
+	if split && strings.Contains(authority, "@") {
+		hosts[1] = hostOf(authority, certain)
+	}
+	if linkPath != "" {
+		linkPath = strings.TrimSuffix(path.Clean(linkPath), "/")
+	}
+	return hosts, linkPath
+}
+
+func hostOf(authority string, certain bool) string {
+	host := authority[strings.LastIndexByte(authority, '@')+1:]
+	if strings.HasPrefix(host, "[") {
+		host, _, _ = strings.Cut(host[1:], "]")
+		return looseIPv6(host)
+	}
+	host, _, _ = strings.Cut(host, ":")
+	host = strings.Trim(host, ".")
+	if host == "" || len(host) > maxAddress {
+		return ""
+	}
+	if isDigit(host[0]) && (certain || strings.Count(host, ".") == 3) {
+		if address, ok := parseIPv4(host); ok {
+			return address.String()
+		}
+	}
+	for i := range len(host) {
+		if !isHostByte(host[i]) {
+			return ""
+		}
+	}
+	if dot := strings.LastIndexByte(host, '.'); !certain && (dot < 0 || len(host)-dot < 3 || isDigit(host[dot+1])) {
+		return ""
+	}
+	return strings.TrimPrefix(looseHost(host), "www.")
+}
+
+func looseIPv6(host string) string {
+	address, err := netip.ParseAddr(host)
+	if err != nil {
+		return ""
+	}
+	return address.Unmap().String()
+}
+
+func looseHost(host string) string {
+	if len(host) <= maxAddress && strings.Contains(host, "xn--") {
+		if decoded, err := idna.Punycode.ToUnicode(host); err == nil {
+			return fold(decoded)
+		}
+	}
+	return host
+}
+
+// parseIPv4 reads an address as resolvers do: one to four parts, each decimal,
+// octal or hex, of which the last fills the remaining bytes.
+func parseIPv4(host string) (netip.Addr, bool) {
+	var address uint64
+	bits, parts := 32, strings.Count(host, ".")+1
+	for part := range strings.SplitSeq(host, ".") {
+		width := 8
+		if parts--; parts == 0 {
+			width = bits
+		}
+		if bits == 0 {
+			return netip.Addr{}, false
+		}
+		n, err := strconv.ParseUint(part, 0, width)
+		if err != nil {
+			return netip.Addr{}, false
+		}
+		bits -= width
+		address |= n << bits
+	}
+	return netip.AddrFrom4([4]byte{byte(address >> 24), byte(address >> 16), byte(address >> 8), byte(address)}), true
+}
+
+// LooseLink returns the hosts that a value reaches when it is used as a link, and
+// its path, as [Scan] spells them. A host may be empty.
+func LooseLink(value string) (hosts [2]string, linkPath string) {
+	// Browsers drop tabs and line ends from a link.
+	value = strings.Map(func(r rune) rune {
+		if r == '\t' || r == '\n' || r == '\r' {
+			return -1
+		}
+		return r
+	}, strings.TrimSpace(value))
+	value = fold(value)
+	rest := strings.TrimLeft(value[schemeEnd(value):], "/")
+	if hosts, linkPath = looseLink(rest, true); hosts[0] == "" {
+		return looseLink(fold(Unescape(rest)), true)
+	}
+	return hosts, linkPath
+}
+
+// exactURL spells a link so that only the web's two schemes, "www." and a final
+// slash make no difference. A link that parsers could read in two ways keeps its
+// own spelling, behind a mark that no allow entry has.
+func exactURL(value string) string {
+	full := value
+	if !strings.Contains(value, "://") {
+		full = "https://" + value
+	}
+	u, err := url.Parse(full)
+	if err != nil || u.User != nil || u.Host == "" || strings.ContainsAny(value, "\\ ") || climbs(u.Path) {
+		return "?" + value
+	}
+	exact := strings.TrimPrefix(lowerASCII(u.Host), "www.")
+	if u.Scheme != "http" && u.Scheme != "https" {
+		exact = u.Scheme + "://" + exact
+	}
+	exact += strings.TrimSuffix(u.EscapedPath(), "/")
+	if u.RawQuery != "" {
+		exact += "?" + u.RawQuery
+	}
+	return exact
+}
+
+func climbs(linkPath string) bool {
+	return strings.Contains(linkPath, "/..") || strings.Contains(linkPath, `\`)
+}
+
+// isLink reports whether a word is a link, or a domain that a mail or chat
+// program would turn into one.
+func isLink(word string) bool {
+	if schemeEnd(word) > 0 {
+		return true
+	}
+	if !strings.Contains(word, ".") {
+		return false
+	}
+	word = fold(word)
+	hosts, linkPath := looseLink(word, false)
+	host := hosts[0]
+	if host == "" || word[0] == '.' {
+		return false
+	}
+	ending := host[strings.LastIndexByte(host, '.')+1:]
+	if isDigit(ending[0]) {
+		return true
+	}
+	switch ending {
+	case "md", "py", "rs", "sh", "pl", "ps", "so", "cc", "tf", "zip", "mov", "java":
+		return linkPath != "" || strings.HasPrefix(word, "www.") // more often a file
+	}
+	_, registered := publicsuffix.PublicSuffix("x." + ending)
+	return registered || ending == "example" || ending == "test"
+}
