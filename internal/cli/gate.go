@@ -52,10 +52,12 @@ Exit status: 0 nothing was stopped, 1 something was, 2 could not run.`,
 
 func runGate(ctx context.Context, std streams, stream *events.Stream, path string) error {
 	var status error
+	empty := true
 	for batch, err := range std.lines(path) {
 		if err != nil {
 			return err
 		}
+		empty = false
 		for _, line := range batch {
 			answer := stream.Handle(ctx, line)
 			if answer == nil {
@@ -72,6 +74,9 @@ func runGate(ctx context.Context, std streams, stream *events.Stream, path strin
 				return err
 			}
 		}
+	}
+	if empty {
+		std.warn("%s holds no events", displayName(path))
 	}
 	return status
 }
