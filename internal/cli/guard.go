@@ -40,11 +40,13 @@ type openGuard struct {
 
 // open builds the Guard. The caller closes it.
 func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard, error) {
+	config := gate.Config{Mode: gate.Mode(f.mode), Allow: f.allow}
+	err := config.Validate() // before a mistyped flag can create an audit file
+	if err != nil {
+		return nil, err
+	}
 	g := &openGuard{}
-	options = append(options, vouchgate.WithPolicy(&policy.Policy{
-		Gate: gate.Config{Mode: gate.Mode(f.mode), Allow: f.allow},
-	}))
-	var err error
+	options = append(options, vouchgate.WithPolicy(&policy.Policy{Gate: config}))
 	if f.audit != "" {
 		if g.ledger, err = ledger.Open(f.audit); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)
