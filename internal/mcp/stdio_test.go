@@ -38,7 +38,7 @@ func startWire(t *testing.T, script string, arguments ...string) *wire {
 	must(t, err)
 	w.pipe, w.output = output, bufio.NewReader(output)
 	must(t, w.Start())
-	hung := time.AfterFunc(time.Minute, func() { _ = w.Process.Kill() })
+	hung := time.AfterFunc(45*time.Second, func() { _ = w.Process.Kill() })
 	t.Cleanup(func() {
 		hung.Stop()
 		_ = w.Process.Kill()
