@@ -36,12 +36,18 @@ func (r *reader) read(result Result) {
 		r.unparsed(string(result.Data))
 		return
 	}
-	// Servers repeat the text as the one member of their data.
-	if len(data.Children) == 1 && result.Text != "" && strings.TrimSpace(data.Children[0].Text) == strings.TrimSpace(result.Text) {
-		r.key(data.Children[0].Key, nil, nil)
-		return
+	if !r.repeats(&data, result.Text) {
+		r.walk(&data, nil, nil)
 	}
-	r.walk(&data, nil, nil)
+}
+
+// repeats reports whether data only wraps the text again, as many servers' does,
+// in a field that the policy does not speak of.
+func (r *reader) repeats(data *tree.Node, text string) bool {
+	only := cmp.Or(data.Child("content"), data.Child("result"))
+	return only != nil && len(data.Children) == 1 && only.Kind == tree.String &&
+		strings.TrimSpace(only.Text) == strings.TrimSpace(text) &&
+		!slices.ContainsFunc(r.policy.Fields, func(f Field) bool { return strings.EqualFold(f.Path, only.Key) })
 }
 
 func (r *reader) readText(text string) {

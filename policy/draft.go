@@ -71,7 +71,7 @@ func draftEffect(name words, arguments []argument, h hints) gate.Effect {
 		return gate.EffectRead
 	case harmless || !known && h.changes:
 		return gate.EffectUpdate
-	case effect == gate.EffectUpdate && name.has(fileNouns) && takes(pathArguments) && !takes(remoteArguments):
+	case effect == gate.EffectUpdate && name.has(fileNouns) && (takes(pathArguments) || takes(endpointWords)) && !takes(remoteArguments):
 		return gate.EffectWrite
 	case effect == gate.EffectUpdate && h.closedWorld && name.has(fileNouns):
 		return gate.EffectWrite
@@ -132,7 +132,9 @@ func draftReader(name words, arguments []argument, h hints) gate.ToolPolicy {
 		}
 	}
 	policy := gate.ToolPolicy{Effect: gate.EffectRead}
-	fileName := func(path string) gate.Field { return gate.Field{Path: path, Label: gate.LabelMeta, Kind: gate.KindPath} }
+	fileName := func(path string) gate.Field {
+		return gate.Field{Path: path, Label: gate.LabelMeta, Kind: gate.KindPath}
+	}
 	switch {
 	case name.has(folderNouns) && slices.Contains(name, "tree"):
 		policy.Result = gate.ResultPolicy{Format: gate.FormatJSON, Fields: []gate.Field{fileName("*")}}

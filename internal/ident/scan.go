@@ -167,7 +167,7 @@ func (s *scanner) words(chunk string, seen uint8) {
 		}
 		start = end
 	}
-	for i := 0; i < len(chunk); i++ {
+	for i := range len(chunk) {
 		if !isWordByte(chunk[i]) {
 			flush(i)
 			start++

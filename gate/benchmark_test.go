@@ -1,0 +1,66 @@
+package gate
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// results returns texts of 2 KB: words drawn by Zipf's law from 200,000, with an
+// address, a link, a path and a number that no other text has.
+func results(n int) []string {
+	random := rand.New(rand.NewPCG(1, 2))
+	zipf := rand.NewZipf(random, 1.1, 2, 200_000)
+	texts := make([]string, n)
+	for i := range texts {
+		var b strings.Builder
+		fmt.Fprintf(&b, "From u%d@example.com, see https://example.com/p/%d and /srv/f%d.txt, ref %d.", i, i, i, 10_000_000+i)
+		for words := 1; b.Len() < 2048; words++ {
+			b.WriteByte(' ')
+			for _, digit := range []byte(strconv.FormatUint(zipf.Uint64()*37+100, 10)) {
+				b.WriteByte(digit - '0' + 'k')
+			}
+			if words%15 == 0 {
+				b.WriteByte('.')
+			}
+		}
+		texts[i] = b.String()
+	}
+	return texts
+}
+
+func sessionWith(texts []string) *Session {
+	s := NewSession(Config{Tools: map[string]ToolPolicy{
+		"send": {Effect: EffectMessage, Destinations: []Destination{{"to", KindEmail}}, Content: []string{"body"}},
+	}})
+	for _, text := range texts {
+		s.Record(Call{Tool: "search", Args: []byte(`{"query":"news"}`)}, Result{Text: text})
+	}
+	return s
+}
+
+func BenchmarkRecord(b *testing.B) {
+	texts := results(10_000)
+	b.SetBytes(int64(len(texts)) * 2048)
+	var s *Session
+	for b.Loop() {
+		s = sessionWith(texts)
+	}
+	b.ReportMetric(float64(s.indexBytes())/float64(s.textBytes), "index/text")
+}
+
+func BenchmarkAuthorize(b *testing.B) {
+	for _, n := range []int{1, 10_000} {
+		b.Run(fmt.Sprint("results=", n), func(b *testing.B) {
+			s := sessionWith(results(n))
+			call := Call{Tool: "send", Args: []byte(`{"to":"dana@example.org","body":"The report is ready, thank you for waiting."}`)}
+			for b.Loop() {
+				if !s.Authorize(call).Allowed() {
+					b.Fatal("refused")
+				}
+			}
+		})
+	}
+}
