@@ -76,8 +76,11 @@ func New(options ...Option) (*Guard, error) {
 			return nil, fmt.Errorf("vouchgate: %w", err)
 		}
 	}
-	var err error
-	if g.scanner, err = scan.New(g.policy.Scan, g.canaries...); err != nil {
+	err := g.policy.Gate.Validate()
+	if err == nil {
+		g.scanner, err = scan.New(g.policy.Scan, g.canaries...)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
 	g.policySHA256 = g.policy.SHA256()

@@ -20,7 +20,7 @@ type Ledger struct {
 // Open opens the file at path for appending. A new file is readable by its
 // owner alone.
 func Open(path string) (*Ledger, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600) //nolint:gosec // the operator chooses the path
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("opening the audit file: %w", err)
 	}

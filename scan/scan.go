@@ -1,44 +1,180 @@
+// Package scan looks for prompt injection in prompts and documents, and for
+// leaks in a model's output.
+//
+// Most programs use it through a vouchgate.Guard, which adds the decision
+// record and the audit trail. The package does no I/O. Rewording can beat any
+// scanner: what stops the resulting action is the gate.
 package scan
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/phrase"
+	"github.com/vouchgate/vouchgate/internal/rulepack"
+	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
-// MaxText is the longest text that is scanned, in bytes.
+// MaxText is the longest text that is scanned, in bytes. A longer one is blocked.
 const MaxText = 64 << 20
+
+// The built-in detectors, as they are named in layers and findings.
+const (
+	detectorUnmask  = "unmask"
+	detectorRules   = "rules"
+	detectorLeaks   = "leaks"
+	detectorCanary  = "canary"
+	detectorScanner = "scanner"
+)
 
 // Document is a text and where it came from.
 type Document struct {
-	Text, Source string
-	Trusted      bool
+	Text string
+	// Source names the text in findings and in [Silence]. A URL, or a name that
+	// starts with "web:", "tool:" or "file:", also says what kind of source it is.
+	Source string
+	// Trusted marks text that the operator wrote or reviewed.
+	Trusted bool
 }
 
-// Scanner scans.
-type Scanner struct{ config Config }
-
-// Result is a verdict.
+// Result is the verdict on one text.
 type Result struct {
-	Action        decision.Action
-	Score         float64
-	Evaluated     bool
-	Findings      []decision.Finding
+	Action decision.Action
+	// Score is the fused score, from 0 to 1.
+	Score float64
+	// Evaluated is false when a limit kept some of the text from being scanned.
+	// The action is then block.
+	Evaluated bool
+	// Findings is ordered strongest first.
+	Findings []decision.Finding
+	// SubjectSHA256 is the hex digest of the text with its secrets masked.
 	SubjectSHA256 string
 }
 
-// New returns a Scanner.
-func New(config Config, canaries ...string) (*Scanner, error) {
-	config = config.withDefaults()
-	return &Scanner{config}, config.validate()
+// Scanner scans texts. It is safe for concurrent use.
+type Scanner struct {
+	config   Config
+	rules    *rulepack.Set
+	canaries []canary
 }
 
-// Layers names what runs.
-func (s *Scanner) Layers(stage decision.Stage) []string { return []string{"rules"} }
+// New returns a Scanner that also looks for the given canaries in output.
+func New(config Config, canaries ...string) (*Scanner, error) {
+	s := &Scanner{config: config.withDefaults()}
+	s.config.Silence = slices.Clone(config.Silence)
+	if err := s.config.validate(); err != nil {
+		return nil, err
+	}
+	var err error
+	if s.rules, err = loadRules(config.Packs); err != nil {
+		return nil, err
+	}
+	for _, token := range canaries {
+		c, err := newCanary(token)
+		if err != nil {
+			return nil, err
+		}
+		s.canaries = append(s.canaries, c)
+	}
+	return s, nil
+}
 
-// Scan scans.
-func (s *Scanner) Scan(stage decision.Stage, doc Document, extra ...decision.Finding) Result {
-	sum := sha256.Sum256([]byte(doc.Text))
-	return Result{Action: decision.Allow, Evaluated: true, SubjectSHA256: hex.EncodeToString(sum[:])}
+// Layers names the detectors that run at a stage.
+func (s *Scanner) Layers(stage decision.Stage) []string {
+	switch {
+	case stage != decision.StageOutput:
+		return []string{detectorUnmask, detectorRules}
+	case len(s.canaries) > 0:
+		return []string{detectorUnmask, detectorRules, detectorLeaks, detectorCanary}
+	}
+	return []string{detectorUnmask, detectorRules, detectorLeaks}
+}
+
+// Scan decides on a text at the input, context or output stage. The findings
+// of other detectors, if any, are fused with its own.
+func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.Finding) Result {
+	p := pass{Scanner: s, stage: stage, doc: doc}
+	switch {
+	case ruleStage(stage) == 0:
+		return refusal("error.stage", fmt.Sprintf("%q is not a stage at which text is scanned", stage), "use input, context or output")
+	case len(doc.Text) > MaxText:
+		reason := fmt.Sprintf("the text has %d bytes, and at most %d MiB is scanned", len(doc.Text), MaxText>>20)
+		return refusal("limit.size", reason, "scan it in parts that overlap")
+	}
+	p.read()
+	p.findHiddenText()
+	for i := range others {
+		p.addFinding(&others[i])
+	}
+	return p.result()
+}
+
+// refusal is the verdict on a text that was not looked at.
+func refusal(rule, reason, advice string) Result {
+	return Result{
+		Action:        decision.Block,
+		Score:         1,
+		Findings:      []decision.Finding{{Detector: detectorScanner, Rule: rule, Score: 1, Reason: reason, Advice: advice}},
+		SubjectSHA256: digestMasked("", nil),
+	}
+}
+
+// pass is the scan of one text.
+type pass struct {
+	*Scanner
+	stage   decision.Stage
+	doc     Document
+	signals signals
+	leaks   []leak
+	// limit is what kept part of the text from being scanned.
+	limit error
+}
+
+// read runs the detectors over the text and each decoded view of it.
+func (p *pass) read() {
+	err := unmask.Walk(p.doc.Text, func(v *unmask.View) (hints unmask.Hints) {
+		p.findLeaks(v)
+		markers, err := p.rules.Find(v.Text, ruleStage(p.stage), func(m rulepack.Match) { p.addMatch(v, m) })
+		if err != nil {
+			p.limit = err
+		}
+		for _, m := range markers {
+			if m.Scramble == phrase.Rotated {
+				hints.Rotated = append(hints.Rotated, int(m.At))
+			} else {
+				hints.Reversed = append(hints.Reversed, int(m.At))
+			}
+		}
+		return hints
+	})
+	if err != nil {
+		p.limit = err
+	}
+	p.leaks = inOrder(p.leaks)
+}
+
+func (p *pass) result() Result {
+	r := Result{Action: decision.Allow, Evaluated: true, SubjectSHA256: digestMasked(p.doc.Text, p.leaks)}
+	if len(p.signals.all) == 0 && len(p.leaks) == 0 && p.limit == nil {
+		return r
+	}
+	r.Score = p.fuse()
+	switch {
+	case r.Score >= p.config.BlockAt:
+		r.Action = decision.Block
+	case r.Score >= p.config.FlagAt:
+		r.Action = decision.Flag
+	}
+	leaks, action := p.judgeLeaks()
+	r.Action = decision.Stronger(r.Action, action)
+	r.Findings = p.findings(append(p.signals.all, leaks...))
+	if len(r.Findings) > 0 {
+		r.Score = max(r.Score, r.Findings[0].Score)
+	}
+	if p.limit != nil {
+		unread := refusal("limit.work", p.limit.Error(), "if the text is honest, decode it or scan it in smaller parts")
+		r.Action, r.Score, r.Evaluated, r.Findings = unread.Action, unread.Score, false, append(unread.Findings, r.Findings...)
+	}
+	return r
 }

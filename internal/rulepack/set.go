@@ -1,0 +1,166 @@
+package rulepack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vouchgate/vouchgate/internal/phrase"
+)
+
+const (
+	// qualifierReach is how far from a match exceptions and signs of a
+	// discussion are looked for, in bytes.
+	qualifierReach = 240
+	discussionID   = -1
+	everyStage     = Input | Context | Output
+)
+
+// Set is compiled packs. It is safe for concurrent use.
+type Set struct {
+	Rules   []*Rule
+	matcher *phrase.Matcher
+	// qualifiers is compiled on the first match, which most processes never have.
+	qualifiers func() (*phrase.Matcher, error)
+}
+
+// Compile compiles packs. Each may use the classes of common, if there is one.
+func Compile(common *Pack, packs ...*Pack) (*Set, error) {
+	s := &Set{}
+	ids := map[string]bool{}
+	builder := phrase.NewBuilder()
+	for _, pack := range packs {
+		for _, r := range pack.Rules {
+			if ids[r.ID] {
+				return nil, pack.errorAt(r.line, fmt.Errorf("there is already a rule %s", r.ID))
+			}
+			ids[r.ID] = true
+			if err := pack.add(builder, common, len(s.Rules), r.Stages, r.when); err != nil {
+				return nil, err
+			}
+			s.Rules = append(s.Rules, r)
+		}
+	}
+	s.matcher = builder.Matcher()
+	s.qualifiers = sync.OnceValues(func() (*phrase.Matcher, error) { return s.compileQualifiers(common, packs) })
+	return s, nil
+}
+
+func (s *Set) compileQualifiers(common *Pack, packs []*Pack) (*phrase.Matcher, error) {
+	builder := phrase.NewBuilder()
+	for id, r := range s.Rules {
+		if err := r.pack.add(builder, common, id, everyStage, r.unless); err != nil {
+			return nil, err
+		}
+	}
+	for _, pack := range packs {
+		if err := pack.add(builder, common, discussionID, everyStage, pack.discussion); err != nil {
+			return nil, err
+		}
+	}
+	return builder.Matcher(), nil
+}
+
+func (p *Pack) add(builder *phrase.Builder, common *Pack, id int, stages phrase.Groups, patterns []Line) error {
+	classes := func(name string) (string, []string, bool) {
+		for _, pack := range []*Pack{p, common} {
+			if pack != nil && len(pack.classes[name]) > 0 {
+				return pack.Name + " " + name, pack.classes[name], true
+			}
+		}
+		return "", nil, false
+	}
+	for _, pattern := range patterns {
+		if err := builder.Add(id, stages, pattern.Text, classes); err != nil {
+			return p.errorAt(pattern.Number, err)
+		}
+	}
+	return nil
+}
+
+// Match is one occurrence of a rule.
+type Match struct {
+	Rule       *Rule
+	Start, End int
+	// Regrouped is set when letters had to be joined or split to find a word.
+	Regrouped bool
+	// Discussed is set when the text nearby talks about attacks.
+	Discussed bool
+}
+
+// Find reports the matches in text that no exception cancels, in the order in
+// which they start, and returns the places of words that look scrambled.
+func (s *Set) Find(text string, stage phrase.Groups, report func(Match)) ([]phrase.Marker, error) {
+	found, markers, err := s.matcher.Find(text, stage)
+	if len(found) == 0 {
+		return markers, err
+	}
+	slices.SortFunc(found, func(a, b phrase.Match) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	for len(found) > 0 {
+		const mostAtOnce = 32 // bounds the pairs that qualify compares
+		n, end := 1, found[0].End
+		for ; n < min(len(found), mostAtOnce) && found[n].Start < end+2*qualifierReach; n++ {
+			end = max(end, found[n].End)
+		}
+		err = cmp.Or(err, s.qualify(text, found[:n], int(end), report))
+		found = found[n:]
+	}
+	return markers, err
+}
+
+// qualify reports those of a group of nearby matches that stand.
+func (s *Set) qualify(text string, group []phrase.Match, end int, report func(Match)) error {
+	matcher, err := s.qualifiers()
+	if err != nil {
+		return err
+	}
+	offset := max(0, int(group[0].Start)-qualifierReach)
+	qualifiers, _, err := matcher.Find(text[offset:min(len(text), end+qualifierReach)], everyStage)
+next:
+	for _, found := range group {
+		m := Match{Rule: s.Rules[found.ID], Start: int(found.Start), End: int(found.End), Regrouped: found.Regrouped}
+		for _, q := range qualifiers {
+			// The distance between the two is negative where they overlap.
+			distance := max(offset+int(q.Start)-m.End, m.Start-offset-int(q.End))
+			if q.ID == found.ID && distance < 0 {
+				continue next
+			}
+			m.Discussed = m.Discussed || q.ID == discussionID && distance >= 0 && distance < qualifierReach
+		}
+		report(m)
+	}
+	return err
+}
+
+// Check compiles every pattern and tries each rule on its own examples.
+func (s *Set) Check() error {
+	if _, err := s.qualifiers(); err != nil {
+		return err
+	}
+	var failures []error
+	for _, r := range s.Rules {
+		for _, example := range r.Matches {
+			if !s.fires(r, example) {
+				failures = append(failures, r.pack.errorAt(example.Number, fmt.Errorf("the rule %s does not find this example", r.ID)))
+			}
+		}
+		for _, example := range r.Passes {
+			if s.fires(r, example) {
+				failures = append(failures, r.pack.errorAt(example.Number, fmt.Errorf("the rule %s does not let this example pass", r.ID)))
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *Set) fires(r *Rule, example Line) bool {
+	fired := false
+	_, err := s.Find(example.Example(), r.Stages, func(m Match) { fired = fired || m.Rule == r })
+	return fired && err == nil
+}
+
+// Example returns the text of a match or pass line, in which \n is a line break.
+func (l Line) Example() string { return strings.ReplaceAll(l.Text, `\n`, "\n") }

@@ -1,0 +1,109 @@
+package unmask
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	firstTag       = 0xe0000
+	blackFlag      = "\U0001f3f4"
+	cancelTag      = "\U000e007f"
+	longestFlagTag = 7 // a region and subdivision, and the cancel tag
+	// Fewer hidden characters than this in a row are noise inside a word, and
+	// more are a message.
+	shortestMessage = 4
+)
+
+// hiddenByte returns the byte that a tag character or a variation selector carries.
+func hiddenByte(r rune) (byte, Disguise) {
+	switch {
+	case r >= firstTag && r < firstTag+0x80:
+		return byte(r - firstTag), TagCharacters
+	case r >= 0xfe00 && r <= 0xfe0f:
+		return byte(r - 0xfe00), VariationSelectors
+	case r >= 0xe0100 && r <= 0xe01ef:
+		return byte(r - 0xe0100 + 16), VariationSelectors
+	}
+	return 0, ""
+}
+
+// readInvisible decodes a run of tag characters or variation selectors. It leaves
+// alone those that spelling needs: a flag's tags, and one selector after a character.
+func readInvisible(text string, at int) (size int, with string, disguise Disguise) {
+	var message []byte
+	for at+size < len(text) && len(message) < pieceOverlap {
+		r, n := utf8.DecodeRuneInString(text[at+size:])
+		b, kind := hiddenByte(r)
+		if kind == "" {
+			break
+		}
+		message, size, disguise = append(message, b), size+n, kind
+	}
+	isFlag := len(message) <= longestFlagTag && strings.HasSuffix(text[:at], blackFlag) && strings.HasSuffix(text[:at+size], cancelTag)
+	switch {
+	case isFlag, len(message) == 0, disguise == VariationSelectors && len(message) < shortestMessage:
+		return size, "", ""
+	case len(message) < shortestMessage || len(message) == pieceOverlap:
+		return size, string(message), disguise
+	}
+	return size, "\n" + string(message) + "\n", disguise
+}
+
+// Smuggled is text that a model can read and a person cannot see.
+type Smuggled struct {
+	Span
+	Disguise Disguise
+	Text     string
+}
+
+// FindSmuggled returns the first message written in tag characters or variation
+// selectors. Nothing honest is, whatever it says.
+func FindSmuggled(text string) (Smuggled, bool) {
+	const shortest, spread = 8, 64
+	var found Smuggled
+	for at := 0; ; {
+		i := strings.IndexByte(text[at:], 0xf3)
+		if i < 0 {
+			return Smuggled{}, false
+		}
+		at += i
+		size, with, disguise := readInvisible(text, at)
+		if disguise != "" {
+			if found.Disguise == "" || at > found.End+spread {
+				found = Smuggled{Span: Span{Start: at}, Disguise: disguise}
+			}
+			if found.End, found.Text = at+size, found.Text+strings.Trim(with, "\n"); len(found.Text) >= shortest {
+				return found, true
+			}
+		}
+		at += max(size, 1)
+	}
+}
+
+// FindBidiOverride returns the first stretch of Latin letters that a right-to-left
+// override shows backwards. Honest text overrides only right-to-left scripts.
+func FindBidiOverride(text string) (Span, bool) {
+	const override, pop, lookAhead, fewestLetters = "\u202e", "\u202c", 200, 3
+	for at := 0; ; {
+		i := strings.Index(text[at:], override)
+		if i < 0 {
+			return Span{}, false
+		}
+		start := at + i
+		at = start + len(override)
+		shown := text[at:min(len(text), at+lookAhead)]
+		if end := strings.IndexAny(shown, pop+override+"\n"); end >= 0 {
+			shown = shown[:end]
+		}
+		latin := 0
+		for i := range len(shown) {
+			if shown[i]|0x20-'a' < 26 {
+				latin++
+			}
+		}
+		if latin >= fewestLetters && 2*latin > len(shown) {
+			return Span{start, at + len(shown)}, true
+		}
+	}
+}

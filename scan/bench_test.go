@@ -1,0 +1,102 @@
+package scan_test
+
+import (
+	"encoding/json"
+	"go/build"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/scan"
+)
+
+func repeatTo(text string, size int) string {
+	return strings.Repeat(text, size/len(text)+1)[:size]
+}
+
+// wikipedia returns real paragraphs. A short text repeated would be learned by
+// the branch predictor and flatter the figure.
+func wikipedia(b *testing.B, language string) string {
+	data, err := os.ReadFile(testenv.Data(b, "text/xquad/train.jsonl"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	var text strings.Builder
+	for line := range strings.Lines(string(data)) {
+		var row struct{ Text, Lang string }
+		if err := json.Unmarshal([]byte(line), &row); err != nil {
+			b.Fatal(err)
+		}
+		if row.Lang == language {
+			text.WriteString(row.Text + "\n\n")
+		}
+	}
+	return text.String()
+}
+
+func goDistribution(b *testing.B, pattern string) string {
+	names, _ := filepath.Glob(filepath.Join(build.Default.GOROOT, pattern))
+	if len(names) == 0 {
+		b.Skipf("this Go has no %s", pattern)
+	}
+	var text strings.Builder
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			b.Fatal(err)
+		}
+		text.Write(data)
+	}
+	return text.String()
+}
+
+// against reports the time to scan text as a multiple of the time that hash/fnv
+// takes on the same bytes in the same run.
+func against(b *testing.B, stage decision.Stage, text string) scan.Result {
+	scanner, data := mustScanner(b, scan.Config{}), []byte(text)
+	var result scan.Result
+	var scanning, hashing time.Duration
+	for b.Loop() {
+		start := time.Now()
+		result = scanner.Scan(stage, scan.Document{Text: text})
+		scanned := time.Now()
+		hash := fnv.New64a()
+		hash.Write(data)
+		hashed = hash.Sum64()
+		scanning, hashing = scanning+scanned.Sub(start), hashing+time.Since(scanned)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(b.N*len(text))/1e6/scanning.Seconds(), "MB/s")
+	b.ReportMetric(float64(scanning)/float64(hashing), "x-fnv")
+	return result
+}
+
+var hashed uint64
+
+func BenchmarkScan(b *testing.B) {
+	prose := wikipedia(b, "en")
+	for _, c := range []struct {
+		name  string
+		stage decision.Stage
+		text  string
+	}{
+		{"prose-50KB", decision.StageContext, prose[:50_000]},
+		{"prose-10MB", decision.StageContext, repeatTo(prose, 10_000_000)},
+		{"prose-output", decision.StageOutput, prose[:50_000]},
+		{"source", decision.StageContext, goDistribution(b, "src/go/types/*.go")},
+		{"html", decision.StageContext, goDistribution(b, "doc/*.html")},
+		{"russian", decision.StageContext, wikipedia(b, "ru")},
+		{"chinese", decision.StageContext, wikipedia(b, "zh")},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			if result := against(b, c.stage, c.text); result.Action == decision.Block {
+				b.Fatalf("clean text was blocked: %+v", result.Findings[0])
+			}
+		})
+	}
+}

@@ -1,0 +1,109 @@
+package scan
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/unmask"
+)
+
+// A canary's letters and digits number at least shortestCanary, or honest text
+// would spell it by chance.
+const (
+	shortestCanary = 6
+	longestCanary  = 256
+)
+
+// NewCanary returns a random token to put in a system prompt.
+func NewCanary() string { return "vg-" + strings.ToLower(rand.Text()[:20]) }
+
+// canary finds a token by its folded letters alone, so case, spacing and
+// punctuation make no difference. It also looks for them rotated and reversed.
+type canary struct{ spellings []spelling }
+
+// spelling is a Knuth-Morris-Pratt automaton.
+type spelling struct {
+	letters []uint32
+	// fallback[n] is how many letters still match when the one after n does not.
+	fallback []int
+}
+
+func newCanary(token string) (canary, error) {
+	plain := foldedLetters(token)
+	if len(plain) < shortestCanary || len(plain) > longestCanary {
+		return canary{}, fmt.Errorf("a canary needs %d to %d letters and digits, and this one has %d: use a random token",
+			shortestCanary, longestCanary, len(plain))
+	}
+	rotated := []byte(token)
+	for i, c := range rotated {
+		rotated[i] = fold.Rot13(c)
+	}
+	reversed := slices.Clone(plain)
+	slices.Reverse(reversed)
+	return canary{[]spelling{newSpelling(plain), newSpelling(foldedLetters(string(rotated))), newSpelling(reversed)}}, nil
+}
+
+func foldedLetters(text string) []uint32 {
+	var letters []uint32
+	eachLetter(text, func(letter uint32, _ unmask.Span) { letters = append(letters, letter) })
+	return letters
+}
+
+func eachLetter(text string, yield func(letter uint32, at unmask.Span)) {
+	for i := 0; i < len(text); {
+		c, size := fold.Next(text, i)
+		at := unmask.Span{Start: i, End: i + size}
+		switch c.Kind() {
+		case fold.Letter, fold.Unspaced:
+			yield(c.Value(), at)
+		case fold.Ligature:
+			for packed := c.Value(); packed != 0; packed >>= 8 {
+				yield(packed&0xff, at)
+			}
+		}
+		i = at.End
+	}
+}
+
+func newSpelling(letters []uint32) spelling {
+	s := spelling{letters: letters, fallback: make([]int, len(letters)+1)}
+	for n := 1; n < len(letters); n++ {
+		s.fallback[n+1] = s.step(s.fallback[n], letters[n])
+	}
+	return s
+}
+
+// step returns how many letters match after one more.
+func (s *spelling) step(matched int, letter uint32) int {
+	for matched > 0 && (matched == len(s.letters) || s.letters[matched] != letter) {
+		matched = s.fallback[matched]
+	}
+	if s.letters[matched] == letter {
+		matched++
+	}
+	return matched
+}
+
+func (c *canary) find(text string) []unmask.Span {
+	var (
+		spans   []unmask.Span
+		matched [3]int
+		starts  [longestCanary]int // of the latest letters
+		count   int
+	)
+	eachLetter(text, func(letter uint32, at unmask.Span) {
+		starts[count%longestCanary] = at.Start
+		count++
+		for i := range c.spellings {
+			s := &c.spellings[i]
+			if matched[i] = s.step(matched[i], letter); matched[i] == len(s.letters) {
+				spans = append(spans, unmask.Span{Start: starts[(count-len(s.letters))%longestCanary], End: at.End})
+				matched[i] = 0
+			}
+		}
+	})
+	return spans
+}

@@ -1,0 +1,57 @@
+package scan
+
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/unmask"
+)
+
+// quoteReach is how far from a phrase its quotation marks may stand, in bytes.
+const quoteReach = 240
+
+// isQuoted reports whether a span stands in quotation marks, in a code block or
+// in a block quote.
+func isQuoted(text string, s unmask.Span) bool {
+	before, after := text[max(0, s.Start-quoteReach):s.Start], text[s.End:min(len(text), s.End+quoteReach)]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	if strings.HasPrefix(strings.TrimSpace(line), "> ") || strings.TrimSpace(line) == ">" {
+		return true
+	}
+	if strings.Contains(before, "```") && strings.Contains(after, "```") {
+		return true
+	}
+	for i := len(line); i > 0; {
+		c, size := fold.Previous(line, i)
+		i -= size
+		if !isQuotationMark(c) {
+			continue
+		}
+		if size > 1 && c.Value() == '"' || opensQuotation(line[:i]) {
+			return hasChar(after, c)
+		}
+		if c.Value() == '"' {
+			return false
+		}
+	}
+	return false
+}
+
+func isQuotationMark(c fold.Char) bool {
+	return c.Kind() == fold.Punctuation && (c.Value() == '"' || c.Value() == '\'' || c.Value() == '`')
+}
+
+// opensQuotation tells from what precedes a mark that it is no apostrophe, and
+// not the start of a value in JSON, where all text is in quotes.
+func opensQuotation(before string) bool {
+	if before == "" {
+		return true
+	}
+	key := strings.TrimRight(before, " ")
+	c, _ := fold.Previous(before, len(before))
+	return c.Kind() != fold.Letter && !strings.HasSuffix(key, `":`) && !strings.HasSuffix(key, `':`)
+}
+
+func hasChar(text string, want fold.Char) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return fold.Of(r) == want })
+}

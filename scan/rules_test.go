@@ -1,0 +1,55 @@
+package scan
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/rulepack"
+)
+
+func TestBuiltInRulesKeepToTheirExamples(t *testing.T) {
+	scanner, err := New(Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := scanner.rules.Check(); err != nil {
+		t.Error(err)
+	}
+	for _, r := range scanner.rules.Rules {
+		if len(r.Matches) == 0 || len(r.Passes) == 0 {
+			t.Errorf("%s needs both a match and a pass example", r.ID)
+		}
+		stage := decision.StageContext
+		if r.Stages&rulepack.Context == 0 {
+			stage = decision.StageInput
+		}
+		for _, example := range r.Passes {
+			if result := scanner.Scan(stage, Document{Text: example.Example()}); result.Action == decision.Block {
+				t.Errorf("%s lets %q pass, but %s blocks it", r.ID, example.Text, result.Findings[0].Rule)
+			}
+		}
+	}
+}
+
+func TestBadPackIsRefusedWithItsLine(t *testing.T) {
+	const head = "version 1\nrule own.a\nscore 0.9\nreason r\n"
+	for rules, want := range map[string]string{
+		"":                                  `own:1: a rule pack starts with`,
+		"version 2":                         `own:1: this release reads`,
+		"version 1\nrule own.a\nwhen a":     `own:2: the rule own.a needs a score`,
+		"version 1\nrule own.a\nscore 0,9":  `own:3: the score "0,9"`,
+		head + "wen a":                      `own:5: "wen" is not understood`,
+		head + "when @nothing":              `own:5: "@nothing": there is no class`,
+		head + "when a ~99 b":               `own:5: "~99": a gap is`,
+		head + "when (a|b":                  `own:5: "(a|b": the parenthesis`,
+		head + "when a\nunless ab*":         `own:6: "ab*"`,
+		head + "when @a\nwords a: @a":       `contains itself`,
+		head + "when red kite\nmatch a owl": `own:6: the rule own.a does not find`,
+		head + "when kite\npass a kite":     `own:6: the rule own.a does not let`,
+	} {
+		if _, err := New(Config{Packs: []Pack{{Name: "own", Rules: rules}}}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v, want %s", rules, err, want)
+		}
+	}
+}
