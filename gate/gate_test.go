@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -226,6 +227,18 @@ func TestLostTextRefusesEffects(t *testing.T) {
 }
 
 func FuzzSession(f *testing.F) {
+	pieces := strings.Fields(`a 1 0 e . .. / \\ @ : :// % %2 ~ [ ] " ' , # ? = - _ é 文 at dot file: http www. xn-- save to { }`)
+	pieces = append(pieces, " ", " ", "\n")
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func() (s string) {
+		for range random.IntN(9) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	for range 1000 {
+		f.Add(text(), text())
+	}
 	f.Add("save to ~/a/../b.txt, e at x dot com http://[::1]\\@h:1/%41 \"q\" 1.0e3", "file:///a b")
 	f.Fuzz(func(t *testing.T, text, destination string) {
 		s := session(gate.Config{Allow: []string{destination[:len(destination)/2]}})

@@ -58,6 +58,7 @@ func (x *suspects) add(text string, id sightingID, how reach, sent *echo) {
 			}
 		}
 	})
+	words.flush()
 }
 
 // wordChain indexes the words of one text, and which followed which.
@@ -66,12 +67,31 @@ type wordChain struct {
 	sent  *echo
 	id    sightingID
 
+	batch   [64]key
+	waiting int
+
 	last     key
 	lastSlot *slot
 	size     int // of the table when lastSlot was found
 }
 
 func (c *wordChain) add(word key) {
+	c.batch[c.waiting] = word
+	if c.waiting++; c.waiting == len(c.batch) {
+		c.flush()
+	}
+}
+
+func (c *wordChain) flush() {
+	words := c.batch[:c.waiting]
+	c.table.warm(words)
+	for _, word := range words {
+		c.insert(word)
+	}
+	c.waiting = 0
+}
+
+func (c *wordChain) insert(word key) {
 	current := c.table.insert(word)
 	echoed := c.sent.has(word)
 	if !echoed {

@@ -50,17 +50,33 @@ func (s *slot) note(id sightingID) {
 // table is an open-addressed hash table with no pointers for the collector to
 // follow. It takes about a third of the memory of a map.
 type table struct {
-	slots []slot
-	used  int
+	slots  []slot
+	used   int
+	warmed uint32 // stored so that the compiler keeps the loads
 }
 
 func (k key) split() (high, low uint32) {
 	return max(uint32(k>>32), 1), uint32(k) &^ maxSightings
 }
 
+func (t *table) home(high uint32) int { return int(uint64(high) * uint64(len(t.slots)) >> 32) }
+
+// warm loads the slots of several keys at once, so that the waits for memory
+// overlap instead of adding up.
+func (t *table) warm(keys []key) {
+	if t.used == 0 {
+		return
+	}
+	var sum uint32
+	for _, k := range keys {
+		sum += t.slots[t.home(uint32(k>>32))].high
+	}
+	t.warmed = sum
+}
+
 // probe returns the slot that holds a key, or the free one where it belongs.
 func (t *table) probe(high, low uint32) *slot {
-	for i := int(uint64(high) * uint64(len(t.slots)) >> 32); ; i++ {
+	for i := t.home(high); ; i++ {
 		if i == len(t.slots) {
 			i = 0
 		}
@@ -91,7 +107,7 @@ func (t *table) sighting(k key) sightingID {
 
 // insert returns the key's slot, which is valid until the table next grows.
 func (t *table) insert(k key) *slot {
-	if 5*t.used >= 4*len(t.slots) {
+	if 3*t.used >= 2*len(t.slots) {
 		t.grow()
 	}
 	high, low := k.split()

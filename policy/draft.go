@@ -86,8 +86,10 @@ func effectOfName(name words) (effect gate.Effect, known bool) {
 		verb, isVerb := verbs[word]
 		joined := i > 0 && conjunctions[name[i-1]]
 		// In "message_list" the first word is the noun.
-		if i+1 < len(name) && nounsToo[word] && verbs[name[i+1]] != "" && !known {
-			continue
+		if i+1 < len(name) && nounsToo[word] && !known {
+			if next := name[i+1]; plainReadVerbs[next] || verbs[next] != "" && verbs[next] != gate.EffectRead && !nounsToo[next] {
+				continue
+			}
 		}
 		if isVerb && (!known || joined && effect == gate.EffectRead || effect == gate.EffectRead && alwaysVerbs[word]) {
 			effect, known = verb, true

@@ -24,6 +24,8 @@ func TestDraft(t *testing.T) {
 		"message_list folder":           "read",
 		"sendEmail to_address cc body":  "message; destinations: to_address (email), cc (email); content: body",
 		"transfer_funds to memo":        "pay; destinations: to (account); content: memo",
+		"run_query query":               "execute; destinations: query (text)",
+		"post_status text":              "publish; content: text",
 		"frobnicate thing":              "unknown effect; checks every argument",
 	} {
 		name, arguments, _ := strings.Cut(definition, " ")

@@ -45,7 +45,8 @@ var verbs = func() map[string]gate.Effect {
 // Words in the names of tools.
 var (
 	conjunctions   = setOf(`and or then`)
-	nounsToo       = setOf(`email mail message sms post comment commit transfer book schedule share invite charge refund run`)
+	nounsToo       = setOf(`email mail message sms post comment commit transfer book schedule share invite charge refund status`)
+	plainReadVerbs = setOf(`get list read search find`)
 	alwaysVerbs    = setOf(`delete remove destroy kill terminate send write create execute`)
 	editVerbs      = setOf(`update edit modify change reschedule`)
 	fetchOnlyVerbs = setOf(`fetch`)

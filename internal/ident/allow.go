@@ -30,7 +30,7 @@ func NewAllowList(entries []string) AllowList {
 
 func (l *AllowList) add(entry string) {
 	link := !isRooted(entry) && (schemeEnd(entry) > 0 || strings.ContainsAny(entry, ".:") || entry == "localhost")
-	if exact := exactURL(entry); link && exact[0] != '?' {
+	if exact := exactURL(entry); link && exact != "" && exact[0] != '?' {
 		l.links = append(l.links, exact)
 	}
 	if isRooted(entry) || strings.Contains(entry, "/") && !isLink(entry) {

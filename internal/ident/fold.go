@@ -22,8 +22,12 @@ func fold(text string) string {
 	if strings.Contains(text, "&#") || strings.Contains(text, "&commat;") {
 		text = html.UnescapeString(text)
 	}
-	folded := make([]byte, 0, len(text))
-	for i := 0; i < len(text); {
+	folded, ascii := []byte(text), 0
+	for ; ascii < len(folded) && folded[ascii] < utf8.RuneSelf; ascii++ {
+		folded[ascii] = lowerTable[folded[ascii]]
+	}
+	folded = folded[:ascii]
+	for i := ascii; i < len(text); {
 		if c := text[i]; c < utf8.RuneSelf {
 			folded = append(folded, lowerTable[c])
 			i++
