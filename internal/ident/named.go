@@ -29,7 +29,7 @@ func Named(text string, emit func(Value)) {
 			Readings(word, emit)
 		}
 		if first, _ := utf8.DecodeRuneInString(word); len(text) <= maxCasualText || unicode.IsUpper(first) {
-			for end := i + 2; end <= min(i+maxNameWords, len(words)); end++ {
+			for end := i + 2; end <= min(i+maxNameWords, len(words)) && words[end-1] != ""; end++ {
 				emit(New(Name, strings.Join(words[i:end], " ")))
 			}
 		}
