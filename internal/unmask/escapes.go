@@ -50,7 +50,7 @@ func (f *escapeFinder) find(from int) (edit, bool) {
 			return edit{}, false
 		}
 		size, with, disguise := readEscape(text, at)
-		if e := (edit{Span{at, at + size}, with, disguise}); disguise != "" && (f.everywhere || f.view.Reveals(e.Span)) {
+		if e := (edit{Span{at, at + size}, with, disguise}); disguise != "" && (f.everywhere || f.view.decoded(e.Span)) {
 			return e, true
 		}
 		from = at + max(size, 1) - 1

@@ -23,7 +23,7 @@ func (w *walker) undoMarkup(v *View) {
 				return edit{}, false
 			}
 			e := readTags(v.Text, from+i)
-			if e.End > e.Start && splitsText(v.Text, e.Span) && v.Reveals(e.Span) {
+			if e.End > e.Start && splitsText(v.Text, e.Span) && v.decoded(e.Span) {
 				return e, true
 			}
 			from = max(e.End, e.Start+1)

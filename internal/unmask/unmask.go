@@ -87,12 +87,18 @@ func (v *View) Original(s Span) (Span, []Disguise) {
 	return s, disguises
 }
 
-// Reveals reports whether a span shows something that the view's parent did not.
+// Reveals reports whether a span reads differently than in the view's parent:
+// something in it, or next to it, was decoded.
 func (v *View) Reveals(s Span) bool {
+	return v.decoded(Span{max(0, s.Start-1), min(len(v.Text), s.End+1)})
+}
+
+// decoded reports whether any of a span is new in this view.
+func (v *View) decoded(s Span) bool {
 	if v.parent == nil {
 		return true
 	}
-	_, disguise := v.mapping.source(Span{max(0, s.Start-1), min(len(v.Text), s.End+1)})
+	_, disguise := v.mapping.source(s)
 	return disguise != ""
 }
 
