@@ -44,13 +44,14 @@ type Guard struct {
 // Option configures a [Guard].
 type Option func(*Guard) error
 
-// WithPolicy replaces the default policy. Do not change p afterwards.
+// WithPolicy replaces the default policy. Later changes to p have no effect.
 func WithPolicy(p *policy.Policy) Option {
 	return func(g *Guard) error {
 		if p == nil {
 			return errors.New("WithPolicy needs a policy; leave the option out for the defaults")
 		}
 		g.policy = new(*p)
+		g.policy.Gate = p.Gate.Clone()
 		return nil
 	}
 }
