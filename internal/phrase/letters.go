@@ -27,8 +27,8 @@ func (w *window) last(n int) uint64 {
 }
 
 // readLetters finds words in text[start:end] wherever they begin, as if it had
-// no spaces or punctuation.
-func (r *reader) readLetters(start, end int) {
+// no spaces or punctuation. With leet, signs such as @ and $ are letters.
+func (r *reader) readLetters(start, end int, leet bool) {
 	var w window
 	for i := start; i < end && r.steps >= 0; {
 		c, size := fold.Next(r.text, i)
@@ -37,6 +37,11 @@ func (r *reader) readLetters(start, end int) {
 		case fold.Letter:
 			w.push(packed, i)
 			r.lookUpEndings(&w, i+size, letterWidth)
+		case fold.Punctuation:
+			if letter := leetSigns[packed&0xff]; leet && letter != 0 {
+				w.push(uint32(letter), i)
+				r.lookUpEndings(&w, i+size, letterWidth)
+			}
 		case fold.Ligature:
 			for ; packed != 0; packed >>= 8 {
 				w.push(packed&0xff, i)

@@ -189,7 +189,7 @@ func (r *reader) lookUp(at *place, n, shortestStem int) {
 // longWord reads a word both as it stands and as several run together.
 func (r *reader) longWord(at *place, n int) {
 	if !looksRandom(r.text[at.start:at.end]) {
-		r.readLetters(at.start, at.end)
+		r.readLetters(at.start, at.end, false)
 	}
 	r.prefix[0] = 0 // a very long word wraps round to it
 	at.to = max(at.to, r.position)
@@ -277,7 +277,12 @@ func (r *reader) readSpaced(end int) int {
 	}
 	r.hitCount = r.short.hitCount
 	r.position, r.short.count, r.chain.open = r.short.position, 0, false
-	r.readLetters(r.short.start, end)
+	// Signs that come between all the letters are separators, and a few are leet.
+	signs := 0
+	for _, c := range []byte(r.text[r.short.start:end]) {
+		signs += oneIf(leetSigns[c] != 0)
+	}
+	r.readLetters(r.short.start, end, 3*signs < end-r.short.start)
 	return end
 }
 
@@ -333,7 +338,8 @@ func (r *reader) punctuation(sign byte, i, size int) {
 		r.chain = chain{open: true, start: i, from: r.position}
 	}
 	if sign == '.' || sign == '!' || sign == '?' {
-		if next := i + size; size > 1 || next < len(r.text) && r.text[next] <= ' ' {
+		abbreviation := i >= 2 && r.text[i-2] == '.' && r.wordEnd == i
+		if next := i + size; !abbreviation && (size > 1 || next < len(r.text) && r.text[next] <= ' ') {
 			r.closeChain(i)
 			r.endSentence()
 		}

@@ -6,46 +6,59 @@ import "strings"
 // "73 103 110" or "01001001 01100111".
 func (w *walker) undoNumbers(v *View) {
 	var items []Span
-	for from := 0; w.err == nil; {
-		start := nextNumber(v.Text, from)
-		if start < 0 {
-			return
-		}
-		items, from = readNumbers(items[:0], v.Text, start)
-		if len(items) >= shortestReadable && v.Reveals(Span{start, from}) {
-			w.decodeNumbers(v, items)
-		}
-		if len(items) == mostNumbers {
-			from = items[mostNumbers-mostNumbers/8].Start
+	for list, ok := nextList(v.Text, 0); ok; list, ok = nextList(v.Text, list.End) {
+		for at := list.Start; at < list.End && w.err == nil; {
+			start := at
+			items, at = readNumbers(items[:0], v.Text[:list.End], start)
+			if len(items) >= shortestReadable && v.Reveals(Span{start, at}) {
+				w.decodeNumbers(v, items)
+			}
+			if at = max(at, start+1); len(items) == mostNumbers {
+				at = items[mostNumbers-mostNumbers/8].Start
+			}
 		}
 	}
 }
 
 const mostNumbers = 8 << 10
 
-// nextNumber returns the offset of the next digit, or -1.
-func nextNumber(text string, i int) int {
-	for ; i+8 <= len(text); i += 8 {
-		block := eightBytes(text[i:]) ^ '0'*lowBits
-		if (block-10*lowBits)&^block&highBits != 0 {
-			break
+// inList holds the bytes that a list of numbers is made of.
+var inList = func() (table [256]bool) {
+	for _, c := range []byte("0123456789abcdefABCDEFx" + separators) {
+		table[c] = true
+	}
+	return table
+}()
+
+const separators = " ,:;-\r\n"
+
+// nextList returns the next stretch that is long enough for a list and holds
+// nothing else. It samples the text, since such a stretch is many blocks long.
+func nextList(text string, from int) (Span, bool) {
+	const shortest, stride = 3*shortestReadable - 1, 16
+	for i := from; i+8 <= len(text); i += stride {
+		block := eightBytes(text[i:i+8]) ^ '0'*lowBits
+		if hasDigit := (block-10*lowBits)&^block&highBits != 0; !hasDigit {
+			continue
+		}
+		list := Span{i, i}
+		for list.End < len(text) && inList[text[list.End]] {
+			list.End++
+		}
+		for list.Start > from && inList[text[list.Start-1]] {
+			list.Start--
+		}
+		if list.End-list.Start >= shortest {
+			return list, true
 		}
 	}
-	for ; i < len(text); i++ {
-		if text[i]-'0' < 10 {
-			return i
-		}
-	}
-	return -1
+	return Span{}, false
 }
 
 // readNumbers appends the digits of each item in the list at text[i:], and
 // returns where to look for the next list.
 func readNumbers(items []Span, text string, i int) ([]Span, int) {
 	const longestItem, widestSeparator = 8, 4
-	for i > 0 && len(items) == 0 && hexValues[text[i-1]] >= 10 && hexValues[text[i-1]] < 16 && (i == 1 || !isAlphanumeric(text[i-2])) {
-		i-- // the first item starts with a letter, as in "e4"
-	}
 	for len(items) < mostNumbers {
 		if strings.HasPrefix(text[i:], "0x") {
 			i += 2
@@ -55,11 +68,11 @@ func readNumbers(items []Span, text string, i int) ([]Span, int) {
 			item.End++
 		}
 		i = item.End
-		if size := item.End - item.Start; size < 2 || size > longestItem || i < len(text) && isAlphanumeric(text[i]) {
+		if size := item.End - item.Start; size < 2 || size > longestItem {
 			return items, i
 		}
 		items = append(items, item)
-		for i < min(len(text), item.End+widestSeparator) && strings.IndexByte(" ,:;-\r\n", text[i]) >= 0 {
+		for i < min(len(text), item.End+widestSeparator) && !isAlphanumeric(text[i]) {
 			i++
 		}
 	}
@@ -83,21 +96,9 @@ func (w *walker) decodeNumbers(v *View, items []Span) {
 				break
 			}
 			from = found.End
-			if text := decoded[found.Start:found.End]; mostlyLetters(text) {
-				w.descend(v, string(text), numberMapping(items[found.Start:found.End]))
-			}
+			w.descend(v, string(decoded[found.Start:found.End]), numberMapping(items[found.Start:found.End]))
 		}
 	}
-}
-
-// mostlyLetters spares the scan of tables, whose numbers often happen to be the
-// codes of printable characters.
-func mostlyLetters(text []byte) bool {
-	letters := 0
-	for _, c := range text {
-		letters += oneIf(c|0x20-'a' < 26 || c == ' ' || c >= 0x80)
-	}
-	return 5*letters > 3*len(text)
 }
 
 type numberMapping []Span

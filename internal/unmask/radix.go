@@ -54,23 +54,31 @@ func eightBytes(s string) uint64 {
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
+// unbroken reports whether eight bytes could all be base64: none is beyond ASCII,
+// or below '+', as a space is.
+func unbroken(block uint64) bool { return (block|(block-'+'*lowBits))&highBits == 0 }
+
 // nextRun returns the first run of at least shortestRun base64 characters at or
-// after from. Such a run covers two blocks of eight bytes that overlap by half,
-// and few words of prose do.
+// after from. Such a run covers one of the blocks tested here and half of a
+// neighbour, and few words of prose do.
 func nextRun(text string, from int) (Span, bool) {
-	for i := from; i+12 <= len(text); i += 4 {
-		a, b := eightBytes(text[i:]), eightBytes(text[i+4:])
-		if (a|b|(a-'+'*lowBits)|(b-'+'*lowBits))&highBits != 0 {
-			continue // some byte is not ASCII, or is below '+', as a space is
+	for i := from; i+8 <= len(text); i += 8 {
+		if !unbroken(eightBytes(text[i : i+8])) {
+			continue
+		}
+		if i >= 4 && i+12 <= len(text) && !unbroken(eightBytes(text[i-4:])) && !unbroken(eightBytes(text[i+4:])) {
+			continue
 		}
 		run := Span{i, runEnd(text, i)}
-		for run.End > i && run.Start > from && inRun(text[run.Start-1]) {
+		if run.End < i+8 {
+			continue
+		}
+		for run.Start > from && inRun(text[run.Start-1]) {
 			run.Start--
 		}
 		if run.End-run.Start >= shortestRun {
 			return run, true
 		}
-		i = max(i, run.End-3)
 	}
 	return Span{}, false
 }
