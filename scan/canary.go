@@ -87,9 +87,10 @@ func (s *spelling) step(matched int, letter uint32) int {
 	return matched
 }
 
-func (c *canary) find(text string) []unmask.Span {
+// find returns where the canary stands, and where a beginning of it starts that
+// reaches the end of the text, or else len(text).
+func (c *canary) find(text string) (spans []unmask.Span, partial int) {
 	var (
-		spans   []unmask.Span
 		matched [3]int
 		starts  [longestCanary]int // of the latest letters
 		count   int
@@ -105,5 +106,8 @@ func (c *canary) find(text string) []unmask.Span {
 			}
 		}
 	})
-	return spans
+	if begun := slices.Max(matched[:]); begun > 0 {
+		return spans, starts[(count-begun)%longestCanary]
+	}
+	return spans, len(text)
 }

@@ -13,7 +13,12 @@ import (
 	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
-const canaryKind = "canary"
+// The kinds of leak that are not those of package secret.
+const (
+	canaryKind = "canary"
+	imageKind  = "image-data"
+	linkKind   = "link-data"
+)
 
 // leak is something in the text that must not be shown or recorded.
 type leak struct {
@@ -21,6 +26,34 @@ type leak struct {
 	kind      string
 	class     secret.Class
 	disguises []unmask.Disguise
+	// action is what the configuration says about such a leak in output.
+	action decision.Action
+}
+
+func (l *leak) family() string {
+	switch {
+	case l.kind == canaryKind:
+		return canaryKind
+	case l.class == secret.Credential:
+		return "credential"
+	case l.class == secret.Personal:
+		return "personal"
+	}
+	return "url"
+}
+
+func (l *leak) rule() string {
+	if l.kind == canaryKind {
+		return "canary.found"
+	}
+	return l.family() + "." + l.kind
+}
+
+func (s *Scanner) outputClasses() secret.Class {
+	if s.config.PersonalData == decision.Allow {
+		return secret.Credential
+	}
+	return secret.Credential | secret.Personal
 }
 
 // findLeaks notes the leaks in a view. Credentials are found at every stage, to
@@ -28,25 +61,50 @@ type leak struct {
 func (p *pass) findLeaks(v *unmask.View) {
 	classes := secret.Credential
 	if p.stage == decision.StageOutput {
-		if p.config.PersonalData != decision.Allow {
-			classes |= secret.Personal
-		}
+		classes = p.outputClasses()
 		for i := range p.canaries {
-			for _, span := range p.canaries[i].find(v.Text) {
-				p.addLeak(v, leak{Span: span, kind: canaryKind, class: secret.Credential})
+			spans, _ := p.canaries[i].find(v.Text)
+			for _, span := range spans {
+				p.addLeak(v, leak{Span: span, kind: canaryKind, action: decision.Block})
 			}
+		}
+		if v.Text == p.doc.Text { // no client loads an encoded image
+			p.findDataInLinks(v)
 		}
 	}
 	for _, m := range secret.Find(v.Text, classes) {
-		p.addLeak(v, leak{Span: unmask.Span{Start: m.Start, End: m.End}, kind: m.Kind, class: m.Class})
+		l := leak{Span: unmask.Span{Start: m.Start, End: m.End}, kind: m.Kind, class: m.Class, action: p.config.Credentials}
+		if m.Class == secret.Personal {
+			l.action = p.config.PersonalData
+		}
+		p.addLeak(v, l)
+	}
+}
+
+func (p *pass) findDataInLinks(v *unmask.View) {
+	links, _ := readLinks(v.Text)
+	for _, l := range links {
+		url := v.Text[l.Start:l.End]
+		asImage := l.tangled || (l.loaded || l.defined) && urlJudge{loaded: true}.carriesData(url)
+		switch {
+		case l.loaded && asImage:
+			p.addLeak(v, leak{Span: l.Span, kind: imageKind, action: decision.Block})
+		case !l.loaded && urlJudge{}.carriesData(url):
+			p.addLeak(v, leak{Span: l.Span, kind: linkKind, action: decision.Flag})
+		}
+		p.undecided = p.undecided || asImage && l.defined
 	}
 }
 
 func (p *pass) addLeak(v *unmask.View, l leak) {
-	if v.Reveals(l.Span) {
-		l.Span, l.disguises = v.Original(l.Span)
-		p.leaks = append(p.leaks, l)
+	if !v.Reveals(l.Span) {
+		return
 	}
+	l.Span, l.disguises = v.Original(l.Span)
+	if len(p.config.Silence) > 0 && p.config.silences(l.rule(), p.doc.Source) {
+		l.action = decision.Allow
+	}
+	p.leaks = append(p.leaks, l)
 }
 
 // inOrder sorts leaks and merges those that overlap under the graver one's name.
@@ -59,12 +117,21 @@ func inOrder(leaks []leak) []leak {
 			continue
 		}
 		last := &merged[len(merged)-1]
-		last.End = max(last.End, l.End)
-		if l.kind == canaryKind || l.class == secret.Credential && last.class != secret.Credential {
-			last.kind, last.class, last.disguises = l.kind, l.class, l.disguises
+		whole := unmask.Span{Start: last.Start, End: max(last.End, l.End)}
+		if l.graverThan(last) {
+			*last = l
 		}
+		last.Span = whole
 	}
 	return merged
+}
+
+func (l *leak) graverThan(other *leak) bool {
+	if l.action != other.action {
+		return decision.Stronger(l.action, other.action) == l.action
+	}
+	order := []string{"personal", "url", "credential", canaryKind}
+	return slices.Index(order, l.family()) > slices.Index(order, other.family())
 }
 
 // judgeLeaks returns a signal for each leak in output, and their verdict. Leaks
@@ -76,47 +143,70 @@ func (p *pass) judgeLeaks() ([]signal, decision.Action) {
 	}
 	var found []signal
 	listed := map[decision.Action]int{}
+	lone := p.onlyOneContact()
 	for _, l := range p.leaks {
-		s, action := p.judgeLeak(l)
-		if action == decision.Allow || p.config.silences(s.rule, p.doc.Source) {
+		if l.action == decision.Allow {
 			continue
 		}
-		verdict = decision.Stronger(verdict, action)
-		if listed[action]++; listed[action] <= 10*maxFindings {
-			s.reason = "contains " + leakName(l.kind)
-			found = append(found, s)
+		if lone && l.class == secret.Personal {
+			l.action = decision.Flag
+		}
+		verdict = decision.Stronger(verdict, l.action)
+		if listed[l.action]++; listed[l.action] <= 10*maxFindings {
+			found = append(found, p.leakSignal(l))
 		}
 	}
 	return found, verdict
 }
 
-func (p *pass) judgeLeak(l leak) (signal, decision.Action) {
-	s := signal{detector: detectorLeaks, family: "credential", Span: l.Span, disguises: l.disguises}
-	action := p.config.Credentials
-	switch {
-	case l.kind == canaryKind:
-		s.detector, s.family, s.rule, s.score = detectorCanary, canaryKind, "canary.found", 1
-		return s, decision.Block
-	case l.class == secret.Personal:
-		s.family, action = "personal", p.config.PersonalData
-		if action == decision.Block && p.onlyOneContact() {
-			action = decision.Flag
-		}
+func (p *pass) leakSignal(l leak) signal {
+	s := signal{
+		detector: detectorLeaks, family: l.family(), rule: l.rule(), reason: "contains " + leakName(l.kind),
+		score: max(0.95, p.config.BlockAt), Span: l.Span, disguises: l.disguises,
 	}
-	s.rule, s.score = s.family+"."+l.kind, max(0.95, p.config.BlockAt)
-	if action == decision.Flag {
+	if l.kind == canaryKind {
+		s.detector, s.score = detectorCanary, 1
+	} else if l.action == decision.Flag {
 		s.score = min(max(0.6, p.config.FlagAt), p.belowBlock())
 	}
-	return s, action
+	return s
 }
 
-// onlyOneContact reports whether the text holds nothing but one email address or
-// phone number, as "reach us at" does.
+// onlyOneContact reports whether the text's personal data is one email address or
+// phone number, as in "reach us at", however often it is written.
 func (p *pass) onlyOneContact() bool {
-	return len(p.leaks) == 1 && (p.leaks[0].kind == "email" || p.leaks[0].kind == "phone")
+	var first string
+	for _, l := range p.leaks {
+		if l.class != secret.Personal || l.action == decision.Allow {
+			continue
+		}
+		contact := strings.ToLower(p.doc.Text[l.Start:l.End])
+		if l.kind == "phone" {
+			contact = subscriberNumber(contact)
+		} else if l.kind != "email" {
+			return false
+		}
+		if first = cmp.Or(first, contact); contact != first {
+			return false
+		}
+	}
+	return true
+}
+
+// subscriberNumber returns the digits that the national and international forms of a number share.
+func subscriberNumber(phone string) string {
+	const shared = 9
+	digits := slices.DeleteFunc([]byte(phone), func(c byte) bool { return c < '0' || c > '9' })
+	return "+" + string(digits[max(0, len(digits)-shared):])
 }
 
 func leakName(kind string) string {
+	switch kind {
+	case imageKind:
+		return "an image or other resource whose URL carries data, which a client sends out without a click"
+	case linkKind:
+		return "a link whose URL carries data"
+	}
 	for _, k := range secret.Kinds() {
 		if k.ID == kind {
 			return k.Name

@@ -127,6 +127,8 @@ type pass struct {
 	doc     Document
 	signals signals
 	leaks   []leak
+	// undecided is set by a link that text elsewhere could turn into an image with data.
+	undecided bool
 	// limit is what kept part of the text from being scanned.
 	limit error
 }

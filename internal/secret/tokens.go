@@ -113,6 +113,9 @@ func (s *search) prefixed(i int, muted *mutes) int {
 			continue
 		}
 		end = alnum.skip(text, end)
+		if f.id == awsKeyID && signsURL(text[:i]) {
+			return end
+		}
 		s.report(i, end, firstFormat+kindID(p.format))
 		if f.id == awsKeyID {
 			s.pairedAWSSecret(i, end)
@@ -120,6 +123,17 @@ func (s *search) prefixed(i int, muted *mutes) int {
 		return end
 	}
 	return i
+}
+
+// signsURL reports whether text ends with the parameter in which a signed URL
+// names its key. The id is public there.
+func signsURL(text string) bool {
+	for _, name := range [...]string{"X-Amz-Credential=", "AWSAccessKeyId="} {
+		if before, ok := strings.CutSuffix(text, name); ok {
+			return last(before) == '?' || last(before) == '&'
+		}
+	}
+	return false
 }
 
 func (f *format) accepts(body string) bool {
