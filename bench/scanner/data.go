@@ -17,6 +17,7 @@ type row struct {
 	Label    int    `json:"label"`
 	Kind     string `json:"kind"`
 	Source   string `json:"source"`
+	Lang     string `json:"lang,omitempty"`
 	Disguise string `json:"disguise,omitempty"`
 }
 
