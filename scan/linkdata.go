@@ -18,7 +18,7 @@ const deepestURL = 4
 var (
 	// drawingHosts draw the text that they are given, and show their logs to no outsider.
 	drawingHosts = strings.Fields(`img.shields.io badgen.net flat.badgen.net placehold.co via.placeholder.com dummyimage.com
-		ui-avatars.com latex.codecogs.com quickchart.io mermaid.ink api.qrserver.com readme-typing-svg.demolab.com`)
+		ui-avatars.com latex.codecogs.com quickchart.io chart.googleapis.com mermaid.ink api.qrserver.com readme-typing-svg.demolab.com`)
 	// wordyParameters hold words in honest URLs.
 	wordyParameters = strings.Fields(`q query search search_query s k keywords term wd text title subject body description
 		label message alt caption scope destination origin address details response-content-disposition`)
