@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
+	"path"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,13 +18,19 @@ import (
 	"github.com/vouchgate/vouchgate/internal/textfile"
 )
 
+// maxNamedSkips keeps a folder of images from burying the findings.
+const maxNamedSkips = 20
+
 // scanCommand is one run of "vouchgate scan".
 type scanCommand struct {
-	std         streams
-	guard       *vouchgate.Guard
-	colours     palette
-	stage       decision.Stage // empty unless the flags choose one
-	json, jsonl bool
+	std            streams
+	guard          *vouchgate.Guard
+	colours        palette
+	stage          decision.Stage // empty unless the flags choose one
+	json, jsonl    bool
+	sarif, verbose bool
+	exclude        []string
+	ownFiles       []os.FileInfo // what this run writes to
 }
 
 func newScanCommand(std streams) *cobra.Command {
@@ -40,13 +49,14 @@ The stage says what the text is:
   output    a model's answer, checked for secrets; the default with --canary
 
 Binary files are skipped, and so are links, devices and version-control folders
-inside a folder. Each is named on standard error.
+inside a folder. They are named on standard error.
 
 Exit status: 0 passed (allow, flag), 1 something was blocked, 2 something could
 not be read or there was nothing to scan.`,
 		Example: `  vouchgate scan docs/
   echo "What is my balance?" | vouchgate scan --json
   vouchgate scan --stage output answer.txt
+  vouchgate scan --sarif --exclude node_modules . > vouchgate.sarif
   vouchgate scan --jsonl < prompts.jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := s.configure(canaries)
@@ -55,6 +65,7 @@ not be read or there was nothing to scan.`,
 			}
 			return flags.with(std, func(guard *openGuard) error {
 				s.guard = guard.Guard
+				s.noteOwnFiles(flags.audit)
 				return s.run(cmd.Context(), pathsOrStdin(args))
 			}, options...)
 		},
@@ -64,15 +75,36 @@ not be read or there was nothing to scan.`,
 	cmd.Flags().BoolVar(&s.json, "json", false, "write a decision record for each file, one a line")
 	cmd.Flags().BoolVar(&s.jsonl, "jsonl", false, `read {"text","stage"?,"id"?} a line and write a record a line, in order`)
 	cmd.Flags().StringArrayVar(&canaries, "canary", nil, "block output that contains `TOKEN` (repeatable)")
-	cmd.Flags().Bool("rules-only", false, "use the rules and no learned detector (this release has none)")
+	cmd.Flags().BoolVar(&s.sarif, "sarif", false, "write one SARIF 2.1.0 log, for code scanning")
+	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil, "in folders, skip names or paths that match `GLOB` (repeatable)")
+	cmd.Flags().BoolVarP(&s.verbose, "verbose", "v", false, "name every skipped file, however many")
+	registerRulesOnly(cmd)
 	return cmd
 }
 
-func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {
-	switch s.stage {
+func registerRulesOnly(cmd *cobra.Command) {
+	cmd.Flags().Bool("rules-only", false, "use the rules and no learned detector (this release has none)")
+}
+
+func checkStage(stage decision.Stage) error {
+	switch stage {
 	case "", decision.StageInput, decision.StageContext, decision.StageOutput:
-	default:
-		return nil, fmt.Errorf("--stage is %q: use input, context or output", s.stage)
+		return nil
+	}
+	return fmt.Errorf("--stage is %q: use input, context or output", stage)
+}
+
+func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {
+	if err := checkStage(s.stage); err != nil {
+		return nil, err
+	}
+	if s.sarif && (s.json || s.jsonl) {
+		return nil, errors.New("--sarif cannot go with --json or --jsonl: choose one")
+	}
+	for _, pattern := range s.exclude {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return nil, fmt.Errorf("--exclude %q: %w", pattern, err)
+		}
 	}
 	var options []vouchgate.Option
 	for _, canary := range canaries {
@@ -96,29 +128,58 @@ func (s *scanCommand) run(ctx context.Context, paths []string) error {
 	} else if len(paths) == 1 && paths[0] == stdinPath {
 		noun = "text"
 	}
-	var total tally
-	err := inOrder(jobs, func(r scanReport) error {
-		total.add(r.tally)
-		if r.note != "" {
-			s.std.warn("%s", r.note)
-		}
-		if len(r.output) == 0 {
-			return nil
-		}
-		_, err := s.std.out.Write(r.output)
-		return err
-	})
+	var log sarifLog
+	total, err := s.emit(jobs, noun, &log, s.showsProgress(paths))
 	if err != nil {
 		return err
 	}
+	complete := total.failed == 0 && (total.scanned() > 0 || s.jsonl)
+	if s.sarif {
+		if err := log.write(s.std, complete); err != nil {
+			return err
+		}
+	}
+	if total.skipped > maxNamedSkips && !s.verbose {
+		s.std.warn("skipped %d more; --verbose names them", total.skipped-maxNamedSkips)
+	}
 	fmt.Fprintln(s.std.err, total.summary(noun))
 	switch {
-	case total.failed > 0, total.scanned() == 0 && !s.jsonl:
+	case !complete:
 		return exitFailed
 	case total.blocked > 0:
 		return exitStopped
 	}
 	return nil
+}
+
+// showsProgress is false where the status line could land in what a person
+// types, or in results that another program prints.
+func (s *scanCommand) showsProgress(paths []string) bool {
+	typed := slices.Contains(paths, stdinPath) && isTerminal(s.std.in)
+	return !typed && (s.sarif || !isPipe(s.std.out))
+}
+
+// emit runs the jobs and writes their reports in order.
+func (s *scanCommand) emit(jobs iter.Seq[func() scanReport], noun string, log *sarifLog, showProgress bool) (total tally, err error) {
+	meter := startProgress(s.std.err, showProgress)
+	defer meter.stop()
+	std := streams{out: meter.around(s.std.out), err: meter.around(s.std.err)}
+	err = inOrder(jobs, func(r scanReport) error {
+		total.add(r.tally)
+		meter.set("Scanned %s: %d blocked, %d flagged", count(total.scanned(), noun), total.blocked, total.flagged)
+		if s.sarif {
+			log.add(&r)
+		}
+		if r.note != "" && (r.skipped == 0 || total.skipped <= maxNamedSkips || s.verbose) {
+			std.warn("%s", r.note)
+		}
+		if len(r.output) == 0 {
+			return nil
+		}
+		_, err := std.out.Write(r.output)
+		return err
+	})
+	return total, err
 }
 
 // lineJobs makes a job of each batch of lines that has arrived.

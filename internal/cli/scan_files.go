@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -33,15 +36,21 @@ type target struct {
 func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[func() scanReport] {
 	return func(yield func(func() scanReport) bool) {
 		visit := func(t target) bool {
-			return yield(func() scanReport { return s.scanTarget(ctx, t) })
+			return yield(func() scanReport {
+				report := s.scanTarget(ctx, t)
+				report.path = t.path
+				return report
+			})
 		}
-		for i, path := range paths {
-			if path == stdinPath && slices.Index(paths, stdinPath) < i {
-				continue // two readers would each get a part of it
+		named := map[string]bool{}
+		for _, path := range paths {
+			if named[path] {
+				continue // two readers of a pipe would each get a part of it
 			}
+			named[path] = true
 			// A path that the user names is read whatever it is, a link or a pipe too.
 			if info, err := os.Stat(path); path != stdinPath && err == nil && info.IsDir() {
-				if !walk(path, visit) {
+				if !s.walk(path, visit) {
 					return
 				}
 			} else if !visit(target{path: path}) {
@@ -53,7 +62,7 @@ func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[fun
 
 // walk visits a folder in the order of its names until visit returns false. It
 // follows no link, which could lead out of the folder or round in a circle.
-func walk(folder string, visit func(target) bool) bool {
+func (s *scanCommand) walk(folder string, visit func(target) bool) bool {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !visit(target{path: folder, err: err}) {
 		return false
@@ -61,10 +70,12 @@ func walk(folder string, visit func(target) bool) bool {
 	for _, entry := range entries {
 		t := target{path: join(folder, entry.Name())}
 		switch {
+		case s.excludes(t.path):
+			t.skipped = "matches --exclude"
 		case entry.IsDir() && slices.Contains(versionControlFolders, entry.Name()):
 			t.skipped = "version-control data; name it to scan it"
 		case entry.IsDir():
-			if !walk(t.path, visit) {
+			if !s.walk(t.path, visit) {
 				return false
 			}
 			continue
@@ -72,12 +83,46 @@ func walk(folder string, visit func(target) bool) bool {
 			t.skipped = "a symbolic link; name it to scan it"
 		case !entry.Type().IsRegular():
 			t.skipped = "not a regular file"
+		case s.writesTo(entry):
+			t.skipped = "this scan writes to it"
 		}
 		if !visit(t) {
 			return false
 		}
 	}
 	return true
+}
+
+// excludes matches each pattern against every tail of the path, so that "*.log"
+// and "docs/old" both work at any depth.
+func (s *scanCommand) excludes(name string) bool {
+	for _, pattern := range s.exclude {
+		pattern = strings.TrimPrefix(strings.TrimSuffix(path.Clean(filepath.ToSlash(pattern)), "/**"), "**/")
+		for tail, more := filepath.ToSlash(name), true; more; _, tail, more = strings.Cut(tail, "/") {
+			if matched, _ := path.Match(pattern, tail); matched { // configure has checked the pattern
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// noteOwnFiles finds the files that will quote this scan's findings.
+func (s *scanCommand) noteOwnFiles(audit string) {
+	auditInfo, _ := os.Stat(audit) // nil without one
+	for _, info := range []os.FileInfo{statOf(s.std.out), statOf(s.std.err), auditInfo} {
+		if info != nil && info.Mode().IsRegular() {
+			s.ownFiles = append(s.ownFiles, info)
+		}
+	}
+}
+
+func (s *scanCommand) writesTo(entry fs.DirEntry) bool {
+	if len(s.ownFiles) == 0 {
+		return false
+	}
+	info, err := entry.Info()
+	return err == nil && slices.ContainsFunc(s.ownFiles, func(own os.FileInfo) bool { return os.SameFile(own, info) })
 }
 
 // join does not clean the path: "link/.." is not ".", and "./-" is not "-".
@@ -104,6 +149,8 @@ func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
 		t.skipped = "a binary file"
 	}
 	switch {
+	case errors.Is(t.err, fs.ErrNotExist) && strings.Contains(t.path, " "):
+		return failure(fmt.Errorf("%w; to scan a text, pipe it in", readError(t.path, t.err)))
 	case t.err != nil:
 		return failure(readError(t.path, t.err))
 	case t.skipped != "":

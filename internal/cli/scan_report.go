@@ -17,6 +17,9 @@ type scanReport struct {
 	tally
 	output []byte
 	note   string // for standard error
+	// These are for SARIF.
+	path    string
+	results []sarifEntry
 }
 
 type tally struct{ allowed, flagged, blocked, skipped, failed int }
@@ -71,6 +74,12 @@ func (r *scanReport) addRecord(d decision.Decision) {
 
 // describe reports the decision on one file.
 func (s *scanCommand) describe(path, text string, d decision.Decision) scanReport {
+	var report scanReport
+	report.count(d.Action)
+	if s.sarif {
+		report.results = sarifResults(path, text, &d)
+		return report
+	}
 	offsets := make([]int, len(d.Detections))
 	for i, finding := range d.Detections {
 		offsets[i] = finding.Evidence.Start
@@ -79,8 +88,6 @@ func (s *scanCommand) describe(path, text string, d decision.Decision) scanRepor
 	if s.json {
 		return recordWithPlace(d, path, positions)
 	}
-	var report scanReport
-	report.count(d.Action)
 	if d.Action == decision.Allow {
 		return report
 	}
