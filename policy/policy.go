@@ -1,12 +1,14 @@
-// Package policy holds the configuration of a Guard, and drafts tool policies
-// from the definitions that servers give.
+// Package policy holds the configuration of a Guard, reads it from a policy
+// file, and drafts tool policies from the definitions that servers give.
 package policy
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/scan"
@@ -18,12 +20,20 @@ type Policy struct {
 	Gate gate.Config `json:"gate,omitzero"`
 }
 
-// SHA256 returns the digest, in hex, by which a decision names its policy.
-func (p *Policy) SHA256() string {
-	encoded, err := json.Marshal(p)
+// SHA256 returns the digest, in hex, by which a decision names its policy. It
+// covers the settings that are set and the text of the rule packs, so neither a
+// file's layout nor a setting that a later release adds changes it.
+func (p *Policy) SHA256() string { return digest(p) }
+
+func digest(settings any) string {
+	encoded, err := json.Marshal(settings, json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		// Unlike Canonicalize, this keeps every digit of a number.
+		err = (*jsontext.Value)(&encoded).Format(jsontext.ReorderRawObjects(true))
+	}
 	if err != nil {
 		// JSON has no spelling for a threshold that is not a number.
-		encoded = fmt.Append(nil, p)
+		encoded = fmt.Append(nil, settings)
 	}
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:])

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -15,20 +16,45 @@ import (
 
 // guardFlags are the flags from which every deciding command builds its Guard.
 type guardFlags struct {
-	audit string // a command that records by default sets this before open
-	mode  string
-	allow []string
+	policy string
+	audit  string // a command that records by default sets this before open
+	mode   string
+	allow  []string
 }
 
 // register adds the flags that every deciding command takes.
 func (f *guardFlags) register(cmd *cobra.Command) {
+	cmd.Flags().Func("policy", "decide by the policy in this YAML or JSON `FILE`", func(path string) error {
+		switch {
+		case path == "": // an unset shell variable must not mean the defaults
+			return errors.New("name a file, or leave the flag out for the defaults")
+		case f.policy != "":
+			return errors.New("only one policy applies: merge the files")
+		}
+		f.policy = path
+		return nil
+	})
 	cmd.Flags().StringVar(&f.audit, "audit", "", "append every decision to this JSON Lines `FILE`")
 }
 
 // registerGate adds the flags of a command that decides on tool calls.
 func (f *guardFlags) registerGate(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.mode, "mode", "auto", "the gate's `MODE`: auto, taint, vouch, strict, ask or observe")
+	cmd.Flags().StringVar(&f.mode, "mode", "", "the gate's `MODE`: auto, taint, vouch, strict, ask or observe (default: the policy's, or auto)")
 	cmd.Flags().StringArrayVar(&f.allow, "allow", nil, "always allow `DEST`: an address, @domain, host or folder (repeatable)")
+}
+
+// loadPolicy returns the policy that --policy names, or the default one, with
+// the other flags applied.
+func (f *guardFlags) loadPolicy() (p *policy.Policy, err error) {
+	p = new(policy.Policy)
+	if f.policy != "" {
+		if p, err = policy.Load(f.policy); err != nil {
+			return nil, err
+		}
+	}
+	p.Gate.Mode = cmp.Or(gate.Mode(f.mode), p.Gate.Mode)
+	p.Gate.Allow = append(p.Gate.Allow, f.allow...)
+	return p, p.Gate.Validate()
 }
 
 // openGuard is a Guard with the audit file that it writes.
@@ -40,13 +66,12 @@ type openGuard struct {
 
 // open builds the Guard. The caller closes it.
 func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard, error) {
-	config := gate.Config{Mode: gate.Mode(f.mode), Allow: f.allow}
-	err := config.Validate() // before a mistyped flag can create an audit file
+	p, err := f.loadPolicy() // before a mistake in it can create an audit file
 	if err != nil {
 		return nil, err
 	}
 	g := &openGuard{}
-	options = append(options, vouchgate.WithPolicy(&policy.Policy{Gate: config}))
+	options = append(options, vouchgate.WithPolicy(p))
 	if f.audit != "" {
 		if g.ledger, err = ledger.Open(f.audit); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)

@@ -77,8 +77,10 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 	root.AddCommand(
 		newDemoCommand(std),
 		newScanCommand(std),
+		newEvalCommand(std),
 		newGateCommand(std),
 		newMCPCommand(std),
+		newPolicyCommand(std),
 	)
 	return root
 }

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+func newPolicyCheckCommand(std streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "check FILE...",
+		Short: "Check policy files and their rule packs",
+		Long: `Check reads each policy as --policy would, and tries its rule packs on their own
+examples. It prints the digest by which decisions name a valid policy, and the
+line, column and likely fix of the first mistake in any other.
+
+Exit status: 0 all are valid, 2 one is not.`,
+		Example: "  vouchgate policy check vouchgate.yaml",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				return usageError(cmd, errors.New("name the policy file to check"))
+			}
+			var status error
+			for _, path := range paths {
+				p, err := policy.Load(path)
+				if err != nil {
+					std.warn("%v", err)
+					status = exitFailed
+					continue
+				}
+				_, err = fmt.Fprintf(std.out, "%s is valid: mode %s, %s, %s, %s\npolicy_sha256 %s\n",
+					printable.Line(path), cmp.Or(p.Gate.Mode, gate.ModeAuto), count(len(p.Gate.Tools), "tool"),
+					count(len(p.Scan.Packs), "rule pack"), count(len(p.Scan.Silence), "silenced rule"), p.SHA256())
+				if err != nil {
+					return err
+				}
+			}
+			return status
+		},
+	}
+}

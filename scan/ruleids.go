@@ -1,0 +1,29 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/secret"
+)
+
+// codedRules are the rules that are written in Go and not in a pack.
+var codedRules = []string{"hidden.html", "hidden.invisible-text", "hidden.bidi-override", "canary.found"}
+
+// RuleIDs lists, in order, the scanner's own rules that a [Silence] with this
+// pattern would switch off. The pattern "*" lists them all.
+func (s *Scanner) RuleIDs(pattern string) []string {
+	ids := slices.Clone(codedRules)
+	for _, rule := range s.rules.Rules {
+		ids = append(ids, rule.ID)
+	}
+	for _, kind := range secret.Kinds() {
+		family := "credential."
+		if kind.Class == secret.Personal {
+			family = "personal."
+		}
+		ids = append(ids, family+kind.ID)
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !wildcardMatch(pattern, id) })
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
