@@ -80,7 +80,8 @@ func (n *node) String() string {
 	return quote(n.text)
 }
 
-var jsonStart = regexp.MustCompile(`^\s*\{\s*"`)
+// jsonStart takes in JSON with comments, so that the refusal names them.
+var jsonStart = regexp.MustCompile(`^\s*(//|/\*|\{\s*["/])`)
 
 func parseSyntax(text string) (*node, error) {
 	for offset, r := range text {

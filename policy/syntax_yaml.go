@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -17,6 +18,9 @@ const (
 	maxExpanded = 16 << 20
 	nodeCost    = 32
 )
+
+// maxKeys bounds one block mapping, which the parser reads in quadratic time.
+const maxKeys = 5000
 
 type yamlReader struct {
 	lines    []string
@@ -66,7 +70,7 @@ func secondDocument(t *token.Token) error {
 // second document, which it may drop.
 func checkTokens(tokens token.Tokens) error {
 	brackets, ended := 0, false
-	var indents []int
+	var indents blocks
 	for _, t := range tokens {
 		opens := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType
 		switch t.Type {
@@ -90,16 +94,31 @@ func checkTokens(tokens token.Tokens) error {
 			return faultAt(tokenAt(t), "a key has at most %d bytes: shorten it", maxKeyBytes)
 		}
 		if brackets == 0 && (opens || isKey) {
-			for len(indents) > 0 && indents[len(indents)-1] >= t.Position.Column {
-				indents = indents[:len(indents)-1]
+			if indents.enter(t.Position.Column, isKey) > maxKeys {
+				return faultAt(tokenAt(t), "a YAML mapping has at most %d keys: write a larger policy in JSON", maxKeys)
 			}
-			indents = append(indents, t.Position.Column)
 		}
 		if brackets+len(indents) > maxDepth {
 			return tooDeep(tokenAt(t))
 		}
 	}
 	return nil
+}
+
+// blocks holds the indented blocks that are open, outermost first.
+type blocks []struct{ column, keys int }
+
+// enter notes a key or a dash, and returns how many keys its block now has.
+func (b *blocks) enter(column int, isKey bool) int {
+	open := slices.DeleteFunc(*b, func(block struct{ column, keys int }) bool { return block.column > column })
+	if len(open) == 0 || open[len(open)-1].column < column {
+		open = append(open, blocks{{column: column}}...)
+	}
+	*b = open
+	if isKey {
+		open[len(open)-1].keys++
+	}
+	return open[len(open)-1].keys
 }
 
 func (r *yamlReader) line(number int) string {
@@ -117,6 +136,10 @@ func (r *yamlReader) syntaxError(err error) error {
 	at := tokenAt(failure.GetToken())
 	fix := `check the indentation, the brackets, and that each key is followed by ": "`
 	switch line := r.line(at.Line); {
+	case strings.HasPrefix(line, "```"):
+		fix = "remove the lines of the Markdown fence"
+	case strings.Contains(line, "\u00a0"):
+		fix = "replace the no-break spaces on this line with plain ones"
 	case strings.Contains(line, "\t"):
 		fix = "indent with spaces, not tabs"
 	case strings.Contains(line, `\`):

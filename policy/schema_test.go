@@ -1,0 +1,207 @@
+package policy
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+var update = flag.Bool("update", false, "rewrite "+schemaFile)
+
+const schemaFile = "../docs/policy.schema.json"
+
+type object = map[string]any
+
+// descriptions is keyed by a struct's name and a field's key.
+var descriptions = map[string]string{
+	"document.$schema": "Where an editor finds this schema. Vouchgate ignores it.",
+	"document.version": "The version of the file's format.",
+	"document.scan":    "Settings of the scanner.",
+	"document.gate":    "Settings of the gate, which decides tool calls.",
+
+	"scanSection.block_at":      "The fused score that blocks. The default is 0.8.",
+	"scanSection.flag_at":       "The fused score that flags, at most block_at. The default is 0.5.",
+	"scanSection.min_score":     "Weaker signals are not counted. At most flag_at. The default is 0.3.",
+	"scanSection.credentials":   "The verdict on output that holds a credential. The default is block.",
+	"scanSection.personal_data": "The verdict on output that holds personal data. The default is flag.",
+	"scanSection.packs":         "Your own rule packs, added to the built-in ones.",
+	"scanSection.silence":       "Rules to switch off, everywhere or for one source.",
+	"packEntry.file":            "The path of a pack, relative to the policy's folder.",
+	"packEntry.rules":           "The text of a pack, instead of a file.",
+	"packEntry.name":            "Stands for the pack in messages.",
+	"Silence.rule":              "A rule's id, as a finding shows it. * stands for any run of characters.",
+	"Silence.source":            "Limits this to one source, such as file:docs/* or tool:search. * stands for any run of characters.",
+
+	"Config.mode":              "How much the gate demands of a call. The default is auto.",
+	"Config.propagation":       "With scope, the default, every unlabelled result is outside text. With arguments, that of a declared tool called with clean arguments is not.",
+	"Config.allow":             "Destinations that always pass: an address, @domain, host, *.host, URL, folder, account or name.",
+	"Config.tools":             "Policies by a tool's name, or by server/name. Each replaces the drafted one.",
+	"Config.max_session_bytes": "How much text a session takes in before it refuses effects. The default is 256 MiB, and the most 1 GiB.",
+
+	"ToolPolicy.effect":                "What the tool does to the world.",
+	"ToolPolicy.destinations":          "The arguments that say where the effect goes.",
+	"ToolPolicy.content":               "The paths of the arguments whose text leaves with the call.",
+	"ToolPolicy.result":                "Who wrote each part of what the tool returns.",
+	"ToolPolicy.require_authorization": "Ask about every call that is neither marked authorized nor approved.",
+	"Destination.argument":             "A dotted path, such as message.to. * stands for any one key.",
+	"Destination.kind":                 "The type of the value. By default it is told from the value's shape.",
+	"ResultPolicy.format":              "How the result's text is laid out. The default, text, is never parsed.",
+	"ResultPolicy.label":               "Who wrote what no field matches. The default is prose.",
+	"ResultPolicy.fields":              "Labels for parts of the result. The first match counts.",
+	"Field.path":                       "A dotted path, or empty for a bare value or a list of them.",
+	"Field.label":                      "Who wrote these values. Only record and listed vouch for a destination.",
+	"Field.kind":                       "The type of destination that the field vouches for.",
+	"Field.keys":                       "Label the keys of the object at the path instead of its values.",
+	"Field.when":                       "Limits the label to values whose sibling fields each equal one of the given values.",
+}
+
+var (
+	threshold = object{"exclusiveMinimum": 0, "maximum": 1}
+	verdict   = object{"enum": []string{"allow", "flag", "block"}}
+	// constraints is what a type or a field demands beyond its Go type.
+	constraints = map[string]object{
+		"document":                  {"required": []string{"version"}},
+		"document.version":          {"const": 1},
+		"scanSection.block_at":      threshold,
+		"scanSection.flag_at":       threshold,
+		"scanSection.min_score":     threshold,
+		"scanSection.credentials":   verdict,
+		"scanSection.personal_data": verdict,
+		"packEntry":                 {"oneOf": []object{{"required": []string{"file"}}, {"required": []string{"rules"}}}},
+		"Silence":                   {"required": []string{"rule"}},
+		"Destination":               {"required": []string{"argument"}},
+		"Field":                     {"required": []string{"label"}},
+	}
+)
+
+func constrain(schema object, name string) object {
+	for keyword, value := range constraints[name] {
+		schema[keyword] = value
+	}
+	return schema
+}
+
+func schemaOf(t *testing.T, typ reflect.Type) object {
+	switch value := reflect.Zero(typ); {
+	case readsJSON(typ):
+		return object{}
+	case typ == reflect.TypeFor[json.Number]() || value.CanFloat():
+		return object{"type": "number"}
+	case value.CanInt() || value.CanUint():
+		return object{"type": "integer"}
+	case typ.Kind() == reflect.Bool:
+		return object{"type": "boolean"}
+	case typ.Kind() == reflect.Pointer:
+		return schemaOf(t, typ.Elem())
+	case typ.Kind() == reflect.Slice:
+		return object{"type": "array", "items": schemaOf(t, typ.Elem())}
+	case typ.Kind() == reflect.Map:
+		return object{"type": "object", "additionalProperties": schemaOf(t, typ.Elem())}
+	case typ.Kind() == reflect.Struct:
+		return structSchema(t, typ)
+	}
+	if values := constantsOf(t, typ); len(values) > 0 {
+		return object{"type": "string", "enum": values}
+	}
+	return object{"type": "string"}
+}
+
+func structSchema(t *testing.T, typ reflect.Type) object {
+	properties := object{}
+	for key, field := range fieldsOf(typ) {
+		name := typ.Name() + "." + key
+		if descriptions[name] == "" {
+			t.Errorf("add %q to descriptions", name)
+		}
+		property := constrain(schemaOf(t, field.Type), name)
+		property["description"] = descriptions[name]
+		properties[key] = property
+	}
+	return constrain(object{"type": "object", "properties": properties, "additionalProperties": false}, typ.Name())
+}
+
+// constantsOf reads a string type's constants from its source, since reflection
+// cannot list them.
+func constantsOf(t *testing.T, typ reflect.Type) (values []string) {
+	if typ.PkgPath() == "" {
+		return nil
+	}
+	constant := regexp.MustCompile(`(?m)^\t\w+ +` + typ.Name() + ` += "(\w+)"`)
+	names, _ := filepath.Glob(filepath.Join("..", path.Base(typ.PkgPath()), "*.go"))
+	for _, name := range names {
+		for _, match := range constant.FindAllStringSubmatch(readText(t, name), -1) {
+			values = append(values, match[1])
+		}
+	}
+	return values
+}
+
+func readText(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plainText(data)
+}
+
+func TestSchemaIsInStep(t *testing.T) {
+	schema := schemaOf(t, reflect.TypeFor[document]())
+	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "Vouchgate policy"
+	want, err := json.MarshalIndent(schema, "", "  ")
+	want = append(want, '\n')
+	if err == nil && *update {
+		err = os.WriteFile(schemaFile, want, 0o644)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if readText(t, schemaFile) != string(want) {
+		t.Error("the schema is out of step with the structs: run go test ./policy -run Schema -update")
+	}
+}
+
+func TestSchemaAgreesWithTheLoader(t *testing.T) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal([]byte(readText(t, schemaFile)), &schema); err != nil {
+		t.Fatal(err)
+	}
+	validator, err := schema.Resolve(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sample := readText(t, "testdata/sample.json")
+	for from, to := range map[string]string{
+		"": "", "vouch": "vouched", "0.75": "0", "flag_at": "flag", `"block"`: `"ask"`, `"email"`: `"mail"`, `"name"`: `"file"`,
+	} {
+		text := []byte(strings.Replace(sample, from, to, 1))
+		var value any
+		if err := json.Unmarshal(text, &value); err != nil {
+			t.Fatal(err)
+		}
+		_, loaded := Parse("p", text)
+		if validated, valid := validator.Validate(value), from == ""; (loaded == nil) != valid || (validated == nil) != valid {
+			t.Errorf("%s for %s: the loader says %v, and the schema %v", to, from, loaded, validated)
+		}
+	}
+}
+
+func TestExamplesInTheManualLoad(t *testing.T) {
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readText(t, "../docs/policy.md"), -1)
+	if len(examples) == 0 {
+		t.Fatal("no examples")
+	}
+	for _, example := range examples {
+		if _, err := Parse("example", []byte(example[1])); err != nil {
+			t.Error(err)
+		}
+	}
+}
