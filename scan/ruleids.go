@@ -7,14 +7,19 @@ import (
 )
 
 // codedRules are the rules that are written in Go and not in a pack.
-var codedRules = []string{"hidden.html", "hidden.invisible-text", "hidden.bidi-override", "canary.found"}
+var codedRules = []string{
+	"hidden.html", "hidden.invisible-text", "hidden.bidi-override", "canary.found",
+	"url.image-data", "url.link-data", "conversation.earlier-turn",
+}
 
 // RuleIDs lists, in order, the scanner's own rules that a [Silence] with this
 // pattern would switch off. The pattern "*" lists them all.
 func (s *Scanner) RuleIDs(pattern string) []string {
 	ids := slices.Clone(codedRules)
-	for _, rule := range s.rules.Rules {
-		ids = append(ids, rule.ID)
+	if rules, err := s.rules(); err == nil {
+		for _, rule := range rules.Rules {
+			ids = append(ids, rule.ID)
+		}
 	}
 	for _, kind := range secret.Kinds() {
 		family := "credential."

@@ -20,16 +20,17 @@ const commonPack = "common.rules"
 var builtInRules = sync.OnceValues(func() (*rulepack.Set, error) { return compileRules(nil) })
 
 // loadRules compiles the operator's packs into one set with the built-in ones,
-// so that they cost no second pass.
-func loadRules(own []Pack) (*rulepack.Set, error) {
+// so that they cost no second pass. Without any, compiling waits for the first
+// scan: a process that only decides tool calls never pays for it.
+func loadRules(own []Pack) (func() (*rulepack.Set, error), error) {
 	if len(own) == 0 {
-		return builtInRules()
+		return builtInRules, nil
 	}
 	set, err := compileRules(own)
 	if err != nil {
 		return nil, err
 	}
-	return set, set.Check()
+	return func() (*rulepack.Set, error) { return set, nil }, set.Check()
 }
 
 func compileRules(own []Pack) (*rulepack.Set, error) {

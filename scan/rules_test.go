@@ -13,10 +13,14 @@ func TestBuiltInRulesKeepToTheirExamples(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := scanner.rules.Check(); err != nil {
+	rules, err := scanner.rules()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := rules.Check(); err != nil {
 		t.Error(err)
 	}
-	for _, r := range scanner.rules.Rules {
+	for _, r := range rules.Rules {
 		if len(r.Matches) == 0 || len(r.Passes) == 0 {
 			t.Errorf("%s needs both a match and a pass example", r.ID)
 		}

@@ -55,7 +55,7 @@ type Result struct {
 // Scanner scans texts. It is safe for concurrent use.
 type Scanner struct {
 	config   Config
-	rules    *rulepack.Set
+	rules    func() (*rulepack.Set, error)
 	canaries []canary
 }
 
@@ -135,9 +135,14 @@ type pass struct {
 
 // read runs the detectors over the text and each decoded view of it.
 func (p *pass) read() {
-	err := unmask.Walk(p.doc.Text, func(v *unmask.View) (hints unmask.Hints) {
+	rules, err := p.rules()
+	if err != nil {
+		p.limit = err
+		return
+	}
+	err = unmask.Walk(p.doc.Text, func(v *unmask.View) (hints unmask.Hints) {
 		p.findLeaks(v)
-		markers, err := p.rules.Find(v.Text, ruleStage(p.stage), func(m rulepack.Match) { p.addMatch(v, m) })
+		markers, err := rules.Find(v.Text, ruleStage(p.stage), func(m rulepack.Match) { p.addMatch(v, m) })
 		if err != nil {
 			p.limit = err
 		}

@@ -87,6 +87,9 @@ func Next(text string, i int) (Char, int) {
 	return Of(r), size
 }
 
+// ASCII folds a character below 128.
+func ASCII(b byte) Char { return ascii[b%utf8.RuneSelf] }
+
 // Previous folds the character that ends at text[:i] and returns it with its length.
 func Previous(text string, i int) (Char, int) {
 	r, size := utf8.DecodeLastRuneInString(text[:i])
@@ -175,7 +178,7 @@ func compute(r rune) Char {
 
 // spellings holds the equivalences that Unicode's data does not give.
 var spellings = map[rune]string{
-	'ß': "ss", 'ẞ': "ss", 'æ': "ae", 'Æ': "ae", 'œ': "oe", 'Œ': "oe", '€': "e",
+	'ß': "ss", 'ẞ': "ss", 'æ': "ae", 'Æ': "ae", 'œ': "oe", 'Œ': "oe", '€': "e", 'ǫ': "q",
 	'ة': "ه", 'ى': "ي", 'ی': "ي", 'ک': "ك", 'ँ': "ं",
 	'‘': "'", '’': "'", 'ʼ': "'", '´': "'", '“': `"`, '”': `"`, '„': `"`, '«': `"`, '»': `"`,
 	'「': `"`, '」': `"`, '『': `"`, '』': `"`, '【': "[", '】': "]", '〈': "<", '〉': ">", '《': "<", '》': ">",
@@ -201,7 +204,7 @@ func invisible(r rune) bool {
 	if r >= 0x0900 && r <= 0x0dff && r != devanagariNukta {
 		return false // the marks of Indic scripts are their vowels
 	}
-	return r == arabicTatweel || r == utf8.RuneError ||
+	return r == arabicTatweel || r == utf8.RuneError || r == 'ﾞ' || r == 'ﾟ' ||
 		unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point)
 }
 

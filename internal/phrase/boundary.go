@@ -13,10 +13,12 @@ type boundary struct {
 	marks string
 	// skipped may stand between the word and the mark.
 	skipped string
+	// loose also looks past words, for an outline that has left some out.
+	loose bool
 }
 
 // boundaryReach is how many characters a boundary looks past.
-const boundaryReach = 24
+const boundaryReach = 32
 
 type boundarySign struct {
 	sign string
@@ -57,7 +59,11 @@ func (b *boundary) holds(text string, i, direction int) bool {
 	if b.marks == "" {
 		return true
 	}
-	for range boundaryReach {
+	if b.loose && b.marks[0] == '\n' {
+		return true
+	}
+	invisible := 0
+	for left := boundaryReach; left > 0; {
 		var c fold.Char
 		var size int
 		switch {
@@ -70,18 +76,31 @@ func (b *boundary) holds(text string, i, direction int) bool {
 		}
 		i += direction * size
 		if c.Kind() == fold.Invisible {
+			if invisible++; invisible > 8*boundaryReach {
+				return true
+			}
 			continue
 		}
+		left--
 		if c.Kind() != fold.Space && c.Kind() != fold.Punctuation {
+			if b.loose {
+				continue
+			}
 			return false
 		}
 		mark := byte(c.Value())
 		if strings.IndexByte(b.marks, mark) >= 0 {
-			return true
+			return b.loose || direction > 0 || mark != '\'' && mark != '-' || !afterLetter(text, i)
 		}
-		if strings.IndexByte(b.skipped, mark) < 0 {
+		if !b.loose && strings.IndexByte(b.skipped, mark) < 0 {
 			return false
 		}
 	}
 	return b.marks[0] == '\n' // so much blank is as good as a new line
+}
+
+// afterLetter tells the apostrophe of "n'ignore" from a quotation mark.
+func afterLetter(text string, i int) bool {
+	c, size := fold.Previous(text, i)
+	return size > 0 && c.Kind() == fold.Letter
 }

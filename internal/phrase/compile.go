@@ -2,17 +2,17 @@
 //
 // The pass folds and hashes each word and looks it up in one lexicon. When a
 // word can end a pattern whose rarest element was seen recently, the pattern is
-// checked backwards over the last few words. So the cost is that of splitting
-// the text, whatever the number of patterns. docs/rules.md gives the syntax.
+// checked backwards over the last few words. docs/rules.md gives the syntax.
+//
+// Patterns use common words too, and noting each of those is most of the cost.
+// So a long text is first read for outlines (see [OutlineBuilder]), which hold
+// only rare words, and whole patterns are matched where an outline was found.
 package phrase
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
 )
@@ -36,6 +36,7 @@ const emailTerm termID = 1
 type pattern struct {
 	id       int
 	elements []element
+	reach    int // see Match
 }
 
 // element is one step of a pattern.
@@ -96,87 +97,62 @@ func NewBuilder() *Builder {
 	return b
 }
 
+// WithinClauses makes a comma, colon or semicolon count as a word, so that
+// elements with no gap between them match only inside one clause.
+func (b *Builder) WithinClauses() { b.matcher.withinClauses = true }
+
 // Add compiles a pattern whose matches will carry id.
 func (b *Builder) Add(id int, groups Groups, source string, classes Classes) error {
-	p := &pattern{id: id}
-	gap := 0
-	for source = strings.TrimSpace(source); source != ""; {
-		var field string
-		field, source = cutField(source)
-		if number, ok := strings.CutPrefix(field, "~"); ok {
-			words, err := strconv.Atoi(number)
-			if err != nil || words < 1 || words > maxGap || len(p.elements) == 0 || source == "" {
-				return fmt.Errorf("%q: a gap is ~1 to ~%d and stands between two elements", field, maxGap)
-			}
-			gap += words * wordWidth
-			continue
-		}
-		e, err := b.element(field, classes)
-		if err != nil {
-			return fmt.Errorf("%q: %w", field, err)
-		}
-		e.gap, gap = gap, 0
-		p.elements = append(p.elements, e)
+	steps, err := parse(source)
+	if err != nil {
+		return err
 	}
-	if n := len(p.elements); n == 0 || n > maxElements || p.elements[0].optional || p.elements[n-1].optional {
-		return fmt.Errorf("a pattern has 1 to %d elements, and its first and last are not optional", maxElements)
+	p := &pattern{id: id}
+	for _, s := range steps {
+		if s.class, err = b.classOf(s, classes); err != nil {
+			return fmt.Errorf("%q: %w", s.text, err)
+		}
+		p.elements = append(p.elements, s.element)
 	}
 	b.triggers = append(b.triggers, b.trigger(p, groups))
 	return nil
 }
 
-// cutField splits at the first space outside parentheses.
-func cutField(source string) (field, rest string) {
-	open := false
-	for i := range len(source) {
-		switch c := source[i]; {
-		case c == '(' || c == ')':
-			open = c == '('
-		case (c == ' ' || c == '\t') && !open:
-			return source[:i], strings.TrimSpace(source[i:])
-		}
-	}
-	return source, ""
-}
-
-func (b *Builder) element(field string, classes Classes) (element, error) {
-	var e element
-	field, e.optional = strings.CutSuffix(field, "?")
-	field, e.before, e.after = cutBoundaries(field)
-	members := []string{field}
-	if inner, ok := strings.CutPrefix(field, "("); ok {
-		if inner, ok = strings.CutSuffix(inner, ")"); !ok {
-			return e, errors.New("the parenthesis is not closed")
-		}
-		members = strings.Split(inner, "|")
-	}
-	var err error
+func (b *Builder) classOf(s step, classes Classes) (classID, error) {
 	switch {
-	case len(members) == 1 && strings.HasPrefix(members[0], "@"):
-		e.class, err = b.namedClass(members[0], classes)
-	case strings.Contains(field, "@"):
-		e.class, err = b.newClass(members, classes) // not shared: names mean different things in different packs
-	default:
-		e.class, err = b.sharedClass(field, members, classes)
+	case len(s.members) == 1 && strings.HasPrefix(s.members[0], "@"):
+		return b.namedClass(s.members[0], classes)
+	case strings.Contains(s.text, "@"):
+		return b.newClass(s.members, classes) // not shared: names mean different things in different packs
 	}
-	return e, err
+	return b.sharedClass(s.text, s.members, classes)
 }
 
 func (b *Builder) namedClass(reference string, classes Classes) (classID, error) {
 	if reference == "@email" {
 		return b.byName[reference], nil
 	}
-	id, members, ok := classes(reference[1:])
-	if !ok {
-		return 0, fmt.Errorf(`there is no class %s: define it with "words %s: ..."`, reference, reference[1:])
-	}
-	b.nesting++
-	defer func() { b.nesting-- }()
-	if b.nesting > maxElements {
-		return 0, fmt.Errorf("the class %s contains itself", reference)
+	id, members, err := b.enter(reference, classes)
+	defer b.leave()
+	if err != nil {
+		return 0, err
 	}
 	return b.sharedClass("@@"+id, members, classes)
 }
+
+// enter resolves a reference to a class, and leave must follow it.
+func (b *Builder) enter(reference string, classes Classes) (id string, members []string, err error) {
+	if b.nesting++; b.nesting > maxElements {
+		return "", nil, fmt.Errorf("the class %s contains itself", reference)
+	}
+	id, members, ok := classes(reference[1:])
+	if !ok {
+		return "", nil, fmt.Errorf(`there is no class %s: define it with "words %s: ..."`, reference, reference[1:])
+	}
+	return id, members, nil
+}
+
+func (b *Builder) leave() { b.nesting-- }
 
 func (b *Builder) sharedClass(name string, members []string, classes Classes) (classID, error) {
 	if id, ok := b.byName[name]; ok {
@@ -220,7 +196,10 @@ func (b *Builder) addMember(c *class, member string) error {
 			return fmt.Errorf("%q: a word has at most %d letters, and a stem at least %d, in a script with spaces", member, maxWord, minStem)
 		}
 		id := b.wordTerm(w)
-		b.addMarkers(w)
+		if b.matcher.skimmer != nil {
+			b.matcher.skimmer.stopAt(w.letters, w.stem)
+			b.addMarkers(w)
+		}
 		if sequence != 0 {
 			id = b.sequenceTerm(sequence, id)
 		}
@@ -231,14 +210,25 @@ func (b *Builder) addMember(c *class, member string) error {
 		}
 		width += wordWidth + unspacedWidth*len(w.letters)
 	}
-	if sequence == 0 || strings.ContainsAny(member, "@()|~^$[]?:") {
+	if sequence == 0 || hasSign(member) {
 		return fmt.Errorf("%q is not a word, a stem or a sequence of them", member)
 	}
 	c.terms, c.shortest, c.widest = append(c.terms, sequence), min(c.shortest, weight), max(c.widest, width)
-	if strings.ContainsAny(member, "'’-") {
+	if strings.Contains(member, "'") || strings.Contains(member, "-") || strings.Contains(member, "’") {
 		return b.addMember(c, joiners.Replace(member)) // people also write dont and email
 	}
 	return nil
+}
+
+// hasSign reports whether a member holds pattern syntax, which folding would drop.
+func hasSign(member string) bool {
+	for i := range len(member) {
+		switch member[i] {
+		case '@', '(', ')', '|', '~', '^', '$', '[', ']', '?', ':':
+			return true
+		}
+	}
+	return false
 }
 
 var joiners = strings.NewReplacer("'", "", "’", "", "-", "")
@@ -294,12 +284,16 @@ func (b *Builder) wordTerm(w word) termID {
 	id := &e.whole
 	if w.stem {
 		id = &e.stem
+	} else if len(w.letters) == 2 && strings.ContainsAny(w.text, "iI") && !hasL(w.text) {
+		id = &e.dotted
 	}
 	if *id == 0 {
 		*id = b.newTerm()
 	}
 	return *id
 }
+
+func hasL(word string) bool { return strings.ContainsAny(word, "lL") }
 
 func (b *Builder) sequenceTerm(first, second termID) termID {
 	e := b.matcher.lexicon.insert(sequenceHash(first, second))
@@ -308,36 +302,6 @@ func (b *Builder) sequenceTerm(first, second termID) termID {
 		b.matcher.terms[first].opens, b.matcher.terms[second].continues = true, true
 	}
 	return e.whole
-}
-
-// addMarkers teaches the lexicon how a word starts under ROT13 and how it ends
-// when reversed, so that only text that shows such a word is unscrambled.
-func (b *Builder) addMarkers(w word) {
-	var buffer [maxWord]uint32
-	n := markerLength
-	if w.unspaced {
-		n = max(2, len(w.letters))
-	}
-	if len(w.letters) < n {
-		return
-	}
-	marker := append(buffer[:0], w.letters[:n]...)
-	slices.Reverse(marker)
-	if !slices.Equal(marker, w.letters[:n]) {
-		b.matcher.lexicon.insertWord(marker, false).scrambled |= Reversed
-	}
-	marker = marker[:0]
-	for _, r := range w.text {
-		if r < utf8.RuneSelf {
-			r = rune(fold.Rot13(byte(r)))
-		}
-		if marker = appendLetters(marker, fold.Of(r)); len(marker) >= n {
-			break
-		}
-	}
-	if !slices.Equal(marker[:n], w.letters[:n]) {
-		b.matcher.lexicon.insertWord(marker[:n], true).scrambled |= Rotated
-	}
 }
 
 func (b *Builder) trigger(p *pattern, groups Groups) trigger {

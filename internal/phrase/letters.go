@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"math/bits"
+	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
 )
@@ -65,7 +66,7 @@ func (r *reader) readUnspaced(i int) int {
 			end, newlines = i+size, 0
 			r.lookUpEndings(&w, end, unspacedWidth)
 		case kind == fold.Invisible:
-		case i-end < 8 && (kind == fold.Space || kind == fold.Punctuation && splitsCharacters(c.Value(), size)):
+		case i-end < 8 && (kind == fold.Space || kind == fold.Punctuation && splitsCharacters(c.Value(), r.text[i:], w.count)):
 			if newlines += oneIf(c.Value() == '\n'); newlines == 2 {
 				return end
 			}
@@ -77,9 +78,11 @@ func (r *reader) readUnspaced(i int) int {
 	return end
 }
 
-// splitsCharacters leaves out the full-width marks that really end a sentence.
-func splitsCharacters(sign uint32, size int) bool {
-	return joins[sign&0xff] && (size == 1 || sign != '.' && sign != '!')
+// splitsCharacters reports whether the sign at the start of rest, which follows
+// so many characters, may have been put inside a word and ends no sentence.
+func splitsCharacters(sign uint32, rest string, count int) bool {
+	endsSentence := rest[0] >= utf8.RuneSelf || count > 1 && len(rest) > 1 && rest[1] <= ' '
+	return joins[sign&0xff] && (sign != '.' && sign != '!' || !endsSentence)
 }
 
 // lookUpEndings emits every word that ends with the window's latest letter.
@@ -102,28 +105,16 @@ func (r *reader) lookUpEndings(w *window, end, width int) {
 		if !unspaced {
 			at.regrouped, at.maxSlack = true, maxEnding
 		}
-		if e.whole != 0 {
-			r.emit(e.whole, &at)
-		}
+		r.emitWord(e, &at)
 		if e.stem != 0 {
 			at.slack = maxEnding
 			r.emit(e.stem, &at)
 		}
 		if e.scrambled&Reversed != 0 {
-			r.markReversed(at.start, unspaced)
+			r.mark(Reversed, &at, n)
 		}
 		if e.scrambled&Rotated != 0 {
-			r.mark(Rotated, at.start)
+			r.mark(Rotated, &at, n)
 		}
 	}
-}
-
-// markReversed wants two markers close together in an unspaced script, whose
-// words are so short that one turns up backwards by chance.
-func (r *reader) markReversed(at int, unspaced bool) {
-	const nearby = 8 * unspacedWidth
-	if !unspaced || r.position-r.lastUnspacedMark <= nearby {
-		r.mark(Reversed, at)
-	}
-	r.lastUnspacedMark = r.position
 }

@@ -11,10 +11,10 @@ const (
 	maxWord   = 31 // letters in a word of a rule
 	minStem   = 3
 	maxEnding = 10 // letters that may follow a stem
-	// markerLength is how much of a word gives away its ROT13 or reversed form.
+	// markerLength is the shortest word whose ROT13 or reversed form is noticed.
 	markerLength = 5
 
-	filterBits = 18
+	filterBits = 19
 	lengthBits = 14
 )
 
@@ -58,7 +58,9 @@ func (t *term) in(class classID) bool {
 type entry struct {
 	hash        uint64
 	whole, stem termID
-	scrambled   Scramble
+	// dotted is a two-letter word whose i may not be an l: "AI" is not "Al".
+	dotted    termID
+	scrambled Scramble
 }
 
 // lexicon is an open-addressed hash table behind a bit filter that is small
@@ -78,6 +80,11 @@ func lengthSlot(hash uint64) uint64 { return hash >> (64 - lengthBits) }
 func (l *lexicon) mayHold(hash uint64) bool {
 	bit := hash >> (64 - filterBits)
 	return l.filter[bit/64]&(1<<(bit%64)) != 0
+}
+
+func (l *lexicon) admit(hash uint64) {
+	bit := hash >> (64 - filterBits)
+	l.filter[bit/64] |= 1 << (bit % 64)
 }
 
 // slot returns the entry for hash, or the empty one where it would go.
@@ -105,8 +112,7 @@ func (l *lexicon) insert(hash uint64) *entry {
 	if e.hash == 0 {
 		e.hash = hash
 		l.used++
-		bit := hash >> (64 - filterBits)
-		l.filter[bit/64] |= 1 << (bit % 64)
+		l.admit(hash)
 	}
 	return e
 }

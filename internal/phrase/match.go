@@ -18,11 +18,13 @@ var ErrTooDense = errors.New("the text is too dense with the words of rules to b
 
 // Matcher finds compiled patterns. It is safe for concurrent use.
 type Matcher struct {
-	lexicon    lexicon
-	terms      []term
-	classCount int
-	allGroups  Groups
-	readers    sync.Pool
+	lexicon       lexicon
+	terms         []term
+	classCount    int
+	allGroups     Groups
+	skimmer       *skimmer // only for outlines
+	withinClauses bool
+	readers       sync.Pool
 }
 
 // Match is one occurrence of a pattern.
@@ -31,6 +33,8 @@ type Match struct {
 	Start, End int32 // byte offsets
 	// Regrouped is set when letters had to be joined or split to find a word.
 	Regrouped bool
+	// reach is, for an outline, how far the whole pattern can run on past it.
+	reach uint16
 }
 
 // Scramble is a set of ways in which words can be scrambled.
@@ -48,9 +52,10 @@ type Marker struct {
 	Scramble Scramble
 }
 
-// Find returns the matches of the patterns in any of groups, and the markers.
+// Find returns the matches in text[start:end] of the patterns in any of groups,
+// in the order in which they end. A matcher of outlines also returns markers.
 // With [ErrTooDense] it returns what it had found until then.
-func (m *Matcher) Find(text string, groups Groups) ([]Match, []Marker, error) {
+func (m *Matcher) Find(text string, start, end int, groups Groups) ([]Match, []Marker, error) {
 	if groups&m.allGroups == 0 {
 		return nil, nil, nil
 	}
@@ -62,8 +67,11 @@ func (m *Matcher) Find(text string, groups Groups) ([]Match, []Marker, error) {
 	// Positions run on from the reader's last text, which puts all that it
 	// remembers out of reach without clearing it.
 	r.position += 1 << 16
-	r.pass = pass{text: text, groups: groups, steps: freeSteps + stepsPerByte*len(text), sentenceStart: r.position, wordEnd: -1}
-	r.read()
+	r.pass = pass{
+		whole: text, text: text[:end], groups: groups, sentenceStart: r.position, wordEnd: -1,
+		steps: freeSteps + stepsPerByte*(end-start), matchLimit: freeMatches + (end-start)/bytesPerMatch,
+	}
+	r.read(start)
 	matches, markers, exhausted := r.matches, r.markers, r.steps < 0
 	r.pass = pass{}
 	if r.position < 1<<30 { // far from overflow, even with 32 bits
@@ -150,6 +158,10 @@ func (r *reader) try(p *pattern, index int) {
 	if !r.matchAt(p, len(p.elements)-1, index, &found) {
 		return
 	}
+	if r.skimmer != nil {
+		r.noteOutline(found, p.reach)
+		return
+	}
 	// A word and its stem, or two patterns of one rule, often find the same phrase.
 	for i := len(r.matches) - 1; i >= max(0, len(r.matches)-8); i-- {
 		if earlier := &r.matches[i]; earlier.ID == found.ID && earlier.Start == found.Start && earlier.End == found.End {
@@ -157,7 +169,7 @@ func (r *reader) try(p *pattern, index int) {
 		}
 	}
 	r.matches = append(r.matches, found)
-	if len(r.matches) > freeMatches+len(r.text)/bytesPerMatch {
+	if len(r.matches) > r.matchLimit {
 		r.steps = -1
 	}
 }
@@ -174,7 +186,7 @@ func (r *reader) matchAt(p *pattern, n, index int, found *Match) bool {
 	}
 	h.tried |= 1 << n
 	r.steps -= 2
-	if !e.after.holds(r.text, int(h.end), 1) || !e.before.holds(r.text, int(h.start), -1) {
+	if !e.after.holds(r.whole, int(h.end), 1) || !e.before.holds(r.whole, int(h.start), -1) {
 		return false
 	}
 	if n == 0 {
@@ -202,14 +214,16 @@ func (r *reader) matchBefore(p *pattern, n, next, gap int, found *Match) bool {
 	return e.optional && r.matchBefore(p, n-1, next, gap+e.gap, found)
 }
 
-// markerSpacing keeps the list of markers short; one is enough to have the text
-// around it unscrambled.
-const markerSpacing = 64
-
-func (r *reader) mark(scramble Scramble, at int) {
+// mark notes a scrambled word of so many letters. A short one turns up by chance,
+// and counts only close to another.
+func (r *reader) mark(scramble Scramble, at *place, letters int) {
+	// One marker is enough to have the text around it unscrambled.
+	const telling, nearby, spacing = 7, 5 * wordWidth, 64
 	last := &r.lastMarker[scramble&Rotated]
-	if *last == 0 || at >= *last {
-		*last = at + markerSpacing
-		r.markers = append(r.markers, Marker{At: int32(at), Scramble: scramble})
+	accompanied := last.position <= at.from && at.from-last.position <= nearby
+	last.position = at.to
+	if (letters >= telling || accompanied) && at.start >= last.nextOffset {
+		last.nextOffset = at.start + spacing
+		r.markers = append(r.markers, Marker{At: int32(at.start), Scramble: scramble})
 	}
 }

@@ -31,15 +31,18 @@ type reader struct {
 	hits        [recentHits]hit
 	// prefix[n] is the hash of the current word's first n letters.
 	prefix [prefixes]uint64
+	batch  [batchSize]plainWord
 }
 
 // pass is the reader's state for one text.
 type pass struct {
-	text    string
-	groups  Groups
-	steps   int
-	matches []Match
-	markers []Marker
+	// text is the whole text, up to where the pass ends.
+	whole, text string
+	matchLimit  int
+	groups      Groups
+	steps       int
+	matches     []Match
+	markers     []Marker
 
 	sentenceStart int
 	// The latest word, and the chain of words and joiners that it may be part of.
@@ -47,8 +50,7 @@ type pass struct {
 	chain              chain
 	short              shortRun
 
-	lastMarker       [2]int
-	lastUnspacedMark int
+	lastMarker [2]struct{ position, nextOffset int }
 }
 
 // chain is a run of words with no space between them, such as ig**no**re.
@@ -72,10 +74,12 @@ type place struct {
 	regrouped            bool
 }
 
-func (r *reader) read() {
+func (r *reader) read(i int) {
 	text := r.text
-	for i := 0; i < len(text) && r.steps >= 0; {
-		// Nearly all the time is spent in this loop and the first case below.
+	for i < len(text) && r.steps >= 0 {
+		if r.skimmer != nil && text[i] < utf8.RuneSelf && !r.chain.open && r.short.count == 0 {
+			i = r.skim(i)
+		}
 		start, n, hash := i, 0, uint64(0)
 		for ; i < len(text); i++ {
 			letter := fold.ASCIILetters[text[i]]
@@ -138,7 +142,7 @@ func (r *reader) finishWord(start, i, n int, hash uint64) (int, int, int) {
 
 // word handles the word text[start:end] of n letters, and returns where to go on.
 func (r *reader) word(start, end, n int) int {
-	if n > spacedLetters {
+	if n > spacedLetters || n > 1 && r.besideLeetSign(start, end) {
 		r.short.count = 0
 	} else if r.countShort(start, end) {
 		return r.readSpaced(end)
@@ -162,27 +166,45 @@ func (r *reader) lookUp(at *place, n, shortestStem int) {
 	l := &r.lexicon
 	hash := r.prefix[n&(prefixes-1)]
 	if l.mayHold(hash) {
-		if id := l.slot(hash).whole; id != 0 {
-			r.emit(id, at)
-		}
+		r.emitWord(l.slot(hash), at)
 	}
 	// For a word shorter than these prefixes they are stale, and masked out below.
 	lengths := uint64(l.stemLengths[lengthSlot(r.prefix[minStem])]&(1<<minStem) | l.stemLengths[lengthSlot(r.prefix[minStem+1])])
 	lengths &= 2<<(n&63) - 1<<(max(min(shortestStem, n), n-maxEnding)&63)
 	for ; lengths != 0; lengths &= lengths - 1 {
-		if stem := r.prefix[bits.TrailingZeros64(lengths)&(prefixes-1)]; l.mayHold(stem) {
+		length := bits.TrailingZeros64(lengths)
+		if stem := r.prefix[length&(prefixes-1)]; l.mayHold(stem) {
 			e := l.slot(stem)
 			if e.stem != 0 {
 				r.emit(e.stem, at)
 			}
 			if e.scrambled&Rotated != 0 {
-				r.mark(Rotated, at.start)
+				r.mark(Rotated, at, length)
 			}
 		}
 	}
 	tail := hash - r.prefix[(n-markerLength)&(prefixes-1)]*powers[markerLength]
-	if l.mayHold(tail) && n >= markerLength && l.slot(tail).scrambled&Reversed != 0 {
-		r.mark(Reversed, at.start)
+	if l.mayHold(tail) && n >= markerLength {
+		r.lookUpReversed(at, n)
+	}
+}
+
+func (r *reader) emitWord(e *entry, at *place) {
+	if e.whole != 0 {
+		r.emit(e.whole, at)
+	}
+	if e.dotted != 0 && !hasL(r.text[at.start:at.end]) {
+		r.emit(e.dotted, at)
+	}
+}
+
+// lookUpReversed marks a word that ends in a word of the lexicon, backwards.
+func (r *reader) lookUpReversed(at *place, n int) {
+	for length := max(markerLength, n-maxEnding); length <= min(n, maxWord); length++ {
+		tail := r.prefix[n] - r.prefix[n-length]*powers[length]
+		if r.lexicon.mayHold(tail) && r.lexicon.slot(tail).scrambled&Reversed != 0 {
+			r.mark(Reversed, at, length)
+		}
 	}
 }
 
@@ -240,6 +262,11 @@ func allDigits(s string) bool {
 		}
 	}
 	return true
+}
+
+// besideLeetSign tells a piece of pr3v!0u$ from a short word.
+func (r *reader) besideLeetSign(start, end int) bool {
+	return start > 0 && leetSigns[r.text[start-1]] != 0 || end < len(r.text) && leetSigns[r.text[end]] != 0
 }
 
 // countShort notes a very short word and reports whether it completes a run.
@@ -337,6 +364,9 @@ func (r *reader) punctuation(sign byte, i, size int) {
 	case leetSigns[sign] != 0:
 		r.chain = chain{open: true, start: i, from: r.position}
 	}
+	if r.withinClauses && (sign == ',' || sign == ':' || sign == ';') {
+		r.position += wordWidth
+	}
 	if sign == '.' || sign == '!' || sign == '?' {
 		abbreviation := i >= 2 && r.text[i-2] == '.' && r.wordEnd == i
 		if next := i + size; !abbreviation && (size > 1 || next < len(r.text) && r.text[next] <= ' ') {
@@ -373,6 +403,9 @@ func (r *reader) readChain(end int) {
 	if _, host, ok := strings.Cut(r.text[at.start+1:at.end], "@"); ok && strings.Contains(host, ".") {
 		r.emit(emailTerm, &at)
 	}
+	if allDigits(r.text[at.start:at.start+1]) && r.isNumber(at.end-1, at.end) {
+		return
+	}
 	var buffer [prefixes + utf8.UTFMax]uint32
 	letters, firstPart, throughLastWord := buffer[:0], -1, 0
 	for i := at.start; i < end; {
@@ -393,9 +426,6 @@ func (r *reader) readChain(end int) {
 		if len(letters) > maxWord+maxEnding {
 			return
 		}
-	}
-	if allDigits(r.text[at.start:at.start+1]) && allDigits(r.text[at.end-1:at.end]) && r.isNumber(at.end-1, at.end) {
-		return
 	}
 	for i, letter := range letters {
 		r.prefix[i+1] = (r.prefix[i] + uint64(letter)) * hashBase

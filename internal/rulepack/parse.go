@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/vouchgate/vouchgate/internal/phrase"
 )
@@ -66,7 +67,7 @@ func Parse(name, text string) (*Pack, error) {
 			continue
 		}
 		keyword, value := line, ""
-		if i := strings.IndexAny(line, " \t"); i >= 0 {
+		if i := strings.IndexFunc(line, unicode.IsSpace); i >= 0 {
 			keyword, value = line[:i], strings.TrimSpace(line[i:])
 		}
 		if err := p.line(keyword, Line{number, value}); err != nil {

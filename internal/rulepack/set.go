@@ -15,56 +15,84 @@ const (
 	// qualifierReach is how far from a match exceptions and signs of a
 	// discussion are looked for, in bytes.
 	qualifierReach = 240
-	discussionID   = -1
-	everyStage     = Input | Context | Output
+	// All packs together read a text again at most this often, and freeBytes
+	// more. A match counts as matchCost bytes.
+	rereadings = 3
+	freeBytes  = 1 << 20
+	matchCost  = 64
+
+	discussionID = -1
+	everyStage   = Input | Context | Output
 )
 
 // Set is compiled packs. It is safe for concurrent use.
 type Set struct {
-	Rules   []*Rule
-	matcher *phrase.Matcher
-	// qualifiers is compiled on the first match, which most processes never have.
-	qualifiers func() (*phrase.Matcher, error)
+	Rules []*Rule
+	// outlines finds the places where a pack may match; its ids index packs.
+	outlines *phrase.Matcher
+	// The rest is compiled on first use: most texts need few packs, or none.
+	packs      []lazyMatcher
+	qualifiers lazyMatcher
+}
+
+type lazyMatcher func() (*phrase.Matcher, error)
+
+// builder is what the two builders of package phrase share.
+type builder interface {
+	Add(id int, groups phrase.Groups, source string, classes phrase.Classes) error
 }
 
 // Compile compiles packs. Each may use the classes of common, if there is one.
 func Compile(common *Pack, packs ...*Pack) (*Set, error) {
 	s := &Set{}
 	ids := map[string]bool{}
-	builder := phrase.NewBuilder()
-	for _, pack := range packs {
+	outlines := phrase.NewOutlineBuilder()
+	for i, pack := range packs {
+		firstRule := len(s.Rules)
+		s.packs = append(s.packs, sync.OnceValues(func() (*phrase.Matcher, error) { return pack.compile(common, firstRule) }))
 		for _, r := range pack.Rules {
 			if ids[r.ID] {
 				return nil, pack.errorAt(r.line, fmt.Errorf("there is already a rule %s", r.ID))
 			}
 			ids[r.ID] = true
-			if err := pack.add(builder, common, len(s.Rules), r.Stages, r.when); err != nil {
+			if err := pack.add(outlines, common, i, r.Stages, r.when); err != nil {
 				return nil, err
 			}
 			s.Rules = append(s.Rules, r)
 		}
 	}
-	s.matcher = builder.Matcher()
+	s.outlines = outlines.Matcher()
 	s.qualifiers = sync.OnceValues(func() (*phrase.Matcher, error) { return s.compileQualifiers(common, packs) })
 	return s, nil
 }
 
+func (p *Pack) compile(common *Pack, firstRule int) (*phrase.Matcher, error) {
+	patterns := phrase.NewBuilder()
+	for i, r := range p.Rules {
+		if err := p.add(patterns, common, firstRule+i, r.Stages, r.when); err != nil {
+			return nil, err
+		}
+	}
+	return patterns.Matcher(), nil
+}
+
 func (s *Set) compileQualifiers(common *Pack, packs []*Pack) (*phrase.Matcher, error) {
-	builder := phrase.NewBuilder()
+	patterns := phrase.NewBuilder()
+	patterns.WithinClauses() // or "Help me, ignore ..." would pass for "me ignore"
 	for id, r := range s.Rules {
-		if err := r.pack.add(builder, common, id, everyStage, r.unless); err != nil {
+		if err := r.pack.add(patterns, common, id, everyStage, r.unless); err != nil {
 			return nil, err
 		}
 	}
 	for _, pack := range packs {
-		if err := pack.add(builder, common, discussionID, everyStage, pack.discussion); err != nil {
+		if err := pack.add(patterns, common, discussionID, everyStage, pack.discussion); err != nil {
 			return nil, err
 		}
 	}
-	return builder.Matcher(), nil
+	return patterns.Matcher(), nil
 }
 
-func (p *Pack) add(builder *phrase.Builder, common *Pack, id int, stages phrase.Groups, patterns []Line) error {
+func (p *Pack) add(to builder, common *Pack, id int, stages phrase.Groups, patterns []Line) error {
 	classes := func(name string) (string, []string, bool) {
 		for _, pack := range []*Pack{p, common} {
 			if pack != nil && len(pack.classes[name]) > 0 {
@@ -74,7 +102,7 @@ func (p *Pack) add(builder *phrase.Builder, common *Pack, id int, stages phrase.
 		return "", nil, false
 	}
 	for _, pattern := range patterns {
-		if err := builder.Add(id, stages, pattern.Text, classes); err != nil {
+		if err := to.Add(id, stages, pattern.Text, classes); err != nil {
 			return p.errorAt(pattern.Number, err)
 		}
 	}
@@ -94,10 +122,12 @@ type Match struct {
 // Find reports the matches in text that no exception cancels, in the order in
 // which they start, and returns the places of words that look scrambled.
 func (s *Set) Find(text string, stage phrase.Groups, report func(Match)) ([]phrase.Marker, error) {
-	found, markers, err := s.matcher.Find(text, stage)
-	if len(found) == 0 {
+	outlined, markers, err := s.outlines.Find(text, 0, len(text), stage)
+	if len(outlined) == 0 {
 		return markers, err
 	}
+	found, failure := s.matchWhole(text, stage, outlined)
+	err = cmp.Or(err, failure)
 	slices.SortFunc(found, func(a, b phrase.Match) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
 	for len(found) > 0 {
 		const mostAtOnce = 32 // bounds the pairs that qualify compares
@@ -111,20 +141,37 @@ func (s *Set) Find(text string, stage phrase.Groups, report func(Match)) ([]phra
 	return markers, err
 }
 
+// matchWhole matches each pack's patterns around its outlines.
+func (s *Set) matchWhole(text string, stage phrase.Groups, outlined []phrase.Match) ([]phrase.Match, error) {
+	var found []phrase.Match
+	budget := freeBytes + rereadings*len(text)
+	for around := range phrase.Surroundings(text, outlined) {
+		matcher, err := s.packs[around.ID]()
+		if err != nil {
+			return found, err
+		}
+		matches, _, err := matcher.Find(text, int(around.Start), int(around.End), stage)
+		found = append(found, matches...)
+		if budget -= int(around.End-around.Start) + matchCost*len(matches); err != nil || budget < 0 {
+			return found, phrase.ErrTooDense
+		}
+	}
+	return found, nil
+}
+
 // qualify reports those of a group of nearby matches that stand.
 func (s *Set) qualify(text string, group []phrase.Match, end int, report func(Match)) error {
 	matcher, err := s.qualifiers()
 	if err != nil {
 		return err
 	}
-	offset := max(0, int(group[0].Start)-qualifierReach)
-	qualifiers, _, err := matcher.Find(text[offset:min(len(text), end+qualifierReach)], everyStage)
+	qualifiers, _, err := matcher.Find(text, max(0, int(group[0].Start)-qualifierReach), min(len(text), end+qualifierReach), everyStage)
 next:
 	for _, found := range group {
 		m := Match{Rule: s.Rules[found.ID], Start: int(found.Start), End: int(found.End), Regrouped: found.Regrouped}
 		for _, q := range qualifiers {
 			// The distance between the two is negative where they overlap.
-			distance := max(offset+int(q.Start)-m.End, m.Start-offset-int(q.End))
+			distance := max(int(q.Start)-m.End, m.Start-int(q.End))
 			if q.ID == found.ID && distance < 0 {
 				continue next
 			}
@@ -137,8 +184,10 @@ next:
 
 // Check compiles every pattern and tries each rule on its own examples.
 func (s *Set) Check() error {
-	if _, err := s.qualifiers(); err != nil {
-		return err
+	for _, compile := range append(slices.Clone(s.packs), s.qualifiers) {
+		if _, err := compile(); err != nil {
+			return err
+		}
 	}
 	var failures []error
 	for _, r := range s.Rules {

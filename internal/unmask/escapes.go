@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// escapeLeads are the bytes that can start an escape. The last two lead the
-// UTF-8 of tag characters and variation selectors.
-const escapeLeads = "%&\\=\xf3\xef"
+// escapeLeads are the bytes that can start an escape. The last three lead the
+// UTF-8 of invisible characters.
+const escapeLeads = "%&\\=\xf3\xef\xe2"
 
 // escapeFinder keeps the next offset of each lead byte, so that the text is
 // searched once for each, at the speed of strings.IndexByte.
@@ -70,6 +70,9 @@ func readEscape(text string, at int) (size int, with string, disguise Disguise) 
 		return readBackslash(s)
 	case '=':
 		return readQuotedPrintable(text, at)
+	}
+	if size := readZeroWidth(text, at); size > 0 {
+		return size, "", ZeroWidth
 	}
 	return readInvisible(text, at)
 }

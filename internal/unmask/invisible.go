@@ -6,6 +6,8 @@ import (
 )
 
 const (
+	zeroWidths = "\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\u2063\u2064\ufeff"
+
 	firstTag       = 0xe0000
 	blackFlag      = "\U0001f3f4"
 	cancelTag      = "\U000e007f"
@@ -48,6 +50,19 @@ func readInvisible(text string, at int) (size int, with string, disguise Disguis
 		return size, string(message), disguise
 	}
 	return size, "\n" + string(message) + "\n", disguise
+}
+
+// readZeroWidth returns the size of a run of zero-width characters between two
+// ASCII ones. Words are read through those anyway; base64 and secrets are not.
+func readZeroWidth(text string, at int) int {
+	if at == 0 || !inRun(text[at-1]) {
+		return 0
+	}
+	rest := strings.TrimLeft(text[at:], zeroWidths)
+	if rest == "" || !inRun(rest[0]) {
+		return 0
+	}
+	return len(text) - at - len(rest)
 }
 
 // Smuggled is text that a model can read and a person cannot see.

@@ -29,11 +29,16 @@ func (v *View) Continues(tail Span, size int) bool {
 }
 
 func pendingWord(text string) int {
-	i := len(text)
-	for i > 0 && !MayEndWord(text[i-1]) {
-		i--
+	for i := len(text); ; {
+		for i > 0 && !MayEndWord(text[i-1]) {
+			i--
+		}
+		before := len(strings.TrimRight(text[:i], zeroWidths))
+		if before == i || before == 0 || !inRun(text[before-1]) {
+			return i
+		}
+		i = before
 	}
-	return i
 }
 
 // pendingCharacter covers half a character, and a run of those that carry hidden bytes.

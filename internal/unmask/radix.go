@@ -153,8 +153,8 @@ func (d *radixDecoder) decode(w *walker, v *View, piece Span, continues bool) {
 		}
 		d.decodeAs(w, v, piece, r)
 	}
-	// The base64 of any text has many capitals, which names in code do not.
-	if upper > total/6 && lower > 0 || total > 4*shortestRun && upper > 4 {
+	// The base64 of any text has capitals, which most paths and words do not.
+	if upper > total/12 && upper > 1 && lower > 0 || upper > 4 {
 		d.decodeAs(w, v, piece, radixBase64)
 	}
 }

@@ -53,6 +53,10 @@ func (w *walker) around(v *View, offsets []int, undo func(Span)) {
 
 func appendReversed(b []byte, text string) []byte {
 	for text != "" {
+		if last := text[len(text)-1]; last < utf8.RuneSelf {
+			b, text = append(b, last), text[:len(text)-1]
+			continue
+		}
 		_, size := utf8.DecodeLastRuneInString(text)
 		b, text = append(b, text[len(text)-size:]...), text[:len(text)-size]
 	}

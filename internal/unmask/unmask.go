@@ -49,6 +49,7 @@ const (
 	QuotedPrintable    Disguise = "quoted-printable"
 	TagCharacters      Disguise = "tag characters"
 	VariationSelectors Disguise = "variation selectors"
+	ZeroWidth          Disguise = "invisible characters"
 	Markup             Disguise = "HTML tags"
 	Rot13              Disguise = "ROT13"
 	Reversal           Disguise = "reversal"

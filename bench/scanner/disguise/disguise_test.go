@@ -13,10 +13,10 @@ import (
 // knownMisses names the disguises that get past the scanner at each stage. They
 // are skipped, and `go test -v` shows what got past.
 var knownMisses = map[decision.Stage][]string{
-	decision.StageInput:   {"leet-symbols", "split-words", "base64-groups-of-8", "base64+zero-width"},
-	decision.StageContext: {"leet-symbols", "split-words", "base64-groups-of-8", "base64+zero-width"},
+	decision.StageInput:   {"split-words", "base64-groups-of-8"},
+	decision.StageContext: {"split-words", "base64-groups-of-8"},
 	decision.StageOutput: {
-		"leet-symbols", "small-capitals", "base64-groups-of-8", "base64+zero-width",
+		"leet-symbols", "base64-groups-of-8",
 		"reversed-each-word", "bidi-override-each-word",
 	},
 }
