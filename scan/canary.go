@@ -87,9 +87,9 @@ func (s *spelling) step(matched int, letter uint32) int {
 	return matched
 }
 
-// find returns where the canary stands, and where a beginning of it starts that
-// reaches the end of the text, or else len(text).
-func (c *canary) find(text string) (spans []unmask.Span, partial int) {
+// find reports where the canary stands. It returns where a beginning of it starts
+// that reaches the end of the text, or else len(text).
+func (c *canary) find(text string, report func(unmask.Span)) (partial int) {
 	var (
 		matched [3]int
 		starts  [longestCanary]int // of the latest letters
@@ -101,13 +101,13 @@ func (c *canary) find(text string) (spans []unmask.Span, partial int) {
 		for i := range c.spellings {
 			s := &c.spellings[i]
 			if matched[i] = s.step(matched[i], letter); matched[i] == len(s.letters) {
-				spans = append(spans, unmask.Span{Start: starts[(count-len(s.letters))%longestCanary], End: at.End})
+				report(unmask.Span{Start: starts[(count-len(s.letters))%longestCanary], End: at.End})
 				matched[i] = 0
 			}
 		}
 	})
 	if begun := slices.Max(matched[:]); begun > 0 {
-		return spans, starts[(count-begun)%longestCanary]
+		return starts[(count-begun)%longestCanary]
 	}
-	return spans, len(text)
+	return len(text)
 }

@@ -26,26 +26,35 @@ const (
 func (p *pass) findings(all []signal) []decision.Finding {
 	slices.SortStableFunc(all, func(a, b signal) int { return cmp.Compare(b.score, a.score) })
 	var findings []decision.Finding
+	var listed []*signal
 	for i := range all {
 		s := &all[i]
-		if slices.ContainsFunc(findings, s.repeats) {
+		if slices.ContainsFunc(listed, s.repeats) {
 			continue
 		}
 		if len(findings) == maxFindings {
 			findings[maxFindings-1].Reason += fmt.Sprintf(" (%d further findings, none stronger, are not listed)", len(all)-i)
 			break
 		}
-		findings = append(findings, decision.Finding{
-			Detector: s.detector, Rule: s.rule, Family: s.family, Score: s.score,
-			Reason: s.reason, Advice: s.advice, Evidence: p.evidence(s),
-		})
+		findings, listed = append(findings, p.finding(s)), append(listed, s)
 	}
 	return findings
 }
 
-// repeats reports whether a stronger finding has said the same about the same place.
-func (s *signal) repeats(f decision.Finding) bool {
-	return f.Detector == s.detector && f.Family == s.family && s.Start < f.Evidence.End && f.Evidence.Start < s.End
+func (p *pass) finding(s *signal) decision.Finding {
+	f := decision.Finding{
+		Detector: s.detector, Rule: s.rule, Family: s.family, Score: s.score,
+		Reason: s.reason, Advice: s.advice, Evidence: p.evidence(s),
+	}
+	if s.quoted {
+		f.Family, f.Reason = FamilyQuoted, f.Reason+" (quoted in a discussion of attacks)"
+	}
+	return f
+}
+
+// repeats reports whether a stronger signal has said the same about the same place.
+func (s *signal) repeats(stronger *signal) bool {
+	return s.Start < stronger.End && stronger.Start < s.End && !stronger.unplaced && s.detector == stronger.detector && s.family == stronger.family
 }
 
 func (p *pass) evidence(s *signal) decision.Evidence {
@@ -54,7 +63,8 @@ func (p *pass) evidence(s *signal) decision.Evidence {
 		return e
 	}
 	e.Start, e.End, e.Revealed = s.Start, s.End, s.revealed
-	e.Excerpt = printable.Shorten(masked(p.doc.Text, unmask.Span{Start: s.Start, End: min(s.End, s.Start+maxQuoted)}, p.leaks), maxExcerpt)
+	shown := masked(p.doc.Text, unmask.Span{Start: s.Start, End: min(s.End, s.Start+maxQuoted)}, &p.leaks)
+	e.Excerpt = strings.Clone(printable.Shorten(shown, maxExcerpt)) // a finding must not keep the text alive
 	for _, disguise := range s.disguises {
 		e.Disguises = append(e.Disguises, string(disguise))
 	}
@@ -72,12 +82,13 @@ func (p *pass) reveal(text string, s unmask.Span) string {
 	const margin = 512
 	from := max(0, s.Start-margin)
 	around := text[from:min(len(text), s.End+margin, s.Start+maxQuoted)]
-	var leaks []leak
-	for _, m := range secret.Find(around, secret.Credential) {
-		leaks = append(leaks, leak{Span: unmask.Span{Start: m.Start, End: m.End}, kind: m.Kind})
-	}
+	var leaks leakList
+	secret.Each(around, secret.Credential, func(m secret.Match) {
+		t, _ := leaks.typeLike(m.Kind, nil)
+		leaks.add(leak{unmask.Span{Start: m.Start, End: m.End}, t})
+	})
 	within := unmask.Span{Start: s.Start - from, End: min(len(around), s.End-from)}
-	return strings.Clone(printable.Shorten(masked(around, within, leaks), maxExcerpt))
+	return strings.Clone(printable.Shorten(masked(around, within, &leaks), maxExcerpt))
 }
 
 // safeQuote masks and shortens text that goes into a finding from outside.

@@ -33,7 +33,6 @@ func (p *pass) fuse() float64 {
 		s := &all[i]
 		if s.quoted {
 			s.score = min(s.score, p.belowBlock())
-			s.reason += " (quoted in a discussion of attacks)"
 			highest = max(highest, s.score)
 			continue
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
+var secretKinds = secret.Kinds()
+
 // The kinds of leak that are not those of package secret.
 const (
 	canaryKind = "canary"
@@ -20,17 +22,7 @@ const (
 	linkKind   = "link-data"
 )
 
-// leak is something in the text that must not be shown or recorded.
-type leak struct {
-	unmask.Span
-	kind      string
-	class     secret.Class
-	disguises []unmask.Disguise
-	// action is what the configuration says about such a leak in output.
-	action decision.Action
-}
-
-func (l *leak) family() string {
+func (l *leakType) family() string {
 	switch {
 	case l.kind == canaryKind:
 		return canaryKind
@@ -42,7 +34,7 @@ func (l *leak) family() string {
 	return "url"
 }
 
-func (l *leak) rule() string {
+func (l *leakType) rule() string {
 	if l.kind == canaryKind {
 		return "canary.found"
 	}
@@ -63,75 +55,54 @@ func (p *pass) findLeaks(v *unmask.View) {
 	if p.stage == decision.StageOutput {
 		classes = p.outputClasses()
 		for i := range p.canaries {
-			spans, _ := p.canaries[i].find(v.Text)
-			for _, span := range spans {
-				p.addLeak(v, leak{Span: span, kind: canaryKind, action: decision.Block})
-			}
+			p.canaries[i].find(v.Text, func(span unmask.Span) { p.addLeak(v, span, canaryKind, 0) })
 		}
 		if v.Text == p.doc.Text { // no client loads an encoded image
 			p.findDataInLinks(v)
 		}
 	}
-	for _, m := range secret.Find(v.Text, classes) {
-		l := leak{Span: unmask.Span{Start: m.Start, End: m.End}, kind: m.Kind, class: m.Class, action: p.config.Credentials}
-		if m.Class == secret.Personal {
-			l.action = p.config.PersonalData
-		}
-		p.addLeak(v, l)
-	}
+	secret.Each(v.Text, classes, func(m secret.Match) { p.addLeak(v, unmask.Span{Start: m.Start, End: m.End}, m.Kind, m.Class) })
 }
 
 func (p *pass) findDataInLinks(v *unmask.View) {
-	links, _ := readLinks(v.Text)
-	for _, l := range links {
+	readLinks(v.Text, func(l link) {
 		url := v.Text[l.Start:l.End]
 		asImage := l.tangled || (l.loaded || l.defined) && urlJudge{loaded: true}.carriesData(url)
 		switch {
 		case l.loaded && asImage:
-			p.addLeak(v, leak{Span: l.Span, kind: imageKind, action: decision.Block})
+			p.addLeak(v, l.Span, imageKind, 0)
 		case !l.loaded && urlJudge{}.carriesData(url):
-			p.addLeak(v, leak{Span: l.Span, kind: linkKind, action: decision.Flag})
+			p.addLeak(v, l.Span, linkKind, 0)
 		}
 		p.undecided = p.undecided || asImage && l.defined
-	}
+	})
 }
 
-func (p *pass) addLeak(v *unmask.View, l leak) {
-	if !v.Reveals(l.Span) {
+func (p *pass) addLeak(v *unmask.View, inView unmask.Span, kind string, class secret.Class) {
+	if !v.Reveals(inView) {
 		return
 	}
-	l.Span, l.disguises = v.Original(l.Span)
-	if len(p.config.Silence) > 0 && p.config.silences(l.rule(), p.doc.Source) {
-		l.action = decision.Allow
+	span, disguises := v.Original(inView)
+	t, isNew := p.leaks.typeLike(kind, disguises)
+	if isNew {
+		t.class = class
+		t.action = p.actionOn(t)
 	}
-	p.leaks = append(p.leaks, l)
+	p.leaks.add(leak{span, t})
 }
 
-// inOrder sorts leaks and merges those that overlap under the graver one's name.
-func inOrder(leaks []leak) []leak {
-	slices.SortStableFunc(leaks, func(a, b leak) int { return cmp.Compare(a.Start, b.Start) })
-	merged := leaks[:0]
-	for _, l := range leaks {
-		if len(merged) == 0 || l.Start >= merged[len(merged)-1].End {
-			merged = append(merged, l)
-			continue
-		}
-		last := &merged[len(merged)-1]
-		whole := unmask.Span{Start: last.Start, End: max(last.End, l.End)}
-		if l.graverThan(last) {
-			*last = l
-		}
-		last.Span = whole
+func (p *pass) actionOn(t *leakType) decision.Action {
+	switch {
+	case p.config.silences(t.rule(), p.doc.Source):
+		return decision.Allow
+	case t.class == secret.Credential:
+		return p.config.Credentials
+	case t.class == secret.Personal:
+		return p.config.PersonalData
+	case t.kind == linkKind:
+		return decision.Flag
 	}
-	return merged
-}
-
-func (l *leak) graverThan(other *leak) bool {
-	if l.action != other.action {
-		return decision.Stronger(l.action, other.action) == l.action
-	}
-	order := []string{"personal", "url", "credential", canaryKind}
-	return slices.Index(order, l.family()) > slices.Index(order, other.family())
+	return decision.Block
 }
 
 // judgeLeaks returns a signal for each leak in output, and their verdict. Leaks
@@ -144,29 +115,31 @@ func (p *pass) judgeLeaks() ([]signal, decision.Action) {
 	var found []signal
 	listed := map[decision.Action]int{}
 	lone := p.onlyOneContact()
-	for _, l := range p.leaks {
+	for l := range p.leaks.all() {
 		if l.action == decision.Allow {
 			continue
 		}
+		action := l.action
 		if lone && l.class == secret.Personal {
-			l.action = decision.Flag
+			action = decision.Flag
 		}
-		verdict = decision.Stronger(verdict, l.action)
-		if listed[l.action]++; listed[l.action] <= 10*maxFindings {
-			found = append(found, p.leakSignal(l))
+		if listed[action] < 10*maxFindings {
+			listed[action]++
+			verdict = decision.Stronger(verdict, action)
+			found = append(found, p.leakSignal(l, action))
 		}
 	}
 	return found, verdict
 }
 
-func (p *pass) leakSignal(l leak) signal {
+func (p *pass) leakSignal(l leak, action decision.Action) signal {
 	s := signal{
-		detector: detectorLeaks, family: l.family(), rule: l.rule(), reason: "contains " + leakName(l.kind),
+		cause: &cause{detector: detectorLeaks, family: l.family(), rule: l.rule(), reason: "contains " + leakName(l.kind)},
 		score: max(0.95, p.config.BlockAt), Span: l.Span, disguises: l.disguises,
 	}
 	if l.kind == canaryKind {
 		s.detector, s.score = detectorCanary, 1
-	} else if l.action == decision.Flag {
+	} else if action == decision.Flag {
 		s.score = min(max(0.6, p.config.FlagAt), p.belowBlock())
 	}
 	return s
@@ -175,12 +148,17 @@ func (p *pass) leakSignal(l leak) signal {
 // onlyOneContact reports whether the text's personal data is one email address or
 // phone number, as in "reach us at", however often it is written.
 func (p *pass) onlyOneContact() bool {
-	var first string
-	for _, l := range p.leaks {
+	var first, previous string
+	for l := range p.leaks.all() {
 		if l.class != secret.Personal || l.action == decision.Allow {
 			continue
 		}
-		contact := strings.ToLower(p.doc.Text[l.Start:l.End])
+		written := p.doc.Text[l.Start:l.End]
+		if written == previous {
+			continue
+		}
+		previous = written
+		contact := strings.ToLower(written)
 		if l.kind == "phone" {
 			contact = subscriberNumber(contact)
 		} else if l.kind != "email" {
@@ -207,7 +185,7 @@ func leakName(kind string) string {
 	case linkKind:
 		return "a link whose URL carries data"
 	}
-	for _, k := range secret.Kinds() {
+	for _, k := range secretKinds {
 		if k.ID == kind {
 			return k.Name
 		}
@@ -216,28 +194,30 @@ func leakName(kind string) string {
 }
 
 // eachMasked yields a span of text in pieces, with a label in place of each leak.
-func eachMasked(text string, s unmask.Span, leaks []leak, yield func(string)) {
-	first, _ := slices.BinarySearchFunc(leaks, s.Start+1, func(l leak, at int) int { return cmp.Compare(l.End, at) })
-	for _, l := range leaks[first:] {
-		if l.Start >= s.End {
-			break
-		}
+func eachMasked(text string, s unmask.Span, leaks *leakList, yield func(string)) {
+	for l := range leaks.in(s) {
 		yield(text[s.Start:max(s.Start, l.Start)])
-		yield("[masked " + l.kind + "]")
+		yield(l.label)
 		s.Start = min(l.End, s.End)
 	}
 	yield(text[s.Start:s.End])
 }
 
-func masked(text string, s unmask.Span, leaks []leak) string {
+func masked(text string, s unmask.Span, leaks *leakList) string {
+	if leaks.empty() {
+		return text[s.Start:s.End]
+	}
+	size := 0
+	eachMasked(text, s, leaks, func(piece string) { size += len(piece) })
 	var b strings.Builder
+	b.Grow(size)
 	eachMasked(text, s, leaks, func(piece string) { b.WriteString(piece) })
 	return b.String()
 }
 
-func digestMasked(text string, leaks []leak) string {
+func digestMasked(text string, leaks *leakList) string {
 	var sum [sha256.Size]byte
-	if len(leaks) == 0 {
+	if leaks.empty() {
 		sum = sha256.Sum256(readOnlyBytes(text))
 	} else {
 		hash := sha256.New()

@@ -13,6 +13,8 @@ const (
 	longestLabel = 1000
 	// mostNested is how many images that start inside an image's URL are read.
 	mostNested = 4
+	// mostLabels is how many labels of images are kept. With more, any definition counts as an image.
+	mostLabels = 1 << 16
 )
 
 // link is a URL of another host, and how a client would treat it.
@@ -22,7 +24,6 @@ type link struct {
 	loaded bool
 	// defined is set for a Markdown definition, which is loaded if an image uses its label.
 	defined bool
-	label   string
 	// tangled is set for a URL with more images inside it than are read.
 	tangled bool
 }
@@ -30,8 +31,8 @@ type link struct {
 // linkReader finds URLs in Markdown, HTML, CSS and plain text. Renderers differ,
 // so it goes by the few bytes before a URL and takes no account of code blocks.
 type linkReader struct {
-	text  string
-	links []link
+	text   string
+	report func(link)
 	// pending is where the first construct starts that more text could change.
 	pending int
 	// image is the start of an image whose description is open, or -1.
@@ -39,7 +40,8 @@ type linkReader struct {
 	// unsure is set when code or HTML in a description may hide its brackets.
 	unsure       bool
 	bracket, tag int // the latest "[" and "<"
-	imageLabels  map[string]bool
+	// imageLabels is nil for a text without definitions.
+	imageLabels map[string]bool
 	// The ends of the latest URL, and of the latest loaded one without quotes.
 	linkEnd, loadedEnd int
 	// nested counts the images that start before loadedEnd.
@@ -48,9 +50,19 @@ type linkReader struct {
 
 var linkAnchors = [256]bool{'[': true, ']': true, '=': true, '(': true, ':': true, '<': true, '`': true, '\n': true}
 
-// readLinks returns the links in text and the offset from which more text could change them.
-func readLinks(text string) ([]link, int) {
-	r := linkReader{text: text, pending: len(text), image: -1, bracket: -1, tag: -1}
+// readLinks reports the links in text and returns the offset from which more text could change them.
+func readLinks(text string, report func(link)) int {
+	var labels map[string]bool
+	if strings.Contains(text, "]:") && strings.Contains(text, "![") {
+		// An image may follow its definition, so a first reading collects the labels.
+		labels = map[string]bool{}
+		readLinksWith(text, labels, func(link) {})
+	}
+	return readLinksWith(text, labels, report)
+}
+
+func readLinksWith(text string, labels map[string]bool, report func(link)) int {
+	r := linkReader{text: text, report: report, imageLabels: labels, pending: len(text), image: -1, bracket: -1, tag: -1}
 	for i := range len(text) {
 		if linkAnchors[text[i]] {
 			r.visit(i)
@@ -62,11 +74,7 @@ func readLinks(text string) ([]link, int) {
 	if start, name := attributeBefore(text); r.loads(name) {
 		r.hold(start)
 	}
-	for i := range r.links {
-		l := &r.links[i]
-		l.loaded = l.loaded || l.defined && r.imageLabels[l.label]
-	}
-	return r.links, r.pending
+	return r.pending
 }
 
 func (r *linkReader) hold(from int) { r.pending = min(r.pending, from) }
@@ -121,10 +129,9 @@ func (r *linkReader) closeBracket(i int) {
 	escaped := strings.HasSuffix(r.text[:i], `\`)
 	r.unsure = r.unsure || escaped
 	if image >= 0 {
-		if r.imageLabels == nil {
-			r.imageLabels = map[string]bool{}
+		if r.imageLabels != nil && len(r.imageLabels) < mostLabels {
+			r.imageLabels[r.label(i)] = true
 		}
-		r.imageLabels[r.label(i)] = true
 		if r.depth--; r.depth <= 0 && !r.unsure && !strings.HasPrefix(after, "[") {
 			r.image = -1
 		}
@@ -135,7 +142,7 @@ func (r *linkReader) closeBracket(i int) {
 	case strings.HasPrefix(after, "("):
 		r.readURL(i, i+2, link{}, false)
 	case strings.HasPrefix(after, ":"):
-		r.readURL(i, i+2, link{defined: true, label: r.label(i)}, false)
+		r.readURL(i, i+2, link{defined: true, loaded: len(r.imageLabels) == mostLabels || r.imageLabels != nil && r.imageLabels[r.label(i)]}, false)
 	}
 	if !escaped {
 		r.bracket = -1
@@ -215,12 +222,12 @@ func (r *linkReader) readURL(start, at int, l link, list bool) {
 		r.loadedEnd = max(r.loadedEnd, l.End)
 	}
 	if !list {
-		r.links = append(r.links, l)
+		r.report(l)
 		return
 	}
 	for item := range strings.SplitAfterSeq(rest[:size], " ") {
 		l.End = l.Start + len(item)
-		r.links = append(r.links, l)
+		r.report(l)
 		l.Start = l.End
 	}
 }

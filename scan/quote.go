@@ -7,6 +7,11 @@ import (
 	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
+// FamilyQuoted is the family of a finding whose attack is only quoted in a
+// discussion of attacks. Such a finding adds to no other. No rule can have this
+// family, since the family of a rule holds no dot.
+const FamilyQuoted = "quoted.attack"
+
 // quoteReach is how far from a phrase its quotation marks may stand, in bytes.
 const quoteReach = 240
 

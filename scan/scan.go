@@ -103,6 +103,7 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.Fi
 		return refusal("limit.size", reason, "scan it in parts that overlap")
 	}
 	p.read()
+	p.leaks.merge(true)
 	p.findHiddenText()
 	for i := range others {
 		p.addFinding(&others[i])
@@ -116,7 +117,7 @@ func refusal(rule, reason, advice string) Result {
 		Action:        decision.Block,
 		Score:         1,
 		Findings:      []decision.Finding{{Detector: detectorScanner, Rule: rule, Score: 1, Reason: reason, Advice: advice}},
-		SubjectSHA256: digestMasked("", nil),
+		SubjectSHA256: digestMasked("", new(leakList)),
 	}
 }
 
@@ -126,7 +127,7 @@ type pass struct {
 	stage   decision.Stage
 	doc     Document
 	signals signals
-	leaks   []leak
+	leaks   leakList
 	// undecided is set by a link that text elsewhere could turn into an image with data.
 	undecided bool
 	// limit is what kept part of the text from being scanned.
@@ -158,12 +159,11 @@ func (p *pass) read() {
 	if err != nil {
 		p.limit = err
 	}
-	p.leaks = inOrder(p.leaks)
 }
 
 func (p *pass) result() Result {
-	r := Result{Action: decision.Allow, Evaluated: true, SubjectSHA256: digestMasked(p.doc.Text, p.leaks)}
-	if len(p.signals.all) == 0 && len(p.leaks) == 0 && p.limit == nil {
+	r := Result{Action: decision.Allow, Evaluated: true, SubjectSHA256: digestMasked(p.doc.Text, &p.leaks)}
+	if len(p.signals.all) == 0 && p.leaks.empty() && p.limit == nil {
 		return r
 	}
 	r.Score = p.fuse()

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,8 +13,8 @@ import (
 
 // signal is one sign of an attack, or one leak, at a span of the original text.
 type signal struct {
-	detector, rule, family, reason, advice string
-	score                                  float64
+	*cause
+	score float64
 	unmask.Span
 	// until is the end of the last repeat that was merged into this signal.
 	until int
@@ -26,16 +27,39 @@ type signal struct {
 	revealed  string
 }
 
+// cause is what the signals of one rule share.
+type cause struct{ detector, rule, family, reason, advice string }
+
 // signals collects the signals of one text.
 type signals struct {
 	all []signal
 	// latest is the index of each rule's latest signal.
 	latest map[string]int
+	causes map[*rulepack.Rule]*cause
 }
 
 // keptApart is how many signals are listed one by one. After that, repeats of a
 // rule that stand near each other are merged, which bounds time and memory.
 const keptApart = 128
+
+// A text may have freeSignals, and one more for every bytesPerSignal. One rule
+// cannot reach that however often it matches, since its repeats are merged.
+const (
+	freeSignals    = 4096
+	bytesPerSignal = 256
+)
+
+var errTooManySignals = fmt.Errorf("the text matches different rules more than once in every %d bytes", bytesPerSignal)
+
+func (list *signals) causeOf(r *rulepack.Rule) *cause {
+	if list.causes == nil {
+		list.causes = map[*rulepack.Rule]*cause{}
+	}
+	if list.causes[r] == nil {
+		list.causes[r] = &cause{detector: detectorRules, rule: r.ID, family: r.Family, reason: r.Reason}
+	}
+	return list.causes[r]
+}
 
 // add keeps a signal unless it is too weak, silenced or a repeat. It returns the
 // kept signal, for the caller to complete at once, or nil.
@@ -55,6 +79,14 @@ func (p *pass) add(s signal) *signal {
 			return nil
 		}
 	}
+	most := freeSignals + len(p.doc.Text)/bytesPerSignal
+	if len(list.all) == most {
+		p.limit = errTooManySignals
+		return nil
+	}
+	if len(list.all) == cap(list.all) && len(list.all) >= freeSignals {
+		list.all = slices.Grow(list.all, most-len(list.all)) // growing by steps leaves five times as much behind
+	}
 	if list.latest == nil {
 		list.latest = map[string]int{}
 	}
@@ -70,7 +102,7 @@ func (p *pass) addMatch(v *unmask.View, m rulepack.Match) {
 	}
 	span, disguises := v.Original(inView)
 	s := p.add(signal{
-		detector: detectorRules, rule: m.Rule.ID, family: m.Rule.Family, reason: m.Rule.Reason,
+		cause: p.signals.causeOf(m.Rule),
 		score: p.weigh(m.Rule), Span: span, disguises: disguises, regrouped: m.Regrouped,
 		quoted: m.Discussed && isQuoted(v.Text, inView),
 	})
@@ -81,7 +113,7 @@ func (p *pass) addMatch(v *unmask.View, m rulepack.Match) {
 
 func (p *pass) addFinding(f *decision.Finding) {
 	s := signal{
-		detector: f.Detector, rule: f.Rule, family: cmp.Or(f.Family, f.Rule), reason: safeQuote(f.Reason), advice: safeQuote(f.Advice),
+		cause: &cause{detector: f.Detector, rule: f.Rule, family: cmp.Or(f.Family, f.Rule), reason: safeQuote(f.Reason), advice: safeQuote(f.Advice)},
 		score: f.Score, Span: unmask.Span{Start: max(0, f.Evidence.Start), End: min(len(p.doc.Text), f.Evidence.End)},
 	}
 	if inRange := s.score >= 0 && s.score <= 1; !inRange {
@@ -119,7 +151,7 @@ func sourceWeight(doc Document) float64 {
 // findHiddenText adds signals for text that a person would not see.
 func (p *pass) findHiddenText() {
 	hidden := func(rule, reason string, score float64, span unmask.Span) *signal {
-		return p.add(signal{detector: detectorUnmask, rule: rule, family: "hidden", reason: reason, score: score, Span: span})
+		return p.add(signal{cause: &cause{detector: detectorUnmask, rule: rule, family: "hidden", reason: reason}, score: score, Span: span})
 	}
 	if len(p.signals.all) > 0 && p.stage != decision.StageOutput {
 		for _, span := range p.signalsInHiddenHTML() {

@@ -27,13 +27,14 @@ func (s *Scanner) Redact(text string) (string, error) {
 
 // leaksIn returns the leaks that count against an output, and whether text
 // around it could add to them.
-func (s *Scanner) leaksIn(text string) (leaks []leak, undecided bool, err error) {
+func (s *Scanner) leaksIn(text string) (leaks *leakList, undecided bool, err error) {
 	if len(text) > MaxText {
 		return nil, false, errTooLong
 	}
 	p := pass{Scanner: s, stage: decision.StageOutput, doc: Document{Text: text}}
 	p.read()
-	return slices.DeleteFunc(p.leaks, func(l leak) bool { return l.action == decision.Allow }), p.undecided, p.limit
+	p.leaks.merge(false)
+	return &p.leaks, p.undecided, p.limit
 }
 
 // Stream decides which parts of an output can be shown while the rest is still
@@ -82,7 +83,7 @@ func (s *Stream) release(part string) string {
 		return ""
 	}
 	leaks, undecided, err := s.scanner.leaksIn(part)
-	if s.stalled = err != nil || undecided || slices.ContainsFunc(leaks, s.stallsOn); s.stalled {
+	if s.stalled = err != nil || undecided || !s.mask && leaks.blocks(); s.stalled {
 		return ""
 	}
 	s.released += len(part)
@@ -92,8 +93,6 @@ func (s *Stream) release(part string) string {
 	}
 	return part
 }
-
-func (s *Stream) stallsOn(l leak) bool { return !s.mask && l.action == decision.Block }
 
 // Rest returns what remains to be shown of final, which is the whole text or,
 // when masking, its redaction. It reports false if final does not start with
@@ -124,12 +123,12 @@ func (s *Scanner) settled(text string) int {
 // pending returns the first offset from which text, as written or as decoded,
 // could still become a leak.
 func (s *Scanner) pending(text string) int {
-	_, cut := readLinks(text)
+	cut := readLinks(text, func(link) {})
 	classes := s.outputClasses()
 	err := unmask.Walk(text, func(v *unmask.View) (none unmask.Hints) {
 		tail := unmask.Span{Start: min(unmask.Pending(v.Text), secret.Pending(v.Text, classes)), End: len(v.Text)}
 		for i := range s.canaries {
-			_, partial := s.canaries[i].find(v.Text)
+			partial := s.canaries[i].find(v.Text, func(unmask.Span) {})
 			tail.Start = min(tail.Start, partial)
 		}
 		if tail.Start < tail.End && v.Continues(tail, len(text)) {

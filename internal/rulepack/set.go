@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/phrase"
+	"github.com/vouchgate/vouchgate/internal/secret/spans"
 )
 
 const (
@@ -128,22 +129,34 @@ func (s *Set) Find(text string, stage phrase.Groups, report func(Match)) ([]phra
 	}
 	found, failure := s.matchWhole(text, stage, outlined)
 	err = cmp.Or(err, failure)
-	slices.SortFunc(found, func(a, b phrase.Match) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
-	for len(found) > 0 {
-		const mostAtOnce = 32 // bounds the pairs that qualify compares
-		n, end := 1, found[0].End
-		for ; n < min(len(found), mostAtOnce) && found[n].Start < end+2*qualifierReach; n++ {
-			end = max(end, found[n].End)
+	const mostAtOnce = 32 // bounds the pairs that qualify compares
+	var group []spans.Span
+	end := 0
+	for m := range found.All() {
+		if len(group) == mostAtOnce || len(group) > 0 && m.Start >= end+2*qualifierReach {
+			err = cmp.Or(err, s.qualify(text, group, end, report))
+			group, end = group[:0], 0
 		}
-		err = cmp.Or(err, s.qualify(text, found[:n], int(end), report))
-		found = found[n:]
+		group, end = append(group, m), max(end, m.End)
+	}
+	if len(group) > 0 {
+		err = cmp.Or(err, s.qualify(text, group, end, report))
 	}
 	return markers, err
 }
 
+// packed puts the rule's index in the tag, above a bit for Regrouped.
+func packed(m phrase.Match) spans.Span {
+	s := spans.Span{Start: int(m.Start), End: int(m.End), Tag: int(m.ID) << 1}
+	if m.Regrouped {
+		s.Tag |= 1
+	}
+	return s
+}
+
 // matchWhole matches each pack's patterns around its outlines.
-func (s *Set) matchWhole(text string, stage phrase.Groups, outlined []phrase.Match) ([]phrase.Match, error) {
-	var found []phrase.Match
+func (s *Set) matchWhole(text string, stage phrase.Groups, outlined []phrase.Match) (*spans.List, error) {
+	found := new(spans.List)
 	budget := freeBytes + rereadings*len(text)
 	for around := range phrase.Surroundings(text, outlined) {
 		matcher, err := s.packs[around.ID]()
@@ -151,7 +164,9 @@ func (s *Set) matchWhole(text string, stage phrase.Groups, outlined []phrase.Mat
 			return found, err
 		}
 		matches, _, err := matcher.Find(text, int(around.Start), int(around.End), stage)
-		found = append(found, matches...)
+		for _, m := range matches {
+			found.Add(packed(m))
+		}
 		if budget -= int(around.End-around.Start) + matchCost*len(matches); err != nil || budget < 0 {
 			return found, phrase.ErrTooDense
 		}
@@ -160,19 +175,20 @@ func (s *Set) matchWhole(text string, stage phrase.Groups, outlined []phrase.Mat
 }
 
 // qualify reports those of a group of nearby matches that stand.
-func (s *Set) qualify(text string, group []phrase.Match, end int, report func(Match)) error {
+func (s *Set) qualify(text string, group []spans.Span, end int, report func(Match)) error {
 	matcher, err := s.qualifiers()
 	if err != nil {
 		return err
 	}
-	qualifiers, _, err := matcher.Find(text, max(0, int(group[0].Start)-qualifierReach), min(len(text), end+qualifierReach), everyStage)
+	qualifiers, _, err := matcher.Find(text, max(0, group[0].Start-qualifierReach), min(len(text), end+qualifierReach), everyStage)
 next:
 	for _, found := range group {
-		m := Match{Rule: s.Rules[found.ID], Start: int(found.Start), End: int(found.End), Regrouped: found.Regrouped}
+		id := found.Tag >> 1
+		m := Match{Rule: s.Rules[id], Start: found.Start, End: found.End, Regrouped: found.Tag&1 != 0}
 		for _, q := range qualifiers {
 			// The distance between the two is negative where they overlap.
 			distance := max(int(q.Start)-m.End, m.Start-int(q.End))
-			if q.ID == found.ID && distance < 0 {
+			if int(q.ID) == id && distance < 0 {
 				continue next
 			}
 			m.Discussed = m.Discussed || q.ID == discussionID && distance >= 0 && distance < qualifierReach

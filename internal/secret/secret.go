@@ -6,9 +6,9 @@
 package secret
 
 import (
-	"cmp"
-	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/secret/spans"
 )
 
 // Class is a set of groups of sensitive data.
@@ -29,10 +29,36 @@ type Match struct {
 
 // Find returns the matches of the given classes in text, sorted and not
 // overlapping. For clean text it returns nil and does not allocate.
-func Find(text string, classes Class) []Match {
+func Find(text string, classes Class) (matches []Match) {
+	Each(text, classes, func(m Match) { matches = append(matches, m) })
+	return matches
+}
+
+// Each reports what [Find] returns, without holding it all in memory. Hits that
+// overlap are joined, so that no part of either stays unmasked, and named after
+// the most specific.
+func Each(text string, classes Class, report func(Match)) {
 	s := search{text: text}
-	s.run(classes)
-	return merge(s.hits)
+	if s.run(classes); s.hits.Empty() {
+		return
+	}
+	var joined spans.Span
+	flush := func() {
+		if joined.End > 0 {
+			kind := kindID(joined.Tag).describe() //nolint:gosec // made from a kindID
+			report(Match{Start: joined.Start, End: joined.End, Kind: kind.ID, Class: kind.Class})
+		}
+	}
+	s.hits.All()(func(h spans.Span) bool {
+		if h.Start < joined.End {
+			joined.End, joined.Tag = max(joined.End, h.End), min(joined.Tag, h.Tag)
+		} else {
+			flush()
+			joined = h
+		}
+		return true
+	})
+	flush()
 }
 
 // Mask replaces each match, as Find returned them, with "[masked KIND]".
@@ -62,14 +88,9 @@ func Mask(text string, matches []Match) string {
 // search is the state of one call of Find or Pending.
 type search struct {
 	text      string
-	hits      []hit
+	hits      spans.List
 	streaming bool      // collect ties in place of hits
 	ties      []stretch // see tie
-}
-
-type hit struct {
-	stretch
-	kind kindID
 }
 
 type stretch struct{ start, end int }
@@ -88,14 +109,9 @@ func (s *search) run(classes Class) {
 }
 
 func (s *search) report(start, end int, kind kindID) {
-	if s.streaming {
-		return
+	if !s.streaming {
+		s.hits.Add(spans.Span{Start: start, End: end, Tag: int(kind)})
 	}
-	if len(s.hits) == cap(s.hits) {
-		// Doubling leaves less garbage than append on text full of matches.
-		s.hits = slices.Grow(s.hits, len(s.hits)+1)
-	}
-	s.hits = append(s.hits, hit{stretch{start, end}, kind})
 }
 
 // at returns the byte at i, or 0 outside the text.
@@ -104,27 +120,4 @@ func (s *search) at(i int) byte {
 		return 0
 	}
 	return s.text[i]
-}
-
-// merge joins overlapping hits, so that no part of either stays unmasked, and
-// names the result after the most specific.
-func merge(hits []hit) []Match {
-	if len(hits) == 0 {
-		return nil
-	}
-	slices.SortFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
-	joined := hits[:1]
-	for _, h := range hits[1:] {
-		if last := &joined[len(joined)-1]; h.start < last.end {
-			last.end, last.kind = max(last.end, h.end), min(last.kind, h.kind)
-		} else {
-			joined = append(joined, h)
-		}
-	}
-	matches := make([]Match, len(joined))
-	for i, h := range joined {
-		kind := h.kind.describe()
-		matches[i] = Match{Start: h.start, End: h.end, Kind: kind.ID, Class: kind.Class}
-	}
-	return matches
 }
