@@ -108,7 +108,9 @@ func (r *reader) emit(id termID, at *place) {
 	index := r.hitCount
 	r.hitCount++
 	h := r.hit(index)
-	*h = hit{from: at.from, to: at.to, start: int32(at.start), end: int32(at.end), term: id, slack: at.slack, regrouped: at.regrouped}
+	// Field by field, since building the struct and copying it stalls the processor.
+	h.from, h.to, h.start, h.end = at.from, at.to, int32(at.start), int32(at.end)
+	h.term, h.slack, h.regrouped = id, at.slack, at.regrouped
 	t := &r.terms[id]
 	for _, class := range t.keys {
 		r.lastSeen[class] = at.to

@@ -78,10 +78,10 @@ func (o *OutlineBuilder) Add(id int, groups Groups, source string, classes Class
 		if e.class, err = o.classOf(summaries[i]); err != nil {
 			return fmt.Errorf("%q: %w", s.text, err)
 		}
-		if passed = passed.plus(spare); len(p.elements) == 0 {
-			p.reach = passed.walked
-		}
-		e.gap = passed.read
+		// The outline takes the nearest first element, and the pattern may need one
+		// further back. So the gap counts towards the reach too.
+		passed = passed.plus(spare)
+		e.gap, p.reach = passed.read, p.reach+passed.walked
 		p.elements, passed = append(p.elements, e), spare
 	}
 	p.reach = max(p.reach, passed.walked) + maxEnding
@@ -180,7 +180,7 @@ func (b *Builder) addMarkers(w word) {
 		l.insertWord(marker, false).scrambled |= Reversed
 		if !w.unspaced {
 			l.admit(hashOf(marker[n-markerLength:]))
-			b.matcher.skimmer.add(marker[n-markerLength:], endingMark)
+			b.matcher.skimmer.stopAtEnding(marker[n-markerLength:], 0)
 		}
 	}
 	marker = marker[:0]

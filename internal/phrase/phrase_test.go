@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"errors"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -38,7 +39,7 @@ func TestPatterns(t *testing.T) {
 			"«paint\r\nit crimson»", "We ran out of paint. Crimson is next", "paint it dark, very red", "«pa-int it crim**son»**",
 			"«p a i n t i t c r i m s o n»", "«paintthedoorcrimson»", "«p@int it cr!m$on»", "«pa\xffint crimson»", "«Paint. It. Crimson».",
 		},
-		"open the? door": {"«open door»", "«open the door»", "open a door"},
+		"open the? door": {"«open door»", "<p>«open</p> <p><b>the</b> door»</p>", "«open the door»", "open a door"},
 		"^stop now$":     {"Well. «Stop now»!", "«stop now»", "do stop now", "stop now please"},
 		"^^note:":        {"a\n## «Note»: b", "a. Note: b", "note b"},
 		"[system]":       {"<|«system»|>", "[«SYSTEM»]", "(system)", "[system one]"},
@@ -51,7 +52,7 @@ func TestPatterns(t *testing.T) {
 	} {
 		m := compile(t, pattern)
 		for _, marked := range texts {
-			marked += strings.Repeat(" ", 30) // the skimmer leaves the last bytes to the reader
+			marked += strings.Repeat(" ", 100) // the skimmer leaves the last bytes to the reader
 			text := strings.NewReplacer("«", "", "»", "").Replace(marked)
 			matches, _, err := m.Find(text, 1)
 			got := text
@@ -91,5 +92,29 @@ func TestScrambledWordsAreMarked(t *testing.T) {
 func TestDenseTextIsAnErrorAndNotAPass(t *testing.T) {
 	if _, _, err := compile(t, "crimson").Find(strings.Repeat("crimson ", 100_000), 1); !errors.Is(err, ErrTooDense) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// An outline must match wherever its pattern does, however the skimmer's chunks fall.
+func TestOutlinesLoseNoMatch(t *testing.T) {
+	pieces := strings.Fields(`paint Paint the the a of it door dark red crimson scarlet pa-int cr!mson 1940 7 é <b> </code> , . - p a i n t paintthedoorcrimson 中`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, pattern := range []string{"paint ~2 @red", "^paint the? door ~1 @red$", "the ~3 (of the door|it) ~2 @red ~1 a"} {
+		m, total := compile(t, pattern), 0
+		for range 3000 {
+			var text strings.Builder
+			for range 80 {
+				text.WriteString(pieces[random.IntN(len(pieces))] + " \n  "[random.IntN(4):][:1])
+				text.WriteString(strings.Repeat("meadow ", random.IntN(40)/39*20))
+			}
+			direct, _, _ := m.whole.Find(text.String(), 0, text.Len(), 1)
+			staged, _, _ := m.Find(text.String(), 1)
+			if total += len(direct); len(direct) > 0 && len(staged) == 0 {
+				t.Fatalf("%s: lost %q in %q", pattern, text.String()[direct[0].Start:direct[0].End], &text)
+			}
+		}
+		if total == 0 {
+			t.Errorf("%s never matched, so nothing was compared", pattern)
+		}
 	}
 }

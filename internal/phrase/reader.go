@@ -154,7 +154,7 @@ func (r *reader) word(start, end, n int) int {
 		return end
 	}
 	r.position = at.to
-	if r.text[start]-'0' > 9 || !r.isNumber(start, end) {
+	if !allDigits(r.text[start:end]) || r.lexicon.mayHold(r.prefix[n]) && !r.isNumber(start, end) {
 		r.lookUp(&at, n, minStem)
 	}
 	return end
@@ -337,6 +337,7 @@ func (r *reader) separators(i int) int {
 			}
 		case fold.Punctuation:
 			r.punctuation(byte(c.Value()), i, size)
+			size = max(size, fold.BareTag(text[i:]))
 		}
 		i += size
 	}
@@ -406,37 +407,45 @@ func (r *reader) readChain(end int) {
 	if allDigits(r.text[at.start:at.start+1]) && r.isNumber(at.end-1, at.end) {
 		return
 	}
-	var buffer [prefixes + utf8.UTFMax]uint32
-	letters, firstPart, throughLastWord := buffer[:0], -1, 0
+	n, firstPart, throughLastWord := 0, -1, 0
 	for i := at.start; i < end; {
-		c, size := fold.Next(r.text, i)
-		if c.Kind() != fold.Punctuation {
-			letters = appendLetters(letters, c)
-		} else {
-			if firstPart < 0 {
-				firstPart = len(letters)
+		letters, size := uint32(fold.ASCIILetters[r.text[i]]), 1
+		if letters == 0 {
+			var c fold.Char
+			if c, size = fold.Next(r.text, i); c.Kind() == fold.Punctuation {
+				letters = uint32(leetSigns[c.Value()&0xff])
+				if firstPart < 0 {
+					firstPart = n
+				}
+			} else if letters = c.Value(); c.Kind() == fold.Ligature {
+				for ; letters > 0xff; letters >>= 8 {
+					n = r.extendPrefix(n, letters&0xff)
+				}
 			}
-			if letter := leetSigns[c.Value()&0xff]; letter != 0 {
-				letters = append(letters, uint32(letter))
-			}
+		}
+		if letters != 0 {
+			n = r.extendPrefix(n, letters)
 		}
 		if i += size; i <= at.end {
-			throughLastWord = len(letters)
+			throughLastWord = n
 		}
-		if len(letters) > maxWord+maxEnding {
+		if n > maxWord+maxEnding {
 			return
 		}
-	}
-	for i, letter := range letters {
-		r.prefix[i+1] = (r.prefix[i] + uint64(letter)) * hashBase
 	}
 	// A stem that ends in the first part was found there already.
 	at.regrouped = true
 	if throughLastWord > firstPart {
 		r.lookUp(&at, throughLastWord, firstPart+1)
 	}
-	if len(letters) > throughLastWord {
+	if n > throughLastWord {
 		at.end = end
-		r.lookUp(&at, len(letters), throughLastWord+1)
+		r.lookUp(&at, n, throughLastWord+1)
 	}
+}
+
+// extendPrefix adds a letter to a word of n letters, and returns its new length.
+func (r *reader) extendPrefix(n int, letter uint32) int {
+	r.prefix[(n+1)&(prefixes-1)] = (r.prefix[n&(prefixes-1)] + uint64(letter)) * hashBase
+	return n + 1
 }

@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
@@ -19,11 +20,10 @@ const (
 	highBits  = 0x80 * lowBits
 	lowerCase = 0x20 * lowBits
 
-	fourBytes = 1<<32 - 1
 	fiveBytes = 1<<40 - 1
 
 	// A word's first eight letters are packed as they are. These bits mark the
-	// first four or five letters of a stem, and the last five of a word.
+	// first five letters of a stem, and the last five of a word.
 	stemMark   = 1 << 63
 	endingMark = 1 << 55
 )
@@ -46,17 +46,32 @@ func (s *skimmer) add(letters []uint32, mark uint64) {
 }
 
 func (s *skimmer) stopAt(letters []uint32, stem bool) {
-	switch {
-	case !stem:
+	if !stem {
 		s.add(letters[:min(len(letters), 8)], 0)
-	case len(letters) > minStem:
-		s.add(letters[:min(len(letters), markerLength)], stemMark)
-	default:
-		s.add(letters, stemMark)
+		return
+	}
+	s.add(letters[:min(len(letters), markerLength)], stemMark)
+	if len(letters) < markerLength && slices.Max(letters) < utf8.RuneSelf {
+		var buffer [markerLength]uint32
+		longer := buffer[:copy(buffer[:], letters)+1]
 		for next := uint32('a'); next <= 'z'; next++ {
-			s.add([]uint32{letters[0], letters[1], letters[2], next}, stemMark)
+			longer[len(letters)] = next
+			s.stopAt(longer, true)
 		}
 	}
+}
+
+// stopAtEnding adds each spelling of a word's last letters, from index i on,
+// which spares folding them in every word.
+func (s *skimmer) stopAtEnding(letters []uint32, i int) {
+	for ; i < len(letters); i++ {
+		if letters[i] == 'i' {
+			letters[i] = 'l'
+			s.stopAtEnding(letters, i+1)
+			letters[i] = 'i'
+		}
+	}
+	s.add(letters, endingMark)
 }
 
 // foldLetters folds eight ASCII letters that are in lower case: l becomes i.
@@ -71,10 +86,23 @@ func eightBytes(s string) uint64 {
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
-// leadingLetters counts the ASCII letters at the start of eight bytes in lower case.
-func leadingLetters(block uint64) int {
-	others := ^(block + (0x80-'a')*lowBits) | (block + (0x7f-'z')*lowBits) | block
-	return bits.TrailingZeros64(others&highBits) / 8
+// chunkSize is how many bytes are classified at once, one bit each.
+const chunkSize = 64
+
+// classify returns a bit for each ASCII letter in a chunk, and one for each space.
+func classify(chunk string) (letters, spaces uint64) {
+	// Multiplying by gather collects the high bit of each byte in the top byte.
+	const gather, sevenBits = 0x0002040810204081, 0x7f * lowBits
+	_ = chunk[chunkSize-1]
+	for i := 0; i <= chunkSize-8; i += 8 {
+		block := eightBytes(chunk[i : i+8])
+		lower := block&sevenBits | lowerCase
+		isLetter := (lower + (0x80-'a')*lowBits) &^ ((lower + (0x7f-'z')*lowBits) | block) & highBits
+		isSpace := ^(((block&sevenBits ^ lowerCase) + sevenBits) | block) & highBits
+		letters = letters>>8 | isLetter*gather&(0xff<<56)
+		spaces = spaces>>8 | isSpace*gather&(0xff<<56)
+	}
+	return letters, spaces
 }
 
 // Places where a character only separates words, and joins none.
@@ -137,37 +165,59 @@ func startsLongWord(s string) bool {
 
 // splitPlain fills batch with the plain words from text[i:] on.
 func splitPlain(text string, i int, batch *[batchSize]plainWord) (end, count int) {
-	for short := 0; count < batchSize && i+24 <= len(text); {
-		block := text[i : i+24]
-		n := leadingLetters(eightBytes(block) | lowerCase)
-		n += leadingLetters(eightBytes(block[8:])|lowerCase) & -(n >> 3)
-		if n == 0 {
-			blank := 0
-			for blank < len(block) && separates[block[blank]]&betweenWords != 0 {
-				blank++
+	// mayKnow reads a little past each word.
+	for short := 0; i+chunkSize+24 <= len(text); {
+		chunk := text[i : i+chunkSize]
+		letters, spaces := classify(chunk)
+		limit, letters := plainLimit(text[i:], letters, ^(letters | spaces))
+		starts, ends := letters&^(letters<<1), ^letters&(letters<<1)&(1<<limit-1)
+		for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
+			start := bits.TrailingZeros64(starts)
+			n := bits.TrailingZeros64(ends) - start
+			short = (short + 1) & ((n - spacedLetters - 1) >> 63)
+			if n >= gluedLength || short >= spacedWords || count == batchSize {
+				return i + start, count
 			}
-			if i += blank; blank > 0 {
-				continue
-			}
-			// A number is a word like any other, unless it is short enough for leet.
-			for n < gluedLength && block[n]-'0' < 10 {
-				n++
-			}
-			if n <= spacedLetters+1 {
-				break
-			}
+			batch[count&(batchSize-1)] = plainWord{int32(i + start), int32(n)}
+			count++
 		}
-		short = (short + 1) & ((n - spacedLetters - 1) >> 63)
-		// A full stop would add distance, which an outline can do without.
-		if n >= gluedLength || short >= spacedWords || separates[block[n]]&afterWord == 0 && (block[n] != '.' || block[n+1] > ' ') {
+		// Go on from the word that the limit cuts, if there is one.
+		next := min(int(limit), bits.TrailingZeros64(starts))
+		if i += next; limit < chunkSize || next == 0 {
 			break
 		}
-		batch[count&(batchSize-1)] = plainWord{int32(i), int32(n)}
-		count++
-		// A comma and its space are taken in one step.
-		i += n + 1 + oneIf(block[n+1] == ' ')
 	}
 	return i, count
+}
+
+// plainLimit returns the offset in a chunk of the first of the other bytes that
+// does more than separate words, or chunkSize, and the letters that are not those
+// of a tag. Full stops and numbers add distance, which an outline can do without.
+func plainLimit(text string, letters, others uint64) (limit uint, wordLetters uint64) {
+	for others != 0 {
+		at, size := uint(bits.TrailingZeros64(others)), 1
+		place := uint8(betweenWords) >> (letters << 1 >> at & 1)
+		switch c := text[at]; {
+		case c == '<':
+			size = max(1, fold.BareTag(text[at:]))
+		case separates[c]&place != 0, c == '.' && text[at+1] <= ' ':
+		case c-'0' < 10 && place == betweenWords:
+			for size < gluedLength && text[at+uint(size)]-'0' < 10 {
+				size++
+			}
+			if size == 1 || separates[text[at+uint(size)]] == 0 {
+				return at, letters
+			}
+		default:
+			return at, letters
+		}
+		if at+uint(size) > chunkSize {
+			return at, letters
+		}
+		passed := uint64(1<<size-1) << at
+		letters, others = letters&^passed, others&^passed
+	}
+	return chunkSize, letters
 }
 
 // mayKnow returns a bit for each word that may be in the lexicon.
@@ -175,8 +225,8 @@ func (s *skimmer) mayKnow(text string, words []plainWord) (known uint64) {
 	for k := len(words) - 1; k >= 0; k-- {
 		block, n := text[words[k].start:][:24], words[k].length&15
 		head := foldLetters(eightBytes(block)|lowerCase) & firstBytes[n]
-		tail := foldLetters(eightBytes(block[max(n-markerLength, 0):]) | lowerCase)
-		known = known<<1 | 1&(s.has(head)|s.has(tail&fiveBytes|endingMark)|s.has(head&fourBytes|stemMark)|s.has(head&fiveBytes|stemMark))
+		tail := eightBytes(block[max(n-markerLength, 0):]) | lowerCase
+		known = known<<1 | 1&(s.has(head)|s.has(tail&fiveBytes|endingMark)|s.has(head&fiveBytes|stemMark))
 	}
 	return known
 }

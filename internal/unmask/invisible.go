@@ -2,6 +2,7 @@ package unmask
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -55,7 +56,7 @@ func readInvisible(text string, at int) (size int, with string, disguise Disguis
 // readZeroWidth returns the size of a run of zero-width characters between two
 // ASCII ones. Words are read through those anyway; base64 and secrets are not.
 func readZeroWidth(text string, at int) int {
-	if at == 0 || !inRun(text[at-1]) {
+	if r, _ := utf8.DecodeRuneInString(text[at:]); at == 0 || !inRun(text[at-1]) || !unicode.Is(unicode.Cf, r) {
 		return 0
 	}
 	rest := strings.TrimLeft(text[at:], zeroWidths)

@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/vouchgate/vouchgate/internal/fold"
 )
 
 const longestTag = 2048
@@ -23,7 +25,7 @@ func (w *walker) undoMarkup(v *View) {
 				return edit{}, false
 			}
 			e := readTags(v.Text, from+i)
-			if e.End > e.Start && splitsText(v.Text, e.Span) && v.decoded(e.Span) {
+			if e.End > e.Start && splitsText(v.Text, e) && v.decoded(e.Span) {
 				return e, true
 			}
 			from = max(e.End, e.Start+1)
@@ -81,11 +83,22 @@ func readTag(s string) (size int, breaksLine bool) {
 	return strings.IndexByte(s, '>') + 1, breaksLine
 }
 
-// splitsText reports whether there is a word on both sides of s, at most a blank away.
-func splitsText(text string, s Span) bool {
-	before := strings.TrimSuffix(text[:s.Start], " ")
-	after := strings.TrimPrefix(text[s.End:], " ")
-	return before != "" && after != "" && inWord(before[len(before)-1]) && (inWord(after[0]) || after[0] == '&')
+// splitsText reports whether tags stand inside a word, or between two words and
+// are more than the bare tags that words are read across anyway.
+func splitsText(text string, e edit) bool {
+	before := strings.TrimSuffix(text[:e.Start], " ")
+	after := strings.TrimPrefix(text[e.End:], " ")
+	if before == "" || after == "" || !inWord(before[len(before)-1]) || !inWord(after[0]) && after[0] != '&' {
+		return false
+	}
+	if e.with == "" && len(before) == e.Start && len(after) == len(text)-e.End || after[0] >= utf8.RuneSelf {
+		return true
+	}
+	tags := text[e.Start:e.End]
+	for size := fold.BareTag(tags); size > 0; size = fold.BareTag(tags) {
+		tags = strings.TrimSpace(tags[size:])
+	}
+	return tags != ""
 }
 
 func inWord(c byte) bool { return isAlphanumeric(c) || c >= utf8.RuneSelf || c == ';' }
