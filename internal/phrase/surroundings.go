@@ -57,11 +57,12 @@ func walk(text string, i, limit, distance int) int {
 	for letters := 0; i != limit; {
 		var c fold.Char
 		var size int
-		if i < limit {
+		switch {
+		case i < limit:
 			c, size = fold.Next(text[:limit], i)
-		} else if text[i-1] < utf8.RuneSelf {
+		case text[i-1] < utf8.RuneSelf:
 			c, size = fold.ASCII(text[i-1]), -1
-		} else {
+		default:
 			c, size = fold.Previous(text[limit:], i-limit)
 			size = -size
 		}
