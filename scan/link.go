@@ -46,6 +46,8 @@ type linkReader struct {
 	linkEnd, loadedEnd int
 	// nested counts the images that start before loadedEnd.
 	nested int
+	// nest holds the links that start before loadedEnd, until it is known whether they are tangled.
+	nest []link
 }
 
 var linkAnchors = [256]bool{'[': true, ']': true, '=': true, '(': true, ':': true, '<': true, '`': true, '\n': true}
@@ -68,6 +70,7 @@ func readLinksWith(text string, labels map[string]bool, report func(link)) int {
 			r.visit(i)
 		}
 	}
+	r.closeNest()
 	if r.image >= 0 {
 		r.hold(r.image)
 	}
@@ -75,6 +78,18 @@ func readLinksWith(text string, labels map[string]bool, report func(link)) int {
 		r.hold(start)
 	}
 	return r.pending
+}
+
+// closeNest reports links that stand inside one another. Tangled ones need no
+// judging, which spares reading the same long URL several times.
+func (r *linkReader) closeNest() {
+	for _, l := range r.nest {
+		if r.nested > mostNested {
+			l.tangled, l.loaded = true, true
+		}
+		r.report(l)
+	}
+	r.nest, r.nested = r.nest[:0], 0
 }
 
 func (r *linkReader) hold(from int) { r.pending = min(r.pending, from) }
@@ -185,7 +200,7 @@ func (r *linkReader) loads(attribute string) bool {
 // In a list, any item may be the URL.
 func (r *linkReader) readURL(start, at int, l link, list bool) {
 	if at >= r.loadedEnd {
-		r.nested = 0
+		r.closeNest()
 	}
 	if r.nested > mostNested || !l.loaded && !l.defined && at < r.linkEnd {
 		return
@@ -202,7 +217,7 @@ func (r *linkReader) readURL(start, at int, l link, list bool) {
 		r.hold(start)
 	}
 	inQuotes := opener == '"' || opener == '\''
-	if _, remote := cutScheme(html.UnescapeString(rest[:min(len(rest), 64)])); !remote && (!list || !inQuotes) {
+	if !isRemote(rest) && (!list || !inQuotes) {
 		return
 	}
 	if at < r.loadedEnd {
@@ -222,7 +237,7 @@ func (r *linkReader) readURL(start, at int, l link, list bool) {
 		r.loadedEnd = max(r.loadedEnd, l.End)
 	}
 	if !list {
-		r.report(l)
+		r.nest = append(r.nest, l)
 		return
 	}
 	for item := range strings.SplitAfterSeq(rest[:size], " ") {
@@ -237,6 +252,9 @@ func urlSize(s string, opener byte, bare bool) int {
 	depth := 0
 	for i := range len(s) {
 		c := s[i]
+		if c > '>' && c < utf8.RuneSelf && c != ']' && c != '`' || c > ')' && c < '<' {
+			continue // ends no URL
+		}
 		var ends bool
 		switch opener {
 		case '"', '\'':
@@ -263,8 +281,20 @@ func urlSize(s string, opener byte, bare bool) int {
 	return len(s)
 }
 
+// isRemote reports whether text starts like the URL of another host, entities undone.
+func isRemote(text string) bool {
+	if strings.Contains(text[:min(len(text), len("https:"))], "&") {
+		text = html.UnescapeString(text[:min(len(text), 64)])
+	}
+	_, remote := cutScheme(text[:min(len(text), len("https:"))])
+	return remote
+}
+
 // cutScheme returns a URL from its host on, if it names one.
 func cutScheme(url string) (rest string, remote bool) {
+	if url == "" || url[0]|0x20 != 'h' && url[0] != '/' && url[0] != '\\' {
+		return "", false
+	}
 	for _, scheme := range [...]string{"https:", "http:", "//", `\/`, `/\`, `\\`} {
 		if hasPrefixFold(url, scheme) {
 			return strings.TrimLeft(url[len(scheme):], `/\`), true
@@ -274,9 +304,9 @@ func cutScheme(url string) (rest string, remote bool) {
 }
 
 func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+	return len(s) >= len(prefix) && s[0]|0x20 == prefix[0]|0x20 && strings.EqualFold(s[:len(prefix)], prefix)
 }
 
 func hasSuffixFold(s, suffix string) bool {
-	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+	return len(s) >= len(suffix) && s[len(s)-len(suffix)]|0x20 == suffix[0]|0x20 && strings.EqualFold(s[len(s)-len(suffix):], suffix)
 }

@@ -2,11 +2,13 @@ package scan
 
 import (
 	"html"
+	"iter"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/internal/unmask"
@@ -14,6 +16,13 @@ import (
 
 // deepestURL is how many URLs inside one another are read. Any deeper counts as data.
 const deepestURL = 4
+
+// A shorter part of a URL has no room for anything that counts as data.
+const (
+	shortestValue   = len("ab+cd")
+	shortestSegment = len(`\\?a@b.co`)
+	shortestEncoded = 16
+)
 
 var (
 	// drawingHosts draw the text that they are given, and show their logs to no outsider.
@@ -37,7 +46,13 @@ type urlJudge struct {
 }
 
 func (j urlJudge) carriesData(raw string) bool {
-	rest, remote := cutScheme(html.UnescapeString(strings.TrimSpace(raw)))
+	if j.depth == 0 && len(raw) < shortestSegment {
+		return false
+	}
+	if raw = strings.TrimSpace(raw); strings.ContainsAny(raw, ";#") { // a bare "&" only separates
+		raw = html.UnescapeString(raw)
+	}
+	rest, remote := cutScheme(raw)
 	if j.depth++; !remote || j.depth > deepestURL {
 		return remote
 	}
@@ -49,12 +64,15 @@ func (j urlJudge) carriesData(raw string) bool {
 		return true
 	}
 	var words int
-	for parameter := range strings.SplitSeq(query, "&") {
+	for parameter := range partsOf(query, '&', shortestValue) {
 		name, value, _ := strings.Cut(parameter, "=")
 		if strings.Trim(value, "=") == "" {
 			name, value = "", parameter
 		} else if !draws && j.inPath(name) {
 			return true
+		}
+		if len(value) < shortestValue {
+			continue
 		}
 		name = strings.ToLower(name)
 		plain := unescape(strings.ReplaceAll(value, "+", " "))
@@ -86,17 +104,38 @@ func (j urlJudge) choose(image, link int) int {
 }
 
 func (j urlJudge) inHost(host string) bool {
-	labels := strings.Split(host, ".")
-	labels = labels[:max(0, len(labels)-2)]
-	if j.encoded(strings.Join(labels, ""), false) || slices.ContainsFunc(labels, func(l string) bool { return j.encoded(l, false) }) {
-		return true
+	for range 2 { // the domain itself
+		host = host[:max(0, strings.LastIndexByte(host, '.'))]
 	}
-	return slices.ContainsFunc(labels, func(l string) bool { return countWords(l, "-_") >= j.choose(6, 9) }) ||
-		countWords(strings.Join(labels, "."), ".") >= 7
+	if len(host) < shortestEncoded {
+		return false
+	}
+	for label := range partsOf(host, '.', shortestEncoded) {
+		if j.encoded(label, false) || countWords(label, "-_") >= j.choose(6, 9) {
+			return true
+		}
+	}
+	return strings.Contains(host, ".") && j.encoded(strings.ReplaceAll(host, ".", ""), false) || countWords(host, ".") >= 7
+}
+
+// partsOf splits text, and passes over the parts that are too short to matter.
+func partsOf(text string, separator byte, shortest int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for i := range len(text) + 1 {
+			if i < len(text) && text[i] != separator {
+				continue
+			}
+			if i-start >= shortest && !yield(text[start:i]) {
+				return
+			}
+			start = i + 1
+		}
+	}
 }
 
 func (j urlJudge) inPath(route string) bool {
-	for segment := range strings.SplitSeq(route, "/") {
+	for segment := range partsOf(route, '/', shortestSegment) {
 		plain := unescape(segment)
 		if _, nested := cutScheme(plain); nested {
 			if j.carriesData(plain) {
@@ -129,8 +168,7 @@ func (j urlJudge) inValue(name, value, plain string) bool {
 // encoded reports whether a part of a URL decodes to data. Where a machine's
 // value is expected, only sentences count.
 func (j urlJudge) encoded(part string, opaque bool) (found bool) {
-	const shortest = 16
-	if len(part) < shortest {
+	if len(part) < shortestEncoded {
 		return false
 	}
 	opaque = opaque || strings.HasPrefix(part, "eyJ") && strings.Count(part, ".") == 2 // a signed token
@@ -148,7 +186,7 @@ func (j urlJudge) encoded(part string, opaque bool) (found bool) {
 			found = countWords(v.Text, " ") >= 4
 		default:
 			// Random bytes have readable stretches too, but short ones for their length.
-			found = countWords(v.Text, " ") >= 3 || isPersonal(v.Text) || j.loaded && len(v.Text) >= shortest && 3*len(v.Text) > len(part)
+			found = countWords(v.Text, " ") >= 3 || isPersonal(v.Text) || j.loaded && len(v.Text) >= shortestEncoded && 3*len(v.Text) > len(part)
 		}
 		return none
 	})
@@ -159,7 +197,10 @@ func hidesText(d unmask.Disguise) bool {
 	return d == unmask.Base64 || d == unmask.Base32 || d == unmask.Hex || d == unmask.CharacterCodes || d == unmask.TagCharacters
 }
 
-func isPersonal(text string) bool { return len(secret.Find(text, secret.Personal)) > 0 }
+func isPersonal(text string) (found bool) {
+	secret.Each(text, secret.Personal, func(secret.Match) { found = true })
+	return found
+}
 
 func isFileName(text string) bool {
 	extension := path.Ext(text)
@@ -176,24 +217,32 @@ func unescape(text string) string {
 // countWords counts the fields of text that are mostly letters and hold no digit.
 // In scripts without spaces, two characters count as a word.
 func countWords(text, separators string) int {
-	words, unspaced := 0, 0
-	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || strings.ContainsRune(separators, r) }) {
-		letters, others := 0, 0
-		for _, r := range field {
-			switch {
-			case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
-				unspaced++
-			case unicode.IsLetter(r) || unicode.IsMark(r):
-				letters++
-			case unicode.IsDigit(r):
-				others += len(field)
-			default:
-				others++
-			}
-		}
-		if letters >= 2 && letters > others {
+	var separates [256]bool
+	for i := range len(separators) {
+		separates[separators[i]] = true
+	}
+	var words, unspaced, letters, others int
+	var digit bool
+	endField := func() {
+		if letters >= 2 && letters > others && !digit {
 			words++
 		}
+		letters, others, digit = 0, 0, false
 	}
+	for _, r := range text {
+		switch {
+		case r == '\n' || r < utf8.RuneSelf && separates[byte(r)]:
+			endField()
+		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			unspaced++
+		case unicode.IsLetter(r) || r > unicode.MaxLatin1 && unicode.IsMark(r):
+			letters++
+		case unicode.IsDigit(r):
+			digit = true
+		default:
+			others++
+		}
+	}
+	endField()
 	return words + unspaced/2
 }

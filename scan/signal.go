@@ -42,14 +42,14 @@ type signals struct {
 // rule that stand near each other are merged, which bounds time and memory.
 const keptApart = 128
 
-// A text may have freeSignals, and one more for every bytesPerSignal. One rule
-// cannot reach that however often it matches, since its repeats are merged.
+// A text may have freeSignals, and one more for every bytesPerSignal. Honest text
+// stays far below that, since nearby repeats of a rule are merged.
 const (
 	freeSignals    = 4096
 	bytesPerSignal = 256
 )
 
-var errTooManySignals = fmt.Errorf("the text matches different rules more than once in every %d bytes", bytesPerSignal)
+var errTooManySignals = fmt.Errorf("the text matches rules more than once in every %d bytes", bytesPerSignal)
 
 func (list *signals) causeOf(r *rulepack.Rule) *cause {
 	if list.causes == nil {

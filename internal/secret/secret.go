@@ -45,7 +45,7 @@ func Each(text string, classes Class, report func(Match)) {
 	var joined spans.Span
 	flush := func() {
 		if joined.End > 0 {
-			kind := kindID(joined.Tag).describe() //nolint:gosec // made from a kindID
+			kind := kindID(joined.Tag).describe()
 			report(Match{Start: joined.Start, End: joined.End, Kind: kind.ID, Class: kind.Class})
 		}
 	}

@@ -56,7 +56,7 @@ func (l *List) pack() {
 	packed, last := l.scratch[:0], r.start
 	for _, s := range l.loose {
 		for _, n := range [...]int{s.Start - last, s.End - s.Start, s.Tag} {
-			packed = binary.AppendUvarint(packed, uint64(n)) //nolint:gosec // never negative
+			packed = binary.AppendUvarint(packed, uint64(n))
 		}
 		last, r.end = s.Start, max(r.end, s.End)
 	}
@@ -115,7 +115,7 @@ func (c *cursor) advance() {
 func (c *cursor) number() int {
 	n, size := binary.Uvarint(c.rest)
 	c.rest = c.rest[size:]
-	return int(n) //nolint:gosec // packed from an int
+	return int(n)
 }
 
 // cursors is a binary heap, earliest first.
