@@ -8,6 +8,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
+	"github.com/vouchgate/vouchgate/toolcall"
 )
 
 var (
@@ -32,15 +34,15 @@ type event struct {
 
 // parseEvent returns what it could read even with an error, so that the refusal
 // reaches the caller who waits for it.
-func parseEvent(o *object) (event, error) {
-	e := event{session: o.id("session")}
-	e.addressed = o.err == nil
-	o.require("type")
-	e.kind, e.id = o.oneOf("type", allTypes...), o.id("id")
-	if v := o.id("v"); v != "" && v != "1" && v != "1.0" {
-		o.fail(`"v" is %s and this release reads version 1: upgrade Vouchgate`, quote(v))
+func parseEvent(o *jsonobject.Object) (event, error) {
+	e := event{session: o.ID("session")}
+	e.addressed = o.Err == nil
+	o.Require("type")
+	e.kind, e.id = o.OneOf("type", allTypes...), o.ID("id")
+	if v := o.ID("v"); v != "" && v != "1" && v != "1.0" {
+		o.Fail(`"v" is %s and this release reads version 1: upgrade Vouchgate`, jsonobject.Quote(v))
 	}
-	e.call = vouchgate.Call{ID: e.id, Server: o.name("server")}
+	e.call = vouchgate.Call{ID: e.id, Server: o.Name("server")}
 	switch e.kind {
 	case "tools":
 		e.tools = readTools(o, e.call.Server)
@@ -51,87 +53,59 @@ func parseEvent(o *object) (event, error) {
 	case "result":
 		e.readResult(o)
 	case "approve":
-		o.require("id")
+		o.Require("id")
 	}
-	return e, o.err
+	return e, o.Err
 }
 
-func (e *event) readText(o *object) {
-	o.require("text")
+func (e *event) readText(o *jsonobject.Object) {
+	o.Require("text")
 	e.document = vouchgate.Document{
-		Text:    o.text("text"),
-		Source:  o.text("source"),
-		Trusted: o.oneOf("trust", "trusted", "untrusted") == "trusted",
+		Text:    o.Text("text"),
+		Source:  o.Text("source"),
+		Trusted: o.OneOf("trust", "trusted", "untrusted") == "trusted",
 	}
 	if e.kind == "scan" {
 		e.stage = cmp.Or(readStage(o), decision.StageInput)
 	}
 }
 
-func (e *event) readCall(o *object) {
-	if e.call.Tool = o.name("tool"); e.call.Tool == "" {
-		o.fail(`"tool" is missing`)
+func (e *event) readCall(o *jsonobject.Object) {
+	if e.call.Tool = o.Name("tool"); e.call.Tool == "" {
+		o.Fail(`"tool" is missing`)
 	}
-	e.call.Agent, e.call.Authorized = o.name("agent"), o.flag("authorized")
-	if e.call.Args = o.nested("args"); e.call.Args == nil {
+	e.call.Agent, e.call.Authorized = o.Name("agent"), o.Flag("authorized")
+	if e.call.Args = o.Nested("args"); e.call.Args == nil {
 		// Arguments under another key would go unchecked.
-		o.refuseOthers(`put the arguments in "args", or send "args":{}`, commonKeys...)
+		o.RefuseOthers(`put the arguments in "args", or send "args":{}`, commonKeys...)
 		e.call.Args = json.RawMessage("{}")
 	}
 }
 
-func (e *event) readResult(o *object) {
-	e.result = vouchgate.Result{Text: o.text("text"), Data: bytes.Clone(o.get("data")), Error: o.flag("error")}
-	if o.get("text") == nil && e.result.Data == nil {
+func (e *event) readResult(o *jsonobject.Object) {
+	e.result = vouchgate.Result{Text: o.Text("text"), Data: bytes.Clone(o.Get("data")), Error: o.Flag("error")}
+	if o.Get("text") == nil && e.result.Data == nil {
 		// A result under another key would go unread, and its taint with it.
-		o.refuseOthers(`put the result in "text" or "data"`, commonKeys...)
+		o.RefuseOthers(`put the result in "text" or "data"`, commonKeys...)
 	}
 }
 
-func readStage(o *object) decision.Stage {
-	return decision.Stage(o.oneOf("stage", "input", "context", "output"))
+func readStage(o *jsonobject.Object) decision.Stage {
+	return decision.Stage(o.OneOf("stage", "input", "context", "output"))
 }
 
-func readTools(o *object, server string) []vouchgate.Tool {
-	o.require("tools")
-	var definitions []json.RawMessage
-	if list := o.typed("tools", "[", "a list"); list == nil || json.Unmarshal(list, &definitions) != nil {
-		o.fail(`"tools" must be a list`)
+func readTools(o *jsonobject.Object, server string) []vouchgate.Tool {
+	o.Require("tools")
+	list := o.Typed("tools", "[", "a list")
+	if o.Err != nil {
+		return nil
 	}
-	tools := make([]vouchgate.Tool, len(definitions))
-	for i, definition := range definitions {
-		var err error
-		if tools[i], err = parseTool(definition, server); err != nil {
-			o.fail("tools[%d]: %w", i, err)
-		}
+	tools, err := toolcall.ReadTools(list)
+	if err != nil {
+		o.Fail("%w", err)
+	}
+	for i := range tools {
+		tools[i].Server = cmp.Or(tools[i].Server, server)
 	}
 	return tools
-}
-
-// parseTool reads a definition in the shape of MCP, Anthropic, or OpenAI's Chat
-// or Responses API.
-func parseTool(definition []byte, server string) (vouchgate.Tool, error) {
-	o := parseObject(definition)
-	kind := o.name("type")
-	for _, wrapper := range []string{"function", "custom"} {
-		if inner := o.nested(wrapper); inner != nil && o.err == nil {
-			o = parseObject(inner)
-		}
-	}
-	tool := vouchgate.Tool{Name: o.name("name"), Server: server, Description: o.text("description"), Annotations: o.nested("annotations")}
-	for _, key := range []string{"input_schema", "inputSchema", "parameters"} {
-		if schema := o.nested(key); schema != nil {
-			if tool.InputSchema != nil {
-				o.fail("it has two schemas: send one")
-			}
-			tool.InputSchema = schema
-		}
-	}
-	if tool.Name == "" && kind != "function" && kind != "custom" {
-		tool.Name = kind // a provider's own tool, such as web_search
-	}
-	if tool.Name == "" {
-		o.fail(`"name" is missing`)
-	}
-	return tool, o.err
 }

@@ -14,17 +14,17 @@ import (
 // ignored, and a bad line gets a block.
 func ScanLine(ctx context.Context, guard *vouchgate.Guard, line textfile.Line, stage decision.Stage) decision.Decision {
 	o := parseLine(line)
-	o.require("text")
-	text := o.text("text")
+	o.Require("text")
+	text := o.Text("text")
 	stage = cmp.Or(readStage(o), stage)
 
 	var d decision.Decision
-	if o.err != nil {
-		d = guard.Refuse(ctx, stage, ruleBadLine, describe(line, o.err))
+	if o.Err != nil {
+		d = guard.Refuse(ctx, stage, ruleBadLine, describe(line, o.Err))
 	} else {
 		d = Scan(ctx, guard, stage, vouchgate.Document{Text: text})
 	}
-	d.CallID = o.id("id") // read last: an id that is unusable does not spoil the scan
+	d.CallID = o.ID("id") // read last: an id that is unusable does not spoil the scan
 	return d
 }
 

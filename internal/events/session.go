@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
 )
 
 const (
@@ -104,7 +105,7 @@ func (s *session) record(call vouchgate.Call, result vouchgate.Result) {
 func (s *session) approve(id string) error {
 	kept := s.find(id)
 	if kept == nil {
-		return fmt.Errorf("no call of this session has the id %s: send the call before its approval", quote(id))
+		return fmt.Errorf("no call of this session has the id %s: send the call before its approval", jsonobject.Quote(id))
 	}
 	s.Approve(kept.Call)
 	return nil

@@ -5,11 +5,13 @@ package events
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 	"github.com/vouchgate/vouchgate/scan"
 )
@@ -76,10 +78,12 @@ func (s *Stream) Handle(ctx context.Context, line textfile.Line) Answer {
 	return s.refuse(ctx, &e, ruleBadLine, cause+"; effects are refused until a reset event")
 }
 
-func parseLine(line textfile.Line) *object {
-	o := parseObject(line.Text)
+func parseLine(line textfile.Line) *jsonobject.Object {
+	o := jsonobject.Parse(line.Text)
 	if line.TooLong {
-		o.err = fmt.Errorf("longer than %d MiB: send less at a time", MaxLine>>20)
+		o.Err = fmt.Errorf("longer than %d MiB: send less at a time", MaxLine>>20)
+	} else if errors.Is(o.Err, jsonobject.ErrNotObject) {
+		o.Err = fmt.Errorf("%w: write one object a line", o.Err)
 	}
 	return o
 }
