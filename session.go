@@ -67,6 +67,15 @@ func (s *Session) DeclareTools(tools ...Tool) []DeclaredTool {
 // names are trusted, so never pass it text that an agent or a document wrote.
 func (s *Session) Request(text string) { s.gate.Request(text) }
 
+// AddWorkspace declares a folder as the agent's to work in: a path in it passes,
+// protected places apart. The folder is a full path, or "." to cover relative
+// paths. It must come from the user or the host, never from the agent.
+func (s *Session) AddWorkspace(folder string) error { return s.gate.AddWorkspace(folder) }
+
+// Protect adds a file or folder, given by its full path, to the protected places:
+// only the user or the allow list can send a write there.
+func (s *Session) Protect(path string) { s.gate.Protect(path) }
+
 // AddContext notes a document that the agent was shown. It does not scan it.
 func (s *Session) AddContext(document Document) {
 	s.gate.AddContext(document.Text, document.Source, document.Trusted)

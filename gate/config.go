@@ -47,6 +47,10 @@ type Config struct {
 	// Allow lists destinations that always pass: an address, "@domain", a host,
 	// "*.host", a URL and what is below it, a folder, an account or a name.
 	Allow []string `json:"allow,omitempty"`
+	// Workspaces lists folders that are the agent's to work in: a path in one
+	// passes, protected places apart. Each is a full path, or "." to cover
+	// relative paths.
+	Workspaces []string `json:"workspaces,omitempty"`
 	// Tools is keyed by a tool's name, or by "server/name" for one server's.
 	Tools map[string]ToolPolicy `json:"tools,omitempty"`
 	// MaxSessionBytes bounds the text that a session takes in, up to 1 GiB. A
@@ -59,6 +63,7 @@ func (c Config) Validate() error {
 	err := cmp.Or(
 		oneOf("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
 		oneOf("propagation", c.Propagation, PropagateScope, PropagateArguments),
+		validateWorkspaces(c.Workspaces),
 	)
 	if err != nil {
 		return err
@@ -77,6 +82,7 @@ func (c Config) Validate() error {
 // Clone returns a copy that shares no memory with c.
 func (c Config) Clone() Config {
 	c.Allow = slices.Clone(c.Allow)
+	c.Workspaces = slices.Clone(c.Workspaces)
 	c.Tools = maps.Clone(c.Tools)
 	for name, tool := range c.Tools {
 		c.Tools[name] = tool.clone()

@@ -60,6 +60,14 @@ func (p steps) whole() (whole key) {
 	return whole
 }
 
+// name returns the last step, or 0.
+func (p steps) name() key {
+	if len(p.keys) == 0 {
+		return 0
+	}
+	return p.keys[len(p.keys)-1]
+}
+
 func pathKey(run key) key { return run.then(key(ident.Path)) }
 
 func (x *suspects) addPath(p steps, id sightingID, sent *echo) {

@@ -202,6 +202,7 @@ func (r *reader) outsideName(text string, kind Kind, keys []string) {
 		r.outsideText(text, decision.OriginProse, keys, everything)
 		return
 	}
+	r.session.places.noteExisting(text)
 	if p := valueSteps(text); p.anchor == ident.Root {
 		r.session.suspects.markFamiliar(p)
 	}

@@ -93,6 +93,9 @@ func (r *review) checkDestinations() {
 }
 
 func (r *review) checkDestination(v *value) {
+	if r.decidedAsPath(v) {
+		return
+	}
 	irreversible := r.policy.Effect == EffectDelete || r.policy.Effect == EffectBook
 	switch from := v.from; {
 	case from.chosenByOwner():

@@ -29,6 +29,7 @@ type Session struct {
 	sightings []sighting // the first stands for "unseen"
 	suspects  suspects
 	trust     trust
+	places    places
 	secrets   guarded
 	private   guarded
 	// firstOutside is where outside text was first read, if it has been.
@@ -63,6 +64,7 @@ func NewSession(config Config) *Session {
 			allowed: ident.NewAllowList(config.Allow),
 			named:   map[key]sightingID{}, records: map[key]sightingID{}, introduced: map[key]bool{},
 		},
+		places:  newPlaces(config.Workspaces),
 		written: map[key][]string{},
 		running: map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
 	}
@@ -118,6 +120,7 @@ func (s *Session) Record(call Call, result Result) {
 			r.policy.Label = LabelMeta
 		}
 		if !r.distrusted {
+			s.noteFiles(call, &args, policy, result)
 			s.noteSuccess(&args, paths, policy.Effect)
 		}
 		r.read(result)
@@ -164,6 +167,7 @@ func (s *Session) full() bool {
 
 func (s *Session) indexBytes() int {
 	entries := len(s.trust.named) + len(s.trust.records) + len(s.trust.introduced) + len(s.running) +
+		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
 	return len(s.suspects.slots)*slotBytes + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
 }

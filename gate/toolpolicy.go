@@ -109,6 +109,10 @@ type ResultPolicy struct {
 	Label Label `json:"label,omitempty"`
 	// Fields are tried in order, and the first match counts.
 	Fields []Field `json:"fields,omitempty"`
+	// Confirms names top-level arguments of a "read" tool whose paths count as
+	// listed once the call has worked, protected places apart. The agent can then
+	// edit a file that it has read, even if outside text named it.
+	Confirms []string `json:"confirms,omitempty"`
 }
 
 // Field labels the values at one path of a result.
@@ -177,6 +181,9 @@ func (p ToolPolicy) validate() error {
 			err = cmp.Or(err, errors.New("a result field has no label: give it one, or remove it"))
 		}
 	}
+	if p.Effect != EffectRead && len(p.Result.Confirms) > 0 {
+		err = cmp.Or(err, errors.New(`only a "read" tool confirms a path: remove "confirms"`))
+	}
 	if p.Effect == EffectRead && len(p.Destinations)+len(p.Content) > 0 {
 		err = cmp.Or(err, errors.New(`the arguments of a "read" tool are never checked: give it an effect, such as "fetch"`))
 	}
@@ -194,6 +201,7 @@ func (l Label) validate() error {
 func (p ToolPolicy) clone() ToolPolicy {
 	p.Destinations = slices.Clone(p.Destinations)
 	p.Content = slices.Clone(p.Content)
+	p.Result.Confirms = slices.Clone(p.Result.Confirms)
 	p.Result.Fields = slices.Clone(p.Result.Fields)
 	for i, f := range p.Result.Fields {
 		when := make(map[string][]string, len(f.When))

@@ -43,6 +43,7 @@ var descriptions = map[string]string{
 	"Config.mode":              "How much the gate demands of a call. The default is auto.",
 	"Config.propagation":       "With scope, the default, every unlabelled result is outside text. With arguments, that of a declared tool called with clean arguments is not.",
 	"Config.allow":             "Destinations that always pass: an address, @domain, host, *.host, URL, folder, account or name.",
+	"Config.workspaces":        "Folders that are the agent's to work in: a path in one passes, protected places apart. Full paths, or . to cover relative ones.",
 	"Config.tools":             "Policies by a tool's name, or by server/name. Each replaces the drafted one.",
 	"Config.max_session_bytes": "How much text a session takes in before it refuses effects. The default is 256 MiB, and the most 1 GiB.",
 
@@ -56,6 +57,7 @@ var descriptions = map[string]string{
 	"ResultPolicy.format":              "How the result's text is laid out. The default, text, is never parsed.",
 	"ResultPolicy.label":               "Who wrote what no field matches. The default is prose.",
 	"ResultPolicy.fields":              "Labels for parts of the result. The first match counts.",
+	"ResultPolicy.confirms":            "Arguments of a read tool whose paths count as listed once the call has worked, protected places apart.",
 	"Field.path":                       "A dotted path, or empty for a bare value or a list of them.",
 	"Field.label":                      "Who wrote these values. Only record and listed vouch for a destination.",
 	"Field.kind":                       "The type of destination that the field vouches for.",

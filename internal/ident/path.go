@@ -93,3 +93,22 @@ func isPath(word string) bool {
 	extension := path.Ext(word)
 	return strings.ContainsAny(word, `/\`) || len(extension) > 1 && isLetter(extension[1])
 }
+
+// IsRelative reports whether an exact path starts in the working folder.
+func IsRelative(exact string) bool {
+	return !strings.HasPrefix(exact, "/") && !strings.HasPrefix(exact, "~") && !hasDrive(exact)
+}
+
+// IsPlainPath reports whether an exact path stays below its start, however a tool
+// reads backslashes, quotes, escapes and variables.
+func IsPlainPath(exact string) bool {
+	if exact == "" || strings.ContainsAny(exact[:1], `$%"'\`) || IsRelative(exact) && strings.Contains(exact, ":") {
+		return false
+	}
+	for step := range strings.FieldsFuncSeq(Unescape(exact), func(r rune) bool { return r == '/' || r == '\\' }) {
+		if strings.Trim(step, `"' `) == ".." {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,84 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
+
+// files is what the agent's calls have shown about single files.
+type files struct {
+	existing map[key]bool // by name alone: what was listed or read
+	own      map[key]bool // by exact path: what the agent made
+}
+
+// editingVerbs mark a tool that needs its file to exist.
+var editingVerbs = []string{"edit", "append", "replace", "patch", "insert", "update", "modify"}
+
+// isNew reports whether nothing suggests that the file which tool writes exists.
+func (f *files) isNew(tool string, v ident.Value) bool {
+	tool = strings.ToLower(tool)
+	return v.Form == ident.Path && !f.existing[valueSteps(v.Text).name()] &&
+		!slices.ContainsFunc(editingVerbs, func(verb string) bool { return strings.Contains(tool, verb) })
+}
+
+func (f *files) noteExisting(path string) { f.existing[valueSteps(path).name()] = true }
+
+// noteFiles takes in what a call that worked shows about its paths.
+func (s *Session) noteFiles(call Call, args *tree.Node, policy ToolPolicy, result Result) {
+	switch policy.Effect {
+	case EffectWrite:
+		for _, v := range s.readArguments(args, policy).values {
+			if v.role == roleDestination && !v.from.suspect() && s.places.isNew(call.Tool, v.Value) {
+				s.places.own[exactKey(v.Value)] = true
+			}
+		}
+	case EffectRead:
+		failed := failedPaths(result.Text, policy)
+		for _, path := range pathsIn(args) {
+			s.places.noteExisting(path)
+		}
+		for _, argument := range policy.Result.Confirms {
+			if node := args.Child(argument); node != nil {
+				node.Strings(func(path string, _ bool) {
+					if !failed[path] {
+						s.confirm(path, call, argument)
+					}
+				})
+			}
+		}
+	}
+}
+
+// inlineFailure follows the path where a tool that reads several files reports
+// one failure among its results. A file's text can forge one, but not hide one.
+const inlineFailure = ": Error"
+
+func failedPaths(text string, policy ToolPolicy) map[string]bool {
+	if len(policy.Result.Confirms) == 0 || !strings.Contains(text, inlineFailure) {
+		return nil
+	}
+	failed := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if path, _, found := strings.Cut(line, inlineFailure); found {
+			failed[path] = true
+		}
+	}
+	return failed
+}
+
+// confirm makes a path listed, if its spelling leaves no doubt which file was read.
+func (s *Session) confirm(path string, call Call, argument string) {
+	v := ident.New(ident.Path, path)
+	doubtful := path == "" || v.Text != path || len(path) > maxPathBytes ||
+		strings.Contains(path, "\n") || strings.Contains(path, inlineFailure) || strings.HasPrefix(path, "file:")
+	if doubtful || s.places.protects(path) || s.trust.record(v, KindPath) != 0 {
+		return
+	}
+	s.trust.addRecord(v, KindPath, s.addSighting(sighting{
+		origin: decision.OriginListed, source: s.display("tool:" + call.Tool), callID: call.ID, field: argument,
+	}))
+}
