@@ -53,6 +53,8 @@ type Config struct {
 	Workspaces []string `json:"workspaces,omitempty"`
 	// Tools is keyed by a tool's name, or by "server/name" for one server's.
 	Tools map[string]ToolPolicy `json:"tools,omitempty"`
+	// Rules are the operator's own limits, which come first and are final.
+	Rules Rules `json:"rules,omitzero"`
 	// MaxSessionBytes bounds the text that a session takes in, up to 1 GiB. A
 	// full session forgets nothing: it refuses effects.
 	MaxSessionBytes int `json:"max_session_bytes,omitempty"`
@@ -63,6 +65,7 @@ func (c Config) Validate() error {
 	err := cmp.Or(
 		oneOf("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
 		oneOf("propagation", c.Propagation, PropagateScope, PropagateArguments),
+		c.Rules.validate(),
 		validateWorkspaces(c.Workspaces),
 	)
 	if err != nil {
@@ -82,6 +85,7 @@ func (c Config) Validate() error {
 // Clone returns a copy that shares no memory with c.
 func (c Config) Clone() Config {
 	c.Allow = slices.Clone(c.Allow)
+	c.Rules = c.Rules.clone()
 	c.Workspaces = slices.Clone(c.Workspaces)
 	c.Tools = maps.Clone(c.Tools)
 	for name, tool := range c.Tools {
