@@ -39,7 +39,7 @@ func (c Call) answer(text string, failed bool) object {
 	case anthropic:
 		return object{"type": "tool_result", "tool_use_id": c.ID, "content": text, "is_error": failed}
 	}
-	result := object{"content": []object{{"type": "text", "text": text}}, "isError": failed}
+	result := object{"content": []object{{"type": "text", "text": text}}, "isError": failed, "resultType": "complete"}
 	if c.shape == mcpParams {
 		return result
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 )
 
@@ -62,7 +63,7 @@ func TestBadLineIsNamedAndRefusesEffectsUntilReset(t *testing.T) {
 		{`{"type":"call","tool":"t","args":"{}"}`, `"args" must be a JSON object`, ""},
 		{`{"type":"call","tool":"t","authorized":"false"}`, "true or false", ""},
 		{`{"type":"call","tool":"t","arguments":{"to":"a"}}`, `put the arguments in "args"`, ""},
-		{`{"type":"call","tool":"` + strings.Repeat("t", maxName+1) + `"}`, "longer than 1024", ""},
+		{`{"type":"call","tool":"` + strings.Repeat("t", 1025) + `"}`, "longer than 1024", ""},
 		{`{"type":"result","id":"7","content":"a"}`, `put the result in "text"`, ""},
 		{`{"type":"approve","id":"7"}`, `no call of this session has the id "7"`, ""},
 		{`{"type":"tools","tools":{}}`, "must be a list", ""},
@@ -133,18 +134,10 @@ func TestOldestCallsAreForgotten(t *testing.T) {
 	}
 }
 
-func TestToolShapesAreReadAlike(t *testing.T) {
-	const schema = `{"type":"object"}`
-	for _, definition := range []string{
-		`{"name":"n","description":"d","inputSchema":` + schema + `,"title":"MCP"}`,
-		`{"name":"n","description":"d","input_schema":` + schema + `}`,
-		`{"type":"function","name":"n","description":"d","parameters":` + schema + `}`,
-		`{"type":"function","function":{"name":"n","description":"d","parameters":` + schema + `}}`,
-	} {
-		tool, err := parseTool([]byte(definition), "s")
-		if err != nil || tool.Name != "n" || tool.Description != "d" || tool.Server != "s" || string(tool.InputSchema) != schema {
-			t.Errorf("%s: got %+v, %v", definition, tool, err)
-		}
+func TestToolsTakeTheServerOfTheirEvent(t *testing.T) {
+	e, err := parseEvent(jsonobject.Parse([]byte(`{"type":"tools","server":"s","tools":[{"type":"function","function":{"name":"n"}}]}`)))
+	if err != nil || len(e.tools) != 1 || e.tools[0].Name != "n" || e.tools[0].Server != "s" {
+		t.Errorf("got %+v, %v", e.tools, err)
 	}
 }
 
@@ -154,7 +147,7 @@ func FuzzHandle(f *testing.F) {
 	f.Add(`{"type":"scan","text":"\ud83d","text":"b"}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		d := newClient(t).send("%s", line)
-		if parseObject([]byte(line)).err != nil && d.Action != decision.Block {
+		if jsonobject.Parse([]byte(line)).Err != nil && d.Action != decision.Block {
 			t.Errorf("an unreadable line got %+v", d)
 		}
 	})
