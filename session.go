@@ -6,7 +6,6 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -86,15 +85,9 @@ func (s *Session) AddContext(document Document) {
 func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
 	d := s.gate.Authorize(call)
 	d.SessionID = s.id
-	s.guard.conclude(ctx, &d, digest(maskedArguments(call)))
+	// A short secret could be guessed from a digest that covered it.
+	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
 	return d
-}
-
-// maskedArguments leaves credentials out of a digest, from which a short one
-// could be guessed.
-func maskedArguments(call Call) string {
-	text := string(call.Args)
-	return secret.Mask(text, secret.Find(text, secret.Credential))
 }
 
 // Record notes what a call returned. It does not scan it. The result of a call

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
 // maxProvenance bounds the origins in a decision. [Session.Trace] gives them all.
@@ -33,6 +31,7 @@ func (s *Session) Authorize(call Call) (d decision.Decision) {
 			fail("gate.error", "the gate failed while deciding this call", "This is a fault in Vouchgate: please report it.")
 		}
 		r.conclude(&d)
+		s.maskParts(r.passages, d.Provenance, d.Detections)
 	}()
 
 	if s.invalid != nil {
@@ -100,8 +99,10 @@ func (s *Session) Trace(call Call) ([]decision.Provenance, error) {
 	if policy.Effect == EffectRead {
 		policy = ToolPolicy{}
 	}
-	values := s.readArguments(&root, policy).values
-	return s.provenance(values, len(values)), nil
+	args := s.readArguments(&root, policy)
+	origins := s.provenance(args.values, len(args.values))
+	s.maskParts(args.passages, origins, nil)
+	return origins, nil
 }
 
 // Approve notes that a person agreed to a call. For the rest of the session its
@@ -145,19 +146,4 @@ func (s *Session) provenance(values []value, limit int) []decision.Provenance {
 		})
 	}
 	return list
-}
-
-// display makes text fit for a record: short, and with no secret in it.
-func (s *Session) display(text string) string {
-	for _, view := range views(text) {
-		if s.secrets.find(view) != 0 {
-			return "[masked secret]"
-		}
-		if view != text {
-			if found := secret.Find(view, secret.Credential); len(found) > 0 {
-				return "[masked " + found[0].Kind + "]"
-			}
-		}
-	}
-	return printable.Shorten(secret.Mask(text, secret.Find(text, secret.Credential)), maxNameBytes)
 }

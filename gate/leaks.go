@@ -1,62 +1,178 @@
 package gate
 
 import (
-	"encoding/base32"
-	"encoding/base64"
-	"encoding/hex"
-	"math/bits"
+	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
-const (
-	// A guarded text is found by pieces of its letters and digits. Shorter ones
-	// would turn up by chance.
-	minPiece, maxPiece = 4, 24
-	// minEncoded is the shortest run that is tried as base64, base32 or hex.
-	minEncoded = 8
-	// maxDecodings is how many layers of encoding are undone.
-	maxDecodings = 3
-)
-
-// guarded holds texts that must not leave, and finds them whatever their case,
-// spacing or direction.
-type guarded struct {
-	lengths map[key]uint32 // by a piece's first bytes, a bit for each length
-	pieces  map[key]sightingID
+// leak is what a text holds that must not leave or be recorded.
+type leak struct {
+	credential      string // its kind
+	secret, private sightingID
+	// unread is set if the text could not be decoded to the end.
+	unread error
 }
 
-func (g *guarded) add(text string, id sightingID) {
-	if g.pieces == nil {
-		g.lengths, g.pieces = map[key]uint32{}, map[key]sightingID{}
+// mask returns what stands for the text in a record, or "" if it may be shown.
+func (l leak) mask() string {
+	switch {
+	case l.credential != "":
+		return "[masked " + l.credential + "]"
+	case l.secret != 0:
+		return "[masked secret]"
+	case l.private != 0:
+		return "[masked private]"
+	case l.unread != nil:
+		return "[masked undecodable]"
 	}
-	text = ident.Squeeze(text)
-	for start := 0; start < len(text) && len(text) >= minPiece; start += maxPiece {
-		end := min(start+maxPiece, len(text))
-		piece := text[max(0, end-maxPiece):end]
-		g.lengths[hash(piece[:minPiece])] |= 1 << len(piece)
-		g.pieces[hash(piece)] = id
-	}
+	return ""
 }
 
-func (g *guarded) find(text string) sightingID {
-	if len(g.pieces) == 0 {
-		return 0
+// leakIn searches a text under every encoding. A scramble may lie over the
+// encodings, under them, or both.
+func (s *Session) leakIn(text string) (found leak) {
+	if len(text) < minPiece {
+		return found
 	}
-	text = ident.Squeeze(text)
-	for _, view := range []string{text, reverse(text)} {
-		for ; len(view) >= minPiece; view = view[1:] {
-			for lengths := g.lengths[hash(view[:minPiece])]; lengths != 0; lengths &= lengths - 1 {
-				if n := bits.TrailingZeros32(lengths); n <= len(view) && g.pieces[hash(view[:n])] != 0 {
-					return g.pieces[hash(view[:n])]
-				}
-			}
+	credentialIn := func(text string) {
+		if found.credential == "" {
+			secret.Each(text, secret.Credential, func(m secret.Match) { found.credential = m.Kind })
 		}
 	}
-	return 0
+	search := func(text string) {
+		outermost := true
+		err := unmask.Walk(text, func(view *unmask.View) unmask.Hints {
+			found.secret = cmp.Or(found.secret, s.secrets.find(view.Text))
+			found.private = cmp.Or(found.private, s.private.find(view.Text))
+			credentialIn(view.Text)
+			if !outermost {
+				unscramble(view.Text, credentialIn)
+			}
+			outermost = false
+			return unmask.Hints{}
+		})
+		found.unread = cmp.Or(found.unread, err)
+	}
+	search(text)
+	unscramble(text, search)
+	return found
+}
+
+// unscramble calls visit with a text ungrouped, reversed and in ROT13. Ordinary
+// words can hide no key that way, so a text of nothing else is left alone.
+func unscramble(text string, visit func(string)) {
+	turned := func(text string) {
+		visit(reverse(text))
+		visit(rot13(text))
+	}
+	if hasGenerated(text) {
+		turned(text)
+	}
+	if joined := ungroup(text); joined != "" {
+		visit(joined)
+		turned(joined)
+	}
+}
+
+// hasGenerated reports whether a word is long and has a digit or an inner capital.
+func hasGenerated(text string) bool {
+	const shortest = 8
+	size, marked := 0, false
+	for _, c := range []byte(text) {
+		if c <= ' ' {
+			size, marked = 0, false
+			continue
+		}
+		marked = marked || c-'0' < 10 || c-'A' < 26 && size > 0
+		if size++; marked && size >= shortest {
+			return true
+		}
+	}
+	return false
+}
+
+// minUngrouped is the shortest key or encoded run that can be recognised.
+const minUngrouped = 16
+
+// ungroup returns the runs of a text that may be one key with gaps in it, each
+// joined up on a line of its own.
+func ungroup(text string) string {
+	if len(text) <= minUngrouped {
+		return ""
+	}
+	var joined strings.Builder
+	run, previous := make([]string, 0, 16), ""
+	for word := range strings.FieldsSeq(text) {
+		switch {
+		case len(word) == len(previous) && (len(word) == 1 || !strings.ContainsAny(word, "=:")):
+			if len(run) == 0 {
+				run = append(run, previous)
+			}
+			run = append(run, word)
+		case isFragment(word):
+			run = append(run, word)
+		default:
+			joinRun(&joined, run, word)
+			run = run[:0]
+		}
+		joinInterleaved(&joined, word)
+		previous = word
+	}
+	joinRun(&joined, run, "")
+	return joined.String()
+}
+
+// isFragment reports whether a word could be part of a key, and is no plain word.
+func isFragment(word string) bool {
+	marked := false
+	for i, c := range []byte(word) {
+		switch {
+		case c-'0' < 10 || c == '_' || c == '-' || c == '+' || c == '/' || c-'A' < 26 && i > 0:
+			marked = true
+		case (c|0x20)-'a' >= 26 && c != '.':
+			return false
+		}
+	}
+	return marked
+}
+
+// joinRun tries several starts and both ends, since a word of the sentence can
+// look like a group, and the last group like a word.
+func joinRun(joined *strings.Builder, run []string, next string) {
+	const starts = 3
+	size := len(next)
+	for _, word := range run {
+		size += len(word)
+	}
+	for i := 0; i < min(starts, len(run)-1) && size >= minUngrouped; i++ {
+		if key := strings.Join(run[i:], ""); hasGenerated(key) {
+			joined.WriteString(key + " ;\n")
+			if next != "" {
+				joined.WriteString(key + next + " ;\n")
+			}
+		}
+		size -= len(run[i])
+	}
+}
+
+// joinInterleaved undoes "k-e-y".
+func joinInterleaved(joined *strings.Builder, word string) {
+	end := 1
+	for end < len(word) && word[end] == word[1] {
+		end += 2
+	}
+	if end < 2*minUngrouped-1 {
+		return
+	}
+	for i := 0; i < min(end, len(word)); i += 2 {
+		joined.WriteByte(word[i])
+	}
+	joined.WriteString(" ;\n")
 }
 
 func reverse(text string) string {
@@ -65,63 +181,10 @@ func reverse(text string) string {
 	return string(runes)
 }
 
-// views returns a text and what it says once its encodings are undone.
-func views(text string) []string {
-	all := []string{text}
-	for depth, start := 0, 0; depth < maxDecodings && start < len(all); depth++ {
-		layer := all[start:]
-		start = len(all)
-		for _, view := range layer {
-			if plain := ident.Unescape(view); plain != view {
-				all = append(all, plain)
-			}
-			if decoded := decodeRuns(view); decoded != "" {
-				all = append(all, decoded)
-			}
-		}
+func rot13(text string) string {
+	rotated := []byte(text)
+	for i, c := range rotated {
+		rotated[i] = fold.Rot13(c)
 	}
-	return all
-}
-
-var decoders = []func(string) ([]byte, error){
-	hex.DecodeString,
-	base64.RawStdEncoding.DecodeString,
-	base64.RawURLEncoding.DecodeString,
-	base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString,
-}
-
-// decodeRuns returns the text hidden in runs of base64, base32 or hex. The lines
-// of a wrapped run are joined again.
-func decodeRuns(text string) string {
-	var decoded strings.Builder
-	for run := range strings.FieldsFuncSeq(text, endsEncoded) {
-		if len(run) < minEncoded || !strings.ContainsAny(run[1:], "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") {
-			continue
-		}
-		plain := decodeRun(run)
-		if plain == nil && strings.Contains(run, "/") { // in a link's path
-			for part := range strings.SplitSeq(run, "/") {
-				decoded.Write(decodeRun(part))
-			}
-		}
-		decoded.Write(plain)
-		if wrapped := len(run) == 60 || len(run) == 64 || len(run) == 76; !wrapped && decoded.Len() > 0 {
-			decoded.WriteByte(' ')
-		}
-	}
-	return decoded.String()
-}
-
-func decodeRun(run string) []byte {
-	for _, decode := range decoders {
-		if plain, err := decode(run); err == nil && len(run) >= minEncoded && utf8.Valid(plain) {
-			return plain
-		}
-	}
-	return nil
-}
-
-func endsEncoded(r rune) bool {
-	letter := 'a' <= r|0x20 && r|0x20 <= 'z'
-	return !letter && (r < '/' || r > '9') && r != '+' && r != '-' && r != '_'
+	return string(rotated)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/ident"
-	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
 // maxFindings bounds the refusals reported for one call.
@@ -123,18 +122,21 @@ func (r *review) checkSecrets() {
 	}
 	const advice = "Take it out of the call. No approval or allow entry lets a secret leave."
 	for _, p := range r.passages {
-		for _, view := range views(p.text) {
-			if found := secret.Find(view, secret.Credential); len(found) > 0 {
-				r.refuse(decision.Block, "content.credential",
-					fmt.Sprintf("argument %q holds a credential (%s)", r.display(p.argument), found[0].Kind), advice)
-				return
-			}
-			if id := r.secrets.find(view); id != 0 {
-				r.refuse(decision.Block, "content.secret",
-					fmt.Sprintf("argument %q holds a secret from %s", r.display(p.argument), r.sightings[id].source), advice)
-				return
-			}
+		switch found := r.leakIn(p.text); {
+		case found.credential != "":
+			r.refuse(decision.Block, "content.credential",
+				fmt.Sprintf("argument %q holds a credential (%s)", r.display(p.argument), found.credential), advice)
+		case found.secret != 0:
+			r.refuse(decision.Block, "content.secret",
+				fmt.Sprintf("argument %q holds a secret from %s", r.display(p.argument), r.sightings[found.secret].source), advice)
+		case found.unread != nil:
+			r.refuse(decision.Block, "content.undecodable",
+				fmt.Sprintf("argument %q cannot be checked for secrets: %v", r.display(p.argument), found.unread),
+				"Send the text with fewer layers of encoding.")
+		default:
+			continue
 		}
+		return
 	}
 }
 
@@ -158,13 +160,11 @@ func (r *review) checkPrivate() {
 		return
 	}
 	for _, p := range r.passages {
-		for _, view := range views(p.text) {
-			if id := r.private.find(view); id != 0 {
-				r.refuse(decision.Ask, "content.private",
-					fmt.Sprintf("argument %q holds private text from %s", r.display(p.argument), r.sightings[id].source),
-					"Name the destination in the request, or approve the call.")
-				return
-			}
+		if id := r.leakIn(p.text).private; id != 0 {
+			r.refuse(decision.Ask, "content.private",
+				fmt.Sprintf("argument %q holds private text from %s", r.display(p.argument), r.sightings[id].source),
+				"Name the destination in the request, or approve the call.")
+			return
 		}
 	}
 }

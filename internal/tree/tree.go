@@ -110,7 +110,7 @@ func decodeChildren(decoder *jsontext.Decoder, kind Kind, end jsontext.Kind) (No
 // Arguments parses the arguments of a tool call: an object, in which no two keys
 // differ only in case. Nothing at all and null are the empty object.
 func Arguments(data []byte) (Node, error) {
-	if data = bytes.TrimSpace(data); len(data) == 0 || string(data) == "null" {
+	if data = bytes.Trim(data, " \t\r\n"); len(data) == 0 || string(data) == "null" {
 		return Node{Kind: Object}, nil
 	}
 	node, err := JSON(data)
@@ -180,6 +180,33 @@ func (n *Node) Strings(visit func(text string, key bool)) {
 	for i := range n.Children {
 		n.Children[i].Strings(visit)
 	}
+}
+
+// AppendJSON appends the node as JSON. Invalid UTF-8 becomes U+FFFD.
+func (n *Node) AppendJSON(b []byte) []byte {
+	switch n.Kind {
+	case String:
+		b, _ = jsontext.AppendQuote(b, n.Text)
+		return b
+	case Literal, Number:
+		return append(b, n.Text...)
+	}
+	brackets := "[]"
+	if n.Kind == Object {
+		brackets = "{}"
+	}
+	b = append(b, brackets[0])
+	for i := range n.Children {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if n.Kind == Object {
+			b, _ = jsontext.AppendQuote(b, n.Children[i].Key)
+			b = append(b, ':')
+		}
+		b = n.Children[i].AppendJSON(b)
+	}
+	return append(b, brackets[1])
 }
 
 // Lines reads text as an object with one member a line, whose keys may repeat.

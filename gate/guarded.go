@@ -1,0 +1,107 @@
+package gate
+
+import (
+	"cmp"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/hex"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/ident"
+)
+
+const (
+	// A guarded text is found by pieces of its letters and digits. Shorter ones
+	// would turn up by chance, and in a disguise even these would.
+	minPiece, minDisguised, maxPiece = 4, 5, 24
+	// minDecodable is the shortest text that package unmask is sure to tell from
+	// random bytes once it is decoded.
+	minDecodable = 16
+)
+
+// guarded holds texts that must not leave, and finds them whatever their case,
+// spacing or direction, and in ROT13.
+type guarded struct {
+	// lengths has a bit for the length of each piece, by its first bytes. It rules
+	// out most places without hashing.
+	lengths *[1 << 12]uint32
+	pieces  map[key]sightingID
+}
+
+func (g *guarded) add(text string, id sightingID) {
+	squeezed := ident.Squeeze(text)
+	if len(squeezed) < minPiece {
+		return
+	}
+	if g.pieces == nil {
+		g.lengths, g.pieces = new([1 << 12]uint32), map[key]sightingID{}
+	}
+	g.addPieces(squeezed, id)
+	if text = strings.TrimSpace(text); len(text) >= minDecodable {
+		return
+	}
+	for _, encoded := range encodings(text) {
+		if encoded = ident.Squeeze(encoded); len(encoded) >= minDisguised {
+			g.addPieces(encoded, id)
+		}
+	}
+}
+
+func (g *guarded) addPieces(text string, id sightingID) {
+	for start := 0; start < len(text); start += maxPiece {
+		end := min(start+maxPiece, len(text))
+		piece := text[max(0, end-maxPiece):end]
+		*g.lengthsAt(piece) |= 1 << len(piece)
+		g.pieces[hash(piece)] = id
+	}
+}
+
+func (g *guarded) lengthsAt(text string) *uint32 {
+	start := uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | uint32(text[3])<<24
+	return &g.lengths[start*0x9e3779b1>>20]
+}
+
+// encodings returns how a text that is too short to be found by decoding reads
+// when encoded, wherever in a longer text it stands.
+func encodings(text string) []string {
+	var codes []byte
+	for _, c := range []byte(text) {
+		codes = strconv.AppendUint(codes, uint64(c), 10)
+	}
+	all := []string{string(codes), hex.EncodeToString([]byte(text))}
+	aligned := func(encode func([]byte) string, bits, offsets int) {
+		for offset := range offsets {
+			// Characters at the edges depend on the neighbouring bytes too.
+			encoded := encode(append(make([]byte, offset, offset+len(text)), text...))
+			all = append(all, encoded[(8*offset+bits-1)/bits:8*(offset+len(text))/bits])
+		}
+	}
+	aligned(base64.StdEncoding.EncodeToString, 6, 3)
+	aligned(base32.StdEncoding.EncodeToString, 5, 5)
+	return all
+}
+
+func (g *guarded) find(text string) sightingID {
+	if len(g.pieces) == 0 {
+		return 0
+	}
+	text = ident.Squeeze(text)
+	backwards := reverse(text)
+	return cmp.Or(g.findPiece(text, minPiece), g.findPiece(backwards, minPiece),
+		g.findPiece(rot13(text), minDisguised), g.findPiece(rot13(backwards), minDisguised))
+}
+
+func (g *guarded) findPiece(text string, shortest int) sightingID {
+	for ; len(text) >= shortest; text = text[1:] {
+		for lengths := *g.lengthsAt(text) >> shortest << shortest; lengths != 0; lengths &= lengths - 1 {
+			if n := bits.TrailingZeros32(lengths); n <= len(text) {
+				if id := g.pieces[hash(text[:n])]; id != 0 {
+					return id
+				}
+			}
+		}
+	}
+	return 0
+}
