@@ -19,7 +19,7 @@ func identify(sentence []token) ([]*language, evidence) {
 	latin := latinLanguages()
 	scores := make([]int, len(latin))
 	var found evidence
-	var han, unknown int
+	var han, unknown, telltales int
 	japanese := false
 	for i, t := range sentence {
 		switch {
@@ -32,13 +32,20 @@ func identify(sentence []token) ([]*language, evidence) {
 			found.foreign += foreignWords(t.text)
 			japanese = japanese || strings.ContainsFunc(t.text, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) })
 		case otherLanguages().known[t.text]:
-			found.foreign += 2 // outweighs a short word that languages share
+			telltales++
 		default:
 			unknown++
 		}
 	}
 	best := slices.Max(scores)
 	found.known = best
+	// The Romance languages share so many short words that one of their own
+	// outweighs several. English shares few.
+	if scores[0] == best {
+		found.foreign += 2 * telltales
+	} else {
+		found.foreign += 4 * telltales
+	}
 	var languages []*language
 	for i, l := range latin {
 		if 2*scores[i] > best || i == 0 && scores[i] > 0 {
