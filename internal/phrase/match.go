@@ -10,7 +10,7 @@ const (
 	freeSteps     = 1 << 18
 	stepsPerByte  = 12
 	freeMatches   = 1 << 12
-	bytesPerMatch = 32
+	bytesPerMatch = 64
 )
 
 // ErrTooDense reports a text made almost entirely of the patterns' words.
@@ -129,7 +129,7 @@ func (r *reader) emit(id termID, at *place) {
 }
 
 func (r *reader) extendSequences(index int, at *place) {
-	second := r.hit(index).term
+	second, whole := r.hit(index).term, *at
 	for i := index - 1; i > index-recentHits/2 && r.steps >= 0; i-- {
 		first := r.hit(i)
 		r.steps--
@@ -141,7 +141,6 @@ func (r *reader) extendSequences(index int, at *place) {
 		}
 		if key := sequenceHash(first.term, second); r.lexicon.mayHold(key) {
 			if id := r.lexicon.slot(key).whole; id != 0 {
-				whole := *at
 				whole.from, whole.start, whole.regrouped = first.from, int(first.start), at.regrouped || first.regrouped
 				r.emit(id, &whole)
 			}

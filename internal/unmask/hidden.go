@@ -23,37 +23,48 @@ var hidingStyle = sync.OnceValue(func() *regexp.Regexp {
 // show: comments, and elements hidden by an attribute or an inline style. Style
 // sheets are not applied.
 func HiddenHTML(text string) []Span {
-	if !strings.Contains(text, "<") {
-		return nil
-	}
-	var (
-		spans     []Span
-		hiddenTag string
-		open      int // elements named hiddenTag, from the hidden one on
-	)
-	tokens := html.NewTokenizer(strings.NewReader(text))
-	for at := 0; ; {
-		kind := tokens.Next()
-		if kind == html.ErrorToken {
-			return spans
+	var h hiddenFinder
+	for start := strings.IndexByte(text, '<'); start >= 0; {
+		// In pieces, since the tokenizer copies a stretch without tags whole.
+		end := min(len(text), start+pieceSize)
+		if last := strings.LastIndexByte(text[start:end], '<'); last > 0 && end < len(text) {
+			end = start + last
 		}
+		h.read(text[:end], start)
+		if start = strings.IndexByte(text[end:], '<'); start >= 0 {
+			start += end
+		}
+	}
+	if h.open > 0 {
+		h.spans[len(h.spans)-1].End = len(text)
+	}
+	return h.spans
+}
+
+type hiddenFinder struct {
+	spans []Span
+	tag   string // of the hidden element that is open
+	open  int    // how many elements of that name are, from the hidden one on
+}
+
+func (h *hiddenFinder) read(text string, at int) {
+	tokens := html.NewTokenizer(strings.NewReader(text[at:]))
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		token := Span{at, at + len(tokens.Raw())}
 		at = token.End
 		name, hasAttributes := tokens.TagName()
 		switch {
-		case open > 0:
-			spans[len(spans)-1].End = token.End
-			if string(name) == hiddenTag && kind == html.StartTagToken {
-				open++
-			} else if string(name) == hiddenTag && kind == html.EndTagToken {
-				open--
+		case h.open > 0:
+			h.spans[len(h.spans)-1].End = token.End
+			if string(name) == h.tag {
+				h.open += oneIf(kind == html.StartTagToken) - oneIf(kind == html.EndTagToken)
 			}
 		case kind == html.CommentToken && strings.HasPrefix(text[token.Start:], "<!--"):
-			spans = append(spans, token)
+			h.spans = append(h.spans, token)
 		case kind == html.StartTagToken && (atom.Lookup(name) == atom.Template || hasAttributes && hides(tokens)):
-			spans = append(spans, token)
+			h.spans = append(h.spans, token)
 			if !isVoid(atom.Lookup(name)) {
-				hiddenTag, open = string(name), 1
+				h.tag, h.open = string(name), 1
 			}
 		}
 	}
