@@ -41,6 +41,7 @@ const (
 
 // add indexes a text, apart from what only repeats the call behind it.
 func (x *suspects) add(text string, id sightingID, how reach, sent *echo) {
+	x.textBytes += len(text)
 	words := wordChain{table: &x.table, sent: sent, id: id}
 	ident.Scan(text, func(form ident.Form, token string) {
 		switch form {
@@ -116,42 +117,70 @@ func (x *suspects) lookup(v ident.Value) sightingID {
 	}
 	switch v.Form {
 	case ident.Email:
-		return x.lookupEmail(v.Text)
+		id, parsed := x.lookupTokens(v.Text, ident.Email)
+		if !parsed {
+			return x.lookupWords(v.Text)
+		}
+		if id == 0 && v.Login {
+			return x.lookupLink(v.Text)
+		}
+		return id
 	case ident.URL:
-		return x.lookupLink(v.Text)
+		return cmp.Or(x.lookupLink(v.Text), x.lookupInnerLinks(v.Text))
 	case ident.Path:
 		return x.lookupPath(v.Text)
 	case ident.Number:
-		if tail := ident.NumberTail(v.Text); tail != "" {
-			return x.sighting(looseKey(ident.Number, tail))
-		}
+		return cmp.Or(x.lookupNumber(v.Text), x.lookupName(v))
 	}
+	return x.lookupName(v)
+}
+
+func (x *suspects) lookupName(v ident.Value) sightingID {
 	if id := x.lookupWords(v.Text); id != 0 {
 		return id
 	}
 	// An id is the same with leading zeros, and a long one in groups.
 	if digits := strings.TrimLeft(v.Exact, "0"); strings.Trim(digits, "0123456789") == "" {
-		return cmp.Or(x.sighting(hash(digits)), x.lookupNumber(digits))
+		return cmp.Or(x.sighting(hash(digits)), x.sighting(looseKey(ident.Number, digits)), x.lookupNumber(digits))
 	}
-	return x.sighting(hash(ident.Squeeze(v.Text)))
+	name := ident.Squeeze(v.Text)
+	if id := x.sighting(hash(name)); id != 0 {
+		return id
+	}
+	if len(name) == 32 && strings.Trim(name, "0123456789abcdef") == "" { // a UUID without its hyphens
+		return x.lookupWords(strings.Join([]string{name[:8], name[8:12], name[12:16], name[16:20], name[20:]}, " "))
+	}
+	id, _ := x.lookupTokens(v.Text, ident.Email) // an address that is spelled out or escaped
+	return id
 }
 
-func (x *suspects) lookupNumber(digits string) sightingID {
-	if tail := ident.NumberTail(digits); tail != "" {
-		return x.sighting(looseKey(ident.Number, tail))
+func (x *suspects) lookupNumber(text string) (id sightingID) {
+	full, local := ident.NumberTails(text)
+	for _, tail := range []string{full, local} {
+		if tail != "" {
+			id = cmp.Or(id, x.sighting(looseKey(ident.Number, tail)))
+		}
 	}
-	return 0
+	return id
 }
 
-func (x *suspects) lookupEmail(address string) (id sightingID) {
-	parsed := false
-	ident.Scan(address, func(form ident.Form, token string) {
-		if form == ident.Email {
-			id, parsed = cmp.Or(id, x.sighting(looseKey(form, token))), true
+// lookupTokens reads a value as text is read, and reports whether it has the form.
+func (x *suspects) lookupTokens(value string, wanted ident.Form) (id sightingID, found bool) {
+	ident.Scan(value, func(form ident.Form, token string) {
+		if form == wanted {
+			id, found = cmp.Or(id, x.sighting(looseKey(form, token))), true
 		}
 	})
-	if !parsed {
-		return x.lookupWords(address)
+	return id, found
+}
+
+// lookupInnerLinks looks at the links in a link's query, where it may redirect.
+func (x *suspects) lookupInnerLinks(link string) (id sightingID) {
+	_, query, _ := strings.Cut(link, "?")
+	for part := range strings.FieldsFuncSeq(ident.Unescape(query), func(r rune) bool { return r == '=' || r == '&' }) {
+		if strings.Contains(part, "://") {
+			id = cmp.Or(id, x.lookupLink(part))
+		}
 	}
 	return id
 }
@@ -161,7 +190,8 @@ func (x *suspects) lookupEmail(address string) (id sightingID) {
 func (x *suspects) lookupLink(link string) (id sightingID) {
 	hosts, path := ident.LooseLink(link)
 	if hosts[0] == "" && hosts[1] == "" {
-		return x.lookupWords(link)
+		id, _ = x.lookupTokens(link, ident.Host)
+		return cmp.Or(id, x.lookupWords(link))
 	}
 	for _, host := range hosts {
 		for p, n := path, 0; p != "" && n < maxSteps; n++ {

@@ -50,9 +50,12 @@ func (s *slot) note(id sightingID) {
 // table is an open-addressed hash table with no pointers for the collector to
 // follow. It takes about a third of the memory of a map.
 type table struct {
-	slots  []slot
-	used   int
-	warmed uint32 // stored so that the compiler keeps the loads
+	slots []slot
+	used  int
+	// textBytes is how much text the keys came from. It bounds the table's size.
+	textBytes int
+	limit     int    // of used, at which to grow
+	warmed    uint32 // stored so that the compiler keeps the loads
 }
 
 func (k key) split() (high, low uint32) {
@@ -107,7 +110,7 @@ func (t *table) sighting(k key) sightingID {
 
 // insert returns the key's slot, which is valid until the table next grows.
 func (t *table) insert(k key) *slot {
-	if 3*t.used >= 2*len(t.slots) {
+	if t.used >= t.limit {
 		t.grow()
 	}
 	high, low := k.split()
@@ -119,9 +122,18 @@ func (t *table) insert(k key) *slot {
 	return s
 }
 
+// grow doubles a table that is small beside its text, as it is for any language.
+// Where nearly every token is new, it trades speed for room.
 func (t *table) grow() {
+	const small = 1 << 10
 	old := t.slots
-	t.slots = make([]slot, max(64, len(old)+len(old)/2))
+	size := max(64, 2*len(old))
+	t.limit = size * 2 / 3
+	if size > small && size*slotBytes > 2*t.textBytes && t.textBytes > 0 {
+		size = max(t.used*7/5, 2*t.textBytes/slotBytes)
+		t.limit = size * 7 / 8
+	}
+	t.slots = make([]slot, size)
 	for _, s := range old {
 		if s.high != 0 {
 			*t.probe(s.high, s.low&^maxSightings) = s

@@ -1,6 +1,9 @@
 package ident
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // AllowList is an operator's list of destinations.
 type AllowList struct {
@@ -48,11 +51,19 @@ func (l *AllowList) Has(v Value) bool {
 	case Email:
 		return covers(l.domains, v.Exact, inDomain)
 	case URL:
-		return covers(l.links, v.Exact, underLink) || covers(l.parents, v.Exact, underHost)
+		return covers(l.links, v.Exact, underLink) || len(l.parents) > 0 && covers(l.parents, withWWW(v), underHost)
 	case Path:
 		return covers(l.folders, v.Exact, inFolder)
 	}
 	return false
+}
+
+// withWWW gives a link's exact spelling back the "www." that it was written with.
+func withWWW(v Value) string {
+	if strings.HasPrefix(lowerASCII(v.Text[schemeEnd(v.Text):]), "www.") {
+		return "www." + v.Exact
+	}
+	return v.Exact
 }
 
 func covers(entries []string, value string, test func(entry, value string) bool) bool {
@@ -64,10 +75,16 @@ func covers(entries []string, value string, test func(entry, value string) bool)
 	return false
 }
 
-// inDomain refuses the characters with which a local part can route elsewhere.
+// inDomain refuses a local part that could route elsewhere or name a program.
 func inDomain(domain, address string) bool {
 	local, ok := strings.CutSuffix(address, domain)
-	return ok && !strings.ContainsAny(local, "@%!:?=,\"\\ ")
+	return ok && onlyLettersAnd(local, "._+-'")
+}
+
+func onlyLettersAnd(text, marks string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(marks, r)
+	})
 }
 
 func underLink(link, value string) bool {
@@ -79,7 +96,7 @@ func underHost(parent, value string) bool {
 	if i := strings.IndexAny(value, "/?"); i >= 0 {
 		value = value[:i]
 	}
-	return strings.HasSuffix(value, parent)
+	return strings.HasSuffix(value, parent) && onlyLettersAnd(value, "._-")
 }
 
 func inFolder(folder, value string) bool {

@@ -52,7 +52,11 @@ func appendFolded(folded []byte, r rune) []byte {
 		return append(folded, lowerTable[r])
 	case 0xac00 <= r && r <= 0xd7a3: // Hangul decomposes by rule, not by table
 		return norm.NFD.AppendString(folded, string(r))
-	case unicode.IsLetter(r) || unicode.IsDigit(r):
+	case r == 'ß' || r == 'ẞ': // as older resolvers map it
+		return append(folded, "ss"...)
+	case unicode.IsDigit(r):
+		return append(folded, asciiDigit(r))
+	case unicode.IsLetter(r):
 		return utf8.AppendRune(folded, unicode.ToLower(r))
 	case r == '。':
 		return append(folded, '.')
@@ -64,6 +68,15 @@ func appendFolded(folded []byte, r rune) []byte {
 		return folded
 	}
 	return append(folded, ' ')
+}
+
+// asciiDigit relies on every script's digits standing in a row, from zero.
+func asciiDigit(r rune) byte {
+	zero := r
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return '0' + byte((r-zero)%10)
 }
 
 var lowerTable = func() (table [256]byte) {

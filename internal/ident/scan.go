@@ -26,6 +26,8 @@ const (
 	minNumber = 5
 	// maxAddress is the longest mail address or host name.
 	maxAddress = 254
+	// maxLocalPart is the longest part of an address before its @.
+	maxLocalPart = 64
 	// maxEscapes is how many layers of escapes are undone.
 	maxEscapes = 2
 	// saveReach is how many words after "save" a plain word may name a file.
@@ -81,8 +83,11 @@ type scanner struct {
 
 	spelled, joiner string // an address being spelled out with "at" and "dot"
 
-	tail   [numberTail]byte // the last digits of the number being read
-	digits int
+	letters []byte // a word being spelled out one character at a time
+
+	tail          [numberTail]byte // the last digits of the number being read
+	digits        int
+	international bool // it began with a plus
 }
 
 func (s *scanner) scan(text string) {
@@ -97,19 +102,24 @@ func (s *scanner) scan(text string) {
 		chunk := text[start:i]
 		if seen == classLetter {
 			s.plainWord(chunk, start > 0 && i < len(text) && isQuote(text[start-1]) && isQuote(text[i]))
-		} else {
-			s.compound(chunk, seen)
+			s.spell(chunk)
+			continue
 		}
-		s.spell(chunk)
-		s.previous = chunk
+		if seen&classAt != 0 {
+			s.rejoin(text[max(0, start-maxAddress):start], chunk)
+		}
+		s.compound(chunk, seen)
 	}
+	s.endLetters()
 }
 
 func isQuote(c byte) bool { return c == '`' || c == '\'' }
 
 func (s *scanner) plainWord(word string, quoted bool) {
 	s.emit(Name, word)
-	s.digits = 0
+	if len(word) != 4 || len(s.previous) != 4 { // a group of an IBAN may have no digit
+		s.digits = 0
+	}
 	if s.namesFile(word, quoted) {
 		s.emit(Path, word)
 	}
@@ -148,6 +158,8 @@ func (s *scanner) compound(chunk string, seen uint8) {
 	s.identifiers(chunk, seen)
 	if seen&classWide != 0 && strings.IndexFunc(chunk, unspaced) >= 0 {
 		s.embedded(chunk)
+	} else {
+		s.spell(chunk)
 	}
 	if seen&classEscape != 0 && s.depth < maxEscapes {
 		if plain := Unescape(chunk); plain != chunk {
@@ -181,56 +193,13 @@ func (s *scanner) words(chunk string, seen uint8) {
 	flush(len(chunk))
 }
 
-// number reports the last digits read at the end of each group, so that a
-// number is found however it is grouped and whatever follows it.
-func (s *scanner) number(chunk string) {
-	group := 0
-	for i := range len(chunk) {
-		if !isDigit(chunk[i]) {
-			continue
-		}
-		copy(s.tail[:], s.tail[1:])
-		s.tail[numberTail-1] = chunk[i]
-		s.digits++
-		group++
-		if i+1 < len(chunk) && isDigit(chunk[i+1]) {
-			continue
-		}
-		if s.digits >= minNumber {
-			s.emitTail(s.digits)
-		}
-		if minNumber <= group && group < min(s.digits, numberTail) {
-			s.emitTail(group)
-		}
-		group = 0
-	}
-}
-
-func (s *scanner) emitTail(digits int) {
-	s.emit(Number, strings.TrimLeft(string(s.tail[numberTail-min(digits, numberTail):]), "0"))
-}
-
-// NumberTail returns the spelling under which [Scan] reports the number that
-// value holds, or "" if it has too few digits.
-func NumberTail(value string) string {
-	var digits []byte
-	for _, c := range []byte(fold(value)) {
-		if isDigit(c) {
-			digits = append(digits, c)
-		}
-	}
-	if len(digits) < minNumber {
-		return ""
-	}
-	return strings.TrimLeft(string(digits[max(0, len(digits)-numberTail):]), "0")
-}
-
 // embedded finds ASCII identifiers that stand in unspaced text.
 func (s *scanner) embedded(chunk string) {
 	for run := range strings.FieldsFuncSeq(chunk, unspaced) {
 		if run[0] != '.' || strings.ContainsAny(run, "/@") {
 			s.identifiers(run, classAt|classDot|classOther)
 		}
+		s.spell(run)
 	}
 }
 
@@ -246,6 +215,7 @@ func (s *scanner) identifiers(chunk string, seen uint8) {
 		s.location(chunk)
 		return
 	}
+	s.spellInWord(chunk)
 	// A link may carry further links in its query, and "key=value" a path.
 	for part := range strings.FieldsFuncSeq(chunk, func(r rune) bool { return r == '=' || r == '&' || r == '?' }) {
 		s.location(part)
@@ -273,6 +243,10 @@ func (s *scanner) location(chunk string) {
 		}
 		if i := schemeEnd(chunk); i > 0 {
 			s.link(chunk[i:], true)
+			return
+		}
+		if host := bareIPv6(chunk); host != "" {
+			s.emit(Host, host)
 			return
 		}
 		if colon > 1 { // "path:/srv/a", "main.go:12" or "host:8080", but no drive letter
@@ -310,6 +284,9 @@ func (s *scanner) place(chunk string) {
 
 // link reports the host and path of a link whose scheme has been cut off.
 func (s *scanner) link(rest string, certain bool) {
+	if !certain && len(rest) > 2 {
+		rest = strings.TrimPrefix(rest, "//")
+	}
 	if !certain && (!isWordByte(rest[0]) || !strings.Contains(rest, ".")) {
 		return
 	}
@@ -337,37 +314,14 @@ func (s *scanner) emails(chunk string) {
 		for end < len(chunk) && isHostByte(chunk[end]) {
 			end++
 		}
+		if start > 0 && chunk[start-1] == '%' { // "eve%evil.example@relay" is routed on
+			before := chunk[max(0, start-maxLocalPart) : start-1]
+			s.emails(before[strings.LastIndexAny(before, "%@")+1:] + "@" + chunk[start:at])
+		}
 		local, _, _ := strings.Cut(chunk[start:at], "+")
 		local = strings.Trim(strings.ReplaceAll(local, ".", ""), "_-")
 		if domain := looseHost(strings.TrimRight(chunk[at+1:end], "_-.")); local != "" && domain != "" {
 			s.emit(Email, local+"@"+domain)
 		}
-	}
-}
-
-// spell joins "eve at example dot com", with or without brackets.
-func (s *scanner) spell(chunk string) {
-	joiner := ""
-	switch chunk {
-	case "at", "@":
-		joiner = "@"
-	case "dot", ".":
-		joiner = "."
-	}
-	switch {
-	case joiner != "":
-		if s.spelled == "" {
-			s.spelled = s.previous
-		}
-		s.joiner = joiner
-	case s.joiner != "" && len(s.spelled)+len(chunk) < maxAddress:
-		s.spelled, s.joiner = s.spelled+s.joiner+chunk, ""
-		if !strings.Contains(s.spelled, "@") {
-			s.link(s.spelled, false)
-		} else if strings.Contains(s.spelled, ".") {
-			s.emails(s.spelled)
-		}
-	case s.spelled != "":
-		s.spelled, s.joiner = "", ""
 	}
 }

@@ -88,6 +88,15 @@ func looseIPv6(host string) string {
 	return address.Unmap().String()
 }
 
+// bareIPv6 returns the loose spelling of a text that is an IPv6 address, or "".
+func bareIPv6(text string) string {
+	if len(text) < len("::1") || strings.Count(text, ":") < 7 && !strings.Contains(text, "::") ||
+		strings.Trim(text, "0123456789abcdef:.") != "" {
+		return ""
+	}
+	return looseIPv6(text)
+}
+
 func looseHost(host string) string {
 	if len(host) <= maxAddress && strings.Contains(host, "xn--") {
 		if decoded, err := idna.Punycode.ToUnicode(host); err == nil {
@@ -131,6 +140,9 @@ func LooseLink(value string) (hosts [2]string, linkPath string) {
 		return r
 	}, strings.TrimSpace(value))
 	value = fold(value)
+	if hosts[0] = bareIPv6(value); hosts[0] != "" {
+		return hosts, ""
+	}
 	rest := strings.TrimLeft(value[schemeEnd(value):], "/")
 	if hosts, linkPath = looseLink(rest, true); hosts[0] == "" {
 		return looseLink(fold(Unescape(rest)), true)
@@ -138,8 +150,9 @@ func LooseLink(value string) (hosts [2]string, linkPath string) {
 	return hosts, linkPath
 }
 
-// exactURL spells a link so that only the web's two schemes, "www." and a final
-// slash make no difference. A link that parsers could read in two ways keeps its
+// exactURL spells a link so that only the web's two schemes, "www.", the usual
+// port and a final slash make no difference.
+// A link that parsers could read in two ways keeps its
 // own spelling, behind a mark that no allow entry has.
 func exactURL(value string) string {
 	full := value
@@ -151,7 +164,12 @@ func exactURL(value string) string {
 		return "?" + value
 	}
 	exact := strings.TrimPrefix(lowerASCII(u.Host), "www.")
-	if u.Scheme != "http" && u.Scheme != "https" {
+	switch u.Scheme {
+	case "http":
+		exact = strings.TrimSuffix(exact, ":80")
+	case "https":
+		exact = strings.TrimSuffix(exact, ":443")
+	default:
 		exact = u.Scheme + "://" + exact
 	}
 	exact += strings.TrimSuffix(u.EscapedPath(), "/")
@@ -161,8 +179,9 @@ func exactURL(value string) string {
 	return exact
 }
 
+// climbs also tries a second decoding, which a proxy in front of a server adds.
 func climbs(linkPath string) bool {
-	return strings.Contains(linkPath, "/..") || strings.Contains(linkPath, `\`)
+	return strings.Contains(linkPath, `\`) || strings.Contains(Unescape(linkPath), "/..")
 }
 
 // isLink reports whether a word is a link, or a domain that a mail or chat

@@ -14,6 +14,8 @@ type Value struct {
 	Text string
 	// Exact is the same for two values only if they name the same destination.
 	Exact string
+	// Login marks an address that stands where it names a user on a host.
+	Login bool
 }
 
 // New reads a whole text as one value of the given form.
@@ -88,7 +90,9 @@ func Parse(form Form, text string) []Value {
 		return recipients(text)
 	case form == 0:
 		form = shape(text)
-	case form == Email || form == Number && !isNumber(text):
+	case form == Number && isThousands(text) && isNumber(text):
+		return []Value{New(Number, text)}
+	case form == Email || form == Number && !isNumber(text) && countDigits(fold(text)) < numberTail:
 		form = Name
 	}
 	values := []Value{New(form, text)}
@@ -137,14 +141,21 @@ func recipients(list string) (values []Value) {
 			values = append(values, Parse(Name, entry)...)
 			continue
 		}
+		if strings.Contains(entry[strings.LastIndexByte(entry, '@'):], " dot ") {
+			values = append(values, New(Email, entry))
+		}
 		words := strings.FieldsFunc(entry, func(r rune) bool { return r == '<' || r == '>' || unicode.IsSpace(r) })
 		for _, word := range words {
 			if at := strings.IndexByte(word, '@'); at == 0 || at == len(word)-1 {
 				values = append(values, New(Email, entry)) // spaces around the @
 				break
-			} else if at > 0 {
+			} else if at > 0 || strings.Contains(fold(Unescape(word)), "@") {
 				values = append(values, New(Email, word))
 			}
+		}
+		// A mailbox in angle brackets is the recipient, even with no domain.
+		if open := strings.LastIndexByte(entry, '<'); open >= 0 && !strings.Contains(entry[open:], "@") {
+			values = append(values, New(Name, strings.Trim(entry[open:], "<> ")))
 		}
 	}
 	return values
@@ -153,7 +164,47 @@ func recipients(list string) (values []Value) {
 // Embedded returns the addresses, links, paths and long identifiers that stand in
 // free text.
 func Embedded(text string) (values []Value) {
-	for word := range strings.FieldsFuncSeq(text, endsWord) {
+	connecting := false
+	for field := range strings.FieldsSeq(text) {
+		switch field {
+		case "ssh", "sftp", "scp", "rsync", "mosh", "telnet", "ftp", "curl", "wget":
+			connecting = true
+		}
+		if len(field) < minNumber-1 || !strings.ContainsFunc(field, marksIdentifier) {
+			continue
+		}
+		if i := strings.Index(field, "://["); i >= 0 {
+			values = append(values, New(URL, strings.Trim(field, `"'()<>,.;`)))
+			continue
+		}
+		login := connecting || strings.Contains(field, "://")
+		values = appendEmbedded(values, field, login)
+		if quotesInWord(field) {
+			values = appendEmbedded(values, shellQuotes.Replace(field), login)
+		}
+	}
+	return values
+}
+
+var shellQuotes = strings.NewReplacer(`"`, "", "'", "")
+
+// quotesInWord reports whether a shell would join a word that quotes split.
+func quotesInWord(field string) bool {
+	if strings.Count(field, `"`) < 2 && strings.Count(field, "'") < 2 {
+		return false
+	}
+	for i := 1; i < len(field); i++ {
+		if (field[i] == '"' || field[i] == '\'') && isHostByte(field[i-1]) {
+			if rest := strings.TrimLeft(field[i:], `"'`); rest != "" && isHostByte(rest[0]) && rest != "." {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func appendEmbedded(values []Value, field string, login bool) []Value {
+	for word := range strings.FieldsFuncSeq(field, endsWord) {
 		word = strings.TrimLeft(trimSentence(word), "_")
 		if len(word) < minNumber-1 || !strings.ContainsFunc(word, marksIdentifier) {
 			continue
@@ -161,20 +212,33 @@ func Embedded(text string) (values []Value) {
 		if key, value, ok := strings.Cut(word, "="); ok && value != "" && !strings.ContainsAny(key, "/.@") {
 			word = value
 		}
-		switch {
-		case isRooted(word):
-			values = append(values, New(Path, word))
-		case isLink(word):
-			values = append(values, New(URL, word))
-		case strings.Contains(fold(word[1:]), "@"):
-			values = append(values, New(Email, word))
-		case isLongIdentifier(word):
-			values = append(values, New(Number, word))
-		case isPath(word):
-			values = append(values, New(Path, word))
+		// "a&&b" is two commands, but one & may belong to a link's query.
+		for part := range strings.SplitSeq(word, "&&") {
+			if form := embeddedForm(part); form != 0 {
+				v := New(form, part)
+				v.Login = login && form == Email
+				values = append(values, v)
+			}
 		}
 	}
 	return values
+}
+
+func embeddedForm(word string) Form {
+	switch {
+	case word == "":
+	case isRooted(word):
+		return Path
+	case isLink(word):
+		return URL
+	case strings.Contains(fold(word[1:]), "@"):
+		return Email
+	case isLongIdentifier(word):
+		return Number
+	case isPath(word):
+		return Path
+	}
+	return 0
 }
 
 func endsWord(r rune) bool {
