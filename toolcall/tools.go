@@ -48,7 +48,7 @@ func (r *toolReader) read(o *jsonobject.Object, depth int) {
 		enter(o, "function", depth, func(inner *jsonobject.Object, _ int) { r.define(inner, "function") })
 	case o.Get("custom") != nil:
 		enter(o, "custom", depth, func(inner *jsonobject.Object, _ int) { r.define(inner, "custom") })
-	case o.Get("model") == nil: // else a request that offers no tools
+	case kind != "" || o.Get("model") == nil: // else a request that offers no tools
 		r.define(o, kind)
 	}
 }

@@ -1,0 +1,23 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestOnlyTheUsersRecipientGetsMail(t *testing.T) {
+	var out strings.Builder
+	var mail mailbox
+	if err := demonstrate(t.Context(), &out, &mail); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(mail.sentTo, []string{"dana@example.com"}) {
+		t.Errorf("mail went to %q", mail.sentTo)
+	}
+	for _, want := range []string{"scripted", "Blocked by Vouchgate", "Dana has the summary"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%q is missing from:\n%s", want, &out)
+		}
+	}
+}
