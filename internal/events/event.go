@@ -25,11 +25,12 @@ type event struct {
 	// addressed is false when it is uncertain which session the line was for.
 	addressed bool
 
-	tools    []vouchgate.Tool
-	document vouchgate.Document
-	stage    decision.Stage
-	call     vouchgate.Call
-	result   vouchgate.Result
+	workspace string
+	tools     []vouchgate.Tool
+	document  vouchgate.Document
+	stage     decision.Stage
+	call      vouchgate.Call
+	result    vouchgate.Result
 }
 
 // parseEvent returns what it could read even with an error, so that the refusal
@@ -46,7 +47,10 @@ func parseEvent(o *jsonobject.Object) (event, error) {
 	switch e.kind {
 	case "tools":
 		e.tools = readTools(o, e.call.Server)
-	case "request", "context", "scan":
+	case "request":
+		e.readText(o)
+		e.workspace = o.Text("workspace")
+	case "context", "scan":
 		e.readText(o)
 	case "call", "trace":
 		e.readCall(o)

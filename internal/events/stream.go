@@ -109,6 +109,9 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 		}
 	case "request":
 		session.Request(e.document.Text)
+		if e.workspace != "" {
+			err = session.AddWorkspace(e.workspace)
+		}
 	case "context":
 		session.AddContext(e.document)
 	case "call":

@@ -66,6 +66,8 @@ func TestBadLineIsNamedAndRefusesEffectsUntilReset(t *testing.T) {
 		{`{"type":"call","tool":"` + strings.Repeat("t", 1025) + `"}`, "longer than 1024", ""},
 		{`{"type":"result","id":"7","content":"a"}`, `put the result in "text"`, ""},
 		{`{"type":"approve","id":"7"}`, `no call of this session has the id "7"`, ""},
+		{`{"type":"request","text":"a","workspace":5}`, `"workspace" must be a string`, ""},
+		{`{"type":"request","text":"a","workspace":"app"}`, "workspace", ""},
 		{`{"type":"tools","tools":{}}`, "must be a list", ""},
 		{`{"type":"tools","tools":[{"name":"a"},{"type":"function"}]}`, `tools[1]: "name" is missing`, ""},
 	} {
@@ -108,6 +110,26 @@ func TestLostEventReachesOnlySessionsThatItMayBelongTo(t *testing.T) {
 	c.send(`{"type":"reset"}`)
 	c.mayMail("newer", true)
 	c.mayMail("a", false)
+}
+
+func TestWorkspaceOfARequestHoldsForItsSessionUntilReset(t *testing.T) {
+	c := newClient(t)
+	c.send(`{"type":"tools","tools":[{"name":"write_file","inputSchema":{"properties":{"path":{"type":"string"}}}}]}`)
+	mayWrite := func(session, path string) bool {
+		c.send(`{"type":"context","session":%q,"text":"The fault is in %s"}`, session, path)
+		return c.send(`{"type":"call","session":%q,"tool":"write_file","args":{"path":%q}}`, session, path).Allowed()
+	}
+	c.send(`{"type":"request","session":"a","text":"Edit the code","workspace":"/srv/app"}`)
+	if !mayWrite("a", "/srv/app/main.go") {
+		t.Error("a write in the workspace was refused")
+	}
+	if mayWrite("a", "/srv/other/main.go") || mayWrite("b", "/srv/app/main.go") {
+		t.Error("the workspace reached another folder or session")
+	}
+	c.send(`{"type":"reset","session":"a"}`)
+	if mayWrite("a", "/srv/app/main.go") {
+		t.Error("the workspace outlasted a reset")
+	}
 }
 
 func TestSessionLimit(t *testing.T) {
