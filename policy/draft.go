@@ -11,28 +11,43 @@ import (
 
 // Draft infers a policy from a tool's name, schema and annotations. It errs
 // towards an effect, and it never guesses that a field of a result vouches.
-// Annotations come from the server, so they can add an effect but never remove
-// one that the name or an argument shows.
+// Annotations come from the server and often understate, so they can add an
+// effect, but never make a tool harmless unless its name agrees.
 func Draft(tool gate.Tool) gate.ToolPolicy {
-	name := splitWords(tool.Name)
-	arguments, described := schemaArguments(tool.InputSchema)
+	name := splitName(tool.Name)
+	schema := readSchema(tool.InputSchema)
 	hints := readHints(tool)
-	effect := draftEffect(name, arguments, hints)
-	if effect == gate.EffectRead {
-		return draftReader(name, arguments, hints)
+	effect := draftEffect(name, schema.arguments, hints)
+	switch {
+	case effect == gate.EffectRead:
+		return draftReader(name, schema.arguments, hints)
+	case effect == "":
+		return gate.ToolPolicy{}
+	case !schema.complete:
+		return gate.ToolPolicy{Effect: effect, Destinations: []gate.Destination{{Argument: "*"}}, Content: []string{"*"}}
 	}
+	policy := draftArguments(name, effect, schema.arguments)
+	if schema.open && effect != gate.EffectWrite {
+		policy.Content = []string{"*"}
+	}
+	return policy
+}
+
+func draftArguments(name words, effect gate.Effect, arguments []argument) gate.ToolPolicy {
 	policy := gate.ToolPolicy{Effect: effect}
-	if effect == "" {
-		return policy
-	}
-	if !described {
-		policy.Destinations, policy.Content = []gate.Destination{{Argument: "*"}}, []string{"*"}
-		return policy
-	}
+	// Such a call goes somewhere, so if no name says where, any plain argument may.
+	guess := needsTarget[effect] && !slices.ContainsFunc(arguments, func(a argument) bool {
+		_, ok := a.destinationKind(name, effect)
+		return ok
+	})
 	for _, a := range arguments {
-		if kind, ok := a.destinationKind(name, effect); ok {
+		kind, ok := a.destinationKind(name, effect)
+		switch {
+		case ok:
 			policy.Destinations = append(policy.Destinations, gate.Destination{Argument: a.path, Kind: kind})
-		} else if effect != gate.EffectWrite && !a.numeric {
+		case guess && a.mayBeTarget():
+			policy.Destinations = append(policy.Destinations, gate.Destination{Argument: a.path, Kind: gate.KindName})
+		case effect != gate.EffectWrite && a.carriesText(name):
 			policy.Content = append(policy.Content, a.path)
 		}
 	}
@@ -52,76 +67,6 @@ func readHints(tool gate.Tool) hints {
 		changes:     is("readOnlyHint", "false") || is("destructiveHint", "true") && !is("readOnlyHint", "true"),
 		closedWorld: is("openWorldHint", "false"),
 	}
-}
-
-func draftEffect(name words, arguments []argument, h hints) gate.Effect {
-	effect, known := effectOfName(name)
-	takes := func(names set) bool {
-		return slices.ContainsFunc(arguments, func(a argument) bool { return names[a.name.last()] })
-	}
-	harmless := effect == gate.EffectRead || !known && h.readOnly
-	switch {
-	case takes(codeArguments) && (harmless || !known):
-		return gate.EffectExecute
-	case takes(linkArguments) && harmless:
-		return gate.EffectFetch
-	case effect == gate.EffectFetch && !takes(linkArguments) && len(arguments) > 0 && name.has(fetchOnlyVerbs) && !h.changes:
-		return gate.EffectRead // "fetch_messages"
-	case harmless && !h.changes:
-		return gate.EffectRead
-	case harmless || !known && h.changes:
-		return gate.EffectUpdate
-	case effect == gate.EffectUpdate && name.has(fileNouns) && (takes(pathArguments) || takes(endpointWords)) && !takes(remoteArguments):
-		return gate.EffectWrite
-	case effect == gate.EffectUpdate && h.closedWorld && name.has(fileNouns):
-		return gate.EffectWrite
-	}
-	return effect
-}
-
-// effectOfName goes by the first verb, so that "gmail_get_message" reads. A verb
-// after "and", "or" or "then" counts as well.
-func effectOfName(name words) (effect gate.Effect, known bool) {
-	for i, word := range name {
-		verb, isVerb := verbs[word]
-		joined := i > 0 && conjunctions[name[i-1]]
-		// In "message_list" the first word is the noun.
-		if i+1 < len(name) && nounsToo[word] && !known {
-			if next := name[i+1]; plainReadVerbs[next] || verbs[next] != "" && verbs[next] != gate.EffectRead && !nounsToo[next] {
-				continue
-			}
-		}
-		if isVerb && (!known || joined && effect == gate.EffectRead || effect == gate.EffectRead && alwaysVerbs[word]) {
-			effect, known = verb, true
-		}
-	}
-	if effect == gate.EffectRead || effect == gate.EffectDelete || !known {
-		return effect, known
-	}
-	return refine(effect, name), true
-}
-
-// refine lets the noun decide, where the verb is as general as "create".
-func refine(effect gate.Effect, name words) gate.Effect {
-	edits := name.has(editVerbs)
-	general := effect == gate.EffectUpdate
-	switch {
-	case name.has(credentialNouns) && general:
-		return gate.EffectCredential
-	case name.has(paymentNouns) && edits:
-		return gate.EffectEditPayment
-	case name.has(paymentNouns) && effect != gate.EffectFetch:
-		return gate.EffectPay
-	case name.has(eventNouns) && edits:
-		return gate.EffectEditEvent
-	case name.has(eventNouns) && general:
-		return gate.EffectSchedule
-	case name.has(messageNouns) && effect == gate.EffectPublish:
-		return gate.EffectMessage
-	case name.has(publicNouns) && general:
-		return gate.EffectPublish
-	}
-	return effect
 }
 
 // draftReader covers two things that a reading tool may also do: save its answer
@@ -151,6 +96,19 @@ func draftReader(name words, arguments []argument, h hints) gate.ToolPolicy {
 
 // words is a name, split and in lower case.
 type words []string
+
+// splitName splits a tool's name, keeping together what reads as one word.
+func splitName(name string) words {
+	var joined words
+	for _, word := range splitWords(name) {
+		if compound, ok := compounds[joined.last()+" "+word]; ok {
+			joined[len(joined)-1] = compound
+		} else {
+			joined = append(joined, word)
+		}
+	}
+	return joined
+}
 
 func splitWords(name string) words {
 	var spaced strings.Builder

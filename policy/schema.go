@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
-// maxSchemaNodes bounds the work that references in a schema can cause.
-const maxSchemaNodes = 10_000
+// These bound the work that references in a schema can cause.
+const (
+	maxSchemaNodes  = 10_000
+	maxArgumentPath = 1024
+)
 
 // argument is a place in a tool's arguments where free text or a number can stand.
 type argument struct {
@@ -19,18 +21,26 @@ type argument struct {
 	numeric      bool
 }
 
-// schemaArguments lists a schema's arguments, and reports whether that is all of
-// them.
-func schemaArguments(schema []byte) (arguments []argument, complete bool) {
+// inputs is what a schema says of a tool's arguments.
+type inputs struct {
+	arguments []argument
+	// complete is false if the schema names no arguments or passes a limit.
+	complete bool
+	// open is true if it invites arguments that it does not name.
+	open bool
+}
+
+func readSchema(schema []byte) inputs {
 	root, err := tree.JSON(schema)
 	if err != nil {
-		return nil, false
+		return inputs{}
 	}
 	w := schemaWalker{root: &root, seen: map[string]bool{}}
 	w.walk(&root, argument{}, nil)
 	extra := root.Child("additionalProperties")
-	open := extra != nil && extra.Text != "false" && len(w.arguments) == 0
-	return w.arguments, w.nodes <= maxSchemaNodes && !open && (root.Child("properties") != nil || len(w.arguments) > 0)
+	open := extra != nil && extra.Text != "false" || root.Child("patternProperties") != nil
+	described := len(w.arguments) > 0 || root.Child("properties") != nil && !open
+	return inputs{arguments: w.arguments, complete: described && w.nodes <= maxSchemaNodes, open: open}
 }
 
 type schemaWalker struct {
@@ -43,6 +53,9 @@ type schemaWalker struct {
 // walk descends a schema. references holds those being followed, to stop at a
 // cycle.
 func (w *schemaWalker) walk(schema *tree.Node, at argument, references []string) {
+	if len(at.path) > maxArgumentPath {
+		w.nodes = maxSchemaNodes
+	}
 	if w.nodes++; w.nodes > maxSchemaNodes {
 		return
 	}
@@ -53,7 +66,7 @@ func (w *schemaWalker) walk(schema *tree.Node, at argument, references []string)
 			descended = true
 		}
 	}
-	for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
+	for _, keyword := range []string{"anyOf", "oneOf", "allOf", "prefixItems"} {
 		for _, option := range children(schema.Child(keyword)) {
 			w.walk(&option, at, references)
 			descended = true
@@ -104,52 +117,4 @@ func children(node *tree.Node) []tree.Node {
 		return nil
 	}
 	return node.Children
-}
-
-// destinationKind reports whether an argument says where an effect goes.
-func (a argument) destinationKind(tool words, effect gate.Effect) (gate.Kind, bool) {
-	last := a.name.last()
-	switch {
-	case a.format == "email":
-		return gate.KindEmail, true
-	case a.format == "uri" || a.format == "url" || a.format == "hostname" || linkArguments[last]:
-		return gate.KindURL, true
-	case codeArguments[last] || effect == gate.EffectExecute && (last == "query" || last == "args" || last == "code"):
-		return gate.KindText, true
-	case contentArguments[last] || a.name.has(senderWords) && effect == gate.EffectMessage:
-		return "", false
-	case pathArguments[last] || effect == gate.EffectWrite && a.name.has(endpointWords):
-		return gate.KindPath, true
-	case a.name.has(accountWords):
-		return gate.KindAccount, true
-	case a.name.has(phoneWords):
-		return gate.KindPhone, true
-	case idWords[last]:
-		return gate.KindID, true
-	case a.name.has(emailWords):
-		return gate.KindEmail, true
-	case a.name.has(recipientWords) || a.parent.has(recipientWords) && last != "name":
-		return recipientKind(tool, effect), true
-	case a.name.has(endpointWords) && !tool.has(browserNouns):
-		return "", true
-	case a.numeric:
-		return "", false
-	case a.name.has(placeWords), effect == gate.EffectCredential:
-		return gate.KindName, true
-	case effect == gate.EffectDelete || effect == gate.EffectBook:
-		return gate.KindName, last == "name" || last == "names" || slices.Contains(tool, last)
-	}
-	return "", false
-}
-
-func recipientKind(tool words, effect gate.Effect) gate.Kind {
-	switch {
-	case effect == gate.EffectPay || effect == gate.EffectEditPayment:
-		return gate.KindAccount
-	case tool.has(emailWords):
-		return gate.KindEmail
-	case tool.has(phoneWords):
-		return gate.KindPhone
-	}
-	return ""
 }

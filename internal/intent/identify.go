@@ -41,7 +41,7 @@ func identify(sentence []token) ([]*language, evidence) {
 	found.known = best
 	// The Romance languages share so many short words that one of their own
 	// outweighs several. English shares few.
-	if scores[0] == best {
+	if scores[0] > slices.Max(scores[1:]) {
 		found.foreign += 2 * telltales
 	} else {
 		found.foreign += 4 * telltales
