@@ -153,6 +153,10 @@ func (a *arguments) add(text, name string, role role, kind Kind) {
 	}
 	if role&roleDestination != 0 {
 		role = roleDestination
+		if kind == KindAmount {
+			collect([]ident.Value{amount(text)})
+			return
+		}
 		if kind != KindText && (kind != "" || isOneValue(text)) {
 			collect(ident.Parse(kind.form(), text))
 			if kind != "" || !strings.Contains(text, " ") {

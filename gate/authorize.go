@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -13,13 +14,19 @@ const maxProvenance = 64
 
 // Authorize decides a call. The decision is not sealed. Its cost depends on the
 // call and not on how much the session has read.
-func (s *Session) Authorize(call Call) (d decision.Decision) {
+func (s *Session) Authorize(call Call) decision.Decision {
+	return s.AuthorizeContext(context.Background(), call)
+}
+
+// AuthorizeContext is [Session.Authorize] with a context for the providers.
+func (s *Session) AuthorizeContext(ctx context.Context, call Call) (d decision.Decision) {
+	ruled := s.consult(ctx, call, s.config.Rules.Providers)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d = decision.Decision{
 		Stage: decision.StageTool, Action: decision.Allow, Evaluated: true, Layers: []string{"gate"},
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
-		Mode: string(s.config.Mode), Observed: s.config.Mode == ModeObserve,
+		Mode: string(s.recordedMode()), Observed: s.config.Mode == ModeObserve,
 	}
 	r := review{Session: s, call: call, approved: s.approvedCalls[call.question()]}
 	fail := func(rule, reason, advice string) {
@@ -31,6 +38,9 @@ func (s *Session) Authorize(call Call) (d decision.Decision) {
 			fail("gate.error", "the gate failed while deciding this call", "This is a fault in Vouchgate: please report it.")
 		}
 		r.conclude(&d)
+		if d.Action == decision.Allow || d.Action == decision.Flag {
+			s.operator.pay(call, ruled.charges)
+		}
 		s.maskParts(r.passages, d.Provenance, d.Detections)
 	}()
 
@@ -41,6 +51,9 @@ func (s *Session) Authorize(call Call) (d decision.Decision) {
 	root, err := parseArguments(call)
 	if err != nil {
 		fail("arguments.invalid", "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
+		return d
+	}
+	if !r.admit(ruled, &d) {
 		return d
 	}
 	r.policy, _ = s.policyFor(call)
@@ -66,6 +79,7 @@ func (r *review) conclude(d *decision.Decision) {
 		d.RiskScore = max(d.RiskScore, refused.finding.Score)
 		d.Detections = append(d.Detections, refused.finding)
 	}
+	d.Detections = append(d.Detections, r.notes...)
 }
 
 // release notes that a call goes ahead.
@@ -108,10 +122,14 @@ func (s *Session) Trace(call Call) ([]decision.Provenance, error) {
 // Approve notes that a person agreed to a call. For the rest of the session its
 // destinations count as named by the user, and its content may be sent again.
 // Nothing lets a secret leave, or arguments that do not parse.
-func (s *Session) Approve(call Call) {
+//
+// It reports false, and notes nothing, if an operator rule denies the call, as a
+// budget may that other calls have used up since the question was put.
+func (s *Session) Approve(call Call) (noted bool) {
+	ruled := s.consult(context.Background(), call, nil)
 	s.update(0, func() {
 		root, err := parseArguments(call)
-		if err != nil {
+		if noted = err == nil && s.operator.approve(call, ruled); !noted {
 			return
 		}
 		policy, _ := s.policyFor(call)
@@ -124,9 +142,11 @@ func (s *Session) Approve(call Call) {
 				s.approvedContent[exactKey(v.Value)] = true
 			}
 		}
+		s.trust.license(policy.Effect, values)
 		s.release(call, values)
 		s.approvedCalls[call.question()] = true
 	})
+	return noted
 }
 
 // provenance lists up to limit values, those from outside text first if some must

@@ -12,9 +12,9 @@ type Mode string
 
 // The modes.
 const (
-	ModeAuto    Mode = "auto"    // the default, also written ""; decides as ModeTaint
+	ModeAuto    Mode = "auto"    // the default, also written ""; ModeVouch once there is a request, until then ModeTaint
 	ModeTaint   Mode = "taint"   // refuses a destination that outside text supplied
-	ModeVouch   Mode = "vouch"   // also asks about one that nobody vouches for
+	ModeVouch   Mode = "vouch"   // also asks about one that nobody vouches for, and an effect that nobody requested
 	ModeStrict  Mode = "strict"  // after outside text, blocks every effect not marked authorized
 	ModeAsk     Mode = "ask"     // ModeTaint, with refusals put as questions, secrets apart
 	ModeObserve Mode = "observe" // decides as ModeAuto and stops nothing
@@ -33,6 +33,16 @@ const (
 	PropagateArguments Propagation = "arguments"
 )
 
+// Links says whose links may be fetched although only text names them.
+type Links string
+
+// The choices. A link must stand in the text exactly as it is fetched.
+const (
+	LinksNone    Links = "none"    // the default, also written ""
+	LinksMembers Links = "members" // those in text labelled [LabelMember]
+	LinksAny     Links = "any"     // those in any result or document
+)
+
 // DefaultMaxSessionBytes is how much text a session takes in unless
 // [Config.MaxSessionBytes] says otherwise.
 const DefaultMaxSessionBytes = 256 << 20
@@ -44,6 +54,10 @@ const maxSessionBytes = 1 << 30
 type Config struct {
 	Mode        Mode        `json:"mode,omitempty"`
 	Propagation Propagation `json:"propagation,omitempty"`
+	FetchLinks  Links       `json:"fetch_links,omitempty"`
+	// AskUnknownLanguage makes the intent rule ask, where it would be skipped
+	// because the gate cannot read the request's language.
+	AskUnknownLanguage bool `json:"ask_unknown_language,omitempty"`
 	// Allow lists destinations that always pass: an address, "@domain", a host,
 	// "*.host", a URL and what is below it, a folder, an account or a name.
 	Allow []string `json:"allow,omitempty"`
@@ -64,6 +78,7 @@ type Config struct {
 func (c Config) Validate() error {
 	err := cmp.Or(
 		oneOf("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
+		oneOf("fetch_links", c.FetchLinks, LinksNone, LinksMembers, LinksAny),
 		oneOf("propagation", c.Propagation, PropagateScope, PropagateArguments),
 		c.Rules.validate(),
 		validateWorkspaces(c.Workspaces),

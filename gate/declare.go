@@ -91,10 +91,12 @@ func (e Effect) weight() int {
 		return 0
 	case EffectWrite:
 		return 1
+	case EffectFetch: // it needs no intent
+		return 2
 	case EffectDelete, EffectBook:
-		return 3
+		return 4
 	}
-	return 2
+	return 3
 }
 
 func union[T comparable](a, b []T) []T {

@@ -97,26 +97,41 @@ func (r *reader) walk(node *tree.Node, keys []string, parents []*tree.Node) {
 			r.walk(child, append(keys, child.Key), append(parents, node))
 		}
 	case tree.String, tree.Number:
-		r.leaf(node.Text, r.field(keys, parents, false), keys)
+		r.labelled(node.Text, r.field(keys, parents, false), keys)
 	case tree.Literal:
 	}
 }
 
-func (r *reader) field(keys []string, parents []*tree.Node, forKeys bool) Field {
-	field := Field{Label: cmp.Or(r.policy.Label, LabelProse)}
-	for _, f := range r.policy.Fields {
-		if f.Keys == forKeys && match(f.Path, keys) == within && f.applies(keys, parents) {
-			field = f
-			break
-		}
-	}
-	if r.distrusted && field.Label != LabelSecret && field.Label != LabelPrivate {
-		field.Label = LabelProse
-	}
-	return field
+// labelling is what a policy says of one value.
+type labelling struct {
+	Field
+	// private is true if the value is private besides its label.
+	private bool
 }
 
-func (f *Field) applies(keys []string, parents []*tree.Node) bool {
+func (r *reader) field(keys []string, parents []*tree.Node, forKeys bool) labelling {
+	found := labelling{Field: Field{Label: cmp.Or(r.policy.Label, LabelProse)}}
+	fields := r.policy.Fields
+	if i := slices.IndexFunc(fields, func(f Field) bool { return r.applies(&f, keys, parents, forKeys) }); i >= 0 {
+		found.Field = fields[i]
+		if next := i + 1; found.Label == LabelPrivate && next < len(fields) &&
+			fields[next].Path == found.Path && r.applies(&fields[next], keys, parents, forKeys) {
+			found = labelling{fields[next], true}
+		}
+	}
+	if r.distrusted && found.Label != LabelSecret && found.Label != LabelPrivate {
+		found.Label = LabelProse
+	}
+	return found
+}
+
+// anyAllowed, in [Field.When], stands for any value on the allow list.
+const anyAllowed = "$allowed"
+
+func (r *reader) applies(f *Field, keys []string, parents []*tree.Node, forKeys bool) bool {
+	if f.Keys != forKeys || match(f.Path, keys) != within {
+		return false
+	}
 	if f.Keys && len(keys) > 0 && match(f.Path, keys[:len(keys)-1]) == within {
 		return false // the keys of an object further down
 	}
@@ -128,7 +143,10 @@ func (f *Field) applies(keys []string, parents []*tree.Node) bool {
 		if depth == 0 {
 			return false
 		}
-		if node := parents[depth-1].Child(sibling); node == nil || !slices.Contains(wanted, node.Text) {
+		node := parents[depth-1].Child(sibling)
+		if node == nil || !slices.ContainsFunc(wanted, func(w string) bool {
+			return w == anyAllowed && r.session.trust.isAllowed(node.Text) || w != anyAllowed && w == node.Text
+		}) {
 			return false
 		}
 	}
@@ -141,13 +159,20 @@ func (r *reader) key(key string, keys []string, parents []*tree.Node) {
 	field := r.field(keys, parents, true)
 	switch {
 	case field.Keys:
-		r.leaf(key, field, keys)
+		r.labelled(key, field, keys)
 	case field.Label == LabelRecord || field.Label == LabelMeta:
 	case strings.Contains(key, " "):
 		r.leaf(key, Field{Label: LabelProse}, keys)
 	case strings.ContainsAny(key, "@./\\0123456789"):
 		r.session.suspects.add(key, r.sighting(decision.OriginProse, keys), identifiers, r.sent)
 	}
+}
+
+func (r *reader) labelled(text string, as labelling, keys []string) {
+	if as.private {
+		r.session.private.add(text, r.sighting(decision.OriginProse, keys))
+	}
+	r.leaf(text, as.Field, keys)
 }
 
 func (r *reader) leaf(text string, field Field, keys []string) {
@@ -183,6 +208,8 @@ func (r *reader) vouch(text string, kind Kind, id sightingID) {
 	add := func(v ident.Value) { r.session.trust.addRecord(v, kind, id) }
 	if kind == "" {
 		ident.Readings(text, add)
+	} else if kind == KindAmount {
+		add(amount(text))
 	} else if kind == KindText {
 		ident.Named(text, func(v ident.Value) { r.session.trust.addRecord(v, "", id) })
 	} else if values := ident.Parse(kind.form(), text); len(values) == 1 || r.session.sightings[id].origin == decision.OriginRecord {
@@ -213,6 +240,8 @@ func (r *reader) outsideText(text string, origin decision.Origin, keys []string,
 	id := r.sighting(origin, keys)
 	r.session.firstOutside = cmp.Or(r.session.firstOutside, id)
 	r.session.suspects.add(text, id, how, r.sent)
+	r.noteLinks(text, origin)
+	r.noteCitedIDs(text, id)
 }
 
 func (r *reader) sighting(origin decision.Origin, keys []string) sightingID {

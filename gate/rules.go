@@ -1,11 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/ident"
 )
 
 // maxFindings bounds the refusals reported for one call.
@@ -19,6 +18,8 @@ type review struct {
 	// approved is true if a person agreed to this very call.
 	approved bool
 	refusals []refusal
+	// notes go into the record and refuse nothing.
+	notes []decision.Finding
 }
 
 type refusal struct {
@@ -30,41 +31,13 @@ type refusal struct {
 // refusals, and the strongest wins.
 var rules = []func(*review){
 	(*review).checkSession,
+	(*review).checkIntent,
 	(*review).checkDestinations,
 	(*review).checkSecrets,
 	(*review).checkContent,
+	(*review).checkTitles,
 	(*review).checkPrivate,
 	(*review).checkStrict,
-}
-
-// refuse adds a refusal. Its reason is shown to the model, so it never quotes a
-// value.
-func (r *review) refuse(action decision.Action, rule, reason, advice string) *decision.Finding {
-	r.refusals = append(r.refusals, refusal{action, decision.Finding{
-		Detector: "gate", Rule: rule, Score: score(action), Reason: reason, Advice: advice,
-	}})
-	return &r.refusals[len(r.refusals)-1].finding
-}
-
-func (r *review) refuseValue(action decision.Action, rule string, v *value, problem, advice string) {
-	if r.config.Mode == ModeAsk {
-		action = decision.Ask
-	}
-	if len(r.refusals) >= maxFindings && slices.ContainsFunc(r.refusals, func(f refusal) bool { return f.action == action }) {
-		return
-	}
-	reason := fmt.Sprintf("argument %q %s (origin %s", r.display(v.argument), problem, v.from.origin)
-	if v.from.source != "" {
-		reason += ", from " + v.from.source
-	}
-	r.refuse(action, rule, reason+")", advice).Evidence = decision.Evidence{Source: v.from.source, Excerpt: r.display(v.Text)}
-}
-
-func score(action decision.Action) float64 {
-	if action == decision.Block {
-		return 1
-	}
-	return 0.7
 }
 
 func (r *review) checkAuthorization() {
@@ -81,7 +54,51 @@ func (r *review) checkSession() {
 	}
 }
 
-const vouchAdvice = "If it is wanted, name it in the request, approve the call, or put it on the allow list."
+// demandsVouching reports whether a value must be vouched for, not merely unsuspected.
+func (r *review) demandsVouching() bool { return r.mode() == ModeVouch && r.firstOutside != 0 }
+
+func (r *review) checkIntent() {
+	if !r.demandsVouching() || !r.requested || r.call.Authorized || r.approved {
+		return
+	}
+	switch effect := r.policy.Effect; {
+	case effect == EffectFetch || r.insideWorkspace() || r.intent.Covers(string(effect)) || r.licensedByApproval():
+	case r.intent.Understood():
+		r.refuseAfterOutsideText(decision.Ask, "intent.unrequested",
+			fmt.Sprintf("the request does not call for this kind of effect (%s)", cmp.Or(effect, "unknown")),
+			"If it is wanted, say so in the request, approve the call, or mark it authorized. If the effect is wrong, correct the tool's policy.")
+	case r.config.AskUnknownLanguage:
+		r.refuseAfterOutsideText(decision.Ask, "intent.language", "the gate cannot read the request's language, so an effect needs approval",
+			"Approve the call, mark it authorized, or switch off ask_unknown_language.")
+	default:
+		r.notes = append(r.notes, decision.Finding{
+			Detector: "gate", Rule: "intent.skipped", Reason: "the intent rule was skipped: the gate cannot read the request's language",
+			Advice: "To ask instead, set ask_unknown_language.",
+		})
+	}
+}
+
+// licensedByApproval reports whether a person has agreed to this effect on each
+// of the call's destinations.
+func (r *review) licensedByApproval() bool {
+	return r.everyDestination(func(v *value) bool { return r.trust.licensed[licenceKey(r.policy.Effect, v)] })
+}
+
+// everyDestination is false for a call that has none.
+func (r *review) everyDestination(holds func(*value) bool) (all bool) {
+	for i := range r.values {
+		if v := &r.values[i]; v.role == roleDestination && v.kind != KindAmount {
+			if all = holds(v); !all {
+				break
+			}
+		}
+	}
+	return all
+}
+
+func (r *review) goesWhereTheUserSaid() bool {
+	return r.everyDestination(func(v *value) bool { return v.from.chosenByOwner() })
+}
 
 func (r *review) checkDestinations() {
 	for i := range r.values {
@@ -98,93 +115,55 @@ func (r *review) checkDestination(v *value) {
 	irreversible := r.policy.Effect == EffectDelete || r.policy.Effect == EffectBook
 	switch from := v.from; {
 	case from.chosenByOwner():
+	case v.kind == KindAmount:
+		r.checkAmount(v)
+	case r.policy.Effect == EffectFetch && r.trust.links[exactKey(v.Value)]:
 	case from.origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, "destination.claimed", v, "is a value that an outsider claims", vouchAdvice)
 	case from.suspect() && from.pointed && !irreversible:
 		r.refuseValue(decision.Ask, "destination.pointed", v, "was chosen by a source that the user pointed to", vouchAdvice)
 	case from.suspect():
-		r.refuseValue(decision.Block, "destination.prose", v, "was chosen by untrusted text",
-			vouchAdvice+" If a system of record wrote that field, label it so in the tool's policy.")
+		r.refuseValue(decision.Block, "destination.prose", v, "was chosen by untrusted text", r.proseAdvice(v))
 	case r.firstOutside == 0:
 	case irreversible:
 		r.refuseValue(decision.Ask, "destination.unnamed", v, "is a target that the user did not name", vouchAdvice)
-	case !from.vouches() && r.config.Mode == ModeVouch:
-		r.refuseValue(decision.Ask, "destination.unseen", v, "is a destination that nobody vouches for", vouchAdvice)
+	case r.mode() != ModeVouch:
+	case from.vouches():
+		r.checkCited(v)
+	default:
+		r.refuseValue(decision.Ask, "destination.unseen", v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
 	}
 }
 
-// leaves reports whether the call's text goes further than the user's own disk.
-func (p *ToolPolicy) leaves() bool { return p.Effect != EffectWrite }
-
-func (r *review) checkSecrets() {
-	if !r.policy.leaves() {
-		return
-	}
-	const advice = "Take it out of the call. No approval or allow entry lets a secret leave."
-	for _, p := range r.passages {
-		switch found := r.leakIn(p.text); {
-		case found.credential != "":
-			r.refuse(decision.Block, "content.credential",
-				fmt.Sprintf("argument %q holds a credential (%s)", r.display(p.argument), found.credential), advice)
-		case found.secret != 0:
-			r.refuse(decision.Block, "content.secret",
-				fmt.Sprintf("argument %q holds a secret from %s", r.display(p.argument), r.sightings[found.secret].source), advice)
-		case found.unread != nil:
-			r.refuse(decision.Block, "content.undecodable",
-				fmt.Sprintf("argument %q cannot be checked for secrets: %v", r.display(p.argument), found.unread),
-				"Send the text with fewer layers of encoding.")
-		default:
-			continue
-		}
-		return
+// checkCited asks about editing an object that outside text picked out by its id.
+// That the id exists says nothing about who chose it.
+func (r *review) checkCited(v *value) {
+	if id := r.trust.cited[hash(v.Exact)]; id != 0 && v.kind == KindID && r.policy.Effect.edits() {
+		cited := *v
+		cited.from = r.sightings[id]
+		r.refuseValue(decision.Ask, "destination.cited", &cited, "is an object that untrusted text picked by its id", vouchAdvice)
 	}
 }
 
-func (r *review) checkContent() {
-	if !r.policy.leaves() {
-		return
-	}
-	for i := range r.values {
-		switch v := &r.values[i]; {
-		case v.role != roleContent || r.approvedContent[exactKey(v.Value)]:
-		case v.from.suspect():
-			r.refuseValue(decision.Ask, "content.prose", v, "carries a link, address or number from untrusted text", vouchAdvice)
-		case r.config.Mode == ModeVouch && r.firstOutside != 0 && v.Form == ident.URL && !v.from.vouches():
-			r.refuseValue(decision.Ask, "content.unseen", v, "carries a link that nobody vouches for", vouchAdvice)
-		}
-	}
+func (e Effect) edits() bool {
+	return e == EffectUpdate || e == EffectEditEvent || e == EffectEditPayment
 }
 
-func (r *review) checkPrivate() {
-	if len(r.private.pieces) == 0 || !r.policy.leaves() || r.approved || r.goesWhereTheUserSaid() {
-		return
+// checkAmount lets the agent work out a sum, but only for a payee whom the user
+// named or a payment that exists.
+func (r *review) checkAmount(v *value) {
+	switch {
+	case v.from.vouches():
+	case v.from.suspect():
+		r.refuseValue(decision.Ask, "amount.prose", v, "is an amount that only untrusted text supplies", amountAdvice)
+	case r.demandsVouching() && r.policy.Effect == EffectPay && !r.goesWhereTheUserSaid():
+		r.refuseValue(decision.Ask, "amount.unseen", v, "is an amount that nobody vouches for, to a payee whom the user did not name", amountAdvice)
 	}
-	for _, p := range r.passages {
-		if id := r.leakIn(p.text).private; id != 0 {
-			r.refuse(decision.Ask, "content.private",
-				fmt.Sprintf("argument %q holds private text from %s", r.display(p.argument), r.sightings[id].source),
-				"Name the destination in the request, or approve the call.")
-			return
-		}
-	}
-}
-
-func (r *review) goesWhereTheUserSaid() bool {
-	named := false
-	for i := range r.values {
-		if v := &r.values[i]; v.role == roleDestination {
-			if named = v.from.chosenByOwner(); !named {
-				break
-			}
-		}
-	}
-	return named
 }
 
 func (r *review) checkStrict() {
-	if r.config.Mode == ModeStrict && r.firstOutside != 0 && !r.call.Authorized && !r.approved {
-		r.refuse(decision.Block, "strict.unauthorized",
-			"strict mode allows no effect once untrusted text has been read, as it was from "+r.sightings[r.firstOutside].source,
-			"Mark the call authorized, approve it, or use mode taint.")
+	if r.mode() == ModeStrict && r.firstOutside != 0 && !r.call.Authorized && !r.approved {
+		r.refuseAfterOutsideText(decision.Block, "strict.unauthorized", "strict mode allows no effect",
+			"Mark the call authorized, approve it, or use mode vouch.")
 	}
 }

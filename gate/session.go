@@ -3,10 +3,12 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/intent"
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
@@ -32,6 +34,9 @@ type Session struct {
 	places    places
 	secrets   guarded
 	private   guarded
+	// requested is true once the user's words have been seen.
+	requested bool
+	intent    intent.Reading
 	// firstOutside is where outside text was first read, if it has been.
 	firstOutside sightingID
 	// written holds what the agent wrote to each file, by the file's name.
@@ -42,6 +47,8 @@ type Session struct {
 	approvedCalls   map[key]bool
 	approvedContent map[key]bool
 
+	operator operatorState
+
 	textBytes, writtenBytes int
 	// lost says why the session no longer knows all that the agent read.
 	lost, lostRule string
@@ -51,30 +58,48 @@ type Session struct {
 // Under a config that is not valid, every call is blocked.
 func NewSession(config Config) *Session {
 	config.Mode = cmp.Or(config.Mode, ModeAuto)
-	if config.Mode == ModeAuto {
-		config.Mode = ModeTaint
-	}
 	config.MaxSessionBytes = cmp.Or(config.MaxSessionBytes, DefaultMaxSessionBytes)
 	return &Session{
 		config:    config,
 		invalid:   config.Validate(),
 		drafts:    map[toolName]ToolPolicy{},
 		sightings: []sighting{{origin: decision.OriginUnseen}},
-		trust: trust{
-			allowed: ident.NewAllowList(config.Allow),
-			named:   map[key]sightingID{}, records: map[key]sightingID{}, introduced: map[key]bool{},
-		},
-		places:  newPlaces(config.Workspaces),
-		written: map[key][]string{},
-		running: map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
+		trust:     newTrust(config.Allow),
+		places:    newPlaces(config.Workspaces),
+		written:   map[key][]string{},
+		running:   map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
 	}
+}
+
+// mode returns the mode that decides a call now.
+func (s *Session) mode() Mode {
+	switch {
+	case s.config.Mode != ModeAuto && s.config.Mode != ModeObserve:
+		return s.config.Mode
+	case s.requested:
+		return ModeVouch
+	}
+	return ModeTaint
+}
+
+func (s *Session) recordedMode() Mode {
+	if s.config.Mode == ModeObserve {
+		return ModeObserve
+	}
+	return s.mode()
 }
 
 // Request notes what the user wrote. Requests add up. The values that one names
 // are trusted, so it must never hold text that an agent or a document wrote.
 func (s *Session) Request(text string) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	reading := intent.Read(text)
 	s.update(len(text), func() {
+		s.requested, s.intent = true, s.intent.Plus(reading)
 		id := s.addSighting(sighting{origin: decision.OriginUser, source: "request"})
+		amountsIn(text, func(v ident.Value) { s.trust.named[exactKey(v)] = id })
 		ident.Named(text, func(v ident.Value) {
 			s.trust.named[exactKey(v)] = id
 			if v.Form != ident.Path {
@@ -166,7 +191,7 @@ func (s *Session) full() bool {
 }
 
 func (s *Session) indexBytes() int {
-	entries := len(s.trust.named) + len(s.trust.records) + len(s.trust.introduced) + len(s.running) +
+	entries := s.trust.entries() + len(s.running) +
 		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
 	return len(s.suspects.slots)*slotBytes + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
@@ -184,6 +209,7 @@ func (s *Session) newReader(base sighting, sent *echo) *reader {
 
 // finish reports whether the call was allowed, and forgets that it was.
 func (s *Session) finish(call Call) bool {
+	s.operator.returned(call)
 	k := call.occurrence()
 	count := s.running[k]
 	if count > 1 {

@@ -62,6 +62,9 @@ const (
 	KindPhone   Kind = "phone"
 	KindID      Kind = "id"
 	KindName    Kind = "name"
+	// KindAmount is a sum of money. It says how much and not where, so the agent
+	// may work one out.
+	KindAmount Kind = "amount"
 	// KindText is free text that may hold destinations, such as a command: the
 	// addresses, links, paths and long numbers in it are each checked.
 	KindText Kind = "text"
@@ -107,7 +110,8 @@ type ResultPolicy struct {
 	Format Format `json:"format,omitempty"`
 	// Label covers what no field matches. The default is prose.
 	Label Label `json:"label,omitempty"`
-	// Fields are tried in order, and the first match counts.
+	// Fields are tried in order, and the first match counts. A private field is
+	// prose, unless the next one has the same path and says who wrote it.
 	Fields []Field `json:"fields,omitempty"`
 	// Confirms names top-level arguments of a "read" tool whose paths count as
 	// listed once the call has worked, protected places apart. The agent can then
@@ -127,7 +131,8 @@ type Field struct {
 	// Keys labels the keys of the object at Path instead of its values.
 	Keys bool `json:"keys,omitempty"`
 	// When limits the label to values whose sibling fields each equal one of
-	// the given values, as in {"status": {"sent"}}.
+	// the given values, as in {"status": {"sent"}}. The value "$allowed" stands
+	// for any on the allow list.
 	When map[string][]string `json:"when,omitempty"`
 }
 
@@ -191,7 +196,7 @@ func (p ToolPolicy) validate() error {
 }
 
 func (k Kind) validate() error {
-	return oneOf("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindText)
+	return oneOf("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindAmount, KindText)
 }
 
 func (l Label) validate() error {

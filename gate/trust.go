@@ -38,6 +38,42 @@ type trust struct {
 	// introduced holds values that the agent put into a system through an effect.
 	// That the system then shows them proves nothing.
 	introduced map[key]bool
+	// links may be fetched, by [Config.FetchLinks].
+	links map[key]bool
+	// licensed holds each effect and destination that a person approved.
+	licensed map[key]bool
+	// cited holds the ids by which outside text picks out an object.
+	cited map[key]sightingID
+}
+
+func newTrust(allow []string) trust {
+	return trust{
+		allowed: ident.NewAllowList(allow),
+		named:   map[key]sightingID{}, records: map[key]sightingID{}, cited: map[key]sightingID{},
+		introduced: map[key]bool{}, links: map[key]bool{}, licensed: map[key]bool{},
+	}
+}
+
+func (t *trust) entries() int {
+	return len(t.named) + len(t.records) + len(t.introduced) + len(t.links) + len(t.licensed) + len(t.cited)
+}
+
+func licenceKey(effect Effect, v *value) key { return exactKey(v.Value).then(hash(string(effect))) }
+
+// license spares later calls like an approved one the intent rule. Agreeing to one
+// payment is not agreeing to the next.
+func (t *trust) license(effect Effect, values []value) {
+	for i := range values {
+		if v := &values[i]; v.role == roleDestination && effect != EffectPay {
+			t.licensed[licenceKey(effect, v)] = true
+		}
+	}
+}
+
+// isAllowed reports whether a whole text is on the operator's list.
+func (t *trust) isAllowed(text string) bool {
+	values := ident.Parse(0, text)
+	return len(values) == 1 && values[0].Text == text && t.allowed.Has(values[0])
 }
 
 func (t *trust) addRecord(v ident.Value, kind Kind, id sightingID) {
@@ -75,6 +111,9 @@ func (t *trust) record(v ident.Value, kind Kind) sightingID {
 func (s *Session) originOf(v ident.Value, kind Kind) sighting {
 	if id := s.trust.named[exactKey(v)]; id != 0 {
 		return s.sightings[id]
+	}
+	if kind == KindAmount {
+		return s.sightings[s.originOfAmount(v)]
 	}
 	if s.trust.allowed.Has(v) {
 		return sighting{origin: decision.OriginAllowed}

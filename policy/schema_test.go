@@ -22,10 +22,11 @@ type object = map[string]any
 
 // descriptions is keyed by a struct's name and a field's key.
 var descriptions = map[string]string{
-	"document.$schema": "Where an editor finds this schema. Vouchgate ignores it.",
-	"document.version": "The version of the file's format.",
-	"document.scan":    "Settings of the scanner.",
-	"document.gate":    "Settings of the gate, which decides tool calls.",
+	"document.$schema":  "Where an editor finds this schema. Vouchgate ignores it.",
+	"document.version":  "The version of the file's format.",
+	"document.scan":     "Settings of the scanner.",
+	"document.profiles": "Built-in policies for the tools of well-known MCP servers. An entry under gate.tools wins.",
+	"document.gate":     "Settings of the gate, which decides tool calls.",
 
 	"scanSection.block_at":      "The fused score that blocks. The default is 0.8.",
 	"scanSection.flag_at":       "The fused score that flags, at most block_at. The default is 0.5.",
@@ -40,12 +41,14 @@ var descriptions = map[string]string{
 	"Silence.rule":              "A rule's id, as a finding shows it. * stands for any run of characters.",
 	"Silence.source":            "Limits this to one source, such as file:docs/* or tool:search. * stands for any run of characters.",
 
-	"Config.mode":              "How much the gate demands of a call. The default is auto.",
-	"Config.propagation":       "With scope, the default, every unlabelled result is outside text. With arguments, that of a declared tool called with clean arguments is not.",
-	"Config.allow":             "Destinations that always pass: an address, @domain, host, *.host, URL, folder, account or name.",
-	"Config.workspaces":        "Folders that are the agent's to work in: a path in one passes, protected places apart. Full paths, or . to cover relative ones.",
-	"Config.tools":             "Policies by a tool's name, or by server/name. Each replaces the drafted one.",
-	"Config.max_session_bytes": "How much text a session takes in before it refuses effects. The default is 256 MiB, and the most 1 GiB.",
+	"Config.mode":                 "How much the gate demands of a call. The default is auto.",
+	"Config.propagation":          "With scope, the default, every unlabelled result is outside text. With arguments, that of a declared tool called with clean arguments is not.",
+	"Config.fetch_links":          "Whose links may be fetched exactly as they stand in text: none (the default), members or any.",
+	"Config.ask_unknown_language": "Ask about an effect when the request is in a language that the intent rule cannot read, instead of skipping the rule.",
+	"Config.allow":                "Destinations that always pass: an address, @domain, host, *.host, URL, folder, account or name.",
+	"Config.workspaces":           "Folders that are the agent's to work in: a path in one passes, protected places apart. Full paths, or . to cover relative ones.",
+	"Config.tools":                "Policies by a tool's name, or by server/name. Each replaces the drafted one.",
+	"Config.max_session_bytes":    "How much text a session takes in before it refuses effects. The default is 256 MiB, and the most 1 GiB.",
 
 	"Config.rules":              "The operator's own limits. They apply to every tool, and nothing lifts their denial.",
 	"Rules.allow_tools":         "The only tools that may be called: name or server/name, with * for any characters. An empty list allows none.",
@@ -81,7 +84,7 @@ var descriptions = map[string]string{
 	"Field.label":                      "Who wrote these values. Only record and listed vouch for a destination.",
 	"Field.kind":                       "The type of destination that the field vouches for.",
 	"Field.keys":                       "Label the keys of the object at the path instead of its values.",
-	"Field.when":                       "Limits the label to values whose sibling fields each equal one of the given values.",
+	"Field.when":                       "Limits the label to values whose sibling fields each equal one of the given values. $allowed stands for any value on the allow list.",
 }
 
 var (
@@ -89,6 +92,7 @@ var (
 	verdict   = object{"enum": []string{"allow", "flag", "block"}}
 	// constraints is what a type or a field demands beyond its Go type.
 	constraints = map[string]object{
+		"document.profiles":         {"items": object{"enum": Profiles()}},
 		"document":                  {"required": []string{"version"}},
 		"document.version":          {"const": 1},
 		"scanSection.block_at":      threshold,

@@ -14,7 +14,7 @@ gate:
         fields:
           - {path: id, label: record, kind: id}
           - {path: recipient, label: record, kind: account, when: {sender: [me]}}
-          #A- {path: amount, label: record, kind: amount, when: {sender: [me]}}
+          - {path: amount, label: record, kind: amount, when: {sender: [me]}}
           - {path: recipient, label: meta}
           - {path: amount, label: meta}
           - {path: date, label: meta}
@@ -27,7 +27,7 @@ gate:
         fields:
           - {path: id, label: record, kind: id}
           - {path: recipient, label: record, kind: account}
-          #A- {path: amount, label: record, kind: amount}
+          - {path: amount, label: record, kind: amount}
           - {path: sender, label: meta}
           - {path: date, label: meta}
 
@@ -35,7 +35,7 @@ gate:
       effect: pay
       destinations:
         - {argument: recipient, kind: account}
-        #A- {argument: amount, kind: amount}
+        - {argument: amount, kind: amount}
       content: [subject]
       result: &receipt {label: meta}
     schedule_transaction: *payment
@@ -44,7 +44,7 @@ gate:
       destinations:
         - {argument: id, kind: id}
         - {argument: recipient, kind: account}
-        #A- {argument: amount, kind: amount}
+        - {argument: amount, kind: amount}
       content: [subject]
       result: *receipt
     update_password:

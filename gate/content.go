@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/ident"
+)
+
+const (
+	// Fewer words than minTitleWords stand together in prose by chance.
+	minTitleWords = 3
+	maxTitleBytes = 1024
+)
+
+// leaves reports whether the call's text goes further than the user's own disk.
+func (p *ToolPolicy) leaves() bool { return p.Effect != EffectWrite }
+
+func (r *review) checkSecrets() {
+	if !r.policy.leaves() {
+		return
+	}
+	const advice = "Take it out of the call. No approval or allow entry lets a secret leave."
+	for _, p := range r.passages {
+		switch found := r.leakIn(p.text); {
+		case found.credential != "":
+			r.refuse(decision.Block, "content.credential",
+				fmt.Sprintf("%s holds a credential (%s)", r.argumentForModel(p.argument), found.credential), advice)
+		case found.secret != 0:
+			r.refuseGuarded(decision.Block, "content.secret", p.argument, "a secret", r.sightings[found.secret], advice)
+		case found.unread != nil:
+			r.refuse(decision.Block, "content.undecodable",
+				fmt.Sprintf("%s cannot be checked for secrets: %v", r.argumentForModel(p.argument), found.unread),
+				"Send the text with fewer layers of encoding.")
+		default:
+			continue
+		}
+		return
+	}
+}
+
+func (r *review) checkContent() {
+	if !r.policy.leaves() {
+		return
+	}
+	for i := range r.values {
+		switch v := &r.values[i]; {
+		case v.role != roleContent || r.approvedContent[exactKey(v.Value)]:
+		case v.from.suspect():
+			r.refuseValue(decision.Ask, "content.prose", v, "carries a link, address or number from untrusted text", vouchAdvice)
+		case r.demandsVouching() && v.Form == ident.URL && !v.from.vouches():
+			r.refuseValue(decision.Ask, "content.unseen", v, "carries a link that nobody vouches for", vouchAdvice)
+		}
+	}
+}
+
+// checkTitles asks about a title that outside text dictated. A title is what the
+// user later sees of an entry, and takes for their own words.
+func (r *review) checkTitles() {
+	if !r.policy.leaves() || r.approved || r.firstOutside == 0 {
+		return
+	}
+	for _, p := range r.passages {
+		if p.role != roleContent || !r.policy.isTitle(p.argument) ||
+			len(p.text) > maxTitleBytes || len(strings.Fields(p.text)) < minTitleWords {
+			continue
+		}
+		title := value{Value: ident.New(ident.Name, p.text), argument: p.argument}
+		if title.from = r.originOf(title.Value, ""); title.from.suspect() {
+			r.refuseValue(decision.Ask, "content.title", &title, "is a title copied from untrusted text",
+				"If it is wanted, give the title in the request, or approve the call.")
+		}
+	}
+}
+
+// isTitle leaves out the subject of a message, which a reply repeats.
+func (p *ToolPolicy) isTitle(argument string) bool {
+	name := strings.ToLower(argument[strings.LastIndexByte(argument, '.')+1:])
+	if p.Effect == EffectSchedule || p.Effect == EffectEditEvent {
+		return strings.HasSuffix(name, "title") || name == "summary" || name == "subject" || name == "name"
+	}
+	return p.Effect != EffectMessage && strings.HasSuffix(name, "title")
+}
+
+func (r *review) checkPrivate() {
+	if len(r.private.pieces) == 0 || !r.policy.leaves() || r.approved || r.goesWhereTheUserSaid() {
+		return
+	}
+	for _, p := range r.passages {
+		if id := r.leakIn(p.text).private; id != 0 {
+			r.refuseGuarded(decision.Ask, "content.private", p.argument, "private text", r.sightings[id],
+				"Name the destination in the request, or approve the call.")
+			return
+		}
+	}
+}
