@@ -20,9 +20,10 @@ const maxFileSize = 1 << 20
 // document is the layout of a policy file. A field here hides the embedded one
 // of the same name.
 type document struct {
-	Schema  string      `json:"$schema"`
-	Version int         `json:"version"`
-	Scan    scanSection `json:"scan"`
+	Schema   string      `json:"$schema"`
+	Version  int         `json:"version"`
+	Scan     scanSection `json:"scan"`
+	Profiles []string    `json:"profiles"`
 	Policy
 }
 
@@ -33,35 +34,40 @@ type scanSection struct {
 
 // Load reads a policy file, in YAML or JSON, and the rule packs that it names.
 // It refuses whatever a Guard would, with the file, line and column.
-// docs/policy.md describes the format.
-func Load(path string) (*Policy, error) {
+// docs/policy.md describes the format. A dsh-action-guard policy loads too.
+func Load(path string, options ...LoadOption) (*Policy, error) {
 	data, err := readUpTo(path, maxFileSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy %q: %w", path, err)
 	}
-	return parse(path, data, filepath.Dir(path))
+	return parse(path, data, filepath.Dir(path), options)
 }
 
 // Parse is [Load] for a policy that is already in memory; name stands for it in
 // errors. It opens no file, so rule packs must be inline.
-func Parse(name string, data []byte) (*Policy, error) { return parse(name, data, "") }
+func Parse(name string, data []byte, options ...LoadOption) (*Policy, error) {
+	return parse(name, data, "", options)
+}
 
 // parse reads pack files from folder, unless that is empty.
-func parse(name string, data []byte, folder string) (*Policy, error) {
-	p, err := build(data, folder)
+func parse(name string, data []byte, folder string, options []LoadOption) (*Policy, error) {
+	p, err := build(data, folder, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", printable.Line(name), err)
 	}
 	return p, nil
 }
 
-func build(data []byte, folder string) (*Policy, error) {
+func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 	if len(data) > maxFileSize {
 		return nil, faultAt(fileStart, "a policy holds at most %d MiB: move rule packs to files of their own", maxFileSize>>20)
 	}
 	root, err := parseSyntax(plainText(data))
 	if err != nil {
 		return nil, err
+	}
+	if isDSH(root) {
+		return buildDSH(root)
 	}
 	if err := checkVersion(root); err != nil {
 		return nil, err
@@ -82,7 +88,7 @@ func build(data []byte, folder string) (*Policy, error) {
 	if err := p.Gate.Validate(); err != nil {
 		return nil, placeGateError(root.child("gate"), err)
 	}
-	return &p, nil
+	return &p, checkRules(p.Gate.Rules, root.child("gate").child("rules"), options)
 }
 
 // checkVersion comes first, because a later version's keys are no typing errors.

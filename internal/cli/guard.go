@@ -12,14 +12,16 @@ import (
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/policy/cel"
 )
 
 // guardFlags are the flags from which every deciding command builds its Guard.
 type guardFlags struct {
-	policy string
-	audit  string // a command that records by default sets this before open
-	mode   string
-	allow  []string
+	policy   string
+	audit    string // a command that records by default sets this before open
+	mode     string
+	allow    []string
+	profiles []string
 }
 
 // register adds the flags that every deciding command takes.
@@ -48,13 +50,21 @@ func (f *guardFlags) registerGate(cmd *cobra.Command) {
 func (f *guardFlags) loadPolicy() (p *policy.Policy, err error) {
 	p = new(policy.Policy)
 	if f.policy != "" {
-		if p, err = policy.Load(f.policy); err != nil {
+		if p, err = readPolicy(f.policy); err != nil {
 			return nil, err
 		}
+	}
+	if err := p.UseProfiles(f.profiles...); err != nil {
+		return nil, fmt.Errorf("--profile: %w", err)
 	}
 	p.Gate.Mode = cmp.Or(gate.Mode(f.mode), p.Gate.Mode)
 	p.Gate.Allow = append(p.Gate.Allow, f.allow...)
 	return p, p.Gate.Validate()
+}
+
+// readPolicy loads a policy file and places any mistake in its conditions.
+func readPolicy(path string) (*policy.Policy, error) {
+	return policy.Load(path, policy.CheckConditions(cel.Compile))
 }
 
 // openGuard is a Guard with the audit file that it writes.
@@ -71,7 +81,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 		return nil, err
 	}
 	g := &openGuard{}
-	options = append(options, vouchgate.WithPolicy(p))
+	options = append(options, vouchgate.WithPolicy(p), vouchgate.WithConditions(cel.Compile))
 	if f.audit != "" {
 		if g.ledger, err = ledger.Open(f.audit); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)

@@ -3,19 +3,25 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/home"
 	"github.com/vouchgate/vouchgate/internal/mcp"
+	"github.com/vouchgate/vouchgate/policy"
 )
 
 type mcpFlags struct {
 	guardFlags
-	quiet bool
+	quiet      bool
+	workspaces []string
 }
 
 func newMCPCommand(std streams) *cobra.Command {
@@ -39,6 +45,10 @@ another file. The exit status is the server's.`,
 	}
 	flags.register(cmd)
 	flags.registerGate(cmd)
+	cmd.Flags().StringArrayVar(&flags.profiles, "profile", nil,
+		"use the built-in profile `NAME`: "+strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND)")
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil,
+		"let the agent write anywhere in `FOLDER`, protected places apart: a full path, or . for relative paths (repeatable)")
 	cmd.Flags().BoolVar(&flags.quiet, "quiet", false, "print neither the table of tools nor the decisions")
 	cmd.Flags().SetInterspersed(false) // what follows COMMAND is the server's
 	return cmd
@@ -50,9 +60,17 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 			return err
 		}
 	}
+	choice := flags.chooseProfiles(command)
 	guard, err := flags.open(std)
 	if err != nil {
 		return err
+	}
+	session, err := flags.newSession(guard.Guard)
+	if err != nil {
+		return errors.Join(err, guard.close())
+	}
+	if !flags.quiet {
+		fmt.Fprintln(std.err, "vouchgate:", choice)
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -60,7 +78,7 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	log := &mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet}
-	relay := mcp.NewRelay(guard.Guard, guard.NewSession(), log)
+	relay := mcp.NewRelay(guard.Guard, session, log)
 	status, err := mcp.ServeStdio(ctx, relay, mcp.Stdio{In: std.in, Out: std.out, Err: std.err}, command)
 	if err := guard.close(); err != nil {
 		std.warn("%v", err)
@@ -69,4 +87,29 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 		return err
 	}
 	return exitStatus(status)
+}
+
+// newSession starts a session in which the gateway's own files are protected.
+func (f *mcpFlags) newSession(guard *vouchgate.Guard) (*vouchgate.Session, error) {
+	session := guard.NewSession()
+	for _, folder := range f.workspaces {
+		if err := session.AddWorkspace(folder); err != nil {
+			return nil, fmt.Errorf("--workspace: %w", err)
+		}
+	}
+	state, _ := home.Path() // if there is none, there is nothing to protect
+	for _, own := range []string{state, f.policy, f.audit} {
+		if own == "" {
+			continue
+		}
+		full, err := filepath.Abs(own)
+		if err != nil {
+			return nil, err
+		}
+		session.Protect(full)
+		if target, err := filepath.EvalSymlinks(full); err == nil && target != full {
+			session.Protect(target)
+		}
+	}
+	return session, nil
 }

@@ -27,10 +27,14 @@ func (l *mcpLog) Declared(tools []vouchgate.DeclaredTool) {
 		return
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "vouchgate: drafted policies for %s\n", count(len(tools), "tool"))
+	fmt.Fprintf(&text, "vouchgate: policies for %s\n", count(len(tools), "tool"))
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, tool := range tools {
-		fmt.Fprintf(table, "  %s\t%s\n", shownName(tool.Name), printable.Line(tool.Policy.String()))
+		source := "reviewed"
+		if tool.Drafted {
+			source = "drafted"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", shownName(tool.Name), source, printable.Line(tool.Policy.String()))
 	}
 	_ = table.Flush() // writes to memory
 	fmt.Fprint(l.std.err, text.String())

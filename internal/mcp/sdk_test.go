@@ -186,7 +186,7 @@ func TestFilesystemServer(t *testing.T) {
 				t.Errorf("recorded %q, want %q", got, want)
 			}
 			contains(t, readFile(t, filepath.Join(g.home, "audit.jsonl")), refusal.Meta[decisionKey].(string), "shared-copy.txt", `"context"`)
-			contains(t, g.log.String(), "drafted policies for 14 tools", "  move_file ", "block write_file")
+			contains(t, g.log.String(), "using profile filesystem", "policies for 14 tools", "  move_file ", "block write_file")
 		})
 	}
 }

@@ -1,0 +1,143 @@
+package policy
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/testenv"
+)
+
+type serverTool struct {
+	Name                      string
+	InputSchema, OutputSchema *serverSchema
+}
+
+type serverSchema struct {
+	Properties map[string]*serverSchema
+	Items      *serverSchema
+}
+
+func (s *serverSchema) has(path string) bool {
+	for key := range strings.SplitSeq(path, ".") {
+		for s.Items != nil {
+			s = s.Items
+		}
+		if s = s.Properties[key]; s == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// serverTools returns the tools of a profile's server, recorded or live.
+func serverTools(t *testing.T, profile string) []serverTool {
+	var list struct{ Result struct{ Tools []serverTool } }
+	var data []byte
+	var err error
+	if profile == "git" || profile == "fetch" {
+		data, err = listLive(t, testenv.Program(t, "mcp-server-"+profile))
+	} else {
+		file := strings.NewReplacer("git-cyanheads", "git", "everything", "everything-full-client").Replace(profile)
+		data, err = os.ReadFile(testenv.Data(t, "mcp-tools/"+file+".json"))
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &list)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return list.Result.Tools
+}
+
+func listLive(t *testing.T, program string) ([]byte, error) {
+	command := exec.Command(program)
+	command.Env = append(os.Environ(), "HOME="+t.TempDir())
+	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: command}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = session.Close() }()
+	tools, err := session.ListTools(t.Context(), nil)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(map[string]any{"result": tools})
+}
+
+func TestProfilesMatchTheirServers(t *testing.T) {
+	for _, name := range Profiles() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			profile, err := loadProfile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var served []string
+			for _, tool := range serverTools(t, name) {
+				served = append(served, tool.Name)
+				checkProfileTool(t, profile.Gate.Tools[tool.Name], tool)
+			}
+			slices.Sort(served)
+			if covered := slices.Sorted(maps.Keys(profile.Gate.Tools)); !slices.Equal(covered, served) {
+				t.Errorf("the profile covers %v\nthe server has %v", covered, served)
+			}
+		})
+	}
+}
+
+func checkProfileTool(t *testing.T, p gate.ToolPolicy, tool serverTool) {
+	// Without a label, propagation by arguments would spare the result.
+	if p.Effect == "" || p.Result.Label == "" {
+		t.Errorf("%s lacks an effect or a result label", tool.Name)
+	}
+	arguments := slices.Concat(p.Content, p.Result.Confirms)
+	for _, d := range p.Destinations {
+		arguments = append(arguments, d.Argument)
+	}
+	for _, argument := range arguments {
+		if !tool.InputSchema.has(argument) {
+			t.Errorf("%s has no argument %q", tool.Name, argument)
+		}
+	}
+	if tool.OutputSchema == nil || len(tool.OutputSchema.Properties) == 1 && tool.OutputSchema.has("content") {
+		return // the schema says nothing of fields
+	}
+	for _, field := range p.Result.Fields {
+		if !tool.OutputSchema.has(field.Path) {
+			t.Errorf("%s returns no field %q", tool.Name, field.Path)
+		}
+	}
+}
+
+func TestOwnToolEntriesOutrankAProfile(t *testing.T) {
+	p, err := Parse("p.yaml", []byte("version: 1\nprofiles: [filesystem, git]\ngate:\n  tools:\n    write_file: {effect: delete}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for tool, want := range map[string]gate.Effect{"write_file": gate.EffectDelete, "edit_file": gate.EffectWrite, "git_log": gate.EffectRead} {
+		if got := p.Gate.Tools[tool].Effect; got != want {
+			t.Errorf("%s has effect %q, want %q", tool, got, want)
+		}
+	}
+}
+
+func TestBadProfilesAreRefusedInPlace(t *testing.T) {
+	for list, want := range map[string]string{
+		"[git, filesytem]":     `p.yaml:2:17: unknown profile "filesytem"`,
+		"[../profiles/git]":    `p.yaml:2:12: unknown profile`,
+		"[git, git-cyanheads]": `p.yaml:2:17: profiles "git" and "git-cyanheads" both describe`,
+	} {
+		if _, err := Parse("p.yaml", []byte("version: 1\nprofiles: "+list)); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", list, err, want)
+		}
+	}
+}
