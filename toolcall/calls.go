@@ -24,6 +24,10 @@ type Call struct {
 // inert lists the items and blocks that ask for no action.
 var inert = []string{"text", "output_text", "refusal", "reasoning", "thinking", "redacted_thinking", "compaction"}
 
+// foreignKeys hold the calls in other APIs' messages, which would otherwise pass
+// for messages without calls.
+var foreignKeys = []string{"parts", "toolCalls", "functionCall"}
+
 // providerRun lists the calls that the provider has run before anyone sees them.
 var providerRun = []string{
 	"web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call",
@@ -73,6 +77,11 @@ func (r *callReader) read(o *jsonobject.Object, depth int) {
 // readContainer looks in every place that can hold calls, so that none hides
 // behind another.
 func (r *callReader) readContainer(o *jsonobject.Object, depth int) {
+	for _, key := range foreignKeys {
+		if o.Get(key) != nil {
+			o.Fail("%q belongs to another API: build a gate.Call for each call in it", key)
+		}
+	}
 	enterEach(o, "choices", depth, func(choice *jsonobject.Object, depth int) {
 		if choice.Get("delta") != nil {
 			choice.Fail("it is a fragment of a stream: join the fragments and pass the whole message")
