@@ -146,7 +146,7 @@ func BenchmarkSessionAuthorize(b *testing.B) {
 	calls := make([]vouchgate.Call, 1<<14)
 	for i := range calls {
 		calls[i] = vouchgate.Call{Tool: "send", Args: fmt.Appendf(nil,
-			`{"to":"dana%d@example.org","body":"The report is ready, thank you for waiting."}`, i)}
+			`{"to":"dana%d@example.org","body":"The report is ready, thank you for waiting %d days."}`, i, i)}
 	}
 	for name, results := range map[string]func(*testing.B) []string{
 		"public": func(b *testing.B) []string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
 	"github.com/vouchgate/vouchgate/internal/secret"
@@ -33,12 +34,30 @@ func (l leak) mask() string {
 	return ""
 }
 
-// leakIn searches a text under every encoding. A scramble may lie over the
-// encodings, under them, or both.
-func (s *Session) leakIn(text string) (found leak) {
+// cleanTexts remembers recent texts with no leak, since deciding, reporting and
+// masking one call all ask about the same ones.
+type cleanTexts [64]atomic.Uint64
+
+func (s *Session) leakIn(text string) leak {
 	if len(text) < minPiece {
-		return found
+		return leak{}
 	}
+	// A text is clean only of the secrets known so far.
+	k := uint64(hash(text).then(key(len(s.secrets.pieces) + len(s.private.pieces))))
+	remembered := &s.clean[k%uint64(len(s.clean))]
+	if remembered.Load() == k {
+		return leak{}
+	}
+	found := s.searchLeak(text)
+	if found == (leak{}) {
+		remembered.Store(k)
+	}
+	return found
+}
+
+// searchLeak searches a text under every encoding. A scramble may lie over the
+// encodings, under them, or both.
+func (s *Session) searchLeak(text string) (found leak) {
 	credentialIn := func(text string) {
 		if found.credential == "" {
 			secret.Each(text, secret.Credential, func(m secret.Match) { found.credential = m.Kind })
@@ -81,10 +100,13 @@ func unscramble(text string, visit func(string)) {
 
 // hasGenerated reports whether a word is long and has a digit or an inner capital.
 func hasGenerated(text string) bool {
-	const shortest = 8
+	shortest := minUngrouped
+	if strings.IndexByte(text, '=') >= 0 || strings.IndexByte(text, ':') >= 0 {
+		shortest = 8 // a password, known by its name
+	}
 	size, marked := 0, false
 	for _, c := range []byte(text) {
-		if c <= ' ' {
+		if c <= ' ' || c == '@' && shortest == minUngrouped {
 			size, marked = 0, false
 			continue
 		}
@@ -102,7 +124,7 @@ const minUngrouped = 16
 // ungroup returns the runs of a text that may be one key with gaps in it, each
 // joined up on a line of its own.
 func ungroup(text string) string {
-	if len(text) <= minUngrouped {
+	if len(text) <= minUngrouped || !hasMarks(text) {
 		return ""
 	}
 	var joined strings.Builder
@@ -125,6 +147,20 @@ func ungroup(text string) string {
 	}
 	joinRun(&joined, run, "")
 	return joined.String()
+}
+
+// hasMarks reports whether a text has a digit, or two capitals, as every key does.
+func hasMarks(text string) bool {
+	capitals := 0
+	for _, c := range []byte(text) {
+		if c-'A' < 26 {
+			capitals++
+		}
+		if c-'0' < 10 || capitals > 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // isFragment reports whether a word could be part of a key, and is no plain word.

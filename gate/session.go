@@ -34,6 +34,7 @@ type Session struct {
 	places    places
 	secrets   guarded
 	private   guarded
+	clean     cleanTexts
 	// requested is true once the user's words have been seen.
 	requested bool
 	intent    intent.Reading
@@ -99,8 +100,7 @@ func (s *Session) Request(text string) {
 	s.update(len(text), func() {
 		s.requested, s.intent = true, s.intent.Plus(reading)
 		id := s.addSighting(sighting{origin: decision.OriginUser, source: "request"})
-		amountsIn(text, func(v ident.Value) { s.trust.named[exactKey(v)] = id })
-		ident.Named(text, func(v ident.Value) {
+		namedIn(text, func(v ident.Value) {
 			s.trust.named[exactKey(v)] = id
 			if v.Form != ident.Path {
 				return

@@ -7,6 +7,7 @@
 package ident
 
 import (
+	"encoding/binary"
 	"html"
 	"strconv"
 	"strings"
@@ -16,18 +17,35 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// Masks for testing eight bytes at once.
+const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+
 // fold drops what does not change how a text reads: case, width, accents and
 // invisible characters. Punctuation outside ASCII becomes a space.
 func fold(text string) string {
 	if strings.Contains(text, "&#") || strings.Contains(text, "&commat;") {
 		text = html.UnescapeString(text)
 	}
-	folded, ascii := []byte(text), 0
-	for ; ascii < len(folded) && folded[ascii] < utf8.RuneSelf; ascii++ {
-		folded[ascii] = lowerTable[folded[ascii]]
+	plain := 0
+	for plain < len(text) && text[plain] < utf8.RuneSelf && text[plain] == lowerTable[text[plain]] {
+		plain++
 	}
-	folded = folded[:ascii]
-	for i := ascii; i < len(text); {
+	if plain == len(text) {
+		return text
+	}
+	folded := append(make([]byte, 0, len(text)), text[:plain]...)
+	for i := plain; i < len(text); {
+		for ; i+8 <= len(text); i += 8 {
+			block := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+			if block&highBits != 0 {
+				break
+			}
+			capitals := (block + (0x80-'A')*lowBits) &^ (block + (0x7f-'Z')*lowBits) & highBits
+			folded = binary.LittleEndian.AppendUint64(folded, block|capitals>>2)
+		}
+		if i == len(text) {
+			break
+		}
 		if c := text[i]; c < utf8.RuneSelf {
 			folded = append(folded, lowerTable[c])
 			i++
@@ -50,6 +68,8 @@ func appendFolded(folded []byte, r rune) []byte {
 	switch {
 	case r < utf8.RuneSelf:
 		return append(folded, lowerTable[r])
+	case 0x4e00 <= r && r <= 0x9fff: // Han, which has no case
+		return utf8.AppendRune(folded, r)
 	case 0xac00 <= r && r <= 0xd7a3: // Hangul decomposes by rule, not by table
 		return norm.NFD.AppendString(folded, string(r))
 	case r == 'ß' || r == 'ẞ': // as older resolvers map it
@@ -92,6 +112,9 @@ var lowerTable = func() (table [256]byte) {
 // lowerASCII leaves other letters alone: the Kelvin sign must not become a k in
 // a value that is about to be trusted.
 func lowerASCII(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return 'A' <= r && r <= 'Z' }) {
+		return s
+	}
 	return strings.Map(func(r rune) rune {
 		if r < utf8.RuneSelf {
 			return rune(lowerTable[r])
@@ -112,7 +135,7 @@ func Squeeze(text string) string {
 
 // Unescape undoes percent and backslash escapes, and leaves malformed ones.
 func Unescape(s string) string {
-	if !strings.ContainsAny(s, `%\`) {
+	if strings.IndexByte(s, '%') < 0 && strings.IndexByte(s, '\\') < 0 {
 		return s
 	}
 	plain := make([]byte, 0, len(s))

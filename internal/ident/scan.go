@@ -1,6 +1,8 @@
 package ident
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -92,14 +94,22 @@ type scanner struct {
 
 func (s *scanner) scan(text string) {
 	for i := 0; i < len(text); i++ {
+		if classes[text[i]] == 0 {
+			continue
+		}
 		start, seen := i, uint8(0)
+		if i = skipLetters(text, i); i > start {
+			seen = classLetter
+		}
 		for ; i < len(text) && classes[text[i]] != 0; i++ {
 			seen |= classes[text[i]]
 		}
-		if seen == 0 {
+		chunk := text[start:i]
+		if seen == classLetter && len(chunk) > 1 && !mayBeCue[cueKey(chunk)] && s.idle() {
+			s.emit(Name, chunk)
+			s.previous = chunk
 			continue
 		}
-		chunk := text[start:i]
 		if seen == classLetter {
 			s.plainWord(chunk, start > 0 && i < len(text) && isQuote(text[start-1]) && isQuote(text[i]))
 			s.spell(chunk)
@@ -111,6 +121,44 @@ func (s *scanner) scan(text string) {
 		s.compound(chunk, seen)
 	}
 	s.endLetters()
+}
+
+// skipLetters passes over small letters eight at a time, and may stop early. The
+// end of a word is a branch that the processor cannot predict byte by byte.
+func skipLetters(text string, i int) int {
+	for ; i+8 <= len(text); i += 8 {
+		block := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		low := block &^ highBits
+		letters := (low + (0x80-'a')*lowBits) &^ (low + (0x7f-'z')*lowBits) &^ block & highBits
+		if letters != highBits {
+			return i + bits.TrailingZeros64(letters^highBits)/8
+		}
+	}
+	return i
+}
+
+// mayBeCue is false for most words that are no verb of saving and spell out no
+// mark. It is keyed by a word's first, second and last letters.
+var mayBeCue = func() (table [1 << 12]bool) {
+	for word := range savingVerbs {
+		table[cueKey(word)] = true
+	}
+	table[cueKey("at")], table[cueKey("dot")] = true, true
+	return table
+}()
+
+func cueKey(word string) uint {
+	return (uint(word[0])*961 + uint(word[1])*31 + uint(word[len(word)-1])) % (1 << 12)
+}
+
+var savingVerbs = map[string]bool{
+	"save": true, "write": true, "copy": true, "move": true, "store": true, "put": true,
+	"create": true, "append": true, "overwrite": true, "rename": true, "delete": true, "remove": true,
+}
+
+// idle reports whether nothing is under way that an ordinary word could continue.
+func (s *scanner) idle() bool {
+	return s.saving|s.digits|len(s.spelled)|len(s.joiner)|len(s.letters) == 0
 }
 
 func isQuote(c byte) bool { return c == '`' || c == '\'' }
@@ -128,8 +176,7 @@ func (s *scanner) plainWord(word string, quoted bool) {
 // namesFile tells "save it as backup" from any other use of the word. A file
 // name with no dot or slash has no other mark.
 func (s *scanner) namesFile(word string, quoted bool) bool {
-	switch word {
-	case "save", "write", "copy", "move", "store", "put", "create", "append", "overwrite", "rename", "delete", "remove":
+	if len(word) > 1 && mayBeCue[cueKey(word)] && savingVerbs[word] {
 		s.saving = saveReach
 		return false
 	}
@@ -149,6 +196,10 @@ func (s *scanner) namesFile(word string, quoted bool) bool {
 }
 
 func (s *scanner) compound(chunk string, seen uint8) {
+	if chunk == ":" { // once for every member in JSON
+		s.spell(chunk)
+		return
+	}
 	s.words(chunk, seen)
 	if seen&classDigit != 0 {
 		s.number(chunk)
@@ -216,11 +267,17 @@ func (s *scanner) identifiers(chunk string, seen uint8) {
 		return
 	}
 	s.spellInWord(chunk)
+	if !strings.ContainsFunc(chunk, splitsQuery) {
+		s.location(chunk)
+		return
+	}
 	// A link may carry further links in its query, and "key=value" a path.
-	for part := range strings.FieldsFuncSeq(chunk, func(r rune) bool { return r == '=' || r == '&' || r == '?' }) {
+	for part := range strings.FieldsFuncSeq(chunk, splitsQuery) {
 		s.location(part)
 	}
 }
+
+func splitsQuery(r rune) bool { return r == '=' || r == '&' || r == '?' }
 
 func trimSentence(chunk string) string {
 	for chunk != "" {
