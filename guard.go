@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/policy"
@@ -37,6 +38,8 @@ type Guard struct {
 	scanner      *scan.Scanner
 	canaries     []string
 	detectors    []Detector
+	providers    []gate.Provider
+	compile      gate.Compiler
 	sinks        []Sink
 	onAuditError func(error)
 }
@@ -85,6 +88,9 @@ func New(options ...Option) (*Guard, error) {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
 	g.policySHA256 = g.policy.SHA256()
+	if err := g.prepareRules(); err != nil {
+		return nil, fmt.Errorf("vouchgate: %w", err)
+	}
 	return g, nil
 }
 

@@ -83,7 +83,7 @@ func (s *Session) AddContext(document Document) {
 // Authorize decides a call, and records the decision. Run the tool only if the
 // decision is allowed, then pass its result to [Session.Record].
 func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
-	d := s.gate.Authorize(call)
+	d := s.gate.AuthorizeContext(ctx, call)
 	d.SessionID = s.id
 	// A short secret could be guessed from a digest that covered it.
 	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
@@ -109,7 +109,9 @@ func (s *Session) Trace(call Call) ([]decision.Provenance, error) { return s.gat
 
 // Approve notes that a person agreed to a call. For the rest of the session its
 // destinations count as named by the user.
-func (s *Session) Approve(call Call) { s.gate.Approve(call) }
+// It reports false, and notes nothing, if an operator rule denies the call: do
+// not run it then.
+func (s *Session) Approve(call Call) bool { return s.gate.Approve(call) }
 
 // MarkIncomplete notes that an event was lost. It may have carried outside
 // text, so from now on the session refuses every call that has an effect.

@@ -88,7 +88,10 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 	if err := p.Gate.Validate(); err != nil {
 		return nil, placeGateError(root.child("gate"), err)
 	}
-	return &p, checkRules(p.Gate.Rules, root.child("gate").child("rules"), options)
+	if err := checkRules(p.Gate.Rules, root.child("gate").child("rules"), options); err != nil {
+		return nil, err
+	}
+	return &p, nil
 }
 
 // checkVersion comes first, because a later version's keys are no typing errors.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/policy"
 )
 
 func newPolicyCheckCommand(std streams) *cobra.Command {
@@ -28,7 +27,7 @@ Exit status: 0 all are valid, 2 one is not.`,
 			}
 			var status error
 			for _, path := range paths {
-				p, err := policy.Load(path)
+				p, err := readPolicy(path)
 				if err != nil {
 					std.warn("%v", err)
 					status = exitFailed
