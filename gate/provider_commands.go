@@ -20,7 +20,7 @@ var (
 	codeExposure = regexp.MustCompile(`(?:\benv(?:iron)?(?:\.get)?|[Gg]etenv|\bENV)[.\[(]["']?` + secretVariable +
 		`|\b(?:print|log|dumps|stringify|dict|Println)\((?:os\.environ|process\.env|os\.Environ\(\))[,)]`)
 	// tokenCommand matches commands whose output is a credential or the environment.
-	tokenCommand = regexp.MustCompile(`^(?:(?:set|export|export -p|declare -[px]+|printenv -\S+)$|gh auth token\b|gcloud auth .*print-\w+-token|` +
+	tokenCommand = regexp.MustCompile(`^(?:(?:set|export|export -p|declare -[px]+|printenv(?: -\S+| 2)?)$|gh auth token\b|gcloud auth .*print-\w+-token|` +
 		`aws configure (?:export-credentials|get \S*(?:secret|token))|az account get-access-token|git credential fill|` +
 		`security find-\w+-password|(?i:Get-ChildItem|gci|dir|ls) (?i:env):)`)
 	// startsAsCommand spots a command in an argument whose name does not say so.
@@ -47,12 +47,9 @@ func commandExposes(words []string, depth int) bool {
 	if len(words) == 0 {
 		return bareEnv
 	}
-	if len(words) > 1 && words[1] == ">" { // where the output goes changes nothing
-		words = words[:1]
-	}
 	program, operands := path.Base(words[0]), words[1:]
-	if program == "printenv" && (len(operands) == 0 || slices.ContainsFunc(operands, secretName.MatchString)) ||
-		tokenCommand.MatchString(strings.Join(words, " ")) {
+	line, _, _ := strings.Cut(program+" "+strings.Join(operands, " "), " >")
+	if tokenCommand.MatchString(strings.TrimSpace(line)) || program == "printenv" && slices.ContainsFunc(operands, secretName.MatchString) {
 		return true
 	}
 	mentions := slices.Contains(mentioners, program) || program == "git" && len(operands) > 0 && slices.Contains(gitMentioners, operands[0])
