@@ -14,6 +14,8 @@ describes tools to the gate. It applies only where --policy names it.`,
 	}
 	cmd.AddCommand(
 		newPolicyCheckCommand(std),
+		newPolicyDraftCommand(std),
+		newPolicyExplainCommand(std),
 	)
 	return cmd
 }

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/mcp"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/toolcall"
+)
+
+const maxToolsFile = 64 << 20
+
+type draftFlags struct {
+	timeout time.Duration
+	profile string
+}
+
+func newPolicyDraftCommand(std streams) *cobra.Command {
+	var flags draftFlags
+	cmd := &cobra.Command{
+		Use:   "draft {FILE... | -- COMMAND [ARG...]}",
+		Short: "Draft a policy from tool definitions or an MCP server",
+		Long: `Draft prints a commented policy for the tools in FILE ("-" is standard input),
+which is JSON in the MCP, OpenAI or Anthropic shape. With "--", it starts COMMAND
+as an MCP server and asks for its tools, calling none.
+
+The draft goes by names, schemas and annotations, and loads as it is. What it
+could not infer is marked REVIEW. It never guesses that a result vouches.`,
+		Example: `  vouchgate policy draft tools.json > vouchgate.yaml
+  vouchgate policy draft -- npx -y @modelcontextprotocol/server-memory > vouchgate.yaml`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var tools []gate.Tool
+			var err error
+			switch dash := cmd.ArgsLenAtDash(); {
+			case len(args) == 0 || dash > 0:
+				return usageError(cmd, errors.New(`name either files of tool definitions, or a server's command after "--"`))
+			case flags.timeout <= 0:
+				return usageError(cmd, errors.New("--timeout must be above zero"))
+			case dash == 0:
+				if flags.profile == "" {
+					flags.profile = profileFor(args)
+				}
+				tools, err = serverTools(cmd.Context(), std, args, flags.timeout)
+			default:
+				tools, err = fileTools(std, args)
+			}
+			if err != nil {
+				return err
+			}
+			return printDraft(std, tools, flags.profile)
+		},
+	}
+	cmd.Flags().DurationVar(&flags.timeout, "timeout", time.Minute, "give the server this `TIME` to start and list its tools")
+	cmd.Flags().StringVar(&flags.profile, "profile", "", "leave the tools that it covers to the built-in profile `NAME`: "+
+		strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND)")
+	return cmd
+}
+
+func serverTools(ctx context.Context, std streams, command []string, timeout time.Duration) ([]gate.Tool, error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%v passed; raise --timeout if it is slow to start", timeout))
+	defer cancel()
+	pages, err := mcp.ListTools(ctx, command, func(line string) { std.warn("server: %s", strings.TrimSpace(line)) })
+	if err != nil {
+		return nil, err
+	}
+	var tools []gate.Tool
+	for _, page := range pages {
+		more, err := toolcall.ReadTools(page)
+		if err != nil {
+			return nil, fmt.Errorf("the server's tools: %w", err)
+		}
+		tools = append(tools, more...)
+	}
+	return tools, nil
+}
+
+func fileTools(std streams, paths []string) ([]gate.Tool, error) {
+	var tools []gate.Tool
+	for _, path := range paths {
+		more, err := readToolsFile(std.in, path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read tools from %q: %w", path, err)
+		}
+		tools = append(tools, more...)
+	}
+	return tools, nil
+}
+
+func readToolsFile(input io.Reader, path string) ([]gate.Tool, error) {
+	if path != "-" {
+		file, err := os.Open(path) //nolint:gosec // the operator names it
+		if err != nil {
+			return nil, fmt.Errorf(`%w; to start a server, put "--" before its command`, errors.Unwrap(err))
+		}
+		defer file.Close() //nolint:errcheck // only read
+		input = file
+	}
+	data, err := io.ReadAll(io.LimitReader(input, maxToolsFile+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxToolsFile {
+		return nil, fmt.Errorf("it is larger than %d MiB: split it", maxToolsFile>>20)
+	}
+	text, err := textfile.Decode(data, "")
+	if err != nil {
+		return nil, err
+	}
+	return toolcall.ReadTools([]byte(text))
+}
+
+func printDraft(std streams, tools []gate.Tool, profile string) error {
+	if len(tools) == 0 {
+		return errors.New("there are no tools to draft: check the file, or the server's settings")
+	}
+	if profile == noProfile {
+		profile = ""
+	}
+	d, err := newDraft(tools, profile)
+	if err != nil {
+		return err
+	}
+	text := d.yaml()
+	if _, err := policy.Parse("the draft", []byte(text)); err != nil {
+		return fmt.Errorf("%w; draft fewer tools, or leave that one out", err)
+	}
+	if _, err := io.WriteString(std.out, text); err != nil {
+		return err
+	}
+	std.warn("%s", d.summary())
+	return nil
+}

@@ -1,0 +1,134 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+)
+
+// These bound what a server can make [ListTools] hold.
+const (
+	maxListPages = 1000
+	maxListBytes = 64 << 20
+)
+
+// ListTools starts a server, and returns each page of its answer to tools/list.
+// It calls no tool. The lines of the server's log are passed to log.
+func ListTools(ctx context.Context, command []string, log func(string)) (pages []json.RawMessage, err error) {
+	p, err := startProcess(command)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	lines := make(chan line)
+	go func() {
+		defer close(lines)
+		readLines(p.stdout, func(l line) {
+			select {
+			case lines <- l:
+			case <-ctx.Done():
+			}
+		})
+	}()
+	logged := background(func() { readLines(p.stderr, func(l line) { log(string(l.raw)) }) })
+	// A server that stops reading must not hold up a write past the deadline.
+	context.AfterFunc(ctx, func() { closeFiles(p.stdin) })
+
+	pages, err = (&lister{server: p.stdin, lines: lines}).list(ctx)
+	p.stop(ctx, time.Second)
+	cancel()
+	await(context.WithoutCancel(ctx), logged, time.Second)
+	p.closeOutput()
+	return pages, err
+}
+
+// lister is a client that has one request open at a time.
+type lister struct {
+	server io.Writer
+	lines  <-chan line
+	lastID int
+}
+
+type outgoing = map[string]any
+
+func (l *lister) list(ctx context.Context) ([]json.RawMessage, error) {
+	_, err := l.ask(ctx, "initialize", outgoing{
+		"protocolVersion": "2025-06-18", "capabilities": outgoing{}, "clientInfo": outgoing{"name": "vouchgate", "version": "1"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.send(outgoing{"method": "notifications/initialized"})
+	var pages []json.RawMessage
+	for params, size := (outgoing{}), 0; len(pages) < maxListPages && size <= maxListBytes; {
+		page, err := l.ask(ctx, "tools/list", params)
+		if err != nil {
+			return nil, err
+		}
+		var more struct {
+			NextCursor string `json:"nextCursor"`
+		}
+		if err := json.Unmarshal(page, &more); err != nil {
+			return nil, fmt.Errorf("the server's answer to tools/list is not understood: %w", err)
+		}
+		pages, size = append(pages, page), size+len(page)
+		if more.NextCursor == "" {
+			return pages, nil
+		}
+		params = outgoing{"cursor": more.NextCursor}
+	}
+	return nil, fmt.Errorf("the server's list of tools does not end within %d pages or %d MiB: save the tools to a file",
+		maxListPages, maxListBytes>>20)
+}
+
+func (l *lister) send(message outgoing) {
+	message["jsonrpc"] = "2.0"
+	_ = json.NewEncoder(l.server).Encode(message) // a server that has gone shows in its output
+}
+
+func (l *lister) ask(ctx context.Context, method string, params outgoing) (json.RawMessage, error) {
+	l.lastID++
+	l.send(outgoing{"id": l.lastID, "method": method, "params": params})
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("the server did not answer %s: %w", method, context.Cause(ctx))
+		case next, open := <-l.lines:
+			if !open {
+				return nil, fmt.Errorf(`the server ended before it answered %s: check the command after "--"`, method)
+			}
+			if result, err := l.receive(next); err != nil {
+				return nil, fmt.Errorf("the server's answer to %s: %w", method, err)
+			} else if result != nil {
+				return result, nil
+			}
+		}
+	}
+}
+
+// receive returns the result of the open request, or nil for any other line.
+func (l *lister) receive(next line) (json.RawMessage, error) {
+	var m struct {
+		ID, Result json.RawMessage
+		Method     string
+		Error      *struct{ Message string }
+	}
+	switch {
+	case errors.Is(next.fault, errTooLarge):
+		return nil, next.fault
+	case json.Unmarshal(next.raw, &m) != nil, m.ID == nil: // a banner or a notification
+	case m.Method == "ping":
+		l.send(outgoing{"id": m.ID, "result": outgoing{}})
+	case m.Method != "":
+		l.send(outgoing{"id": m.ID, "error": outgoing{"code": -32601, "message": "Method not found"}})
+	case m.Error != nil:
+		return nil, fmt.Errorf("it is the error %.200q", m.Error.Message)
+	case string(m.ID) == strconv.Itoa(l.lastID):
+		return m.Result, nil
+	}
+	return nil, nil
+}
