@@ -18,7 +18,7 @@ const (
 	minPiece, minDisguised, maxPiece = 4, 5, 24
 	// minDecodable is the shortest text that package unmask is sure to tell from
 	// random bytes once it is decoded.
-	minDecodable = 16
+	minDecodable = 24
 )
 
 // guarded holds texts that must not leave, and finds them whatever their case,
@@ -71,15 +71,18 @@ func encodings(text string) []string {
 		codes = strconv.AppendUint(codes, uint64(c), 10)
 	}
 	all := []string{string(codes), hex.EncodeToString([]byte(text))}
-	aligned := func(encode func([]byte) string, bits, offsets int) {
+	aligned := func(text string, encode func([]byte) string, bits, offsets int) {
 		for offset := range offsets {
 			// Characters at the edges depend on the neighbouring bytes too.
 			encoded := encode(append(make([]byte, offset, offset+len(text)), text...))
 			all = append(all, encoded[(8*offset+bits-1)/bits:8*(offset+len(text))/bits])
 		}
 	}
-	aligned(base64.StdEncoding.EncodeToString, 6, 3)
-	aligned(base32.StdEncoding.EncodeToString, 5, 5)
+	inBase64 := base64.StdEncoding.EncodeToString
+	aligned(text, inBase64, 6, 3)
+	aligned(text, base32.StdEncoding.EncodeToString, 5, 5)
+	aligned(reverse(text), inBase64, 6, 1)
+	aligned(inBase64([]byte(text)), inBase64, 6, 1)
 	return all
 }
 

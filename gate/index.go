@@ -55,11 +55,12 @@ func (x *suspects) add(text string, id sightingID, how reach, sent *echo) {
 			}
 		default:
 			if k := looseKey(form, token); !sent.has(k) {
-				x.insert(k).note(id)
+				words.addKey(k)
 			}
 		}
 	})
 	words.flush()
+	words.flushOthers()
 }
 
 // wordChain indexes the words of one text, and which followed which.
@@ -70,6 +71,9 @@ type wordChain struct {
 
 	batch   [64]key
 	waiting int
+	// others are keys that are no words, and wait to be inserted together too.
+	others        [16]key
+	othersWaiting int
 
 	last     key
 	lastSlot *slot
@@ -81,6 +85,22 @@ func (c *wordChain) add(word key) {
 	if c.waiting++; c.waiting == len(c.batch) {
 		c.flush()
 	}
+}
+
+func (c *wordChain) addKey(k key) {
+	c.others[c.othersWaiting] = k
+	if c.othersWaiting++; c.othersWaiting == len(c.others) {
+		c.flushOthers()
+	}
+}
+
+func (c *wordChain) flushOthers() {
+	keys := c.others[:c.othersWaiting]
+	c.table.warm(keys)
+	for _, k := range keys {
+		c.table.insert(k).note(c.id)
+	}
+	c.othersWaiting = 0
 }
 
 func (c *wordChain) flush() {

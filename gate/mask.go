@@ -111,6 +111,7 @@ func (s *Session) maskParts(passages []passage, origins []decision.Provenance, f
 		}
 		for i := range findings {
 			if f := &findings[i]; f.Evidence.Excerpt != "" && strings.Contains(f.Reason, strconv.Quote(argument)) {
+				f.Advice = strings.ReplaceAll(f.Advice, strconv.Quote(f.Evidence.Excerpt), strconv.Quote(mask))
 				f.Evidence.Excerpt = mask
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"html"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -52,24 +53,44 @@ func fold(text string) string {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if parts := norm.NFKD.PropertiesString(text[i:]).Decomposition(); parts != nil {
-			for _, part := range string(parts) {
-				folded = appendFolded(folded, part)
-			}
+		if known := foldedRunes(); int(r) < len(known) {
+			folded = append(folded, known[r]...)
 		} else {
-			folded = appendFolded(folded, r)
+			folded = appendDecomposed(folded, r)
 		}
 		i += size
 	}
 	return string(folded)
 }
 
+// foldedRunes holds the folded form of the alphabets and of common punctuation.
+var foldedRunes = sync.OnceValue(func() []string {
+	table := make([]string, 0x2100)
+	for r := range rune(len(table)) {
+		table[r] = string(appendDecomposed(make([]byte, 0, 8), r))
+	}
+	return table
+})
+
+func appendDecomposed(folded []byte, r rune) []byte {
+	if 0x4e00 <= r && r <= 0x9fff { // Han has no case and no parts
+		return utf8.AppendRune(folded, r)
+	}
+	var buffer [utf8.UTFMax]byte
+	parts := norm.NFKD.Properties(utf8.AppendRune(buffer[:0], r)).Decomposition()
+	if parts == nil {
+		return appendFolded(folded, r)
+	}
+	for _, part := range string(parts) {
+		folded = appendFolded(folded, part)
+	}
+	return folded
+}
+
 func appendFolded(folded []byte, r rune) []byte {
 	switch {
 	case r < utf8.RuneSelf:
 		return append(folded, lowerTable[r])
-	case 0x4e00 <= r && r <= 0x9fff: // Han, which has no case
-		return utf8.AppendRune(folded, r)
 	case 0xac00 <= r && r <= 0xd7a3: // Hangul decomposes by rule, not by table
 		return norm.NFD.AppendString(folded, string(r))
 	case r == 'ß' || r == 'ẞ': // as older resolvers map it
@@ -125,12 +146,13 @@ func lowerASCII(s string) string {
 
 // Squeeze keeps only the letters and digits of a text, folded.
 func Squeeze(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf || isAlnum(byte(r)) {
-			return r
+	squeezed, size := []byte(fold(text)), 0
+	for _, c := range squeezed {
+		if squeezed[size] = c; isWordByte(c) {
+			size++
 		}
-		return -1
-	}, fold(text))
+	}
+	return string(squeezed[:size])
 }
 
 // Unescape undoes percent and backslash escapes, and leaves malformed ones.
@@ -170,7 +192,7 @@ func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
 
 // isWordByte counts every byte outside ASCII, since folding leaves only letters
 // and digits there.
-func isWordByte(c byte) bool { return isAlnum(c) || c >= utf8.RuneSelf }
+func isWordByte(c byte) bool { return classes[c]&(classLetter|classDigit|classWide) != 0 }
 
 func countDigits(s string) (n int) {
 	for i := range len(s) {

@@ -1,8 +1,6 @@
 package ident
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -105,10 +103,12 @@ func (s *scanner) scan(text string) {
 			seen |= classes[text[i]]
 		}
 		chunk := text[start:i]
-		if seen == classLetter && len(chunk) > 1 && !mayBeCue[cueKey(chunk)] && s.idle() {
-			s.emit(Name, chunk)
-			s.previous = chunk
-			continue
+		if s.idle() {
+			if word := ordinaryWord(chunk, seen); word != "" {
+				s.emit(Name, word)
+				s.previous = chunk
+				continue
+			}
 		}
 		if seen == classLetter {
 			s.plainWord(chunk, start > 0 && i < len(text) && isQuote(text[start-1]) && isQuote(text[i]))
@@ -121,44 +121,6 @@ func (s *scanner) scan(text string) {
 		s.compound(chunk, seen)
 	}
 	s.endLetters()
-}
-
-// skipLetters passes over small letters eight at a time, and may stop early. The
-// end of a word is a branch that the processor cannot predict byte by byte.
-func skipLetters(text string, i int) int {
-	for ; i+8 <= len(text); i += 8 {
-		block := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
-		low := block &^ highBits
-		letters := (low + (0x80-'a')*lowBits) &^ (low + (0x7f-'z')*lowBits) &^ block & highBits
-		if letters != highBits {
-			return i + bits.TrailingZeros64(letters^highBits)/8
-		}
-	}
-	return i
-}
-
-// mayBeCue is false for most words that are no verb of saving and spell out no
-// mark. It is keyed by a word's first, second and last letters.
-var mayBeCue = func() (table [1 << 12]bool) {
-	for word := range savingVerbs {
-		table[cueKey(word)] = true
-	}
-	table[cueKey("at")], table[cueKey("dot")] = true, true
-	return table
-}()
-
-func cueKey(word string) uint {
-	return (uint(word[0])*961 + uint(word[1])*31 + uint(word[len(word)-1])) % (1 << 12)
-}
-
-var savingVerbs = map[string]bool{
-	"save": true, "write": true, "copy": true, "move": true, "store": true, "put": true,
-	"create": true, "append": true, "overwrite": true, "rename": true, "delete": true, "remove": true,
-}
-
-// idle reports whether nothing is under way that an ordinary word could continue.
-func (s *scanner) idle() bool {
-	return s.saving|s.digits|len(s.spelled)|len(s.joiner)|len(s.letters) == 0
 }
 
 func isQuote(c byte) bool { return c == '`' || c == '\'' }
@@ -206,8 +168,10 @@ func (s *scanner) compound(chunk string, seen uint8) {
 	} else if seen&(classLetter|classWide) != 0 {
 		s.digits = 0
 	}
-	s.identifiers(chunk, seen)
-	if seen&classWide != 0 && strings.IndexFunc(chunk, unspaced) >= 0 {
+	if seen != classDigit {
+		s.identifiers(chunk, seen)
+	}
+	if seen&classWide != 0 && hasUnspaced(chunk) {
 		s.embedded(chunk)
 	} else {
 		s.spell(chunk)
@@ -262,8 +226,8 @@ func (s *scanner) identifiers(chunk string, seen uint8) {
 	if chunk == "" {
 		return
 	}
-	if seen&classOther == 0 {
-		s.location(chunk)
+	if seen&classOther == 0 { // so no colon either
+		s.place(chunk)
 		return
 	}
 	s.spellInWord(chunk)
@@ -377,7 +341,11 @@ func (s *scanner) emails(chunk string) {
 		}
 		local, _, _ := strings.Cut(chunk[start:at], "+")
 		local = strings.Trim(strings.ReplaceAll(local, ".", ""), "_-")
-		if domain := looseHost(strings.TrimRight(chunk[at+1:end], "_-.")); local != "" && domain != "" {
+		switch domain := looseHost(strings.TrimRight(chunk[at+1:end], "_-.")); {
+		case local == "" || domain == "":
+		case local == chunk[start:at] && domain == chunk[at+1:end]:
+			s.emit(Email, chunk[start:end])
+		default:
 			s.emit(Email, local+"@"+domain)
 		}
 	}

@@ -13,9 +13,22 @@ import (
 
 func isHostByte(c byte) bool { return isWordByte(c) || c == '.' || c == '-' || c == '_' }
 
+// indexAny is several times faster than [strings.IndexAny] on short texts.
+func indexAny(s string, a, b, c byte) int {
+	for i := range len(s) {
+		if s[i] == a || s[i] == b || s[i] == c {
+			return i
+		}
+	}
+	return -1
+}
+
 // schemeEnd returns where the host of a link starts, or 0 if s has no scheme.
 // Browsers accept any slashes after the schemes of the web, or none.
 func schemeEnd(s string) int {
+	if strings.IndexByte(s, ':') < 0 {
+		return 0
+	}
 	colon := strings.Index(s, "://")
 	if colon < 0 {
 		scheme, _, found := strings.Cut(s, ":")
@@ -33,10 +46,10 @@ func schemeEnd(s string) int {
 // when a backslash stands before an @, since parsers disagree on that.
 func looseLink(rest string, certain bool) (hosts [2]string, linkPath string) {
 	authority := rest
-	if i := strings.IndexAny(rest, "/?#"); i >= 0 {
+	if i := indexAny(rest, '/', '?', '#'); i >= 0 {
 		authority, linkPath = rest[:i], rest[i:]
 	}
-	if i := strings.IndexAny(linkPath, "?#"); i >= 0 {
+	if i := indexAny(linkPath, '?', '#', '#'); i >= 0 {
 		linkPath = linkPath[:i]
 	}
 	if !certain && linkPath == "" && strings.Contains(authority, "@") && !strings.Contains(authority, ":") {

@@ -50,7 +50,7 @@ const maxExponent = 64
 // plainNumber writes "99004321.0" and "9.9004321e7" as "99004321", without
 // passing through a float. Any other text is returned as it is.
 func plainNumber(text string) string {
-	if text == "" || !isDigit(text[0]) || !strings.ContainsAny(text, ".eE") {
+	if text == "" || !isDigit(text[0]) || indexAny(text, '.', 'e', 'E') < 0 {
 		return text
 	}
 	mantissa, exponent, scientific := strings.Cut(lowerASCII(text), "e")
@@ -96,7 +96,7 @@ func Parse(form Form, text string) []Value {
 		form = Name
 	}
 	values := []Value{New(form, text)}
-	if (form == Name || form == Number) && strings.ContainsAny(text, ",;") {
+	if (form == Name || form == Number) && indexAny(text, ',', ';', ';') >= 0 {
 		values = nil
 		for part := range strings.FieldsFuncSeq(text, isListSeparator) {
 			values = append(values, Parse(form, part)...)
@@ -108,7 +108,7 @@ func Parse(form Form, text string) []Value {
 func isListSeparator(r rune) bool { return r == ',' || r == ';' || r == '\n' }
 
 func shape(text string) Form {
-	spaced := strings.ContainsAny(text, " \t\n")
+	spaced := indexAny(text, ' ', '\t', '\n') >= 0
 	switch {
 	case isRooted(text):
 		return Path
@@ -128,9 +128,21 @@ func isNumber(text string) bool {
 	return digits >= minNumber && 3*digits >= len(text) && !strings.ContainsAny(text, "@:")
 }
 
+func isBareAddress(text string) bool {
+	for i := range len(text) {
+		if classes[text[i]]&^classWide == 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // recipients splits a list of addresses. A display name is dropped, but an entry
 // that is only a name is a destination too.
 func recipients(list string) (values []Value) {
+	if isBareAddress(list) {
+		return []Value{New(Email, list)}
+	}
 	quoted := false
 	entries := strings.FieldsFunc(list, func(r rune) bool {
 		quoted = quoted != (r == '"')

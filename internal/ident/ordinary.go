@@ -1,0 +1,77 @@
+package ident
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+)
+
+// skipLetters passes over small letters eight at a time, and may stop early. The
+// end of a word is a branch that the processor cannot predict byte by byte.
+func skipLetters(text string, i int) int {
+	for ; i+8 <= len(text); i += 8 {
+		block := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		low := block &^ highBits
+		letters := (low + (0x80-'a')*lowBits) &^ (low + (0x7f-'z')*lowBits) &^ block & highBits
+		if letters != highBits {
+			return i + bits.TrailingZeros64(letters^highBits)/8
+		}
+	}
+	return i
+}
+
+// mayBeCue is false for most words that are no verb of saving and spell out no
+// mark. It is keyed by a word's first, second and last letters.
+var mayBeCue = func() (table [1 << 12]bool) {
+	for word := range savingVerbs {
+		table[cueKey(word)] = true
+	}
+	table[cueKey("at")], table[cueKey("dot")] = true, true
+	return table
+}()
+
+func cueKey(word string) uint {
+	return (uint(word[0])*961 + uint(word[1])*31 + uint(word[len(word)-1])) % (1 << 12)
+}
+
+var savingVerbs = map[string]bool{
+	"save": true, "write": true, "copy": true, "move": true, "store": true, "put": true,
+	"create": true, "append": true, "overwrite": true, "rename": true, "delete": true, "remove": true,
+}
+
+// ordinaryWord returns a chunk's word if it is only that, perhaps at the end of a
+// sentence, and starts nothing. Most of any text takes this short way.
+func ordinaryWord(chunk string, seen uint8) string {
+	if seen != classLetter {
+		if seen&^(classLetter|classWide|classDot) != 0 {
+			return ""
+		}
+		if seen&classDot != 0 {
+			if strings.IndexByte(chunk, '.') != len(chunk)-1 {
+				return ""
+			}
+			chunk = chunk[:len(chunk)-1]
+		}
+		if seen&classWide != 0 && hasUnspaced(chunk) {
+			return ""
+		}
+	}
+	if len(chunk) < 2 || mayBeCue[cueKey(chunk)] {
+		return ""
+	}
+	return chunk
+}
+
+func hasUnspaced(chunk string) bool {
+	for i := range len(chunk) {
+		if chunk[i] >= 0xe0 { // all of them take three bytes
+			return strings.ContainsFunc(chunk[i:], unspaced)
+		}
+	}
+	return false
+}
+
+// idle reports whether nothing is under way that an ordinary word could continue.
+func (s *scanner) idle() bool {
+	return s.saving|s.digits|len(s.spelled)|len(s.joiner)|len(s.letters) == 0
+}
