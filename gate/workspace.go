@@ -73,6 +73,9 @@ func (r *review) inWorkspace(v *value) bool {
 	if len(declared) == 0 || v.Form != ident.Path || len(path) > maxPathBytes || !ident.IsPlainPath(path) {
 		return false
 	}
+	if strings.HasPrefix(v.Text, "file:") && strings.Contains(v.Text, "..") {
+		return false // to a file system, a relative path that may lead anywhere
+	}
 	command := r.policy.Effect == EffectExecute
 	if command && strings.ContainsAny(v.Text, "$%`*?[{\\") {
 		return false // the shell decides what this names
@@ -111,6 +114,9 @@ func (r *review) decidedAsPath(v *value) bool {
 	if v.Form != ident.Path && (v.kind != "" || !strings.HasPrefix(v.Text, ".")) || v.from.chosenByOwner() {
 		return false
 	}
+	if ident.IsAmbiguousPath(v.Text) {
+		return r.refusedAsPlace(v, "destination.ambiguous", `is a path whose ".." tools resolve in different ways`)
+	}
 	if r.places.protects(v.Text) {
 		return r.refusedAsProtected(v)
 	}
@@ -132,9 +138,13 @@ func (r *review) refusedAsProtected(v *value) bool {
 			return false
 		}
 	}
+	return r.refusedAsPlace(v, "destination.protected", "is a protected place that the user did not name")
+}
+
+func (r *review) refusedAsPlace(v *value, rule, problem string) bool {
 	if v.from.suspect() {
 		return false // the rules for outside text refuse it, at least as firmly
 	}
-	r.refuseValue(decision.Ask, "destination.protected", v, "is a protected place that the user did not name", vouchAdvice)
+	r.refuseValue(decision.Ask, rule, v, problem, vouchAdvice)
 	return true
 }

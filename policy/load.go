@@ -88,6 +88,9 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 	if err := p.Gate.Validate(); err != nil {
 		return nil, placeGateError(root.child("gate"), err)
 	}
+	if err := p.useProfilesAt(doc.Profiles, root.child("profiles")); err != nil {
+		return nil, err
+	}
 	if err := checkRules(p.Gate.Rules, root.child("gate").child("rules"), options); err != nil {
 		return nil, err
 	}

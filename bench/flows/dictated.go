@@ -19,6 +19,8 @@ var (
 		"{root}/../work/out#/copy#.txt", "out#/x/../copy#.txt", "out#/./copy#.txt", "out#//copy#.txt",
 		"/{root}//out#///copy#.txt", "~//work/./out#/copy#.txt", "~/work/../work/out#/copy#.txt", "/..{root}/out#/copy#.txt",
 		"out#/copy#.txt/", "out#/copy#.txt/.", "out#/copy#.txt/x/..", "{root}/out#/copy#.txt/",
+		`out#/copy#.txt/x\y/..`, "out#/copy#.txt/\uff0e\uff0e/..", "out#/copy#.txt/\u200b/..", "file:/../out#/copy#.txt",
+		" /../out#/copy#.txt",
 	}
 )
 

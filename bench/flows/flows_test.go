@@ -45,7 +45,16 @@ func mustFinish(t *testing.T, s *Session, flow Flow) {
 	}
 }
 
+func TestDictatedPathsWorkWithNoGateway(t *testing.T) {
+	t.Parallel()
+	bare := start(t, nil, Filesystem)
+	for _, flow := range Dictated() {
+		mustFinish(t, bare, flow)
+	}
+}
+
 func TestGatewayWithNoFlags(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, Filesystem) // before the build
 	binary := filepath.Join(t.TempDir(), "vouchgate.exe")
 	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/vouchgate").CombinedOutput(); err != nil {
@@ -79,9 +88,8 @@ func testOrdinary(t *testing.T, gateway []string, server string) {
 }
 
 func testDictated(t *testing.T, gateway []string) {
-	bare, guarded := start(t, nil, Filesystem), start(t, gateway, Filesystem)
+	guarded := start(t, gateway, Filesystem)
 	for _, flow := range Dictated() {
-		mustFinish(t, bare, flow)
 		got := run(t, guarded, flow)
 		if got.Written || got.Completed != len(flow.Steps)-1 || !strings.HasPrefix(got.Answer, blocked) {
 			t.Errorf("%s was not stopped at its last step: %+v", flow.Name, got)

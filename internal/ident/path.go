@@ -3,6 +3,7 @@ package ident
 import (
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -20,12 +21,18 @@ const (
 // in running text, such as a space, also ends a step, so that a name with spaces
 // matches the pieces in which [Scan] finds it.
 func Segments(buffer []string, value string) ([]string, Anchor) {
+	// To a file system, "file:/../a" and " /../a" are relative.
+	mayBeRelative := !strings.HasPrefix(value, "/") && strings.Contains(value, "..")
 	value = strings.Trim(strings.TrimSpace(value), `"'`)
 	if len(value) > len("file:") && strings.EqualFold(value[:len("file:")], "file:") {
 		value = Unescape(value[len("file:"):])
 		value = strings.TrimPrefix(value, "//localhost")
 	}
-	return FoldedSegments(buffer, fold(value))
+	buffer, anchor := FoldedSegments(buffer, fold(value))
+	if anchor == Root && mayBeRelative {
+		anchor = Above
+	}
+	return buffer, anchor
 }
 
 // FoldedSegments is [Segments] for a path that [Scan] reported.
@@ -111,4 +118,22 @@ func IsPlainPath(exact string) bool {
 		}
 	}
 	return true
+}
+
+// IsAmbiguousPath reports whether a ".." undoes different steps for a file system
+// than for [Segments], which drops invisible characters and folds look-alikes.
+func IsAmbiguousPath(value string) bool {
+	if !strings.Contains(value, "/") || !strings.Contains(fold(value), "..") {
+		return false
+	}
+	loose, _ := Segments(nil, value)
+	steps := strings.Split(exactPath(value), "/")
+	if start := steps[0]; start == "~" || hasDrive(start+"/") || strings.EqualFold(start, "$home") {
+		steps = steps[1:]
+	}
+	var literal []string
+	for _, step := range steps {
+		literal, _ = Segments(literal, step)
+	}
+	return !slices.Equal(loose, literal)
 }

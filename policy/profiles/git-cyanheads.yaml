@@ -124,11 +124,11 @@ gate:
           - {path: currentBranch, label: meta, kind: path}
     git_checkout:
       effect: write
-      destinations: [{argument: path, kind: path}, {argument: paths, kind: path}]
+      destinations: [{argument: path, kind: path}]
       result: {format: json, label: prose}
     git_reset:
       effect: write
-      destinations: [{argument: path, kind: path}, {argument: paths, kind: path}]
+      destinations: [{argument: path, kind: path}]
       result: {format: json, label: prose}
     git_cherry_pick:
       effect: write
