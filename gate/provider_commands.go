@@ -11,13 +11,13 @@ import (
 // maxShells is how many commands inside commands are read. More count as exposure.
 const maxShells = 8
 
-const secretVariable = `(?:\w*_)?(?:SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)\b`
+const sensitiveName = `(?:\w*_)?(?:SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)\b`
 
 var (
-	secretReference = regexp.MustCompile(`\$(?:\{|[Ee]nv:)?` + secretVariable)
-	secretName      = regexp.MustCompile(`^` + secretVariable + `$`)
+	secretReference = regexp.MustCompile(`\$(?:\{|[Ee]nv:)?` + sensitiveName)
+	secretName      = regexp.MustCompile(`^` + sensitiveName + `$`)
 	// codeExposure matches program text that reads a secret variable, or prints all.
-	codeExposure = regexp.MustCompile(`(?:\benv(?:iron)?(?:\.get)?|[Gg]etenv|\bENV)[.\[(]["']?` + secretVariable +
+	codeExposure = regexp.MustCompile(`(?:\benv(?:iron)?(?:\.get)?|[Gg]etenv|\bENV)[.\[(]["']?` + sensitiveName +
 		`|\b(?:print|log|dumps|stringify|dict|Println)\((?:os\.environ|process\.env|os\.Environ\(\))[,)]`)
 	// tokenCommand matches commands whose output is a credential or the environment.
 	tokenCommand = regexp.MustCompile(`^(?:(?:set|export|export -p|declare -[px]+|printenv(?: -\S+| 2)?)$|gh auth token\b|gcloud auth .*print-\w+-token|` +

@@ -69,23 +69,23 @@ func decideEnvironment(root *tree.Node) Verdict {
 }
 
 const (
-	carriesCredential = "carries a credential, or text too deeply encoded to check"
-	namesCredentials  = "names a file or variable that holds credentials"
-	runsExposure      = "runs a command that reads credentials or the environment"
+	problemCarried = "carries a credential, or text too deeply encoded to check"
+	problemNamed   = "names a file or variable that holds credentials"
+	problemRun     = "runs a command that reads credentials or the environment"
 )
 
 // exposure says how a value exposes credentials, if it does.
 func exposure(node *tree.Node, used usage, quoted int) string {
 	used = usageOf(node.Key, used)
 	if holdsCredential(node.Key) {
-		return carriesCredential
+		return problemCarried
 	}
 	if node.Kind == tree.String {
 		return textExposure(node, used, quoted)
 	}
 	if words := argumentVector(node); used == usageCommand && words != nil && !strings.EqualFold(node.Key, "commands") {
 		if commandExposes(words, 0) {
-			return runsExposure
+			return problemRun
 		}
 		used = usageProse // the words have been read in their places
 	}
@@ -112,14 +112,14 @@ func textExposure(node *tree.Node, used usage, quoted int) string {
 	oneWord := !strings.ContainsAny(text, " \t\n")
 	switch {
 	case holdsCredential(text), maskNamed(node.Key, text) != "":
-		return carriesCredential
+		return problemCarried
 	case used == usageProse:
 		return ""
 	case (used == usagePath || oneWord || startsAsPath.MatchString(text)) && isCredentialFile(text, used == usagePath),
 		oneWord && secretReference.MatchString(text):
-		return namesCredentials
+		return problemNamed
 	case (used == usageCommand || used == usageUnknown && startsAsCommand.MatchString(text)) && scriptExposes(text, 0):
-		return runsExposure
+		return problemRun
 	}
 	if inner, ok := node.Inner(); ok && quoted < maxQuoted {
 		return exposure(&inner, used, quoted+1)
