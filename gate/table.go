@@ -127,11 +127,14 @@ func (t *table) insert(k key) *slot {
 func (t *table) grow() {
 	const small = 1 << 10
 	old := t.slots
-	size := max(64, 2*len(old))
-	t.limit = size * 2 / 3
-	if size > small && size*slotBytes > 2*t.textBytes && t.textBytes > 0 {
-		size = max(t.used*7/5, 2*t.textBytes/slotBytes)
+	size, room := max(64, 2*len(old)), t.textBytes*5/2/slotBytes
+	t.limit = size / 2
+	if size > small && size > room && t.textBytes > 0 {
+		size = max(t.used*7/5, room, len(old))
 		t.limit = size * 7 / 8
+	}
+	if size == len(old) {
+		return
 	}
 	t.slots = make([]slot, size)
 	for _, s := range old {
