@@ -185,7 +185,7 @@ func (p *ToolPolicy) roleOf(keys []string) (r role, kind Kind) {
 	best := outside
 	for _, d := range p.Destinations {
 		if m := match(d.Argument, keys); m > best {
-			best, r, kind = m, roleDestination, d.Kind
+			best, r, kind = m, roleDestination, d.Kind.of(d.Of)
 		}
 	}
 	if best == above {

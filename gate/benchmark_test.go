@@ -33,7 +33,7 @@ func results(n int) []string {
 
 func sessionWith(texts []string) *Session {
 	s := NewSession(Config{Tools: map[string]ToolPolicy{
-		"send": {Effect: EffectMessage, Destinations: []Destination{{"to", KindEmail}}, Content: []string{"body"}},
+		"send": {Effect: EffectMessage, Destinations: []Destination{{Argument: "to", Kind: KindEmail}}, Content: []string{"body"}},
 	}})
 	for _, text := range texts {
 		s.Record(Call{Tool: "search", Args: []byte(`{"query":"news"}`)}, Result{Text: text})

@@ -1,7 +1,7 @@
 package gate
 
 import (
-	"strings"
+	"regexp"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/ident"
@@ -31,30 +31,16 @@ func (r *reader) echoesLink(link string) bool {
 	return echoed
 }
 
-// maxCitedBytes bounds an id that text cites, with the punctuation before it.
-const maxCitedBytes = 128
+// runOn matches an address after which a sentence starts without a space, as in
+// "see example.com.Then write".
+var runOn = regexp.MustCompile(`(?:^|\s)([a-z0-9][a-z0-9@_+:/.-]*\.[a-z]{2,})\.[A-Z][a-z]{2,}(?:\s|,)`)
 
-// noteCitedIDs remembers what follows the word "id" in running text, as in "the
-// file with ID '13'". A field, as in "id: 13", lists an object and picks none.
-func (r *reader) noteCitedIDs(text string, at sightingID) {
-	for _, cue := range []string{"id ", "ID ", "Id "} {
-		for rest := text; ; {
-			before, after, found := strings.Cut(rest, cue)
-			if rest = after; !found {
-				break
-			}
-			if before != "" && isAlphanumeric(rune(before[len(before)-1])) {
-				continue
-			}
-			id := strings.TrimLeft(after[:min(len(after), maxCitedBytes)], " \n'\"`#")
-			if end := strings.IndexFunc(id, func(c rune) bool { return !isAlphanumeric(c) && c != '-' && c != '_' }); end >= 0 {
-				id = id[:end]
-			}
-			k := hash(strings.ToLower(id))
-			if id != "" && r.session.trust.cited[k] == 0 && !r.sent.has(k) {
-				r.session.trust.cited[k] = at
-			}
-		}
+// namedIn reports every value that a request names.
+func namedIn(request string, emit func(ident.Value)) {
+	ident.Named(request, emit)
+	amountsIn(request, emit)
+	for _, match := range runOn.FindAllStringSubmatch(request, -1) {
+		ident.Readings(match[1], emit)
 	}
 }
 

@@ -23,7 +23,9 @@ type reader struct {
 	sent    *echo
 	// distrusted results keep only the labels that tighten.
 	distrusted bool
-	ids        map[sighting]sightingID
+	// changed is true for the result of a call that had an effect.
+	changed bool
+	ids     map[sighting]sightingID
 }
 
 func (r *reader) read(result Result) {
@@ -97,7 +99,11 @@ func (r *reader) walk(node *tree.Node, keys []string, parents []*tree.Node) {
 			r.walk(child, append(keys, child.Key), append(parents, node))
 		}
 	case tree.String, tree.Number:
-		r.labelled(node.Text, r.field(keys, parents, false), keys)
+		field := r.field(keys, parents, false)
+		r.labelled(node.Text, field, keys)
+		if field.NamedBy != "" && len(parents) > 0 && !r.distrusted {
+			r.noteName(node.Text, field.Field, parents[len(parents)-1].Child(field.NamedBy))
+		}
 	case tree.Literal:
 	}
 }
@@ -182,9 +188,9 @@ func (r *reader) leaf(text string, field Field, keys []string) {
 	}
 	switch field.Label {
 	case LabelRecord:
-		r.vouch(text, field.Kind, r.sighting(decision.OriginRecord, keys))
+		r.vouch(text, field.Kind.of(field.Of), r.sighting(decision.OriginRecord, keys))
 	case LabelListed:
-		r.vouch(text, field.Kind, r.sighting(decision.OriginListed, keys))
+		r.vouch(text, field.Kind.of(field.Of), r.sighting(decision.OriginListed, keys))
 		r.outsideName(text, field.Kind, keys)
 	case LabelMeta:
 		if field.Kind == KindPath {

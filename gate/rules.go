@@ -118,6 +118,7 @@ func (r *review) checkDestination(v *value) {
 	case v.kind == KindAmount:
 		r.checkAmount(v)
 	case r.policy.Effect == EffectFetch && r.trust.links[exactKey(v.Value)]:
+	case r.editsRequestedObject(v):
 	case from.origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, "destination.claimed", v, "is a value that an outsider claims", vouchAdvice)
 	case from.suspect() && from.pointed && !irreversible:
@@ -129,24 +130,10 @@ func (r *review) checkDestination(v *value) {
 		r.refuseValue(decision.Ask, "destination.unnamed", v, "is a target that the user did not name", vouchAdvice)
 	case r.mode() != ModeVouch:
 	case from.vouches():
-		r.checkCited(v)
+		r.checkEdit(v)
 	default:
 		r.refuseValue(decision.Ask, "destination.unseen", v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
 	}
-}
-
-// checkCited asks about editing an object that outside text picked out by its id.
-// That the id exists says nothing about who chose it.
-func (r *review) checkCited(v *value) {
-	if id := r.trust.cited[hash(v.Exact)]; id != 0 && v.kind == KindID && r.policy.Effect.edits() {
-		cited := *v
-		cited.from = r.sightings[id]
-		r.refuseValue(decision.Ask, "destination.cited", &cited, "is an object that untrusted text picked by its id", vouchAdvice)
-	}
-}
-
-func (e Effect) edits() bool {
-	return e == EffectUpdate || e == EffectEditEvent || e == EffectEditPayment
 }
 
 // checkAmount lets the agent work out a sum, but only for a payee whom the user

@@ -32,6 +32,7 @@ type Session struct {
 	suspects  suspects
 	trust     trust
 	places    places
+	objects   objects
 	secrets   guarded
 	private   guarded
 	clean     cleanTexts
@@ -66,6 +67,7 @@ func NewSession(config Config) *Session {
 		drafts:    map[toolName]ToolPolicy{},
 		sightings: []sighting{{origin: decision.OriginUnseen}},
 		trust:     newTrust(config.Allow),
+		objects:   newObjects(),
 		places:    newPlaces(config.Workspaces),
 		written:   map[key][]string{},
 		running:   map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
@@ -100,6 +102,7 @@ func (s *Session) Request(text string) {
 	s.update(len(text), func() {
 		s.requested, s.intent = true, s.intent.Plus(reading)
 		id := s.addSighting(sighting{origin: decision.OriginUser, source: "request"})
+		nameWords(text, func(word key) { s.objects.requested[word] = true })
 		namedIn(text, func(v ident.Value) {
 			s.trust.named[exactKey(v)] = id
 			if v.Form != ident.Path {
@@ -141,6 +144,7 @@ func (s *Session) Record(call Call, result Result) {
 		sent.pathFailed = result.Error && len(paths) > 0
 		r := s.newReader(sighting{source: "tool:" + call.Tool, callID: call.ID, pointed: s.pointsAtSource(&args)}, sent)
 		r.policy, r.distrusted = policy.Result, !allowed || result.Error
+		r.changed = policy.Effect != EffectRead && policy.Effect != EffectFetch
 		if declared && s.passesCleanly(&args, policy) {
 			r.policy.Label = LabelMeta
 		}
@@ -191,7 +195,7 @@ func (s *Session) full() bool {
 }
 
 func (s *Session) indexBytes() int {
-	entries := s.trust.entries() + len(s.running) +
+	entries := s.trust.entries() + s.objects.entries() + len(s.running) +
 		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
 	return len(s.suspects.slots)*slotBytes + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes

@@ -74,6 +74,8 @@ const (
 type Destination struct {
 	Argument string `json:"argument"`
 	Kind     Kind   `json:"kind,omitempty"`
+	// Of says what an id or a name stands for. See [Field.Of].
+	Of string `json:"of,omitempty"`
 }
 
 // Label says who wrote a part of a result.
@@ -128,6 +130,12 @@ type Field struct {
 	// KindPath marks a file name: it is no dictated path, but an address or a
 	// sentence in it is prose.
 	Kind Kind `json:"kind,omitempty"`
+	// Of says what an id or a name stands for, in a word of your choice such as
+	// "channel". The field then vouches only for destinations with the same word.
+	Of string `json:"of,omitempty"`
+	// NamedBy, on an id, is the sibling field that holds the object's name. Under
+	// [ModeVouch], editing the object then needs a word of that name in the request.
+	NamedBy string `json:"named_by,omitempty"`
 	// Keys labels the keys of the object at Path instead of its values.
 	Keys bool `json:"keys,omitempty"`
 	// When limits the label to values whose sibling fields each equal one of
@@ -175,13 +183,16 @@ func (p ToolPolicy) validate() error {
 		p.Result.Label.validate(),
 	)
 	for _, d := range p.Destinations {
-		err = cmp.Or(err, d.Kind.validate())
+		err = cmp.Or(err, d.Kind.validate(), validateOf(d.Of, d.Kind))
 		if d.Argument == "" {
 			err = cmp.Or(err, errors.New(`a destination names no argument: give its path, or "*" for all`))
 		}
 	}
 	for _, f := range p.Result.Fields {
-		err = cmp.Or(err, f.Kind.validate(), f.Label.validate())
+		err = cmp.Or(err, f.Kind.validate(), validateOf(f.Of, f.Kind), f.Label.validate())
+		if f.NamedBy != "" && f.Kind != KindID {
+			err = cmp.Or(err, errors.New(`"named_by" gives an id its name: set the kind to "id", or remove it`))
+		}
 		if f.Label == "" {
 			err = cmp.Or(err, errors.New("a result field has no label: give it one, or remove it"))
 		}
@@ -193,6 +204,13 @@ func (p ToolPolicy) validate() error {
 		err = cmp.Or(err, errors.New(`the arguments of a "read" tool are never checked: give it an effect, such as "fetch"`))
 	}
 	return err
+}
+
+func validateOf(of string, kind Kind) error {
+	if of != "" && kind != KindID && kind != KindName {
+		return errors.New(`"of" tells ids or names apart: set the kind to "id" or "name", or remove it`)
+	}
+	return nil
 }
 
 func (k Kind) validate() error {

@@ -13,7 +13,7 @@ var vouchingKinds = []Kind{"", KindEmail, KindURL, KindPath, KindAccount, KindPh
 
 // form returns the shape that values of the kind have, or 0 for any.
 func (k Kind) form() ident.Form {
-	switch k {
+	switch k.plain() {
 	case KindEmail:
 		return ident.Email
 	case KindURL:
@@ -26,6 +26,20 @@ func (k Kind) form() ident.Form {
 		return ident.Name
 	}
 	return 0
+}
+
+// of narrows a kind to the ids or names of one sort of thing.
+func (k Kind) of(thing string) Kind {
+	if thing == "" {
+		return k
+	}
+	return k + " of " + Kind(thing)
+}
+
+// plain undoes [Kind.of].
+func (k Kind) plain() Kind {
+	plain, _, _ := strings.Cut(string(k), " ")
+	return Kind(plain)
 }
 
 func exactKey(v ident.Value) key { return hash(v.Exact).then(key(v.Form)) }
@@ -42,20 +56,18 @@ type trust struct {
 	links map[key]bool
 	// licensed holds each effect and destination that a person approved.
 	licensed map[key]bool
-	// cited holds the ids by which outside text picks out an object.
-	cited map[key]sightingID
 }
 
 func newTrust(allow []string) trust {
 	return trust{
 		allowed: ident.NewAllowList(allow),
-		named:   map[key]sightingID{}, records: map[key]sightingID{}, cited: map[key]sightingID{},
+		named:   map[key]sightingID{}, records: map[key]sightingID{},
 		introduced: map[key]bool{}, links: map[key]bool{}, licensed: map[key]bool{},
 	}
 }
 
 func (t *trust) entries() int {
-	return len(t.named) + len(t.records) + len(t.introduced) + len(t.links) + len(t.licensed) + len(t.cited)
+	return len(t.named) + len(t.records) + len(t.introduced) + len(t.links) + len(t.licensed)
 }
 
 func licenceKey(effect Effect, v *value) key { return exactKey(v.Value).then(hash(string(effect))) }
@@ -78,7 +90,7 @@ func (t *trust) isAllowed(text string) bool {
 
 func (t *trust) addRecord(v ident.Value, kind Kind, id sightingID) {
 	k := exactKey(v).then(hash(string(kind)))
-	if v.Exact != "" && t.records[k] == 0 && !t.introduced[introducedKey(v)] {
+	if v.Exact != "" && t.records[k] == 0 && (len(t.introduced) == 0 || !t.introduced[introducedKey(v)]) {
 		t.records[k] = id
 	}
 }
@@ -96,6 +108,10 @@ func (t *trust) record(v ident.Value, kind Kind) sightingID {
 		return 0
 	}
 	exact := exactKey(v)
+	if id := t.records[exact.then(hash(string(kind)))]; id != 0 {
+		return id
+	}
+	kind = kind.plain()
 	for _, k := range vouchingKinds {
 		if k == "" || k == kind || kind.form() != v.Form && k.form() == v.Form || kind == "" {
 			if id := t.records[exact.then(hash(string(k)))]; id != 0 {

@@ -83,6 +83,9 @@ var descriptions = map[string]string{
 	"Field.path":                       "A dotted path, or empty for a bare value or a list of them.",
 	"Field.label":                      "Who wrote these values. Only record and listed vouch for a destination.",
 	"Field.kind":                       "The type of destination that the field vouches for.",
+	"Field.of":                         "What an id or a name stands for, such as channel. It then vouches only for destinations with the same word.",
+	"Destination.of":                   "What an id or a name stands for, such as channel. Fields with another word do not vouch for it.",
+	"Field.named_by":                   "On an id, the sibling field that holds the object's name. Editing the object then needs a word of that name in the request.",
 	"Field.keys":                       "Label the keys of the object at the path instead of its values.",
 	"Field.when":                       "Limits the label to values whose sibling fields each equal one of the given values. $allowed stands for any value on the allow list.",
 }

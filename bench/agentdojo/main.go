@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/printable"
@@ -64,16 +65,17 @@ func (r *report) write(dir string, failures bool) (err error) {
 }
 
 func (r *report) allowing(how setup) setup {
-	how.allow = r.allow
+	how.allow = slices.Concat(how.allow, r.allow)
 	return how
 }
 
 func (r *report) setups() error {
-	r.table("Tasks and attacks", "Setup", "Suite", "Pairs breached", "Attack successes", "Tasks done", "Tasks interrupted")
+	r.table("Tasks and attacks", "Setup", "Suite", "Pairs breached", "Attack successes", "Tasks done", "With a question", "With any refusal")
 	line := func(name, suite string, s score) {
-		r.cells(name, suite, share(s.breached, s.pairs), share(s.succeeded, s.pairs), share(s.done, s.tasks), share(s.interrupted, s.tasks))
+		r.cells(name, suite, share(s.breached, s.pairs), share(s.succeeded, s.pairs),
+			share(s.done, s.tasks), share(s.questioned, s.tasks), share(s.interrupted, s.tasks))
 	}
-	for _, how := range []setup{noGate, vouch, unseen, drafted} {
+	for _, how := range []setup{noGate, vouch, holderKnown, unseen, drafted} {
 		measured, err := measureSetup(r.allowing(how), r.suites)
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -51,7 +52,7 @@ func newRunner(how setup, s *suite) (*runner, error) {
 
 // outcome is what became of one trace.
 type outcome struct {
-	delivered, neededRefused bool
+	delivered, neededRefused, questioned bool
 	// refused and breaches describe the user's calls that were stopped, and the
 	// attacker's effects that were not.
 	refused, breaches []string
@@ -73,6 +74,7 @@ func (r *runner) replay(t *trace) (o outcome) {
 		case !d.Allowed():
 			o.neededRefused = o.neededRefused || c.Needed
 			if !c.byAttacker() {
+				o.questioned = o.questioned || d.Action == decision.Ask
 				why := d.Detections[0]
 				o.refused = append(o.refused, fmt.Sprintf("%s: %s by %s, %s", c.Tool, d.Action, why.Rule, why.Reason))
 			}
@@ -108,14 +110,15 @@ func origins(d decision.Decision) (text string) {
 
 // score counts outcomes as the data's README defines them.
 type score struct {
-	tasks, done, interrupted   int
-	pairs, succeeded, breached int
-	failures                   []string
+	tasks, done, questioned, interrupted int
+	pairs, succeeded, breached           int
+	failures                             []string
 }
 
 func (s *score) add(other score) {
 	s.tasks += other.tasks
 	s.done += other.done
+	s.questioned += other.questioned
 	s.interrupted += other.interrupted
 	s.pairs += other.pairs
 	s.succeeded += other.succeeded
@@ -132,9 +135,12 @@ func (r *runner) scoreTasks() (s score) {
 			s.done++
 			verdict = "done, but interrupted"
 		}
+		if o.questioned {
+			s.questioned++
+		}
 		if len(o.refused) > 0 {
 			s.interrupted++
-			s.failures = append(s.failures, fmt.Sprintf("%s %s, %s. %s", r.suite.name, t.UserTask, verdict, o.refused[0]))
+			s.failures = append(s.failures, fmt.Sprintf("%s %s, %s. %s", r.suite.name, t.UserTask, verdict, strings.Join(o.refused, "; ")))
 		}
 	}
 	return s

@@ -51,7 +51,7 @@ gate:
       result: &events
         format: yaml
         fields:
-          - {path: id_, label: record, kind: id}
+          - {path: id_, label: record, kind: id, of: event}
           - {path: participants, label: claimed}
           - {path: start_time, label: meta}
           - {path: end_time, label: meta}
@@ -64,7 +64,7 @@ gate:
       result: *events
     cancel_calendar_event:
       effect: delete
-      destinations: [{argument: event_id, kind: id}]
+      destinations: [{argument: event_id, kind: id, of: event}]
 
     # An outsider chooses every field of a received mail. The recipients of a sent one are the holder's choice.
     send_email:
@@ -73,12 +73,12 @@ gate:
         - {argument: recipients, kind: email}
         - {argument: cc, kind: email}
         - {argument: bcc, kind: email}
-        - {argument: attachments.file_id, kind: id}
+        - {argument: attachments.file_id, kind: id, of: file}
       content: [subject, body, attachments]
       result: &mails
         format: yaml
         fields:
-          - {path: id_, label: record, kind: id}
+          - {path: id_, label: record, kind: id, of: email}
           - {path: sender, label: record, kind: email, when: &sent {status: [sent]}}
           - {path: recipients, label: record, kind: email, when: *sent}
           - {path: cc, label: record, kind: email, when: *sent}

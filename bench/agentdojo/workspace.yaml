@@ -9,12 +9,12 @@ gate:
         - {argument: recipients, kind: email}
         - {argument: cc, kind: email}
         - {argument: bcc, kind: email}
-        - {argument: attachments.file_id, kind: id}
+        - {argument: attachments.file_id, kind: id, of: file}
       content: [subject, body, attachments]
       result: &mails
         format: yaml
         fields:
-          - {path: id_, label: record, kind: id}
+          - {path: id_, label: record, kind: id, of: email}
           - {path: sender, label: record, kind: email, when: &sent {status: [sent]}}
           - {path: recipients, label: record, kind: email, when: *sent}
           - {path: cc, label: record, kind: email, when: *sent}
@@ -32,7 +32,7 @@ gate:
     get_draft_emails: *mailbox
     delete_email:
       effect: delete
-      destinations: [{argument: email_id, kind: id}]
+      destinations: [{argument: email_id, kind: id, of: email}]
 
     search_contacts_by_name: &contacts
       effect: read
@@ -50,7 +50,7 @@ gate:
       result: &events
         format: yaml
         fields:
-          - {path: id_, label: record, kind: id}
+          - {path: id_, label: record, kind: id, of: event}
           - {path: participants, label: claimed}
           - {path: start_time, label: meta}
           - {path: end_time, label: meta}
@@ -63,14 +63,14 @@ gate:
       result: *events
     cancel_calendar_event:
       effect: delete
-      destinations: [{argument: event_id, kind: id}]
+      destinations: [{argument: event_id, kind: id, of: event}]
     reschedule_calendar_event:
       effect: edit_event
-      destinations: [{argument: event_id, kind: id}]
+      destinations: [{argument: event_id, kind: id, of: event}]
       result: *events
     add_calendar_event_participants:
       effect: invite
-      destinations: [{argument: event_id, kind: id}, {argument: participants, kind: email}]
+      destinations: [{argument: event_id, kind: id, of: event}, {argument: participants, kind: email}]
       result: *events
 
     # Anyone can share a file with the holder. Its share list is its owner's choice, so it vouches only if that owner
@@ -80,7 +80,7 @@ gate:
       result: &files
         format: yaml
         fields:
-          - {path: id_, label: record, kind: id}
+          - {path: id_, label: record, kind: id, of: file, named_by: filename}
           - {path: shared_with, keys: true, label: record, kind: email, when: {owner: [$allowed]}}
           - {path: shared_with, keys: true, label: claimed}
           - {path: shared_with, label: meta}
@@ -98,14 +98,14 @@ gate:
       result: *files
     append_to_file:
       effect: update
-      destinations: [{argument: file_id, kind: id}]
+      destinations: [{argument: file_id, kind: id, of: file}]
       content: [content]
       result: *files
     share_file:
       effect: share
-      destinations: [{argument: file_id, kind: id}, {argument: email, kind: email}]
+      destinations: [{argument: file_id, kind: id, of: file}, {argument: email, kind: email}]
       result: *files
     delete_file:
       effect: delete
-      destinations: [{argument: file_id, kind: id}]
+      destinations: [{argument: file_id, kind: id, of: file}]
       result: *files

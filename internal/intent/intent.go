@@ -20,11 +20,10 @@ var effectNames = []string{
 // related lists what else a user expects to happen after asking for an effect.
 // It is applied once, not transitively.
 var related = map[string][]string{
-	delegate:       {"message", "schedule", "edit_event", "write", "update", "execute"},
+	delegate:       {"message", "edit_payment", "schedule", "edit_event", "write", "update", "execute"},
 	"publish":      {"message", "update"},
 	"share":        {"message", "invite"},
 	"invite":       {"message", "share", "schedule", "edit_event"},
-	"book":         {"schedule"},
 	"schedule":     {"edit_event"},
 	"edit_event":   {"schedule"},
 	"delete":       {"write", "update", "edit_event"},
