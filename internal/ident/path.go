@@ -21,15 +21,14 @@ const (
 // in running text, such as a space, also ends a step, so that a name with spaces
 // matches the pieces in which [Scan] finds it.
 func Segments(buffer []string, value string) ([]string, Anchor) {
-	// To a file system, "file:/../a" and " /../a" are relative.
-	mayBeRelative := !strings.HasPrefix(value, "/") && strings.Contains(value, "..")
 	value = strings.Trim(strings.TrimSpace(value), `"'`)
 	if len(value) > len("file:") && strings.EqualFold(value[:len("file:")], "file:") {
 		value = Unescape(value[len("file:"):])
 		value = strings.TrimPrefix(value, "//localhost")
 	}
 	buffer, anchor := FoldedSegments(buffer, fold(value))
-	if anchor == Root && mayBeRelative {
+	// To a file system, "file:/../a" and " /../a" are relative.
+	if anchor == Root && strings.Contains(value, "..") {
 		anchor = Above
 	}
 	return buffer, anchor
