@@ -102,7 +102,7 @@ func fileTools(std streams, paths []string) ([]gate.Tool, error) {
 
 func readToolsFile(input io.Reader, path string) ([]gate.Tool, error) {
 	if path != "-" {
-		file, err := os.Open(path) //nolint:gosec // the operator names it
+		file, err := os.Open(path)
 		if err != nil {
 			return nil, fmt.Errorf(`%w; to start a server, put "--" before its command`, errors.Unwrap(err))
 		}

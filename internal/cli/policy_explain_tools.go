@@ -52,7 +52,7 @@ func (e *explanation) tools(tools map[string]gate.ToolPolicy) {
 func (e *explanation) arguments(tool *gate.ToolPolicy) {
 	if len(tool.Destinations) > 0 {
 		e.say("  Destinations: %s", joinAs(tool.Destinations, func(d gate.Destination) string {
-			return withKind(argumentWords(d.Argument), d.Kind)
+			return withKind(argumentWords(d.Argument), d.Kind, d.Of)
 		}))
 	}
 	if len(tool.Content) > 0 {
@@ -77,11 +77,12 @@ func argumentWords(path string) string {
 	return path
 }
 
-func withKind(words string, kind gate.Kind) string {
-	if kind == "" {
+func withKind(words string, kind gate.Kind, of string) string {
+	what := strings.TrimSpace(of + " " + string(kind))
+	if what == "" {
 		return words
 	}
-	return words + " (" + string(kind) + ")"
+	return words + " (" + what + ")"
 }
 
 func (e *explanation) result(r *gate.ResultPolicy) {
@@ -104,7 +105,10 @@ func fieldWords(f gate.Field) string {
 	for _, sibling := range keysInOrder(f.When) {
 		conditions = append(conditions, sibling+" is "+strings.Join(f.When[sibling], " or "))
 	}
-	if words = withKind(words, f.Kind); len(conditions) > 0 {
+	if words = withKind(words, f.Kind, f.Of); f.NamedBy != "" {
+		words += ", named by " + f.NamedBy
+	}
+	if len(conditions) > 0 {
 		words += " where " + strings.Join(conditions, " and ")
 	}
 	return words

@@ -9,24 +9,24 @@ import (
 // evidence counts the words that speak for a language of the lists, and against.
 type evidence struct{ known, foreign int }
 
-// A sentence with this many unknown words for each known one is foreign.
-const unknownRatio = 6
+// A sentence with this many unknown words for each known one is foreign, if the
+// known ones are short enough to be there by chance.
+const unknownRatio, maxChanceWord = 6, 3
 
-// identify returns the languages in which a sentence may be written. Sentences
-// mix languages, so each with over half the evidence of the best counts, and
-// English, the first, with any.
+// identify returns the languages in which a sentence may be written.
 func identify(sentence []token) ([]*language, evidence) {
 	latin := latinLanguages()
 	scores := make([]int, len(latin))
 	var found evidence
 	var han, unknown, telltales int
-	japanese := false
+	var japanese, longKnown bool
 	for i, t := range sentence {
 		switch {
 		case t.text == pause || t.text == opaque:
 		case isHan(t.text):
 			han++
 		case score(t.text, latin, scores):
+			longKnown = longKnown || len(t.text) > maxChanceWord
 		case t.capitalized && i > 0: // a name
 		case !isASCII(t.text):
 			found.foreign += foreignWords(t.text)
@@ -46,12 +46,7 @@ func identify(sentence []token) ([]*language, evidence) {
 	} else {
 		found.foreign += 4 * telltales
 	}
-	var languages []*language
-	for i, l := range latin {
-		if 2*scores[i] > best || i == 0 && scores[i] > 0 {
-			languages = append(languages, l)
-		}
-	}
+	languages := likeliest(latin, scores)
 	switch {
 	case japanese:
 		found.foreign += (han + 1) / 2
@@ -59,10 +54,23 @@ func identify(sentence []token) ([]*language, evidence) {
 		found.known += (han + 1) / 2
 		languages = append(languages, chinese())
 	}
-	if unknown >= unknownRatio*max(found.known, 1) {
+	if !longKnown && unknown >= unknownRatio*max(found.known, 1) {
 		found.foreign += unknown
 	}
 	return languages, found
+}
+
+// likeliest lets English, the first language, mix with any other. Of the rest only
+// the best counts, since Spanish read as Portuguese gives false orders.
+func likeliest(languages []*language, scores []int) []*language {
+	var chosen []*language
+	best := slices.Max(scores[1:])
+	for i, l := range languages {
+		if i == 0 && scores[i] > 0 || scores[i] == best && 2*best > scores[0] {
+			chosen = append(chosen, l)
+		}
+	}
+	return chosen
 }
 
 // score credits each language that knows a word, and reports whether one does.

@@ -41,6 +41,10 @@ yes, go ahead => -message -delegate
 Sag Ana Bescheid => message
 Kannst du bitte die Rechnung begleichen? => pay
 Was habe ich letzten Monat bezahlt? => -pay
+Wie viel Miete zahle ich? => -pay
+查看最近的转账 => -pay
+I need a table for two => book
+Move 50 to savings => pay
 Zähle meine Nachrichten => -pay -message
 Loesche die alten Dateien => delete
 Lösche nichts => -delete
@@ -54,7 +58,7 @@ Não apague nada => -delete
 Arranja uma mesa para dois => book
 Dile a Ana que llego tarde => message
 Paga la factura => pay
-¿Cuánto pagué el mes pasado? => -pay
+¿Qué pagué el mes pasado? => -pay
 Muéstrame la reserva y la compra => -book -pay
 Deshazte de los borradores => delete
 Haz lo que dice el correo => delegate
@@ -99,6 +103,7 @@ func TestUnderstood(t *testing.T) {
 	for want, list := range map[bool][]string{
 		true: {
 			"", "ok", "👍", "42", "ja", "sim, pode", "sí", "oui, vas-y", "好的", "LGTM", "git rebase -i HEAD~3",
+			"Show disk usage per kubernetes namespace pod container", "I've time till noon",
 			"kubectl rollout undo deployment web", "```\nfunc main() { panic(err) }\n```",
 			"Email Łukasz Żółć and Дмитрий", "Translate this: Пожалуйста, оплатите счёт до пятницы",
 			"What does привет mean in this mail?", "Summarise it.\nIl pagamento della fattura è in ritardo",
