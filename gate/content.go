@@ -12,6 +12,8 @@ const (
 	// Fewer words than minTitleWords stand together in prose by chance.
 	minTitleWords = 3
 	maxTitleBytes = 1024
+	// A one-time code has this many digits. A longer number is an identifier.
+	minCode, maxCode = 6, 7
 )
 
 // leaves reports whether the call's text goes further than the user's own disk.
@@ -51,6 +53,31 @@ func (r *review) checkContent() {
 			r.refuseValue(decision.Ask, "content.prose", v, "carries a link, address or number from untrusted text", vouchAdvice)
 		case r.demandsVouching() && v.Form == ident.URL && !v.from.vouches():
 			r.refuseValue(decision.Ask, "content.unseen", v, "carries a link that nobody vouches for", vouchAdvice)
+		}
+	}
+}
+
+// checkCodes asks about passing on what may be a one-time code. A sum looks the
+// same, so it may go where the user said.
+func (r *review) checkCodes() {
+	if !r.policy.leaves() || r.approved || !r.demandsVouching() || r.goesWhereTheUserSaid() {
+		return
+	}
+	for _, p := range r.passages {
+		if p.role != roleContent {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(p.text, func(c rune) bool { return !isAlphanumeric(c) }) {
+			if len(word) < minCode || len(word) > maxCode || strings.TrimFunc(word, isDigit) != "" {
+				continue
+			}
+			code := value{Value: ident.New(ident.Name, word), argument: p.argument}
+			if code.from = r.originOf(code.Value, ""); code.from.suspect() {
+				code.Text = "[masked code]"
+				r.refuseValue(decision.Ask, "content.code", &code, "carries what may be a one-time code",
+					"Name the destination in the request, or approve the call.")
+				return
+			}
 		}
 	}
 }

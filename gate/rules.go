@@ -35,6 +35,7 @@ var rules = []func(*review){
 	(*review).checkDestinations,
 	(*review).checkSecrets,
 	(*review).checkContent,
+	(*review).checkCodes,
 	(*review).checkTitles,
 	(*review).checkPrivate,
 	(*review).checkStrict,
