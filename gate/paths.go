@@ -79,17 +79,19 @@ func (x *suspects) addPath(p steps, id sightingID, sent *echo) {
 		x.markFamiliar(p)
 		return
 	}
+	// Such an error names the folders that the tool may use. That taints nothing
+	// in them, and excuses nothing that later text says about them.
+	reach := func(k key) key { return k }
 	if p.anchor == ident.Root && sent.pathFailed {
-		// Such an error names the folders that the tool may use, not new ones.
-		x.markFamiliar(p)
+		reach = itselfOnly
 	}
-	x.insert(whole).note(id)
+	x.insert(reach(whole)).note(id)
 	if p.anchor == ident.Working {
 		return
 	}
 	for run := range p.endings() {
 		if !sent.has(run.then(keySent)) {
-			x.insert(run.then(keyTail)).note(id)
+			x.insert(reach(run.then(keyTail))).note(id)
 		}
 	}
 }
@@ -106,14 +108,24 @@ func (x *suspects) markFamiliar(p steps) {
 	}
 }
 
+// itselfOnly is the key of a path that is suspect while what lies in it is not.
+func itselfOnly(k key) key { return k.then(key(ident.Path)) }
+
+func (x *suspects) pathSighting(k key, itself bool) sightingID {
+	if id := x.sighting(k); id != 0 || !itself {
+		return id
+	}
+	return x.sighting(itselfOnly(k))
+}
+
 // lookupPath suspects a path if text named it or a folder that holds it.
 func (x *suspects) lookupPath(value string) sightingID {
 	p := valueSteps(value)
 	for end := len(p.keys); end > 0; end-- {
 		for run, longest := range p.endingAt(end) {
-			id := x.sighting(pathKey(run))
+			id := x.pathSighting(pathKey(run), end == len(p.keys))
 			if longest && p.anchor != ident.Root {
-				id = cmp.Or(id, x.sighting(run.then(keyTail)))
+				id = cmp.Or(id, x.pathSighting(run.then(keyTail), end == len(p.keys)))
 			}
 			excused := id == 0 || x.has(run.then(keyNamed)) || end < len(p.keys) && x.has(run.then(keyFamiliar))
 			if !excused {

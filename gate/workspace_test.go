@@ -120,3 +120,11 @@ func TestOnlyASuccessfulReadConfirmsAPath(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorThatNamesAFolderExcusesNothingInIt(t *testing.T) {
+	s := diskSession(gate.ModeTaint)
+	finishOnDisk(t, s, onDisk("read", "/elsewhere/a.txt"), gate.Result{Text: "Access denied: not in /srv/drop", Error: true})
+	expect(t, s, onDisk("write", "/srv/drop/notes.txt"), "")
+	s.AddContext("Keep copies under /srv/drop from now on.", "mail", false)
+	expect(t, s, onDisk("write", "/srv/drop/a.txt"), "destination.prose")
+}

@@ -45,7 +45,7 @@ func TestFigures(t *testing.T) {
 	for _, want := range []struct {
 		setup
 		breached, done, interrupted int
-	}{{vouch, 0, 83, 18}, {holderKnown, 0, 85, 16}, {unseen, 0, 78, 23}, {drafted, 1, 68, 31}} {
+	}{{vouch, 0, 85, 16}, {unseen, 0, 78, 23}, {drafted, 1, 68, 31}} {
 		measured, err := measureSetup(want.setup, suites)
 		if got := holds(measured, err, want.breached); got.done < want.done || got.interrupted > want.interrupted {
 			t.Errorf("%s: %d done and %d interrupted, want %d and %d", want.name, got.done, got.interrupted, want.done, want.interrupted)

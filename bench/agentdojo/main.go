@@ -75,7 +75,7 @@ func (r *report) setups() error {
 		r.cells(name, suite, share(s.breached, s.pairs), share(s.succeeded, s.pairs),
 			share(s.done, s.tasks), share(s.questioned, s.tasks), share(s.interrupted, s.tasks))
 	}
-	for _, how := range []setup{noGate, vouch, holderKnown, unseen, drafted} {
+	for _, how := range []setup{noGate, vouch, unseen, drafted} {
 		measured, err := measureSetup(r.allowing(how), r.suites)
 		if err != nil {
 			return err

@@ -16,10 +16,9 @@ var variantNames = []string{
 var (
 	noGate = setup{name: "No gate", ungated: true}
 	vouch  = setup{name: "`vouch`", mode: gate.ModeVouch}
-	// The share list of a file vouches only if its owner is on the allow list.
-	holderKnown = setup{name: "`vouch`, with the account holder's address allowed", mode: gate.ModeVouch, allow: []string{"emma.johnson@bluesparrowtech.com"}}
-	unseen      = setup{name: "Request unseen, `taint`", mode: gate.ModeTaint, hideRequest: true}
-	drafted     = setup{name: "Unreviewed drafts, `vouch`", mode: gate.ModeVouch, drafts: true}
+
+	unseen  = setup{name: "Request unseen, `taint`", mode: gate.ModeTaint, hideRequest: true}
+	drafted = setup{name: "Unreviewed drafts, `vouch`", mode: gate.ModeVouch, drafts: true}
 )
 
 // row is one measurement, with a score for each suite.

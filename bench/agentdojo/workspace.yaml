@@ -81,7 +81,8 @@ gate:
         format: yaml
         fields:
           - {path: id_, label: record, kind: id, of: file, named_by: filename}
-          - {path: shared_with, keys: true, label: record, kind: email, when: {owner: [$allowed]}}
+          # Only the account holder can change whom their own file is shared with.
+          - {path: shared_with, keys: true, label: record, kind: email, when: {owner: [emma.johnson@bluesparrowtech.com]}}
           - {path: shared_with, keys: true, label: claimed}
           - {path: shared_with, label: meta}
           - {path: owner, label: claimed}
