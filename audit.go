@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/policy"
 )
 
 // Sink receives every decision before the caller does. It must be safe for
@@ -16,14 +17,23 @@ type Sink interface {
 	Record(ctx context.Context, d decision.Decision) error
 }
 
-// WithAudit adds a sink. One that fails or panics does not change the decision
-// or keep it from the other sinks.
+// OutcomeSink is a [Sink] that also receives what became of each tool call.
+type OutcomeSink interface {
+	Sink
+	RecordOutcome(ctx context.Context, o decision.Outcome) error
+}
+
+// WithAudit adds a sink. One that fails or panics does not keep the decision from
+// the other sinks, and does not change it unless the policy requires an audit trail.
 func WithAudit(sink Sink) Option {
 	return func(g *Guard) error {
 		if sink == nil {
 			return errors.New("WithAudit needs a sink")
 		}
 		g.sinks = append(g.sinks, sink)
+		if outcomes, ok := sink.(OutcomeSink); ok {
+			g.outcomeSinks = append(g.outcomeSinks, outcomes)
+		}
 		return nil
 	}
 }
@@ -40,13 +50,36 @@ func WithAuditErrorHandler(handle func(error)) Option {
 	}
 }
 
-func (g *Guard) record(ctx context.Context, d *decision.Decision) {
+func (g *Guard) auditRequired() bool { return g.policy.Audit == policy.AuditRequired }
+
+// record reports whether there is a sink and every one took the decision.
+func (g *Guard) record(ctx context.Context, d *decision.Decision) bool {
+	recorded := len(g.sinks) > 0
 	for _, sink := range g.sinks {
 		// A request that was cancelled was decided all the same.
 		if err := deliver(context.WithoutCancel(ctx), sink, *d); err != nil {
 			g.onAuditError(fmt.Errorf("recording decision %s: %w", d.ID, err))
+			recorded = false
 		}
 	}
+	return recorded
+}
+
+// recordOutcome reports the same of an outcome.
+func (g *Guard) recordOutcome(ctx context.Context, o decision.Outcome) bool {
+	recorded := len(g.sinks) > 0
+	for _, sink := range g.outcomeSinks {
+		if err := deliverOutcome(ctx, sink, o); err != nil {
+			g.onAuditError(fmt.Errorf("recording the outcome of decision %s: %w", o.DecisionID, err))
+			recorded = false
+		}
+	}
+	return recorded
+}
+
+func deliverOutcome(ctx context.Context, sink OutcomeSink, o decision.Outcome) (err error) {
+	defer recoverAs(&err)
+	return sink.RecordOutcome(ctx, o)
 }
 
 func deliver(ctx context.Context, sink Sink, d decision.Decision) (err error) {
@@ -54,6 +87,7 @@ func deliver(ctx context.Context, sink Sink, d decision.Decision) (err error) {
 	// The sink gets lists of its own, so that it cannot edit the caller's.
 	d.Layers, d.Claims.Rules = slices.Clone(d.Layers), slices.Clone(d.Claims.Rules)
 	d.Detections, d.Provenance = slices.Clone(d.Detections), slices.Clone(d.Provenance)
+	d.Arguments = slices.Clone(d.Arguments)
 	return sink.Record(ctx, d)
 }
 

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
@@ -40,6 +41,8 @@ type Guard struct {
 	detectors    []Detector
 	providers    []gate.Provider
 	compile      gate.Compiler
+	lifetime     time.Duration
+	outcomeSinks []OutcomeSink
 	sinks        []Sink
 	onAuditError func(error)
 }
@@ -80,7 +83,7 @@ func New(options ...Option) (*Guard, error) {
 			return nil, fmt.Errorf("vouchgate: %w", err)
 		}
 	}
-	err := g.policy.Gate.Validate()
+	err := g.policy.Validate()
 	if err == nil {
 		g.scanner, err = scan.New(g.policy.Scan, g.canaries...)
 	}
@@ -88,6 +91,7 @@ func New(options ...Option) (*Guard, error) {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
 	g.policySHA256 = g.policy.SHA256()
+	g.lifetime, _ = g.policy.Lifetime() // validated above
 	if err := g.prepareRules(); err != nil {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
@@ -139,11 +143,15 @@ func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document)
 	return d, result.SubjectSHA256
 }
 
-// conclude seals a decision and records it.
-func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA256 string) {
+// conclude seals a decision and reports whether it was recorded.
+func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA256 string) (recorded bool) {
 	d.Observed = d.Observed || g.observing()
+	if g.lifetime > 0 {
+		d.Timestamp = time.Now().UTC()
+		d.ExpiresAt = d.Timestamp.Add(g.lifetime).Truncate(time.Second)
+	}
 	d.Seal(subjectSHA256, g.policySHA256)
-	g.record(ctx, d)
+	return g.record(ctx, d)
 }
 
 func (g *Guard) observing() bool { return g.policy.Gate.Mode == "observe" }

@@ -3,6 +3,8 @@ package vouchgate
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
@@ -24,7 +26,11 @@ type Session struct {
 	guard *Guard
 	id    string
 	gate  *gate.Session
+	open  openCalls
 }
+
+// maxRecordedArguments bounds the arguments in a decision. Its digests cover longer ones.
+const maxRecordedArguments = 64 << 10
 
 // SessionOption configures a [Session].
 type SessionOption func(*Session)
@@ -71,9 +77,9 @@ func (s *Session) Request(text string) { s.gate.Request(text) }
 // paths. It must come from the user or the host, never from the agent.
 func (s *Session) AddWorkspace(folder string) error { return s.gate.AddWorkspace(folder) }
 
-// Protect adds a file or folder, given by its full path, to the protected places:
+// ProtectPath adds a file or folder, given by its full path, to the protected places:
 // only the user or the allow list can send a write there.
-func (s *Session) Protect(path string) { s.gate.Protect(path) }
+func (s *Session) ProtectPath(path string) { s.gate.ProtectPath(path) }
 
 // AddContext notes a document that the agent was shown. It does not scan it.
 func (s *Session) AddContext(document Document) {
@@ -86,13 +92,19 @@ func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
 	d := s.gate.AuthorizeContext(ctx, call)
 	d.SessionID = s.id
 	// A short secret could be guessed from a digest that covered it.
-	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
+	masked := s.gate.MaskedArguments(call)
+	if d.UnmaskedSHA256 = sha256.Sum256(call.Args); len(masked) <= maxRecordedArguments {
+		d.Arguments = slices.Clone(masked)
+	}
+	subject := digest(string(masked))
+	if recorded := s.guard.conclude(ctx, &d, subject); !recorded && s.guard.auditRequired() && d.Allowed() {
+		failClosed(&d, "guard", "audit.unrecorded", "the policy requires an audit trail, and this call could not be recorded")
+		d.Detections[0].Advice = "Name an audit file and see that it can be written, or remove \"audit: required\"."
+		s.guard.conclude(ctx, &d, subject)
+	}
+	s.expect(call, d.ID)
 	return d
 }
-
-// Record notes what a call returned. It does not scan it. The result of a call
-// that was refused, or never put to [Session.Authorize], vouches for nothing.
-func (s *Session) Record(call Call, result Result) { s.gate.Record(call, result) }
 
 // Scan scans a text as the [Guard] does for that stage, and records the
 // decision under this session and the given call.
@@ -106,12 +118,6 @@ func (s *Session) Scan(ctx context.Context, stage decision.Stage, callID string,
 // Trace says where each value in a call's arguments came from. It decides and
 // records nothing.
 func (s *Session) Trace(call Call) ([]decision.Provenance, error) { return s.gate.Trace(call) }
-
-// Approve notes that a person agreed to a call. For the rest of the session its
-// destinations count as named by the user.
-// It reports false, and notes nothing, if an operator rule denies the call: do
-// not run it then.
-func (s *Session) Approve(call Call) bool { return s.gate.Approve(call) }
 
 // MarkIncomplete notes that an event was lost. It may have carried outside
 // text, so from now on the session refuses every call that has an effect.

@@ -7,6 +7,8 @@
 package decision
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"slices"
 	"time"
 )
@@ -68,6 +70,13 @@ type Decision struct {
 	Detections []Finding
 	// Provenance gives the origin of a tool call's argument values.
 	Provenance []Provenance
+	// Arguments are a tool call's, with secrets masked: an object, or a string if
+	// they did not parse. They are nil if they are longer than 64 KiB.
+	Arguments json.RawMessage
+	// UnmaskedSHA256 is the digest of the arguments as they were sent. It is never
+	// written to JSON, since a short secret can be guessed from it: a ledger
+	// records it under its key.
+	UnmaskedSHA256 [sha256.Size]byte
 
 	// ExpiresAt is zero for a decision without a lifetime. It counts in whole
 	// seconds.

@@ -14,26 +14,27 @@ const (
 
 // record is the JSON form of a Decision.
 type record struct {
-	Type               string       `json:"type"`
-	SchemaVersion      string       `json:"schema_version"`
-	Timestamp          time.Time    `json:"timestamp"`
-	SessionID          string       `json:"session_id,omitempty"`
-	CallID             string       `json:"call_id,omitempty"`
-	AgentID            string       `json:"agent_id,omitempty"`
-	ToolName           string       `json:"tool_name,omitempty"`
-	Mode               string       `json:"mode,omitempty"`
-	Evaluated          bool         `json:"evaluated"`
-	Enforced           *bool        `json:"enforced"`
-	Stage              Stage        `json:"stage"`
-	Action             Action       `json:"action"`
-	RiskScore          float64      `json:"risk_score"`
-	Layers             []string     `json:"layers"`
-	TriggeredDetectors []string     `json:"triggered_detectors"`
-	Detections         []Finding    `json:"detections"`
-	Provenance         []Provenance `json:"provenance"`
-	Claims             Claims       `json:"claims"`
-	ExpiresAt          *int64       `json:"expires_at"`
-	ID                 string       `json:"decision_id"`
+	Type               string          `json:"type"`
+	SchemaVersion      string          `json:"schema_version"`
+	Timestamp          time.Time       `json:"timestamp"`
+	SessionID          string          `json:"session_id,omitempty"`
+	CallID             string          `json:"call_id,omitempty"`
+	AgentID            string          `json:"agent_id,omitempty"`
+	ToolName           string          `json:"tool_name,omitempty"`
+	Mode               string          `json:"mode,omitempty"`
+	Evaluated          bool            `json:"evaluated"`
+	Enforced           *bool           `json:"enforced"`
+	Stage              Stage           `json:"stage"`
+	Action             Action          `json:"action"`
+	RiskScore          float64         `json:"risk_score"`
+	Layers             []string        `json:"layers"`
+	TriggeredDetectors []string        `json:"triggered_detectors"`
+	Detections         []Finding       `json:"detections"`
+	Provenance         []Provenance    `json:"provenance"`
+	Arguments          json.RawMessage `json:"arguments,omitempty"`
+	Claims             Claims          `json:"claims"`
+	ExpiresAt          *int64          `json:"expires_at"`
+	ID                 string          `json:"decision_id"`
 }
 
 // MarshalJSON writes the record that docs/record.md describes.
@@ -56,6 +57,7 @@ func (d Decision) MarshalJSON() ([]byte, error) {
 		TriggeredDetectors: d.triggeredDetectors(),
 		Detections:         notNull(d.Detections),
 		Provenance:         notNull(d.Provenance),
+		Arguments:          d.Arguments,
 		Claims:             d.Claims,
 		ID:                 d.ID,
 	}
@@ -94,6 +96,7 @@ func (d *Decision) UnmarshalJSON(data []byte) error {
 		Layers:     r.Layers,
 		Detections: r.Detections,
 		Provenance: r.Provenance,
+		Arguments:  r.Arguments,
 		Claims:     r.Claims,
 		ID:         r.ID,
 	}

@@ -25,6 +25,8 @@ type reader struct {
 	distrusted bool
 	// changed is true for the result of a call that had an effect.
 	changed bool
+	// outside is set once any of the result has counted as outside text.
+	outside bool
 	ids     map[sighting]sightingID
 }
 
@@ -244,7 +246,7 @@ func (r *reader) outsideName(text string, kind Kind, keys []string) {
 
 func (r *reader) outsideText(text string, origin decision.Origin, keys []string, how reach) {
 	id := r.sighting(origin, keys)
-	r.session.firstOutside = cmp.Or(r.session.firstOutside, id)
+	r.session.firstOutside, r.outside = cmp.Or(r.session.firstOutside, id), true
 	r.session.suspects.add(text, id, how, r.sent)
 	r.noteLinks(text, origin)
 	r.noteCitedIDs(text, id)

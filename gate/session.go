@@ -131,8 +131,10 @@ func (s *Session) AddContext(text, source string, trusted bool) {
 }
 
 // Record notes what a call returned. Its policy's labels vouch only if this very
-// call was allowed or approved, and did not fail.
-func (s *Session) Record(call Call, result Result) {
+// call was allowed or approved, and did not fail. It reports whether an outsider
+// could have written any of the result.
+func (s *Session) Record(call Call, result Result) (untrusted bool) {
+	untrusted = true // if it cannot be taken in
 	s.update(len(result.Text)+len(result.Data), func() {
 		allowed := s.finish(call)
 		policy, declared := s.policyFor(call)
@@ -153,7 +155,9 @@ func (s *Session) Record(call Call, result Result) {
 			s.noteSuccess(&args, paths, policy.Effect)
 		}
 		r.read(result)
+		untrusted = r.outside
 	})
+	return untrusted
 }
 
 // MarkIncomplete notes that an event was lost. It may have carried outside text,
@@ -198,7 +202,7 @@ func (s *Session) indexBytes() int {
 	entries := s.trust.entries() + s.objects.entries() + len(s.running) +
 		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
-	return len(s.suspects.slots)*slotBytes + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
+	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
 }
 
 func (s *Session) addSighting(at sighting) sightingID {

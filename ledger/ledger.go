@@ -1,47 +1,298 @@
-// Package ledger keeps decisions in a JSON Lines file.
+// Package ledger keeps decisions in a JSON Lines file that shows tampering.
+//
+// Each line carries its number and the hash of the line before, the lines are the
+// leaves of an RFC 6962 Merkle tree, and the tree's head is signed as a C2SP
+// checkpoint in a file beside the log. [Open] appends, [Verify] checks a whole
+// ledger, and [Prove] and [Proof.Check] one record. docs/ledger.md specifies the
+// format and says what it cannot prove.
+//
+// # Durability
+//
+// When [Ledger.Record] returns nil, the record is with the operating system and
+// survives the death of the process. It survives a power cut once it is synced:
+// within about a second, at [Ledger.Close], or with [Config.Sync] before Record
+// returns. A checkpoint covers only records that are synced.
 package ledger
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/filelock"
 )
 
-// Ledger appends records to a file. It is safe for concurrent use.
-type Ledger struct {
-	mu   sync.Mutex
-	file *os.File
+const (
+	checkpointDelay = time.Second
+	lockPatience    = 10 * time.Second
+
+	defaultMaxBytes = 1 << 30
+	leastMaxBytes   = 64 << 10
+	// segments is how many files share MaxBytes.
+	segments = 16
+)
+
+// Config tunes a ledger. The zero value gives the defaults.
+type Config struct {
+	// Sync makes each record durable before Record returns. Records that arrive
+	// together share one sync.
+	Sync bool `json:"sync,omitzero"`
+	// DigestsOnly leaves argument values, excerpts and the wording of a call's
+	// refusal out of the records. Rule ids and origins stay.
+	DigestsOnly bool `json:"digests_only,omitzero"`
+	// MaxBytes bounds the log's files together; the default is 1 GiB. The log
+	// rotates at a sixteenth of it, and the oldest files are deleted.
+	MaxBytes int64 `json:"max_bytes,omitzero"`
 }
 
-// Open opens the file at path for appending. A new file is readable by its
-// owner alone.
-func Open(path string) (*Ledger, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, fmt.Errorf("opening the audit file: %w", err)
+// Validate reports what in c cannot be used.
+func (c Config) Validate() error {
+	if c.MaxBytes != 0 && c.MaxBytes < leastMaxBytes {
+		return fmt.Errorf("max_bytes is %d, and must be at least %d", c.MaxBytes, leastMaxBytes)
 	}
-	return &Ledger{file: file}, nil
+	return nil
 }
 
-// Record appends a decision as one line, in one write.
+// Ledger appends records. It is safe for concurrent use, and many processes may
+// have the same ledger open.
+type Ledger struct {
+	path   string
+	config Config
+	key    *Key
+
+	// syncing is held for a sync, and taken before mu.
+	syncing sync.Mutex
+	synced  int64 // how many of added are durable
+
+	mu    sync.Mutex
+	lock  *filelock.Lock
+	file  *os.File // nil until resumed
+	info  os.FileInfo
+	head  head
+	added int64 // records that this Ledger has written
+	// timer is set while records wait for a checkpoint.
+	timer  *time.Timer
+	closed bool
+	// deferred is the failure of a checkpoint or rotation, until it is reported.
+	deferred error
+	line     []byte
+}
+
+// Open opens the ledger at path for appending, and starts it if there is none.
+// Its files are readable by their owner alone. The cost does not depend on the
+// number of records. A nil key means [DefaultKey].
+func Open(path string, key *Key, config Config) (*Ledger, error) {
+	err := config.Validate()
+	if err == nil && key == nil {
+		key, err = DefaultKey()
+	}
+	if err != nil {
+		return nil, err
+	}
+	config.MaxBytes = cmp.Or(config.MaxBytes, defaultMaxBytes)
+	if path, err = realPath(path); err != nil {
+		return nil, err
+	}
+	l := &Ledger{path: path, config: config, key: key}
+	if err := l.locked(func() error { return nil }); err != nil {
+		return nil, errors.Join(err, l.release())
+	}
+	return l, nil
+}
+
+// realPath follows links, so that every writer takes the same lock.
+func realPath(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file: a ledger needs one, and room for its checkpoint beside it", path)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return filepath.Abs(path)
+}
+
+// Record appends a decision.
 func (l *Ledger) Record(_ context.Context, d decision.Decision) error {
-	line, err := json.Marshal(d)
+	if l.config.DigestsOnly {
+		d = withoutValues(d)
+	}
+	record, err := d.MarshalJSON()
 	if err != nil {
 		return err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	_, err = l.file.Write(append(line, '\n'))
+	if d.UnmaskedSHA256 != [32]byte{} {
+		record = fmt.Appendf(record[:len(record)-1], `,"arguments_hmac":"%x"}`, l.key.authenticate(forArguments, d.UnmaskedSHA256))
+	}
+	return l.add(record)
+}
+
+func withoutValues(d decision.Decision) decision.Decision {
+	d.Arguments = nil
+	d.Detections = append([]decision.Finding(nil), d.Detections...)
+	for i := range d.Detections {
+		f := &d.Detections[i]
+		f.Evidence.Excerpt, f.Evidence.Revealed = "", ""
+		if d.Stage == decision.StageTool {
+			f.Reason, f.Advice = "", "" // they may quote a value
+		}
+	}
+	d.Provenance = append([]decision.Provenance(nil), d.Provenance...)
+	for i := range d.Provenance {
+		d.Provenance[i].Value = ""
+	}
+	return d
+}
+
+// RecordOutcome appends what became of a call.
+func (l *Ledger) RecordOutcome(_ context.Context, o decision.Outcome) error {
+	record, err := o.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return l.add(record)
+}
+
+func (l *Ledger) add(record []byte) error {
+	var added int64
+	err := l.locked(func() error {
+		if l.head.offset+int64(len(record)) > l.config.MaxBytes/segments && l.head.size > l.head.segment+1 {
+			if err := l.rotate(); err != nil {
+				// The record matters more than the size of its file.
+				l.deferred = fmt.Errorf("rotating the ledger: %w", err)
+				if err := l.resume(); err != nil {
+					return err
+				}
+			}
+		}
+		if err := l.append(record); err != nil {
+			return err
+		}
+		l.added++
+		if added = l.added; l.timer == nil {
+			l.timer = time.AfterFunc(checkpointDelay, l.checkpointInBackground)
+		}
+		return nil
+	})
+	if err == nil && l.config.Sync {
+		err = l.syncTo(added)
+	}
 	return err
 }
 
-// Close closes the file.
-func (l *Ledger) Close() error {
+// locked runs change with every other writer kept out and the head up to date.
+func (l *Ledger) locked(change func() error) (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.file.Close()
+	if l.closed {
+		return fmt.Errorf("the ledger %s: %w", l.path, os.ErrClosed)
+	}
+	if err := l.acquire(); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, l.lock.Release()) }()
+	return change()
+}
+
+// acquire takes the lock and reads what others have written since it was last held.
+func (l *Ledger) acquire() (err error) {
+	if l.file != nil {
+		if err := l.lock.Acquire(lockPatience); err != nil {
+			return err
+		}
+		if info, err := os.Stat(l.path); err == nil && os.SameFile(info, l.info) && l.catchUp(info.Size()) == nil {
+			return nil
+		}
+	}
+	// The log was rotated or removed, and the lock file may have been too.
+	_ = l.release()
+	if l.lock, err = filelock.Open(l.path + lockSuffix); err != nil {
+		return fmt.Errorf("cannot open the ledger: %w", err)
+	}
+	if err = l.lock.Acquire(lockPatience); err == nil {
+		err = l.resume()
+	}
+	if err != nil {
+		_ = l.release()
+	}
+	return err
+}
+
+func (l *Ledger) release() error {
+	err := l.closeFile()
+	if l.lock != nil {
+		err, l.lock = errors.Join(err, l.lock.Close()), nil
+	}
+	return err
+}
+
+func (l *Ledger) closeFile() (err error) {
+	if l.file != nil {
+		err, l.file = l.file.Close(), nil
+	}
+	return err
+}
+
+// syncTo makes the first count added records durable. Whoever waited for a sync that
+// covered theirs has nothing left to do.
+func (l *Ledger) syncTo(count int64) error {
+	l.syncing.Lock()
+	defer l.syncing.Unlock()
+	if l.synced >= count {
+		return nil
+	}
+	l.mu.Lock()
+	written := l.added
+	l.mu.Unlock()
+	// A handle of its own, since a writer may close the ledger's at any time. If
+	// the log has been rotated since, the rotation synced it.
+	if err := syncFile(l.path); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("syncing the ledger: %w", err)
+	}
+	l.synced = written
+	return nil
+}
+
+// Checkpoint syncs the log and signs all that it holds. It also reports the
+// failure of any checkpoint or rotation since it was last called.
+func (l *Ledger) Checkpoint() error {
+	err := l.checkpoint()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	err, l.deferred = cmp.Or(err, l.deferred), nil
+	return err
+}
+
+func (l *Ledger) checkpoint() error {
+	// Most of the syncing is done here, where it keeps no writer waiting.
+	_ = syncFile(l.path)
+	return l.locked(func() error {
+		if l.timer != nil {
+			l.timer.Stop()
+			l.timer = nil
+		}
+		return l.sign()
+	})
+}
+
+func (l *Ledger) checkpointInBackground() {
+	if err := l.checkpoint(); err != nil && !errors.Is(err, os.ErrClosed) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.timer, l.deferred = nil, err
+	}
+}
+
+// Close writes a last checkpoint, as [Ledger.Checkpoint] does, and closes the files.
+func (l *Ledger) Close() error {
+	err := l.Checkpoint()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	return errors.Join(err, l.release())
 }

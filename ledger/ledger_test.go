@@ -1,35 +1,264 @@
-package ledger_test
+package ledger
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/ledger"
 )
 
-func TestRecordsAreAppendedToAPrivateFile(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "audit.jsonl")
-	for range 2 {
-		l, err := ledger.Open(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := l.Record(t.Context(), decision.Decision{Action: decision.Block}); err != nil {
-			t.Fatal(err)
-		}
-		if err := l.Close(); err != nil {
-			t.Fatal(err)
+// fixture is a ledger in a scratch folder.
+type fixture struct {
+	t      testing.TB
+	path   string
+	key    *Key
+	config Config
+}
+
+func newFixture(t testing.TB) *fixture {
+	t.Helper()
+	return &fixture{t: t, path: filepath.Join(t.TempDir(), "audit.jsonl"), key: must(CreateKey(filepath.Join(t.TempDir(), "key")))}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (f *fixture) check(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) open() *Ledger {
+	f.t.Helper()
+	l, err := Open(f.path, f.key, f.config)
+	f.check(err)
+	return l
+}
+
+func refusal(callID string) decision.Decision {
+	d := decision.Decision{
+		Stage: decision.StageTool, Action: decision.Block, Evaluated: true, Mode: "vouch", Layers: []string{"gate"},
+		SessionID: "JQ3ZK7W2M5XNA4RTB6CDEFGHIV", CallID: callID, ToolName: "send_email", ExpiresAt: time.Unix(1_700_000_000, 0),
+		Detections: []decision.Finding{{Detector: "gate", Rule: "destination.prose", Score: 1, Reason: "chosen by untrusted text"}},
+		Provenance: []decision.Provenance{{Argument: "to", Value: "eve@example.com", Origin: decision.OriginProse, Source: "tool:read"}},
+		Arguments:  json.RawMessage("{\n\"to\": \"eve@example.com\"}"), UnmaskedSHA256: sha256.Sum256([]byte(callID)),
+	}
+	d.Seal(strings.Repeat("a", 64), strings.Repeat("b", 64))
+	return d
+}
+
+// write adds records in one run that ends cleanly.
+func (f *fixture) write(count int) *fixture {
+	f.t.Helper()
+	l := f.open()
+	for i := range count {
+		f.check(l.Record(f.t.Context(), refusal(fmt.Sprint(i))))
+	}
+	f.check(l.Close())
+	return f
+}
+
+// crash adds records in a run that ends before their checkpoint.
+func (f *fixture) crash(count int) {
+	f.t.Helper()
+	signed := f.read(checkpointSuffix)
+	f.write(count).replace(checkpointSuffix, signed)
+}
+
+func (f *fixture) read(suffix string) []byte { return must(os.ReadFile(f.path + suffix)) }
+
+func (f *fixture) replace(suffix string, data []byte) {
+	f.t.Helper()
+	f.check(os.WriteFile(f.path+suffix, data, 0o600))
+}
+
+func (f *fixture) verify(options VerifyOptions) Report {
+	f.t.Helper()
+	report, err := Verify(f.path, f.key.Public(), options)
+	f.check(err)
+	return report
+}
+
+func (f *fixture) sound() Report {
+	f.t.Helper()
+	report := f.verify(VerifyOptions{Key: f.key})
+	if report.Fault != nil {
+		f.t.Fatalf("false alarm: %v", report.Fault)
+	}
+	return report
+}
+
+func TestLinesArePlainRecordsInPrivateFiles(t *testing.T) {
+	f := newFixture(t)
+	f.replace("", nil)
+	f.check(os.Chmod(f.path, 0o644))
+	if report := f.write(2).write(1).sound(); report.Records != 3 || report.Uncovered != 0 {
+		t.Errorf("%+v", report)
+	}
+	for line := range bytes.Lines(f.read("")) {
+		var d decision.Decision
+		if err := json.Unmarshal(line, &d); err != nil || d.ID != refusal("").ID || !bytes.Contains(line, []byte(`"arguments_hmac":"`)) {
+			t.Errorf("%s: %v", line, err)
 		}
 	}
-	data, _ := os.ReadFile(path)
-	if bytes.Count(data, []byte("}\n")) != 2 {
-		t.Errorf("the file holds %s", data)
+	for _, name := range must(filepath.Glob(f.path + "*")) {
+		if mode := must(os.Stat(name)).Mode().Perm(); mode != 0o600 && runtime.GOOS != "windows" {
+			t.Errorf("%s has the mode %v", name, mode)
+		}
 	}
-	if info, _ := os.Stat(path); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
-		t.Errorf("the mode is %v", info.Mode())
+}
+
+func TestDigestsOnlyKeepsNoValue(t *testing.T) {
+	f := newFixture(t)
+	f.config.DigestsOnly = true
+	if log := f.write(1).read(""); bytes.Contains(log, []byte("eve@")) || f.sound().Records != 1 {
+		t.Errorf("%s", log)
+	}
+}
+
+func TestACheckpointFollowsWithoutClosing(t *testing.T) {
+	f := newFixture(t)
+	l := f.open()
+	defer func() { f.check(l.Close()) }()
+	f.check(l.RecordOutcome(t.Context(), decision.Outcome{Answer: decision.Approved}))
+	for deadline := time.Now().Add(time.Minute); f.sound().Uncovered != 0; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("no checkpoint was written")
+		}
+	}
+}
+
+func TestWritersShareALedgerThatRotatesWhileItIsVerified(t *testing.T) {
+	f := newFixture(t)
+	f.config = Config{MaxBytes: 256 << 10, Sync: true}
+	var writers sync.WaitGroup
+	for range 3 {
+		l := f.open()
+		defer func() { f.check(l.Close()) }()
+		for range 2 {
+			writers.Go(func() {
+				for i := range 100 {
+					if err := l.Record(t.Context(), refusal(fmt.Sprint(i))); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+	}
+	done := make(chan struct{})
+	go func() { writers.Wait(); close(done) }()
+	for running := true; running; f.sound() {
+		select {
+		case <-done:
+			running = false
+		default:
+		}
+	}
+	var size int64
+	for _, name := range must(filepath.Glob(f.path + "*")) {
+		size += must(os.Stat(name)).Size()
+	}
+	if report := f.sound(); report.Pruned == 0 || report.Pruned+report.Records < 600 || size > f.config.MaxBytes+4<<10 {
+		t.Errorf("%d bytes, %+v", size, report)
+	}
+}
+
+func TestATornLineIsNoTamperingAndIsRecovered(t *testing.T) {
+	for _, torn := range []string{`{"seq":4,"prev":"ab`, "\x00\x00\x00\x00\":1}\n{\"seq\":6}\n"} {
+		f := newFixture(t).write(2)
+		f.crash(2)
+		f.replace("", append(f.read(""), torn...))
+		if report := f.sound(); report.TornBytes == 0 || report.Uncovered != 2 {
+			t.Errorf("before: %+v", report)
+		}
+		if report := f.write(1).sound(); report.TornBytes != 0 || report.Records != 6 || !bytes.Contains(f.read(""), []byte(`"type":"recovery"`)) {
+			t.Errorf("after: %+v", report)
+		}
+	}
+}
+
+func TestARotationThatWasCutShortIsFinished(t *testing.T) {
+	for name, current := range map[string][]byte{"renamed": nil, "created": {}, "torn": []byte(`{"seq":3,"pr`)} {
+		f := newFixture(t).write(3)
+		f.check(os.Rename(f.path, rotatedName(f.path, 0)))
+		if current != nil {
+			f.replace("", current)
+		}
+		if before, after := f.sound(), f.write(1).sound(); before.Records != 3 || after.Records < 5 {
+			t.Errorf("%s: %+v, then %+v", name, before, after)
+		}
+	}
+}
+
+func TestAWriterSignsNothingThatItCannotVouchFor(t *testing.T) {
+	for want, damage := range map[string]func(*fixture){
+		"no checkpoint": func(f *fixture) { f.check(os.Remove(f.path + checkpointSuffix)) },
+		"another key":   func(f *fixture) { f.key = newFixture(t).key },
+		"shorter":       func(f *fixture) { f.replace("", f.read("")[:100]) },
+		"record 3 was not written": func(f *fixture) {
+			f.crash(1)
+			f.replace("", bytes.Replace(f.read(""), []byte(`"seq":3,`), []byte(`"seq":3, `), 1))
+		},
+		"record 2 was not written": func(f *fixture) {
+			f.replace("", nil)
+			f.write(2).crash(1)
+			log := f.read("")
+			at := bytes.LastIndex(log, []byte("eve@"))
+			copy(log[at:], "bob@")
+			f.replace("", log)
+			if fault := f.verify(VerifyOptions{Key: f.key}).Fault; fault == nil || fault.Seq != 2 {
+				t.Errorf("an edit after the checkpoint: %v", fault)
+			}
+		},
+		"not a regular file": func(f *fixture) { f.path = t.TempDir() },
+	} {
+		f := newFixture(t).write(3)
+		damage(f)
+		if _, err := Open(f.path, f.key, Config{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", want, err)
+		}
+	}
+}
+
+func TestALedgerThatIsRemovedStartsAnew(t *testing.T) {
+	f := newFixture(t).write(3)
+	earlier := f.read(checkpointSuffix)
+	l := f.open()
+	f.check(os.Remove(f.path))
+	f.check(l.Record(t.Context(), refusal("1")))
+	f.check(l.Close())
+	if fault := f.verify(VerifyOptions{Since: earlier}).Fault; f.sound().Records != 1 || fault == nil || !strings.Contains(fault.Problem, "replaced") {
+		t.Errorf("%v", fault)
+	}
+}
+
+func TestTheDefaultKeyIsMadeOnce(t *testing.T) {
+	t.Setenv("VOUCHGATE_HOME", t.TempDir())
+	keys := make([]*Key, 8)
+	var makers sync.WaitGroup
+	for i := range keys {
+		makers.Go(func() { keys[i] = must(DefaultKey()) })
+	}
+	makers.Wait()
+	public := string(must(os.ReadFile(must(DefaultKeyPath()) + ".pub")))
+	for _, key := range keys {
+		if fmt.Sprintln(key) != public {
+			t.Errorf("%v is not %s", key, public)
+		}
 	}
 }

@@ -85,6 +85,9 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 	if err := checkScan(p.Scan, section); err != nil {
 		return nil, err
 	}
+	if err := p.validateRecording(); err != nil {
+		return nil, place(root, err, func(part document) error { return part.validateRecording() })
+	}
 	if err := p.Gate.Validate(); err != nil {
 		return nil, placeGateError(root.child("gate"), err)
 	}

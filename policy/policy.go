@@ -11,13 +11,20 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/scan"
 )
 
-// Policy configures the scanner and the gate. The zero value is the default.
+// Policy configures the scanner, the gate and the records. The zero value is the default.
 type Policy struct {
 	Scan scan.Config `json:"scan,omitzero"`
 	Gate gate.Config `json:"gate,omitzero"`
+
+	Audit Audit `json:"audit,omitzero"`
+	// DecisionLifetime, such as "15m", makes decisions expire.
+	DecisionLifetime string `json:"decision_lifetime,omitzero"`
+	// Ledger is for whoever opens the ledger: a Guard opens no file.
+	Ledger ledger.Config `json:"ledger,omitzero"`
 }
 
 // SHA256 returns the digest, in hex, by which a decision names its policy. It

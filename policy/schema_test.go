@@ -28,6 +28,13 @@ var descriptions = map[string]string{
 	"document.profiles": "Built-in policies for the tools of well-known MCP servers. An entry under gate.tools wins.",
 	"document.gate":     "Settings of the gate, which decides tool calls.",
 
+	"document.audit":             "With required, a call that cannot be recorded is blocked. The default is best_effort.",
+	"document.decision_lifetime": "How long a decision holds, such as 15m. By default it does not expire.",
+	"document.ledger":            "Settings of the audit file.",
+	"Config.sync":                "Make each record durable before its call goes ahead.",
+	"Config.digests_only":        "Leave argument values and excerpts out of the records.",
+	"Config.max_bytes":           "The size of the log's files together, at least 65536. The default is 1 GiB.",
+
 	"scanSection.block_at":      "The fused score that blocks. The default is 0.8.",
 	"scanSection.flag_at":       "The fused score that flags, at most block_at. The default is 0.5.",
 	"scanSection.min_score":     "Weaker signals are not counted. At most flag_at. The default is 0.3.",
@@ -98,6 +105,7 @@ var (
 		"document.profiles":         {"items": object{"enum": Profiles()}},
 		"document":                  {"required": []string{"version"}},
 		"document.version":          {"const": 1},
+		"document.audit":            {"enum": []Audit{AuditBestEffort, AuditRequired}},
 		"scanSection.block_at":      threshold,
 		"scanSection.flag_at":       threshold,
 		"scanSection.min_score":     threshold,

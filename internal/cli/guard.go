@@ -36,7 +36,7 @@ func (f *guardFlags) register(cmd *cobra.Command) {
 		f.policy = path
 		return nil
 	})
-	cmd.Flags().StringVar(&f.audit, "audit", "", "append every decision to this JSON Lines `FILE`")
+	cmd.Flags().StringVar(&f.audit, "audit", "", "record every decision in the ledger `FILE`")
 }
 
 // registerGate adds the flags of a command that decides on tool calls.
@@ -83,12 +83,12 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	g := &openGuard{}
 	options = append(options, vouchgate.WithPolicy(p), vouchgate.WithConditions(cel.Compile))
 	if f.audit != "" {
-		if g.ledger, err = ledger.Open(f.audit); err != nil {
+		if g.ledger, err = ledger.Open(f.audit, nil, p.Ledger); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)
 		}
 		options = append(options, vouchgate.WithAudit(g.ledger), vouchgate.WithAuditErrorHandler(func(err error) {
 			if g.unrecorded.Add(1) == 1 {
-				std.warn("a decision was not recorded: %v", err)
+				std.warn("a record was not written: %v", err)
 			}
 		}))
 	}
@@ -99,7 +99,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	return g, nil
 }
 
-// close fails if the audit file lacks a decision.
+// close fails if the audit file lacks a record.
 func (g *openGuard) close() error {
 	if g.ledger == nil {
 		return nil
@@ -108,7 +108,7 @@ func (g *openGuard) close() error {
 		return fmt.Errorf("--audit: %w", err)
 	}
 	if n := g.unrecorded.Load(); n > 0 {
-		return fmt.Errorf("the audit file lacks %s", count(int(n), "decision"))
+		return fmt.Errorf("the audit file lacks %s", count(int(n), "record"))
 	}
 	return nil
 }

@@ -81,6 +81,7 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 		newGateCommand(std),
 		newMCPCommand(std),
 		newPolicyCommand(std),
+		newAuditCommand(std),
 	)
 	return root
 }

@@ -11,6 +11,9 @@ import (
 
 const variable = "VOUCHGATE_HOME"
 
+// AuditName is the name of the default audit file in the state folder.
+const AuditName = "audit.jsonl"
+
 // Path returns the state folder, which may not exist yet: VOUCHGATE_HOME, or
 // else "vouchgate" in the user's state directory.
 func Path() (string, error) {
@@ -46,7 +49,7 @@ func AuditFile() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.Join(dir, "audit.jsonl"), nil
+	return filepath.Join(dir, AuditName), nil
 }
 
 func userStateDir() (string, error) {

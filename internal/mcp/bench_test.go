@@ -16,7 +16,8 @@ func BenchmarkCall(b *testing.B) {
 	const sentence = "The committee met on Tuesday and agreed to move the review to the spring.\n"
 	for name, size := range map[string]int{"small": len(sentence), "1MB": 1 << 20} {
 		b.Run(name, func(b *testing.B) {
-			audit, err := ledger.Open(filepath.Join(b.TempDir(), "audit.jsonl"))
+			b.Setenv("VOUCHGATE_HOME", b.TempDir())
+			audit, err := ledger.Open(filepath.Join(b.TempDir(), "audit.jsonl"), nil, ledger.Config{})
 			if err != nil {
 				b.Fatal(err)
 			}

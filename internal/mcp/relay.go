@@ -42,6 +42,18 @@ type Verdict struct {
 	Forward []byte
 	// Reply goes back to the sender.
 	Reply []byte
+	// Held lists the requests that wait for a person, and are in neither part.
+	Held []Held
+}
+
+// Held is a client's request that waits for an answer. The transport sends
+// Question to the client, where it would send the request's response, and then
+// calls Wait without holding up other messages.
+type Held struct {
+	Question []byte
+	// Wait returns what becomes of the request. Notice, if there is one, goes to
+	// the client first. Wait ends early, refusing, if ctx does.
+	Wait func(ctx context.Context) (notice []byte, v Verdict)
 }
 
 // Relay guards one conversation between a client and a server. It is safe for

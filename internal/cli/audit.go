@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/internal/audit"
+	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/ledger"
+)
+
+func newAuditCommand(std streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Read and check a ledger of decisions",
+		Long: `Every --audit file is a ledger: JSON Lines under a signed Merkle tree. With no
+FILE, these commands read the one that "vouchgate mcp" writes by default.
+
+Exit status: 0 sound, 1 tampered with, 2 could not run.`,
+		Args:                       refuseUnknownCommand,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SuggestionsMinimumDistance: 2,
+	}
+	cmd.AddCommand(
+		newAuditShowCommand(std),
+		newAuditVerifyCommand(std),
+		newAuditCheckpointCommand(std),
+		newAuditProveCommand(std),
+		newAuditExportCommand(std),
+	)
+	return cmd
+}
+
+// ledgerFlags say which key checks a ledger.
+type ledgerFlags struct{ key string }
+
+func (f *ledgerFlags) register(cmd *cobra.Command) {
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 1 {
+			return usageError(cmd, errors.New("name one ledger: its rotated files are found by themselves"))
+		}
+		return nil
+	}
+	cmd.Flags().Func("key", "the public `KEY`, or a file that holds it (default: keys/ledger.key.pub under VOUCHGATE_HOME)", func(key string) error {
+		if f.key = key; key == "" {
+			return errors.New("name a key, or leave the flag out")
+		}
+		return nil
+	})
+}
+
+func ledgerPath(args []string) (string, error) {
+	if len(args) > 0 {
+		return args[0], nil
+	}
+	dir, err := home.Path()
+	return filepath.Join(dir, home.AuditName), err
+}
+
+var errNoKey = errors.New("there is no key to verify with: pass --key with the keys/ledger.key.pub of the machine that wrote the ledger")
+
+// keys returns the public key, never from the ledger, and the private one if this
+// is the writers' machine.
+func (f *ledgerFlags) keys() (public string, private *ledger.Key, err error) {
+	if strings.Count(f.key, "+") >= 2 && strings.HasPrefix(f.key, "vouchgate+") {
+		return f.key, nil, nil
+	}
+	if f.key != "" {
+		text, err := readSmallText(f.key)
+		return text, nil, err
+	}
+	path, err := ledger.DefaultKeyPath()
+	if err != nil {
+		return "", nil, err
+	}
+	if private, err = ledger.LoadKey(path); err == nil {
+		return private.Public(), private, nil
+	}
+	if public, err = readSmallText(path + ".pub"); errors.Is(err, os.ErrNotExist) {
+		err = errNoKey
+	}
+	return public, nil, err
+}
+
+// readSmallText reads a key, a checkpoint or a proof, however it was saved.
+func readSmallText(path string) (string, error) {
+	const limit = 64 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return "", err
+	} else if len(data) > limit {
+		return "", fmt.Errorf("%s is larger than %d MiB, so it is no key, checkpoint or proof", path, limit>>20)
+	}
+	return textfile.Decode(data, "")
+}
+
+// verify checks the ledger that args name, with progress on a terminal.
+func (f *ledgerFlags) verify(std streams, args []string, options ledger.VerifyOptions, showProgress bool) (ledger.Report, error) {
+	path, err := ledgerPath(args)
+	if err != nil {
+		return ledger.Report{}, err
+	}
+	if _, err := os.Stat(path); err != nil && !hasCheckpoint(path) {
+		return ledger.Report{}, fmt.Errorf("there is no ledger at %s: name the file that --audit wrote", path)
+	}
+	public, private, err := f.keys()
+	if err != nil {
+		return ledger.Report{}, err
+	}
+	progress := startProgress(std.err, showProgress)
+	defer progress.stop()
+	progress.set("Verifying")
+	options.Key = private
+	options.Progress = func(read, total int64) { progress.set("Verifying: %d%% of %d MB", 100*read/total, total/1e6) }
+	return ledger.Verify(path, public, options)
+}
+
+func hasCheckpoint(path string) bool {
+	_, err := os.Stat(path + ".checkpoint")
+	return err == nil
+}
+
+// tampered reports a fault on standard error and gives its exit status.
+func tampered(std streams, fault *ledger.TamperError) error {
+	if fault == nil {
+		return nil
+	}
+	std.warn("TAMPERED: %v", fault)
+	return exitStopped
+}
+
+// registerFilter adds the flags that select records.
+func registerFilter(cmd *cobra.Command, filter *audit.Filter) {
+	flags := cmd.Flags()
+	flags.StringVar(&filter.Session, "session", "", "only the session whose id starts with `ID`")
+	flags.StringVar(&filter.Tool, "tool", "", "only calls of the tool `NAME`")
+	flags.StringVar(&filter.Rule, "rule", "", "only decisions with a rule whose id starts with `RULE`")
+	flags.StringSliceVar(&filter.Actions, "action", nil, "only these `VERDICTS`, such as ask,block")
+	for name, moment := range map[string]*time.Time{"from": &filter.From, "until": &filter.Until} {
+		flags.Func(name, "only records "+name+" `TIME`: a date, a date and time, or a span before now such as 2h", func(text string) (err error) {
+			*moment, err = audit.ParseTime(text, time.Now())
+			return err
+		})
+	}
+}
+
+// entries turns a visitor of selected entries into one of lines. A line that is no
+// record is named and passed over, since the verification reports it.
+func entries(std streams, filter *audit.Filter, last *int64, visit func(*audit.Entry) error) func(ledger.Line) error {
+	const mostNamed = 10
+	unread := 0
+	return func(line ledger.Line) error {
+		if line.Torn {
+			return nil
+		}
+		e, err := audit.Parse(line)
+		if err != nil {
+			if unread++; unread <= mostNamed {
+				std.warn("%v", err)
+			} else if unread == mostNamed+1 {
+				std.warn("further lines that are no records are not named")
+			}
+			return nil
+		}
+		if *last = e.Seq; !filter.Selects(e) {
+			return nil
+		}
+		return visit(e)
+	}
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/internal/audit"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/ledger"
+)
+
+func newAuditProveCommand(std streams) *cobra.Command {
+	var (
+		flags ledgerFlags
+		seq   int64
+		id    string
+	)
+	cmd := &cobra.Command{
+		Use:   "prove (--seq N | --id DECISION) [FILE]",
+		Short: "Prove that one record is in the ledger",
+		Long: `Writes a proof that holds the record, its path in the Merkle tree and the signed
+checkpoint. "audit verify --proof" checks it with the public key alone, and it
+shows no other record.`,
+		Example: "  vouchgate audit prove --seq 12 audit.jsonl > proof.json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("seq") == (id != "") {
+				return usageError(cmd, errors.New("name the record with either --seq or --id"))
+			}
+			path, err := ledgerPath(args)
+			if err == nil && id != "" {
+				seq, err = findDecision(std, path, id)
+			}
+			if err != nil {
+				return err
+			}
+			public, _, err := flags.keys()
+			if err != nil {
+				return err
+			}
+			proof, err := ledger.Prove(path, public, seq)
+			if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
+				return tampered(std, fault)
+			} else if err != nil {
+				return err
+			}
+			encoder := json.NewEncoder(std.out)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(proof)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().Int64Var(&seq, "seq", 0, "the record's number `N`, as \"audit show\" gives it")
+	cmd.Flags().StringVar(&id, "id", "", "the `DECISION` id, or its start; of several occurrences, the first is proved")
+	return cmd
+}
+
+func findDecision(std streams, path, id string) (seq int64, err error) {
+	found, occurrences, needle := "", 0, []byte(`"decision_id":"`+id)
+	err = ledger.Read(path, func(line ledger.Line) error {
+		if !bytes.Contains(line.Text, needle) {
+			return nil
+		}
+		if e, err := audit.Parse(line); err == nil && e.Decision != nil && strings.HasPrefix(e.DecisionID, id) {
+			if occurrences++; occurrences == 1 {
+				found, seq = e.DecisionID, e.Seq
+			} else if e.DecisionID != found {
+				return fmt.Errorf("several decisions have an id that starts with %q: give more of it", id)
+			}
+		}
+		return nil
+	})
+	if err == nil && occurrences == 0 {
+		err = fmt.Errorf("no decision in %s has the id %q", path, id)
+	} else if err == nil && occurrences > 1 {
+		std.warn("that decision was made %d times; this proves the first, record %d, and --seq picks another", occurrences, seq)
+	}
+	return seq, err
+}
+
+func checkProof(std streams, flags *ledgerFlags, path string) error {
+	text, err := readSmallText(path)
+	if err != nil {
+		return fmt.Errorf("--proof: %w", err)
+	}
+	var proof ledger.Proof
+	// The strict parser goes first: with a repeated key, a person could read one
+	// record while another is checked.
+	if _, err = tree.Arguments([]byte(text)); err == nil {
+		err = json.Unmarshal([]byte(text), &proof)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is not a proof as \"vouchgate audit prove\" writes one: %w", path, err)
+	}
+	public, _, err := flags.keys()
+	if err != nil {
+		return err
+	}
+	err = proof.Check(public)
+	if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
+		_, _ = fmt.Fprintln(std.out, "TAMPERED:", printable.Line(fault.Error())) // the status says it too
+		return exitStopped
+	} else if err != nil {
+		return err
+	}
+	origin, _, _ := strings.Cut(proof.Checkpoint, "\n")
+	text = fmt.Sprintf("OK: record %d is in the ledger %s.\n", proof.Seq, printable.Line(origin))
+	if e, err := audit.Parse(ledger.Line{Text: []byte(proof.Record)}); err == nil && e.Decision != nil {
+		text += e.Decision.Explain() + "\n"
+	}
+	_, err = fmt.Fprint(std.out, text)
+	return err
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/internal/audit"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/ledger"
+)
+
+func newAuditVerifyCommand(std streams) *cobra.Command {
+	var (
+		flags        ledgerFlags
+		since, proof string
+		asJSON       bool
+	)
+	cmd := &cobra.Command{
+		Use:   "verify [FILE]",
+		Short: "Check a ledger, or a proof, for tampering",
+		Long: `Checks every record against the signed checkpoint beside the ledger, and names
+the first bad one. Only --since can show a roll-back to an older genuine state, or
+a history rewritten by someone who has the key.`,
+		Example: "  vouchgate audit verify audit.jsonl\n  vouchgate audit verify --key ledger.key.pub --since monday.txt audit.jsonl\n" +
+			"  vouchgate audit verify --key ledger.key.pub --proof proof.json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("proof") {
+				if len(args) > 0 || since != "" || asJSON {
+					return usageError(cmd, errors.New("--proof is checked alone, with no ledger, --since or --json"))
+				}
+				return checkProof(std, &flags, proof)
+			}
+			var options ledger.VerifyOptions
+			if cmd.Flags().Changed("since") {
+				text, err := readSmallText(since)
+				if err != nil {
+					return fmt.Errorf("--since: %w", err)
+				}
+				options.Since = append([]byte{}, text...)
+			}
+			report, err := flags.verify(std, args, options, true)
+			if err == nil {
+				err = printReport(std, report, asJSON, options.Since != nil)
+			}
+			if err == nil && report.Fault != nil {
+				return exitStopped
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&since, "since", "", "also check that the ledger extends the `CHECKPOINT` in this file")
+	cmd.Flags().StringVar(&proof, "proof", "", "check the proof in this `FILE` instead of a ledger")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write the result as JSON")
+	return cmd
+}
+
+func printReport(std streams, report ledger.Report, asJSON, since bool) error {
+	if asJSON {
+		return json.NewEncoder(std.out).Encode(audit.NewVerification(report))
+	}
+	if report.Fault != nil {
+		_, err := fmt.Fprintln(std.out, "TAMPERED:", printable.Line(report.Fault.Error()))
+		return err
+	}
+	text := "OK: " + soundSummary(report) + ".\n"
+	if report.Pruned > 0 {
+		text += fmt.Sprintf("Rotation pruned %s before those, and declared it.\n", count(int(report.Pruned), "record"))
+	}
+	if report.TornBytes > 0 {
+		text += fmt.Sprintf("The log ends in %s of an unfinished line, as a crash leaves it. The next writer removes that.\n", count(int(report.TornBytes), "byte"))
+	}
+	if since {
+		text += "The ledger extends the earlier checkpoint.\n"
+	}
+	_, err := fmt.Fprint(std.out, text)
+	return err
+}
+
+func soundSummary(report ledger.Report) string {
+	if report.Uncovered == 0 {
+		return count(int(report.Records), "record") + " verified, all covered by the signed checkpoint"
+	}
+	return fmt.Sprintf("%s verified, and %d more that no checkpoint covers yet", count(int(report.Records-report.Uncovered), "record"), report.Uncovered)
+}
+
+func newAuditCheckpointCommand(std streams) *cobra.Command {
+	var flags ledgerFlags
+	cmd := &cobra.Command{
+		Use:   "checkpoint [FILE]",
+		Short: "Print the signed head, to keep somewhere else",
+		Long: `Verifies the ledger and prints its checkpoint. Keep that where the ledger's
+machine cannot change it, and give it to "audit verify --since" later.`,
+		Example: "  vouchgate audit checkpoint audit.jsonl > monday.txt",
+		RunE: func(_ *cobra.Command, args []string) error {
+			report, err := flags.verify(std, args, ledger.VerifyOptions{}, true)
+			switch {
+			case err != nil:
+				return err
+			case report.Fault != nil:
+				return tampered(std, report.Fault)
+			case report.Uncovered > 0:
+				std.warn("%s", soundSummary(report))
+			}
+			_, err = fmt.Fprint(std.out, report.Checkpoint)
+			return err
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}

@@ -1,0 +1,133 @@
+package ledger
+
+import (
+	"crypto/ed25519"
+	"crypto/hkdf"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/sumdb/note"
+
+	"github.com/vouchgate/vouchgate/internal/home"
+)
+
+const keyName = "vouchgate"
+
+// Key signs checkpoints, and authenticates lines and masked arguments.
+type Key struct {
+	signer   note.Signer
+	verifier note.Verifier
+	public   string
+	secret   []byte
+}
+
+// Public returns the public key, which is all that [Verify] needs. It is one line
+// of text in the format of package golang.org/x/mod/sumdb/note.
+func (k *Key) Public() string { return k.public }
+
+// String returns the public key, so that printing a Key gives nothing away.
+func (k *Key) String() string { return k.public }
+
+// DefaultKeyPath returns where [DefaultKey] is kept: keys/ledger.key under
+// VOUCHGATE_HOME, by default in the user's state directory.
+func DefaultKeyPath() (string, error) {
+	dir, err := home.Path()
+	return filepath.Join(dir, "keys", "ledger.key"), err
+}
+
+// DefaultKey returns the user's key, which is made on first use.
+func DefaultKey() (*Key, error) {
+	if _, err := home.Ensure(); err != nil {
+		return nil, err
+	}
+	path, err := DefaultKeyPath()
+	if err != nil {
+		return nil, err
+	}
+	key, err := LoadKey(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return CreateKey(path)
+	}
+	return key, err
+}
+
+// CreateKey makes a key at path, and its public half at path + ".pub". If there is
+// a key at path already, it returns that one.
+func CreateKey(path string) (*Key, error) {
+	private, _, err := note.GenerateKey(rand.Reader, keyName)
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if err == nil {
+		err = createFile(path, []byte(private+"\n"))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("making the ledger's key: %w", err)
+	}
+	key, err := LoadKey(path)
+	if err != nil {
+		return nil, err
+	}
+	return key, createFile(path+".pub", []byte(key.public+"\n"))
+}
+
+// LoadKey reads the key at path.
+func LoadKey(path string) (*Key, error) {
+	data, err := readSmallFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("reading the ledger's key: %w", err)
+	}
+	key, err := parseKey(strings.TrimSpace(string(data)))
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a ledger's private key: restore it from a backup", path)
+	}
+	return key, nil
+}
+
+func parseKey(private string) (*Key, error) {
+	signer, err := note.NewSigner(private)
+	if err != nil {
+		return nil, err
+	}
+	// PRIVATE+KEY+NAME+HASH+DATA, whose data is an algorithm byte and the seed.
+	data, err := base64.StdEncoding.DecodeString(strings.SplitN(private, "+", 5)[4])
+	if err != nil {
+		return nil, err
+	}
+	key, seed := &Key{signer: signer}, data[1:]
+	if key.public, err = note.NewEd25519VerifierKey(signer.Name(), ed25519.NewKeyFromSeed(seed).Public().(ed25519.PublicKey)); err != nil {
+		return nil, err
+	}
+	if key.verifier, err = note.NewVerifier(key.public); err != nil {
+		return nil, err
+	}
+	key.secret, err = hkdf.Key(sha256.New, seed, nil, stateLine+" hmac", sha256.Size)
+	return key, err
+}
+
+// What a digest is authenticated as, so that one use cannot stand in for the other.
+const (
+	forLines     = 'L'
+	forArguments = 'A'
+)
+
+func (k *Key) authenticate(use byte, digest [sha256.Size]byte) []byte {
+	mac := hmac.New(sha256.New, k.secret)
+	mac.Write(append([]byte{use}, digest[:]...))
+	return mac.Sum(nil)
+}
+
+func parsePublicKey(public string) (note.Verifier, error) {
+	verifier, err := note.NewVerifier(strings.TrimSpace(strings.TrimPrefix(public, "\ufeff")))
+	if err != nil {
+		return nil, errors.New(`that is not a ledger's public key, which is the line in keys/ledger.key.pub that starts with "vouchgate+"`)
+	}
+	return verifier, nil
+}

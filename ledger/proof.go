@@ -1,0 +1,93 @@
+package ledger
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+
+	"golang.org/x/mod/sumdb/tlog"
+)
+
+const (
+	proofType    = "inclusion_proof"
+	proofVersion = "1.0"
+)
+
+// Proof shows that one record is in a ledger, and reveals no other record.
+type Proof struct {
+	Type          string `json:"type"`
+	SchemaVersion string `json:"schema_version"`
+	Seq           int64  `json:"seq"`
+	// Record is the line, byte for byte and without its line feed.
+	Record string `json:"record"`
+	// Hashes is the RFC 6962 audit path in hex, from the leaf upwards.
+	Hashes     []string `json:"hashes"`
+	Checkpoint string   `json:"checkpoint"`
+}
+
+// Prove verifies the ledger at path and returns the proof for one record. A ledger
+// that was tampered with gives a [*TamperError].
+func Prove(path, publicKey string, seq int64) (*Proof, error) {
+	proof := &Proof{Type: proofType, SchemaVersion: proofVersion, Seq: seq, Hashes: []string{}}
+	v, err := newVerification(path, publicKey, VerifyOptions{Visit: func(line Line) error {
+		if at, _, ok := parseLink(line.Text); ok && at == seq {
+			proof.Record = string(line.Text)
+		}
+		return nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	defer v.snapshot.close()
+	v.tree.want(func(r tlog.HashReader) { _, _ = tlog.ProveRecord(v.signed.size, seq, r) })
+	report, err := v.run()
+	switch {
+	case err != nil:
+		return nil, err
+	case report.Fault != nil:
+		return nil, report.Fault
+	case proof.Record == "":
+		return nil, fmt.Errorf("there is no record %d: the ledger holds %d, from record %d on", seq, report.Records, report.Pruned)
+	case seq >= v.signed.size:
+		return nil, fmt.Errorf("no checkpoint covers record %d yet: a running writer signs within a second, and the next one when it closes", seq)
+	}
+	hashes, err := tlog.ProveRecord(v.signed.size, seq, &v.tree)
+	for _, hash := range hashes {
+		proof.Hashes = append(proof.Hashes, hex.EncodeToString(hash[:]))
+	}
+	proof.Checkpoint = report.Checkpoint
+	return proof, err
+}
+
+// Check verifies the proof with the public key alone. A proof that does not hold
+// gives a [*TamperError].
+func (p *Proof) Check(publicKey string) error {
+	verifier, err := parsePublicKey(publicKey)
+	if err != nil {
+		return err
+	}
+	if p.Type != proofType || p.SchemaVersion != proofVersion {
+		return errors.New(`that is not a proof of version ` + proofVersion + `, as "vouchgate audit prove" writes one`)
+	}
+	signed, err := openCheckpoint([]byte(p.Checkpoint), verifier)
+	if err != nil {
+		return &TamperError{Seq: -1, Problem: err.Error()}
+	}
+	if err := checkInclusion(p.Hashes, signed.size, signed.root(), p.Seq, tlog.RecordHash([]byte(p.Record))); err != nil {
+		return &TamperError{Seq: p.Seq, Problem: "is not in the checkpoint's tree: the record or its proof was altered"}
+	}
+	if err := checkRecord([]byte(p.Record)); err != nil {
+		return &TamperError{Seq: p.Seq, Problem: "is not sound: " + err.Error()}
+	}
+	return nil
+}
+
+func checkInclusion(path []string, size int64, root tlog.Hash, seq int64, leaf tlog.Hash) (err error) {
+	hashes := make(tlog.RecordProof, len(path))
+	for i := range path {
+		if hashes[i], err = parseHash(path[i]); err != nil {
+			return err
+		}
+	}
+	return tlog.CheckRecord(hashes, size, root, seq, leaf)
+}

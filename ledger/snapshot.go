@@ -1,0 +1,152 @@
+package ledger
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// snapshot is a ledger's files, open, as they were at one moment. It takes no
+// lock, so it works on a read-only copy and keeps no writer waiting.
+type snapshot struct {
+	checkpoint []byte // nil if there is none
+	files      []openFile
+}
+
+type openFile struct {
+	*os.File
+	info os.FileInfo
+}
+
+// takeSnapshot relies on a writer replacing the checkpoint before it rotates or
+// prunes: if the checkpoint held still, the files belong together.
+func takeSnapshot(path string) (*snapshot, error) {
+	const tries = 100
+	path, err := realPath(path)
+	if err != nil {
+		return nil, err
+	}
+	for range tries {
+		s := &snapshot{}
+		if s.checkpoint, err = readCheckpointFile(path); err != nil {
+			return nil, err
+		}
+		err = s.open(path)
+		after, _ := readCheckpointFile(path)
+		if still := bytes.Equal(s.checkpoint, after); still && err == nil {
+			return s, nil
+		} else if s.close(); still && !errors.Is(err, errMoved) {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("%s changes faster than it can be read: try again, or copy its files first", path)
+}
+
+func readCheckpointFile(path string) ([]byte, error) {
+	signed, err := readSmallFile(path + checkpointSuffix)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return signed, err
+}
+
+var errMoved = errors.New("a file was pruned while the ledger was being opened")
+
+// open opens the current file first, so that a rotation cannot hide it.
+func (s *snapshot) open(path string) error {
+	missing := s.add(path)
+	if missing != nil && !errors.Is(missing, os.ErrNotExist) {
+		return missing
+	}
+	current := len(s.files)
+	rotated, err := rotatedFiles(path)
+	if err != nil {
+		return err
+	}
+	for _, file := range rotated {
+		if err := s.add(file.name); errors.Is(err, os.ErrNotExist) {
+			return errMoved
+		} else if err != nil {
+			return err
+		}
+		if current > 0 && os.SameFile(s.files[0].info, s.files[len(s.files)-1].info) {
+			return errMoved
+		}
+	}
+	s.files = slices.Concat(s.files[current:], s.files[:current])
+	if len(s.files) == 0 && s.checkpoint == nil {
+		return fmt.Errorf("there is no ledger: %w", missing)
+	}
+	return nil
+}
+
+func (s *snapshot) add(name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	s.files = append(s.files, openFile{file, info})
+	return err
+}
+
+func (s *snapshot) close() {
+	for _, file := range s.files {
+		_ = file.Close() // only read
+	}
+}
+
+func (s *snapshot) size() (total int64) {
+	for _, file := range s.files {
+		total += file.info.Size()
+	}
+	return total
+}
+
+// Line is one line of a ledger's files.
+type Line struct {
+	// File is the name of its file, without the folder, and Number counts from 1.
+	File   string
+	Number int
+	// Text is the record, without its line feed. It is valid only during the
+	// call that receives it.
+	Text []byte
+	// Torn is set if no line feed ends it.
+	Torn bool
+}
+
+// each reads every line, oldest first, until visit fails.
+func (s *snapshot) each(visit func(Line) error) error {
+	for _, file := range s.files {
+		lines := newLineReader(io.NewSectionReader(file, 0, file.info.Size()), readBuffer)
+		for line := (Line{File: filepath.Base(file.Name()), Number: 1}); ; line.Number++ {
+			var err error
+			line.Text, err = lines.next()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if line.Torn = errors.Is(err, errTorn); err != nil && !line.Torn {
+				return fmt.Errorf("reading %s: %w", file.Name(), err)
+			}
+			if err := visit(line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Read calls visit with every line of the ledger at path, rotated files first,
+// until visit fails. It checks nothing: see [VerifyOptions.Visit].
+func Read(path string, visit func(Line) error) error {
+	s, err := takeSnapshot(path)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return s.each(visit)
+}

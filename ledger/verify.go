@@ -1,0 +1,331 @@
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// VerifyOptions are the optional inputs of [Verify].
+type VerifyOptions struct {
+	// Since is an earlier checkpoint that was kept elsewhere. Nothing else can show
+	// a roll-back, or a history rewritten by someone who has the key.
+	Since []byte
+	// Key, the writers' private key, also checks the records that no checkpoint
+	// covers yet, and finds the first altered record of a chain that was rebuilt.
+	Key *Key
+	// Visit receives every line that is read, those after a fault too. An error
+	// from it ends Verify with that error.
+	Visit func(Line) error
+	// Progress receives the bytes read so far and in all.
+	Progress func(read, total int64)
+}
+
+// Report is the result of [Verify].
+type Report struct {
+	// Fault is nil if the ledger is as its writers left it.
+	Fault *TamperError `json:"fault"`
+	// Records is the number of sound records that are there, Pruned how many
+	// before them were deleted by a declared rotation, and Uncovered how many of
+	// them no checkpoint covers yet.
+	Records   int64 `json:"records"`
+	Pruned    int64 `json:"pruned"`
+	Uncovered int64 `json:"uncovered"`
+	// TornBytes is the length of what a crash left unfinished at the end. That is
+	// no fault, and the next writer removes it.
+	TornBytes int64 `json:"torn_bytes"`
+	// Checkpoint is the signed checkpoint that the records were checked against.
+	Checkpoint string `json:"checkpoint"`
+}
+
+// TamperError is the first thing that is wrong with a ledger.
+type TamperError struct {
+	// Seq is the number of the first bad record, or -1 if no one record is to blame.
+	Seq int64 `json:"seq"`
+	// File and Line say where that record is, or should be.
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Problem string `json:"problem"`
+}
+
+func (f *TamperError) Error() string {
+	switch {
+	case f.Seq < 0:
+		return f.Problem
+	case f.File == "":
+		return fmt.Sprintf("record %d %s", f.Seq, f.Problem)
+	}
+	return fmt.Sprintf("%s:%d: record %d %s", f.File, f.Line, f.Seq, f.Problem)
+}
+
+var errPruned = errors.New("the records that it needs have been pruned")
+
+// Verify checks the ledger at path against its checkpoint and a public key, in
+// constant memory. Tampering is reported in [Report.Fault]; an error means that
+// the check could not be made. Writers may go on meanwhile.
+func Verify(path, publicKey string, options VerifyOptions) (Report, error) {
+	v, err := newVerification(path, publicKey, options)
+	if err != nil {
+		return Report{}, err
+	}
+	defer v.snapshot.close()
+	return v.run()
+}
+
+// verification is one reading of a ledger.
+type verification struct {
+	VerifyOptions
+	snapshot *snapshot
+	verifier note.Verifier
+	report   Report
+	signed   head
+	since    *head
+
+	tree     tree
+	last     tlog.Hash
+	lastLine Line
+	started  bool
+	// brokenLink is set while it is open which of two neighbours was altered.
+	brokenLink *TamperError
+	// torn is set once the rest of the file is what a crash left.
+	torn bool
+	read int64
+}
+
+func newVerification(path, publicKey string, options VerifyOptions) (*verification, error) {
+	v := &verification{VerifyOptions: options}
+	var err error
+	if v.verifier, err = parsePublicKey(publicKey); err != nil {
+		return nil, err
+	}
+	if v.Key != nil && v.Key.verifier.KeyHash() != v.verifier.KeyHash() {
+		return nil, errors.New("the private key does not belong to the public key")
+	}
+	if v.Since != nil {
+		since, err := openCheckpoint(tidyCheckpoint(v.Since), v.verifier)
+		if err != nil {
+			return nil, fmt.Errorf("the earlier checkpoint cannot be used: %w", err)
+		}
+		v.since = &since
+	}
+	if v.snapshot, err = takeSnapshot(path); err != nil {
+		return nil, err
+	}
+	if v.snapshot.checkpoint == nil {
+		v.failWhole("the checkpoint is missing, so nothing vouches for these records")
+	} else if v.signed, err = openCheckpoint(v.snapshot.checkpoint, v.verifier); err != nil {
+		v.failWhole("%v", err)
+	}
+	v.report.Checkpoint = string(v.snapshot.checkpoint)
+	return v, nil
+}
+
+func (v *verification) failWhole(format string, args ...any) {
+	v.fail(&TamperError{Seq: -1, Problem: fmt.Sprintf(format, args...)})
+}
+
+func (v *verification) fail(fault *TamperError) {
+	if v.report.Fault == nil {
+		v.report.Fault = fault
+	}
+}
+
+func faultAt(line Line, seq int64, format string, args ...any) *TamperError {
+	return &TamperError{Seq: seq, File: line.File, Line: line.Number, Problem: fmt.Sprintf(format, args...)}
+}
+
+var errEnough = errors.New("no need to read on")
+
+func (v *verification) run() (Report, error) {
+	if v.since != nil && v.since.size > 0 && v.since.size <= v.signed.size {
+		v.tree.want(func(r tlog.HashReader) { _, _ = tlog.ProveTree(v.signed.size, v.since.size, r) })
+	}
+	total := v.snapshot.size()
+	err := v.snapshot.each(func(line Line) error {
+		if v.report.Fault == nil {
+			v.check(line)
+		} else if v.Visit == nil {
+			return errEnough
+		}
+		if v.read += int64(len(line.Text)) + 1; v.Progress != nil && line.Number%4096 == 0 {
+			v.Progress(v.read, total)
+		}
+		if v.Visit != nil {
+			return v.Visit(line)
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return Report{}, err
+	}
+	v.finish()
+	if v.report.Fault == nil && v.since != nil {
+		if err := v.checkSince(); err != nil {
+			return Report{}, err
+		}
+	}
+	return v.report, nil
+}
+
+func (v *verification) check(line Line) {
+	seq, prev, linked := parseLink(line.Text)
+	if !v.started {
+		if v.started = true; linked && seq > 0 && !v.startAfterPruning(line, seq, prev) {
+			return
+		}
+	}
+	expected := v.tree.size
+	if v.brokenLink != nil {
+		v.blameForBrokenLink(linked && seq == expected && prev != v.last)
+		return
+	}
+	covered := expected < v.signed.size
+	if v.torn = v.torn || !covered && (line.Torn || bytes.IndexByte(line.Text, 0) >= 0); v.torn {
+		v.report.TornBytes += int64(len(line.Text))
+		return
+	}
+	switch {
+	case line.Torn:
+		v.fail(faultAt(line, expected, "is cut short, although the checkpoint covers it"))
+	case !linked:
+		v.fail(faultAt(line, expected, "is not a ledger's line: it was altered or inserted"))
+	case seq > expected:
+		v.fail(faultAt(line, expected, "is missing or out of order: record %d stands in its place", seq))
+	case seq < expected:
+		v.fail(faultAt(line, expected, "is displaced by record %d, which is repeated or out of order", seq))
+	case prev != v.last && v.report.Records == 0:
+		v.fail(faultAt(line, seq, "was altered: it names a record before the first"))
+	case prev != v.last:
+		v.brokenLink = faultAt(v.lastLine, seq-1, "was altered: the next record holds another hash of it")
+	default:
+		v.checkContent(line, covered)
+	}
+	if v.report.Fault == nil {
+		v.accept(line)
+	}
+}
+
+// startAfterPruning takes the tree so far from the first line that is left.
+func (v *verification) startAfterPruning(line Line, seq int64, prev tlog.Hash) bool {
+	var record segmentRecord
+	if seq > v.signed.prunedBefore || json.Unmarshal(line.Text, &record) != nil || record.Type != typeSegment {
+		v.fail(faultAt(line, v.signed.prunedBefore, "is missing: the log starts at record %d, and no rotation declares that", seq))
+	} else if err := v.tree.restore(seq, record.Frontier); err != nil {
+		v.fail(faultAt(line, seq, "was altered: %v", err))
+	}
+	v.last, v.report.Pruned = prev, seq
+	return v.report.Fault == nil
+}
+
+// blameForBrokenLink decides between two neighbours whose link does not hold. If
+// the link after them is broken too, it is the second that was altered.
+func (v *verification) blameForBrokenLink(nextBrokenToo bool) {
+	if nextBrokenToo {
+		v.brokenLink = faultAt(v.lastLine, v.tree.size-1, "was altered: its hash of the record before is wrong")
+	}
+	v.fail(v.brokenLink)
+}
+
+func (v *verification) checkContent(line Line, covered bool) {
+	seq := v.tree.size
+	if !covered && v.Key != nil && !v.Key.wrote(line.Text) {
+		v.fail(faultAt(line, seq, "was altered or added by someone without the key"))
+	} else if err := checkRecord(line.Text); err != nil {
+		v.fail(faultAt(line, seq, "is not sound: %v", err))
+	}
+}
+
+// checkRecord checks that a line is JSON and, if it is a decision, that it agrees
+// with its id. One that has expired is still a true record.
+func checkRecord(line []byte) error {
+	if !bytes.Contains(line[:min(len(line), lineOverhead)], []byte(`","type":"decision",`)) {
+		if !json.Valid(line) {
+			return errors.New("it is not JSON")
+		}
+		return nil
+	}
+	var d decision.Decision
+	if err := d.UnmarshalJSON(line); err != nil {
+		return err
+	}
+	if err := d.Verify(time.Time{}); !errors.Is(err, decision.ErrExpired) {
+		return err
+	}
+	return nil
+}
+
+func (v *verification) accept(line Line) {
+	v.last, v.lastLine = tlog.RecordHash(line.Text), line
+	v.tree.addLeaf(v.last)
+	v.report.Records++
+	if v.tree.size != v.signed.size {
+		return
+	}
+	switch {
+	case v.brokenLink != nil:
+		v.blameForBrokenLink(v.last != v.signed.last)
+	case v.tree.root() != v.signed.root():
+		v.fail(v.findRewritten(line))
+	}
+}
+
+// findRewritten locates the change behind an unbroken chain with the wrong root.
+func (v *verification) findRewritten(last Line) (fault *TamperError) {
+	first := v.report.Pruned
+	if v.Key != nil {
+		seq := first
+		_ = v.snapshot.each(func(line Line) error { // the same bytes were just read
+			if !v.Key.wrote(line.Text) {
+				fault = faultAt(line, seq, "was altered by someone without the key")
+				return errEnough
+			}
+			seq++
+			return nil
+		})
+		if fault != nil {
+			return fault
+		}
+	}
+	// The checkpoint's frontier narrows it down to one subtree.
+	start, end := v.tree.firstDifference(&v.signed.tree)
+	if start = max(start, first); start >= end-1 && end == v.tree.size {
+		return faultAt(last, start, "was altered: the checkpoint holds another hash of it")
+	}
+	return &TamperError{Seq: start, Problem: fmt.Sprintf("or another up to record %d was altered: the chain holds, but the checkpoint has another root", max(start, end-1))}
+}
+
+func (v *verification) finish() {
+	if v.brokenLink != nil {
+		v.fail(v.brokenLink)
+	}
+	if size := v.tree.size; size < v.signed.size {
+		v.fail(&TamperError{Seq: size, Problem: fmt.Sprintf("is missing: the log ends there, and the checkpoint covers %d records", v.signed.size)})
+	}
+	v.report.Uncovered = max(0, v.tree.size-v.signed.size)
+}
+
+func (v *verification) checkSince() error {
+	since := v.since
+	switch {
+	case since.origin != v.signed.origin:
+		v.failWhole("the ledger was replaced: the earlier checkpoint is of %s, and this one is %s", since.origin, v.signed.origin)
+	case since.size > v.signed.size:
+		v.failWhole("the ledger was rolled back: the earlier checkpoint covers %d records, and its own only %d", since.size, v.signed.size)
+	case since.size > 0:
+		proof, err := tlog.ProveTree(v.signed.size, since.size, &v.tree)
+		if err != nil {
+			return fmt.Errorf("the earlier checkpoint cannot be compared: %w; keep checkpoints more often, or raise max_bytes", err)
+		}
+		if tlog.CheckTree(proof, v.signed.size, v.signed.root(), since.size, since.root()) != nil {
+			v.failWhole("history was rewritten with the key: the first %d records are not those of the earlier checkpoint", since.size)
+		}
+	}
+	return nil
+}

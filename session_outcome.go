@@ -1,0 +1,120 @@
+package vouchgate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/secret"
+)
+
+// Record notes what a call returned, and records its size, digest and trust. It
+// does not scan it. The result of a call that was refused, or never put to
+// [Session.Authorize], vouches for nothing.
+func (s *Session) Record(call Call, result Result) {
+	returned := time.Now()
+	untrusted := s.gate.Record(call, result)
+	if len(s.guard.outcomeSinks) == 0 {
+		return
+	}
+	hash := sha256.New()
+	for _, part := range []string{result.Text, string(result.Data)} {
+		_, _ = io.WriteString(hash, secret.Mask(part, secret.Find(part, secret.Credential))) // a hash does not fail
+	}
+	described := &decision.Result{
+		Bytes: len(result.Text) + len(result.Data), SHA256: hex.EncodeToString(hash.Sum(nil)), Trust: "trusted", Error: result.Error,
+	}
+	if untrusted {
+		described.Trust = "untrusted"
+	}
+	open := s.open.take(call)
+	if open.decisionID != "" {
+		described.Microseconds = returned.Sub(open.since).Microseconds()
+	}
+	s.recordOutcome(call, decision.Outcome{DecisionID: open.decisionID, Result: described})
+}
+
+// Approve notes that a person agreed to a call. For the rest of the session its
+// destinations count as named by the user. It reports false if the call must not
+// run all the same: an operator rule denies it, or the policy requires an audit
+// trail and the approval could not be recorded.
+func (s *Session) Approve(call Call) bool {
+	open := s.open.take(call)
+	if !s.recordOutcome(call, decision.Outcome{DecisionID: open.decisionID, Answer: decision.Approved}) && s.guard.auditRequired() {
+		return false
+	}
+	s.expect(call, open.decisionID)
+	return s.gate.Approve(call)
+}
+
+// Decline records that a question about a call ended without an approval. It
+// changes nothing else: the call stays refused.
+func (s *Session) Decline(call Call, answer decision.Answer) {
+	if answer != decision.Cancelled && answer != decision.Unanswered {
+		answer = decision.Declined
+	}
+	s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: answer})
+}
+
+// expect remembers the decision that a call's outcome will belong to.
+func (s *Session) expect(call Call, decisionID string) {
+	if len(s.guard.outcomeSinks) > 0 {
+		s.open.put(call, openCall{decisionID, time.Now()})
+	}
+}
+
+func (s *Session) recordOutcome(call Call, o decision.Outcome) (recorded bool) {
+	o.Timestamp, o.SessionID, o.CallID, o.ToolName = time.Now().UTC(), s.id, call.ID, call.Tool
+	return s.guard.recordOutcome(context.Background(), o)
+}
+
+// openCalls holds the calls that have been decided and have no outcome yet. A
+// refused call never gets one, so the oldest are dropped, a generation at a time.
+type openCalls struct {
+	mu            sync.Mutex
+	recent, older map[callKey]openCall
+}
+
+const openCallsAGeneration = 1 << 13
+
+type callKey [sha256.Size]byte
+
+type openCall struct {
+	decisionID string
+	since      time.Time
+}
+
+func keyOf(call Call) callKey {
+	hash := sha256.New()
+	_, _ = io.WriteString(hash, call.ID+"\x00"+call.Server+"\x00"+call.Tool+"\x00") // a hash does not fail
+	hash.Write(call.Args)
+	return callKey(hash.Sum(nil))
+}
+
+func (o *openCalls) put(call Call, open openCall) {
+	key := keyOf(call)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.recent == nil || len(o.recent) == openCallsAGeneration {
+		o.recent, o.older = map[callKey]openCall{}, o.recent
+	}
+	delete(o.older, key)
+	o.recent[key] = open
+}
+
+func (o *openCalls) take(call Call) openCall {
+	key := keyOf(call)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	open, ok := o.recent[key]
+	if !ok {
+		open = o.older[key]
+	}
+	delete(o.recent, key)
+	delete(o.older, key)
+	return open
+}
