@@ -65,9 +65,15 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 	if err != nil {
 		return err
 	}
-	session, err := flags.newSession(guard.Guard)
-	if err != nil {
-		return errors.Join(err, guard.close())
+	log := &mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet}
+	// There is one relay for a stdio client, and one for each client over HTTP.
+	newRelay := func(context.Context) (*mcp.Relay, func(), error) {
+		session, err := flags.newSession(guard.Guard)
+		if err != nil {
+			return nil, nil, err
+		}
+		relay := mcp.NewRelay(guard.Guard, session, log)
+		return relay, func() {}, nil
 	}
 	if !flags.quiet {
 		fmt.Fprintln(std.err, "vouchgate:", choice)
@@ -77,9 +83,7 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 	// A client that hangs up must fail a write, not end the gateway before the server.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	log := &mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet}
-	relay := mcp.NewRelay(guard.Guard, session, log)
-	status, err := mcp.ServeStdio(ctx, relay, mcp.Stdio{In: std.in, Out: std.out, Err: std.err}, command)
+	status, err := serveMCP(ctx, std, newRelay, command)
 	if err := guard.close(); err != nil {
 		std.warn("%v", err)
 	}
@@ -106,9 +110,9 @@ func (f *mcpFlags) newSession(guard *vouchgate.Guard) (*vouchgate.Session, error
 		if err != nil {
 			return nil, err
 		}
-		session.Protect(full)
+		session.ProtectPath(full)
 		if target, err := filepath.EvalSymlinks(full); err == nil && target != full {
-			session.Protect(target)
+			session.ProtectPath(target)
 		}
 	}
 	return session, nil
