@@ -26,6 +26,7 @@ var (
 type member struct {
 	name  string
 	value jsontext.Value
+	end   int // of the value, in the bytes read
 }
 
 // object is one level of a JSON value. Its values point into the bytes read.
@@ -60,7 +61,7 @@ func split(raw []byte, kind jsontext.Kind, options ...jsontext.Options) (object,
 			return nil, syntaxError(err)
 		}
 		end := int(dec.InputOffset())
-		members = append(members, member{name, raw[end-len(value) : end : end]})
+		members = append(members, member{name, raw[end-len(value) : end : end], end})
 	}
 	if _, err := dec.ReadToken(); err != nil {
 		return nil, syntaxError(err)
@@ -97,6 +98,37 @@ func (o object) get(name string) jsontext.Value {
 		}
 	}
 	return nil
+}
+
+func (m member) start() int { return m.end - len(m.value) }
+
+// with returns raw, from which o was read, with another value for a member.
+func (o object) with(raw []byte, name string, value []byte) []byte {
+	for _, m := range o {
+		if m.name == name && !bytes.Equal(m.value, value) {
+			return slices.Concat(raw[:m.start()], value, raw[m.end:])
+		}
+	}
+	return raw
+}
+
+// without returns the array raw, from which o was read, less some elements.
+func (o object) without(raw []byte, drop func(member) bool) []byte {
+	if len(o) == 0 {
+		return raw
+	}
+	kept := slices.Clone(raw[:o[0].start()])
+	first := true
+	for i, m := range o {
+		switch {
+		case drop(m):
+		case first:
+			kept, first = append(kept, m.value...), false
+		default:
+			kept = append(kept, raw[o[i-1].end:m.end]...)
+		}
+	}
+	return append(kept, raw[o[len(o)-1].end:]...)
 }
 
 // text returns the string with this name, or "" if there is none.

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,8 +11,6 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 )
-
-var toolKeys = spell("name", "description", "inputSchema", "annotations")
 
 func (r *Relay) serverMessage(ctx context.Context, raw []byte) Verdict {
 	m, err := parseMessage(raw, lenient...)
@@ -29,6 +26,12 @@ func (r *Relay) serverMessage(ctx context.Context, raw []byte) Verdict {
 		open = r.pending.take(m.id)
 	}
 	switch {
+	case open != nil && open.method == "tools/list" && m.failure == nil:
+		filtered, err := r.filterTools(ctx, m.result)
+		if err != nil {
+			return Verdict{Forward: r.refuse(ctx, decision.StageContext, ruleUnreadable, m.id, codeInternal, "the server's message was not passed on: "+err.Error())}
+		}
+		raw = fields(raw).with(raw, "result", filtered)
 	case open != nil:
 		r.trackResponse(ctx, open, m)
 	case m.id == nil && m.result == nil:
@@ -86,8 +89,6 @@ func (r *Relay) trackResponse(ctx context.Context, open *request, m message) {
 // trackAnswer tracks the result of a request other than a tool call.
 func (r *Relay) trackAnswer(ctx context.Context, open *request, result jsontext.Value) {
 	switch open.method {
-	case "tools/list":
-		r.declare(fields(result).get("tools"))
 	case "initialize", "server/discover":
 		r.addContext("instructions", only(result, "instructions"))
 	case "resources/list", "resources/templates/list", "prompts/list":
@@ -105,53 +106,4 @@ func (r *Relay) addContext(source string, texts []string) {
 	if len(texts) > 0 {
 		r.session.AddContext(vouchgate.Document{Text: strings.Join(texts, "\n"), Source: "mcp:" + source})
 	}
-}
-
-// declare adds one page of tools. A definition that could be read in two ways
-// is left out, which makes every argument of that tool a destination.
-func (r *Relay) declare(list jsontext.Value) {
-	page, _ := split(list, '[', lenient...)
-	var tools []vouchgate.Tool
-	for _, entry := range page {
-		o := fields(entry.value)
-		if o.text("name") == "" || toolKeys.check(o) != nil {
-			r.addContext("tools/list", everything(entry.value))
-			continue
-		}
-		tools = append(tools, vouchgate.Tool{
-			Name:        o.text("name"),
-			Description: o.text("description"),
-			InputSchema: json.RawMessage(o.get("inputSchema")),
-			Annotations: json.RawMessage(o.get("annotations")),
-		})
-	}
-	isNew := r.noteArguments(tools)
-	var fresh []vouchgate.DeclaredTool
-	for _, declared := range r.session.DeclareTools(tools...) {
-		if isNew[declared.Name] {
-			fresh = append(fresh, declared)
-		}
-	}
-	if len(fresh) > 0 {
-		r.observer.Declared(fresh)
-	}
-}
-
-// noteArguments remembers how each tool spells its arguments, and returns the
-// names of the tools that were not listed before.
-func (r *Relay) noteArguments(tools []vouchgate.Tool) map[string]bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	isNew := make(map[string]bool)
-	for _, tool := range tools {
-		var names []string
-		for _, property := range fields(fields(tool.InputSchema).get("properties")) {
-			names = append(names, property.name)
-		}
-		if r.arguments[tool.Name] == nil {
-			isNew[tool.Name] = true
-		}
-		r.arguments[tool.Name] = spell(names...)
-	}
-	return isNew
 }
