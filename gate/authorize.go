@@ -95,7 +95,7 @@ func (s *Session) release(call Call, values []value) {
 
 // question identifies a call by what it asks for, and occurrence by its id too.
 func (c Call) question() key {
-	return hash(c.Server).then(hash(c.Tool)).then(hash(string(c.Args)))
+	return hash(c.Server).then(hash(c.Tool)).then(hashBytes(c.Args))
 }
 
 func (c Call) occurrence() key { return c.question().then(hash(c.ID)) }

@@ -14,6 +14,8 @@ const maxPathBytes = 4096
 // changes nothing. The zero value echoes nothing.
 type echo struct {
 	table
+	// summary has a bit for each key. It rules out most others without a search.
+	summary [8]uint64
 	// resolving is true while the result may still give the absolute form of a
 	// path that was sent, as errors and reports of a write do.
 	resolving bool
@@ -21,15 +23,22 @@ type echo struct {
 	pathFailed bool
 }
 
+func (e *echo) insert(k key) {
+	e.summary[k>>6&7] |= 1 << (k & 63)
+	e.table.insert(k)
+}
+
+func (e *echo) has(k key) bool { return e.summary[k>>6&7]&(1<<(k&63)) != 0 && e.find(k) != nil }
+
 func (e *echo) addText(text string) {
 	var last key
 	ident.Scan(text, func(form ident.Form, token string) {
 		switch form {
 		case ident.Name:
-			word := hash(token)
-			e.insert(word)
-			e.insert(last.then(word))
-			last = word
+			k := wordKey(token)
+			e.insert(k)
+			e.insert(last.then(k))
+			last = k
 		case ident.Path:
 			e.insert(pathKey(tokenSteps(token).whole()))
 		default:

@@ -42,93 +42,13 @@ const (
 // add indexes a text, apart from what only repeats the call behind it.
 func (x *suspects) add(text string, id sightingID, how reach, sent *echo) {
 	x.textBytes += len(text)
-	words := wordChain{table: &x.table, sent: sent, id: id}
-	ident.Scan(text, func(form ident.Form, token string) {
-		switch form {
-		case ident.Name:
-			if how == everything {
-				words.add(hash(token))
-			}
-		case ident.Path:
-			if how != addresses {
-				x.addPath(tokenSteps(token), id, sent)
-			}
-		default:
-			if k := looseKey(form, token); !sent.has(k) {
-				words.addKey(k)
-			}
-		}
-	})
-	words.flush()
-	words.flushOthers()
+	in, _ := indexers.Get().(*indexer)
+	in.into, in.sent, in.id, in.how, in.chained = x, sent, id, how, false
+	in.batcher.Scan(text, in)
+	in.flush()
+	in.into, in.sent = nil, nil
+	indexers.Put(in)
 }
-
-// wordChain indexes the words of one text, and which followed which.
-type wordChain struct {
-	table *table
-	sent  *echo
-	id    sightingID
-
-	batch   [64]key
-	waiting int
-	// others are keys that are no words, and wait to be inserted together too.
-	others        [16]key
-	othersWaiting int
-
-	last     key
-	lastSlot *slot
-	size     int // of the table when lastSlot was found
-}
-
-func (c *wordChain) add(word key) {
-	c.batch[c.waiting] = word
-	if c.waiting++; c.waiting == len(c.batch) {
-		c.flush()
-	}
-}
-
-func (c *wordChain) addKey(k key) {
-	c.others[c.othersWaiting] = k
-	if c.othersWaiting++; c.othersWaiting == len(c.others) {
-		c.flushOthers()
-	}
-}
-
-func (c *wordChain) flushOthers() {
-	keys := c.others[:c.othersWaiting]
-	c.table.warm(keys)
-	for _, k := range keys {
-		c.table.insert(k).note(c.id)
-	}
-	c.othersWaiting = 0
-}
-
-func (c *wordChain) flush() {
-	words := c.batch[:c.waiting]
-	c.table.warm(words)
-	for _, word := range words {
-		c.insert(word)
-	}
-	c.waiting = 0
-}
-
-func (c *wordChain) insert(word key) {
-	current := c.table.insert(word)
-	echoed := c.sent.has(word)
-	if !echoed {
-		current.note(c.id)
-	}
-	if pair := c.last.then(word); c.lastSlot != nil && (!echoed || !c.sent.has(pair)) {
-		if c.size != len(c.table.slots) {
-			c.lastSlot = c.table.find(c.last)
-		}
-		c.lastSlot.pairs |= pairBit(pair)
-		current.pairs |= pairBit(pair)
-	}
-	c.last, c.lastSlot, c.size = word, current, len(c.table.slots)
-}
-
-func pairBit(pair key) uint32 { return 1 << (pair % 32) }
 
 // lookup returns where outside text named a value, in any spelling.
 func (x *suspects) lookup(v ident.Value) sightingID {
@@ -161,10 +81,10 @@ func (x *suspects) lookupName(v ident.Value) sightingID {
 	}
 	// An id is the same with leading zeros, and a long one in groups.
 	if digits := strings.TrimLeft(v.Exact, "0"); strings.Trim(digits, "0123456789") == "" {
-		return cmp.Or(x.sighting(hash(digits)), x.sighting(looseKey(ident.Number, digits)), x.lookupNumber(digits))
+		return cmp.Or(x.sighting(wordKey(digits)), x.sighting(looseKey(ident.Number, digits)), x.lookupNumber(digits))
 	}
 	name := ident.Squeeze(v.Text)
-	if id := x.sighting(hash(name)); id != 0 {
+	if id := x.sighting(wordKey(name)); id != 0 {
 		return id
 	}
 	if len(name) == 32 && strings.Trim(name, "0123456789abcdef") == "" { // a UUID without its hyphens
@@ -230,20 +150,20 @@ func (x *suspects) lookupLink(link string) (id sightingID) {
 
 // lookupWords suspects a name if its words stood together.
 func (x *suspects) lookupWords(name string) (id sightingID) {
-	var last key
+	var last uint32
 	var lastSlot *slot
 	together := true
 	ident.Scan(name, func(form ident.Form, token string) {
 		if form != ident.Name || !together {
 			return
 		}
-		word := hash(token)
-		current := x.find(word)
-		together = current != nil && (lastSlot == nil || lastSlot.pairs&current.pairs&pairBit(last.then(word)) != 0)
+		w := wordOf(token)
+		current := x.find(w.key)
+		together = current != nil && (lastSlot == nil || lastSlot.pairs&current.pairs&pairBit(last, w.mark) != 0)
 		if together {
 			// The latest of the words' first sightings is the earliest text that
 			// can have held them all.
-			id, last, lastSlot = max(id, current.sighting()), word, current
+			id, last, lastSlot = max(id, current.sighting()), w.mark, current
 		}
 	})
 	if !together {

@@ -43,9 +43,10 @@ func (e Effect) edits() bool {
 	return e == EffectUpdate || e == EffectEditEvent || e == EffectEditPayment
 }
 
-// checkEdit asks about editing an object that exists, but that the user may not mean.
+// checkEdit asks about editing or running an object that exists, but that the user
+// may not mean.
 func (r *review) checkEdit(v *value) {
-	if v.kind.plain() != KindID || !r.policy.Effect.edits() {
+	if v.kind.plain() != KindID || !r.policy.Effect.edits() && r.policy.Effect != EffectExecute {
 		return
 	}
 	if id := r.objects.cited[citedKey(v.Exact)]; id != 0 {
@@ -122,7 +123,7 @@ func (r *reader) noteCitedIDs(text string, at sightingID) {
 			if end := strings.IndexFunc(id, func(c rune) bool { return !isAlphanumeric(c) && c != '-' && c != '_' }); end >= 0 {
 				id = id[:end]
 			}
-			if k := citedKey(id); id != "" && r.session.objects.cited[k] == 0 && !r.sent.has(hash(strings.ToLower(id))) {
+			if k := citedKey(id); id != "" && r.session.objects.cited[k] == 0 && !r.sent.has(wordKey(strings.ToLower(id))) {
 				r.session.objects.cited[k] = at
 			}
 		}

@@ -13,6 +13,8 @@ var seed = maphash.MakeSeed()
 
 func hash(text string) key { return key(maphash.String(seed, text)) }
 
+func hashBytes(data []byte) key { return key(maphash.Bytes(seed, data)) }
+
 // then derives a key from two, in order.
 func (k key) then(next key) key {
 	high, low := bits.Mul64(uint64(k)^0x9e3779b97f4a7c15, uint64(next)^0xd1b54a32d192ed03)
@@ -25,7 +27,6 @@ type sightingID uint32
 const (
 	sightingBits = 24
 	maxSightings = 1<<sightingBits - 1
-	slotBytes    = 12
 )
 
 // slot keeps 40 bits of a key. A collision can only add suspicion: what is
@@ -47,11 +48,50 @@ func (s *slot) note(id sightingID) {
 	}
 }
 
+// bucket is one line of the processor's cache.
+type bucket struct {
+	// tags has a few bits of each used slot's key, never all zero, so that the
+	// slots are searched at once.
+	tags  uint32
+	slots [bucketSlots]slot
+}
+
+const (
+	bucketSlots, bucketBytes = 5, 64
+
+	tagBits  = 6
+	tagLows  = 1 | 1<<tagBits | 1<<(2*tagBits) | 1<<(3*tagBits) | 1<<(4*tagBits)
+	tagHighs = tagLows << (tagBits - 1)
+)
+
+func tagOf(high uint32) uint32 { return max(high%(1<<tagBits), 1) }
+
+func (b *bucket) used() uint { return uint(bits.Len32(b.tags)+tagBits-1) / tagBits }
+
+func (b *bucket) full() bool { return b.tags >= 1<<((bucketSlots-1)*tagBits) }
+
+func (b *bucket) find(high, low uint32) *slot {
+	differs := b.tags ^ tagOf(high)*tagLows
+	for same := (differs - tagLows) &^ differs & tagHighs; same != 0; same &= same - 1 {
+		if s := &b.slots[uint(bits.TrailingZeros32(same))/tagBits]; s.high == high && s.low&^maxSightings == low {
+			return s
+		}
+	}
+	return nil
+}
+
+func (b *bucket) add(s slot) *slot {
+	i := b.used()
+	b.tags |= tagOf(s.high) << (i * tagBits % 32)
+	b.slots[i] = s
+	return &b.slots[i]
+}
+
 // table is an open-addressed hash table with no pointers for the collector to
 // follow. It takes about a third of the memory of a map.
 type table struct {
-	slots []slot
-	used  int
+	buckets []bucket
+	used    int
 	// textBytes is how much text the keys came from. It bounds the table's size.
 	textBytes int
 	limit     int    // of used, at which to grow
@@ -62,41 +102,44 @@ func (k key) split() (high, low uint32) {
 	return max(uint32(k>>32), 1), uint32(k) &^ maxSightings
 }
 
-func (t *table) home(high uint32) int { return int(uint64(high) * uint64(len(t.slots)) >> 32) }
+func (t *table) bytes() int { return len(t.buckets) * bucketBytes }
 
-// warm loads the slots of several keys at once, so that the waits for memory
-// overlap instead of adding up.
-func (t *table) warm(keys []key) {
-	if t.used == 0 {
+func (t *table) home(high uint32) int { return int(uint64(high) * uint64(len(t.buckets)) >> 32) }
+
+func (t *table) next(i int) int {
+	if i++; i == len(t.buckets) {
+		return 0
+	}
+	return i
+}
+
+// prepare makes room for keys, so that no slot moves while they are placed. It
+// loads their buckets at once, so that the waits for memory overlap.
+func (t *table) prepare(keys []key) {
+	const cached = 128 << 10
+	t.reserve(len(keys))
+	if t.bytes() <= cached {
 		return
 	}
 	var sum uint32
 	for _, k := range keys {
-		sum += t.slots[t.home(uint32(k>>32))].high
+		i := t.home(uint32(k >> 32))
+		sum += t.buckets[i].tags + t.buckets[min(i+1, len(t.buckets)-1)].tags
 	}
 	t.warmed = sum
-}
-
-// probe returns the slot that holds a key, or the free one where it belongs.
-func (t *table) probe(high, low uint32) *slot {
-	for i := t.home(high); ; i++ {
-		if i == len(t.slots) {
-			i = 0
-		}
-		if s := &t.slots[i]; s.high == 0 || s.high == high && s.low&^maxSightings == low {
-			return s
-		}
-	}
 }
 
 func (t *table) find(k key) *slot {
 	if t.used == 0 {
 		return nil
 	}
-	if s := t.probe(k.split()); s.high != 0 {
-		return s
+	high, low := k.split()
+	for i := t.home(high); ; i = t.next(i) {
+		b := &t.buckets[i]
+		if s := b.find(high, low); s != nil || !b.full() {
+			return s
+		}
 	}
-	return nil
 }
 
 func (t *table) has(k key) bool { return t.find(k) != nil }
@@ -110,36 +153,56 @@ func (t *table) sighting(k key) sightingID {
 
 // insert returns the key's slot, which is valid until the table next grows.
 func (t *table) insert(k key) *slot {
-	if t.used >= t.limit {
-		t.grow()
-	}
-	high, low := k.split()
-	s := t.probe(high, low)
-	if s.high == 0 {
-		*s = slot{high: high, low: low}
-		t.used++
-	}
-	return s
+	t.reserve(1)
+	return t.place(k)
 }
 
-// grow doubles a table that is small beside its text, as it is for any language.
-// Where nearly every token is new, it trades speed for room.
-func (t *table) grow() {
-	const small = 1 << 10
-	old := t.slots
-	size, room := max(64, 2*len(old)), t.textBytes*5/2/slotBytes
-	t.limit = size / 2
-	if size > small && size > room && t.textBytes > 0 {
-		size = max(t.used*7/5, room, len(old))
-		t.limit = size * 7 / 8
+// place is insert for a key that there is room for.
+func (t *table) place(k key) *slot {
+	high, low := k.split()
+	for i := t.home(high); ; i = t.next(i) {
+		b := &t.buckets[i]
+		if s := b.find(high, low); s != nil {
+			return s
+		}
+		if !b.full() {
+			t.used++
+			return b.add(slot{high: high, low: low})
+		}
 	}
-	if size == len(old) {
-		return
+}
+
+// touched writes to new memory at once. Were it read first, the system would
+// fault each page in twice.
+func touched[T any](n int) []T {
+	fresh := make([]T, n)
+	clear(fresh)
+	return fresh
+}
+
+func (t *table) reserve(keys int) {
+	if t.used+keys > t.limit {
+		t.grow(t.used + keys)
 	}
-	t.slots = make([]slot, size)
-	for _, s := range old {
-		if s.high != 0 {
-			*t.probe(s.high, s.low&^maxSightings) = s
+}
+
+// grow multiplies a table that is small beside its text, as it is for any
+// language. Where nearly every token is new, it trades speed for room.
+func (t *table) grow(keys int) {
+	const fewest, small, keysInBucket = 8, 256, 4
+	old := t.buckets
+	size := max(fewest, keys/2)
+	if room := t.textBytes * 11 / 4 / bucketBytes; size > small && t.textBytes > 0 {
+		size = max(min(size, room), keys*5/16)
+	}
+	t.buckets, t.limit = touched[bucket](size), size*keysInBucket
+	for from := range old {
+		for _, s := range old[from].slots[:old[from].used()] {
+			i := t.home(s.high)
+			for t.buckets[i].full() {
+				i = t.next(i)
+			}
+			t.buckets[i].add(s)
 		}
 	}
 }

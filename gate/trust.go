@@ -48,7 +48,7 @@ func exactKey(v ident.Value) key { return hash(v.Exact).then(key(v.Form)) }
 type trust struct {
 	allowed ident.AllowList
 	named   map[key]sightingID // by the user
-	records map[key]sightingID // by a record or a listing, for one kind
+	records recordSet          // by a record or a listing, for one kind
 	// introduced holds values that the agent put into a system through an effect.
 	// That the system then shows them proves nothing.
 	introduced map[key]bool
@@ -60,14 +60,14 @@ type trust struct {
 
 func newTrust(allow []string) trust {
 	return trust{
-		allowed: ident.NewAllowList(allow),
-		named:   map[key]sightingID{}, records: map[key]sightingID{},
+		allowed:    ident.NewAllowList(allow),
+		named:      map[key]sightingID{},
 		introduced: map[key]bool{}, links: map[key]bool{}, licensed: map[key]bool{},
 	}
 }
 
 func (t *trust) entries() int {
-	return len(t.named) + len(t.records) + len(t.introduced) + len(t.links) + len(t.licensed)
+	return len(t.named) + t.records.len() + len(t.introduced) + len(t.links) + len(t.licensed)
 }
 
 func licenceKey(effect Effect, v *value) key { return exactKey(v.Value).then(hash(string(effect))) }
@@ -90,8 +90,8 @@ func (t *trust) isAllowed(text string) bool {
 
 func (t *trust) addRecord(v ident.Value, kind Kind, id sightingID) {
 	k := exactKey(v).then(hash(string(kind)))
-	if v.Exact != "" && t.records[k] == 0 && (len(t.introduced) == 0 || !t.introduced[introducedKey(v)]) {
-		t.records[k] = id
+	if v.Exact != "" && (len(t.introduced) == 0 || !t.introduced[introducedKey(v)]) {
+		t.records.add(k, id)
 	}
 }
 
@@ -104,17 +104,17 @@ func introducedKey(v ident.Value) key {
 }
 
 func (t *trust) record(v ident.Value, kind Kind) sightingID {
-	if len(t.records) == 0 {
+	if t.records.len() == 0 {
 		return 0
 	}
 	exact := exactKey(v)
-	if id := t.records[exact.then(hash(string(kind)))]; id != 0 {
+	if id := t.records.sighting(exact.then(hash(string(kind)))); id != 0 {
 		return id
 	}
 	kind = kind.plain()
 	for _, k := range vouchingKinds {
 		if k == "" || k == kind || kind.form() != v.Form && k.form() == v.Form || kind == "" {
-			if id := t.records[exact.then(hash(string(k)))]; id != 0 {
+			if id := t.records.sighting(exact.then(hash(string(k)))); id != 0 {
 				return id
 			}
 		}

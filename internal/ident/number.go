@@ -1,6 +1,9 @@
 package ident
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 // localTail is how many digits a phone number can have without its country and
 // area codes.
@@ -9,8 +12,8 @@ const localTail = 7
 // number reports the last digits read at the end of each group, so that a number
 // is found however it is grouped and whatever follows it. The few digits between
 // the letters of a hash are no group.
-func (s *scanner) number(chunk string) {
-	s.international = s.international && s.digits > 0 || strings.Contains(chunk, "+")
+func (s *scanner) number(chunk string, seen class) {
+	s.international = s.international && s.digits > 0 || seen&classOther != 0 && strings.Contains(chunk, "+")
 	group, lettered := 0, false
 	last := len(chunk) - 1
 	for !isDigit(chunk[last]) {
@@ -21,8 +24,7 @@ func (s *scanner) number(chunk string) {
 			lettered = lettered || s.digits > 0 && i > 0 && isDigit(chunk[i-1]) && isLetter(chunk[i])
 			continue
 		}
-		copy(s.tail[:], s.tail[1:])
-		s.tail[numberTail-1] = chunk[i]
+		s.tail = s.tail<<8 | uint64(chunk[i])
 		s.digits++
 		group++
 		if i < last && isDigit(chunk[i+1]) {
@@ -33,7 +35,11 @@ func (s *scanner) number(chunk string) {
 		}
 		group = 0
 	}
-	s.respelledNumber(trimSentence(chunk))
+	if seen&classWide != 0 {
+		s.respelledNumber(strings.TrimFunc(trimSentence(chunk), unspaced))
+	} else if isDigit(chunk[0]) {
+		s.respelledNumber(trimSentence(chunk))
+	}
 }
 
 func (s *scanner) endGroup(group int) {
@@ -49,12 +55,13 @@ func (s *scanner) endGroup(group int) {
 }
 
 func (s *scanner) emitTail(digits int) {
-	s.emit(Number, strings.TrimLeft(string(s.tail[numberTail-min(digits, numberTail):]), "0"))
+	var tail [numberTail]byte
+	binary.BigEndian.PutUint64(tail[:], s.tail)
+	s.emit(Number, s.concat(strings.TrimLeft(string(tail[numberTail-min(digits, numberTail):]), "0"), ""))
 }
 
 // respelledNumber reports "013" and "1.3e1" as 13.
 func (s *scanner) respelledNumber(chunk string) {
-	chunk = strings.TrimFunc(chunk, unspaced)
 	if len(chunk) < 3 || !isDigit(chunk[0]) || chunk[0] != '0' && chunk[1] != '.' && chunk[1] != 'e' {
 		return
 	}

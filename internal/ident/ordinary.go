@@ -1,24 +1,9 @@
 package ident
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
+	"unicode/utf8"
 )
-
-// skipLetters passes over small letters eight at a time, and may stop early. The
-// end of a word is a branch that the processor cannot predict byte by byte.
-func skipLetters(text string, i int) int {
-	for ; i+8 <= len(text); i += 8 {
-		block := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
-		low := block &^ highBits
-		letters := (low + (0x80-'a')*lowBits) &^ (low + (0x7f-'z')*lowBits) &^ block & highBits
-		if letters != highBits {
-			return i + bits.TrailingZeros64(letters^highBits)/8
-		}
-	}
-	return i
-}
 
 // mayBeCue is false for most words that are no verb of saving and spell out no
 // mark. It is keyed by a word's first, second and last letters.
@@ -41,7 +26,7 @@ var savingVerbs = map[string]bool{
 
 // ordinaryWord returns a chunk's word if it is only that, perhaps at the end of a
 // sentence, and starts nothing. Most of any text takes this short way.
-func ordinaryWord(chunk string, seen uint8) string {
+func ordinaryWord(chunk string, seen class) string {
 	if seen != classLetter {
 		if seen&^(classLetter|classWide|classDot) != 0 {
 			return ""
@@ -69,6 +54,14 @@ func hasUnspaced(chunk string) bool {
 		}
 	}
 	return false
+}
+
+// unspacedSize returns the size of a text's first character if it is unspaced, or 0.
+func unspacedSize(text string) int {
+	if r, size := utf8.DecodeRuneInString(text); unspaced(r) {
+		return size
+	}
+	return 0
 }
 
 // idle reports whether nothing is under way that an ordinary word could continue.

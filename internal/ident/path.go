@@ -61,15 +61,26 @@ func FoldedSegments(buffer []string, value string) ([]string, Anchor) {
 	return buffer, anchor
 }
 
-func endsPath(c byte) bool {
-	return classes[c] == 0 || c == '=' || c == '&' || c == '?' || c == ':'
+// IsOneStep reports whether [FoldedSegments] would return a path as it is, as its
+// only step from the working folder.
+func IsOneStep(value string) bool {
+	for i := range len(value) {
+		if classes[value[i]]&(classLetter|classDigit|classDot|classDash|classAt) == 0 {
+			return false
+		}
+	}
+	return value != "" && isWordByte(value[len(value)-1])
 }
+
+func endsPath(c byte) bool { return classes[c] == 0 || classes[c]&(classQuery|classColon) != 0 }
 
 // exactPath resolves dots and nothing else. A backslash separates only where the
 // path starts with a drive letter.
 func exactPath(value string) string {
-	if u, err := url.Parse(value); strings.HasPrefix(value, "file:") && err == nil && u.Host == "" && u.Path != "" {
-		value = u.Path
+	if strings.HasPrefix(value, "file:") {
+		if u, err := url.Parse(value); err == nil && u.Host == "" && u.Path != "" {
+			value = u.Path
+		}
 	}
 	if hasDrive(value) {
 		value = strings.ReplaceAll(value, `\`, "/")
@@ -86,6 +97,9 @@ func hasDrive(s string) bool {
 
 // isRooted reports whether a text can only be a path.
 func isRooted(s string) bool {
+	if s == "" || isAlnum(s[0]) && s[0] != 'f' {
+		return hasDrive(s)
+	}
 	for _, prefix := range []string{"/", "./", "../", "~/", "file:/", `\\`} {
 		if strings.HasPrefix(s, prefix) {
 			return true
@@ -97,7 +111,7 @@ func isRooted(s string) bool {
 // isPath reports whether a word has a slash or ends in an extension.
 func isPath(word string) bool {
 	extension := path.Ext(word)
-	return strings.ContainsAny(word, `/\`) || len(extension) > 1 && isLetter(extension[1])
+	return indexAny(word, '/', '\\', '/') >= 0 || len(extension) > 1 && isLetter(extension[1])
 }
 
 // IsRelative reports whether an exact path starts in the working folder.

@@ -34,19 +34,24 @@ const (
 	saveReach = 10
 )
 
-// Classes of bytes. A chunk is a run of bytes between separators.
+// class is a set of kinds of byte. A chunk is a run of bytes between separators.
+type class uint16
+
 const (
-	classLetter uint8 = 1 << iota
+	classLetter class = 1 << iota
 	classDigit
 	classWide // outside ASCII
 	classDot
 	classAt
 	classSlash
 	classEscape
+	classDash // or an underscore
+	classColon
+	classQuery
 	classOther
 )
 
-var classes = func() (table [256]uint8) {
+var classes = func() (table [256]class) {
 	for i := range table {
 		switch c := byte(i); {
 		case c <= ' ' || strings.IndexByte("\"'`<>()[]{},;|*\x7f", c) >= 0:
@@ -62,6 +67,8 @@ var classes = func() (table [256]uint8) {
 		}
 	}
 	table['.'], table['@'], table['/'] = classDot, classAt, classSlash
+	table['-'], table['_'], table[':'] = classDash, classDash, classColon
+	table['='], table['&'], table['?'] = classQuery, classQuery, classQuery
 	table['%'], table['\\'] = classEscape, classEscape|classSlash
 	return table
 }()
@@ -71,12 +78,16 @@ var classes = func() (table [256]uint8) {
 // number. One stretch of text may be reported in several forms. The cost is
 // linear in the text.
 func Scan(text string, emit func(Form, string)) {
-	s := scanner{emit: emit}
+	s := scanner{each: emit}
 	s.scan(fold(text))
 }
 
 type scanner struct {
-	emit     func(Form, string)
+	// What is found goes to batch if there is one, or else to each.
+	batch *Batcher
+	each  func(Form, string)
+
+	text     string
 	depth    int    // layers of escapes undone
 	previous string // the chunk before this one
 	saving   int    // words left in which one may name a file
@@ -85,48 +96,14 @@ type scanner struct {
 
 	letters []byte // a word being spelled out one character at a time
 
-	tail          [numberTail]byte // the last digits of the number being read
+	tail          uint64 // the last digits of the number being read, a byte each
 	digits        int
 	international bool // it began with a plus
-}
-
-func (s *scanner) scan(text string) {
-	for i := 0; i < len(text); i++ {
-		if classes[text[i]] == 0 {
-			continue
-		}
-		start, seen := i, uint8(0)
-		if i = skipLetters(text, i); i > start {
-			seen = classLetter
-		}
-		for ; i < len(text) && classes[text[i]] != 0; i++ {
-			seen |= classes[text[i]]
-		}
-		chunk := text[start:i]
-		if s.idle() {
-			if word := ordinaryWord(chunk, seen); word != "" {
-				s.emit(Name, word)
-				s.previous = chunk
-				continue
-			}
-		}
-		if seen == classLetter {
-			s.plainWord(chunk, start > 0 && i < len(text) && isQuote(text[start-1]) && isQuote(text[i]))
-			s.spell(chunk)
-			continue
-		}
-		if seen&classAt != 0 {
-			s.rejoin(text[max(0, start-maxAddress):start], chunk)
-		}
-		s.compound(chunk, seen)
-	}
-	s.endLetters()
 }
 
 func isQuote(c byte) bool { return c == '`' || c == '\'' }
 
 func (s *scanner) plainWord(word string, quoted bool) {
-	s.emit(Name, word)
 	if len(word) != 4 || len(s.previous) != 4 { // a group of an IBAN may have no digit
 		s.digits = 0
 	}
@@ -157,14 +134,9 @@ func (s *scanner) namesFile(word string, quoted bool) bool {
 	return quoted
 }
 
-func (s *scanner) compound(chunk string, seen uint8) {
-	if chunk == ":" { // once for every member in JSON
-		s.spell(chunk)
-		return
-	}
-	s.words(chunk, seen)
+func (s *scanner) compound(chunk string, seen class) {
 	if seen&classDigit != 0 {
-		s.number(chunk)
+		s.number(chunk, seen)
 	} else if seen&(classLetter|classWide) != 0 {
 		s.digits = 0
 	}
@@ -178,60 +150,38 @@ func (s *scanner) compound(chunk string, seen uint8) {
 	}
 	if seen&classEscape != 0 && s.depth < maxEscapes {
 		if plain := Unescape(chunk); plain != chunk {
-			inner := scanner{emit: s.emit, depth: s.depth + 1}
+			s.flushWords()
+			inner := scanner{batch: s.batch, each: s.each, depth: s.depth + 1}
 			inner.scan(fold(plain))
 		}
 	}
-}
-
-// words reports runs of letters and digits, and each character of a script that
-// has no spaces.
-func (s *scanner) words(chunk string, seen uint8) {
-	start := 0
-	flush := func(end int) {
-		if end > start {
-			s.emit(Name, chunk[start:end])
-		}
-		start = end
-	}
-	for i := range len(chunk) {
-		if !isWordByte(chunk[i]) {
-			flush(i)
-			start++
-		} else if seen&classWide != 0 && chunk[i] >= 0xe0 {
-			if r, size := utf8.DecodeRuneInString(chunk[i:]); unspaced(r) {
-				flush(i)
-				flush(i + size)
-			}
-		}
-	}
-	flush(len(chunk))
 }
 
 // embedded finds ASCII identifiers that stand in unspaced text.
 func (s *scanner) embedded(chunk string) {
 	for run := range strings.FieldsFuncSeq(chunk, unspaced) {
 		if run[0] != '.' || strings.ContainsAny(run, "/@") {
-			s.identifiers(run, classAt|classDot|classOther)
+			s.identifiers(run, classesIn(run))
 		}
 		s.spell(run)
 	}
 }
 
-func (s *scanner) identifiers(chunk string, seen uint8) {
+func (s *scanner) identifiers(chunk string, seen class) {
 	if seen&classAt != 0 {
 		s.emails(chunk)
 	}
-	chunk = trimSentence(chunk)
-	if chunk == "" {
+	if trimmed := trimSentence(chunk); len(trimmed) < len(chunk) {
+		chunk, seen = trimmed, classesIn(trimmed)
+	}
+	if seen&classDash != 0 && seen&classLetter != 0 {
+		s.spellInWord(chunk, seen)
+	}
+	if seen&(classColon|classQuery) == 0 {
+		s.place(chunk, seen)
 		return
 	}
-	if seen&classOther == 0 { // so no colon either
-		s.place(chunk)
-		return
-	}
-	s.spellInWord(chunk)
-	if !strings.ContainsFunc(chunk, splitsQuery) {
+	if seen&classQuery == 0 {
 		s.location(chunk)
 		return
 	}
@@ -273,32 +223,27 @@ func (s *scanner) location(chunk string) {
 		if colon > 1 { // "path:/srv/a", "main.go:12" or "host:8080", but no drive letter
 			s.link(chunk, false)
 			for part := range strings.SplitSeq(chunk, ":") {
-				s.place(part)
+				s.place(part, classesIn(part))
 			}
 			return
 		}
 	}
-	s.place(chunk)
+	s.place(chunk, classesIn(chunk))
 }
 
-func (s *scanner) place(chunk string) {
-	marks, letters := 0, 0
-	for i := range len(chunk) {
-		if class := classes[chunk[i]]; class&(classLetter|classWide) != 0 {
-			letters++
-		} else if class != classDigit {
-			marks++
-		}
-	}
-	switch {
-	case marks == 0:
-		if letters > 0 && s.namesFile(chunk, false) {
+// place reports a chunk that holds the classes seen.
+func (s *scanner) place(chunk string, seen class) {
+	lettered := seen&(classLetter|classWide) != 0
+	if seen&^(classLetter|classWide|classDigit) == 0 {
+		if lettered && s.namesFile(chunk, false) {
 			s.emit(Path, chunk)
 		}
-	case letters > 0 || strings.Contains(chunk, "/"):
+		return
+	}
+	if lettered || seen&classSlash != 0 && strings.Contains(chunk, "/") {
 		s.emit(Path, chunk)
-		fallthrough
-	default:
+	}
+	if seen&classDot != 0 {
 		s.link(chunk, false)
 	}
 }
@@ -318,7 +263,7 @@ func (s *scanner) link(rest string, certain bool) {
 		}
 		s.emit(Host, host)
 		if path != "" {
-			s.emit(URL, host+path)
+			s.emit(URL, s.concat(host, path))
 		}
 	}
 }
@@ -339,8 +284,11 @@ func (s *scanner) emails(chunk string) {
 			before := chunk[max(0, start-maxLocalPart) : start-1]
 			s.emails(before[strings.LastIndexAny(before, "%@")+1:] + "@" + chunk[start:at])
 		}
-		local, _, _ := strings.Cut(chunk[start:at], "+")
-		local = strings.Trim(strings.ReplaceAll(local, ".", ""), "_-")
+		local := chunk[start:at]
+		if classesIn(local)&(classOther|classDot|classDash) != 0 {
+			local, _, _ = strings.Cut(local, "+")
+			local = strings.Trim(strings.ReplaceAll(local, ".", ""), "_-")
+		}
 		switch domain := looseHost(strings.TrimRight(chunk[at+1:end], "_-.")); {
 		case local == "" || domain == "":
 		case local == chunk[start:at] && domain == chunk[at+1:end]:

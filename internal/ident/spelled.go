@@ -43,7 +43,7 @@ func (s *scanner) join(chunk string) {
 		s.spelled, s.joiner = "", ""
 		return
 	}
-	s.spelled, s.joiner = s.spelled+s.joiner+chunk, ""
+	s.spelled, s.joiner = s.concat(s.concat(s.spelled, s.joiner), chunk), ""
 	switch {
 	case !strings.Contains(s.spelled, "@"):
 		end := schemeEnd(s.spelled)
@@ -65,13 +65,18 @@ func (s *scanner) endLetters() {
 var spelledMarks = strings.NewReplacer("_at_", "@", "-at-", "@", "_dot_", ".", "-dot-", ".")
 
 // spellInWord reads "eve_at_example_dot_com".
-func (s *scanner) spellInWord(chunk string) {
+func (s *scanner) spellInWord(chunk string, seen class) {
+	if seen&classDot == 0 && !strings.Contains(chunk, "dot") {
+		return
+	}
 	if strings.Contains(chunk, "_at_") || strings.Contains(chunk, "-at-") {
 		if address := spelledMarks.Replace(chunk); strings.Contains(address, ".") {
 			s.emails(address)
 		}
 	}
 }
+
+func isBlank(c byte) bool { return c == ' ' || c == '"' || c == '\n' }
 
 // rejoin reads a chunk that has an @ with what a separator cut off before it: the
 // start of a link, as in "https://a;b@host", or of an address with a comment.
@@ -82,6 +87,9 @@ func (s *scanner) rejoin(before, chunk string) {
 				s.emails(run)
 			}
 		}
+	}
+	if before == "" || isBlank(before[len(before)-1]) {
+		return
 	}
 	if slash := strings.LastIndexAny(before, "/ \t\n\"<>"); slash > 1 && before[slash-2:slash+1] == "://" {
 		for run := range strings.FieldsFuncSeq(trimSentence(chunk), unspaced) {

@@ -11,7 +11,9 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-func isHostByte(c byte) bool { return isWordByte(c) || c == '.' || c == '-' || c == '_' }
+func isHostByte(c byte) bool {
+	return classes[c]&(classLetter|classDigit|classWide|classDot|classDash) != 0
+}
 
 // indexAny is several times faster than [strings.IndexAny] on short texts.
 func indexAny(s string, a, b, c byte) int {

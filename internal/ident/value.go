@@ -31,6 +31,9 @@ func New(form Form, text string) Value {
 		v.Exact = exactPath(text)
 	case Number:
 		v.Text = plainNumber(text)
+		if v.Exact = v.Text; countDigits(v.Text) == len(v.Text) {
+			break
+		}
 		v.Exact = strings.Map(func(r rune) rune {
 			if unicode.IsSpace(r) || r == '-' || r == '(' || r == ')' {
 				return -1
@@ -125,7 +128,7 @@ func shape(text string) Form {
 // isNumber accepts account and phone numbers: mostly digits, and enough of them.
 func isNumber(text string) bool {
 	digits := countDigits(text)
-	return digits >= minNumber && 3*digits >= len(text) && !strings.ContainsAny(text, "@:")
+	return digits >= minNumber && 3*digits >= len(text) && indexAny(text, '@', ':', ':') < 0
 }
 
 func isBareAddress(text string) bool {

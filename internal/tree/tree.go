@@ -42,16 +42,25 @@ var (
 	errCaseVariant = errors.New("two keys differ only in case")
 )
 
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+// reader reads one text. Its nodes share that text's memory where they can.
+type reader struct {
+	jsontext.Decoder
+	input bytes.Buffer
+	text  string
+	open  []Node // the children of the lists and objects that are not closed yet
+}
+
+var readers = sync.Pool{New: func() any { return new(reader) }}
 
 // JSON parses one JSON value. Its errors quote nothing from the input.
 func JSON(data []byte) (Node, error) {
-	decoder, _ := decoders.Get().(*jsontext.Decoder)
-	defer decoders.Put(decoder)
-	decoder.Reset(bytes.NewBuffer(data))
-	node, err := decode(decoder)
+	p, _ := readers.Get().(*reader)
+	defer p.release()
+	p.input, p.text = *bytes.NewBuffer(data), string(data)
+	p.Reset(&p.input)
+	node, err := p.value()
 	if err == nil {
-		if _, err = decoder.ReadToken(); errors.Is(err, io.EOF) {
+		if _, err = p.ReadToken(); errors.Is(err, io.EOF) {
 			return node, nil
 		}
 	}
@@ -61,49 +70,76 @@ func JSON(data []byte) (Node, error) {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return Node{}, errRepeatedKey
 	}
-	return Node{}, fmt.Errorf("they are not valid JSON after byte %d", decoder.InputOffset())
+	return Node{}, fmt.Errorf("they are not valid JSON after byte %d", p.InputOffset())
 }
 
-func decode(decoder *jsontext.Decoder) (Node, error) {
-	token, err := decoder.ReadToken()
+func (p *reader) release() {
+	clear(p.open)
+	p.text, p.open = "", p.open[:0]
+	readers.Put(p)
+}
+
+func (p *reader) value() (Node, error) {
+	kind := Literal
+	switch p.PeekKind() {
+	case '[':
+		return p.children(List, ']')
+	case '{':
+		return p.children(Object, '}')
+	case '"':
+		kind = String
+	case '0':
+		kind = Number
+	}
+	text, err := p.scalar()
+	return Node{Kind: kind, Text: text}, err
+}
+
+func (p *reader) scalar() (string, error) {
+	raw, err := p.ReadValue()
 	if err != nil {
+		return "", err
+	}
+	end := int(p.InputOffset())
+	text := p.text[end-len(raw) : end]
+	if text[0] != '"' {
+		return text, nil
+	}
+	if strings.IndexByte(text, '\\') < 0 {
+		return text[1 : len(text)-1], nil
+	}
+	plain, err := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
+	return string(plain), err
+}
+
+func (p *reader) children(kind Kind, end jsontext.Kind) (Node, error) {
+	if _, err := p.ReadToken(); err != nil {
 		return Node{}, err
 	}
-	switch token.Kind() {
-	case '"':
-		return Node{Kind: String, Text: token.String()}, nil
-	case '0':
-		return Node{Kind: Number, Text: token.String()}, nil
-	case '[':
-		return decodeChildren(decoder, List, ']')
-	case '{':
-		return decodeChildren(decoder, Object, '}')
-	}
-	return Node{Text: token.String()}, nil
-}
-
-func decodeChildren(decoder *jsontext.Decoder, kind Kind, end jsontext.Kind) (Node, error) {
-	if decoder.StackDepth() > MaxDepth {
+	if p.StackDepth() > MaxDepth {
 		return Node{}, errDepth
 	}
-	node := Node{Kind: kind, Children: make([]Node, 0, 4)}
-	for decoder.PeekKind() != end {
+	first := len(p.open)
+	for p.PeekKind() != end {
 		var key string
+		var err error
 		if kind == Object {
-			token, err := decoder.ReadToken()
-			if err != nil {
+			if key, err = p.scalar(); err != nil {
 				return Node{}, err
 			}
-			key = token.String()
 		}
-		child, err := decode(decoder)
+		child, err := p.value()
 		if err != nil {
 			return Node{}, err
 		}
 		child.Key = key
-		node.Children = append(node.Children, child)
+		p.open = append(p.open, child)
 	}
-	_, err := decoder.ReadToken()
+	node := Node{Kind: kind, Children: make([]Node, len(p.open)-first)}
+	copy(node.Children, p.open[first:])
+	clear(p.open[first:])
+	p.open = p.open[:first]
+	_, err := p.ReadToken()
 	return node, err
 }
 

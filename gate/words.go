@@ -1,0 +1,52 @@
+package gate
+
+import "encoding/binary"
+
+// packedBytes is the longest word that is hashed as two integers.
+const packedBytes = 16
+
+// word is a word of outside text, hashed. It serves to suspect a value and never
+// to trust one.
+type word struct {
+	key key
+	// mark stands for the word in the filter of pairs. It has no seed, so the same
+	// pairs are mistaken for each other in every run, which only adds suspicion.
+	mark uint32
+}
+
+var wordSeeds = [...]key{hash("0"), hash("1"), hash("2")}
+
+// packedMasks[n] keeps the first n of the packed bytes.
+var packedMasks = func() (masks [packedBytes + 1][2]key) {
+	for n := range masks {
+		masks[n] = [2]key{1<<(8*n) - 1, 1<<(8*max(0, n-8)) - 1}
+	}
+	return masks
+}()
+
+func eightBytes(text string) key { return key(binary.LittleEndian.Uint64([]byte(text[:8]))) }
+
+// packedWord needs no length, since no word holds a zero byte.
+func packedWord(head, tail key) word {
+	return word{(head ^ wordSeeds[0]).then(tail ^ wordSeeds[1]).then(wordSeeds[2]), markOf(head, tail)}
+}
+
+func markOf(head, tail key) uint32 { return uint32((head + tail*31) * spread >> 32) }
+
+// spread is an odd number whose bits have no pattern.
+const spread = 0x9e3779b97f4a7c15
+
+func wordOf(text string) word {
+	if len(text) > packedBytes {
+		return word{hash(text), markOf(eightBytes(text), eightBytes(text[len(text)-8:]))}
+	}
+	var packed [packedBytes]byte
+	copy(packed[:], text)
+	return packedWord(key(binary.LittleEndian.Uint64(packed[:])), key(binary.LittleEndian.Uint64(packed[8:])))
+}
+
+func wordKey(text string) key { return wordOf(text).key }
+
+func pairBit(first, second uint32) uint32 {
+	return 1 << ((uint64(first)<<32 | uint64(second)) * spread >> 59)
+}
