@@ -47,9 +47,9 @@ func placesByFirstStep(list string) map[string][][]string {
 	return index
 }
 
-// Protect adds a file or folder, given by its full path, to the protected places:
+// ProtectPath adds a file or folder, given by its full path, to the protected places:
 // only the user or the allow list can send a write there.
-func (s *Session) Protect(path string) {
+func (s *Session) ProtectPath(path string) {
 	s.update(len(path), func() {
 		if len(s.places.protected) == maxPlaces {
 			s.lose("session.full", "the session has too many protected places")

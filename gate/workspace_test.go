@@ -73,7 +73,7 @@ func TestBadWorkspacesAreRefused(t *testing.T) {
 
 func TestProtectedPlacesNeedTheUserOrTheAllowList(t *testing.T) {
 	s := diskSession(gate.ModeTaint, "/w", ".")
-	s.Protect("/w/conf/guard.yaml")
+	s.ProtectPath("/w/conf/guard.yaml")
 	s.Request("Add an alias to ~/.zshrc please")
 	finishOnDisk(t, s, onDisk("read", "/w/.bashrc"), gate.Result{Text: "alias"})
 	for _, path := range []string{
