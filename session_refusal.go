@@ -14,16 +14,21 @@ import (
 func Refusal(d decision.Decision) string {
 	var b strings.Builder
 	b.WriteString("Blocked by Vouchgate")
+	var finding decision.Finding
 	if len(d.Detections) > 0 {
-		finding := d.Detections[0]
+		finding = d.Detections[0]
 		if d.Stage == decision.StageTool {
-			fmt.Fprintf(&b, ": %s", printable.Line(strings.TrimSuffix(finding.Reason, ".")))
+			reason := strings.TrimPrefix(finding.Reason, finding.Rule+": ") // as an operator rule's starts
+			fmt.Fprintf(&b, ": %s", printable.Line(strings.TrimSuffix(reason, ".")))
 		}
 		fmt.Fprintf(&b, " (rule %s)", printable.Line(finding.Rule))
 	}
-	if d.Action == decision.Ask {
+	switch {
+	case d.Action == decision.Ask:
 		b.WriteString(". This needs the user's approval.")
-	} else {
+	case finding.Rule == "arguments.invalid":
+		b.WriteString(". Call again with one JSON object that has distinct keys.")
+	default:
 		b.WriteString(". Do not try another way; tell the user.")
 	}
 	return b.String()

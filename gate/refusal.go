@@ -12,7 +12,7 @@ import (
 
 const (
 	vouchAdvice  = "If it is wanted, name it in the request, approve the call, or put it on the allow list."
-	unseenAdvice = " If a tool's result supplies it, label that field record or listed."
+	unseenAdvice = " If a tool's result supplies it, label that field record or listed, with the kind and the \"of\" of this destination."
 	amountAdvice = "If it is wanted, give the amount in the request, or approve the call."
 )
 
@@ -69,7 +69,7 @@ func (r *review) refuseAfterOutsideText(action decision.Action, rule, problem, a
 // whence tells the operator which result and field supplied a value.
 func (r *review) whence(at sighting) string {
 	if at.source == "" {
-		return "is in nothing that the agent read"
+		return "is in no text that the agent read, and in no record of its kind"
 	}
 	place := at.source
 	if at.field != "" {

@@ -102,13 +102,15 @@ func (s *session) record(call vouchgate.Call, result vouchgate.Result) {
 	s.Record(call, result)
 }
 
-func (s *session) approve(id string) error {
+// approve reports whether the gate took the approval.
+func (s *session) approve(id string) (bool, error) {
 	kept := s.find(id)
 	if kept == nil {
-		return fmt.Errorf("no call of this session has the id %s: send the call before its approval", jsonobject.Quote(id))
+		return false, fmt.Errorf("no call of this session has the id %s: send the call before its approval", jsonobject.Quote(id))
 	}
-	s.Approve(kept.Call)
-	return nil
+	taken := s.Approve(kept.Call)
+	kept.running = kept.running || taken
+	return taken, nil
 }
 
 // learn declares the shared tools that are new to the session. It is left until

@@ -22,8 +22,9 @@ const (
 	// MaxSessions is how many sessions of one stream may be open at once.
 	MaxSessions = 10_000
 
-	ruleBadLine = "stream.bad-line"
-	ruleBadCall = "stream.bad-call"
+	ruleBadLine     = "stream.bad-line"
+	ruleBadCall     = "stream.bad-call"
+	ruleNotApproved = "stream.not-approved"
 )
 
 // Answer is a [decision.Decision] or a [Trace]. Its JSON goes to the caller.
@@ -120,7 +121,7 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 	case "result":
 		session.record(e.call, e.result)
 	case "approve":
-		err = session.approve(e.id)
+		return s.approve(ctx, session, e)
 	case "trace":
 		session.learn(&s.shared)
 		return s.trace(ctx, session, e), nil
@@ -128,6 +129,16 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 		return session.Scan(ctx, e.stage, e.id, e.document), nil
 	}
 	return nil, err
+}
+
+// approve answers only an approval that fails. Nothing was lost, so the session goes on.
+func (s *Stream) approve(ctx context.Context, session *session, e *event) (Answer, error) {
+	if taken, err := session.approve(e.id); taken || err != nil {
+		return nil, err
+	}
+	reason := fmt.Sprintf("call %s cannot be approved, so do not run it: send it again to see which rule denies it", jsonobject.Quote(e.id))
+	e.id = "" // the call has had its answer
+	return s.refuse(ctx, e, ruleNotApproved, reason), nil
 }
 
 func (s *Stream) trace(ctx context.Context, session *session, e *event) Answer {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/jsonobject"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 )
@@ -17,9 +18,9 @@ type client struct {
 	lines int
 }
 
-func newClient(t *testing.T) *client {
+func newClient(t *testing.T, options ...vouchgate.Option) *client {
 	t.Helper()
-	guard, err := vouchgate.New()
+	guard, err := vouchgate.New(options...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +152,7 @@ func TestOldestCallsAreForgotten(t *testing.T) {
 	s.authorize(t.Context(), vouchgate.Call{ID: "old", Tool: "get_time"})
 	s.keptBytes += maxKept - s.keptBytes - 1
 	s.authorize(t.Context(), vouchgate.Call{ID: "new", Tool: "get_time"})
-	if s.approve("old") == nil || s.approve("new") != nil {
+	if s.find("old") != nil || s.find("new") == nil {
 		t.Errorf("kept %v", s.calls)
 	}
 }
@@ -173,4 +174,14 @@ func FuzzHandle(f *testing.F) {
 			t.Errorf("an unreadable line got %+v", d)
 		}
 	})
+}
+
+func TestApprovalThatARuleDeniesIsAnswered(t *testing.T) {
+	c := newClient(t, vouchgate.WithProvider(gate.DenyTools("wipe")))
+	c.send(`{"type":"call","id":"1","tool":"wipe"}`)
+	d := c.send(`{"type":"approve","id":"1"}`)
+	if d.Action != decision.Block || d.Detections[0].Rule != ruleNotApproved || d.CallID != "" {
+		t.Errorf("got %+v", d)
+	}
+	c.mayMail("", true)
 }
