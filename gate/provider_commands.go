@@ -34,9 +34,26 @@ var (
 	nameOnlyOption = regexp.MustCompile(`^(?:--(?:exclude(?:-dir)?|ignore|message|title|body)|-i?name)(=|$)`)
 )
 
+// readsVariables reports whether text reads a secret variable, or prints all.
+func readsVariables(text string) bool {
+	return matchesLine(secretReference, text, "SECRET", "TOKEN", "PASSW", "CREDENTIALS", "KEY") ||
+		matchesLine(codeExposure, text, "env", "Env", "ENV")
+}
+
+// matchesLine tries a pattern only on lines that hold one of the words it needs,
+// since a plain search is far quicker.
+func matchesLine(pattern *regexp.Regexp, text string, needed ...string) bool {
+	for line := range strings.Lines(text) {
+		if slices.ContainsFunc(needed, func(word string) bool { return strings.Contains(line, word) }) && pattern.MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
+
 // scriptExposes reads shell or program text.
 func scriptExposes(script string, depth int) bool {
-	if depth > maxShells || secretReference.MatchString(script) || codeExposure.MatchString(script) {
+	if depth > maxShells || readsVariables(script) {
 		return true
 	}
 	return slices.ContainsFunc(splitCommands(script), func(words []string) bool { return commandExposes(words, depth) })
@@ -80,8 +97,7 @@ func wordExposes(word string, depth int) bool {
 		name = word
 	}
 	if !strings.ContainsAny(word, " \t\n(;|<") {
-		return secretReference.MatchString(word) || codeExposure.MatchString(word) ||
-			isCredentialFile(name, dashedOrStaged(name))
+		return readsVariables(word) || isCredentialFile(name, dashedOrStaged(name))
 	}
 	return startsAsPath.MatchString(name) && isCredentialFile(name, true) || scriptExposes(word, depth+1)
 }

@@ -116,7 +116,7 @@ func textExposure(node *tree.Node, used usage, quoted int) string {
 	case used == usageProse:
 		return ""
 	case (used == usagePath || oneWord || startsAsPath.MatchString(text)) && isCredentialFile(text, used == usagePath),
-		oneWord && secretReference.MatchString(text):
+		oneWord && strings.Contains(text, "$") && secretReference.MatchString(text):
 		return problemNamed
 	case (used == usageCommand || used == usageUnknown && startsAsCommand.MatchString(text)) && scriptExposes(text, 0):
 		return problemRun
@@ -146,6 +146,9 @@ var (
 	templateName = regexp.MustCompile(`(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|pub|public|md|[jt]s)(?:$|[._-])`)
 )
 
+// maxOpenablePath is the longest path on any system: 32,767 UTF-16 units on Windows.
+const maxOpenablePath = 3 * 32767
+
 // isCredentialFile takes "prod.env" for a file only if it is certain to be a
 // path, since process.env is none.
 func isCredentialFile(name string, certain bool) bool {
@@ -159,6 +162,9 @@ func isCredentialFile(name string, certain bool) bool {
 	name, _, _ = strings.Cut(ident.Unescape(name), "\x00")
 	certain = certain || strings.Contains(name, "/")
 	name = strings.TrimRight(path.Clean("/"+strings.TrimSuffix(name, "::$data")), ". ") // Windows ignores these endings
+	if len(name) > maxOpenablePath {
+		return false
+	}
 	base := path.Base(name)
 	suffix, dotEnv := strings.CutPrefix(base, ".env")
 	dotEnv = dotEnv && (suffix == "" || strings.ContainsAny(suffix[:1], "._-*~"))

@@ -87,3 +87,25 @@ func TestProviderProtectEnvironment(t *testing.T) {
 	check("password", false, "x9"+"Kq2vLp8Zr")
 	check("page_token", true, "CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA")
 }
+
+func BenchmarkProtectEnvironment(b *testing.B) {
+	for name, line := range map[string]string{
+		"content": "The report for week %d is ready, and sales rose in the north.\n",
+		"data":    "part/%d/",
+		"script":  "cp build/part%d.o out/lib && echo \"copied one file\" | tee -a build.log\n",
+	} {
+		var text strings.Builder
+		for i := 0; text.Len() < 1<<20; i++ {
+			fmt.Fprintf(&text, line, i)
+		}
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(text.Len()))
+			for i := 0; b.Loop(); i++ {
+				args, _ := json.Marshal(map[string]string{name: fmt.Sprint(text.String(), i)}) // clean texts are remembered
+				if verdict, err := ProtectEnvironment().Decide(b.Context(), Call{Args: args}); err != nil || !verdict.Allow {
+					b.Fatal(verdict, err)
+				}
+			}
+		})
+	}
+}
