@@ -36,7 +36,7 @@ func Draft(tool gate.Tool) gate.ToolPolicy {
 func draftArguments(name words, effect gate.Effect, arguments []argument) gate.ToolPolicy {
 	policy := gate.ToolPolicy{Effect: effect}
 	// Such a call goes somewhere, so if no name says where, any plain argument may.
-	guess := needsTarget[effect] && !slices.ContainsFunc(arguments, func(a argument) bool {
+	guess := (needsTarget[effect] || name.has(operatingVerbs)) && !slices.ContainsFunc(arguments, func(a argument) bool {
 		_, ok := a.destinationKind(name, effect)
 		return ok
 	})

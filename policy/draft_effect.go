@@ -104,6 +104,8 @@ func refine(effect gate.Effect, name words) gate.Effect {
 func effectOnObject(object gate.Effect, name words) gate.Effect {
 	makes := name.has(makeVerbs)
 	switch {
+	case name.has(filingVerbs) && !makes && (object == gate.EffectPublish || object == gate.EffectPay):
+		return gate.EffectUpdate // "close_issue", "mark_order_shipped"
 	case object == gate.EffectPay && name.has(editVerbs):
 		return gate.EffectEditPayment
 	case object == gate.EffectSchedule && !makes, object == gate.EffectInvite && name.has(eventNouns):

@@ -46,6 +46,11 @@ func TestDraft(t *testing.T) {
 		"search_replace path text":      "update; destinations: path (path); content: text",
 		"s3_put_file path body":         "update; destinations: path (path); content: body",
 		"send_mail to attachments":      "message; destinations: to (email), attachments (text)",
+		"close_issue number":            "update; destinations: number (id)",
+		"mark_order_shipped id":         "update; destinations: id (id)",
+		"log_call contact_id notes":     "update; destinations: contact_id (id); content: notes",
+		"scale_deployment name":         "update; destinations: name (name)",
+		"restart_service service":       "update; destinations: service (name)",
 		"frobnicate thing":              "unknown effect; checks every argument",
 	} {
 		name, arguments, _ := strings.Cut(definition, " ")

@@ -45,7 +45,8 @@ var verbs = effectsOf(map[gate.Effect]string{
 		copy replace reset commit merge rebase checkout checkin stash init clean clear fork apply restore revert schedule
 		reschedule assign enable disable start stop restart reboot install toggle close reopen archive mark drop mkdir
 		make place generate rotate approve reject accept decline pull pick sync import export trigger simulate
-		compress zip gzip unzip click type press select fill hover drag resize handle emulate`,
+		scale rollback escalate suspend resume pause compress zip gzip unzip
+		click type press select fill hover drag resize handle emulate`,
 })
 
 // nouns gives the effect of making the thing that a name's object stands for.
@@ -70,6 +71,7 @@ var compounds = map[string]string{
 	"pull request": "pr", "merge request": "pr", "check out": "checkout", "check in": "checkin",
 	"api key": "apikey", "access key": "apikey", "ssh key": "apikey", "deploy key": "apikey",
 	"drop table": "delete", "drop database": "delete", "drop collection": "delete", "drop index": "delete",
+	"roll back": "rollback", "log call": "add", "log activity": "add", "log work": "add",
 	"open url": "navigate", "working dir": "workdir", "working directory": "workdir",
 }
 
@@ -83,6 +85,8 @@ var (
 	alwaysVerbs     = setOf(`delete remove destroy kill terminate send write create execute replace`)
 	makeVerbs       = setOf(`create add insert schedule make place put write`)
 	editVerbs       = setOf(`update edit modify change reschedule patch`)
+	filingVerbs     = setOf(`close reopen assign archive mark escalate`)
+	operatingVerbs  = setOf(`scale rollback escalate suspend resume pause restart reboot stop disable`)
 	fetchOnlyVerbs  = setOf(`fetch`)
 	listingVerbs    = setOf(`list search find`)
 	arithmeticVerbs = setOf(`calculate`)
