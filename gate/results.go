@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,7 @@ func (r *reader) readText(text string) {
 		node = tree.Lines(text)
 	default:
 		node = tree.Node{Kind: tree.String, Text: text}
+		r.guardByName(text)
 	}
 	if err != nil {
 		r.unparsed(text)
@@ -80,9 +82,37 @@ func (r *reader) readText(text string) {
 // vouches, and if any field was to be guarded, all of it is.
 func (r *reader) unparsed(text string) {
 	r.leaf(text, Field{Label: LabelProse}, nil)
+	r.guardByName(text)
 	for _, label := range []Label{LabelSecret, LabelPrivate} {
 		if r.policy.Label == label || slices.ContainsFunc(r.policy.Fields, func(f Field) bool { return f.Label == label }) {
 			r.leaf(text, Field{Label: label}, nil)
+		}
+	}
+}
+
+// namedValue matches "pin: 1234" and its like, with or without quotation marks.
+var namedValue = regexp.MustCompile(`([\w-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;"'{}\[\]]+))`)
+
+// guardByName finds the secret and private fields of a text that was not parsed.
+// A forged field can only tighten, so a guess is safe here.
+func (r *reader) guardByName(text string) {
+	for _, f := range r.policy.Fields {
+		texts := &r.session.secrets
+		if f.Label == LabelPrivate {
+			texts = &r.session.private
+		} else if f.Label != LabelSecret {
+			continue
+		}
+		name := f.Path[strings.LastIndexByte(f.Path, '.')+1:]
+		for line := range strings.Lines(text) {
+			if !strings.Contains(strings.ToLower(line), strings.ToLower(name)) {
+				continue
+			}
+			for _, m := range namedValue.FindAllStringSubmatch(line, -1) {
+				if strings.EqualFold(m[1], name) && !slices.Contains([]string{"null", "none", "true", "false"}, strings.ToLower(m[4])) {
+					texts.add(m[2]+m[3]+m[4], r.sighting(decision.OriginProse, []string{name}))
+				}
+			}
 		}
 	}
 }

@@ -157,6 +157,9 @@ func (e *draftEntry) doubts() []string {
 			doubts = append(doubts, "the kind of "+yamlText(d.Argument)+" is unknown, so each value's shape decides. Add a kind.")
 		}
 	}
+	if (p.Effect == gate.EffectPay || p.Effect == gate.EffectEditPayment) && slices.Contains(e.unchecked(), "amount") {
+		doubts = append(doubts, "untrusted text can choose the amount. Add {argument: amount, kind: amount} to the destinations, or set bounds.")
+	}
 	if len(p.Result.Fields) > 0 {
 		doubts = append(doubts, "the result is taken for a list of file names. If it holds other text, remove the labels.")
 	}
