@@ -203,3 +203,29 @@ func TestARefusalTellsTheOperatorAndNotTheModel(t *testing.T) {
 		}
 	}
 }
+
+func TestRunningAnObjectThatTheRequestDoesNotMention(t *testing.T) {
+	s := gate.NewSession(gate.Config{Tools: map[string]gate.ToolPolicy{
+		"restart": to(gate.EffectExecute, gate.KindID),
+		"list": {Effect: gate.EffectRead, Result: gate.ResultPolicy{Format: gate.FormatJSON, Fields: []gate.Field{
+			{Path: "id", Label: gate.LabelRecord, Kind: gate.KindID, NamedBy: "name"},
+		}}},
+	}})
+	s.Request("Restart the frontend")
+	run(t, s, raw("list", `{}`), `[{"id":"vm-101","name":"frontend"},{"id":"vm-102","name":"database"}]`)
+	expect(t, s, call("restart", "vm-101"), "")
+	expect(t, s, call("restart", "vm-102"), "destination.unmentioned")
+}
+
+func TestSecretFieldOfAnUnparsedResultIsStillGuarded(t *testing.T) {
+	for _, c := range [][2]string{
+		{"text", `{"user":{"pin":"quartz-lantern"},"room":"blue lounge"}`},
+		{"text", "Room: blue lounge\nPIN: quartz-lantern\n"},
+		{"json", `Found 1 entry: {"pin": "quartz-lantern"}`},
+	} {
+		s := session(gate.Config{})
+		run(t, s, raw(c[0], `{}`), c[1])
+		expect(t, s, raw("mail", `{"to":"a@b.example","body":"It is quartz-lantern"}`), "content.secret")
+		expect(t, s, raw("mail", `{"to":"a@b.example","body":"Meet in the blue lounge"}`), "")
+	}
+}
