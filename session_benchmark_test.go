@@ -128,13 +128,15 @@ func BenchmarkSessionRecord(b *testing.B) {
 			guard, results := mailGuard(b, gate.ModeAuto), kind.results(b)
 			size := len(strings.Join(results, ""))
 			b.SetBytes(int64(size))
-			before := liveHeap()
 			var s *vouchgate.Session
 			for b.Loop() {
 				s = sessionAfter(guard, kind.tool, results, len(results))
 			}
-			b.ReportMetric((liveHeap()-before)/float64(size), "index/text")
+			with := liveHeap()
 			runtime.KeepAlive(s)
+			s = nil
+			b.ReportMetric((with-liveHeap())/float64(size), "index/text")
+			runtime.KeepAlive(guard)
 			runtime.KeepAlive(results)
 		})
 	}

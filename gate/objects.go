@@ -110,22 +110,13 @@ const maxCitedBytes = 128
 // noteCitedIDs remembers what follows the word "id" in running text, as in "the
 // file with ID '13'". A field, as in "id: 13", lists an object and picks none.
 func (r *reader) noteCitedIDs(text string, at sightingID) {
-	for _, cue := range []string{"id ", "ID ", "Id "} {
-		for rest := text; ; {
-			before, after, found := strings.Cut(rest, cue)
-			if rest = after; !found {
-				break
-			}
-			if before != "" && isAlphanumeric(rune(before[len(before)-1])) {
-				continue
-			}
-			id := strings.TrimLeft(after[:min(len(after), maxCitedBytes)], " \n'\"`#")
-			if end := strings.IndexFunc(id, func(c rune) bool { return !isAlphanumeric(c) && c != '-' && c != '_' }); end >= 0 {
-				id = id[:end]
-			}
-			if k := citedKey(id); id != "" && r.session.objects.cited[k] == 0 && !r.sent.has(wordKey(strings.ToLower(id))) {
-				r.session.objects.cited[k] = at
-			}
+	for after := range ident.AfterID(text) {
+		id := strings.TrimLeft(after[:min(len(after), maxCitedBytes)], " \n'\"`#")
+		if end := strings.IndexFunc(id, func(c rune) bool { return !isAlphanumeric(c) && c != '-' && c != '_' }); end >= 0 {
+			id = id[:end]
+		}
+		if k := citedKey(id); id != "" && r.session.objects.cited[k] == 0 && !r.sent.has(wordKey(strings.ToLower(id))) {
+			r.session.objects.cited[k] = at
 		}
 	}
 }

@@ -2,7 +2,9 @@ package ident
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Span is where a word stands in a text.
@@ -11,7 +13,8 @@ type Span struct{ Start, End int }
 // BatchSize is the most words that a [Batcher] hands over at once.
 const BatchSize = 128
 
-// Sink takes what a [Batcher] finds.
+// Sink takes what a [Batcher] finds. It must keep none of the strings: their
+// memory is used again.
 type Sink interface {
 	// Words gets the next words, as spans of a folded text.
 	Words(text string, words []Span)
@@ -22,17 +25,18 @@ type Sink interface {
 // Batcher finds what [Scan] does, without a call for each word. It is for one
 // text at a time.
 type Batcher struct {
-	spans   [BatchSize]Span
-	waiting int
-	sink    Sink
-	joined  strings.Builder // room for the tokens that are no part of the text
+	spans          [BatchSize]Span
+	waiting        int
+	sink           Sink
+	folded, joined []byte
 }
 
 // Scan reports a text to sink.
 func (b *Batcher) Scan(text string, sink Sink) {
 	b.sink, b.waiting = sink, 0
 	s := scanner{batch: b}
-	s.scan(fold(text))
+	b.folded = appendFoldedText(slices.Grow(b.folded[:0], len(text)), withoutEntities(text))
+	s.scan(borrow(b.folded))
 }
 
 func (s *scanner) emit(form Form, token string) {
@@ -62,20 +66,20 @@ func (s *scanner) flushWords() {
 	}
 }
 
-// concat joins two strings, with one allocation for many.
-func (s *scanner) concat(first, second string) string {
-	const room = 1 << 10
-	if s.batch == nil {
-		return strings.Clone(first + second)
+// borrow views a buffer as a string. Copying each text and token instead costs a
+// tenth of a scan, most of it in the collector.
+func borrow(buffer []byte) string {
+	return unsafe.String(unsafe.SliceData(buffer), len(buffer)) //nolint:gosec // A Sink keeps no string.
+}
+
+// emitJoined reports a token that is no part of the text.
+func (s *scanner) emitJoined(form Form, first, second string) {
+	if b := s.batch; b != nil {
+		b.joined = append(append(b.joined[:0], first...), second...)
+		b.sink.Token(form, borrow(b.joined))
+	} else {
+		s.each(form, strings.Clone(first+second))
 	}
-	joined, size := &s.batch.joined, len(first)+len(second)
-	if joined.Cap()-joined.Len() < size {
-		joined.Reset()
-		joined.Grow(max(room, size))
-	}
-	joined.WriteString(first)
-	joined.WriteString(second)
-	return joined.String()[joined.Len()-size:]
 }
 
 // window is how many bytes are classified at once, one bit each. The end of a
@@ -118,9 +122,12 @@ func (s *scanner) scan(text string) {
 	for base := 0; base < len(text); {
 		inside, marks := classify(text[base:])
 		starts, ends := inside&^(inside<<1), ^inside&(inside<<1)
+		// One letter alone may start a word that is spelled out, unless a word follows.
+		letters := inside &^ marks
+		special := marks | starts&(ends>>1)&^(letters>>2&(letters>>3))
 		for ends != 0 {
 			if s.batch != nil && s.idle() {
-				if starts, ends = s.skim(base, starts, ends, marks); ends == 0 {
+				if starts, ends = s.skim(base, starts, ends, special); ends == 0 {
 					break
 				}
 			}
@@ -143,15 +150,16 @@ func (s *scanner) scan(text string) {
 
 // skim takes ordinary words from a window, and returns the bounds of the chunks
 // that are left.
-func (s *scanner) skim(base int, starts, ends, marks uint64) (startsLeft, endsLeft uint64) {
+func (s *scanner) skim(base int, starts, ends, special uint64) (startsLeft, endsLeft uint64) {
 	b := s.batch
 	if b.waiting >= BatchSize-window/2 {
 		s.flushWords()
 	}
 	text, n := s.text, b.waiting
+	special &= -(starts & -starts)
 	for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
 		start, end := base+bits.TrailingZeros64(starts), base+bits.TrailingZeros64(ends)
-		if marks&(ends&-ends-starts&-starts) != 0 || end-start < 2 || mayBeCue[cueKey(text[start:end])] {
+		if special&((ends^(ends-1))>>1) != 0 || mayBeCue[cueKey(text[start:end])] {
 			break
 		}
 		b.spans[n&(BatchSize-1)] = Span{start, end}
@@ -184,7 +192,11 @@ func (s *scanner) chunk(start, end int, seen class) {
 	chunk := text[start:end]
 	switch {
 	case chunk == ":": // once for every member in JSON
-		s.spell(chunk)
+		if s.idle() && startsWord(text[end:]) {
+			s.previous = chunk
+		} else {
+			s.spell(chunk)
+		}
 		return
 	case seen == classLetter:
 		s.word(start, end)
@@ -203,6 +215,11 @@ func (s *scanner) chunk(start, end int, seen class) {
 	}
 	s.words(start, end, seen)
 	s.compound(chunk, seen)
+}
+
+// startsWord reports whether a text opens a quoted word of several characters.
+func startsWord(text string) bool {
+	return len(text) > 3 && text[:2] == ` "` && isAlnum(text[2]) && isAlnum(text[3])
 }
 
 // words reports runs of letters and digits, and each character of a script that

@@ -24,52 +24,49 @@ const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
 // fold drops what does not change how a text reads: case, width, accents and
 // invisible characters. Punctuation outside ASCII becomes a space.
 func fold(text string) string {
-	if strings.IndexByte(text, '&') >= 0 && (strings.Contains(text, "&#") || strings.Contains(text, "&commat;")) {
-		text = html.UnescapeString(text)
-	}
-	plain := 0
-	for plain < len(text) && text[plain] < utf8.RuneSelf && text[plain] == lowerTable[text[plain]] {
-		plain++
-	}
-	if plain == len(text) {
-		return text
-	}
-	var folded strings.Builder
-	folded.Grow(len(text))
-	folded.WriteString(text[:plain])
-	var buffer [256]byte
-	var scratch []byte
-	for text = text[plain:]; text != ""; {
-		n := lowerBlocks(&buffer, text)
-		folded.Write(buffer[:n])
-		for text = text[n:]; n < len(buffer) && text != "" && text[0] < utf8.RuneSelf; text = text[1:] {
-			folded.WriteByte(lowerTable[text[0]])
-		}
-		for text != "" && text[0] >= utf8.RuneSelf {
-			r, size := utf8.DecodeRuneInString(text)
-			if known := foldedRunes(); int(r) < len(known) {
-				folded.WriteString(known[r])
-			} else {
-				scratch = appendDecomposed(scratch[:0], r)
-				folded.Write(scratch)
-			}
-			text = text[size:]
+	text = withoutEntities(text)
+	for i := range len(text) {
+		if c := text[i]; c >= utf8.RuneSelf || c != lowerTable[c] {
+			return string(appendFoldedText(make([]byte, 0, len(text)), text))
 		}
 	}
-	return folded.String()
+	return text
 }
 
-// lowerBlocks copies ASCII in lower case, eight bytes at a time, for as long as it can.
-func lowerBlocks(buffer *[256]byte, text string) (n int) {
-	for ; n <= len(buffer)-8 && n+8 <= len(text); n += 8 {
-		block := binary.LittleEndian.Uint64([]byte(text[n : n+8]))
-		if block&highBits != 0 {
+func withoutEntities(text string) string {
+	if strings.IndexByte(text, '&') >= 0 && (strings.Contains(text, "&#") || strings.Contains(text, "&commat;")) {
+		return html.UnescapeString(text)
+	}
+	return text
+}
+
+func appendFoldedText(folded []byte, text string) []byte {
+	for i := 0; i < len(text); {
+		for ; i+8 <= len(text); i += 8 {
+			block := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+			if block&highBits != 0 {
+				break
+			}
+			capitals := (block + (0x80-'A')*lowBits) &^ (block + (0x7f-'Z')*lowBits) & highBits
+			folded = binary.LittleEndian.AppendUint64(folded, block|capitals>>2)
+		}
+		if i == len(text) {
 			break
 		}
-		capitals := (block + (0x80-'A')*lowBits) &^ (block + (0x7f-'Z')*lowBits) & highBits
-		binary.LittleEndian.PutUint64(buffer[n:], block|capitals>>2)
+		if c := text[i]; c < utf8.RuneSelf {
+			folded = append(folded, lowerTable[c])
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if known := foldedRunes(); int(r) < len(known) {
+			folded = append(folded, known[r]...)
+		} else {
+			folded = appendDecomposed(folded, r)
+		}
+		i += size
 	}
-	return n
+	return folded
 }
 
 // foldedRunes holds the folded form of the alphabets and of common punctuation.

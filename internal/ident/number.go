@@ -57,7 +57,11 @@ func (s *scanner) endGroup(group int) {
 func (s *scanner) emitTail(digits int) {
 	var tail [numberTail]byte
 	binary.BigEndian.PutUint64(tail[:], s.tail)
-	s.emit(Number, s.concat(strings.TrimLeft(string(tail[numberTail-min(digits, numberTail):]), "0"), ""))
+	first := numberTail - min(digits, numberTail)
+	for first < numberTail && tail[first] == '0' {
+		first++
+	}
+	s.emitJoined(Number, string(tail[first:]), "")
 }
 
 // respelledNumber reports "013" and "1.3e1" as 13.

@@ -6,7 +6,7 @@ import (
 )
 
 // mayBeCue is false for most words that are no verb of saving and spell out no
-// mark. It is keyed by a word's first, second and last letters.
+// mark. It is keyed by a word's first, middle and last letters.
 var mayBeCue = func() (table [1 << 12]bool) {
 	for word := range savingVerbs {
 		table[cueKey(word)] = true
@@ -16,7 +16,7 @@ var mayBeCue = func() (table [1 << 12]bool) {
 }()
 
 func cueKey(word string) uint {
-	return (uint(word[0])*961 + uint(word[1])*31 + uint(word[len(word)-1])) % (1 << 12)
+	return (uint(word[0])*961 + uint(word[len(word)/2])*31 + uint(word[len(word)-1])) % (1 << 12)
 }
 
 var savingVerbs = map[string]bool{

@@ -181,6 +181,9 @@ func (s *scanner) identifiers(chunk string, seen class) {
 		s.place(chunk, seen)
 		return
 	}
+	if seen&^(classDigit|classDash) == classColon && strings.Count(chunk, ":") < 7 && !strings.Contains(chunk, "::") {
+		return // a time of day
+	}
 	if seen&classQuery == 0 {
 		s.location(chunk)
 		return
@@ -263,7 +266,7 @@ func (s *scanner) link(rest string, certain bool) {
 		}
 		s.emit(Host, host)
 		if path != "" {
-			s.emit(URL, s.concat(host, path))
+			s.emitJoined(URL, host, path)
 		}
 	}
 }
@@ -294,7 +297,7 @@ func (s *scanner) emails(chunk string) {
 		case local == chunk[start:at] && domain == chunk[at+1:end]:
 			s.emit(Email, chunk[start:end])
 		default:
-			s.emit(Email, local+"@"+domain)
+			s.emitJoined(Email, local+"@", domain)
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (s *scanner) join(chunk string) {
 		s.spelled, s.joiner = "", ""
 		return
 	}
-	s.spelled, s.joiner = s.concat(s.concat(s.spelled, s.joiner), chunk), ""
+	s.spelled, s.joiner = s.spelled+s.joiner+chunk, ""
 	switch {
 	case !strings.Contains(s.spelled, "@"):
 		end := schemeEnd(s.spelled)

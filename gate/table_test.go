@@ -1,0 +1,53 @@
+package gate
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestTablesKeepFirstSightingsAsTheyGrow(t *testing.T) {
+	const keys = 20_000
+	roomy, crowded := table{}, table{textBytes: 1}
+	var records recordSet
+	for i := range 2 * keys {
+		k, id := hash(strconv.Itoa(i%keys)), sightingID(i+1)
+		roomy.insert(k).note(id)
+		crowded.insert(k).note(id)
+		records.add(k, id)
+	}
+	for i := range keys {
+		k, want := hash(strconv.Itoa(i)), sightingID(i+1)
+		if roomy.sighting(k) != want || crowded.sighting(k) != want || records.sighting(k) != want {
+			t.Fatalf("key %d lost its first sighting", i)
+		}
+		if records.sighting(k^1) != 0 {
+			t.Fatalf("a key one bit from key %d is vouched for", i)
+		}
+	}
+}
+
+func TestNamesAreFoundAcrossBatches(t *testing.T) {
+	words := make([]string, 1000)
+	for i := range words {
+		words[i] = fmt.Sprint(strings.Repeat("w", 1+i%20), i)
+	}
+	var index suspects
+	index.add(strings.Join(words, " "), 1, everything, new(echo))
+	for i := 1; i < len(words); i++ {
+		if name := words[i-1] + " " + words[i]; index.lookupWords(name) != 1 {
+			t.Fatalf("%q is not found", name)
+		}
+	}
+}
+
+func TestPairFilterIgnoresTheSeed(t *testing.T) {
+	marks := func() [2]uint32 { return [2]uint32{wordOf("dana").mark, wordOf("internationalisation").mark} }
+	before, keyBefore := marks(), wordKey("dana")
+	wordSeeds[0]++
+	defer func() { wordSeeds[0]-- }()
+	if marks() != before || wordKey("dana") == keyBefore {
+		t.Error("a word's key must depend on the seed, and its mark must not")
+	}
+}
