@@ -82,6 +82,7 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 		newMCPCommand(std),
 		newPolicyCommand(std),
 		newAuditCommand(std),
+		newPinsCommand(std),
 	)
 	return root
 }

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/pins"
+	"github.com/vouchgate/vouchgate/internal/printable"
+)
+
+func newPinsCommand(std streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pins",
+		Short: "Review MCP tools that were added or changed",
+		Long: `The gateway remembers a server's tool definitions at first use, and holds a tool
+that is added or changed later until you accept it.`,
+		Args:                       refuseUnknownCommand,
+		RunE:                       func(*cobra.Command, []string) error { return showPins(std, "") },
+		SuggestionsMinimumDistance: 2,
+	}
+	var yes bool
+	accept := &cobra.Command{
+		Use:   "accept SERVER [TOOL...]",
+		Short: "Show a server's held tools and accept them",
+		Args:  cobra.MinimumNArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return acceptPins(std, args[0], args[1:], yes) },
+	}
+	accept.Flags().BoolVarP(&yes, "yes", "y", false, "accept without asking")
+	cmd.AddCommand(accept, &cobra.Command{
+		Use:   "show [SERVER]",
+		Short: "List pinned servers and what has changed in them",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return showPins(std, strings.Join(args, "")) },
+	}, &cobra.Command{
+		Use:   "forget SERVER",
+		Short: "Drop a server's pins, so that its next listing is trusted",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			server, err := findPinned(args[0])
+			if err != nil {
+				return err
+			}
+			return server.Forget()
+		},
+	})
+	return cmd
+}
+
+func pinsFolder() (string, error) {
+	dir, err := home.Ensure()
+	return filepath.Join(dir, "pins"), err
+}
+
+// pinnedServers returns those whose label is name, or whose id starts with it.
+func pinnedServers(name string) ([]*pins.Server, error) {
+	folder, err := pinsFolder()
+	if err != nil {
+		return nil, err
+	}
+	servers, err := pins.List(folder)
+	servers = slices.DeleteFunc(servers, func(s *pins.Server) bool {
+		status, _ := s.Status() // damaged pins are still found by their id
+		return !strings.HasPrefix(s.ID, name) && status.Label != name
+	})
+	if err == nil && name != "" && len(servers) == 0 {
+		err = fmt.Errorf("no pinned server is called %q: \"vouchgate pins\" lists them", name)
+	}
+	return servers, err
+}
+
+func findPinned(name string) (*pins.Server, error) {
+	servers, err := pinnedServers(name)
+	if err != nil {
+		return nil, err
+	} else if len(servers) != 1 {
+		return nil, fmt.Errorf("%q could be %d servers: give the id that \"vouchgate pins\" shows", name, len(servers))
+	}
+	return servers[0], nil
+}
+
+func showPins(std streams, name string) error {
+	servers, err := pinnedServers(name)
+	if err != nil {
+		return err
+	}
+	if len(servers) == 0 {
+		fmt.Fprintln(std.out, `No server is pinned yet. "vouchgate mcp" pins one when its tools are first listed.`)
+	}
+	result := exitPassed
+	for _, server := range servers {
+		status, err := server.Status()
+		if err != nil {
+			std.warn("%v", err)
+			result = exitFailed
+			continue
+		}
+		fmt.Fprintf(std.out, "%s  %s: %s pinned, %d held\n", server.ID, printable.Line(status.Label), count(status.Pinned, "tool"), len(status.Held))
+		if printChanges(std, status.Held); len(status.Held) > 0 {
+			fmt.Fprintf(std.out, "  To accept: vouchgate pins accept %s [TOOL...]\n", server.ID)
+			result = max(result, exitStopped)
+		}
+	}
+	return result
+}
+
+func printChanges(std streams, changes []pins.Change) {
+	colours := paletteFor(std.out)
+	for _, change := range changes {
+		what := "changed"
+		if change.Old == nil {
+			what = "added"
+		}
+		fmt.Fprintf(std.out, "  %s was %s:\n", colours.bold(printable.Line(change.Tool)), what)
+		for _, line := range change.Difference() {
+			if line[0] == '+' {
+				line = colours.action(decision.Ask, line)
+			}
+			fmt.Fprintln(std.out, "   ", line)
+		}
+	}
+}
+
+func acceptPins(std streams, name string, tools []string, yes bool) error {
+	server, err := findPinned(name)
+	if err != nil {
+		return err
+	}
+	status, err := server.Status()
+	if err != nil {
+		return err
+	}
+	for _, tool := range tools {
+		if !slices.ContainsFunc(status.Held, func(c pins.Change) bool { return c.Tool == tool }) {
+			return fmt.Errorf("%q is not held: \"vouchgate pins show %s\" lists the tools that are", tool, server.ID)
+		}
+	}
+	held := slices.DeleteFunc(status.Held, func(c pins.Change) bool { return len(tools) > 0 && !slices.Contains(tools, c.Tool) })
+	if len(held) == 0 {
+		fmt.Fprintln(std.out, "Nothing is held.")
+		return nil
+	}
+	if printChanges(std, held); !yes {
+		fmt.Fprintf(std.err, "Accept %s? [y/N] ", count(len(held), "tool"))
+		answer, _ := bufio.NewReader(std.in).ReadString('\n') // no answer is a no
+		if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+			std.warn("nothing was accepted; answer y, or pass --yes")
+			return exitStopped
+		}
+	}
+	if err := server.Accept(held...); err != nil {
+		return err
+	}
+	fmt.Fprintf(std.out, "Accepted %s. The host sees the change when it next lists the tools.\n", count(len(held), "tool"))
+	return nil
+}
