@@ -65,7 +65,7 @@ func (d Decision) MarshalJSON() ([]byte, error) {
 	if !d.ExpiresAt.IsZero() {
 		r.ExpiresAt = new(d.ExpiresAt.Unix())
 	}
-	return json.Marshal(r)
+	return json.Marshal(&r)
 }
 
 // UnmarshalJSON reads a record of any 1.x schema and ignores fields that it

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -16,11 +17,11 @@ import (
 // The methods in this file run under the lock.
 
 // append writes a record as the next line. If that fails, the log is as it was.
-func (l *Ledger) append(record []byte) error {
+func (l *Ledger) append(record []byte, further ...byte) error {
 	if len(record) > maxLine-lineOverhead {
 		return fmt.Errorf("the record has %d bytes, and a ledger's line at most %d MiB", len(record), maxLine>>20)
 	}
-	line := l.key.appendLine(l.line[:0], l.head.size, l.head.last, record)
+	line := l.key.appendLine(l.line[:0], l.head.size, l.head.last, record, further...)
 	if cap(line) <= readBuffer {
 		l.line = line
 	}
@@ -35,17 +36,19 @@ func (l *Ledger) append(record []byte) error {
 
 // resume opens the log where its checkpoint ends, reads on to its end, and
 // finishes whatever a writer that died left half done.
-func (l *Ledger) resume() error {
+func (l *Ledger) resume() (err error) {
 	_ = l.closeFile()
-	err := l.loadHead()
-	if err != nil {
+	if l.head.origin != l.seen.origin || l.head.size > l.seen.size {
+		l.seen.origin, l.seen.size = l.head.origin, l.head.size
+	}
+	if err := l.loadHead(); err != nil {
 		return err
 	}
 	if l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 		return fmt.Errorf("cannot open the ledger: %w", err)
 	}
 	if l.info, err = l.file.Stat(); err == nil {
-		err = l.catchUp(l.info.Size())
+		err = cmp.Or(l.catchUp(l.info.Size()), l.checkNothingLost())
 	}
 	if err == nil && l.head.offset == 0 && l.head.size > 0 {
 		err = l.startSegment()
@@ -54,6 +57,15 @@ func (l *Ledger) resume() error {
 		_ = l.closeFile()
 	}
 	return err
+}
+
+// checkNothingLost refuses a log that lacks records which this writer has seen.
+// The files alone cannot show that, and going on would sign the loss.
+func (l *Ledger) checkNothingLost() error {
+	if l.head.origin == l.seen.origin && l.head.size < l.seen.size {
+		return l.unusable(fmt.Errorf("it had %d records and now has %d, so it was cut or rolled back", l.seen.size, l.head.size))
+	}
+	return nil
 }
 
 // loadHead takes the head from the checkpoint, or starts a ledger.
@@ -74,9 +86,11 @@ func (l *Ledger) loadHead() error {
 	if err != nil {
 		return l.unusable(errors.New("it has no checkpoint, so it is not a ledger or has been damaged"))
 	}
-	if l.head, err = openCheckpoint(signed, l.key.verifier); err != nil {
+	covered, err := openCheckpoint(signed, l.key.verifier)
+	if err != nil {
 		return l.unusable(err)
 	}
+	l.head = covered
 	// A rotation that was cut short has moved the checkpoint's file aside.
 	if info, err := os.Stat(rotatedName(l.path, l.head.segment)); err == nil && info.Size() == l.head.offset {
 		l.head.segment, l.head.offset = l.head.size, 0
@@ -85,22 +99,30 @@ func (l *Ledger) loadHead() error {
 }
 
 // start begins a ledger. The checkpoint comes first, so that no crash leaves a
-// log without one.
+// log without one. If it replaces the checkpoint of a log that is gone, the first
+// record keeps that, or the writer would erase the only sign of the loss.
 func (l *Ledger) start(signed []byte) error {
-	if c, err := openCheckpoint(signed, l.key.verifier); err == nil && c.size == 0 {
-		l.head = c
+	old, err := openCheckpoint(signed, l.key.verifier)
+	lost := old.size
+	if err == nil && old.origin == l.seen.origin {
+		lost = max(lost, l.seen.size)
+	}
+	if err == nil && lost == 0 {
+		l.head = old
 		return nil
 	}
 	l.head = head{origin: originPrefix + rand.Text()}
 	if err := l.writeCheckpoint(); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
+	if l.file, err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE, 0o600); err != nil {
 		return fmt.Errorf("cannot open the ledger: %w", err)
 	}
 	// The file may have been there, empty and readable by all.
-	return errors.Join(file.Chmod(0o600), file.Close(), syncFolder(l.path))
+	if err = l.file.Chmod(0o600); err == nil && lost > 0 {
+		err = l.appendOwn(restartRecord{newOwnRecord(typeRestart), lost, string(signed)})
+	}
+	return errors.Join(err, l.closeFile(), syncFolder(l.path))
 }
 
 func (l *Ledger) unusable(cause error) error {
@@ -138,6 +160,9 @@ func (l *Ledger) catchUp(size int64) error {
 
 // removeTorn cuts off what a crash left unfinished, and says so in a record.
 func (l *Ledger) removeTorn(size int64) error {
+	if err := l.checkNothingLost(); err != nil {
+		return err
+	}
 	hash := sha256.New()
 	discarded, err := io.Copy(hash, io.NewSectionReader(l.file, l.head.offset, size-l.head.offset))
 	if err == nil {
@@ -155,6 +180,7 @@ func (l *Ledger) removeTorn(size int64) error {
 // The types of the records that the ledger writes about itself.
 const (
 	typeRecovery = "recovery"
+	typeRestart  = "restart"
 	typeSegment  = "segment"
 )
 
@@ -170,6 +196,12 @@ type recoveryRecord struct {
 	ownRecord
 	DiscardedBytes  int64  `json:"discarded_bytes"`
 	DiscardedSHA256 string `json:"discarded_sha256"`
+}
+
+type restartRecord struct {
+	ownRecord
+	ReplacedRecords    int64  `json:"replaced_records"`
+	ReplacedCheckpoint string `json:"replaced_checkpoint"`
 }
 
 func (l *Ledger) appendOwn(record any) error {

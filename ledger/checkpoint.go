@@ -53,6 +53,9 @@ func (h *head) sign(signer note.Signer) ([]byte, error) {
 	return note.Sign(&note.Note{Text: h.text()}, signer)
 }
 
+// errOtherFormat is no tampering, since the signature holds.
+var errOtherFormat = errors.New("the checkpoint is not in the format " + stateLine + ": a later release of Vouchgate may read it")
+
 // openCheckpoint checks a checkpoint's signature and reads it.
 func openCheckpoint(signed []byte, verifier note.Verifier) (head, error) {
 	n, err := note.Open(signed, note.VerifierList(verifier))
@@ -67,7 +70,7 @@ func openCheckpoint(signed []byte, verifier note.Verifier) (head, error) {
 	}
 	h, ok := parseHead(n.Text)
 	if !ok {
-		return head{}, fmt.Errorf("the checkpoint is not in the format %s: a later release of Vouchgate may read it", stateLine)
+		return head{}, errOtherFormat
 	}
 	return h, nil
 }

@@ -9,9 +9,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"hash"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/sumdb/note"
 
@@ -25,7 +27,8 @@ type Key struct {
 	signer   note.Signer
 	verifier note.Verifier
 	public   string
-	secret   []byte
+	// macs holds *keyedHash, since keying one costs more than using it.
+	macs *sync.Pool
 }
 
 // Public returns the public key, which is all that [Verify] needs. It is one line
@@ -108,7 +111,8 @@ func parseKey(private string) (*Key, error) {
 	if key.verifier, err = note.NewVerifier(key.public); err != nil {
 		return nil, err
 	}
-	key.secret, err = hkdf.Key(sha256.New, seed, nil, stateLine+" hmac", sha256.Size)
+	secret, err := hkdf.Key(sha256.New, seed, nil, stateLine+" hmac", sha256.Size)
+	key.macs = &sync.Pool{New: func() any { return &keyedHash{Hash: hmac.New(sha256.New, secret)} }}
 	return key, err
 }
 
@@ -118,10 +122,17 @@ const (
 	forArguments = 'A'
 )
 
-func (k *Key) authenticate(use byte, digest [sha256.Size]byte) []byte {
-	mac := hmac.New(sha256.New, k.secret)
-	mac.Write(append([]byte{use}, digest[:]...))
-	return mac.Sum(nil)
+type keyedHash struct {
+	hash.Hash
+	scratch [1 + sha256.Size]byte
+}
+
+func (k *Key) authenticate(use byte, digest [sha256.Size]byte) [sha256.Size]byte {
+	mac := k.macs.Get().(*keyedHash)
+	defer k.macs.Put(mac)
+	mac.Reset()
+	_, _ = mac.Write(append(append(mac.scratch[:0], use), digest[:]...)) // a hash never fails
+	return [sha256.Size]byte(mac.Sum(mac.scratch[:0]))
 }
 
 func parsePublicKey(public string) (note.Verifier, error) {

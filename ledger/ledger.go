@@ -17,6 +17,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -70,11 +71,16 @@ type Ledger struct {
 	syncing sync.Mutex
 	synced  int64 // how many of added are durable
 
-	mu    sync.Mutex
-	lock  *filelock.Lock
-	file  *os.File // nil until resumed
-	info  os.FileInfo
-	head  head
+	mu   sync.Mutex
+	lock *filelock.Lock
+	file *os.File // nil until resumed
+	info os.FileInfo
+	head head
+	// seen is the furthest that head had come when it was loaded anew.
+	seen struct {
+		origin string
+		size   int64
+	}
 	added int64 // records that this Ledger has written
 	// timer is set while records wait for a checkpoint.
 	timer  *time.Timer
@@ -126,10 +132,12 @@ func (l *Ledger) Record(_ context.Context, d decision.Decision) error {
 	if err != nil {
 		return err
 	}
-	if d.UnmaskedSHA256 != [32]byte{} {
-		record = fmt.Appendf(record[:len(record)-1], `,"arguments_hmac":"%x"}`, l.key.authenticate(forArguments, d.UnmaskedSHA256))
+	if d.UnmaskedSHA256 == [32]byte{} {
+		return l.add(record)
 	}
-	return l.add(record)
+	mac := l.key.authenticate(forArguments, d.UnmaskedSHA256)
+	member := append(make([]byte, 0, lineOverhead), `,"arguments_hmac":"`...)
+	return l.add(record, append(hex.AppendEncode(member, mac[:]), '"')...)
 }
 
 func withoutValues(d decision.Decision) decision.Decision {
@@ -158,10 +166,10 @@ func (l *Ledger) RecordOutcome(_ context.Context, o decision.Outcome) error {
 	return l.add(record)
 }
 
-func (l *Ledger) add(record []byte) error {
+func (l *Ledger) add(record []byte, further ...byte) error {
 	var added int64
 	err := l.locked(func() error {
-		if l.head.offset+int64(len(record)) > l.config.MaxBytes/segments && l.head.size > l.head.segment+1 {
+		if l.head.offset+int64(len(record)+len(further)) > l.config.MaxBytes/segments && l.head.size > l.head.segment+1 {
 			if err := l.rotate(); err != nil {
 				// The record matters more than the size of its file.
 				l.deferred = fmt.Errorf("rotating the ledger: %w", err)
@@ -170,7 +178,7 @@ func (l *Ledger) add(record []byte) error {
 				}
 			}
 		}
-		if err := l.append(record); err != nil {
+		if err := l.append(record, further...); err != nil {
 			return err
 		}
 		l.added++
@@ -261,14 +269,18 @@ func (l *Ledger) syncTo(count int64) error {
 // Checkpoint syncs the log and signs all that it holds. It also reports the
 // failure of any checkpoint or rotation since it was last called.
 func (l *Ledger) Checkpoint() error {
-	err := l.checkpoint()
+	return l.orDeferred(l.checkpoint(false))
+}
+
+func (l *Ledger) orDeferred(err error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	err, l.deferred = cmp.Or(err, l.deferred), nil
 	return err
 }
 
-func (l *Ledger) checkpoint() error {
+// checkpoint signs the log. If it is the last, no record can slip in behind it.
+func (l *Ledger) checkpoint(last bool) error {
 	// Most of the syncing is done here, where it keeps no writer waiting.
 	_ = syncFile(l.path)
 	return l.locked(func() error {
@@ -276,12 +288,13 @@ func (l *Ledger) checkpoint() error {
 			l.timer.Stop()
 			l.timer = nil
 		}
+		l.closed = last
 		return l.sign()
 	})
 }
 
 func (l *Ledger) checkpointInBackground() {
-	if err := l.checkpoint(); err != nil && !errors.Is(err, os.ErrClosed) {
+	if err := l.checkpoint(false); err != nil && !errors.Is(err, os.ErrClosed) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.timer, l.deferred = nil, err
@@ -290,7 +303,7 @@ func (l *Ledger) checkpointInBackground() {
 
 // Close writes a last checkpoint, as [Ledger.Checkpoint] does, and closes the files.
 func (l *Ledger) Close() error {
-	err := l.Checkpoint()
+	err := l.orDeferred(l.checkpoint(true))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true

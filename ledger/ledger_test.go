@@ -216,7 +216,7 @@ func TestAWriterSignsNothingThatItCannotVouchFor(t *testing.T) {
 		},
 		"record 2 was not written": func(f *fixture) {
 			f.replace("", nil)
-			f.write(2).crash(1)
+			f.write(1).crash(1) // after a restart record
 			log := f.read("")
 			at := bytes.LastIndex(log, []byte("eve@"))
 			copy(log[at:], "bob@")
@@ -242,8 +242,13 @@ func TestALedgerThatIsRemovedStartsAnew(t *testing.T) {
 	f.check(os.Remove(f.path))
 	f.check(l.Record(t.Context(), refusal("1")))
 	f.check(l.Close())
-	if fault := f.verify(VerifyOptions{Since: earlier}).Fault; f.sound().Records != 1 || fault == nil || !strings.Contains(fault.Problem, "replaced") {
+	if fault := f.verify(VerifyOptions{Since: earlier}).Fault; f.sound().Records != 2 || fault == nil || !strings.Contains(fault.Problem, "replaced") {
 		t.Errorf("%v", fault)
+	}
+	var first restartRecord
+	f.check(json.NewDecoder(bytes.NewReader(f.read(""))).Decode(&first))
+	if first.ReplacedRecords != 3 || first.ReplacedCheckpoint != string(earlier) {
+		t.Errorf("the first record is %+v", first)
 	}
 }
 

@@ -29,11 +29,13 @@ const (
 	readBuffer = 256 << 10
 )
 
-// appendLine appends the line for a record, which is a JSON object, and its line feed.
-func (k *Key) appendLine(b []byte, seq int64, prev tlog.Hash, record []byte) []byte {
+// appendLine appends the line for a record, which is a JSON object, and its line
+// feed. Further members, each after a comma, go behind the record's own.
+func (k *Key) appendLine(b []byte, seq int64, prev tlog.Hash, record []byte, further ...byte) []byte {
 	b = strconv.AppendInt(append(b, seqKey...), seq, 10)
 	b = hex.AppendEncode(append(b, prevKey...), prev[:])
 	b = append(append(b, `",`...), record[1:len(record)-1]...)
+	b = append(b, further...)
 	return append(k.appendMAC(b, b), '\n')
 }
 

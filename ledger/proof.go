@@ -70,7 +70,9 @@ func (p *Proof) Check(publicKey string) error {
 		return errors.New(`that is not a proof of version ` + proofVersion + `, as "vouchgate audit prove" writes one`)
 	}
 	signed, err := openCheckpoint([]byte(p.Checkpoint), verifier)
-	if err != nil {
+	if errors.Is(err, errOtherFormat) {
+		return err
+	} else if err != nil {
 		return &TamperError{Seq: -1, Problem: err.Error()}
 	}
 	if err := checkInclusion(p.Hashes, signed.size, signed.root(), p.Seq, tlog.RecordHash([]byte(p.Record))); err != nil {

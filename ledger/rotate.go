@@ -43,6 +43,9 @@ func (l *Ledger) startSegment() error {
 	if err != nil {
 		return err
 	}
+	// A backup named by its date and time looks like a rotated file. It must not be
+	// deleted, nor its number be declared pruned.
+	old = slices.DeleteFunc(old, func(file rotatedFile) bool { return file.first >= l.head.size })
 	room, kept := l.config.MaxBytes-l.config.MaxBytes/segments, len(old)
 	for kept > 0 && old[kept-1].size <= room {
 		kept--

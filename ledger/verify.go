@@ -120,7 +120,10 @@ func newVerification(path, publicKey string, options VerifyOptions) (*verificati
 	}
 	if v.snapshot.checkpoint == nil {
 		v.failWhole("the checkpoint is missing, so nothing vouches for these records")
-	} else if v.signed, err = openCheckpoint(v.snapshot.checkpoint, v.verifier); err != nil {
+	} else if v.signed, err = openCheckpoint(v.snapshot.checkpoint, v.verifier); errors.Is(err, errOtherFormat) {
+		v.snapshot.close()
+		return nil, err
+	} else if err != nil {
 		v.failWhole("%v", err)
 	}
 	v.report.Checkpoint = string(v.snapshot.checkpoint)
@@ -215,7 +218,8 @@ func (v *verification) check(line Line) {
 // startAfterPruning takes the tree so far from the first line that is left.
 func (v *verification) startAfterPruning(line Line, seq int64, prev tlog.Hash) bool {
 	var record segmentRecord
-	if seq > v.signed.prunedBefore || json.Unmarshal(line.Text, &record) != nil || record.Type != typeSegment {
+	// A start beyond the checkpoint would never be compared with its root.
+	if seq > v.signed.prunedBefore || seq >= v.signed.size || json.Unmarshal(line.Text, &record) != nil || record.Type != typeSegment {
 		v.fail(faultAt(line, v.signed.prunedBefore, "is missing: the log starts at record %d, and no rotation declares that", seq))
 	} else if err := v.tree.restore(seq, record.Frontier); err != nil {
 		v.fail(faultAt(line, seq, "was altered: %v", err))

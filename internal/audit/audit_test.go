@@ -3,7 +3,9 @@ package audit
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -43,6 +45,23 @@ func TestFollowSkipsNothingAcrossRotations(t *testing.T) {
 	})
 	if !errors.Is(err, done) {
 		t.Errorf("stopped at record %d: %v", next, err)
+	}
+}
+
+func TestFollowGoesOnWhenTheLedgerStartsAnew(t *testing.T) {
+	var seen []string
+	f := follower{path: filepath.Join(t.TempDir(), "audit.jsonl"), last: -1, visit: func(e *Entry) error {
+		seen = append(seen, e.Type)
+		return nil
+	}}
+	// The same inode, and no shorter.
+	for _, log := range []string{`{"seq":0,"type":"old"}`, `{"seq":0,"type":"old"}`, `{"seq":0,"type":"restart"}`} {
+		if err := errors.Join(os.WriteFile(f.path, []byte(log+"\n"), 0o600), f.poll()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !slices.Equal(seen, []string{"old", "restart"}) {
+		t.Errorf("saw %q", seen)
 	}
 }
 

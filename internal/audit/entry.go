@@ -27,6 +27,8 @@ type Entry struct {
 	Result *decision.Result `json:"result"`
 	// DiscardedBytes is a recovery's.
 	DiscardedBytes int64 `json:"discarded_bytes"`
+	// ReplacedRecords is a restart's.
+	ReplacedRecords int64 `json:"replaced_records"`
 
 	// Decision is set for that type.
 	Decision *decision.Decision `json:"-"`
@@ -46,6 +48,14 @@ func Parse(line ledger.Line) (*Entry, error) {
 		return nil, fmt.Errorf("%s:%d is not a record: %w", line.File, line.Number, err)
 	}
 	return e, nil
+}
+
+// Restart says what a restart record means, and is empty for any other.
+func (e *Entry) Restart() string {
+	if e.ReplacedRecords <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("This ledger replaced one of %s, whose log had been removed or emptied.", plural(int(e.ReplacedRecords), "record"))
 }
 
 // Filter selects entries. The zero value selects all.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"io"
 	"os"
@@ -11,7 +12,11 @@ import (
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
-const followInterval = 200 * time.Millisecond
+const (
+	followInterval = 200 * time.Millisecond
+	// openingBytes reaches past a line's number and timestamp.
+	openingBytes = 256
+)
 
 // Follow visits each record after the one numbered last as it is written, across
 // rotations, until ctx ends. It verifies nothing.
@@ -33,10 +38,11 @@ type follower struct {
 	path  string
 	last  int64
 	visit func(*Entry) error
-	// file is the one in which offset and lines have been read.
-	file   os.FileInfo
-	offset int64
-	lines  int
+	// opening is how the file starts in which offset and lines have been read. Its
+	// inode would not tell it apart, since that is used again once it is pruned.
+	opening []byte
+	offset  int64
+	lines   int
 }
 
 func (f *follower) poll() error {
@@ -51,8 +57,9 @@ func (f *follower) poll() error {
 	if err != nil {
 		return err
 	}
-	if f.file == nil || !os.SameFile(info, f.file) || info.Size() < f.offset {
-		f.file, f.offset, f.lines = info, 0, 0
+	opening := make([]byte, len(f.opening))
+	if n, _ := file.ReadAt(opening, 0); !bytes.Equal(opening[:n], f.opening) || info.Size() < f.offset {
+		f.offset, f.lines = 0, 0
 	}
 	for lines := bufio.NewReader(io.NewSectionReader(file, f.offset, info.Size()-f.offset)); ; {
 		text, err := lines.ReadBytes('\n')
@@ -63,6 +70,12 @@ func (f *follower) poll() error {
 		}
 		f.offset, f.lines = f.offset+int64(len(text)), f.lines+1
 		e, err := Parse(ledger.Line{File: filepath.Base(f.path), Number: f.lines, Text: text[:len(text)-1]})
+		if err == nil && f.lines == 1 {
+			if e.Seq == 0 && f.opening != nil && !bytes.HasPrefix(text, f.opening) {
+				f.last = -1 // the ledger was started anew
+			}
+			f.opening = text[:min(len(text), openingBytes)]
+		}
 		if err == nil && e.Seq > f.last+1 {
 			err = f.readRotated(e.Seq)
 		}

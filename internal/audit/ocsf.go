@@ -16,20 +16,17 @@ const (
 	categoryApplication   = 6
 	classAPIActivity      = 6003
 	activityOther         = 99
-	actionAllowed         = 1
-	actionDenied          = 2
-	dispositionAllowed    = 1
-	dispositionBlocked    = 2
-	dispositionDetected   = 15
-	dispositionChallenge  = 23
+	statusSuccess         = 1
+	statusFailure         = 2
+	statusOther           = 99
 	severityInformational = 1
 	severityLow           = 2
 	severityMedium        = 3
 	severityHigh          = 4
 )
 
-// ocsfExport writes one API Activity event a line for each decision, under the
-// Security Control profile.
+// ocsfExport writes one API Activity event a line for each decision. The verdict is
+// its status, since the Security Control profile does not apply to that class in 1.3.
 type ocsfExport struct{ out *bufio.Writer }
 
 type object = map[string]any
@@ -39,7 +36,7 @@ func (o ocsfExport) Write(e *Entry) error {
 	if d == nil {
 		return nil
 	}
-	action, disposition, severity := ocsfVerdict(d)
+	status, severity := ocsfStatus(d), ocsfSeverity(d.Action)
 	actor := object{"app_name": cmp.Or(d.AgentID, "agent")}
 	if d.SessionID != "" {
 		actor["session"] = object{"uid": d.SessionID}
@@ -50,36 +47,50 @@ func (o ocsfExport) Write(e *Entry) error {
 	}
 	return json.NewEncoder(o.out).Encode(object{
 		"category_uid": categoryApplication, "class_uid": classAPIActivity, "type_uid": classAPIActivity*100 + activityOther,
+		"category_name": "Application Activity", "class_name": "API Activity",
 		"activity_id": activityOther, "activity_name": string(d.Stage),
 		"time": d.Timestamp.UnixMilli(), "message": cmp.Or(firstReason(e), "nothing found"),
-		"action_id": action, "disposition_id": disposition, "severity_id": severity,
+		"status_id": status.id, "status": status.caption, "status_code": d.Action,
+		"severity_id": severity.id, "severity": severity.caption,
 		"actor": actor, "api": api, "src_endpoint": object{"name": actor["app_name"]},
 		"metadata": object{
-			"version": ocsfVersion, "profiles": []string{"security_control"}, "sequence": e.Seq,
+			"version": ocsfVersion, "sequence": e.Seq,
 			"product": object{"name": "Vouchgate", "vendor_name": "Vouchgate"},
 		},
 		"unmapped": object{
-			"decision_id": d.ID, "action": d.Action, "rules": d.Claims.Rules, "risk_score": math.Round(100 * d.RiskScore),
+			"decision_id": d.ID, "enforced": !d.Observed, "rules": d.Claims.Rules, "risk_score": math.Round(100 * d.RiskScore),
 			"evaluated": d.Evaluated, "policy_sha256": d.Claims.PolicySHA256, "provenance": d.Provenance,
 		},
 	})
 }
 
-func ocsfVerdict(d *decision.Decision) (action, disposition, severity int) {
-	switch d.Action {
+// ocsfEnum is a number of the schema, and the caption that a SIEM displays for it.
+type ocsfEnum struct {
+	id      int
+	caption string
+}
+
+func ocsfStatus(d *decision.Decision) ocsfEnum {
+	switch {
+	case d.Allowed():
+		return ocsfEnum{statusSuccess, "Success"}
+	case d.Action == decision.Ask:
+		return ocsfEnum{statusOther, "Approval required"}
+	}
+	return ocsfEnum{statusFailure, "Failure"}
+}
+
+func ocsfSeverity(action decision.Action) ocsfEnum {
+	switch action {
 	case decision.Allow:
-		return actionAllowed, dispositionAllowed, severityInformational
+		return ocsfEnum{severityInformational, "Informational"}
 	case decision.Flag:
-		return actionAllowed, dispositionDetected, severityLow
+		return ocsfEnum{severityLow, "Low"}
 	case decision.Ask:
-		action, disposition, severity = actionDenied, dispositionChallenge, severityMedium
+		return ocsfEnum{severityMedium, "Medium"}
 	default:
-		action, disposition, severity = actionDenied, dispositionBlocked, severityHigh
+		return ocsfEnum{severityHigh, "High"}
 	}
-	if d.Observed {
-		return actionAllowed, dispositionDetected, severity
-	}
-	return action, disposition, severity
 }
 
 func (o ocsfExport) End(ledger.Report) error { return o.out.Flush() }

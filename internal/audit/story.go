@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +37,7 @@ type Story struct {
 	sessions   map[string]bool
 	calls      map[decision.Action]int
 	scans      map[decision.Action]int
+	answers    map[decision.Answer]int
 	observed   int
 	results    struct{ count, untrusted, bytes int }
 }
@@ -44,6 +47,7 @@ func NewStory(out io.Writer, paint Painter, zone *time.Location) *Story {
 	return &Story{
 		out: out, paint: paint, zone: zone,
 		sessions: map[string]bool{}, calls: map[decision.Action]int{}, scans: map[decision.Action]int{},
+		answers: map[decision.Answer]int{},
 	}
 }
 
@@ -68,7 +72,10 @@ func (s *Story) Tell(e *Entry) error {
 	case e.Result != nil:
 		s.tellResult(e)
 	case e.Answer != "":
+		s.answers[e.Answer]++
 		s.aboutCall(e, "answer: "+string(e.Answer))
+	case e.Restart() != "":
+		s.printf("%s", e.Restart())
 	case e.DiscardedBytes > 0:
 		s.printf("%s", s.paint.Dim(fmt.Sprintf("(record %d: a crash left %s unfinished, and a writer removed it)", e.Seq, size(int(e.DiscardedBytes)))))
 	}
@@ -114,15 +121,15 @@ func (s *Story) tellCall(e *Entry) {
 	s.calls[d.Action]++
 	s.headline(e, short(cmp.Or(d.ToolName, "(a call that could not be read)")))
 	s.latestCall = [2]string{e.SessionID, e.CallID}
-	if arguments := string(d.Arguments); len(d.Provenance) == 0 && len(arguments) > len("{}") {
-		s.detail("%s", short(arguments))
-	}
 	for _, p := range d.Provenance {
 		value := ""
 		if p.Value != "" {
 			value = ` "` + short(p.Value) + `"`
 		}
 		s.detail("%s%s: %s", p.Argument, value, describeOrigin(p))
+	}
+	if others := otherArguments(d); others != "" {
+		s.detail("with %s", others)
 	}
 	for _, f := range d.Detections {
 		s.detail("why: %s", strings.TrimSpace(f.Reason+" ["+f.Rule+"]"))
@@ -212,6 +219,9 @@ func (s *Story) End() error {
 		s.printf("%s.", plural(len(s.sessions), "session"))
 	}
 	s.total("call", s.calls)
+	for _, answer := range slices.Sorted(maps.Keys(s.answers)) {
+		s.printf("%s %s.", plural(s.answers[answer], "question"), printable.Line(short(string(answer))))
+	}
 	if r := s.results; r.count > 0 {
 		s.printf("%s, %s in all: %d untrusted, %d trusted.", plural(r.count, "result"), size(r.bytes), r.untrusted, r.count-r.untrusted)
 	}

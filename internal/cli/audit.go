@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -57,8 +58,13 @@ func (f *ledgerFlags) register(cmd *cobra.Command) {
 	})
 }
 
+var ledgerSibling = regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`)
+
 func ledgerPath(args []string) (string, error) {
 	if len(args) > 0 {
+		if whole := ledgerSibling.ReplaceAllString(args[0], ""); !hasCheckpoint(args[0]) && hasCheckpoint(whole) {
+			return "", fmt.Errorf("%s is only a part of a ledger: name %s, and its other files are found by themselves", args[0], whole)
+		}
 		return args[0], nil
 	}
 	dir, err := home.Path()
@@ -152,6 +158,9 @@ func registerFilter(cmd *cobra.Command, filter *audit.Filter) {
 	for name, moment := range map[string]*time.Time{"from": &filter.From, "until": &filter.Until} {
 		flags.Func(name, "only records "+name+" `TIME`: a date, a date and time, or a span before now such as 2h", func(text string) (err error) {
 			*moment, err = audit.ParseTime(text, time.Now())
+			if name == "until" && err == nil && moment.Format(time.DateOnly) == text {
+				*moment = moment.AddDate(0, 0, 1).Add(-time.Nanosecond) // that day included
+			}
 			return err
 		})
 	}

@@ -33,7 +33,7 @@ a history rewritten by someone who has the key.`,
 				}
 				return checkProof(std, &flags, proof)
 			}
-			var options ledger.VerifyOptions
+			options := ledger.VerifyOptions{Visit: warnOfRestart(std)}
 			if cmd.Flags().Changed("since") {
 				text, err := readSmallText(since)
 				if err != nil {
@@ -56,6 +56,19 @@ a history rewritten by someone who has the key.`,
 	cmd.Flags().StringVar(&proof, "proof", "", "check the proof in this `FILE` instead of a ledger")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write the result as JSON")
 	return cmd
+}
+
+// warnOfRestart points out a ledger that took the place of another, since it is
+// sound and may yet be the sign of a wipe.
+func warnOfRestart(std streams) func(ledger.Line) error {
+	return func(line ledger.Line) error {
+		if line.Number == 1 {
+			if e, err := audit.Parse(line); err == nil && e.Restart() != "" {
+				std.warn("%s", e.Restart())
+			}
+		}
+		return nil
+	}
 }
 
 func printReport(std streams, report ledger.Report, asJSON, since bool) error {
