@@ -116,7 +116,10 @@ func (g *Guard) ScanOutput(ctx context.Context, answer string) decision.Decision
 // Refuse records and returns a block for input that the caller could not read,
 // so that what was never checked still shows in the audit trail.
 func (g *Guard) Refuse(ctx context.Context, stage decision.Stage, rule, reason string) decision.Decision {
-	d := decision.Decision{Stage: stage}
+	return g.refuse(ctx, decision.Decision{Stage: stage}, rule, reason)
+}
+
+func (g *Guard) refuse(ctx context.Context, d decision.Decision, rule, reason string) decision.Decision {
 	failClosed(&d, "guard", rule, reason)
 	g.conclude(ctx, &d, digest(""))
 	return d

@@ -25,7 +25,7 @@ type (
 type Session struct {
 	guard *Guard
 	id    string
-	gate  *gate.Session
+	gate  sessionGate
 	open  openCalls
 }
 
@@ -113,6 +113,11 @@ func (s *Session) Scan(ctx context.Context, stage decision.Stage, callID string,
 	d.SessionID, d.CallID = s.id, callID
 	s.guard.conclude(ctx, &d, subject)
 	return d
+}
+
+// Refuse is [Guard.Refuse], with the decision recorded under this session.
+func (s *Session) Refuse(ctx context.Context, stage decision.Stage, rule, reason string) decision.Decision {
+	return s.guard.refuse(ctx, decision.Decision{Stage: stage, SessionID: s.id}, rule, reason)
 }
 
 // Trace says where each value in a call's arguments came from. It decides and

@@ -72,6 +72,7 @@ type openGuard struct {
 	*vouchgate.Guard
 	ledger     *ledger.Ledger
 	unrecorded atomic.Int64
+	mode       gate.Mode // "" is the default
 }
 
 // open builds the Guard. The caller closes it.
@@ -80,7 +81,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	if err != nil {
 		return nil, err
 	}
-	g := &openGuard{}
+	g := &openGuard{mode: p.Gate.Mode}
 	options = append(options, vouchgate.WithPolicy(p), vouchgate.WithConditions(cel.Compile))
 	if f.audit != "" {
 		if g.ledger, err = ledger.Open(f.audit, nil, p.Ledger); err != nil {

@@ -7,21 +7,28 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/home"
 	"github.com/vouchgate/vouchgate/internal/mcp"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
+const describedAddressNotice = "without the user's request, this mode misses an address that is described rather than written; " +
+	"--mode vouch closes that"
+
 type mcpFlags struct {
 	guardFlags
 	quiet      bool
 	workspaces []string
+	askTimeout time.Duration
 }
 
 func newMCPCommand(std streams) *cobra.Command {
@@ -31,7 +38,8 @@ func newMCPCommand(std streams) *cobra.Command {
 		Short: "Guard an MCP server",
 		Long: `Starts COMMAND as an MCP server and stands between it and the client, over
 standard input and output. A tool call whose destination was chosen by untrusted
-text is answered with an error and never reaches the server.
+text is answered with an error and never reaches the server. A doubtful one is
+put to the user as a question, if the client can show one.
 
 Decisions are recorded in audit.jsonl under VOUCHGATE_HOME, unless --audit names
 another file. The exit status is the server's.`,
@@ -39,6 +47,9 @@ another file. The exit status is the server's.`,
 		RunE: func(cmd *cobra.Command, command []string) error {
 			if len(command) == 0 {
 				return usageError(cmd, errors.New(`name the server's command after "--"`))
+			}
+			if flags.askTimeout <= 0 {
+				return usageError(cmd, errors.New("--ask-timeout must be above zero, such as 90s or 5m"))
 			}
 			return runMCP(cmd.Context(), std, flags, command)
 		},
@@ -49,6 +60,7 @@ another file. The exit status is the server's.`,
 		"use the built-in profile `NAME`: "+strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND)")
 	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil,
 		"let the agent write anywhere in `FOLDER`, protected places apart: a full path, or . for relative paths (repeatable)")
+	cmd.Flags().DurationVar(&flags.askTimeout, "ask-timeout", mcp.DefaultAskTimeout, "block a call whose question has had no answer for `DURATION`")
 	cmd.Flags().BoolVar(&flags.quiet, "quiet", false, "print neither the table of tools nor the decisions")
 	cmd.Flags().SetInterspersed(false) // what follows COMMAND is the server's
 	return cmd
@@ -73,10 +85,14 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 			return nil, nil, err
 		}
 		relay := mcp.NewRelay(guard.Guard, session, log)
+		relay.SetAskTimeout(flags.askTimeout)
 		return relay, func() {}, nil
 	}
 	if !flags.quiet {
 		fmt.Fprintln(std.err, "vouchgate:", choice)
+		if slices.Contains([]gate.Mode{"", gate.ModeAuto, gate.ModeTaint, gate.ModeAsk}, guard.mode) {
+			fmt.Fprintln(std.err, "vouchgate:", describedAddressNotice)
+		}
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -13,7 +15,13 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 )
 
-const methodCall = "tools/call"
+const (
+	methodCall      = "tools/call"
+	methodCancelled = "notifications/cancelled"
+)
+
+// gatedMethods are the requests that can carry data out.
+var gatedMethods = []string{methodCall, "resources/read", "prompts/get"}
 
 var callKeys = spell("name", "arguments")
 
@@ -22,23 +30,42 @@ func (r *Relay) clientMessage(ctx context.Context, raw []byte) Verdict {
 	if err != nil {
 		return r.unreadableFromClient(ctx, outlineOf(raw), err)
 	}
-	switch {
-	case m.method != methodCall && fold(strings.TrimSpace(m.method)) == methodCall:
-		return r.refuseRequest(ctx, ruleUnreadable, m.id, errors.New(`its method is a misspelling of "tools/call"`))
-	case m.method == methodCall && m.id == nil:
-		return r.refuseRequest(ctx, ruleRequestID, nil, errors.New("a tool call needs an id"))
+	method := loosely(m.method)
+	switch gated := slices.Contains(gatedMethods, method); {
+	case gated && m.method != method:
+		return r.refuseRequest(ctx, ruleUnreadable, r.ifFree(m.id), fmt.Errorf("its method is a misspelling of %q", method))
+	case gated && m.id == nil:
+		return r.refuseRequest(ctx, ruleRequestID, nil, fmt.Errorf("%s needs an id", method))
 	case m.method != "" && m.id != nil:
-		return r.clientRequest(ctx, m, raw)
-	case m.method == "notifications/cancelled":
-		if id := fields(m.params).get("requestId"); validID(id) {
-			r.pending.cancel(id)
-		}
+		return r.admit(ctx, m, raw)
+	case m.method == methodCancelled:
+		return r.cancel(m, raw)
+	case r.tickets.owns(unquote(m.id)):
+		r.answer(m)
+		return Verdict{}
 	}
 	return Verdict{Forward: raw}
 }
 
+// loosely reads a method as a careless server might: in any case, trimmed, and up to a NUL.
+func loosely(method string) string {
+	method, _, _ = strings.Cut(method, "\x00")
+	return fold(strings.TrimFunc(method, func(c rune) bool { return unicode.IsSpace(c) || !unicode.IsGraphic(c) }))
+}
+
+// ifFree returns id, or nil if a refusal under it would pass for an open request's answer.
+func (r *Relay) ifFree(id jsontext.Value) jsontext.Value {
+	if id == nil || r.pending.has(id) || r.tickets.holding(id) != "" {
+		return nil
+	}
+	return id
+}
+
 func (r *Relay) clientRequest(ctx context.Context, m message, raw []byte) Verdict {
 	open := &request{id: m.id, method: m.method}
+	if len(m.grants) > 0 {
+		open.approved = &ticket{request: m, raw: raw}
+	}
 	var unreadable error
 	if m.method == methodCall {
 		open.call, unreadable = r.parseCall(m)
@@ -59,12 +86,7 @@ func (r *Relay) clientRequest(ctx context.Context, m message, raw []byte) Verdic
 		r.pending.take(m.id)
 		return r.refuseRequest(ctx, ruleUnreadable, m.id, unreadable)
 	case m.method == methodCall:
-		d := r.session.Authorize(ctx, open.call)
-		r.observer.Decided(d)
-		if !d.Allowed() {
-			r.pending.take(m.id)
-			return Verdict{Reply: toolError(m.id, d)}
-		}
+		return r.authorize(ctx, m, raw, open.call)
 	}
 	return Verdict{Forward: raw}
 }
@@ -105,10 +127,11 @@ func (r *Relay) unreadableFromClient(ctx context.Context, o *outline, cause erro
 	switch {
 	case id == nil:
 		return Verdict{Reply: r.refuse(ctx, decision.StageTool, ruleUnreadable, nil, codeParse, reason)}
+	case isResponse && r.tickets.owns(unquote(id)):
+		r.tickets.end(unquote(id), endNoYes)
+		return Verdict{}
 	case isResponse:
 		return Verdict{Forward: r.refuse(ctx, decision.StageTool, ruleUnreadable, id, codeInternal, reason)}
-	case r.pending.has(id):
-		id = nil
 	}
-	return Verdict{Reply: r.refuse(ctx, decision.StageTool, ruleUnreadable, id, codeInvalid, reason)}
+	return Verdict{Reply: r.refuse(ctx, decision.StageTool, ruleUnreadable, r.ifFree(id), codeInvalid, reason)}
 }

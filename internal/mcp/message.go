@@ -34,6 +34,7 @@ type message struct {
 	id                      jsontext.Value // nil when absent or null
 	method                  string         // "" in a response
 	params, result, failure jsontext.Value
+	grants                  []grant // what the user has approved for this request
 }
 
 // parseMessage accepts only what every parser reads as the same message.

@@ -32,6 +32,8 @@ type request struct {
 	call   vouchgate.Call // of tools/call
 	taskID string         // of tasks/*
 	uri    string         // of resources/read
+	// approved is the ticket for another round, if the user approved this one.
+	approved *ticket
 }
 
 // pending matches the server's responses to the client's requests. Requests by
@@ -89,6 +91,16 @@ func (p *pending) has(id jsontext.Value) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.open[keyOf(id)] != nil
+}
+
+// approval returns the ticket for another round of an open request, or nil.
+func (p *pending) approval(id jsontext.Value) *ticket {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r := p.open[keyOf(id)]; r != nil {
+		return r.approved
+	}
+	return nil
 }
 
 func (p *pending) waiting() bool {

@@ -3,8 +3,8 @@
 //
 // A [Relay] takes a message and returns a [Verdict], and does no I/O. A
 // transport, such as [ServeStdio], frames the messages and delivers the
-// verdicts. The relay keeps no handshake state, so it treats every revision of
-// the protocol alike.
+// verdicts. Of the handshake the relay keeps only whether the client can put a
+// question, so it serves every revision of the protocol.
 package mcp
 
 import (
@@ -12,6 +12,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -52,7 +53,8 @@ type Verdict struct {
 type Held struct {
 	Question []byte
 	// Wait returns what becomes of the request. Notice, if there is one, goes to
-	// the client first. Wait ends early, refusing, if ctx does.
+	// the client first. Wait ends early, refusing, if ctx does. The verdict is
+	// empty if the client cancelled, and may hold the request for another question.
 	Wait func(ctx context.Context) (notice []byte, v Verdict)
 }
 
@@ -64,6 +66,12 @@ type Relay struct {
 	observer Observer
 	pending  pending
 
+	tickets    *tickets
+	showsForms atomic.Bool // what the client said in initialize
+	// approving keeps an identical request from using up an approval before the
+	// request that it was given for.
+	approving sync.RWMutex
+
 	mu        sync.Mutex
 	arguments map[string]spellings           // of each listed tool
 	tasks     recent[string, vouchgate.Call] // the call that started each task
@@ -71,7 +79,7 @@ type Relay struct {
 
 // NewRelay returns a relay that reports to a session of guard.
 func NewRelay(guard *vouchgate.Guard, session *vouchgate.Session, observer Observer) *Relay {
-	return &Relay{guard: guard, session: session, observer: observer, arguments: make(map[string]spellings)}
+	return &Relay{guard: guard, session: session, observer: observer, tickets: newTickets(), arguments: make(map[string]spellings)}
 }
 
 // FromClient judges a message or batch on its way to the server.
@@ -82,12 +90,16 @@ func (r *Relay) FromClient(ctx context.Context, raw []byte) Verdict {
 // FromServer judges a message or batch on its way to the client. By the time
 // it returns, the session knows the text in it.
 func (r *Relay) FromServer(ctx context.Context, raw []byte) Verdict {
+	if r.tickets.used.Load() {
+		return eachMessage(ctx, raw, r.watchServer)
+	}
 	return eachMessage(ctx, raw, r.serverMessage)
 }
 
 // Close notes that the server has ended, and returns an error response for
-// each request that it left unanswered.
+// each request that it left unanswered. Open questions end unanswered.
 func (r *Relay) Close() [][]byte {
+	r.tickets.close()
 	var responses [][]byte
 	for _, open := range r.pending.close() {
 		responses = append(responses, serverGone(open.id))
@@ -106,6 +118,7 @@ func eachMessage(ctx context.Context, raw []byte, judge func(context.Context, []
 		return judge(ctx, raw)
 	}
 	var forwards, replies [][]byte
+	var held []Held
 	untouched := true
 	for _, element := range batch {
 		v := judge(ctx, element.value)
@@ -116,11 +129,12 @@ func eachMessage(ctx context.Context, raw []byte, judge func(context.Context, []
 		if v.Reply != nil {
 			replies = append(replies, v.Reply)
 		}
+		held = append(held, v.Held...)
 	}
 	if untouched {
 		return Verdict{Forward: raw}
 	}
-	return Verdict{Forward: joinBatch(forwards), Reply: joinBatch(replies)}
+	return Verdict{Forward: joinBatch(forwards), Reply: joinBatch(replies), Held: held}
 }
 
 func joinBatch(messages [][]byte) []byte {
@@ -132,7 +146,7 @@ func joinBatch(messages [][]byte) []byte {
 
 // refuse records a refusal and returns the error response that tells id of it.
 func (r *Relay) refuse(ctx context.Context, stage decision.Stage, rule string, id jsontext.Value, code int, reason string) []byte {
-	d := r.guard.Refuse(ctx, stage, rule, reason)
+	d := r.session.Refuse(ctx, stage, rule, reason)
 	r.observer.Decided(d)
 	return protocolError(id, code, reason, d)
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/printable"
@@ -54,6 +56,9 @@ func ServeStdio(ctx context.Context, relay *Relay, client Stdio, command []strin
 	case <-server.exited:
 	case <-ctx.Done():
 	}
+	// No answer can come now, but one that came just before still counts.
+	relay.tickets.close()
+	await(ctx, background(link.awaitHeld), exitGrace)
 	grace := exitGrace
 	if relay.pending.waiting() && !isClosed(outputEnded) {
 		grace = answerGrace
@@ -62,6 +67,7 @@ func ServeStdio(ctx context.Context, relay *Relay, client Stdio, command []strin
 
 	await(deciding, outputEnded, drainGrace)
 	await(deciding, background(func() {
+		link.awaitHeld()
 		for _, response := range relay.Close() {
 			link.tellClient(response)
 		}
@@ -76,6 +82,9 @@ type stdioLink struct {
 	relay              *Relay
 	toClient, toServer lineWriter
 	clientGone         chan struct{}
+
+	mu   sync.Mutex
+	held []<-chan struct{} // each closed when its request waits no more
 }
 
 func (s *stdioLink) pumpClient(ctx context.Context, input io.Reader) {
@@ -86,9 +95,34 @@ func (s *stdioLink) pumpClient(ctx context.Context, input io.Reader) {
 		} else {
 			v = s.relay.FromClient(ctx, l.raw)
 		}
-		s.tellClient(v.Reply)
-		_ = s.toServer.write(v.Forward) // the request stays open, and fails when the server ends
+		s.deliver(ctx, v)
 	})
+}
+
+// deliver carries out the verdict on a client's message, and waits for no answer.
+func (s *stdioLink) deliver(ctx context.Context, v Verdict) {
+	s.tellClient(v.Reply)
+	for _, held := range v.Held {
+		s.tellClient(held.Question)
+		s.mu.Lock()
+		s.held = append(slices.DeleteFunc(s.held, isClosed), background(func() {
+			notice, next := held.Wait(ctx)
+			s.tellClient(notice)
+			s.deliver(ctx, next)
+		}))
+		s.mu.Unlock()
+	}
+	_ = s.toServer.write(v.Forward) // the request stays open, and fails when the server ends
+}
+
+// awaitHeld returns once the requests that are held now have been dealt with.
+func (s *stdioLink) awaitHeld() {
+	s.mu.Lock()
+	held := slices.Clone(s.held)
+	s.mu.Unlock()
+	for _, done := range held {
+		<-done
+	}
 }
 
 func (s *stdioLink) pumpServer(ctx context.Context, output io.Reader) {
