@@ -20,7 +20,7 @@ import (
 func (s *Session) MaskedArguments(call Call) json.RawMessage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	root, err := parseArguments(call)
+	root, err := s.parsed.take(call)
 	switch {
 	case len(call.Args) > maxArgumentBytes:
 		root = tree.Node{Kind: tree.String, Text: "[masked oversized]"}

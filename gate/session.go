@@ -36,6 +36,7 @@ type Session struct {
 	secrets   guarded
 	private   guarded
 	clean     cleanTexts
+	parsed    lastParsed
 	// requested is true once the user's words have been seen.
 	requested bool
 	intent    intent.Reading

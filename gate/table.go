@@ -176,7 +176,10 @@ func (t *table) place(k key) *slot {
 // fault each page in twice.
 func touched[T any](n int) []T {
 	fresh := make([]T, n)
-	clear(fresh)
+	const stride = 64 // of the largest T, in a page
+	for i := 0; i < n; i += stride {
+		fresh[i] = *new(T)
+	}
 	return fresh
 }
 

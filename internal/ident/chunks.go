@@ -89,7 +89,7 @@ const window = 64
 // windowBits has bit 0 for a byte of a chunk, and bit 32 if that is no letter.
 var windowBits = func() (table [256]uint64) {
 	for c, class := range classes {
-		if class == classLetter {
+		if class == classLetter || class == classWide && c < 0xe0 { // unspaced scripts take three bytes
 			table[c] = 1
 		} else if class != 0 {
 			table[c] = 1<<32 | 1
@@ -132,11 +132,7 @@ func (s *scanner) scan(text string) {
 				}
 			}
 			start, end := base+bits.TrailingZeros64(starts), base+bits.TrailingZeros64(ends)
-			seen := classLetter
-			if marks&(ends&-ends-starts&-starts) != 0 {
-				seen = classesIn(text[start:end])
-			}
-			s.chunk(start, end, seen)
+			s.chunk(start, end, classesIn(text[start:end]))
 			starts, ends = starts&(starts-1), ends&(ends-1)
 		}
 		// Go on from the chunk that the window cuts, if there is one.

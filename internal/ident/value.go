@@ -185,7 +185,7 @@ func Embedded(text string) (values []Value) {
 		case "ssh", "sftp", "scp", "rsync", "mosh", "telnet", "ftp", "curl", "wget":
 			connecting = true
 		}
-		if len(field) < minNumber-1 || !strings.ContainsFunc(field, marksIdentifier) {
+		if !mayBeIdentifier(field) {
 			continue
 		}
 		if i := strings.Index(field, "://["); i >= 0 {
@@ -221,7 +221,7 @@ func quotesInWord(field string) bool {
 func appendEmbedded(values []Value, field string, login bool) []Value {
 	for word := range strings.FieldsFuncSeq(field, endsWord) {
 		word = strings.TrimLeft(trimSentence(word), "_")
-		if len(word) < minNumber-1 || !strings.ContainsFunc(word, marksIdentifier) {
+		if !mayBeIdentifier(word) {
 			continue
 		}
 		if key, value, ok := strings.Cut(word, "="); ok && value != "" && !strings.ContainsAny(key, "/.@") {
@@ -263,7 +263,14 @@ func endsWord(r rune) bool {
 	return unicode.IsSpace(r) || unspaced(r) || strings.ContainsRune("“”‘’«»，。、；：（）「」", r)
 }
 
-func marksIdentifier(r rune) bool { return r >= utf8.RuneSelf || !isLetter(byte(r)) }
+func mayBeIdentifier(word string) bool {
+	for i := range len(word) {
+		if classes[word[i]] != classLetter {
+			return len(word) >= minNumber-1
+		}
+	}
+	return false
+}
 
 // isLongIdentifier leaves out dates, times and amounts, whose digits come in
 // short groups.

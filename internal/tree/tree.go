@@ -162,24 +162,29 @@ func Arguments(data []byte) (Node, error) {
 }
 
 func (n *Node) hasCaseVariants() bool {
-	seen := map[string]bool{}
+	cased := false
 	for i := range n.Children {
 		child := &n.Children[i]
 		if len(child.Children) > 0 && child.hasCaseVariants() {
 			return true
 		}
-		if n.Kind == Object {
-			key := strings.ToLower(child.Key)
-			if strings.ContainsFunc(key, func(r rune) bool { return r > 0x7f }) {
-				key = strings.ToLower(strings.ToUpper(key)) // the long s matches s
-			}
-			if seen[key] {
-				return true
-			}
-			seen[key] = true
-		}
+		cased = cased || caseless(child.Key) != child.Key
 	}
-	return false
+	if !cased { // the parser has refused keys that are the same
+		return false
+	}
+	seen := map[string]bool{}
+	for i := range n.Children {
+		seen[caseless(n.Children[i].Key)] = true
+	}
+	return len(seen) < len(n.Children)
+}
+
+func caseless(key string) string {
+	if key = strings.ToLower(key); strings.ContainsFunc(key, func(r rune) bool { return r > 0x7f }) {
+		return strings.ToLower(strings.ToUpper(key)) // the long s matches s
+	}
+	return key
 }
 
 // Inner returns the list, object or string that a string holds as JSON.
