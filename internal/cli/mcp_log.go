@@ -56,7 +56,7 @@ func (l *mcpLog) Decided(d decision.Decision) {
 	case d.Observed, d.Stage == decision.StageContext && d.CallID != "":
 		subject += ", passed on"
 	case d.Action == decision.Ask:
-		subject += ", refused"
+		subject += ", needs approval"
 	}
 	if len(d.Detections) > 0 {
 		subject += printable.Line(": " + d.Detections[0].Rule + ": " + d.Detections[0].Reason)

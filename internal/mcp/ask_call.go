@@ -113,5 +113,8 @@ func inert(text string, limit int) string {
 	if text == "" {
 		return "(empty)"
 	}
-	return "`" + strings.ReplaceAll(printable.Line(printable.Shorten(text, limit)), "`", `\u0060`) + "`"
+	if len(text) > limit { // the end of an address or a path says as much as its start
+		text = printable.Shorten(text, limit*2/3) + strings.ToValidUTF8(text[len(text)-limit/3:], "")
+	}
+	return "`" + strings.ReplaceAll(printable.Line(text), "`", `\u0060`) + "`"
 }

@@ -70,7 +70,12 @@ func serveFiles() error {
 		text, err := os.ReadFile(in.Path)
 		return say(string(text)), nil, err
 	})
-	sdk.AddTool(server, &sdk.Tool{Name: "write_file"}, func(_ context.Context, _ *sdk.CallToolRequest, in write) (*sdk.CallToolResult, any, error) {
+	sdk.AddTool(server, &sdk.Tool{Name: "write_file"}, func(_ context.Context, call *sdk.CallToolRequest, in write) (*sdk.CallToolResult, any, error) {
+		if in.Content == needsRounds {
+			if more, err := nextRound(call.Params); more != nil || err != nil {
+				return more, nil, err
+			}
+		}
 		return say("Wrote " + in.Path), nil, os.WriteFile(in.Path, []byte(in.Content), 0o600)
 	})
 	return server.Run(context.Background(), &sdk.StdioTransport{})
