@@ -1,0 +1,27 @@
+package vouchgate
+
+import (
+	"context"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// Hold records and returns an ask for a call that something other than the gate
+// wants a person to see first, such as a tool whose definition has changed. A yes
+// lifts only that objection: put the call to [Session.Authorize] afterwards.
+func (s *Session) Hold(ctx context.Context, call Call, objection decision.Finding) decision.Decision {
+	d := decision.Decision{
+		Stage: decision.StageTool, Action: decision.Ask, Evaluated: true, RiskScore: objection.Score,
+		SessionID: s.id, CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
+		Layers: []string{objection.Detector}, Detections: []decision.Finding{objection},
+	}
+	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
+	s.expect(call, d.ID)
+	return d
+}
+
+// Release records that a person lifted the objection of [Session.Hold]. Unlike
+// [Session.Approve], it trusts none of the call's values.
+func (s *Session) Release(call Call) {
+	s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.Approved})
+}
