@@ -27,6 +27,8 @@ type Session struct {
 	id    string
 	gate  sessionGate
 	open  openCalls
+
+	poisoned poisonedTools
 }
 
 // maxRecordedArguments bounds the arguments in a decision. Its digests cover longer ones.
@@ -90,6 +92,7 @@ func (s *Session) AddContext(document Document) {
 // decision is allowed, then pass its result to [Session.Record].
 func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
 	d := s.gate.AuthorizeContext(ctx, call)
+	s.poisoned.refuse(call, &d)
 	d.SessionID = s.id
 	// A short secret could be guessed from a digest that covered it.
 	masked := s.gate.MaskedArguments(call)

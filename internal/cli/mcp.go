@@ -26,6 +26,9 @@ const describedAddressNotice = "without the user's request, this mode misses an 
 
 type mcpFlags struct {
 	guardFlags
+	http httpFlags
+	sessionFlags
+	pinFlags
 	quiet      bool
 	workspaces []string
 	askTimeout time.Duration
@@ -41,12 +44,15 @@ standard input and output. A tool call whose destination was chosen by untrusted
 text is answered with an error and never reaches the server. A doubtful one is
 put to the user as a question, if the client can show one.
 
+With --url, the server is reached over Streamable HTTP and there is no COMMAND.
+With --listen, clients connect over Streamable HTTP.
+
 Decisions are recorded in audit.jsonl under VOUCHGATE_HOME, unless --audit names
 another file. The exit status is the server's.`,
 		Example: "  vouchgate mcp -- npx -y @modelcontextprotocol/server-filesystem ~/notes",
 		RunE: func(cmd *cobra.Command, command []string) error {
-			if len(command) == 0 {
-				return usageError(cmd, errors.New(`name the server's command after "--"`))
+			if err := flags.http.check(cmd, command); err != nil {
+				return usageError(cmd, err)
 			}
 			if flags.askTimeout <= 0 {
 				return usageError(cmd, errors.New("--ask-timeout must be above zero, such as 90s or 5m"))
@@ -56,6 +62,9 @@ another file. The exit status is the server's.`,
 	}
 	flags.register(cmd)
 	flags.registerGate(cmd)
+	flags.http.register(cmd)
+	flags.registerPins(cmd)
+	flags.registerSession(cmd)
 	cmd.Flags().StringArrayVar(&flags.profiles, "profile", nil,
 		"use the built-in profile `NAME`: "+strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND)")
 	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil,
@@ -72,6 +81,11 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 			return err
 		}
 	}
+	_, leave, err := flags.enterSession(std) // the session lasts from one client to the next
+	if err != nil {
+		return err
+	}
+	defer leave()
 	choice := flags.chooseProfiles(command)
 	guard, err := flags.open(std)
 	if err != nil {
@@ -80,13 +94,17 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 	log := &mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet}
 	// There is one relay for a stdio client, and one for each client over HTTP.
 	newRelay := func(context.Context) (*mcp.Relay, func(), error) {
-		session, err := flags.newSession(guard.Guard)
+		session, leave, err := flags.openSession(std, guard.Guard)
 		if err != nil {
 			return nil, nil, err
 		}
 		relay := mcp.NewRelay(guard.Guard, session, log)
 		relay.SetAskTimeout(flags.askTimeout)
-		return relay, func() {}, nil
+		if err := flags.pin(relay, command, guard.mode == gate.ModeObserve); err != nil {
+			leave()
+			return nil, nil, err
+		}
+		return relay, leave, nil
 	}
 	if !flags.quiet {
 		fmt.Fprintln(std.err, "vouchgate:", choice)
@@ -99,7 +117,7 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 	// A client that hangs up must fail a write, not end the gateway before the server.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	status, err := serveMCP(ctx, std, newRelay, command)
+	status, err := flags.http.serve(ctx, std, newRelay, command)
 	if err := guard.close(); err != nil {
 		std.warn("%v", err)
 	}
@@ -110,15 +128,15 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 }
 
 // newSession starts a session in which the gateway's own files are protected.
-func (f *mcpFlags) newSession(guard *vouchgate.Guard) (*vouchgate.Session, error) {
-	session := guard.NewSession()
+func (f *mcpFlags) newSession(guard *vouchgate.Guard, options ...vouchgate.SessionOption) (*vouchgate.Session, error) {
+	session := guard.NewSession(options...)
 	for _, folder := range f.workspaces {
 		if err := session.AddWorkspace(folder); err != nil {
 			return nil, fmt.Errorf("--workspace: %w", err)
 		}
 	}
 	state, _ := home.Path() // if there is none, there is nothing to protect
-	for _, own := range []string{state, f.policy, f.audit} {
+	for _, own := range []string{state, f.policy, f.audit, f.sessionFile} {
 		if own == "" {
 			continue
 		}

@@ -1,0 +1,290 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// Store keeps the entries of one session, in order, for several processes. Entries
+// hold what the agent read and can grant trust, so a store must keep them secret
+// and authentic. Each [Shared] needs a Store of its own, and calls one method at a time.
+type Store interface {
+	// Lock excludes the other processes until Unlock. It returns an id that changes
+	// when the session is reset, after which Read starts from the beginning.
+	Lock() (id string, err error)
+	Unlock()
+	// Read, under the lock, passes take each entry that this Store has neither read
+	// nor appended. It fails if one is missing or not authentic. take keeps no entry.
+	Read(take func(entry []byte)) error
+	// Append adds an entry, after a Read that succeeded under the same lock. A
+	// standing entry outlasts a reset.
+	Append(entry []byte, standing bool) error
+	// Abandon makes every Read fail, in every process, until the session is reset.
+	// It is called with or without the lock when an entry could not be appended.
+	Abandon() error
+}
+
+// Shared is a [Session] that several processes keep in one [Store]. Before each
+// step it takes in what the others have noted, under the tool policy that they had.
+// Its mode, rules, allow list and workspaces remain its own. While the store fails,
+// it refuses effects. It is safe for concurrent use.
+type Shared struct {
+	store  Store
+	server string
+	config Config
+	// ruler never changes, so providers can run without any lock.
+	ruler *Session
+
+	mu sync.Mutex
+	replica
+	// What this process declared, to be declared again after a reset.
+	workspaces []string
+	standing   []event
+	declared   map[[sha256.Size]byte]bool
+}
+
+// replica is what one process has made of the store's entries.
+type replica struct {
+	id      string
+	session *Session
+	stances
+	// stands holds the standing entries that have been taken in.
+	stands map[[sha256.Size]byte]bool
+	// published is how many of this process's standing events the store has.
+	published int
+	// lossKnown is true once the store says that the session is lost.
+	lossKnown bool
+}
+
+// NewShared joins the session in store. server names whose tools this process
+// decides: processes that give the same name can finish each other's calls, and
+// the calls of any others are kept apart, whatever their ids and tools.
+func NewShared(config Config, store Store, server string) *Shared {
+	s := &Shared{store: store, server: server, config: config, ruler: NewSession(config), declared: map[[sha256.Size]byte]bool{}}
+	s.restart("")
+	return s
+}
+
+func (s *Shared) restart(id string) {
+	fresh := NewSession(s.config)
+	if s.session != nil {
+		fresh.drafts = s.session.drafts
+	}
+	for _, folder := range s.workspaces {
+		_ = fresh.AddWorkspace(folder) // it was accepted before
+	}
+	s.replica = replica{id: id, session: fresh, stands: map[[sha256.Size]byte]bool{}}
+}
+
+// step runs work on a session that is up to date, under the store's lock. If that
+// cannot be had, work is told why. The caller holds s.mu.
+func (s *Shared) step(work func(unusable error)) {
+	id, err := s.store.Lock()
+	if err == nil {
+		defer s.store.Unlock()
+		if id != s.id {
+			s.restart(id)
+		}
+		if err = s.store.Read(s.takeIn); err == nil {
+			err = s.publishStanding()
+		}
+	}
+	work(err)
+	if err == nil && s.session.lost != "" && !s.lossKnown {
+		s.lossKnown = true
+		s.require(s.append(event{kind: eventLost, source: s.session.lostRule, text: s.session.lost}))
+	}
+}
+
+// require gives the session up, for every process, if an entry was not stored.
+func (s *Shared) require(err error) {
+	if err != nil {
+		s.session.MarkIncomplete(errors.Join(err, s.store.Abandon()).Error())
+	}
+}
+
+func (s *Shared) publishStanding() error {
+	for ; s.published < len(s.standing); s.published++ {
+		entry := s.standing[s.published].encode()
+		if !s.stands[sha256.Sum256(entry)] {
+			if err := s.store.Append(entry, true); err != nil {
+				return err
+			}
+			s.takeIn(entry)
+		}
+	}
+	return nil
+}
+
+// stand notes what holds for as long as this process runs, once however often it is said.
+func (s *Shared) stand(e event) {
+	if digest := sha256.Sum256(e.encode()); !s.declared[digest] {
+		s.declared[digest] = true
+		s.standing = append(s.standing, e)
+		s.step(s.require)
+	}
+}
+
+// note stores an event and then takes it in, which a full session does not.
+func (s *Shared) note(e event, takeIn func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(func(err error) {
+		if err == nil && !s.session.full() {
+			err = s.append(e)
+		}
+		s.require(err)
+		takeIn()
+	})
+}
+
+// Request is [Session.Request].
+func (s *Shared) Request(text string) {
+	s.note(event{kind: eventRequest, text: text}, func() { s.session.Request(text) })
+}
+
+// AddContext is [Session.AddContext].
+func (s *Shared) AddContext(text, source string, trusted bool) {
+	e := event{kind: eventContext, text: text, source: source, flag: trusted}
+	s.note(e, func() { s.session.AddContext(text, source, trusted) })
+}
+
+// Record is [Session.Record].
+func (s *Shared) Record(call Call, result Result) (untrusted bool) {
+	e := event{kind: eventResult, call: call, text: result.Text, data: result.Data, flag: result.Error}
+	s.note(e, func() { untrusted = s.session.Record(call, result) })
+	return untrusted
+}
+
+// MarkIncomplete is [Session.MarkIncomplete].
+func (s *Shared) MarkIncomplete(cause string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(func(err error) {
+		s.session.MarkIncomplete(cause)
+		s.require(err)
+	})
+}
+
+// Trust is [Session.Trust]. It holds in every process, and outlasts a reset.
+func (s *Shared) Trust(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stand(event{kind: eventTrust, text: text})
+}
+
+// ProtectPath is [Session.ProtectPath]. It holds in every process, and outlasts a reset.
+func (s *Shared) ProtectPath(path string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stand(event{kind: eventProtect, text: path})
+}
+
+// Declare is [Session.Declare]. The draft serves this process alone.
+func (s *Shared) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stand(event{kind: eventDefinition, source: tool.Name, text: tool.Description, data: slices.Clone(tool.InputSchema)})
+	// A session of its own takes the draft even when the shared one is full.
+	drafter := NewSession(Config{})
+	drafter.drafts, drafter.config.Tools = s.session.drafts, s.config.Tools
+	return drafter.Declare(Tool{Name: tool.Name, Server: tool.Server}, draft)
+}
+
+// AddWorkspace is [Session.AddWorkspace], for this process alone.
+func (s *Shared) AddWorkspace(folder string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := s.session.AddWorkspace(folder)
+	if err == nil && !slices.Contains(s.workspaces, folder) {
+		s.workspaces = append(s.workspaces, folder)
+	}
+	return err
+}
+
+// AuthorizeContext is [Session.AuthorizeContext].
+func (s *Shared) AuthorizeContext(ctx context.Context, call Call) (d decision.Decision) {
+	ruled := s.ruler.consult(ctx, call, s.config.Rules.Providers)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(func(err error) {
+		if err != nil {
+			d = s.decideWithoutStore(call, ruled, err)
+			return
+		}
+		wasDenied := s.session.operator.denied[call.askedBy()]
+		d = s.session.decide(call, ruled)
+		if denied := s.session.operator.denied[call.askedBy()]; denied != wasDenied {
+			err = s.append(event{kind: eventRuled, call: call, flag: denied})
+		}
+		if err == nil && (d.Action == decision.Allow || d.Action == decision.Flag) {
+			err = s.append(event{kind: eventAllowed, call: call})
+		}
+		if s.require(err); err != nil {
+			d = s.session.decide(call, ruling{Verdict: ruled.Verdict, err: ruled.err})
+		}
+	})
+	adviseReset(d.Detections)
+	return d
+}
+
+// decideWithoutStore refuses an effect. Nothing is lost by that, so the session
+// goes on if the store recovers.
+func (s *Shared) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
+	if s.session.lost == "" {
+		s.session.lose(ruleUnusable, s.session.displaySentence(cause.Error()))
+		defer func() { s.session.lost = "" }()
+	}
+	return s.session.decide(call, ruled)
+}
+
+const ruleUnusable = "session.unusable"
+
+func adviseReset(findings []decision.Finding) {
+	for i := range findings {
+		if f := &findings[i]; f.Rule == ruleUnusable || f.Rule == "session.incomplete" || f.Rule == "session.full" {
+			f.Reason += `; the user can start a new conversation and run "vouchgate session reset"`
+			f.Advice = `Start a new conversation and run "vouchgate session reset". If the session was full, raise max_session_bytes.`
+		}
+	}
+}
+
+// Approve is [Session.Approve]. It also reports false if the store fails.
+func (s *Shared) Approve(call Call) (noted bool) {
+	ruled := s.ruler.consult(context.Background(), call, nil)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(func(err error) {
+		if err == nil && s.session.lost == "" && s.session.approve(call, ruled) {
+			err = s.append(event{kind: eventApproved, call: call})
+			s.require(err)
+			noted = err == nil
+		}
+	})
+	return noted
+}
+
+// Trace is [Session.Trace].
+func (s *Shared) Trace(call Call) (origins []decision.Provenance, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(func(unusable error) {
+		origins, err = s.session.Trace(call)
+		err = cmp.Or(unusable, err)
+	})
+	return origins, err
+}
+
+// MaskedArguments is [Session.MaskedArguments], as of this process's last step.
+func (s *Shared) MaskedArguments(call Call) json.RawMessage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.session.MaskedArguments(call)
+}

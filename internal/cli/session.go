@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/sessionlog"
+)
+
+func newSessionCommand(std streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "session",
+		Short: "Reset a session that gateways share",
+		Args:  refuseUnknownCommand,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "reset [FILE]",
+		Short: "Forget what a session has read, approved and spent",
+		Long: `Resets the session in FILE while its gateways keep running. FILE may be left out
+if there is only one session.
+
+Start a new conversation in the host first: the model still remembers what the
+gate forgets.`,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if len(files) > 1 {
+				return usageError(cmd, errors.New("name one file"))
+			}
+			return resetSession(std, files)
+		},
+	})
+	return cmd
+}
+
+func resetSession(std streams, files []string) error {
+	if len(files) == 0 {
+		files = sessionlog.Known()
+	}
+	switch {
+	case len(files) == 0:
+		return errors.New("no shared session is running; a gateway without --session starts afresh when its host restarts it")
+	case len(files) > 1:
+		return fmt.Errorf("there are %d sessions; name the one to reset: %s", len(files), strings.Join(files, ", "))
+	}
+	if err := sessionlog.Reset(files[0]); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(std.out, "Reset", printable.Line(files[0]))
+	return err
+}
