@@ -14,6 +14,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"vouchgate": func() { os.Exit(Main()) },
+		"mailbox":   serveMailbox,
 	})
 }
 
