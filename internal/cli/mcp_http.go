@@ -1,16 +1,157 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/vouchgate/vouchgate/internal/mcp"
 )
 
-func serveMCP(ctx context.Context, std streams, newRelay func(context.Context) (*mcp.Relay, func(), error), command []string) (int, error) {
+// httpFlags say which sides of the gateway speak Streamable HTTP.
+type httpFlags struct {
+	url, listen string
+	headers     []string
+	listener    mcp.Listener
+}
+
+var variableReference = regexp.MustCompile(`\$\{\w+\}`)
+
+func (f *httpFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.url, "url", "", "guard the Streamable HTTP server at `URL`, instead of COMMAND")
+	flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` to --url, with ${VAR} read from the environment (repeatable)")
+	flags.StringVar(&f.listen, "listen", "", "serve clients over Streamable HTTP at `[HOST:]PORT` (default host: 127.0.0.1)")
+	flags.StringArrayVar(&f.listener.Hosts, "allow-host", nil, "let clients reach --listen under the host `NAME` (repeatable)")
+	flags.StringArrayVar(&f.listener.Origins, "allow-origin", nil, "let web pages from `ORIGIN` use --listen (repeatable)")
+	flags.IntVar(&f.listener.MaxSessions, "max-sessions", 256, "keep at most `N` sessions under --listen")
+	flags.DurationVar(&f.listener.IdleTimeout, "idle-timeout", time.Hour, "end a session under --listen that is idle for `DURATION`")
+}
+
+// check refuses flags that do not go together, and reads the others.
+func (f *httpFlags) check(cmd *cobra.Command, command []string) error {
+	switch {
+	case f.url == "" && len(command) == 0:
+		return errors.New(`name the server's command after "--", or its address with --url`)
+	case f.url != "" && len(command) > 0:
+		return errors.New("give either --url or a command, not both")
+	case f.url == "" && len(f.headers) > 0:
+		return errors.New("--header needs --url")
+	case f.listener.MaxSessions < 1 || f.listener.IdleTimeout <= 0:
+		return errors.New("--max-sessions and --idle-timeout must be above zero")
+	}
+	for _, name := range []string{"allow-host", "allow-origin", "max-sessions", "idle-timeout"} {
+		if f.listen == "" && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s needs --listen", name)
+		}
+	}
+	if err := f.readAllowed(); err != nil || f.url == "" {
+		return err
+	}
+	header, err := parseHeaders(f.headers)
+	if err != nil {
+		return fmt.Errorf("--header: %w", err)
+	}
+	if f.listener.Endpoint, err = mcp.NewEndpoint(f.url, header); err != nil {
+		return fmt.Errorf("--url: %w", err)
+	}
+	return nil
+}
+
+func (f *httpFlags) readAllowed() error {
+	for i, host := range f.listener.Hosts {
+		if host == "" || strings.ContainsAny(host, "/* ") {
+			return fmt.Errorf("--allow-host: %q is not one host name, such as gateway.example.com", host)
+		}
+		if net.ParseIP(host) == nil {
+			f.listener.Hosts[i] = (&url.URL{Host: host}).Hostname()
+		}
+	}
+	for i, origin := range f.listener.Origins {
+		origin = strings.TrimSuffix(origin, "/")
+		if u, err := url.Parse(origin); err != nil || u.Host == "" || strings.Contains(origin, "*") || !strings.EqualFold(origin, u.Scheme+"://"+u.Host) {
+			return fmt.Errorf("--allow-origin: %q is not one origin, such as https://app.example.com", origin)
+		}
+		f.listener.Origins[i] = origin
+	}
+	return nil
+}
+
+// parseHeaders never repeats a value in an error, since most are secrets.
+func parseHeaders(lines []string) (http.Header, error) {
+	header := make(http.Header)
+	for _, line := range lines {
+		name, value, found := strings.Cut(line, ":")
+		if !found || !httpguts.ValidHeaderFieldName(name) {
+			return nil, errors.New("write it as 'NAME: VALUE', such as 'Authorization: Bearer ${TOKEN}'")
+		}
+		name = http.CanonicalHeaderKey(name)
+		if strings.HasPrefix(name, "Mcp-") || strings.HasPrefix(name, "Content-") || slices.Contains([]string{"Host", "Accept-Encoding", "Last-Event-Id"}, name) {
+			return nil, fmt.Errorf("%s is set by the gateway; leave it out", name)
+		}
+		var unset error
+		value = strings.TrimSpace(variableReference.ReplaceAllStringFunc(value, func(reference string) string {
+			text := os.Getenv(strings.Trim(reference, "${}"))
+			if text == "" {
+				unset = fmt.Errorf("%s needs %s, which is empty; set it in the gateway's environment", name, reference)
+			}
+			return text
+		}))
+		if unset != nil {
+			return nil, unset
+		}
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return nil, fmt.Errorf("the value of %s has a line break or control character; remove it", name)
+		}
+		header.Add(name, value)
+	}
+	return header, nil
+}
+
+// listenAddress leaves loopback only for a host that is written out.
+func listenAddress(address string) string {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		port = address
+	}
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+}
+
+// serve runs the gateway, and returns its exit status.
+func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func(context.Context) (*mcp.Relay, func(), error), command []string) (int, error) {
+	// Under --listen nobody uses this one, but a bad setting shows at the start.
 	relay, release, err := newRelay(ctx)
 	if err != nil {
 		return 0, err
 	}
 	defer release()
-	return mcp.ServeStdio(ctx, relay, mcp.Stdio{In: std.in, Out: std.out, Err: std.err}, command)
+	client := mcp.Stdio{In: std.in, Out: std.out, Err: std.err}
+	switch {
+	case f.listen == "" && f.url == "":
+		return mcp.ServeStdio(ctx, relay, client, command)
+	case f.listen == "":
+		return mcp.ServeRemote(ctx, relay, client, f.listener.Endpoint), nil
+	}
+	socket, err := net.Listen("tcp", listenAddress(f.listen))
+	if err != nil {
+		return 0, fmt.Errorf("--listen: %w; give a free port, such as 8931 or 127.0.0.1:8931", err)
+	}
+	fmt.Fprintf(std.err, "vouchgate: listening at http://%s%s\n", socket.Addr(), mcp.Path)
+	if address, ok := socket.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() {
+		std.warn("other machines can reach this address, and the gateway has no TLS and no login of its own")
+	}
+	f.listener.NewRelay, f.listener.Command, f.listener.Log = newRelay, command, std.err
+	return 0, f.listener.Serve(ctx, socket)
 }

@@ -82,6 +82,8 @@ func (f *mcpFlags) chooseProfiles(command []string) string {
 		return "using no profile"
 	case len(f.profiles) > 0:
 		return "using profile " + strings.Join(f.profiles, ", ")
+	case len(command) == 0:
+		return "using no profile; --profile names one"
 	}
 	profile := profileFor(command)
 	if profile == "" {

@@ -21,18 +21,16 @@ type family struct {
 }
 
 func startFamily(server *exec.Cmd) (*family, error) {
-	f := &family{}
+	f := &family{orphans: adoptOrphans()}
 	f.startWatchdog()
-	f.orphans = adoptOrphans()
 	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: f.group}
-	if err := server.Start(); err != nil {
+	if err := f.orphans.start(server); err != nil {
 		f.kill()
 		return nil, err
 	}
 	if f.group == 0 {
 		f.group = server.Process.Pid
 	}
-	f.orphans.reapAllBut(server.Process.Pid)
 	return f, nil
 }
 
@@ -42,7 +40,7 @@ func (f *family) startWatchdog() {
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := watchdog.StdinPipe()
-	if err == nil && watchdog.Start() == nil {
+	if err == nil && f.orphans.start(watchdog) == nil {
 		f.group, f.watchdog, f.lifeline = watchdog.Process.Pid, watchdog, lifeline
 	}
 }

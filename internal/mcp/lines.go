@@ -50,7 +50,7 @@ func readLine(reader *bufio.Reader) (line, error) {
 	if len(chunks) > 1 {
 		raw = bytes.Join(chunks, nil)
 	}
-	raw = bytes.TrimPrefix(raw, []byte("\ufeff"))
+	raw = bytes.TrimPrefix(raw, byteOrderMark)
 
 	body := bytes.TrimRight(raw, "\r\n")
 	switch {

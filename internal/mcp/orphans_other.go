@@ -2,10 +2,12 @@
 
 package mcp
 
+import "os/exec"
+
 // orphans cannot be adopted here, so a descendant that leaves the process
 // group is out of reach.
 type orphans struct{}
 
-func adoptOrphans() *orphans    { return nil }
-func (*orphans) reapAllBut(int) {}
-func (*orphans) kill()          {}
+func adoptOrphans() *orphans               { return nil }
+func (*orphans) start(cmd *exec.Cmd) error { return cmd.Start() }
+func (*orphans) kill()                     {}

@@ -53,8 +53,10 @@ func buildAndTest(m *testing.M) error {
 	return os.RemoveAll(dir)
 }
 
-// serveFiles is a server of the official SDK that lists one tool a page.
-func serveFiles() error {
+func serveFiles() error { return filesServer().Run(context.Background(), &sdk.StdioTransport{}) }
+
+// filesServer is a server of the official SDK that lists one tool a page.
+func filesServer() *sdk.Server {
 	type read struct {
 		Path string `json:"path"`
 	}
@@ -78,7 +80,7 @@ func serveFiles() error {
 		}
 		return say("Wrote " + in.Path), nil, os.WriteFile(in.Path, []byte(in.Content), 0o600)
 	})
-	return server.Run(context.Background(), &sdk.StdioTransport{})
+	return server
 }
 
 // gateway is the built program, with a state folder of its own.

@@ -37,6 +37,10 @@ func ServeStdio(ctx context.Context, relay *Relay, client Stdio, command []strin
 	if err != nil {
 		return 0, err
 	}
+	return serveLines(ctx, relay, client, server), nil
+}
+
+func serveLines(ctx context.Context, relay *Relay, client Stdio, server *process) int {
 	link := &stdioLink{
 		relay:      relay,
 		toClient:   lineWriter{output: client.Out},
@@ -46,7 +50,7 @@ func ServeStdio(ctx context.Context, relay *Relay, client Stdio, command []strin
 	// What is under way at a shutdown is still decided and recorded.
 	deciding := context.WithoutCancel(ctx)
 	inputEnded := background(func() { link.pumpClient(deciding, client.In) })
-	outputEnded := background(func() { link.pumpServer(deciding, server.stdout) })
+	outputEnded := background(func() { relay.readServer(deciding, server.stdout, &link.toServer, link.tellClient) })
 	logEnded := background(func() { copyLog(client.Err, server.stderr) })
 
 	select {
@@ -74,7 +78,7 @@ func ServeStdio(ctx context.Context, relay *Relay, client Stdio, command []strin
 		<-logEnded
 	}), exitGrace)
 	server.closeOutput()
-	return status, nil
+	return status
 }
 
 // stdioLink carries out a relay's verdicts on two pairs of pipes.
@@ -125,24 +129,25 @@ func (s *stdioLink) awaitHeld() {
 	}
 }
 
-func (s *stdioLink) pumpServer(ctx context.Context, output io.Reader) {
+// readServer judges each line of a server's output, and forwards what passes.
+func (r *Relay) readServer(ctx context.Context, output io.Reader, input *lineWriter, forward func([]byte)) {
 	// A server that is writing may not be reading, so waiting here to reply
 	// could deadlock. One that lets this many refusals pile up gets no more.
 	replies := make(chan []byte, 64)
 	defer close(replies)
 	go func() {
 		for reply := range replies {
-			_ = s.toServer.write(reply) // fails only when nobody waits for it
+			_ = input.write(reply) // fails only when nobody waits for it
 		}
 	}()
 	readLines(output, func(l line) {
 		var v Verdict
 		if l.fault != nil {
-			v = s.relay.unreadableFromServer(ctx, l.outline, l.fault)
+			v = r.unreadableFromServer(ctx, l.outline, l.fault)
 		} else {
-			v = s.relay.FromServer(ctx, l.raw)
+			v = r.FromServer(ctx, l.raw)
 		}
-		s.tellClient(v.Forward)
+		forward(v.Forward)
 		if v.Reply != nil {
 			offer(replies, v.Reply)
 		}

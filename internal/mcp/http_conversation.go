@@ -1,0 +1,238 @@
+package mcp
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	// headerConversation lets clients with one credential and no session id keep apart.
+	headerConversation = "Vouchgate-Session"
+	maxForgotten       = 1 << 16
+)
+
+var (
+	credentialHeaders = []string{"Authorization", "X-Api-Key", "Api-Key"}
+
+	errNoSession = errors.New("the session has ended, or belongs to another credential; start a new one with initialize")
+	errForgotten = errors.New("this client was idle and its session made room for another; start a new conversation, with a new value in the " +
+		headerConversation + " header")
+	errFull = errors.New("the gateway has no room for another session; end one, or raise --max-sessions")
+)
+
+// conversationKey says whose conversation it is, without holding a credential.
+type conversationKey struct {
+	digest  [sha256.Size]byte
+	session bool // the protocol's session id is part of it
+}
+
+func keyFor(header http.Header, session string) conversationKey {
+	text := fmt.Appendf(nil, "%q", session)
+	if session == "" {
+		text = fmt.Appendf(text, "%q", header.Values(headerConversation))
+	}
+	for _, name := range credentialHeaders {
+		text = fmt.Appendf(text, "%q", header.Values(name))
+	}
+	return conversationKey{sha256.Sum256(text), session != ""}
+}
+
+// conversation is what the gateway keeps for one client.
+type conversation struct {
+	relay   *Relay
+	release func()
+	mirrors mirrors
+
+	// Guarded by the table's lock.
+	key      conversationKey
+	users    int
+	lastUsed time.Time
+	accepted bool // by the server; until then it lasts only as long as its requests
+
+	mu        sync.Mutex
+	child     *child // a stdio server, once started
+	ids       map[requestKey]bool
+	abandoned bool                              // a stdio server may yet answer an id that looks free
+	passed    recent[[sha256.Size]byte, []byte] // what became of events: nil if they were left as they were
+}
+
+// claim reserves a request's id. Clients without a session may share a
+// conversation and count alike, so an id that is taken gets a stand-in.
+func (c *conversation) claim(id jsontext.Value) (standIn jsontext.Value, unclaim func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := keyOf(id)
+	if c.ids[key] || c.abandoned {
+		return jsontext.Value(`"vouchgate-` + rand.Text() + `"`), func() {}
+	}
+	c.ids[key] = true
+	return nil, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.ids, key)
+	}
+}
+
+// withID returns the message with another id, and otherwise byte for byte.
+func withID(raw []byte, id jsontext.Value) []byte {
+	dec := newDecoder(raw, lenient...)
+	for _, err := dec.ReadToken(); err == nil; {
+		name, _ := dec.ReadValue()
+		isID := unquote(name) == "id"
+		var value jsontext.Value
+		if value, err = dec.ReadValue(); err == nil && isID {
+			end := int(dec.InputOffset())
+			return slices.Concat(raw[:end-len(value)], []byte(id), raw[end:])
+		}
+	}
+	return raw
+}
+
+// conversations is the table of clients. Forgetting what a client has read
+// would let it act on that text, so nobody is forgotten without being told.
+type conversations struct {
+	newRelay func() (*Relay, func(), error)
+	limit    int
+	idle     time.Duration
+	ending   sync.WaitGroup
+
+	mu        sync.Mutex
+	byKey     map[conversationKey]*conversation
+	forgotten map[conversationKey]bool
+}
+
+// enter returns the conversation under key, for use until leave.
+func (t *conversations) enter(key conversationKey, create bool) (*conversation, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c := t.byKey[key]
+	switch {
+	case c != nil:
+	case !create:
+		return nil, errNoSession
+	case t.forgotten[key]:
+		return nil, errForgotten
+	case len(t.byKey) >= t.limit && !t.makeRoom():
+		return nil, errFull
+	default:
+		relay, release, err := t.newRelay()
+		if err != nil {
+			return nil, err
+		}
+		c = &conversation{relay: relay, release: release, key: key, ids: make(map[requestKey]bool)}
+		t.byKey[key] = c
+	}
+	c.users++
+	return c, nil
+}
+
+func (t *conversations) leave(c *conversation) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c.users, c.lastUsed = c.users-1, time.Now()
+	if c.users == 0 && (!c.accepted || t.byKey[c.key] != c) {
+		t.remove(c)
+	}
+}
+
+func (t *conversations) accept(c *conversation) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c.accepted = true
+}
+
+// rename files a new conversation under its lasting key. If there is one
+// already, that one is entered and returned.
+func (t *conversations) rename(c *conversation, key conversationKey) (*conversation, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.forgotten[key] {
+		return nil, errForgotten
+	}
+	if known := t.byKey[key]; known != nil {
+		known.users++
+		return known, nil
+	}
+	delete(t.byKey, c.key)
+	c.key, t.byKey[key] = key, c
+	return c, nil
+}
+
+// end closes a session. Its relay is released when the last request has left.
+func (t *conversations) end(c *conversation) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.byKey[c.key] == c {
+		t.remove(c)
+	}
+}
+
+func (t *conversations) remove(c *conversation) {
+	if t.byKey[c.key] == c {
+		delete(t.byKey, c.key)
+	}
+	unused := c.users == 0
+	t.ending.Go(func() {
+		c.stopChild(context.Background())
+		if unused {
+			c.relay.Close()
+			c.release()
+		}
+	})
+}
+
+func (t *conversations) isIdle(c *conversation) bool {
+	return c.users == 0 && time.Since(c.lastUsed) > t.idle
+}
+
+// makeRoom gives up the conversation that has been idle for longest.
+func (t *conversations) makeRoom() bool {
+	var oldest *conversation
+	for _, c := range t.byKey {
+		if t.isIdle(c) && (oldest == nil || c.lastUsed.Before(oldest.lastUsed)) {
+			oldest = c
+		}
+	}
+	if oldest == nil || len(t.forgotten) == maxForgotten {
+		return false
+	}
+	t.forgotten[oldest.key] = true
+	t.remove(oldest)
+	return true
+}
+
+// sweep ends idle sessions. A client without a session could not be told, so
+// it loses only its server process.
+func (t *conversations) sweep() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, c := range t.byKey {
+		if !t.isIdle(c) {
+			continue
+		}
+		if key.session {
+			t.remove(c)
+		} else if server := c.takeChild(); server != nil {
+			t.ending.Go(func() { server.stop(context.Background()) })
+		}
+	}
+}
+
+func (t *conversations) close() {
+	t.mu.Lock()
+	for _, c := range t.byKey {
+		t.remove(c)
+	}
+	t.limit = 0
+	t.mu.Unlock()
+	t.ending.Wait()
+}
