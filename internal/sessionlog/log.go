@@ -139,8 +139,12 @@ func (l *Log) fault(cause error) error {
 
 // Read passes take each entry that this Log has neither read nor appended. The
 // entry is valid until take returns.
-func (l *Log) Read(take func(entry []byte)) error {
-	err := l.read(func(entry []byte, _ bool) { take(entry) })
+func (l *Log) Read(take func(entry []byte)) (err error) {
+	if l.head.size-l.offset > 2*batchBytes {
+		err = readAhead(l.read, take)
+	} else {
+		err = l.read(func(entry []byte, _ bool) { take(entry) })
+	}
 	if err == nil && l.head.abandoned {
 		err = errAbandoned
 	}

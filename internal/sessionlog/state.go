@@ -20,7 +20,7 @@ import (
 )
 
 // patience is how long a process waits for the lock.
-var patience = 30 * time.Second
+const patience = 30 * time.Second
 
 // The layout of a head. The session file's path follows it.
 const (
