@@ -19,8 +19,11 @@ func (s *Session) Authorize(call Call) decision.Decision {
 }
 
 // AuthorizeContext is [Session.Authorize] with a context for the providers.
-func (s *Session) AuthorizeContext(ctx context.Context, call Call) (d decision.Decision) {
-	ruled := s.consult(ctx, call, s.config.Rules.Providers)
+func (s *Session) AuthorizeContext(ctx context.Context, call Call) decision.Decision {
+	return s.decide(call, s.consult(ctx, call, s.config.Rules.Providers))
+}
+
+func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d = decision.Decision{
@@ -53,6 +56,7 @@ func (s *Session) AuthorizeContext(ctx context.Context, call Call) (d decision.D
 		fail("arguments.invalid", "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
 		return d
 	}
+	s.parsed.keep(call, root)
 	if !r.admit(ruled, &d) {
 		return d
 	}
@@ -126,7 +130,10 @@ func (s *Session) Trace(call Call) ([]decision.Provenance, error) {
 // It reports false, and notes nothing, if an operator rule denies the call, as a
 // budget may that other calls have used up since the question was put.
 func (s *Session) Approve(call Call) (noted bool) {
-	ruled := s.consult(context.Background(), call, nil)
+	return s.approve(call, s.consult(context.Background(), call, nil))
+}
+
+func (s *Session) approve(call Call, ruled ruling) (noted bool) {
 	s.update(0, func() {
 		root, err := parseArguments(call)
 		if noted = err == nil && s.operator.approve(call, ruled); !noted {
