@@ -39,6 +39,9 @@ func (p *Policy) validateRecording() error {
 	if p.Audit != "" && p.Audit != AuditBestEffort && p.Audit != AuditRequired {
 		return fmt.Errorf("audit is %.40q: use %s or %s", p.Audit, AuditBestEffort, AuditRequired)
 	}
+	if err := p.Results.validate(); err != nil {
+		return err
+	}
 	if _, err := p.Lifetime(); err != nil {
 		return err
 	}

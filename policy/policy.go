@@ -20,6 +20,8 @@ type Policy struct {
 	Scan scan.Config `json:"scan,omitzero"`
 	Gate gate.Config `json:"gate,omitzero"`
 
+	Results Results `json:"results,omitzero"`
+
 	Audit Audit `json:"audit,omitzero"`
 	// DecisionLifetime, such as "15m", makes decisions expire.
 	DecisionLifetime string `json:"decision_lifetime,omitzero"`

@@ -28,6 +28,10 @@ var descriptions = map[string]string{
 	"document.profiles": "Built-in policies for the tools of well-known MCP servers. An entry under gate.tools wins.",
 	"document.gate":     "Settings of the gate, which decides tool calls.",
 
+	"document.results":     "What becomes of text that a tool or server returns.",
+	"Results.hostile":      "A result that the scanner blocks is passed on with a warning (warn, the default) or withheld.",
+	"Results.mask_secrets": "Mask credentials in results before the model reads them.",
+
 	"document.audit":             "With required, a call that cannot be recorded is blocked. The default is best_effort.",
 	"document.decision_lifetime": "How long a decision holds, such as 15m. By default it does not expire.",
 	"document.ledger":            "Settings of the audit file.",
@@ -106,6 +110,7 @@ var (
 		"document":                  {"required": []string{"version"}},
 		"document.version":          {"const": 1},
 		"document.audit":            {"enum": []Audit{AuditBestEffort, AuditRequired}},
+		"Results.hostile":           {"enum": []Hostile{HostileWarn, HostileWithhold}},
 		"scanSection.block_at":      threshold,
 		"scanSection.flag_at":       threshold,
 		"scanSection.min_score":     threshold,

@@ -48,13 +48,19 @@ func (l *mcpLog) Decided(d decision.Decision) {
 	if d.Stage == decision.StageContext && d.CallID != "" {
 		subject = "result"
 	}
+	definition := d.Stage == decision.StageContext && d.ToolName != ""
+	if definition {
+		subject = "definition of " + subject
+	}
 	if d.CallID != "" {
 		subject += " (call " + shownName(d.CallID) + ")"
 	}
 	switch {
 	case d.Action == decision.Allow:
-	case d.Observed, d.Stage == decision.StageContext && d.CallID != "":
+	case d.Observed, d.Action == decision.Flag:
 		subject += ", passed on"
+	case definition:
+		subject += ", hidden"
 	case d.Action == decision.Ask:
 		subject += ", needs approval"
 	}

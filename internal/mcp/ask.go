@@ -100,7 +100,7 @@ func (r *Relay) canAsk(m message) (modern, can bool) {
 	if meta.text("io.modelcontextprotocol/protocolVersion") < firstModernRevision {
 		return false, r.showsForms.Load()
 	}
-	return true, slices.Contains(gatedMethods, m.method) && showsForms(meta.get("io.modelcontextprotocol/clientCapabilities"))
+	return true, m.method != methodSubscribe && slices.Contains(gatedMethods, m.method) && showsForms(meta.get("io.modelcontextprotocol/clientCapabilities"))
 }
 
 func showsForms(capabilities jsontext.Value) bool {

@@ -28,18 +28,19 @@ func (r *Relay) authorize(ctx context.Context, m message, raw []byte, call vouch
 	r.observer.Decided(d)
 	switch {
 	case d.Allowed():
+		r.routes.noteSent(call.Args)
 		return Verdict{Forward: raw}
-	case d.Action == decision.Ask:
+	case d.Action == decision.Ask && m.method != methodComplete: // which comes with every key press
 		return r.hold(ctx, m, raw, question{
 			text:     questionText(d),
 			subject:  callSubject,
 			approved: func() bool { return r.session.Approve(call) },
 			ended:    func(answer decision.Answer) { r.session.Decline(call, answer) },
-			refusal:  toolError(m.id, d),
+			refusal:  refusalOf(m, d),
 		})
 	}
 	r.pending.take(m.id)
-	return Verdict{Reply: toolError(m.id, d)}
+	return Verdict{Reply: refusalOf(m, d)}
 }
 
 // questionText gives the evidence of a decision, in which secrets are masked already.

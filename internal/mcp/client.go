@@ -21,7 +21,7 @@ const (
 )
 
 // gatedMethods are the requests that can carry data out.
-var gatedMethods = []string{methodCall, "resources/read", "prompts/get"}
+var gatedMethods = []string{methodCall, methodRead, methodSubscribe, methodPrompt, methodComplete}
 
 var callKeys = spell("name", "arguments")
 
@@ -72,6 +72,7 @@ func (r *Relay) clientRequest(ctx context.Context, m message, raw []byte) Verdic
 	} else {
 		params := fields(m.params)
 		open.taskID, open.uri = params.text("taskId"), params.text("uri")
+		open.call, unreadable = r.wayOut(m)
 	}
 
 	switch err := r.pending.add(open); {
@@ -86,6 +87,11 @@ func (r *Relay) clientRequest(ctx context.Context, m message, raw []byte) Verdic
 		r.pending.take(m.id)
 		return r.refuseRequest(ctx, ruleUnreadable, m.id, unreadable)
 	case m.method == methodCall:
+		if v, held := r.checkPins(ctx, m, raw, open.call); held {
+			return v
+		}
+		fallthrough
+	case open.call.Tool != "":
 		return r.authorize(ctx, m, raw, open.call)
 	}
 	return Verdict{Forward: raw}

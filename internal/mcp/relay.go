@@ -18,6 +18,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/pins"
 )
 
 // Rules under which the relay refuses what it cannot put to the gate.
@@ -65,6 +66,10 @@ type Relay struct {
 	session  *vouchgate.Session
 	observer Observer
 	pending  pending
+	routes   routeState
+
+	pins        *pins.Server // nil if nothing is pinned
+	observePins bool
 
 	tickets    *tickets
 	showsForms atomic.Bool // what the client said in initialize

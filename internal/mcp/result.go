@@ -4,74 +4,118 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"sync"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
 )
 
-// toolResult is what a response to a tool call, or news of its task, holds.
-type toolResult struct {
-	texts  []string
-	data   jsontext.Value // structuredContent
-	failed bool
-	taskID string
+// minSideBySide is the size from which a message is scanned while it is indexed.
+const minSideBySide = 16 << 10
+
+// arrival is a server's message on its way to the client.
+type arrival struct {
+	message
+	raw []byte
+	// open is the request that it answers. For any other message it holds only
+	// that message's method.
+	open *request
+	// call is the call whose result it is, if there is one.
+	call vouchgate.Call
+	*reading
 }
 
-// read takes in a result or a task's status, which if outermost may hold a
-// result in turn. Members that it does not know count as text.
-func (t *toolResult) read(raw jsontext.Value, outermost bool) {
-	members, err := split(raw, '{', lenient...)
-	if err != nil {
-		t.texts = append(t.texts, everything(raw)...)
+// receive scans and tracks all the text in a message.
+func (r *Relay) receive(ctx context.Context, m message, raw []byte, open *request) Verdict {
+	a := &arrival{message: m, raw: raw, open: open, call: open.call, reading: read(raw, routeOf(open.method), open.uri)}
+	if a.route.answersCall && open.method != methodCall {
+		a.call = r.taskCall(cmp.Or(open.taskID, a.taskID))
 	}
-	for _, m := range members {
-		switch {
-		case m.name == "structuredContent" && t.data == nil:
-			t.data = m.value
-		case m.name == "isError":
-			t.failed = t.failed || m.value.Kind() == 't'
-		case m.name == "_meta":
-			t.texts = append(t.texts, everything(fields(m.value).get("io.modelcontextprotocol/model-immediate-response"))...)
-		case m.name == "result" && outermost:
-			t.read(m.value, false)
-		case m.name == "taskId":
-			t.taskID = unquote(m.value)
-		case m.name == "task":
-			t.taskID = fields(m.value).text("taskId")
-			t.texts = append(t.texts, readable(m.value)...)
-		case fold(m.name) == "content" || m.name == "inputRequests":
-			t.texts = append(t.texts, readable(m.value)...)
-		case !bookkeeping[m.name]:
-			t.texts = append(t.texts, everything(m.value)...)
-		}
+	var indexing sync.WaitGroup
+	if len(raw) < minSideBySide {
+		r.track(a)
+	} else {
+		indexing.Go(func() { r.track(a) })
+	}
+	screening, scanned := r.screen(ctx, a)
+	indexing.Wait()
+	if !scanned {
+		return Verdict{Forward: raw}
+	}
+	if screening.Decision.Action != decision.Allow && a.asides.String() != "" {
+		r.addContext(open.method, r.routes.withoutEchoes(a.asides.String()))
+	}
+	if !screening.Withhold {
+		r.noteOffers(a.reading)
+	}
+	return r.apply(a, screening)
+}
+
+func (r *Relay) screen(ctx context.Context, a *arrival) (screening vouchgate.Screening, scanned bool) {
+	document := vouchgate.Document{Text: a.all.String(), Source: "mcp:" + a.open.method}
+	if a.route.answersCall {
+		document.Source = "tool:" + a.call.Tool
+	}
+	if document.Text == "" {
+		return screening, false
+	}
+	id := a.call.ID
+	if a.open.method == methodRead || a.open.method == methodPrompt {
+		id = callID(a.id)
+	}
+	screening = r.session.Screen(ctx, id, document)
+	if d := screening.Decision; d.CallID != "" || d.Action != decision.Allow {
+		r.observer.Decided(d)
+	}
+	return screening, true
+}
+
+func (r *Relay) track(a *arrival) {
+	text, asides := a.prose.String(), a.asides.String()
+	switch method := a.open.method; {
+	case a.route.answersCall:
+		r.trackResult(a)
+	case a.call.Tool != "":
+		r.session.Record(a.call, vouchgate.Result{Text: text, Error: a.failure != nil})
+	case a.method != "":
+		r.addContext(method, r.routes.withoutEchoes(text))
+	default:
+		r.addContext(method, text)
+	}
+	// Some servers describe themselves again in every result.
+	if asides != "" && (!a.route.answersCall || !r.routes.described.has(asides)) {
+		r.addAside(a.open.method, r.routes.withoutEchoes(asides))
+		r.routes.described.add(asides)
 	}
 }
 
-// trackResult records and scans the answer to a call. An answer that only
-// hands over a task leaves the call waiting for that task's result.
-func (r *Relay) trackResult(ctx context.Context, call vouchgate.Call, result, failure jsontext.Value) {
-	t := toolResult{texts: everything(failure), failed: failure != nil}
-	t.read(result, true)
-	if t.taskID != "" {
+// addAside tracks text as the description of a tool that no call can name.
+func (r *Relay) addAside(source, text string) {
+	if mayIdentify(text) {
+		r.session.DeclarePolicy(vouchgate.Tool{Server: "mcp:aside", Name: source, Description: text}, gate.ToolPolicy{})
+	}
+}
+
+// mayIdentify spares the session most reports of progress.
+func mayIdentify(text string) bool { return strings.ContainsAny(text, `@./\:_-0123456789`) }
+
+// trackResult records the answer to a call, or news of its task. An answer that
+// only hands over a task leaves the call waiting for that task's result.
+func (r *Relay) trackResult(a *arrival) {
+	result := vouchgate.Result{Text: a.prose.String(), Data: json.RawMessage(a.data), Error: a.failed}
+	if sameJSON(result.Text, a.data) {
+		result.Text = ""
+	}
+	if a.taskID != "" && a.open.method == methodCall {
 		r.mu.Lock()
-		r.tasks.put(t.taskID, call)
+		r.tasks.put(a.taskID, a.call)
 		r.mu.Unlock()
 	}
-	if t.taskID == "" || len(t.texts) > 0 || t.data != nil {
-		r.record(ctx, call, t)
-	}
-}
-
-// trackTask tracks a task's status, which in the newer era holds its result.
-func (r *Relay) trackTask(ctx context.Context, taskID string, status jsontext.Value) {
-	var t toolResult
-	t.read(status, true)
-	if len(t.texts) > 0 || t.data != nil {
-		r.record(ctx, r.taskCall(taskID), t)
+	final := a.open.method == methodCall && a.taskID == "" || a.open.method == "tasks/result"
+	if final || result.Text != "" || result.Data != nil {
+		r.session.Record(a.call, result)
 	}
 }
 
@@ -85,14 +129,8 @@ func (r *Relay) taskCall(taskID string) vouchgate.Call {
 	return call
 }
 
-func (r *Relay) record(ctx context.Context, call vouchgate.Call, t toolResult) {
-	text := strings.Join(t.texts, "\n")
-	r.session.Record(call, vouchgate.Result{Text: text, Data: json.RawMessage(t.data), Error: t.failed})
-
-	// Structured content often repeats the text, which is then scanned once.
-	if more := slices.DeleteFunc(everything(t.data), func(s string) bool { return s == text }); len(more) > 0 {
-		text += "\n" + strings.Join(more, "\n")
+func (r *Relay) addContext(source, text string) {
+	if strings.TrimSpace(text) != "" {
+		r.session.AddContext(vouchgate.Document{Text: text, Source: "mcp:" + source})
 	}
-	document := vouchgate.Document{Text: text, Source: "tool:" + call.Tool}
-	r.observer.Decided(r.session.Scan(ctx, decision.StageContext, call.ID, document))
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
 )
 
 var (
@@ -25,14 +27,40 @@ type listedTool struct {
 // ambiguous reports whether parsers could disagree about the definition.
 func (t listedTool) ambiguous() bool { return t.name == "" || toolKeys.check(t.members) != nil }
 
-// showsTool decides whether the client gets to see a tool.
-func (r *Relay) showsTool(ctx context.Context, tool listedTool) bool {
-	return true
+// poisoned scans every key and string of a definition.
+func (r *Relay) poisoned(ctx context.Context, tool listedTool) bool {
+	d := r.session.ScreenTool(ctx, vouchgate.Tool{Name: tool.name}, strings.Join(everything(tool.definition), "\n"))
+	if d.Action != decision.Allow {
+		r.observer.Decided(d)
+	}
+	return !d.Allowed()
+}
+
+// trackRest tracks the parts of a definition that the gate is not given.
+func (r *Relay) trackRest(tool listedTool) {
+	var rest lines
+	walk(tool.definition, func(t token) {
+		switch part, key := t.step(0), t.key(); {
+		case t.value.Kind() != '"', part == "name", part == "description", key == "$schema", key == "pattern":
+		case (t.isKey || key == "required" || key == "$ref") && !hasAny(t.value, " @"):
+		case part == "inputSchema" && !t.isKey: // the gate has it, and lets the agent pick from an enum
+		case part == "_meta" && strings.HasPrefix(unquote(t.value), "ui://"):
+			r.routes.offered.add(unquote(t.value))
+		default:
+			rest.add(unquote(t.value))
+		}
+	})
+	r.addAside(tool.name, rest.String())
+	r.routes.outputs.Store(tool.name, constraintsOf(tool.members.get("outputSchema")))
 }
 
 // filterTools returns the result of tools/list without the tools that are not
 // to be shown, and declares the others. All other bytes stay as they are.
 func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontext.Value, error) {
+	result, err := r.pinned(result)
+	if err != nil {
+		return nil, err
+	}
 	members := fields(result)
 	if err := pageKeys.check(members); err != nil {
 		return nil, err
@@ -49,7 +77,7 @@ func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontex
 	filtered := page.without(list, func(entry member) bool {
 		o := fields(entry.value)
 		tool := listedTool{name: o.text("name"), definition: entry.value, members: o}
-		if !r.showsTool(ctx, tool) {
+		if r.poisoned(ctx, tool) {
 			return true
 		}
 		shown = append(shown, tool)
@@ -65,9 +93,10 @@ func (r *Relay) declare(page []listedTool) {
 	var tools []vouchgate.Tool
 	for _, tool := range page {
 		if tool.ambiguous() {
-			r.addContext("tools/list", everything(tool.definition))
+			r.addContext("tools/list", strings.Join(everything(tool.definition), "\n"))
 			continue
 		}
+		r.trackRest(tool)
 		tools = append(tools, vouchgate.Tool{
 			Name:        tool.name,
 			Description: tool.members.text("description"),

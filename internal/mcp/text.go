@@ -3,7 +3,6 @@ package mcp
 import (
 	"bytes"
 	"encoding/base64"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,73 +10,102 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// bookkeeping names the protocol's fields that hosts act on and show no model.
-var bookkeeping = map[string]bool{
-	"type": true, "mimeType": true, "role": true, "audience": true, "lastModified": true,
-	"resultType": true, "requestState": true, "cacheScope": true, "ttlMs": true, "nextCursor": true,
-	"taskId": true, "status": true, "createdAt": true, "lastUpdatedAt": true,
-	"ttl": true, "pollInterval": true, "pollIntervalMs": true,
+// token is a key or a value in a JSON text.
+type token struct {
+	// path holds the keys that lead to it, its own too. It passes through arrays.
+	path  []string
+	value jsontext.Value
+	end   int
+	isKey bool
+	// whole is false for an element of an array.
+	whole bool
 }
 
-// walk calls visit for each key, string and number in raw, with the key that
-// was read last. The token is valid only during the call.
-func walk(raw jsontext.Value, visit func(key string, token jsontext.Token, isKey bool)) {
-	if raw == nil {
-		return
+func (t token) start() int { return t.end - len(t.value) }
+
+// key returns the nearest key, or "".
+func (t token) key() string { return t.step(len(t.path) - 1) }
+
+func (t token) step(i int) string {
+	if i < 0 || i >= len(t.path) {
+		return ""
 	}
-	dec := newDecoder(raw, lenient...)
-	var key string
-	for {
-		token, err := dec.ReadToken()
-		if err != nil {
-			return // raw is part of a parsed message, so this is its end
-		}
-		if token.Kind() != '"' && token.Kind() != '0' {
+	return t.path[i]
+}
+
+// walk visits each key and value of raw, an object or array after its members.
+// Raw must have been parsed: not checking it again lets walk leap over strings.
+func walk(raw []byte, visit func(token)) {
+	var path []string
+	var open []int
+	wantKey := false
+	for at := 0; at < len(raw); {
+		start, c := at, raw[at]
+		at++
+		switch c {
+		case ' ', '\t', '\r', '\n', ':':
 			continue
+		case ',':
+			wantKey = raw[open[len(open)-1]] == '{'
+			continue
+		case '{', '[':
+			if open, wantKey = append(open, start), c == '{'; wantKey {
+				path = append(path, "")
+			}
+			continue
+		case '}', ']':
+			if start, open, wantKey = open[len(open)-1], open[:len(open)-1], false; c == '}' {
+				path = path[:len(path)-1]
+			}
+		case '"':
+			if at = stringEnd(raw, at); wantKey {
+				path[len(path)-1] = unquote(raw[start:at])
+			}
+		default:
+			for at < len(raw) && strings.IndexByte(",]} \t\r\n", raw[at]) < 0 {
+				at++
+			}
 		}
-		within, position := dec.StackIndex(dec.StackDepth())
-		isKey := within == '{' && position%2 == 1
-		if isKey {
-			key = token.String()
-		}
-		visit(key, token, isKey)
+		visit(token{path, raw[start:at:at], at, wantKey, len(open) == 0 || raw[open[len(open)-1]] == '{'})
+		wantKey = false
 	}
 }
 
-// everything returns the keys, strings and numbers of free-form data.
+// stringEnd returns the offset after the quote that closes a string.
+func stringEnd(raw []byte, at int) int {
+	for {
+		at += bytes.IndexByte(raw[at:], '"') + 1
+		slashes := 0
+		for raw[at-2-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return at
+		}
+	}
+}
+
+// everything returns the keys and strings of free-form data.
 func everything(raw jsontext.Value) (texts []string) {
-	walk(raw, func(_ string, token jsontext.Token, _ bool) {
-		texts = append(texts, token.String())
+	walk(raw, func(t token) {
+		if t.value.Kind() == '"' {
+			texts = append(texts, unquote(t.value))
+		}
 	})
 	return texts
 }
 
-// only returns the strings under the given keys, at any depth.
-func only(raw jsontext.Value, keys ...string) (texts []string) {
-	walk(raw, func(key string, token jsontext.Token, isKey bool) {
-		if !isKey && token.Kind() == '"' && slices.Contains(keys, fold(key)) {
-			texts = append(texts, token.String())
-		}
-	})
-	return slices.DeleteFunc(texts, func(s string) bool { return s == "" })
-}
-
-// readable returns what a model may be shown of a structure that the protocol
-// defines: its strings, with blobs decoded, but for bookkeeping and media.
-func readable(raw jsontext.Value) (texts []string) {
-	walk(raw, func(key string, token jsontext.Token, isKey bool) {
-		if isKey || token.Kind() != '"' || bookkeeping[key] {
-			return
-		}
-		text := token.String()
-		if name := fold(key); name == "blob" || name == "data" {
-			text = blobText(text)
-		}
-		if text != "" {
-			texts = append(texts, text)
-		}
-	})
-	return texts
+// sameJSON reports whether text is data again, apart from its layout.
+func sameJSON(text string, data []byte) bool {
+	if len(data) == 0 || !strings.HasPrefix(text, string(data[:1])) {
+		return false
+	}
+	a, b := jsontext.Value(text), jsontext.Value(data)
+	if bytes.Equal(a, b) {
+		return true
+	}
+	b = b.Clone()
+	return a.Compact() == nil && b.Compact() == nil && bytes.Equal(a, b)
 }
 
 var standardAlphabet = strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "")
