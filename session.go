@@ -79,6 +79,13 @@ func (s *Session) Request(text string) { s.gate.Request(text) }
 // paths. It must come from the user or the host, never from the agent.
 func (s *Session) AddWorkspace(folder string) error { return s.gate.AddWorkspace(folder) }
 
+// DeclareProject names the packages that the project depends on, and its git remotes,
+// each as "name url". Read them before the agent can have edited them: only the
+// first declaration of a session counts.
+func (s *Session) DeclareProject(packages, remotes []string) {
+	s.gate.DeclareProject(packages, remotes)
+}
+
 // ProtectPath adds a file or folder, given by its full path, to the protected places:
 // only the user or the allow list can send a write there.
 func (s *Session) ProtectPath(path string) { s.gate.ProtectPath(path) }

@@ -50,6 +50,7 @@ type sessionGate interface {
 	Request(text string)
 	Trust(text string)
 	AddWorkspace(folder string) error
+	DeclareProject(packages, remotes []string)
 	ProtectPath(path string)
 	AddContext(text, source string, trusted bool)
 	AuthorizeContext(ctx context.Context, call Call) decision.Decision

@@ -18,6 +18,9 @@ type Call struct {
 	// Authorized is the caller's word that this effect is wanted. It satisfies
 	// strict mode and never clears a destination or content.
 	Authorized bool
+	// Dir is the full path of the folder in which the call's commands run and its
+	// relative paths start, if the host says.
+	Dir string
 }
 
 // Result is what a tool returned: text, JSON data or both.

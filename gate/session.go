@@ -32,6 +32,7 @@ type Session struct {
 	suspects  suspects
 	trust     trust
 	places    places
+	project   project
 	objects   objects
 	secrets   guarded
 	private   guarded

@@ -24,7 +24,8 @@ const (
 	eventRuled                // flag: an operator rule denies the call
 	eventAllowed
 	eventApproved
-	eventResult // flag: an error
+	eventResult  // flag: an error
+	eventProject // text: packages; source: remotes; each on a line
 )
 
 // event is one step of a shared session.
@@ -40,8 +41,8 @@ type event struct {
 
 func (e *event) aboutCall() bool { return e.kind >= eventRuled && e.kind <= eventResult }
 
-func (e *event) strings() [6]*string {
-	return [...]*string{&e.text, &e.source, &e.call.ID, &e.call.Tool, &e.call.Server, &e.call.Agent}
+func (e *event) strings() [7]*string {
+	return [...]*string{&e.text, &e.source, &e.call.ID, &e.call.Tool, &e.call.Server, &e.call.Agent, &e.call.Dir}
 }
 
 func (e *event) encode() []byte {

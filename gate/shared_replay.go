@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/ident"
 )
@@ -102,6 +103,8 @@ func (s *Shared) replay(e *event) (understood bool) {
 		into.Trust(e.text)
 	case eventProtect:
 		into.ProtectPath(e.text)
+	case eventProject:
+		into.DeclareProject(strings.Split(e.text, "\n"), strings.Split(e.source, "\n"))
 	case eventDefinition:
 		into.update(len(e.text)+len(e.data), func() {
 			into.readDefinition(Tool{Name: e.source, Description: e.text, InputSchema: e.data})
