@@ -64,6 +64,7 @@ another file. The exit status is the server's.`,
 	flags.registerGate(cmd)
 	flags.http.register(cmd)
 	flags.registerPins(cmd)
+	flags.registerForHosts(cmd)
 	flags.registerSession(cmd)
 	cmd.Flags().StringArrayVar(&flags.profiles, "profile", nil,
 		"use the built-in profile `NAME`: "+strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND)")
@@ -100,7 +101,7 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 		}
 		relay := mcp.NewRelay(guard.Guard, session, log)
 		relay.SetAskTimeout(flags.askTimeout)
-		if err := flags.pin(relay, command, guard.mode == gate.ModeObserve); err != nil {
+		if err := flags.pin(relay, flags.http.target(command), guard.mode == gate.ModeObserve); err != nil {
 			leave()
 			return nil, nil, err
 		}

@@ -84,6 +84,9 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 		newPolicyCommand(std),
 		newAuditCommand(std),
 		newPinsCommand(std),
+		newInstallCommand(std),
+		newUninstallCommand(std),
+		newDoctorCommand(std),
 	)
 	return root
 }

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/hosts"
+	"github.com/vouchgate/vouchgate/internal/pins"
+)
+
+func newDoctorCommand(std streams) *cobra.Command {
+	var config string
+	cmd := &cobra.Command{
+		Use:   "doctor [HOST]",
+		Short: "Say what is guarded and what is not",
+		Long: `Reads the configuration of every host on this machine and of the project in this
+folder, and checks the state folder. It starts no server and writes nothing.
+
+Exit status: 0 every server is guarded, 1 something needs attention.`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: hosts.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			chosen := hosts.All()
+			if len(args) == 1 {
+				host, err := hosts.Find(args[0])
+				if err != nil {
+					return err
+				}
+				chosen = []hosts.Host{host}
+			} else if config != "" {
+				return usageError(cmd, errors.New("--config needs the HOST whose file it is"))
+			}
+			return (&doctor{std: std}).run(chosen, config)
+		},
+	}
+	cmd.Flags().StringVar(&config, "config", "", "check `FILE` instead of HOST's usual files")
+	return cmd
+}
+
+// doctor prints findings and counts those that need attention.
+type doctor struct {
+	std      streams
+	problems int
+}
+
+func (d *doctor) note(status, format string, args ...any) {
+	say(d.std, "  %-12s %s", status, fmt.Sprintf(format, args...))
+}
+
+func (d *doctor) problem(status, format string, args ...any) {
+	d.problems++
+	d.note(status, format, args...)
+}
+
+func (d *doctor) run(chosen []hosts.Host, config string) error {
+	machine, err := hosts.ThisMachine()
+	if err != nil {
+		return err
+	}
+	state, err := home.Path()
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(config); config != "" && err != nil {
+		return fmt.Errorf("--config: %w", err)
+	}
+	found := false
+	for _, host := range chosen {
+		paths := []string{config}
+		if config == "" {
+			paths = slices.Concat(host.Files(machine, false), host.Files(machine, true), hosts.Store{State: state}.Installed(host))
+		}
+		found = d.checkHost(host, machine, paths) || found
+	}
+	if !found {
+		say(d.std, "No host's configuration was found. For one in another place: vouchgate doctor HOST --config FILE")
+	}
+	d.checkState(state)
+	say(d.std, "A gateway does not see the user's request. Without it, the default mode misses an address")
+	say(d.std, "that is described rather than written; --mode vouch closes that.")
+	if d.problems > 0 {
+		say(d.std, "%s found.", count(d.problems, "problem"))
+		return exitStopped
+	}
+	return nil
+}
+
+func (d *doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []string) (found bool) {
+	configs, problems := readConfigs(host, paths)
+	if len(configs)+len(problems) == 0 {
+		return false
+	}
+	say(d.std, "%s", host.Title)
+	for _, err := range problems {
+		d.problem("unreadable", "%v", err)
+	}
+	for _, config := range configs {
+		install := "vouchgate install " + host.Name
+		switch {
+		case slices.Contains(host.Files(machine, false), config.Path):
+		case slices.Contains(host.Files(machine, true), config.Path):
+			install += " --project"
+		default:
+			install += " --config " + config.Path
+		}
+		servers := config.Servers()
+		say(d.std, "  %s: %s", config.Path, count(len(servers), "server"))
+		for _, server := range servers {
+			d.checkServer(server, `run "`+install+`"`)
+		}
+	}
+	d.note("not guarded", "its built-in %s, which pass no gateway", host.BuiltIn)
+	fmt.Fprintln(d.std.out)
+	return true
+}
+
+func (d *doctor) checkServer(server hosts.Server, fix string) {
+	name := serverLabel(server)
+	if server.State == hosts.Bare {
+		d.problem("not guarded", "%s: %s", name, cmp.Or(server.Obstacle, "it is not wrapped; "+fix))
+		return
+	} else if server.State == hosts.WrappedByHand {
+		fix = "correct its entry, which was wrapped by hand"
+	}
+	if _, err := exec.LookPath(server.Command); err != nil {
+		d.problem("broken", "%s: the binary %s is missing or cannot be run; %s", name, server.Command, fix)
+		return
+	}
+	last := func(flag string) string {
+		values := server.Flag(flag)
+		return strings.Join(values[max(len(values)-1, 0):], "")
+	}
+	flags := guardFlags{policy: last("--policy"), mode: last("--mode"), profiles: server.Flag("--profile")}
+	switch p, err := flags.loadPolicy(); {
+	case err != nil:
+		d.problem("broken", "%s: %v", name, err)
+	case p.Gate.Mode == gate.ModeObserve:
+		d.problem("not guarded", "%s: mode observe records calls and stops none", name)
+	case last("--session") == "":
+		d.note("guarded", "%s: mode %s, but without --session, so it does not know what other servers returned", name, cmp.Or(p.Gate.Mode, gate.ModeAuto))
+	default:
+		d.note("guarded", "%s: mode %s", name, cmp.Or(p.Gate.Mode, gate.ModeAuto))
+	}
+}
+
+func (d *doctor) checkState(state string) {
+	say(d.std, "VOUCHGATE_HOME: %s", state)
+	defer fmt.Fprintln(d.std.out)
+	info, err := os.Stat(state)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		d.note("ok", "it does not exist yet, and is made at first use")
+		return
+	case err != nil:
+		d.problem("broken", "%v", err)
+		return
+	case !info.IsDir():
+		d.problem("broken", "it is not a folder; set VOUCHGATE_HOME to a folder of your own")
+		return
+	case runtime.GOOS != "windows" && info.Mode()&0o077 != 0:
+		d.problem("open", "other users have access to it; run \"chmod 700 %s\"", state)
+	default:
+		if _, err := home.Ensure(); err != nil { // it exists and is closed, so this only checks the owner
+			d.problem("broken", "%v", err)
+			return
+		}
+		d.note("ok", "it is private to you")
+	}
+	if audit, err := os.Stat(filepath.Join(state, home.AuditName)); err == nil {
+		d.note("ok", `%s has %s; "vouchgate audit verify" checks it`, home.AuditName, count(int(audit.Size()), "byte"))
+	}
+	d.checkPins(filepath.Join(state, "pins"))
+}
+
+func (d *doctor) checkPins(folder string) {
+	servers, err := pins.List(folder)
+	if err != nil {
+		d.problem("broken", "%v", err)
+	}
+	for _, server := range servers {
+		if status, err := server.Status(); err != nil {
+			d.problem("broken", "%v", err)
+		} else if len(status.Held) > 0 {
+			d.problem("held", `%s: %s added or changed; see "vouchgate pins show %s"`, status.Label, count(len(status.Held), "tool"), server.ID)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/hosts"
+)
+
+// registerForHosts adds the gateway's flags that make up for how hosts start it:
+// without the user's environment, and with ${VAR} in arguments already expanded.
+func (f *mcpFlags) registerForHosts(cmd *cobra.Command) {
+	cmd.Flags().Func("home", "use `FOLDER` as VOUCHGATE_HOME", func(folder string) error {
+		if folder == "" {
+			return errors.New("name a folder, or leave the flag out")
+		}
+		return os.Setenv("VOUCHGATE_HOME", folder)
+	})
+	cmd.Flags().Func("header-env", "send to --url the header `NAME=VAR`, whose value is in that variable (repeatable)", func(pair string) error {
+		name, variable, _ := strings.Cut(pair, "=")
+		reference := "${" + variable + "}"
+		if variableReference.FindString(reference) != reference {
+			return errors.New("write it as NAME=VAR, such as X-Api-Key=API_KEY")
+		}
+		f.http.headers = append(f.http.headers, name+": "+reference)
+		return nil
+	})
+}
+
+// registerPassed adds the gateway's flags that install passes on to every server.
+func (f *mcpFlags) registerPassed(cmd *cobra.Command) {
+	f.register(cmd)
+	f.registerGate(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.trusted, "trust", nil, "allow the destinations that this `TEXT` names (repeatable)")
+	flags.StringArrayVar(&f.profiles, "profile", nil, "use the built-in profile `NAME` for every server (repeatable)")
+	flags.StringArrayVar(&f.workspaces, "workspace", nil, "let the agent write in `FOLDER`: a full path, or . (repeatable)")
+	flags.DurationVar(&f.askTimeout, "ask-timeout", 0, "block a call whose question has had no answer for `DURATION`")
+	flags.BoolVar(&f.noPins, "no-pins", false, "do not hold tools that a server adds or changes")
+	flags.BoolVar(&f.quiet, "quiet", false, "keep the gateways' tables and decisions out of the host's log")
+}
+
+// checkPassed finds now the mistakes that would keep every server from starting.
+func (f *mcpFlags) checkPassed() error {
+	if f.askTimeout < 0 {
+		return errors.New("--ask-timeout must be above zero, such as 90s or 5m")
+	}
+	if _, err := f.loadPolicy(); err != nil || len(f.workspaces) == 0 {
+		return err
+	}
+	guard, err := vouchgate.New()
+	if err == nil {
+		_, err = f.newSession(guard)
+	}
+	return err
+}
+
+// gateway says how a host is to start this binary with these flags.
+func (f *mcpFlags) gateway() (g hosts.Gateway, err error) {
+	if err := f.checkPassed(); err != nil {
+		return g, err
+	}
+	if g.Binary, err = hosts.Binary(); err != nil {
+		return g, err
+	}
+	if g.State, err = home.Path(); err != nil {
+		return g, err
+	}
+	values := map[string][]string{
+		"--mode": {f.mode}, "--allow": f.allow, "--trust": f.trusted, "--profile": f.profiles, "--workspace": f.workspaces,
+	}
+	for name, path := range map[string]string{"--policy": f.policy, "--audit": f.audit} {
+		if path != "" {
+			if path, err = filepath.Abs(path); err != nil { // a host starts servers in a folder of its choice
+				return g, err
+			}
+			values[name] = []string{path}
+		}
+	}
+	if f.askTimeout > 0 {
+		values["--ask-timeout"] = []string{f.askTimeout.String()}
+	}
+	if os.Getenv("VOUCHGATE_HOME")+os.Getenv("XDG_STATE_HOME") != "" {
+		values["--home"] = []string{g.State}
+	}
+	for name, list := range values {
+		for _, value := range slices.DeleteFunc(list, func(v string) bool { return v == "" }) {
+			if strings.HasPrefix(value, "--") {
+				return g, fmt.Errorf("%s needs a value, and %q looks like a flag", name, value)
+			}
+			g.Flags = append(g.Flags, []string{name, value})
+		}
+	}
+	for name, on := range map[string]bool{"--no-pins": f.noPins, "--quiet": f.quiet} {
+		if on {
+			g.Flags = append(g.Flags, []string{name})
+		}
+	}
+	return g, nil
+}

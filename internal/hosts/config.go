@@ -1,0 +1,124 @@
+package hosts
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+const maxFileSize = 64 << 20
+
+// Config is the content of one of a host's files. An edit returns a new one.
+type Config struct {
+	Path string
+
+	host     Host
+	target   string // Path, with links followed
+	data     []byte
+	encoding encoding.Encoding
+	text     string
+	root     *node
+}
+
+// Read parses one of the host's files.
+func (h Host) Read(path string) (*Config, error) {
+	target, err := filepath.Abs(path)
+	if err == nil {
+		target, err = filepath.EvalSymlinks(target)
+	}
+	if err != nil {
+		return nil, err
+	}
+	data, err := readLimited(target)
+	if err != nil {
+		return nil, err
+	}
+	return (&Config{Path: path, host: h, target: target}).withData(data)
+}
+
+func readLimited(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(data) > maxFileSize {
+		err = fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
+	}
+	return data, errors.Join(err, file.Close())
+}
+
+// SameFile reports whether both were read from one file, by whatever path.
+func (c *Config) SameFile(other *Config) bool { return c.target == other.target }
+
+// Equal reports whether both hold the same bytes.
+func (c *Config) Equal(other *Config) bool { return bytes.Equal(c.data, other.data) }
+
+func (c *Config) withData(data []byte) (*Config, error) {
+	next := *c
+	next.data, next.encoding = data, encodingOf(data)
+	text, err := next.encoding.NewDecoder().Bytes(data)
+	if again, _ := next.encoding.NewEncoder().Bytes(text); err != nil || !bytes.Equal(again, data) {
+		return nil, fmt.Errorf("%s is not Unicode text: save it as UTF-8", c.Path)
+	}
+	parse := parseJSON
+	if c.host.toml {
+		parse = parseTOML
+	}
+	next.text = string(text)
+	if next.root, err = parse(next.text); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Path, err)
+	}
+	return &next, nil
+}
+
+// encodingOf goes by the byte-order mark, or by the zero byte in a first
+// character that is ASCII.
+func encodingOf(data []byte) encoding.Encoding {
+	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
+	switch {
+	case starts("\xef\xbb\xbf"):
+		return unicode.UTF8BOM
+	case starts("\xff\xfe\x00\x00"):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case starts("\x00\x00\xfe\xff"):
+		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM)
+	case starts("\xff\xfe"):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case starts("\xfe\xff"):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case starts("\x00"):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case len(data) > 1 && data[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	}
+	return encoding.Nop
+}
+
+// edit applies the changes that work makes, and parses the result again so
+// that a broken file is never written.
+func (c *Config) edit(work func(*editor)) (*Config, error) {
+	e := &editor{text: c.text, toml: c.host.toml}
+	if work(e); len(e.splices) == 0 {
+		return c, nil
+	}
+	data, err := c.encoding.NewEncoder().Bytes([]byte(e.result()))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Path, err)
+	}
+	next, err := c.withData(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s is laid out in a way that cannot be edited safely: change it by hand", c.Path)
+	}
+	return next, nil
+}

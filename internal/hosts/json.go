@@ -1,0 +1,96 @@
+package hosts
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+const maxDepth = 1000
+
+// parseJSON reads JSON that may have comments and trailing commas.
+func parseJSON(text string) (*node, error) {
+	switch depth := jsonDepth(text); {
+	case depth > maxDepth:
+		return nil, fmt.Errorf("nested deeper than %d levels", maxDepth)
+	case depth == 0: // perhaps only comments, which hosts take for no settings
+		if _, err := hujson.Parse([]byte(text + "\n{}")); err == nil {
+			return nil, nil
+		}
+	}
+	value, err := hujson.Parse([]byte(text + "\n")) // a last comment needs its line end
+	if err != nil {
+		var line, column int
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
+		return nil, syntaxError("JSON", line, column)
+	}
+	root := fromJSON(&value)
+	if !root.is(tableKind) {
+		return nil, errors.New("not a JSON object, so not a host's configuration")
+	}
+	return root, nil
+}
+
+// syntaxError leaves out the parser's words, which can quote a secret.
+func syntaxError(format string, line, column int) error {
+	return fmt.Errorf("not valid %s at line %d, column %d: correct it and try again", format, line, column)
+}
+
+func fromJSON(value *hujson.Value) *node {
+	n := &node{span: span{value.StartOffset, value.EndOffset}}
+	switch v := value.Value.(type) {
+	case hujson.Literal:
+		if v.Kind() == '"' {
+			n.kind, n.text = stringKind, v.String()
+		}
+	case *hujson.Array:
+		n.kind = listKind
+		for i := range v.Elements {
+			n.items = append(n.items, fromJSON(&v.Elements[i]))
+		}
+	case *hujson.Object:
+		n.kind = tableKind
+		for i := range v.Members {
+			key, member := fromJSON(&v.Members[i].Name), fromJSON(&v.Members[i].Value)
+			member.key, member.keys, member.lead = key.text, []span{key.span}, key.start
+			n.add(member)
+		}
+	}
+	return n
+}
+
+// jsonDepth measures nesting before the parser, which has no limit, recurses.
+func jsonDepth(text string) (deepest int) {
+	depth := 0
+	for text != "" {
+		first := text[0]
+		switch text = text[1:]; {
+		case first == '{' || first == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case first == '}' || first == ']':
+			depth--
+		case first == '"':
+			text = afterString(text)
+		case first == '/' && strings.HasPrefix(text, "/"):
+			_, text, _ = strings.Cut(text, "\n")
+		case first == '/' && strings.HasPrefix(text, "*"):
+			_, text, _ = strings.Cut(text[1:], "*/")
+		}
+	}
+	return deepest
+}
+
+func afterString(text string) string {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return text[i+1:]
+		}
+	}
+	return ""
+}

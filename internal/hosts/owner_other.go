@@ -1,0 +1,8 @@
+//go:build !unix
+
+package hosts
+
+import "os"
+
+// keepOwner has nothing to do where a file takes its folder's permissions.
+func keepOwner(*os.File, os.FileInfo) {}

@@ -1,0 +1,124 @@
+package hosts
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// State says whether a server runs behind the gateway.
+type State int
+
+// The states.
+const (
+	Bare          State = iota
+	Wrapped             // by Wrap
+	WrappedByHand       // by the user, so it is never edited
+)
+
+// Server is one entry in a host's list of MCP servers.
+type Server struct {
+	Name  string
+	Scope string // the project it is listed for, in a file that has several
+	State State
+	// Obstacle says why a bare server cannot be wrapped.
+	Obstacle string
+	Command  string
+	Args     []string
+	// Own counts the Args at the start that are the gateway's.
+	Own int
+
+	table string
+	entry *node
+}
+
+// Servers returns the file's servers in order.
+func (c *Config) Servers() (servers []Server) {
+	var walk func(n *node, keys []string, table, scope string)
+	walk = func(n *node, keys []string, table, scope string) {
+		if len(keys) > 0 && keys[0] != "*" {
+			walk(n.get(keys[0]), keys[1:], table, scope)
+			return
+		}
+		for _, member := range n.entries() {
+			if len(keys) > 0 {
+				walk(member, keys[1:], table, member.key)
+			} else if member.is(tableKind) {
+				server := c.host.describe(member)
+				server.table, server.Scope = table, scope
+				servers = append(servers, server)
+			}
+		}
+	}
+	for _, keys := range c.host.tables {
+		walk(c.root, keys, keys[0], "")
+	}
+	return servers
+}
+
+func (h Host) describe(entry *node) Server {
+	s := Server{Name: entry.key, Command: entry.get("command").string(), Args: entry.get("args").strings(), entry: entry}
+	switch args := entry.get("args"); {
+	case s.Command == "":
+		s.Obstacle = h.remoteObstacle(entry)
+	case args != nil && !args.is(listKind):
+		s.Obstacle = `its "args" is not a list of strings`
+	case len(s.Args) > 0 && s.Args[0] == "mcp":
+		s.recognise()
+	case len(s.Args) == 0 && isCommandLine(s.Command):
+		s.Obstacle = `its "command" holds arguments: move them to "args"`
+	}
+	return s
+}
+
+// markLength counts the arguments by which Wrap knows its own work:
+// mcp --name NAME --session .../sessions/HOST.jsonl
+const markLength = 5
+
+func (s *Server) recognise() {
+	slashed := func(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+	own := len(s.Args)
+	marked := own > markLength && s.Args[1] == "--name" && s.Args[3] == "--session" && slices.ContainsFunc(Names(), func(host string) bool {
+		return strings.HasSuffix(slashed(s.Args[4]), "/sessions/"+host+".jsonl")
+	})
+	from := 0
+	if marked {
+		from = markLength
+	}
+	if i := slices.Index(s.Args[from:], "--"); i >= 0 {
+		own = from + i + 1
+	}
+	switch {
+	case marked && (own < len(s.Args) || slices.Contains(s.Args, urlFlag)):
+		s.State, s.Own = Wrapped, own
+	case marked || strings.HasPrefix(path.Base(slashed(s.Command)), "vouchgate"):
+		s.State, s.Own = WrappedByHand, own
+	}
+}
+
+// isCommandLine tells "npx -y server", which some hosts split, from a path
+// with a space in it.
+func isCommandLine(command string) bool {
+	first, _, spaced := strings.Cut(command, " ")
+	if _, err := os.Stat(command); !spaced || err == nil {
+		return false
+	}
+	info, err := os.Stat(first)
+	return err == nil && !info.IsDir() || !strings.ContainsAny(first, `/\`) || strings.Contains(command, " -")
+}
+
+// Flag returns the values that the entry gives a flag of the gateway.
+func (s Server) Flag(name string) (values []string) {
+	for i, arg := range s.Args[:s.Own] {
+		if value, joined := strings.CutPrefix(arg, name+"="); joined {
+			values = append(values, value)
+		} else if arg == name && i+1 < s.Own {
+			values = append(values, s.Args[i+1])
+		}
+	}
+	return values
+}
+
+// Key tells the servers of one file apart.
+func (s Server) Key() [3]string { return [3]string{s.table, s.Scope, s.Name} }
