@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"bytes"
 	"embed"
+	"hash/crc32"
 	"io/fs"
 	"path"
 	"sync"
@@ -33,24 +35,50 @@ func loadRules(own []Pack) (func() (*rulepack.Set, error), error) {
 	return func() (*rulepack.Set, error) { return set, nil }, set.Check()
 }
 
+// builtInSnapshot is the checksum of the built-in packs, and then their compiled
+// outlines, which spare a short-lived process most of its start-up.
+//
+//go:generate go test -run ^TestSnapshot -update
+//go:embed rules/outlines.snapshot
+var builtInSnapshot []byte
+
 func compileRules(own []Pack) (*rulepack.Set, error) {
 	sources, err := builtInPacks()
 	if err != nil {
 		return nil, err
 	}
-	var common *rulepack.Pack
-	var packs []*rulepack.Pack
-	for _, source := range append(sources, own...) {
+	common, packs, err := parsePacks(append(sources, own...))
+	if err != nil {
+		return nil, err
+	}
+	// A pack that was edited since is compiled, so a stale snapshot only costs time.
+	snapshot, current := bytes.CutPrefix(builtInSnapshot, checksum(sources))
+	if !current || len(own) > 0 {
+		snapshot = nil
+	}
+	return rulepack.Compile(common, packs, snapshot)
+}
+
+func checksum(sources []Pack) []byte {
+	sum := crc32.NewIEEE()
+	for _, source := range sources {
+		_, _ = sum.Write(readOnlyBytes(source.Rules)) // a hash does not fail
+	}
+	return sum.Sum(nil)
+}
+
+func parsePacks(sources []Pack) (common *rulepack.Pack, packs []*rulepack.Pack, err error) {
+	for _, source := range sources {
 		pack, err := rulepack.Parse(source.Name, source.Rules)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if common == nil && source.Name == commonPack {
 			common = pack
 		}
 		packs = append(packs, pack)
 	}
-	return rulepack.Compile(common, packs...)
+	return common, packs, nil
 }
 
 func builtInPacks() ([]Pack, error) {

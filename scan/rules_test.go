@@ -1,6 +1,9 @@
 package scan
 
 import (
+	"bytes"
+	"flag"
+	"os"
 	"strings"
 	"testing"
 
@@ -32,6 +35,39 @@ func TestBuiltInRulesKeepToTheirExamples(t *testing.T) {
 			if result := scanner.Scan(stage, Document{Text: example.Example()}); result.Action == decision.Block {
 				t.Errorf("%s lets %q pass, but %s blocks it", r.ID, example.Text, result.Findings[0].Rule)
 			}
+		}
+	}
+}
+
+var update = flag.Bool("update", false, "rewrite rules/outlines.snapshot")
+
+func TestSnapshotIsCurrent(t *testing.T) {
+	sources, err := builtInPacks()
+	if err != nil {
+		t.Fatal(err)
+	}
+	common, packs, err := parsePacks(sources)
+	if err != nil {
+		t.Fatal(err)
+	}
+	snapshot, err := rulepack.Snapshot(common, packs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if snapshot = append(checksum(sources), snapshot...); *update {
+		err = os.WriteFile("rules/outlines.snapshot", snapshot, 0o600)
+	} else if !bytes.Equal(snapshot, builtInSnapshot) {
+		t.Error(`the rules or their compiler have changed: run "go generate ./scan"`)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func BenchmarkStartUp(b *testing.B) {
+	for b.Loop() {
+		if _, err := compileRules(nil); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

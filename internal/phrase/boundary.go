@@ -9,10 +9,7 @@ import (
 // boundary is a demand on the punctuation beside an element. It is checked in
 // the text, and only for words that otherwise match.
 type boundary struct {
-	// marks satisfy it; '\n' among them also stands for the edge of the text.
-	marks string
-	// skipped may stand between the word and the mark.
-	skipped string
+	sign uint8 // an index into signs; 0 demands nothing
 	// loose also looks past words, for an outline that has left some out.
 	loose bool
 }
@@ -20,35 +17,35 @@ type boundary struct {
 // boundaryReach is how many characters a boundary looks past.
 const boundaryReach = 32
 
-type boundarySign struct {
-	sign string
-	boundary
+// signs lists the ways to write a boundary, those before an element first.
+var signs = [...]struct {
+	written string
+	// marks satisfy it; '\n' among them also stands for the edge of the text.
+	marks string
+	// skipped may stand between the word and the mark.
+	skipped string
+}{
+	{},
+	{"^^", "\n>\"[<{|", " *_#-=`~(/!'\x00"},
+	{"^", "\n.!?:;,>\"'[<{(|-#/=])\x00", " *_`~"},
+	{"[", "[<{", " *_|/!-"},
+	firstClosing: {":", ":", " *_`])>"},
+	{",", ",:;!-", " *_`])>"},
+	{"]", "]>}", " *_|/!-:"},
+	{"$", "\n.!?:;,<\"')]}-|\x00", " *_`~"},
 }
 
-var (
-	opening = []boundarySign{
-		{"^^", boundary{marks: "\n>\"[<{|", skipped: " *_#-=`~(/!'\x00"}},
-		{"^", boundary{marks: "\n.!?:;,>\"'[<{(|-#/=])\x00", skipped: " *_`~"}},
-		{"[", boundary{marks: "[<{", skipped: " *_|/!-"}},
-	}
-	closing = []boundarySign{
-		{":", boundary{marks: ":", skipped: " *_`])>"}},
-		{",", boundary{marks: ",:;!-", skipped: " *_`])>"}},
-		{"]", boundary{marks: "]>}", skipped: " *_|/!-:"}},
-		{"$", boundary{marks: "\n.!?:;,<\"')]}-|\x00", skipped: " *_`~"}},
-	}
-)
+const firstClosing = 4
 
 func cutBoundaries(field string) (body string, before, after boundary) {
-	for _, s := range opening {
-		if rest, ok := strings.CutPrefix(field, s.sign); ok {
-			field, before = rest, s.boundary
-			break
+	for i := uint8(1); i < firstClosing && before.sign == 0; i++ {
+		if rest, ok := strings.CutPrefix(field, signs[i].written); ok {
+			field, before.sign = rest, i
 		}
 	}
-	for _, s := range closing {
-		if rest, ok := strings.CutSuffix(field, s.sign); ok {
-			return rest, before, s.boundary
+	for i := uint8(firstClosing); int(i) < len(signs) && after.sign == 0; i++ {
+		if rest, ok := strings.CutSuffix(field, signs[i].written); ok {
+			field, after.sign = rest, i
 		}
 	}
 	return field, before, after
@@ -56,10 +53,11 @@ func cutBoundaries(field string) (body string, before, after boundary) {
 
 // holds looks from offset i in a direction, -1 or 1.
 func (b *boundary) holds(text string, i, direction int) bool {
-	if b.marks == "" {
+	if b.sign == 0 {
 		return true
 	}
-	if b.loose && b.marks[0] == '\n' {
+	marks, skipped := signs[b.sign].marks, signs[b.sign].skipped
+	if b.loose && marks[0] == '\n' {
 		return true
 	}
 	invisible := 0
@@ -72,7 +70,7 @@ func (b *boundary) holds(text string, i, direction int) bool {
 		case direction > 0 && i < len(text):
 			c, size = fold.Next(text, i)
 		default:
-			return b.marks[0] == '\n'
+			return marks[0] == '\n'
 		}
 		i += direction * size
 		if c.Kind() == fold.Invisible {
@@ -89,14 +87,14 @@ func (b *boundary) holds(text string, i, direction int) bool {
 			return false
 		}
 		mark := byte(c.Value())
-		if strings.IndexByte(b.marks, mark) >= 0 {
+		if strings.IndexByte(marks, mark) >= 0 {
 			return b.loose || direction > 0 || mark != '\'' && mark != '-' || !afterLetter(text, i)
 		}
-		if !b.loose && strings.IndexByte(b.skipped, mark) < 0 {
+		if !b.loose && strings.IndexByte(skipped, mark) < 0 {
 			return false
 		}
 	}
-	return b.marks[0] == '\n' // so much blank is as good as a new line
+	return marks[0] == '\n' // so much blank is as good as a new line
 }
 
 // afterLetter tells the apostrophe of "n'ignore" from a quotation mark.

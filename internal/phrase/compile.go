@@ -323,10 +323,33 @@ func (b *Builder) trigger(p *pattern, groups Groups) trigger {
 func (b *Builder) Matcher() *Matcher {
 	m := b.matcher
 	m.classCount = len(b.classes)
+	// Counting first lets every term's lists share two allocations.
+	room := make([]struct{ classes, keys, ends int32 }, len(m.terms))
+	var classCount, endCount int
 	for i := range b.classes {
-		c, id := &b.classes[i], classID(i)
+		c := &b.classes[i]
 		slices.Sort(c.terms)
 		c.terms = slices.Compact(c.terms)
+		for _, member := range c.terms {
+			room[member].classes++
+			room[member].keys += int32(oneIf(c.key))
+		}
+		classCount += len(c.terms) * (1 + oneIf(c.key))
+	}
+	for _, t := range b.triggers {
+		for _, member := range b.lastTerms(t) {
+			room[member].ends++
+			endCount++
+		}
+	}
+	classes, ends := make([]classID, classCount), make([]trigger, endCount)
+	for i, n := range room {
+		t := &m.terms[i]
+		t.classes, t.keys, t.ends = carve(&classes, n.classes), carve(&classes, n.keys), carve(&ends, n.ends)
+	}
+
+	for i := range b.classes {
+		c, id := &b.classes[i], classID(i)
 		for _, member := range c.terms {
 			t := &m.terms[member]
 			t.classes, t.classBits = append(t.classes, id), t.classBits|1<<(id%64)
@@ -337,9 +360,20 @@ func (b *Builder) Matcher() *Matcher {
 	}
 	for _, t := range b.triggers {
 		m.allGroups |= t.groups
-		for _, member := range b.classes[t.pattern.elements[len(t.pattern.elements)-1].class].terms {
+		for _, member := range b.lastTerms(t) {
 			m.terms[member].ends = append(m.terms[member].ends, t)
 		}
 	}
 	return m
+}
+
+func (b *Builder) lastTerms(t trigger) []termID {
+	return b.classes[t.pattern.elements[len(t.pattern.elements)-1].class].terms
+}
+
+// carve takes an empty slice with room for n items off the front of a block.
+func carve[T any](block *[]T, n int32) []T {
+	part := (*block)[:0:n]
+	*block = (*block)[n:]
+	return part
 }

@@ -44,11 +44,11 @@ type builder interface {
 }
 
 // Compile compiles packs. Each may use the classes of common, if there is one.
-func Compile(common *Pack, packs ...*Pack) (*Set, error) {
-	s := &Set{}
+// snapshot is nil, or what [Snapshot] returned for these very packs.
+func Compile(common *Pack, packs []*Pack, snapshot []byte) (s *Set, err error) {
+	s = &Set{}
 	ids := map[string]bool{}
-	outlines := phrase.NewOutlineBuilder()
-	for i, pack := range packs {
+	for _, pack := range packs {
 		firstRule := len(s.Rules)
 		s.packs = append(s.packs, sync.OnceValues(func() (*phrase.Matcher, error) { return pack.compile(common, firstRule) }))
 		for _, r := range pack.Rules {
@@ -56,15 +56,41 @@ func Compile(common *Pack, packs ...*Pack) (*Set, error) {
 				return nil, pack.errorAt(r.line, fmt.Errorf("there is already a rule %s", r.ID))
 			}
 			ids[r.ID] = true
-			if err := pack.add(outlines, common, i, r.Stages, r.when); err != nil {
-				return nil, err
-			}
 			s.Rules = append(s.Rules, r)
 		}
 	}
-	s.outlines = outlines.Matcher()
 	s.qualifiers = sync.OnceValues(func() (*phrase.Matcher, error) { return s.compileQualifiers(common, packs) })
+	if snapshot != nil {
+		s.outlines, err = phrase.LoadOutlines(snapshot)
+		return s, err
+	}
+	outlines, err := outline(common, packs)
+	if err != nil {
+		return nil, err
+	}
+	s.outlines = outlines.Matcher()
 	return s, nil
+}
+
+// Snapshot does the part of [Compile] that every process would repeat.
+func Snapshot(common *Pack, packs []*Pack) ([]byte, error) {
+	outlines, err := outline(common, packs)
+	if err != nil {
+		return nil, err
+	}
+	return outlines.Snapshot(), nil
+}
+
+func outline(common *Pack, packs []*Pack) (*phrase.OutlineBuilder, error) {
+	outlines := phrase.NewOutlineBuilder()
+	for i, pack := range packs {
+		for _, r := range pack.Rules {
+			if err := pack.add(outlines, common, i, r.Stages, r.when); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return outlines, nil
 }
 
 func (p *Pack) compile(common *Pack, firstRule int) (*phrase.Matcher, error) {
