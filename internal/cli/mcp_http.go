@@ -120,6 +120,14 @@ func parseHeaders(lines []string) (http.Header, error) {
 	return header, nil
 }
 
+// target names the server: by its address, or else by its command.
+func (f *httpFlags) target(command []string) []string {
+	if f.url != "" {
+		return []string{f.url}
+	}
+	return command
+}
+
 // listenAddress leaves loopback only for a host that is written out.
 func listenAddress(address string) string {
 	host, port, err := net.SplitHostPort(address)

@@ -112,8 +112,8 @@ func (l *Listener) askChild(x *exchange, body []byte) {
 		}
 		return
 	}
-	if p.id == nil {
-		x.startStream() // a batch may be answered in parts
+	if !x.modern || p.id == nil {
+		x.startStream() // otherwise the status depends on the answer
 	}
 	w := server.attach(x, p)
 	_ = server.input.write(oneLine(body)) // if it fails, the server has ended
@@ -211,11 +211,12 @@ func (s *child) deliver(id jsontext.Value, answer []byte) {
 	if w == nil {
 		return
 	}
-	if answer == nil {
+	status := w.statusOf(answer)
+	if status == http.StatusOK {
 		w.startStream()
 	}
 	w.learn(answer)
-	w.send(w.statusOf(answer), answer)
+	w.send(status, answer)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if w.open--; w.open == 0 {

@@ -62,7 +62,7 @@ func conformance(t *testing.T, suite []string, url, revision string) map[string]
 	must(t, err)
 	stamp, results := regexp.MustCompile(`-\d{4}-\d\d-\d\dT.*`), make(map[string]string)
 	for _, file := range files {
-		var checks []struct{ ID, Status, ErrorMessage string }
+		var checks []struct{ ID, Status string }
 		must(t, json.Unmarshal([]byte(readFile(t, file)), &checks))
 		for _, check := range checks {
 			if check.Status != "INFO" {
@@ -93,7 +93,9 @@ func TestConformanceIsTheSameThroughTheGateway(t *testing.T) {
 					checks := maps.Clone(want)
 					maps.Copy(checks, got)
 					for _, check := range slices.Sorted(maps.Keys(checks)) {
-						if got[check] != want[check] {
+						// In front of a stdio server the streams are the gateway's own, and cannot be resumed.
+						excused := name == "stdio" && check == "server-server-sse-polling/server-sse-retry-field" && got[check] == "WARNING "
+						if !excused && got[check] != want[check] {
 							t.Errorf("%s: %q through the gateway, %q without", check, got[check], want[check])
 						}
 					}

@@ -181,6 +181,7 @@ func (t *conversations) remove(c *conversation) {
 		delete(t.byKey, c.key)
 	}
 	unused := c.users == 0
+	c.relay.tickets.close() // no answer can reach it now
 	t.ending.Go(func() {
 		c.stopChild(context.Background())
 		if unused {

@@ -149,7 +149,7 @@ func mayBeMessage(body []byte) bool {
 func statusError(status int) error {
 	advice := "its log may say why"
 	switch status {
-	case http.StatusOK, http.StatusAccepted:
+	case http.StatusOK, http.StatusAccepted, http.StatusNoContent:
 		return errUnanswered
 	case http.StatusUnauthorized, http.StatusForbidden:
 		advice = "check the credential, which --header can supply"

@@ -196,6 +196,10 @@ func (l *Listener) join(x *exchange) (status int, err error) {
 func (l *Listener) post(x *exchange, body []byte) {
 	// A server over HTTP insists on the headers itself, if its revision has them.
 	required := x.modern && l.Endpoint == nil && x.id != nil
+	if required && x.version() == "" {
+		x.refuse(http.StatusBadRequest, x.id, codeParams, errors.New("the request's _meta must name the protocol version, as its header does"))
+		return
+	}
 	if err := x.conversation.mirrors.check(x.request.Header, x.parcel, required); err != nil {
 		x.refuse(http.StatusBadRequest, x.id, codeMismatch, err)
 		return

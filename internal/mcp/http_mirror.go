@@ -21,6 +21,7 @@ const (
 	headerParam   = "Mcp-Param-"
 
 	firstSessionless = "2026-07-28"
+	codeParams       = -32602
 	codeMismatch     = -32020
 	maxMirrorDepth   = 16
 )
@@ -64,7 +65,7 @@ func (p parcel) name() string {
 	switch {
 	case p.method == methodCall, p.method == "prompts/get":
 		return p.parameters.text("name")
-	case strings.HasPrefix(p.method, "tasks/"):
+	case p.method == "tasks/get", p.method == "tasks/update", p.method == "tasks/cancel":
 		return p.parameters.text("taskId")
 	case p.method == "resources/read":
 		return p.parameters.text("uri")

@@ -5,14 +5,20 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
 )
 
-// maxReplayed bounds a message that the relay changed and that is kept for a resumed stream.
-const maxReplayed = 16 << 10
+const (
+	// maxReplayed bounds a message that the relay changed and that is kept for a resumed stream.
+	maxReplayed = 16 << 10
+	// minCredential keeps a header such as "X-Version: 2" from blanking parts of other words.
+	minCredential = 8
+)
 
 // proxy passes a request on to a server over HTTP, and its response back.
 func (l *Listener) proxy(x *exchange, body []byte) {
@@ -90,9 +96,9 @@ func (l *Listener) trackPage(x *exchange, reply *http.Response, text string) {
 	if succeeded(reply) || text == "" || reply.StatusCode == http.StatusMethodNotAllowed && x.request.Method != http.MethodPost {
 		return
 	}
-	for _, name := range credentialHeaders {
+	for _, name := range slices.AppendSeq(slices.Clone(credentialHeaders), maps.Keys(l.Endpoint.header)) {
 		for _, value := range reply.Request.Header.Values(name) {
-			if words := strings.Fields(value); len(words) > 0 {
+			if words := strings.Fields(value); len(words) > 0 && len(words[len(words)-1]) >= minCredential {
 				text = strings.ReplaceAll(text, words[len(words)-1], "[credential]")
 			}
 		}

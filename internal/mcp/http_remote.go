@@ -29,7 +29,10 @@ func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoi
 	outRead, outWrite := io.Pipe()
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	r := &remote{server: server, output: lineWriter{output: outWrite}, calls: make(map[requestKey]context.CancelFunc), slots: make(chan struct{}, maxRequests)}
+	r := &remote{
+		server: server, observer: relay.observer, output: lineWriter{output: outWrite},
+		calls: make(map[requestKey]context.CancelFunc), slots: make(chan struct{}, maxRequests),
+	}
 	exited := background(func() {
 		readLines(inRead, func(l line) { r.post(running, l.raw) })
 		r.posts.Wait()
@@ -53,6 +56,7 @@ func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoi
 // the relay, so all that it receives is judged, on whichever stream it came.
 type remote struct {
 	server   *Endpoint
+	observer Observer
 	output   lineWriter
 	mirrors  mirrors
 	posts    sync.WaitGroup
@@ -119,7 +123,10 @@ func (r *remote) post(ctx context.Context, raw []byte) {
 	}
 	limited, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
-	r.finish(e, r.exchange(ctx, limited, e, raw))
+	err := r.exchange(ctx, limited, e, raw)
+	if r.finish(e, err); len(e.requests) == 0 && err != nil && !errors.Is(err, errUnanswered) {
+		r.observer.Dropped("a notification or response did not get through: " + err.Error())
+	}
 	if e.method == "notifications/initialized" {
 		go r.listen(ctx)
 	}

@@ -148,7 +148,7 @@ func TestListeningAsksAndKeepsClientsApart(t *testing.T) {
 			if questions.Add(1) == 1 {
 				return &sdk.ElicitResult{Action: "decline"}, nil
 			}
-			return &sdk.ElicitResult{Action: "accept", Content: dict{}}, nil
+			return &sdk.ElicitResult{Action: "accept", Content: dict{"approve": true}}, nil
 		}}
 		reader := newAgent(t)
 		other := *reader
