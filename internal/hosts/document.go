@@ -156,6 +156,9 @@ func (e *editor) addAfter(neighbour *node, key, value string) {
 		gap = "," + gap
 	} else if gap == " " { // the first line of the file
 		gap = "\n"
+		if strings.Contains(e.text, "\r\n") {
+			gap = "\r\n"
+		}
 	}
 	if e.toml {
 		key = e.text[neighbour.lead:neighbour.keys[0].start] + key
