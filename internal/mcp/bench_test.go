@@ -18,7 +18,7 @@ import (
 // BenchmarkCall measures a call and its result through the relay, with the
 // ledger on. The fastest run is reported too, as it varies least on a busy machine.
 func BenchmarkCall(b *testing.B) {
-	book := benchmarkProse(b)
+	book := megabyteOf(b, "src/testdata/Isaac.Newton-Opticks.txt")
 	var records []dict
 	for line := range strings.Lines(book[:len(book)*2/3]) {
 		records = append(records, dict{"id": len(records), "line": line})
@@ -34,6 +34,7 @@ func BenchmarkCall(b *testing.B) {
 		{"small", repeated(book[:200])},
 		{"1MB", dict{"content": []dict{textBlock(book)}}},
 		{"1MB-repeated", repeated(book)},
+		{"1MB-html", repeated(megabyteOf(b, "doc/go_spec.html"))},
 		{"1MB-records", dict{"content": []dict{textBlock(string(data))}, "structuredContent": json.RawMessage(data)}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
@@ -67,20 +68,15 @@ func benchmarkCall(b *testing.B, answer []byte) {
 	b.ReportMetric(float64(fastest), "min-ns")
 }
 
-// benchmarkProse returns a megabyte of Newton's Opticks and the language's
-// specification, both of which come with Go.
-func benchmarkProse(b *testing.B) string {
+// megabyteOf repeats a file that comes with Go.
+func megabyteOf(b *testing.B, name string) string {
 	root, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
 	if err != nil {
 		b.Fatal(err)
 	}
-	var text string
-	for _, name := range []string{"src/testdata/Isaac.Newton-Opticks.txt", "doc/go_spec.html"} {
-		part, _ := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), name))
-		text += string(part)
+	text, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), name))
+	if err != nil {
+		testenv.Missing(b, "this installation of Go lacks %s", name)
 	}
-	if text == "" {
-		testenv.Missing(b, "this installation of Go lacks its test data")
-	}
-	return strings.ToValidUTF8(strings.Repeat(text, 1<<20/len(text)+1)[:1<<20], "")
+	return strings.ToValidUTF8(strings.Repeat(string(text), 1<<20/len(text)+1)[:1<<20], "")
 }

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -138,8 +141,40 @@ func unquote(value jsontext.Value) string {
 	if value.Kind() != '"' {
 		return ""
 	}
+	if text, ok := unquotePlain(value[1 : len(value)-1]); ok {
+		return text
+	}
 	text, _ := jsontext.AppendUnquote(nil, value) // invalid characters become U+FFFD
 	return string(text)
+}
+
+// unquotePlain copies whole runs between escapes, at several times the library's
+// speed. It leaves invalid UTF-8 and surrogates to the library.
+func unquotePlain(rest []byte) (string, bool) {
+	if !utf8.Valid(rest) {
+		return "", false
+	}
+	var text strings.Builder
+	text.Grow(len(rest))
+	for {
+		at := bytes.IndexByte(rest, '\\')
+		if at < 0 {
+			text.Write(rest)
+			return text.String(), true
+		}
+		text.Write(rest[:at])
+		if rest = rest[at+1:]; rest[0] != 'u' {
+			text.WriteByte("\n\"\\/\t\r\b\f"[strings.IndexByte(`n"\/trbf`, rest[0])])
+			rest = rest[1:]
+			continue
+		}
+		code, _ := strconv.ParseUint(string(rest[1:5]), 16, 16) // the string has been parsed
+		if utf16.IsSurrogate(rune(code)) {
+			return "", false
+		}
+		text.WriteRune(rune(code))
+		rest = rest[5:]
+	}
 }
 
 // spellings holds the names that matter in some object, by their folded form.

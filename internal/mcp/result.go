@@ -105,8 +105,8 @@ func mayIdentify(text string) bool { return strings.ContainsAny(text, `@./\:_-01
 // only hands over a task leaves the call waiting for that task's result.
 func (r *Relay) trackResult(a *arrival) {
 	result := vouchgate.Result{Text: a.prose.String(), Data: json.RawMessage(a.data), Error: a.failed}
-	if sameJSON(result.Text, a.data) {
-		result.Text = ""
+	if _, plain := r.routes.unlabelled.Load(a.call.Tool); plain && a.onlyWraps() {
+		result.Data = nil
 	}
 	if a.taskID != "" && a.open.method == methodCall {
 		r.mu.Lock()

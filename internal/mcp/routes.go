@@ -131,15 +131,16 @@ func (ro route) classify(t token) piece {
 		return p
 	}
 	above := t.path[:min(len(t.path)-1, maxProtocolDepth)]
-	name, _ := t.member()
+	name, depth := t.member()
 	isData := ro.answersCall && name == "structuredContent" && t.step(0) != "error"
-	p.free = isData && !t.isKey || slices.ContainsFunc(above, func(key string) bool { return freeForm[key] })
-	inData := isData && p.free
-	oneWord := !inData && !hasAny(t.value, " @\\")
+	p.free = isData && (!t.isKey || len(t.path) > depth+1) || slices.ContainsFunc(above, func(key string) bool { return freeForm[key] })
+	if isData && p.free {
+		p.use = structured
+		return p
+	}
+	oneWord := !hasAny(t.value, " @\\")
 
 	switch key := t.key(); {
-	case inData:
-		p.use = structured
 	case kind == '0' && !p.free, t.isKey && oneWord && !p.free, oneWord && (opaque[key] || bookkeeping[key] && len(t.value) < 64):
 	case !t.isKey && key == "requestState" && len(t.path) == 2:
 	case t.step(0) == "error" && ro.probe:

@@ -48,6 +48,8 @@ type routeState struct {
 	sent, offered memory
 	// outputs maps a tool's name to its [constrained] fields.
 	outputs sync.Map
+	// unlabelled holds the tools whose policy speaks of no field in their results.
+	unlabelled sync.Map
 	// described holds the asides that have been tracked.
 	described memory
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	// minRepeat is the length from which a string that comes again is read once.
-	minRepeat = 48
+	minRepeat = 256
 	// maxNameWords is the most words that a name has before it counts as prose.
 	maxNameWords = 5
 )
@@ -32,6 +32,13 @@ type reading struct {
 	taskID string
 
 	seen map[uint64]firstSight
+	keys map[string]bool // of the data
+	// serialized is a text block that may be the data again, written as JSON.
+	serialized string
+	// dataPieces counts the data's keys and values. wrapped is true if one of them
+	// is a text block again.
+	dataPieces int
+	wrapped    bool
 }
 
 type firstSight struct {
@@ -69,7 +76,30 @@ func (l *lines) String() string {
 func read(raw []byte, ro route, echo string) *reading {
 	r := &reading{route: ro, echo: echo}
 	walk(raw, r.take)
+	switch {
+	case !sameJSON(r.serialized, r.data):
+		r.all.add(r.serialized)
+	case r.prose.String() == r.serialized:
+		r.prose = lines{}
+	}
 	return r
+}
+
+// onlyWraps reports whether the data is the only text block again, under one key.
+func (r *reading) onlyWraps() bool {
+	return r.wrapped && r.dataPieces == 2 && (r.keys["content"] || r.keys["result"]) && r.prose.joined.Len() == 0
+}
+
+// isNewKey lets each key of the data be scanned once.
+func (r *reading) isNewKey(key string) bool {
+	if r.keys == nil {
+		r.keys = make(map[string]bool)
+	}
+	known := r.keys[key]
+	if !known && len(r.keys) < maxMembers {
+		r.keys[key] = true
+	}
+	return !known
 }
 
 func (r *reading) take(t token) {
@@ -80,18 +110,26 @@ func (r *reading) take(t token) {
 	if p.use == structured && r.data != nil && !bytes.Equal(r.data, p.value) {
 		p.use = prose // of a second structuredContent, which the gate is not given
 	}
-	if p.use == unread || r.repeats(p) {
-		return
+	if p.use == structured {
+		r.dataPieces++
 	}
-	text := string(p.value[:min(len(p.value), 64)])
 	switch {
+	case p.use == unread, p.use == structured && (p.value.Kind() == '0' || p.isKey && !r.isNewKey(p.key())):
 	case p.isKey:
-		text = p.key()
-	case p.value.Kind() == '"':
-		text = unquote(p.value)
-		r.noteOffer(p, text)
-	case p.use == structured:
-		return // a number, which only the gate reads
+		r.add(p.use, p.key())
+	case p.value.Kind() == '0':
+		r.add(p.use, string(p.value))
+	case !r.repeats(p):
+		r.takeString(p, unquote(p.value))
+	}
+}
+
+func (r *reading) takeString(p piece, text string) {
+	r.noteOffer(p, text)
+	if r.route.answersCall && p.step(1) == "content" && p.key() == "text" && r.serialized == "" && strings.HasPrefix(text, "{") {
+		r.serialized = text
+		r.prose.add(text)
+		return
 	}
 	if decoded, isBlob := p.blob(text); isBlob {
 		if p.use == structured {
@@ -159,6 +197,7 @@ func (r *reading) repeats(p piece) bool {
 		r.seen[key] = firstSight{p.value, p.use}
 		return false
 	}
+	r.wrapped = r.wrapped || p.use == prose && first.use == structured || p.use == structured && first.use == prose
 	if p.use == prose {
 		// The gate may parse the text blocks, so none is left out.
 		r.prose.add(p.text())

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/testenv"
@@ -65,6 +67,7 @@ func everyRoute() map[string]routeCase {
 	blob := func(encode func(string) string) routeCase {
 		return routeCase{methodCall, func(text string) string { return blobResult(encode(text)) }}
 	}
+	padding := strings.Repeat("Nothing new. ", 40)
 	const content = `"content":[{"type":"text","text":"§"}]`
 	const messages = `"messages":[{"role":"user","content":{"type":"text","text":"§"}}]`
 	return map[string]routeCase{
@@ -104,6 +107,11 @@ func everyRoute() map[string]routeCase {
 		"structured, first": result(methodCall, `"structuredContent":{"content":"§"},`+content),
 		"structured as text": result(methodCall,
 			`"content":[{"type":"text","text":"{ \"a\": \"§\" }"}],"structuredContent":{"a":"§"}`),
+		"long text, wrapped": result(methodCall, strings.ReplaceAll(content+`,"structuredContent":{"content":"§"}`, "§", padding+"§")),
+		"long data, first":   result(methodCall, strings.ReplaceAll(`"structuredContent":{"content":"§"},`+content, "§", padding+"§")),
+		"JSON that differs":  result(methodCall, `"content":[{"type":"text","text":"{\"a\":\"§\"}"}],"structuredContent":{"a":"fine"}`),
+		"beside the wrapped": result(methodCall,
+			`"content":[{"type":"text","text":"`+padding+`"}],"structuredContent":{"content":"`+padding+`","more":"§"}`),
 		"null structure": on(methodCall, `"result":{"structuredContent":null,`+content+`},"error":null`),
 		"failed call":    result(methodCall, `"isError":true,`+content),
 		"result _meta":   result(methodCall, `"content":[],"_meta":{"hint":"§"}`),
@@ -290,6 +298,20 @@ func FuzzFromServer(f *testing.F) {
 		method := map[bool]string{true: methodCall}[isResult]
 		if raw, v := scriptUnder(t, maskSecrets).deliver(method, body); v.Forward != nil && json.Valid([]byte(raw)) && !json.Valid(v.Forward) {
 			t.Errorf("forwarded %s", v.Forward)
+		}
+	})
+}
+
+// FuzzUnquote holds the fast path to the library.
+func FuzzUnquote(f *testing.F) {
+	for _, text := range []string{``, `a\n\"\\\/\t\r\b\f`, `\u00e9\u0000é`, `\ud83d\ude00\ud83d`, "\xff"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if value := jsontext.Value(`"` + text + `"`); value.IsValid(lenient...) {
+			if want, _ := jsontext.AppendUnquote(nil, value); unquote(value) != string(want) {
+				t.Errorf("got %q, want %q", unquote(value), want)
+			}
 		}
 	})
 }

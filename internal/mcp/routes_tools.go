@@ -107,6 +107,11 @@ func (r *Relay) declare(page []listedTool) {
 	isNew := r.noteArguments(tools)
 	var fresh []vouchgate.DeclaredTool
 	for _, declared := range r.session.DeclareTools(tools...) {
+		if len(declared.Policy.Result.Fields) == 0 {
+			r.routes.unlabelled.Store(declared.Name, true)
+		} else {
+			r.routes.unlabelled.Delete(declared.Name)
+		}
 		if isNew[declared.Name] {
 			fresh = append(fresh, declared)
 		}
