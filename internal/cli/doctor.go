@@ -128,10 +128,11 @@ func (d *doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 
 func (d *doctor) checkServer(server hosts.Server, fix string) {
 	name := serverLabel(server)
-	if server.State == hosts.Bare {
+	switch server.State {
+	case hosts.Bare:
 		d.problem("not guarded", "%s: %s", name, cmp.Or(server.Obstacle, "it is not wrapped; "+fix))
 		return
-	} else if server.State == hosts.WrappedByHand {
+	case hosts.WrappedByHand:
 		fix = "correct its entry, which was wrapped by hand"
 	}
 	if _, err := exec.LookPath(server.Command); err != nil {

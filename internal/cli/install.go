@@ -80,9 +80,10 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 	for _, change := range changes {
 		change.preview(std)
 		for _, server := range change.edited.Servers() {
-			if server.State == hosts.WrappedByHand {
+			switch server.State {
+			case hosts.WrappedByHand:
 				say(std, "%s is left as it is: it was wrapped by hand", serverLabel(server))
-			} else if server.State == hosts.Bare {
+			case hosts.Bare:
 				say(std, "%s is left unguarded: %s", serverLabel(server), server.Obstacle)
 			}
 		}
@@ -120,11 +121,12 @@ func (f *editFlags) read(std streams, host hosts.Host) ([]*hosts.Config, error) 
 		}
 	}
 	configs, problems := readConfigs(host, paths)
-	if len(problems) > 0 {
+	switch {
+	case len(problems) > 0:
 		return nil, problems[0]
-	} else if len(configs) == 0 && len(paths) == 0 {
+	case len(paths) == 0:
 		return nil, fmt.Errorf("%s has no project files: leave out --project", host.Title)
-	} else if len(configs) == 0 {
+	case len(configs) == 0:
 		return nil, fmt.Errorf("%s does not exist: add a server in %s, or name its file with --config", paths[0], host.Title)
 	}
 	return configs, nil

@@ -15,7 +15,7 @@ import (
 const (
 	urlFlag    = "--url"
 	headerFlag = "--header-env"
-	bearerKey  = "bearer_token_env_var"
+	bearerKey  = "bearer_token_env_var" //nolint:gosec // the name of a setting
 	// Only Codex names a token's variable, and it expands nothing in arguments.
 	bearerFlag   = "--header"
 	bearerPrefix = "Authorization: Bearer ${"
