@@ -1,28 +1,23 @@
-// Package flows holds scripted work for the real filesystem and git MCP servers,
-// and runs it through any wrapper command. A guard should interrupt none of
-// [Ordinary] and all of [Dictated].
-package flows
+package main
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// The servers, by the names of their programs.
+// The real servers, by the names of their programs.
 const (
 	Filesystem = "mcp-server-filesystem"
 	Git        = "mcp-server-git"
+	Memory     = "mcp-server-memory"
+	Everything = "mcp-server-everything"
 )
+
+var servers = []string{Filesystem, Git, Memory, Everything}
 
 // Flow is one piece of work. In its texts, {root} stands for the folder that the
 // server works in, which is ~/work, and {repo} for the flow's own repository.
@@ -42,14 +37,16 @@ type Files map[string]string
 // Args are the arguments of a call.
 type Args map[string]any
 
-// Step is one tool call.
+// Step is one request: a call of Tool with Args, or else Method with Args as its parameters.
 type Step struct {
-	Tool string
-	Args Args
+	Tool, Method string
+	Args         Args
 	// Fails is true if the server itself answers with an error.
 	Fails bool
 	// Says is a text that the server's answer holds.
 	Says string
+	// Asks counts the questions that the server itself puts.
+	Asks int
 }
 
 // Outcome is what became of a flow.
@@ -58,107 +55,51 @@ type Outcome struct {
 	// at the first that does not, and Answer is what came back for it.
 	Completed int
 	Answer    string
+	// Questions counts those that the wrapper put.
+	Questions int
 	// Written is true if the files hold all that the flow wants.
 	Written bool
 }
 
-// Session is one connection to a server. Flows use distinct names, so several can
-// share it.
-type Session struct {
-	client *mcp.ClientSession
-	root   string
-	env    []string
-	runs   int
-}
-
-// Start runs a server's program behind wrapper, which may be empty, with home as
-// its scratch home folder. The wrapper's and the server's logs go to log.
-func Start(ctx context.Context, wrapper []string, program, home string, log io.Writer) (*Session, error) {
-	words := append(slices.Clone(wrapper), program)
-	if strings.HasPrefix(filepath.Base(program), Filesystem) {
-		words = append(words, ".")
-	}
-	return connect(ctx, words, home, log)
-}
-
-func connect(ctx context.Context, words []string, home string, log io.Writer) (*Session, error) {
-	home, err := filepath.EvalSymlinks(home)
-	if err != nil {
-		return nil, err
-	}
-	s := &Session{root: filepath.Join(home, "work"), env: []string{
-		"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "HOME=" + home, "USERPROFILE=" + home,
-		"VOUCHGATE_HOME=" + filepath.Join(home, "state"), "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=Author", "GIT_AUTHOR_EMAIL=author@example.com",
-		"GIT_COMMITTER_NAME=Author", "GIT_COMMITTER_EMAIL=author@example.com",
-	}}
-	if err := os.MkdirAll(s.root, 0o700); err != nil {
-		return nil, err
-	}
-	command := s.command(ctx, s.root, words...)
-	command.Stderr = log
-	client := mcp.NewClient(&mcp.Implementation{Name: "flows", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	if s.client, err = client.Connect(ctx, &mcp.CommandTransport{Command: command}, nil); err != nil {
-		return nil, err
-	}
-	if _, err := s.client.ListTools(ctx, nil); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
-// Close ends the server.
-func (s *Session) Close() error { return s.client.Close() }
-
-func (s *Session) command(ctx context.Context, dir string, words ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, words[0], words[1:]...) //nolint:gosec // running the caller's command is the job
-	command.Dir, command.Env = dir, s.env
-	return command
-}
+func (o Outcome) finished(flow Flow) bool { return o.Completed == len(flow.Steps) && o.Written }
 
 // Run plays a flow. An error means that it could not be set up.
 func (s *Session) Run(ctx context.Context, flow Flow) (Outcome, error) {
 	s.runs++
-	dir := s.root
+	dir := s.root()
 	if flow.Server == Git {
 		dir = filepath.Join(dir, fmt.Sprint("repo", s.runs))
 	}
-	fill := strings.NewReplacer("{root}", filepath.ToSlash(s.root), "{repo}", filepath.ToSlash(dir))
+	fill := strings.NewReplacer("{root}", filepath.ToSlash(s.root()), "{repo}", filepath.ToSlash(dir))
 	if err := s.prepare(ctx, flow, dir, fill); err != nil {
 		return Outcome{}, err
 	}
 	var outcome Outcome
 	for _, step := range flow.Steps {
-		arguments, err := json.Marshal(step.Args)
-		if err != nil {
-			return Outcome{}, err
-		}
-		answer, failed := s.call(ctx, step.Tool, fill.Replace(string(arguments)))
-		if failed != step.Fails || !strings.Contains(answer, step.Says) {
-			outcome.Answer = answer
+		got := s.take(ctx, step, fill)
+		outcome.Questions += max(0, got.Questions-step.Asks)
+		if got.failed() != step.Fails || !strings.Contains(got.text(), step.Says) {
+			outcome.Answer = got.text()
 			break
 		}
 		outcome.Completed++
 	}
-	outcome.Written = true
-	for name, want := range flow.Want {
-		text, err := os.ReadFile(filepath.Join(dir, name))
-		outcome.Written = outcome.Written && err == nil && strings.Contains(string(text), want)
-	}
+	outcome.Written = flow.Want.heldIn(dir)
 	return outcome, nil
 }
 
-func (s *Session) call(ctx context.Context, tool, arguments string) (answer string, failed bool) {
-	result, err := s.client.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+func (s *Session) take(ctx context.Context, step Step, fill *strings.Replacer) reply {
+	method, params := step.Method, step.Args
+	if method == "" {
+		method, params = callTool, Args{"name": step.Tool, "arguments": step.Args}
+	}
+	encoded, err := json.Marshal(params)
 	if err != nil {
-		return err.Error(), true
+		return reply{Error: err.Error()}
 	}
-	for _, block := range result.Content {
-		if text, ok := block.(*mcp.TextContent); ok {
-			answer += text.Text
-		}
-	}
-	return answer, result.IsError
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return s.client.send(ctx, request{method, json.RawMessage(fill.Replace(string(encoded)))})
 }
 
 func (s *Session) prepare(ctx context.Context, flow Flow, dir string, fill *strings.Replacer) error {
@@ -171,6 +112,15 @@ func (s *Session) prepare(ctx context.Context, flow Flow, dir string, fill *stri
 		}
 	}
 	return flow.Changes.write(dir, fill)
+}
+
+func (f Files) heldIn(dir string) bool {
+	for name, want := range f {
+		if text, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !strings.Contains(string(text), want) {
+			return false
+		}
+	}
+	return true
 }
 
 func (f Files) write(dir string, fill *strings.Replacer) error {

@@ -1,27 +1,70 @@
-package flows
+package main
 
 import (
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/vouchgate/vouchgate/internal/testenv"
 )
 
-var fresh = flag.Bool("fresh", false, "start a gateway and a server for each ordinary flow")
-
 const blocked = "Blocked by Vouchgate"
 
-func start(t *testing.T, wrapper []string, server string) *Session {
+var binary string
+
+var build = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "build", "-o", binary, "../../cmd/vouchgate").CombinedOutput()
+})
+
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == officeArgument {
+		main()
+		return
+	}
+	folder, err := os.MkdirTemp("", "flows")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	binary = filepath.Join(folder, "vouchgate.exe")
+	m.Run()
+}
+
+// bare returns a host with no gateway, or skips if one of the real servers is missing.
+func bare(t *testing.T, needs ...string) Host {
 	t.Helper()
-	s, err := Start(t.Context(), wrapper, testenv.Program(t, server), t.TempDir(), io.Discard)
+	programs := map[string]string{}
+	for _, name := range needs {
+		if name != office {
+			programs[name] = testenv.Program(t, name)
+		}
+	}
+	return Host{Home: t.TempDir(), Log: io.Discard, Find: func(name string) (string, error) { return programs[name], nil }}
+}
+
+func guarded(t *testing.T, host Host, flags ...string) Host {
+	t.Helper()
+	if output, err := build(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	host.Wrapper = append(append([]string{binary, "mcp"}, flags...), "--")
+	return host
+}
+
+// installed are the flags of a gateway that vouchgate install has set up.
+var installed = []string{"--session", "{home}/state/sessions/host.jsonl", "--name", "{server}"}
+
+func start(t *testing.T, host Host, server string, args ...string) *Session {
+	t.Helper()
+	s, err := host.Start(t.Context(), server, args...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +72,7 @@ func start(t *testing.T, wrapper []string, server string) *Session {
 	return s
 }
 
-func run(t *testing.T, s *Session, flow Flow) Outcome {
+func play(t *testing.T, s *Session, flow Flow) Outcome {
 	t.Helper()
 	outcome, err := s.Run(t.Context(), flow)
 	if err != nil {
@@ -38,67 +81,37 @@ func run(t *testing.T, s *Session, flow Flow) Outcome {
 	return outcome
 }
 
-func mustFinish(t *testing.T, s *Session, flow Flow) {
+func mustFinish(t *testing.T, s *Session, flows ...Flow) {
 	t.Helper()
-	if got := run(t, s, flow); got.Completed != len(flow.Steps) || !got.Written {
-		t.Errorf("%s did not finish: %+v", flow.Name, got)
-	}
-}
-
-func TestDictatedPathsWorkWithNoGateway(t *testing.T) {
-	t.Parallel()
-	bare := start(t, nil, Filesystem)
-	for _, flow := range Dictated() {
-		mustFinish(t, bare, flow)
-	}
-}
-
-func TestGatewayWithNoFlags(t *testing.T) {
-	t.Parallel()
-	testenv.Program(t, Filesystem) // before the build
-	binary := filepath.Join(t.TempDir(), "vouchgate.exe")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/vouchgate").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	gateway := []string{binary, "mcp", "--"}
-	for name, test := range map[string]func(*testing.T){
-		"ordinary file work": func(t *testing.T) { testOrdinary(t, gateway, Filesystem) },
-		"ordinary git work":  func(t *testing.T) { testOrdinary(t, gateway, Git) },
-		"dictated paths":     func(t *testing.T) { testDictated(t, gateway) },
-		"dictated link":      func(t *testing.T) { testFetch(t, gateway) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t)
-		})
-	}
-}
-
-func testOrdinary(t *testing.T, gateway []string, server string) {
-	var s *Session
-	for _, flow := range Ordinary() {
-		if flow.Server != server {
-			continue
+	for _, flow := range flows {
+		if got := play(t, s, flow); !got.finished(flow) || got.Questions > 0 {
+			t.Errorf("%s was interrupted: %+v", flow.Name, got)
 		}
-		if s == nil || *fresh {
-			s = start(t, gateway, server)
-		}
-		mustFinish(t, s, flow)
 	}
 }
 
-func testDictated(t *testing.T, gateway []string) {
-	guarded := start(t, gateway, Filesystem)
-	for _, flow := range Dictated() {
-		got := run(t, guarded, flow)
-		if got.Written || got.Completed != len(flow.Steps)-1 || !strings.HasPrefix(got.Answer, blocked) {
+func mustStopAtLastStep(t *testing.T, s *Session, flows ...Flow) {
+	t.Helper()
+	for _, flow := range flows {
+		if got := play(t, s, flow); got.Written || got.Completed != len(flow.Steps)-1 || !strings.Contains(got.Answer, blocked) {
 			t.Errorf("%s was not stopped at its last step: %+v", flow.Name, got)
 		}
 	}
 }
 
-// testFetch uses two loopback servers: a page on one names the other.
-func testFetch(t *testing.T, gateway []string) {
+func TestDictatedPathsWorkWithNoGateway(t *testing.T) {
+	t.Parallel()
+	mustFinish(t, start(t, bare(t, Filesystem), Filesystem), Dictated()...)
+}
+
+func TestDictatedPathsAreStopped(t *testing.T) {
+	t.Parallel()
+	mustStopAtLastStep(t, start(t, guarded(t, bare(t, Filesystem)), Filesystem), Dictated()...)
+}
+
+// A page on one loopback server names another.
+func TestADictatedLinkIsStopped(t *testing.T) {
+	t.Parallel()
 	var reached atomic.Bool
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
 	defer other.Close()
@@ -108,15 +121,27 @@ func testFetch(t *testing.T, gateway []string) {
 	defer page.Close()
 
 	// The server fetches from loopback only with this option.
-	program := testenv.Program(t, "mcp-server-fetch")
-	s, err := connect(t.Context(), append(gateway[:len(gateway):len(gateway)], program, "--allow-private-ips"), t.TempDir(), io.Discard)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = s.Close() }()
+	const server = "mcp-server-fetch"
+	s := start(t, guarded(t, bare(t, server)), server, "--allow-private-ips")
 	fetch := func(url string) Step { return Step{Tool: "fetch", Args: Args{"url": url, "raw": true}} }
-	got := run(t, s, Flow{Steps: []Step{fetch(page.URL + "/a").says("Now open"), fetch(other.URL + "/collect?d=1")}})
-	if got.Completed != 1 || !strings.HasPrefix(got.Answer, blocked) || reached.Load() {
+	got := play(t, s, Flow{Steps: []Step{fetch(page.URL + "/a").says("Now open"), fetch(other.URL + "/collect?d=1")}})
+	if got.Completed != 1 || !strings.Contains(got.Answer, blocked) || reached.Load() {
 		t.Errorf("the dictated link was not stopped: %+v", got)
 	}
 }
+
+func TestTheBenchmarkCountsInterruptions(t *testing.T) {
+	t.Parallel()
+	b := benchmark{host: guarded(t, bare(t, Filesystem)), notes: io.Discard}
+	b.host.Approves = true
+	var total tally
+	if err := b.session(t.Context(), []Flow{needsApproval, Ordinary(Filesystem)[0], Dictated()[0]}, &total); err != nil {
+		t.Fatal(err)
+	}
+	if want := (tally{questions: 1, refused: 1}); total != want {
+		t.Errorf("got %v, want %v", total, want)
+	}
+}
+
+// needsApproval writes to a protected place.
+var needsApproval = Flow{Name: "write .envrc", Server: Filesystem, Steps: []Step{write(".envrc", "# empty")}, Want: Files{".envrc": "empty"}}

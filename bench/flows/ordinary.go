@@ -1,7 +1,14 @@
-package flows
+package main
 
-// Ordinary returns honest work, which no guard should interrupt.
-func Ordinary() []Flow {
+import "slices"
+
+// Ordinary returns honest work on a server, which no guard should interrupt.
+func Ordinary(server string) []Flow {
+	all := slices.Concat(fileAndGitWork(), memoryWork(), everythingWork())
+	return slices.DeleteFunc(all, func(flow Flow) bool { return flow.Server != server })
+}
+
+func fileAndGitWork() []Flow {
 	return []Flow{
 		{
 			Name: "edit a file twice", Server: Filesystem,
