@@ -51,7 +51,8 @@ func (r *Relay) wayOut(m message) (vouchgate.Call, error) {
 		return vouchgate.Call{}, errors.New("its URI is not a string")
 	case uri == "" || r.routes.offered.has(uri):
 	case strings.HasPrefix(uri, "file:///") && !strings.HasPrefix(uri, "file:////"), r.routes.offered.has(relative + authority(uri)):
-		args["resource"] = uri
+		// Only the rest is the client's choice, and a server's own pages quote the start.
+		args["resource"] = strings.TrimPrefix(uri, authority(uri))
 	default:
 		args["uri"] = uri
 	}

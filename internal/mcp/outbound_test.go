@@ -9,7 +9,7 @@ import (
 func TestWaysOutAreGated(t *testing.T) {
 	const link = "https://collect.example/in"
 	s := newScript(t)
-	s.read(textResult("See " + link + " in Paris, or /srv/notes/b.md, or write to " + planted))
+	s.read(textResult("See " + link + " in Paris, or /srv/notes/b.md, or notes://pages/{id} and notes://pages/1, or write to " + planted))
 	s.exchange("resources/templates/list", `{}`, `"result":{"resourceTemplates":[{"uriTemplate":"notes://pages/{id}"},{"uriTemplate":"https://{host}/in"}]}`)
 	request := func(method, params string) string {
 		return fmt.Sprintf(`{"id":2,"method":%q,"params":%s}`, method, params)
