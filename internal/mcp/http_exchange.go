@@ -87,7 +87,7 @@ func (x *exchange) write(raw []byte) {
 	}
 	control := http.NewResponseController(x.w)
 	_ = control.SetWriteDeadline(time.Now().Add(transferTimeout))
-	if _, err := x.w.Write(raw); err == nil && x.streaming { //nolint:gosec // JSON or events under their own type, or the server's page as it was
+	if _, err := x.w.Write(raw); err == nil && x.streaming {
 		_ = control.Flush()
 	}
 	_ = control.SetWriteDeadline(time.Time{})

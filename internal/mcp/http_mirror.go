@@ -62,12 +62,12 @@ func (p parcel) meta(key string) jsontext.Value { return fields(p.parameters.get
 func (p parcel) version() string { return unquote(p.meta("io.modelcontextprotocol/protocolVersion")) }
 
 func (p parcel) name() string {
-	switch {
-	case p.method == methodCall, p.method == "prompts/get":
+	switch p.method {
+	case methodCall, "prompts/get":
 		return p.parameters.text("name")
-	case p.method == "tasks/get", p.method == "tasks/update", p.method == "tasks/cancel":
+	case "tasks/get", "tasks/update", "tasks/cancel":
 		return p.parameters.text("taskId")
-	case p.method == "resources/read":
+	case "resources/read":
 		return p.parameters.text("uri")
 	}
 	return ""

@@ -217,7 +217,7 @@ func (r *remote) renew(ctx, call context.Context, expired string) error {
 	}
 	header := r.header()
 	header.Del(headerSession)
-	reply, err := r.server.send(call, http.MethodPost, header, opening)
+	reply, err := r.server.send(call, http.MethodPost, header, opening) //nolint:bodyclose // read closes it
 	if err != nil {
 		return err
 	}

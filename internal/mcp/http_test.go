@@ -304,6 +304,25 @@ func TestClientsThatShareAKeyMayUseTheSameID(t *testing.T) {
 	<-done
 }
 
+func TestASharedServersNotificationsFindTheirRequest(t *testing.T) {
+	s := &child{shared: true, waiting: make(map[requestKey]*waiter)}
+	attach := func(id int) *waiter {
+		p := openParcel(fmt.Appendf(nil, `{"id":%d,"method":"m","params":{"_meta":{"progressToken":"p%[1]d"}}}`, id))
+		return s.attach(&exchange{parcel: p}, p)
+	}
+	first, second := attach(1), attach(2)
+	for params, want := range map[string]*waiter{
+		`{"progressToken":"p2"}`:                                 second,
+		`{"progressToken":"p3"}`:                                 nil,
+		`{"data":"a log line"}`:                                  nil,
+		`{"_meta":{"io.modelcontextprotocol/subscriptionId":1}}`: first,
+	} {
+		if s.audience(openParcel([]byte(`{"method":"n","params":`+params+`}`))) != want {
+			t.Errorf("%s goes to the wrong stream", params)
+		}
+	}
+}
+
 func TestLimitsFailClosed(t *testing.T) {
 	reply := answer(`"result":{"content":[{"type":"text","text":"` + note + `"}]}`)
 	c := listenBefore(t, &Listener{MaxSessions: 1, IdleTimeout: time.Hour}, reply)
