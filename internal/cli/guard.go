@@ -73,6 +73,7 @@ type openGuard struct {
 	ledger     *ledger.Ledger
 	unrecorded atomic.Int64
 	mode       gate.Mode // "" is the default
+	withholds  bool      // hostile results
 }
 
 // open builds the Guard. The caller closes it.
@@ -81,7 +82,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	if err != nil {
 		return nil, err
 	}
-	g := &openGuard{mode: p.Gate.Mode}
+	g := &openGuard{mode: p.Gate.Mode, withholds: p.Results.Hostile == policy.HostileWithhold}
 	options = append(options, vouchgate.WithPolicy(p), vouchgate.WithConditions(cel.Compile))
 	if f.audit != "" {
 		if g.ledger, err = ledger.Open(f.audit, nil, p.Ledger); err != nil {

@@ -20,6 +20,8 @@ type mcpLog struct {
 	std     streams
 	colours palette
 	quiet   bool
+	// withholds is true if hostile results are kept from the model.
+	withholds bool
 }
 
 func (l *mcpLog) Declared(tools []vouchgate.DeclaredTool) {
@@ -61,6 +63,10 @@ func (l *mcpLog) Decided(d decision.Decision) {
 		subject += ", passed on"
 	case definition:
 		subject += ", hidden"
+	case d.Stage == decision.StageContext && (l.withholds || len(d.Layers) == 0):
+		subject += ", withheld"
+	case d.Stage == decision.StageContext:
+		subject += ", passed on with a warning"
 	case d.Action == decision.Ask:
 		subject += ", needs approval"
 	}
