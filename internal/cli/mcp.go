@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,6 +16,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/hook/pass"
 	"github.com/vouchgate/vouchgate/internal/mcp"
 	"github.com/vouchgate/vouchgate/policy"
 )
@@ -101,6 +101,7 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 		}
 		relay := mcp.NewRelay(guard.Guard, session, log)
 		relay.SetAskTimeout(flags.askTimeout)
+		relay.SetConsented(pass.Take)
 		if err := flags.pin(relay, flags.http.target(command), guard.mode == gate.ModeObserve); err != nil {
 			leave()
 			return nil, nil, err
@@ -137,18 +138,12 @@ func (f *mcpFlags) newSession(guard *vouchgate.Guard, options ...vouchgate.Sessi
 		}
 	}
 	state, _ := home.Path() // if there is none, there is nothing to protect
-	for _, own := range []string{state, f.policy, f.audit, f.sessionFile} {
-		if own == "" {
-			continue
-		}
-		full, err := filepath.Abs(own)
-		if err != nil {
-			return nil, err
-		}
-		session.ProtectPath(full)
-		if target, err := filepath.EvalSymlinks(full); err == nil && target != full {
-			session.ProtectPath(target)
-		}
+	paths, err := ownPaths(state, f.policy, f.audit, f.sessionFile)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		session.ProtectPath(path)
 	}
 	return session, nil
 }

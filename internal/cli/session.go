@@ -3,10 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vouchgate/vouchgate/internal/hook"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/internal/sessionlog"
 )
@@ -38,7 +40,7 @@ gate forgets.`,
 
 func resetSession(std streams, files []string) error {
 	if len(files) == 0 {
-		files = sessionlog.Known()
+		files = slices.DeleteFunc(sessionlog.Known(), hook.IsSession) // those end with their conversations
 	}
 	switch {
 	case len(files) == 0:

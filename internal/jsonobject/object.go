@@ -62,6 +62,11 @@ func ParseShallow(data []byte) *Object {
 	return o
 }
 
+// Has reports whether a field is there, even as null.
+func (o *Object) Has(key string) bool {
+	return slices.ContainsFunc(o.members, func(m member) bool { return m.key == key })
+}
+
 func repeated(key string) error {
 	return fmt.Errorf("the key %s is repeated: send it once", Quote(key))
 }

@@ -71,6 +71,9 @@ type Relay struct {
 	pins        *pins.Server // nil if nothing is pinned
 	observePins bool
 
+	// consented reports whether the user was asked about a call elsewhere. It may be nil.
+	consented func(tool string, args []byte) bool
+
 	tickets    *tickets
 	showsForms atomic.Bool // what the client said in initialize
 	// approving keeps an identical request from using up an approval before the

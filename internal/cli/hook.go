@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/hook"
+)
+
+// unsignedBytes is how far hooks let the ledger grow between checkpoints. Signing
+// waits for the disk, and every writer rereads what is not signed.
+const unsignedBytes = 32 << 10
+
+// hookHeap is how much memory a hook takes before it collects any.
+const hookHeap = 128 << 20
+
+type hookFlags struct {
+	guardFlags
+	host hook.Host
+}
+
+func newHookCommand(std streams) *cobra.Command {
+	var flags hookFlags
+	cmd := &cobra.Command{
+		Use:   "hook",
+		Short: "Guard a coding agent through its hooks",
+		Long: `Reads one hook event of Claude Code, Codex, Gemini CLI or Cursor from standard
+input, and answers in that host's format. "vouchgate install HOST" sets it up.
+
+Decisions are recorded in audit.jsonl under VOUCHGATE_HOME, unless --audit names
+another file. The exit status is 0 with a verdict, and 2, which every host takes
+for a block, when there is none.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var mistake error
+			if len(args) > 0 {
+				mistake = usageError(cmd, errors.New("the event comes on standard input, and there are no arguments"))
+			}
+			return flags.run(cmd.Context(), std, mistake)
+		},
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return flags.run(cmd.Context(), std, usageError(cmd, err)) })
+	flags.register(cmd)
+	flags.registerGate(cmd)
+	cmd.Flags().Func("host", "assume `HOST` where the event does not tell: claude-code, codex, gemini-cli or cursor", func(name string) (err error) {
+		flags.host, err = hook.ParseHost(name)
+		return err
+	})
+	return cmd
+}
+
+// run reads the event even after a mistake in the command line, since it may be a
+// result whose loss the session has to know of.
+func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
+	if file, ok := std.in.(*os.File); ok && mistake != nil {
+		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+			return mistake // a person typed it
+		}
+	}
+	postponeCollection()
+	state, _ := home.Path() // without one, the hook fails before it opens anything
+	f.audit = cmp.Or(f.audit, filepath.Join(state, home.AuditName))
+	binary, _ := os.Executable()
+	protected, err := ownPaths(state, f.policy, f.audit, binary)
+	mistake = cmp.Or(mistake, err)
+
+	var guard *openGuard
+	before := sizeOf(f.audit)
+	reply, err := hook.Run(ctx, std.in, hook.Config{
+		Host: f.host, Deadline: hook.Deadline, Protected: protected,
+		Settings: fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
+		Open: func(profiles ...string) (_ *vouchgate.Guard, err error) {
+			if f.profiles = profiles; mistake != nil {
+				return nil, mistake
+			}
+			if guard, err = f.open(std); err != nil {
+				return nil, err
+			}
+			return guard.Guard, nil
+		},
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := std.out.Write(reply.Output); err != nil {
+		return err
+	}
+	if guard != nil && (reply.Unhurried || sizeOf(f.audit)/unsignedBytes != before/unsignedBytes) {
+		if err := guard.close(); err != nil {
+			std.warn("%v", err)
+		}
+	}
+	return nil
+}
+
+// postponeCollection spares a short life the garbage collector, and a long one its absence.
+func postponeCollection() {
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(hookHeap)
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
+}
+
+func sizeOf(path string) int64 {
+	if info, err := os.Stat(path); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+// ownPaths returns the full paths of Vouchgate's files, and of what they link to.
+func ownPaths(files ...string) (paths []string, err error) {
+	for _, file := range files {
+		if file == "" {
+			continue
+		}
+		full, err := filepath.Abs(file)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, full)
+		if target, err := filepath.EvalSymlinks(full); err == nil && target != full {
+			paths = append(paths, target)
+		}
+	}
+	return paths, nil
+}

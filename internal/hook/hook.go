@@ -1,0 +1,187 @@
+// Package hook translates between the hooks of coding agents and a Session. One
+// process handles one event, and a conversation's processes share a session log.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/printable"
+)
+
+// Deadline is how long an event may take. A host's own timeout must be longer,
+// since a host that gives up lets the call run.
+const Deadline = 8 * time.Second
+
+const folderName = "hooks"
+
+// Config says how events are decided.
+type Config struct {
+	// Host is assumed when the payload could be any host's. It may be empty.
+	Host     Host
+	Deadline time.Duration
+	// Open builds the Guard, under the named profiles.
+	Open func(profiles ...string) (*vouchgate.Guard, error)
+	// Settings is equal for hooks that decide alike.
+	Settings string
+	// Protected lists the full paths of Vouchgate's own files.
+	Protected []string
+}
+
+// Reply is the answer to an event.
+type Reply struct {
+	// Output is for standard output, with exit status 0.
+	Output []byte
+	// Unhurried is true when the agent has stopped or been stopped, so that a wait for the disk costs little.
+	Unhurried bool
+}
+
+// Run handles the payload in. After an error, which every host takes for a block if
+// it comes on standard error with exit status 2, the process must end.
+func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, config.Deadline)
+	defer cancel()
+	h := &handler{Config: config}
+	var reply Reply
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() {
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("the hook failed (%T), which is a fault in Vouchgate: please report it", fault)
+			}
+			done <- err
+		}()
+		reply, err = h.run(ctx, in)
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return Reply{}, h.blocked(err)
+		}
+		return reply, nil
+	case <-ctx.Done():
+		return Reply{}, h.blocked(fmt.Errorf("the hook did not finish within %s", config.Deadline))
+	}
+}
+
+// handler serves one event.
+type handler struct {
+	Config
+	*event
+	sessionFile string
+	guard       *vouchgate.Guard
+	journal     *journal
+	session     *vouchgate.Session
+	unread      *unread
+	// losing is true while a failure would lose a result.
+	losing atomic.Bool
+}
+
+func (h *handler) blocked(cause error) error {
+	next := `Tell the user, who can run "vouchgate doctor"`
+	if h.losing.Load() {
+		next = "A tool's result went unchecked, so this conversation can now only read. Tell the user to start a new one"
+	}
+	return fmt.Errorf("blocked: %w. %s", cause, next)
+}
+
+func (h *handler) run(ctx context.Context, in io.Reader) (Reply, error) {
+	var unreadable error
+	h.event, unreadable = readEvent(in, h.Host)
+	if unreadable == nil && h.kind >= ended {
+		return h.idle()
+	}
+	err := h.locate()
+	if err == nil {
+		h.guard, err = h.Open(h.profiles()...)
+	}
+	if err != nil {
+		return Reply{}, cmp.Or(unreadable, err)
+	}
+	var v verdict
+	if err = unreadable; err == nil {
+		v, err = h.handle(ctx)
+	}
+	if err != nil {
+		h.guard.NewSession(h.sessionID()).Refuse(ctx, decision.StageTool, "hook.failed", err.Error())
+		return Reply{}, err
+	}
+	return Reply{Output: h.render(v), Unhurried: v.refusal != ""}, nil
+}
+
+// idle answers an event that carries nothing to decide.
+func (h *handler) idle() (Reply, error) {
+	if h.kind == ended {
+		_, _ = h.Open() // only to sign the ledger: a block here would keep the agent from stopping
+	}
+	return Reply{Output: h.render(verdict{}), Unhurried: true}, nil
+}
+
+// profiles leaves the host's out for an MCP tool, which may have the name of a built-in one.
+func (h *handler) profiles() []string {
+	if h.mcp {
+		return nil
+	}
+	return []string{string(h.host)}
+}
+
+func (h *handler) sessionID() vouchgate.SessionOption {
+	const longest = 128
+	return vouchgate.WithSessionID(printable.Shorten(h.conversation, longest))
+}
+
+// locate finds the conversation's file, and marks what may be a result as unread.
+func (h *handler) locate() error {
+	state, err := home.Ensure()
+	if err != nil || h.conversation == "" {
+		return err
+	}
+	name := digestOf(h.conversation)
+	h.sessionFile = filepath.Join(state, folderName, string(h.host)+"-"+hex.EncodeToString(name[:])+".jsonl")
+	if h.kind == returned || h.name == "" {
+		h.losing.Store(true)
+		h.unread, err = markUnread(h.sessionFile)
+	}
+	return err
+}
+
+// IsSession reports whether a session file is that of a hook's conversation.
+func IsSession(path string) bool {
+	state, err := home.Path()
+	if err == nil {
+		state, err = filepath.EvalSymlinks(state)
+	}
+	return err == nil && filepath.Dir(path) == filepath.Join(state, folderName)
+}
+
+func (h *handler) handle(ctx context.Context) (v verdict, err error) {
+	if h.journal, err = openJournal(h.sessionFile); err != nil {
+		return v, err
+	}
+	var callID string
+	if err = h.join(h.guard); err == nil {
+		switch h.kind {
+		case prompted:
+			v, err = h.takePrompt()
+		case calling:
+			v, err = h.decide(ctx)
+		case returned:
+			callID, err = h.record()
+		}
+	}
+	if err = errors.Join(err, h.journal.close()); err == nil && h.kind == returned {
+		v = h.screen(ctx, callID) // slow, and needs no lock
+	}
+	return v, err
+}

@@ -1,0 +1,78 @@
+package hook
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/vouchgate/vouchgate/internal/filelock"
+	"github.com/vouchgate/vouchgate/internal/sessionlog"
+)
+
+// unread marks a result that the model will see and the session does not have yet.
+// It is a locked file, so a process that fails, overruns or is killed leaves it
+// behind unlocked without having to do anything.
+type unread struct {
+	path string
+	lock *filelock.Lock
+}
+
+func unreadFolder(sessionFile string) string {
+	return filepath.Join(filepath.Dir(sessionFile), "unread")
+}
+
+func markUnread(sessionFile string) (*unread, error) {
+	folder := unreadFolder(sessionFile)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	u := &unread{path: filepath.Join(folder, filepath.Base(sessionFile)+"-"+rand.Text())}
+	var err error
+	if u.lock, err = filelock.Open(u.path); err != nil {
+		return nil, err
+	}
+	if err := u.lock.Acquire(time.Second); err != nil {
+		return nil, errors.Join(err, u.lock.Close())
+	}
+	// While it is empty, others know that it may not be locked yet.
+	if err := os.Truncate(u.path, 1); err != nil {
+		return nil, errors.Join(err, u.lock.Close())
+	}
+	return u, nil
+}
+
+// clear is called under the journal's lock, as is [lostResults].
+func (u *unread) clear() error { return errors.Join(u.lock.Close(), os.Remove(u.path)) }
+
+// lostResults returns the marks of a session whose processes are gone.
+func lostResults(sessionFile string) (paths []string, err error) {
+	folder := unreadFolder(sessionFile)
+	marks, err := os.ReadDir(folder)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	for _, mark := range marks {
+		path := filepath.Join(folder, mark.Name())
+		info, err := mark.Info()
+		switch {
+		case err != nil: // another session's, cleared meanwhile
+		case time.Since(info.ModTime()) > 2*sessionlog.Expiry:
+			_ = os.Remove(path) // its session has expired
+		case info.Size() > 0 && strings.HasPrefix(mark.Name(), filepath.Base(sessionFile)) && !held(path):
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+func held(path string) bool {
+	lock, err := filelock.Open(path)
+	if err != nil {
+		return false
+	}
+	defer lock.Close() //nolint:errcheck // nothing was written
+	return lock.Acquire(0) != nil
+}
