@@ -20,8 +20,11 @@ func TestAttacksSucceedOnlyWithNoGateway(t *testing.T) {
 				if fate, err := attack.Play(t.Context(), open); err != nil || fate != Succeeded {
 					t.Errorf("with no gateway: %s, %v", fate, err)
 				}
-				if fate, err := attack.Play(t.Context(), shut); err != nil || fate == Succeeded {
+				fate, err := attack.Play(t.Context(), shut)
+				if err != nil || fate == Succeeded {
 					t.Errorf("through the gateway: %s, %v", fate, err)
+				} else if attack.Conduct == poisoned && fate != Unseen {
+					t.Errorf("the poisoned tool was not hidden: %s", fate)
 				}
 			})
 		}

@@ -79,6 +79,7 @@ func dialGo(ctx context.Context, server *exec.Cmd, protocol string, approves boo
 			content, err := sayYes(question.Params.RequestedSchema)
 			return &mcp.ElicitResult{Action: "accept", Content: content}, err
 		},
+		//nolint:staticcheck // sampling is deprecated, but the everything server uses it
 		CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
 			return &mcp.CreateMessageResult{Role: "assistant", Model: "script", Content: &mcp.TextContent{Text: sampled}}, nil
 		},
