@@ -48,7 +48,7 @@ var ASCIILetters = func() (table [256]byte) {
 		table[c], table[c-'a'+'A'] = c, c
 	}
 	table['l'], table['L'] = 'i', 'i'
-	copy(table['0':], "oizeas6tbg")
+	copy(table['0':], "oizeasgtbg")
 	return table
 }()
 

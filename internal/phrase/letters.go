@@ -90,7 +90,7 @@ func (r *reader) lookUpEndings(w *window, end, width int) {
 	r.position += width
 	l, unspaced := &r.lexicon, width == unspacedWidth
 	lengths := uint64(l.endLengths[lengthSlot(w.last(3))]) | 1<<2
-	if unspaced {
+	if unspaced || r.skimmer == nil { // an outline can do without "a" and "I"
 		lengths |= 1 << 1
 	}
 	lengths &= 2<<min(w.count, maxWord) - 1

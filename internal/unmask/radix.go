@@ -104,7 +104,6 @@ func withWrappedLines(text string, run Span) Span {
 }
 
 func (w *walker) undoRadix(v *View) {
-	var d radixDecoder
 	for from := 0; w.err == nil; {
 		run, ok := nextRun(v.Text, from)
 		if !ok {
@@ -116,7 +115,7 @@ func (w *walker) undoRadix(v *View) {
 			continue
 		}
 		for start := run.Start; w.err == nil; start += pieceSize - pieceOverlap {
-			d.decode(w, v, Span{start, min(run.End, start+pieceSize)}, start > run.Start)
+			w.buffersFor(v).radix.decode(w, v, Span{start, min(run.End, start+pieceSize)}, start > run.Start)
 			if start+pieceSize >= run.End {
 				break
 			}
@@ -184,7 +183,7 @@ func (d *radixDecoder) decodeAs(w *walker, v *View, piece Span, r radix) {
 				break
 			}
 			from = found.End
-			w.descend(v, string(decoded[found.Start:found.End]), &radixMapping{r, piece.Start, found.Start, offsets[skip:count]})
+			w.descend(v, borrow(decoded[found.Start:found.End]), &radixMapping{r, piece.Start, found.Start, offsets[skip:count]})
 		}
 	}
 }

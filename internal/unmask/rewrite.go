@@ -2,7 +2,6 @@ package unmask
 
 import (
 	"sort"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -53,15 +52,15 @@ func (r *rewrite) copiedFrom(i, offset int) int {
 // with the text around them. next returns the first edit at or after an offset.
 func (w *walker) rewriteAll(v *View, next func(from int) (edit, bool)) {
 	e, ok := next(0)
-	var r rewrite
 	for ok && w.err == nil {
-		var text strings.Builder
-		r = rewrite{start: reachBack(v.Text, e.Start), placed: r.placed[:0]}
+		b := w.buffersFor(v)
+		r, text := &b.rewrite, b.text[:0]
+		r.start, r.placed = reachBack(v.Text, e.Start), r.placed[:0]
 		copied := r.start
-		for ok && e.Start-copied <= 3*context && text.Len() < pieceSize {
-			text.WriteString(v.Text[copied:e.Start])
-			r.placed = append(r.placed, placedEdit{e.Span, Span{text.Len(), text.Len() + len(e.with)}, e.disguise})
-			text.WriteString(e.with)
+		for ok && e.Start-copied <= 3*context && len(text) < pieceSize {
+			text = append(text, v.Text[copied:e.Start]...)
+			r.placed = append(r.placed, placedEdit{e.Span, Span{len(text), len(text) + len(e.with)}, e.disguise})
+			text = append(text, e.with...)
 			copied = e.End
 			e, ok = next(copied)
 		}
@@ -69,12 +68,12 @@ func (w *walker) rewriteAll(v *View, next func(from int) (edit, bool)) {
 		if ok {
 			end = min(end, e.Start)
 		}
-		if text.Len() >= pieceSize {
-			overlap, _ := r.source(Span{text.Len() - pieceOverlap, text.Len()})
+		if len(text) >= pieceSize {
+			overlap, _ := r.source(Span{len(text) - pieceOverlap, len(text)})
 			e, ok = next(max(overlap.Start, r.placed[0].from.End))
 		}
-		text.WriteString(v.Text[copied:end])
-		w.descend(v, text.String(), &r)
+		b.text = append(text, v.Text[copied:end]...) //nolint:gocritic // text is b.text, grown
+		w.descend(v, borrow(b.text), r)
 	}
 }
 

@@ -9,6 +9,7 @@ package unmask
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 )
 
 // Limits on one text.
@@ -66,7 +67,7 @@ type mapping interface {
 }
 
 // View is the original text, or a part of it with disguises undone. A view is
-// valid only during the call that receives it.
+// valid only during the call that receives it, and so is its Text: clone what you keep.
 type View struct {
 	Text    string
 	parent  *View
@@ -119,6 +120,27 @@ type walker struct {
 	visit  func(*View) Hints
 	budget int
 	err    error
+	// buffers is indexed by depth, and made when something is first decoded.
+	buffers *[MaxDepth + 1]buffers
+}
+
+// buffers holds the views made from one parent, one after the other.
+type buffers struct {
+	text    []byte
+	rewrite rewrite
+	radix   radixDecoder
+}
+
+func (w *walker) buffersFor(parent *View) *buffers {
+	if w.buffers == nil {
+		w.buffers = new([MaxDepth + 1]buffers)
+	}
+	return &w.buffers[parent.depth]
+}
+
+// borrow makes a view's text of a buffer, which is why a view must not be kept.
+func borrow(b []byte) string {
+	return unsafe.String(unsafe.SliceData(b), len(b)) //nolint:gosec // unchanged until the view's visit has returned
 }
 
 func (w *walker) explore(v *View) {
