@@ -28,10 +28,13 @@ func newDoctorCommand(std streams) *cobra.Command {
 		Long: `Reads the configuration of every host on this machine and of the project in this
 folder, and checks the state folder. It starts no server and writes nothing.
 
-Exit status: 0 every server is guarded, 1 something needs attention.`,
+Exit status: 0 servers and hooks are in order, 1 something needs attention.`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: hosts.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("config") && config == "" {
+				return usageError(cmd, errors.New("--config: name a file, or leave the flag out"))
+			}
 			chosen := hosts.All()
 			if len(args) == 1 {
 				host, err := hosts.Find(args[0])
@@ -42,7 +45,7 @@ Exit status: 0 every server is guarded, 1 something needs attention.`,
 			} else if config != "" {
 				return usageError(cmd, errors.New("--config needs the HOST whose file it is"))
 			}
-			return (&doctor{std: std}).run(chosen, config)
+			return (&doctor{std: std, oneFile: config != ""}).run(chosen, config)
 		},
 	}
 	cmd.Flags().StringVar(&config, "config", "", "check `FILE` instead of HOST's usual files")
@@ -53,6 +56,7 @@ Exit status: 0 every server is guarded, 1 something needs attention.`,
 type doctor struct {
 	std      streams
 	problems int
+	oneFile  bool // --config was given
 }
 
 func (d *doctor) note(status, format string, args ...any) {
@@ -80,7 +84,7 @@ func (d *doctor) run(chosen []hosts.Host, config string) error {
 	for _, host := range chosen {
 		paths := []string{config}
 		if config == "" {
-			paths = slices.Concat(host.Files(machine, false), host.Files(machine, true), hosts.Store{State: state}.Installed(host))
+			paths = slices.Concat(usualFiles(host, machine), hosts.Store{State: state}.Installed(host))
 		}
 		found = d.checkHost(host, machine, paths) || found
 	}
@@ -89,12 +93,34 @@ func (d *doctor) run(chosen []hosts.Host, config string) error {
 	}
 	d.checkState(state)
 	say(d.std, "A gateway does not see the user's request. Without it, the default mode misses an address")
-	say(d.std, "that is described rather than written; --mode vouch closes that.")
+	say(d.std, "that is described rather than written; --mode vouch or the hooks close that.")
 	if d.problems > 0 {
 		say(d.std, "%s found.", count(d.problems, "problem"))
 		return exitStopped
 	}
 	return nil
+}
+
+// usualFiles returns the user's files and then the project's, whose settings win.
+func usualFiles(host hosts.Host, m hosts.Machine) []string {
+	return slices.Concat(host.Files(m, false), host.HookFiles(m, false), host.Files(m, true), host.HookFiles(m, true))
+}
+
+// installAdvice gives the command that mends a file.
+func installAdvice(host hosts.Host, m hosts.Machine, path, only string) string {
+	editedWith := func(project bool) bool {
+		hooks := host.HookFiles(m, project)
+		return slices.Contains(append(host.Files(m, project), hooks[max(len(hooks)-1, 0):]...), path)
+	}
+	install := "vouchgate install " + host.Name + only
+	switch {
+	case editedWith(false):
+	case editedWith(true):
+		install += " --project"
+	default:
+		install += " --config " + hosts.ShellWord(path, m.OS == "windows")
+	}
+	return `run "` + install + `"`
 }
 
 func (d *doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []string) (found bool) {
@@ -107,21 +133,22 @@ func (d *doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 		d.problem("unreadable", "%v", err)
 	}
 	for _, config := range configs {
-		install := "vouchgate install " + host.Name
-		switch {
-		case slices.Contains(host.Files(machine, false), config.Path):
-		case slices.Contains(host.Files(machine, true), config.Path):
-			install += " --project"
-		default:
-			install += " --config " + config.Path
-		}
 		servers := config.Servers()
-		say(d.std, "  %s: %s", config.Path, count(len(servers), "server"))
+		if len(servers) > 0 || len(config.Hooks()) == 0 {
+			say(d.std, "  %s: %s", config.Path, count(len(servers), "server"))
+		}
 		for _, server := range servers {
-			d.checkServer(server, `run "`+install+`"`)
+			d.checkServer(server, installAdvice(host, machine, config.Path, ""))
 		}
 	}
-	d.note("not guarded", "its built-in %s, which pass no gateway", host.BuiltIn)
+	switch {
+	case host.HookEvents() == nil:
+		d.note("not guarded", "its built-in %s, which pass no gateway", host.BuiltIn)
+	case d.oneFile && (len(configs) == 0 || len(configs[0].Hooks()) == 0):
+		d.note("not checked", "its built-in tools: this file has no hooks")
+	default:
+		d.checkHooks(host, machine, configs)
+	}
 	fmt.Fprintln(d.std.out)
 	return true
 }
@@ -135,25 +162,35 @@ func (d *doctor) checkServer(server hosts.Server, fix string) {
 	case hosts.WrappedByHand:
 		fix = "correct its entry, which was wrapped by hand"
 	}
-	if _, err := exec.LookPath(server.Command); err != nil {
-		d.problem("broken", "%s: the binary %s is missing or cannot be run; %s", name, server.Command, fix)
-		return
+	switch mode := d.checkCommand(name, server.Command, server.Flag, fix); {
+	case mode == "":
+	case len(server.Flag("--session")) == 0:
+		d.note("guarded", "%s: mode %s, but without --session, so it does not know what other servers returned", name, mode)
+	default:
+		d.note("guarded", "%s: mode %s", name, mode)
 	}
-	last := func(flag string) string {
-		values := server.Flag(flag)
+}
+
+// checkCommand returns the mode of a gateway or hook, or reports why it guards nothing.
+func (d *doctor) checkCommand(name, binary string, flag func(string) []string, fix string) gate.Mode {
+	if _, err := exec.LookPath(binary); err != nil {
+		d.problem("broken", "%s: the binary %s is missing or cannot be run; %s", name, binary, fix)
+		return ""
+	}
+	last := func(name string) string {
+		values := flag(name)
 		return strings.Join(values[max(len(values)-1, 0):], "")
 	}
-	flags := guardFlags{policy: last("--policy"), mode: last("--mode"), profiles: server.Flag("--profile")}
+	flags := guardFlags{policy: last("--policy"), mode: last("--mode"), profiles: flag("--profile"), allow: flag("--allow")}
 	switch p, err := flags.loadPolicy(); {
 	case err != nil:
 		d.problem("broken", "%s: %v", name, err)
 	case p.Gate.Mode == gate.ModeObserve:
 		d.problem("not guarded", "%s: mode observe records calls and stops none", name)
-	case last("--session") == "":
-		d.note("guarded", "%s: mode %s, but without --session, so it does not know what other servers returned", name, cmp.Or(p.Gate.Mode, gate.ModeAuto))
 	default:
-		d.note("guarded", "%s: mode %s", name, cmp.Or(p.Gate.Mode, gate.ModeAuto))
+		return cmp.Or(p.Gate.Mode, gate.ModeAuto)
 	}
+	return ""
 }
 
 func (d *doctor) checkState(state string) {

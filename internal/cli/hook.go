@@ -51,6 +51,7 @@ for a block, when there is none.`,
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return flags.run(cmd.Context(), std, usageError(cmd, err)) })
 	flags.register(cmd)
 	flags.registerGate(cmd)
+	registerHome(cmd)
 	cmd.Flags().Func("host", "assume `HOST` where the event does not tell: claude-code, codex, gemini-cli or cursor", func(name string) (err error) {
 		flags.host, err = hook.ParseHost(name)
 		return err

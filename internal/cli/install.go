@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -15,9 +14,15 @@ import (
 	"github.com/vouchgate/vouchgate/internal/printable"
 )
 
+// The values of --only.
+const (
+	onlyHooks   = "hooks"
+	onlyServers = "servers"
+)
+
 // editFlags say which of a host's files to edit, and whether to ask first.
 type editFlags struct {
-	config               string
+	config, only         string
 	project, dryRun, yes bool
 }
 
@@ -26,6 +31,12 @@ func (f *editFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.project, "project", false, "edit the project's files in this folder instead of the user's")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the changes and write nothing")
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "write without asking")
+	cmd.Flags().Func("only", "edit only this `PART`: hooks or servers (default: both)", func(part string) error {
+		if f.only = part; part != onlyHooks && part != onlyServers {
+			return errors.New("choose hooks or servers")
+		}
+		return nil
+	})
 	cmd.MarkFlagsMutuallyExclusive("config", "project")
 	cmd.ValidArgs = hosts.Names()
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -43,10 +54,11 @@ func newInstallCommand(std streams) *cobra.Command {
 	var passed mcpFlags
 	cmd := &cobra.Command{
 		Use:   "install HOST",
-		Short: "Put the gateway before a host's MCP servers",
+		Short: "Guard a host's MCP servers and built-in tools",
 		Long: `Rewrites each MCP server in HOST's configuration to start through "vouchgate mcp",
-all in one session. It shows the changes, asks, and keeps a backup. Run it again
-after adding a server or moving this binary.
+all in one session, and registers "vouchgate hook" in Claude Code, Codex, Gemini CLI
+and Cursor. It shows the changes, asks, and keeps a backup. Run it again after
+adding a server or moving this binary.
 
 HOST is one of ` + strings.Join(hosts.Names(), ", ") + ".",
 		Example: "  vouchgate install claude-desktop\n  vouchgate install cursor --project --mode vouch",
@@ -66,83 +78,55 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 	if err != nil {
 		return err
 	}
-	configs, err := flags.read(std, host)
+	files, err := flags.files(std, host)
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(configs, func(c *hosts.Config) bool { return len(c.Servers()) > 0 }) {
-		return fmt.Errorf("%s lists no MCP server of %s: add one, or name another file with --config", configs[0].Path, host.Title)
-	}
-	changes, err := planChanges(configs, func(c *hosts.Config) (*hosts.Config, error) { return c.Wrap(gateway) })
+	changes, err := planInstall(std, host, files, gateway)
 	if err != nil {
 		return err
 	}
 	for _, change := range changes {
 		change.preview(std)
-		for _, server := range change.edited.Servers() {
-			switch server.State {
-			case hosts.WrappedByHand:
-				say(std, "%s is left as it is: it was wrapped by hand", serverLabel(server))
-			case hosts.Bare:
-				say(std, "%s is left unguarded: %s", serverLabel(server), server.Obstacle)
-			}
-		}
+		change.listUntouched(std, files)
 	}
 	store := hosts.Store{State: gateway.State}
-	return flags.apply(std, host, changes, func(c fileChange) error {
+	err = flags.apply(std, host, changes, func(c fileChange) error {
 		err := store.Install(c.current, c.edited)
-		if err == nil {
+		if err == nil && c.current.Exists() {
 			say(std, "Wrote %s (backup: %s)", c.current.Path, store.Backup(c.current))
+		} else if err == nil {
+			say(std, "Created %s", c.current.Path)
 		}
 		return err
 	})
+	if err == nil && len(files.hooks) > 0 {
+		adviseOnHooks(std, host, files, gateway)
+	}
+	return err
+}
+
+// adviseOnHooks says what keeps installed hooks from doing what the user asked for.
+func adviseOnHooks(std streams, host hosts.Host, files hostFiles, gateway hosts.Gateway) {
+	paths := files.hooks
+	if machine, err := hosts.ThisMachine(); err == nil {
+		paths = slices.Concat(usualFiles(host, machine), paths)
+	}
+	configs, _ := readConfigs(host, paths) // doctor names the unreadable ones
+	if off := host.HooksOff(configs); off != "" {
+		say(std, "The hooks will not run until you change this: %s", off)
+	}
+	if todo := host.HookTodo(); todo != "" {
+		say(std, "%s", todo)
+	}
+	if names := gateway.NotForHooks(); len(names) > 0 {
+		say(std, "The hooks do not take %s.", strings.Join(names, ", "))
+	}
 }
 
 // say prints one line of results, whatever its arguments hold.
 func say(std streams, format string, args ...any) {
 	fmt.Fprintln(std.out, printable.Line(fmt.Sprintf(format, args...)))
-}
-
-// read returns the files to edit, at least one.
-func (f *editFlags) read(std streams, host hosts.Host) ([]*hosts.Config, error) {
-	paths := []string{f.config}
-	if f.config == "" {
-		machine, err := hosts.ThisMachine()
-		if err != nil {
-			return nil, fmt.Errorf("%w: name the file with --config", err)
-		}
-		paths = host.Files(machine, f.project)
-		own, _ := readConfigs(host, paths) // errors are reported below
-		others, _ := readConfigs(host, host.Files(machine, true))
-		for _, other := range others {
-			if len(other.Servers()) > 0 && !slices.ContainsFunc(own, other.SameFile) {
-				std.warn("the project's %s is edited only with --project", other.Path)
-			}
-		}
-	}
-	configs, problems := readConfigs(host, paths)
-	switch {
-	case len(problems) > 0:
-		return nil, problems[0]
-	case len(paths) == 0:
-		return nil, fmt.Errorf("%s has no project files: leave out --project", host.Title)
-	case len(configs) == 0:
-		return nil, fmt.Errorf("%s does not exist: add a server in %s, or name its file with --config", paths[0], host.Title)
-	}
-	return configs, nil
-}
-
-// readConfigs reads those of the files that exist, each once.
-func readConfigs(host hosts.Host, paths []string) (configs []*hosts.Config, problems []error) {
-	for _, path := range paths {
-		config, err := host.Read(path)
-		if err == nil && !slices.ContainsFunc(configs, config.SameFile) {
-			configs = append(configs, config)
-		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, err)
-		}
-	}
-	return configs, problems
 }
 
 // apply saves the changes, once the user has agreed.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -18,12 +19,7 @@ import (
 // registerForHosts adds the gateway's flags that make up for how hosts start it:
 // without the user's environment, and with ${VAR} in arguments already expanded.
 func (f *mcpFlags) registerForHosts(cmd *cobra.Command) {
-	cmd.Flags().Func("home", "use `FOLDER` as VOUCHGATE_HOME", func(folder string) error {
-		if folder == "" {
-			return errors.New("name a folder, or leave the flag out")
-		}
-		return os.Setenv("VOUCHGATE_HOME", folder)
-	})
+	registerHome(cmd)
 	cmd.Flags().Func("header-env", "send to --url the header `NAME=VAR`, whose value is in that variable (repeatable)", func(pair string) error {
 		name, variable, _ := strings.Cut(pair, "=")
 		reference := "${" + variable + "}"
@@ -32,6 +28,15 @@ func (f *mcpFlags) registerForHosts(cmd *cobra.Command) {
 		}
 		f.http.headers = append(f.http.headers, name+": "+reference)
 		return nil
+	})
+}
+
+func registerHome(cmd *cobra.Command) {
+	cmd.Flags().Func("home", "use `FOLDER` as VOUCHGATE_HOME", func(folder string) error {
+		if folder == "" {
+			return errors.New("name a folder, or leave the flag out")
+		}
+		return os.Setenv("VOUCHGATE_HOME", folder)
 	})
 }
 
@@ -74,6 +79,7 @@ func (f *mcpFlags) gateway() (g hosts.Gateway, err error) {
 	if g.State, err = home.Path(); err != nil {
 		return g, err
 	}
+	g.Windows = runtime.GOOS == "windows"
 	values := map[string][]string{
 		"--mode": {f.mode}, "--allow": f.allow, "--trust": f.trusted, "--profile": f.profiles, "--workspace": f.workspaces,
 	}

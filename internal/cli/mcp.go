@@ -22,7 +22,7 @@ import (
 )
 
 const describedAddressNotice = "without the user's request, this mode misses an address that is described rather than written; " +
-	"--mode vouch closes that"
+	"--mode vouch or a coding agent's hooks close that"
 
 type mcpFlags struct {
 	guardFlags

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -146,13 +145,9 @@ func acceptPins(std streams, name string, tools []string, yes bool) error {
 		fmt.Fprintln(std.out, "Nothing is held.")
 		return nil
 	}
-	if printChanges(std, held); !yes {
-		fmt.Fprintf(std.err, "Accept %s? [y/N] ", count(len(held), "tool"))
-		answer, _ := bufio.NewReader(std.in).ReadString('\n') // no answer is a no
-		if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-			std.warn("nothing was accepted; answer y, or pass --yes")
-			return exitStopped
-		}
+	if printChanges(std, held); !yes && !confirm(std, "Accept "+count(len(held), "tool")+"?") {
+		std.warn("nothing was accepted; answer y, or pass --yes")
+		return exitStopped
 	}
 	if err := server.Accept(held...); err != nil {
 		return err

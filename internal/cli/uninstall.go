@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,8 +17,8 @@ func newUninstallCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall HOST",
 		Short: "Take back what install did",
-		Long: `Restores HOST's configuration byte for byte. If the file was edited after
-"vouchgate install", only the wrapping is removed and those edits stay.
+		Long: `Restores HOST's configuration byte for byte, and removes a file that install made.
+If a file was edited since, only the wrapping and the hooks go and those edits stay.
 
 HOST is one of ` + strings.Join(hosts.Names(), ", ") + ".",
 		RunE: func(_ *cobra.Command, args []string) error { return runUninstall(std, args[0], flags) },
@@ -33,22 +36,58 @@ func runUninstall(std streams, name string, flags editFlags) error {
 	if store.State, err = home.Path(); err != nil {
 		return err
 	}
-	configs, err := flags.read(std, host)
+	if _, err := os.Stat(flags.config); flags.config != "" && err != nil {
+		return fmt.Errorf("--config: %w", err)
+	}
+	files, err := flags.files(std, host)
 	if err != nil {
 		return err
 	}
-	changes, err := planChanges(configs, store.Without)
+	changes, err := planChanges(host, slices.Concat(files.servers, files.hooks), func(c *hosts.Config) (*hosts.Config, error) {
+		return withoutPart(store, c, flags.only)
+	})
 	if err != nil {
 		return err
 	}
 	for _, change := range changes {
 		change.preview(std)
 	}
-	return flags.apply(std, host, changes, func(c fileChange) error {
-		err := store.Uninstall(c.current, c.edited)
+	defer warnOfOtherInstalls(std, host, store, changes)
+	return flags.apply(std, host, slices.Clone(changes), func(c fileChange) error {
+		save, done := store.Uninstall, "Restored"
+		if c.edited.Installed() {
+			save, done = store.Install, "Wrote"
+		} else if !c.edited.Exists() {
+			done = "Removed"
+		}
+		err := save(c.current, c.edited)
 		if err == nil {
-			say(std, "Restored %s", c.current.Path)
+			say(std, "%s %s", done, c.current.Path)
 		}
 		return err
 	})
+}
+
+// withoutPart takes out what --only names, and restores a file in which nothing else is installed.
+func withoutPart(store hosts.Store, config *hosts.Config, only string) (*hosts.Config, error) {
+	if only != "" {
+		remove := config.Unwrap
+		if only == onlyHooks {
+			remove = config.RemoveHooks
+		}
+		if rest, err := remove(store.Original(config)); err != nil || rest.Installed() {
+			return rest, err
+		}
+	}
+	return store.Without(config)
+}
+
+// warnOfOtherInstalls names the files that would break if the user now deleted the binary.
+func warnOfOtherInstalls(std streams, host hosts.Host, store hosts.Store, changes []fileChange) {
+	others, _ := readConfigs(host, store.Installed(host)) // doctor names the unreadable ones
+	for _, other := range others {
+		if other.Installed() && !slices.ContainsFunc(changes, func(c fileChange) bool { return c.current.SameFile(other) }) {
+			std.warn("%s still starts Vouchgate; to restore it, name it with --config", other.Path)
+		}
+	}
 }

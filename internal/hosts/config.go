@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -21,6 +22,7 @@ type Config struct {
 
 	host     Host
 	target   string // Path, with links followed
+	absent   bool   // there is no such file
 	data     []byte
 	encoding encoding.Encoding
 	text     string
@@ -40,7 +42,55 @@ func (h Host) Read(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&Config{Path: path, host: h, target: target}).withData(data)
+	return h.config(path, target).withData(data)
+}
+
+func (h Host) config(path, target string) *Config {
+	h.toml = h.toml && filepath.Ext(path) != ".json"
+	return &Config{Path: path, host: h, target: target}
+}
+
+// ReadOrNew is Read, but takes a missing file for an empty one.
+func (h Host) ReadOrNew(path string) (*Config, error) {
+	c, err := h.Read(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return c, err
+	}
+	full, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	existing := nearestExisting(full)
+	folder, err := filepath.EvalSymlinks(existing)
+	if err != nil {
+		return nil, fmt.Errorf("%s is a link that leads nowhere: mend or remove it", existing)
+	}
+	return h.config(path, filepath.Join(folder, full[len(existing):])).removed(), nil
+}
+
+// nearestExisting returns a full path, or the closest folder above it that exists.
+func nearestExisting(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); err == nil {
+			break
+		}
+	}
+	return path
+}
+
+func (c *Config) removed() *Config {
+	return &Config{Path: c.Path, host: c.host, target: c.target, absent: true, encoding: encoding.Nop}
+}
+
+// Exists is false for a file that is yet to be made, or is to be removed.
+func (c *Config) Exists() bool { return !c.absent }
+
+// raw returns a value as it is written, or "" for an absent one.
+func (c *Config) raw(n *node) string {
+	if n == nil {
+		return ""
+	}
+	return c.text[n.start:n.end]
 }
 
 func readLimited(path string) ([]byte, error) {
@@ -62,11 +112,13 @@ func readLimited(path string) ([]byte, error) {
 func (c *Config) SameFile(other *Config) bool { return c.target == other.target }
 
 // Equal reports whether both hold the same bytes.
-func (c *Config) Equal(other *Config) bool { return bytes.Equal(c.data, other.data) }
+func (c *Config) Equal(other *Config) bool {
+	return c.absent == other.absent && bytes.Equal(c.data, other.data)
+}
 
 func (c *Config) withData(data []byte) (*Config, error) {
 	next := *c
-	next.data, next.encoding = data, encodingOf(data)
+	next.data, next.encoding, next.absent = data, encodingOf(data), false
 	text, err := next.encoding.NewDecoder().Bytes(data)
 	if again, _ := next.encoding.NewEncoder().Bytes(text); err != nil || !bytes.Equal(again, data) {
 		return nil, fmt.Errorf("%s is not Unicode text: save it as UTF-8", c.Path)

@@ -155,10 +155,7 @@ func (e *editor) addAfter(neighbour *node, key, value string) {
 	if !neighbour.ownLine {
 		gap = "," + gap
 	} else if gap == " " { // the first line of the file
-		gap = "\n"
-		if strings.Contains(e.text, "\r\n") {
-			gap = "\r\n"
-		}
+		gap = e.lineEnd()
 	}
 	if e.toml {
 		key = e.text[neighbour.lead:neighbour.keys[0].start] + key
@@ -175,11 +172,11 @@ func (e *editor) pair(key, value string) string {
 	return key + ": " + value
 }
 
-// remove takes a member and its separator out of a table, and leaves comments.
+// remove takes a member and its separator out of a table or list, and leaves comments.
 func (e *editor) remove(table, member *node) {
 	previousEnd := -1
-	if i := slices.Index(table.members, member); i > 0 {
-		previousEnd = table.members[i-1].end
+	if i := slices.Index(table.children(), member); i > 0 {
+		previousEnd = table.children()[i-1].end
 	}
 	if previousEnd > 0 && strings.Trim(e.text[previousEnd:member.lead], blank+",") == "" {
 		e.replace(span{previousEnd, member.end}, "")

@@ -2,7 +2,8 @@
 // place. An edit replaces a few byte ranges, so all else stays as it was.
 //
 // Host.Files says where to look, Read parses a file, Wrap and Unwrap edit its
-// MCP servers, and a Store saves any edit so that it can be taken back.
+// MCP servers, AddHooks and RemoveHooks edit its hooks, and a Store saves any
+// edit so that it can be taken back.
 package hosts
 
 import (
@@ -26,6 +27,7 @@ type Host struct {
 	tables  [][]string // where servers are listed; "*" stands for every key
 	user    func(Machine) []string
 	project []string
+	hooks   *hookStyle
 }
 
 const codingTools = "shell, file and web tools"
@@ -45,11 +47,13 @@ func All() []Host {
 			return []string{filepath.Join(cmp.Or(m.Getenv("CLAUDE_CONFIG_DIR"), m.Home), ".claude.json")}
 		},
 		project: []string{".mcp.json"},
+		hooks:   claudeHooks,
 	}, {
 		Name: "cursor", Title: "Cursor", BuiltIn: codingTools,
 		tables:  [][]string{commonTable},
 		user:    func(m Machine) []string { return []string{filepath.Join(m.Home, ".cursor", "mcp.json")} },
 		project: []string{".cursor/mcp.json"},
+		hooks:   cursorHooks,
 	}, {
 		Name: "vscode", Title: "VS Code", BuiltIn: codingTools + ", and extensions",
 		tables:  [][]string{{"servers"}, commonTable, {"mcp", "servers"}},
@@ -57,19 +61,17 @@ func All() []Host {
 		project: []string{".vscode/mcp.json", ".mcp.json"},
 	}, {
 		Name: "gemini", Title: "Gemini CLI", BuiltIn: codingTools + ", and extensions",
-		tables: [][]string{commonTable},
-		user: func(m Machine) []string {
-			return []string{filepath.Join(cmp.Or(m.Getenv("GEMINI_CLI_HOME"), m.Home), ".gemini", "settings.json")}
-		},
+		tables:  [][]string{commonTable},
+		user:    func(m Machine) []string { return []string{m.geminiSettings()} },
 		project: []string{".gemini/settings.json"},
+		hooks:   geminiHooks,
 	}, {
 		Name: "codex", Title: "Codex", BuiltIn: codingTools,
-		toml:   true,
-		tables: [][]string{{"mcp_servers"}},
-		user: func(m Machine) []string {
-			return []string{filepath.Join(cmp.Or(m.Getenv("CODEX_HOME"), filepath.Join(m.Home, ".codex")), "config.toml")}
-		},
+		toml:    true,
+		tables:  [][]string{{"mcp_servers"}},
+		user:    func(m Machine) []string { return []string{filepath.Join(m.codexHome(), "config.toml")} },
 		project: []string{".codex/config.toml"},
+		hooks:   codexHooks,
 	}}
 }
 
@@ -110,11 +112,26 @@ func ThisMachine() (m Machine, err error) {
 
 // Files returns where the host lists MCP servers, for the user or for the
 // project. The files may not exist.
-func (h Host) Files(m Machine, project bool) (paths []string) {
+func (h Host) Files(m Machine, project bool) []string {
 	if !project {
 		return h.user(m)
 	}
-	for _, name := range h.project {
+	return m.inProject(h.project)
+}
+
+// OneFile reports whether the host keeps servers and hooks in the same file.
+func (h Host) OneFile() bool { return h.hooks == geminiHooks }
+
+func (m Machine) geminiSettings() string {
+	return filepath.Join(cmp.Or(m.Getenv("GEMINI_CLI_HOME"), m.Home), ".gemini", "settings.json")
+}
+
+func (m Machine) codexHome() string {
+	return cmp.Or(m.Getenv("CODEX_HOME"), filepath.Join(m.Home, ".codex"))
+}
+
+func (m Machine) inProject(names []string) (paths []string) {
+	for _, name := range names {
 		paths = append(paths, filepath.Join(m.Project, filepath.FromSlash(name)))
 	}
 	return paths

@@ -39,7 +39,7 @@ func syntaxError(format string, line, column int) error {
 }
 
 func fromJSON(value *hujson.Value) *node {
-	n := &node{span: span{value.StartOffset, value.EndOffset}}
+	n := &node{span: span{value.StartOffset, value.EndOffset}, lead: value.StartOffset}
 	switch v := value.Value.(type) {
 	case hujson.Literal:
 		if v.Kind() == '"' {

@@ -76,8 +76,13 @@ func (h Host) describe(entry *node) Server {
 // mcp --name NAME --session .../sessions/HOST.jsonl
 const markLength = 5
 
+func slashed(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+
+func isVouchgate(command string) bool {
+	return strings.HasPrefix(path.Base(slashed(command)), "vouchgate")
+}
+
 func (s *Server) recognise() {
-	slashed := func(name string) string { return strings.ReplaceAll(name, `\`, "/") }
 	own := len(s.Args)
 	marked := own > markLength && s.Args[1] == "--name" && s.Args[3] == "--session" && slices.ContainsFunc(Names(), func(host string) bool {
 		return strings.HasSuffix(slashed(s.Args[4]), "/sessions/"+host+".jsonl")
@@ -92,7 +97,7 @@ func (s *Server) recognise() {
 	switch {
 	case marked && (own < len(s.Args) || slices.Contains(s.Args, urlFlag)):
 		s.State, s.Own = Wrapped, own
-	case marked || strings.HasPrefix(path.Base(slashed(s.Command)), "vouchgate"):
+	case marked || isVouchgate(s.Command):
 		s.State, s.Own = WrappedByHand, own
 	}
 }
@@ -109,12 +114,14 @@ func isCommandLine(command string) bool {
 }
 
 // Flag returns the values that the entry gives a flag of the gateway.
-func (s Server) Flag(name string) (values []string) {
-	for i, arg := range s.Args[:s.Own] {
+func (s Server) Flag(name string) []string { return flagValues(s.Args[:s.Own], name) }
+
+func flagValues(args []string, name string) (values []string) {
+	for i, arg := range args {
 		if value, joined := strings.CutPrefix(arg, name+"="); joined {
 			values = append(values, value)
-		} else if arg == name && i+1 < s.Own {
-			values = append(values, s.Args[i+1])
+		} else if arg == name && i+1 < len(args) {
+			values = append(values, args[i+1])
 		}
 	}
 	return values

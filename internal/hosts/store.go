@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/atomicfile"
@@ -26,6 +27,9 @@ type receipt struct {
 	Host    string `json:"host"`
 	Path    string `json:"path"`
 	SHA256  string `json:"sha256"`
+	Backup  string `json:"backup_sha256"`
+	// Created is the file, or the topmost folder above it, that the install made.
+	Created string `json:"created,omitempty"`
 }
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
@@ -59,27 +63,44 @@ func (s Store) Installed(h Host) (paths []string) {
 	return paths
 }
 
+// Original returns the file as it was before the install, or nil if that is not known.
+func (s Store) Original(c *Config) *Config {
+	data, err := readLimited(s.Backup(c))
+	if err != nil || digest(data) != readReceipt(s.file(c, ".json")).Backup {
+		return nil // a damaged backup is as good as none
+	}
+	original, _ := c.withData(data)
+	return original
+}
+
 // Without returns the file without Vouchgate: the backup, if the file is as the
 // install left it, and otherwise the file with only Vouchgate's edits undone.
-func (s Store) Without(c *Config) (*Config, error) {
-	var backup *Config
-	if data, err := readLimited(s.Backup(c)); err == nil && len(data) > 0 {
-		backup, _ = c.withData(data) // a damaged backup is as good as none
+func (s Store) Without(c *Config) (restored *Config, err error) {
+	r, original := readReceipt(s.file(c, ".json")), s.Original(c)
+	if restored = original; original == nil || r.SHA256 != digest(c.data) {
+		if restored, err = c.Unwrap(original); err == nil {
+			restored, err = restored.RemoveHooks(original)
+		}
 	}
-	if backup != nil && readReceipt(s.file(c, ".json")).SHA256 == digest(c.data) {
-		return backup, nil
+	if err == nil && r.Created != "" && strings.Trim(restored.text, blank+"{}") == "" {
+		return c.removed(), nil
 	}
-	return c.Unwrap(backup)
+	return restored, err
 }
 
 // Install backs a file up and replaces it with an edit of it.
 func (s Store) Install(current, edited *Config) error {
-	return s.locked(current, func() error {
-		original, err := s.Without(current)
-		if err != nil {
+	return s.locked(current, func() (err error) {
+		original, created := current, readReceipt(s.file(current, ".json")).Created
+		if current.absent {
+			existing := nearestExisting(current.target)
+			for created = current.target; filepath.Dir(created) != existing; {
+				created = filepath.Dir(created)
+			}
+		} else if original, err = s.Without(current); err != nil {
 			return err
 		}
-		record, err := json.Marshal(receipt{receiptVersion, current.host.Name, current.target, digest(edited.data)})
+		record, err := json.Marshal(receipt{receiptVersion, current.host.Name, current.target, digest(edited.data), digest(original.data), created})
 		if err != nil {
 			return err
 		}
@@ -96,7 +117,11 @@ func (s Store) Install(current, edited *Config) error {
 // Uninstall replaces a file with what Without returned for it. The backup stays.
 func (s Store) Uninstall(current, restored *Config) error {
 	return s.locked(current, func() error {
-		if err := restored.write(); err != nil {
+		save := restored.write
+		if restored.absent {
+			save = func() error { return current.delete(readReceipt(s.file(current, ".json")).Created) }
+		}
+		if err := save(); err != nil {
 			return err
 		}
 		if err := os.Remove(s.file(current, ".json")); !errors.Is(err, fs.ErrNotExist) {
@@ -121,18 +146,34 @@ func (s Store) locked(current *Config, work func() error) (err error) {
 		return err
 	}
 	now, err := readLimited(current.target)
-	if err != nil {
+	if absent := errors.Is(err, fs.ErrNotExist); err != nil && !absent {
 		return err
-	} else if !bytes.Equal(now, current.data) {
+	} else if absent != current.absent || !bytes.Equal(now, current.data) {
 		return fmt.Errorf("%s changed in the meantime: close %s and try again", current.Path, current.host.Title)
 	}
 	return work()
 }
 
+// delete removes the file, and the empty folders above it up to and with top.
+func (c *Config) delete(top string) error {
+	if err := os.Remove(c.target); err != nil {
+		return err
+	}
+	for folder := filepath.Dir(c.target); len(folder) >= len(top) && top != "" && os.Remove(folder) == nil; {
+		folder = filepath.Dir(folder)
+	}
+	return nil
+}
+
 // write replaces the file in one step, with its mode and owner.
 func (c *Config) write() error {
 	info, err := os.Stat(c.target)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := os.MkdirAll(filepath.Dir(c.target), 0o700); err != nil {
+			return err
+		}
+		return atomicfile.Replace(c.target, c.data)
+	} else if err != nil {
 		return err
 	}
 	file, err := os.CreateTemp(filepath.Dir(c.target), ".vouchgate-*")

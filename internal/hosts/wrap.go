@@ -6,12 +6,14 @@ import (
 	"strings"
 )
 
-// Gateway says how a host is to start the gateway.
+// Gateway says how a host is to start the gateway and the hook.
 type Gateway struct {
 	Binary string // a full path
 	State  string // Vouchgate's state folder
 	// Flags holds each further flag with its value, if it has one.
 	Flags [][]string
+	// Windows is set where hosts run hooks in PowerShell.
+	Windows bool
 }
 
 // SessionFile returns the file through which the host's gateways share a session.
@@ -66,24 +68,29 @@ func rewrap(e *editor, s Server, g Gateway, mark []string) {
 	if s.Own < len(s.Args) {
 		old = old[:s.Own-1] // the "--" stays
 	}
-	var flags [][]string
-	for _, arg := range old[markLength:] {
-		if strings.HasPrefix(arg, "--") || flags == nil {
-			flags = append(flags, nil)
-		}
-		flags[len(flags)-1] = append(flags[len(flags)-1], arg)
-	}
-	flags = slices.DeleteFunc(flags, func(kept []string) bool {
-		return slices.ContainsFunc(g.Flags, func(given []string) bool { return flagName(given) == flagName(kept) })
-	})
 	mark[2] = old[2] // the name keys the pins, which a renamed entry keeps
-	if own := withFlags(mark, append(flags, g.Flags...)); !slices.Equal(own, old) {
+	if own := withFlags(mark, mergeFlags(old[markLength:], g.Flags)); !slices.Equal(own, old) {
 		items := s.entry.get("args").items
 		e.replace(span{items[0].start, items[len(old)-1].end}, strings.Join(quoteAll(own), ", "))
 	}
 	if s.Command != g.Binary {
 		e.replace(s.entry.get("command").span, quote(g.Binary))
 	}
+}
+
+// mergeFlags returns the given flags, and those of the old arguments that they do not name.
+func mergeFlags(old []string, given [][]string) [][]string {
+	var flags [][]string
+	for _, arg := range old {
+		if strings.HasPrefix(arg, "--") || flags == nil {
+			flags = append(flags, nil)
+		}
+		flags[len(flags)-1] = append(flags[len(flags)-1], arg)
+	}
+	flags = slices.DeleteFunc(flags, func(kept []string) bool {
+		return slices.ContainsFunc(given, func(flag []string) bool { return flagName(flag) == flagName(kept) })
+	})
+	return append(flags, given...)
 }
 
 // Unwrap takes back what Wrap did, and keeps every other change. The file as

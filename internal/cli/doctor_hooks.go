@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/hosts"
+)
+
+// checkHooks judges the hooks of all a host's files together, since the host runs them all.
+func (d *doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*hosts.Config) {
+	missing := slices.Clone(host.HookEvents())
+	before, mode, found := d.problems, "", false
+	fix := `run "vouchgate install ` + host.Name + `"`
+	for _, config := range configs {
+		hooks := config.Hooks()
+		if len(hooks) == 0 {
+			continue
+		}
+		found, fix = true, installAdvice(host, machine, config.Path, " --only hooks")
+		say(d.std, "  %s: %s", config.Path, count(len(hooks), "hook"))
+		for _, group := range groupHooks(hooks, func(h hosts.Hook) string { return h.Command + "\x00" + strings.Join(h.Args, "\x00") }) {
+			mode = d.checkHookCommand(group, fix)
+		}
+		missing = slices.DeleteFunc(missing, func(event string) bool {
+			return slices.ContainsFunc(hooks, func(h hosts.Hook) bool { return h.Event == event && !h.Narrowed })
+		})
+	}
+	if off := host.HooksOff(configs); off != "" {
+		d.problem("switched off", "hooks: %s", off)
+	}
+	switch {
+	case !found:
+		d.problem("not guarded", "its built-in %s: no hooks are installed; %s", host.BuiltIn, fix)
+	case len(missing) > 0:
+		d.problem("incomplete", "hooks: none sees every %s; %s", strings.Join(missing, ", "), fix)
+	case d.problems == before:
+		d.note("guarded", "its built-in tools, by hooks: mode %s", mode)
+		if todo := host.HookTodo(); todo != "" {
+			d.note("not checked", "%s", todo)
+		}
+	}
+}
+
+// checkHookCommand checks hooks that share a command, and returns its mode.
+func (d *doctor) checkHookCommand(group []hosts.Hook, fix string) string {
+	hook := group[0]
+	if hook.ByHand {
+		fix = "correct the entry, which was written by hand"
+		if rest, ok := strings.CutPrefix(hook.Command, "~/"); ok {
+			hook.Command = "$HOME/" + rest
+		}
+		hook.Command = os.ExpandEnv(hook.Command)
+	}
+	mode := d.checkCommand("hooks", hook.Command, hook.Flag, fix)
+	if open := slices.DeleteFunc(group, func(h hosts.Hook) bool { return !h.FailsOpen }); len(open) > 0 {
+		d.problem("fails open", "hooks: %s: the time-out is too short or the fail-closed setting is missing; %s", eventList(open), fix)
+	}
+	return string(mode)
+}
+
+func groupHooks(hooks []hosts.Hook, key func(hosts.Hook) string) (groups [][]hosts.Hook) {
+	places := map[string]int{}
+	for _, hook := range hooks {
+		place, known := places[key(hook)]
+		if !known {
+			place, places[key(hook)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[place] = append(groups[place], hook)
+	}
+	return groups
+}
+
+func eventList(hooks []hosts.Hook) string {
+	var events []string
+	for _, hook := range hooks {
+		events = append(events, hook.Event)
+	}
+	return strings.Join(events, ", ")
+}

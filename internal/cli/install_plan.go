@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/hosts"
+)
+
+// hostFiles are the files that a command is to edit. One file can be in both lists.
+type hostFiles struct{ servers, hooks []string }
+
+// files applies --config, --project and --only.
+func (f *editFlags) files(std streams, host hosts.Host) (files hostFiles, err error) {
+	if f.only == onlyHooks && host.HookEvents() == nil {
+		return files, fmt.Errorf("hooks cannot be installed in %s: leave out --only", host.Title)
+	}
+	if f.config != "" {
+		files.servers = []string{f.config}
+		if f.only == onlyHooks || host.OneFile() {
+			files.hooks = files.servers
+		}
+	} else {
+		machine, err := hosts.ThisMachine()
+		if err != nil {
+			return files, fmt.Errorf("%w: name the file with --config", err)
+		}
+		files = hostFiles{host.Files(machine, f.project), host.HookFiles(machine, f.project)}
+		if len(files.servers) == 0 {
+			return files, fmt.Errorf("%s has no project files: leave out --project", host.Title)
+		} else if f.only != onlyHooks {
+			warnOfProject(std, host, files.servers, host.Files(machine, true))
+		}
+	}
+	switch f.only {
+	case onlyHooks:
+		files.servers = nil
+	case onlyServers:
+		files.hooks = nil
+	}
+	return files, nil
+}
+
+func warnOfProject(std streams, host hosts.Host, edited, project []string) {
+	own, _ := readConfigs(host, edited) // the command reports these errors
+	others, _ := readConfigs(host, project)
+	for _, other := range others {
+		if len(other.Servers()) > 0 && !slices.ContainsFunc(own, other.SameFile) {
+			std.warn("the project's %s is edited only with --project", other.Path)
+		}
+	}
+}
+
+// readConfigs reads those of the files that exist, each once.
+func readConfigs(host hosts.Host, paths []string) (configs []*hosts.Config, problems []error) {
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			continue
+		}
+		config, err := host.Read(path)
+		if err == nil && !slices.ContainsFunc(configs, config.SameFile) {
+			configs = append(configs, config)
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, err)
+		}
+	}
+	return configs, problems
+}
+
+// planChanges edits every file in memory, so that a fault in one leaves all alone.
+func planChanges(host hosts.Host, paths []string, edit func(*hosts.Config) (*hosts.Config, error)) (changes []fileChange, err error) {
+	configs, problems := readConfigs(host, paths)
+	if len(problems) > 0 {
+		return nil, problems[0]
+	}
+	for _, config := range configs {
+		edited, err := edit(config)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, fileChange{config, edited})
+	}
+	return changes, nil
+}
+
+func planInstall(std streams, host hosts.Host, files hostFiles, gateway hosts.Gateway) ([]fileChange, error) {
+	changes, err := planChanges(host, files.servers, func(c *hosts.Config) (*hosts.Config, error) { return c.Wrap(gateway) })
+	if err != nil {
+		return nil, err
+	}
+	hasServers := slices.ContainsFunc(changes, func(c fileChange) bool { return len(c.current.Servers()) > 0 })
+	switch {
+	case len(files.hooks) == 0 && len(changes) == 0:
+		return nil, fmt.Errorf("%s does not exist: add a server in %s, or name its file with --config", files.servers[0], host.Title)
+	case len(files.hooks) == 0 && !hasServers:
+		return nil, fmt.Errorf("%s lists no MCP server of %s: add one, or name another file with --config", changes[0].current.Path, host.Title)
+	case len(files.hooks) == 0:
+		return changes, nil
+	case len(files.servers) > 0 && !hasServers:
+		say(std, "%s has no MCP server to wrap.", host.Title)
+	}
+	config, err := host.ReadOrNew(files.hooks[len(files.hooks)-1])
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(changes, func(c fileChange) bool { return c.current.SameFile(config) })
+	if i < 0 {
+		i, changes = len(changes), append(changes, fileChange{config, config})
+	}
+	changes[i].edited, err = changes[i].edited.AddHooks(gateway)
+	return changes, err
+}
