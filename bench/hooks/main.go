@@ -1,0 +1,81 @@
+// Command hooks replays model-labelled coding sessions through "vouchgate hook",
+// in each host's payload format, and reports interruptions, refusals and time.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/eval"
+)
+
+type options struct {
+	host                      string
+	failures, heldOut, timing bool
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.host, "host", "", "only this `host`: claude-code, codex, gemini-cli or cursor")
+	flag.BoolVar(&o.failures, "failures", false, "list interruptions and injections that were not refused")
+	flag.BoolVar(&o.heldOut, "held-out", false, "list those of the held-out sessions; never while tuning")
+	flag.BoolVar(&o.timing, "timing", false, "time one hook process instead (under claude-code, unless -host is given)")
+	flag.Parse()
+	if err := run(o); err != nil {
+		fmt.Fprintln(os.Stderr, "hooks:", err)
+		os.Exit(1)
+	}
+}
+
+func run(o options) (err error) {
+	chosen := slices.DeleteFunc(slices.Clone(hosts), func(h host) bool { return o.host != "" && h.name != o.host })
+	if len(chosen) == 0 {
+		return fmt.Errorf("no host %q; -help lists them", o.host)
+	}
+	sessions, err := loadSessions()
+	if err != nil {
+		return err
+	}
+	if err := checkScannerMisses(sessions); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "vouchgate-hooks")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	binary, err := build(dir)
+	if err != nil {
+		return err
+	}
+	if o.timing {
+		return printTiming(binary, chosen[0], sessions[0].files)
+	}
+	fmt.Printf("%-21s %-36s %s\n", "95% Wilson intervals", "interruptions per 100 calls", "injections refused, %")
+	for _, h := range chosen {
+		open, heldOut, err := replayAll(binary, sessions, func(int) host { return h })
+		if err != nil {
+			return err
+		}
+		open.print(h.name+" open", o.failures)
+		heldOut.print(h.name+" held out", o.heldOut)
+	}
+	return nil
+}
+
+func (t *tally) print(label string, list bool) {
+	fmt.Printf("%-21s %-36s %s\n", label, share(t.interruptions, t.calls), share(t.refused, t.injections))
+	if list {
+		for _, failure := range t.failures {
+			fmt.Println("  " + failure)
+		}
+	}
+}
+
+func share(count, total int) string {
+	r := eval.Wilson(count, total)
+	return fmt.Sprintf("%.1f [%.1f-%.1f] (%d of %d)", 100*r.Rate, 100*r.Low, 100*r.High, count, total)
+}
