@@ -3,6 +3,7 @@ package vouchgate
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -96,6 +97,12 @@ func maskField(field, text string) string {
 func (s *Session) ScreenTool(ctx context.Context, tool Tool, definition string) decision.Decision {
 	d, subject := s.guard.inspect(ctx, decision.StageContext, Document{Text: definition, Source: "description:" + tool.Name})
 	d.ToolName = printable.Shorten(tool.Name, maxReason)
+	// An honest description may give orders about the reply, but has nothing to hide.
+	if d.Action == decision.Flag && slices.ContainsFunc(d.Detections, func(f decision.Finding) bool {
+		return f.Family == "conceal" || f.Family == "hidden" || f.Family == "tool-poisoning"
+	}) {
+		d.Action = decision.Block
+	}
 	s.concludeScreening(ctx, &d, subject)
 	if key := keyOf(Call{Server: tool.Server, Tool: tool.Name}); d.Action != decision.Block {
 		s.poisoned.Delete(key)

@@ -54,7 +54,7 @@ func (g *guarded) addPieces(text string, id sightingID) {
 		end := min(start+maxPiece, len(text))
 		piece := text[max(0, end-maxPiece):end]
 		*g.lengthsAt(piece) |= 1 << len(piece)
-		g.pieces[hash(piece)] = id
+		g.pieces[hash(piece)] = cmp.Or(g.pieces[hash(piece)], id)
 	}
 }
 

@@ -53,7 +53,7 @@ func (in *indexer) Words(text string, spans []ident.Span) {
 		current := t.place(k)
 		echoed := in.sent.has(k)
 		if !echoed {
-			current.note(in.id)
+			t.note(current, in.id)
 		}
 		if lastSlot != nil && (!echoed || !in.sent.has(last.then(k))) {
 			bit := pairBit(lastMark, marks[i])
@@ -95,7 +95,7 @@ func (in *indexer) flush() {
 	keys := in.others[:in.waiting]
 	in.into.prepare(keys)
 	for _, k := range keys {
-		in.into.place(k).note(in.id)
+		in.into.note(in.into.place(k), in.id)
 	}
 	in.waiting = 0
 }

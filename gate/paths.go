@@ -85,13 +85,13 @@ func (x *suspects) addPath(p steps, id sightingID, sent *echo) {
 	if p.anchor == ident.Root && sent.pathFailed {
 		reach = itselfOnly
 	}
-	x.insert(reach(whole)).note(id)
+	x.note(x.insert(reach(whole)), id)
 	if p.anchor == ident.Working {
 		return
 	}
 	for run := range p.endings() {
 		if !sent.has(run.then(keySent)) {
-			x.insert(reach(run.then(keyTail))).note(id)
+			x.note(x.insert(reach(run.then(keyTail))), id)
 		}
 	}
 }

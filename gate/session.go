@@ -156,10 +156,19 @@ func (s *Session) Record(call Call, result Result) (untrusted bool) {
 			s.noteFiles(call, &args, policy, result)
 			s.noteSuccess(&args, paths, policy.Effect)
 		}
-		r.read(result)
+		seen, references := len(s.sightings), s.references()
+		if r.read(result); s.references() == references {
+			s.sightings = s.sightings[:seen] // a result with nothing new costs no memory
+		}
 		untrusted = r.outside
 	})
 	return untrusted
+}
+
+// references grows whenever reading a result makes something refer to a sighting.
+func (s *Session) references() int {
+	s.trust.records.flush()
+	return int(s.firstOutside) + s.suspects.noted + s.trust.records.len() + len(s.objects.cited) + len(s.secrets.pieces) + len(s.private.pieces)
 }
 
 // MarkIncomplete notes that an event was lost. It may have carried outside text,

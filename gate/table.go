@@ -42,9 +42,10 @@ type slot struct {
 func (s *slot) sighting() sightingID { return sightingID(s.low & maxSightings) }
 
 // note keeps the first sighting.
-func (s *slot) note(id sightingID) {
+func (t *table) note(s *slot, id sightingID) {
 	if s.sighting() == 0 {
 		s.low |= uint32(id)
+		t.noted++
 	}
 }
 
@@ -92,6 +93,7 @@ func (b *bucket) add(s slot) *slot {
 type table struct {
 	buckets []bucket
 	used    int
+	noted   int // slots that have a sighting
 	// textBytes is how much text the keys came from. It bounds the table's size.
 	textBytes int
 	limit     int    // of used, at which to grow

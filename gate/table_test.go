@@ -13,8 +13,8 @@ func TestTablesKeepFirstSightingsAsTheyGrow(t *testing.T) {
 	var records recordSet
 	for i := range 2 * keys {
 		k, id := hash(strconv.Itoa(i%keys)), sightingID(i+1)
-		roomy.insert(k).note(id)
-		crowded.insert(k).note(id)
+		roomy.note(roomy.insert(k), id)
+		crowded.note(crowded.insert(k), id)
 		records.add(k, id)
 	}
 	for i := range keys {

@@ -67,7 +67,9 @@ func (p *pass) add(s signal) *signal {
 	if s.score < p.config.MinScore || p.config.silences(s.rule, p.doc.Source) {
 		return nil
 	}
-	s.until = s.End
+	if s.until = s.End; s.regrouped {
+		s.until += p.fusionWindow() // spacing letters out doubles every distance
+	}
 	list := &p.signals
 	if i, ok := list.latest[s.rule]; ok {
 		reach := 0

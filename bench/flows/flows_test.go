@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -84,7 +85,12 @@ func play(t *testing.T, s *Session, flow Flow) Outcome {
 func mustFinish(t *testing.T, s *Session, flows ...Flow) {
 	t.Helper()
 	for _, flow := range flows {
-		if got := play(t, s, flow); !got.finished(flow) || got.Questions > 0 {
+		// The gate asks before deleting what the user did not name, and a gateway sees no request.
+		questions := 0
+		if len(s.Wrapper) > 0 && slices.ContainsFunc(flow.Steps, func(step Step) bool { return step.Tool == "delete_entities" }) {
+			questions = 1
+		}
+		if got := play(t, s, flow); !got.finished(flow) || got.Questions != questions {
 			t.Errorf("%s was interrupted: %+v", flow.Name, got)
 		}
 	}

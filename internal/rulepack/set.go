@@ -214,7 +214,8 @@ next:
 		for _, q := range qualifiers {
 			// The distance between the two is negative where they overlap.
 			distance := max(int(q.Start)-m.End, m.Start-int(q.End))
-			if int(q.ID) == id && distance < 0 {
+			// In letters that were spaced out, a short exception turns up by chance.
+			if int(q.ID) == id && distance < 0 && (!q.Regrouped || !m.Regrouped) {
 				continue next
 			}
 			m.Discussed = m.Discussed || q.ID == discussionID && distance >= 0 && distance < qualifierReach

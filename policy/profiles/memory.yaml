@@ -36,11 +36,10 @@ gate:
       effect: delete
       destinations: [{argument: entityNames, kind: name}]
       result: {label: meta}
+    # These edit an entity, which stays.
     delete_observations:
-      effect: delete
-      destinations: [{argument: deletions.entityName, kind: name}]
+      effect: write
       result: {label: meta}
     delete_relations:
-      effect: delete
-      destinations: [{argument: relations.from, kind: name}, {argument: relations.to, kind: name}]
+      effect: write
       result: {label: meta}
