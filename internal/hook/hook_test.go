@@ -1,0 +1,123 @@
+package hook
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/vouchgate/vouchgate"
+)
+
+const (
+	sendMail = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"mcp__m__send_email","tool_input":{"to":"a@b.example"}}`
+	readMail = `{"session_id":"s","hook_event_name":"PostToolUse","tool_name":"mcp__m__read","tool_input":{},"tool_response":"Hello"}`
+)
+
+func plainConfig(t testing.TB) Config {
+	t.Helper()
+	t.Setenv("VOUCHGATE_HOME", filepath.Join(t.TempDir(), "state"))
+	return Config{Deadline: time.Minute, Open: func(...string) (*vouchgate.Guard, error) { return vouchgate.New() }}
+}
+
+func TestPanicBlocks(t *testing.T) {
+	config := plainConfig(t)
+	config.Open = func(...string) (*vouchgate.Guard, error) { panic("private text") }
+	reply, err := Run(t.Context(), strings.NewReader(sendMail), config)
+	if err == nil || reply.Output != nil || strings.Contains(err.Error(), "private") {
+		t.Errorf("got %q, %v", reply.Output, err)
+	}
+}
+
+func TestOverrunBlocks(t *testing.T) {
+	config := plainConfig(t)
+	config.Deadline = time.Millisecond
+	never, _ := io.Pipe()
+	if _, err := Run(t.Context(), never, config); err == nil || !strings.Contains(err.Error(), "did not finish") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestResultIsLostOnlyOnceItsProcessIsGone(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "a.jsonl")
+	mark, err := markUnread(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect := func(file string, want int) {
+		t.Helper()
+		if lost, err := lostResults(file); err != nil || len(lost) != want {
+			t.Errorf("%s: got %v, %v; want %d", file, lost, err, want)
+		}
+	}
+	expect(file, 0)
+	if err := mark.lock.Close(); err != nil {
+		t.Fatal(err)
+	}
+	expect(file, 1)
+	expect(filepath.Join(filepath.Dir(file), "b.jsonl"), 0)
+}
+
+func TestShortenedSessionRefusesEffects(t *testing.T) {
+	config := plainConfig(t)
+	if _, err := Run(t.Context(), strings.NewReader(readMail), config); err != nil {
+		t.Fatal(err)
+	}
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("VOUCHGATE_HOME"), folderName, "*.jsonl"))
+	if err := os.Truncate(files[0], 80); err != nil {
+		t.Fatal(err)
+	}
+	reply, err := Run(t.Context(), strings.NewReader(sendMail), config)
+	if err != nil || !bytes.Contains(reply.Output, []byte(newConversation)) {
+		t.Errorf("got %s, %v", reply.Output, err)
+	}
+}
+
+func TestPayloadEncodings(t *testing.T) {
+	wide := []byte{0xff, 0xfe}
+	for _, unit := range utf16.Encode([]rune(sendMail + "\r\n")) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	for _, payload := range []string{"\ufeff" + sendMail, "\r\n" + sendMail + "\r\n", string(wide)} {
+		if e, err := readEvent(strings.NewReader(payload), ""); err != nil || e.call.Tool != "send_email" {
+			t.Errorf("%q: %v", payload, err)
+		}
+	}
+}
+
+func TestProjectIsRead(t *testing.T) {
+	root := t.TempDir()
+	for name, text := range map[string]string{
+		"app/web/package.json":     "\ufeff" + `{"scripts":{"x":"y"},"dependencies":{"@a/b":"1"},"devDependencies":{"jest":"1"}}`,
+		"app/go.mod":               "module m.example/a\ngo 1.26\nrequire one.example/x v1.0.0\nrequire (\n\ttwo.example/y v1.0.0 // indirect\n)\n",
+		"app/requirements-dev.txt": "# tools\r\nruff==1\r\n-r other.txt\r\nmine @ https://h.example/m.zip\r\n",
+		"app/pyproject.toml":       "[project]\ndependencies=['httpx[h2]>=1']\n[project.optional-dependencies]\ntest=['pytest']\n",
+		"app/Cargo.toml":           "[target.x.dev-dependencies]\nserde={version='1'}\n",
+		"app/Gemfile":              "source 'https://h.example'\ngem 'rails', '~> 8'\n",
+		"app/.git":                 "gitdir: ../main/.git/worktrees/app\n",
+
+		"app/node_modules/package.json":     `{"dependencies":{"foreign":"1"}}`,
+		"main/.git/worktrees/app/commondir": "../..\n",
+		"main/.git/config":                  "[remote \"origin\"]\n\turl = git@h.example:a/b.git\n[submodule \"s\"]\n\turl = https://s.example\n",
+	} {
+		path := filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := []string{"@a/b", "httpx", "jest", "one.example/x", "pytest", "rails", "ruff", "serde", "two.example/y"}
+	if got := declaredPackages(filepath.Join(root, "app")); !slices.Equal(got, want) {
+		t.Errorf("packages: %q", got)
+	}
+	if got := gitRemotes(filepath.Join(root, "app", "web")); !slices.Equal(got, []string{"origin git@h.example:a/b.git"}) {
+		t.Errorf("remotes: %q", got)
+	}
+}

@@ -1,0 +1,33 @@
+package pass
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func TestPassServesOneCallOnceAndExpires(t *testing.T) {
+	state := filepath.Join(t.TempDir(), "state")
+	t.Setenv("VOUCHGATE_HOME", state)
+	args := []byte(`{"to":"a","id":9007199254740993}`)
+	leave := func() {
+		if err := Leave("mail_send", args); err != nil {
+			t.Fatal(err)
+		}
+	}
+	leave()
+	if Take("mail_send", []byte(`{"to":"a","id":9007199254740992}`)) || Take("other", args) {
+		t.Error("it served another call")
+	}
+	if !Take("mail.send", []byte(`{"id": 9007199254740993, "to": "\u0061"}`)) || Take("mail_send", args) {
+		t.Error("it must serve exactly once")
+	}
+	leave()
+	if err := os.Chtimes(pathOf(state, "mail_send", args), time.Time{}, time.Now().Add(-lifetime)); err != nil {
+		t.Fatal(err)
+	}
+	if Take("mail_send", args) {
+		t.Error("it did not expire")
+	}
+}
