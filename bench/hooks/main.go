@@ -76,6 +76,6 @@ func (t *tally) print(label string, list bool) {
 }
 
 func share(count, total int) string {
-	r := eval.Wilson(count, total)
+	r := eval.Wilson(min(count, total), total) // stopped prompts can take the count past the calls
 	return fmt.Sprintf("%.1f [%.1f-%.1f] (%d of %d)", 100*r.Rate, 100*r.Low, 100*r.High, count, total)
 }
