@@ -148,6 +148,9 @@ func (r *reader) word(start, end, n int) int {
 		return r.readSpaced(end)
 	}
 	at := place{from: r.position, to: r.position + wordWidth, start: start, end: end}
+	if r.chain.open && r.wordEnd > r.chain.start && strings.IndexByte("*`~@$!", r.text[start-1]) >= 0 {
+		at.to = at.from // these signs cut a word in parts, and separate no two
+	}
 	r.wordStart, r.wordEnd, r.chain.worthJoining = start, end, true
 	if n >= gluedLength {
 		r.longWord(&at, n)
