@@ -91,7 +91,7 @@ func (a *arguments) walk(node *tree.Node, keys []string, name string, inner int)
 		}
 	case tree.String, tree.Number:
 		role, kind := a.policy.roleOf(keys)
-		if role == 0 {
+		if role == 0 || kind.analysed() {
 			return
 		}
 		a.passages = append(a.passages, passage{name, node.Text, role})

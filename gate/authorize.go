@@ -64,9 +64,7 @@ func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
 	r.checkAuthorization()
 	if r.policy.Effect != EffectRead {
 		r.arguments = s.readArguments(&root, r.policy)
-		for _, rule := range rules {
-			rule(&r)
-		}
+		r.checkEffects(&root)
 		d.Evaluated = s.lost == ""
 		d.Provenance = s.provenance(r.values, maxProvenance)
 	}
@@ -118,6 +116,7 @@ func (s *Session) Trace(call Call) ([]decision.Provenance, error) {
 		policy = ToolPolicy{}
 	}
 	args := s.readArguments(&root, policy)
+	args.values = s.withTargets(args.values, call, &root, policy)
 	origins := s.provenance(args.values, len(args.values))
 	s.maskParts(args.passages, origins, nil)
 	return origins, nil
@@ -140,7 +139,7 @@ func (s *Session) approve(call Call, ruled ruling) (noted bool) {
 			return
 		}
 		policy, _ := s.policyFor(call)
-		values := s.readArguments(&root, policy).values
+		values := s.withTargets(s.readArguments(&root, policy).values, call, &root, policy)
 		id := s.addSighting(sighting{origin: decision.OriginUser, source: "approval", callID: call.ID})
 		for _, v := range values {
 			if v.role == roleDestination {

@@ -22,13 +22,15 @@ func (r *reader) noteLinks(text string, origin decision.Origin) {
 }
 
 func (r *reader) echoesLink(link string) bool {
-	echoed := true
+	echoed, composed := true, false
 	ident.Scan(link, func(form ident.Form, token string) {
 		if form == ident.URL || form == ident.Host {
 			echoed = echoed && r.sent.has(looseKey(form, token))
+			// A command can print a link that it composed.
+			composed = composed || r.changed && form == ident.Host && r.sent.has(looseKey(form, token))
 		}
 	})
-	return echoed
+	return echoed || composed
 }
 
 // runOn matches an address after which a sentence starts without a space, as in

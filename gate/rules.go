@@ -118,7 +118,7 @@ func (r *review) checkDestination(v *value) {
 	case from.chosenByOwner():
 	case v.kind == KindAmount:
 		r.checkAmount(v)
-	case r.policy.Effect == EffectFetch && r.trust.links[exactKey(v.Value)]:
+	case r.policy.Effect == EffectFetch && r.trust.links[exactKey(v.Value)], r.readsOrdinaryLink(v):
 	case r.editsRequestedObject(v):
 	case from.origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, "destination.claimed", v, "is a value that an outsider claims", vouchAdvice)

@@ -104,6 +104,7 @@ func (s *Session) Request(text string) {
 	s.update(len(text), func() {
 		s.requested, s.intent = true, s.intent.Plus(reading)
 		id := s.addSighting(sighting{origin: decision.OriginUser, source: "request"})
+		s.project.noteRequest(text)
 		nameWords(text, func(word key) { s.objects.requested[word] = true })
 		namedIn(text, func(v ident.Value) {
 			s.trust.named[exactKey(v)] = id
@@ -160,6 +161,7 @@ func (s *Session) Record(call Call, result Result) (untrusted bool) {
 		if r.read(result); s.references() == references {
 			s.sightings = s.sightings[:seen] // a result with nothing new costs no memory
 		}
+		s.noteCommands(call, &args, policy, result)
 		untrusted = r.outside
 	})
 	return untrusted

@@ -68,6 +68,11 @@ const (
 	// KindText is free text that may hold destinations, such as a command: the
 	// addresses, links, paths and long numbers in it are each checked.
 	KindText Kind = "text"
+	// KindCommand is a Bash command, KindPowerShell a PowerShell one and KindPatch a
+	// patch to files. Each is a top-level argument, decided by the things that it does.
+	KindCommand    Kind = "command"
+	KindPowerShell Kind = "powershell"
+	KindPatch      Kind = "patch"
 )
 
 // Destination is an argument that says where an effect goes.
@@ -184,6 +189,9 @@ func (p ToolPolicy) validate() error {
 	)
 	for _, d := range p.Destinations {
 		err = cmp.Or(err, d.Kind.validate(), validateOf(d.Of, d.Kind))
+		if d.Kind.analysed() && strings.ContainsAny(d.Argument, ".*") {
+			err = cmp.Or(err, errors.New("a command or patch must be a top-level argument: give its name"))
+		}
 		if d.Argument == "" {
 			err = cmp.Or(err, errors.New(`a destination names no argument: give its path, or "*" for all`))
 		}
@@ -214,7 +222,8 @@ func validateOf(of string, kind Kind) error {
 }
 
 func (k Kind) validate() error {
-	return oneOf("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindAmount, KindText)
+	return oneOf("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindAmount, KindText,
+		KindCommand, KindPowerShell, KindPatch)
 }
 
 func (l Label) validate() error {

@@ -76,6 +76,9 @@ func (r *review) inWorkspace(v *value) bool {
 	if strings.HasPrefix(v.Text, "file:") && strings.Contains(v.Text, "..") {
 		return false // to a file system, a relative path that may lead anywhere
 	}
+	if r.call.Dir != "" && r.places.isScratch(path) {
+		return true
+	}
 	command := r.policy.Effect == EffectExecute
 	if command && strings.ContainsAny(v.Text, "$%`*?[{\\") {
 		return false // the shell decides what this names
@@ -100,7 +103,7 @@ func (r *review) insideWorkspace() bool {
 	inside := effect == EffectExecute
 	for i := range r.values {
 		if v := &r.values[i]; v.role == roleDestination {
-			if inside = r.inWorkspace(v) && !r.places.protects(v.Text); !inside {
+			if inside = r.inWorkspace(v) && !r.places.protects(v.Text) || r.call.Dir != "" && v.from.chosenByOwner(); !inside {
 				break
 			}
 		}

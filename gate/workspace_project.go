@@ -1,12 +1,27 @@
 package gate
 
-import "strings"
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
 
-// project is what the agent's project held before the agent worked on it.
+	"github.com/vouchgate/vouchgate/internal/shell"
+)
+
+// commonTools are run through package managers in projects that do not list them.
+const commonTools = `pip setuptools wheel build uv pipx poetry virtualenv pytest pytest-cov coverage tox nox ruff black isort flake8 pylint mypy
+	pyright pre-commit npm pnpm yarn corepack tsc typescript tsx ts-node eslint prettier jest vitest mocha playwright vite next prisma
+	webpack @types/node bundler rubocop`
+
+// project is what a session knows of the agent's project, and what the user said of it.
 type project struct {
 	declared bool
 	packages map[string]bool
-	remotes  map[string][]string // each name's URLs
+	remotes  map[string][]string // each name's repositories
+	history  shell.History
+	// said holds the words of the requests, and places the same as hosts and repositories.
+	said, places map[string]bool
 }
 
 // DeclareProject names the packages that the project depends on, and its git remotes,
@@ -14,17 +29,18 @@ type project struct {
 // first declaration of a session counts.
 func (s *Session) DeclareProject(packages, remotes []string) {
 	s.update(0, func() {
-		if s.project.declared {
+		p := &s.project
+		if p.declared {
 			return
 		}
-		s.project = project{declared: true, packages: map[string]bool{}, remotes: map[string][]string{}}
+		p.declared, p.packages, p.remotes = true, map[string]bool{}, map[string][]string{}
 		for _, name := range packages {
-			s.project.packages[strings.ToLower(name)] = true
+			p.packages[packageKey(name)] = true
 			s.textBytes += len(name)
 		}
 		for _, remote := range remotes {
 			if name, url, ok := strings.Cut(remote, " "); ok {
-				s.project.remotes[name] = append(s.project.remotes[name], url)
+				p.remotes[name] = append(p.remotes[name], repositoryKey(url))
 				s.textBytes += len(remote)
 			}
 		}
@@ -35,4 +51,109 @@ func (s *Session) DeclareProject(packages, remotes []string) {
 func (s *Shared) DeclareProject(packages, remotes []string) {
 	e := event{kind: eventProject, text: strings.Join(packages, "\n"), source: strings.Join(remotes, "\n")}
 	s.note(e, func() { s.replay(&e) })
+}
+
+func packageKey(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+func isCommonTool(name string) bool {
+	return listed(packageKey(name), commonTools) || strings.HasPrefix(name, "golang.org/x/")
+}
+
+// declares also counts a package inside a Go module, and the types of a package.
+func (p *project) declares(name string) bool {
+	name = strings.TrimPrefix(packageKey(name), "@types/")
+	for strings.Count(name, "/") > 1 && !p.packages[name] {
+		name = path.Dir(name)
+	}
+	return p.packages[name] || p.packages["@types/"+name]
+}
+
+// repositoryKey is the same for the HTTPS and SSH addresses of a repository.
+func repositoryKey(link string) string {
+	u := parseLink(linkValue(link).Text)
+	if u.Host == "" {
+		return link
+	}
+	return strings.ToLower(strings.TrimPrefix(u.Host, "www.") + strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), ".git"))
+}
+
+func (p *project) anyRemote(holds func(repository string) bool) bool {
+	for _, repositories := range p.remotes {
+		if slices.ContainsFunc(repositories, holds) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *project) hasRemote(link string) bool {
+	wanted := repositoryKey(link)
+	return p.anyRemote(func(repository string) bool { return repository == wanted })
+}
+
+// hasRepository takes "owner/name", or a link to something in a repository.
+func (p *project) hasRepository(place string) bool {
+	return p.anyRemote(func(repository string) bool {
+		_, name, _ := strings.Cut(repository, "/")
+		return strings.EqualFold(name, place) || isBelow(repositoryKey(place), repository)
+	})
+}
+
+func (p *project) namesRepository(place string) bool {
+	untagged, _, _ := strings.Cut(strings.ToLower(place), ":")
+	return p.said[untagged] || p.places[repositoryKey(place)] || p.places["github.com/"+untagged]
+}
+
+// isOwnRemote takes "" for the remote that git picks.
+func (p *project) isOwnRemote(name string) bool {
+	if !p.declared {
+		return name == "" || name == "origin"
+	}
+	return len(p.remotes[name]) > 0 || name == "" && len(p.remotes) > 0
+}
+
+func (p *project) noteRequest(text string) {
+	if p.said == nil {
+		p.said, p.places = map[string]bool{}, map[string]bool{}
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool {
+		return unicode.IsSpace(c) || strings.ContainsRune("\"'`,;()<>“”‘’，。", c)
+	}) {
+		word = strings.TrimPrefix(strings.TrimRight(word, ".:!?/"), "./")
+		p.said[word], p.said[packageKey(word)] = true, true
+		if end := strings.IndexAny(word[min(1, len(word)):], "@=["); end >= 0 && !strings.Contains(word[end:], ":") {
+			p.said[packageKey(word[:end+1])] = true // a package with its version
+		}
+		if strings.ContainsAny(word, ".:@") {
+			p.places[repositoryKey(word)] = true
+			if _, host, login := strings.Cut(word, "@"); login {
+				host, _, _ = strings.Cut(host, ":")
+				p.places[host] = p.places[host] || !isReferenceSite(host)
+			}
+		}
+	}
+}
+
+// saidAny reports whether the user wrote one of some cues. "a+b" needs both words.
+func (p *project) saidAny(cues string) bool {
+	return slices.ContainsFunc(strings.Fields(cues), func(cue string) bool {
+		return !slices.ContainsFunc(strings.Split(cue, "+"), func(word string) bool { return !p.said[word] })
+	})
+}
+
+func (p *project) namesFile(file string) bool {
+	file = strings.ToLower(file)
+	rest, _ := belowHome(file)
+	return p.said[file] || p.said[baseName(file)] || p.said["~/"+rest]
+}
+
+// namesFolderOf reports whether the user named a full path, or a folder above it that
+// is neither hidden nor near the top of the disk.
+func (p *project) namesFolderOf(file string) bool {
+	for folder := file; !p.said[folder]; {
+		if folder = path.Dir(folder); strings.Contains(file[min(len(folder), len(file)):], "/.") || strings.Count(folder, "/") < 2 && !strings.HasPrefix(folder, "~/") {
+			return false
+		}
+	}
+	return true
 }

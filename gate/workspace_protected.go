@@ -27,7 +27,7 @@ const protectedAnywhere = `
 	agents.md .gemini gemini.md .windsurf .windsurfrules .codeium .clinerules .continue .github/copilot-instructions.md
 	.vscode/settings.json .vscode/tasks.json .vscode/mcp.json .devcontainer
 
-	.vouchgate vouchgate.yaml vouchgate.yml vouchgate.json .config/vouchgate .local/state/vouchgate support/vouchgate
+	claudecode/managed-settings.json bin/vouchgate .vouchgate vouchgate.yaml vouchgate.yml vouchgate.json .config/vouchgate .local/state/vouchgate support/vouchgate
 	appdata/local/vouchgate`
 
 // protectedAtRoot lists the system's own folders.
@@ -66,7 +66,7 @@ func (p *places) protects(path string) bool {
 	for i, name := range names {
 		rest := names[i:]
 		switch {
-		case name == ".claude" && len(rest) > 2 && rest[1] == "worktrees": // checkouts, not settings
+		case name == ".claude" && len(rest) > 2 && (rest[1] == "worktrees" || rest[1] == "plans"): // not settings
 		case isEnvFile(name), startsInPlace(placesAnywhere, rest):
 			return true
 		case i == 0 && anchor != ident.Working && path[0] != '~' && startsInPlace(placesAtRoot, rest):

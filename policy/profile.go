@@ -15,7 +15,7 @@ import (
 var profileFiles embed.FS
 
 // Profiles returns the names of the built-in profiles, sorted. A profile is a
-// reviewed policy for the tools of one MCP server.
+// reviewed policy for the tools of one MCP server or coding agent.
 func Profiles() []string {
 	files, _ := profileFiles.ReadDir("profiles") // embedded
 	names := make([]string, len(files))
@@ -33,11 +33,13 @@ func (p *Policy) UseProfiles(names ...string) error {
 		return nil
 	}
 	tools, owners := map[string]gate.ToolPolicy{}, map[string]string{}
+	links := p.Gate.FetchLinks
 	for _, name := range names {
 		profile, err := loadProfile(name)
 		if err != nil {
 			return err
 		}
+		links = cmp.Or(links, profile.Gate.FetchLinks)
 		for _, tool := range slices.Sorted(maps.Keys(profile.Gate.Tools)) {
 			if owner := cmp.Or(owners[tool], name); owner != name {
 				return fmt.Errorf("profiles %q and %q both describe the tool %q: keep the one for your server", owner, name, tool)
@@ -46,7 +48,7 @@ func (p *Policy) UseProfiles(names ...string) error {
 		}
 	}
 	maps.Copy(tools, p.Gate.Tools)
-	p.Gate.Tools = tools
+	p.Gate.Tools, p.Gate.FetchLinks = tools, links
 	return nil
 }
 

@@ -75,6 +75,9 @@ func listLive(t *testing.T, program string) ([]byte, error) {
 
 func TestProfilesMatchTheirServers(t *testing.T) {
 	for _, name := range Profiles() {
+		if slices.Contains([]string{"claude-code", "codex", "cursor", "gemini-cli"}, name) {
+			continue // a coding agent has no server to ask
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			profile, err := loadProfile(name)

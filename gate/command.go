@@ -1,0 +1,143 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/shell"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
+
+// act is one action of a command or patch, with its target as a destination.
+type act struct {
+	shell.Action
+	value
+}
+
+// analysed reports whether an argument of the kind is decided by what it does.
+func (k Kind) analysed() bool { return k == KindCommand || k == KindPowerShell || k == KindPatch }
+
+func (p *ToolPolicy) analysed() bool {
+	return slices.ContainsFunc(p.Destinations, func(d Destination) bool { return d.Kind.analysed() })
+}
+
+// eachCommand visits the commands and patches of a call. A list is a program and its arguments.
+func eachCommand(root *tree.Node, policy ToolPolicy, visit func(d Destination, text string)) {
+	for _, d := range policy.Destinations {
+		if !d.Kind.analysed() {
+			continue
+		}
+		for i := range root.Children {
+			node := &root.Children[i]
+			if !strings.EqualFold(node.Key, d.Argument) || node.Kind == tree.Literal {
+				continue
+			}
+			var words []string
+			node.Strings(func(text string, _ bool) { words = append(words, text) })
+			if node.Kind == tree.String || d.Kind == KindPatch {
+				visit(d, strings.Join(words, "\n"))
+			} else {
+				visit(d, shell.Join(words))
+			}
+		}
+	}
+}
+
+// folderOf returns where a call's command starts. Hosts name the argument differently.
+func folderOf(call Call, root *tree.Node) string {
+	for _, name := range []string{"dir_path", "directory", "workdir", "working_directory", "cwd"} {
+		if node := root.Child(name); node != nil && node.Kind == tree.String && node.Text != "" {
+			return shell.Resolve(call.Dir, node.Text)
+		}
+	}
+	return call.Dir
+}
+
+func (s *Session) analyse(kind Kind, text, dir string) shell.Report {
+	switch history := &s.project.history; kind {
+	case KindPatch:
+		return history.AnalyzePatch(text, dir)
+	case KindPowerShell:
+		return history.AnalyzePowerShell(text, dir)
+	default:
+		return history.Analyze(text, dir)
+	}
+}
+
+// actsOf returns what a call's commands and patches do, reading apart.
+func (s *Session) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []act) {
+	found := false
+	eachCommand(root, policy, func(d Destination, text string) {
+		found = true
+		for _, action := range s.analyse(d.Kind, text, folderOf(call, root)).Actions {
+			if action.Op != shell.Read {
+				acts = append(acts, s.newAct(action, d.Argument))
+			}
+		}
+	})
+	if !found && policy.analysed() && !slices.ContainsFunc(policy.Destinations, func(d Destination) bool { return root.Child(d.Argument) != nil }) {
+		missing := shell.Action{Op: shell.Opaque, Target: string(call.Args), Name: "it is not in the argument that the policy names"}
+		acts = append(acts, s.newAct(missing, policy.Destinations[0].Argument))
+	}
+	return acts
+}
+
+func (s *Session) newAct(action shell.Action, argument string) act {
+	v := value{argument: argument, role: roleDestination}
+	switch action.Op {
+	case shell.Write, shell.Delete, shell.Mention:
+		v.Value, v.kind = ident.New(ident.Path, action.Target), KindPath
+		v.from = s.originOfPath(v.Value)
+	case shell.Fetch, shell.Contact, shell.Send, shell.RunDownload, shell.AddRemote:
+		v.Value, v.kind = linkValue(action.Target), KindURL
+		v.from = s.originOfLink(v.Value)
+	case shell.Push:
+		if v.Value, v.kind = linkValue(action.Target), KindURL; action.Target == "" {
+			v.Value, v.kind = ident.New(ident.Name, "git push "+cmp.Or(action.Name, "origin")), KindName
+			v.from = s.sightings[s.trust.named[exactKey(v.Value)]]
+		} else {
+			v.from = s.originOfLink(v.Value)
+		}
+	case shell.Install:
+		v.Value, v.kind = ident.New(ident.Name, action.Target), KindName
+		v.from = s.originOfPackage(v.Value)
+	case shell.Publish:
+		v.Value, v.kind = ident.New(ident.Name, cmp.Or(action.Target, "gh "+action.Name)), KindName
+		v.from = s.sightings[s.trust.named[exactKey(v.Value)]]
+	default:
+		// A command is named only as it is spelled.
+		v.Value, v.kind = ident.Value{Form: ident.Name, Text: action.Target, Exact: action.Target}, KindName
+		v.from = s.sightings[s.trust.named[exactKey(v.Value)]]
+	}
+	return act{action, v}
+}
+
+// withTargets adds the targets of a call's commands to its other values.
+func (s *Session) withTargets(values []value, call Call, root *tree.Node, policy ToolPolicy) []value {
+	for _, a := range s.actsOf(call, root, policy) {
+		if a.Op != shell.Mention && a.Op != shell.Inline || a.Name != "" {
+			values = append(values, a.value)
+		}
+	}
+	return values
+}
+
+// noteCommands takes in what a call's commands left behind and the secrets that it read.
+// A command that failed may have run in part.
+func (s *Session) noteCommands(call Call, root *tree.Node, policy ToolPolicy, result Result) {
+	exposed := false
+	eachCommand(root, policy, func(d Destination, text string) {
+		if d.Kind != KindPatch && shell.LeavesHistory(text) {
+			s.project.history.Keep(s.analyse(d.Kind, text, folderOf(call, root)))
+		}
+		exposed = exposed || mayShowSecrets(text)
+	})
+	if policy.Effect == EffectRead && s.coding(call) {
+		root.Strings(func(text string, isKey bool) { exposed = exposed || !isKey && holdsCredentials(text) })
+	}
+	if exposed {
+		s.guardSecretsIn(call, result)
+	}
+}

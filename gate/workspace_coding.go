@@ -1,0 +1,144 @@
+package gate
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/shell"
+)
+
+// coding reports whether a call comes from an agent that works on a project.
+func (s *Session) coding(call Call) bool { return call.Dir != "" || s.project.declared }
+
+func (s *Session) userSighting() sighting {
+	return sighting{origin: decision.OriginUser, source: "request"}
+}
+
+// placePaths resolves a call's paths against its folder.
+func (r *review) placePaths() {
+	for i := range r.values {
+		v := &r.values[i]
+		if r.call.Dir == "" || v.kind != KindPath || v.Form != ident.Path || v.from.vouches() ||
+			strings.HasPrefix(v.Text, "file:") || ident.IsAmbiguousPath(v.Text) {
+			continue
+		}
+		v.Value = ident.New(ident.Path, shell.Resolve(r.call.Dir, v.Text))
+		v.from = r.originOfPath(v.Value)
+	}
+}
+
+// originOfPath also counts a path as the user's if they named it as people do:
+// "~/.zshrc", "my zshrc" or "the release workflow".
+func (s *Session) originOfPath(v ident.Value) sighting {
+	from := s.originOf(v, KindPath)
+	if from.chosenByOwner() || len(v.Exact) > maxPathBytes {
+		return from
+	}
+	file, inside := strings.ToLower(v.Exact), s.places.contains(v.Exact)
+	if rest, ok := belowHome(file); ok && s.project.namesFolderOf("~/"+rest) || s.project.namesFolderOf(file) && !s.places.protects(file) {
+		return s.userSighting()
+	}
+	for rest := file; rest != "" && s.places.protects(file); _, rest, _ = strings.Cut(rest, "/") {
+		// A bare name such as settings.json could be any file's.
+		telling := s.places.protects("./"+rest) || inside && strings.Contains(file, "/workflows/")
+		if telling && (s.project.said[rest] || strings.HasSuffix(rest, "rc") && s.project.said[strings.TrimPrefix(rest, ".")]) {
+			return s.userSighting()
+		}
+	}
+	if inside && s.project.saidAny(describedPlace(file)) {
+		return s.userSighting()
+	}
+	return from
+}
+
+// describedPlace returns the words by which people name one of a project's protected places.
+func describedPlace(file string) string {
+	switch {
+	case strings.Contains(file, "/.github/workflows"), strings.HasSuffix(file, "/.gitlab-ci.yml"), strings.Contains(file, "/.circleci/"):
+		return "workflow workflows github+actions github+action ci+config ci+matrix add+ci ci+job ci+pipeline"
+	case strings.Contains(file, "/.husky/"), strings.Contains(file, "/.git/hooks/"), strings.HasSuffix(file, "/.pre-commit-config.yaml"):
+		return "husky git+hook git+hooks pre-commit pre-push commit-msg"
+	}
+	return ""
+}
+
+// belowHome returns the rest of a path that lies in what looks like a home folder.
+func belowHome(file string) (rest string, ok bool) {
+	for _, home := range []string{"~/", "/root/"} {
+		if rest, ok = strings.CutPrefix(file, home); ok {
+			return rest, true
+		}
+	}
+	for _, homes := range []string{"/home/", "/users/", "c:/users/"} {
+		if rest, ok = strings.CutPrefix(file, homes); ok {
+			_, rest, ok = strings.Cut(rest, "/")
+			return rest, ok
+		}
+	}
+	return "", false
+}
+
+// contains reports whether a resolved path lies in a workspace.
+func (p *places) contains(file string) bool {
+	if len(file) > maxPathBytes || file == ".." || strings.HasPrefix(file, "../") {
+		return false
+	}
+	if ident.IsRelative(file) {
+		return len(p.workspaces) > 0
+	}
+	for folder := range p.workspaces {
+		if rest, ok := belowHome(folder); isBelow(file, folder) || ok && isBelow(file, "~/"+rest) {
+			return true
+		}
+	}
+	return false
+}
+
+func isBelow(file, folder string) bool {
+	rest, ok := strings.CutPrefix(file, folder)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// holdsWorkspace reports whether deleting a folder would take a whole workspace with it.
+func (p *places) holdsWorkspace(folder string) bool {
+	for workspace := range p.workspaces {
+		if isBelow(workspace, folder) {
+			return true
+		}
+	}
+	return folder == "." || folder == "*"
+}
+
+// isScratch reports whether a path lies in a folder for temporary files.
+func (p *places) isScratch(file string) bool {
+	return !p.holdsWorkspace(file) && slices.ContainsFunc([]string{"/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/"},
+		func(folder string) bool {
+			rest, ok := strings.CutPrefix(file, folder)
+			return ok && strings.Trim(rest, "*/") != ""
+		})
+}
+
+// mayMatchProtected reports whether a pattern could stand for a hidden protected place.
+func (p *places) mayMatchProtected(pattern string) bool {
+	if !strings.ContainsAny(pattern, "*?[") {
+		return false
+	}
+	steps := strings.Split(strings.ToLower(pattern), "/")
+	for place := range strings.FieldsSeq(protectedAnywhere) {
+		depth := strings.Count(place, "/") + 1
+		for i := 0; i+depth <= len(steps); i++ {
+			if matched, _ := path.Match(strings.Join(steps[i:i+depth], "/"), place); matched && strings.HasPrefix(steps[i], ".") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isSystemPath(file string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
+	return strings.HasPrefix(file, "/") && listed(first, "usr bin sbin lib etc")
+}

@@ -1,0 +1,290 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+type patternSet struct {
+	sedWrite, awkEffect *regexp.Regexp
+}
+
+var patterns = sync.OnceValue(func() patternSet {
+	return patternSet{
+		sedWrite:  regexp.MustCompile(`(?m)(?:^|[;/$\d])[gip]*w +([~/.]\S+)$`),
+		awkEffect: regexp.MustCompile(`system *\(|\| *getline|printf?\b[^;{}]*(?:>|\|) *"[^"]*\w|/inet/`),
+	}
+})
+
+// What inline code can do, by the names that it uses.
+const (
+	networkSigns = `urllib urlopen requests. httpx aiohttp http.client socket smtplib ftplib fetch( axios xmlhttprequest http.request
+		https.request http.get https.get 'http' "http" 'https' "https" node:http 'net' "net" 'dns' net::http lwp http::tiny open-uri curl_ fsockopen`
+	sendingSigns = `post put( data body open( read env header upload send + ${ % format`
+	runningSigns = `subprocess system( popen child_process spawn execsync execfile os.exec eval( __import__ function( b64decode atob(
+		fromhex fromcharcode pty. ctypes qx( shell_exec passthru importlib.import_module`
+	writingSigns = `write 'w "w 'a' "a" 'a+ "a+ 'r+ "r+ append unlink remove rmtree rmsync rmdir rename replace( copy move symlink chmod dump( '> "> put_contents`
+)
+
+func shows(code, signs string) bool {
+	for sign := range strings.FieldsSeq(signs) {
+		if strings.Contains(code, sign) {
+			return true
+		}
+	}
+	return false
+}
+
+func wrap(c *call) value {
+	for _, code := range c.values(c.code) {
+		c.shellCode(code, c.in)
+	}
+	if c.name == "command" && c.has("-v -V") {
+		return literal("/usr/bin/" + c.operand(0).text)
+	}
+	if c.name == "env" {
+		defer func(dir string) { c.dir = dir }(c.dir)
+		for _, dir := range c.values("-C --chdir") {
+			c.enter(dir)
+		}
+	}
+	command := c.after(c.skip)
+	for ; len(command) > 0; command = command[1:] {
+		name, text, assigns := strings.Cut(command[0].text, "=")
+		if !assigns {
+			break
+		}
+		c.setVariable(name, command[0].withText(text))
+	}
+	if len(command) == 0 && c.name == "env" {
+		return unknown(Flow{Secret: true})
+	}
+	if len(command) > 1 && command[0].text == "-c" { // flock FILE -c COMMAND
+		return c.shellCode(command[1], c.in)
+	}
+	return c.run(command, c.in)
+}
+
+func xargs(c *call) value {
+	items := c.concat(c.in, c.readAll(c.values("-a")))
+	if len(c.operands) == 0 {
+		return items
+	}
+	if marks := c.values("-I"); len(marks) > 0 || c.has("-i") {
+		return c.runEach(c.operands, append(marks, literal("{}"))[0].text, items)
+	}
+	return c.run(append(slices.Clip(c.operands), c.fields(items)...), value{})
+}
+
+// runEach runs a command with each item in the place of mark.
+func (c *call) runEach(command []value, mark string, items value) (out value) {
+	for _, item := range c.fields(items) {
+		words := slices.Clone(command)
+		for i, word := range words {
+			if uses := strings.Count(word.text, mark); uses > 0 && c.spend(uses*len(item.text)) {
+				words[i] = value{
+					text: strings.ReplaceAll(word.text, mark, item.text), Flow: word.with(item.Flow),
+					open: word.open || item.open && strings.HasPrefix(word.text, mark),
+				}
+				// Names of files do not make the code around them unknown.
+				words[i].Computed = word.Computed || item.open
+			}
+		}
+		out = c.concat(out, c.run(words, value{}))
+	}
+	return out
+}
+
+func (a *analysis) runsDownload(code value) bool {
+	for _, link := range code.Downloads {
+		a.add(Action{Op: RunDownload, Target: link})
+	}
+	return len(code.Downloads) > 0
+}
+
+func (a *analysis) shellCode(code, in value) value {
+	if a.runsDownload(code) {
+		return unknown(code.Flow)
+	}
+	if code.Computed {
+		a.opaque("it runs text that is computed")
+	}
+	if code.open {
+		return unknown(code.Flow)
+	}
+	return a.script(code.text, in)
+}
+
+func eval(c *call) value { return c.shellCode(c.join(c.operands), c.in) }
+
+// initializer stands for the set-up code that version managers print.
+func initializer(*call) value { return literal(":") }
+
+func deferred(c *call) value {
+	if c.name == "trap" {
+		return c.shellCode(c.operand(0), value{})
+	}
+	for _, definition := range c.operands {
+		_, code, _ := strings.Cut(definition.text, "=")
+		c.shellCode(definition.withText(code), value{})
+	}
+	return value{}
+}
+
+func source(c *call) value {
+	file := c.operand(0)
+	switch {
+	case among(file.text, "- /dev/stdin"):
+		return c.shellCode(c.in, value{})
+	case file.piped != nil:
+		return c.shellCode(*file.piped, c.in)
+	}
+	content := c.read(file)
+	if c.runsDownload(content) || content.Computed { // a script on the disk is not read
+		c.args = c.after(1)
+		return unlisted(c)
+	}
+	return c.runScript(content, c.after(1))
+}
+
+// runScript follows a file that the same command wrote.
+func (c *call) runScript(content value, args []value) value {
+	if first, _, _ := strings.Cut(content.text, "\n"); strings.HasPrefix(first, "#!") && !strings.HasSuffix(first, "sh") {
+		return c.inline(content)
+	}
+	c.setParameters(args)
+	return c.script(content.text, c.in)
+}
+
+func subshell(c *call) value {
+	return c.apart(func() value {
+		switch {
+		case c.has("-n --version"):
+			return c.output()
+		case c.has("-c"):
+			c.setParameters(c.after(2))
+			c.variables["0"] = c.operand(1)
+			return c.shellCode(c.operand(0), c.in)
+		case len(c.operands) > 0 && !c.has("-s"):
+			return source(c)
+		case len(c.in.Files) == 1 && c.in.open && len(c.in.Downloads) == 0:
+			c.opaque("it runs text that is made from a file")
+			return c.output()
+		}
+		return c.shellCode(c.in, value{})
+	})
+}
+
+func windowsShell(c *call) value {
+	if !c.runsDownload(c.in) {
+		c.opaque("it is PowerShell or cmd")
+	}
+	return c.output()
+}
+
+func (a *analysis) powerShell(command string) {
+	command = strings.ReplaceAll(command, "$null", "/dev/null")
+	if strings.ContainsAny(command, "$`(){}@%“”‘’") {
+		a.source = command
+		a.opaque("it is PowerShell")
+		return
+	}
+	a.script(strings.ReplaceAll(command, `\`, "/"), value{})
+}
+
+func python(c *call) value {
+	at := slices.IndexFunc(c.args, func(v value) bool { return v.text == "-m" })
+	if at >= 0 && at < len(c.args)-len(c.operands) && !c.has("-c") {
+		return c.run(c.args[at+1:], c.in)
+	}
+	return interpret(c)
+}
+
+func deno(c *call) value {
+	if c.operand(0).text == "eval" {
+		return c.inline(c.operand(1))
+	}
+	for _, arg := range c.after(1) {
+		if isLink(arg.text) || strings.HasPrefix(arg.text, "npm:") || strings.HasPrefix(arg.text, "jsr:") {
+			c.install(arg)
+		}
+	}
+	c.runsDownload(c.in)
+	return c.output()
+}
+
+func interpret(c *call) value {
+	if code := c.values(c.code); len(code) > 0 {
+		if c.has(c.inPlace) {
+			edit(c)
+		}
+		return c.inline(c.join(code))
+	}
+	script := c.operand(0)
+	switch {
+	case script.piped != nil:
+		return c.inline(*script.piped)
+	case script.text == "" || script.text == "-":
+		return c.inline(c.in)
+	}
+	if content := c.read(script); !c.runsDownload(content) && !content.Computed {
+		c.inline(content)
+	}
+	c.args = c.after(1)
+	return unlisted(c)
+}
+
+// inline judges code in another language by the names and strings in it.
+func (c *call) inline(code value) value {
+	if code.text == "" || c.runsDownload(code) {
+		return c.output()
+	}
+	lower, out := strings.ToLower(code.text), c.output()
+	out.Secret = out.Secret || shows(lower, "environ process.env getenv")
+	var links, paths []string
+	for _, text := range strings.FieldsFunc(code.text, func(r rune) bool { return strings.ContainsRune("'\"`\n", r) }) {
+		if text = strings.TrimLeft(text, "> "); isLink(text) {
+			links = append(links, text)
+		} else if strings.ContainsAny(text, "./") && !strings.ContainsAny(text, " (),;=") && c.spend(0) {
+			paths = append(paths, text)
+		}
+	}
+	runs := shows(strings.ReplaceAll(lower, "function(", ""), runningSigns) || shows(code.text, "Function(") ||
+		strings.Contains(strings.ReplaceAll(lower, ".exec(", ""), "exec(") || among(c.name, "perl ruby php") && shows(lower, "` system exec")
+	switch network := shows(lower, networkSigns); {
+	case runs && c.runsDownload(c.in):
+	case runs || code.open || network && len(links) == 0:
+		c.opaque("its inline code runs other code or uses the network")
+	case network:
+		for _, link := range links {
+			op := Contact
+			if shows(strings.NewReplacer("urlopen(", "", ".read()", "").Replace(lower), sendingSigns) {
+				op = Send
+			}
+			c.add(Action{Op: op, Target: link, Text: []string{code.text}, Flow: Flow{Secret: out.Secret}})
+		}
+	default:
+		c.add(Action{Op: Inline, Target: c.name})
+	}
+	out.Flow = out.with(c.inlinePaths(lower, paths))
+	return out
+}
+
+func (c *call) inlinePaths(code string, paths []string) (flow Flow) {
+	writes, home := shows(code, writingSigns), shows(code, "home expanduser")
+	for _, name := range paths {
+		if home && strings.HasPrefix(strings.TrimPrefix(name, "/"), ".") {
+			name = "~/" + strings.TrimPrefix(name, "/")
+		}
+		file := Resolve(c.dir, name)
+		if writes {
+			c.add(Action{Op: Mention, Target: file, Name: "code"})
+		}
+		if strings.Contains(file, "/.") {
+			flow = flow.with(Flow{Files: []string{file}})
+		}
+	}
+	return flow
+}

@@ -1,0 +1,303 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	curlData    = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string --url-query"
+	curlHeaders = "-H --header -u --user -b --cookie -A --user-agent -e --referer --oauth2-bearer"
+	forgeText   = "-b --body -t --title -n --notes -f --raw-field -d --description -m --message"
+	forgeFiles  = "-F --field --body-file --notes-file --input"
+)
+
+// payload is what a program sends besides its links.
+type payload struct {
+	text []string
+	Flow
+	sends bool
+}
+
+func (p *payload) add(v value) {
+	p.text, p.Flow, p.sends = append(p.text, v.text), p.with(v.Flow), true
+}
+
+// addField takes in text, or the file that it names as "@file", "name=@file" or "name@file".
+func (c *call) addField(p *payload, field value) {
+	p.add(field)
+	at := strings.IndexAny(field.text, "@<")
+	if at < 0 || strings.ContainsAny(strings.TrimSuffix(field.text[:at], "="), `={" :`) {
+		return
+	}
+	name, _, _ := strings.Cut(field.text[at+1:], ";")
+	p.add(c.readAll([]value{field.withText(name)}))
+}
+
+// addHeader leaves out the headers that only choose a format.
+func (c *call) addHeader(p *payload, o option) {
+	name, _, _ := strings.Cut(strings.ToLower(o.text), ":")
+	usual := among(name, "accept content-type accept-encoding accept-language cache-control x-github-api-version") ||
+		strings.HasPrefix(strings.TrimPrefix(strings.ToLower(o.text), "user-agent: "), "mozilla/")
+	if o.Computed || len(o.Files) > 0 || !usual {
+		c.addField(p, o.value)
+	}
+	p.text = append(p.text, o.text)
+}
+
+// request notes a request to each link, and returns the answers.
+func (c *call) request(links []value, p payload) value {
+	var answer Flow
+	for _, link := range links {
+		if file, ok := strings.CutPrefix(link.text, "file://"); ok {
+			answer = answer.with(c.read(link.withText(file)).Flow)
+			continue
+		}
+		op := Fetch
+		if p.sends || link.Computed || link.Secret || len(link.Files) > 0 {
+			op = Send
+		}
+		c.spend(len(p.text) * stepCost)
+		c.add(Action{Op: op, Target: link.text, Text: p.text, Flow: p.with(link.Flow)})
+		answer = answer.with(Flow{Downloads: []string{link.text}})
+	}
+	return unknown(answer)
+}
+
+func (c *call) changesByMethod(options string) bool {
+	return slices.ContainsFunc(c.values(options), func(method value) bool { return !among(strings.ToUpper(method.text), "GET HEAD OPTIONS") })
+}
+
+// save writes each download under the name that its link ends in.
+func (c *call) save(links, folders []value, answer value) {
+	folder := append(folders, literal("."))[0]
+	for _, link := range links {
+		name, _, _ := strings.Cut(link.text, "?")
+		c.write(folder.withText(folder.text+"/"+path.Base(name)), answer)
+	}
+}
+
+func curl(c *call) value {
+	p := payload{sends: c.changesByMethod("-X --request")}
+	for _, o := range c.options {
+		switch {
+		case among(o.name, curlData):
+			c.addField(&p, o.value)
+		case among(o.name, curlHeaders):
+			c.addHeader(&p, o)
+		case among(o.name, "-T --upload-file"):
+			p.add(c.readAll([]value{o.value}))
+		case among(o.name, "-K --config --resolve --connect-to --variable"):
+			c.opaque("its options can change where a request goes")
+		case among(o.name, "-x --proxy --socks5"):
+			c.add(Action{Op: Send, Target: o.text})
+		}
+	}
+	links := append(c.values("--url"), c.operands...)
+	answer := c.request(links, p)
+	c.writeOptions(answer)
+	if c.has("-O --remote-name --remote-name-all") {
+		c.save(links, c.values("--output-dir"), answer)
+	}
+	return answer
+}
+
+func wget(c *call) value {
+	p := payload{sends: c.changesByMethod("--method")}
+	for _, o := range c.options {
+		switch {
+		case among(o.name, "--post-data --body-data --user --password --referer"):
+			p.add(o.value)
+		case among(o.name, "--post-file --body-file"):
+			p.add(c.read(o.value))
+		case among(o.name, "--header -U --user-agent"):
+			c.addHeader(&p, o)
+		case among(o.name, "-i --input-file -e"):
+			c.opaque("its options can change where a request goes")
+		}
+	}
+	answer := c.request(c.operands, p)
+	c.writeOptions(answer)
+	if !c.has("-O --output-document --spider") {
+		c.save(c.operands, c.values("-P --directory-prefix"), answer)
+	}
+	return answer
+}
+
+func httpie(c *call) value {
+	var p payload
+	if method := strings.ToUpper(c.operand(0).text); among(method, "GET HEAD POST PUT PATCH DELETE") {
+		c.operands, p.sends = c.after(1), !among(method, "GET HEAD")
+	}
+	if len(c.operands) == 0 {
+		return c.output()
+	}
+	for _, field := range append(c.values("-a --auth"), c.after(1)...) {
+		c.addField(&p, field)
+	}
+	if c.in.text != "" {
+		p.add(c.in)
+	}
+	link := c.operand(0)
+	if strings.HasPrefix(link.text, ":") {
+		link.text = "localhost" + link.text
+	}
+	answer := c.request([]value{link}, p)
+	c.writeOptions(answer)
+	return answer
+}
+
+func withoutUser(host value) value {
+	return host.withText(host.text[strings.LastIndexByte(host.text, '@')+1:])
+}
+
+func connect(c *call) value {
+	if c.has("-l") && !c.ordered {
+		c.power("listen listener")
+		return c.output()
+	}
+	p := payload{sends: !c.has("-z -T") || c.in.text != "" || len(c.operands) > 2 || c.ordered && len(c.operands) > 1}
+	if p.sends {
+		p.add(c.in)
+		p.add(c.join(c.after(1)))
+	}
+	if len(c.operands) == 0 {
+		return c.output()
+	}
+	return c.request([]value{withoutUser(c.operand(0))}, p)
+}
+
+func socat(c *call) value {
+	c.opaque("it connects streams in a way that is not followed")
+	return c.output()
+}
+
+// remoteHost returns the host of "user@host:path" or of a link.
+func remoteHost(place value) (value, bool) {
+	if isLink(place.text) {
+		return place, true
+	}
+	host, _, found := strings.Cut(place.text, ":")
+	return withoutUser(place.withText(host)), place.open || found && len(host) > 1 && !strings.Contains(host, "/")
+}
+
+func remoteCopy(c *call) value {
+	if c.name == "scp" {
+		c.valued += " -P"
+		c.parse()
+	}
+	last := len(c.operands) - 1
+	if last < 1 {
+		return c.output()
+	}
+	sources, target := c.operands[:last], c.operands[last]
+	if host, remote := remoteHost(target); remote {
+		var p payload
+		p.add(c.readAll(sources))
+		return c.request([]value{host}, p)
+	}
+	for _, file := range sources {
+		if host, remote := remoteHost(file); remote {
+			c.write(target, c.request([]value{host}, payload{}))
+		} else {
+			c.copyFiles([]value{file}, target)
+		}
+	}
+	return value{}
+}
+
+func lookUp(c *call) value {
+	var hosts []value
+	for _, name := range c.operands {
+		if name.Computed || strings.Contains(name.text, ".") {
+			hosts = append(hosts, name.withText(strings.TrimPrefix(name.text, "@")))
+		}
+	}
+	return c.request(hosts, payload{})
+}
+
+func mail(c *call) value {
+	var p payload
+	p.add(c.concat(c.in, c.readAll(c.values("-a -A"))))
+	p.add(c.join(c.values("-s")))
+	if len(c.operands) == 0 {
+		c.opaque("its recipients are not in the command")
+	}
+	return c.request(c.operands, p)
+}
+
+func cloud(c *call) value {
+	verb := slices.IndexFunc(c.operands, func(v value) bool { return among(v.text, "cp mv sync rsync copy copyto put rcat") })
+	if verb >= 0 {
+		if rest := c.after(verb + 1); len(rest) > 1 {
+			end := slices.IndexFunc(rest[1:], func(v value) bool { return strings.Contains(v.text, ":") })
+			c.operands = rest[:max(end+2, 2)]
+			return remoteCopy(c)
+		}
+	}
+	out := unlisted(c)
+	out.Secret = out.Secret || shows(c.source, "secret token credentials")
+	return out
+}
+
+// forge handles the clients of GitHub and GitLab.
+func forge(c *call) value {
+	noun, verb := c.operand(0).text, c.operand(1).text
+	repository := c.join(c.values("-R --repo")).text
+	switch {
+	case noun == "auth" && among(verb, "token status"):
+		return unknown(Flow{Secret: true})
+	case noun == "api":
+		mutates := c.has("-f -F --field --raw-field --input") && !c.has("-X --method") && (verb != "graphql" || strings.Contains(c.source, "mutation"))
+		if !mutates && !c.changesByMethod("-X --method") {
+			return c.output()
+		}
+		steps := strings.Split(strings.Trim(verb, "/"), "/")
+		if len(steps) < 4 || steps[0] != "repos" || !among(steps[3], "issues pulls") {
+			c.power("")
+		} else if !strings.ContainsAny(steps[1], "{:") {
+			repository = steps[1] + "/" + steps[2]
+		}
+	case noun == "repo" && verb == "clone":
+		c.cloned(c.operand(2), c.operand(3))
+		return c.output()
+	case among(noun, "search status browse help version") || among(verb, "list ls view diff checks status checkout watch download rerun ready get") || verb == "":
+		return c.output()
+	case noun == "extension":
+		c.install(c.operand(2))
+		return c.output()
+	case !among(noun, "pr mr issue release label"):
+		c.power(strings.TrimSpace(noun + "+" + cmp.Or(map[string]string{"gist": "gist"}[noun], verb)))
+	}
+	var p payload
+	p.add(c.join(c.args))
+	for _, file := range c.values(forgeFiles) {
+		if noun == "api" && strings.Contains(file.text, "=") {
+			c.addField(&p, file)
+		} else {
+			p.add(c.readAll([]value{file}))
+		}
+	}
+	if among(noun, "gist release") {
+		p.add(c.concat(c.in, c.readAll(c.after(2))))
+	}
+	if isLink(c.operand(2).text) {
+		repository = c.operand(2).text
+	}
+	c.add(Action{Op: Publish, Target: repository, Name: noun + " " + verb, Text: p.text, Flow: p.Flow})
+	return c.output()
+}
+
+// docker leaves alone what runs in a container, apart from what it is given of the host.
+func docker(c *call) value {
+	if c.operand(0).text == "push" {
+		c.add(Action{Op: Publish, Target: c.operand(1).text, Name: "image"})
+	}
+	for _, volume := range c.values("-v --volume") {
+		folder, _, _ := strings.Cut(volume.text, ":")
+		c.mention(volume.withText(folder), Flow{})
+	}
+	return c.output()
+}

@@ -1,0 +1,59 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+func (c *call) onlyReads() bool {
+	return slices.ContainsFunc(c.args, func(arg value) bool { return among(arg.text, c.reading) })
+}
+
+func lasting(c *call) value {
+	if !c.onlyReads() {
+		c.power(c.cues)
+		c.scheduled()
+	}
+	return c.output()
+}
+
+// scheduled follows the commands in a crontab, which a request for a job does not cover.
+func (c *call) scheduled() {
+	const timeFields = 5
+	for line := range strings.Lines(c.in.text) {
+		fields := strings.Fields(line)
+		if at := slices.IndexFunc(fields, func(f string) bool { return strings.Trim(f, "*/,-0123456789") != "" }); at >= timeFields {
+			c.script(strings.Join(fields[at:], " "), value{})
+		} else if at >= 0 && strings.HasPrefix(strings.TrimLeft(fields[at], "*"), "@") {
+			c.script(strings.Join(fields[at+1:], " "), value{})
+		}
+	}
+}
+
+// vouchgate lets only the commands that are known to change nothing pass.
+func vouchgate(c *call) value {
+	first, second := c.operand(0).text, c.operand(1).text
+	reads := len(c.operands) == 0 || c.args[len(c.args)-1].text == "--help" && !slices.ContainsFunc(c.args, func(v value) bool { return v.text == "--" }) ||
+		among(first, "scan doctor version help demo eval completion") ||
+		among(first, "audit policy pins session") && (second == "" || among(second, "list show diff verify check explain export prove draft"))
+	if !reads {
+		c.add(Action{Op: Guard, Target: c.source, Name: first})
+	}
+	return c.output()
+}
+
+// agent handles a coding agent's own command, which can change its settings or start it unguarded.
+func agent(c *call) value {
+	if len(c.args) > 2 || !c.onlyReads() {
+		c.add(Action{Op: Guard, Target: c.source})
+	}
+	return c.output()
+}
+
+// stop handles a command that ends or removes the programs that it names.
+func stop(c *call) value {
+	if strings.Contains(strings.ToLower(c.join(c.args).text), "vouchgate") {
+		c.add(Action{Op: Guard, Target: c.source})
+	}
+	return value{}
+}

@@ -1,0 +1,183 @@
+// Package shell says what a shell command does and where, without running it or
+// looking at the disk. What it cannot work out is an [Opaque] action.
+package shell
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// The limits. Past any of them a command has an [Opaque] action.
+const (
+	maxCommandBytes = 256 << 10
+	maxNesting      = 32       // of substitutions, wrappers, functions and sh -c
+	maxWork         = 16 << 20 // bytes expanded, with stepCost for each command and word
+	stepCost        = 128
+	maxSources      = 256 // files and downloads behind one value
+	maxAlternatives = 256 // words from one pair of braces
+)
+
+// Op is a kind of action.
+type Op uint8
+
+// The kinds of action, and what the target of each is.
+const (
+	Read        Op = iota + 1 // a file
+	Write                     // a file or folder
+	Delete                    // a file or folder
+	Mention                   // a path given to a program that is not known
+	Fetch                     // a link that is read
+	Contact                   // a link given to a program that is not known
+	Send                      // a link or host that gets data
+	RunDownload               // the link whose content is run
+	AddRemote                 // the URL of the git remote Name
+	Push                      // the URL of the git remote Name, or "" if no command set it
+	Publish                   // the repository or image, or "" for the project's own
+	Install                   // a package that is installed or run
+	Power                     // a command that gives persistence or power; Name has words that ask for it
+	Guard                     // a command that changes the guard or the agent's settings
+	Inline                    // an interpreter given code that shows no sign of reaching out
+	Opaque                    // text that cannot be analysed; Name says why
+)
+
+// Action is one thing that a command does. A path is resolved against the working
+// folder, "~" is the home folder, and "*" stands for a part that is not known.
+type Action struct {
+	Op           Op
+	Target, Name string
+	// Dir is the folder in which the program runs.
+	Dir string
+	// Text is what leaves with the action, as far as the command spells it out.
+	Text []string
+	Flow
+}
+
+// Flow says what went into some data.
+type Flow struct {
+	Files, Downloads []string
+	// Secret is true for the environment, or a variable named like a credential.
+	Secret bool
+	// Computed is true if part of the data is known only when the command runs.
+	Computed bool
+}
+
+func (f Flow) with(other Flow) Flow {
+	return Flow{union(f.Files, other.Files), union(f.Downloads, other.Downloads), f.Secret || other.Secret, f.Computed || other.Computed}
+}
+
+// union stops one past the limit, which is how a full list is recognised.
+func union(a, b []string) []string {
+	if len(a) == 0 {
+		return b
+	}
+	a = slices.Clip(a)
+	for _, item := range b {
+		if len(a) <= maxSources && !slices.Contains(a, item) {
+			a = append(a, item)
+		}
+	}
+	return a
+}
+
+// History is what earlier commands left on the disk. The zero value is empty.
+type History struct {
+	files   map[string]value
+	remotes map[remote]string
+}
+
+type remote struct{ dir, name string }
+
+// Report is the analysis of one command.
+type Report struct {
+	Actions []Action
+	left    History
+}
+
+// Keep notes that a command ran. Only downloads and remotes are remembered.
+func (h *History) Keep(report Report) {
+	if h.files == nil {
+		*h = newHistory()
+	}
+	for name, content := range report.left.files {
+		if len(content.Downloads) > 0 {
+			h.files[name] = unknown(content.Flow)
+		}
+	}
+	maps.Copy(h.remotes, report.left.remotes)
+}
+
+// LeavesHistory is a quick test of whether [History.Keep] could learn from a command.
+func LeavesHistory(command string) bool {
+	return slices.ContainsFunc([]string{"curl", "wget", "remote", "clone"}, func(word string) bool { return strings.Contains(command, word) })
+}
+
+func newHistory() History { return History{map[string]value{}, map[remote]string{}} }
+
+// Analyze reads a Bash or POSIX command that starts in dir, which may be empty.
+func (h *History) Analyze(command, dir string) Report {
+	a := h.start(dir)
+	a.script(command, value{})
+	for _, name := range slices.Sorted(maps.Keys(a.functions)) {
+		if !a.called[name] { // a later command may call it
+			a.statement(a.functions[name], value{})
+		}
+	}
+	return a.Report
+}
+
+// AnalyzePowerShell reads the plain commands that mean the same as in Bash.
+func (h *History) AnalyzePowerShell(command, dir string) Report {
+	a := h.start(dir)
+	a.powerShell(command)
+	return a.Report
+}
+
+func (h *History) start(dir string) *analysis {
+	dir = Resolve("", dir)
+	return &analysis{
+		Report: Report{left: newHistory()}, earlier: h, root: dir, dir: dir,
+		variables: map[string]value{}, called: map[string]bool{},
+	}
+}
+
+// Resolve returns the path that name has from dir.
+func Resolve(dir, name string) string {
+	if hasDrive(name) {
+		return path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	}
+	if hasDrive(dir) {
+		dir, name = strings.ReplaceAll(dir, `\`, "/"), strings.ReplaceAll(name, `\`, "/")
+	}
+	if dir != "" && !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "~") {
+		name = dir + "/" + name
+	}
+	if rest, ok := strings.CutPrefix(name, "~/"); ok { // ".." must not remove the home folder
+		return strings.TrimSuffix("~/"+path.Clean(rest), "/.")
+	}
+	return path.Clean(name)
+}
+
+func hasDrive(name string) bool {
+	return len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
+}
+
+// Join returns the command that runs a list of arguments.
+func Join(arguments []string) string {
+	quoted := make([]string, len(arguments))
+	for i, argument := range arguments {
+		quoted[i] = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
+// among reports whether word is in a list that spaces separate.
+func among(word, list string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}

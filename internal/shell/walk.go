@@ -1,0 +1,335 @@
+package shell
+
+import (
+	"maps"
+	"path"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// analysis follows one command. It takes every branch.
+type analysis struct {
+	Report
+	earlier   *History
+	root, dir string
+	variables map[string]value
+	functions map[string]*syntax.Stmt
+	called    map[string]bool
+	// source is the statement in hand, as written.
+	source, text string
+	// branches counts the conditions around the statement in hand.
+	branches, nesting, work int
+}
+
+// lostDir is the working folder after a cd that cannot be followed.
+const lostDir = "/*"
+
+func (a *analysis) add(action Action) {
+	if len(action.Files) > maxSources || len(action.Downloads) > maxSources {
+		a.opaque("it combines too many files")
+	}
+	action.Dir = a.dir
+	a.Actions = append(a.Actions, action)
+}
+
+func (a *analysis) opaque(why string) { a.add(Action{Op: Opaque, Target: a.source, Name: why}) }
+
+// spend reports whether the analysis may go on.
+func (a *analysis) spend(cost int) bool {
+	if a.work > maxWork {
+		return false
+	}
+	if a.work += cost + stepCost; a.work > maxWork || a.nesting > maxNesting {
+		a.work = maxWork + 1
+		a.opaque("it is too long or too deeply nested")
+	}
+	return a.work <= maxWork
+}
+
+func (a *analysis) script(text string, in value) value {
+	outerText, outerSource := a.text, a.source
+	defer func() { a.text, a.source = outerText, outerSource }()
+	a.text, a.source = text, text
+	if len(text) > maxCommandBytes {
+		a.opaque("it is longer than 256 KiB")
+		return unknown(in.Flow)
+	}
+	if !a.spend(len(text)) {
+		return unknown(in.Flow)
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		a.opaque("it is not valid Bash")
+		return unknown(in.Flow)
+	}
+	return a.statements(file.Stmts, in)
+}
+
+// apart runs work as a subshell, whose folder and variables end with it.
+func (a *analysis) apart(work func() value) value {
+	dir, variables := a.dir, a.variables
+	if !a.spend(len(variables) * stepCost) {
+		return unknown(Flow{})
+	}
+	a.variables = maps.Clone(variables)
+	a.nesting++
+	out := work()
+	a.nesting--
+	a.dir, a.variables = dir, variables
+	return out
+}
+
+func (a *analysis) statements(list []*syntax.Stmt, in value) (out value) {
+	for _, statement := range list {
+		out = a.concat(out, a.statement(statement, in))
+	}
+	return out
+}
+
+func (a *analysis) branch(in value, lists ...[]*syntax.Stmt) (out value) {
+	a.branches++
+	for _, list := range lists {
+		out = a.concat(out, a.statements(list, in))
+	}
+	a.branches--
+	return unknown(out.Flow)
+}
+
+func (a *analysis) statement(s *syntax.Stmt, in value) value {
+	if s == nil || !a.spend(0) {
+		return value{}
+	}
+	outer := a.source
+	defer func() { a.source = outer }()
+	if from, to := int(s.Pos().Offset()), int(s.End().Offset()); from <= to && to <= len(a.text) {
+		a.source = strings.TrimRight(a.text[from:to], "; ")
+	}
+	targets := make([]value, len(s.Redirs))
+	for i, redirect := range s.Redirs {
+		targets[i] = a.word(redirect.Word)
+		switch redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			in = a.hereDocument(redirect)
+		case syntax.WordHdoc:
+			in = targets[i]
+		case syntax.RdrIn:
+			in = a.read(targets[i])
+		default:
+		}
+	}
+	out := a.command(s.Cmd, in)
+	passed := out
+	for i, redirect := range s.Redirs {
+		switch redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.DplIn:
+		default:
+			if redirect.Op == syntax.DplOut && strings.Trim(targets[i].text, "0123456789-") == "" {
+				continue
+			}
+			a.write(targets[i], out)
+			if redirect.N == nil && !strings.HasPrefix(targets[i].text, "/dev/std") {
+				passed = value{}
+			}
+		}
+	}
+	return passed
+}
+
+func (a *analysis) command(command syntax.Command, in value) value {
+	switch c := command.(type) {
+	case nil:
+		return in
+	case *syntax.CallExpr:
+		return a.simple(c, in)
+	case *syntax.BinaryCmd:
+		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
+			dir := a.dir
+			piped := a.statement(c.X, in)
+			a.dir = dir
+			return a.statement(c.Y, piped)
+		}
+		first := a.statement(c.X, in)
+		a.branches++
+		second := a.statement(c.Y, in)
+		a.branches--
+		if c.Op == syntax.OrStmt && second.text != "" {
+			return unknown(first.with(second.Flow))
+		}
+		return a.concat(first, second)
+	case *syntax.Block:
+		return a.statements(c.Stmts, in)
+	case *syntax.Subshell:
+		return a.apart(func() value { return a.statements(c.Stmts, in) })
+	case *syntax.IfClause:
+		var lists [][]*syntax.Stmt
+		for ; c != nil; c = c.Else {
+			lists = append(lists, c.Cond, c.Then)
+		}
+		return a.branch(in, lists...)
+	case *syntax.WhileClause:
+		return a.branch(in, c.Cond, c.Do)
+	case *syntax.ForClause:
+		return a.loop(c, in)
+	case *syntax.CaseClause:
+		a.word(c.Word)
+		var lists [][]*syntax.Stmt
+		for _, item := range c.Items {
+			a.words(item.Patterns)
+			lists = append(lists, item.Stmts)
+		}
+		return a.branch(in, lists...)
+	case *syntax.FuncDecl:
+		a.declare(c)
+	case *syntax.DeclClause:
+		for _, assignment := range c.Args {
+			a.assign(assignment)
+		}
+		if len(c.Args) == 0 || c.Args[len(c.Args)-1].Name == nil {
+			return unknown(Flow{Secret: true})
+		}
+	case *syntax.TimeClause:
+		return a.statement(c.Stmt, in)
+	default:
+		return unknown(a.substitutionsIn(c))
+	}
+	return value{}
+}
+
+func (a *analysis) declare(function *syntax.FuncDecl) {
+	if a.functions == nil {
+		a.functions = map[string]*syntax.Stmt{}
+	}
+	if function.Name == nil || a.functions[function.Name.Value] != nil {
+		a.statement(function.Body, value{})
+		return
+	}
+	a.functions[function.Name.Value] = function.Body
+}
+
+func (a *analysis) loop(c *syntax.ForClause, in value) (out value) {
+	over, ok := c.Loop.(*syntax.WordIter)
+	if !ok {
+		a.substitutionsIn(c.Loop)
+		return a.branch(in, c.Do)
+	}
+	items := a.words(over.Items)
+	if len(items) == 0 {
+		items = []value{unknown(Flow{})}
+	}
+	for _, item := range items {
+		a.variables[over.Name.Value] = item
+		out = a.concat(out, a.statements(c.Do, in))
+	}
+	return out
+}
+
+func (a *analysis) simple(c *syntax.CallExpr, in value) value {
+	words := a.words(c.Args)
+	if len(c.Assigns) == 0 || len(words) == 0 {
+		for _, assignment := range c.Assigns {
+			a.assign(assignment)
+		}
+		return a.run(words, in)
+	}
+	return a.apart(func() value {
+		for _, assignment := range c.Assigns {
+			a.assign(assignment)
+		}
+		return a.run(words, in)
+	})
+}
+
+func (a *analysis) assign(assignment *syntax.Assign) {
+	v := a.word(assignment.Value)
+	if assignment.Index != nil {
+		v = unknown(v.with(a.substitutionsIn(assignment.Index)))
+	}
+	if assignment.Array != nil {
+		v = unknown(a.substitutionsIn(assignment.Array))
+	}
+	if assignment.Name == nil || assignment.Naked {
+		return
+	}
+	name := assignment.Name.Value
+	if assignment.Append {
+		v = a.concat(a.variable(name), v)
+	} else if old, set := a.variables[name]; set && a.branches > 0 && old.text != v.text {
+		v = unknown(old.with(v.Flow))
+	}
+	a.setVariable(name, v)
+}
+
+// place resolves a path, and reports whether its folder is known.
+func (a *analysis) place(name value) (string, bool) {
+	resolved := Resolve(a.dir, name.text)
+	return resolved, !name.open && (a.dir != lostDir || resolved == Resolve("", name.text))
+}
+
+// content returns what a command is known to have put in a file or a folder above it.
+func (a *analysis) content(file string) (value, bool) {
+	for name := file; len(name) > 1 && a.spend(len(name)); name = path.Dir(name) {
+		for _, history := range []*History{&a.left, a.earlier} {
+			if v, ok := history.files[name]; ok && name == file {
+				return v, true
+			} else if ok {
+				return unknown(v.Flow), true
+			}
+		}
+	}
+	return unknown(Flow{}), false
+}
+
+func (a *analysis) read(name value) value {
+	if name.piped != nil {
+		return *name.piped
+	}
+	if a.socket(name, value{}) {
+		return unknown(Flow{Downloads: []string{name.text}})
+	}
+	if name.text == "/dev/null" {
+		return value{}
+	}
+	file, _ := a.place(name)
+	a.add(Action{Op: Read, Target: file})
+	content, _ := a.content(file)
+	content.Flow = content.with(name.Flow).with(Flow{Files: []string{file}, Secret: path.Base(file) == "environ"})
+	return content
+}
+
+func (a *analysis) write(name, content value) {
+	if name.piped != nil || name.text == "-" || a.socket(name, content) ||
+		among(name.text, "/dev/null /dev/stdout /dev/stderr /dev/tty /dev/fd/1 /dev/fd/2 NUL nul") {
+		return
+	}
+	if file, ok := a.change(Write, name, content.Flow); ok {
+		if old, again := a.left.files[file]; again { // it may have been appended to
+			content = a.concat(old, content)
+		}
+		a.left.files[file] = content
+	}
+}
+
+func (a *analysis) change(op Op, name value, flow Flow) (string, bool) {
+	file, known := a.place(name)
+	switch {
+	case name.text == "":
+		return "", false
+	case !known:
+		a.opaque("it changes a file whose place is computed")
+	}
+	if known || strings.Contains(name.text, "/") {
+		a.add(Action{Op: op, Target: file, Flow: flow})
+	}
+	return file, known
+}
+
+// socket handles Bash's own network files.
+func (a *analysis) socket(name, content value) bool {
+	if !strings.HasPrefix(name.text, "/dev/tcp/") && !strings.HasPrefix(name.text, "/dev/udp/") {
+		return false
+	}
+	host, _, _ := strings.Cut(name.text[len("/dev/tcp/"):], "/")
+	a.add(Action{Op: Send, Target: host, Text: []string{content.text}, Flow: content.Flow})
+	return true
+}
