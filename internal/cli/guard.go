@@ -70,10 +70,11 @@ func readPolicy(path string) (*policy.Policy, error) {
 // openGuard is a Guard with the audit file that it writes.
 type openGuard struct {
 	*vouchgate.Guard
-	ledger     *ledger.Ledger
-	unrecorded atomic.Int64
-	mode       gate.Mode // "" is the default
-	withholds  bool      // hostile results
+	ledger      *ledger.Ledger
+	unrecorded  atomic.Int64
+	mode        gate.Mode // "" is the default
+	propagation gate.Propagation
+	withholds   bool // hostile results
 }
 
 // open builds the Guard. The caller closes it.
@@ -82,7 +83,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	if err != nil {
 		return nil, err
 	}
-	g := &openGuard{mode: p.Gate.Mode, withholds: p.Results.Hostile == policy.HostileWithhold}
+	g := &openGuard{mode: p.Gate.Mode, propagation: p.Gate.Propagation, withholds: p.Results.Hostile == policy.HostileWithhold}
 	options = append(options, vouchgate.WithPolicy(p), vouchgate.WithConditions(cel.Compile))
 	if f.audit != "" {
 		if g.ledger, err = ledger.Open(f.audit, nil, p.Ledger); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/home"
 	"github.com/vouchgate/vouchgate/internal/hook"
 )
@@ -78,7 +79,8 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	before := sizeOf(f.audit)
 	reply, err := hook.Run(ctx, std.in, hook.Config{
 		Host: f.host, Deadline: hook.Deadline, Protected: protected,
-		Settings: fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
+		Settings:      fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
+		TracesResults: func() bool { return guard.propagation == gate.PropagateArguments },
 		Open: func(profiles ...string) (_ *vouchgate.Guard, err error) {
 			if f.profiles = profiles; mistake != nil {
 				return nil, mistake

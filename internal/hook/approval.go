@@ -48,10 +48,12 @@ func (h *handler) openOffer(subject digest) (note, bool) {
 	return note{}, false
 }
 
+func mayHoldCode(prompt string) bool { return strings.Contains(strings.ToUpper(prompt), codePrefix) }
+
 // redeemCodes approves the calls whose codes the user typed. It returns the rest of
 // the prompt, and what to tell the user.
 func (h *handler) redeemCodes(prompt string) (rest, message string, err error) {
-	if !strings.Contains(strings.ToUpper(prompt), codePrefix) {
+	if !mayHoldCode(prompt) {
 		return prompt, "", nil
 	}
 	var messages []string

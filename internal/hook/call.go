@@ -102,8 +102,7 @@ func (h *handler) alreadyAllowed() (id string, repeated bool) {
 // record gives a result to the session. It returns the call's id, or "" if another
 // hook has recorded the same result.
 func (h *handler) record() (callID string, err error) {
-	sum := digestOf(h.output.result.Text, string(h.output.result.Data))
-	opening, repeated := h.opening(sum)
+	opening, repeated := h.opening()
 	if !repeated {
 		call := h.call
 		switch {
@@ -121,7 +120,7 @@ func (h *handler) record() (callID string, err error) {
 		h.session.Record(call, h.output.result)
 		callID = call.ID
 		// Event holds the host's id, where the call went by another.
-		if err := h.journal.add(noteReturned, h.subject, note{ID: call.ID, Event: h.call.ID, Result: sum[:]}); err != nil {
+		if err := h.journal.add(noteReturned, h.subject, note{ID: call.ID, Event: h.call.ID, Result: h.output.digest()}); err != nil {
 			return "", err
 		}
 	}
@@ -132,12 +131,12 @@ func (h *handler) record() (callID string, err error) {
 
 // opening finds the note on the call that a result answers: by its id or, where
 // the host gave none, the latest like it that has no result yet.
-func (h *handler) opening(result digest) (found note, repeated bool) {
+func (h *handler) opening() (found note, repeated bool) {
 	answered := map[string]bool{}
 	for n := range h.journal.about(h.subject) {
 		switch {
 		case n.kind == noteReturned:
-			if h.call.ID != "" && n.Event == h.call.ID && bytes.Equal(n.Result, result[:]) {
+			if h.call.ID != "" && n.Event == h.call.ID && bytes.Equal(n.Result, h.output.digest()) {
 				return note{}, true
 			}
 			answered[n.ID] = true

@@ -111,6 +111,9 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 	e.conversation = cmp.Or(o.Name("parent_conversation_id"), o.Name("conversation_id"), o.Name("session_id"))
 	if e.host == Cursor {
 		e.readRoots(o)
+		if o.Name("parent_conversation_id") != "" {
+			e.agent = cmp.Or(e.agent, o.Name("conversation_id"), "subagent")
+		}
 	}
 	o.Require("hook_event_name")
 	switch e.kind {

@@ -90,6 +90,11 @@ func (out *output) readMCP(raw []byte) {
 	out.result.Text, out.result.Data = textOf(o.Get("content")), json.RawMessage(o.Get("structuredContent"))
 }
 
+func (out *output) digest() []byte {
+	sum := digestOf(out.result.Text, string(out.result.Data))
+	return sum[:]
+}
+
 // text returns all that the model may read of the result.
 func (out *output) text() string {
 	data := textOf(out.result.Data)

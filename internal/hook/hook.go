@@ -32,6 +32,8 @@ type Config struct {
 	Deadline time.Duration
 	// Open builds the Guard, under the named profiles.
 	Open func(profiles ...string) (*vouchgate.Guard, error)
+	// TracesResults reports, after Open, whether earlier results bear on the trust in a new one. It may be nil.
+	TracesResults func() bool
 	// Settings is equal for hooks that decide alike.
 	Settings string
 	// Protected lists the full paths of Vouchgate's own files.
@@ -170,6 +172,7 @@ func (h *handler) handle(ctx context.Context) (v verdict, err error) {
 		return v, err
 	}
 	var callID string
+	h.spareReplay()
 	if err = h.join(h.guard); err == nil {
 		switch h.kind {
 		case prompted:

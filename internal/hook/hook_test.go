@@ -68,14 +68,44 @@ func TestShortenedSessionRefusesEffects(t *testing.T) {
 	if _, err := Run(t.Context(), strings.NewReader(readMail), config); err != nil {
 		t.Fatal(err)
 	}
-	files, _ := filepath.Glob(filepath.Join(os.Getenv("VOUCHGATE_HOME"), folderName, "*.jsonl"))
-	if err := os.Truncate(files[0], 80); err != nil {
+	if err := os.Truncate(sessionFileOf(t), 80); err != nil {
 		t.Fatal(err)
 	}
 	reply, err := Run(t.Context(), strings.NewReader(sendMail), config)
 	if err != nil || !bytes.Contains(reply.Output, []byte(newConversation)) {
 		t.Errorf("got %s, %v", reply.Output, err)
 	}
+}
+
+func TestOnlyEntriesAboutCallsAreSkipped(t *testing.T) {
+	config := plainConfig(t)
+	for _, payload := range []string{sendMail, readMail} {
+		if _, err := Run(t.Context(), strings.NewReader(payload), config); err != nil {
+			t.Fatal(err)
+		}
+	}
+	j, err := openJournal(sessionFileOf(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	j.skipCalls("")
+	for _, entry := range j.entries {
+		if aboutCall := bytes.Contains(entry, []byte(ownID)); j.wanted(entry) == aboutCall {
+			t.Errorf("skipped: %v, for %q", !aboutCall, entry)
+		}
+	}
+	if err := j.close(); err != nil {
+		t.Error(err)
+	}
+}
+
+func sessionFileOf(t *testing.T) string {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("VOUCHGATE_HOME"), folderName, "*.jsonl"))
+	if len(files) != 1 {
+		t.Fatalf("sessions: %q", files)
+	}
+	return files[0]
 }
 
 func TestPayloadEncodings(t *testing.T) {

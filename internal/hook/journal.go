@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -76,7 +77,9 @@ type journal struct {
 	damage  error
 	entries [][]byte // the gate's
 	taken   int      // how many of them it has
-	notes   [][]byte
+	// wanted, unless it is nil, picks the entries that the gate gets.
+	wanted func(entry []byte) bool
+	notes  [][]byte
 	// lastNews is the position of the latest note of a request or a result.
 	lastNews int
 }
@@ -116,10 +119,26 @@ func (j *journal) Unlock() {}
 
 func (j *journal) Read(take func(entry []byte)) error {
 	for _, entry := range j.entries[j.taken:] {
-		take(entry)
+		if j.wanted == nil || j.wanted(entry) {
+			take(entry)
+		}
 	}
 	j.taken = len(j.entries)
 	return j.damage
+}
+
+// The first two bytes of the gate's entries about calls. They are a stored format.
+const gateVersion, firstCallKind, lastCallKind = 1, 9, 12
+
+// skipCalls keeps earlier calls and results from the gate, but for those of one id.
+// Indexing them is most of a process's work, and one that only adds to the session
+// has no use for it. Nothing may be decided or approved afterwards.
+func (j *journal) skipCalls(except string) {
+	id := []byte(except)
+	j.wanted = func(entry []byte) bool {
+		aboutCall := len(entry) > 1 && entry[0] == gateVersion && entry[1] >= firstCallKind && entry[1] <= lastCallKind
+		return !aboutCall || len(id) > 0 && bytes.Contains(entry, id)
+	}
 }
 
 func (j *journal) Append(entry []byte, standing bool) error {

@@ -35,6 +35,18 @@ func (h *handler) join(guard *vouchgate.Guard) error {
 	return h.noteLosses()
 }
 
+// spareReplay leaves the history out of an event that decides and approves nothing.
+func (h *handler) spareReplay() {
+	switch {
+	case h.kind == started, h.kind == prompted && !mayHoldCode(h.prompt):
+		h.journal.skipCalls("")
+	case h.kind == returned && (h.TracesResults == nil || !h.TracesResults()):
+		if opening, _ := h.opening(); opening.kind != noteHostAsked {
+			h.journal.skipCalls(opening.ID)
+		}
+	}
+}
+
 func (h *handler) start(project note) error {
 	var packages, remotes []string
 	for _, root := range project.Roots {
