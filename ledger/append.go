@@ -12,6 +12,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/atomicfile"
 )
 
 // The methods in this file run under the lock.
@@ -122,7 +124,7 @@ func (l *Ledger) start(signed []byte) error {
 	if err = l.file.Chmod(0o600); err == nil && lost > 0 {
 		err = l.appendOwn(restartRecord{newOwnRecord(typeRestart), lost, string(signed)})
 	}
-	return errors.Join(err, l.closeFile(), syncFolder(l.path))
+	return errors.Join(err, l.closeFile(), atomicfile.SyncFolder(l.path))
 }
 
 func (l *Ledger) unusable(cause error) error {
@@ -226,7 +228,7 @@ func (l *Ledger) sign() error {
 func (l *Ledger) writeCheckpoint() error {
 	signed, err := l.head.sign(l.key.signer)
 	if err == nil {
-		err = replaceFile(l.path+checkpointSuffix, signed)
+		err = atomicfile.Replace(l.path+checkpointSuffix, signed)
 	}
 	if err != nil {
 		return fmt.Errorf("writing the ledger's checkpoint: %w", err)

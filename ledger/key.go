@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/mod/sumdb/note"
 
+	"github.com/vouchgate/vouchgate/internal/atomicfile"
 	"github.com/vouchgate/vouchgate/internal/home"
 )
 
@@ -69,7 +70,7 @@ func CreateKey(path string) (*Key, error) {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = createFile(path, []byte(private+"\n"))
+		err = atomicfile.Create(path, []byte(private+"\n"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("making the ledger's key: %w", err)
@@ -78,7 +79,7 @@ func CreateKey(path string) (*Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	return key, createFile(path+".pub", []byte(key.public+"\n"))
+	return key, atomicfile.Create(path+".pub", []byte(key.public+"\n"))
 }
 
 // LoadKey reads the key at path.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/atomicfile"
 )
 
 // segmentRecord opens each file after the first.
@@ -62,7 +64,7 @@ func (l *Ledger) startSegment() error {
 	if err := l.appendOwn(record); err != nil {
 		return err
 	}
-	if err := errors.Join(syncFolder(l.path), l.sign()); err != nil {
+	if err := errors.Join(atomicfile.SyncFolder(l.path), l.sign()); err != nil {
 		return err
 	}
 	for _, file := range old[:kept] {

@@ -1,4 +1,4 @@
-// Package atomicfile replaces a file so that a crash leaves the old one or the new.
+// Package atomicfile writes a file so that a crash leaves it whole or as it was.
 package atomicfile
 
 import (
@@ -17,8 +17,7 @@ func Replace(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	if err = fill(file, data); err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {
@@ -26,6 +25,28 @@ func Replace(path string, data []byte) error {
 		return err
 	}
 	return SyncFolder(path)
+}
+
+// Create makes a file in one durable step, unless it is there: of several
+// processes that try at once, one wins and none sees half a file.
+func Create(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	if err := fill(file, data); err != nil {
+		return err
+	}
+	if err := os.Link(file.Name(), path); err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	return SyncFolder(path)
+}
+
+func fill(file *os.File, data []byte) error {
+	_, err := file.Write(data)
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 // SyncFolder makes the name of the file at path durable.
