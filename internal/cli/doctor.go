@@ -138,7 +138,7 @@ func (d *doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 			say(d.std, "  %s: %s", config.Path, count(len(servers), "server"))
 		}
 		for _, server := range servers {
-			d.checkServer(server, installAdvice(host, machine, config.Path, ""))
+			d.checkServer(host, server, installAdvice(host, machine, config.Path, ""))
 		}
 	}
 	switch {
@@ -153,7 +153,7 @@ func (d *doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 	return true
 }
 
-func (d *doctor) checkServer(server hosts.Server, fix string) {
+func (d *doctor) checkServer(host hosts.Host, server hosts.Server, fix string) {
 	name := serverLabel(server)
 	switch server.State {
 	case hosts.Bare:
@@ -166,6 +166,8 @@ func (d *doctor) checkServer(server hosts.Server, fix string) {
 	case mode == "":
 	case len(server.Flag("--session")) == 0:
 		d.note("guarded", "%s: mode %s, but without --session, so it does not know what other servers returned", name, mode)
+	case server.State == hosts.Wrapped && filepath.Base(server.Flag("--session")[0]) != filepath.Base(host.SessionFile("")):
+		d.note("guarded", "%s: mode %s, but in another host's session, so it does not know what this host's other servers returned", name, mode)
 	default:
 		d.note("guarded", "%s: mode %s", name, mode)
 	}
