@@ -2,9 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -12,17 +9,6 @@ import (
 
 func TestAnInstalledHookRuns(t *testing.T) {
 	runHostScript(t, "install_hook.txtar", nil)
-}
-
-// scriptCopyBinary is "copybinary PATH". A link would lead back to the test's own copy.
-func scriptCopyBinary(ts *testscript.TestScript, _ bool, args []string) {
-	binary, err := exec.LookPath("vouchgate")
-	ts.Check(err)
-	path := ts.MkAbs(args[0])
-	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
-	if os.Link(binary, path) != nil {
-		ts.Check(os.WriteFile(path, []byte(ts.ReadFile(binary)), 0o700))
-	}
 }
 
 // scriptFireHook is "fire STATUS FILE EVENT". It gives the event's command to sh, as a host does.

@@ -53,11 +53,10 @@ func runHostScript(t *testing.T, name string, grow func(), variables ...string) 
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":      scriptExits,
-			"call":       scriptCallEntry,
-			"fire":       scriptFireHook,
-			"copybinary": scriptCopyBinary,
-			"grow":       func(*testscript.TestScript, bool, []string) { grow() },
+			"exits": scriptExits,
+			"call":  scriptCallEntry,
+			"fire":  scriptFireHook,
+			"grow":  func(*testscript.TestScript, bool, []string) { grow() },
 			"expand": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
 			},
