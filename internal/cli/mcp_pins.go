@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/internal/mcp"
@@ -26,9 +31,29 @@ func (f *pinFlags) pin(relay *mcp.Relay, target []string, observe bool) error {
 	if err != nil {
 		return err
 	}
-	server, err := pins.Open(folder, f.name, target)
+	server, err := pins.Open(folder, f.name, withFullPaths(target))
 	if err == nil {
 		relay.SetPins(server, observe)
 	}
 	return err
+}
+
+var scriptSuffix = regexp.MustCompile(`\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$`)
+
+// withFullPaths tells apart the servers of two projects that both start theirs
+// with, say, "node build/index.js".
+func withFullPaths(command []string) []string {
+	command = slices.Clone(command)
+	for i, word := range command {
+		isProgram := i == 0 && filepath.Base(word) != word
+		if filepath.IsAbs(word) || !isProgram && !scriptSuffix.MatchString(word) {
+			continue
+		}
+		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
+			if full, err := filepath.Abs(word); err == nil {
+				command[i] = full
+			}
+		}
+	}
+	return command
 }

@@ -24,6 +24,8 @@ type question struct {
 	subject []byte
 	// approved notes a yes, and reports whether the request may still go ahead.
 	approved func() (ok bool)
+	// afterYes, if there is one, is a notification for a client of the earlier era.
+	afterYes []byte
 	// ended notes any other end.
 	ended func(decision.Answer)
 	// refusal is the response if the request is not approved. The cause is added to it.

@@ -20,7 +20,7 @@ func (r *Relay) held(t *ticket) Held {
 		}
 		switch end {
 		case endApproved:
-			return nil, r.proceed(context.WithoutCancel(ctx), t, t.request, t.raw)
+			return t.question.afterYes, r.proceed(context.WithoutCancel(ctx), t, t.request, t.raw)
 		case endWithdrawn:
 			return notice, Verdict{}
 		}

@@ -58,9 +58,7 @@ func (r *Relay) refuseRetry(ctx context.Context, m message, reason string) Verdi
 	if m.method != methodCall {
 		return Verdict{Reply: r.refuse(ctx, decision.StageTool, ruleApproval, m.id, codeInvalid, reason)}
 	}
-	d := r.session.Refuse(ctx, decision.StageTool, ruleApproval, reason)
-	r.observer.Decided(d)
-	return Verdict{Reply: toolError(m.id, d)}
+	return r.refuseCall(ctx, m, ruleApproval, reason)
 }
 
 // askedFor returns the parameters that a retry may not change, whatever their

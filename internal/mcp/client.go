@@ -126,6 +126,13 @@ func (r *Relay) refuseRequest(ctx context.Context, rule string, id jsontext.Valu
 	return Verdict{Reply: r.refuse(ctx, decision.StageTool, rule, id, codeInvalid, reason)}
 }
 
+// refuseCall refuses a tool call with a result, which the model gets to read.
+func (r *Relay) refuseCall(ctx context.Context, m message, rule, reason string) Verdict {
+	d := r.session.Refuse(ctx, decision.StageTool, rule, reason)
+	r.observer.Decided(d)
+	return Verdict{Reply: toolError(m.id, d)}
+}
+
 // unreadableFromClient sends an error to whichever side waits on the message.
 func (r *Relay) unreadableFromClient(ctx context.Context, o *outline, cause error) Verdict {
 	id, isResponse := o.identify()

@@ -18,7 +18,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/pins"
 )
 
 // Rules under which the relay refuses what it cannot put to the gate.
@@ -67,9 +66,7 @@ type Relay struct {
 	observer Observer
 	pending  pending
 	routes   routeState
-
-	pins        *pins.Server // nil if nothing is pinned
-	observePins bool
+	pins     pinning
 
 	// consented reports whether the user was asked about a call elsewhere. It may be nil.
 	consented func(tool string, args []byte) bool

@@ -24,6 +24,11 @@ type listedTool struct {
 	members    object
 }
 
+func toolOf(definition jsontext.Value) listedTool {
+	members := fields(definition)
+	return listedTool{name: members.text("name"), definition: definition, members: members}
+}
+
 // ambiguous reports whether parsers could disagree about the definition.
 func (t listedTool) ambiguous() bool { return t.name == "" || toolKeys.check(t.members) != nil }
 
@@ -57,7 +62,9 @@ func (r *Relay) trackRest(tool listedTool) {
 // filterTools returns the result of tools/list without the tools that are not
 // to be shown, and declares the others. All other bytes stay as they are.
 func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontext.Value, error) {
-	result, err := r.pinned(result)
+	r.pins.mu.Lock()
+	defer r.pins.mu.Unlock()
+	result, err := r.pinned(ctx, result)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +82,7 @@ func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontex
 	}
 	var shown []listedTool
 	filtered := page.without(list, func(entry member) bool {
-		o := fields(entry.value)
-		tool := listedTool{name: o.text("name"), definition: entry.value, members: o}
+		tool := toolOf(entry.value)
 		if r.poisoned(ctx, tool) {
 			return true
 		}

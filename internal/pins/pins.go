@@ -59,6 +59,14 @@ type Change struct {
 	Old, New jsontext.Value
 }
 
+// Kind is "added" or "changed".
+func (c Change) Kind() string {
+	if c.Old == nil {
+		return "added"
+	}
+	return "changed"
+}
+
 // Server is the pins of one server. It is safe for concurrent use, also by
 // several processes.
 type Server struct {
