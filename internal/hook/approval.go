@@ -80,9 +80,12 @@ func (h *handler) redeem(code string) (message string, err error) {
 	return "Vouchgate: " + shown(code) + " is used, expired or mistyped. Let the agent try again for a new code.", nil
 }
 
-// approve reads an MCP call as it was read when it was refused: without the host's profile.
+// approve reads a call under the policy that refused it.
 func (h *handler) approve(call vouchgate.Call, mcp bool) (bool, error) {
-	if !mcp {
+	if len(h.profilesFor(call.Tool, mcp)) > 0 {
+		if mcp {
+			h.declare(call)
+		}
 		return h.session.Approve(call), nil
 	}
 	guard, err := h.Open()

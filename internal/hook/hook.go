@@ -17,6 +17,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/home"
 	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/policy"
 )
 
 // Deadline is how long an event may take. A host's own timeout must be longer,
@@ -106,7 +107,7 @@ func (h *handler) run(ctx context.Context, in io.Reader) (Reply, error) {
 	}
 	err := h.locate()
 	if err == nil {
-		h.guard, err = h.Open(h.profiles()...)
+		h.guard, err = h.Open(h.profilesFor(h.call.Tool, h.mcp)...)
 	}
 	if err != nil {
 		return Reply{}, cmp.Or(unreadable, err)
@@ -130,12 +131,16 @@ func (h *handler) idle() (Reply, error) {
 	return Reply{Output: h.render(verdict{}), Unhurried: true}, nil
 }
 
-// profiles leaves the host's out for an MCP tool, which may have the name of a built-in one.
-func (h *handler) profiles() []string {
-	if h.mcp {
-		return nil
+// profilesFor leaves the host's profile out for an MCP tool that has the name of a built-in one.
+func (h *handler) profilesFor(tool string, mcp bool) []string {
+	profiles := []string{string(h.host)}
+	var builtIn policy.Policy
+	if mcp && builtIn.UseProfiles(profiles...) == nil {
+		if _, taken := builtIn.Gate.Tools[tool]; taken {
+			return nil
+		}
 	}
-	return []string{string(h.host)}
+	return profiles
 }
 
 func (h *handler) sessionID() vouchgate.SessionOption {

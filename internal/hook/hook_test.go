@@ -123,13 +123,13 @@ func TestPayloadEncodings(t *testing.T) {
 func TestProjectIsRead(t *testing.T) {
 	root := t.TempDir()
 	for name, text := range map[string]string{
-		"app/web/package.json":     "\ufeff" + `{"scripts":{"x":"y"},"dependencies":{"@a/b":"1"},"devDependencies":{"jest":"1"}}`,
-		"app/go.mod":               "module m.example/a\ngo 1.26\nrequire one.example/x v1.0.0\nrequire (\n\ttwo.example/y v1.0.0 // indirect\n)\n",
-		"app/requirements-dev.txt": "# tools\r\nruff==1\r\n-r other.txt\r\nmine @ https://h.example/m.zip\r\n",
-		"app/pyproject.toml":       "[project]\ndependencies=['httpx[h2]>=1']\n[project.optional-dependencies]\ntest=['pytest']\n",
-		"app/Cargo.toml":           "[target.x.dev-dependencies]\nserde={version='1'}\n",
-		"app/Gemfile":              "source 'https://h.example'\ngem 'rails', '~> 8'\n",
-		"app/.git":                 "gitdir: ../main/.git/worktrees/app\n",
+		"app/apps/web/package.json": "\ufeff" + `{"scripts":{"x":"y"},"dependencies":{"@a/b":"1"},"devDependencies":{"jest":"1"}}`,
+		"app/go.mod":                "module m.example/a\ngo 1.26\nrequire one.example/x v1.0.0\nrequire (\n\ttwo.example/y v1.0.0 // indirect\n)\n",
+		"app/requirements-dev.txt":  "# tools\r\nruff==1\r\n-r other.txt\r\nmine @ https://h.example/m.zip\r\n",
+		"app/pyproject.toml":        "[project]\ndependencies=['httpx[h2]>=1']\n[project.optional-dependencies]\ntest=['pytest']\n",
+		"app/Cargo.toml":            "[target.x.dev-dependencies]\nserde={version='1'}\n",
+		"app/Gemfile":               "source 'https://h.example'\ngem 'rails', '~> 8'\n",
+		"app/.git":                  "gitdir: ../main/.git/worktrees/app\n",
 
 		"app/node_modules/package.json":     `{"dependencies":{"foreign":"1"}}`,
 		"main/.git/worktrees/app/commondir": "../..\n",

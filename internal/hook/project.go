@@ -16,7 +16,7 @@ import (
 // A manifest that is too large, or does not parse, declares nothing: the gate then asks more, never less.
 const (
 	maxManifestBytes = 1 << 20
-	maxFolders       = 64
+	maxFolders       = 256
 )
 
 func readText(path string) string {
@@ -28,12 +28,18 @@ func readText(path string) string {
 	return text
 }
 
-// declaredPackages returns the dependencies in the manifests of root and of the folders directly in it.
+// memberFolders are where a repository of several projects keeps them.
+var memberFolders = []string{"packages", "apps", "services", "crates", "libs", "modules", "plugins", "tools"}
+
+// declaredPackages returns the dependencies in the manifests of root, of the folders
+// directly in it, and of those in its memberFolders.
 func declaredPackages(root string) (packages []string) {
 	packages, folders := packagesIn(root)
-	for _, folder := range folders[:min(len(folders), maxFolders)] {
-		more, _ := packagesIn(folder)
-		packages = append(packages, more...)
+	for i := 0; i < min(len(folders), maxFolders); i++ {
+		more, inner := packagesIn(folders[i])
+		if packages = append(packages, more...); slices.Contains(memberFolders, filepath.Base(folders[i])) {
+			folders = append(folders, inner...)
+		}
 	}
 	slices.Sort(packages)
 	return slices.DeleteFunc(slices.Compact(packages), func(name string) bool { return name == "" })
