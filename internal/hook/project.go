@@ -35,7 +35,7 @@ var memberFolders = []string{"packages", "apps", "services", "crates", "libs", "
 // directly in it, and of those in its memberFolders.
 func declaredPackages(root string) (packages []string) {
 	packages, folders := packagesIn(root)
-	for i := 0; i < min(len(folders), maxFolders); i++ {
+	for i := 0; i < len(folders) && i < maxFolders; i++ {
 		more, inner := packagesIn(folders[i])
 		if packages = append(packages, more...); slices.Contains(memberFolders, filepath.Base(folders[i])) {
 			folders = append(folders, inner...)
