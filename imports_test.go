@@ -14,7 +14,7 @@ const module = "github.com/vouchgate/vouchgate"
 var layers = [][]string{
 	{"cmd/...", "bench/...", "examples/..."},
 	{"internal/cli"},
-	{"internal/mcp", "internal/events", "internal/demo", "internal/eval", "internal/audit"},
+	{"internal/mcp", "internal/hook", "internal/events", "internal/demo", "internal/eval", "internal/audit"},
 	{"."},
 	{"policy/cel"},
 	{"policy"},

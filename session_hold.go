@@ -21,7 +21,9 @@ func (s *Session) Hold(ctx context.Context, call Call, objection decision.Findin
 }
 
 // Release records that a person lifted the objection of [Session.Hold]. Unlike
-// [Session.Approve], it trusts none of the call's values.
-func (s *Session) Release(call Call) {
-	s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.Approved})
+// [Session.Approve], it trusts none of the call's values. It reports false if the
+// policy requires an audit trail and that could not be recorded.
+func (s *Session) Release(call Call) bool {
+	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.Approved})
+	return recorded || !s.guard.auditRequired()
 }

@@ -57,16 +57,20 @@ func pinsFolder() (string, error) {
 	return filepath.Join(dir, "pins"), err
 }
 
-// pinnedServers returns those whose label is name, or whose id starts with it.
+// pinnedServers returns those whose label is name, or else whose id starts with it.
 func pinnedServers(name string) ([]*pins.Server, error) {
 	folder, err := pinsFolder()
 	if err != nil {
 		return nil, err
 	}
 	servers, err := pins.List(folder)
+	labelled := func(s *pins.Server) bool {
+		status, err := s.Status() // damaged pins are still found by their id
+		return err == nil && status.Label == name
+	}
+	byLabel := slices.ContainsFunc(servers, labelled)
 	servers = slices.DeleteFunc(servers, func(s *pins.Server) bool {
-		status, _ := s.Status() // damaged pins are still found by their id
-		return !strings.HasPrefix(s.ID, name) && status.Label != name
+		return byLabel && !labelled(s) || !byLabel && !strings.HasPrefix(s.ID, name)
 	})
 	if err == nil && name != "" && len(servers) == 0 {
 		err = fmt.Errorf("no pinned server is called %q: \"vouchgate pins\" lists them", name)

@@ -109,12 +109,9 @@ func (r *Relay) checkPins(ctx context.Context, m message, raw []byte, call vouch
 	}
 	r.pins.unshown[call.Tool] = change.New
 	return r.hold(ctx, m, raw, question{
-		text:    r.pins.questionText(change),
-		subject: pinSubject(change),
-		approved: func() bool {
-			r.session.Release(call)
-			return r.pins.server.Accept(*change) == nil
-		},
+		text:     r.pins.questionText(change),
+		subject:  pinSubject(change),
+		approved: func() bool { return r.session.Release(call) && r.pins.server.Accept(*change) == nil },
 		afterYes: ownMessage(dict{"method": "notifications/tools/list_changed"}),
 		ended:    func(answer decision.Answer) { r.session.Decline(call, answer) },
 		refusal:  toolError(m.id, d),
