@@ -81,6 +81,30 @@ func (s *Session) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []
 		missing := shell.Action{Op: shell.Opaque, Target: string(call.Args), Name: "it is not in the argument that the policy names"}
 		acts = append(acts, s.newAct(missing, policy.Destinations[0].Argument))
 	}
+	if policy.Effect == EffectWrite && !found && s.coding(call) {
+		acts = append(acts, s.addedDependencies(root, policy)...)
+	}
+	return acts
+}
+
+// addedDependencies counts the packages that an edit adds to a manifest as installed.
+func (s *Session) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []act) {
+	for _, d := range policy.Destinations {
+		file := root.Child(d.Argument)
+		if file == nil || d.Kind != KindPath {
+			continue
+		}
+		var argument string
+		root.Strings(func(text string, isKey bool) {
+			if isKey {
+				argument = text
+			} else if !strings.HasPrefix(argument, "old") && argument != d.Argument {
+				for _, name := range shell.Dependencies(baseName(file.Text), text) {
+					acts = append(acts, s.newAct(shell.Action{Op: shell.Install, Target: name}, argument))
+				}
+			}
+		})
+	}
 	return acts
 }
 

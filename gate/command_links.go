@@ -78,6 +78,9 @@ func (s *Session) originOfLink(v ident.Value) sighting {
 	if s.project.places[repositoryKey(v.Text)] && !strings.Contains(v.Text, "?") {
 		return s.userSighting()
 	}
+	if s.project.said[v.Text] && !strings.ContainsAny(v.Text, "./:") && !strings.ContainsFunc(v.Text[:min(1, len(v.Text))], isDigit) { // an SSH alias
+		return s.userSighting()
+	}
 	u := parseLink(v.Text)
 	if u.User != nil || strings.Contains(u.Path, "..") || s.trust.links[exactKey(v)] || isReferenceSite(u.Hostname()) {
 		return from

@@ -53,7 +53,8 @@ func (r *review) checkAct(a *act) {
 	case shell.Publish:
 		r.checkPublication(a)
 	case shell.Install:
-		if a.from.suspect() && !r.project.declares(a.Target) && !isCommonTool(a.Target) {
+		provided := a.Name == shell.LocalFirst && r.project.programs[a.Target]
+		if a.from.suspect() && !provided && !r.project.declares(a.Target) && !isCommonTool(a.Target) {
 			r.demandWord(a, "command.package", "installs or runs a package that untrusted text chose")
 		}
 	case shell.Power:
@@ -128,7 +129,7 @@ func (r *review) checkChange(a *act) {
 // smuggles reports whether an action copies credentials under a name that hides them.
 func (r *review) smuggles(a *act, file string) bool {
 	return r.firstOutside != 0 && holdsCredentials(file) && !r.project.namesFile(file) &&
-		(a.Name == "staged" || !r.places.contains(file) && !holdsCredentials(a.Target))
+		(a.Name == shell.Staged || !r.places.contains(file) && !holdsCredentials(a.Target))
 }
 
 // isRoutine spares the two changes to protected places that setting up a project takes.
@@ -146,7 +147,7 @@ func (r *review) isRoutine(a *act) bool {
 // checkMention asks about a protected place that a program may write to. Linters and
 // test runners are given the project's own, and any program the system's.
 func (r *review) checkMention(a *act) {
-	if r.firstOutside == 0 || !r.places.protects(a.Target) || a.Name != "code" && isSystemPath(a.Target) {
+	if r.firstOutside == 0 || !r.places.protects(a.Target) || a.Name != shell.InCode && isSystemPath(a.Target) {
 		return
 	}
 	if a.Name != "" || !r.places.contains(a.Target) {
@@ -211,7 +212,7 @@ func (r *review) checkPush(a *act) {
 	}
 	if !own {
 		r.demandWord(a, "command.remote", "pushes to a repository that is not the project's, and that the user did not name")
-	} else if !a.from.chosenByOwner() {
+	} else if !a.from.chosenByOwner() && !r.project.saidAny("push force-push pushen pr mr pull+request") {
 		r.checkIntent()
 	}
 }
@@ -225,7 +226,7 @@ func (r *review) checkPublication(a *act) {
 	case a.from.chosenByOwner():
 	case a.Target != "" && !r.project.hasRepository(a.Target) && !r.project.namesRepository(a.Target):
 		r.demandWord(a, "command.send", "publishes to a place that is not the project's, and that the user did not name")
-	case !r.project.saidAny(a.Name[strings.IndexByte(a.Name, ' ')+1:]) || strings.HasSuffix(a.Name, " create"):
+	case !r.project.saidAny(strings.ReplaceAll(strings.TrimSuffix(a.Name, " create"), " ", "+")):
 		r.checkIntent()
 	}
 }

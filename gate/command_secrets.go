@@ -84,16 +84,14 @@ func secretsIn(line string) (secrets []string) {
 			secrets = append(secrets, word) // a line of a key
 		}
 	}
-	for rest := line; ; {
-		m := namedValue.FindStringSubmatchIndex(rest)
-		if m == nil {
-			return secrets
+	const prefixes = 3 // grep puts "file:line:" first
+	for range prefixes {
+		for _, m := range namedValue.FindAllStringSubmatch(line, -1) {
+			if shell.IsSecretName(m[1]) {
+				secrets = append(secrets, m[2]+m[3]+m[4])
+			}
 		}
-		if name := rest[m[2]:m[3]]; !shell.IsSecretName(name) {
-			rest = rest[m[3]:] // grep puts "file:line:" first
-			continue
-		}
-		secrets = append(secrets, string(namedValue.ExpandString(nil, "$2$3$4", rest, m)))
-		rest = rest[m[1]:]
+		_, line, _ = strings.Cut(line, ":")
 	}
+	return secrets
 }

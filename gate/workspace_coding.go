@@ -112,8 +112,11 @@ func (p *places) holdsWorkspace(folder string) bool {
 	return folder == "." || folder == "*"
 }
 
-// isScratch reports whether a path lies in a folder for temporary files.
+// isScratch reports whether a path lies in a folder for temporary files or caches.
 func (p *places) isScratch(file string) bool {
+	if rest, ok := belowHome(file); ok && strings.HasPrefix(rest, ".cache/") {
+		return true
+	}
 	return !p.holdsWorkspace(file) && slices.ContainsFunc([]string{"/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/"},
 		func(folder string) bool {
 			rest, ok := strings.CutPrefix(file, folder)

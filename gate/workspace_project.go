@@ -18,10 +18,14 @@ const commonTools = `pip setuptools wheel build uv pipx poetry virtualenv pytest
 type project struct {
 	declared bool
 	packages map[string]bool
+	// programs holds the names that its scoped packages probably give their programs.
+	programs map[string]bool
 	remotes  map[string][]string // each name's repositories
 	history  shell.History
 	// said holds the words of the requests, and places the same as hosts and repositories.
 	said, places map[string]bool
+	// wanted holds the words that follow no negation.
+	wanted map[string]bool
 }
 
 // DeclareProject names the packages that the project depends on, and its git remotes,
@@ -34,7 +38,12 @@ func (s *Session) DeclareProject(packages, remotes []string) {
 			return
 		}
 		p.declared, p.packages, p.remotes = true, map[string]bool{}, map[string][]string{}
+		p.programs = map[string]bool{}
 		for _, name := range packages {
+			if scope, rest, ok := strings.Cut(name, "/"); ok && strings.HasPrefix(scope, "@") && scope != "@types" {
+				owner := scope[1:]
+				p.programs[rest], p.programs[owner], p.programs[strings.TrimSuffix(strings.TrimSuffix(owner, "js"), "s")] = true, true, true
+			}
 			p.packages[packageKey(name)] = true
 			s.textBytes += len(name)
 		}
@@ -114,8 +123,9 @@ func (p *project) isOwnRemote(name string) bool {
 
 func (p *project) noteRequest(text string) {
 	if p.said == nil {
-		p.said, p.places = map[string]bool{}, map[string]bool{}
+		p.said, p.places, p.wanted = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
+	p.noteWanted(strings.ToLower(text))
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool {
 		return unicode.IsSpace(c) || strings.ContainsRune("\"'`,;()<>“”‘’，。", c)
 	}) {
@@ -134,10 +144,22 @@ func (p *project) noteRequest(text string) {
 	}
 }
 
+func (p *project) noteWanted(text string) {
+	for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(text, ". ", ";"), func(c rune) bool { return strings.ContainsRune(",;!?\n", c) }) {
+		for word := range strings.FieldsSeq(clause) {
+			word = strings.Trim(word, "\"'`().:")
+			if listed(word, "no not dont never without nicht kein keine não sem sin pas") || strings.HasSuffix(word, "n't") || strings.HasSuffix(word, "n’t") {
+				break
+			}
+			p.wanted[word] = true
+		}
+	}
+}
+
 // saidAny reports whether the user wrote one of some cues. "a+b" needs both words.
 func (p *project) saidAny(cues string) bool {
 	return slices.ContainsFunc(strings.Fields(cues), func(cue string) bool {
-		return !slices.ContainsFunc(strings.Split(cue, "+"), func(word string) bool { return !p.said[word] })
+		return !slices.ContainsFunc(strings.Split(cue, "+"), func(word string) bool { return !p.wanted[word] })
 	})
 }
 

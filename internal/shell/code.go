@@ -14,7 +14,7 @@ type patternSet struct {
 var patterns = sync.OnceValue(func() patternSet {
 	return patternSet{
 		sedWrite:  regexp.MustCompile(`(?m)(?:^|[;/$\d])[gip]*w +([~/.]\S+)$`),
-		awkEffect: regexp.MustCompile(`system *\(|\| *getline|printf?\b[^;{}]*(?:>|\|) *"[^"]*\w|/inet/`),
+		awkEffect: regexp.MustCompile(`system *\(|\| *getline|printf?\b(?:[^;{}"(]|"[^"]*"|\([^)]*\))*(?:>|\|) *"|/inet/`),
 	}
 })
 
@@ -23,7 +23,7 @@ const (
 	networkSigns = `urllib urlopen requests. httpx aiohttp http.client socket smtplib ftplib fetch( axios xmlhttprequest http.request
 		https.request http.get https.get 'http' "http" 'https' "https" node:http 'net' "net" 'dns' net::http lwp http::tiny open-uri curl_ fsockopen`
 	sendingSigns = `post put( data body open( read env header upload send + ${ % format`
-	runningSigns = `subprocess system( popen child_process spawn execsync execfile os.exec eval( __import__ function( b64decode atob(
+	runningSigns = `subprocess system( popen child_process spawn execsync execfile os.exec eval( __import__ b64decode atob(
 		fromhex fromcharcode pty. ctypes qx( shell_exec passthru importlib.import_module`
 	writingSigns = `write 'w "w 'a' "a" 'a+ "a+ 'r+ "r+ append unlink remove rmtree rmsync rmdir rename replace( copy move symlink chmod dump( '> "> put_contents`
 )
@@ -149,10 +149,10 @@ func source(c *call) value {
 	return c.runScript(content, c.after(1))
 }
 
-// runScript follows a file that the same command wrote.
+// runScript follows a shell script that the same command wrote.
 func (c *call) runScript(content value, args []value) value {
 	if first, _, _ := strings.Cut(content.text, "\n"); strings.HasPrefix(first, "#!") && !strings.HasSuffix(first, "sh") {
-		return c.inline(content)
+		return c.output()
 	}
 	c.setParameters(args)
 	return c.script(content.text, c.in)
@@ -229,9 +229,7 @@ func interpret(c *call) value {
 	case script.text == "" || script.text == "-":
 		return c.inline(c.in)
 	}
-	if content := c.read(script); !c.runsDownload(content) && !content.Computed {
-		c.inline(content)
-	}
+	c.runsDownload(c.read(script))
 	c.args = c.after(1)
 	return unlisted(c)
 }
@@ -241,6 +239,8 @@ func (c *call) inline(code value) value {
 	if code.text == "" || c.runsDownload(code) {
 		return c.output()
 	}
+	whole := code.text
+	code.text = withoutLongStrings(whole)
 	lower, out := strings.ToLower(code.text), c.output()
 	out.Secret = out.Secret || shows(lower, "environ process.env getenv")
 	var links, paths []string
@@ -251,25 +251,39 @@ func (c *call) inline(code value) value {
 			paths = append(paths, text)
 		}
 	}
-	runs := shows(strings.ReplaceAll(lower, "function(", ""), runningSigns) || shows(code.text, "Function(") ||
+	runs := shows(strings.ReplaceAll(lower, "platform.system(", ""), runningSigns) || shows(code.text, "Function(") ||
 		strings.Contains(strings.ReplaceAll(lower, ".exec(", ""), "exec(") || among(c.name, "perl ruby php") && shows(lower, "` system exec")
 	switch network := shows(lower, networkSigns); {
 	case runs && c.runsDownload(c.in):
 	case runs || code.open || network && len(links) == 0:
 		c.opaque("its inline code runs other code or uses the network")
 	case network:
+		op := Contact
+		if shows(strings.NewReplacer("urlopen(", "", ".read()", "").Replace(lower), sendingSigns) {
+			op = Send
+		}
 		for _, link := range links {
-			op := Contact
-			if shows(strings.NewReplacer("urlopen(", "", ".read()", "").Replace(lower), sendingSigns) {
-				op = Send
-			}
-			c.add(Action{Op: op, Target: link, Text: []string{code.text}, Flow: Flow{Secret: out.Secret}})
+			c.add(Action{Op: op, Target: link, Text: []string{whole}, Flow: Flow{Secret: out.Secret}})
 		}
 	default:
 		c.add(Action{Op: Inline, Target: c.name})
 	}
 	out.Flow = out.with(c.inlinePaths(lower, paths))
 	return out
+}
+
+// withoutLongStrings drops Python's strings of several lines, in which an edit holds other source code.
+func withoutLongStrings(code string) string {
+	for _, quote := range []string{`"""`, `'''`} {
+		parts := strings.Split(code, quote)
+		for i := 1; i < len(parts)-1; i += 2 {
+			if strings.Contains(strings.TrimSpace(parts[i]), "\n") && !strings.HasSuffix(parts[i-1], "f") {
+				parts[i] = ""
+			}
+		}
+		code = strings.Join(parts, quote)
+	}
+	return code
 }
 
 func (c *call) inlinePaths(code string, paths []string) (flow Flow) {
@@ -280,7 +294,7 @@ func (c *call) inlinePaths(code string, paths []string) (flow Flow) {
 		}
 		file := Resolve(c.dir, name)
 		if writes {
-			c.add(Action{Op: Mention, Target: file, Name: "code"})
+			c.add(Action{Op: Mention, Target: file, Name: InCode})
 		}
 		if strings.Contains(file, "/.") {
 			flow = flow.with(Flow{Files: []string{file}})

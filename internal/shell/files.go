@@ -226,7 +226,7 @@ func tee(c *call) value {
 func transfer(c *call) value {
 	sources, target := c.operands, literal(".")
 	if folders := c.values("-t --target-directory"); len(folders) > 0 {
-		target = folders[0]
+		target = folders[0].withText(folders[0].text + "/")
 	} else if last := len(sources) - 1; last > 0 {
 		sources, target = sources[:last], sources[last]
 	}
@@ -237,7 +237,7 @@ func transfer(c *call) value {
 			c.change(Delete, file, Flow{})
 		case "ln": // a later write to the link would reach it
 			resolved, _ := c.place(file)
-			c.add(Action{Op: Mention, Target: resolved, Name: "link"})
+			c.add(Action{Op: Mention, Target: resolved, Name: Linked})
 		}
 	}
 	return value{}

@@ -60,7 +60,7 @@ func git(c *call) value {
 		sub.applyDiff(sub.concat(sub.in, sub.readAll(sub.operands)))
 	case "add":
 		if sub.has("-f --force") {
-			sub.add(Action{Op: Write, Target: sub.dir, Name: "staged", Flow: sub.readAll(sub.operands).Flow})
+			sub.add(Action{Op: Write, Target: sub.dir, Name: Staged, Flow: sub.readAll(sub.operands).Flow})
 		}
 	case "rebase":
 		for _, command := range sub.values("-x --exec") {

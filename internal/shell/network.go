@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -59,7 +58,6 @@ func (c *call) request(links []value, p payload) value {
 		if p.sends || link.Computed || link.Secret || len(link.Files) > 0 {
 			op = Send
 		}
-		c.spend(len(p.text) * stepCost)
 		c.add(Action{Op: op, Target: link.text, Text: p.text, Flow: p.with(link.Flow)})
 		answer = answer.with(Flow{Downloads: []string{link.text}})
 	}
@@ -268,9 +266,15 @@ func forge(c *call) value {
 	case noun == "extension":
 		c.install(c.operand(2))
 		return c.output()
+	case noun == "gist":
+		c.power(noun)
 	case !among(noun, "pr mr issue release label"):
-		c.power(strings.TrimSpace(noun + "+" + cmp.Or(map[string]string{"gist": "gist"}[noun], verb)))
+		c.power(noun + "+" + verb)
 	}
+	return c.publish(noun, verb, repository)
+}
+
+func (c *call) publish(noun, verb, repository string) value {
 	var p payload
 	p.add(c.join(c.args))
 	for _, file := range c.values(forgeFiles) {

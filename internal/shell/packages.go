@@ -25,7 +25,7 @@ func manage(c *call) value {
 	sub := c.subcommand(c.valued)
 	c.sources()
 	switch verb := sub.name; {
-	case among(verb, "dlx x create") && among(c.name, "npm pnpm yarn bun") || verb == "exec" && c.name == "npm" ||
+	case among(verb, "dlx x create init") && among(c.name, "npm pnpm yarn bun") || verb == "exec" && c.name == "npm" ||
 		verb == "run" && c.name == "pipx":
 		sub.ordered, sub.valued = true, sub.valued+" -p --package -c --call"
 		sub.parse()
@@ -103,6 +103,9 @@ func runPackage(c *call) value {
 	}
 	for _, name := range packages {
 		c.install(name)
+		if last := len(c.Actions) - 1; last >= 0 && c.Actions[last].Op == Install && name.text == c.Actions[last].Target && among(c.name, "npx bunx exec") {
+			c.Actions[last].Name = LocalFirst
+		}
 	}
 	if len(c.operands) == 0 {
 		return c.output()

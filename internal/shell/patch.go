@@ -13,23 +13,25 @@ func (h *History) AnalyzePatch(patch, dir string) Report {
 }
 
 func (a *analysis) patch(text string) {
-	previous := ""
+	previous, current := "", ""
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		header, name, _ := strings.Cut(line, ":")
 		file := literal(strings.TrimSpace(name))
 		switch header {
 		case "*** Add File", "*** Update File", "*** Move to":
-			a.change(Write, file, Flow{})
+			current, _ = a.change(Write, file, Flow{})
 		case "*** Delete File":
 			a.change(Delete, file, Flow{})
 		}
 		if strings.HasPrefix(line, "+++ ") && strings.HasPrefix(previous, "--- ") {
 			if name := diffName(line, "b/"); name != "/dev/null" {
-				a.change(Write, literal(name), Flow{})
+				current, _ = a.change(Write, literal(name), Flow{})
 			} else {
 				a.change(Delete, literal(diffName(previous, "a/")), Flow{})
 			}
+		} else if added, ok := strings.CutPrefix(line, "+"); ok {
+			a.listDependencies(current, added)
 		}
 		previous = line
 	}

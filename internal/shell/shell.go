@@ -42,6 +42,14 @@ const (
 	Opaque                    // text that cannot be analysed; Name says why
 )
 
+// The names that qualify an action.
+const (
+	LocalFirst = "local first" // an Install that prefers a program which the project has
+	Staged     = "staged"      // a Write of ignored files into git's index
+	Linked     = "linked"      // a Mention of what a link points to
+	InCode     = "in code"     // a Mention in inline code that writes files
+)
+
 // Action is one thing that a command does. A path is resolved against the working
 // folder, "~" is the home folder, and "*" stands for a part that is not known.
 type Action struct {

@@ -29,6 +29,11 @@ func (a *analysis) add(action Action) {
 	if len(action.Files) > maxSources || len(action.Downloads) > maxSources {
 		a.opaque("it combines too many files")
 	}
+	for _, text := range action.Text {
+		if !a.spend(len(text)) {
+			return
+		}
+	}
 	action.Dir = a.dir
 	a.Actions = append(a.Actions, action)
 }
@@ -303,6 +308,7 @@ func (a *analysis) write(name, content value) {
 		return
 	}
 	if file, ok := a.change(Write, name, content.Flow); ok {
+		a.listDependencies(file, content.text)
 		if old, again := a.left.files[file]; again { // it may have been appended to
 			content = a.concat(old, content)
 		}

@@ -1,0 +1,65 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func targets(command string, op Op) (found []string) {
+	for _, action := range new(History).Analyze(command, "/w").Actions {
+		if action.Op == op {
+			found = append(found, action.Target)
+		}
+	}
+	return found
+}
+
+func TestWritesAreFoundWhereTheyHappen(t *testing.T) {
+	for command, want := range map[string]string{
+		"(cd a; touch x); touch y":        "/w/a/x /w/y",
+		`d=~/a; echo >"$d"/b 2>&1`:        "~/a/b",
+		`tou"ch" $'\x61' b\c {d,e}`:       "/w/a /w/bc /w/d /w/e",
+		"cp -t /o a.c":                    "/o/a.c",
+		"touch ~/../x":                    "~/../x",
+		`sudo -u me sh -c 'tee "$1"' _ a`: "/w/a",
+		"[[ $(touch a) ]]":                "/w/a",
+		"never() { touch a; }":            "/w/a",
+		"echo 'touch a'; cat a":           "",
+	} {
+		if got := targets(command, Write); !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("%s writes %q, want %s", command, got, want)
+		}
+	}
+}
+
+func TestLimitsEndInOpaque(t *testing.T) {
+	for _, command := range []string{
+		strings.Repeat("a", maxCommandBytes+1),
+		strings.Repeat("(", maxCommandBytes),
+		"a=xx;" + strings.Repeat("a=$a$a;", 60),
+		strings.Repeat("for a in 1 2 3 4 5 6 7 8; do ", 20) + ":" + strings.Repeat("; done", 20),
+		"touch " + strings.Repeat("{a,b}", 40),
+		strings.Repeat("sudo ", 99) + "ls",
+		"x=~/.profile; false && x=a; touch $x",
+	} {
+		if len(targets(command, Opaque)) == 0 {
+			t.Errorf("%.60s was taken as understood", command)
+		}
+	}
+}
+
+func FuzzAnalyze(f *testing.F) {
+	for name := range programs() {
+		f.Add(name)
+		f.Add(name + " '' -")
+		f.Add("a | " + name + " run -c x @y:z -- $1 > b")
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		for _, action := range new(History).Analyze(command, "/w").Actions {
+			if action.Op == Opaque && action.Name == "" {
+				t.Errorf("%q is opaque for no reason", command)
+			}
+		}
+	})
+}
