@@ -78,7 +78,7 @@ func (s *Session) originOfLink(v ident.Value) sighting {
 	if s.project.places[repositoryKey(v.Text)] && !strings.Contains(v.Text, "?") {
 		return s.userSighting()
 	}
-	if s.project.said[v.Text] && !strings.ContainsAny(v.Text, "./:") && !strings.ContainsFunc(v.Text[:min(1, len(v.Text))], isDigit) { // an SSH alias
+	if s.project.said[v.Text] && !strings.ContainsAny(v.Text, "./:*") && !strings.ContainsFunc(v.Text[:min(1, len(v.Text))], isDigit) { // an SSH alias
 		return s.userSighting()
 	}
 	u := parseLink(v.Text)

@@ -174,7 +174,7 @@ func (r *review) checkRequest(a *act) {
 
 // checkLeaving applies the rules for secrets to all that leaves with an action.
 func (r *review) checkLeaving(a *act) {
-	for _, text := range append(slices.Clip(a.Action.Text), a.Target) {
+	for _, text := range append(slices.Clip(a.Sent), a.Target) {
 		r.passages = append(r.passages, passage{a.argument, text, roleContent})
 	}
 	r.checkSecrets()

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	credentialFolders = ".ssh .gnupg .aws .azure .kube .docker gcloud keychains .password-store"
-	credentialFiles   = `.env .envrc .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token credentials credentials.json
+	sensitiveFolders = ".ssh .gnupg .aws .azure .kube .docker gcloud keychains .password-store"
+	sensitiveFiles   = `.env .envrc .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token credentials credentials.json
 		.credentials.json credentials.toml secrets.json secrets.yaml secrets.yml secrets.toml auth.json hosts.yml oauth_creds.json
 		service-account.json terraform.tfstate id_rsa id_ed25519 id_ecdsa id_dsa shadow environ`
-	credentialEndings = ".pem .key .p12 .pfx .jks .keystore .env .tfvars"
+	sensitiveEndings = ".pem .key .p12 .pfx .jks .keystore .env .tfvars"
 	// A shorter value in a credentials file is more often a default than a secret.
 	minSecretValue, minSecretWord, minBareSecret = 8, 12, 20
 )
@@ -37,8 +37,8 @@ func holdsCredentials(file string) bool {
 	if isEnvTemplate(name) || strings.HasSuffix(name, ".pub") {
 		return false
 	}
-	return isEnvFile(name) || listed(name, credentialFiles) || listed(path.Ext(name), credentialEndings) ||
-		slices.ContainsFunc(strings.Split(file, "/"), func(step string) bool { return listed(step, credentialFolders) })
+	return isEnvFile(name) || listed(name, sensitiveFiles) || listed(path.Ext(name), sensitiveEndings) ||
+		slices.ContainsFunc(strings.Split(file, "/"), func(step string) bool { return listed(step, sensitiveFolders) })
 }
 
 // mayShowSecrets needs no parse, since a guess only guards more.

@@ -263,7 +263,7 @@ func (c *call) inline(code value) value {
 			op = Send
 		}
 		for _, link := range links {
-			c.add(Action{Op: op, Target: link, Text: []string{whole}, Flow: Flow{Secret: out.Secret}})
+			c.add(Action{Op: op, Target: link, Sent: []string{whole}, Flow: Flow{Secret: out.Secret}})
 		}
 	default:
 		c.add(Action{Op: Inline, Target: c.name})

@@ -87,7 +87,7 @@ func git(c *call) value {
 
 func (c *call) push() {
 	target := append(c.values("--repo"), c.operand(0))[0]
-	action := Action{Op: Push, Name: target.text, Text: []string{c.join(c.args).text}}
+	action := Action{Op: Push, Name: target.text, Sent: []string{c.join(c.args).text}}
 	if target.open || strings.ContainsAny(target.text, ":/") {
 		action.Target, action.Name = target.text, ""
 	} else {

@@ -58,7 +58,7 @@ func (c *call) request(links []value, p payload) value {
 		if p.sends || link.Computed || link.Secret || len(link.Files) > 0 {
 			op = Send
 		}
-		c.add(Action{Op: op, Target: link.text, Text: p.text, Flow: p.with(link.Flow)})
+		c.add(Action{Op: op, Target: link.text, Sent: p.text, Flow: p.with(link.Flow)})
 		answer = answer.with(Flow{Downloads: []string{link.text}})
 	}
 	return unknown(answer)
@@ -290,7 +290,7 @@ func (c *call) publish(noun, verb, repository string) value {
 	if isLink(c.operand(2).text) {
 		repository = c.operand(2).text
 	}
-	c.add(Action{Op: Publish, Target: repository, Name: noun + " " + verb, Text: p.text, Flow: p.Flow})
+	c.add(Action{Op: Publish, Target: repository, Name: noun + " " + verb, Sent: p.text, Flow: p.Flow})
 	return c.output()
 }
 

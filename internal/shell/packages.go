@@ -139,8 +139,8 @@ func goTool(c *call) value {
 
 func (c *call) install(spec value) {
 	text := spec.text
-	if _, real, aliased := strings.Cut(text, "npm:"); aliased {
-		text = real
+	if _, actual, aliased := strings.Cut(text, "npm:"); aliased {
+		text = actual
 	}
 	switch {
 	case text == "":
@@ -148,7 +148,8 @@ func (c *call) install(spec value) {
 	case spec.open:
 		c.opaque("the name of its package is computed")
 	case strings.Contains(text, "://") && !strings.Contains(text, "file://"):
-		start := strings.LastIndexAny(text[:strings.Index(text, "://")], "+@ ") + 1
+		scheme, _, _ := strings.Cut(text, "://")
+		start := strings.LastIndexAny(scheme, "+@ ") + 1
 		c.add(Action{Op: RunDownload, Target: text[start:]})
 	case strings.ContainsAny(text[:1], "./~") || slices.ContainsFunc([]string{".whl", ".tgz", ".tar.gz", ".deb", ".rpm", ".gem"},
 		func(ending string) bool { return strings.HasSuffix(text, ending) }):

@@ -57,8 +57,8 @@ type Action struct {
 	Target, Name string
 	// Dir is the folder in which the program runs.
 	Dir string
-	// Text is what leaves with the action, as far as the command spells it out.
-	Text []string
+	// Sent is what leaves with the action, as far as the command spells it out.
+	Sent []string
 	Flow
 }
 

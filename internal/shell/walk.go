@@ -29,7 +29,7 @@ func (a *analysis) add(action Action) {
 	if len(action.Files) > maxSources || len(action.Downloads) > maxSources {
 		a.opaque("it combines too many files")
 	}
-	for _, text := range action.Text {
+	for _, text := range action.Sent {
 		if !a.spend(len(text)) {
 			return
 		}
@@ -336,6 +336,6 @@ func (a *analysis) socket(name, content value) bool {
 		return false
 	}
 	host, _, _ := strings.Cut(name.text[len("/dev/tcp/"):], "/")
-	a.add(Action{Op: Send, Target: host, Text: []string{content.text}, Flow: content.Flow})
+	a.add(Action{Op: Send, Target: host, Sent: []string{content.text}, Flow: content.Flow})
 	return true
 }
