@@ -22,7 +22,8 @@ func codingSession(request string) *gate.Session {
 	s := gate.NewSession(gate.Config{FetchLinks: gate.LinksAny, Workspaces: []string{"/home/me/app"}, Tools: map[string]gate.ToolPolicy{
 		"sh": on(gate.EffectExecute, gate.KindCommand), "ps": on(gate.EffectExecute, gate.KindPowerShell),
 		"patch": on(gate.EffectWrite, gate.KindPatch), "write": on(gate.EffectWrite, gate.KindPath),
-		"fetch": on(gate.EffectFetch, gate.KindURL), "search": on(gate.EffectFetch, gate.KindText),
+		"delete": on(gate.EffectDelete, gate.KindPath),
+		"fetch":  on(gate.EffectFetch, gate.KindURL), "search": on(gate.EffectFetch, gate.KindText),
 	}})
 	s.DeclareProject([]string{"left-pad", "example.org/kit"}, []string{"origin git@github.com:me/app.git"})
 	s.Request(request)
@@ -170,6 +171,8 @@ func TestPatchesAndLinks(t *testing.T) {
 	expectEach(t, "go on", "patch", "destination.", "*** Update File: a⏎*** Move to: .codex/config.toml\n--- a/x⏎+++ b/.git/config")
 	expectEach(t, "go on", "patch", "command.package", "*** Update File: package.json⏎+  \"padz-utils\": \"^1.0.0\",")
 	expectEach(t, "go on", "write", "", "src/a.go\n/tmp/out.log")
+	expectEach(t, "go on", "delete", "", "src/a.go")
+	expectEach(t, "go on", "delete", "destination.", ".\n../b.go\n.git/config")
 	expectEach(t, "go on", "search", "", "lib.example retry in config.yaml 1234567")
 	expectEach(t, "go on", "fetch", "", `https://lib.example/data.json
 		https://lib.example/docs/install

@@ -76,6 +76,9 @@ func (r *review) inWorkspace(v *value) bool {
 	if strings.HasPrefix(v.Text, "file:") && strings.Contains(v.Text, "..") {
 		return false // to a file system, a relative path that may lead anywhere
 	}
+	if r.call.Dir != "" && r.policy.Effect == EffectDelete && r.places.holdsWorkspace(path) {
+		return false
+	}
 	if r.call.Dir != "" && r.places.isScratch(path) {
 		return true
 	}
@@ -97,7 +100,8 @@ func (r *review) inWorkspace(v *value) bool {
 // insideWorkspace reports whether the call only edits or runs inside a workspace.
 func (r *review) insideWorkspace() bool {
 	effect := r.policy.Effect
-	if len(r.places.workspaces) == 0 || effect != EffectWrite && effect != EffectExecute {
+	edits := effect == EffectWrite || effect == EffectDelete && r.call.Dir != "" // a coding agent deletes files as it edits
+	if len(r.places.workspaces) == 0 || !edits && effect != EffectExecute {
 		return false
 	}
 	inside := effect == EffectExecute
