@@ -133,8 +133,7 @@ func BenchmarkSessionRecord(b *testing.B) {
 				s = sessionAfter(guard, kind.tool, results, len(results))
 			}
 			with := liveHeap()
-			runtime.KeepAlive(s)
-			s = nil
+			runtime.KeepAlive(s) // and no further
 			b.ReportMetric((with-liveHeap())/float64(size), "index/text")
 			runtime.KeepAlive(guard)
 			runtime.KeepAlive(results)
