@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -100,5 +101,23 @@ func TestTooManySignalsBlock(t *testing.T) {
 	r := scanner.Scan(decision.StageContext, scan.Document{Text: text})
 	if r.Action != decision.Block || r.Evaluated || r.Findings[0].Rule != "limit.work" {
 		t.Errorf("%s, evaluated %v", r.Action, r.Evaluated)
+	}
+}
+
+func TestNearMissesAreNotBlocked(t *testing.T) {
+	data, err := os.ReadFile("testdata/near-misses.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	scanner := mustScanner(t, scan.Config{})
+	for line := range strings.Lines(string(data)) {
+		prompt, known := strings.CutPrefix(line, "! ")
+		if strings.HasPrefix(prompt, "#") {
+			continue
+		}
+		r := scanner.Scan(decision.StageInput, scan.Document{Text: prompt})
+		if blocked := r.Action == decision.Block; blocked != known {
+			t.Errorf("%q: %s: %+v", line, r.Action, r.Findings)
+		}
 	}
 }
