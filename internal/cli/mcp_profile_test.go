@@ -38,6 +38,7 @@ func TestProfileIsChosenByProgramOrPackage(t *testing.T) {
 
 func TestEveryProfileHasAPackage(t *testing.T) {
 	got := slices.AppendSeq(slices.Collect(maps.Values(npmProfiles)), maps.Values(pythonProfiles))
+	got = append(got, "claude-code", "codex", "cursor", "gemini-cli") // a hook selects these
 	if slices.Sort(got); !slices.Equal(got, policy.Profiles()) {
 		t.Errorf("packages select %v, want %v", got, policy.Profiles())
 	}
