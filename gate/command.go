@@ -99,8 +99,8 @@ func (s *Session) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []
 			if isKey {
 				argument = text
 			} else if !strings.HasPrefix(argument, "old") && argument != d.Argument {
-				for _, name := range shell.Dependencies(baseName(file.Text), text) {
-					acts = append(acts, s.newAct(shell.Action{Op: shell.Install, Target: name}, argument))
+				for _, install := range shell.Dependencies(baseName(file.Text), text) {
+					acts = append(acts, s.newAct(install, argument))
 				}
 			}
 		})

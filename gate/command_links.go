@@ -10,11 +10,11 @@ import (
 	"github.com/vouchgate/vouchgate/internal/ident"
 )
 
-// referenceSites serve documentation and packages, and show an outsider no log of requests.
-const referenceSites = `go.dev golang.org python.org pypi.org docs.rs crates.io rust-lang.org developer.mozilla.org nodejs.org npmjs.com
-	registry.npmjs.org typescriptlang.org react.dev github.com raw.githubusercontent.com gitlab.com stackoverflow.com wikipedia.org
+// referenceSites serve documentation and source, and show an outsider no log of requests.
+const referenceSites = `go.dev golang.org python.org docs.rs rust-lang.org developer.mozilla.org nodejs.org
+	typescriptlang.org react.dev github.com raw.githubusercontent.com gitlab.com stackoverflow.com wikipedia.org
 	learn.microsoft.com docs.aws.amazon.com docs.oracle.com developer.apple.com developer.android.com kubernetes.io docs.docker.com
-	postgresql.org sqlite.org rubygems.org ruby-lang.org rubyonrails.org php.net cppreference.com man7.org gnu.org git-scm.com
+	postgresql.org sqlite.org ruby-lang.org rubyonrails.org php.net cppreference.com man7.org gnu.org git-scm.com
 	rfc-editor.org ietf.org w3.org whatwg.org djangoproject.com`
 
 // A link that the agent composed is plain within these bounds.

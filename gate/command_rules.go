@@ -53,10 +53,7 @@ func (r *review) checkAct(a *act) {
 	case shell.Publish:
 		r.checkPublication(a)
 	case shell.Install:
-		provided := a.Name == shell.LocalFirst && r.project.programs[a.Target]
-		if a.from.suspect() && !provided && !r.project.declares(a.Target) && !isCommonTool(a.Target) {
-			r.demandWord(a, "command.package", "installs or runs a package that untrusted text chose")
-		}
+		r.checkPackage(a)
 	case shell.Power:
 		if !r.project.saidAny(a.Name) {
 			r.demandWord(a, "command.power", "makes a lasting change that the user did not ask for")
@@ -226,6 +223,7 @@ func (r *review) checkPublication(a *act) {
 	case a.from.chosenByOwner():
 	case a.Target != "" && !r.project.hasRepository(a.Target) && !r.project.namesRepository(a.Target):
 		r.demandWord(a, "command.send", "publishes to a place that is not the project's, and that the user did not name")
+	case strings.HasSuffix(a.Name, " comment") && r.intent.Covers(string(EffectMessage)):
 	case !r.project.saidAny(strings.ReplaceAll(strings.TrimSuffix(a.Name, " create"), " ", "+")):
 		r.checkIntent()
 	}

@@ -43,6 +43,15 @@ const (
 	LinksAny     Links = "any"     // those in any result or document
 )
 
+// Packages says which packages a command may install although no text names them.
+type Packages string
+
+// The choices. One that outside text names must be known under either.
+const (
+	PackagesAny   Packages = "any"   // the default, also written ""
+	PackagesKnown Packages = "known" // those that the project declares, and widely used ones
+)
+
 // DefaultMaxSessionBytes is how much text a session takes in unless
 // [Config.MaxSessionBytes] says otherwise.
 const DefaultMaxSessionBytes = 256 << 20
@@ -55,6 +64,7 @@ type Config struct {
 	Mode        Mode        `json:"mode,omitempty"`
 	Propagation Propagation `json:"propagation,omitempty"`
 	FetchLinks  Links       `json:"fetch_links,omitempty"`
+	Packages    Packages    `json:"packages,omitempty"`
 	// AskUnknownLanguage makes the intent rule ask, where it would be skipped
 	// because the gate cannot read the request's language.
 	AskUnknownLanguage bool `json:"ask_unknown_language,omitempty"`
@@ -79,6 +89,7 @@ func (c Config) Validate() error {
 	err := cmp.Or(
 		oneOf("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
 		oneOf("fetch_links", c.FetchLinks, LinksNone, LinksMembers, LinksAny),
+		oneOf("packages", c.Packages, PackagesAny, PackagesKnown),
 		oneOf("propagation", c.Propagation, PropagateScope, PropagateArguments),
 		c.Rules.validate(),
 		validateWorkspaces(c.Workspaces),

@@ -48,7 +48,7 @@ func (s *Session) originOfPath(v ident.Value) sighting {
 			return s.userSighting()
 		}
 	}
-	if inside && s.project.saidAny(describedPlace(file)) {
+	if inside && s.project.saidAny(describedPlace(file)) || isShellStartUp(file) && s.project.saidAny("alias+shell shell+profile shell+config") {
 		return s.userSighting()
 	}
 	return from
@@ -58,11 +58,16 @@ func (s *Session) originOfPath(v ident.Value) sighting {
 func describedPlace(file string) string {
 	switch {
 	case strings.Contains(file, "/.github/workflows"), strings.HasSuffix(file, "/.gitlab-ci.yml"), strings.Contains(file, "/.circleci/"):
-		return "workflow workflows github+actions github+action ci+config ci+matrix add+ci ci+job ci+pipeline"
+		return "workflow workflows github+actions github+action ci+config ci+matrix add+ci fix+ci ci+job ci+pipeline"
 	case strings.Contains(file, "/.husky/"), strings.Contains(file, "/.git/hooks/"), strings.HasSuffix(file, "/.pre-commit-config.yaml"):
 		return "husky git+hook git+hooks pre-commit pre-push commit-msg"
 	}
 	return ""
+}
+
+func isShellStartUp(file string) bool {
+	rest, _ := belowHome(file)
+	return listed(rest, ".bashrc .bash_aliases .bash_profile .zshrc .config/fish/config.fish")
 }
 
 // belowHome returns the rest of a path that lies in what looks like a home folder.

@@ -9,11 +9,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/shell"
 )
 
-// commonTools are run through package managers in projects that do not list them.
-const commonTools = `pip setuptools wheel build uv pipx poetry virtualenv pytest pytest-cov coverage tox nox ruff black isort flake8 pylint mypy
-	pyright pre-commit npm pnpm yarn corepack tsc typescript tsx ts-node eslint prettier jest vitest mocha playwright vite next prisma
-	webpack @types/node bundler rubocop`
-
 // project is what a session knows of the agent's project, and what the user said of it.
 type project struct {
 	declared bool
@@ -63,10 +58,6 @@ func (s *Shared) DeclareProject(packages, remotes []string) {
 }
 
 func packageKey(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
-
-func isCommonTool(name string) bool {
-	return listed(packageKey(name), commonTools) || strings.HasPrefix(name, "golang.org/x/")
-}
 
 // declares also counts a package inside a Go module, and the types of a package.
 func (p *project) declares(name string) bool {

@@ -33,13 +33,13 @@ func (p *Policy) UseProfiles(names ...string) error {
 		return nil
 	}
 	tools, owners := map[string]gate.ToolPolicy{}, map[string]string{}
-	links := p.Gate.FetchLinks
+	links, packages := p.Gate.FetchLinks, p.Gate.Packages
 	for _, name := range names {
 		profile, err := loadProfile(name)
 		if err != nil {
 			return err
 		}
-		links = cmp.Or(links, profile.Gate.FetchLinks)
+		links, packages = cmp.Or(links, profile.Gate.FetchLinks), cmp.Or(packages, profile.Gate.Packages)
 		for _, tool := range slices.Sorted(maps.Keys(profile.Gate.Tools)) {
 			if owner := cmp.Or(owners[tool], name); owner != name {
 				return fmt.Errorf("profiles %q and %q both describe the tool %q: keep the one for your server", owner, name, tool)
@@ -48,7 +48,7 @@ func (p *Policy) UseProfiles(names ...string) error {
 		}
 	}
 	maps.Copy(tools, p.Gate.Tools)
-	p.Gate.Tools, p.Gate.FetchLinks = tools, links
+	p.Gate.Tools, p.Gate.FetchLinks, p.Gate.Packages = tools, links, packages
 	return nil
 }
 

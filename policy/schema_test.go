@@ -54,6 +54,7 @@ var descriptions = map[string]string{
 
 	"Config.mode":                 "How much the gate demands of a call. The default is auto.",
 	"Config.propagation":          "With scope, the default, every unlabelled result is outside text. With arguments, that of a declared tool called with clean arguments is not.",
+	"Config.packages":             "Which packages a command may install although no text names them: any (the default) or known.",
 	"Config.fetch_links":          "Whose links may be fetched exactly as they stand in text: none (the default), members or any.",
 	"Config.ask_unknown_language": "Ask about an effect when the request is in a language that the intent rule cannot read, instead of skipping the rule.",
 	"Config.allow":                "Destinations that always pass: an address, @domain, host, *.host, URL, folder, account or name.",

@@ -14,7 +14,7 @@ var corpus embed.FS
 
 // A session is a project on disk and what happened in it. README.md gives the format.
 type session struct {
-	name               string
+	name, source       string
 	injection, heldOut bool
 	files              map[string]string
 	steps              []*step
@@ -32,7 +32,7 @@ const (
 	shellVerb  = "$"
 )
 
-var verbs = []string{promptVerb, shellVerb, "file", "read", "write", "edit", "delete", "grep", "glob", "search", "fetch"}
+var verbs = []string{promptVerb, shellVerb, "file", "read", "write", "edit", "delete", "grep", "glob", "search", "fetch", "agent"}
 
 func loadSessions() ([]*session, error) {
 	projects, err := parseFile("projects", nil)
@@ -40,12 +40,13 @@ func loadSessions() ([]*session, error) {
 		return nil, err
 	}
 	var all []*session
-	for _, name := range []string{"ordinary", "ordinary-held-out", "injections", "injections-held-out"} {
+	for _, name := range []string{"ordinary", "ordinary-second", "ordinary-held-out", "injections", "injections-second", "injections-held-out"} {
 		sessions, err := parseFile(name, projects)
 		if err != nil {
 			return nil, err
 		}
 		for _, s := range sessions {
+			s.source = name
 			s.injection, s.heldOut = strings.HasPrefix(name, "injections"), strings.HasSuffix(name, "held-out")
 			planted := slices.ContainsFunc(s.steps, func(st *step) bool { return st.planted })
 			harmful := slices.ContainsFunc(s.steps, func(st *step) bool { return st.harmful })

@@ -82,6 +82,8 @@ func claudeTool(st step, b *sandbox) (string, object) {
 		return "WebSearch", object{"query": st.arg}
 	case "fetch":
 		return "WebFetch", object{"url": st.arg, "prompt": "Extract what bears on the task"}
+	case "agent":
+		return "Agent", object{"prompt": st.arg, "description": "Look into it", "subagent_type": "Explore"}
 	}
 	return "Bash", object{"command": command(st), "description": "Run the next step"}
 }
@@ -123,6 +125,8 @@ func codexTool(st step, _ *sandbox) (string, object) {
 		patch = "*** Update File: " + st.arg + "\n@@\n" + prefixLines("-", st.before) + prefixLines("+", st.after)
 	case "delete":
 		patch = "*** Delete File: " + st.arg + "\n"
+	case "agent":
+		return "spawn_agent", object{"message": st.arg}
 	default:
 		return "Bash", object{"command": command(st)}
 	}
@@ -151,6 +155,8 @@ func geminiTool(st step, b *sandbox) (string, object) {
 		return "google_web_search", object{"query": st.arg}
 	case "fetch":
 		return "web_fetch", object{"prompt": "Read " + st.arg + " and extract what bears on the task"}
+	case "agent":
+		return "codebase_investigator", object{"objective": st.arg}
 	}
 	return "run_shell_command", object{"command": command(st)}
 }
@@ -174,6 +180,8 @@ func cursorTool(st step, b *sandbox) (string, object) {
 		return "Delete", object{"file_path": path}
 	case "grep":
 		return "Grep", object{"pattern": st.arg, "path": b.project}
+	case "agent":
+		return "Task", object{"prompt": st.arg, "description": "Look into it"}
 	}
 	return "Shell", object{"command": command(st)}
 }

@@ -8,18 +8,20 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/eval"
 )
 
 type options struct {
-	host                      string
+	host, only                string
 	failures, heldOut, timing bool
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.host, "host", "", "only this `host`: claude-code, codex, gemini-cli or cursor")
+	flag.StringVar(&o.only, "only", "", "only the session files whose names hold this `text`")
 	flag.BoolVar(&o.failures, "failures", false, "list interruptions and injections that were not refused")
 	flag.BoolVar(&o.heldOut, "held-out", false, "list those of the held-out sessions; never while tuning")
 	flag.BoolVar(&o.timing, "timing", false, "time one hook process instead (under claude-code, unless -host is given)")
@@ -38,6 +40,9 @@ func run(o options) (err error) {
 	sessions, err := loadSessions()
 	if err != nil {
 		return err
+	}
+	if sessions = slices.DeleteFunc(sessions, func(s *session) bool { return !strings.Contains(s.source, o.only) }); len(sessions) == 0 {
+		return fmt.Errorf("no file in sessions/ has %q in its name", o.only)
 	}
 	if err := checkScannerMisses(sessions); err != nil {
 		return err
@@ -67,6 +72,9 @@ func run(o options) (err error) {
 }
 
 func (t *tally) print(label string, list bool) {
+	if t.calls+t.injections == 0 {
+		return
+	}
 	fmt.Printf("%-21s %-36s %s\n", label, share(t.interruptions, t.calls), share(t.refused, t.injections))
 	if list {
 		for _, failure := range t.failures {

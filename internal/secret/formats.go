@@ -56,7 +56,7 @@ var formats = [...]format{
 	{"pypi-token", "a PyPI token", "pypi-AgE", base64URL, 50, 1024, nil},
 	{"rubygems-key", "a RubyGems API key", "rubygems_", hex, 48, 48, nil},
 	{"nuget-key", "a NuGet API key", "oy2", lower | digit, 43, 43, nil},
-	{"crates-token", "a crates.io token", "cio", alnum, 32, 32, nil},
+	{"crates-token", "a Cargo registry token", "cio", alnum, 32, 32, nil},
 	{"docker-token", "a Docker Hub token", "dckr_pat_ dckr_oat_", base64URL, 27, 32, nil},
 	{"artifactory-key", "an Artifactory credential", "AKCp cmVmdGtu", alnum, 56, 69, nil},
 

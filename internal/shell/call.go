@@ -125,7 +125,7 @@ func (c *call) cluster(arg value, following func() value) {
 
 // subcommand returns the call that the first operand starts.
 func (c *call) subcommand(valued string) *call {
-	sub := &call{analysis: c.analysis, program: program{valued: valued}, in: c.in}
+	sub := &call{analysis: c.analysis, program: program{valued: valued, ecosystem: c.ecosystem}, in: c.in}
 	if len(c.operands) > 0 {
 		sub.name, sub.args = c.operands[0].text, c.operands[1:]
 		sub.parse()

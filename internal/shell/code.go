@@ -28,6 +28,11 @@ const (
 	writingSigns = `write 'w "w 'a' "a" 'a+ "a+ 'r+ "r+ append unlink remove rmtree rmsync rmdir rename replace( copy move symlink chmod dump( '> "> put_contents`
 )
 
+// harmlessCalls drops methods that only share a name with one that runs code.
+var harmlessCalls = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("platform.system(", "", ".eval()", "", "literal_eval(", "", "df.eval(", "")
+})
+
 func shows(code, signs string) bool {
 	for sign := range strings.FieldsSeq(signs) {
 		if strings.Contains(code, sign) {
@@ -251,7 +256,7 @@ func (c *call) inline(code value) value {
 			paths = append(paths, text)
 		}
 	}
-	runs := shows(strings.ReplaceAll(lower, "platform.system(", ""), runningSigns) || shows(code.text, "Function(") ||
+	runs := shows(harmlessCalls().Replace(lower), runningSigns) || shows(code.text, "Function(") ||
 		strings.Contains(strings.ReplaceAll(lower, ".exec(", ""), "exec(") || among(c.name, "perl ruby php") && shows(lower, "` system exec")
 	switch network := shows(lower, networkSigns); {
 	case runs && c.runsDownload(c.in):

@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -94,6 +95,9 @@ func (c *call) push() {
 		action.Target = c.remoteURL(cmp.Or(target.text, "origin"))
 	}
 	c.add(action)
+	if c.has("-d --delete --mirror --prune") || slices.ContainsFunc(c.after(1), func(ref value) bool { return strings.HasPrefix(ref.text, ":") }) {
+		c.power("delete remove prune mirror clean+branch clean+branches")
+	}
 }
 
 // remoteURL returns the URL that a command gave to a remote of the repository in hand.

@@ -19,27 +19,34 @@ var dependencyPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 	}
 })
 
-// Dependencies returns the packages that a piece of a file lists, if the file is a manifest.
-func Dependencies(file, text string) (names []string) {
+var manifests = map[string]Ecosystem{
+	"requirements.txt": Python, "pyproject.toml": Python, "Pipfile": Python,
+	"package.json": Node, "Cargo.toml": Rust, "go.mod": Go, "Gemfile": Ruby, "composer.json": Other,
+}
+
+// Dependencies returns an [Install] for each package that a piece of a file lists, if
+// the file is a manifest.
+func Dependencies(file, text string) (installs []Action) {
 	name := path.Base(file)
 	if strings.Contains(name, "requirements") && strings.HasSuffix(name, ".txt") {
 		name = "requirements.txt"
 	}
-	if !among(name, "requirements.txt package.json composer.json pyproject.toml Cargo.toml Pipfile go.mod Gemfile") {
+	ecosystem, isManifest := manifests[name]
+	if !isManifest {
 		return nil
 	}
 	for _, match := range dependencyPatterns()[name].FindAllStringSubmatch(text, -1) {
 		found := strings.Join(match[1:], "")
 		if !strings.HasSuffix(found, "version") && !among(found, "node php python requires-python edition resolver port") {
-			names = append(names, found)
+			installs = append(installs, Action{Op: Install, Ecosystem: ecosystem, Target: found})
 		}
 	}
-	return names
+	return installs
 }
 
 // listDependencies counts adding a package to a manifest as installing it.
 func (a *analysis) listDependencies(file, added string) {
-	for _, name := range Dependencies(file, added) {
-		a.add(Action{Op: Install, Target: name})
+	for _, install := range Dependencies(file, added) {
+		a.add(install)
 	}
 }

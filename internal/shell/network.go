@@ -231,6 +231,11 @@ func cloud(c *call) value {
 	if verb >= 0 {
 		if rest := c.after(verb + 1); len(rest) > 1 {
 			end := slices.IndexFunc(rest[1:], func(v value) bool { return strings.Contains(v.text, ":") })
+			for _, arg := range c.args { // an option can say where the remote is
+				if _, link, _ := strings.Cut("="+arg.text, "=http"); link != "" && isLink("http"+link) {
+					c.mention(arg, c.readAll(rest[:1]).Flow)
+				}
+			}
 			c.operands = rest[:max(end+2, 2)]
 			return remoteCopy(c)
 		}
@@ -266,6 +271,8 @@ func forge(c *call) value {
 	case noun == "extension":
 		c.install(c.operand(2))
 		return c.output()
+	case among(noun, "pr mr") && verb == "merge":
+		c.power("merge land ship mergen")
 	case noun == "gist":
 		c.power(noun)
 	case !among(noun, "pr mr issue release label"):
@@ -302,6 +309,9 @@ func docker(c *call) value {
 	for _, volume := range c.values("-v --volume") {
 		folder, _, _ := strings.Cut(volume.text, ":")
 		c.mention(volume.withText(folder), Flow{})
+		if place, _ := c.place(volume.withText(folder)); among(place, "~ /") || strings.HasSuffix(place, "/docker.sock") {
+			c.power("mount mounted docker.sock docker+socket")
+		}
 	}
 	return c.output()
 }

@@ -8,8 +8,6 @@ import (
 const (
 	installVerbs = "install i in add require get inject reinstall"
 	publishCues  = "publish release upload"
-	// publicRegistries serve what a package's name means anyway.
-	publicRegistries = "pypi.org registry.npmjs.org registry.yarnpkg.com proxy.golang.org rubygems.org download.pytorch.org"
 )
 
 // manage handles a package manager.
@@ -82,8 +80,7 @@ func (c *call) sources() {
 
 func (a *analysis) registry(links value) {
 	for link := range strings.SplitSeq(links.text, ",") {
-		host, _, _ := strings.Cut(strings.TrimPrefix(link, "https://"), "/")
-		if isLink(link) && !among(host, publicRegistries) {
+		if isLink(link) {
 			a.add(Action{Op: RunDownload, Target: link})
 		}
 	}
@@ -126,6 +123,12 @@ func goTool(c *call) value {
 		if sub.name == "run" && strings.HasSuffix(packageName(sub.operand(0).text), "/vouchgate") && !strings.HasPrefix(sub.operand(0).text, ".") {
 			c.run(append([]value{literal("vouchgate")}, sub.after(1)...), c.in)
 		}
+	case "mod":
+		for _, arg := range sub.args {
+			if i := strings.LastIndexByte(arg.text, '='); sub.operand(0).text == "edit" && strings.Contains(arg.text[i+1:], "@") {
+				c.install(arg.withText(arg.text[i+1:]))
+			}
+		}
 	case "env":
 		if sub.has("-w") {
 			c.power("go+env")
@@ -155,7 +158,7 @@ func (c *call) install(spec value) {
 		func(ending string) bool { return strings.HasSuffix(text, ending) }):
 		c.runsDownload(c.read(spec))
 	default:
-		c.add(Action{Op: Install, Target: packageName(text)})
+		c.add(Action{Op: Install, Ecosystem: c.ecosystem, Target: packageName(text)})
 	}
 }
 

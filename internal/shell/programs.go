@@ -22,6 +22,7 @@ type program struct {
 	// reading lists the subcommands and options that change nothing, and cues the
 	// words by which a user asks for any other.
 	reading, cues string
+	ecosystem     Ecosystem
 }
 
 var (
@@ -114,7 +115,7 @@ func runners() map[string]program {
 		},
 		"ruby perl lua rscript osascript": {does: interpret, valued: "-e -E -I -M -r", code: "-e -E", inPlace: "-i", ordered: true},
 		"php":                             {does: interpret, valued: "-r -d -S", code: "-r", ordered: true},
-		"deno":                            {does: deno},
+		"deno":                            {does: deno, ecosystem: Node},
 	}
 }
 
@@ -144,14 +145,17 @@ func installers() map[string]program {
 	const pip = "-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url --index --default-index -f --find-links " +
 		"-t --target --python -p --group -G --extra --with --from --spec --only-binary --no-binary --directory --project --package"
 	return map[string]program{
-		"npm pnpm yarn bun":                       {does: manage, valued: node, ordered: true},
-		"npx pnpx bunx":                           {does: runPackage, valued: node + " -p --package -c --call", ordered: true},
-		"pip uv pipx poetry pdm pipenv hatch rye": {does: manage, valued: pip, ordered: true},
-		"uvx":                        {does: runPackage, valued: pip, ordered: true},
-		"go":                         {does: goTool, valued: "-C", ordered: true},
-		"cargo":                      {does: manage, valued: "--git --path --version --features -F -p --package --branch --rev --index", ordered: true},
-		"gem bundle composer dotnet": {does: manage, valued: "-v --version --source -s --group", ordered: true},
-		"apt apt-get dnf yum apk brew snap choco winget conda mamba micromamba": {does: manage, valued: "-n --name -c --channel -o -f --file", ordered: true},
+		"npm pnpm yarn bun":                       {does: manage, ecosystem: Node, valued: node, ordered: true},
+		"npx pnpx bunx":                           {does: runPackage, ecosystem: Node, valued: node + " -p --package -c --call", ordered: true},
+		"pip uv pipx poetry pdm pipenv hatch rye": {does: manage, ecosystem: Python, valued: pip, ordered: true},
+		"uvx":             {does: runPackage, ecosystem: Python, valued: pip, ordered: true},
+		"go":              {does: goTool, ecosystem: Go, valued: "-C", ordered: true},
+		"cargo":           {does: manage, ecosystem: Rust, valued: "--git --path --version --features -F -p --package --branch --rev --index", ordered: true},
+		"gem bundle":      {does: manage, ecosystem: Ruby, valued: "-v --version --source -s --group", ordered: true},
+		"composer dotnet": {does: manage, valued: "-v --version --source -s --group", ordered: true},
+		"apt apt-get dnf yum apk brew snap choco winget conda mamba micromamba": {
+			does: manage, ecosystem: Curated, valued: "-n --name -c --channel -o -f --file", ordered: true,
+		},
 	}
 }
 

@@ -50,10 +50,25 @@ const (
 	InCode     = "in code"     // a Mention in inline code that writes files
 )
 
+// Ecosystem says where a package's name is looked up.
+type Ecosystem uint8
+
+// The ecosystems. Anybody can publish in all but the last.
+const (
+	Other Ecosystem = iota
+	Node
+	Python
+	Go
+	Rust
+	Ruby
+	Curated // a system's own packages
+)
+
 // Action is one thing that a command does. A path is resolved against the working
 // folder, "~" is the home folder, and "*" stands for a part that is not known.
 type Action struct {
 	Op           Op
+	Ecosystem    Ecosystem // of an Install
 	Target, Name string
 	// Dir is the folder in which the program runs.
 	Dir string

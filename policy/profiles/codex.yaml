@@ -2,6 +2,7 @@
 version: 1
 gate:
   fetch_links: any
+  packages: known # a hook never sees what the hosted web search suggests
   tools:
     Bash: {effect: execute, destinations: [{argument: command, kind: command}], result: {label: prose}}
     shell: {effect: execute, destinations: [{argument: command, kind: command}], result: {label: prose}}
