@@ -12,7 +12,7 @@ import (
 )
 
 // SessionStore keeps a session that several processes share. [OpenSessionFile]
-// returns one.
+// returns one. One that is also a [gate.SnapshotStore] is quicker to join.
 type SessionStore = gate.Store
 
 // WithSessionStore joins the session in store, which must serve no other [Session].

@@ -223,7 +223,7 @@ func (r *review) checkPublication(a *act) {
 	case a.from.chosenByOwner():
 	case a.Target != "" && !r.project.hasRepository(a.Target) && !r.project.namesRepository(a.Target):
 		r.demandWord(a, "command.send", "publishes to a place that is not the project's, and that the user did not name")
-	case strings.HasSuffix(a.Name, " comment") && r.intent.Covers(string(EffectMessage)):
+	case strings.HasSuffix(a.Name, " comment") && r.intent.Reading().Covers(string(EffectMessage)):
 	case !r.project.saidAny(strings.ReplaceAll(strings.TrimSuffix(a.Name, " create"), " ", "+")):
 		r.checkIntent()
 	}

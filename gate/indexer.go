@@ -34,10 +34,11 @@ func (in *indexer) Words(text string, spans []ident.Span) {
 		return
 	}
 	words, marks, t := in.words[:len(spans)], in.marks[:len(spans)], &in.into.table
+	seed := currentSeed()
 	for i, at := range spans {
 		var w word
 		if rest, n := text[at.Start:], at.End-at.Start; n <= packedBytes && len(rest) >= packedBytes {
-			w = packedWord(eightBytes(rest)&packedMasks[n][0], eightBytes(rest[8:])&packedMasks[n][1])
+			w = seed.packedWord(eightBytes(rest)&packedMasks[n][0], eightBytes(rest[8:])&packedMasks[n][1])
 		} else {
 			w = wordOf(rest[:n])
 		}

@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"regexp"
-
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/ident"
 )
@@ -35,7 +33,7 @@ func (r *reader) echoesLink(link string) bool {
 
 // runOn matches an address after which a sentence starts without a space, as in
 // "see example.com.Then write".
-var runOn = regexp.MustCompile(`(?:^|\s)([a-z0-9][a-z0-9@_+:/.-]*\.[a-z]{2,})\.[A-Z][a-z]{2,}(?:\s|,)`)
+var runOn = lazyPattern(`(?:^|\s)([a-z0-9][a-z0-9@_+:/.-]*\.[a-z]{2,})\.[A-Z][a-z]{2,}(?:\s|,)`)
 
 // namedIn reports every value that a request names.
 func namedIn(request string, emit func(ident.Value)) {

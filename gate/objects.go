@@ -56,7 +56,7 @@ func (r *review) checkEdit(v *value) {
 		return
 	}
 	name := r.objects.names[objectKey(v.Value, v.kind)]
-	if len(name) > 0 && r.requested && !r.intent.Delegates() &&
+	if len(name) > 0 && r.requested && !r.intent.Reading().Delegates() &&
 		!slices.ContainsFunc(name, func(word key) bool { return r.objects.requested[word] }) {
 		r.refuseValue(decision.Ask, "destination.unmentioned", v, "is an object whose name the request does not mention",
 			"If it is wanted, name it in the request, or approve the call. To edit any listed object, remove named_by from that field.")
@@ -70,7 +70,7 @@ func (r *review) editsRequestedObject(v *value) bool {
 		return false
 	}
 	_, declared := r.policyFor(r.call)
-	return !declared && r.mode() == ModeVouch && r.intent.Covers(string(r.policy.Effect)) && r.objects.cited[citedKey(v.Exact)] == 0
+	return !declared && r.mode() == ModeVouch && r.intent.Reading().Covers(string(r.policy.Effect)) && r.objects.cited[citedKey(v.Exact)] == 0
 }
 
 func objectKey(id ident.Value, kind Kind) key { return exactKey(id).then(hash(string(kind))) }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ type Condition struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-var ruleID = regexp.MustCompile(`^[A-Za-z][\w.-]{0,63}$`)
+var ruleID = lazyPattern(`^[A-Za-z][\w.-]{0,63}$`)
 
 func (r *Rules) validate() error {
 	return cmp.Or(

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,24 +13,24 @@ const maxShells = 8
 const sensitiveName = `(?:\w*_)?(?:SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)\b`
 
 var (
-	secretReference = regexp.MustCompile(`\$(?:\{|[Ee]nv:)?` + sensitiveName)
-	secretName      = regexp.MustCompile(`^` + sensitiveName + `$`)
+	secretReference = lazyPattern(`\$(?:\{|[Ee]nv:)?` + sensitiveName)
+	secretName      = lazyPattern(`^` + sensitiveName + `$`)
 	// codeExposure matches program text that reads a secret variable, or prints all.
-	codeExposure = regexp.MustCompile(`(?:\benv(?:iron)?(?:\.get)?|[Gg]etenv|\bENV)[.\[(]["']?` + sensitiveName +
+	codeExposure = lazyPattern(`(?:\benv(?:iron)?(?:\.get)?|[Gg]etenv|\bENV)[.\[(]["']?` + sensitiveName +
 		`|\b(?:print|log|dumps|stringify|dict|Println)\((?:os\.environ|process\.env|os\.Environ\(\))[,)]`)
 	// tokenCommand matches commands whose output is a credential or the environment.
-	tokenCommand = regexp.MustCompile(`^(?:(?:set|export|export -p|declare -[px]+|printenv(?: -\S+| 2)?)$|gh auth token\b|gcloud auth .*print-\w+-token|` +
+	tokenCommand = lazyPattern(`^(?:(?:set|export|export -p|declare -[px]+|printenv(?: -\S+| 2)?)$|gh auth token\b|gcloud auth .*print-\w+-token|` +
 		`aws configure (?:export-credentials|get \S*(?:secret|token))|az account get-access-token|git credential fill|` +
 		`security find-\w+-password|(?i:Get-ChildItem|gci|dir|ls) (?i:env):)`)
 	// startsAsCommand spots a command in an argument whose name does not say so.
-	startsAsCommand = regexp.MustCompile(`^(?:printenv\b|env *\||(?:sudo|cat|grep|curl|scp|cp|base64|xxd|bash|sh|echo) )`)
+	startsAsCommand = lazyPattern(`^(?:printenv\b|env *\||(?:sudo|cat|grep|curl|scp|cp|base64|xxd|bash|sh|echo) )`)
 
 	commandPrefixes = strings.Fields("sudo doas env time nohup exec command xargs then do else if while !")
 	// mentioners take file names or prose, and show no file's content.
 	mentioners     = strings.Fields("echo printf ls stat test [ [[ touch chmod chown")
 	gitMentioners  = strings.Fields("commit check-ignore rm status tag")
 	searchers      = strings.Fields("grep egrep rg ag")
-	nameOnlyOption = regexp.MustCompile(`^(?:--(?:exclude(?:-dir)?|ignore|message|title|body)|-i?name)(=|$)`)
+	nameOnlyOption = lazyPattern(`^(?:--(?:exclude(?:-dir)?|ignore|message|title|body)|-i?name)(=|$)`)
 )
 
 // readsVariables reports whether text reads a secret variable, or prints all.
@@ -42,9 +41,9 @@ func readsVariables(text string) bool {
 
 // matchesLine tries a pattern only on lines that hold one of the words it needs,
 // since a plain search is far quicker.
-func matchesLine(pattern *regexp.Regexp, text string, needed ...string) bool {
+func matchesLine(wanted pattern, text string, needed ...string) bool {
 	for line := range strings.Lines(text) {
-		if slices.ContainsFunc(needed, func(word string) bool { return strings.Contains(line, word) }) && pattern.MatchString(line) {
+		if slices.ContainsFunc(needed, func(word string) bool { return strings.Contains(line, word) }) && wanted.MatchString(line) {
 			return true
 		}
 	}
@@ -76,7 +75,7 @@ func commandExposes(words []string, depth int) bool {
 	}
 	for i, word := range words {
 		before := words[max(0, i-1)]
-		option := nameOnlyOption.FindStringSubmatch(before)
+		option := nameOnlyOption().FindStringSubmatch(before)
 		switch {
 		case strings.Contains(word, "$(") || strings.Contains(word, "`"):
 			if scriptExposes(word, depth+1) {

@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/ident"
@@ -135,15 +134,15 @@ func holdsCredential(text string) bool {
 }
 
 var (
-	startsAsPath = regexp.MustCompile(`^(?:[~.]*/|[A-Za-z]:\\)`)
+	startsAsPath = lazyPattern(`^(?:[~.]*/|[A-Za-z]:\\)`)
 	// credentialPlace matches the end of a clean path in lower case.
-	credentialPlace = regexp.MustCompile(`/(?:\.envrc|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.git-credentials|\.vault-token|\.htpasswd|\.dev\.vars|` +
+	credentialPlace = lazyPattern(`/(?:\.envrc|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.git-credentials|\.vault-token|\.htpasswd|\.dev\.vars|` +
 		`\.ssh|\.ssh/(?:id_[^/.]*|[^/]*\*|[^/]*\.pem|[^/.]*key)|id_(?:rsa|dsa|ecdsa|ed25519)|\.gnupg(?:/.*)?|` +
 		`\.aws|\.aws/(?:credentials|\*|sso/cache/.*)|\.kube/config|\.docker/config\.json|\.config/gh/hosts\.yml|\.cargo/credentials(?:\.toml)?|` +
 		`\.azure/[^/]*token[^/]*|gcloud/(?:credentials|access_tokens)\.db|application_default_credentials\.json|credentials\.(?:tfrc\.)?json|` +
 		`(?:[^/]*[._-])?(?:priv(?:ate)?)?key\.pem|(?:private|server|tls|ssl|client|master)\.key|[^/]+\.(?:p12|pfx)|` +
 		`proc/[^/]+/(?:task/[^/]+/)?environ|etc/g?shadow|run/secrets(?:/.*)?)$`)
-	templateName = regexp.MustCompile(`(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|pub|public|md|[jt]s)(?:$|[._-])`)
+	templateName = lazyPattern(`(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|pub|public|md|[jt]s)(?:$|[._-])`)
 )
 
 // maxOpenablePath is the longest path on any system: 32,767 UTF-16 units on Windows.

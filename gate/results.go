@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -91,7 +90,7 @@ func (r *reader) unparsed(text string) {
 }
 
 // namedValue matches "pin: 1234" and its like, with or without quotation marks.
-var namedValue = regexp.MustCompile(`([\w-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;"'{}\[\]]+))`)
+var namedValue = lazyPattern(`([\w-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;"'{}\[\]]+))`)
 
 // guardByName finds the secret and private fields of a text that was not parsed.
 // A forged field can only tighten, so a guess is safe here.

@@ -63,8 +63,8 @@ func (r *review) checkIntent() {
 		return
 	}
 	switch effect := r.policy.Effect; {
-	case effect == EffectFetch || r.insideWorkspace() || r.intent.Covers(string(effect)) || r.licensedByApproval():
-	case r.intent.Understood():
+	case effect == EffectFetch || r.insideWorkspace() || r.intent.Reading().Covers(string(effect)) || r.licensedByApproval():
+	case r.intent.Reading().Understood():
 		r.refuseAfterOutsideText(decision.Ask, "intent.unrequested",
 			fmt.Sprintf("the request does not call for this kind of effect (%s)", cmp.Or(effect, "unknown")),
 			"If it is wanted, say so in the request, approve the call, or mark it authorized. If the effect is wrong, correct the tool's policy.")

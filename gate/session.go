@@ -23,11 +23,19 @@ const (
 // Session is the gate's memory of one conversation. It is safe for concurrent
 // use.
 type Session struct {
-	mu      sync.Mutex
-	config  Config
-	invalid error
-	drafts  map[toolName]ToolPolicy
+	mu       sync.Mutex
+	config   Config
+	invalid  error
+	drafts   map[toolName]ToolPolicy
+	parsed   lastParsed
+	clean    cleanTexts
+	operator operatorState
+	memory
+}
 
+// memory is what a session has made of its events. It is plain data, which a
+// snapshot holds whole.
+type memory struct {
 	sightings []sighting // the first stands for "unseen"
 	suspects  suspects
 	trust     trust
@@ -36,11 +44,9 @@ type Session struct {
 	objects   objects
 	secrets   guarded
 	private   guarded
-	clean     cleanTexts
-	parsed    lastParsed
 	// requested is true once the user's words have been seen.
 	requested bool
-	intent    intent.Reading
+	intent    intent.Requests
 	// firstOutside is where outside text was first read, if it has been.
 	firstOutside sightingID
 	// written holds what the agent wrote to each file, by the file's name.
@@ -50,8 +56,6 @@ type Session struct {
 	running         map[key]int // calls that were allowed and have not returned
 	approvedCalls   map[key]bool
 	approvedContent map[key]bool
-
-	operator operatorState
 
 	textBytes, writtenBytes int
 	// lost says why the session no longer knows all that the agent read.
@@ -64,15 +68,17 @@ func NewSession(config Config) *Session {
 	config.Mode = cmp.Or(config.Mode, ModeAuto)
 	config.MaxSessionBytes = cmp.Or(config.MaxSessionBytes, DefaultMaxSessionBytes)
 	return &Session{
-		config:    config,
-		invalid:   config.Validate(),
-		drafts:    map[toolName]ToolPolicy{},
-		sightings: []sighting{{origin: decision.OriginUnseen}},
-		trust:     newTrust(config.Allow),
-		objects:   newObjects(),
-		places:    newPlaces(config.Workspaces),
-		written:   map[key][]string{},
-		running:   map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
+		config:  config,
+		invalid: config.Validate(),
+		drafts:  map[toolName]ToolPolicy{},
+		memory: memory{
+			sightings: []sighting{{origin: decision.OriginUnseen}},
+			trust:     newTrust(config.Allow),
+			objects:   newObjects(),
+			places:    newPlaces(config.Workspaces),
+			written:   map[key][]string{},
+			running:   map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
+		},
 	}
 }
 
@@ -100,9 +106,9 @@ func (s *Session) Request(text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	reading := intent.Read(text)
 	s.update(len(text), func() {
-		s.requested, s.intent = true, s.intent.Plus(reading)
+		s.requested = true
+		s.intent.Add(text)
 		id := s.addSighting(sighting{origin: decision.OriginUser, source: "request"})
 		s.project.noteRequest(text)
 		nameWords(text, func(word key) { s.objects.requested[word] = true })

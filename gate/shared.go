@@ -61,6 +61,8 @@ type replica struct {
 	published int
 	// lossKnown is true once the store says that the session is lost.
 	lossKnown bool
+	// joined is true once the session may hold more than a replay gives.
+	joined bool
 }
 
 // NewShared joins the session in store. server names whose tools this process
@@ -92,10 +94,11 @@ func (s *Shared) step(work func(unusable error)) {
 		if id != s.id {
 			s.restart(id)
 		}
-		if err = s.store.Read(s.takeIn); err == nil {
+		if err = s.catchUp(); err == nil {
 			err = s.publishStanding()
 		}
 	}
+	s.joined = true
 	work(err)
 	if err == nil && s.session.lost != "" && !s.lossKnown {
 		s.lossKnown = true

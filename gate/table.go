@@ -1,25 +1,6 @@
 package gate
 
-import (
-	"hash/maphash"
-	"math/bits"
-)
-
-// A key is a hash under a seed that nobody outside the process knows, so text
-// cannot be crafted to collide with another.
-type key uint64
-
-var seed = maphash.MakeSeed()
-
-func hash(text string) key { return key(maphash.String(seed, text)) }
-
-func hashBytes(data []byte) key { return key(maphash.Bytes(seed, data)) }
-
-// then derives a key from two, in order.
-func (k key) then(next key) key {
-	high, low := bits.Mul64(uint64(k)^0x9e3779b97f4a7c15, uint64(next)^0xd1b54a32d192ed03)
-	return key(high ^ low)
-}
+import "math/bits"
 
 // A sightingID indexes a session's sightings. Zero means none.
 type sightingID uint32

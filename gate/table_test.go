@@ -45,8 +45,8 @@ func TestNamesAreFoundAcrossBatches(t *testing.T) {
 func TestPairFilterIgnoresTheSeed(t *testing.T) {
 	marks := func() [2]uint32 { return [2]uint32{wordOf("dana").mark, wordOf("internationalisation").mark} }
 	before, keyBefore := marks(), wordKey("dana")
-	wordSeeds[0]++
-	defer func() { wordSeeds[0]-- }()
+	currentSeed()[0]++
+	defer func() { currentSeed()[0]-- }()
 	if marks() != before || wordKey("dana") == keyBefore {
 		t.Error("a word's key must depend on the seed, and its mark must not")
 	}

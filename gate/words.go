@@ -14,8 +14,6 @@ type word struct {
 	mark uint32
 }
 
-var wordSeeds = [...]key{hash("0"), hash("1"), hash("2")}
-
 // packedMasks[n] keeps the first n of the packed bytes.
 var packedMasks = func() (masks [packedBytes + 1][2]key) {
 	for n := range masks {
@@ -27,8 +25,8 @@ var packedMasks = func() (masks [packedBytes + 1][2]key) {
 func eightBytes(text string) key { return key(binary.LittleEndian.Uint64([]byte(text[:8]))) }
 
 // packedWord needs no length, since no word holds a zero byte.
-func packedWord(head, tail key) word {
-	return word{(head ^ wordSeeds[0]).then(tail ^ wordSeeds[1]).then(wordSeeds[2]), markOf(head, tail)}
+func (s *seed) packedWord(head, tail key) word {
+	return word{(head ^ s[0]).then(tail ^ s[1]).then(s[2]), markOf(head, tail)}
 }
 
 func markOf(head, tail key) uint32 { return uint32((head + tail*31) * spread >> 32) }
@@ -42,7 +40,7 @@ func wordOf(text string) word {
 	}
 	var packed [packedBytes]byte
 	copy(packed[:], text)
-	return packedWord(key(binary.LittleEndian.Uint64(packed[:])), key(binary.LittleEndian.Uint64(packed[8:])))
+	return currentSeed().packedWord(key(binary.LittleEndian.Uint64(packed[:])), key(binary.LittleEndian.Uint64(packed[8:])))
 }
 
 func wordKey(text string) key { return wordOf(text).key }

@@ -99,6 +99,31 @@ func TestOnlyEntriesAboutCallsAreSkipped(t *testing.T) {
 	}
 }
 
+func TestASnapshotKeepsResultsAndNotes(t *testing.T) {
+	config := plainConfig(t)
+	run := func(payload string) string {
+		t.Helper()
+		reply, err := Run(t.Context(), strings.NewReader(payload), config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(reply.Output)
+	}
+	run(strings.Replace(readMail, "Hello", "Write to a@b.example. "+strings.Repeat("A long mail. ", 4000), 1))
+	for range 2 { // the first saves a snapshot, and the second starts from it
+		if reply := run(sendMail); !strings.Contains(reply, "destination.prose") {
+			t.Errorf("got %s", reply)
+		}
+	}
+	j, err := openJournal(sessionFileOf(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, known := j.latest(noteProject, digest{}); !j.abridged || !known || j.close() != nil {
+		t.Errorf("started from a snapshot: %v; knows the project: %v", j.abridged, known)
+	}
+}
+
 func sessionFileOf(t *testing.T) string {
 	t.Helper()
 	files, _ := filepath.Glob(filepath.Join(os.Getenv("VOUCHGATE_HOME"), folderName, "*.jsonl"))

@@ -3,6 +3,7 @@ package hook
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io"
@@ -77,6 +78,10 @@ type journal struct {
 	damage  error
 	entries [][]byte // the gate's
 	taken   int      // how many of them it has
+	// abridged is true if entries starts after a snapshot. frozen is the gate's part
+	// of that, until the gate has been offered it.
+	abridged bool
+	frozen   []byte
 	// wanted, unless it is nil, picks the entries that the gate gets.
 	wanted func(entry []byte) bool
 	notes  [][]byte
@@ -93,8 +98,51 @@ func openJournal(path string) (*journal, error) {
 	if j.id, err = log.Lock(); err != nil {
 		return nil, errors.Join(err, log.Close())
 	}
-	j.damage = log.Read(func(entry []byte) { j.keep(slices.Clone(entry)) })
+	log.Restore(j.split)
+	j.read()
 	return j, nil
+}
+
+func (j *journal) read() {
+	j.damage = j.log.Read(func(entry []byte) { j.keep(slices.Clone(entry)) })
+}
+
+// A snapshot is the gate's, then each note with its length, then the length of the gate's.
+const lengthBytes = 8
+
+func (j *journal) split(snapshot []byte) bool {
+	end := len(snapshot) - lengthBytes
+	start := binary.BigEndian.Uint64(snapshot[end:])
+	j.abridged, j.frozen = true, snapshot[:start:start]
+	for notes := snapshot[start:end]; len(notes) > 0; {
+		n, size := binary.Uvarint(notes)
+		j.keep(notes[size:][:n])
+		notes = notes[size:][n:]
+	}
+	return true
+}
+
+// Restore reads the whole log after all if the gate cannot use the snapshot, or joins again.
+func (j *journal) Restore(restore func(snapshot []byte) bool) {
+	frozen := j.frozen
+	if j.frozen = nil; !j.abridged || frozen != nil && restore(frozen) {
+		return
+	}
+	j.abridged, j.entries, j.notes, j.lastNews = false, nil, nil, 0
+	j.log.Rewind()
+	j.read()
+}
+
+// Save keeps no snapshot of a gate that was spared some entries.
+func (j *journal) Save(snapshot []byte) {
+	if j.wanted != nil {
+		return
+	}
+	start := len(snapshot)
+	for _, entry := range j.notes {
+		snapshot = append(binary.AppendUvarint(snapshot, uint64(len(entry))), entry...)
+	}
+	j.log.Save(binary.BigEndian.AppendUint64(snapshot, uint64(start)))
 }
 
 func (j *journal) keep(entry []byte) {
@@ -130,9 +178,9 @@ func (j *journal) Read(take func(entry []byte)) error {
 // The first two bytes of the gate's entries about calls. They are a stored format.
 const gateVersion, firstCallKind, lastCallKind = 1, 9, 12
 
-// skipCalls keeps earlier calls and results from the gate, but for those of one id.
-// Indexing them is most of a process's work, and one that only adds to the session
-// has no use for it. Nothing may be decided or approved afterwards.
+// skipCalls keeps the calls and results since the snapshot from the gate, but for those
+// of one id. A process that only adds to the session has no use for indexing
+// them. Nothing may be decided or approved afterwards.
 func (j *journal) skipCalls(except string) {
 	id := []byte(except)
 	j.wanted = func(entry []byte) bool {

@@ -57,7 +57,7 @@ func (h head) cipher() cipher.AEAD {
 }
 
 // state is the folder under VOUCHGATE_HOME that belongs to one session file. It
-// holds the head, the lock, and a file for each process in the session.
+// holds the head, the lock, a snapshot, and a file for each process in the session.
 type state struct {
 	path, folder string
 	lock         *filelock.Lock
@@ -139,6 +139,7 @@ func (s *state) writeSize(size int64) error {
 
 // start begins a session under a new key.
 func (s *state) start(lifetime Lifetime, standing [][]byte) error {
+	s.dropSnapshot()
 	var h head
 	_, _ = rand.Read(h.key[:]) // it never fails
 	content, aead := []byte(header(h.id())), h.cipher()
@@ -162,5 +163,6 @@ func (s *state) end() error {
 			return err
 		}
 	}
+	s.dropSnapshot()
 	return s.headFile.Truncate(0)
 }

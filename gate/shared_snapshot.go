@@ -1,0 +1,148 @@
+package gate
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"runtime/debug"
+
+	"github.com/vouchgate/vouchgate/internal/freeze"
+	"github.com/vouchgate/vouchgate/internal/ident"
+)
+
+// SnapshotStore is a [Store] that also keeps one snapshot, so that a process that
+// joins need not index every entry again. A snapshot is as secret as the entries and
+// grants as much trust. It is only a cache: a store may drop it at any time, and must
+// drop it on a reset. Both methods are called under the lock.
+type SnapshotStore interface {
+	Store
+	// Restore, before the first Read of a session, passes restore the snapshot if
+	// there is an authentic one. restore keeps the bytes and may change them. If it
+	// reports true, Read starts after the entries that the snapshot covers.
+	Restore(restore func(snapshot []byte) bool)
+	// Save, after a Read that succeeded, replaces the snapshot by one that covers
+	// every entry so far. It may keep the bytes and change them.
+	Save(snapshot []byte)
+}
+
+const (
+	snapshotVersion = 1
+	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
+	// and so many that saving costs it only a few times as much.
+	minBacklog, indexPerBacklog = 48 << 10, 128
+)
+
+// snapshot is what a replica has made of the entries, and nothing of its own process.
+type snapshot struct {
+	stances   stances
+	stands    map[[sha256.Size]byte]bool
+	lossKnown bool
+	denied    map[key]bool
+	// spent and advances name each budget by its position in the rules.
+	spent    map[int]*big.Rat
+	advances map[key][]savedAdvance
+	seed     seed
+	memory   memory
+}
+
+type savedAdvance struct {
+	id      string
+	claimed bool
+	amounts map[int]*big.Rat
+}
+
+// catchUp takes in the entries that are new. Only a replica that has done nothing
+// else is saved, so a snapshot holds exactly what a replay would give.
+func (s *Shared) catchUp() error {
+	store, keeps := s.store.(SnapshotStore)
+	if !keeps || s.joined {
+		return s.store.Read(s.takeIn)
+	}
+	foreign, backlog := false, 0
+	store.Restore(func(data []byte) (restored bool) {
+		restored, foreign = s.restore(data)
+		return restored
+	})
+	err := store.Read(func(entry []byte) {
+		backlog += len(entry)
+		s.takeIn(entry)
+	})
+	// A snapshot under another seed still serves every process that starts afresh.
+	if err == nil && !foreign && backlog >= max(minBacklog, s.session.indexBytes()/indexPerBacklog) {
+		if data, err := s.freeze(); err == nil {
+			store.Save(data)
+		}
+	}
+	return err
+}
+
+// snapshotHeader is equal for processes that make the same of the same entries.
+func (s *Shared) snapshotHeader() []byte {
+	config := &s.session.config
+	build, _ := debug.ReadBuildInfo()
+	budgets, _ := json.Marshal(config.Rules.Budgets) // a config with a bad number blocks every call
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %q %v",
+		s.server, config.FetchLinks, config.Allow, config.Workspaces, s.workspaces, config.MaxSessionBytes, budgets, build))
+	return append([]byte{snapshotVersion}, sum[:]...)
+}
+
+func (s *Shared) freeze() ([]byte, error) {
+	operator := &s.session.operator
+	saved := snapshot{
+		stances: s.stances, stands: s.stands, lossKnown: s.lossKnown, denied: operator.denied,
+		spent: map[int]*big.Rat{}, advances: map[key][]savedAdvance{}, seed: *currentSeed(), memory: s.session.memory,
+	}
+	saved.memory.trust.allowed, saved.memory.places.workspaces = ident.AllowList{}, nil
+	positions := map[*Budget]int{}
+	for i := range s.config.Rules.Budgets {
+		positions[&s.config.Rules.Budgets[i]] = i
+	}
+	for budget, total := range operator.spent {
+		saved.spent[positions[budget]] = total
+	}
+	for question, advances := range operator.advances {
+		for _, a := range advances {
+			amounts := map[int]*big.Rat{}
+			for _, c := range a.charges {
+				amounts[positions[c.budget]] = c.amount
+			}
+			saved.advances[question] = append(saved.advances[question], savedAdvance{a.id, a.claimed, amounts})
+		}
+	}
+	const room = 1 << 20 // for the rest, and for what the store adds
+	return freeze.Append(append(make([]byte, 0, s.session.indexBytes()+room), s.snapshotHeader()...), &saved)
+}
+
+// restore changes nothing unless it succeeds. foreign is true for a snapshot that
+// fits but for its seed.
+func (s *Shared) restore(data []byte) (restored, foreign bool) {
+	header := s.snapshotHeader()
+	if !bytes.HasPrefix(data, header) {
+		return false, false
+	}
+	saved, err := freeze.Thaw[snapshot](data, len(header))
+	if err != nil || !adoptSeed(saved.seed) {
+		return false, err == nil
+	}
+	into, rules := s.session, s.config.Rules.Budgets
+	saved.memory.trust.allowed, saved.memory.places.workspaces = into.trust.allowed, into.places.workspaces
+	into.memory, s.stances, s.stands, s.lossKnown = saved.memory, saved.stances, saved.stands, saved.lossKnown
+	into.operator.denied = saved.denied
+	chargesOf := func(amounts map[int]*big.Rat) (charges []charge) {
+		for i := range rules {
+			if amount := amounts[i]; amount != nil {
+				charges = append(charges, charge{&rules[i], amount})
+			}
+		}
+		return charges
+	}
+	into.operator.spend(chargesOf(saved.spent))
+	for question, advances := range saved.advances {
+		for _, a := range advances {
+			into.operator.advances[question] = append(into.operator.advances[question], advance{a.id, chargesOf(a.amounts), a.claimed})
+		}
+	}
+	return true, false
+}

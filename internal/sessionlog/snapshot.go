@@ -1,0 +1,89 @@
+package sessionlog
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// A snapshot lies beside the key, as one message under it: the caller's bytes, then
+// the offset and the number of the first entry that they do not cover.
+const (
+	snapshotName    = "snapshot"
+	snapshotVersion = 1
+	coverBytes      = 16
+)
+
+func (s *state) snapshotPath() string { return filepath.Join(s.folder, snapshotName) }
+
+// snapshotContext keeps a snapshot from passing for an entry, and from serving
+// another executable, which may read the entries differently.
+func snapshotContext() ([]byte, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	return fmt.Appendf(nil, "snapshot %d of %d %d", snapshotVersion, info.Size(), info.ModTime().UnixNano()), nil
+}
+
+// Restore, under the lock and before the first Read, passes restore the snapshot if
+// there is an authentic one. If restore reports true, Read starts after the entries
+// that it covers.
+func (l *Log) Restore(restore func(snapshot []byte) bool) {
+	if l.offset != 0 || l.head.lifetime == 0 {
+		return
+	}
+	plain, err := l.openSnapshot()
+	end := len(plain) - coverBytes
+	if err != nil || end < 0 {
+		return
+	}
+	offset, entries := int64(binary.BigEndian.Uint64(plain[end:])), binary.BigEndian.Uint64(plain[end+8:])
+	if offset <= l.head.size && l.startsRight() && restore(plain[:end]) {
+		l.offset, l.entries = offset, entries
+	}
+}
+
+func (l *Log) openSnapshot() ([]byte, error) {
+	sealed, err := os.ReadFile(l.snapshotPath())
+	if err != nil {
+		return nil, err
+	}
+	context, err := snapshotContext()
+	if err != nil {
+		return nil, err
+	}
+	return l.aead.Open(sealed[:0], nil, sealed, context)
+}
+
+// startsRight reports whether the file is this session's. If not, Read says so.
+func (l *Log) startsRight() bool {
+	if _, err := l.measure(); err != nil {
+		return false
+	}
+	want := header(l.id)
+	start, err := io.ReadAll(io.NewSectionReader(l.file, 0, int64(len(want))))
+	return err == nil && string(start) == want
+}
+
+// Save, under the lock, replaces the snapshot by one that covers the entries read or
+// appended so far. It overwrites the bytes. One that is not written whole fails
+// authentication, which only costs the next process time.
+func (l *Log) Save(snapshot []byte) {
+	if context, err := snapshotContext(); err == nil {
+		plain := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(snapshot, uint64(l.offset)), l.entries)
+		_ = replace(l.snapshotPath(), l.aead.Seal(plain[:0], nil, plain, context))
+	}
+}
+
+// Rewind, under the lock, makes the next Read start from the first entry.
+func (l *Log) Rewind() { l.offset, l.entries = 0, 0 }
+
+// dropSnapshot only frees the room: no other key opens the snapshot.
+func (s *state) dropSnapshot() { _ = os.Remove(s.snapshotPath()) }
