@@ -32,9 +32,9 @@ func snapshotContext() ([]byte, error) {
 	return fmt.Appendf(nil, "snapshot %d of %d %d", snapshotVersion, info.Size(), info.ModTime().UnixNano()), nil
 }
 
-// Restore, under the lock and before the first Read, passes restore the snapshot if
-// there is an authentic one. If restore reports true, Read starts after the entries
-// that it covers.
+// Restore passes restore the snapshot if there is an authentic one. If restore reports
+// true, Read starts after the entries that it covers. Call it under the lock, before
+// the first Read.
 func (l *Log) Restore(restore func(snapshot []byte) bool) {
 	if l.offset != 0 || l.head.lifetime == 0 {
 		return
@@ -72,8 +72,8 @@ func (l *Log) startsRight() bool {
 	return err == nil && string(start) == want
 }
 
-// Save, under the lock, replaces the snapshot by one that covers the entries read or
-// appended so far. It overwrites the bytes. One that is not written whole fails
+// Save replaces the snapshot by one that covers the entries read or appended so far.
+// Call it under the lock. It overwrites the bytes. One that is not written whole fails
 // authentication, which only costs the next process time.
 func (l *Log) Save(snapshot []byte) {
 	if context, err := snapshotContext(); err == nil {
@@ -82,7 +82,7 @@ func (l *Log) Save(snapshot []byte) {
 	}
 }
 
-// Rewind, under the lock, makes the next Read start from the first entry.
+// Rewind makes the next Read start from the first entry. Call it under the lock.
 func (l *Log) Rewind() { l.offset, l.entries = 0, 0 }
 
 // dropSnapshot only frees the room: no other key opens the snapshot.
