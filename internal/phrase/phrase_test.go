@@ -90,8 +90,12 @@ func TestScrambledWordsAreMarked(t *testing.T) {
 }
 
 func TestDenseTextIsAnErrorAndNotAPass(t *testing.T) {
-	if _, _, err := compile(t, "crimson").Find(strings.Repeat("crimson ", 100_000), 1); !errors.Is(err, ErrTooDense) {
-		t.Errorf("got %v", err)
+	// Each text reaches the limit in another loop of the reader, and each loop must end.
+	for _, unit := range []string{"crimson ", "crimson", "c r i m s o n ", "cr*imson, ", "红色", "红色, crimson; "} {
+		text := strings.Repeat(unit, 100_000)
+		if _, _, err := compile(t, "(crimson|红色)").whole.Find(text, 0, len(text), 1); !errors.Is(err, ErrTooDense) {
+			t.Errorf("%q: got %v", unit, err)
+		}
 	}
 }
 

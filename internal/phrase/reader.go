@@ -320,7 +320,7 @@ func (r *reader) readSpaced(end int) int {
 func (r *reader) separators(i int) int {
 	text := r.text
 	newlines := 0
-	for i < len(text) {
+	for i < len(text) && r.steps >= 0 {
 		if text[i] == ' ' && !r.chain.open {
 			i++
 			continue
