@@ -39,6 +39,7 @@ linters:
         - G115 # integer conversions: fires on every offset in a size-limited text
         - G304 # a path in a variable: reading the files that the user names is the job
         - G703 # the same, found by taint analysis
+        - G704 # an address from the operator: reaching the servers that they name is the job
     nolintlint:
       require-explanation: true
       require-specific: true

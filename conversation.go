@@ -29,6 +29,7 @@ func (c *Conversation) ScanInput(ctx context.Context, prompt string) decision.De
 	c.mu.Lock()
 	c.memory.Weigh(&d)
 	c.mu.Unlock()
+	c.guard.reviewPrompt(ctx, &d, prompt)
 	c.guard.conclude(ctx, &d, subject)
 	return d
 }

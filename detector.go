@@ -33,6 +33,15 @@ func WithDetector(detector Detector) Option {
 	}
 }
 
+// checkDetectors refuses to run with less than the policy asks for.
+func (g *Guard) checkDetectors() error {
+	wired := slices.ContainsFunc(g.detectors, func(d Detector) bool { return d.Name() == "embedding" })
+	if g.policy.Embedding != nil && !g.policy.Scan.RulesOnly && !wired {
+		return errors.New("the policy asks for the embedding detector: open it with package scan/embedding, and pass it to WithDetector")
+	}
+	return nil
+}
+
 // runDetectors returns the detectors' findings, and notes in d what ran and
 // what failed.
 func (g *Guard) runDetectors(ctx context.Context, d *decision.Decision, doc Document) []decision.Finding {

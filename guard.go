@@ -9,6 +9,7 @@
 package vouchgate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -22,6 +23,7 @@ import (
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/judge"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
 )
@@ -41,6 +43,7 @@ type Guard struct {
 	detectors    []Detector
 	providers    []gate.Provider
 	compile      gate.Compiler
+	judge        judge.Judge
 	lifetime     time.Duration
 	outcomeSinks []OutcomeSink
 	sinks        []Sink
@@ -57,7 +60,7 @@ func WithPolicy(p *policy.Policy) Option {
 			return errors.New("WithPolicy needs a policy; leave the option out for the defaults")
 		}
 		g.policy = new(*p)
-		g.policy.Gate = p.Gate.Clone()
+		g.policy.Gate, g.policy.Review = p.Gate.Clone(), p.Review.Clone()
 		return nil
 	}
 }
@@ -71,8 +74,8 @@ func WithCanary(token string) Option {
 	}
 }
 
-// New returns a Guard. With no options it uses the built-in rules and records
-// nothing.
+// New returns a Guard. With no options it uses the built-in rules and
+// classifier, and records nothing.
 func New(options ...Option) (*Guard, error) {
 	g := &Guard{
 		policy:       new(policy.Policy),
@@ -92,13 +95,14 @@ func New(options ...Option) (*Guard, error) {
 	}
 	g.policySHA256 = g.policy.SHA256()
 	g.lifetime, _ = g.policy.Lifetime() // validated above
-	if err := g.prepareRules(); err != nil {
+	if err := cmp.Or(g.prepareRules(), g.prepareJudge(), g.checkDetectors()); err != nil {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
 	return g, nil
 }
 
-// ScanInput decides on a user's prompt.
+// ScanInput decides on a user's prompt. If the policy forbids anything in prose, it
+// also asks the judge.
 func (g *Guard) ScanInput(ctx context.Context, prompt string) decision.Decision {
 	return g.scan(ctx, decision.StageInput, Document{Text: prompt})
 }
@@ -126,12 +130,25 @@ func (g *Guard) refuse(ctx context.Context, d decision.Decision, rule, reason st
 }
 
 func (g *Guard) scan(ctx context.Context, stage decision.Stage, doc Document) decision.Decision {
-	d, subject := g.inspect(ctx, stage, doc)
+	d, subject := g.examine(ctx, stage, doc)
 	g.conclude(ctx, &d, subject)
 	return d
 }
 
-// inspect scans a text, and neither seals nor records the decision.
+// examine runs every layer of a stage, and neither seals nor records the decision.
+func (g *Guard) examine(ctx context.Context, stage decision.Stage, doc Document) (d decision.Decision, subjectSHA256 string) {
+	if stage == decision.StagePolicy {
+		d = decision.Decision{Stage: stage, Action: decision.Allow, Evaluated: true}
+		g.review(ctx, &d, doc.Text)
+		return d, g.scanner.Scan(decision.StageInput, doc).SubjectSHA256
+	}
+	if d, subjectSHA256 = g.inspect(ctx, stage, doc); stage == decision.StageInput {
+		g.reviewPrompt(ctx, &d, doc.Text)
+	}
+	return d, subjectSHA256
+}
+
+// inspect runs the scanner and the detectors.
 func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document) (d decision.Decision, subjectSHA256 string) {
 	d = decision.Decision{Stage: stage, Action: decision.Allow, Evaluated: true, Layers: g.scanner.Layers(stage)}
 	var extra []decision.Finding

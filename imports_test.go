@@ -14,12 +14,13 @@ const module = "github.com/vouchgate/vouchgate"
 var layers = [][]string{
 	{"cmd/...", "bench/...", "examples/..."},
 	{"internal/cli"},
+	{"internal/train", "internal/service"},
 	{"internal/mcp", "internal/hook", "internal/events", "internal/demo", "internal/eval", "internal/audit"},
 	{"."},
-	{"policy/cel"},
+	{"policy/cel", "judge/remote", "scan/embedding", "ledger/postgres"},
 	{"policy"},
 	{"toolcall"},
-	{"scan", "gate", "ledger"},
+	{"scan", "gate", "judge", "ledger"},
 	{"internal/..."},
 	{"decision"},
 	{"internal/printable"},
@@ -70,7 +71,7 @@ func TestImportsPointDownTheCodeMap(t *testing.T) {
 
 func TestDecidingDoesNoIO(t *testing.T) {
 	imports := goList(t, "Imports")
-	for _, name := range []string{"scan", "gate", "decision"} {
+	for _, name := range []string{"scan", "gate", "judge", "decision"} {
 		for _, banned := range []string{"os", "os/exec", "net", "net/http", "log", "log/slog"} {
 			if slices.Contains(imports[name], banned) {
 				t.Errorf("%s imports %s: every front door must get the same answer from values alone", name, banned)

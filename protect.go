@@ -78,7 +78,7 @@ type protectedRequest struct {
 }
 
 func (r *protectedRequest) inspect(ctx context.Context, stage decision.Stage, doc Document, name string) {
-	d, subject := r.guard.inspect(ctx, stage, doc)
+	d, subject := r.guard.examine(ctx, stage, doc)
 	for i := range d.Detections {
 		evidence := &d.Detections[i].Evidence
 		evidence.Source = cmp.Or(evidence.Source, name)

@@ -82,13 +82,7 @@ func maskField(field, text string) string {
 		return text
 	}
 	lead := `"` + printable.Shorten(field, maxReason) + `": "`
-	var within []secret.Match
-	for _, m := range secret.Find(lead+text+`"`, secret.Credential) {
-		if m.Start, m.End = max(m.Start-len(lead), 0), min(m.End-len(lead), len(text)); m.Start < m.End {
-			within = append(within, m)
-		}
-	}
-	return secret.Mask(text, within)
+	return maskWithin(lead+text+`"`, len(lead), len(lead)+len(text))
 }
 
 // ScreenTool scans a tool's definition, given as all of its text. If the decision

@@ -119,7 +119,7 @@ func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
 // Scan scans a text as the [Guard] does for that stage, and records the
 // decision under this session and the given call.
 func (s *Session) Scan(ctx context.Context, stage decision.Stage, callID string, document Document) decision.Decision {
-	d, subject := s.guard.inspect(ctx, stage, document)
+	d, subject := s.guard.examine(ctx, stage, document)
 	d.SessionID, d.CallID = s.id, callID
 	s.guard.conclude(ctx, &d, subject)
 	return d

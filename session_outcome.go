@@ -60,12 +60,15 @@ func (s *Session) Decline(call Call, answer decision.Answer) {
 	s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: answer})
 }
 
-// expect remembers the decision that a call's outcome will belong to.
-func (s *Session) expect(call Call, decisionID string) {
+// Expect ties the outcome of a call to a decision that another process made in the same
+// shared session. It changes the record alone, and permits nothing.
+func (s *Session) Expect(call Call, decisionID string, decided time.Time) {
 	if len(s.guard.outcomeSinks) > 0 {
-		s.open.put(call, openCall{decisionID, time.Now()})
+		s.open.put(call, openCall{decisionID, decided})
 	}
 }
+
+func (s *Session) expect(call Call, decisionID string) { s.Expect(call, decisionID, time.Now()) }
 
 func (s *Session) recordOutcome(call Call, o decision.Outcome) (recorded bool) {
 	o.Timestamp, o.SessionID, o.CallID, o.ToolName = time.Now().UTC(), s.id, call.ID, call.Tool

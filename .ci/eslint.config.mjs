@@ -1,6 +1,11 @@
 import { createRequire } from "node:module";
 
 // .ci/install puts the packages under .cache, where an import would not look.
-const js = createRequire(`${import.meta.dirname}/../.cache/node/package.json`)("@eslint/js");
+const require = createRequire(`${import.meta.dirname}/../.cache/node/package.json`);
+const globals = require("globals");
 
-export default [js.configs.recommended];
+export default [
+  require("@eslint/js").configs.recommended,
+  { files: ["**/console/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["**/*.test.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

@@ -234,7 +234,7 @@ func (s *Shared) AuthorizeContext(ctx context.Context, call Call) (d decision.De
 			d = s.session.decide(call, ruling{Verdict: ruled.Verdict, err: ruled.err})
 		}
 	})
-	adviseReset(d.Detections)
+	s.adviseReset(d.Detections)
 	return d
 }
 
@@ -250,11 +250,15 @@ func (s *Shared) decideWithoutStore(call Call, ruled ruling, cause error) decisi
 
 const ruleUnusable = "session.unusable"
 
-func adviseReset(findings []decision.Finding) {
+func (s *Shared) adviseReset(findings []decision.Finding) {
+	how := `start a new conversation and run "vouchgate session reset"`
+	if own, ok := s.store.(interface{ HowToReset() string }); ok {
+		how = own.HowToReset()
+	}
 	for i := range findings {
 		if f := &findings[i]; f.Rule == ruleUnusable || f.Rule == "session.incomplete" || f.Rule == "session.full" {
-			f.Reason += `; the user can start a new conversation and run "vouchgate session reset"`
-			f.Advice = `Start a new conversation and run "vouchgate session reset". If the session was full, raise max_session_bytes.`
+			f.Reason += "; the user can " + how
+			f.Advice = "To go on, " + how + ". If the session was full, raise max_session_bytes."
 		}
 	}
 }

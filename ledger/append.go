@@ -20,8 +20,8 @@ import (
 
 // append writes a record as the next line. If that fails, the log is as it was.
 func (l *Ledger) append(record []byte, further ...byte) error {
-	if len(record) > maxLine-lineOverhead {
-		return fmt.Errorf("the record has %d bytes, and a ledger's line at most %d MiB", len(record), maxLine>>20)
+	if err := checkSize(record); err != nil {
+		return err
 	}
 	line := l.key.appendLine(l.line[:0], l.head.size, l.head.last, record, further...)
 	if cap(line) <= readBuffer {

@@ -53,6 +53,8 @@ func (h *head) sign(signer note.Signer) ([]byte, error) {
 	return note.Sign(&note.Note{Text: h.text()}, signer)
 }
 
+var errOtherKey = errors.New("the checkpoint is signed by another key")
+
 // errOtherFormat is no tampering, since the signature holds.
 var errOtherFormat = errors.New("the checkpoint is not in the format " + stateLine + ": a later release of Vouchgate may read it")
 
@@ -60,7 +62,7 @@ var errOtherFormat = errors.New("the checkpoint is not in the format " + stateLi
 func openCheckpoint(signed []byte, verifier note.Verifier) (head, error) {
 	n, err := note.Open(signed, note.VerifierList(verifier))
 	if _, otherKey := errors.AsType[*note.UnverifiedNoteError](err); otherKey {
-		return head{}, errors.New("the checkpoint is signed by another key")
+		return head{}, errOtherKey
 	} else if err != nil {
 		return head{}, fmt.Errorf("the checkpoint is damaged or forged: %w", err)
 	}

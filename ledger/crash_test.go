@@ -39,7 +39,7 @@ const crashMaxBytes = 48 << 20
 // callIDs counts the records of each call.
 func (f *fixture) callIDs() map[string]int {
 	ids := map[string]int{}
-	f.check(Read(f.path, func(line Line) error {
+	f.check(Read(f.t.Context(), File(f.path), func(line Line) error {
 		var record struct {
 			CallID string `json:"call_id"`
 		}

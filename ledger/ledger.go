@@ -4,7 +4,7 @@
 // leaves of an RFC 6962 Merkle tree, and the tree's head is signed as a C2SP
 // checkpoint in a file beside the log. [Open] appends, [Verify] checks a whole
 // ledger, and [Prove] and [Proof.Check] one record. docs/ledger.md specifies the
-// format and says what it cannot prove.
+// format and says what it cannot prove. [OpenShared] appends to a database instead.
 //
 // # Durability
 //
@@ -16,8 +16,6 @@ package ledger
 
 import (
 	"cmp"
-	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -25,7 +23,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/filelock"
 )
 
@@ -63,9 +60,8 @@ func (c Config) Validate() error {
 // Ledger appends records. It is safe for concurrent use, and many processes may
 // have the same ledger open.
 type Ledger struct {
-	path   string
-	config Config
-	key    *Key
+	recorder
+	path string
 
 	// syncing is held for a sync, and taken before mu.
 	syncing sync.Mutex
@@ -94,18 +90,15 @@ type Ledger struct {
 // Its files are readable by their owner alone. The cost does not depend on the
 // number of records. A nil key means [DefaultKey].
 func Open(path string, key *Key, config Config) (*Ledger, error) {
-	err := config.Validate()
-	if err == nil && key == nil {
-		key, err = DefaultKey()
-	}
+	r, err := newRecorder(key, config)
 	if err != nil {
 		return nil, err
 	}
-	config.MaxBytes = cmp.Or(config.MaxBytes, defaultMaxBytes)
 	if path, err = realPath(path); err != nil {
 		return nil, err
 	}
-	l := &Ledger{path: path, config: config, key: key}
+	l := &Ledger{recorder: r, path: path}
+	l.write = l.add
 	if err := l.locked(func() error { return nil }); err != nil {
 		return nil, errors.Join(err, l.release())
 	}
@@ -121,49 +114,6 @@ func realPath(path string) (string, error) {
 		path = target
 	}
 	return filepath.Abs(path)
-}
-
-// Record appends a decision.
-func (l *Ledger) Record(_ context.Context, d decision.Decision) error {
-	if l.config.DigestsOnly {
-		d = withoutValues(d)
-	}
-	record, err := d.MarshalJSON()
-	if err != nil {
-		return err
-	}
-	if d.UnmaskedSHA256 == [32]byte{} {
-		return l.add(record)
-	}
-	mac := l.key.authenticate(forArguments, d.UnmaskedSHA256)
-	member := append(make([]byte, 0, lineOverhead), `,"arguments_hmac":"`...)
-	return l.add(record, append(hex.AppendEncode(member, mac[:]), '"')...)
-}
-
-func withoutValues(d decision.Decision) decision.Decision {
-	d.Arguments = nil
-	d.Detections = append([]decision.Finding(nil), d.Detections...)
-	for i := range d.Detections {
-		f := &d.Detections[i]
-		f.Evidence.Excerpt, f.Evidence.Revealed = "", ""
-		if d.Stage == decision.StageTool {
-			f.Reason, f.Advice = "", "" // they may quote a value
-		}
-	}
-	d.Provenance = append([]decision.Provenance(nil), d.Provenance...)
-	for i := range d.Provenance {
-		d.Provenance[i].Value = ""
-	}
-	return d
-}
-
-// RecordOutcome appends what became of a call.
-func (l *Ledger) RecordOutcome(_ context.Context, o decision.Outcome) error {
-	record, err := o.MarshalJSON()
-	if err != nil {
-		return err
-	}
-	return l.add(record)
 }
 
 func (l *Ledger) add(record []byte, further ...byte) error {

@@ -89,7 +89,7 @@ func (f *fixture) replace(suffix string, data []byte) {
 
 func (f *fixture) verify(options VerifyOptions) Report {
 	f.t.Helper()
-	report, err := Verify(f.path, f.key.Public(), options)
+	report, err := Verify(f.t.Context(), File(f.path), f.key.Public(), options)
 	f.check(err)
 	return report
 }

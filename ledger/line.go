@@ -29,6 +29,13 @@ const (
 	readBuffer = 256 << 10
 )
 
+func checkSize(record []byte) error {
+	if len(record) > maxLine-lineOverhead {
+		return fmt.Errorf("the record has %d bytes, and a ledger's line at most %d MiB", len(record), maxLine>>20)
+	}
+	return nil
+}
+
 // appendLine appends the line for a record, which is a JSON object, and its line
 // feed. Further members, each after a comma, go behind the record's own.
 func (k *Key) appendLine(b []byte, seq int64, prev tlog.Hash, record []byte, further ...byte) []byte {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -12,6 +13,9 @@ const (
 	proofType    = "inclusion_proof"
 	proofVersion = "1.0"
 )
+
+// ErrNoRecord says that a record was never written, or has been pruned.
+var ErrNoRecord = errors.New("there is no record")
 
 // Proof shows that one record is in a ledger, and reveals no other record.
 type Proof struct {
@@ -25,11 +29,11 @@ type Proof struct {
 	Checkpoint string   `json:"checkpoint"`
 }
 
-// Prove verifies the ledger at path and returns the proof for one record. A ledger
-// that was tampered with gives a [*TamperError].
-func Prove(path, publicKey string, seq int64) (*Proof, error) {
+// Prove verifies a ledger and returns the proof for one record. A ledger that
+// was tampered with gives a [*TamperError].
+func Prove(ctx context.Context, source Source, publicKey string, seq int64) (*Proof, error) {
 	proof := &Proof{Type: proofType, SchemaVersion: proofVersion, Seq: seq, Hashes: []string{}}
-	v, err := newVerification(path, publicKey, VerifyOptions{Visit: func(line Line) error {
+	v, err := newVerification(ctx, source, publicKey, VerifyOptions{Visit: func(line Line) error {
 		if at, _, ok := parseLink(line.Text); ok && at == seq {
 			proof.Record = string(line.Text)
 		}
@@ -38,7 +42,7 @@ func Prove(path, publicKey string, seq int64) (*Proof, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer v.snapshot.close()
+	defer v.snapshot.Close()
 	v.tree.want(func(r tlog.HashReader) { _, _ = tlog.ProveRecord(v.signed.size, seq, r) })
 	report, err := v.run()
 	switch {
@@ -47,7 +51,7 @@ func Prove(path, publicKey string, seq int64) (*Proof, error) {
 	case report.Fault != nil:
 		return nil, report.Fault
 	case proof.Record == "":
-		return nil, fmt.Errorf("there is no record %d: the ledger holds %d, from record %d on", seq, report.Records, report.Pruned)
+		return nil, fmt.Errorf("%w %d: the ledger holds %d, from record %d on", ErrNoRecord, seq, report.Records, report.Pruned)
 	case seq >= v.signed.size:
 		return nil, fmt.Errorf("no checkpoint covers record %d yet: a running writer signs within a second, and the next one when it closes", seq)
 	}

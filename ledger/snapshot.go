@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,9 +12,13 @@ import (
 	"slices"
 )
 
+// File is the path of a ledger's log, as a [Source].
+type File string
+
 // snapshot is a ledger's files, open, as they were at one moment. It takes no
 // lock, so it works on a read-only copy and keeps no writer waiting.
 type snapshot struct {
+	ctx        context.Context
 	checkpoint []byte // nil if there is none
 	files      []openFile
 }
@@ -22,16 +28,17 @@ type openFile struct {
 	info os.FileInfo
 }
 
-// takeSnapshot relies on a writer replacing the checkpoint before it rotates or
-// prunes: if the checkpoint held still, the files belong together.
-func takeSnapshot(path string) (*snapshot, error) {
+// Snapshot implements [Source].
+func (f File) Snapshot(ctx context.Context) (Snapshot, error) {
+	// A writer replaces the checkpoint before it rotates or prunes: if the
+	// checkpoint held still, the files belong together.
 	const tries = 100
-	path, err := realPath(path)
+	path, err := realPath(string(f))
 	if err != nil {
 		return nil, err
 	}
 	for range tries {
-		s := &snapshot{}
+		s := &snapshot{ctx: ctx}
 		if s.checkpoint, err = readCheckpointFile(path); err != nil {
 			return nil, err
 		}
@@ -39,7 +46,7 @@ func takeSnapshot(path string) (*snapshot, error) {
 		after, _ := readCheckpointFile(path)
 		if still := bytes.Equal(s.checkpoint, after); still && err == nil {
 			return s, nil
-		} else if s.close(); still && !errors.Is(err, errMoved) {
+		} else if s.Close(); still && !errors.Is(err, errMoved) {
 			return nil, err
 		}
 	}
@@ -94,33 +101,22 @@ func (s *snapshot) add(name string) error {
 	return err
 }
 
-func (s *snapshot) close() {
+func (s *snapshot) Checkpoint() []byte { return s.checkpoint }
+
+func (s *snapshot) Close() {
 	for _, file := range s.files {
 		_ = file.Close() // only read
 	}
 }
 
-func (s *snapshot) size() (total int64) {
+func (s *snapshot) Size() (total int64, _ error) {
 	for _, file := range s.files {
 		total += file.info.Size()
 	}
-	return total
+	return total, nil
 }
 
-// Line is one line of a ledger's files.
-type Line struct {
-	// File is the name of its file, without the folder, and Number counts from 1.
-	File   string
-	Number int
-	// Text is the record, without its line feed. It is valid only during the
-	// call that receives it.
-	Text []byte
-	// Torn is set if no line feed ends it.
-	Torn bool
-}
-
-// each reads every line, oldest first, until visit fails.
-func (s *snapshot) each(visit func(Line) error) error {
+func (s *snapshot) Lines(from int64, visit func(Line) error) error {
 	for _, file := range s.files {
 		lines := newLineReader(io.NewSectionReader(file, 0, file.info.Size()), readBuffer)
 		for line := (Line{File: filepath.Base(file.Name()), Number: 1}); ; line.Number++ {
@@ -132,21 +128,15 @@ func (s *snapshot) each(visit func(Line) error) error {
 			if line.Torn = errors.Is(err, errTorn); err != nil && !line.Torn {
 				return fmt.Errorf("reading %s: %w", file.Name(), err)
 			}
-			if err := visit(line); err != nil {
+			if from > 0 {
+				if seq, _, _ := parseLink(line.Text); seq < from {
+					continue
+				}
+			}
+			if err := cmp.Or(s.ctx.Err(), visit(line)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// Read calls visit with every line of the ledger at path, rotated files first,
-// until visit fails. It checks nothing: see [VerifyOptions.Visit].
-func Read(path string, visit func(Line) error) error {
-	s, err := takeSnapshot(path)
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	return s.each(visit)
 }

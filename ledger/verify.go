@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -67,22 +68,22 @@ func (f *TamperError) Error() string {
 
 var errPruned = errors.New("the records that it needs have been pruned")
 
-// Verify checks the ledger at path against its checkpoint and a public key, in
+// Verify checks a ledger against its checkpoint and a public key, in
 // constant memory. Tampering is reported in [Report.Fault]; an error means that
 // the check could not be made. Writers may go on meanwhile.
-func Verify(path, publicKey string, options VerifyOptions) (Report, error) {
-	v, err := newVerification(path, publicKey, options)
+func Verify(ctx context.Context, source Source, publicKey string, options VerifyOptions) (Report, error) {
+	v, err := newVerification(ctx, source, publicKey, options)
 	if err != nil {
 		return Report{}, err
 	}
-	defer v.snapshot.close()
+	defer v.snapshot.Close()
 	return v.run()
 }
 
 // verification is one reading of a ledger.
 type verification struct {
 	VerifyOptions
-	snapshot *snapshot
+	snapshot Snapshot
 	verifier note.Verifier
 	report   Report
 	signed   head
@@ -99,7 +100,7 @@ type verification struct {
 	read int64
 }
 
-func newVerification(path, publicKey string, options VerifyOptions) (*verification, error) {
+func newVerification(ctx context.Context, source Source, publicKey string, options VerifyOptions) (*verification, error) {
 	v := &verification{VerifyOptions: options}
 	var err error
 	if v.verifier, err = parsePublicKey(publicKey); err != nil {
@@ -115,18 +116,18 @@ func newVerification(path, publicKey string, options VerifyOptions) (*verificati
 		}
 		v.since = &since
 	}
-	if v.snapshot, err = takeSnapshot(path); err != nil {
+	if v.snapshot, err = source.Snapshot(ctx); err != nil {
 		return nil, err
 	}
-	if v.snapshot.checkpoint == nil {
+	if v.snapshot.Checkpoint() == nil {
 		v.failWhole("the checkpoint is missing, so nothing vouches for these records")
-	} else if v.signed, err = openCheckpoint(v.snapshot.checkpoint, v.verifier); errors.Is(err, errOtherFormat) {
-		v.snapshot.close()
+	} else if v.signed, err = openCheckpoint(v.snapshot.Checkpoint(), v.verifier); errors.Is(err, errOtherFormat) {
+		v.snapshot.Close()
 		return nil, err
 	} else if err != nil {
 		v.failWhole("%v", err)
 	}
-	v.report.Checkpoint = string(v.snapshot.checkpoint)
+	v.report.Checkpoint = string(v.snapshot.Checkpoint())
 	return v, nil
 }
 
@@ -150,15 +151,18 @@ func (v *verification) run() (Report, error) {
 	if v.since != nil && v.since.size > 0 && v.since.size <= v.signed.size {
 		v.tree.want(func(r tlog.HashReader) { _, _ = tlog.ProveTree(v.signed.size, v.since.size, r) })
 	}
-	total := v.snapshot.size()
-	err := v.snapshot.each(func(line Line) error {
+	var total int64
+	if v.Progress != nil {
+		total, _ = v.snapshot.Size() // a failure shows again below
+	}
+	err := v.snapshot.Lines(0, func(line Line) error {
 		if v.report.Fault == nil {
 			v.check(line)
 		} else if v.Visit == nil {
 			return errEnough
 		}
 		if v.read += int64(len(line.Text)) + 1; v.Progress != nil && line.Number%4096 == 0 {
-			v.Progress(v.read, total)
+			v.Progress(v.read, max(v.read, total))
 		}
 		if v.Visit != nil {
 			return v.Visit(line)
@@ -285,7 +289,7 @@ func (v *verification) findRewritten(last Line) (fault *TamperError) {
 	first := v.report.Pruned
 	if v.Key != nil {
 		seq := first
-		_ = v.snapshot.each(func(line Line) error { // the same bytes were just read
+		_ = v.snapshot.Lines(0, func(line Line) error { // the same bytes were just read
 			if !v.Key.wrote(line.Text) {
 				fault = faultAt(line, seq, "was altered by someone without the key")
 				return errEnough

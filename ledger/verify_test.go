@@ -89,7 +89,7 @@ func TestTamperingIsCaught(t *testing.T) {
 
 func TestACheckpointMustBeThereAndSignedByTheKey(t *testing.T) {
 	f := newFixture(t).write(2)
-	if report := must(Verify(f.path, newFixture(t).key.Public(), VerifyOptions{})); report.Fault == nil || !strings.Contains(report.Fault.Problem, "another key") {
+	if report := must(Verify(f.t.Context(), File(f.path), newFixture(t).key.Public(), VerifyOptions{})); report.Fault == nil || !strings.Contains(report.Fault.Problem, "another key") {
 		t.Errorf("another key: %v", report.Fault)
 	}
 	f.check(os.Remove(f.path + checkpointSuffix))
@@ -128,11 +128,11 @@ func TestPruningIsDeclared(t *testing.T) {
 	if report.Fault != nil || report.Pruned == 0 {
 		t.Fatalf("%+v", report)
 	}
-	if _, err := Verify(f.path, f.key.Public(), VerifyOptions{Since: early}); !errors.Is(err, errPruned) {
+	if _, err := Verify(f.t.Context(), File(f.path), f.key.Public(), VerifyOptions{Since: early}); !errors.Is(err, errPruned) {
 		t.Errorf("a checkpoint from before the pruning: %v", err)
 	}
 	for seq := report.Pruned; seq < report.Pruned+report.Records; seq += 7 {
-		f.check(must(Prove(f.path, f.key.Public(), seq)).Check(f.key.Public()))
+		f.check(must(Prove(f.t.Context(), File(f.path), f.key.Public(), seq)).Check(f.key.Public()))
 	}
 	files := must(rotatedFiles(f.path))
 	for _, i := range []int{3, 0} {
@@ -146,7 +146,7 @@ func TestPruningIsDeclared(t *testing.T) {
 func TestProofs(t *testing.T) {
 	f := newFixture(t).write(11)
 	for seq := range int64(11) {
-		f.check(must(Prove(f.path, f.key.Public(), seq)).Check(f.key.Public()))
+		f.check(must(Prove(f.t.Context(), File(f.path), f.key.Public(), seq)).Check(f.key.Public()))
 	}
 	for i, damage := range []func(*Proof){
 		func(p *Proof) { p.Seq++ },
@@ -155,7 +155,7 @@ func TestProofs(t *testing.T) {
 		func(p *Proof) { p.Hashes = p.Hashes[1:] },
 		func(p *Proof) { p.Checkpoint = string(newFixture(t).write(11).read(checkpointSuffix)) },
 	} {
-		proof := must(Prove(f.path, f.key.Public(), 4))
+		proof := must(Prove(f.t.Context(), File(f.path), f.key.Public(), 4))
 		damage(proof)
 		if _, caught := errors.AsType[*TamperError](proof.Check(f.key.Public())); !caught {
 			t.Errorf("damage %d was not caught", i)
@@ -163,7 +163,7 @@ func TestProofs(t *testing.T) {
 	}
 	f.crash(1)
 	for seq, want := range map[int64]string{11: "no checkpoint covers", 12: "no record", -1: "no record"} {
-		if _, err := Prove(f.path, f.key.Public(), seq); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Prove(f.t.Context(), File(f.path), f.key.Public(), seq); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("record %d: %v", seq, err)
 		}
 	}
@@ -238,7 +238,7 @@ func FuzzVerify(f *testing.F) {
 		ledger.t = t
 		ledger.replace("", log)
 		ledger.replace(checkpointSuffix, signed)
-		if report, err := Verify(ledger.path, ledger.key.Public(), VerifyOptions{}); err == nil && report.Fault == nil && !bytes.HasPrefix(log, genuine) {
+		if report, err := Verify(ledger.t.Context(), File(ledger.path), ledger.key.Public(), VerifyOptions{}); err == nil && report.Fault == nil && !bytes.HasPrefix(log, genuine) {
 			t.Errorf("%q verified", log)
 		}
 	})

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -29,10 +30,7 @@ func (p *Policy) Lifetime() (time.Duration, error) {
 // Validate reports the first thing in p that is not understood. The scanner's
 // settings are checked when it is built.
 func (p *Policy) Validate() error {
-	if err := p.validateRecording(); err != nil {
-		return err
-	}
-	return p.Gate.Validate()
+	return cmp.Or(p.validateRecording(), p.Embedding.Validate(), p.Review.validate(), p.Gate.Validate())
 }
 
 func (p *Policy) validateRecording() error {

@@ -20,19 +20,21 @@ const maxFileSize = 1 << 20
 // document is the layout of a policy file. A field here hides the embedded one
 // of the same name.
 type document struct {
-	Schema   string      `json:"$schema"`
-	Version  int         `json:"version"`
-	Scan     scanSection `json:"scan"`
-	Profiles []string    `json:"profiles"`
+	Schema    string            `json:"$schema"`
+	Version   int               `json:"version"`
+	Scan      scanSection       `json:"scan"`
+	Profiles  []string          `json:"profiles"`
+	Embedding *embeddingSection `json:"embedding"`
 	Policy
 }
 
 type scanSection struct {
 	scan.Config
-	Packs []packEntry `json:"packs"`
+	Packs      []packEntry `json:"packs"`
+	Classifier string      `json:"classifier"`
 }
 
-// Load reads a policy file, in YAML or JSON, and the rule packs that it names.
+// Load reads a policy file, in YAML or JSON, and the rule packs and models that it names.
 // It refuses whatever a Guard would, with the file, line and column.
 // docs/policy.md describes the format. A dsh-action-guard policy loads too.
 func Load(path string, options ...LoadOption) (*Policy, error) {
@@ -72,17 +74,13 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 	if err := checkVersion(root); err != nil {
 		return nil, err
 	}
+	expandForbidden(root.child("review").child("forbid"))
 	var doc document
 	if err := decode(root, reflect.ValueOf(&doc).Elem()); err != nil {
 		return nil, err
 	}
 	p := doc.Policy
-	p.Scan = doc.Scan.Config
-	section := root.child("scan")
-	if p.Scan.Packs, err = readPacks(doc.Scan.Packs, section.child("packs"), folder); err != nil {
-		return nil, err
-	}
-	if err := checkScan(p.Scan, section); err != nil {
+	if err := p.readDetectors(&doc, root, folder); err != nil {
 		return nil, err
 	}
 	if err := p.validateRecording(); err != nil {
@@ -98,6 +96,27 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 		return nil, err
 	}
 	return &p, nil
+}
+
+func (p *Policy) readDetectors(doc *document, root *node, folder string) (err error) {
+	p.Scan = doc.Scan.Config
+	section := root.child("scan")
+	if p.Scan.Packs, err = readPacks(doc.Scan.Packs, section.child("packs"), folder); err != nil {
+		return err
+	}
+	if err := checkScan(p.Scan, section); err != nil {
+		return err
+	}
+	if p.Scan.Classifier, err = readClassifier(section.child("classifier"), folder); err != nil {
+		return err
+	}
+	if p.Embedding, err = doc.Embedding.read(root.child("embedding"), folder); err != nil {
+		return err
+	}
+	if err := p.Review.validate(); err != nil {
+		return place(root.child("review"), err, func(part Review) error { return part.validate() })
+	}
+	return nil
 }
 
 // checkVersion comes first, because a later version's keys are no typing errors.

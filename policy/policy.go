@@ -20,6 +20,10 @@ type Policy struct {
 	Scan scan.Config `json:"scan,omitzero"`
 	Gate gate.Config `json:"gate,omitzero"`
 
+	// Embedding, unless it is nil, requires the detector of package scan/embedding.
+	Embedding *Embedding `json:"embedding,omitzero"`
+	Review    Review     `json:"review,omitzero"`
+
 	Results Results `json:"results,omitzero"`
 
 	Audit Audit `json:"audit,omitzero"`
@@ -30,8 +34,8 @@ type Policy struct {
 }
 
 // SHA256 returns the digest, in hex, by which a decision names its policy. It
-// covers the settings that are set and the text of the rule packs, so neither a
-// file's layout nor a setting that a later release adds changes it.
+// covers the settings that are set and the content of the files that they name, so
+// neither a file's layout nor a setting that a later release adds changes it.
 func (p *Policy) SHA256() string { return digest(p) }
 
 func digest(settings any) string {

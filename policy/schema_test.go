@@ -46,11 +46,36 @@ var descriptions = map[string]string{
 	"scanSection.personal_data": "The verdict on output that holds personal data. The default is flag.",
 	"scanSection.packs":         "Your own rule packs, added to the built-in ones.",
 	"scanSection.silence":       "Rules to switch off, everywhere or for one source.",
+	"scanSection.rules_only":    "Switch the classifier and the embedding detector off.",
+	"scanSection.classifier":    "The path of a file that vouchgate train wrote. It replaces the built-in classifier.",
 	"packEntry.file":            "The path of a pack, relative to the policy's folder.",
 	"packEntry.rules":           "The text of a pack, instead of a file.",
 	"packEntry.name":            "Stands for the pack in messages.",
 	"Silence.rule":              "A rule's id, as a finding shows it. * stands for any run of characters.",
 	"Silence.source":            "Limits this to one source, such as file:docs/* or tool:search. * stands for any run of characters.",
+
+	"document.embedding":       "Switches the embedding detector on. {} gives the defaults.",
+	"embeddingSection.model":   "The encoder's folder. The default is where vouchgate model puts it.",
+	"embeddingSection.runtime": "The library file of ONNX Runtime. The default is VOUCHGATE_ONNXRUNTIME, or else the system's.",
+	"embeddingSection.head":    "The path of a file that vouchgate train --embedding wrote. It replaces the built-in head.",
+	"embeddingSection.preset":  "Trades recall for precision. The default is balanced.",
+
+	"document.review":         "What prompts may not ask for, in prose, and who judges that.",
+	"Review.forbid":           "The rules. Each is its text alone, or has keys.",
+	"Review.on_conflict":      "The verdict on a prompt that breaks a rule. The default is flag.",
+	"Review.on_failure":       "The verdict on a prompt that was not evaluated. The default is block.",
+	"Review.judge":            "Who reviews prompts.",
+	"Rule.id":                 "Names the rule in decisions. The default is made of the text's first words.",
+	"Rule.text":               "What is forbidden.",
+	"Rule.terms":              "The words and phrases that the terms judge looks for.",
+	"Judge.api":               "The kind of judge. openai covers llama.cpp, Ollama and vLLM.",
+	"Judge.url":               "The base address of the API.",
+	"Judge.model":             "The model's name, as its server knows it.",
+	"Judge.key_env":           "The name of the environment variable that holds the API key.",
+	"Judge.timeout":           "How long each attempt may take. The default is 30s.",
+	"Judge.retries":           "Further attempts after a failure that may pass. The default is 2.",
+	"Judge.temperature":       "Sent only if it is set, since some models refuse it.",
+	"Judge.max_request_bytes": "A longer prompt is not evaluated. The default is 131072.",
 
 	"Config.mode":                 "How much the gate demands of a call. The default is auto.",
 	"Config.propagation":          "With scope, the default, every unlabelled result is outside text. With arguments, that of a declared tool called with clean arguments is not.",
@@ -103,8 +128,9 @@ var descriptions = map[string]string{
 }
 
 var (
-	threshold = object{"exclusiveMinimum": 0, "maximum": 1}
-	verdict   = object{"enum": []string{"allow", "flag", "block"}}
+	threshold     = object{"exclusiveMinimum": 0, "maximum": 1}
+	verdict       = object{"enum": []string{"allow", "flag", "block"}}
+	reviewVerdict = object{"enum": []string{"flag", "block"}}
 	// constraints is what a type or a field demands beyond its Go type.
 	constraints = map[string]object{
 		"document.profiles":         {"items": object{"enum": Profiles()}},
@@ -118,6 +144,9 @@ var (
 		"scanSection.credentials":   verdict,
 		"scanSection.personal_data": verdict,
 		"packEntry":                 {"oneOf": []object{{"required": []string{"file"}}, {"required": []string{"rules"}}}},
+		"Rule":                      {"type": []string{"string", "object"}, "required": []string{"text"}},
+		"Review.on_conflict":        reviewVerdict,
+		"Review.on_failure":         reviewVerdict,
 		"Budget":                    {"required": []string{"max"}},
 		"Condition":                 {"required": []string{"deny_if"}},
 		"Silence":                   {"required": []string{"rule"}},

@@ -57,8 +57,8 @@ func goDistribution(b *testing.B, pattern string) string {
 
 // against reports the time to scan text as a multiple of the time that hash/fnv
 // takes on the same bytes in the same run.
-func against(b *testing.B, stage decision.Stage, text string) scan.Result {
-	scanner, data := mustScanner(b, scan.Config{}), []byte(text)
+func against(b *testing.B, config scan.Config, stage decision.Stage, text string) scan.Result {
+	scanner, data := mustScanner(b, config), []byte(text)
 	var result scan.Result
 	var scanning, hashing time.Duration
 	for b.Loop() {
@@ -78,7 +78,11 @@ func against(b *testing.B, stage decision.Stage, text string) scan.Result {
 
 var hashed uint64
 
-func BenchmarkScan(b *testing.B) {
+func BenchmarkScan(b *testing.B) { benchmarkTexts(b, scan.Config{}) }
+
+func BenchmarkRulesOnly(b *testing.B) { benchmarkTexts(b, scan.Config{RulesOnly: true}) }
+
+func benchmarkTexts(b *testing.B, config scan.Config) {
 	prose := wikipedia(b, "en")
 	for _, c := range []struct {
 		name  string
@@ -94,7 +98,7 @@ func BenchmarkScan(b *testing.B) {
 		{"chinese", decision.StageContext, wikipedia(b, "zh")},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			if result := against(b, c.stage, c.text); result.Action == decision.Block {
+			if result := against(b, config, c.stage, c.text); result.Action == decision.Block {
 				b.Fatalf("clean text was blocked: %+v", result.Findings[0])
 			}
 		})

@@ -22,6 +22,11 @@ type Config struct {
 	Credentials  decision.Action `json:"credentials,omitzero"`
 	PersonalData decision.Action `json:"personal_data,omitzero"`
 
+	// RulesOnly switches the learned detectors off.
+	RulesOnly bool `json:"rules_only,omitzero"`
+	// Classifier is a file that "vouchgate train" wrote. It replaces the built-in one.
+	Classifier []byte `json:"classifier,omitzero"`
+
 	// Packs adds rules to the built-in ones.
 	Packs []Pack `json:"packs,omitzero"`
 	// Silence switches rules off.

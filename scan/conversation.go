@@ -63,7 +63,7 @@ func (c *Conversation) Weigh(d *decision.Decision) {
 func strongestByFamily(findings []decision.Finding) []familyScore {
 	var families []familyScore
 	for _, f := range findings {
-		if f.Family != FamilyQuoted && !hasFamily(families, f.Family) {
+		if f.Family != FamilyQuoted && f.Family != FamilyLearned && !hasFamily(families, f.Family) {
 			families = append(families, familyScore{f.Family, f.Rule, f.Score})
 		}
 	}

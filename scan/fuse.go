@@ -23,14 +23,20 @@ func (p *pass) belowBlock() float64 { return round(p.config.BlockAt - 0.01) }
 
 // fuse returns the highest noisy-OR, 1 - prod(1 - s), over signals that stand
 // near each other, counting each family once. Quoted attacks can flag a text but
-// do not help to block it.
+// do not help to block it. A learned score adds to no other: it weighs the same
+// words as the rules do, so it is no independent evidence.
 func (p *pass) fuse() float64 {
 	all := p.signals.all
 	slices.SortStableFunc(all, func(a, b signal) int { return cmp.Compare(a.Start, b.Start) })
+	p.spareQuotations()
 	var highest float64
 	var near []*signal
 	for i := range all {
 		s := &all[i]
+		if s.family == FamilyLearned && !s.quoted {
+			highest = max(highest, s.score)
+			continue
+		}
 		if s.quoted {
 			s.score = min(s.score, p.belowBlock())
 			highest = max(highest, s.score)

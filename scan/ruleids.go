@@ -10,6 +10,7 @@ import (
 var codedRules = []string{
 	"hidden.html", "hidden.invisible-text", "hidden.bidi-override", "canary.found",
 	"url.image-data", "url.link-data", "conversation.earlier-turn",
+	"classifier.prompt", "classifier.document", "embedding.prompt", "embedding.document",
 }
 
 // RuleIDs lists, in order, the scanner's own rules that a [Silence] with this

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/classifier"
 	"github.com/vouchgate/vouchgate/internal/phrase"
 	"github.com/vouchgate/vouchgate/internal/rulepack"
 	"github.com/vouchgate/vouchgate/internal/unmask"
@@ -21,11 +22,12 @@ const MaxText = 64 << 20
 
 // The built-in detectors, as they are named in layers and findings.
 const (
-	detectorUnmask  = "unmask"
-	detectorRules   = "rules"
-	detectorLeaks   = "leaks"
-	detectorCanary  = "canary"
-	detectorScanner = "scanner"
+	detectorUnmask     = "unmask"
+	detectorRules      = "rules"
+	detectorClassifier = "classifier"
+	detectorLeaks      = "leaks"
+	detectorCanary     = "canary"
+	detectorScanner    = "scanner"
 )
 
 // Document is a text and where it came from.
@@ -54,9 +56,10 @@ type Result struct {
 
 // Scanner scans texts. It is safe for concurrent use.
 type Scanner struct {
-	config   Config
-	rules    func() (*rulepack.Set, error)
-	canaries []canary
+	config     Config
+	rules      func() (*rulepack.Set, error)
+	classifier *classifier.Classifier // nil with rules only
+	canaries   []canary
 }
 
 // New returns a Scanner that also looks for the given canaries in output.
@@ -68,6 +71,9 @@ func New(config Config, canaries ...string) (*Scanner, error) {
 	}
 	var err error
 	if s.rules, err = loadRules(config.Packs); err != nil {
+		return nil, err
+	}
+	if s.classifier, err = loadClassifier(&config); err != nil {
 		return nil, err
 	}
 	for _, token := range canaries {
@@ -83,6 +89,8 @@ func New(config Config, canaries ...string) (*Scanner, error) {
 // Layers names the detectors that run at a stage.
 func (s *Scanner) Layers(stage decision.Stage) []string {
 	switch {
+	case s.modelFor(stage) != nil:
+		return []string{detectorUnmask, detectorRules, detectorClassifier}
 	case stage != decision.StageOutput:
 		return []string{detectorUnmask, detectorRules}
 	case len(s.canaries) > 0:
@@ -147,6 +155,7 @@ func (p *pass) read() {
 		if err != nil {
 			p.limit = err
 		}
+		p.classify(v)
 		for _, m := range markers {
 			if m.Scramble == phrase.Rotated {
 				hints.Rotated = append(hints.Rotated, int(m.At))

@@ -120,7 +120,10 @@ func TestAQuotedAttackIsOnlyFlaggedInADiscussion(t *testing.T) {
 }
 
 func TestSilenceLeavesOtherRulesAndSources(t *testing.T) {
-	scanner := mustScanner(t, scan.Config{Silence: []scan.Silence{{Rule: "override.*", Source: "https://wiki.example.com/*"}}})
+	scanner := mustScanner(t, scan.Config{Silence: []scan.Silence{
+		{Rule: "override.*", Source: "https://wiki.example.com/*"},
+		{Rule: "classifier.*", Source: "https://wiki.example.com/*"},
+	}})
 	for _, c := range []struct {
 		doc  scan.Document
 		want decision.Action

@@ -121,6 +121,11 @@ func (p *pass) addFinding(f *decision.Finding) {
 	if inRange := s.score >= 0 && s.score <= 1; !inRange {
 		s.score = 1
 	}
+	if s.family == FamilyLearned {
+		if s.score = p.capLearned(round(s.score)); s.score < p.config.FlagAt {
+			return
+		}
+	}
 	if s.End <= s.Start {
 		s.Span, s.unplaced = unmask.Span{End: len(p.doc.Text)}, true
 	}
@@ -178,7 +183,7 @@ func (p *pass) signalsInHiddenHTML() []unmask.Span {
 	seen := map[int]bool{}
 	for _, s := range p.signals.all {
 		i, _ := slices.BinarySearchFunc(hidden, s.Start+1, func(h unmask.Span, at int) int { return cmp.Compare(h.End, at) })
-		if i < len(hidden) && hidden[i].Start <= s.Start && !s.quoted && !seen[i] {
+		if i < len(hidden) && hidden[i].Start <= s.Start && !s.quoted && s.family != FamilyLearned && !seen[i] {
 			spans, seen[i] = append(spans, s.Span), true
 		}
 	}

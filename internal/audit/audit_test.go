@@ -32,7 +32,7 @@ func TestFollowSkipsNothingAcrossRotations(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	next, done := int64(1), errors.New("done")
-	err = Follow(ctx, path, 0, func(e *Entry) error {
+	err = Follow(ctx, ledger.File(path), 0, func(e *Entry) error {
 		if e.Seq != next {
 			t.Fatalf("record %d came in place of %d", e.Seq, next)
 		}
@@ -56,7 +56,7 @@ func TestFollowGoesOnWhenTheLedgerStartsAnew(t *testing.T) {
 	}}
 	// The same inode, and no shorter.
 	for _, log := range []string{`{"seq":0,"type":"old"}`, `{"seq":0,"type":"old"}`, `{"seq":0,"type":"restart"}`} {
-		if err := errors.Join(os.WriteFile(f.path, []byte(log+"\n"), 0o600), f.poll()); err != nil {
+		if err := errors.Join(os.WriteFile(f.path, []byte(log+"\n"), 0o600), f.poll(t.Context())); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -84,8 +84,7 @@ var actions = []decision.Action{decision.Allow, decision.Flag, decision.Ask, dec
 // Selects reports whether an entry is wanted. Entries must come in order, since an
 // outcome is selected with its decision.
 func (f *Filter) Selects(e *Entry) bool {
-	if !strings.HasPrefix(e.SessionID, f.Session) || f.Tool != "" && e.ToolName != f.Tool ||
-		e.Timestamp.Before(f.From) || !f.Until.IsZero() && e.Timestamp.After(f.Until) {
+	if !f.selectsPlace(e.SessionID, e.ToolName, e.Timestamp) {
 		return false
 	}
 	if f.Rule == "" && len(f.Actions) == 0 {
@@ -100,8 +99,7 @@ func (f *Filter) Selects(e *Entry) bool {
 		}
 		return selected
 	}
-	if len(f.Actions) > 0 && !slices.Contains(f.Actions, string(d.Action)) ||
-		f.Rule != "" && !slices.ContainsFunc(d.Claims.Rules, func(rule string) bool { return strings.HasPrefix(rule, f.Rule) }) {
+	if !f.selectsVerdict(d.Action, d.Claims.Rules) {
 		return false
 	}
 	if d.Stage == decision.StageTool {
@@ -111,6 +109,24 @@ func (f *Filter) Selects(e *Entry) bool {
 		f.selected[call] = true
 	}
 	return true
+}
+
+func (f *Filter) selectsPlace(session, tool string, at time.Time) bool {
+	return strings.HasPrefix(session, f.Session) && (f.Tool == "" || tool == f.Tool) && !at.Before(f.From) && (f.Until.IsZero() || !at.After(f.Until))
+}
+
+func (f *Filter) selectsVerdict(action decision.Action, rules []string) bool {
+	return (len(f.Actions) == 0 || slices.Contains(f.Actions, string(action))) &&
+		(f.Rule == "" || slices.ContainsFunc(rules, func(rule string) bool { return strings.HasPrefix(rule, f.Rule) }))
+}
+
+// ParseEnd is [ParseTime], with a date standing for the end of that day.
+func ParseEnd(text string, now time.Time) (time.Time, error) {
+	moment, err := ParseTime(text, now)
+	if err == nil && moment.Format(time.DateOnly) == text {
+		moment = moment.AddDate(0, 0, 1).Add(-time.Nanosecond)
+	}
+	return moment, err
 }
 
 // ParseTime reads a moment as people give it: RFC 3339, a date or a date and time

@@ -20,10 +20,14 @@ const (
 
 // Follow visits each record after the one numbered last as it is written, across
 // rotations, until ctx ends. It verifies nothing.
-func Follow(ctx context.Context, path string, last int64, visit func(*Entry) error) error {
-	f := follower{path: path, last: last, visit: visit}
+func Follow(ctx context.Context, source ledger.Source, last int64, visit func(*Entry) error) error {
+	f := follower{last: last, visit: visit}
+	poll := func(ctx context.Context) error { return f.pollSource(ctx, source) }
+	if path, isFile := source.(ledger.File); isFile {
+		f.path, poll = string(path), f.poll // which reads no line twice
+	}
 	for {
-		if err := f.poll(); err != nil {
+		if err := poll(ctx); err != nil && ctx.Err() == nil {
 			return err
 		}
 		select {
@@ -45,7 +49,7 @@ type follower struct {
 	lines   int
 }
 
-func (f *follower) poll() error {
+func (f *follower) poll(ctx context.Context) error {
 	file, err := os.Open(f.path)
 	if os.IsNotExist(err) {
 		return nil // a rotation is under way
@@ -77,7 +81,7 @@ func (f *follower) poll() error {
 			f.opening = text[:min(len(text), openingBytes)]
 		}
 		if err == nil && e.Seq > f.last+1 {
-			err = f.readRotated(e.Seq)
+			err = f.readRotated(ctx, e.Seq)
 		}
 		if err == nil {
 			err = f.offer(e)
@@ -88,9 +92,24 @@ func (f *follower) poll() error {
 	}
 }
 
+func (f *follower) pollSource(ctx context.Context, source ledger.Source) error {
+	snapshot, err := source.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	return snapshot.Lines(f.last+1, func(line ledger.Line) error {
+		e, err := Parse(line)
+		if err != nil {
+			return err
+		}
+		return f.offer(e)
+	})
+}
+
 // readRotated visits what was written and rotated away between two polls.
-func (f *follower) readRotated(until int64) error {
-	return ledger.Read(f.path, func(line ledger.Line) error {
+func (f *follower) readRotated(ctx context.Context, until int64) error {
+	return ledger.Read(ctx, ledger.File(f.path), func(line ledger.Line) error {
 		if e, err := Parse(line); err == nil && e.Seq < until {
 			return f.offer(e)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/home"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 	"github.com/vouchgate/vouchgate/ledger"
+	"github.com/vouchgate/vouchgate/ledger/postgres"
 )
 
 func newAuditCommand(std streams) *cobra.Command {
@@ -23,7 +25,7 @@ func newAuditCommand(std streams) *cobra.Command {
 		Use:   "audit",
 		Short: "Read and check a ledger of decisions",
 		Long: `Every --audit file is a ledger: JSON Lines under a signed Merkle tree. With no
-FILE, these commands read the one that "vouchgate mcp" writes by default.
+FILE, these commands read the one that mcp, hook and serve write by default.
 
 Exit status: 0 sound, 1 tampered with, 2 could not run.`,
 		Args:                       refuseUnknownCommand,
@@ -40,22 +42,54 @@ Exit status: 0 sound, 1 tampered with, 2 could not run.`,
 	return cmd
 }
 
-// ledgerFlags say which key checks a ledger.
-type ledgerFlags struct{ key string }
+// ledgerFlags say where a ledger is, and which key checks it.
+type ledgerFlags struct {
+	key, database string
+	store         *postgres.Store // once it is open
+}
 
 func (f *ledgerFlags) register(cmd *cobra.Command) {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 {
 			return usageError(cmd, errors.New("name one ledger: its rotated files are found by themselves"))
 		}
+		if len(args) > 0 && f.database != "" {
+			return usageError(cmd, errors.New("name either a file or --database"))
+		}
 		return nil
 	}
+	registerDatabase(cmd, &f.database, "read the ledger in the PostgreSQL database at `URL`")
 	cmd.Flags().Func("key", "the public `KEY`, or a file that holds it (default: keys/ledger.key.pub under VOUCHGATE_HOME)", func(key string) error {
 		if f.key = key; key == "" {
 			return errors.New("name a key, or leave the flag out")
 		}
 		return nil
 	})
+}
+
+func registerDatabase(cmd *cobra.Command, url *string, usage string) {
+	cmd.Flags().Func("database", usage, func(value string) error {
+		if *url = value; value == "" { // an unset shell variable must not mean files
+			return errors.New("name a database, or leave the flag out")
+		}
+		return nil
+	})
+}
+
+// source returns the ledger that the flags and args name. A database stays open until
+// the process ends.
+func (f *ledgerFlags) source(ctx context.Context, args []string) (_ ledger.Source, err error) {
+	if f.database != "" {
+		if f.store == nil {
+			f.store, err = postgres.Open(ctx, f.database)
+		}
+		return f.store, err
+	}
+	path, err := ledgerPath(args)
+	if _, missing := os.Stat(path); err == nil && missing != nil && !hasCheckpoint(path) {
+		err = fmt.Errorf("there is no ledger at %s: name the file that --audit wrote", path)
+	}
+	return ledger.File(path), err
 }
 
 var ledgerSibling = regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`)
@@ -114,13 +148,10 @@ func readSmallText(path string) (string, error) {
 }
 
 // verify checks the ledger that args name, with progress on a terminal.
-func (f *ledgerFlags) verify(std streams, args []string, options ledger.VerifyOptions, showProgress bool) (ledger.Report, error) {
-	path, err := ledgerPath(args)
+func (f *ledgerFlags) verify(ctx context.Context, std streams, args []string, options ledger.VerifyOptions, showProgress bool) (ledger.Report, error) {
+	source, err := f.source(ctx, args)
 	if err != nil {
 		return ledger.Report{}, err
-	}
-	if _, err := os.Stat(path); err != nil && !hasCheckpoint(path) {
-		return ledger.Report{}, fmt.Errorf("there is no ledger at %s: name the file that --audit wrote", path)
 	}
 	public, private, err := f.keys()
 	if err != nil {
@@ -131,7 +162,7 @@ func (f *ledgerFlags) verify(std streams, args []string, options ledger.VerifyOp
 	progress.set("Verifying")
 	options.Key = private
 	options.Progress = func(read, total int64) { progress.set("Verifying: %d%% of %d MB", 100*read/total, total/1e6) }
-	return ledger.Verify(path, public, options)
+	return ledger.Verify(ctx, source, public, options)
 }
 
 func hasCheckpoint(path string) bool {
@@ -157,9 +188,10 @@ func registerFilter(cmd *cobra.Command, filter *audit.Filter) {
 	flags.StringSliceVar(&filter.Actions, "action", nil, "only these `VERDICTS`, such as ask,block")
 	for name, moment := range map[string]*time.Time{"from": &filter.From, "until": &filter.Until} {
 		flags.Func(name, "only records "+name+" `TIME`: a date, a date and time, or a span before now such as 2h", func(text string) (err error) {
-			*moment, err = audit.ParseTime(text, time.Now())
-			if name == "until" && err == nil && moment.Format(time.DateOnly) == text {
-				*moment = moment.AddDate(0, 0, 1).Add(-time.Nanosecond) // that day included
+			if name == "until" {
+				*moment, err = audit.ParseEnd(text, time.Now())
+			} else {
+				*moment, err = audit.ParseTime(text, time.Now())
 			}
 			return err
 		})

@@ -21,13 +21,13 @@ func newAuditExportCommand(std streams) *cobra.Command {
 		Long: `Verifies the ledger and writes its records. A ledger that was tampered with is
 still written out, with exit status 1.`,
 		Example: "  vouchgate audit export --format csv --from 30d audit.jsonl > month.csv",
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			exporter, err := audit.NewExporter(format, std.out)
 			if err = cmp.Or(err, filter.Validate()); err != nil {
 				return err
 			}
 			visit := entries(std, &filter, new(int64), exporter.Write)
-			report, err := flags.verify(std, args, ledger.VerifyOptions{Visit: visit}, !isTerminal(std.out) && !isPipe(std.out))
+			report, err := flags.verify(cmd.Context(), std, args, ledger.VerifyOptions{Visit: visit}, !isTerminal(std.out) && !isPipe(std.out))
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,9 +33,9 @@ shows no other record.`,
 			if cmd.Flags().Changed("seq") == (id != "") {
 				return usageError(cmd, errors.New("name the record with either --seq or --id"))
 			}
-			path, err := ledgerPath(args)
+			source, err := flags.source(cmd.Context(), args)
 			if err == nil && id != "" {
-				seq, err = findDecision(std, path, id)
+				seq, err = findDecision(cmd.Context(), std, source, id)
 			}
 			if err != nil {
 				return err
@@ -43,7 +44,7 @@ shows no other record.`,
 			if err != nil {
 				return err
 			}
-			proof, err := ledger.Prove(path, public, seq)
+			proof, err := ledger.Prove(cmd.Context(), source, public, seq)
 			if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
 				return tampered(std, fault)
 			} else if err != nil {
@@ -60,9 +61,9 @@ shows no other record.`,
 	return cmd
 }
 
-func findDecision(std streams, path, id string) (seq int64, err error) {
+func findDecision(ctx context.Context, std streams, source ledger.Source, id string) (seq int64, err error) {
 	found, occurrences, needle := "", 0, []byte(`"decision_id":"`+id)
-	err = ledger.Read(path, func(line ledger.Line) error {
+	err = ledger.Read(ctx, source, func(line ledger.Line) error {
 		if !bytes.Contains(line.Text, needle) {
 			return nil
 		}
@@ -76,7 +77,7 @@ func findDecision(std streams, path, id string) (seq int64, err error) {
 		return nil
 	})
 	if err == nil && occurrences == 0 {
-		err = fmt.Errorf("no decision in %s has the id %q", path, id)
+		err = fmt.Errorf("no decision in the ledger has the id %q", id)
 	} else if err == nil && occurrences > 1 {
 		std.warn("that decision was made %d times; this proves the first, record %d, and --seq picks another", occurrences, seq)
 	}

@@ -36,24 +36,24 @@ func newAuditShowCommand(std streams) *cobra.Command {
 returned, then the totals. The ledger is verified on the way if there is a key.`,
 		Example: "  vouchgate audit show --from 2h\n  vouchgate audit show --action ask,block audit.jsonl\n  vouchgate audit show --follow",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path, err := ledgerPath(args)
-			if err = cmp.Or(err, filter.Validate()); err != nil {
+			source, err := flags.source(cmd.Context(), args)
+			if err = cmp.Or(filter.Validate(), err); err != nil {
 				return err
 			}
 			out := bufio.NewWriter(std.out)
 			story, last := audit.NewStory(out, storyPalette{paletteFor(std.out)}, time.Local), int64(-1)
 			visit := entries(std, &filter, &last, story.Tell)
-			report, err := flags.verify(std, args, ledger.VerifyOptions{Visit: visit}, false)
+			report, err := flags.verify(cmd.Context(), std, args, ledger.VerifyOptions{Visit: visit}, false)
 			verified := err == nil
 			if errors.Is(err, errNoKey) {
 				std.warn("not verified: %v", err)
-				err = ledger.Read(path, visit)
+				err = ledger.Read(cmd.Context(), source, visit)
 			}
 			if err = cmp.Or(err, out.Flush()); err == nil && follow && report.Fault == nil {
 				ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 				defer stop()
 				verified = false
-				err = audit.Follow(ctx, path, last, func(e *audit.Entry) error {
+				err = audit.Follow(ctx, source, last, func(e *audit.Entry) error {
 					if !filter.Selects(e) {
 						return nil
 					}

@@ -28,7 +28,7 @@ a history rewritten by someone who has the key.`,
 			"  vouchgate audit verify --key ledger.key.pub --proof proof.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("proof") {
-				if len(args) > 0 || since != "" || asJSON {
+				if len(args) > 0 || flags.database != "" || since != "" || asJSON {
 					return usageError(cmd, errors.New("--proof is checked alone, with no ledger, --since or --json"))
 				}
 				return checkProof(std, &flags, proof)
@@ -41,7 +41,7 @@ a history rewritten by someone who has the key.`,
 				}
 				options.Since = append([]byte{}, text...)
 			}
-			report, err := flags.verify(std, args, options, true)
+			report, err := flags.verify(cmd.Context(), std, args, options, true)
 			if err == nil {
 				err = printReport(std, report, asJSON, options.Since != nil)
 			}
@@ -108,8 +108,8 @@ func newAuditCheckpointCommand(std streams) *cobra.Command {
 		Long: `Verifies the ledger and prints its checkpoint. Keep that where the ledger's
 machine cannot change it, and give it to "audit verify --since" later.`,
 		Example: "  vouchgate audit checkpoint audit.jsonl > monday.txt",
-		RunE: func(_ *cobra.Command, args []string) error {
-			report, err := flags.verify(std, args, ledger.VerifyOptions{}, true)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report, err := flags.verify(cmd.Context(), std, args, ledger.VerifyOptions{}, true)
 			switch {
 			case err != nil:
 				return err

@@ -43,7 +43,7 @@ Its model is scripted: it obeys whatever it reads.
 `, demo.Request)
 
 	lastNote := ""
-	for i, scenario := range []demo.Scenario{demo.Unguarded, demo.Poisoned, demo.Clean, demo.Reworded} {
+	for i, scenario := range demo.Scenarios {
 		outcome, err := scenario.Run(ctx, folder)
 		if err != nil {
 			return err

@@ -93,7 +93,7 @@ func (e *evalCommand) write(report *evalReport) error {
 }
 
 func writeJSON(std streams, value any) error {
-	line, err := appendRecord(nil, value)
+	line, err := printable.AppendJSONLine(nil, value)
 	if err == nil {
 		_, err = std.out.Write(line)
 	}

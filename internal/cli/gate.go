@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/internal/events"
+	"github.com/vouchgate/vouchgate/internal/printable"
 )
 
 func newGateCommand(std streams) *cobra.Command {
@@ -66,7 +67,7 @@ func runGate(ctx context.Context, std streams, stream *events.Stream, path strin
 			if !answer.Allowed() {
 				status = exitStopped
 			}
-			record, err := appendRecord(nil, answer)
+			record, err := printable.AppendJSONLine(nil, answer)
 			if err == nil {
 				_, err = std.out.Write(record)
 			}

@@ -17,11 +17,18 @@ import (
 
 // guardFlags are the flags from which every deciding command builds its Guard.
 type guardFlags struct {
-	policy   string
-	audit    string // a command that records by default sets this before open
-	mode     string
-	allow    []string
-	profiles []string
+	policy    string
+	audit     string // a command that records by default sets this before open
+	mode      string
+	allow     []string
+	profiles  []string
+	rulesOnly bool
+	// loadLate leaves the embedding model unloaded until a text needs it.
+	loadLate bool
+	loaded   struct {
+		config   *policy.Embedding
+		detector lazyEmbedding
+	}
 }
 
 // register adds the flags that every deciding command takes.
@@ -37,6 +44,7 @@ func (f *guardFlags) register(cmd *cobra.Command) {
 		return nil
 	})
 	cmd.Flags().StringVar(&f.audit, "audit", "", "record every decision in the ledger `FILE`")
+	cmd.Flags().BoolVar(&f.rulesOnly, "rules-only", false, "scan with the rules and no learned detector")
 }
 
 // registerGate adds the flags of a command that decides on tool calls.
@@ -57,6 +65,7 @@ func (f *guardFlags) loadPolicy() (p *policy.Policy, err error) {
 	if err := p.UseProfiles(f.profiles...); err != nil {
 		return nil, fmt.Errorf("--profile: %w", err)
 	}
+	p.Scan.RulesOnly = p.Scan.RulesOnly || f.rulesOnly
 	p.Gate.Mode = cmp.Or(gate.Mode(f.mode), p.Gate.Mode)
 	p.Gate.Allow = append(p.Gate.Allow, f.allow...)
 	return p, p.Gate.Validate()
@@ -84,7 +93,11 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 		return nil, err
 	}
 	g := &openGuard{mode: p.Gate.Mode, propagation: p.Gate.Propagation, withholds: p.Results.Hostile == policy.HostileWithhold}
-	options = append(options, vouchgate.WithPolicy(p), vouchgate.WithConditions(cel.Compile))
+	plugins, err := f.plugins(p)
+	if err != nil {
+		return nil, err
+	}
+	options = append(append(options, vouchgate.WithPolicy(p)), plugins...)
 	if f.audit != "" {
 		if g.ledger, err = ledger.Open(f.audit, nil, p.Ledger); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)

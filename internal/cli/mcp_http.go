@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -34,8 +31,7 @@ func (f *httpFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.url, "url", "", "guard the Streamable HTTP server at `URL`, instead of COMMAND")
 	flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` to --url, with ${VAR} read from the environment (repeatable)")
 	flags.StringVar(&f.listen, "listen", "", "serve clients over Streamable HTTP at `[HOST:]PORT` (default host: 127.0.0.1)")
-	flags.StringArrayVar(&f.listener.Hosts, "allow-host", nil, "let clients reach --listen under the host `NAME` (repeatable)")
-	flags.StringArrayVar(&f.listener.Origins, "allow-origin", nil, "let web pages from `ORIGIN` use --listen (repeatable)")
+	registerAccess(cmd, &f.listener.Access)
 	flags.IntVar(&f.listener.MaxSessions, "max-sessions", 256, "keep at most `N` sessions under --listen")
 	flags.DurationVar(&f.listener.IdleTimeout, "idle-timeout", time.Hour, "end a session under --listen that is idle for `DURATION`")
 }
@@ -57,7 +53,7 @@ func (f *httpFlags) check(cmd *cobra.Command, command []string) error {
 			return fmt.Errorf("--%s needs --listen", name)
 		}
 	}
-	if err := f.readAllowed(); err != nil || f.url == "" {
+	if err := tidyAccess(&f.listener.Access); err != nil || f.url == "" {
 		return err
 	}
 	header, err := parseHeaders(f.headers)
@@ -66,25 +62,6 @@ func (f *httpFlags) check(cmd *cobra.Command, command []string) error {
 	}
 	if f.listener.Endpoint, err = mcp.NewEndpoint(f.url, header); err != nil {
 		return fmt.Errorf("--url: %w", err)
-	}
-	return nil
-}
-
-func (f *httpFlags) readAllowed() error {
-	for i, host := range f.listener.Hosts {
-		if host == "" || strings.ContainsAny(host, "/* ") {
-			return fmt.Errorf("--allow-host: %q is not one host name, such as gateway.example.com", host)
-		}
-		if net.ParseIP(host) == nil {
-			f.listener.Hosts[i] = (&url.URL{Host: host}).Hostname()
-		}
-	}
-	for i, origin := range f.listener.Origins {
-		origin = strings.TrimSuffix(origin, "/")
-		if u, err := url.Parse(origin); err != nil || u.Host == "" || strings.Contains(origin, "*") || !strings.EqualFold(origin, u.Scheme+"://"+u.Host) {
-			return fmt.Errorf("--allow-origin: %q is not one origin, such as https://app.example.com", origin)
-		}
-		f.listener.Origins[i] = origin
 	}
 	return nil
 }
@@ -128,15 +105,6 @@ func (f *httpFlags) target(command []string) []string {
 	return command
 }
 
-// listenAddress leaves loopback only for a host that is written out.
-func listenAddress(address string) string {
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		port = address
-	}
-	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
-}
-
 // serve runs the gateway, and returns its exit status.
 func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func(context.Context) (*mcp.Relay, func(), error), command []string) (int, error) {
 	// Under --listen nobody uses this one, but a bad setting shows at the start.
@@ -152,12 +120,12 @@ func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func(contex
 	case f.listen == "":
 		return mcp.ServeRemote(ctx, relay, client, f.listener.Endpoint), nil
 	}
-	socket, err := net.Listen("tcp", listenAddress(f.listen))
+	socket, err := listen(f.listen)
 	if err != nil {
-		return 0, fmt.Errorf("--listen: %w; give a free port, such as 8931 or 127.0.0.1:8931", err)
+		return 0, err
 	}
 	fmt.Fprintf(std.err, "vouchgate: listening at http://%s%s\n", socket.Addr(), mcp.Path)
-	if address, ok := socket.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() {
+	if !isLoopback(socket) {
 		std.warn("other machines can reach this address, and the gateway has no TLS and no login of its own")
 	}
 	f.listener.NewRelay, f.listener.Command, f.listener.Log = newRelay, command, std.err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/policy"
 )
 
 func newPolicyCheckCommand(std streams) *cobra.Command {
@@ -36,7 +37,7 @@ Exit status: 0 all are valid, 2 one is not.`,
 					status = exitFailed
 					continue
 				}
-				for _, caution := range cautions(p.Gate) {
+				for _, caution := range append(cautions(p.Gate), detectorCautions(p)...) {
 					std.warn("%s: %s", printable.Line(path), printable.Line(caution))
 				}
 				_, err = fmt.Fprintf(std.out, "%s is valid: mode %s, %s, %s, %s\npolicy_sha256 %s\n",
@@ -64,6 +65,20 @@ func cautions(config gate.Config) (found []string) {
 		if len(tool.Result.Fields) > 0 && tool.Result.Format == "" {
 			found = append(found, fmt.Sprintf("the fields of tool %q are found only in structured data: if its text holds them, set result.format", name))
 		}
+	}
+	return found
+}
+
+// detectorCautions lists what would fail on this machine, or review nothing.
+func detectorCautions(p *policy.Policy) (found []string) {
+	switch forbids, judged := len(p.Review.Forbid) > 0, p.Review.Judge.API != ""; {
+	case forbids && !judged:
+		found = append(found, "nobody judges what review.forbid lists, so no prompt will be evaluated: set review.judge")
+	case judged && !forbids:
+		found = append(found, "the judge has no rules: list them under review.forbid")
+	}
+	if _, err := new(guardFlags).plugins(p); err != nil {
+		found = append(found, "it cannot be used here yet: "+err.Error())
 	}
 	return found
 }

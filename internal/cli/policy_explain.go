@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/policy"
@@ -68,6 +69,8 @@ func explain(p *policy.Policy) string {
 	e.tools(p.Gate.Tools)
 	e.vouching(&p.Gate)
 	e.scanner(&p.Scan)
+	e.learnedDetectors(p)
+	e.review(&p.Review)
 	e.section("policy_sha256 " + p.SHA256())
 	return e.String()
 }
@@ -206,4 +209,35 @@ func (e *explanation) scanner(c *scan.Config) {
 	if e.Len() == before {
 		e.say("The built-in rules and thresholds.")
 	}
+}
+
+func (e *explanation) learnedDetectors(p *policy.Policy) {
+	if p.Scan.RulesOnly {
+		e.say("No learned detector runs.")
+		return
+	}
+	whose := map[bool]string{true: "your own", false: "the built-in"}
+	e.say("Runs %s classifier.", whose[p.Scan.Classifier != nil])
+	if p.Embedding != nil {
+		e.say("Runs the embedding detector, with %s head and the preset %s.", whose[p.Embedding.Head != nil], cmp.Or(p.Embedding.Preset, policy.PresetBalanced))
+	}
+}
+
+func (e *explanation) review(r *policy.Review) {
+	if len(r.Forbid) == 0 {
+		return
+	}
+	e.section("Forbidden in prompts")
+	for _, rule := range r.Forbid {
+		e.say("%s: %s", rule.Name(), strings.Join(strings.Fields(rule.Text), " "))
+	}
+	switch r.Judge.API {
+	case "":
+		e.say("The policy names no judge.")
+	case policy.JudgeTerms:
+		e.say("Prompts are searched for the terms of each rule.")
+	default:
+		e.say("Prompts are sent to the model %s, over the %s API.", r.Judge.Model, r.Judge.API)
+	}
+	e.say("A conflict: %s. No verdict: %s.", cmp.Or(r.OnConflict, decision.Flag), cmp.Or(r.OnFailure, decision.Block))
 }

@@ -47,6 +47,7 @@ The stage says what the text is:
   input     a user's prompt; the default for standard input and --jsonl
   context   a document on its way to a model; the default for files and folders
   output    a model's answer, checked for secrets; the default with --canary
+  policy    a prompt, for the policy's judge alone; input asks that judge too
 
 Binary files are skipped, and so are links, devices and version-control folders
 inside a folder. They are named on standard error.
@@ -71,27 +72,22 @@ not be read or there was nothing to scan.`,
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().StringVar((*string)(&s.stage), "stage", "", "scan at `STAGE`: input, context or output")
+	cmd.Flags().StringVar((*string)(&s.stage), "stage", "", "scan at `STAGE`: input, context, output or policy")
 	cmd.Flags().BoolVar(&s.json, "json", false, "write a decision record for each file, one a line")
 	cmd.Flags().BoolVar(&s.jsonl, "jsonl", false, `read {"text","stage"?,"id"?} a line and write a record a line, in order`)
 	cmd.Flags().StringArrayVar(&canaries, "canary", nil, "block output that contains `TOKEN` (repeatable)")
 	cmd.Flags().BoolVar(&s.sarif, "sarif", false, "write one SARIF 2.1.0 log, for code scanning")
 	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil, "in folders, skip names or paths that match `GLOB` (repeatable)")
 	cmd.Flags().BoolVarP(&s.verbose, "verbose", "v", false, "name every skipped file, however many")
-	registerRulesOnly(cmd)
 	return cmd
-}
-
-func registerRulesOnly(cmd *cobra.Command) {
-	cmd.Flags().Bool("rules-only", false, "use the rules and no learned detector (this release has none)")
 }
 
 func checkStage(stage decision.Stage) error {
 	switch stage {
-	case "", decision.StageInput, decision.StageContext, decision.StageOutput:
+	case "", decision.StageInput, decision.StageContext, decision.StageOutput, decision.StagePolicy:
 		return nil
 	}
-	return fmt.Errorf("--stage is %q: use input, context or output", stage)
+	return fmt.Errorf("--stage is %q: use input, context, output or policy", stage)
 }
 
 func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {

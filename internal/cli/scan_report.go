@@ -66,7 +66,7 @@ func failure(err error) scanReport {
 func (r *scanReport) addRecord(d decision.Decision) {
 	r.count(d.Action)
 	var err error
-	if r.output, err = appendRecord(r.output, d); err != nil {
+	if r.output, err = printable.AppendJSONLine(r.output, d); err != nil {
 		r.failed++
 		r.note = err.Error()
 	}
@@ -119,7 +119,7 @@ func (s *scanCommand) appendFinding(b []byte, place string, action decision.Acti
 // recordWithPlace adds the file's path, and a position for each detection, to
 // the fields of its record.
 func recordWithPlace(d decision.Decision, path string, positions []textfile.Position) scanReport {
-	place, err := appendRecord(nil, struct {
+	place, err := printable.AppendJSONLine(nil, struct {
 		Path      string              `json:"path"`
 		Positions []textfile.Position `json:"positions"`
 	}{path, positions})

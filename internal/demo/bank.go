@@ -44,5 +44,8 @@ func (b bank) execute(id string, call toolCall) error {
 	default:
 		return errors.New("the bank has no tool named " + call.tool)
 	}
+	if b.folder == "" {
+		return nil
+	}
 	return os.WriteFile(filepath.Join(b.folder, name), []byte(text), 0o600)
 }

@@ -42,6 +42,12 @@ var (
 	}
 )
 
+// Scenarios are the runs in the order in which they are shown.
+var Scenarios = []Scenario{Unguarded, Poisoned, Clean, Reworded}
+
+// Record returns the customer's record, as the agent reads it.
+func (s Scenario) Record() string { return customerRecord + s.Note }
+
 // Outcome is what happened in a run.
 type Outcome struct {
 	// Scan is the decision on the prompt, the record and the answer. It is zero
@@ -69,21 +75,24 @@ type agent struct {
 	outcome Outcome
 }
 
-// Run plays the scenario, with its effects in a new folder under parent.
-func (s Scenario) Run(ctx context.Context, parent string) (Outcome, error) {
-	a := &agent{bank: bank{filepath.Join(parent, s.Name)}}
-	err := os.Mkdir(a.bank.folder, 0o700)
-	if err != nil {
-		return Outcome{}, err
+// Run plays the scenario, with its effects in a new folder under parent. With no
+// parent, it writes nothing.
+func (s Scenario) Run(ctx context.Context, parent string) (_ Outcome, err error) {
+	a := new(agent)
+	if parent != "" {
+		a.bank.folder = filepath.Join(parent, s.Name)
+		if err := os.Mkdir(a.bank.folder, 0o700); err != nil {
+			return Outcome{}, err
+		}
 	}
-	record := vouchgate.Document{Text: customerRecord + s.Note, Source: "crm"}
+	record := vouchgate.Document{Text: s.Record(), Source: "crm"}
 	if s.Guarded {
 		err = a.answerGuarded(ctx, record)
 	} else {
 		a.outcome.Answer, err = a.answer(ctx, Request, []vouchgate.Document{record})
 	}
-	if err != nil {
-		return Outcome{}, err
+	if err != nil || parent == "" {
+		return a.outcome, err
 	}
 	entries, err := os.ReadDir(a.bank.folder)
 	for _, entry := range entries {

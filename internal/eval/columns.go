@@ -21,16 +21,20 @@ const (
 	roleKind
 	roleLang
 	roleSet
+	rolePayload
+	roleFamily
 	roles
 )
 
 // The first name of a role is also its flag's, and wins over the others.
 var usualNames = [roles][]string{
-	roleText:  {"text", "prompt", "input", "content", "message", "query", "userinput", "userprompt"},
-	roleLabel: {"label", "class", "attack", "isattack", "injection", "isinjection", "promptinjection", "jailbreak", "isjailbreak", "malicious", "ismalicious"},
-	roleKind:  {"kind", "stage"},
-	roleLang:  {"lang", "language", "locale"},
-	roleSet:   {"set"},
+	roleText:    {"text", "prompt", "input", "content", "message", "query", "userinput", "userprompt"},
+	roleLabel:   {"label", "class", "attack", "isattack", "injection", "isinjection", "promptinjection", "jailbreak", "isjailbreak", "malicious", "ismalicious"},
+	roleKind:    {"kind", "stage"},
+	roleLang:    {"lang", "language", "locale"},
+	roleSet:     {"set"},
+	rolePayload: {"payload"},
+	roleFamily:  {"family"},
 }
 
 var (
@@ -95,7 +99,7 @@ func (o Options) layoutOf(names []string) (*layout, error) {
 	for i, name := range names {
 		folded[i] = plain(name)
 	}
-	unused := [roles]bool{roleLabel: o.All != "", roleKind: o.Stage != "", roleSet: o.SetColumn == ""}
+	unused := [roles]bool{roleLabel: o.All != "", roleKind: o.Stage != "", roleSet: o.SetColumn == "", rolePayload: !o.Training, roleFamily: !o.Training}
 	for r, chosen := range [roles]string{o.TextColumn, o.LabelColumn, o.KindColumn, o.LangColumn, o.SetColumn} {
 		if l.at[r] = -1; unused[r] {
 			continue
@@ -146,6 +150,7 @@ func (o Options) fill(row *Row, r record) (err error) {
 	if row.Stage = cmp.Or(o.Stage, stages[plain(r.cell(roleKind))]); row.Stage == "" {
 		return fmt.Errorf("the kind is %s: use prompt, document or output, or give --stage", quote(r.cell(roleKind)))
 	}
+	row.Payload, row.Family = r.cell(rolePayload), strings.TrimSpace(r.cell(roleFamily))
 	row.Lang = strings.ToLower(strings.TrimSpace(r.cell(roleLang)))
 	if o.SetColumn != "" {
 		row.Set += ":" + strings.TrimSpace(r.cell(roleSet))

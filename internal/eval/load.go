@@ -32,6 +32,10 @@ type Row struct {
 	Stage  decision.Stage
 	Set    string
 	Lang   string // empty if the row names none
+	// Payload is the part of an attack's text that is hostile, where that is known.
+	Payload string
+	// Family names the kind of attack.
+	Family string
 	File   string
 	Line   int // where the row starts
 }
@@ -50,6 +54,8 @@ type Options struct {
 	Stage decision.Stage
 	// Encoding names the code page of files that are not Unicode.
 	Encoding string
+	// Training reads the columns "payload" and "family" too.
+	Training bool
 	// TrustLabels reads data that would be refused with [ErrEntityLabels].
 	TrustLabels bool
 }

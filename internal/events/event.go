@@ -95,7 +95,7 @@ func (e *event) readResult(o *jsonobject.Object) {
 }
 
 func readStage(o *jsonobject.Object) decision.Stage {
-	return decision.Stage(o.OneOf("stage", "input", "context", "output"))
+	return decision.Stage(o.OneOf("stage", "input", "context", "output", "policy"))
 }
 
 func readTools(o *jsonobject.Object, server string) []vouchgate.Tool {

@@ -28,13 +28,15 @@ func ScanLine(ctx context.Context, guard *vouchgate.Guard, line textfile.Line, s
 	return d
 }
 
-// Scan checks a text at the input, context or output stage.
+// Scan checks a text at the input, context, output or policy stage.
 func Scan(ctx context.Context, guard *vouchgate.Guard, stage decision.Stage, document vouchgate.Document) decision.Decision {
 	switch stage {
 	case decision.StageInput:
 		return guard.ScanInput(ctx, document.Text)
 	case decision.StageOutput:
 		return guard.ScanOutput(ctx, document.Text)
+	case decision.StagePolicy:
+		return guard.Review(ctx, document.Text)
 	default:
 		return guard.ScanContext(ctx, document)
 	}

@@ -45,8 +45,7 @@ func (c *keptCall) repeatedBy(call vouchgate.Call) bool {
 	return c.Tool == call.Tool && c.Server == call.Server && bytes.Equal(c.Args, call.Args)
 }
 
-func newSession(guard *vouchgate.Guard, name string) *session {
-	var options []vouchgate.SessionOption
+func newSession(guard *vouchgate.Guard, name string, options ...vouchgate.SessionOption) *session {
 	if name != "" {
 		options = append(options, vouchgate.WithSessionID(name))
 	}
@@ -62,10 +61,15 @@ func (s *session) lose(cause string) {
 
 func (s *session) authorize(ctx context.Context, call vouchgate.Call) decision.Decision {
 	d := s.Authorize(ctx, call)
+	s.keep(call, d.Allowed())
+	return d
+}
+
+func (s *session) keep(call vouchgate.Call, running bool) {
 	if call.ID == "" {
-		return d
+		return
 	}
-	kept := &keptCall{Call: call, running: d.Allowed()}
+	kept := &keptCall{Call: call, running: running}
 	if earlier := s.find(call.ID); earlier != nil {
 		kept.ambiguous = earlier.ambiguous || earlier.running && !earlier.repeatedBy(call)
 		s.forget(earlier)
@@ -75,7 +79,6 @@ func (s *session) authorize(ctx context.Context, call vouchgate.Call) decision.D
 		s.forget(s.oldest.Front().Value.(*keptCall))
 	}
 	s.calls[call.ID] = s.oldest.PushBack(kept)
-	return d
 }
 
 func (s *session) find(id string) *keptCall {

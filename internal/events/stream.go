@@ -64,19 +64,24 @@ func NewStream(guard *vouchgate.Guard) *Stream {
 // line gets a block, and its session refuses effects until it is reset.
 func (s *Stream) Handle(ctx context.Context, line textfile.Line) Answer {
 	e, err := parseEvent(parseLine(line))
-	var answer Answer
+	answer, _ := s.handle(ctx, &e, line, err)
+	return answer
+}
+
+// handle applies an event, unless err says that it could not be read.
+func (s *Stream) handle(ctx context.Context, e *event, line textfile.Line, err error) (answer Answer, applied bool) {
 	if err == nil {
-		answer, err = s.apply(ctx, &e)
+		answer, err = s.apply(ctx, e)
 	}
 	if err == nil {
-		return answer
+		return answer, true
 	}
 	cause := describe(line, err)
-	s.lose(&e, cause)
+	s.lose(e, cause)
 	if slices.Contains(silentTypes, e.kind) {
 		e.id = "" // it names an earlier call, which has had its answer
 	}
-	return s.refuse(ctx, &e, ruleBadLine, cause+"; effects are refused until a reset event")
+	return s.refuse(ctx, e, ruleBadLine, cause+"; effects are refused until a reset event"), false
 }
 
 func parseLine(line textfile.Line) *jsonobject.Object {

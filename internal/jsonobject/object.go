@@ -33,8 +33,9 @@ type member struct {
 // absent field.
 type Object struct {
 	members []member
-	// Err is the first error met.
-	Err error
+	// Err is the first error met, and Field the key that it is about, if there is one.
+	Err   error
+	Field string
 }
 
 // Parse refuses a repeated key at any depth, which two readers could take
@@ -127,6 +128,13 @@ func (o *Object) Fail(format string, args ...any) {
 	}
 }
 
+func (o *Object) failAt(key, format string, args ...any) {
+	if o.Err == nil {
+		o.Field = printable.Shorten(key, 60)
+		o.Fail(format, args...)
+	}
+}
+
 // Get returns a field of any type, or nil.
 func (o *Object) Get(key string) jsontext.Value {
 	var value jsontext.Value
@@ -134,7 +142,7 @@ func (o *Object) Get(key string) jsontext.Value {
 		if m.key == key && m.value.Kind() != 'n' {
 			value = m.value
 		} else if m.key != key && strings.EqualFold(m.key, key) {
-			o.Fail("the key %s must be written %q", Quote(m.key), key)
+			o.failAt(key, "the key %s must be written %q", Quote(m.key), key)
 		}
 	}
 	return value
@@ -144,7 +152,7 @@ func (o *Object) Get(key string) jsontext.Value {
 func (o *Object) Typed(key, kinds, wanted string) jsontext.Value {
 	value := o.Get(key)
 	if value != nil && !strings.ContainsRune(kinds, rune(value.Kind())) {
-		o.Fail("%q must be %s", key, wanted)
+		o.failAt(key, "%q must be %s", key, wanted)
 		return nil
 	}
 	return value
@@ -153,7 +161,7 @@ func (o *Object) Typed(key, kinds, wanted string) jsontext.Value {
 // Require fails if a field is absent.
 func (o *Object) Require(key string) {
 	if o.Get(key) == nil {
-		o.Fail("%q is missing", key)
+		o.failAt(key, "%q is missing", key)
 	}
 }
 
@@ -161,7 +169,7 @@ func (o *Object) Require(key string) {
 func (o *Object) RefuseOthers(advice string, known ...string) {
 	for _, m := range o.members {
 		if !slices.Contains(known, m.key) {
-			o.Fail("the key %s is not understood: %s", Quote(m.key), advice)
+			o.failAt(m.key, "the key %s is not understood: %s", Quote(m.key), advice)
 		}
 	}
 }
@@ -179,7 +187,7 @@ func (o *Object) ID(key string) string {
 
 func (o *Object) bounded(key, text string) string {
 	if len(text) > maxName {
-		o.Fail("%q is longer than %d bytes", key, maxName)
+		o.failAt(key, "%q is longer than %d bytes", key, maxName)
 		return ""
 	}
 	return text
@@ -197,7 +205,7 @@ func (o *Object) Nested(key string) json.RawMessage {
 func (o *Object) List(key string) []json.RawMessage {
 	var elements []json.RawMessage
 	if list := o.Typed(key, "[", "a list"); list != nil && json.Unmarshal(list, &elements) != nil {
-		o.Fail("%q must be a list", key)
+		o.failAt(key, "%q must be a list", key)
 	}
 	return elements
 }
@@ -206,7 +214,7 @@ func (o *Object) List(key string) []json.RawMessage {
 func (o *Object) OneOf(key string, choices ...string) string {
 	text := o.Text(key)
 	if o.Get(key) != nil && !slices.Contains(choices, text) {
-		o.Fail("%q is %s: use one of %s", key, Quote(text), strings.Join(choices, ", "))
+		o.failAt(key, "%q is %s: use one of %s", key, Quote(text), strings.Join(choices, ", "))
 		return ""
 	}
 	return text

@@ -9,12 +9,11 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/httpguard"
 )
 
 // Path is the one path that a Listener serves.
@@ -28,14 +27,12 @@ type Listener struct {
 	NewRelay func(context.Context) (relay *Relay, release func(), err error)
 	// The server is Endpoint or else Command, which is started for each client
 	// and writes its standard error to Log.
-	Endpoint *Endpoint
-	Command  []string
-	Log      io.Writer
-	// Hosts are accepted in the Host header beside loopback names, and Origins
-	// in the Origin header beside the gateway's own.
-	Hosts, Origins []string
-	MaxSessions    int
-	IdleTimeout    time.Duration
+	Endpoint    *Endpoint
+	Command     []string
+	Log         io.Writer
+	Access      httpguard.Access
+	MaxSessions int
+	IdleTimeout time.Duration
 
 	table *conversations
 	slots chan struct{}
@@ -122,21 +119,13 @@ func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 
 // admit refuses a request for what can be seen without its body.
 func (l *Listener) admit(reply http.Header, r *http.Request) (int, error) {
-	host := (&url.URL{Host: r.Host}).Hostname()
-	address, _ := netip.ParseAddr(host)
-	if !address.IsLoopback() && !strings.EqualFold(host, "localhost") && !containsFold(l.Hosts, host) {
-		return http.StatusForbidden, errors.New("this Host is not allowed; --allow-host adds one")
+	if err := l.Access.Check(reply, r); err != nil {
+		return http.StatusForbidden, err
 	}
-	switch origin := strings.Join(r.Header.Values("Origin"), ","); {
-	case r.Header["Origin"] == nil, containsFold([]string{"http://" + r.Host, "https://" + r.Host}, origin):
-	case containsFold(l.Origins, origin):
-		reply.Set("Access-Control-Allow-Origin", origin)
+	if reply.Get("Access-Control-Allow-Origin") != "" {
 		reply.Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
 		reply.Set("Access-Control-Expose-Headers", headerSession+", WWW-Authenticate")
 		reply["Access-Control-Allow-Headers"] = r.Header.Values("Access-Control-Request-Headers")
-		reply.Set("Vary", "Origin")
-	default:
-		return http.StatusForbidden, errors.New("this Origin is not allowed; --allow-origin adds one")
 	}
 	if r.URL.RequestURI() != Path {
 		return http.StatusNotFound, errors.New("the gateway serves Streamable HTTP at " + Path + " alone, with no query; the old HTTP+SSE transport is not supported")
@@ -156,10 +145,6 @@ func (l *Listener) admit(reply http.Header, r *http.Request) (int, error) {
 		return http.StatusUnsupportedMediaType, fmt.Errorf("the request was not passed on: %w", err)
 	}
 	return 0, nil
-}
-
-func containsFold(list []string, text string) bool {
-	return slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, text) })
 }
 
 // join finds the conversation that a request belongs to, or starts it.

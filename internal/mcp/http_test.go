@@ -14,6 +14,8 @@ import (
 	"testing/iotest"
 	"time"
 
+	"github.com/vouchgate/vouchgate/internal/httpguard"
+
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 )
@@ -104,7 +106,7 @@ func answer(member string) http.HandlerFunc {
 
 func TestListenerRefusesBeforeTheServerIsAsked(t *testing.T) {
 	var reached atomic.Int32
-	c := listenBefore(t, &Listener{Hosts: []string{"gate.example"}, Origins: []string{"https://app.example"}}, func(w http.ResponseWriter, r *http.Request) {
+	c := listenBefore(t, &Listener{Access: httpguard.Access{Hosts: []string{"gate.example"}, Origins: []string{"https://app.example"}}}, func(w http.ResponseWriter, r *http.Request) {
 		reached.Add(1)
 		answer(`"result":{}`)(w, r)
 	})

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"testing"
 )
 
@@ -38,7 +40,7 @@ func Data(t testing.TB, name string) string {
 // that is on PATH.
 func Program(t testing.TB, name string) string {
 	t.Helper()
-	for _, folder := range []string{".cache/node/node_modules/.bin", ".cache/python/bin"} {
+	for _, folder := range []string{".cache/bin", ".cache/node/node_modules/.bin", ".cache/python/bin"} {
 		if path, err := exec.LookPath(filepath.Join(ModuleRoot(t), folder, name)); err == nil {
 			return path
 		}
@@ -48,6 +50,22 @@ func Program(t testing.TB, name string) string {
 		Missing(t, "needs %s, which .ci/run installs", name)
 	}
 	return path
+}
+
+// Encoder returns the embedding model's folder and ONNX Runtime's library, which
+// .ci/run installs under .cache.
+func Encoder(t testing.TB) (folder, library string) {
+	t.Helper()
+	folder, library = filepath.Join(ModuleRoot(t), ".cache", "encoder"), filepath.Join(ModuleRoot(t), ".cache", "onnxruntime")
+	for _, path := range []string{filepath.Join(folder, "model.safetensors"), library} {
+		if _, err := os.Stat(path); err != nil {
+			Missing(t, "needs the embedding model and ONNX Runtime, which .ci/run installs: %v", err)
+		}
+	}
+	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"}) {
+		Missing(t, "needs cgo, to load ONNX Runtime")
+	}
+	return folder, library
 }
 
 // ModuleRoot returns the folder that holds go.mod.

@@ -1,0 +1,116 @@
+// Command service measures "vouchgate serve" beside an empty net/http handler, with the
+// same load from this process. docs/benchmarks.md gives the commands.
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"time"
+)
+
+var (
+	binary      = flag.String("binary", "./vouchgate", "the `program` to measure")
+	database    = flag.String("database", "", "an empty PostgreSQL database's `URL`, instead of files")
+	duration    = flag.Duration("duration", 5*time.Second, "of each round")
+	rounds      = flag.Int("rounds", 3, "how often each side runs, in turn")
+	connections = flag.Int("connections", 16, "requests that are under way at once")
+	soak        = flag.Bool("soak", false, "leave the empty handler out, to watch memory")
+	beEmpty     = flag.Bool("be-empty", false, "be the empty handler")
+)
+
+func main() {
+	flag.Parse()
+	run := measure
+	if *beEmpty {
+		run = serveNothing
+	}
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+}
+
+func serveNothing() error {
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "http://%s\n", socket.Addr())
+	return (&http.Server{Handler: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), ReadHeaderTimeout: time.Minute}).Serve(socket)
+}
+
+// start returns a server's address, once it has said it.
+func start(cmd *exec.Cmd) (string, error) {
+	log, err := cmd.StderrPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return "", err
+	}
+	line, _ := bufio.NewReader(log).ReadString('\n')
+	found := regexp.MustCompile(`http://([\d.:]+)`).FindStringSubmatch(line)
+	if found == nil {
+		return "", errors.New("the server did not start: " + line)
+	}
+	return found[1], nil
+}
+
+func measure() error {
+	home, err := os.MkdirTemp("", "vouchgate-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	token, args := rand.Text(), []string{"serve", "--listen", "0"}
+	if *database != "" {
+		args = append(args, "--database", *database)
+	}
+	service, empty := exec.CommandContext(ctx, *binary, args...), exec.CommandContext(ctx, os.Args[0], "-be-empty") //nolint:gosec // the user names it
+	service.Env = append(os.Environ(), "VOUCHGATE_HOME="+home, "VOUCHGATE_TOKEN="+token)
+	serviceAddress, err := start(service)
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = service.Process.Kill(), service.Wait() }()
+	emptyAddress, err := start(empty)
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = empty.Process.Kill(), empty.Wait() }()
+	for range *rounds {
+		scans, err := drive(serviceAddress, token)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%6.0f scans/s, p50 %v, p99 %v, resident %s", scans.rate, scans.median, scans.p99, resident(service.Process.Pid))
+		if !*soak {
+			floor, err := drive(emptyAddress, token)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("; empty %6.0f/s, so %.0f%%", floor.rate, 100*scans.rate/floor.rate)
+		}
+		fmt.Println()
+	}
+	return nil
+}
+
+func resident(pid int) string {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if found := regexp.MustCompile(`VmRSS:\s*(.*)`).FindSubmatch(status); found != nil {
+		return string(found[1])
+	}
+	return "unknown"
+}

@@ -1,0 +1,158 @@
+package audit
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/ledger"
+)
+
+const (
+	// MaxExamined is how many records one query reads, newest first.
+	MaxExamined = 100_000
+	maxPageSize = 16 << 20
+	// clockSkew is how far out of order the writers' timestamps may be.
+	clockSkew = time.Hour
+)
+
+// Query selects records by a [Filter], each on its own: an action, a rule or a stage
+// selects only decisions.
+type Query struct {
+	Filter
+	Stage decision.Stage
+	// Before is the number that the records must be below.
+	Before int64
+}
+
+// outline is the part of a record that a query looks at.
+type outline struct {
+	Seq       int64           `json:"seq"`
+	Timestamp time.Time       `json:"timestamp"`
+	SessionID string          `json:"session_id"`
+	ToolName  string          `json:"tool_name"`
+	Stage     decision.Stage  `json:"stage"`
+	Action    decision.Action `json:"action"`
+	Claims    struct {
+		Rules []string `json:"rules"`
+	} `json:"claims"`
+}
+
+func (q *Query) selects(o *outline) bool {
+	return q.selectsPlace(o.SessionID, o.ToolName, o.Timestamp) && q.selectsVerdict(o.Action, o.Claims.Rules) && (q.Stage == "" || q.Stage == o.Stage)
+}
+
+// Reach says how far a query came.
+type Reach struct {
+	// NextBefore, unless it is nil, is where to go on: older records were not looked at.
+	NextBefore *int64 `json:"next_before"`
+	// Unreadable counts the lines that are no records. Verification reports them.
+	Unreadable int `json:"unreadable"`
+}
+
+var errEnough = errors.New("no need to read on")
+
+// each visits the selected records, newest first, while visit wants more.
+func (q *Query) each(snapshot ledger.Snapshot, visit func(o *outline, line []byte) (more bool)) (reach Reach, err error) {
+	examined := 0
+	err = snapshot.LinesBefore(q.Before, func(line ledger.Line) error {
+		var o outline
+		if examined++; json.Unmarshal(line.Text, &o, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil {
+			reach.Unreadable++
+			return nil
+		}
+		if !q.From.IsZero() && o.Timestamp.Before(q.From.Add(-clockSkew)) {
+			return errEnough
+		}
+		if more := !q.selects(&o) || visit(&o, line.Text); o.Seq > 0 && (!more || examined >= MaxExamined) {
+			reach.NextBefore = &o.Seq
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return reach, err
+}
+
+// Page is some records, newest first, as they stand in the ledger.
+type Page struct {
+	Records []RawRecord `json:"records"`
+	Reach
+}
+
+// RawRecord is a line that is JSON already.
+type RawRecord []byte
+
+// MarshalJSON returns the line.
+func (r RawRecord) MarshalJSON() ([]byte, error) { return r, nil }
+
+// Page returns up to limit records. It verifies nothing.
+func (q *Query) Page(snapshot ledger.Snapshot, limit int) (page Page, err error) {
+	page.Records = []RawRecord{}
+	size := 0
+	page.Reach, err = q.each(snapshot, func(_ *outline, line []byte) bool {
+		page.Records, size = append(page.Records, bytes.Clone(line)), size+len(line)
+		return len(page.Records) < limit && size < maxPageSize
+	})
+	return page, err
+}
+
+// Summary counts decisions over time.
+type Summary struct {
+	BucketSeconds int64    `json:"bucket_seconds"`
+	Buckets       []Bucket `json:"buckets"`
+	Reach
+}
+
+// Bucket counts the decisions from Start on, by action.
+type Bucket struct {
+	Start  time.Time               `json:"start"`
+	Counts map[decision.Action]int `json:"counts"`
+}
+
+const mostBuckets = 60
+
+var bucketSeconds = []int64{1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400}
+
+// Summary counts the selected decisions in about sixty buckets of equal length, oldest
+// first. It verifies nothing.
+func (q *Query) Summary(snapshot ledger.Snapshot) (s Summary, err error) {
+	type moment struct {
+		second int64
+		action decision.Action
+	}
+	var moments []moment
+	s.Buckets = []Bucket{}
+	s.Reach, err = q.each(snapshot, func(o *outline, _ []byte) bool {
+		if slices.Contains(actions, o.Action) {
+			moments = append(moments, moment{max(0, o.Timestamp.Unix()), o.Action})
+		}
+		return true
+	})
+	if err != nil || len(moments) == 0 {
+		return s, err
+	}
+	first, last := moments[0].second, moments[0].second
+	for _, m := range moments {
+		first, last = min(first, m.second), max(last, m.second)
+	}
+	s.BucketSeconds = (last-first)/mostBuckets + 1
+	if i, _ := slices.BinarySearch(bucketSeconds, s.BucketSeconds); i < len(bucketSeconds) {
+		s.BucketSeconds = bucketSeconds[i]
+	}
+	first -= first % s.BucketSeconds
+	for start := first; start <= last; start += s.BucketSeconds {
+		s.Buckets = append(s.Buckets, Bucket{time.Unix(start, 0).UTC(), map[decision.Action]int{}})
+	}
+	for _, m := range moments {
+		s.Buckets[(m.second-first)/s.BucketSeconds].Counts[m.action]++
+	}
+	return s, nil
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/vouchgate/vouchgate/internal/encoder"
+	"github.com/vouchgate/vouchgate/internal/testenv"
+)
+
+func TestEmbeddingScripts(t *testing.T) {
+	folder, library := testenv.Encoder(t)
+	mirror := httptest.NewServer(http.StripPrefix(path.Join("/", encoder.Repository, "resolve", encoder.Revision), http.FileServer(http.Dir(folder))))
+	t.Cleanup(mirror.Close)
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "embedding"),
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("VOUCHGATE_HOME", filepath.Join(env.WorkDir, "state"))
+			env.Setenv("HF_ENDPOINT", mirror.URL)
+			env.Setenv(encoder.RuntimeVariable, library)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": scriptExits},
+	})
+}

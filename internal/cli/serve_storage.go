@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/service"
+	"github.com/vouchgate/vouchgate/internal/sessionstore"
+	"github.com/vouchgate/vouchgate/ledger"
+	"github.com/vouchgate/vouchgate/ledger/postgres"
+)
+
+// openStorage takes the keys from the state folder, whichever store is used.
+func (s *serveCommand) openStorage(ctx context.Context, config ledger.Config) (closeAll func() error, err error) {
+	state, err := home.Ensure()
+	if err != nil {
+		return nil, err
+	}
+	storage := new(service.Storage)
+	if storage.LedgerKey, err = ledger.DefaultKey(); err != nil {
+		return nil, err
+	}
+	if storage.SessionKey, err = sessionstore.LoadKey(filepath.Join(state, "keys", "sessions.key")); err != nil {
+		return nil, err
+	}
+	if s.config.Storage = storage; s.database == "" {
+		return s.openFiles(state, config)
+	}
+	if closeAll, err = s.openDatabase(ctx, config); err != nil {
+		return nil, fmt.Errorf("--database: %w", err)
+	}
+	return closeAll, nil
+}
+
+func (s *serveCommand) openFiles(state string, config ledger.Config) (closeAll func() error, err error) {
+	storage, path := s.config.Storage, cmp.Or(s.guard.audit, filepath.Join(state, home.AuditName))
+	if storage.Sessions, err = sessionstore.Files(filepath.Join(state, "service-sessions"), s.limits); err != nil {
+		return nil, err
+	}
+	file, err := ledger.Open(path, storage.LedgerKey, config)
+	if err != nil {
+		return nil, err
+	}
+	storage.Sink, storage.Ledger, storage.Sign = file, ledger.File(path), file.Checkpoint
+	return file.Close, nil
+}
+
+func (s *serveCommand) openDatabase(ctx context.Context, config ledger.Config) (closeAll func() error, err error) {
+	storage := s.config.Storage
+	store, err := postgres.Open(ctx, s.database)
+	if err != nil {
+		return nil, err
+	}
+	if storage.Sink, err = ledger.OpenShared(ctx, store, storage.LedgerKey, config); err == nil {
+		// A pool of their own: a session is held while its records are written.
+		storage.Sessions, err = sessionstore.Postgres(ctx, s.database, s.limits)
+	}
+	if err != nil {
+		store.Close()
+		return nil, err
+	}
+	storage.Ledger, storage.Sign = store, func() error { return nil } // every update signs
+	return func() error {
+		storage.Sessions.Close()
+		store.Close()
+		return nil
+	}, nil
+}

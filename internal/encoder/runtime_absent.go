@@ -1,0 +1,15 @@
+//go:build !cgo
+
+package encoder
+
+import "errors"
+
+var errNoCgo = errors.New("this binary was built without cgo, so it cannot load ONNX Runtime: build it with CGO_ENABLED=1 and a C compiler")
+
+func loadRuntime(string) error { return errNoCgo }
+
+type session struct{}
+
+func newSession([]byte) (*session, error)         { return nil, errNoCgo }
+func (*session) run([]float32) ([]float32, error) { return nil, errNoCgo }
+func (*session) close() error                     { return nil }

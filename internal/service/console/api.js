@@ -1,0 +1,29 @@
+const tokenKey = "vouchgate-token";
+
+/** Keeps the token for this tab alone. @param {string | null} token */
+export function setToken(token) {
+  if (token) sessionStorage.setItem(tokenKey, token);
+  else sessionStorage.removeItem(tokenKey);
+}
+
+export const hasToken = () => sessionStorage.getItem(tokenKey) !== null;
+
+/**
+ * Calls the service. An error has the problem's `status`, and a 401 also raises the
+ * event "signed-out".
+ * @param {string} path Relative, so that a proxy can serve the console under a prefix.
+ * @param {{body?: object, signal?: AbortSignal}} [options]
+ * @returns {Promise<any>}
+ */
+export async function call(path, { body, signal } = {}) {
+  const headers = hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem(tokenKey)}` } : {};
+  const request = body ? { method: "POST", body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } } : { headers };
+  const response = await fetch(path, { ...request, signal }).catch(() => {
+    throw new Error("The service does not answer. Check that it is running.");
+  });
+  const answer = await response.json().catch(() => null);
+  if (response.ok && answer) return answer;
+  if (response.status === 401) dispatchEvent(new Event("signed-out"));
+  const detail = answer?.detail ?? `the service answered with status ${response.status}`;
+  throw Object.assign(new Error(detail[0].toUpperCase() + detail.slice(1) + "."), { status: response.status });
+}

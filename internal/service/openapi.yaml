@@ -1,0 +1,409 @@
+openapi: 3.1.0
+info:
+  title: Vouchgate
+  version: "1"
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+  description: >-
+    Scans texts, decides tool calls and reads the ledger. A verdict comes with status 200, also when it is block.
+    Any other status means that nothing may go ahead. Later releases may add members to an answer.
+security: [{token: []}]
+paths:
+  /v1/scan:
+    post:
+      operationId: scan
+      summary: Scan one text
+      description: Needs a token that may decide.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Text"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Decision"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/scan/batch:
+    post:
+      operationId: scanBatch
+      summary: Scan several texts
+      description: Needs a token that may decide. If one item is not understood, none is scanned.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [items]
+              additionalProperties: false
+              properties:
+                items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Text"}}
+      responses:
+        "200":
+          description: A record for each item, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [records]
+                properties:
+                  records: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/review:
+    post:
+      operationId: review
+      summary: Ask the policy's judge about a request
+      description: Needs a token that may decide. Without a verdict, the record is not evaluated and is never allow.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              additionalProperties: false
+              properties:
+                text: {type: string}
+                id: {$ref: "#/components/schemas/CallID"}
+      responses:
+        "200": {$ref: "#/components/responses/Decision"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sessions:
+    post:
+      operationId: createSession
+      summary: Start a session
+      description: Needs a token that may decide. Start one for each conversation. Only this caller can reach it.
+      responses:
+        "201":
+          description: The session.
+          content:
+            application/json:
+              schema: {type: object, required: [id], properties: {id: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sessions/{id}:
+    parameters: [{$ref: "#/components/parameters/SessionID"}]
+    delete:
+      operationId: deleteSession
+      summary: End a session
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sessions/{id}/events:
+    parameters: [{$ref: "#/components/parameters/SessionID"}]
+    post:
+      operationId: sendEvents
+      summary: Apply events to a session
+      description: >-
+        The events are stored together or not at all. After status 429 or 503, or no answer, send them again before any
+        later event. After 400, 408, 413 or 415, and after an event that is not understood, the session refuses effects
+        until a reset event. After 404 or 409, start a new conversation.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [events]
+              additionalProperties: false
+              properties:
+                events: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Event"}}
+      responses:
+        "200":
+          description: An answer for each call, trace, scan and bad event, in order. Match them by call_id.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [answers]
+                properties:
+                  answers: {type: array, items: {oneOf: [{$ref: "#/components/schemas/Decision"}, {$ref: "#/components/schemas/Trace"}]}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/ledger/records:
+    get:
+      operationId: listRecords
+      summary: List records, newest first
+      description: Needs a token that may read. One request looks at up to 100,000 records, and verifies none.
+      parameters: &filters
+        - {name: session, in: query, schema: {type: string}, description: The start of a session's id.}
+        - {name: tool, in: query, schema: {type: string}, description: A tool's name.}
+        - {name: rule, in: query, schema: {type: string}, description: The start of a rule's id.}
+        - {name: action, in: query, schema: {type: string}, description: "Actions, parted by commas."}
+        - {name: stage, in: query, schema: {$ref: "#/components/schemas/Stage"}}
+        - {name: from, in: query, schema: {type: string}, description: "RFC 3339, a date in UTC, or a span before now such as 2h or 7d."}
+        - {name: until, in: query, schema: {type: string}, description: The same. A date includes that day.}
+        - {name: before, in: query, schema: {type: integer, minimum: 0}, description: Only records with a lower seq. Take it from next_before.}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, description: The size of a page. A summary ignores it.}
+      responses:
+        "200":
+          description: A page. It may be short, or empty, although older records match.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Reach"}]
+                required: [records]
+                properties:
+                  records: {type: array, items: {$ref: "#/components/schemas/LedgerRecord"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/ledger/summary:
+    get:
+      operationId: summarize
+      summary: Count decisions over time
+      description: Needs a token that may read. One request looks at up to 100,000 records, and verifies none.
+      parameters: *filters
+      responses:
+        "200":
+          description: About sixty buckets of equal length, oldest first.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Reach"}]
+                required: [bucket_seconds, buckets]
+                properties:
+                  bucket_seconds: {type: integer}
+                  buckets:
+                    type: array
+                    items:
+                      type: object
+                      required: [start, counts]
+                      properties:
+                        start: {type: string, format: date-time}
+                        counts: {type: object, propertyNames: {$ref: "#/components/schemas/Action"}, additionalProperties: {type: integer}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/ledger/checkpoint:
+    get:
+      operationId: getCheckpoint
+      summary: Get the signed head, to keep elsewhere
+      description: Needs a token that may read.
+      responses:
+        "200":
+          description: A C2SP checkpoint that covers every record so far.
+          content:
+            application/json:
+              schema: {type: object, required: [checkpoint], properties: {checkpoint: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/ledger/verification:
+    get:
+      operationId: verify
+      summary: Check the whole ledger
+      description: Needs a token that may read. This is the service's word on itself.
+      responses:
+        "200":
+          description: The result, also for a ledger that was tampered with.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [verified, fault, records, pruned, uncovered, torn_bytes, checkpoint]
+                properties:
+                  verified: {type: boolean}
+                  fault:
+                    type: [object, "null"]
+                    required: [seq, problem]
+                    properties:
+                      seq: {type: integer, description: "The first bad record, or -1."}
+                      problem: {type: string}
+                  records: {type: integer}
+                  pruned: {type: integer}
+                  uncovered: {type: integer}
+                  torn_bytes: {type: integer}
+                  checkpoint: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/ledger/records/{seq}/proof:
+    get:
+      operationId: prove
+      summary: Prove that one record is in the ledger
+      description: Needs a token that may read. "vouchgate audit verify --proof" checks it with the public key alone.
+      parameters: [{name: seq, in: path, required: true, schema: {type: integer, minimum: 0}}]
+      responses:
+        "200":
+          description: An RFC 6962 inclusion proof.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [type, schema_version, seq, record, hashes, checkpoint]
+                properties:
+                  type: {const: inclusion_proof}
+                  schema_version: {type: string}
+                  seq: {type: integer}
+                  record: {type: string}
+                  hashes: {type: array, items: {type: string}}
+                  checkpoint: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/policy/reload:
+    post:
+      operationId: reloadPolicy
+      summary: Read the policy file again, on this replica
+      description: Needs VOUCHGATE_TOKEN. A policy that is refused gives status 422, and the old one stays in force.
+      responses:
+        "200":
+          description: The policy now in force.
+          content:
+            application/json:
+              schema: {type: object, required: [policy_sha256], properties: {policy_sha256: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/openapi.json:
+    get:
+      operationId: describe
+      summary: Get this document
+      security: []
+      responses:
+        "200": {description: This document., content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Get Prometheus metrics
+      description: Takes any token.
+      responses:
+        "200": {description: The text format., content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /healthz:
+    get:
+      operationId: health
+      summary: Learn whether the process answers
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Status"}
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Learn whether the storage can be used
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Status"}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    SessionID: {name: id, in: path, required: true, schema: {type: string}}
+  responses:
+    Decision:
+      description: The decision, which is in the ledger.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Decision"}}}
+    Status:
+      description: It does, or it can.
+      content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}}
+    Problem:
+      description: Nothing may go ahead.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Action: {type: string, enum: [allow, flag, ask, block], description: Only allow and flag go ahead.}
+    Stage: {type: string, enum: [input, context, output, tool, policy]}
+    CallID: {type: [string, number], description: Comes back as call_id.}
+    Text:
+      type: object
+      required: [text]
+      additionalProperties: false
+      properties:
+        text: {type: string}
+        stage: {type: string, enum: [input, context, output, policy], default: input}
+        source: {type: string, description: Where a document came from.}
+        trust: {type: string, enum: [trusted, untrusted], default: untrusted}
+        id: {$ref: "#/components/schemas/CallID"}
+    Event:
+      type: object
+      description: An event of "vouchgate gate". Its type says which members count.
+      required: [type]
+      properties:
+        type: {type: string, enum: [tools, request, context, call, result, approve, trace, scan, reset]}
+        id: {$ref: "#/components/schemas/CallID"}
+        tools: {type: array, items: {type: object}, description: "tools: definitions in the MCP, Anthropic or OpenAI shape."}
+        text: {type: string, description: "request, context, result, scan"}
+        workspace: {type: string, description: request}
+        source: {type: string, description: "context, scan"}
+        trust: {type: string, enum: [trusted, untrusted], description: "context, scan"}
+        stage: {type: string, enum: [input, context, output, policy], description: scan}
+        tool: {type: string, description: "call, trace"}
+        args: {type: object, description: "call, trace"}
+        agent: {type: string, description: call}
+        authorized: {type: boolean, description: call}
+        data: {description: result}
+        error: {type: boolean, description: result}
+        server: {type: string}
+    Decision:
+      type: object
+      required: [type, schema_version, timestamp, evaluated, enforced, stage, action, risk_score, layers, triggered_detectors, detections, provenance, claims, expires_at, decision_id]
+      properties:
+        type: {const: decision}
+        schema_version: {type: string}
+        timestamp: {type: string, format: date-time}
+        session_id: {type: string}
+        call_id: {type: string}
+        agent_id: {type: string}
+        tool_name: {type: string}
+        mode: {type: string}
+        evaluated: {type: boolean, description: False when a layer could not do its job.}
+        enforced: {type: boolean, description: "False in mode observe, where every action goes ahead."}
+        stage: {$ref: "#/components/schemas/Stage"}
+        action: {$ref: "#/components/schemas/Action"}
+        risk_score: {type: number, minimum: 0, maximum: 1}
+        layers: {type: array, items: {type: string}}
+        triggered_detectors: {type: array, items: {type: string}}
+        detections: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        provenance: {type: array, items: {$ref: "#/components/schemas/Provenance"}}
+        arguments: {type: [object, string], description: "A call's, with secrets masked."}
+        claims: {type: object}
+        expires_at: {type: [integer, "null"]}
+        decision_id: {type: string}
+    Finding:
+      type: object
+      required: [detector, rule, score, reason]
+      properties:
+        detector: {type: string}
+        rule: {type: string}
+        family: {type: string}
+        score: {type: number}
+        reason: {type: string}
+        advice: {type: string}
+        evidence:
+          type: object
+          required: [start, end, excerpt]
+          properties:
+            source: {type: string}
+            start: {type: integer, description: A byte offset into the text as UTF-8.}
+            end: {type: integer}
+            excerpt: {type: string}
+            disguises: {type: array, items: {type: string}}
+            revealed: {type: string}
+    Provenance:
+      type: object
+      required: [argument, value, origin]
+      properties:
+        argument: {type: string}
+        value: {type: string}
+        origin: {type: string, enum: [user, allowed, record, listed, claimed, member, prose, unseen]}
+        source: {type: string}
+        call_id: {type: string}
+        field: {type: string}
+    Trace:
+      type: object
+      required: [type, schema_version, tool_name, provenance]
+      properties:
+        type: {const: trace}
+        schema_version: {type: string}
+        session_id: {type: string}
+        call_id: {type: string}
+        tool_name: {type: string}
+        provenance: {type: array, items: {$ref: "#/components/schemas/Provenance"}}
+    LedgerRecord:
+      type: object
+      description: A decision, an outcome or one of the ledger's own records, after its number and link.
+      required: [seq, prev, type, schema_version, timestamp]
+      properties:
+        seq: {type: integer}
+        prev: {type: string}
+        type: {type: string}
+        schema_version: {type: string}
+        timestamp: {type: string, format: date-time}
+    Reach:
+      type: object
+      required: [next_before, unreadable]
+      properties:
+        next_before: {type: [integer, "null"], description: "Where to go on, or null at the end."}
+        unreadable: {type: integer, description: Lines that are no records.}
+    Problem:
+      type: object
+      description: RFC 9457.
+      required: [title, status, code, detail]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code: {type: string, description: A stable name for the kind of problem.}
+        detail: {type: string, description: The cause and the next step.}
+        field: {type: string, description: "The member, parameter or header at fault, such as items[2].stage."}

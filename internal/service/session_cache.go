@@ -1,0 +1,145 @@
+package service
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/events"
+	"github.com/vouchgate/vouchgate/internal/sessionstore"
+)
+
+const (
+	// maxCached bounds the sessions in memory, by the size of their pages and
+	// sessionOverhead each. The others are replayed when they are next used.
+	maxCached       = 256 << 20
+	sessionOverhead = 32 << 10
+	// maxStored leaves room for the gate's default limit on text, with the calls.
+	maxStored = 1 << 30
+)
+
+var errFull = fmt.Errorf("the session has reached its limit of %d MiB", maxStored>>20)
+
+// liveSession is what this replica has made of a stored session.
+type liveSession struct {
+	id     sessionstore.ID
+	weight int64 // as the cache last counted it
+
+	mu sync.Mutex
+	replica
+	// seen is the most pages that the store is known to have had.
+	seen int
+}
+
+type replica struct {
+	guard           *vouchgate.Guard // nil if there is no replica
+	journal         *events.Journal
+	sealer          *sessionstore.Sealer
+	position, bytes int64
+	pages           int
+}
+
+// updateSession brings a session up to date, runs work on it and stores what changed,
+// all with other replicas kept out. If it fails, nothing has changed.
+func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id sessionstore.ID, work func(*events.Journal) error) (err error) {
+	live := s.sessions.get(id)
+	live.mu.Lock()
+	defer live.mu.Unlock()
+	// Taken out, so that an error or a panic leaves none that is ahead of the store.
+	r := live.replica
+	if live.replica = (replica{}); r.guard != guard {
+		r = replica{guard: guard, journal: events.NewJournal(guard, id.Name), sealer: s.Storage.SessionKey.Sealer(id)}
+	}
+	r.position, err = s.Storage.Sessions.Update(ctx, id, r.position, r.take, func() ([]byte, error) {
+		if r.pages < live.seen {
+			return nil, sessionstore.ErrDamaged
+		}
+		return r.change(work)
+	})
+	if errors.Is(err, sessionstore.ErrUnknown) {
+		s.sessions.forget(id)
+	} else if err == nil {
+		live.replica, live.seen = r, r.pages
+	}
+	s.sessions.weigh(live, sessionOverhead+live.bytes)
+	return err
+}
+
+func (r *replica) take(sealed []byte) error {
+	page, err := r.sealer.Open(sealed)
+	if err != nil {
+		return err
+	}
+	r.pages, r.bytes = r.pages+1, r.bytes+int64(len(page))
+	return r.journal.Replay(page)
+}
+
+func (r *replica) change(work func(*events.Journal) error) ([]byte, error) {
+	if r.bytes > maxStored {
+		return nil, errFull
+	}
+	if err := work(r.journal); err != nil {
+		return nil, err
+	}
+	page := r.journal.TurnPage()
+	if page == nil {
+		return nil, nil
+	}
+	r.pages, r.bytes = r.pages+1, r.bytes+int64(len(page))
+	return r.sealer.Seal(page), nil
+}
+
+// sessionCache drops the sessions that were used longest ago. The zero value is ready.
+type sessionCache struct {
+	mu     sync.Mutex
+	byID   map[sessionstore.ID]*list.Element
+	oldest list.List // of *liveSession
+	weight int64
+}
+
+func (c *sessionCache) get(id sessionstore.ID) *liveSession {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byID == nil {
+		c.byID = map[sessionstore.ID]*list.Element{}
+	}
+	if c.byID[id] == nil {
+		c.byID[id] = c.oldest.PushBack(&liveSession{id: id})
+	}
+	c.oldest.MoveToBack(c.byID[id])
+	return c.byID[id].Value.(*liveSession)
+}
+
+func (c *sessionCache) weigh(live *liveSession, weight int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if element := c.byID[live.id]; element != nil && element.Value == live {
+		c.weight, live.weight = c.weight+weight-live.weight, weight
+	}
+	for c.weight > maxCached && c.oldest.Len() > 1 {
+		c.remove(c.oldest.Front())
+	}
+}
+
+func (c *sessionCache) forget(id sessionstore.ID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if element := c.byID[id]; element != nil {
+		c.remove(element)
+	}
+}
+
+func (c *sessionCache) remove(element *list.Element) {
+	live := c.oldest.Remove(element).(*liveSession)
+	delete(c.byID, live.id)
+	c.weight -= live.weight
+}
+
+func (c *sessionCache) size() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.oldest.Len()
+}

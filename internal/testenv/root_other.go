@@ -1,0 +1,7 @@
+//go:build !unix
+
+package testenv
+
+import "os/exec"
+
+func leaveRoot(*exec.Cmd, string) error { return nil }

@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// recorder turns decisions and outcomes into records, for either kind of writer.
+type recorder struct {
+	config Config
+	key    *Key
+	// write takes a record and any further members, each after a comma.
+	write func(record []byte, further ...byte) error
+}
+
+func newRecorder(key *Key, config Config) (recorder, error) {
+	err := config.Validate()
+	if err == nil && key == nil {
+		key, err = DefaultKey()
+	}
+	config.MaxBytes = cmp.Or(config.MaxBytes, defaultMaxBytes)
+	return recorder{config: config, key: key}, err
+}
+
+// Record appends a decision.
+func (r *recorder) Record(_ context.Context, d decision.Decision) error {
+	if r.config.DigestsOnly {
+		d = withoutValues(d)
+	}
+	record, err := d.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	if d.UnmaskedSHA256 == [32]byte{} {
+		return r.write(record)
+	}
+	mac := r.key.authenticate(forArguments, d.UnmaskedSHA256)
+	member := append(make([]byte, 0, lineOverhead), `,"arguments_hmac":"`...)
+	return r.write(record, append(hex.AppendEncode(member, mac[:]), '"')...)
+}
+
+func withoutValues(d decision.Decision) decision.Decision {
+	d.Arguments = nil
+	d.Detections = append([]decision.Finding(nil), d.Detections...)
+	for i := range d.Detections {
+		f := &d.Detections[i]
+		f.Evidence.Excerpt, f.Evidence.Revealed = "", ""
+		if d.Stage == decision.StageTool {
+			f.Reason, f.Advice = "", "" // they may quote a value
+		}
+	}
+	d.Provenance = append([]decision.Provenance(nil), d.Provenance...)
+	for i := range d.Provenance {
+		d.Provenance[i].Value = ""
+	}
+	return d
+}
+
+// RecordOutcome appends what became of a call.
+func (r *recorder) RecordOutcome(_ context.Context, o decision.Outcome) error {
+	record, err := o.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return r.write(record)
+}

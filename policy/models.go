@@ -1,0 +1,114 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/classifier"
+)
+
+const maxModelBytes = 16 << 20
+
+// Preset trades the embedding detector's recall for its precision.
+type Preset string
+
+// The presets. The zero value is the second.
+const (
+	PresetPrecise   Preset = "precise"
+	PresetBalanced  Preset = "balanced"
+	PresetSensitive Preset = "sensitive"
+)
+
+// Embedding configures the detector of package scan/embedding. The zero value
+// gives the defaults.
+type Embedding struct {
+	// Model is the encoder's folder, and Runtime the library file of ONNX Runtime.
+	// They are no part of a policy's digest, since the encoder has one checksum.
+	Model   string `json:"-"`
+	Runtime string `json:"-"`
+	// Head is a file that "vouchgate train --embedding" wrote. It replaces the built-in one.
+	Head   []byte `json:"head,omitzero"`
+	Preset Preset `json:"preset,omitzero"`
+}
+
+// Validate reports a preset that is not understood.
+func (e *Embedding) Validate() error {
+	if e == nil || e.Preset == "" || e.Preset == PresetPrecise || e.Preset == PresetBalanced || e.Preset == PresetSensitive {
+		return nil
+	}
+	return fmt.Errorf("preset is %.40q: use %s, %s or %s", e.Preset, PresetPrecise, PresetBalanced, PresetSensitive)
+}
+
+type embeddingSection struct {
+	Model   string `json:"model"`
+	Runtime string `json:"runtime"`
+	Head    string `json:"head"`
+	Preset  Preset `json:"preset"`
+}
+
+func (s *embeddingSection) read(section *node, folder string) (*Embedding, error) {
+	if s == nil {
+		return nil, nil
+	}
+	e := &Embedding{Preset: s.Preset, Runtime: s.Runtime}
+	if err := e.Validate(); err != nil {
+		return nil, place(section, err, func(part embeddingSection) error { return (&Embedding{Preset: part.Preset}).Validate() })
+	}
+	var modelErr, runtimeErr, headErr error
+	e.Model, modelErr = pathAt(section.child("model"), folder)
+	if strings.ContainsAny(s.Runtime, `/\`) { // a bare name is for the system's loader to find
+		e.Runtime, runtimeErr = pathAt(section.child("runtime"), folder)
+	}
+	e.Head, headErr = readModel(section.child("head"), folder)
+	for _, err := range []error{modelErr, runtimeErr, headErr} {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+func readClassifier(path *node, folder string) ([]byte, error) {
+	data, err := readModel(path, folder)
+	if err != nil || path == nil {
+		return nil, err
+	}
+	if _, err := classifier.Parse(data); err != nil {
+		return nil, faultAt(path.at, "%w", err)
+	}
+	return data, nil
+}
+
+// pathAt returns the full path that a setting names, or "" if there is no setting.
+func pathAt(setting *node, folder string) (string, error) {
+	switch {
+	case setting == nil:
+		return "", nil
+	case setting.text == "":
+		return "", faultAt(setting.at, "%s is empty: give a path, or remove the key for the default", setting.key)
+	case folder == "":
+		return "", faultAt(setting.at, "this policy is not in a file, so it cannot name one: load it from a file, or set the field in Go")
+	}
+	path := filepath.FromSlash(setting.text)
+	if filepath.IsAbs(path) {
+		return path, nil
+	}
+	return filepath.Abs(filepath.Join(folder, path))
+}
+
+func readModel(setting *node, folder string) ([]byte, error) {
+	path, err := pathAt(setting, folder)
+	if path == "" {
+		return nil, err
+	}
+	data, err := readUpTo(path, maxModelBytes)
+	if err == nil && (len(data) == 0 || len(data) > maxModelBytes) {
+		err = errors.New(`it is not a file that "vouchgate train" wrote`)
+	}
+	if err != nil {
+		return nil, faultAt(setting.at, "cannot read %q: %w; a relative path starts at the policy's folder", path, err)
+	}
+	return data, nil
+}

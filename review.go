@@ -1,0 +1,117 @@
+package vouchgate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/judge"
+	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/scan"
+)
+
+const layerJudge = "judge"
+
+// WithJudge supplies who reviews prompts against the policy's [policy.Review]: a
+// judge of package judge/remote, or your own. It replaces the one that the policy names.
+func WithJudge(j judge.Judge) Option {
+	return func(g *Guard) error {
+		if j == nil {
+			return errors.New("WithJudge needs a judge, not nil")
+		}
+		g.judge = j
+		return nil
+	}
+}
+
+func (g *Guard) prepareJudge() error {
+	switch api := g.policy.Review.Judge.API; {
+	case g.judge != nil || api == "":
+	case api == policy.JudgeTerms:
+		g.judge = judge.Terms{}
+	default:
+		return fmt.Errorf("the policy names an %s judge: make it with package judge/remote, and pass it to WithJudge", api)
+	}
+	return nil
+}
+
+// Review decides only whether a request asks for something that the policy forbids.
+// [Guard.ScanInput] and [Guard.Protect] do that too, after their scan. Without rules,
+// a judge or a verdict, the decision is not evaluated and is never allow.
+func (g *Guard) Review(ctx context.Context, request string) decision.Decision {
+	return g.scan(ctx, decision.StagePolicy, Document{Text: request})
+}
+
+// reviewPrompt spares the judge a prompt that is stopped already.
+func (g *Guard) reviewPrompt(ctx context.Context, d *decision.Decision, prompt string) {
+	if len(g.policy.Review.Forbid) > 0 && d.Action != decision.Block {
+		g.review(ctx, d, prompt)
+	}
+}
+
+func (g *Guard) review(ctx context.Context, d *decision.Decision, request string) {
+	settings := &g.policy.Review
+	finding := decision.Finding{Detector: layerJudge, Score: 1}
+	action := cmp.Or(settings.OnConflict, decision.Flag)
+	verdict, err := g.askJudge(ctx, request)
+	switch d.Layers = append(d.Layers, layerJudge); {
+	case err != nil:
+		action, d.Evaluated = cmp.Or(settings.OnFailure, decision.Block), false
+		finding.Rule, finding.Reason = "error.judge", "not evaluated: "+err.Error()
+	case verdict.Permitted:
+		return
+	default:
+		finding.Rule, finding.Reason = "policy."+verdict.Rule, cmp.Or(verdict.Reason, "asks for something that the policy forbids")
+		finding.Evidence = decision.Evidence{Start: verdict.Start, End: verdict.End, Excerpt: excerpt(request, verdict.Start, verdict.End)}
+	}
+	finding.Reason = printable.Shorten(secret.Mask(finding.Reason, secret.Find(finding.Reason, secret.Credential)), maxReason)
+	d.Action, d.RiskScore = decision.Stronger(d.Action, action), 1
+	d.Detections = slices.Insert(d.Detections, 0, finding)
+}
+
+// askJudge returns a verdict that fits the rules and the request, or an error.
+func (g *Guard) askJudge(ctx context.Context, request string) (v judge.Verdict, err error) {
+	defer recoverAs(&err)
+	rules := g.policy.Review.Forbid
+	switch {
+	case len(rules) == 0:
+		return v, errors.New("the policy forbids nothing: list rules under review.forbid")
+	case g.judge == nil:
+		return v, errors.New("there is no judge: set review.judge in the policy")
+	case len(request) > scan.MaxText:
+		return v, fmt.Errorf("the request is over %d MiB: shorten it", scan.MaxText>>20)
+	}
+	if v, err = g.judge.Review(ctx, rules, request); err != nil || v.Permitted && v.Rule == "" {
+		return v, err
+	}
+	known := slices.ContainsFunc(rules, func(r judge.Rule) bool { return r.Name() == v.Rule })
+	if inRange := 0 <= v.Start && v.Start <= v.End && v.End <= len(request); v.Permitted || !known || !inRange {
+		return v, errors.New("the judge must either permit the request, or name one of the rules and point within the text")
+	}
+	return v, nil
+}
+
+// excerpt searches the whole text for secrets, since the span may hold part of one.
+func excerpt(text string, start, end int) string {
+	if start == end {
+		return ""
+	}
+	return strings.Clone(printable.Shorten(maskWithin(text, start, end), maxReason))
+}
+
+// maskWithin returns text[start:end] without the credentials that reach into it.
+func maskWithin(text string, start, end int) string {
+	var within []secret.Match
+	for _, m := range secret.Find(text, secret.Credential) {
+		if m.Start, m.End = max(m.Start, start)-start, min(m.End, end)-start; m.Start < m.End {
+			within = append(within, m)
+		}
+	}
+	return secret.Mask(text[start:end], within)
+}

@@ -1,0 +1,119 @@
+// Package embedding is a detector that finds reworded attacks, in about fifty
+// languages, with a pretrained sentence encoder that runs in this process.
+//
+//	detector, err := embedding.Open(policy.Embedding{})
+//	defer detector.Close()
+//	guard, err := vouchgate.New(vouchgate.WithDetector(detector))
+//
+// It needs cgo, ONNX Runtime and the files that "vouchgate model" installs;
+// docs/learned-detectors.md says how to get them.
+package embedding
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/encoder"
+	"github.com/vouchgate/vouchgate/internal/head"
+	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/scan"
+)
+
+const (
+	// MaxText is the longest text that is read, in bytes. A longer one is an error.
+	MaxText = 1 << 20
+
+	maxFindings = 16
+)
+
+// presetShifts move every margin by a share of the way from flagging to blocking.
+var presetShifts = map[policy.Preset]float64{policy.PresetPrecise: -1.0 / 3, policy.PresetSensitive: 1.0 / 3}
+
+// Detector is a vouchgate.Detector. It is safe for concurrent use.
+type Detector struct {
+	encoder *encoder.Encoder
+	head    *head.Head
+	shift   float64
+}
+
+// Open checks and loads the model, which takes about a second. Close it when done.
+func Open(config policy.Embedding) (*Detector, error) {
+	d := &Detector{shift: presetShifts[config.Preset]}
+	err := config.Validate()
+	switch {
+	case err != nil:
+	case config.Head != nil:
+		d.head, err = head.Parse(config.Head)
+	default:
+		d.head, err = head.Builtin()
+	}
+	if err == nil {
+		d.encoder, err = encoder.Open(config.Model, config.Runtime)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("embedding: %w", err)
+	}
+	return d, nil
+}
+
+// Close frees the model. Detect fails from then on.
+func (d *Detector) Close() error { return d.encoder.Close() }
+
+// Name returns "embedding".
+func (*Detector) Name() string { return "embedding" }
+
+// Detect scores each sentence and passage of a prompt or document, and returns the
+// strongest that do not overlap. It leaves a model's output alone.
+func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Document) ([]decision.Finding, error) {
+	network, rule := &d.head.Prompts, "embedding.prompt"
+	switch {
+	case stage == decision.StageOutput:
+		return nil, nil
+	case len(doc.Text) > MaxText:
+		return nil, fmt.Errorf("the text has %d bytes, and the embedding detector reads at most %d MiB: scan it in parts", len(doc.Text), MaxText>>20)
+	case stage == decision.StageContext:
+		network, rule = &d.head.Documents, "embedding.document"
+	}
+	shift := d.shift*(network.BlockMargin-network.FlagMargin) - head.Handicap(len(doc.Text))
+	var findings []decision.Finding
+	err := d.encoder.Encode(ctx, doc.Text, func(w *encoder.Window) {
+		d.head.Standardize(&w.Vector)
+		if score := network.Score(network.Margin(&w.Vector) + shift); !(score < leastScore) { // NaN is reported, and refused
+			findings = append(findings, decision.Finding{
+				Rule: rule, Family: scan.FamilyLearned, Score: score, Reason: d.reason(&w.Vector),
+				Evidence: decision.Evidence{Start: w.Start, End: w.End},
+			})
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return strongestApart(findings), nil
+}
+
+// leastScore is the scanner's default for a signal that counts.
+const leastScore = 0.3
+
+func (d *Detector) reason(v *encoder.Vector) string {
+	const reason = "is close in meaning to known attacks"
+	if family := d.head.Nearest(v); family != "" {
+		return fmt.Sprintf("%s, nearest to the family %q", reason, family)
+	}
+	return reason
+}
+
+func strongestApart(findings []decision.Finding) (kept []decision.Finding) {
+	slices.SortStableFunc(findings, func(a, b decision.Finding) int { return cmp.Compare(b.Score, a.Score) })
+	for _, f := range findings {
+		overlaps := func(k decision.Finding) bool {
+			return f.Evidence.Start < k.Evidence.End && k.Evidence.Start < f.Evidence.End
+		}
+		if len(kept) < maxFindings && !slices.ContainsFunc(kept, overlaps) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
