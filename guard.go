@@ -65,7 +65,7 @@ func WithPolicy(p *policy.Policy) Option {
 	}
 }
 
-// WithCanary blocks output that holds token, in any disguise. Put the token in
+// WithCanary blocks output and tool calls that hold token, in any disguise. Put it in
 // the system prompt, and its appearance shows that the prompt is leaking.
 func WithCanary(token string) Option {
 	return func(g *Guard) error {

@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"cmd/...", "bench/...", "examples/..."},
 	{"internal/cli"},
 	{"internal/train", "internal/service"},
-	{"internal/mcp", "internal/hook", "internal/events", "internal/demo", "internal/eval", "internal/audit"},
+	{"internal/mcp", "internal/modelproxy", "internal/hook", "internal/events", "internal/demo", "internal/eval", "internal/audit"},
 	{"."},
 	{"policy/cel", "judge/remote", "scan/embedding", "ledger/postgres"},
 	{"policy"},

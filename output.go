@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/scan"
@@ -13,6 +14,17 @@ var errWriterClosed = errors.New("vouchgate: the OutputWriter is closed; open a 
 
 // NewCanary returns a random token for a system prompt and [WithCanary].
 func NewCanary() string { return scan.NewCanary() }
+
+// refuseCanary blocks a call that carries a canary out.
+func (g *Guard) refuseCanary(call Call, d *decision.Decision) {
+	if len(g.canaries) == 0 {
+		return
+	}
+	found := g.scanner.Scan(decision.StageOutput, Document{Text: string(call.Args)}).Findings
+	if i := slices.IndexFunc(found, func(f decision.Finding) bool { return f.Detector == "canary" }); i >= 0 {
+		d.Action, d.RiskScore, d.Detections = decision.Block, 1, slices.Insert(d.Detections, 0, found[i])
+	}
+}
 
 // Redact returns an answer with "[masked KIND]" in place of every leak that
 // would flag or block it, and the recorded decision on the answer as it was.
@@ -61,12 +73,20 @@ type OutputWriter struct {
 	stalled, closed bool
 	err             error
 	verdict         decision.Decision
+	sessionID       string
 }
 
 // NewOutputWriter returns a writer that stops before a leak that blocks, and
 // returns a [*BlockedError] from then on. In observe mode it holds nothing back.
 func (g *Guard) NewOutputWriter(ctx context.Context, to io.Writer) *OutputWriter {
 	return &OutputWriter{ctx: ctx, guard: g, to: to, stream: g.scanner.NewStream(false)}
+}
+
+// NewOutputWriter is [Guard.NewOutputWriter], with the decision recorded under this session.
+func (s *Session) NewOutputWriter(ctx context.Context, to io.Writer) *OutputWriter {
+	w := s.guard.NewOutputWriter(ctx, to)
+	w.sessionID = s.id
+	return w
 }
 
 // NewRedactingWriter returns a writer that masks leaks as [Guard.Redact] does, and goes on.
@@ -133,6 +153,7 @@ func (w *OutputWriter) Close() error {
 		safe = false
 		failClosed(&d, "guard", "error.stream", "a part of the answer was judged otherwise than the whole, so the rest was withheld")
 	}
+	d.SessionID = w.sessionID
 	w.guard.conclude(w.ctx, &d, subject)
 	w.verdict = d
 	if !safe {

@@ -100,6 +100,7 @@ func (s *Session) AddContext(document Document) {
 func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
 	d := s.gate.AuthorizeContext(ctx, call)
 	s.poisoned.refuse(call, &d)
+	s.guard.refuseCanary(call, &d)
 	d.SessionID = s.id
 	// A short secret could be guessed from a digest that covered it.
 	masked := s.gate.MaskedArguments(call)

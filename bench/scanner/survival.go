@@ -28,7 +28,7 @@ func (o *outcome) caught() int { return o.attacks - len(o.missed) }
 
 // measure disguises the attacks that are blocked plain and the benign rows that are not.
 func measure(rows []row) ([]outcome, error) {
-	scanner, err := scan.New(scan.Config{})
+	scanner, err := scan.New(scan.Config{RulesOnly: true})
 	if err != nil {
 		return nil, err
 	}

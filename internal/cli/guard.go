@@ -83,7 +83,7 @@ type openGuard struct {
 	unrecorded  atomic.Int64
 	mode        gate.Mode // "" is the default
 	propagation gate.Propagation
-	withholds   bool // hostile results
+	hostile     policy.Hostile
 }
 
 // open builds the Guard. The caller closes it.
@@ -92,7 +92,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	if err != nil {
 		return nil, err
 	}
-	g := &openGuard{mode: p.Gate.Mode, propagation: p.Gate.Propagation, withholds: p.Results.Hostile == policy.HostileWithhold}
+	g := &openGuard{mode: p.Gate.Mode, propagation: p.Gate.Propagation, hostile: p.Results.Hostile}
 	plugins, err := f.plugins(p)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/sse"
 )
 
 // maxBacklog bounds the bytes that wait for a client to open a stream.
@@ -106,7 +108,7 @@ func (l *Listener) askChild(x *exchange, body []byte) {
 		x.w.Header().Set(headerSession, x.session)
 	}
 	if len(p.requests) == 0 {
-		_ = server.input.write(oneLine(body)) // nobody waits for an answer
+		_ = server.input.write(sse.OneLine(body)) // nobody waits for an answer
 		if id := p.parameters.get("requestId"); p.method == "notifications/cancelled" && validID(id) {
 			server.deliver(id, nil)
 		}
@@ -116,7 +118,7 @@ func (l *Listener) askChild(x *exchange, body []byte) {
 		x.startStream() // otherwise the status depends on the answer
 	}
 	w := server.attach(x, p)
-	_ = server.input.write(oneLine(body)) // if it fails, the server has ended
+	_ = server.input.write(sse.OneLine(body)) // if it fails, the server has ended
 	select {
 	case <-w.answered:
 	case <-server.ended:

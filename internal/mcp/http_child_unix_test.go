@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/sse"
 )
 
 // familyScript starts a grandchild, and answers each request with its process id.
@@ -22,8 +24,8 @@ func TestEachSessionHasAServerThatEndsWithIt(t *testing.T) {
 	c := caller{t, g.url}
 	start := func() (session string, grandchild int) {
 		_, header, body := c.open(http.MethodPost, initialize)
-		must(t, readEvents(body, func(e event) (err error) {
-			grandchild, err = strconv.Atoi(string(fields(fields(e.data).get("result")).get("pid")))
+		must(t, readEvents(body, func(e sse.Event) (err error) {
+			grandchild, err = strconv.Atoi(string(fields(fields(e.Data).get("result")).get("pid")))
 			return err
 		}))
 		if grandchild == 0 {

@@ -20,7 +20,6 @@ const (
 	headerSession   = "Mcp-Session-Id"
 	headerLastEvent = "Last-Event-Id"
 
-	maxEventFields = 1 << 20 // bytes of an event beside its data
 	maxHeaders     = 1 << 20
 	connectTimeout = 30 * time.Second
 )

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/sse"
 )
 
 // exchange is one request by a client, and its response. Several goroutines
@@ -104,7 +106,7 @@ func (x *exchange) sendAs(status int, header http.Header, raw []byte) {
 	if x.begin(status, header) {
 		x.write(raw)
 	} else if x.isStreaming() {
-		x.write(event{}.carrying(raw))
+		x.write(sse.Event{}.Carrying(raw))
 	}
 }
 

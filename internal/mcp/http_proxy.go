@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
+
+	"github.com/vouchgate/vouchgate/internal/sse"
 )
 
 const (
@@ -109,20 +111,20 @@ func (l *Listener) trackPage(x *exchange, reply *http.Response, text string) {
 // proxyEvents passes on a stream, and reports whether the client can resume it.
 func (l *Listener) proxyEvents(x *exchange, reply *http.Response) (resumable bool, err error) {
 	x.begin(reply.StatusCode, passedHeaders(reply.Header))
-	err = readEvents(reply.Body, func(e event) error {
-		if e.kind == "endpoint" {
+	err = readEvents(reply.Body, func(e sse.Event) error {
+		if e.Kind == "endpoint" {
 			x.refuse(http.StatusBadGateway, nil, codeInternal, errOldTransport)
 			return errOldTransport
 		}
-		resumable = resumable || e.id != "" && x.session != ""
-		out := e.raw
-		if len(e.data) > 0 {
-			forward := l.judge(x, e.data)
-			if e.id != "" && x.session != "" {
+		resumable = resumable || e.ID != "" && x.session != ""
+		out := e.Raw
+		if len(e.Data) > 0 {
+			forward := l.judge(x, e.Data)
+			if e.ID != "" && x.session != "" {
 				forward = x.conversation.replay(e, forward)
 			}
-			if !bytes.Equal(forward, e.data) {
-				out = e.carrying(forward)
+			if !bytes.Equal(forward, e.Data) {
+				out = e.Carrying(forward)
 			}
 		}
 		x.write(out)
@@ -159,17 +161,17 @@ func (x *exchange) learn(raw []byte) {
 
 // replay remembers what the relay made of an event. The relay passes an answer
 // only once, so a client that lost it and resumes gets the same outcome from here.
-func (c *conversation) replay(e event, forward []byte) []byte {
-	digest := sha256.Sum256(e.data)
+func (c *conversation) replay(e sse.Event, forward []byte) []byte {
+	digest := sha256.Sum256(e.Data)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	earlier, seen := c.passed.values[digest]
 	switch {
 	case forward == nil && seen && earlier == nil:
-		return e.data
+		return e.Data
 	case forward == nil:
 		return earlier
-	case bytes.Equal(forward, e.data):
+	case bytes.Equal(forward, e.Data):
 		c.passed.put(digest, nil)
 	case len(forward) <= maxReplayed:
 		c.passed.put(digest, forward)

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/sse"
 )
 
 const (
@@ -101,7 +103,7 @@ func (r *remote) header() http.Header {
 // post sends one of the client's messages. Requests go side by side; anything
 // else is delivered before the next message is read.
 func (r *remote) post(ctx context.Context, raw []byte) {
-	raw = oneLine(raw)
+	raw = sse.OneLine(raw)
 	e := newErrand(raw)
 	r.mu.Lock()
 	r.version = cmp.Or(e.version(), r.version)
@@ -284,13 +286,13 @@ func (r *remote) read(e *errand, reply *http.Response) error {
 		}
 		return statusError(reply.StatusCode)
 	}
-	err := readEvents(reply.Body, func(ev event) error {
-		if ev.kind == "endpoint" {
+	err := readEvents(reply.Body, func(ev sse.Event) error {
+		if ev.Kind == "endpoint" {
 			return errOldTransport
 		}
-		e.lastEvent, e.delay = cmp.Or(ev.id, e.lastEvent), cmp.Or(ev.retry, e.delay)
-		if len(ev.data) > 0 && (ev.kind == "" || ev.kind == "message") {
-			r.receive(e, ev.data)
+		e.lastEvent, e.delay = cmp.Or(ev.ID, e.lastEvent), cmp.Or(ev.Retry, e.delay)
+		if len(ev.Data) > 0 && (ev.Kind == "" || ev.Kind == "message") {
+			r.receive(e, ev.Data)
 		}
 		if len(e.requests) > 0 && len(e.open) == 0 {
 			drain(reply.Body)
@@ -330,7 +332,7 @@ func (r *remote) receive(e *errand, raw []byte) {
 			r.mu.Unlock()
 		}
 	}
-	_ = r.output.write(oneLine(raw)) // fails only at shutdown
+	_ = r.output.write(sse.OneLine(raw)) // fails only at shutdown
 }
 
 // transportError tells id of a failure that is no decision of the guard's.

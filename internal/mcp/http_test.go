@@ -18,6 +18,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+
+	"github.com/vouchgate/vouchgate/internal/sse"
 )
 
 const (
@@ -185,8 +187,8 @@ func TestResponsesPassByteForByteAndEventByEvent(t *testing.T) {
 
 func TestEventsReadOnlyOneWay(t *testing.T) {
 	var passed, data string
-	must(t, readEvents(iotest.OneByteReader(strings.NewReader("\ufeffdata: a\r\n\r\ndata:\r{}\r\n\r\n data: b\ndata: c")), func(e event) error {
-		passed, data = passed+string(e.raw), data+string(e.data)+"|"
+	must(t, readEvents(iotest.OneByteReader(strings.NewReader("\ufeffdata: a\r\n\r\ndata:\r{}\r\n\r\n data: b\ndata: c")), func(e sse.Event) error {
+		passed, data = passed+string(e.Raw), data+string(e.Data)+"|"
 		return nil
 	}))
 	if passed != "data: a\r\n\r\ndata:\r\n\r\ndata: c" || data != "a||c|" {

@@ -76,7 +76,7 @@ func (s *Service) writeMetrics(x *exchange) (any, error) {
 	e.single("vouchgate_unrecorded_total", "counter", "Records that the ledger did not take.", s.unrecorded.Load())
 	e.single("vouchgate_failed_reloads_total", "counter", "Policies that were refused at a reload.", s.metrics.failedReloads.Load())
 	e.single("vouchgate_ready", "gauge", "1 while the storage can be used.", map[bool]int{true: 1}[s.ready.Load()])
-	e.single("vouchgate_cached_sessions", "gauge", "Sessions in this replica's memory.", s.sessions.size())
+	e.single("vouchgate_cached_sessions", "gauge", "Sessions in this replica's memory.", s.sessions.Len())
 	e.single("go_gc_heap_live_bytes", "gauge", "The heap that was in use at the last collection.", heap[0].Value.Uint64())
 	e.single("go_goroutines", "gauge", "Goroutines.", runtime.NumGoroutine())
 	e.family("vouchgate_policy_info", "gauge", "The policy in force.")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/httpguard"
+	"github.com/vouchgate/vouchgate/internal/lru"
 	"github.com/vouchgate/vouchgate/internal/sessionstore"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/policy"
@@ -64,7 +65,7 @@ type Service struct {
 	mux     *http.ServeMux
 	metrics metrics
 	admission
-	sessions sessionCache
+	sessions *lru.Cache[sessionstore.ID, *liveSession]
 	// readers bounds the ledger's readings, so that they cannot starve decisions.
 	readers chan struct{}
 
@@ -86,6 +87,7 @@ type engine struct {
 // New loads the policy and returns a Service.
 func New(config Config) (*Service, error) {
 	s := &Service{Config: config, mux: http.NewServeMux(), readers: make(chan struct{}, maxReaders)}
+	s.sessions = lru.New[sessionstore.ID, *liveSession](maxCached)
 	s.prepare(&config)
 	if err := s.load(); err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"container/list"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +24,6 @@ var errFull = fmt.Errorf("the session has reached its limit of %d MiB", maxStore
 
 // liveSession is what this replica has made of a stored session.
 type liveSession struct {
-	id     sessionstore.ID
-	weight int64 // as the cache last counted it
-
 	mu sync.Mutex
 	replica
 	// seen is the most pages that the store is known to have had.
@@ -45,7 +41,11 @@ type replica struct {
 // updateSession brings a session up to date, runs work on it and stores what changed,
 // all with other replicas kept out. If it fails, nothing has changed.
 func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id sessionstore.ID, work func(*events.Journal) error) (err error) {
-	live := s.sessions.get(id)
+	// Two requests may each make one. The store keeps them in step, as it does replicas.
+	live, cached := s.sessions.Get(id)
+	if !cached {
+		live = new(liveSession)
+	}
 	live.mu.Lock()
 	defer live.mu.Unlock()
 	// Taken out, so that an error or a panic leaves none that is ahead of the store.
@@ -60,11 +60,12 @@ func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id 
 		return r.change(work)
 	})
 	if errors.Is(err, sessionstore.ErrUnknown) {
-		s.sessions.forget(id)
+		s.sessions.Take(id)
+		return err
 	} else if err == nil {
 		live.replica, live.seen = r, r.pages
 	}
-	s.sessions.weigh(live, sessionOverhead+live.bytes)
+	s.sessions.Put(id, live, sessionOverhead+live.bytes)
 	return err
 }
 
@@ -90,56 +91,4 @@ func (r *replica) change(work func(*events.Journal) error) ([]byte, error) {
 	}
 	r.pages, r.bytes = r.pages+1, r.bytes+int64(len(page))
 	return r.sealer.Seal(page), nil
-}
-
-// sessionCache drops the sessions that were used longest ago. The zero value is ready.
-type sessionCache struct {
-	mu     sync.Mutex
-	byID   map[sessionstore.ID]*list.Element
-	oldest list.List // of *liveSession
-	weight int64
-}
-
-func (c *sessionCache) get(id sessionstore.ID) *liveSession {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.byID == nil {
-		c.byID = map[sessionstore.ID]*list.Element{}
-	}
-	if c.byID[id] == nil {
-		c.byID[id] = c.oldest.PushBack(&liveSession{id: id})
-	}
-	c.oldest.MoveToBack(c.byID[id])
-	return c.byID[id].Value.(*liveSession)
-}
-
-func (c *sessionCache) weigh(live *liveSession, weight int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if element := c.byID[live.id]; element != nil && element.Value == live {
-		c.weight, live.weight = c.weight+weight-live.weight, weight
-	}
-	for c.weight > maxCached && c.oldest.Len() > 1 {
-		c.remove(c.oldest.Front())
-	}
-}
-
-func (c *sessionCache) forget(id sessionstore.ID) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if element := c.byID[id]; element != nil {
-		c.remove(element)
-	}
-}
-
-func (c *sessionCache) remove(element *list.Element) {
-	live := c.oldest.Remove(element).(*liveSession)
-	delete(c.byID, live.id)
-	c.weight -= live.weight
-}
-
-func (c *sessionCache) size() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.oldest.Len()
 }

@@ -61,7 +61,7 @@ func (s *Service) deleteSession(x *exchange) (any, error) {
 	defer cancel()
 	id, err := x.sessionID()
 	if err == nil {
-		s.sessions.forget(id)
+		s.sessions.Take(id)
 		err = s.Storage.Sessions.Delete(ctx, id)
 	}
 	if err != nil {

@@ -1,0 +1,126 @@
+package modelproxy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
+)
+
+// anthropic is Anthropic's Messages.
+type anthropic struct{}
+
+func (anthropic) layout() (system, items string) { return "system", "messages" }
+
+func (anthropic) check(p *parser, request *jsonobject.Object) ([]string, *refusal) {
+	kinds := providerToolsIn(p, request.Items("tools"), func(kind string, _ *jsonobject.Object) bool {
+		// A tool search runs there, but looks only among the request's own tools.
+		return kind == "" || startsWithAny(kind, "custom", "bash_", "text_editor_", "computer_", "memory_", "tool_search_")
+	})
+	if len(request.Items("mcp_servers")) > 0 {
+		kinds = append(kinds, "mcp")
+	}
+	return kinds, nil
+}
+
+// ranByAnthropic reports a block of a tool that has run before anyone sees it.
+func ranByAnthropic(kind string) bool {
+	return kind == "server_tool_use" || kind == "mcp_tool_use" || kind == "container_upload" || strings.HasSuffix(kind, "_tool_result")
+}
+
+func (anthropic) readItem(r *itemReader, message *jsonobject.Object) {
+	content, at := message.Get("content"), place{"content"}
+	switch role := message.Name("role"); role {
+	case "system":
+		r.speech(eventTrust, content, at, nil)
+	case "user":
+		r.speech(eventRequest, content, at, func(block *jsonobject.Object, at place) bool {
+			if block.Name("type") != "tool_result" {
+				return false
+			}
+			r.result(block.Name("tool_use_id"), block.Flag("is_error"), block.Get("content"), at.then("content"))
+			return true
+		})
+	case "assistant":
+		r.byModel = true
+		for i, raw := range jsonobject.Elements(content) {
+			switch kind := r.open(raw).Name("type"); {
+			case kind == "tool_use":
+				r.called(r.readCall(raw))
+			case !slices.Contains([]string{"text", "thinking", "redacted_thinking"}, kind):
+				r.document(raw, at.then(i)) // a summary of earlier turns too: the model wrote it, not the user
+			}
+		}
+	default:
+		r.fail(fmt.Errorf("the role %s is not known", jsonobject.Quote(role)))
+	}
+}
+
+func (anthropic) plant(request *jsonobject.Object, line string) {
+	request.Set("system", withLine(request.Get("system"), line))
+}
+
+// blockTally counts an answer's calls, to tell whether its turn still ends in one.
+type blockTally struct{ allowed, refused int }
+
+func (t *blockTally) fixStop(holder *jsonobject.Object) {
+	if t.refused > 0 && t.allowed == 0 && holder.Name("stop_reason") == "tool_use" {
+		holder.Set("stop_reason", encode("end_turn"))
+	}
+}
+
+func (t *blockTally) count(explanation string) string {
+	if explanation == "" {
+		t.allowed++
+	} else {
+		t.refused++
+	}
+	return explanation
+}
+
+func textBlock(text string) value { return encode(object{"type": "text", "text": text}) }
+
+func (anthropic) filter(a *answer, message *jsonobject.Object) {
+	if message.Get("error") == nil {
+		message.Require("content")
+	}
+	a.filterBlocks(message, new(blockTally))
+}
+
+func (a *answer) filterBlocks(message *jsonobject.Object, tally *blockTally) (count int) {
+	blocks := message.Items("content")
+	for i, raw := range blocks {
+		block, key, explanation := a.open(raw), fmt.Sprint("whole ", i), ""
+		switch kind := block.Name("type"); {
+		case kind == "text":
+			if a.settleMember(key, block, "text") {
+				blocks[i] = block.Bytes()
+			}
+		case kind == "thinking":
+			a.settle(key, block.Text("thinking"))
+			a.requireThinking(key)
+		case kind == "tool_use":
+			explanation = tally.count(a.decide(a.readCall(raw)))
+		case ranByAnthropic(kind):
+			a.providerRan(raw)
+		case kind != "redacted_thinking" && kind != "compaction":
+			explanation = tally.count(a.decideUnknown(kind))
+		}
+		if explanation != "" {
+			blocks[i] = textBlock(explanation)
+		}
+	}
+	if a.changed {
+		tally.fixStop(message.Set("content", list(blocks...)))
+	}
+	return len(blocks)
+}
+
+// requireThinking gives the answer up if its thinking leaks. Thinking is signed, so an edited
+// copy would make the provider refuse every later turn.
+func (a *answer) requireThinking(key string) {
+	if t := a.texts[key]; t != nil && t.blocked {
+		a.fail(blocked(firstRule(new(t.writer.Decision())), "the model's thinking holds something that may not be shown, so the answer was withheld"))
+	}
+}

@@ -1,0 +1,73 @@
+package modelproxy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
+	"github.com/vouchgate/vouchgate/internal/sse"
+)
+
+// api is what differs between the providers' protocols.
+type api interface {
+	// layout names the members of a request that hold the operator's text and the conversation.
+	layout() (system, items string)
+	// check refuses what cannot be guarded, and names the tools that the provider would run.
+	check(p *parser, request *jsonobject.Object) (providerTools []string, refused *refusal)
+	readItem(r *itemReader, item *jsonobject.Object)
+	// plant adds a line to the operator's text.
+	plant(request *jsonobject.Object, line string)
+	// filter edits an answer that was not streamed.
+	filter(a *answer, whole *jsonobject.Object)
+	newStream(a *answer, emit func(sse.Event)) stream
+}
+
+// stream edits the events of one answer.
+type stream interface {
+	// take emits any number of events for one whose data is an object.
+	take(e sse.Event, data *jsonobject.Object)
+	// done is told of the event "[DONE]", before it is passed on.
+	done()
+	// holds reports whether anything waits for a further event.
+	holds() bool
+	// failure returns the event that makes an SDK raise an error.
+	failure(r *refusal) sse.Event
+}
+
+// apis is keyed by how a path ends.
+var apis = map[string]api{"/chat/completions": chat{}, "/responses": responses{}, "/messages": anthropic{}}
+
+const ruleBadRequest, ruleHiddenHistory, ruleUnchecked = "proxy.bad-request", "proxy.hidden-history", "proxy.unchecked-output"
+
+func hiddenHistory(what string) *refusal {
+	return refuse(ruleHiddenHistory, "%s stands for history that the proxy cannot see, so it cannot tell who chose a destination: "+
+		`send the whole conversation in each request, with "store": false`, what)
+}
+
+// streamsTokens refuses log probabilities in a stream, which spell out the text that is held back.
+func streamsTokens() *refusal {
+	return refuse(ruleUnchecked, "log probabilities in a stream would show text before it is scanned: ask for them without streaming")
+}
+
+// providerToolsIn returns the types in a request's tools that the client does not run.
+func providerToolsIn(p *parser, tools []value, clientRun func(kind string, tool *jsonobject.Object) bool) (kinds []string) {
+	for _, raw := range tools {
+		tool := p.open(raw)
+		if kind := tool.Name("type"); !clientRun(kind, tool) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+func startsWithAny(text string, starts ...string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
+}
+
+// withLine adds a line to content that is absent, a string or a list of text parts.
+func withLine(content value, line string) value {
+	if content.Kind() == '[' {
+		return list(append(jsonobject.Elements(content), encode(object{"type": "text", "text": line}))...)
+	}
+	return encode(strings.TrimPrefix(jsonobject.Unquote(content)+"\n\n"+line, "\n\n"))
+}

@@ -1,0 +1,141 @@
+package modelproxy
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
+)
+
+type (
+	object = map[string]any
+	digest = [sha256.Size]byte
+	value  = jsontext.Value
+)
+
+func encode(v any) value {
+	encoded, _ := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true)) // what has parsed can be written
+	return encoded
+}
+
+func list(elements ...value) value {
+	b := []byte{'['}
+	for i, element := range elements {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = append(b, element...)
+	}
+	return append(b, ']')
+}
+
+func digestOf(parts ...string) digest {
+	hash := sha256.New()
+	for _, part := range parts {
+		_ = binary.Write(hash, binary.BigEndian, int64(len(part))) // a hash does not fail
+		_, _ = io.WriteString(hash, part)
+	}
+	return digest(hash.Sum(nil))
+}
+
+// parser remembers the objects that it has opened, so that one check finds a fault in any.
+type parser struct {
+	opened []*jsonobject.Object
+	failed error
+}
+
+// root refuses a repeated key at any depth, which client and proxy could read differently.
+func (p *parser) root(data []byte) *jsonobject.Object {
+	p.opened = append(p.opened, jsonobject.Parse(data))
+	return p.opened[len(p.opened)-1]
+}
+
+// open reads an object within a root. An absent one is empty.
+func (p *parser) open(data value) *jsonobject.Object {
+	if data == nil {
+		return new(jsonobject.Object)
+	}
+	return p.root(data)
+}
+
+func (p *parser) fail(err error) { p.failed = cmp.Or(p.failed, err) }
+
+// err returns the first fault. Ask once the objects so far have been read: they are no
+// longer watched.
+func (p *parser) err() error {
+	for _, o := range p.opened {
+		p.failed = cmp.Or(p.failed, o.Err)
+	}
+	p.opened = p.opened[:0]
+	return p.failed
+}
+
+// place is the keys and indexes that lead to a value.
+type place []any
+
+func (p place) then(steps ...any) place { return append(p[:len(p):len(p)], steps...) }
+
+// edit puts a value at a place that exists.
+type edit struct {
+	at   place
+	with value
+}
+
+// edited reads each level once, however many edits there are. Of two at one place, the later counts.
+func edited(raw value, edits []edit) value {
+	below := map[any][]edit{}
+	for _, e := range edits {
+		if len(e.at) == 0 {
+			raw = e.with
+		} else {
+			below[e.at[0]] = append(below[e.at[0]], edit{e.at[1:], e.with})
+		}
+	}
+	switch {
+	case len(below) == 0:
+		return raw
+	case raw.Kind() == '[':
+		elements := jsonobject.Elements(raw)
+		for i := range elements {
+			elements[i] = edited(elements[i], below[i])
+		}
+		return list(elements...)
+	}
+	o := jsonobject.Parse(raw)
+	for key, member := range o.All() {
+		if below[key] != nil {
+			o.Set(key, edited(member, below[key]))
+		}
+	}
+	return o.Bytes()
+}
+
+// stringsIn returns the keys and strings of a value, each on a line.
+func stringsIn(raw []byte) string {
+	var text strings.Builder
+	for in := jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowInvalidUTF8(true)); ; {
+		token, err := in.ReadToken()
+		if err != nil {
+			return text.String()
+		} else if token.Kind() == '"' {
+			text.WriteString(token.String() + "\n")
+		}
+	}
+}
+
+// sameJSON sees through the spacing and order that an SDK changes.
+func sameJSON(a, b value) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	a, b = a.Clone(), b.Clone()
+	exact := jsontext.CanonicalizeRawInts(false)
+	return a.Canonicalize(exact) == nil && b.Canonicalize(exact) == nil && bytes.Equal(a, b)
+}

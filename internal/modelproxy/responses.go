@@ -1,0 +1,172 @@
+package modelproxy
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
+)
+
+// responses is OpenAI's Responses.
+type responses struct{}
+
+var (
+	// builtInCalls are run by the client. Each maps to the members that may say what to do.
+	builtInCalls = map[string][]string{
+		"shell_call": {"action"}, "local_shell_call": {"action"}, "apply_patch_call": {"operation"}, "computer_call": {"action", "actions"},
+	}
+	ranByOpenAI = []string{
+		"web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call", "mcp_list_tools", "shell_call_output",
+	}
+)
+
+func (responses) layout() (system, items string) { return "instructions", "input" }
+
+func (responses) check(p *parser, request *jsonobject.Object) ([]string, *refusal) {
+	for _, key := range []string{"previous_response_id", "conversation", "prompt"} {
+		if request.Get(key) != nil {
+			return nil, hiddenHistory(`"` + key + `"`)
+		}
+	}
+	if request.Flag("background") {
+		return nil, refuse(ruleUnchecked, `a background answer is fetched later, round the proxy: leave "background" out`)
+	}
+	if request.Flag("stream") && strings.Contains(string(request.Get("include")), "logprobs") {
+		return nil, streamsTokens()
+	}
+	return providerToolsIn(p, request.Items("tools"), func(kind string, tool *jsonobject.Object) bool {
+		if kind == "shell" {
+			return cmp.Or(p.open(tool.Get("environment")).Name("type"), "local") == "local"
+		}
+		return slices.Contains([]string{"function", "custom", "namespace", "local_shell", "apply_patch", "computer", "computer_use_preview"}, kind)
+	}), nil
+}
+
+func isCall(kind string) bool {
+	return kind == "function_call" || kind == "custom_tool_call" || kind == "mcp_approval_request" || builtInCalls[kind] != nil
+}
+
+func (p *parser) readResponsesCall(kind string, item *jsonobject.Object) vouchgate.Call {
+	switch keys := builtInCalls[kind]; {
+	case kind == "mcp_approval_request":
+		return vouchgate.Call{ID: item.Name("id"), Server: item.Name("server_label"), Tool: item.Name("name"), Args: []byte(cmp.Or(item.Text("arguments"), "{}"))}
+	case len(keys) == 1:
+		return vouchgate.Call{ID: item.Name("call_id"), Tool: strings.TrimSuffix(kind, "_call"), Args: item.Nested(keys[0])}
+	case keys != nil:
+		args := new(jsonobject.Object)
+		for _, key := range keys {
+			if item.Get(key) != nil {
+				args.Set(key, item.Get(key))
+			}
+		}
+		return vouchgate.Call{ID: item.Name("call_id"), Tool: strings.TrimSuffix(kind, "_call"), Args: []byte(args.Bytes())}
+	}
+	return p.readCall(item.Bytes())
+}
+
+func (responses) readItem(r *itemReader, item *jsonobject.Object) {
+	switch kind, role := item.Name("type"), item.Name("role"); {
+	case kind == "item_reference" || kind == "compaction" || kind == "" && role == "":
+		r.fail(hiddenHistory("a reference to an item, or a compaction,"))
+	case kind == "additional_tools" || item.Get("tools") != nil && kind != "mcp_list_tools":
+		r.fail(refuse("proxy.provider-tool", `tools that are added within "input" are not checked: list them under "tools"`))
+	case kind == "reasoning" || role == "assistant":
+		r.byModel = true
+	case role == "system" || role == "developer":
+		r.speech(eventTrust, item.Get("content"), place{"content"}, nil)
+	case role == "user":
+		r.speech(eventRequest, item.Get("content"), place{"content"}, nil)
+	case isCall(kind):
+		r.byModel = true
+		r.called(r.readResponsesCall(kind, item))
+	case strings.HasSuffix(kind, "_call_output"):
+		r.result(cmp.Or(item.Name("call_id"), item.Name("id")), item.Name("status") == "failed", item.Get("output"), place{"output"})
+	case kind != "mcp_approval_response":
+		r.byModel = slices.Contains(ranByOpenAI, kind)
+		r.document(withoutImage(kind, item), nil)
+	}
+}
+
+func withoutImage(kind string, item *jsonobject.Object) value {
+	if kind == "image_generation_call" {
+		item.Delete("result")
+	}
+	return item.Bytes()
+}
+
+// plant leaves "instructions" alone, since every answer repeats them.
+func (responses) plant(request *jsonobject.Object, line string) {
+	request.Set("input", list(append([]value{encode(object{"role": "system", "content": line})}, request.Items("input")...)...))
+}
+
+func (responses) filter(a *answer, response *jsonobject.Object) {
+	if response.Get("error") == nil {
+		response.Require("output")
+	}
+	items := response.Items("output")
+	for i, raw := range items {
+		items[i], _ = a.filterItem(fmt.Sprint(i), raw)
+	}
+	if a.changed {
+		response.Set("output", list(items...)).Delete("output_text")
+	}
+}
+
+// filterItem returns what the client gets for a whole item. If that is an explanation, it
+// returns its text too.
+func (a *answer) filterItem(key string, raw value) (_ value, explanation string) {
+	item := a.open(raw)
+	switch kind := item.Name("type"); {
+	case kind == "message" || kind == "reasoning":
+		for _, name := range []string{"content", "summary"} {
+			if parts := item.Items(name); a.settleParts(key+name, parts) {
+				raw = item.Set(name, list(parts...)).Bytes()
+			}
+		}
+	case isCall(kind):
+		explanation = a.decide(a.readResponsesCall(kind, item))
+	case slices.Contains(ranByOpenAI, kind):
+		a.providerRan(withoutImage(kind, item))
+	case kind != "compaction":
+		explanation = a.decideUnknown(kind)
+	}
+	if explanation != "" {
+		raw = messageItem("msg_"+strings.ToLower(rand.Text()), "completed", textPart(explanation))
+	}
+	return raw, explanation
+}
+
+func (a *answer) settleParts(key string, parts []value) (changed bool) {
+	for i, raw := range parts {
+		if part := a.open(raw); a.settlePart(fmt.Sprint(key, i), part) {
+			parts[i], changed = part.Bytes(), true
+		}
+	}
+	return changed
+}
+
+func textNameOf(part *jsonobject.Object) string {
+	if part.Get("refusal") != nil {
+		return "refusal"
+	}
+	return "text"
+}
+
+func (a *answer) settlePart(key string, part *jsonobject.Object) (changed bool) {
+	if changed = a.settleMember(key, part, textNameOf(part)); changed && part.Has("annotations") {
+		part.Set("annotations", list()).Set("logprobs", list())
+	}
+	return changed
+}
+
+func textPart(text string) value {
+	return encode(object{"type": "output_text", "text": text, "annotations": list(), "logprobs": list()})
+}
+
+func messageItem(id, status string, parts ...value) value {
+	return encode(object{"type": "message", "id": id, "role": "assistant", "status": status, "content": list(parts...)})
+}
