@@ -45,6 +45,8 @@ require (
 	go.yaml.in/yaml/v4 v4.0.0-rc.2 // indirect
 )
 
+ignore node_modules
+
 require (
 	cel.dev/cel-go v0.33.4
 	cel.dev/expr v0.25.1 // indirect

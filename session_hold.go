@@ -27,3 +27,14 @@ func (s *Session) Release(call Call) bool {
 	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.Approved})
 	return recorded || !s.guard.auditRequired()
 }
+
+// RecordRefusal records that something other than the Guard refused a call, as a block
+// under the rule "host.refused". The model reads the reason, so it counts as outside text.
+func (s *Session) RecordRefusal(ctx context.Context, call Call, reason string) {
+	d := decision.Decision{Stage: decision.StageTool, SessionID: s.id, CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool, Layers: []string{"host"}}
+	failClosed(&d, "host", "host.refused", reason)
+	d.Evaluated = true
+	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
+	s.open.take(call)
+	s.gate.Record(call, Result{Text: reason, Error: true})
+}

@@ -14,7 +14,7 @@ import (
 
 var (
 	answeredTypes = []string{"call", "trace", "scan"}
-	silentTypes   = []string{"tools", "request", "context", "result", "approve", "reset"}
+	silentTypes   = []string{"tools", "request", "context", "result", "approve", "refused", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
 	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "error", "args", "text", "data"}
 )
@@ -58,6 +58,9 @@ func parseEvent(o *jsonobject.Object) (event, error) {
 		e.readResult(o)
 	case "approve":
 		o.Require("id")
+	case "refused":
+		o.Require("tool")
+		e.call.Tool, e.result.Text = o.Name("tool"), o.Text("text")
 	}
 	return e, o.Err
 }

@@ -92,7 +92,7 @@ func (j *Journal) noteEvent(e *event, line textfile.Line, answer Answer) {
 		j.note(kind, line.Text, []byte(d.ID), d.Timestamp.AppendFormat(nil, time.RFC3339Nano))
 	case e.kind == "approve" && !decided:
 		j.note(noteApproved, []byte(e.id))
-	case e.kind == "result":
+	case e.kind == "result" || e.kind == "refused":
 		j.note(noteReturned, []byte(e.id))
 	}
 }

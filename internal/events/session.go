@@ -105,6 +105,16 @@ func (s *session) record(call vouchgate.Call, result vouchgate.Result) {
 	s.Record(call, result)
 }
 
+// stop returns the whole of a call that will not run, if it was put to the gate.
+func (s *session) stop(call vouchgate.Call) vouchgate.Call {
+	kept := s.find(call.ID)
+	if kept == nil || kept.ambiguous || kept.Tool != call.Tool {
+		return call
+	}
+	kept.running = false
+	return kept.Call
+}
+
 // approve reports whether the gate took the approval.
 func (s *session) approve(id string) (bool, error) {
 	kept := s.find(id)

@@ -125,6 +125,8 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 		return session.authorize(ctx, e.call), nil
 	case "result":
 		session.record(e.call, e.result)
+	case "refused":
+		session.RecordRefusal(ctx, session.stop(e.call), e.result.Text)
 	case "approve":
 		return s.approve(ctx, session, e)
 	case "trace":

@@ -301,15 +301,15 @@ components:
       description: An event of "vouchgate gate". Its type says which members count.
       required: [type]
       properties:
-        type: {type: string, enum: [tools, request, context, call, result, approve, trace, scan, reset]}
+        type: {type: string, enum: [tools, request, context, call, result, approve, refused, trace, scan, reset]}
         id: {$ref: "#/components/schemas/CallID"}
         tools: {type: array, items: {type: object}, description: "tools: definitions in the MCP, Anthropic or OpenAI shape."}
-        text: {type: string, description: "request, context, result, scan"}
+        text: {type: string, description: "request, context, result, refused, scan"}
         workspace: {type: string, description: request}
         source: {type: string, description: "context, scan"}
         trust: {type: string, enum: [trusted, untrusted], description: "context, scan"}
         stage: {type: string, enum: [input, context, output, policy], description: scan}
-        tool: {type: string, description: "call, trace"}
+        tool: {type: string, description: "call, refused, trace"}
         args: {type: object, description: "call, trace"}
         agent: {type: string, description: call}
         authorized: {type: boolean, description: call}

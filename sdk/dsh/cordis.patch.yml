@@ -1,0 +1,3 @@
+- insert:
+    - id: vouchgate
+      name: dsh-vouchgate

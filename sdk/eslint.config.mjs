@@ -1,0 +1,5 @@
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default [{ ignores: ["**/dist/", "python/"] }, js.configs.recommended, ...typescript.configs.recommended, { languageOptions: { globals: globals.node } }];

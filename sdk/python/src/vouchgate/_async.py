@@ -1,0 +1,120 @@
+"""The same for asyncio. Each exchange runs in a thread, so the loop never waits."""
+
+import asyncio
+import functools
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Any, Self, TypeVar, Unpack
+
+from ._calls import Call, tool_calls
+from ._decision import Decision, Document, Json, Protected, Stage
+from ._guard import D, Guard, Options, as_list
+from ._session import BAD_ARGUMENTS, Session, current
+
+T = TypeVar("T")
+
+
+async def off_loop(work: Callable[[], T]) -> T:
+    """Finishes even if the caller is cancelled, so that no event is half told."""
+    return await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, work))
+
+
+class AsyncSession:
+    """`Session` with methods to await."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def declare_tools(self, tools: Iterable[Any]) -> None:
+        await off_loop(lambda: self._session.declare_tools(tools))
+
+    async def request(self, text: str, *, workspace: str = "") -> None:
+        await off_loop(lambda: self._session.request(text, workspace=workspace))
+
+    async def add_context(self, document: Document | str) -> None:
+        await off_loop(lambda: self._session.add_context(document))
+
+    async def authorize(self, call: Call) -> Decision:
+        return await off_loop(lambda: self._session.authorize(call))
+
+    async def record(self, call: Call, result: Any, *, error: bool = False) -> None:
+        await off_loop(lambda: self._session.record(call, result, error=error))
+
+    async def approve(self, call: Call) -> bool:
+        return await off_loop(lambda: self._session.approve(call))
+
+    async def trace(self, call: Call) -> list[Json]:
+        return await off_loop(lambda: self._session.trace(call))
+
+    async def run_tool_calls(
+        self, answer: Any, tools: Mapping[str, Callable[..., Any]]
+    ) -> list[Json]:
+        return [await self._run(call, tools) for call in tool_calls(answer)]
+
+    async def _run(self, call: Call, tools: Mapping[str, Callable[..., Any]]) -> Json:
+        if call.args is None or call.tool not in tools:
+            return call.reply(BAD_ARGUMENTS, error=True)
+        if not (decision := await self.authorize(call)):
+            return call.reply(decision.refusal, error=True)
+        try:
+            result = tools[call.tool](**call.args)
+            result = await result if inspect.isawaitable(result) else result
+        except Exception as error:
+            await self.record(call, str(error), error=True)
+            raise
+        await self.record(call, result)
+        return call.reply(result)
+
+    async def close(self) -> None:
+        await off_loop(self._session.close)
+
+    async def __aenter__(self) -> Self:
+        self._token = current.set(self._session)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        current.reset(self._token)
+        await self.close()
+
+
+class AsyncGuard:
+    """`Guard` with methods to await."""
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        self._guard = Guard(**options)
+
+    async def scan(self, text: Document | str, stage: Stage | None = None) -> Decision:
+        return await off_loop(lambda: self._guard.scan(text, stage))
+
+    async def protect(
+        self,
+        prompt: str,
+        documents: Sequence[D],
+        model: Callable[[str, Sequence[D]], Awaitable[str]],
+    ) -> Protected:
+        listed = as_list(documents)
+        if not (decision := await off_loop(lambda: self._guard._admit(prompt, listed))):
+            return Protected(None, decision)
+        answer = await model(prompt, listed)
+        return await off_loop(lambda: self._guard._release(answer, decision))
+
+    def wrap(
+        self, model: Callable[[str, Sequence[D]], Awaitable[str]]
+    ) -> Callable[[str, Sequence[D]], Awaitable[str]]:
+        @functools.wraps(model)
+        async def guarded(prompt: str, documents: Sequence[D] = ()) -> str:
+            return (await self.protect(prompt, documents, model)).unwrap()
+
+        return guarded
+
+    def session(self) -> AsyncSession:
+        return AsyncSession(self._guard.session())
+
+    async def close(self) -> None:
+        await off_loop(self._guard.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

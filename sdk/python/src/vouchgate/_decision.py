@@ -1,0 +1,95 @@
+"""What the engine answers."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from ._calls import Call
+
+Stage = Literal["input", "context", "output", "policy"]
+Action = Literal["allow", "flag", "ask", "block"]
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text that a model is about to read. Only the operator's own is trusted."""
+
+    text: str
+    source: str = ""
+    trusted: bool = False
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A verdict. It is true only if it is allowed."""
+
+    record: Json = field(repr=False)
+    """The whole decision record."""
+
+    @property
+    def action(self) -> Action:
+        action: Action = self.record["action"]
+        return action
+
+    @property
+    def allowed(self) -> bool:
+        """Whether to go ahead. In observe mode every verdict is allowed."""
+        observed = self.record.get("enforced") is False
+        return self.action in ("allow", "flag") or observed
+
+    @property
+    def rules(self) -> list[str]:
+        """The rules that fired, strongest first."""
+        return [finding["rule"] for finding in self.record["detections"]]
+
+    @property
+    def refusal(self) -> str:
+        """What to tell the model or the user. It quotes nothing that an outsider wrote."""
+        text = "Blocked by Vouchgate"
+        for finding in self.record["detections"][:1]:
+            if self.record["stage"] == "tool":
+                reason = finding["reason"].removeprefix(finding["rule"] + ": ")
+                text += ": " + reason.removesuffix(".")
+            text += f" (rule {finding['rule']})"
+        if self.action == "ask":
+            return text + ". This needs the user's approval."
+        return text + ". Do not try another way; tell the user."
+
+    def __bool__(self) -> bool:
+        return self.allowed
+
+    def __repr__(self) -> str:
+        return f"Decision({self.action}, {self.rules})"
+
+
+class Protected(NamedTuple):
+    """A model's answer, which is None unless the decision is allowed."""
+
+    answer: str | None
+    decision: Decision
+
+    def unwrap(self) -> str:
+        """Returns the answer, or raises BlockedError."""
+        if self.answer is None:
+            raise BlockedError(self.decision)
+        return self.answer
+
+
+def stronger(earlier: Decision, later: Decision) -> Decision:
+    order = ["allow", "flag", "ask", "block"]
+    return max(later, earlier, key=lambda decision: order.index(decision.action))
+
+
+class BlockedError(Exception):
+    """A text or a call was stopped. The message is fit to give the model."""
+
+    def __init__(self, decision: Decision, call: "Call | None" = None) -> None:
+        super().__init__(decision.refusal)
+        self.decision = decision
+        self.call = call
+        """What to pass to `Session.approve`, if a tool's decision asks."""
+
+
+class EngineError(Exception):
+    """No decision could be had, so nothing may go ahead."""

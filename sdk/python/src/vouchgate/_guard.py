@@ -1,0 +1,115 @@
+"""The way in."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self, TypedDict, TypeVar, Unpack
+
+from ._decision import Decision, Document, Protected, Stage, stronger
+from ._local import LocalEngine
+from ._remote import RemoteEngine
+from ._session import Session, as_decision, text_event
+from ._wire import Engine
+
+D = TypeVar("D", bound=Document | str)
+
+
+class Options(TypedDict, total=False):
+    """Either `url` and `token` for a service, or the rest for a local engine."""
+
+    url: str
+    token: str
+    policy: str | os.PathLike[str]
+    audit: str | os.PathLike[str]
+    mode: str
+    allow: Iterable[str]
+    binary: str | os.PathLike[str]
+    timeout: float
+
+
+def _engine_for(options: Options) -> Engine:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"there is no option {unknown.pop()!r}")
+    timeout = options.get("timeout", 120)
+    if "url" in options:
+        if local := options.keys() - {"url", "token", "timeout"}:
+            raise ValueError(f"a service has its own {local.pop()}: leave that out")
+        token = options.get("token", os.environ.get("VOUCHGATE_TOKEN", ""))
+        return RemoteEngine(options["url"], token, timeout)
+    if "token" in options or isinstance(options.get("allow"), str):
+        raise ValueError("token needs url, and allow takes a list")
+    flags = [f"--allow={destination}" for destination in options.get("allow", ())]
+    for name, value in options.items():
+        if name in ("policy", "audit", "mode"):
+            if not isinstance(
+                value, str | os.PathLike
+            ):  # None must not mean the defaults
+                raise TypeError(f"{name} takes a string or a path")
+            flags.append(f"--{name}={os.fspath(value)}")
+    return LocalEngine(options.get("binary"), flags, timeout)
+
+
+class Guard:
+    """Scans texts and opens sessions. Threads may share it.
+
+    If the engine is missing, ends or stalls, a method raises EngineError.
+    """
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        self._engine = _engine_for(options)
+
+    def scan(self, text: Document | str, stage: Stage | None = None) -> Decision:
+        """Decides on a text. A string is a prompt, and a Document context, unless `stage` says otherwise."""
+        stage = stage or ("context" if isinstance(text, Document) else "input")
+        return as_decision(self._engine.scan({**text_event(text), "stage": stage}))
+
+    def _admit(self, prompt: str, documents: Sequence[Document | str]) -> Decision:
+        decisions = [self.scan(document, "context") for document in documents]
+        return functools.reduce(stronger, decisions, self.scan(prompt, "input"))
+
+    def _release(self, answer: str, earlier: Decision) -> Protected:
+        decision = stronger(earlier, self.scan(answer, "output"))
+        return Protected(answer if decision else None, decision)
+
+    def protect(
+        self,
+        prompt: str,
+        documents: Sequence[D],
+        model: Callable[[str, Sequence[D]], str],
+    ) -> Protected:
+        """Scans the prompt and the documents, calls the model if they pass, and scans its answer."""
+        documents = as_list(documents)
+        if not (decision := self._admit(prompt, documents)):
+            return Protected(None, decision)
+        return self._release(model(prompt, documents), decision)
+
+    def wrap(
+        self, model: Callable[[str, Sequence[D]], str]
+    ) -> Callable[[str, Sequence[D]], str]:
+        """Returns a model that runs under `protect`, and raises BlockedError."""
+
+        @functools.wraps(model)
+        def guarded(prompt: str, documents: Sequence[D] = ()) -> str:
+            return self.protect(prompt, documents, model).unwrap()
+
+        return guarded
+
+    def session(self) -> Session:
+        """Starts a conversation. Close it, best in a `with` block."""
+        return Session(self._engine)
+
+    def close(self) -> None:
+        """Ends a local engine, which then signs its ledger."""
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def as_list(documents: Sequence[D]) -> list[D]:
+    if isinstance(documents, str):  # each letter would pass
+        raise TypeError("documents takes a list")
+    return list(documents)

@@ -1,0 +1,167 @@
+"""The engine as a co-process."""
+
+import collections
+import contextlib
+import json
+import logging
+import os
+import subprocess
+import threading
+import time
+import uuid
+from pathlib import Path
+from typing import IO, cast
+
+from ._decision import EngineError, Json
+from ._wire import encode
+
+_ANSWERED = ("call", "trace", "scan")
+# Follows an event that has no answer, so that its end, and any refusal of it, is seen.
+_FENCE = b'{"type":"trace","tool":"-","args":{}}\n'
+_log = logging.getLogger("vouchgate")
+
+
+def find_engine(binary: str | os.PathLike[str] | None) -> str:
+    name = "vouchgate.exe" if os.name == "nt" else "vouchgate"
+    bundled = Path(__file__).parent / "bin" / name
+    if chosen := binary or os.environ.get("VOUCHGATE_BINARY"):
+        return os.fspath(chosen)
+    if not bundled.is_file():
+        raise EngineError(
+            "this package holds no engine: install a wheel, or set VOUCHGATE_BINARY"
+        )
+    return str(bundled)
+
+
+class _Process:
+    """One run of the engine. Its sessions end with it."""
+
+    def __init__(self, command: list[str], timeout: float) -> None:
+        pipe = subprocess.PIPE
+        try:
+            # A session of its own, so that Ctrl-C leaves it time to sign its ledger.
+            self._child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except OSError as error:
+            raise EngineError(f"cannot start the engine: {error}") from error
+        self._input = cast(IO[bytes], self._child.stdin)
+        self._output = cast(IO[bytes], self._child.stdout)
+        self._timeout, self._parent = timeout, os.getpid()
+        self._lock = threading.Lock()
+        self._deadline: float | None = None
+        self._failure = ""
+        self._complaints: collections.deque[str] = collections.deque(maxlen=3)
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _listen(self) -> None:
+        with cast(IO[bytes], self._child.stderr) as lines:
+            for line in lines:
+                self._complaints.append(line.decode(errors="replace").strip())
+                _log.warning("%s", self._complaints[-1])
+
+    def _watch(self) -> None:
+        while self._child.poll() is None:
+            deadline = self._deadline
+            if deadline is not None and time.monotonic() > deadline:
+                self._stop(f"the engine did not answer within {self._timeout} seconds")
+            time.sleep(0.1)
+
+    def _stop(self, cause: str) -> None:
+        self._failure = self._failure or cause
+        self._child.kill()
+
+    @property
+    def usable(self) -> bool:
+        inherited = self._parent != os.getpid()
+        return not (self._failure or inherited) and self._child.returncode is None
+
+    def exchange(self, event: Json) -> list[Json]:
+        answered = event["type"] in _ANSWERED
+        line = encode(event) + (b"\n" if answered else b"\n" + _FENCE)
+        if self._parent != os.getpid():
+            raise EngineError("a session does not outlast a fork: start a new one")
+        with self._lock:
+            self._deadline = time.monotonic() + self._timeout
+            try:
+                self._input.write(line)
+                self._input.flush()
+                answers = [json.loads(self._output.readline())]
+                while not answered and answers[-1]["type"] != "trace":
+                    answers.append(json.loads(self._output.readline()))
+                return answers if answered else answers[:-1]
+            except (OSError, ValueError, KeyError, TypeError):
+                raise self._ended() from None
+            except BaseException:  # the next answer would be taken for another's
+                self._stop("the engine was interrupted")
+                raise
+            finally:
+                self._deadline = None
+
+    def _ended(self) -> EngineError:
+        self._child.kill()
+        self._listener.join(1)
+        said = "; ".join(self._complaints) or f"status {self._child.wait()}"
+        self._stop(f"the engine ended ({said})")
+        return EngineError(f"{self._failure}, so nothing may go ahead in its sessions")
+
+    def close(self) -> None:
+        if self._parent != os.getpid():
+            return
+        with self._lock:
+            self._failure = self._failure or "the guard is closed"
+            with contextlib.suppress(OSError):
+                self._input.close()
+            try:
+                self._child.wait(self._timeout)
+            except subprocess.TimeoutExpired:
+                self._child.kill()
+            self._output.close()
+
+
+class LocalEngine:
+    """Starts the engine when it is first needed, and again after it has ended."""
+
+    def __init__(
+        self, binary: str | os.PathLike[str] | None, flags: list[str], timeout: float
+    ) -> None:
+        self._binary, self._flags, self._timeout = binary, flags, timeout
+        self._lock = threading.Lock()
+        self._process: _Process | None = None
+        self._closed = False
+
+    def running(self) -> _Process:
+        with self._lock:
+            if self._closed:
+                raise EngineError("the guard is closed")
+            if self._process is None or not self._process.usable:
+                if self._process:
+                    self._process.close()
+                command = [find_engine(self._binary), "gate", *self._flags]
+                self._process = _Process(command, self._timeout)
+            return self._process
+
+    def scan(self, text: Json) -> Json:
+        return self.running().exchange({"type": "scan", **text})[0]
+
+    def open(self) -> "_LocalChannel":
+        return _LocalChannel(self.running())
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._process:
+                self._process.close()
+
+
+class _LocalChannel:
+    def __init__(self, process: _Process) -> None:
+        self._process, self._name = process, uuid.uuid4().hex
+
+    def send(self, event: Json) -> list[Json]:
+        return self._process.exchange({**event, "session": self._name})
+
+    def close(self) -> None:
+        self.send({"type": "reset"})

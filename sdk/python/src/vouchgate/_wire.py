@@ -1,0 +1,61 @@
+"""What the two ways of reaching the engine have in common."""
+
+import dataclasses
+import datetime
+import decimal
+import enum
+import json
+import pathlib
+import uuid
+from typing import Any, Protocol
+
+from ._decision import Json
+
+
+class Channel(Protocol):
+    """Carries one session's events, one at a time."""
+
+    def send(self, event: Json) -> list[Json]: ...
+    def close(self) -> None: ...
+
+
+class Engine(Protocol):
+    def scan(self, text: Json) -> Json: ...
+    def open(self) -> Channel: ...
+    def close(self) -> None: ...
+
+
+def plain(value: Any) -> Any:
+    """Returns a value's JSON form. It never guesses, since the gate must see it whole."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, set | frozenset):
+        return list(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(
+        value, pathlib.PurePath | uuid.UUID | decimal.Decimal | datetime.date
+    ):
+        return str(value)
+    raise TypeError(f"a {type(value).__name__} has no JSON form: convert it first")
+
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=plain)
+
+
+def encode(value: Any) -> bytes:
+    return _ENCODER.encode(value).encode()
+
+
+def as_text(value: Any) -> str:
+    """Returns a tool's result as a model would be given it."""
+    if isinstance(value, str):
+        return value
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=plain)
+    except (TypeError, ValueError):
+        return str(value)

@@ -1,0 +1,37 @@
+// What the two ways of reaching the engine have in common.
+import type { Document } from "./decision.js";
+
+export type Json = Record<string, unknown>;
+
+/** Carries one session's events, each as JSON without its braces. */
+export interface Channel {
+  send(type: string, members: string): Promise<Json[]>;
+  close(): Promise<unknown>;
+}
+
+export interface Engine {
+  scan(text: Json): Promise<unknown>;
+  open(): Promise<Channel>;
+  close(): Promise<void>;
+}
+
+export const isAnswered = (type: string): boolean => type === "call" || type === "trace" || type === "scan";
+
+/** JSON.stringify would write these as {} or null, and the gate must see them whole. */
+export function encode(value: unknown): string {
+  return JSON.stringify(value, (_key, member: unknown) => {
+    if (typeof member === "bigint") return member.toString();
+    if (member instanceof Map) return Object.fromEntries(member) as Json;
+    if (member instanceof Set) return [...member] as unknown[];
+    if (member instanceof Error) return member.message;
+    if (typeof member === "number" && !Number.isFinite(member)) return String(member);
+    return member;
+  });
+}
+
+export function textMembers(document: Document | string): Json {
+  if (typeof document === "string") return { text: document };
+  return { text: document.text, source: document.source, trust: document.trusted === true ? "trusted" : "untrusted" };
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
