@@ -145,8 +145,14 @@ func (r *itemReader) result(callID string, failed bool, raw value, at place) {
 const unread = "[content that is not text]"
 
 // structureKeys hold nothing that a model reads.
-var structureKeys = []string{
-	"type", "id", "call_id", "tool_use_id", "status", "media_type", "detail", "format", "cache_control", "signature", "encrypted_index", "caller",
+var structureKeys = []string{"type", "id", "call_id", "tool_use_id", "status", "media_type", "detail", "format", "signature", "encrypted_index"}
+
+// isStructure tells a member of an API's own part from a tool's field of the same name.
+func isStructure(o *jsonobject.Object, key string) bool {
+	if key == "cache_control" || key == "caller" {
+		return o.Has("type") && o.Get(key).Kind() != '"'
+	}
+	return slices.Contains(structureKeys, key) && o.Has("type") && !strings.Contains(jsonobject.Unquote(o.Get(key)), " ")
 }
 
 const maxDepth = 16
@@ -161,7 +167,7 @@ func (r *itemReader) outside(like passage, raw value, at place) string {
 			r.fail(fmt.Errorf("content is nested over %d deep", maxDepth))
 		case kind == '"':
 			like.at = at
-			if like.text, like.rewrite = readable(jsonobject.Unquote(raw), mediaType); like.rewrite != nil && like.text != "" {
+			if like.text, like.rewrite = r.readable(jsonobject.Unquote(raw), mediaType); like.rewrite != nil && like.text != "" {
 				r.passages = append(r.passages, like)
 			}
 			texts = append(texts, like.text)
@@ -172,7 +178,7 @@ func (r *itemReader) outside(like passage, raw value, at place) string {
 		case kind == '{':
 			o := r.open(raw)
 			for key, member := range o.All() {
-				if !slices.Contains(structureKeys, key) {
+				if !isStructure(o, key) {
 					walk(member, at.then(key), mediaTypeOf(o, key))
 				}
 			}
@@ -201,7 +207,7 @@ func mediaTypeOf(o *jsonobject.Object, key string) string {
 }
 
 // readable returns the text in a string, and no way to rewrite it if there is none.
-func readable(text, mediaType string) (string, func(string) string) {
+func (r *itemReader) readable(text, mediaType string) (string, func(string) string) {
 	lead := ""
 	if mediaType == dataURL {
 		const marker = ";base64,"
@@ -215,9 +221,11 @@ func readable(text, mediaType string) (string, func(string) string) {
 		return text, asItIs
 	}
 	if strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "json") {
-		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+		decoded, err := base64.StdEncoding.DecodeString(text)
+		if err == nil {
 			return string(decoded), func(other string) string { return lead + base64.StdEncoding.EncodeToString([]byte(other)) }
 		}
+		r.fail(fmt.Errorf("a text file cannot be read (%w): send it in standard base64, with padding", err))
 	}
 	return unread, nil
 }

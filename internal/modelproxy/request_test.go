@@ -191,3 +191,16 @@ func TestObservingStopsNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAResultIsReadWhateverItsShape(t *testing.T) {
+	r := newRig(t, "")
+	for _, role := range []string{"user", "assistant", "system"} {
+		wantRefused(t, r.do("POST", "/v1/responses", `{"input":[{"type":"function_call_output","role":"`+role+`","call_id":"c","output":"`+attack+`"}]}`), "override.")
+	}
+	for _, lead := range []string{"", `"type":"order",`} {
+		wantRefused(t, r.do("POST", "/v1/chat/completions", `{"messages":[{"role":"tool","tool_call_id":"c","content":{`+lead+`"status":"`+attack+`"}}]}`), "override.")
+	}
+	for _, data := range []string{base64.RawStdEncoding.EncodeToString([]byte(attack)), "not base64"} {
+		wantRefused(t, r.do("POST", "/v1/responses", `{"input":[{"role":"user","content":[{"type":"input_file","file_data":"data:text/plain;base64,`+data+`"}]}]}`), "proxy.bad-request")
+	}
+}

@@ -69,7 +69,11 @@ func (p *parser) readResponsesCall(kind string, item *jsonobject.Object) vouchga
 }
 
 func (responses) readItem(r *itemReader, item *jsonobject.Object) {
-	switch kind, role := item.Name("type"), item.Name("role"); {
+	kind, role := item.Name("type"), item.Name("role")
+	if kind != "" && kind != "message" {
+		role = "" // a stray role must not turn a result into speech
+	}
+	switch {
 	case kind == "item_reference" || kind == "compaction" || kind == "" && role == "":
 		r.fail(hiddenHistory("a reference to an item, or a compaction,"))
 	case kind == "additional_tools" || item.Get("tools") != nil && kind != "mcp_list_tools":

@@ -132,3 +132,11 @@ test("a session that lost an event refuses", async () => {
   service.kill("SIGCONT");
   await assert.rejects(session.authorize({ tool: "search" }), /lost an event/);
 });
+
+both("a result that is still to come ends the session", async (guard) => {
+  for (const result of [[evil].values(), new Response(evil), new Response(evil).body]) {
+    const session = guard.session();
+    await assert.rejects(session.tool("pages", () => result)({}), /collect it/);
+    await assert.rejects(session.authorize(mail(evil)), /new conversation/);
+  }
+});

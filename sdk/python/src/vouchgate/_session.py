@@ -3,7 +3,14 @@
 import contextlib
 import json
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import (
+    AsyncIterable,
+    Awaitable,
+    Callable,
+    Iterable,
+    Iterator,
+    Mapping,
+)
 from contextvars import ContextVar
 from typing import Any, Self
 
@@ -96,6 +103,9 @@ class Session:
 
     def record(self, call: Call, result: Any, *, error: bool = False) -> None:
         """Notes what a call returned: text, or a value whose fields a policy can label."""
+        if isinstance(result, Iterator | AsyncIterable | Awaitable):
+            self._lost = "a result that is still to come cannot be recorded"
+            raise EngineError(f"{self._lost}: collect it before the tool returns")
         self._tell(
             {"type": "result", "id": call.id, "error": error, **result_members(result)}
         )
