@@ -41,6 +41,10 @@ func (u *unsealer) open(aead cipher.AEAD, n uint64, line []byte) (entry []byte, 
 	if u.sealed, err = base64.StdEncoding.AppendDecode(u.sealed[:0], encoded); err != nil || !starts || !ends {
 		return nil, false, false
 	}
+	// The decoder skips carriage returns, which could make up for the bytes of lines that were removed.
+	if len(encoded) != base64.StdEncoding.EncodedLen(len(u.sealed)) {
+		return nil, false, false
+	}
 	if u.plain, err = aead.Open(u.plain[:0], nil, u.sealed, position(n)); err != nil || len(u.plain) == 0 {
 		return nil, false, false
 	}
