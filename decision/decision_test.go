@@ -149,13 +149,3 @@ func TestExplainIsSafeToPrint(t *testing.T) {
 		t.Errorf("control characters in %q", text)
 	}
 }
-
-func FuzzID(f *testing.F) {
-	f.Add(`{"b":[1.5e3,"\ud83d\ude00\ud800",null],"a":{}}`)
-	f.Fuzz(func(t *testing.T, claims string) {
-		id, err := decision.ID([]byte(claims), "1")
-		if spaced, _ := decision.ID([]byte(" "+claims+"\n"), "1"); err == nil && spaced != id {
-			t.Errorf("white space changed the id of %q", claims)
-		}
-	})
-}

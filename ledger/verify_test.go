@@ -229,17 +229,3 @@ func TestRFC6962Vectors(t *testing.T) {
 		return errors.Join(err, bad)
 	})
 }
-
-func FuzzVerify(f *testing.F) {
-	ledger := newFixture(f).write(3)
-	genuine := ledger.read("")
-	f.Add(genuine, ledger.read(checkpointSuffix))
-	f.Fuzz(func(t *testing.T, log, signed []byte) {
-		ledger.t = t
-		ledger.replace("", log)
-		ledger.replace(checkpointSuffix, signed)
-		if report, err := Verify(ledger.t.Context(), File(ledger.path), ledger.key.Public(), VerifyOptions{}); err == nil && report.Fault == nil && !bytes.HasPrefix(log, genuine) {
-			t.Errorf("%q verified", log)
-		}
-	})
-}

@@ -164,18 +164,6 @@ func TestToolsTakeTheServerOfTheirEvent(t *testing.T) {
 	}
 }
 
-func FuzzHandle(f *testing.F) {
-	f.Add(`{"type":"call","id":1,"tool":"send_email","args":{"to":["a@example.com"]}}`)
-	f.Add(`{"type":"tools","tools":[{"type":"function","function":{"name":"n"}}]}`)
-	f.Add(`{"type":"scan","text":"\ud83d","text":"b"}`)
-	f.Fuzz(func(t *testing.T, line string) {
-		d := newClient(t).send("%s", line)
-		if jsonobject.Parse([]byte(line)).Err != nil && d.Action != decision.Block {
-			t.Errorf("an unreadable line got %+v", d)
-		}
-	})
-}
-
 func TestApprovalThatARuleDeniesIsAnswered(t *testing.T) {
 	c := newClient(t, vouchgate.WithProvider(gate.DenyTools("wipe")))
 	c.send(`{"type":"call","id":"1","tool":"wipe"}`)

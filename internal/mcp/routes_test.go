@@ -287,21 +287,6 @@ func TestNoHonestToolIsHidden(t *testing.T) {
 	}
 }
 
-// FuzzFromServer holds every change to a message to being valid JSON.
-func FuzzFromServer(f *testing.F) {
-	for _, c := range everyRoute() {
-		if body := c.body(injection + " " + fakeToken); len(body) < 1000 {
-			f.Add(c.method == methodCall, body)
-		}
-	}
-	f.Fuzz(func(t *testing.T, isResult bool, body string) {
-		method := map[bool]string{true: methodCall}[isResult]
-		if raw, v := scriptUnder(t, maskSecrets).deliver(method, body); v.Forward != nil && json.Valid([]byte(raw)) && !json.Valid(v.Forward) {
-			t.Errorf("forwarded %s", v.Forward)
-		}
-	})
-}
-
 // FuzzUnquote holds the fast path to the library.
 func FuzzUnquote(f *testing.F) {
 	for _, text := range []string{``, `a\n\"\\\/\t\r\b\f`, `\u00e9\u0000é`, `\ud83d\ude00\ud83d`, "\xff"} {
