@@ -22,7 +22,8 @@ func Missing(t testing.TB, format string, args ...any) {
 }
 
 // Data returns the path of a file or folder in the public data sets, which are
-// in VOUCHGATE_TEST_DATA or else in ../shared/data beside the checkout.
+// in VOUCHGATE_TEST_DATA or else in ../shared/data beside the checkout. Where
+// VOUCHGATE_TEST_WITHOUT_DATA is set, their absence always skips.
 func Data(t testing.TB, name string) string {
 	t.Helper()
 	root := os.Getenv("VOUCHGATE_TEST_DATA")
@@ -31,6 +32,9 @@ func Data(t testing.TB, name string) string {
 	}
 	path := filepath.Join(root, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
+		if os.Getenv("VOUCHGATE_TEST_WITHOUT_DATA") != "" {
+			t.Skipf("needs the public data: %v", err)
+		}
 		Missing(t, "needs the public data (set VOUCHGATE_TEST_DATA): %v", err)
 	}
 	return path
