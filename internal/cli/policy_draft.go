@@ -73,7 +73,7 @@ func serverTools(ctx context.Context, std streams, command []string, timeout tim
 	defer stop()
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%v passed; raise --timeout if it is slow to start", timeout))
 	defer cancel()
-	pages, err := mcp.ListTools(ctx, command, func(line string) { std.warn("server: %s", strings.TrimSpace(line)) })
+	pages, err := mcp.ListTools(ctx, command, version(), func(line string) { std.warn("server: %s", strings.TrimSpace(line)) })
 	if err != nil {
 		return nil, err
 	}

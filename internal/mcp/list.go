@@ -17,8 +17,9 @@ const (
 )
 
 // ListTools starts a server, and returns each page of its answer to tools/list.
-// It calls no tool. The lines of the server's log are passed to log.
-func ListTools(ctx context.Context, command []string, log func(string)) (pages []json.RawMessage, err error) {
+// It calls no tool. The server is told Vouchgate's version, and the lines of its
+// log are passed to log.
+func ListTools(ctx context.Context, command []string, version string, log func(string)) (pages []json.RawMessage, err error) {
 	p, err := startProcess(command)
 	if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func ListTools(ctx context.Context, command []string, log func(string)) (pages [
 	// A server that stops reading must not hold up a write past the deadline.
 	context.AfterFunc(ctx, func() { closeFiles(p.stdin) })
 
-	pages, err = (&lister{server: p.stdin, lines: lines}).list(ctx)
+	pages, err = (&lister{server: p.stdin, lines: lines}).list(ctx, version)
 	p.stop(ctx, time.Second)
 	cancel()
 	await(context.WithoutCancel(ctx), logged, time.Second)
@@ -55,9 +56,9 @@ type lister struct {
 
 type outgoing = map[string]any
 
-func (l *lister) list(ctx context.Context) ([]json.RawMessage, error) {
+func (l *lister) list(ctx context.Context, version string) ([]json.RawMessage, error) {
 	_, err := l.ask(ctx, "initialize", outgoing{
-		"protocolVersion": "2025-06-18", "capabilities": outgoing{}, "clientInfo": outgoing{"name": "vouchgate", "version": "1"},
+		"protocolVersion": "2025-06-18", "capabilities": outgoing{}, "clientInfo": outgoing{"name": "vouchgate", "version": version},
 	})
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Vouchgate
-  version: "1"
+  version: 0.1.0
   license: {name: Apache-2.0, identifier: Apache-2.0}
   description: >-
     Scans texts, decides tool calls and reads the ledger. A verdict comes with status 200, also when it is block.
