@@ -4,7 +4,8 @@ package encoder
 
 import "errors"
 
-var errNoCgo = errors.New("this binary was built without cgo, so it cannot load ONNX Runtime: build it with CGO_ENABLED=1 and a C compiler")
+var errNoCgo = errors.New("this binary was built without cgo, as the released ones are, so it cannot load ONNX Runtime: " +
+	`build one with "go install", a C compiler and CGO_ENABLED=1`)
 
 func loadRuntime(string) error { return errNoCgo }
 
