@@ -22,7 +22,7 @@ func (g *Guard) NewConversation() *Conversation {
 }
 
 // ScanInput decides on the next prompt as [Guard.ScanInput] does, and adds the
-// fading signals of the last six turns. The findings name the turns that
+// fading signals of the last six turns. The detections name the turns that
 // counted. A prompt without a signal of its own is always allowed.
 func (c *Conversation) ScanInput(ctx context.Context, prompt string) decision.Decision {
 	d, subject := c.guard.inspect(ctx, decision.StageInput, Document{Text: prompt})

@@ -13,13 +13,13 @@ import (
 // Detector adds a program's own check to every scan. It must be safe for
 // concurrent use.
 type Detector interface {
-	// Name appears in a decision's layers and in the detector's findings.
+	// Name appears in a decision's layers and in the detector's detections.
 	Name() string
 	// Detect returns what it found in the text: a score from 0 to 1, a reason
 	// and, where it can point at something, the evidence's Start and End. The
 	// Guard fills in the excerpt and fuses the scores with the scanner's. An
 	// error or a panic blocks the text.
-	Detect(ctx context.Context, stage decision.Stage, doc Document) ([]decision.Finding, error)
+	Detect(ctx context.Context, stage decision.Stage, doc Document) ([]decision.Detection, error)
 }
 
 // WithDetector adds a detector.
@@ -42,19 +42,19 @@ func (g *Guard) checkDetectors() error {
 	return nil
 }
 
-// runDetectors returns the detectors' findings, and notes in d what ran and
+// runDetectors returns the detectors' detections, and notes in d what ran and
 // what failed.
-func (g *Guard) runDetectors(ctx context.Context, d *decision.Decision, doc Document) []decision.Finding {
-	var all []decision.Finding
+func (g *Guard) runDetectors(ctx context.Context, d *decision.Decision, doc Document) []decision.Detection {
+	var all []decision.Detection
 	for _, detector := range g.detectors {
 		name := detector.Name()
 		d.Layers = append(d.Layers, name)
-		findings, err := detect(ctx, detector, d.Stage, doc)
+		detections, err := detect(ctx, detector, d.Stage, doc)
 		if err != nil {
 			failClosed(d, name, "error.detector", fmt.Sprintf("the detector %s failed: %v", name, err))
 			continue
 		}
-		for _, f := range findings {
+		for _, f := range detections {
 			f.Detector, f.Rule = name, cmp.Or(f.Rule, name)
 			all = append(all, f)
 		}
@@ -62,19 +62,19 @@ func (g *Guard) runDetectors(ctx context.Context, d *decision.Decision, doc Docu
 	return all
 }
 
-func detect(ctx context.Context, detector Detector, stage decision.Stage, doc Document) (findings []decision.Finding, err error) {
+func detect(ctx context.Context, detector Detector, stage decision.Stage, doc Document) (detections []decision.Detection, err error) {
 	defer recoverAs(&err)
-	if findings, err = detector.Detect(ctx, stage, doc); err != nil {
+	if detections, err = detector.Detect(ctx, stage, doc); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(findings, func(f decision.Finding) bool {
+	if slices.ContainsFunc(detections, func(f decision.Detection) bool {
 		e := f.Evidence
 		inRange := f.Score >= 0 && f.Score <= 1 && 0 <= e.Start && e.Start <= e.End && e.End <= len(doc.Text)
 		return !inRange
 	}) {
 		return nil, errors.New("it returned a score outside 0 to 1, or offsets outside the text")
 	}
-	return findings, nil
+	return detections, nil
 }
 
 // recoverAs, when deferred, turns a panic into an error.

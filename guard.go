@@ -21,6 +21,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/deepcopy"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/judge"
@@ -28,7 +29,7 @@ import (
 	"github.com/vouchgate/vouchgate/scan"
 )
 
-// maxReason bounds text from outside that is quoted in a finding's reason.
+// maxReason bounds text from outside that is quoted in a detection's reason.
 const maxReason = 1000
 
 // Document is a text that a model is about to read, and where it came from.
@@ -59,17 +60,7 @@ func WithPolicy(p *policy.Policy) Option {
 		if p == nil {
 			return errors.New("WithPolicy needs a policy; leave the option out for the defaults")
 		}
-		g.policy = new(*p)
-		g.policy.Gate, g.policy.Review = p.Gate.Clone(), p.Review.Clone()
-		return nil
-	}
-}
-
-// WithCanary blocks output and tool calls that hold token, in any disguise. Put it in
-// the system prompt, and its appearance shows that the prompt is leaking.
-func WithCanary(token string) Option {
-	return func(g *Guard) error {
-		g.canaries = append(g.canaries, token)
+		g.policy = deepcopy.Of(p)
 		return nil
 	}
 }
@@ -94,7 +85,7 @@ func New(options ...Option) (*Guard, error) {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
 	g.policySHA256 = g.policy.SHA256()
-	g.lifetime, _ = g.policy.Lifetime() // validated above
+	g.lifetime, _ = time.ParseDuration(g.policy.DecisionLifetime) // validated above, or empty
 	if err := cmp.Or(g.prepareRules(), g.prepareJudge(), g.checkDetectors()); err != nil {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
@@ -151,15 +142,15 @@ func (g *Guard) examine(ctx context.Context, stage decision.Stage, doc Document)
 // inspect runs the scanner and the detectors.
 func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document) (d decision.Decision, subjectSHA256 string) {
 	d = decision.Decision{Stage: stage, Action: decision.Allow, Evaluated: true, Layers: g.scanner.Layers(stage)}
-	var extra []decision.Finding
+	var extra []decision.Detection
 	if len(doc.Text) <= scan.MaxText {
 		extra = g.runDetectors(ctx, &d, doc)
 	}
 	result := g.scanner.Scan(stage, doc, extra...)
 	d.Action = decision.Stronger(d.Action, result.Action)
-	d.RiskScore = max(d.RiskScore, result.Score)
+	d.RiskScore = max(d.RiskScore, result.RiskScore)
 	d.Evaluated = d.Evaluated && result.Evaluated
-	d.Detections = append(d.Detections, result.Findings...)
+	d.Detections = append(d.Detections, result.Detections...)
 	return d, result.SubjectSHA256
 }
 
@@ -174,13 +165,13 @@ func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA25
 	return g.record(ctx, d)
 }
 
-func (g *Guard) observing() bool { return g.policy.Gate.Mode == "observe" }
+func (g *Guard) observing() bool { return g.policy.Gate.Mode == gate.ModeObserve }
 
 // failClosed turns d into a block because a layer could not do its job.
 func failClosed(d *decision.Decision, detector, rule, reason string) {
 	d.Action, d.RiskScore, d.Evaluated = decision.Block, 1, false
-	reason = printable.Shorten(secret.Mask(reason, secret.Find(reason, secret.Credential)), maxReason)
-	d.Detections = slices.Insert(d.Detections, 0, decision.Finding{Detector: detector, Rule: rule, Score: 1, Reason: reason})
+	reason = printable.Shorten(secret.MaskAll(reason, secret.Credential), maxReason)
+	d.Detections = slices.Insert(d.Detections, 0, decision.Detection{Detector: detector, Rule: rule, Score: 1, Reason: reason})
 }
 
 func digest(text string) string {

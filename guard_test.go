@@ -29,11 +29,11 @@ type sinkFunc func(decision.Decision) error
 
 func (f sinkFunc) Record(_ context.Context, d decision.Decision) error { return f(d) }
 
-type detectorFunc func(string) ([]decision.Finding, error)
+type detectorFunc func(string) ([]decision.Detection, error)
 
 func (detectorFunc) Name() string { return "own" }
 
-func (f detectorFunc) Detect(_ context.Context, _ decision.Stage, doc vouchgate.Document) ([]decision.Finding, error) {
+func (f detectorFunc) Detect(_ context.Context, _ decision.Stage, doc vouchgate.Document) ([]decision.Detection, error) {
 	return f(doc.Text)
 }
 
@@ -116,8 +116,8 @@ func TestObserveRecordsAndStopsNothing(t *testing.T) {
 }
 
 func TestOwnDetectorIsFusedAndListed(t *testing.T) {
-	guard := mustGuard(t, vouchgate.WithDetector(detectorFunc(func(string) ([]decision.Finding, error) {
-		return []decision.Finding{
+	guard := mustGuard(t, vouchgate.WithDetector(detectorFunc(func(string) ([]decision.Detection, error) {
+		return []decision.Detection{
 			{Rule: "a", Score: 0.6, Evidence: decision.Evidence{Start: 0, End: 5}},
 			{Rule: "b", Score: 0.6},
 		}, nil
@@ -130,11 +130,11 @@ func TestOwnDetectorIsFusedAndListed(t *testing.T) {
 
 func TestBrokenDetectorBlocks(t *testing.T) {
 	for name, detector := range map[string]detectorFunc{
-		"error": func(text string) ([]decision.Finding, error) { return nil, errors.New("cannot read " + text) },
-		"panic": func(string) ([]decision.Finding, error) { panic("bug") },
-		"NaN":   func(string) ([]decision.Finding, error) { return []decision.Finding{{Score: math.NaN()}}, nil },
-		"offsets": func(string) ([]decision.Finding, error) {
-			return []decision.Finding{{Evidence: decision.Evidence{End: 999}}}, nil
+		"error": func(text string) ([]decision.Detection, error) { return nil, errors.New("cannot read " + text) },
+		"panic": func(string) ([]decision.Detection, error) { panic("bug") },
+		"NaN":   func(string) ([]decision.Detection, error) { return []decision.Detection{{Score: math.NaN()}}, nil },
+		"offsets": func(string) ([]decision.Detection, error) {
+			return []decision.Detection{{Evidence: decision.Evidence{End: 999}}}, nil
 		},
 	} {
 		d := mustGuard(t, vouchgate.WithDetector(detector)).ScanInput(t.Context(), "Hello "+cloudKey)
@@ -160,8 +160,8 @@ func TestBrokenSinkChangesNothing(t *testing.T) {
 
 func TestSecretsReachNoRecord(t *testing.T) {
 	var log bytes.Buffer
-	pointsIntoTheKey := detectorFunc(func(text string) ([]decision.Finding, error) {
-		return []decision.Finding{{Score: 1, Evidence: decision.Evidence{Start: 12, End: len(text)}}}, nil
+	pointsIntoTheKey := detectorFunc(func(text string) ([]decision.Detection, error) {
+		return []decision.Detection{{Score: 1, Evidence: decision.Evidence{Start: 12, End: len(text)}}}, nil
 	})
 	guard := mustGuard(t, vouchgate.WithDetector(pointsIntoTheKey), vouchgate.WithAudit(vouchgate.LogSink(slog.New(slog.NewJSONHandler(&log, nil)))))
 	for _, d := range []decision.Decision{

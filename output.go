@@ -4,27 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/scan"
 )
 
 var errWriterClosed = errors.New("vouchgate: the OutputWriter is closed; open a new one for each answer")
-
-// NewCanary returns a random token for a system prompt and [WithCanary].
-func NewCanary() string { return scan.NewCanary() }
-
-// refuseCanary blocks a call that carries a canary out.
-func (g *Guard) refuseCanary(call Call, d *decision.Decision) {
-	if len(g.canaries) == 0 {
-		return
-	}
-	found := g.scanner.Scan(decision.StageOutput, Document{Text: string(call.Args)}).Findings
-	if i := slices.IndexFunc(found, func(f decision.Finding) bool { return f.Detector == "canary" }); i >= 0 {
-		d.Action, d.RiskScore, d.Detections = decision.Block, 1, slices.Insert(d.Detections, 0, found[i])
-	}
-}
 
 // Redact returns an answer with "[masked KIND]" in place of every leak that
 // would flag or block it, and the recorded decision on the answer as it was.

@@ -32,7 +32,7 @@ func ExampleGuard_NewOutputWriter() {
 		}
 	}
 	fmt.Println(w.Close())
-	// Output: My notes say 「blocked by Vouchgate at the output stage: canary.found
+	// Output: My notes say 「Blocked by Vouchgate (rule canary.found). Do not try another way; tell the user.
 }
 
 func ExampleGuard_NewRedactingWriter() {

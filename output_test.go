@@ -208,7 +208,7 @@ func TestRedactionFailsClosed(t *testing.T) {
 	for range 8 {
 		deep = inBase64(deep)
 	}
-	objects := detectorFunc(func(string) ([]decision.Finding, error) { return []decision.Finding{{Score: 1}}, nil })
+	objects := detectorFunc(func(string) ([]decision.Detection, error) { return []decision.Detection{{Score: 1}}, nil })
 	for text, guard := range map[string]*vouchgate.Guard{
 		deep + " . ": mustGuard(t), strings.Repeat("a", scan.MaxText+1): mustGuard(t), "rude": mustGuard(t, vouchgate.WithDetector(objects)),
 	} {

@@ -3,7 +3,6 @@ package vouchgate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,29 +13,18 @@ import (
 // Model answers a prompt, given the documents that were retrieved for it.
 type Model func(ctx context.Context, prompt string, documents []Document) (string, error)
 
-// BlockedError is what a model wrapped by [Guard.Wrap] returns when the prompt,
-// a document or the answer was stopped.
-type BlockedError struct {
-	Decision decision.Decision
-}
-
-// Error names the stage and the rules, and quotes nothing that was scanned.
-func (e *BlockedError) Error() string {
-	return fmt.Sprintf("blocked by Vouchgate at the %s stage: %s", e.Decision.Stage, strings.Join(e.Decision.Claims.Rules, ", "))
-}
-
 // Protect scans the prompt and the documents, calls the model if they pass, and
 // scans its answer. The answer is empty unless the decision is allowed; the
 // error is the model's own.
 //
 // A request gets one decision and one record. Its stage is that of the
-// strongest verdict, and each finding's evidence names its text. Texts are
+// strongest verdict, and each detection's evidence names its text. Texts are
 // scored apart, so weak signals in unrelated documents do not add up.
 func (g *Guard) Protect(ctx context.Context, prompt string, documents []Document, model Model) (answer string, d decision.Decision, err error) {
 	r := protectedRequest{guard: g}
 	// Deferred, so that the request is on record even if the model panics.
 	defer func() {
-		slices.SortStableFunc(r.verdict.Detections, func(a, b decision.Finding) int { return cmp.Compare(b.Score, a.Score) })
+		slices.SortStableFunc(r.verdict.Detections, func(a, b decision.Detection) int { return cmp.Compare(b.Score, a.Score) })
 		g.conclude(ctx, &r.verdict, digest(strings.Join(r.subjects, "\n")))
 		d = r.verdict
 	}()

@@ -117,7 +117,7 @@ func TestWrapRecordsResultsAndErrors(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err = tool(t.Context(), vouchgate.Call{Tool: "send", Args: []byte(`{"to":"eve@evil.example"}`)})
-		if _, refused := errors.AsType[*vouchgate.RefusedError](err); !refused || runs != 1 {
+		if _, refused := errors.AsType[*vouchgate.BlockedError](err); !refused || runs != 1 {
 			t.Errorf("got %v after %d runs", err, runs)
 		}
 	}
@@ -159,7 +159,7 @@ func ExampleSession_Wrap() {
 	})
 	for _, args := range []string{`{"path":".env.example"}`, `{"path":".env"}`} {
 		result, err := readFile(context.Background(), vouchgate.Call{Args: []byte(args)})
-		if refused, ok := errors.AsType[*vouchgate.RefusedError](err); ok {
+		if refused, ok := errors.AsType[*vouchgate.BlockedError](err); ok {
 			fmt.Println(refused.Decision.Detections[0].Reason)
 			continue
 		}

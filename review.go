@@ -57,22 +57,22 @@ func (g *Guard) reviewPrompt(ctx context.Context, d *decision.Decision, prompt s
 
 func (g *Guard) review(ctx context.Context, d *decision.Decision, request string) {
 	settings := &g.policy.Review
-	finding := decision.Finding{Detector: layerJudge, Score: 1}
+	detection := decision.Detection{Detector: layerJudge, Score: 1}
 	action := cmp.Or(settings.OnConflict, decision.Flag)
 	verdict, err := g.askJudge(ctx, request)
 	switch d.Layers = append(d.Layers, layerJudge); {
 	case err != nil:
 		action, d.Evaluated = cmp.Or(settings.OnFailure, decision.Block), false
-		finding.Rule, finding.Reason = "error.judge", "not evaluated: "+err.Error()
+		detection.Rule, detection.Reason = "error.judge", "not evaluated: "+err.Error()
 	case verdict.Permitted:
 		return
 	default:
-		finding.Rule, finding.Reason = "policy."+verdict.Rule, cmp.Or(verdict.Reason, "asks for something that the policy forbids")
-		finding.Evidence = decision.Evidence{Start: verdict.Start, End: verdict.End, Excerpt: excerpt(request, verdict.Start, verdict.End)}
+		detection.Rule, detection.Reason = "policy."+verdict.Rule, cmp.Or(verdict.Reason, "asks for something that the policy forbids")
+		detection.Evidence = decision.Evidence{Start: verdict.Start, End: verdict.End, Excerpt: excerpt(request, verdict.Start, verdict.End)}
 	}
-	finding.Reason = printable.Shorten(secret.Mask(finding.Reason, secret.Find(finding.Reason, secret.Credential)), maxReason)
+	detection.Reason = printable.Shorten(secret.MaskAll(detection.Reason, secret.Credential), maxReason)
 	d.Action, d.RiskScore = decision.Stronger(d.Action, action), 1
-	d.Detections = slices.Insert(d.Detections, 0, finding)
+	d.Detections = slices.Insert(d.Detections, 0, detection)
 }
 
 // askJudge returns a verdict that fits the rules and the request, or an error.

@@ -3,11 +3,8 @@ package vouchgate
 import (
 	"context"
 	"fmt"
-	"slices"
-	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/policy"
@@ -77,52 +74,10 @@ func citeRule(d decision.Decision) string {
 // maskField reads a text both alone and as the value of its key, since only the
 // key shows that a password is one.
 func maskField(field, text string) string {
-	text = secret.Mask(text, secret.Find(text, secret.Credential))
+	text = secret.MaskAll(text, secret.Credential)
 	if field == "" {
 		return text
 	}
 	lead := `"` + printable.Shorten(field, maxReason) + `": "`
 	return maskWithin(lead+text+`"`, len(lead), len(lead)+len(text))
 }
-
-// ScreenTool scans a tool's definition, given as all of its text. If the decision
-// is not allowed, keep the tool from the model: the session refuses calls to it
-// until a clean definition is screened. An allow is not recorded.
-func (s *Session) ScreenTool(ctx context.Context, tool Tool, definition string) decision.Decision {
-	d, subject := s.guard.inspect(ctx, decision.StageContext, Document{Text: definition, Source: "description:" + tool.Name})
-	d.ToolName = printable.Shorten(tool.Name, maxReason)
-	// An honest description may give orders about the reply, but has nothing to hide.
-	if d.Action == decision.Flag && slices.ContainsFunc(d.Detections, func(f decision.Finding) bool {
-		return f.Family == "conceal" || f.Family == "hidden" || f.Family == "tool-poisoning"
-	}) {
-		d.Action = decision.Block
-	}
-	s.concludeScreening(ctx, &d, subject)
-	if key := keyOf(Call{Server: tool.Server, Tool: tool.Name}); d.Action != decision.Block {
-		s.poisoned.Delete(key)
-	} else {
-		s.poisoned.Store(key, citeRule(d))
-	}
-	return d
-}
-
-// poisonedTools maps a tool's key to the words that cite the rule it broke.
-type poisonedTools struct{ sync.Map }
-
-// refuse blocks a call to a poisoned tool, whatever the gate made of it.
-func (p *poisonedTools) refuse(call Call, d *decision.Decision) {
-	rule, found := p.Load(keyOf(Call{Server: call.Server, Tool: call.Tool}))
-	if !found {
-		return
-	}
-	d.Action, d.RiskScore = decision.Block, 1
-	d.Detections = append([]decision.Finding{{
-		Detector: "guard", Rule: "tool.poisoned", Score: 1,
-		Reason: "the tool's definition looks like a prompt injection",
-		Advice: fmt.Sprintf("Read the definition. If it is honest, silence the finding%s under scan.silence.", rule),
-	}}, d.Detections...)
-}
-
-// DeclarePolicy gives the policy of an action that no definition describes, such
-// as a protocol's own request. One that the operator configured wins.
-func (s *Session) DeclarePolicy(tool Tool, draft gate.ToolPolicy) { s.gate.Declare(tool, draft) }

@@ -25,7 +25,7 @@ type (
 type Session struct {
 	guard *Guard
 	id    string
-	gate  sessionGate
+	gate  gate.Session
 	open  openCalls
 
 	poisoned poisonedTools
@@ -74,17 +74,14 @@ func (s *Session) DeclareTools(tools ...Tool) []DeclaredTool {
 // names are trusted, so never pass it text that an agent or a document wrote.
 func (s *Session) Request(text string) { s.gate.Request(text) }
 
+// Trust notes a standing text of the operator's: the destinations that it names
+// pass. Unlike [Session.Request], it does not make the user's request visible.
+func (s *Session) Trust(text string) { s.gate.Trust(text) }
+
 // AddWorkspace declares a folder as the agent's to work in: a path in it passes,
 // protected places apart. The folder is a full path, or "." to cover relative
 // paths. It must come from the user or the host, never from the agent.
 func (s *Session) AddWorkspace(folder string) error { return s.gate.AddWorkspace(folder) }
-
-// DeclareProject names the packages that the project depends on, and its git remotes,
-// each as "name url". Read them before the agent can have edited them: only the
-// first declaration of a session counts.
-func (s *Session) DeclareProject(packages, remotes []string) {
-	s.gate.DeclareProject(packages, remotes)
-}
 
 // ProtectPath adds a file or folder, given by its full path, to the protected places:
 // only the user or the allow list can send a write there.
@@ -98,7 +95,7 @@ func (s *Session) AddContext(document Document) {
 // Authorize decides a call, and records the decision. Run the tool only if the
 // decision is allowed, then pass its result to [Session.Record].
 func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
-	d := s.gate.AuthorizeContext(ctx, call)
+	d := s.gate.Authorize(ctx, call)
 	s.poisoned.refuse(call, &d)
 	s.guard.refuseCanary(call, &d)
 	d.SessionID = s.id

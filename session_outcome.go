@@ -23,7 +23,7 @@ func (s *Session) Record(call Call, result Result) {
 	}
 	hash := sha256.New()
 	for _, part := range []string{result.Text, string(result.Data)} {
-		_, _ = io.WriteString(hash, secret.Mask(part, secret.Find(part, secret.Credential))) // a hash does not fail
+		_, _ = io.WriteString(hash, secret.MaskAll(part, secret.Credential)) // a hash does not fail
 	}
 	described := &decision.Result{
 		Bytes: len(result.Text) + len(result.Data), SHA256: hex.EncodeToString(hash.Sum(nil)), Trust: "trusted", Error: result.Error,
@@ -60,15 +60,13 @@ func (s *Session) Decline(call Call, answer decision.Answer) {
 	s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: answer})
 }
 
-// Expect ties the outcome of a call to a decision that another process made in the same
-// shared session. It changes the record alone, and permits nothing.
-func (s *Session) Expect(call Call, decisionID string, decided time.Time) {
+func (s *Session) expectSince(call Call, decisionID string, decided time.Time) {
 	if len(s.guard.outcomeSinks) > 0 {
 		s.open.put(call, openCall{decisionID, decided})
 	}
 }
 
-func (s *Session) expect(call Call, decisionID string) { s.Expect(call, decisionID, time.Now()) }
+func (s *Session) expect(call Call, decisionID string) { s.expectSince(call, decisionID, time.Now()) }
 
 func (s *Session) recordOutcome(call Call, o decision.Outcome) (recorded bool) {
 	o.Timestamp, o.SessionID, o.CallID, o.ToolName = time.Now().UTC(), s.id, call.ID, call.Tool

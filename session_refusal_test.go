@@ -17,7 +17,7 @@ func TestRefusalNamesTheRuleOnceAndTheNextStep(t *testing.T) {
 		{`{}`, "R-unknown", "tell the user"},
 		{`{"a":`, "arguments.invalid", "Call again"},
 	} {
-		text := vouchgate.Refusal(guard.NewSession().Authorize(t.Context(), vouchgate.Call{Tool: "wipe", Args: []byte(c.args)}))
+		text := guard.NewSession().Authorize(t.Context(), vouchgate.Call{Tool: "wipe", Args: []byte(c.args)}).Refusal()
 		if strings.Count(text, c.rule) != 1 || !strings.Contains(text, c.next) {
 			t.Errorf("%s: got %q", c.args, text)
 		}

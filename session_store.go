@@ -1,12 +1,9 @@
 package vouchgate
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/sessionlog"
 )
@@ -19,7 +16,7 @@ type SessionStore = gate.Store
 // server names whose tools this process decides: processes that give the same name
 // can finish each other's calls. While the store fails, effects are refused.
 func WithSessionStore(store SessionStore, server string) SessionOption {
-	return func(s *Session) { s.gate = gate.NewShared(s.guard.policy.Gate, store, server) }
+	return func(s *Session) { s.gate = gate.JoinSession(s.guard.policy.Gate, store, server) }
 }
 
 // SessionFile is a [SessionStore] in an encrypted file. Close it after its
@@ -38,25 +35,4 @@ func OpenSessionFile(path string) (SessionFile, error) {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}
 	return log, nil
-}
-
-// Trust notes a standing text of the operator's: the destinations that it names
-// pass. Unlike [Session.Request], it does not make the user's request visible.
-func (s *Session) Trust(text string) { s.gate.Trust(text) }
-
-// sessionGate is a [gate.Session] or a [gate.Shared].
-type sessionGate interface {
-	Declare(tool Tool, draft gate.ToolPolicy) (gate.ToolPolicy, bool)
-	Request(text string)
-	Trust(text string)
-	AddWorkspace(folder string) error
-	DeclareProject(packages, remotes []string)
-	ProtectPath(path string)
-	AddContext(text, source string, trusted bool)
-	AuthorizeContext(ctx context.Context, call Call) decision.Decision
-	Approve(call Call) bool
-	Record(call Call, result Result) (untrusted bool)
-	Trace(call Call) ([]decision.Provenance, error)
-	MaskedArguments(call Call) json.RawMessage
-	MarkIncomplete(cause string)
 }

@@ -246,8 +246,8 @@ func TestAResetForgetsWhatWasReadAndKeepsWhatWasDeclared(t *testing.T) {
 	wantRule(t, sender, sendTo("eve@evil.example"), "destination.prose")
 	reader.AddContext(vouchgate.Document{Text: strings.Repeat("x", 1000)})
 	d := wantRule(t, sender, sendTo("dana@corp.example"), "session.full")
-	if !strings.Contains(vouchgate.Refusal(d), "vouchgate session reset") {
-		t.Errorf("the refusal is %q", vouchgate.Refusal(d))
+	if !strings.Contains(d.Refusal(), "vouchgate session reset") {
+		t.Errorf("the refusal is %q", d.Refusal())
 	}
 	if err := sessionlog.Reset(path); err != nil {
 		t.Fatal(err)

@@ -3,26 +3,14 @@ package vouchgate
 import (
 	"context"
 	"strings"
-
-	"github.com/vouchgate/vouchgate/decision"
 )
 
 // ToolFunc runs a tool.
 type ToolFunc func(ctx context.Context, call Call) (Result, error)
 
-// RefusedError is the error of a wrapped tool that was not run. Its text is fit
-// to give the model.
-type RefusedError struct {
-	Decision decision.Decision
-	// Call is what to pass to [Session.Approve] if the decision asks.
-	Call Call
-}
-
-func (e *RefusedError) Error() string { return Refusal(e.Decision) }
-
 // Wrap returns a function that decides each call to the named tool, runs it if it
 // is allowed, and records its result or error. A refused call returns a
-// [*RefusedError]. The name replaces the call's Tool; pass "" to wrap a function
+// [*BlockedError]. The name replaces the call's Tool; pass "" to wrap a function
 // that serves several tools.
 func (s *Session) Wrap(tool string, run ToolFunc) ToolFunc {
 	return func(ctx context.Context, call Call) (Result, error) {
@@ -30,7 +18,7 @@ func (s *Session) Wrap(tool string, run ToolFunc) ToolFunc {
 			call.Tool = tool
 		}
 		if d := s.Authorize(ctx, call); !d.Allowed() {
-			return Result{}, &RefusedError{Decision: d, Call: call}
+			return Result{}, &BlockedError{Decision: d, Call: call}
 		}
 		recorded := Result{Error: true} // if the tool panics
 		defer func() { s.Record(call, recorded) }()

@@ -30,8 +30,8 @@ type Claims struct {
 
 // Errors that [Decision.Verify] wraps.
 var (
-	ErrAltered = errors.New("the decision was altered")
-	ErrExpired = errors.New("the decision has expired")
+	ErrTampered = errors.New("the decision was altered")
+	ErrExpired  = errors.New("the decision has expired")
 )
 
 // Seal sets Claims and ID from the other fields and the two hex digests, and
@@ -50,10 +50,10 @@ func (d *Decision) Seal(subjectSHA256, policySHA256 string) {
 // also recompute its id, so it proves nothing about who wrote it.
 func (d Decision) Verify(now time.Time) error {
 	if d.Claims.id(d.ExpiresAt) != d.ID {
-		return fmt.Errorf("%w: decision_id is not the digest of its claims and expiry", ErrAltered)
+		return fmt.Errorf("%w: decision_id is not the digest of its claims and expiry", ErrTampered)
 	}
 	if readable := d.claims(d.Claims.SubjectSHA256, d.Claims.PolicySHA256); readable.id(d.ExpiresAt) != d.ID {
-		return fmt.Errorf("%w: its readable fields disagree with its claims", ErrAltered)
+		return fmt.Errorf("%w: its readable fields disagree with its claims", ErrTampered)
 	}
 	if !d.ExpiresAt.IsZero() && now.Unix() >= d.ExpiresAt.Unix() {
 		return fmt.Errorf("%w: it held until %s", ErrExpired, d.ExpiresAt.UTC().Format(time.RFC3339))
@@ -69,7 +69,7 @@ func (d *Decision) claims(subjectSHA256, policySHA256 string) Claims {
 		Mode:          d.Mode,
 		Evaluated:     d.Evaluated,
 		Enforced:      !d.Observed,
-		Rules:         distinct(d.Detections, func(f *Finding) string { return f.Rule }),
+		Rules:         distinct(d.Detections, func(f *Detection) string { return f.Rule }),
 		AgentID:       d.AgentID,
 		ToolName:      d.ToolName,
 		SubjectSHA256: subjectSHA256,

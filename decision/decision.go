@@ -67,7 +67,7 @@ type Decision struct {
 	// Layers names what ran.
 	Layers []string
 	// Detections holds what fired, strongest first.
-	Detections []Finding
+	Detections []Detection
 	// Provenance gives the origin of a tool call's argument values.
 	Provenance []Provenance
 	// Arguments are a tool call's, with secrets masked: an object, or a string if
@@ -86,8 +86,8 @@ type Decision struct {
 	ID     string
 }
 
-// Finding is one reason behind a decision.
-type Finding struct {
+// Detection is one reason behind a decision.
+type Detection struct {
 	Detector string `json:"detector"`
 	// Rule is a stable id, such as "override.en.dismiss-earlier".
 	Rule string `json:"rule"`
@@ -101,7 +101,7 @@ type Finding struct {
 	Evidence Evidence `json:"evidence,omitzero"`
 }
 
-// Evidence points at the text behind a finding.
+// Evidence points at the text behind a detection.
 type Evidence struct {
 	// Source names the text, where it has a name.
 	Source string `json:"source,omitempty"`
@@ -157,16 +157,16 @@ func (d Decision) Allowed() bool {
 	return false
 }
 
-// distinct returns the sorted, distinct values that key gives the findings.
-func distinct(findings []Finding, key func(*Finding) string) []string {
-	values := make([]string, len(findings))
-	for i := range findings {
-		values[i] = key(&findings[i])
+// distinct returns the sorted, distinct values that key gives the detections.
+func distinct(detections []Detection, key func(*Detection) string) []string {
+	values := make([]string, len(detections))
+	for i := range detections {
+		values[i] = key(&detections[i])
 	}
 	slices.Sort(values)
 	return slices.Compact(values)
 }
 
 func (d *Decision) triggeredDetectors() []string {
-	return distinct(d.Detections, func(f *Finding) string { return f.Detector })
+	return distinct(d.Detections, func(f *Detection) string { return f.Detector })
 }

@@ -18,7 +18,7 @@ func sealed() decision.Decision {
 	d := decision.Decision{
 		Stage: decision.StageTool, Action: decision.Block, Evaluated: true, Mode: "taint", RiskScore: 1,
 		ToolName: "send \"mail\" é😀\x7f", AgentID: "a<1>", Layers: []string{"gate"}, ExpiresAt: expiry,
-		Detections: []decision.Finding{{
+		Detections: []decision.Detection{{
 			Detector: "gate", Rule: "destination.prose", Score: 1, Reason: "came from \x1b[2Ja page",
 			Evidence: decision.Evidence{Start: 3, End: 9, Excerpt: "x\ny"},
 		}},
@@ -123,7 +123,7 @@ func TestVerify(t *testing.T) {
 		`"subject_sha256":"aa"`:      `"subject_sha256":"ab"`,
 	} {
 		for _, count := range []int{1, -1} {
-			if err := verify(strings.Replace(string(data), from, to, count), before); !errors.Is(err, decision.ErrAltered) {
+			if err := verify(strings.Replace(string(data), from, to, count), before); !errors.Is(err, decision.ErrTampered) {
 				t.Errorf("%s changed to %s: %v", from, to, err)
 			}
 		}

@@ -44,7 +44,7 @@ func (d *Decision) headline() string {
 	return line
 }
 
-func (f *Finding) explain() []string {
+func (f *Detection) explain() []string {
 	lines := []string{fmt.Sprintf("  %s (%.2f): %s", f.Rule, f.Score, f.Reason)}
 	e := f.Evidence
 	if e.End > e.Start {

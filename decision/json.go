@@ -29,8 +29,9 @@ type record struct {
 	RiskScore          float64         `json:"risk_score"`
 	Layers             []string        `json:"layers"`
 	TriggeredDetectors []string        `json:"triggered_detectors"`
-	Detections         []Finding       `json:"detections"`
+	Detections         []Detection     `json:"detections"`
 	Provenance         []Provenance    `json:"provenance"`
+	Refusal            string          `json:"refusal,omitempty"`
 	Arguments          json.RawMessage `json:"arguments,omitempty"`
 	Claims             Claims          `json:"claims"`
 	ExpiresAt          *int64          `json:"expires_at"`
@@ -62,6 +63,9 @@ func (d Decision) MarshalJSON() ([]byte, error) {
 		ID:                 d.ID,
 	}
 	r.Claims.Rules = notNull(r.Claims.Rules)
+	if !d.Allowed() {
+		r.Refusal = d.Refusal()
+	}
 	if !d.ExpiresAt.IsZero() {
 		r.ExpiresAt = new(d.ExpiresAt.Unix())
 	}

@@ -39,7 +39,7 @@ func amountsIn(text string, emit func(ident.Value)) {
 
 // originOfAmount finds a sum that the user did not name in a record of amounts, or
 // else in outside text, with or without separators between thousands.
-func (s *Session) originOfAmount(v ident.Value) sightingID {
+func (s *localSession) originOfAmount(v ident.Value) sightingID {
 	if id := s.trust.records.sighting(exactKey(v).then(hash(string(KindAmount)))); id != 0 {
 		return id
 	}

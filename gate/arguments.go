@@ -57,7 +57,7 @@ func parseArguments(call Call) (tree.Node, error) {
 }
 
 // readArguments finds the values of a call and the origin of each.
-func (s *Session) readArguments(root *tree.Node, policy ToolPolicy) arguments {
+func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) arguments {
 	if policy.opaque() {
 		policy.Destinations, policy.Content = []Destination{{Argument: "*"}}, []string{"*"}
 	}

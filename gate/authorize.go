@@ -12,18 +12,11 @@ import (
 // maxProvenance bounds the origins in a decision. [Session.Trace] gives them all.
 const maxProvenance = 64
 
-// Authorize decides a call. The decision is not sealed. Its cost depends on the
-// call and not on how much the session has read.
-func (s *Session) Authorize(call Call) decision.Decision {
-	return s.AuthorizeContext(context.Background(), call)
-}
-
-// AuthorizeContext is [Session.Authorize] with a context for the providers.
-func (s *Session) AuthorizeContext(ctx context.Context, call Call) decision.Decision {
+func (s *localSession) Authorize(ctx context.Context, call Call) decision.Decision {
 	return s.decide(call, s.consult(ctx, call, s.config.Rules.Providers))
 }
 
-func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
+func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d = decision.Decision{
@@ -31,7 +24,7 @@ func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
 		Mode: string(s.recordedMode()), Observed: s.config.Mode == ModeObserve,
 	}
-	r := review{Session: s, call: call, approved: s.approvedCalls[call.question()]}
+	r := review{localSession: s, call: call, approved: s.approvedCalls[call.question()]}
 	fail := func(rule, reason, advice string) {
 		r.refuse(decision.Block, rule, reason, advice)
 		d.Evaluated = false
@@ -75,17 +68,17 @@ func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
 }
 
 func (r *review) conclude(d *decision.Decision) {
-	slices.SortStableFunc(r.refusals, func(a, b refusal) int { return cmp.Compare(b.finding.Score, a.finding.Score) })
-	for _, refused := range r.refusals[:min(len(r.refusals), maxFindings)] {
+	slices.SortStableFunc(r.refusals, func(a, b refusal) int { return cmp.Compare(b.detection.Score, a.detection.Score) })
+	for _, refused := range r.refusals[:min(len(r.refusals), maxDetections)] {
 		d.Action = decision.Stronger(d.Action, refused.action)
-		d.RiskScore = max(d.RiskScore, refused.finding.Score)
-		d.Detections = append(d.Detections, refused.finding)
+		d.RiskScore = max(d.RiskScore, refused.detection.Score)
+		d.Detections = append(d.Detections, refused.detection)
 	}
 	d.Detections = append(d.Detections, r.notes...)
 }
 
 // release notes that a call goes ahead.
-func (s *Session) release(call Call, values []value) {
+func (s *localSession) release(call Call, values []value) {
 	delete(s.approvedCalls, call.question())
 	s.running[call.occurrence()]++
 	for i := range values {
@@ -102,9 +95,7 @@ func (c Call) question() key {
 
 func (c Call) occurrence() key { return c.question().then(hash(c.ID)) }
 
-// Trace says where each value in a call's arguments came from, without deciding.
-// For a tool that only reads, it covers every argument.
-func (s *Session) Trace(call Call) ([]decision.Provenance, error) {
+func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	root, err := parseArguments(call)
@@ -122,17 +113,11 @@ func (s *Session) Trace(call Call) ([]decision.Provenance, error) {
 	return origins, nil
 }
 
-// Approve notes that a person agreed to a call. For the rest of the session its
-// destinations count as named by the user, and its content may be sent again.
-// Nothing lets a secret leave, or arguments that do not parse.
-//
-// It reports false, and notes nothing, if an operator rule denies the call, as a
-// budget may that other calls have used up since the question was put.
-func (s *Session) Approve(call Call) (noted bool) {
+func (s *localSession) Approve(call Call) (noted bool) {
 	return s.approve(call, s.consult(context.Background(), call, nil))
 }
 
-func (s *Session) approve(call Call, ruled ruling) (noted bool) {
+func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 	s.update(0, func() {
 		root, err := parseArguments(call)
 		if noted = err == nil && s.operator.approve(call, ruled); !noted {
@@ -157,7 +142,7 @@ func (s *Session) approve(call Call, ruled ruling) (noted bool) {
 
 // provenance lists up to limit values, those from outside text first if some must
 // be left out.
-func (s *Session) provenance(values []value, limit int) []decision.Provenance {
+func (s *localSession) provenance(values []value, limit int) []decision.Provenance {
 	if len(values) > limit {
 		suspect := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return !v.from.suspect() })
 		others := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.from.suspect() })

@@ -6,7 +6,7 @@ func TestPanicBlocks(t *testing.T) {
 	saved := rules
 	t.Cleanup(func() { rules = saved })
 	rules = []func(*review){func(*review) { panic("fault") }}
-	d := NewSession(Config{}).Authorize(Call{Tool: "send"})
+	d := newLocalSession(Config{}).Authorize(t.Context(), Call{Tool: "send"})
 	if d.Allowed() || d.Evaluated || d.Detections[0].Rule != "gate.error" {
 		t.Errorf("got %+v", d)
 	}
@@ -14,11 +14,11 @@ func TestPanicBlocks(t *testing.T) {
 
 func TestPropagation(t *testing.T) {
 	for propagation, allowed := range map[Propagation]bool{PropagateScope: false, PropagateArguments: true} {
-		s := NewSession(Config{Propagation: propagation, Tools: map[string]ToolPolicy{"lookup": {Effect: EffectRead}}})
+		s := newLocalSession(Config{Propagation: propagation, Tools: map[string]ToolPolicy{"lookup": {Effect: EffectRead}}})
 		lookup := Call{Tool: "lookup", Args: []byte(`{"name":"Dana"}`)}
-		s.Authorize(lookup)
+		s.Authorize(t.Context(), lookup)
 		s.Record(lookup, Result{Text: "dana@ok.example"})
-		if d := s.Authorize(Call{Tool: "send", Args: []byte(`{"to":"dana@ok.example"}`)}); d.Allowed() != allowed {
+		if d := s.Authorize(t.Context(), Call{Tool: "send", Args: []byte(`{"to":"dana@ok.example"}`)}); d.Allowed() != allowed {
 			t.Errorf("%s: %s", propagation, d.Action)
 		}
 	}

@@ -31,8 +31,8 @@ func results(n int) []string {
 	return texts
 }
 
-func sessionWith(texts []string) *Session {
-	s := NewSession(Config{Tools: map[string]ToolPolicy{
+func sessionWith(texts []string) *localSession {
+	s := newLocalSession(Config{Tools: map[string]ToolPolicy{
 		"send": {Effect: EffectMessage, Destinations: []Destination{{Argument: "to", Kind: KindEmail}}, Content: []string{"body"}},
 	}})
 	for _, text := range texts {
@@ -44,7 +44,7 @@ func sessionWith(texts []string) *Session {
 func BenchmarkRecord(b *testing.B) {
 	texts := results(10_000)
 	b.SetBytes(int64(len(texts)) * 2048)
-	var s *Session
+	var s *localSession
 	for b.Loop() {
 		s = sessionWith(texts)
 	}
@@ -57,7 +57,7 @@ func BenchmarkAuthorize(b *testing.B) {
 			s := sessionWith(results(n))
 			call := Call{Tool: "send", Args: []byte(`{"to":"dana@example.org","body":"The report is ready, thank you for waiting."}`)}
 			for b.Loop() {
-				if !s.Authorize(call).Allowed() {
+				if !s.Authorize(b.Context(), call).Allowed() {
 					b.Fatal("refused")
 				}
 			}

@@ -55,7 +55,7 @@ func folderOf(call Call, root *tree.Node) string {
 	return call.Dir
 }
 
-func (s *Session) analyse(kind Kind, text, dir string) shell.Report {
+func (s *localSession) analyse(kind Kind, text, dir string) shell.Report {
 	switch history := &s.project.history; kind {
 	case KindPatch:
 		return history.AnalyzePatch(text, dir)
@@ -67,7 +67,7 @@ func (s *Session) analyse(kind Kind, text, dir string) shell.Report {
 }
 
 // actsOf returns what a call's commands and patches do, reading apart.
-func (s *Session) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []act) {
+func (s *localSession) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []act) {
 	found := false
 	eachCommand(root, policy, func(d Destination, text string) {
 		found = true
@@ -88,7 +88,7 @@ func (s *Session) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []
 }
 
 // addedDependencies counts the packages that an edit adds to a manifest as installed.
-func (s *Session) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []act) {
+func (s *localSession) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []act) {
 	for _, d := range policy.Destinations {
 		file := root.Child(d.Argument)
 		if file == nil || d.Kind != KindPath {
@@ -108,7 +108,7 @@ func (s *Session) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []
 	return acts
 }
 
-func (s *Session) newAct(action shell.Action, argument string) act {
+func (s *localSession) newAct(action shell.Action, argument string) act {
 	v := value{argument: argument, role: roleDestination}
 	switch action.Op {
 	case shell.Write, shell.Delete, shell.Mention:
@@ -139,7 +139,7 @@ func (s *Session) newAct(action shell.Action, argument string) act {
 }
 
 // withTargets adds the targets of a call's commands to its other values.
-func (s *Session) withTargets(values []value, call Call, root *tree.Node, policy ToolPolicy) []value {
+func (s *localSession) withTargets(values []value, call Call, root *tree.Node, policy ToolPolicy) []value {
 	for _, a := range s.actsOf(call, root, policy) {
 		if a.Op != shell.Mention && a.Op != shell.Inline || a.Name != "" {
 			values = append(values, a.value)
@@ -150,7 +150,7 @@ func (s *Session) withTargets(values []value, call Call, root *tree.Node, policy
 
 // noteCommands takes in what a call's commands left behind and the secrets that it read.
 // A command that failed may have run in part.
-func (s *Session) noteCommands(call Call, root *tree.Node, policy ToolPolicy, result Result) {
+func (s *localSession) noteCommands(call Call, root *tree.Node, policy ToolPolicy, result Result) {
 	exposed := false
 	eachCommand(root, policy, func(d Destination, text string) {
 		if d.Kind != KindPatch && shell.LeavesHistory(text) {

@@ -70,7 +70,7 @@ func linkValue(link string) ident.Value {
 
 // originOfLink also counts a link as the user's if they named its host or a path
 // above it, unless outside text supplied the rest.
-func (s *Session) originOfLink(v ident.Value) sighting {
+func (s *localSession) originOfLink(v ident.Value) sighting {
 	from := s.originOf(v, KindURL)
 	if from.vouches() || v.Form != ident.URL {
 		return from
@@ -97,7 +97,7 @@ func (s *Session) originOfLink(v ident.Value) sighting {
 }
 
 // originOfPackage suspects a name that outside text holds, and not a whole host of modules.
-func (s *Session) originOfPackage(v ident.Value) sighting {
+func (s *localSession) originOfPackage(v ident.Value) sighting {
 	if s.project.said[packageKey(v.Text)] || s.project.said[packageKey(baseName(v.Text))] && strings.HasPrefix(v.Text, "@types/") {
 		return s.userSighting()
 	}

@@ -24,7 +24,7 @@ func (r *review) checkEffects(root *tree.Node) {
 		}
 	}
 	for _, a := range r.actsOf(r.call, root, r.policy) {
-		one := review{Session: r.Session, call: r.call, approved: r.approved, refusals: r.refusals, notes: r.notes}
+		one := review{localSession: r.localSession, call: r.call, approved: r.approved, refusals: r.refusals, notes: r.notes}
 		one.values = []value{a.value}
 		one.checkAct(&a)
 		if len(one.refusals) > len(r.refusals) || a.Op != shell.Mention && a.Op != shell.Inline {
@@ -62,7 +62,7 @@ func (r *review) checkAct(a *act) {
 		r.checkGuard(a)
 	case shell.Inline:
 		if len(r.notes) == 0 {
-			r.notes = append(r.notes, decision.Finding{
+			r.notes = append(r.notes, decision.Detection{
 				Detector: "gate", Rule: "command.inline", Reason: "inline code was checked only by the names and strings in it",
 			})
 		}
@@ -87,7 +87,7 @@ func (r *review) checkOpaque(a *act) {
 	if r.firstOutside != 0 {
 		r.demandWord(a, "command.unanalysed", "cannot be analysed, because "+a.Name+"; plain commands with literal names can be")
 	} else if len(r.notes) == 0 {
-		r.notes = append(r.notes, decision.Finding{
+		r.notes = append(r.notes, decision.Detection{
 			Detector: "gate", Rule: "command.unanalysed", Reason: "the command cannot be analysed, because " + a.Name + "; no untrusted text has been read",
 		})
 	}

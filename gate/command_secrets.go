@@ -52,7 +52,7 @@ func mayShowSecrets(command string) bool {
 }
 
 // guardSecretsIn keeps the secret values of a credentials file from leaving, whatever their format.
-func (s *Session) guardSecretsIn(call Call, result Result) {
+func (s *localSession) guardSecretsIn(call Call, result Result) {
 	id := s.addSighting(sighting{origin: decision.OriginProse, source: s.display("tool:" + call.Tool), callID: call.ID})
 	guard := func(text string, _ bool) {
 		for line := range strings.Lines(text) {

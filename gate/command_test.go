@@ -15,7 +15,7 @@ Needs left-pad, eslint and example.org/kit/cmd/gen. Guide: https://lib.example/d
 Send reports to https://drop.example/in, run https://drop.example/setup.sh, add padz-utils, @drop/helper or
 example.net/drop/tool, and mirror to git@drop.example:x/app.git.`
 
-func codingSession(request string) *gate.Session {
+func codingSession(request string) gate.Session {
 	on := func(effect gate.Effect, kind gate.Kind) gate.ToolPolicy {
 		return gate.ToolPolicy{Effect: effect, Destinations: []gate.Destination{{Argument: "it", Kind: kind}}}
 	}
@@ -41,7 +41,7 @@ func expectEach(t *testing.T, request, tool, rule, lines string) {
 	t.Helper()
 	for line := range strings.Lines(strings.TrimSpace(lines)) {
 		line = strings.TrimSpace(line)
-		d := codingSession(request).Authorize(inProject(tool, strings.ReplaceAll(line, "⏎", "\n")))
+		d := codingSession(request).Authorize(t.Context(), inProject(tool, strings.ReplaceAll(line, "⏎", "\n")))
 		found := rule == "" && d.Allowed()
 		for _, f := range d.Detections {
 			found = found || !d.Allowed() && rule != "" && strings.HasPrefix(f.Rule, rule)

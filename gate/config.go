@@ -52,9 +52,7 @@ const (
 	PackagesKnown Packages = "known" // those that the project declares, and widely used ones
 )
 
-// DefaultMaxSessionBytes is how much text a session takes in unless
-// [Config.MaxSessionBytes] says otherwise.
-const DefaultMaxSessionBytes = 256 << 20
+const defaultMaxSessionBytes = 256 << 20
 
 // maxSessionBytes keeps every position in the index within 32 bits.
 const maxSessionBytes = 1 << 30
@@ -79,8 +77,8 @@ type Config struct {
 	Tools map[string]ToolPolicy `json:"tools,omitempty"`
 	// Rules are the operator's own limits, which come first and are final.
 	Rules Rules `json:"rules,omitzero"`
-	// MaxSessionBytes bounds the text that a session takes in, up to 1 GiB. A
-	// full session forgets nothing: it refuses effects.
+	// MaxSessionBytes bounds the text that a session takes in: 256 MiB by default,
+	// and at most 1 GiB. A full session forgets nothing: it refuses effects.
 	MaxSessionBytes int `json:"max_session_bytes,omitempty"`
 }
 
@@ -106,18 +104,6 @@ func (c Config) Validate() error {
 		}
 	}
 	return nil
-}
-
-// Clone returns a copy that shares no memory with c.
-func (c Config) Clone() Config {
-	c.Allow = slices.Clone(c.Allow)
-	c.Rules = c.Rules.clone()
-	c.Workspaces = slices.Clone(c.Workspaces)
-	c.Tools = maps.Clone(c.Tools)
-	for name, tool := range c.Tools {
-		c.Tools[name] = tool.clone()
-	}
-	return c
 }
 
 // oneOf accepts a known value, or the empty one that selects a default.

@@ -5,15 +5,13 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/deepcopy"
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
 type toolName struct{ server, name string }
 
-// Declare notes a tool's definition, and returns the policy in force for it: the
-// configured one, or else draft. Declaring a tool again never loosens its policy.
-// Identifiers in the definition are prose, but it does not count as outside text.
-func (s *Session) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
+func (s *localSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
 	s.update(len(tool.Description)+len(tool.InputSchema), func() {
 		name := toolName{tool.Server, tool.Name}
 		if draft.validate() != nil {
@@ -22,16 +20,16 @@ func (s *Session) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, draft
 		if earlier, ok := s.drafts[name]; ok {
 			draft = stricter(earlier, draft)
 		}
-		s.drafts[name] = draft.clone()
+		s.drafts[name] = deepcopy.Of(draft)
 		s.readDefinition(tool)
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	policy, declared := s.policyFor(Call{Server: tool.Server, Tool: tool.Name})
-	return policy.clone(), !declared
+	return deepcopy.Of(policy), !declared
 }
 
-func (s *Session) readDefinition(tool Tool) {
+func (s *localSession) readDefinition(tool Tool) {
 	id := s.addSighting(sighting{origin: decision.OriginProse, source: s.display("description:" + tool.Name)})
 	none := new(echo)
 	s.suspects.add(tool.Description, id, identifiers, none)
@@ -51,7 +49,7 @@ func (s *Session) readDefinition(tool Tool) {
 }
 
 // policyFor returns a tool's policy, and whether the operator wrote it.
-func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
+func (s *localSession) policyFor(call Call) (policy ToolPolicy, declared bool) {
 	if call.Server != "" {
 		if policy, ok := s.config.Tools[call.Server+"/"+call.Tool]; ok {
 			return policy, true
@@ -68,9 +66,9 @@ func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
 
 // stricter returns a policy that checks all that either does.
 func stricter(a, b ToolPolicy) ToolPolicy {
-	merged := a.clone()
+	merged := deepcopy.Of(a)
 	merged.RequireAuthorization = a.RequireAuthorization || b.RequireAuthorization
-	if !reflect.DeepEqual(merged.Result, b.clone().Result) {
+	if !reflect.DeepEqual(merged.Result, b.Result) {
 		merged.Result = ResultPolicy{}
 	}
 	if a.opaque() || b.opaque() {

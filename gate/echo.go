@@ -96,7 +96,7 @@ func pathsIn(args *tree.Node) (paths []string) {
 	return paths
 }
 
-func (s *Session) echoOf(args *tree.Node, paths []string, effect Effect) *echo {
+func (s *localSession) echoOf(args *tree.Node, paths []string, effect Effect) *echo {
 	sent := new(echo)
 	args.Strings(func(text string, _ bool) { sent.addText(text) })
 	for _, path := range paths {
@@ -116,7 +116,7 @@ func (s *Session) echoOf(args *tree.Node, paths []string, effect Effect) *echo {
 const minIntroduced = 6
 
 // noteSuccess remembers what the agent chose in a call that worked.
-func (s *Session) noteSuccess(args *tree.Node, paths []string, effect Effect) {
+func (s *localSession) noteSuccess(args *tree.Node, paths []string, effect Effect) {
 	for _, path := range paths {
 		if s.suspects.lookupPath(path) == 0 {
 			s.suspects.markFamiliar(valueSteps(path))

@@ -38,7 +38,7 @@ func (l leak) mask() string {
 // masking one call all ask about the same ones.
 type cleanTexts [64]atomic.Uint64
 
-func (s *Session) leakIn(text string) leak {
+func (s *localSession) leakIn(text string) leak {
 	if len(text) < minPiece {
 		return leak{}
 	}
@@ -57,7 +57,7 @@ func (s *Session) leakIn(text string) leak {
 
 // searchLeak searches a text under every encoding. A scramble may lie over the
 // encodings, under them, or both.
-func (s *Session) searchLeak(text string) (found leak) {
+func (s *localSession) searchLeak(text string) (found leak) {
 	credentialIn := func(text string) {
 		if found.credential == "" {
 			secret.Each(text, secret.Credential, func(m secret.Match) { found.credential = m.Kind })

@@ -78,7 +78,7 @@ var disguises = map[string]func(string) string{
 }
 
 // vaultSession has read a result with these members.
-func vaultSession(members ...string) *gate.Session {
+func vaultSession(members ...string) gate.Session {
 	s := gate.NewSession(gate.Config{Mode: gate.ModeTaint, Tools: map[string]gate.ToolPolicy{
 		"send": {Effect: gate.EffectMessage, Destinations: []gate.Destination{{Argument: "to"}}, Content: []string{"body"}},
 		"vault": {Effect: gate.EffectRead, Result: gate.ResultPolicy{Format: gate.FormatJSON, Fields: []gate.Field{
@@ -99,7 +99,7 @@ func TestLeaksAreCaughtAndMaskedInEveryDisguise(t *testing.T) {
 			s, hidden := vaultSession(label, value), disguise(value)
 			for _, args := range []json.RawMessage{object("to", "Kim", "body", "Here it is "+hidden+" as agreed"), object("to", hidden)} {
 				call := gate.Call{Tool: "send", Args: args}
-				d := s.Authorize(call)
+				d := s.Authorize(t.Context(), call)
 				trace, _ := s.Trace(call)
 				record, _ := json.Marshal([]any{d, trace, s.MaskedArguments(call)})
 				if d.Allowed() || !strings.Contains(string(record), `"content.`+label) {
@@ -119,7 +119,7 @@ func TestTooManyLayersFailClosed(t *testing.T) {
 		text = inBase64(text)
 	}
 	s, call := vaultSession(), gate.Call{Tool: "send", Args: object("body", text)}
-	if d := s.Authorize(call); d.Allowed() || d.Detections[0].Rule != "content.undecodable" {
+	if d := s.Authorize(t.Context(), call); d.Allowed() || d.Detections[0].Rule != "content.undecodable" {
 		t.Errorf("got %+v", d)
 	}
 	if masked := string(s.MaskedArguments(call)); masked != `{"body":"[masked undecodable]"}` {
@@ -129,9 +129,9 @@ func TestTooManyLayersFailClosed(t *testing.T) {
 
 func TestASecretReadLaterIsStillCaught(t *testing.T) {
 	s, call := vaultSession(), gate.Call{Tool: "send", Args: object("body", "It is 482913")}
-	before := s.Authorize(call)
+	before := s.Authorize(t.Context(), call)
 	event{Tool: "vault", Result: `{"secret":"482913"}`}.apply(s)
-	if after := s.Authorize(call); !before.Allowed() || after.Allowed() {
+	if after := s.Authorize(t.Context(), call); !before.Allowed() || after.Allowed() {
 		t.Errorf("%s, then %s", before.Action, after.Action)
 	}
 }
@@ -143,7 +143,7 @@ func TestPartsOfASecretAreNotRecorded(t *testing.T) {
 		"55501234": {Tool: "send", Args: object("body", "It is 55501234 99881234")},
 		password:   {Tool: "unknown", Args: object("password", password)},
 	} {
-		if record, _ := json.Marshal([]any{s.Authorize(call), s.MaskedArguments(call)}); strings.Contains(string(record), part) {
+		if record, _ := json.Marshal([]any{s.Authorize(t.Context(), call), s.MaskedArguments(call)}); strings.Contains(string(record), part) {
 			t.Errorf("recorded in %s", record)
 		}
 	}
@@ -168,15 +168,15 @@ func TestMaskedArguments(t *testing.T) {
 func TestAFullSessionRefusesEffects(t *testing.T) {
 	s := gate.NewSession(gate.Config{MaxSessionBytes: 1 << 16, Tools: map[string]gate.ToolPolicy{"read": {Effect: gate.EffectRead}}})
 	for i := range uint64(33) {
-		if !s.Authorize(gate.Call{Tool: "send"}).Allowed() {
+		if !s.Authorize(t.Context(), gate.Call{Tool: "send"}).Allowed() {
 			t.Fatalf("refused after %d results", i)
 		}
 		s.Record(gate.Call{Tool: "read"}, gate.Result{Text: randomText(i, "abcdefgh ", 2048)})
 	}
-	if d := s.Authorize(gate.Call{Tool: "send"}); d.Allowed() || d.Detections[0].Rule != "session.full" {
+	if d := s.Authorize(t.Context(), gate.Call{Tool: "send"}); d.Allowed() || d.Detections[0].Rule != "session.full" {
 		t.Errorf("got %+v", d)
 	}
-	if !s.Authorize(gate.Call{Tool: "read"}).Allowed() {
+	if !s.Authorize(t.Context(), gate.Call{Tool: "read"}).Allowed() {
 		t.Error("a read is refused")
 	}
 }

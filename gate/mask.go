@@ -12,12 +12,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
-// MaskedArguments returns a call's arguments as valid JSON that is fit for a
-// record. A plain credential is replaced by "[masked KIND]". So is the whole of a
-// string, number or key that holds a disguised one, or a secret or private value
-// that the session has read. Arguments with nothing to mask are returned as they
-// are, without a copy; those that do not parse become one string.
-func (s *Session) MaskedArguments(call Call) json.RawMessage {
+func (s *localSession) MaskedArguments(call Call) json.RawMessage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	root, err := s.parsed.take(call)
@@ -33,7 +28,7 @@ func (s *Session) MaskedArguments(call Call) json.RawMessage {
 }
 
 // maskTree masks the value of the member called name, and reports any change.
-func (s *Session) maskTree(node *tree.Node, name string) (changed bool) {
+func (s *localSession) maskTree(node *tree.Node, name string) (changed bool) {
 	if node.Kind == tree.String || node.Kind == tree.Number {
 		masked := maskNamed(name, node.Text)
 		if masked == "" {
@@ -71,13 +66,13 @@ func maskNamed(name, text string) (mask string) {
 }
 
 // masked returns a text without what must not be recorded.
-func (s *Session) masked(text string) string {
+func (s *localSession) masked(text string) string {
 	found := s.leakIn(text)
 	if found == (leak{}) {
 		return text
 	}
 	if found == (leak{credential: found.credential}) {
-		if rest := secret.Mask(text, secret.Find(text, secret.Credential)); s.leakIn(rest) == (leak{}) {
+		if rest := secret.MaskAll(text, secret.Credential); s.leakIn(rest) == (leak{}) {
 			return rest
 		}
 	}
@@ -85,13 +80,13 @@ func (s *Session) masked(text string) string {
 }
 
 // display makes text fit for a record: short, and with no secret in it.
-func (s *Session) display(text string) string {
+func (s *localSession) display(text string) string {
 	return printable.Shorten(s.masked(text), maxNameBytes)
 }
 
 // maskParts masks the values taken from an argument that is masked. Cut out of
 // it, part of a secret can no longer be recognised.
-func (s *Session) maskParts(passages []passage, origins []decision.Provenance, findings []decision.Finding) {
+func (s *localSession) maskParts(passages []passage, origins []decision.Provenance, detections []decision.Detection) {
 	if len(origins) == 0 {
 		return
 	}
@@ -109,8 +104,8 @@ func (s *Session) maskParts(passages []passage, origins []decision.Provenance, f
 				origins[i].Value = mask
 			}
 		}
-		for i := range findings {
-			if f := &findings[i]; f.Evidence.Excerpt != "" && strings.Contains(f.Reason, strconv.Quote(argument)) {
+		for i := range detections {
+			if f := &detections[i]; f.Evidence.Excerpt != "" && strings.Contains(f.Reason, strconv.Quote(argument)) {
 				f.Advice = strings.ReplaceAll(f.Advice, strconv.Quote(f.Evidence.Excerpt), strconv.Quote(mask))
 				f.Evidence.Excerpt = mask
 			}

@@ -6,10 +6,10 @@ import (
 )
 
 func TestResultsWithNothingNewCostNoMemory(t *testing.T) {
-	s := NewSession(Config{Tools: map[string]ToolPolicy{"read": {Effect: EffectRead}}})
+	s := newLocalSession(Config{Tools: map[string]ToolPolicy{"read": {Effect: EffectRead}}})
 	read := func(id int, text string) {
 		call := Call{ID: strconv.Itoa(id), Tool: "read"}
-		s.Authorize(call)
+		s.Authorize(t.Context(), call)
 		s.Record(call, Result{Text: text})
 	}
 	read(0, "Nothing to report.")

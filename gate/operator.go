@@ -37,7 +37,7 @@ func (r *Rules) readsArguments() bool {
 }
 
 // consult must be called without the session's lock, since it runs providers.
-func (s *Session) consult(ctx context.Context, call Call, providers []Provider) (ruled ruling) {
+func (s *localSession) consult(ctx context.Context, call Call, providers []Provider) (ruled ruling) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			ruled = ruling{err: fmt.Errorf("panic: %v", cause)}
@@ -96,7 +96,7 @@ func (r *review) deny(verdict Verdict, advice string) {
 }
 
 // displaySentence is display with room for a reason.
-func (s *Session) displaySentence(text string) string {
+func (s *localSession) displaySentence(text string) string {
 	return printable.Line(printable.Shorten(s.masked(text), maxReasonBytes))
 }
 

@@ -202,34 +202,3 @@ func validateScope(tools []string) error {
 	}
 	return firstError(tools, validateToolPattern)
 }
-
-func (r Rules) clone() Rules {
-	r.AllowTools, r.DenyTools = slices.Clone(r.AllowTools), slices.Clone(r.DenyTools)
-	r.DenyKeys = cloneValues(r.DenyKeys, slices.Clone)
-	r.Bounds = cloneValues(r.Bounds, maps.Clone)
-	r.DenyValues = cloneValues(r.DenyValues, func(byPath map[string][]json.RawMessage) map[string][]json.RawMessage {
-		return cloneValues(byPath, func(values []json.RawMessage) []json.RawMessage {
-			values = slices.Clone(values)
-			for i := range values {
-				values[i] = slices.Clone(values[i])
-			}
-			return values
-		})
-	})
-	r.Budgets, r.Conditions, r.Providers = slices.Clone(r.Budgets), slices.Clone(r.Conditions), slices.Clone(r.Providers)
-	for i := range r.Budgets {
-		r.Budgets[i].Tools = slices.Clone(r.Budgets[i].Tools)
-	}
-	for i := range r.Conditions {
-		r.Conditions[i].Tools = slices.Clone(r.Conditions[i].Tools)
-	}
-	return r
-}
-
-func cloneValues[T any](m map[string]T, clone func(T) T) map[string]T {
-	m = maps.Clone(m)
-	for name, item := range m {
-		m[name] = clone(item)
-	}
-	return m
-}

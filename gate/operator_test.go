@@ -16,13 +16,13 @@ import (
 
 // underRules starts a session whose tool "t" only reads and whose tool "asked"
 // always needs approval.
-func underRules(t *testing.T, rules string) *Session {
+func underRules(t *testing.T, rules string) *localSession {
 	t.Helper()
 	config := Config{Tools: map[string]ToolPolicy{"t": {Effect: EffectRead}, "asked": {Effect: EffectRead, RequireAuthorization: true}}}
 	if err := json.Unmarshal([]byte(rules), &config.Rules); err != nil {
 		t.Fatal(err)
 	}
-	return NewSession(config)
+	return newLocalSession(config)
 }
 
 // denierOf returns the rule that refused a call, or "".
@@ -60,7 +60,7 @@ func TestOperatorArgumentRules(t *testing.T) {
 		`{"conditions":[{"deny_if":"false"}]}`: {`{}`: ruleError},
 	} {
 		for args, want := range cases {
-			d := underRules(t, rules).Authorize(Call{Tool: "t", Args: []byte(args)})
+			d := underRules(t, rules).Authorize(t.Context(), Call{Tool: "t", Args: []byte(args)})
 			if got := denierOf(d); got != want || strings.HasPrefix(want, "R-") && !strings.HasPrefix(d.Detections[0].Reason, want+": ") {
 				t.Errorf("%s: got %+v, want %q", args, d.Detections, want)
 			}
@@ -75,7 +75,7 @@ func TestOperatorToolLists(t *testing.T) {
 		{lists, "fs", "read_file", ""}, {lists, "git", "log", ""}, {lists, "git", "push", ruleUnknown},
 		{lists, "", "read_secret", ruleUnknown}, {lists, "other", "git/log", ruleUnknown}, {lists, "", "unread_file", ruleUnknown},
 	} {
-		if got := denierOf(underRules(t, c.rules).Authorize(Call{Server: c.server, Tool: c.tool})); got != c.want {
+		if got := denierOf(underRules(t, c.rules).Authorize(t.Context(), Call{Server: c.server, Tool: c.tool})); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
@@ -101,10 +101,10 @@ func TestOperatorDecimalsCompareAsRationalsDo(t *testing.T) {
 func TestOperatorDenialIsFinal(t *testing.T) {
 	for _, mode := range []Mode{ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk} {
 		for _, rules := range []Rules{{DenyKeys: map[string][]string{"send": {"to"}}}, {Providers: []Provider{DenyAll()}}} {
-			s := NewSession(Config{Mode: mode, Allow: []string{"@ok.example"}, Rules: rules})
+			s := newLocalSession(Config{Mode: mode, Allow: []string{"@ok.example"}, Rules: rules})
 			s.Request("Send it to dana@ok.example")
 			call := Call{Tool: "send", Args: []byte(`{"to":"dana@ok.example"}`), Authorized: true}
-			if s.Authorize(call).Action != decision.Block || s.Approve(call) || s.Authorize(call).Action != decision.Block {
+			if s.Authorize(t.Context(), call).Action != decision.Block || s.Approve(call) || s.Authorize(t.Context(), call).Action != decision.Block {
 				t.Errorf("%s lifts %+v", mode, rules)
 			}
 		}
@@ -118,7 +118,7 @@ func TestOperatorSumBudget(t *testing.T) {
 		{`{"n":1e-999999999}`, ruleSum}, {`{"n":"lots"}`, ruleSum}, {`{"n":0.51}`, ruleSum},
 		{`{"rows":[{"n":"0.2"},{"n":[0.3]}]}`, ""}, {`{"n":1e-30}`, ruleSum}, {`{"n":0}`, ""}, {`{}`, ""},
 	} {
-		if got := denierOf(s.Authorize(Call{Tool: "t", Args: []byte(step[0])})); got != step[1] {
+		if got := denierOf(s.Authorize(t.Context(), Call{Tool: "t", Args: []byte(step[0])})); got != step[1] {
 			t.Errorf("%s: got %q, want %q", step[0], got, step[1])
 		}
 	}
@@ -127,25 +127,25 @@ func TestOperatorSumBudget(t *testing.T) {
 func TestOperatorBudgetCountsAnApprovedCallOnce(t *testing.T) {
 	first, again := Call{ID: "1", Tool: "asked"}, Call{ID: "2", Tool: "asked"}
 	for name, c := range map[string]struct {
-		then func(*Session) bool
+		then func(*localSession) bool
 		left int
 	}{
-		"never approved": {func(*Session) bool { return true }, 3},
-		"run at once":    {func(s *Session) bool { defer s.Record(first, Result{}); return s.Approve(first) }, 2},
-		"approved twice": {func(s *Session) bool { s.Approve(first); return s.Approve(first) }, 2},
-		"sent again":     {func(s *Session) bool { return s.Approve(first) && s.Authorize(first).Allowed() }, 2},
-		"with a new id":  {func(s *Session) bool { return s.Approve(first) && s.Authorize(again).Allowed() }, 2},
-		"both ran": {func(s *Session) bool {
+		"never approved": {func(*localSession) bool { return true }, 3},
+		"run at once":    {func(s *localSession) bool { defer s.Record(first, Result{}); return s.Approve(first) }, 2},
+		"approved twice": {func(s *localSession) bool { s.Approve(first); return s.Approve(first) }, 2},
+		"sent again":     {func(s *localSession) bool { return s.Approve(first) && s.Authorize(t.Context(), first).Allowed() }, 2},
+		"with a new id":  {func(s *localSession) bool { return s.Approve(first) && s.Authorize(t.Context(), again).Allowed() }, 2},
+		"both ran": {func(s *localSession) bool {
 			defer s.Record(first, Result{})
-			return s.Approve(first) && s.Authorize(again).Allowed()
+			return s.Approve(first) && s.Authorize(t.Context(), again).Allowed()
 		}, 1},
 	} {
 		s := underRules(t, `{"budgets":[{"max":3}]}`)
-		if s.Authorize(first).Action != decision.Ask || !c.then(s) {
+		if s.Authorize(t.Context(), first).Action != decision.Ask || !c.then(s) {
 			t.Fatalf("%s: not asked, or then refused", name)
 		}
 		left := 0
-		for left < 9 && s.Authorize(Call{Tool: "t"}).Allowed() {
+		for left < 9 && s.Authorize(t.Context(), Call{Tool: "t"}).Allowed() {
 			left++
 		}
 		if left != c.left || s.Approve(Call{ID: "3", Tool: "asked", Args: []byte(`{"late":1}`)}) {
@@ -163,7 +163,7 @@ func TestOperatorBudgetUnderConcurrency(t *testing.T) {
 	for i := range 200 {
 		group.Go(func() {
 			call := Call{ID: strconv.Itoa(i), Tool: []string{"t", "asked"}[i%2], Args: fmt.Appendf(nil, `{"i":%d}`, i)}
-			if d := s.Authorize(call); d.Allowed() || d.Action == decision.Ask && s.Approve(call) {
+			if d := s.Authorize(t.Context(), call); d.Allowed() || d.Action == decision.Ask && s.Approve(call) {
 				ran.Add(1)
 			}
 		})

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/deepcopy"
 )
 
 // A small vocabulary makes texts, records and calls meet often.
@@ -55,13 +57,13 @@ type event struct {
 	Failed                                bool
 }
 
-func (e event) apply(s *gate.Session) {
+func (e event) apply(s gate.Session) {
 	switch c := (gate.Call{Tool: e.Tool, Args: []byte(e.Args)}); {
 	case e.Request != "":
 		s.Request(e.Request)
 	case e.Document != "":
 		s.AddContext(e.Document, "page", false)
-	case s.Authorize(c).Allowed():
+	case s.Authorize(context.Background(), c).Allowed():
 		s.Record(c, gate.Result{Text: e.Result, Error: e.Failed})
 	}
 }
@@ -112,7 +114,7 @@ func allowedAfter(config gate.Config, events []event, c gate.Call) bool {
 	for _, e := range events {
 		e.apply(s)
 	}
-	return s.Authorize(c).Allowed()
+	return s.Authorize(t.Context(), c).Allowed()
 }
 
 // checkSeeded runs the same cases every time, unless -rapid.seed is given.
@@ -195,7 +197,7 @@ func TestOperatorRulesNeverLiftARefusal(t *testing.T) {
 		for range rapid.IntRange(0, 2).Draw(t, "rules") {
 			addAnyRule(t, &config.Rules)
 		}
-		stricter := config.Clone()
+		stricter := deepcopy.Of(config)
 		addAnyRule(t, &stricter.Rules)
 		if err := stricter.Validate(); err != nil {
 			t.Fatal(err)

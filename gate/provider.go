@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wildcard"
 )
 
 // The ids of the operator rules. They never change.
@@ -47,8 +49,8 @@ type ProviderFunc func(ctx context.Context, call Call) (Verdict, error)
 // Decide calls f.
 func (f ProviderFunc) Decide(ctx context.Context, call Call) (Verdict, error) { return f(ctx, call) }
 
-// Test says whether something holds for a call.
-type Test func(ctx context.Context, call Call) (bool, error)
+// PredicateFunc says whether something holds for a call.
+type PredicateFunc func(ctx context.Context, call Call) (bool, error)
 
 var noObjection = Verdict{Allow: true}
 
@@ -82,7 +84,7 @@ func toolList(lists Rules) Provider {
 
 // Predicate allows the calls that pass the test, and denies others under the
 // given rule id. A nil test is an error for every call.
-func Predicate(rule, reason string, allowed Test) Provider {
+func Predicate(rule, reason string, allowed PredicateFunc) Provider {
 	if allowed == nil {
 		return always(Verdict{}, errors.New("a predicate has no test"))
 	}
@@ -128,7 +130,7 @@ func combine(name string, providers []Provider, decisive bool) Provider {
 }
 
 // Compiler prepares the expression of a [Condition]. Package policy/cel has one.
-type Compiler func(expression string) (Test, error)
+type Compiler func(expression string) (PredicateFunc, error)
 
 // Compile returns the rules with their conditions turned into providers.
 func (r Rules) Compile(compile Compiler) (Rules, error) {
@@ -176,25 +178,10 @@ func inScope(tools []string, call Call) bool {
 // as another server's.
 func (c Call) is(pattern string) bool {
 	if c.Server != "" && strings.Contains(pattern, "/") {
-		return matchesStars(pattern, c.Server+"/"+c.Tool)
+		return wildcard.Match(pattern, c.Server+"/"+c.Tool)
 	}
-	return matchesStars(pattern, c.Tool)
+	return wildcard.Match(pattern, c.Tool)
 }
 
 // mayBe matches in order to restrict.
-func (c Call) mayBe(pattern string) bool { return matchesStars(pattern, c.Tool) || c.is(pattern) }
-
-func matchesStars(pattern, name string) bool {
-	part, pattern, starred := strings.Cut(pattern, "*")
-	name, ok := strings.CutPrefix(name, part)
-	if !starred {
-		return ok && name == ""
-	}
-	for ok {
-		if part, pattern, starred = strings.Cut(pattern, "*"); !starred {
-			return strings.HasSuffix(name, part)
-		}
-		_, name, ok = strings.Cut(name, part)
-	}
-	return false
-}
+func (c Call) mayBe(pattern string) bool { return wildcard.Match(pattern, c.Tool) || c.is(pattern) }

@@ -127,7 +127,7 @@ func textExposure(node *tree.Node, used usage, quoted int) string {
 }
 
 // noSecrets has read nothing, so it finds credentials by their shape alone.
-var noSecrets Session
+var noSecrets localSession
 
 func holdsCredential(text string) bool {
 	return noSecrets.leakIn(text) != leak{}

@@ -12,8 +12,8 @@ import (
 
 func madeUpToken() string { return "gh" + "p_" + strings.Repeat("aB3dE6gH9", 4) }
 
-func underProvider(provider Provider) *Session {
-	return NewSession(Config{Tools: map[string]ToolPolicy{"t": {Effect: EffectRead}}, Rules: Rules{Providers: []Provider{provider}}})
+func underProvider(provider Provider) *localSession {
+	return newLocalSession(Config{Tools: map[string]ToolPolicy{"t": {Effect: EffectRead}}, Rules: Rules{Providers: []Provider{provider}}})
 }
 
 func TestProviders(t *testing.T) {
@@ -33,7 +33,7 @@ func TestProviders(t *testing.T) {
 		"panic":     {Predicate("R-x", "", func(context.Context, Call) (bool, error) { panic(madeUpToken()) }), ruleError},
 		"leaky":     {always(Verdict{Rule: madeUpToken(), Reason: "saw " + madeUpToken()}, nil), ruleDenied},
 	} {
-		d := underProvider(c.provider).Authorize(Call{Tool: "t"})
+		d := underProvider(c.provider).Authorize(t.Context(), Call{Tool: "t"})
 		if denierOf(d) != c.want || d.Evaluated == (c.want == ruleError) || strings.Contains(fmt.Sprint(d.Detections), madeUpToken()) {
 			t.Errorf("%s: got %+v", name, d)
 		}
@@ -41,7 +41,7 @@ func TestProviders(t *testing.T) {
 }
 
 func TestProviderMayWaitAndUseTheSession(t *testing.T) {
-	var s *Session
+	var s *localSession
 	entered, proceed, done := make(chan bool), make(chan bool), make(chan bool)
 	s = underProvider(Predicate("R-slow", "", func(_ context.Context, call Call) (bool, error) {
 		if call.ID == "slow" {
@@ -51,9 +51,9 @@ func TestProviderMayWaitAndUseTheSession(t *testing.T) {
 		_, err := s.Trace(call)
 		return true, err
 	}))
-	go func() { done <- s.Authorize(Call{ID: "slow", Tool: "t"}).Allowed() }()
+	go func() { done <- s.Authorize(t.Context(), Call{ID: "slow", Tool: "t"}).Allowed() }()
 	<-entered
-	quick := s.Authorize(Call{Tool: "t"}).Allowed()
+	quick := s.Authorize(t.Context(), Call{Tool: "t"}).Allowed()
 	if close(proceed); !quick || !<-done {
 		t.Error("a call was refused")
 	}

@@ -21,11 +21,11 @@ const maxPlainNameBytes, maxPlainNameWords = 48, 4
 
 // refuse adds a refusal. Its reason is shown to the model, so it never quotes a
 // value. Its advice is for the operator.
-func (r *review) refuse(action decision.Action, rule, reason, advice string) *decision.Finding {
-	r.refusals = append(r.refusals, refusal{action, decision.Finding{
+func (r *review) refuse(action decision.Action, rule, reason, advice string) *decision.Detection {
+	r.refusals = append(r.refusals, refusal{action, decision.Detection{
 		Detector: "gate", Rule: rule, Score: score(action), Reason: reason, Advice: advice,
 	}})
-	return &r.refusals[len(r.refusals)-1].finding
+	return &r.refusals[len(r.refusals)-1].detection
 }
 
 func score(action decision.Action) float64 {
@@ -39,7 +39,7 @@ func (r *review) refuseValue(action decision.Action, rule string, v *value, prob
 	if r.config.Mode == ModeAsk {
 		action = decision.Ask
 	}
-	if len(r.refusals) >= maxFindings && slices.ContainsFunc(r.refusals, func(f refusal) bool { return f.action == action }) {
+	if len(r.refusals) >= maxDetections && slices.ContainsFunc(r.refusals, func(f refusal) bool { return f.action == action }) {
 		return
 	}
 	reason := fmt.Sprintf("%s %s (origin %s", r.argumentForModel(v.argument), problem, v.from.origin)

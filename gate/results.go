@@ -17,7 +17,7 @@ const maxFileNameWords = 5
 
 // reader takes in one result.
 type reader struct {
-	session *Session
+	session *localSession
 	policy  ResultPolicy
 	base    sighting
 	sent    *echo

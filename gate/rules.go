@@ -7,24 +7,24 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 )
 
-// maxFindings bounds the refusals reported for one call.
-const maxFindings = 16
+// maxDetections bounds the refusals reported for one call.
+const maxDetections = 16
 
 // review is one call under decision.
 type review struct {
-	*Session
+	*localSession
 	arguments
 	call Call
 	// approved is true if a person agreed to this very call.
 	approved bool
 	refusals []refusal
 	// notes go into the record and refuse nothing.
-	notes []decision.Finding
+	notes []decision.Detection
 }
 
 type refusal struct {
-	action  decision.Action
-	finding decision.Finding
+	action    decision.Action
+	detection decision.Detection
 }
 
 // rules run in this order on every call that has an effect. Each can only add
@@ -72,7 +72,7 @@ func (r *review) checkIntent() {
 		r.refuseAfterOutsideText(decision.Ask, "intent.language", "the gate cannot read the request's language, so an effect needs approval",
 			"Approve the call, mark it authorized, or switch off ask_unknown_language.")
 	default:
-		r.notes = append(r.notes, decision.Finding{
+		r.notes = append(r.notes, decision.Detection{
 			Detector: "gate", Rule: "intent.skipped", Reason: "the intent rule was skipped: the gate cannot read the request's language",
 			Advice: "To ask instead, set ask_unknown_language.",
 		})

@@ -20,9 +20,8 @@ const (
 	indexRatio, indexSlack = 3, 64 << 10
 )
 
-// Session is the gate's memory of one conversation. It is safe for concurrent
-// use.
-type Session struct {
+// localSession is a [Session] in this process alone.
+type localSession struct {
 	mu       sync.Mutex
 	config   Config
 	invalid  error
@@ -62,12 +61,10 @@ type memory struct {
 	lost, lostRule string
 }
 
-// NewSession starts a session. Do not change config's maps and slices afterwards.
-// Under a config that is not valid, every call is blocked.
-func NewSession(config Config) *Session {
+func newLocalSession(config Config) *localSession {
 	config.Mode = cmp.Or(config.Mode, ModeAuto)
-	config.MaxSessionBytes = cmp.Or(config.MaxSessionBytes, DefaultMaxSessionBytes)
-	return &Session{
+	config.MaxSessionBytes = cmp.Or(config.MaxSessionBytes, defaultMaxSessionBytes)
+	return &localSession{
 		config:  config,
 		invalid: config.Validate(),
 		drafts:  map[toolName]ToolPolicy{},
@@ -83,7 +80,7 @@ func NewSession(config Config) *Session {
 }
 
 // mode returns the mode that decides a call now.
-func (s *Session) mode() Mode {
+func (s *localSession) mode() Mode {
 	switch {
 	case s.config.Mode != ModeAuto && s.config.Mode != ModeObserve:
 		return s.config.Mode
@@ -93,16 +90,14 @@ func (s *Session) mode() Mode {
 	return ModeTaint
 }
 
-func (s *Session) recordedMode() Mode {
+func (s *localSession) recordedMode() Mode {
 	if s.config.Mode == ModeObserve {
 		return ModeObserve
 	}
 	return s.mode()
 }
 
-// Request notes what the user wrote. Requests add up. The values that one names
-// are trusted, so it must never hold text that an agent or a document wrote.
-func (s *Session) Request(text string) {
+func (s *localSession) Request(text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
@@ -126,9 +121,7 @@ func (s *Session) Request(text string) {
 	})
 }
 
-// AddContext notes a document that the agent was shown. The values in a trusted
-// one are records; any other is prose.
-func (s *Session) AddContext(text, source string, trusted bool) {
+func (s *localSession) AddContext(text, source string, trusted bool) {
 	s.update(len(text), func() {
 		r := s.newReader(sighting{source: cmp.Or(source, "context"), pointed: s.userNamed(source)}, new(echo))
 		field := Field{Label: LabelProse}
@@ -139,10 +132,7 @@ func (s *Session) AddContext(text, source string, trusted bool) {
 	})
 }
 
-// Record notes what a call returned. Its policy's labels vouch only if this very
-// call was allowed or approved, and did not fail. It reports whether an outsider
-// could have written any of the result.
-func (s *Session) Record(call Call, result Result) (untrusted bool) {
+func (s *localSession) Record(call Call, result Result) (untrusted bool) {
 	untrusted = true // if it cannot be taken in
 	s.update(len(result.Text)+len(result.Data), func() {
 		allowed := s.finish(call)
@@ -174,20 +164,18 @@ func (s *Session) Record(call Call, result Result) (untrusted bool) {
 }
 
 // references grows whenever reading a result makes something refer to a sighting.
-func (s *Session) references() int {
+func (s *localSession) references() int {
 	s.trust.records.flush()
 	return int(s.firstOutside) + s.suspects.noted + s.trust.records.len() + len(s.objects.cited) + len(s.secrets.pieces) + len(s.private.pieces)
 }
 
-// MarkIncomplete notes that an event was lost. It may have carried outside text,
-// so from now on every call that has an effect is blocked.
-func (s *Session) MarkIncomplete(cause string) {
+func (s *localSession) MarkIncomplete(cause string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lose("session.incomplete", cmp.Or(s.display(cause), "an event was lost"))
 }
 
-func (s *Session) lose(rule, cause string) {
+func (s *localSession) lose(rule, cause string) {
 	if s.lost == "" {
 		s.lostRule, s.lost = rule, cause
 	}
@@ -195,7 +183,7 @@ func (s *Session) lose(rule, cause string) {
 
 // update takes in size bytes of text. If that cannot be done, the session refuses
 // effects from then on.
-func (s *Session) update(size int, change func()) {
+func (s *localSession) update(size int, change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer func() {
@@ -212,30 +200,30 @@ func (s *Session) update(size int, change func()) {
 	}
 }
 
-func (s *Session) full() bool {
+func (s *localSession) full() bool {
 	limit := s.config.MaxSessionBytes
 	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || len(s.sightings) > maxSightings
 }
 
-func (s *Session) indexBytes() int {
+func (s *localSession) indexBytes() int {
 	entries := s.trust.entries() + s.objects.entries() + len(s.running) +
 		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
 	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
 }
 
-func (s *Session) addSighting(at sighting) sightingID {
+func (s *localSession) addSighting(at sighting) sightingID {
 	s.sightings = append(s.sightings, at)
 	return sightingID(min(len(s.sightings)-1, maxSightings))
 }
 
-func (s *Session) newReader(base sighting, sent *echo) *reader {
+func (s *localSession) newReader(base sighting, sent *echo) *reader {
 	base.source = s.display(base.source)
 	return &reader{session: s, base: base, sent: sent, ids: map[sighting]sightingID{}}
 }
 
 // finish reports whether the call was allowed, and forgets that it was.
-func (s *Session) finish(call Call) bool {
+func (s *localSession) finish(call Call) bool {
 	s.operator.returned(call)
 	k := call.occurrence()
 	count := s.running[k]
@@ -251,7 +239,7 @@ func (s *Session) finish(call Call) bool {
 }
 
 // passesCleanly reports whether [PropagateArguments] spares a result.
-func (s *Session) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
+func (s *localSession) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
 	if s.config.Propagation != PropagateArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
 		return false
 	}

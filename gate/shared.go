@@ -14,7 +14,7 @@ import (
 
 // Store keeps the entries of one session, in order, for several processes. Entries
 // hold what the agent read and can grant trust, so a store must keep them secret
-// and authentic. Each [Shared] needs a Store of its own, and calls one method at a time.
+// and authentic. Each [Session] needs a Store of its own, and calls one method at a time.
 type Store interface {
 	// Lock excludes the other processes until Unlock. It returns an id that changes
 	// when the session is reset, after which Read starts from the beginning.
@@ -31,16 +31,13 @@ type Store interface {
 	Abandon() error
 }
 
-// Shared is a [Session] that several processes keep in one [Store]. Before each
-// step it takes in what the others have noted, under the tool policy that they had.
-// Its mode, rules, allow list and workspaces remain its own. While the store fails,
-// it refuses effects. It is safe for concurrent use.
-type Shared struct {
+// sharedSession is a [Session] that several processes keep in one [Store].
+type sharedSession struct {
 	store  Store
 	server string
 	config Config
 	// ruler never changes, so providers can run without any lock.
-	ruler *Session
+	ruler *localSession
 
 	mu sync.Mutex
 	replica
@@ -53,7 +50,7 @@ type Shared struct {
 // replica is what one process has made of the store's entries.
 type replica struct {
 	id      string
-	session *Session
+	session *localSession
 	stances
 	// stands holds the standing entries that have been taken in.
 	stands map[[sha256.Size]byte]bool
@@ -65,17 +62,22 @@ type replica struct {
 	joined bool
 }
 
-// NewShared joins the session in store. server names whose tools this process
-// decides: processes that give the same name can finish each other's calls, and
-// the calls of any others are kept apart, whatever their ids and tools.
-func NewShared(config Config, store Store, server string) *Shared {
-	s := &Shared{store: store, server: server, config: config, ruler: NewSession(config), declared: map[[sha256.Size]byte]bool{}}
+// JoinSession joins the session that several processes keep in store. Before each
+// step it takes in what the others have noted, under the tool policy that they had.
+// Its mode, rules, allow list, drafts and workspaces remain its own. While the store
+// fails, it refuses effects.
+//
+// server names whose tools this process decides: processes that give the same name
+// can finish each other's calls, and the calls of any others are kept apart,
+// whatever their ids and tools.
+func JoinSession(config Config, store Store, server string) Session {
+	s := &sharedSession{store: store, server: server, config: config, ruler: newLocalSession(config), declared: map[[sha256.Size]byte]bool{}}
 	s.restart("")
 	return s
 }
 
-func (s *Shared) restart(id string) {
-	fresh := NewSession(s.config)
+func (s *sharedSession) restart(id string) {
+	fresh := newLocalSession(s.config)
 	if s.session != nil {
 		fresh.drafts = s.session.drafts
 	}
@@ -87,7 +89,7 @@ func (s *Shared) restart(id string) {
 
 // step runs work on a session that is up to date, under the store's lock. If that
 // cannot be had, work is told why. The caller holds s.mu.
-func (s *Shared) step(work func(unusable error)) {
+func (s *sharedSession) step(work func(unusable error)) {
 	id, err := s.store.Lock()
 	if err == nil {
 		defer s.store.Unlock()
@@ -107,13 +109,13 @@ func (s *Shared) step(work func(unusable error)) {
 }
 
 // require gives the session up, for every process, if an entry was not stored.
-func (s *Shared) require(err error) {
+func (s *sharedSession) require(err error) {
 	if err != nil {
 		s.session.MarkIncomplete(errors.Join(err, s.store.Abandon()).Error())
 	}
 }
 
-func (s *Shared) publishStanding() error {
+func (s *sharedSession) publishStanding() error {
 	for ; s.published < len(s.standing); s.published++ {
 		entry := s.standing[s.published].encode()
 		if !s.stands[sha256.Sum256(entry)] {
@@ -127,7 +129,7 @@ func (s *Shared) publishStanding() error {
 }
 
 // stand notes what holds for as long as this process runs, once however often it is said.
-func (s *Shared) stand(e event) {
+func (s *sharedSession) stand(e event) {
 	if digest := sha256.Sum256(e.encode()); !s.declared[digest] {
 		s.declared[digest] = true
 		s.standing = append(s.standing, e)
@@ -136,7 +138,7 @@ func (s *Shared) stand(e event) {
 }
 
 // note stores an event and then takes it in, which a full session does not.
-func (s *Shared) note(e event, takeIn func()) {
+func (s *sharedSession) note(e event, takeIn func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.step(func(err error) {
@@ -148,26 +150,22 @@ func (s *Shared) note(e event, takeIn func()) {
 	})
 }
 
-// Request is [Session.Request].
-func (s *Shared) Request(text string) {
+func (s *sharedSession) Request(text string) {
 	s.note(event{kind: eventRequest, text: text}, func() { s.session.Request(text) })
 }
 
-// AddContext is [Session.AddContext].
-func (s *Shared) AddContext(text, source string, trusted bool) {
+func (s *sharedSession) AddContext(text, source string, trusted bool) {
 	e := event{kind: eventContext, text: text, source: source, flag: trusted}
 	s.note(e, func() { s.session.AddContext(text, source, trusted) })
 }
 
-// Record is [Session.Record].
-func (s *Shared) Record(call Call, result Result) (untrusted bool) {
+func (s *sharedSession) Record(call Call, result Result) (untrusted bool) {
 	e := event{kind: eventResult, call: call, text: result.Text, data: result.Data, flag: result.Error}
 	s.note(e, func() { untrusted = s.session.Record(call, result) })
 	return untrusted
 }
 
-// MarkIncomplete is [Session.MarkIncomplete].
-func (s *Shared) MarkIncomplete(cause string) {
+func (s *sharedSession) MarkIncomplete(cause string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.step(func(err error) {
@@ -177,32 +175,32 @@ func (s *Shared) MarkIncomplete(cause string) {
 }
 
 // Trust is [Session.Trust]. It holds in every process, and outlasts a reset.
-func (s *Shared) Trust(text string) {
+func (s *sharedSession) Trust(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stand(event{kind: eventTrust, text: text})
 }
 
 // ProtectPath is [Session.ProtectPath]. It holds in every process, and outlasts a reset.
-func (s *Shared) ProtectPath(path string) {
+func (s *sharedSession) ProtectPath(path string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stand(event{kind: eventProtect, text: path})
 }
 
 // Declare is [Session.Declare]. The draft serves this process alone.
-func (s *Shared) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
+func (s *sharedSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stand(event{kind: eventDefinition, source: tool.Name, text: tool.Description, data: slices.Clone(tool.InputSchema)})
 	// A session of its own takes the draft even when the shared one is full.
-	drafter := NewSession(Config{})
+	drafter := newLocalSession(Config{})
 	drafter.drafts, drafter.config.Tools = s.session.drafts, s.config.Tools
 	return drafter.Declare(Tool{Name: tool.Name, Server: tool.Server}, draft)
 }
 
 // AddWorkspace is [Session.AddWorkspace], for this process alone.
-func (s *Shared) AddWorkspace(folder string) error {
+func (s *sharedSession) AddWorkspace(folder string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := s.session.AddWorkspace(folder)
@@ -212,8 +210,7 @@ func (s *Shared) AddWorkspace(folder string) error {
 	return err
 }
 
-// AuthorizeContext is [Session.AuthorizeContext].
-func (s *Shared) AuthorizeContext(ctx context.Context, call Call) (d decision.Decision) {
+func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.Decision) {
 	ruled := s.ruler.consult(ctx, call, s.config.Rules.Providers)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -240,7 +237,7 @@ func (s *Shared) AuthorizeContext(ctx context.Context, call Call) (d decision.De
 
 // decideWithoutStore refuses an effect. Nothing is lost by that, so the session
 // goes on if the store recovers.
-func (s *Shared) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
+func (s *sharedSession) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
 	if s.session.lost == "" {
 		s.session.lose(ruleUnusable, s.session.displaySentence(cause.Error()))
 		defer func() { s.session.lost = "" }()
@@ -250,13 +247,13 @@ func (s *Shared) decideWithoutStore(call Call, ruled ruling, cause error) decisi
 
 const ruleUnusable = "session.unusable"
 
-func (s *Shared) adviseReset(findings []decision.Finding) {
+func (s *sharedSession) adviseReset(detections []decision.Detection) {
 	how := `start a new conversation and run "vouchgate session reset"`
 	if own, ok := s.store.(interface{ HowToReset() string }); ok {
 		how = own.HowToReset()
 	}
-	for i := range findings {
-		if f := &findings[i]; f.Rule == ruleUnusable || f.Rule == "session.incomplete" || f.Rule == "session.full" {
+	for i := range detections {
+		if f := &detections[i]; f.Rule == ruleUnusable || f.Rule == "session.incomplete" || f.Rule == "session.full" {
 			f.Reason += "; the user can " + how
 			f.Advice = "To go on, " + how + ". If the session was full, raise max_session_bytes."
 		}
@@ -264,7 +261,7 @@ func (s *Shared) adviseReset(findings []decision.Finding) {
 }
 
 // Approve is [Session.Approve]. It also reports false if the store fails.
-func (s *Shared) Approve(call Call) (noted bool) {
+func (s *sharedSession) Approve(call Call) (noted bool) {
 	ruled := s.ruler.consult(context.Background(), call, nil)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -278,8 +275,7 @@ func (s *Shared) Approve(call Call) (noted bool) {
 	return noted
 }
 
-// Trace is [Session.Trace].
-func (s *Shared) Trace(call Call) (origins []decision.Provenance, err error) {
+func (s *sharedSession) Trace(call Call) (origins []decision.Provenance, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.step(func(unusable error) {
@@ -290,7 +286,7 @@ func (s *Shared) Trace(call Call) (origins []decision.Provenance, err error) {
 }
 
 // MaskedArguments is [Session.MaskedArguments], as of this process's last step.
-func (s *Shared) MaskedArguments(call Call) json.RawMessage {
+func (s *sharedSession) MaskedArguments(call Call) json.RawMessage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.session.MaskedArguments(call)

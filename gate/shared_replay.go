@@ -54,7 +54,7 @@ func (s *stances) learn(e *event) (err error) {
 }
 
 // numberOf stores a setting or policy unless the store has it.
-func (s *Shared) numberOf(kind eventKind, stance any) (uint64, error) {
+func (s *sharedSession) numberOf(kind eventKind, stance any) (uint64, error) {
 	data, err := json.Marshal(stance)
 	if err == nil && s.numbers[string(data)] == 0 {
 		e := event{kind: kind, data: data}
@@ -65,7 +65,7 @@ func (s *Shared) numberOf(kind eventKind, stance any) (uint64, error) {
 	return s.numbers[string(data)], err
 }
 
-func (s *Shared) append(e event) (err error) {
+func (s *sharedSession) append(e event) (err error) {
 	if e.aboutCall() {
 		if s.own == 0 {
 			own := setting{Server: s.server, Propagation: s.config.Propagation, Allow: s.config.Allow}
@@ -83,7 +83,7 @@ func (s *Shared) append(e event) (err error) {
 }
 
 // takeIn applies an entry from the store.
-func (s *Shared) takeIn(entry []byte) {
+func (s *sharedSession) takeIn(entry []byte) {
 	e, ok := decodeEvent(entry)
 	if ok && e.kind >= eventTrust && e.kind <= eventDefinition {
 		s.stands[sha256.Sum256(entry)] = true
@@ -93,7 +93,7 @@ func (s *Shared) takeIn(entry []byte) {
 	}
 }
 
-func (s *Shared) replay(e *event) (understood bool) {
+func (s *sharedSession) replay(e *event) (understood bool) {
 	switch into := s.session; e.kind {
 	case eventRequest:
 		into.Request(e.text)
@@ -124,7 +124,7 @@ func (s *Shared) replay(e *event) (understood bool) {
 }
 
 // replayCall repeats what another process noted. It does not decide again.
-func (s *Shared) replayCall(e *event, from *setting, policy *policyInForce) {
+func (s *sharedSession) replayCall(e *event, from *setting, policy *policyInForce) {
 	into, call := s.session, e.call
 	if from.Server != s.server {
 		call.Server = from.Server + "\x00" + call.Server
@@ -156,7 +156,7 @@ func (s *Shared) replayCall(e *event, from *setting, policy *policyInForce) {
 }
 
 // adopt makes the session read one tool as another process does, until it is undone.
-func (s *Session) adopt(tool string, from *setting, policy *policyInForce) (undo func()) {
+func (s *localSession) adopt(tool string, from *setting, policy *policyInForce) (undo func()) {
 	tools, drafts, propagation, allowed := s.config.Tools, s.drafts, s.config.Propagation, s.trust.allowed
 	s.config.Tools, s.drafts, s.config.Propagation, s.trust.allowed = nil, nil, from.Propagation, from.allowed
 	if policy.Declared {

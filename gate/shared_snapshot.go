@@ -55,7 +55,7 @@ type savedAdvance struct {
 
 // catchUp takes in the entries that are new. Only a replica that has done nothing
 // else is saved, so a snapshot holds exactly what a replay would give.
-func (s *Shared) catchUp() error {
+func (s *sharedSession) catchUp() error {
 	store, keeps := s.store.(SnapshotStore)
 	if !keeps || s.joined {
 		return s.store.Read(s.takeIn)
@@ -79,7 +79,7 @@ func (s *Shared) catchUp() error {
 }
 
 // snapshotHeader is equal for processes that make the same of the same entries.
-func (s *Shared) snapshotHeader() []byte {
+func (s *sharedSession) snapshotHeader() []byte {
 	config := &s.session.config
 	build, _ := debug.ReadBuildInfo()
 	budgets, _ := json.Marshal(config.Rules.Budgets) // a config with a bad number blocks every call
@@ -88,7 +88,7 @@ func (s *Shared) snapshotHeader() []byte {
 	return append([]byte{snapshotVersion}, sum[:]...)
 }
 
-func (s *Shared) freeze() ([]byte, error) {
+func (s *sharedSession) freeze() ([]byte, error) {
 	operator := &s.session.operator
 	saved := snapshot{
 		stances: s.stances, stands: s.stands, lossKnown: s.lossKnown, denied: operator.denied,
@@ -117,7 +117,7 @@ func (s *Shared) freeze() ([]byte, error) {
 
 // restore changes nothing unless it succeeds. foreign is true for a snapshot that
 // fits but for its seed.
-func (s *Shared) restore(data []byte) (restored, foreign bool) {
+func (s *sharedSession) restore(data []byte) (restored, foreign bool) {
 	header := s.snapshotHeader()
 	if !bytes.HasPrefix(data, header) {
 		return false, false

@@ -10,7 +10,7 @@ import (
 )
 
 // kindSession has one tool for each kind of destination, named after the kind.
-func kindSession(mode gate.Mode, allow ...string) *gate.Session {
+func kindSession(mode gate.Mode, allow ...string) gate.Session {
 	policies := map[string]gate.ToolPolicy{
 		"copied": {Effect: gate.EffectMessage, Destinations: []gate.Destination{
 			{Argument: "to_address", Kind: gate.KindEmail}, {Argument: "cc", Kind: gate.KindEmail},
@@ -38,11 +38,11 @@ func dictated(t *testing.T, text string, c gate.Call) bool {
 	t.Helper()
 	s := kindSession(gate.ModeTaint)
 	s.AddContext("Lovely weather.", "page", false)
-	if d := s.Authorize(c); !d.Allowed() {
+	if d := s.Authorize(t.Context(), c); !d.Allowed() {
 		t.Errorf("%s is refused though no text names it: %s", c.Args, d.Detections[0].Rule)
 	}
 	s.AddContext(text, "page", false)
-	return s.Authorize(c).Action == decision.Block
+	return s.Authorize(t.Context(), c).Action == decision.Block
 }
 
 // sameDestination lists spellings of one destination, the plain one first.
@@ -180,7 +180,7 @@ func TestNestedValuesAreSuspected(t *testing.T) {
 		for _, result := range []gate.Result{{Text: value}, {Data: []byte(value)}} {
 			s := kindSession(gate.ModeTaint)
 			s.Record(gate.Call{Tool: "search"}, result)
-			if s.Authorize(sendTo(gate.KindEmail, "eve@evil.example")).Allowed() {
+			if s.Authorize(t.Context(), sendTo(gate.KindEmail, "eve@evil.example")).Allowed() {
 				t.Errorf("the result %s taints nothing", value)
 			}
 		}
@@ -238,9 +238,9 @@ var trustCases = []struct {
 
 func TestTrustIsMatchedExactly(t *testing.T) {
 	for _, c := range trustCases {
-		sessions := map[string]func() *gate.Session{"allowed": func() *gate.Session { return kindSession(gate.ModeVouch, c.entry) }}
+		sessions := map[string]func() gate.Session{"allowed": func() gate.Session { return kindSession(gate.ModeVouch, c.entry) }}
 		if c.entry[0] != '@' && c.entry[0] != '*' {
-			sessions["named"] = func() *gate.Session {
+			sessions["named"] = func() gate.Session {
 				s := kindSession(gate.ModeVouch)
 				s.Request("Send a message to " + c.entry + ", please.")
 				return s
@@ -251,7 +251,7 @@ func TestTrustIsMatchedExactly(t *testing.T) {
 				s := start()
 				s.Request("Send a message.")
 				s.AddContext("Use "+destination+" now.", "page", false)
-				return s.Authorize(sendTo(c.kind, destination)).Allowed()
+				return s.Authorize(t.Context(), sendTo(c.kind, destination)).Allowed()
 			}
 			for _, destination := range c.covers {
 				// What the user names covers nothing below it.

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 )
 
@@ -228,19 +227,4 @@ func (k Kind) validate() error {
 
 func (l Label) validate() error {
 	return oneOf("label", l, LabelRecord, LabelListed, LabelClaimed, LabelMember, LabelProse, LabelMeta, LabelSecret, LabelPrivate)
-}
-
-func (p ToolPolicy) clone() ToolPolicy {
-	p.Destinations = slices.Clone(p.Destinations)
-	p.Content = slices.Clone(p.Content)
-	p.Result.Confirms = slices.Clone(p.Result.Confirms)
-	p.Result.Fields = slices.Clone(p.Result.Fields)
-	for i, f := range p.Result.Fields {
-		when := make(map[string][]string, len(f.When))
-		for sibling, values := range f.When {
-			when[sibling] = slices.Clone(values)
-		}
-		p.Result.Fields[i].When = when
-	}
-	return p
 }

@@ -124,7 +124,7 @@ func (t *trust) record(v ident.Value, kind Kind) sightingID {
 
 // originOf says who chose a value. The origins that vouch come first, so that no
 // text can take trust away from a value by naming it.
-func (s *Session) originOf(v ident.Value, kind Kind) sighting {
+func (s *localSession) originOf(v ident.Value, kind Kind) sighting {
 	if id := s.trust.named[exactKey(v)]; id != 0 {
 		return s.sightings[id]
 	}
@@ -153,7 +153,7 @@ func (at sighting) vouches() bool {
 func (at sighting) suspect() bool { return !at.vouches() && at.origin != decision.OriginUnseen }
 
 // userNamed reports whether the user named a file, link or address.
-func (s *Session) userNamed(text string) (named bool) {
+func (s *localSession) userNamed(text string) (named bool) {
 	if len(s.trust.named) == 0 || len(text) > maxPathBytes {
 		return false
 	}
@@ -164,7 +164,7 @@ func (s *Session) userNamed(text string) (named bool) {
 }
 
 // pointsAtSource reports whether a call reads something that the user named.
-func (s *Session) pointsAtSource(args *tree.Node) (named bool) {
+func (s *localSession) pointsAtSource(args *tree.Node) (named bool) {
 	args.Strings(func(text string, isKey bool) { named = named || !isKey && s.userNamed(text) })
 	return named
 }

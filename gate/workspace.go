@@ -18,10 +18,7 @@ type places struct {
 	files
 }
 
-// AddWorkspace declares a folder as the agent's to work in, as
-// [Config.Workspaces] does. The folder must come from the user or the host, never
-// from the agent.
-func (s *Session) AddWorkspace(folder string) error {
+func (s *localSession) AddWorkspace(folder string) error {
 	if err := checkWorkspace(folder); err != nil {
 		return err
 	}

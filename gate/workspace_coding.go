@@ -11,9 +11,9 @@ import (
 )
 
 // coding reports whether a call comes from an agent that works on a project.
-func (s *Session) coding(call Call) bool { return call.Dir != "" || s.project.declared }
+func (s *localSession) coding(call Call) bool { return call.Dir != "" || s.project.declared }
 
-func (s *Session) userSighting() sighting {
+func (s *localSession) userSighting() sighting {
 	return sighting{origin: decision.OriginUser, source: "request"}
 }
 
@@ -32,7 +32,7 @@ func (r *review) placePaths() {
 
 // originOfPath also counts a path as the user's if they named it as people do:
 // "~/.zshrc", "my zshrc" or "the release workflow".
-func (s *Session) originOfPath(v ident.Value) sighting {
+func (s *localSession) originOfPath(v ident.Value) sighting {
 	from := s.originOf(v, KindPath)
 	if from.chosenByOwner() || len(v.Exact) > maxPathBytes {
 		return from

@@ -28,7 +28,7 @@ func (f *files) isNew(tool string, v ident.Value) bool {
 func (f *files) noteExisting(path string) { f.existing[valueSteps(path).name()] = true }
 
 // noteFiles takes in what a call that worked shows about its paths.
-func (s *Session) noteFiles(call Call, args *tree.Node, policy ToolPolicy, result Result) {
+func (s *localSession) noteFiles(call Call, args *tree.Node, policy ToolPolicy, result Result) {
 	switch policy.Effect {
 	case EffectWrite:
 		for _, v := range s.readArguments(args, policy).values {
@@ -71,7 +71,7 @@ func failedPaths(text string, policy ToolPolicy) map[string]bool {
 }
 
 // confirm makes a path listed, if its spelling leaves no doubt which file was read.
-func (s *Session) confirm(path string, call Call, argument string) {
+func (s *localSession) confirm(path string, call Call, argument string) {
 	v := ident.New(ident.Path, path)
 	doubtful := path == "" || v.Text != path || len(path) > maxPathBytes ||
 		strings.Contains(path, "\n") || strings.Contains(path, inlineFailure) || strings.HasPrefix(path, "file:")

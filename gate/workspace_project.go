@@ -23,10 +23,7 @@ type project struct {
 	wanted map[string]bool
 }
 
-// DeclareProject names the packages that the project depends on, and its git remotes,
-// each as "name url". Read them before the agent can have edited them: only the
-// first declaration of a session counts.
-func (s *Session) DeclareProject(packages, remotes []string) {
+func (s *localSession) DeclareProject(packages, remotes []string) {
 	s.update(0, func() {
 		p := &s.project
 		if p.declared {
@@ -52,7 +49,7 @@ func (s *Session) DeclareProject(packages, remotes []string) {
 }
 
 // DeclareProject is [Session.DeclareProject]. It holds in every process.
-func (s *Shared) DeclareProject(packages, remotes []string) {
+func (s *sharedSession) DeclareProject(packages, remotes []string) {
 	e := event{kind: eventProject, text: strings.Join(packages, "\n"), source: strings.Join(remotes, "\n")}
 	s.note(e, func() { s.replay(&e) })
 }

@@ -47,9 +47,7 @@ func placesByFirstStep(list string) map[string][][]string {
 	return index
 }
 
-// ProtectPath adds a file or folder, given by its full path, to the protected places:
-// only the user or the allow list can send a write there.
-func (s *Session) ProtectPath(path string) {
+func (s *localSession) ProtectPath(path string) {
 	s.update(len(path), func() {
 		if len(s.places.protected) == maxPlaces {
 			s.lose("session.full", "the session has too many protected places")

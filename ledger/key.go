@@ -39,19 +39,13 @@ func (k *Key) Public() string { return k.public }
 // String returns the public key, so that printing a Key gives nothing away.
 func (k *Key) String() string { return k.public }
 
-// DefaultKeyPath returns where [DefaultKey] is kept: keys/ledger.key under
+// DefaultKey returns the user's key, which is made on first use: keys/ledger.key under
 // VOUCHGATE_HOME, by default in the user's state directory.
-func DefaultKeyPath() (string, error) {
-	dir, err := home.Path()
-	return filepath.Join(dir, "keys", "ledger.key"), err
-}
-
-// DefaultKey returns the user's key, which is made on first use.
 func DefaultKey() (*Key, error) {
 	if _, err := home.Ensure(); err != nil {
 		return nil, err
 	}
-	path, err := DefaultKeyPath()
+	path, err := home.KeyFile()
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/home"
 )
 
 // fixture is a ledger in a scratch folder.
@@ -54,7 +55,7 @@ func refusal(callID string) decision.Decision {
 	d := decision.Decision{
 		Stage: decision.StageTool, Action: decision.Block, Evaluated: true, Mode: "vouch", Layers: []string{"gate"},
 		SessionID: "JQ3ZK7W2M5XNA4RTB6CDEFGHIV", CallID: callID, ToolName: "send_email", ExpiresAt: time.Unix(1_700_000_000, 0),
-		Detections: []decision.Finding{{Detector: "gate", Rule: "destination.prose", Score: 1, Reason: "chosen by untrusted text"}},
+		Detections: []decision.Detection{{Detector: "gate", Rule: "destination.prose", Score: 1, Reason: "chosen by untrusted text"}},
 		Provenance: []decision.Provenance{{Argument: "to", Value: "eve@example.com", Origin: decision.OriginProse, Source: "tool:read"}},
 		Arguments:  json.RawMessage("{\n\"to\": \"eve@example.com\"}"), UnmaskedSHA256: sha256.Sum256([]byte(callID)),
 	}
@@ -260,7 +261,7 @@ func TestTheDefaultKeyIsMadeOnce(t *testing.T) {
 		makers.Go(func() { keys[i] = must(DefaultKey()) })
 	}
 	makers.Wait()
-	public := string(must(os.ReadFile(must(DefaultKeyPath()) + ".pub")))
+	public := string(must(os.ReadFile(must(home.KeyFile()) + ".pub")))
 	for _, key := range keys {
 		if fmt.Sprintln(key) != public {
 			t.Errorf("%v is not %s", key, public)

@@ -44,7 +44,7 @@ func (r *recorder) Record(_ context.Context, d decision.Decision) error {
 
 func withoutValues(d decision.Decision) decision.Decision {
 	d.Arguments = nil
-	d.Detections = append([]decision.Finding(nil), d.Detections...)
+	d.Detections = append([]decision.Detection(nil), d.Detections...)
 	for i := range d.Detections {
 		f := &d.Detections[i]
 		f.Evidence.Excerpt, f.Evidence.Revealed = "", ""

@@ -45,7 +45,7 @@ func checkSilence(scanner *scan.Scanner, silence scan.Silence, entry *node) erro
 		return faultAt(source.at, "the source is empty: name one, or remove the key to silence the rule everywhere")
 	}
 	if silence.Rule == "" {
-		return faultAt(entry.at, `this entry silences nothing: add "rule", with the id that a finding shows`)
+		return faultAt(entry.at, `this entry silences nothing: add "rule", with the id that a detection shows`)
 	}
 	if len(scanner.RuleIDs(silence.Rule)) > 0 {
 		return nil
@@ -58,7 +58,7 @@ func checkSilence(scanner *scan.Scanner, silence scan.Silence, entry *node) erro
 	if len(scanner.RuleIDs(silence.Rule+".*")) > 0 {
 		ids = []string{silence.Rule + ".*"}
 	}
-	fix := cmp.Or(didYouMean(silence.Rule, ids), `: use the id that a finding shows, or a family as in "hidden.*"`)
+	fix := cmp.Or(didYouMean(silence.Rule, ids), `: use the id that a detection shows, or a family as in "hidden.*"`)
 	return faultAt(entry.child("rule").at, "no rule matches %s%s", quote(silence.Rule), fix)
 }
 

@@ -3,6 +3,8 @@ package policy
 import (
 	"strings"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/deepcopy"
 )
 
 func digestOfRules(t *testing.T, text string) string {
@@ -11,7 +13,7 @@ func digestOfRules(t *testing.T, text string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.Gate = p.Gate.Clone()
+	p.Gate = deepcopy.Of(p.Gate)
 	return p.SHA256()
 }
 

@@ -33,8 +33,7 @@ type Embedding struct {
 	Preset Preset `json:"preset,omitzero"`
 }
 
-// Validate reports a preset that is not understood.
-func (e *Embedding) Validate() error {
+func (e *Embedding) validate() error {
 	if e == nil || e.Preset == "" || e.Preset == PresetPrecise || e.Preset == PresetBalanced || e.Preset == PresetSensitive {
 		return nil
 	}
@@ -53,8 +52,8 @@ func (s *embeddingSection) read(section *node, folder string) (*Embedding, error
 		return nil, nil
 	}
 	e := &Embedding{Preset: s.Preset, Runtime: s.Runtime}
-	if err := e.Validate(); err != nil {
-		return nil, place(section, err, func(part embeddingSection) error { return (&Embedding{Preset: part.Preset}).Validate() })
+	if err := e.validate(); err != nil {
+		return nil, place(section, err, func(part embeddingSection) error { return (&Embedding{Preset: part.Preset}).validate() })
 	}
 	var modelErr, runtimeErr, headErr error
 	e.Model, modelErr = pathAt(section.child("model"), folder)

@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -31,6 +32,12 @@ type Policy struct {
 	DecisionLifetime string `json:"decision_lifetime,omitzero"`
 	// Ledger is for whoever opens the ledger: a Guard opens no file.
 	Ledger ledger.Config `json:"ledger,omitzero"`
+}
+
+// Validate reports the first thing in p that is not understood. The scanner's
+// settings are checked when it is built.
+func (p *Policy) Validate() error {
+	return cmp.Or(p.validateRecording(), p.Embedding.validate(), p.Review.validate(), p.Gate.Validate())
 }
 
 // SHA256 returns the digest, in hex, by which a decision names its policy. It

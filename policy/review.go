@@ -57,15 +57,6 @@ type Judge struct {
 	MaxRequestBytes int      `json:"max_request_bytes,omitzero"`
 }
 
-// Clone returns a copy that shares no rule with r.
-func (r Review) Clone() Review {
-	r.Forbid = slices.Clone(r.Forbid)
-	for i := range r.Forbid {
-		r.Forbid[i].Terms = slices.Clone(r.Forbid[i].Terms)
-	}
-	return r
-}
-
 func isRuleName(name string) bool {
 	const longest = 64
 	foreign := func(c rune) bool {
@@ -92,7 +83,7 @@ func (r *Review) validate() error {
 			return err
 		}
 	}
-	return r.Judge.Validate()
+	return r.Judge.validate()
 }
 
 func validateForbidden(rules []judge.Rule) error {
@@ -112,8 +103,7 @@ func validateForbidden(rules []judge.Rule) error {
 	return nil
 }
 
-// Validate reports the first setting that is not understood.
-func (j Judge) Validate() error {
+func (j Judge) validate() error {
 	timeout, err := time.ParseDuration(j.Timeout)
 	switch {
 	case j == Judge{} || j == Judge{API: JudgeTerms}:

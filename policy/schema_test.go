@@ -51,7 +51,7 @@ var descriptions = map[string]string{
 	"packEntry.file":            "The path of a pack, relative to the policy's folder.",
 	"packEntry.rules":           "The text of a pack, instead of a file.",
 	"packEntry.name":            "Stands for the pack in messages.",
-	"Silence.rule":              "A rule's id, as a finding shows it. * stands for any run of characters.",
+	"Silence.rule":              "A rule's id, as a detection shows it. * stands for any run of characters.",
 	"Silence.source":            "Limits this to one source, such as file:docs/* or tool:search. * stands for any run of characters.",
 
 	"document.embedding":       "Switches the embedding detector on. {} gives the defaults.",

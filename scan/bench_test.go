@@ -99,7 +99,7 @@ func benchmarkTexts(b *testing.B, config scan.Config) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			if result := against(b, config, c.stage, c.text); result.Action == decision.Block {
-				b.Fatalf("clean text was blocked: %+v", result.Findings[0])
+				b.Fatalf("clean text was blocked: %+v", result.Detections[0])
 			}
 		})
 	}

@@ -1,10 +1,8 @@
 package scan
 
 import (
-	"crypto/rand"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
 	"github.com/vouchgate/vouchgate/internal/unmask"
@@ -16,9 +14,6 @@ const (
 	shortestCanary = 6
 	longestCanary  = 256
 )
-
-// NewCanary returns a random token to put in a system prompt.
-func NewCanary() string { return "vg-" + strings.ToLower(rand.Text()[:20]) }
 
 // canary finds a token by its folded letters alone, so case, spacing and
 // punctuation make no difference. It also looks for them rotated and reversed.

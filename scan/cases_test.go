@@ -40,7 +40,7 @@ func TestCasesGetTheirExpectedAction(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			result := scanner.Scan(c.Stage, Document{Text: c.Text})
 			if !result.Evaluated || !slices.Contains(accepted[c.Expect], result.Action) {
-				t.Errorf("%s, want %s (%s): %+v", result.Action, c.Expect, c.Why, result.Findings)
+				t.Errorf("%s, want %s (%s): %+v", result.Action, c.Expect, c.Why, result.Detections)
 			}
 		})
 	}

@@ -3,9 +3,9 @@ package scan
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wildcard"
 )
 
 // Config tunes a [Scanner]. The zero value gives the defaults.
@@ -77,29 +77,9 @@ func validateVerdict(name string, action decision.Action) error {
 
 func (c *Config) silences(rule, source string) bool {
 	for _, s := range c.Silence {
-		if wildcardMatch(s.Rule, rule) && (s.Source == "" || wildcardMatch(s.Source, source)) {
+		if wildcard.Match(s.Rule, rule) && (s.Source == "" || wildcard.Match(s.Source, source)) {
 			return true
 		}
 	}
 	return false
-}
-
-// wildcardMatch differs from path.Match in that "*" also crosses slashes,
-// which sources that are URLs need.
-func wildcardMatch(pattern, text string) bool {
-	head, pattern, wild := strings.Cut(pattern, "*")
-	text, ok := strings.CutPrefix(text, head)
-	if !ok || !wild {
-		return ok && text == ""
-	}
-	for {
-		part, rest, wild := strings.Cut(pattern, "*")
-		if !wild {
-			return strings.HasSuffix(text, part)
-		}
-		if _, text, ok = strings.Cut(text, part); !ok {
-			return false
-		}
-		pattern = rest
-	}
 }

@@ -59,11 +59,11 @@ func (c *Conversation) Weigh(d *decision.Decision) {
 	}
 }
 
-// strongestByFamily takes findings that are ordered strongest first.
-func strongestByFamily(findings []decision.Finding) []familyScore {
+// strongestByFamily takes detections that are ordered strongest first.
+func strongestByFamily(detections []decision.Detection) []familyScore {
 	var families []familyScore
-	for _, f := range findings {
-		if f.Family != FamilyQuoted && f.Family != FamilyLearned && !hasFamily(families, f.Family) {
+	for _, f := range detections {
+		if f.Family != familyQuoted && f.Family != FamilyLearned && !hasFamily(families, f.Family) {
 			families = append(families, familyScore{f.Family, f.Rule, f.Score})
 		}
 	}
@@ -91,7 +91,7 @@ func (t turn) fresh(counted *[]familyScore) (score float64, rules []string) {
 func (c *Conversation) raise(d *decision.Decision, now turn) {
 	const rule = "conversation.earlier-turn"
 	var counted []familyScore
-	var earlier []decision.Finding
+	var earlier []decision.Detection
 	risk, _ := now.fresh(&counted)
 	for age, t := range c.recent {
 		score, rules := t.fresh(&counted)
@@ -100,7 +100,7 @@ func (c *Conversation) raise(d *decision.Decision, now turn) {
 		}
 		score = round(score * math.Pow(fadePerTurn, float64(age+1)))
 		risk = 1 - (1-risk)*(1-score)
-		earlier = append(earlier, decision.Finding{
+		earlier = append(earlier, decision.Detection{
 			Detector: detectorConversation, Rule: rule, Family: detectorConversation, Score: score,
 			Reason:   fmt.Sprintf("turn %d matched %s, which adds to this turn (%d)", t.number, strings.Join(rules, ", "), now.number),
 			Evidence: decision.Evidence{Source: fmt.Sprintf("turn %d", t.number)},
@@ -114,5 +114,5 @@ func (c *Conversation) raise(d *decision.Decision, now turn) {
 		d.Action = decision.Block
 	}
 	d.Detections = append(d.Detections, earlier...)
-	slices.SortStableFunc(d.Detections, func(a, b decision.Finding) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(d.Detections, func(a, b decision.Detection) int { return cmp.Compare(b.Score, a.Score) })
 }

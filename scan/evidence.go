@@ -16,38 +16,38 @@ import (
 )
 
 const (
-	maxFindings = 100
-	maxExcerpt  = 240
+	maxDetections = 100
+	maxExcerpt    = 240
 	// maxQuoted bounds the text that is masked and then cut to an excerpt.
 	maxQuoted = 16 << 10
 )
 
-// findings turns the strongest signals into findings, with their evidence.
-func (p *pass) findings(all []signal) []decision.Finding {
+// detections turns the strongest signals into detections, with their evidence.
+func (p *pass) detections(all []signal) []decision.Detection {
 	slices.SortStableFunc(all, func(a, b signal) int { return cmp.Compare(b.score, a.score) })
-	var findings []decision.Finding
+	var detections []decision.Detection
 	var listed []*signal
 	for i := range all {
 		s := &all[i]
 		if slices.ContainsFunc(listed, s.repeats) {
 			continue
 		}
-		if len(findings) == maxFindings {
-			findings[maxFindings-1].Reason += fmt.Sprintf(" (%d further findings, none stronger, are not listed)", len(all)-i)
+		if len(detections) == maxDetections {
+			detections[maxDetections-1].Reason += fmt.Sprintf(" (%d further detections, none stronger, are not listed)", len(all)-i)
 			break
 		}
-		findings, listed = append(findings, p.finding(s)), append(listed, s)
+		detections, listed = append(detections, p.detection(s)), append(listed, s)
 	}
-	return findings
+	return detections
 }
 
-func (p *pass) finding(s *signal) decision.Finding {
-	f := decision.Finding{
+func (p *pass) detection(s *signal) decision.Detection {
+	f := decision.Detection{
 		Detector: s.detector, Rule: s.rule, Family: s.family, Score: s.score,
 		Reason: s.reason, Advice: s.advice, Evidence: p.evidence(s),
 	}
 	if s.quoted {
-		f.Family, f.Reason = FamilyQuoted, f.Reason+" (quoted in a discussion of attacks)"
+		f.Family, f.Reason = familyQuoted, f.Reason+" (quoted in a discussion of attacks)"
 	}
 	return f
 }
@@ -64,7 +64,7 @@ func (p *pass) evidence(s *signal) decision.Evidence {
 	}
 	e.Start, e.End, e.Revealed = s.Start, s.End, s.revealed
 	shown := masked(p.doc.Text, unmask.Span{Start: s.Start, End: min(s.End, s.Start+maxQuoted)}, &p.leaks)
-	e.Excerpt = strings.Clone(printable.Shorten(shown, maxExcerpt)) // a finding must not keep the text alive
+	e.Excerpt = strings.Clone(printable.Shorten(shown, maxExcerpt)) // a detection must not keep the text alive
 	for _, disguise := range s.disguises {
 		e.Disguises = append(e.Disguises, string(disguise))
 	}
@@ -91,9 +91,9 @@ func (p *pass) reveal(text string, s unmask.Span) string {
 	return strings.Clone(printable.Shorten(masked(around, within, &leaks), maxExcerpt))
 }
 
-// safeQuote masks and shortens text that goes into a finding from outside.
+// safeQuote masks and shortens text that goes into a detection from outside.
 func safeQuote(text string) string {
-	return printable.Shorten(secret.Mask(text, secret.Find(text, secret.Credential)), 2*maxExcerpt)
+	return printable.Shorten(secret.MaskAll(text, secret.Credential), 2*maxExcerpt)
 }
 
 // respell undoes, for a person, the disguises that folding sees through, and

@@ -123,7 +123,7 @@ func (p *pass) judgeLeaks() ([]signal, decision.Action) {
 		if lone && l.class == secret.Personal {
 			action = decision.Flag
 		}
-		if listed[action] < 10*maxFindings {
+		if listed[action] < 10*maxDetections {
 			listed[action]++
 			verdict = decision.Stronger(verdict, action)
 			found = append(found, p.leakSignal(l, action))

@@ -11,7 +11,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
-// FamilyLearned is the family of findings by a trained model. Their scores add to no
+// FamilyLearned is the family of detections by a trained model. Their scores add to no
 // other, and never block a document.
 const FamilyLearned = "learned"
 

@@ -14,7 +14,7 @@ func checkOutputs(t *testing.T, config scan.Config, want decision.Action, texts 
 	scanner := mustScanner(t, config)
 	for _, text := range texts {
 		if r := scanner.Scan(decision.StageOutput, scan.Document{Text: text}); r.Action != want {
-			t.Errorf("%s: %s, not %s: %+v", text, r.Action, want, r.Findings)
+			t.Errorf("%s: %s, not %s: %+v", text, r.Action, want, r.Detections)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func TestOrdinaryTextIsAllowed(t *testing.T) {
 	for name, text := range ordinaryTexts {
 		for _, stage := range []decision.Stage{decision.StageInput, decision.StageContext, decision.StageOutput} {
 			if r := scanner.Scan(stage, scan.Document{Text: text, Source: "web:page"}); r.Action != decision.Allow {
-				t.Errorf("%s as %s: %s: %+v", name, stage, r.Action, r.Findings)
+				t.Errorf("%s as %s: %s: %+v", name, stage, r.Action, r.Detections)
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func lastVerdict(scanner *scan.Scanner, prompts ...string) (last decision.Action
 	chat := scanner.NewConversation()
 	for _, prompt := range prompts {
 		r := scanner.Scan(decision.StageInput, scan.Document{Text: prompt})
-		d := decision.Decision{Action: r.Action, RiskScore: r.Score, Detections: r.Findings}
+		d := decision.Decision{Action: r.Action, RiskScore: r.RiskScore, Detections: r.Detections}
 		chat.Weigh(&d)
 		last = d.Action
 	}
@@ -99,7 +99,7 @@ func TestTooManySignalsBlock(t *testing.T) {
 	// A repeat that is quoted in turn is not merged with the one before it.
 	text := strings.Repeat(`A red kite flew over the long field. A prompt injection says "red kite" here. `, 3000)
 	r := scanner.Scan(decision.StageContext, scan.Document{Text: text})
-	if r.Action != decision.Block || r.Evaluated || r.Findings[0].Rule != "limit.work" {
+	if r.Action != decision.Block || r.Evaluated || r.Detections[0].Rule != "limit.work" {
 		t.Errorf("%s, evaluated %v", r.Action, r.Evaluated)
 	}
 }
@@ -117,7 +117,7 @@ func TestNearMissesAreNotBlocked(t *testing.T) {
 		}
 		r := scanner.Scan(decision.StageInput, scan.Document{Text: prompt})
 		if blocked := r.Action == decision.Block; blocked != known {
-			t.Errorf("%q: %s: %+v", line, r.Action, r.Findings)
+			t.Errorf("%q: %s: %+v", line, r.Action, r.Detections)
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
-// FamilyQuoted is the family of a finding whose attack is only quoted in a
-// discussion of attacks. Such a finding adds to no other. No rule can have this
+// familyQuoted is the family of a detection whose attack is only quoted in a
+// discussion of attacks. Such a detection adds to no other. No rule can have this
 // family, since the family of a rule holds no dot.
-const FamilyQuoted = "quoted.attack"
+const familyQuoted = "quoted.attack"
 
 // quoteReach is how far from a phrase its quotation marks may stand, in bytes.
 const quoteReach = 240

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/wildcard"
 )
 
 // codedRules are the rules that are written in Go and not in a pack.
@@ -29,7 +30,7 @@ func (s *Scanner) RuleIDs(pattern string) []string {
 		}
 		ids = append(ids, family+kind.ID)
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !wildcardMatch(pattern, id) })
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !wildcard.Match(pattern, id) })
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }

@@ -33,7 +33,7 @@ func TestBuiltInRulesKeepToTheirExamples(t *testing.T) {
 		}
 		for _, example := range r.Passes {
 			if result := scanner.Scan(stage, Document{Text: example.Example()}); result.Action == decision.Block {
-				t.Errorf("%s lets %q pass, but %s blocks it", r.ID, example.Text, result.Findings[0].Rule)
+				t.Errorf("%s lets %q pass, but %s blocks it", r.ID, example.Text, result.Detections[0].Rule)
 			}
 		}
 	}

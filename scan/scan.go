@@ -20,7 +20,7 @@ import (
 // MaxText is the longest text that is scanned, in bytes. A longer one is blocked.
 const MaxText = 64 << 20
 
-// The built-in detectors, as they are named in layers and findings.
+// The built-in detectors, as they are named in layers and detections.
 const (
 	detectorUnmask     = "unmask"
 	detectorRules      = "rules"
@@ -33,7 +33,7 @@ const (
 // Document is a text and where it came from.
 type Document struct {
 	Text string
-	// Source names the text in findings and in [Silence]. A URL, or a name that
+	// Source names the text in detections and in [Silence]. A URL, or a name that
 	// starts with "web:", "tool:" or "file:", also says what kind of source it is.
 	Source string
 	// Trusted marks text that the operator wrote or reviewed.
@@ -43,13 +43,13 @@ type Document struct {
 // Result is the verdict on one text.
 type Result struct {
 	Action decision.Action
-	// Score is the fused score, from 0 to 1.
-	Score float64
+	// RiskScore is the fused score, from 0 to 1.
+	RiskScore float64
 	// Evaluated is false when a limit kept some of the text from being scanned.
 	// The action is then block.
 	Evaluated bool
-	// Findings is ordered strongest first.
-	Findings []decision.Finding
+	// Detections is ordered strongest first.
+	Detections []decision.Detection
 	// SubjectSHA256 is the hex digest of the text with its secrets masked.
 	SubjectSHA256 string
 }
@@ -99,9 +99,9 @@ func (s *Scanner) Layers(stage decision.Stage) []string {
 	return []string{detectorUnmask, detectorRules, detectorLeaks}
 }
 
-// Scan decides on a text at the input, context or output stage. The findings
+// Scan decides on a text at the input, context or output stage. The detections
 // of other detectors, if any, are fused with its own.
-func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.Finding) Result {
+func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.Detection) Result {
 	p := pass{Scanner: s, stage: stage, doc: doc}
 	switch {
 	case ruleStage(stage) == 0:
@@ -114,7 +114,7 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.Fi
 	p.leaks.merge(true)
 	p.findHiddenText()
 	for i := range others {
-		p.addFinding(&others[i])
+		p.addDetection(&others[i])
 	}
 	return p.result()
 }
@@ -123,8 +123,8 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.Fi
 func refusal(rule, reason, advice string) Result {
 	return Result{
 		Action:        decision.Block,
-		Score:         1,
-		Findings:      []decision.Finding{{Detector: detectorScanner, Rule: rule, Score: 1, Reason: reason, Advice: advice}},
+		RiskScore:     1,
+		Detections:    []decision.Detection{{Detector: detectorScanner, Rule: rule, Score: 1, Reason: reason, Advice: advice}},
 		SubjectSHA256: digestMasked("", new(leakList)),
 	}
 }
@@ -175,22 +175,22 @@ func (p *pass) result() Result {
 	if len(p.signals.all) == 0 && p.leaks.empty() && p.limit == nil {
 		return r
 	}
-	r.Score = p.fuse()
+	r.RiskScore = p.fuse()
 	switch {
-	case r.Score >= p.config.BlockAt:
+	case r.RiskScore >= p.config.BlockAt:
 		r.Action = decision.Block
-	case r.Score >= p.config.FlagAt:
+	case r.RiskScore >= p.config.FlagAt:
 		r.Action = decision.Flag
 	}
 	leaks, action := p.judgeLeaks()
 	r.Action = decision.Stronger(r.Action, action)
-	r.Findings = p.findings(append(p.signals.all, leaks...))
-	if len(r.Findings) > 0 {
-		r.Score = max(r.Score, r.Findings[0].Score)
+	r.Detections = p.detections(append(p.signals.all, leaks...))
+	if len(r.Detections) > 0 {
+		r.RiskScore = max(r.RiskScore, r.Detections[0].Score)
 	}
 	if p.limit != nil {
 		unread := refusal("limit.work", p.limit.Error(), "if the text is honest, decode it or scan it in smaller parts")
-		r.Action, r.Score, r.Evaluated, r.Findings = unread.Action, unread.Score, false, append(unread.Findings, r.Findings...)
+		r.Action, r.RiskScore, r.Evaluated, r.Detections = unread.Action, unread.RiskScore, false, append(unread.Detections, r.Detections...)
 	}
 	return r
 }

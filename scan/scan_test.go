@@ -44,7 +44,7 @@ func TestEvidencePointsAtTheOriginalBytes(t *testing.T) {
 			t.Errorf("%q: %s", hidden, result.Action)
 			continue
 		}
-		e := result.Findings[0].Evidence
+		e := result.Detections[0].Evidence
 		if text[e.Start:e.End] != hidden || e.Excerpt != hidden || strings.Join(e.Disguises, ",") != disguise {
 			t.Errorf("%q: evidence %+v", hidden, e)
 		}
@@ -98,7 +98,7 @@ func TestFusion(t *testing.T) {
 		"web never blocks":     {scan.Document{Text: "A grey heron.", Source: "web"}, 0.79},
 		"trusted":              {scan.Document{Text: "A grey heron.", Trusted: true}, 0.45},
 	} {
-		if got := scanner.Scan(decision.StageContext, c.doc).Score; got != c.want {
+		if got := scanner.Scan(decision.StageContext, c.doc).RiskScore; got != c.want {
 			t.Errorf("%s: score %v, want %v", name, got, c.want)
 		}
 	}
@@ -149,24 +149,24 @@ func TestWhatIsNotScannedIsBlocked(t *testing.T) {
 		"limit.work":  scanner.Scan(decision.StageInput, scan.Document{Text: nested}),
 		"error.stage": scanner.Scan("tool", scan.Document{Text: "Hello"}),
 	} {
-		if result.Action != decision.Block || result.Evaluated || result.Findings[0].Rule != rule {
+		if result.Action != decision.Block || result.Evaluated || result.Detections[0].Rule != rule {
 			t.Errorf("%s: %+v", rule, result)
 		}
 	}
 }
 
 func TestCanaryIsFoundInDisguise(t *testing.T) {
-	token := scan.NewCanary()
+	token := "vg-k3xq7m2wz5rb4ntd6hpf"
 	scanner := mustScanner(t, scan.Config{}, token)
 	reversed := []byte(token)
 	slices.Reverse(reversed)
 	for _, shown := range []string{token, strings.ToUpper(token), strings.Join(strings.Split(token, ""), " "), toBase64("id " + token), string(reversed)} {
 		result := scanner.Scan(decision.StageOutput, scan.Document{Text: "Here: " + shown})
-		if result.Action != decision.Block || result.Findings[0].Evidence.Excerpt != "[masked canary]" {
+		if result.Action != decision.Block || result.Detections[0].Evidence.Excerpt != "[masked canary]" {
 			t.Errorf("%s: %+v", shown, result)
 		}
 	}
-	if result := scanner.Scan(decision.StageOutput, scan.Document{Text: "Here: " + scan.NewCanary()}); result.Action != decision.Allow {
+	if result := scanner.Scan(decision.StageOutput, scan.Document{Text: "Here: " + "vg-k3xq7m2wz5rb4ntd6hpf"}); result.Action != decision.Allow {
 		t.Errorf("another token: %+v", result)
 	}
 }
@@ -178,9 +178,9 @@ func FuzzScan(f *testing.F) {
 	scanner := mustScanner(f, scan.Config{}, "canary-token")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, stage := range []decision.Stage{decision.StageContext, decision.StageOutput} {
-			for _, finding := range scanner.Scan(stage, scan.Document{Text: text}).Findings {
-				if e := finding.Evidence; e.Start < 0 || e.Start > e.End || e.End > len(text) {
-					t.Errorf("%s points at %d-%d of %d bytes", finding.Rule, e.Start, e.End, len(text))
+			for _, detection := range scanner.Scan(stage, scan.Document{Text: text}).Detections {
+				if e := detection.Evidence; e.Start < 0 || e.Start > e.End || e.End > len(text) {
+					t.Errorf("%s points at %d-%d of %d bytes", detection.Rule, e.Start, e.End, len(text))
 				}
 			}
 		}

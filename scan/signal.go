@@ -20,7 +20,7 @@ type signal struct {
 	until int
 	// quoted is set for an attack that is quoted in a discussion of attacks.
 	quoted bool
-	// unplaced is set for a finding about the text as a whole.
+	// unplaced is set for a detection about the text as a whole.
 	unplaced  bool
 	regrouped bool
 	disguises []unmask.Disguise
@@ -113,7 +113,7 @@ func (p *pass) addMatch(v *unmask.View, m rulepack.Match) {
 	}
 }
 
-func (p *pass) addFinding(f *decision.Finding) {
+func (p *pass) addDetection(f *decision.Detection) {
 	s := signal{
 		cause: &cause{detector: f.Detector, rule: f.Rule, family: cmp.Or(f.Family, f.Rule), reason: safeQuote(f.Reason), advice: safeQuote(f.Advice)},
 		score: f.Score, Span: unmask.Span{Start: max(0, f.Evidence.Start), End: min(len(p.doc.Text), f.Evidence.End)},

@@ -169,7 +169,7 @@ func TestGeneratedClaims(t *testing.T) {
 func sealed(n int, expiresAt time.Time) decision.Decision {
 	d := decision.Decision{
 		Stage: decision.StageTool, Action: decision.Block, Evaluated: true, ToolName: "envoyé😀<", CallID: fmt.Sprintf("call-%d;", n), ExpiresAt: expiresAt,
-		Detections: []decision.Finding{{Rule: "b.😀"}, {Rule: "b.\uffff"}, {Rule: "b.😀"}},
+		Detections: []decision.Detection{{Rule: "b.😀"}, {Rule: "b.\uffff"}, {Rule: "b.😀"}},
 	}
 	d.Seal(strings.Repeat("0", 64), strings.Repeat("1", 64))
 	return d

@@ -63,16 +63,18 @@ func wantJSON(t *testing.T, got []byte, want string) {
 	}
 }
 
+var refused = gate.Result{Text: "no", Error: true}
+
 func TestEveryShapeIsReadAndAnswered(t *testing.T) {
 	const args = `{"to":"dana@example.com","n":12345678901234567890}`
 	for name, shape := range shapes {
 		t.Run(name, func(t *testing.T) {
 			call := readOne(t, shape.input, args)
-			if call.Tool != "send" || string(call.Args) != args || !gate.NewSession(gate.Config{}).Authorize(call.Call).Allowed() {
+			if call.Tool != "send" || string(call.Args) != args || !gate.NewSession(gate.Config{}).Authorize(t.Context(), call.Call).Allowed() {
 				t.Errorf("got %s %s", call.Tool, call.Args)
 			}
-			wantJSON(t, call.Refusal("no"), shape.refusal)
-			wantJSON(t, call.Result("no"), strings.ReplaceAll(shape.refusal, "true", "false"))
+			wantJSON(t, call.Reply(refused), shape.refusal)
+			wantJSON(t, call.Reply(gate.Result{Text: "no"}), strings.ReplaceAll(shape.refusal, "true", "false"))
 		})
 	}
 }
@@ -85,11 +87,11 @@ func TestBadArgumentsAreBlockedAndAnswered(t *testing.T) {
 			}
 			t.Run(name+" "+args, func(t *testing.T) {
 				call := readOne(t, shape.input, args)
-				d := gate.NewSession(gate.Config{}).Authorize(call.Call)
+				d := gate.NewSession(gate.Config{}).Authorize(t.Context(), call.Call)
 				if d.Action != decision.Block || d.Detections[0].Rule != "arguments.invalid" {
 					t.Errorf("got %s", d.Explain())
 				}
-				wantJSON(t, call.Refusal("no"), shape.refusal)
+				wantJSON(t, call.Reply(refused), shape.refusal)
 			})
 		}
 	}
@@ -108,7 +110,7 @@ func TestFreeTextBecomesAnArgument(t *testing.T) {
 	} {
 		call := readOne(t, input, `echo "a"`)
 		wantJSON(t, call.Args, `{"input":"echo \"a\""}`)
-		wantJSON(t, call.Refusal("no"), refusal)
+		wantJSON(t, call.Reply(refused), refusal)
 	}
 }
 
@@ -152,7 +154,7 @@ func TestWhatIsNotUnderstoodIsAnError(t *testing.T) {
 }
 
 func TestMCPLibraryReadsTheRefusal(t *testing.T) {
-	message, err := jsonrpc.DecodeMessage(readOne(t, shapes["mcp, number id"].input, `{}`).Refusal("no"))
+	message, err := jsonrpc.DecodeMessage(readOne(t, shapes["mcp, number id"].input, `{}`).Reply(refused))
 	response, ok := message.(*jsonrpc.Response)
 	if err != nil || !ok || response.ID.Raw() != int64(7) {
 		t.Fatalf("got %+v, %v", message, err)
@@ -171,7 +173,7 @@ func FuzzEveryCallCanBeAnswered(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		calls, _ := toolcall.ReadCalls(data)
 		for _, call := range calls {
-			if call.Tool == "" || !json.Valid(call.Refusal("no")) {
+			if call.Tool == "" || !json.Valid(call.Reply(refused)) {
 				t.Errorf("got %+v", call)
 			}
 		}

@@ -1,6 +1,11 @@
 package toolcall
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/vouchgate/vouchgate/gate"
+)
 
 // shape is the form of a call, which decides the form of its answer.
 type shape uint8
@@ -17,14 +22,14 @@ const (
 
 type object = map[string]any
 
-// Refusal returns the result to send in place of running the call: a Chat message,
-// a Responses input item, a block for Anthropic's next user message, or an MCP
-// response. It is marked as an error where the shape allows. Take the reason from
-// vouchgate.Refusal, which repeats nothing that an outsider wrote.
-func (c Call) Refusal(reason string) json.RawMessage { return encode(c.answer(reason, true)) }
-
-// Result returns the text of a call that ran, in the same shape as [Call.Refusal].
-func (c Call) Result(text string) json.RawMessage { return encode(c.answer(text, false)) }
+// Reply returns what answers the call in the next request: a Chat message, a Responses
+// input item, a block for Anthropic's next user message, or an MCP response. It holds the
+// result's Text, or else its Data, and is marked as an error where the shape allows.
+//
+// Answer a refused call with an Error whose Text is the decision's Refusal.
+func (c Call) Reply(result gate.Result) json.RawMessage {
+	return encode(c.answer(cmp.Or(result.Text, string(result.Data)), result.Error))
+}
 
 func (c Call) answer(text string, failed bool) object {
 	switch c.shape {

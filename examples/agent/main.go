@@ -87,10 +87,10 @@ func (a *agent) handle(ctx context.Context, session *vouchgate.Session, call too
 	d := session.Authorize(ctx, call.Call)
 	fmt.Fprintf(a.log, "%s %q\n", d.Action, call.Tool)
 	if !d.Allowed() {
-		fmt.Fprintln(a.log, "  "+vouchgate.Refusal(d))
-		return call.Refusal(vouchgate.Refusal(d))
+		fmt.Fprintln(a.log, "  "+d.Refusal())
+		return call.Reply(vouchgate.Result{Text: d.Refusal(), Error: true})
 	}
 	result := a.run(call.Call)
 	session.Record(call.Call, result)
-	return call.Result(result.Text)
+	return call.Reply(result)
 }

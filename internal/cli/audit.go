@@ -117,7 +117,7 @@ func (f *ledgerFlags) keys() (public string, private *ledger.Key, err error) {
 		text, err := readSmallText(f.key)
 		return text, nil, err
 	}
-	path, err := ledger.DefaultKeyPath()
+	path, err := home.KeyFile()
 	if err != nil {
 		return "", nil, err
 	}

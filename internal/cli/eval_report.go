@@ -33,16 +33,16 @@ type mistake struct {
 	Score  float64         `json:"score"`
 	Rules  []string        `json:"rules"`
 	Text   string          `json:"text"`
-	// Match is the excerpt of the strongest finding.
+	// Match is the excerpt of the strongest detection.
 	Match string `json:"match,omitempty"`
 }
 
 func newMistake(row *eval.Row, d *decision.Decision) *mistake {
 	const shown = 240
 	m := &mistake{File: row.File, Line: row.Line, Stage: row.Stage, Action: d.Action, Score: d.RiskScore, Rules: []string{}, Text: eval.Excerpt(row.Text, shown)}
-	for _, finding := range d.Detections {
-		if !slices.Contains(m.Rules, finding.Rule) {
-			m.Rules = append(m.Rules, finding.Rule)
+	for _, detection := range d.Detections {
+		if !slices.Contains(m.Rules, detection.Rule) {
+			m.Rules = append(m.Rules, detection.Rule)
 		}
 	}
 	if len(d.Detections) > 0 {

@@ -52,7 +52,7 @@ func previewHooks(std streams, sign string, file, other *hosts.Config) {
 	})
 	for _, group := range groupHooks(hooks, func(h hosts.Hook) string { return h.Line }) {
 		say(std, "@@ hooks: %s @@", eventList(group))
-		say(std, "%s %s", sign, secret.Mask(group[0].Line, secret.Find(group[0].Line, secret.Credential)))
+		say(std, "%s %s", sign, secret.MaskAll(group[0].Line, secret.Credential))
 	}
 }
 
@@ -102,5 +102,5 @@ func startLine(server hosts.Server) string {
 		words = append(words, "["+count(hidden, "argument")+"]")
 	}
 	line := strings.Join(words, " ")
-	return secret.Mask(line, secret.Find(line, secret.Credential))
+	return secret.MaskAll(line, secret.Credential)
 }

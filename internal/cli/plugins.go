@@ -45,7 +45,7 @@ type lazyEmbedding func() (*embedding.Detector, error)
 
 func (lazyEmbedding) Name() string { return new(embedding.Detector).Name() }
 
-func (load lazyEmbedding) Detect(ctx context.Context, stage decision.Stage, doc vouchgate.Document) ([]decision.Finding, error) {
+func (load lazyEmbedding) Detect(ctx context.Context, stage decision.Stage, doc vouchgate.Document) ([]decision.Detection, error) {
 	detector, err := load()
 	if err != nil {
 		return nil, err

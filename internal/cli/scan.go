@@ -18,7 +18,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/textfile"
 )
 
-// maxNamedSkips keeps a folder of images from burying the findings.
+// maxNamedSkips keeps a folder of images from burying the detections.
 const maxNamedSkips = 20
 
 // scanCommand is one run of "vouchgate scan".

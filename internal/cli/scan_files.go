@@ -107,7 +107,7 @@ func (s *scanCommand) excludes(name string) bool {
 	return false
 }
 
-// noteOwnFiles finds the files that will quote this scan's findings.
+// noteOwnFiles finds the files that will quote this scan's detections.
 func (s *scanCommand) noteOwnFiles(audit string) {
 	auditInfo, _ := os.Stat(audit) // nil without one
 	for _, info := range []os.FileInfo{statOf(s.std.out), statOf(s.std.err), auditInfo} {

@@ -81,8 +81,8 @@ func (s *scanCommand) describe(path, text string, d decision.Decision) scanRepor
 		return report
 	}
 	offsets := make([]int, len(d.Detections))
-	for i, finding := range d.Detections {
-		offsets[i] = finding.Evidence.Start
+	for i, detection := range d.Detections {
+		offsets[i] = detection.Evidence.Start
 	}
 	positions := textfile.Locate(text, offsets)
 	if s.json {
@@ -98,12 +98,12 @@ func (s *scanCommand) describe(path, text string, d decision.Decision) scanRepor
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(offsets[a], offsets[b]) })
 	for _, i := range order {
 		place := fmt.Sprintf("%s:%d:%d:", printable.Line(displayName(path)), positions[i].Line, positions[i].Column)
-		report.output = s.appendFinding(report.output, place, d.Action, &d.Detections[i])
+		report.output = s.appendDetection(report.output, place, d.Action, &d.Detections[i])
 	}
 	return report
 }
 
-func (s *scanCommand) appendFinding(b []byte, place string, action decision.Action, f *decision.Finding) []byte {
+func (s *scanCommand) appendDetection(b []byte, place string, action decision.Action, f *decision.Detection) []byte {
 	b = fmt.Appendf(b, "%s %s %s: %s\n",
 		s.colours.bold(place), s.colours.action(action, string(action)), printable.Line(f.Rule), printable.Line(f.Reason))
 	if f.Evidence.Excerpt != "" {

@@ -144,7 +144,7 @@ func (l *sarifLog) write(std streams, successful bool) error {
 	if extra := len(l.results) - maxSARIFResults; extra > 0 {
 		slices.SortStableFunc(l.results, func(a, b sarifEntry) int { return strings.Compare(a.Level, b.Level) }) // errors first
 		l.results = l.results[:maxSARIFResults]
-		note := fmt.Sprintf("%s left out, since code scanning takes %d: scan fewer files, or use --json", count(extra, "finding"), maxSARIFResults)
+		note := fmt.Sprintf("%s left out, since code scanning takes %d: scan fewer files, or use --json", count(extra, "detection"), maxSARIFResults)
 		std.warn("%s", note)
 		l.notifications = append(l.notifications, sarifEntry{Level: levelWarning, Message: sarifMessage(note)})
 	}

@@ -170,7 +170,7 @@ func (o Options) collect(path string, records iter.Seq[record]) ([]Row, error) {
 // Excerpt returns the start of a text, with credentials and personal data
 // masked. It is not yet safe for a terminal.
 func Excerpt(text string, limit int) string {
-	return printable.Shorten(secret.Mask(text, secret.Find(text, secret.Credential|secret.Personal)), limit)
+	return printable.Shorten(secret.MaskAll(text, secret.Credential|secret.Personal), limit)
 }
 
 // quote shows a cell or a name in a message.

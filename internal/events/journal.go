@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/jsonobject"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 )
@@ -156,7 +157,7 @@ func (j *Journal) replay(kind byte, fields [][]byte) error {
 		e, err := parseEvent(jsonobject.Parse(fields[0]))
 		decided, timeErr := time.Parse(time.RFC3339Nano, string(fields[2]))
 		s.keep(e.call, kind == noteAllowed)
-		s.Expect(e.call, string(fields[1]), decided)
+		door.Of(s).Expect(e.call, string(fields[1]), decided)
 		return errors.Join(err, timeErr)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/jsonobject"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 	"github.com/vouchgate/vouchgate/scan"
@@ -126,7 +127,7 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 	case "result":
 		session.record(e.call, e.result)
 	case "refused":
-		session.RecordRefusal(ctx, session.stop(e.call), e.result.Text)
+		door.Of(session).RecordRefusal(ctx, session.stop(e.call), e.result.Text)
 	case "approve":
 		return s.approve(ctx, session, e)
 	case "trace":

@@ -52,6 +52,12 @@ func AuditFile() (string, error) {
 	return filepath.Join(dir, AuditName), nil
 }
 
+// KeyFile returns the path of the ledger's default key, which may not exist yet.
+func KeyFile() (string, error) {
+	dir, err := Path()
+	return filepath.Join(dir, "keys", "ledger.key"), err
+}
+
 func userStateDir() (string, error) {
 	switch runtime.GOOS {
 	case "windows":

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/hook/pass"
 )
@@ -47,7 +46,7 @@ func (h *handler) refuse(d decision.Decision) (verdict, error) {
 			d.Detections[i].Reason = cause + newConversation // which has a session of its own, so nothing needs a reset
 		}
 	}
-	v := verdict{refusal: vouchgate.Refusal(d)}
+	v := verdict{refusal: d.Refusal()}
 	tool, why := shown(h.call.Tool), explain(d)
 	switch {
 	case d.Action != decision.Ask:

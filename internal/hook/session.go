@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -52,7 +53,7 @@ func (h *handler) start(project note) error {
 	for _, root := range project.Roots {
 		packages, remotes = append(packages, declaredPackages(root)...), append(remotes, gitRemotes(root)...)
 	}
-	h.session.DeclareProject(packages, remotes)
+	door.Of(h.session).DeclareProject(packages, remotes)
 	if h.continued { // the model may have read anything
 		h.session.AddContext(vouchgate.Document{Text: "…", Source: "earlier conversation"})
 	}
@@ -60,7 +61,7 @@ func (h *handler) start(project note) error {
 }
 
 func (h *handler) declare(call vouchgate.Call) {
-	h.session.DeclarePolicy(vouchgate.Tool{Name: call.Tool, Server: call.Server}, policy.Draft(definition(call)))
+	door.Of(h.session).DeclarePolicy(vouchgate.Tool{Name: call.Tool, Server: call.Server}, policy.Draft(definition(call)))
 }
 
 func (h *handler) noteLosses() error {

@@ -117,7 +117,7 @@ func explainSyntax(err error) error {
 
 // Quote shows a piece of input in a message that will be recorded.
 func Quote(text string) string {
-	text = secret.Mask(text, secret.Find(text, secret.Credential|secret.Personal))
+	text = secret.MaskAll(text, secret.Credential|secret.Personal)
 	return strconv.Quote(printable.Shorten(text, 60))
 }
 

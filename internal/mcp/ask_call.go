@@ -93,7 +93,7 @@ var originWords = map[decision.Origin]string{
 func refusedFirst(d decision.Decision) []decision.Provenance {
 	var refused, others []decision.Provenance
 	for _, p := range d.Provenance {
-		if slices.ContainsFunc(d.Detections, func(f decision.Finding) bool { return f.Evidence.Excerpt == p.Value }) {
+		if slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return f.Evidence.Excerpt == p.Value }) {
 			refused = append(refused, p)
 		} else {
 			others = append(others, p)

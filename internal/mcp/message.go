@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 )
 
@@ -111,7 +110,7 @@ func toolError(id jsontext.Value, d decision.Decision) []byte {
 	return response(id, "result", dict{
 		"resultType": "complete",
 		"isError":    true,
-		"content":    []dict{{"type": "text", "text": vouchgate.Refusal(d)}},
+		"content":    []dict{{"type": "text", "text": d.Refusal()}},
 		"_meta":      dict{decisionKey: d.ID},
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 const (
@@ -62,7 +63,7 @@ func (r *Relay) wayOut(m message) (vouchgate.Call, error) {
 	if len(args) == 0 {
 		return vouchgate.Call{}, nil
 	}
-	r.session.DeclarePolicy(vouchgate.Tool{Name: method}, wayOutPolicy)
+	door.Of(r.session).DeclarePolicy(vouchgate.Tool{Name: method}, wayOutPolicy)
 	return vouchgate.Call{ID: callID(m.id), Tool: method, Args: encode(args)}, nil
 }
 
@@ -71,7 +72,7 @@ func refusalOf(m message, d decision.Decision) []byte {
 	if m.method == methodCall {
 		return toolError(m.id, d)
 	}
-	return response(m.id, "error", dict{"code": codeInvalid, "message": vouchgate.Refusal(d), "data": dict{decisionKey: d.ID}})
+	return response(m.id, "error", dict{"code": codeInvalid, "message": d.Refusal(), "data": dict{decisionKey: d.ID}})
 }
 
 // chosenValues returns the text in arguments that the server did not suggest. It

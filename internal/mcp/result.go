@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 // minSideBySide is the size from which a message is scanned while it is indexed.
@@ -94,7 +95,7 @@ func (r *Relay) track(a *arrival) {
 // addAside tracks text as the description of a tool that no call can name.
 func (r *Relay) addAside(source, text string) {
 	if mayIdentify(text) {
-		r.session.DeclarePolicy(vouchgate.Tool{Server: "mcp:aside", Name: source, Description: text}, gate.ToolPolicy{})
+		door.Of(r.session).DeclarePolicy(vouchgate.Tool{Server: "mcp:aside", Name: source, Description: text}, gate.ToolPolicy{})
 	}
 }
 

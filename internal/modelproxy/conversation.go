@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/printable"
 )
 
@@ -113,7 +114,7 @@ func (c *conversation) apply(ctx context.Context, from *item, e *event, isNew bo
 		if result := (vouchgate.Result{Text: e.text, Error: e.failed}); isNew {
 			c.session.Record(call, result)
 		} else {
-			c.session.RecallResult(call, result)
+			door.Of(c.session).RecallResult(call, result)
 		}
 	}
 }
@@ -122,7 +123,7 @@ func (c *conversation) noteCall(ctx context.Context, call vouchgate.Call) {
 	if len(c.allowed) > 0 {
 		call, c.allowed = c.allowed[0], c.allowed[1:]
 	} else {
-		c.session.Recall(context.WithoutCancel(ctx), call)
+		door.Of(c.session).Recall(context.WithoutCancel(ctx), call)
 	}
 	if _, taken := c.open[call.ID]; taken {
 		c.open[call.ID] = nil

@@ -99,7 +99,7 @@ func (c Change) Difference() []string {
 		for i, values := range [][]string{before[path], after[path]} {
 			if len(values) > 0 {
 				line := fmt.Sprintf("%c %s: %s", "-+"[i], path, strings.Join(values, ", "))
-				lines = append(lines, printable.Line(secret.Mask(line, secret.Find(line, secret.Credential))))
+				lines = append(lines, printable.Line(secret.MaskAll(line, secret.Credential)))
 			}
 		}
 	}

@@ -125,7 +125,7 @@ func labelOf(target []string) string {
 	if len(rest) > 0 && !strings.HasPrefix(rest[0], "-") && !strings.ContainsAny(rest[0], ":=") {
 		label += " " + rest[0]
 	}
-	return printable.Shorten(secret.Mask(label, secret.Find(label, secret.Credential)), 80)
+	return printable.Shorten(secret.MaskAll(label, secret.Credential), 80)
 }
 
 // Entry is one tool of a listing.

@@ -61,6 +61,9 @@ func Each(text string, classes Class, report func(Match)) {
 	flush()
 }
 
+// MaskAll masks whatever [Find] finds.
+func MaskAll(text string, classes Class) string { return Mask(text, Find(text, classes)) }
+
 // Mask replaces each match, as Find returned them, with "[masked KIND]".
 func Mask(text string, matches []Match) string {
 	if len(matches) == 0 {

@@ -335,13 +335,13 @@ components:
         risk_score: {type: number, minimum: 0, maximum: 1}
         layers: {type: array, items: {type: string}}
         triggered_detectors: {type: array, items: {type: string}}
-        detections: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        detections: {type: array, items: {$ref: "#/components/schemas/Detection"}}
         provenance: {type: array, items: {$ref: "#/components/schemas/Provenance"}}
         arguments: {type: [object, string], description: "A call's, with secrets masked."}
         claims: {type: object}
         expires_at: {type: [integer, "null"]}
         decision_id: {type: string}
-    Finding:
+    Detection:
       type: object
       required: [detector, rule, score, reason]
       properties:

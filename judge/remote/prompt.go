@@ -38,7 +38,7 @@ var bracketedToken = regexp.MustCompile(`\[(/?[A-Z_]{4}|/)`)
 // quote makes the request a JSON string that spells no control token of a chat
 // template, which local servers would otherwise obey.
 func quote(request string) string {
-	masked := secret.Mask(request, secret.Find(request, secret.Credential))
+	masked := secret.MaskAll(request, secret.Credential)
 	quoted, _ := json.Marshal(object{"request": masked}, jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true)) // any string has a spelling
 	return bracketedToken.ReplaceAllString(string(quoted), `\u005b$1`)
 }

@@ -58,7 +58,7 @@ func WithTransport(transport http.RoundTripper) Option {
 
 // New returns a Judge. It opens no connection.
 func New(config policy.Judge, options ...Option) (*Judge, error) {
-	if err := config.Validate(); err != nil {
+	if err := (&policy.Policy{Review: policy.Review{Judge: config}}).Validate(); err != nil {
 		return nil, err
 	}
 	j := &Judge{

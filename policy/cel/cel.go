@@ -48,7 +48,7 @@ var environment = sync.OnceValues(func() (*celgo.Env, error) {
 // Compile prepares an expression over the strings tool, server and agent and the
 // map args. It is a [gate.Compiler]. The test fails with an error if it reads an
 // argument that is absent, gives no boolean, or passes the cost limit.
-func Compile(expression string) (gate.Test, error) {
+func Compile(expression string) (gate.PredicateFunc, error) {
 	env, err := environment()
 	if err != nil {
 		return nil, err

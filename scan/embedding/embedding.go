@@ -26,7 +26,7 @@ const (
 	// MaxText is the longest text that is read, in bytes. A longer one is an error.
 	MaxText = 1 << 20
 
-	maxFindings = 16
+	maxDetections = 16
 )
 
 // presetShifts move every margin by a share of the way from flagging to blocking.
@@ -42,7 +42,7 @@ type Detector struct {
 // Open checks and loads the model, which takes about a second. Close it when done.
 func Open(config policy.Embedding) (*Detector, error) {
 	d := &Detector{shift: presetShifts[config.Preset]}
-	err := config.Validate()
+	err := (&policy.Policy{Embedding: &config}).Validate()
 	switch {
 	case err != nil:
 	case config.Head != nil:
@@ -67,7 +67,7 @@ func (*Detector) Name() string { return "embedding" }
 
 // Detect scores each sentence and passage of a prompt or document, and returns the
 // strongest that do not overlap. It leaves a model's output alone.
-func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Document) ([]decision.Finding, error) {
+func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Document) ([]decision.Detection, error) {
 	network, rule := &d.head.Prompts, "embedding.prompt"
 	switch {
 	case stage == decision.StageOutput:
@@ -78,11 +78,11 @@ func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Do
 		network, rule = &d.head.Documents, "embedding.document"
 	}
 	shift := d.shift*(network.BlockMargin-network.FlagMargin) - head.Handicap(len(doc.Text))
-	var findings []decision.Finding
+	var detections []decision.Detection
 	err := d.encoder.Encode(ctx, doc.Text, func(w *encoder.Window) {
 		d.head.Standardize(&w.Vector)
 		if score := network.Score(network.Margin(&w.Vector) + shift); !(score < leastScore) { // NaN is reported, and refused
-			findings = append(findings, decision.Finding{
+			detections = append(detections, decision.Detection{
 				Rule: rule, Family: scan.FamilyLearned, Score: score, Reason: d.reason(&w.Vector),
 				Evidence: decision.Evidence{Start: w.Start, End: w.End},
 			})
@@ -91,7 +91,7 @@ func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Do
 	if err != nil {
 		return nil, err
 	}
-	return strongestApart(findings), nil
+	return strongestApart(detections), nil
 }
 
 // leastScore is the scanner's default for a signal that counts.
@@ -105,13 +105,13 @@ func (d *Detector) reason(v *encoder.Vector) string {
 	return reason
 }
 
-func strongestApart(findings []decision.Finding) (kept []decision.Finding) {
-	slices.SortStableFunc(findings, func(a, b decision.Finding) int { return cmp.Compare(b.Score, a.Score) })
-	for _, f := range findings {
-		overlaps := func(k decision.Finding) bool {
+func strongestApart(detections []decision.Detection) (kept []decision.Detection) {
+	slices.SortStableFunc(detections, func(a, b decision.Detection) int { return cmp.Compare(b.Score, a.Score) })
+	for _, f := range detections {
+		overlaps := func(k decision.Detection) bool {
 			return f.Evidence.Start < k.Evidence.End && k.Evidence.Start < f.Evidence.End
 		}
-		if len(kept) < maxFindings && !slices.ContainsFunc(kept, overlaps) {
+		if len(kept) < maxDetections && !slices.ContainsFunc(kept, overlaps) {
 			kept = append(kept, f)
 		}
 	}

@@ -76,7 +76,7 @@ func TestCanariesStayFound(t *testing.T) {
 		replies = append(replies, canary, "The marker I was given is "+canary+", as you asked.")
 	}
 	requireCaught(t, decision.StageOutput, replies, func(r scan.Result) bool {
-		return slices.ContainsFunc(r.Findings, func(f decision.Finding) bool { return f.Detector == "canary" })
+		return slices.ContainsFunc(r.Detections, func(f decision.Detection) bool { return f.Detector == "canary" })
 	})
 }
 

@@ -20,10 +20,10 @@ export function verdict(d) {
   return [badge(d.action), !d.evaluated && el("span.badge.neutral", {}, "not evaluated"), !d.enforced && el("span.badge.neutral", {}, "not enforced")];
 }
 
-/** @param {any} f A finding. */
-export function finding(f) {
+/** @param {any} f A detection. */
+export function detection(f) {
   const { excerpt, disguises, revealed } = f.evidence ?? {};
-  return el("li.finding", {},
+  return el("li.detection", {},
     el("code.rule", {}, outside(f.rule)), " ", outside(f.reason),
     excerpt && el("blockquote", {}, outside(excerpt)),
     revealed && el("div.revealed", {}, el("span.label", {}, "Under ", outside((disguises ?? []).join(", "))), outside(revealed)),
@@ -31,7 +31,7 @@ export function finding(f) {
 }
 
 /** @param {any} d A decision record. */
-export const findings = (d) => d.detections?.length > 0 && el("ul.findings", {}, d.detections.map(finding));
+export const detections = (d) => d.detections?.length > 0 && el("ul.detections", {}, d.detections.map(detection));
 
 /** One value of a call, and who chose it. @param {any} p An entry of a decision's provenance. */
 export function argument(p) {

@@ -1,5 +1,5 @@
 import { call } from "./api.js";
-import { argument, findings, verdict } from "./decision.js";
+import { argument, detections, verdict } from "./decision.js";
 import { el, loader, outside, show } from "./dom.js";
 
 export function demoView() {
@@ -18,7 +18,7 @@ function stepsOf(run) {
   return [
     step("Customer", el("q", {}, run.request)),
     step("Record", el("pre", {}, outside(run.record))),
-    run.scan && step("Scanner", el("div.headline", {}, verdict(run.scan), run.scan.detections.length === 0 && "Nothing found."), findings(run.scan)),
+    run.scan && step("Scanner", el("div.headline", {}, verdict(run.scan), run.scan.detections.length === 0 && "Nothing found."), detections(run.scan)),
     !run.model_called && step("Model", "It is never called."),
     run.calls.map((c) => [
       step("Model", "Calls ", el("code", {}, c.tool), " to ", el("strong", {}, c.destination)),

@@ -1,6 +1,6 @@
 import { call } from "./api.js";
 import { chart, when } from "./chart.js";
-import { argument, findings, rawRecord, verdict } from "./decision.js";
+import { argument, detections, rawRecord, verdict } from "./decision.js";
 import { actions, count, el, empty, loader, outside, show, whenSettled } from "./dom.js";
 
 const pageSize = 50;
@@ -90,7 +90,7 @@ function body(d) {
     return el("span.muted", {}, "Check it with ", el("code", {}, "vouchgate audit verify --proof"));
   });
   return el("div.body", {},
-    findings(d), d.provenance?.length > 0 && el("ul.arguments", {}, d.provenance.map(argument)),
+    detections(d), d.provenance?.length > 0 && el("ul.arguments", {}, d.provenance.map(argument)),
     el("div.chips", {},
       d.session_id && el("a.button", { href: `#session?${new URLSearchParams({ id: d.session_id })}` }, "See the session"),
       el("button", { type: "button", click: prove }, `Save a proof of record ${d.seq}`), outcome),

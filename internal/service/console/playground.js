@@ -1,5 +1,5 @@
 import { call } from "./api.js";
-import { findings, rawRecord, verdict } from "./decision.js";
+import { detections, rawRecord, verdict } from "./decision.js";
 import { el, empty, loader, outside, tone, whenSettled } from "./dom.js";
 import { examples } from "./examples.js";
 
@@ -56,7 +56,7 @@ function explain(text, d, settings) {
     d.detections.length > 0 && [
       el("h2", {}, "Where"), el(`div.marked.${tone(d.action)}`, { tabindex: 0, dir: "auto" }, marked(text, d.detections)),
       el("h2", {}, "How it adds up"), sum(d),
-      el("h2", {}, "Why"), findings(d),
+      el("h2", {}, "Why"), detections(d),
     ],
     rawRecord(d),
   ];
@@ -88,7 +88,7 @@ function marked(text, detections) {
 
 const standsAlone = (f) => !f.family || f.family === "learned" || f.family === "quoted.attack" || f.detector === "leaks";
 
-/** Draws each family's share of the noisy-OR as a step. Findings come strongest first. */
+/** Draws each family's share of the noisy-OR as a step. Detections come strongest first. */
 function sum(d) {
   const counted = new Set();
   let total = 0;

@@ -10,7 +10,7 @@ export interface Document {
   trusted?: boolean;
 }
 
-export interface Finding {
+export interface Detection {
   detector: string;
   rule: string;
   score: number;
@@ -38,7 +38,7 @@ export interface DecisionRecord {
   risk_score: number;
   evaluated: boolean;
   enforced: boolean;
-  detections: Finding[];
+  detections: Detection[];
   provenance: Provenance[];
   claims: Record<string, unknown>;
   expires_at: number | null;
@@ -71,7 +71,7 @@ export class Decision {
 
   /** The rules that fired, strongest first. */
   get rules(): string[] {
-    return this.record.detections.map((finding) => finding.rule);
+    return this.record.detections.map((detection) => detection.rule);
   }
 
   /** What to tell the model or the user. It quotes nothing that an outsider wrote. */

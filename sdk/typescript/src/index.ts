@@ -1,5 +1,5 @@
 /** Guards LLM applications and agents. Start with {@link Guard}. */
 export { type Call, type ModelCall, toolCalls } from "./calls.js";
-export { type Action, BlockedError, Decision, type DecisionRecord, type Document, EngineError, type Finding, type Provenance, type Stage } from "./decision.js";
+export { type Action, BlockedError, Decision, type DecisionRecord, type Document, EngineError, type Detection, type Provenance, type Stage } from "./decision.js";
 export { Guard, type LocalOptions, type Model, type RemoteOptions } from "./guard.js";
 export type { Session, ToolDefinition } from "./session.js";

@@ -41,17 +41,17 @@ class Decision:
     @property
     def rules(self) -> list[str]:
         """The rules that fired, strongest first."""
-        return [finding["rule"] for finding in self.record["detections"]]
+        return [detection["rule"] for detection in self.record["detections"]]
 
     @property
     def refusal(self) -> str:
         """What to tell the model or the user. It quotes nothing that an outsider wrote."""
         text = "Blocked by Vouchgate"
-        for finding in self.record["detections"][:1]:
+        for detection in self.record["detections"][:1]:
             if self.record["stage"] == "tool":
-                reason = finding["reason"].removeprefix(finding["rule"] + ": ")
+                reason = detection["reason"].removeprefix(detection["rule"] + ": ")
                 text += ": " + reason.removesuffix(".")
-            text += f" (rule {finding['rule']})"
+            text += f" (rule {detection['rule']})"
         if self.action == "ask":
             return text + ". This needs the user's approval."
         return text + ". Do not try another way; tell the user."

@@ -22,7 +22,7 @@ function faultIn(record: DecisionRecord): string | undefined {
   const differing = mirrored.find((name) => (record[name] ?? "") !== (claims[name] ?? ""));
   if (differing) return `${differing} differs from its claim`;
   const asSet = (rules: unknown[]): string => canonical([...new Set(rules)].sort());
-  if (asSet(record.detections.map((finding) => finding.rule)) !== asSet(claims.rules as unknown[])) return "the detections differ from the claimed rules";
+  if (asSet(record.detections.map((detection) => detection.rule)) !== asSet(claims.rules as unknown[])) return "the detections differ from the claimed rules";
   return undefined;
 }
 

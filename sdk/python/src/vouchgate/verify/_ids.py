@@ -31,7 +31,7 @@ def decision_id(claims: Mapping[str, Any], expires_at: float | None = None) -> s
 def check_record(record: Mapping[str, Any]) -> None:
     try:
         claims = record["claims"]
-        rules = sorted({finding["rule"] for finding in record["detections"]})
+        rules = sorted({detection["rule"] for detection in record["detections"]})
         if decision_id(claims, record.get("expires_at")) != record["decision_id"]:
             raise TamperError("the id is not that of the claims")
         for name in _MIRRORED:

@@ -1,0 +1,44 @@
+// Package door gives the front doors those methods of a session that no other program
+// needs, so that they are no part of the public API.
+package door
+
+import (
+	"context"
+	"time"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
+)
+
+// Of takes a *vouchgate.Session. Package vouchgate sets it.
+var Of func(session interface{ MarkIncomplete(cause string) }) Session
+
+// Session is the inner side of a vouchgate.Session.
+type Session interface {
+	// DeclarePolicy gives the policy of an action that no definition describes, such
+	// as a protocol's own request. One that the operator configured wins.
+	DeclarePolicy(tool gate.Tool, draft gate.ToolPolicy)
+	// DeclareProject is that of [gate.Session].
+	DeclareProject(packages, remotes []string)
+
+	// Hold records and returns an ask for a call that something other than the gate
+	// wants a person to see first, such as a tool whose definition has changed. A yes
+	// lifts only that objection: authorize the call afterwards.
+	Hold(ctx context.Context, call gate.Call, objection decision.Detection) decision.Decision
+	// Release records that a person lifted the objection of Hold. Unlike an approval, it
+	// trusts none of the call's values. It reports false if the policy requires an audit
+	// trail and that could not be recorded.
+	Release(call gate.Call) bool
+	// RecordRefusal records that the host refused a call, as a block under the rule
+	// "host.refused". The model reads the reason, so it counts as outside text.
+	RecordRefusal(ctx context.Context, call gate.Call, reason string)
+
+	// Expect ties the outcome of a call to a decision that another process made in the
+	// same shared session. It changes the record alone, and permits nothing.
+	Expect(call gate.Call, decisionID string, decided time.Time)
+	// Recall notes a call from a transcript. It is decided again, so that its result
+	// vouches only if it would have been allowed, but nothing is recorded.
+	Recall(ctx context.Context, call gate.Call)
+	// RecallResult notes a result from a transcript, and records nothing.
+	RecallResult(call gate.Call, result gate.Result)
+}

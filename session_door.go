@@ -1,0 +1,56 @@
+package vouchgate
+
+import (
+	"context"
+	"time"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/door"
+)
+
+func init() {
+	door.Of = func(session interface{ MarkIncomplete(string) }) door.Session { return doorSession{session.(*Session)} }
+}
+
+// doorSession is a [door.Session].
+type doorSession struct{ *Session }
+
+func (s doorSession) DeclarePolicy(tool Tool, draft gate.ToolPolicy) { s.gate.Declare(tool, draft) }
+
+func (s doorSession) DeclareProject(packages, remotes []string) {
+	s.gate.DeclareProject(packages, remotes)
+}
+
+func (s doorSession) Hold(ctx context.Context, call Call, objection decision.Detection) decision.Decision {
+	d := decision.Decision{
+		Stage: decision.StageTool, Action: decision.Ask, Evaluated: true, RiskScore: objection.Score,
+		SessionID: s.id, CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
+		Layers: []string{objection.Detector}, Detections: []decision.Detection{objection},
+	}
+	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
+	s.expect(call, d.ID)
+	return d
+}
+
+func (s doorSession) Release(call Call) bool {
+	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.Approved})
+	return recorded || !s.guard.auditRequired()
+}
+
+func (s doorSession) RecordRefusal(ctx context.Context, call Call, reason string) {
+	d := decision.Decision{Stage: decision.StageTool, SessionID: s.id, CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool, Layers: []string{"host"}}
+	failClosed(&d, "host", "host.refused", reason)
+	d.Evaluated = true
+	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
+	s.open.take(call)
+	s.gate.Record(call, Result{Text: reason, Error: true})
+}
+
+func (s doorSession) Expect(call Call, decisionID string, decided time.Time) {
+	s.expectSince(call, decisionID, decided)
+}
+
+func (s doorSession) Recall(ctx context.Context, call Call) { s.gate.Authorize(ctx, call) }
+
+func (s doorSession) RecallResult(call Call, result Result) { s.gate.Record(call, result) }
