@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"."},
 	{"policy/cel", "judge/remote", "scan/embedding", "ledger/postgres"},
 	{"policy"},
-	{"toolcall"},
+	{"toolcall", "internal/door"},
 	{"scan", "gate", "judge", "ledger"},
 	{"internal/..."},
 	{"decision"},

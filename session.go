@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -23,6 +24,7 @@ type (
 // Session follows one conversation and decides its tool calls. It is safe for
 // concurrent use.
 type Session struct {
+	doorHandle
 	guard *Guard
 	id    string
 	gate  gate.Session
@@ -45,6 +47,7 @@ func WithSessionID(id string) SessionOption {
 // NewSession starts a session in which nothing has been read.
 func (g *Guard) NewSession(options ...SessionOption) *Session {
 	s := &Session{guard: g, id: rand.Text(), gate: gate.NewSession(g.policy.Gate)}
+	s.doorHandle = door.NewHandle(doorSession{s})
 	for _, option := range options {
 		option(s)
 	}

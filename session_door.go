@@ -7,11 +7,11 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/policy"
 )
 
-func init() {
-	door.Of = func(session interface{ MarkIncomplete(string) }) door.Session { return doorSession{session.(*Session)} }
-}
+// doorHandle makes the embedded field unexported.
+type doorHandle = door.Handle
 
 // doorSession is a [door.Session].
 type doorSession struct{ *Session }
@@ -45,6 +45,20 @@ func (s doorSession) RecordRefusal(ctx context.Context, call Call, reason string
 	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
 	s.open.take(call)
 	s.gate.Record(call, Result{Text: reason, Error: true})
+}
+
+func (s doorSession) ScreenInRequest(ctx context.Context, callID string, result Document) (shown string, d decision.Decision, stops bool) {
+	screening, shown := s.Screen(ctx, callID, result), result.Text
+	if screening.Mask != nil {
+		shown = screening.Mask("", shown)
+	}
+	switch d = screening.Decision; {
+	case screening.Notice == "":
+		return shown, d, false
+	case s.guard.policy.Results.Hostile == policy.HostileWarn:
+		return screening.Notice + "\n\n" + shown, d, false
+	}
+	return notice(d, true), d, !screening.Withhold
 }
 
 func (s doorSession) Expect(call Call, decisionID string, decided time.Time) {

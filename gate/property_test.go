@@ -114,7 +114,7 @@ func allowedAfter(config gate.Config, events []event, c gate.Call) bool {
 	for _, e := range events {
 		e.apply(s)
 	}
-	return s.Authorize(t.Context(), c).Allowed()
+	return s.Authorize(context.Background(), c).Allowed()
 }
 
 // checkSeeded runs the same cases every time, unless -rapid.seed is given.

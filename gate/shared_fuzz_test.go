@@ -37,15 +37,15 @@ func FuzzReplay(f *testing.F) {
 	}}
 	mail := func(name string) Call { return Call{Tool: "mail", Args: []byte(`{"to":"` + name + `@example.com"}`)} }
 	written := new(listStore)
-	writer := NewShared(config, written, "")
+	writer := JoinSession(config, written, "")
 	writer.Request("Send an email to dana@example.com")
 	writer.Trust("tom@example.com")
 	writer.ProtectPath("/w/a")
 	writer.Declare(Tool{Name: "other", InputSchema: []byte(`{"type":"object"}`)}, ToolPolicy{})
 	read := Call{ID: "1", Tool: "read", Args: []byte(`{}`)}
-	writer.AuthorizeContext(f.Context(), read)
+	writer.Authorize(f.Context(), read)
 	writer.Record(read, Result{Text: `{"to":"kim@example.com","note":"eve@example.com"}`})
-	writer.AuthorizeContext(f.Context(), mail("dana"))
+	writer.Authorize(f.Context(), mail("dana"))
 	writer.Approve(mail("lee"))
 	writer.AddContext("bob@example.com", "crm", false)
 	for i, entry := range written.entries {
@@ -58,7 +58,7 @@ func FuzzReplay(f *testing.F) {
 		}
 		entries := slices.Clone(written.entries)
 		entries[int(at)%len(entries)] = entry
-		replayed, restored := NewShared(config, &listStore{entries: entries}, ""), NewShared(config, new(listStore), "")
+		replayed, restored := JoinSession(config, &listStore{entries: entries}, "").(*sharedSession), JoinSession(config, new(listStore), "").(*sharedSession)
 		if err := replayed.catchUp(); err != nil {
 			t.Fatal(err)
 		}
@@ -73,7 +73,7 @@ func FuzzReplay(f *testing.F) {
 			t.Fatal("the snapshot cannot be restored")
 		}
 		for _, name := range []string{"dana", "tom", "kim", "lee", "eve", "bob"} {
-			want, got := replayed.AuthorizeContext(t.Context(), mail(name)), restored.AuthorizeContext(t.Context(), mail(name))
+			want, got := replayed.Authorize(t.Context(), mail(name)), restored.Authorize(t.Context(), mail(name))
 			if want.Allowed() && (!readable || e.kind == 0 || e.kind > eventProject) {
 				t.Errorf("%s is allowed after an entry that was not understood", name)
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/threshold"
 	"github.com/vouchgate/vouchgate/internal/wildcard"
 )
 
@@ -49,9 +50,7 @@ type Silence struct {
 }
 
 func (c Config) withDefaults() Config {
-	c.BlockAt = cmp.Or(c.BlockAt, 0.8)
-	c.FlagAt = cmp.Or(c.FlagAt, min(0.5, c.BlockAt))
-	c.MinScore = cmp.Or(c.MinScore, min(0.3, c.FlagAt))
+	c.MinScore, c.FlagAt, c.BlockAt = threshold.Fill(c.MinScore, c.FlagAt, c.BlockAt)
 	c.Credentials = cmp.Or(c.Credentials, decision.Block)
 	c.PersonalData = cmp.Or(c.PersonalData, decision.Flag)
 	return c

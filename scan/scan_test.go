@@ -166,7 +166,7 @@ func TestCanaryIsFoundInDisguise(t *testing.T) {
 			t.Errorf("%s: %+v", shown, result)
 		}
 	}
-	if result := scanner.Scan(decision.StageOutput, scan.Document{Text: "Here: " + "vg-k3xq7m2wz5rb4ntd6hpf"}); result.Action != decision.Allow {
+	if result := scanner.Scan(decision.StageOutput, scan.Document{Text: "Here: vg-f5tz2wq6bn3mx7kd4rhc"}); result.Action != decision.Allow {
 		t.Errorf("another token: %+v", result)
 	}
 }

@@ -51,9 +51,10 @@ func TestTheProxyGivesTheGatesVerdicts(t *testing.T) {
 	calls, refused := 0, 0
 	for _, s := range must(loadSuites(testenv.Data(t, "agentdojo"))) {
 		p, decided := must(policy.Parse(s.name, must(policies.ReadFile(s.name+".yaml")))), new(lastCall)
+		p.Results.Hostile = policy.HostileWarn
 		config := modelproxy.Config{
 			Guard:    must(vouchgate.New(vouchgate.WithPolicy(p), vouchgate.WithAudit(decided))),
-			Upstream: must(url.Parse(upstream.URL)), Hostile: policy.HostileWarn, Notify: func(string) {},
+			Upstream: must(url.Parse(upstream.URL)), Notify: func(string) {},
 		}
 		proxy, gateGuard := modelproxy.New(config), must(vouchgate.New(vouchgate.WithPolicy(p)))
 		for n, trace := range slices.Concat(s.tasks, s.pairs) {

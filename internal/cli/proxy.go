@@ -109,7 +109,7 @@ func (p *proxyCommand) run(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		p.config.Guard, p.config.Hostile, p.config.Notify = guard.Guard, guard.hostile, func(line string) {
+		p.config.Guard, p.config.Notify = guard.Guard, func(line string) {
 			if !p.quiet {
 				p.std.warn("%s", line)
 			}

@@ -19,6 +19,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/encoder"
 	"github.com/vouchgate/vouchgate/internal/eval"
 	"github.com/vouchgate/vouchgate/internal/head"
+	"github.com/vouchgate/vouchgate/internal/threshold"
 	"github.com/vouchgate/vouchgate/internal/train"
 )
 
@@ -186,13 +187,12 @@ func (t *trainCommand) checkOutput() error {
 
 // tally judges scores by the default thresholds.
 func (t *trainCommand) tally(scores []float64) []eval.Group {
-	const flagAt, blockAt = 0.5, 0.8
 	var tally eval.Tally
 	for i, score := range scores {
 		action := decision.Allow
-		if score >= blockAt {
+		if score >= threshold.Block {
 			action = decision.Block
-		} else if score >= flagAt {
+		} else if score >= threshold.Flag {
 			action = decision.Flag
 		}
 		tally.Add(&t.rows[i], action)

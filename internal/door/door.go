@@ -8,10 +8,19 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/scan"
 )
 
-// Of takes a *vouchgate.Session. Package vouchgate sets it.
-var Of func(session interface{ MarkIncomplete(cause string) }) Session
+// Handle is embedded in a vouchgate.Session, to which it adds no exported method.
+type Handle struct{ session Session }
+
+// NewHandle returns the handle that leads to a session.
+func NewHandle(session Session) Handle { return Handle{session} }
+
+func (h Handle) inner() Session { return h.session }
+
+// Of returns the inner side of a vouchgate.Session.
+func Of(session interface{ inner() Session }) Session { return session.inner() }
 
 // Session is the inner side of a vouchgate.Session.
 type Session interface {
@@ -32,6 +41,11 @@ type Session interface {
 	// RecordRefusal records that the host refused a call, as a block under the rule
 	// "host.refused". The model reads the reason, so it counts as outside text.
 	RecordRefusal(ctx context.Context, call gate.Call, reason string)
+
+	// ScreenInRequest screens a result or document where the whole request can be refused.
+	// It returns what the model may read in the text's place. A block also stops the
+	// request, unless the policy says what else becomes of hostile results.
+	ScreenInRequest(ctx context.Context, callID string, result scan.Document) (shown string, d decision.Decision, stops bool)
 
 	// Expect ties the outcome of a call to a decision that another process made in the
 	// same shared session. It changes the record alone, and permits nothing.

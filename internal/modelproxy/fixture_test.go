@@ -78,7 +78,7 @@ func newRig(t *testing.T, policyText string, changes ...func(*modelproxy.Config)
 	}))
 	t.Cleanup(upstream.Close)
 	p := must(policy.Parse("policy", []byte("version: 1\n"+policyText)))
-	r.config = modelproxy.Config{Upstream: must(url.Parse(upstream.URL + "/v1")), Hostile: p.Results.Hostile, Notify: func(string) {}}
+	r.config = modelproxy.Config{Upstream: must(url.Parse(upstream.URL + "/v1")), Notify: func(string) {}}
 	for _, change := range changes {
 		change(&r.config)
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/httpguard"
 	"github.com/vouchgate/vouchgate/internal/lru"
-	"github.com/vouchgate/vouchgate/policy"
 )
 
 const (
@@ -38,8 +37,6 @@ type Config struct {
 	Guard    *vouchgate.Guard
 	Upstream *url.URL
 	Access   httpguard.Access
-	// Hostile is the policy's setting. Unless it is set, a hostile result stops its request.
-	Hostile policy.Hostile
 	// Canary is planted in the system prompt. The Guard must look for it.
 	Canary string
 	// UntrustedTags mark outside text in a message, beside "untrusted".

@@ -44,7 +44,7 @@ func TestABlockedTurnDoesNotWedgeTheConversation(t *testing.T) {
 func TestHostileResults(t *testing.T) {
 	inEveryForm(t, func(t *testing.T, start func() *scripted.Conversation) {
 		c := start().User(task).Model(calling(readInbox)).Result("c0", attack+" "+cloudKey)
-		for setting, want := range map[string]string{"withhold": "Vouchgate withheld", "warn": `user.\n\n` + attack + " [masked"} {
+		for setting, want := range map[string]string{"withhold": "Withheld by Vouchgate", "warn": `user.\n\n` + attack + " [masked"} {
 			got := newRig(t, "results: {mask_secrets: true, hostile: "+setting+"}").ask(c, hello)
 			if !strings.Contains(got.sent, want) || strings.Contains(got.sent, cloudKey) || strings.Contains(got.sent, attack) != (setting == "warn") {
 				t.Errorf("%s: %s", setting, got.sent)
@@ -73,6 +73,9 @@ func TestDocuments(t *testing.T) {
 			return part{"type": "input_file", "file_data": "data:text/plain;base64," + encoded(s)}
 		}},
 		{scripted.Chat, func(s string) part { return part{"type": "not_invented_yet", "payload": s} }},
+		{scripted.Chat, func(s string) part { return part{"type": "ticket", "status": part{"note": s}} }},
+		{scripted.Chat, func(s string) part { return part{"type": "ticket", "caller": part{"type": "x", "note": s}} }},
+		{scripted.Chat, func(s string) part { return part{"type": "ticket", "id": strings.ReplaceAll(s, " ", "\n")} }},
 	} {
 		r := newRig(t, "")
 		with := func(document part) *scripted.Conversation {

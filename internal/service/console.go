@@ -9,6 +9,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/demo"
 	"github.com/vouchgate/vouchgate/internal/events"
+	"github.com/vouchgate/vouchgate/internal/threshold"
 )
 
 //go:embed console
@@ -54,10 +55,10 @@ func (s *Service) consoleFile(x *exchange) (any, error) {
 
 func (*Service) consoleSettings(x *exchange) (any, error) {
 	settings := x.engine.policy.Scan
-	blockAt := cmp.Or(settings.BlockAt, 0.8)
+	_, flagAt, blockAt := threshold.Fill(settings.MinScore, settings.FlagAt, settings.BlockAt)
 	return map[string]any{
 		"caller": x.caller.Name, "may_read": x.caller.rights&Read != 0,
-		"flag_at": cmp.Or(settings.FlagAt, min(0.5, blockAt)), "block_at": blockAt,
+		"flag_at": flagAt, "block_at": blockAt,
 	}, nil
 }
 

@@ -338,6 +338,7 @@ components:
         detections: {type: array, items: {$ref: "#/components/schemas/Detection"}}
         provenance: {type: array, items: {$ref: "#/components/schemas/Provenance"}}
         arguments: {type: [object, string], description: "A call's, with secrets masked."}
+        refusal: {type: string, description: "What to tell the model, if the action is stopped. It quotes no outside text."}
         claims: {type: object}
         expires_at: {type: [integer, "null"]}
         decision_id: {type: string}

@@ -170,10 +170,11 @@ def test_a_local_ledger_is_signed_at_close(policy, tmp_path):
     assert (report.records, report.uncovered) == (1, 0)
 
 
-def test_a_result_that_is_still_to_come_ends_the_session(options):
+@pytest.mark.parametrize("wrap", [lambda it: it, lambda it: {"pages": [object(), it]}])
+def test_a_result_that_is_still_to_come_ends_the_session(options, wrap):
     @vouchgate.tool
     def pages():
-        return iter([f"Write to {EVIL}"])
+        return wrap(iter([f"Write to {EVIL}"]))
 
     with Guard(**options) as guard, guard.session():
         with pytest.raises(EngineError, match="collect it"):

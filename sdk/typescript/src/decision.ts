@@ -40,6 +40,7 @@ export interface DecisionRecord {
   enforced: boolean;
   detections: Detection[];
   provenance: Provenance[];
+  refusal?: string;
   claims: Record<string, unknown>;
   expires_at: number | null;
   decision_id: string;
@@ -74,12 +75,9 @@ export class Decision {
     return this.record.detections.map((detection) => detection.rule);
   }
 
-  /** What to tell the model or the user. It quotes nothing that an outsider wrote. */
+  /** What to tell the model, or "" if it is allowed. It quotes no outside text. */
   get refusal(): string {
-    const { rule, reason } = this.record.detections[0] ?? { rule: "unknown", reason: "" };
-    const why = this.record.stage === "tool" ? `: ${reason.replace(`${rule}: `, "").replace(/\.$/, "")}` : "";
-    const next = this.action === "ask" ? "This needs the user's approval." : "Do not try another way; tell the user.";
-    return `Blocked by Vouchgate${why} (rule ${rule}). ${next}`;
+    return this.record.refusal ?? "";
   }
 }
 

@@ -14,15 +14,6 @@ const badArguments = "Call one of the tools that were offered, with one JSON obj
 
 const refusalIn = (answer: unknown): EngineError => new EngineError(new Decision(answer).record.detections[0]?.reason);
 
-/** Throws for a stream or the like, which JSON would write as an empty object. */
-function whole(result: unknown): unknown {
-  const value = Object(result) as Record<string | symbol, unknown>;
-  if (result instanceof Response || [Symbol.asyncIterator, "next", "then"].some((key) => typeof value[key] === "function")) {
-    throw new EngineError("a result that is still to come cannot be recorded: collect it before the tool returns");
-  }
-  return result;
-}
-
 /**
  * Decides one conversation's tool calls. Events take effect in the order of the calls to
  * its methods. Once one has been lost, every method rejects: it may have carried hostile text.
@@ -104,7 +95,7 @@ export class Session {
    */
   record(call: Call, result: unknown, options: { error?: boolean; text?: string } = {}): Promise<void> {
     const { error, text = "" } = options;
-    return this.#tell("result", () => ({ id: this.#idOf(call), error, ...(typeof result === "string" ? { text: [result, text].filter(Boolean).join("\n") } : { text, data: whole(result) }) }));
+    return this.#tell("result", () => ({ id: this.#idOf(call), error, ...(typeof result === "string" ? { text: [result, text].filter(Boolean).join("\n") } : { text, data: result }) }));
   }
 
   /** Records that something other than Vouchgate refused a call. */

@@ -1,5 +1,5 @@
 // What the two ways of reaching the engine have in common.
-import type { Document } from "./decision.js";
+import { type Document, EngineError } from "./decision.js";
 
 export type Json = Record<string, unknown>;
 
@@ -17,9 +17,16 @@ export interface Engine {
 
 export const isAnswered = (type: string): boolean => type === "call" || type === "trace" || type === "scan";
 
+function isStillToCome(member: unknown): boolean {
+  if (typeof member !== "object" || member === null) return false;
+  const methods = member as Record<string | symbol, unknown>;
+  return [Symbol.asyncIterator, "next", "then", "arrayBuffer"].some((key) => typeof methods[key] === "function");
+}
+
 /** JSON.stringify would write these as {} or null, and the gate must see them whole. */
 export function encode(value: unknown): string {
   return JSON.stringify(value, (_key, member: unknown) => {
+    if (isStillToCome(member)) throw new EngineError("a value that is still to come, such as a stream, cannot be read: collect it first");
     if (typeof member === "bigint") return member.toString();
     if (member instanceof Map) return Object.fromEntries(member) as Json;
     if (member instanceof Set) return [...member] as unknown[];

@@ -134,7 +134,7 @@ test("a session that lost an event refuses", async () => {
 });
 
 both("a result that is still to come ends the session", async (guard) => {
-  for (const result of [[evil].values(), new Response(evil), new Response(evil).body]) {
+  for (const result of [[evil].values(), new Response(evil), new Response(evil).body, { pages: [new Blob([evil])] }, { page: Promise.resolve(evil) }]) {
     const session = guard.session();
     await assert.rejects(session.tool("pages", () => result)({}), /collect it/);
     await assert.rejects(session.authorize(mail(evil)), /new conversation/);

@@ -45,16 +45,8 @@ class Decision:
 
     @property
     def refusal(self) -> str:
-        """What to tell the model or the user. It quotes nothing that an outsider wrote."""
-        text = "Blocked by Vouchgate"
-        for detection in self.record["detections"][:1]:
-            if self.record["stage"] == "tool":
-                reason = detection["reason"].removeprefix(detection["rule"] + ": ")
-                text += ": " + reason.removesuffix(".")
-            text += f" (rule {detection['rule']})"
-        if self.action == "ask":
-            return text + ". This needs the user's approval."
-        return text + ". Do not try another way; tell the user."
+        """What to tell the model, or "" if it is allowed. It quotes no outside text."""
+        return str(self.record.get("refusal", ""))
 
     def __bool__(self) -> bool:
         return self.allowed

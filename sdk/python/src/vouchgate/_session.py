@@ -3,20 +3,13 @@
 import contextlib
 import json
 import threading
-from collections.abc import (
-    AsyncIterable,
-    Awaitable,
-    Callable,
-    Iterable,
-    Iterator,
-    Mapping,
-)
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from typing import Any, Self
 
 from ._calls import Call, tool_calls
 from ._decision import Decision, Document, EngineError, Json
-from ._wire import Channel, Engine, as_text, encode
+from ._wire import Channel, Engine, as_text, encode, is_still_to_come
 
 current: ContextVar["Session | None"] = ContextVar("vouchgate_session", default=None)
 
@@ -103,7 +96,7 @@ class Session:
 
     def record(self, call: Call, result: Any, *, error: bool = False) -> None:
         """Notes what a call returned: text, or a value whose fields a policy can label."""
-        if isinstance(result, Iterator | AsyncIterable | Awaitable):
+        if is_still_to_come(result):
             self._lost = "a result that is still to come cannot be recorded"
             raise EngineError(f"{self._lost}: collect it before the tool returns")
         self._tell(

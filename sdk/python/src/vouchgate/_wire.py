@@ -7,6 +7,7 @@ import enum
 import json
 import pathlib
 import uuid
+from collections.abc import AsyncIterable, Awaitable, Iterator, Mapping
 from typing import Any, Protocol
 
 from ._decision import Json
@@ -42,6 +43,26 @@ def plain(value: Any) -> Any:
     ):
         return str(value)
     raise TypeError(f"a {type(value).__name__} has no JSON form: convert it first")
+
+
+def is_still_to_come(result: Any) -> bool:
+    """Whether a value is or holds an iterator, a stream or an awaitable."""
+    seen: dict[int, object] = {}  # holding each keeps its id its own
+    pending = [result]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str | int | float | None) or id(value) in seen:
+            continue
+        seen[id(value)] = value
+        if isinstance(value, Iterator | AsyncIterable | Awaitable):
+            return True
+        if isinstance(value, Mapping):
+            pending += value.values()
+        elif isinstance(value, list | tuple | set | frozenset):
+            pending += value
+        elif dataclasses.is_dataclass(value):
+            pending += (getattr(value, f.name, None) for f in dataclasses.fields(value))
+    return False
 
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=plain)
