@@ -24,7 +24,7 @@ const maxClaimsDepth = 64
 // which is not RFC 8785: 1 and 1.0 give different ids. A repeated key, a
 // number beyond float64 and nesting deeper than 64 are refused.
 func ID(claims json.RawMessage, expiresAt json.Number) (string, error) {
-	claims = bytes.TrimSpace(claims)
+	claims = bytes.Trim(claims, " \t\r\n")
 	if !json.Valid(claims) || !utf8.Valid(claims) || claims[0] != '{' {
 		return "", errors.New("claims must be one JSON object in UTF-8")
 	}

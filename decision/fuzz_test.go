@@ -70,6 +70,7 @@ func FuzzID(f *testing.F) {
 	f.Add(`{"b":[1.5e3,"\ud83d\ude00\ud800",null],"a":{}}`)
 	f.Add(`{"\uffff":[-0,-0.0,1E16,0.0001,1e-5,12345678901234567890], "😀":"\/\b\u007f\ud83d\ude00é", "_expires_at":true}`)
 	f.Add(`{"a":1,"\u0061":1e999}`)
+	f.Add("\f{}")
 	surrogate := regexp.MustCompile(`\\u[dD][89a-fA-F]`)
 	f.Fuzz(func(t *testing.T, claims string) {
 		id, err := decision.ID([]byte(claims), "1")
