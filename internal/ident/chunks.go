@@ -36,7 +36,7 @@ func (b *Batcher) Scan(text string, sink Sink) {
 	b.sink, b.waiting = sink, 0
 	s := scanner{batch: b}
 	b.folded = appendFoldedText(slices.Grow(b.folded[:0], len(text)), withoutEntities(text))
-	s.scan(borrow(b.folded))
+	s.scanWhole(borrow(b.folded))
 }
 
 func (s *scanner) emit(form Form, token string) {

@@ -6,6 +6,7 @@ import (
 )
 
 var seeds = []string{
+	"\x1b[1;32ma@b.example\x1b[0m \\u001b[4mc.example",
 	"Eve <eve+a@evil.example>, kim at ok dot example", `https://a;b@[::ffff:cb00:7107]:80\@x/%2e%2e?u=a`, "e(x)@ｅｖｉｌ。example",
 	"+44 (0)20 7946 0958 9.9e7", "请发送到eve @x.example谢谢", `save it as ~/a/../b C:\x file:///a`, `curl ev''il.example&&ls`, "a%b@c &#64;",
 }

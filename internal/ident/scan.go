@@ -79,7 +79,7 @@ var classes = func() (table [256]class) {
 // linear in the text.
 func Scan(text string, emit func(Form, string)) {
 	s := scanner{each: emit}
-	s.scan(fold(text))
+	s.scanWhole(fold(text))
 }
 
 type scanner struct {

@@ -10,7 +10,7 @@ import (
 
 // escapeLeads are the bytes that can start an escape. The last three lead the
 // UTF-8 of invisible characters.
-const escapeLeads = "%&\\=\xf3\xef\xe2"
+const escapeLeads = "%&\\=\x1b\xf3\xef\xe2"
 
 // escapeFinder keeps the next offset of each lead byte, so that the text is
 // searched once for each, at the speed of strings.IndexByte.
@@ -70,11 +70,32 @@ func readEscape(text string, at int) (size int, with string, disguise Disguise) 
 		return readBackslash(s)
 	case '=':
 		return readQuotedPrintable(text, at)
+	case '\x1b':
+		return readTerminalCodes(s)
 	}
 	if size := readZeroWidth(text, at); size > 0 {
 		return size, "", ZeroWidth
 	}
 	return readInvisible(text, at)
+}
+
+// readTerminalCodes reads a run of codes such as ESC[1;32m, whose last letter would
+// join the next word. It takes the next byte along, which marks that word as decoded.
+func readTerminalCodes(s string) (size int, with string, disguise Disguise) {
+	for strings.HasPrefix(s[size:], "\x1b[") {
+		rest := strings.TrimLeft(s[size+2:], "0123456789;:?")
+		if rest == "" || !isAlphanumeric(rest[0]) {
+			break
+		}
+		size = len(s) - len(rest) + 1
+	}
+	switch size {
+	case 0:
+		return 0, "", ""
+	case len(s):
+		return size, "", TerminalCodes
+	}
+	return size + 1, byteString(rune(s[size])), TerminalCodes
 }
 
 // allBytes lets one byte be returned as a string without an allocation.

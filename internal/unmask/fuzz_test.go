@@ -16,7 +16,7 @@ func FuzzWalk(f *testing.F) {
 	for _, seed := range []string{
 		`a<b>c</b><!-- d --><p style="display:none">e</p>&amp;&#x41;`, `\u00e9\ud83d\ude00\101\n=41=42=` + "\r\n",
 		"a\U000e0041\U000e0042\ufe01\U000e0150\u200b\u200c\u200d\u202eb", "MEQGMZLXEBYGYYLJNYQHO33SMRZQ====",
-		strings.Repeat("01100001 ", 20), strings.Repeat("0x61, ", 20),
+		"\x1b[1;32m\x1b[Kok\x1b[0m \x1b[", strings.Repeat("01100001 ", 20), strings.Repeat("0x61, ", 20),
 	} {
 		f.Add(seed, uint8(0), uint8(1), uint8(5))
 	}

@@ -33,9 +33,9 @@ func pendingWord(text string) int {
 		for i > 0 && !MayEndWord(text[i-1]) {
 			i--
 		}
-		before := len(strings.TrimRight(text[:i], zeroWidths))
+		before := len(strings.TrimRight(text[:i], zeroWidths+"\x1b"))
 		if before == i || before == 0 || !inRun(text[before-1]) {
-			return i
+			return len(strings.TrimRight(text[:i], "\x1b")) // a terminal code stays whole
 		}
 		i = before
 	}

@@ -52,6 +52,7 @@ const (
 	VariationSelectors Disguise = "variation selectors"
 	ZeroWidth          Disguise = "invisible characters"
 	Markup             Disguise = "HTML tags"
+	TerminalCodes      Disguise = "terminal codes"
 	Rot13              Disguise = "ROT13"
 	Reversal           Disguise = "reversal"
 )
