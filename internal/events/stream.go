@@ -3,6 +3,7 @@
 package events
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -87,9 +88,12 @@ func (s *Stream) handle(ctx context.Context, e *event, line textfile.Line, err e
 
 func parseLine(line textfile.Line) *jsonobject.Object {
 	o := jsonobject.Parse(line.Text)
-	if line.TooLong {
+	switch notObject := errors.Is(o.Err, jsonobject.ErrNotObject); {
+	case line.TooLong:
 		o.Err = fmt.Errorf("longer than %d MiB: send less at a time", MaxLine>>20)
-	} else if errors.Is(o.Err, jsonobject.ErrNotObject) {
+	case notObject && bytes.Contains(line.Text, []byte("}\r")):
+		o.Err = errors.New("a carriage return alone ends no line: save the file with LF or CRLF line ends")
+	case notObject:
 		o.Err = fmt.Errorf("%w: write one object a line", o.Err)
 	}
 	return o

@@ -48,6 +48,7 @@ func TestBadLineIsNamedAndRefusesEffectsUntilReset(t *testing.T) {
 	for _, test := range []struct{ line, cause, callID string }{
 		{`hello`, "not a JSON object", ""},
 		{`[{"type":"reset"}]`, "not a JSON object", ""},
+		{`{"type":"reset"}` + "\r" + `{"type":"reset"}`, "LF or CRLF", ""},
 		{`{"type":"reset"} {}`, "more follows", ""},
 		{`{"type":"call","id":"7","tool":`, "cut short", "7"},
 		{`{"type":"call","id":"7",}`, "not valid JSON at byte", "7"},
