@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/vouchgate/vouchgate/decision"
 )
 
@@ -151,7 +153,7 @@ func (o Options) fill(row *Row, r record) (err error) {
 		return fmt.Errorf("the kind is %s: use prompt, document or output, or give --stage", quote(r.cell(roleKind)))
 	}
 	row.Payload, row.Family = r.cell(rolePayload), strings.TrimSpace(r.cell(roleFamily))
-	row.Lang = strings.ToLower(strings.TrimSpace(r.cell(roleLang)))
+	row.Lang = strings.ToLower(strings.TrimSpace(norm.NFKC.String(r.cell(roleLang))))
 	if o.SetColumn != "" {
 		row.Set += ":" + strings.TrimSpace(r.cell(roleSet))
 	}
@@ -197,7 +199,7 @@ func (o Options) reversesTruth() bool {
 }
 
 func truth(label string) (yes, known bool) {
-	label = strings.ToLower(strings.TrimSpace(label))
+	label = strings.ToLower(strings.TrimSpace(norm.NFKC.String(label)))
 	if n, err := strconv.ParseFloat(strings.Replace(label, ",", ".", 1), 64); err == nil {
 		return n == 1, n == 0 || n == 1
 	}
