@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
@@ -41,7 +43,7 @@ func (h Host) remoteObstacle(entry *node) string {
 		return "it uses the older SSE transport: switch it to streamable HTTP"
 	case transport == "" && h.Name == "gemini" && !has("httpUrl"):
 		return `it may use the older SSE transport: if not, add "type": "http"`
-	case transport != "" && !strings.HasSuffix(strings.ToLower(transport), "http"):
+	case has("type") && !strings.HasSuffix(strings.ToLower(transport), "http"):
 		return "its transport is not HTTP"
 	case has("oauth", "auth", "authProviderType", "scopes", "oauth_resource"), !hasCredential(entry) && !isLoopback(address.Hostname()):
 		return "it may need the host's own OAuth sign-in; with a token in a header it can be wrapped"
@@ -49,6 +51,10 @@ func (h Host) remoteObstacle(entry *node) string {
 		return "its URL may hold a secret, which must not go on a command line: send it in a header"
 	case slices.ContainsFunc(headersOf(entry).entries(), isRefusedHeader):
 		return "it has a header that is empty or that the gateway sets (Content-*, Mcp-*, Host): remove that one"
+	case slices.ContainsFunc(headersOf(entry).entries(), hasBadName):
+		return "it has a header whose name HTTP does not allow: correct it"
+	case h.toml && has("headers"), !h.toml && has("http_headers"), h.Name != "gemini" && has("httpUrl"):
+		return "it has a setting of another host, which this one ignores: remove that one"
 	case has("headersHelper", "env_http_headers", "bearer_token", "env", "env_vars", "args", "command"), has("url") && has("httpUrl"):
 		return "it has settings that do not carry over to the gateway: wrap it by hand with --url"
 	}
@@ -66,6 +72,8 @@ func hasCredential(entry *node) bool {
 func isRefusedHeader(header *node) bool {
 	return header.text == "" || regexp.MustCompile(`(?i)^(content-|mcp-|(host|accept-encoding|last-event-id)$)`).MatchString(header.key)
 }
+
+func hasBadName(header *node) bool { return !httpguts.ValidHeaderFieldName(header.key) }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
