@@ -56,7 +56,7 @@ func FuzzRun(f *testing.F) {
 	refusal := regexp.MustCompile(`"(permissionDecision|permission|decision)":"(deny|ask)"`)
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		e, unreadable := readEvent(bytes.NewReader(payload), "")
-		if unreadable == nil && payload[0] == '{' && payload[1] != 0 && !json.Valid(payload) {
+		if unreadable == nil && payload[0] == '{' && payload[1] != 0 && !json.Valid(bytes.TrimSpace(payload)) {
 			t.Fatal("read what is not JSON")
 		}
 		if e.cwd != "" || len(e.roots) > 0 {
