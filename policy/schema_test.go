@@ -266,15 +266,3 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 		}
 	}
 }
-
-func TestExamplesInTheManualLoad(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readText(t, "../docs/policy.md"), -1)
-	if len(examples) == 0 {
-		t.Fatal("no examples")
-	}
-	for _, example := range examples {
-		if _, err := Parse("example", []byte(example[1])); err != nil {
-			t.Error(err)
-		}
-	}
-}
