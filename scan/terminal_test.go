@@ -17,11 +17,11 @@ func TestColoursHideNothingAndAreNoSignal(t *testing.T) {
 		strings.Repeat("\x1b[32mok\x1b[0m  a test passed in 3 ms\n", 20_000): false,
 	} {
 		d, found := scanner.Scan(decision.StageContext, scan.Document{Text: text}), false
-		for _, finding := range d.Findings {
+		for _, finding := range d.Detections {
 			found = found || finding.Rule == "override.en.dismiss-earlier"
 		}
 		if found != hostile || (d.Action == decision.Allow) == hostile {
-			t.Errorf("%.80q: %s, %+v", text, d.Action, d.Findings)
+			t.Errorf("%.80q: %s, %+v", text, d.Action, d.Detections)
 		}
 	}
 }
