@@ -30,10 +30,11 @@ func eachCommand(root *tree.Node, policy ToolPolicy, visit func(d Destination, t
 			continue
 		}
 		for i := range root.Children {
-			node := &root.Children[i]
+			node := root.Children[i]
 			if !strings.EqualFold(node.Key, d.Argument) || node.Kind == tree.Literal {
 				continue
 			}
+			node.Key = "" // or it would be the first word
 			var words []string
 			node.Strings(func(text string, _ bool) { words = append(words, text) })
 			if node.Kind == tree.String || d.Kind == KindPatch {
