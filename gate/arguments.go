@@ -49,6 +49,15 @@ type arguments struct {
 	passages []passage
 }
 
+// maxParts bounds the strings and identifiers of a call, which JSON inside strings
+// and lists inside one string add to.
+const maxParts = ident.MaxValues
+
+var errTooManyParts = fmt.Errorf("they hold more than %d strings, numbers and identifiers to check", maxParts)
+
+// cut reports whether the reading stopped early.
+func (a *arguments) cut() bool { return len(a.values)+len(a.passages) > maxParts }
+
 func parseArguments(call Call) (tree.Node, error) {
 	if len(call.Args) > maxArgumentBytes {
 		return tree.Node{}, fmt.Errorf("they are larger than %d MiB", maxArgumentBytes>>20)
@@ -75,6 +84,9 @@ func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) argumen
 const maxInner = 4
 
 func (a *arguments) walk(node *tree.Node, keys []string, name string, inner int) {
+	if a.cut() {
+		return
+	}
 	switch node.Kind {
 	case tree.List:
 		for i := range node.Children {
@@ -123,7 +135,7 @@ func (a *arguments) addKey(key, parent string, role role, kind Kind) {
 	if parent == "" {
 		parent, role = "(key)", roleDestination
 	}
-	if role == 0 {
+	if role == 0 || a.cut() {
 		return
 	}
 	if kind == "" || isFieldName(key) {
@@ -146,7 +158,7 @@ func isFieldName(key string) bool {
 func (a *arguments) add(text, name string, role role, kind Kind) {
 	collect := func(values []ident.Value) {
 		for _, v := range values {
-			if role != roleContent || v.Form != ident.Path {
+			if role != roleContent || v.Form != ident.Path || len(values) > ident.MaxValues {
 				a.values = append(a.values, value{Value: v, argument: name, role: role, kind: kind})
 			}
 		}

@@ -56,7 +56,12 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 	r.policy, _ = s.policyFor(call)
 	r.checkAuthorization()
 	if r.policy.Effect != EffectRead {
-		r.arguments = s.readArguments(&root, r.policy)
+		args := s.readArguments(&root, r.policy)
+		if args.cut() {
+			fail("arguments.invalid", "the arguments cannot be checked: "+errTooManyParts.Error(), "Send less in one call.")
+			return d
+		}
+		r.arguments = args
 		r.checkEffects(&root)
 		d.Evaluated = s.lost == ""
 		d.Provenance = s.provenance(r.values, maxProvenance)
@@ -107,6 +112,9 @@ func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 		policy = ToolPolicy{}
 	}
 	args := s.readArguments(&root, policy)
+	if args.cut() {
+		return nil, fmt.Errorf("the arguments cannot be traced: %w", errTooManyParts)
+	}
 	args.values = s.withTargets(args.values, call, &root, policy)
 	origins := s.provenance(args.values, len(args.values))
 	s.maskParts(args.passages, origins, nil)
@@ -120,11 +128,12 @@ func (s *localSession) Approve(call Call) (noted bool) {
 func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 	s.update(0, func() {
 		root, err := parseArguments(call)
-		if noted = err == nil && s.operator.approve(call, ruled); !noted {
+		policy, _ := s.policyFor(call)
+		args := s.readArguments(&root, policy)
+		if noted = err == nil && !args.cut() && s.operator.approve(call, ruled); !noted {
 			return
 		}
-		policy, _ := s.policyFor(call)
-		values := s.withTargets(s.readArguments(&root, policy).values, call, &root, policy)
+		values := s.withTargets(args.values, call, &root, policy)
 		id := s.addSighting(sighting{origin: decision.OriginUser, source: "approval", callID: call.ID})
 		for _, v := range values {
 			if v.role == roleDestination {

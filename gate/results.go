@@ -65,7 +65,7 @@ func (r *reader) readText(text string) {
 	case r.policy.Format == FormatYAML:
 		node, err = tree.YAML(text)
 	case r.policy.Format == FormatLines:
-		node = tree.Lines(text)
+		node, err = tree.Lines(text)
 	default:
 		node = tree.Node{Kind: tree.String, Text: text}
 		r.guardByName(text)

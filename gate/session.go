@@ -195,7 +195,9 @@ func (s *localSession) update(size int, change func()) {
 	if !s.full() {
 		change()
 	}
-	if s.full() {
+	if len(s.sightings) > maxSightings {
+		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d sources", maxSightings))
+	} else if s.full() {
 		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d bytes", s.config.MaxSessionBytes))
 	}
 }
@@ -206,7 +208,7 @@ func (s *localSession) full() bool {
 }
 
 func (s *localSession) indexBytes() int {
-	entries := s.trust.entries() + s.objects.entries() + len(s.running) +
+	entries := s.trust.entries() + s.objects.entries() + len(s.running) + len(s.drafts) +
 		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
 	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
@@ -243,10 +245,11 @@ func (s *localSession) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
 	if s.config.Propagation != PropagateArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
 		return false
 	}
-	for _, v := range s.readArguments(args, ToolPolicy{}).values {
+	read := s.readArguments(args, ToolPolicy{})
+	for _, v := range read.values {
 		if v.from.suspect() {
 			return false
 		}
 	}
-	return true
+	return !read.cut()
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func placesByFirstStep(list string) map[string][][]string {
 func (s *localSession) ProtectPath(path string) {
 	s.update(len(path), func() {
 		if len(s.places.protected) == maxPlaces {
-			s.lose("session.full", "the session has too many protected places")
+			s.lose("session.full", fmt.Sprintf("the session has more than %d protected places", maxPlaces))
 		} else if p := valueSteps(path); len(p.keys) > 0 {
 			s.places.protected = append(s.places.protected, p)
 		}

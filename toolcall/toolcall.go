@@ -5,6 +5,7 @@ package toolcall
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -30,11 +31,12 @@ func readDocument(data []byte, name string, visit visitor) error {
 	if !bytes.HasPrefix(data, []byte("[")) {
 		return readObject(data, 0, visit)
 	}
-	var elements []json.RawMessage
-	if err := json.Unmarshal(data, &elements); err != nil {
-		return fmt.Errorf("the list is not valid JSON: %w", err)
+	if !json.Valid(data) {
+		return fmt.Errorf("the list is not valid JSON: %w", json.Unmarshal(data, new(any)))
 	}
-	return readElements(elements, name, 0, visit)
+	list := new(jsonobject.Object).Set(name, data)
+	elements := list.List(name)
+	return cmp.Or(list.Err, readElements(elements, name, 0, visit))
 }
 
 func readObject(data []byte, depth int, visit visitor) error {

@@ -8,11 +8,19 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-const maxDepth = 1000
+const (
+	maxDepth = 1000
+	// maxCommas bounds the values of a file, each of which takes some hundred bytes when parsed.
+	maxCommas = 1 << 20
+)
+
+var errTooManyValues = fmt.Errorf("over %d commas stand between its values: remove what the host no longer needs", maxCommas)
 
 // parseJSON reads JSON that may have comments and trailing commas.
 func parseJSON(text string) (*node, error) {
-	switch depth := jsonDepth(text); {
+	switch depth, commas := measureJSON(text); {
+	case commas > maxCommas:
+		return nil, errTooManyValues
 	case depth > maxDepth:
 		return nil, fmt.Errorf("nested deeper than %d levels", maxDepth)
 	case depth == 0: // perhaps only comments, which hosts take for no settings
@@ -61,8 +69,8 @@ func fromJSON(value *hujson.Value) *node {
 	return n
 }
 
-// jsonDepth measures nesting before the parser, which has no limit, recurses.
-func jsonDepth(text string) (deepest int) {
+// measureJSON comes before the parser, which has no limits.
+func measureJSON(text string) (deepest, commas int) {
 	depth := 0
 	for text != "" {
 		first := text[0]
@@ -72,6 +80,8 @@ func jsonDepth(text string) (deepest int) {
 			deepest = max(deepest, depth)
 		case first == '}' || first == ']':
 			depth--
+		case first == ',':
+			commas++
 		case first == '"':
 			text = afterString(text)
 		case first == '/' && strings.HasPrefix(text, "/"):
@@ -80,7 +90,7 @@ func jsonDepth(text string) (deepest int) {
 			_, text, _ = strings.Cut(text[1:], "*/")
 		}
 	}
-	return deepest
+	return deepest, commas
 }
 
 func afterString(text string) string {

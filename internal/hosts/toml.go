@@ -10,6 +10,9 @@ import (
 
 // parseTOML reads TOML. Arrays of tables are checked but left out of the tree.
 func parseTOML(text string) (*node, error) {
+	if strings.Count(text, ",") > maxCommas {
+		return nil, errTooManyValues
+	}
 	var checked map[string]any
 	if err := toml.Unmarshal([]byte(text), &checked); err != nil {
 		if place, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -74,6 +74,9 @@ func plainNumber(text string) string {
 	return digits[:point]
 }
 
+// MaxValues bounds what [Parse] and [Embedded] return. A longer list may not be whole.
+const MaxValues = 1 << 20
+
 // Parse reads an argument as the tool that expects the given form would, and
 // returns every destination in it. Form 0 means that any is expected.
 func Parse(form Form, text string) []Value {
@@ -102,7 +105,9 @@ func Parse(form Form, text string) []Value {
 	if (form == Name || form == Number) && indexAny(text, ',', ';', ';') >= 0 {
 		values = nil
 		for part := range strings.FieldsFuncSeq(text, isListSeparator) {
-			values = append(values, Parse(form, part)...)
+			if values = append(values, Parse(form, part)...); len(values) > MaxValues {
+				break
+			}
 		}
 	}
 	return values
@@ -152,6 +157,9 @@ func recipients(list string) (values []Value) {
 		return !quoted && isListSeparator(r)
 	})
 	for _, entry := range entries {
+		if len(values) > MaxValues {
+			break
+		}
 		if !strings.Contains(entry, "@") {
 			values = append(values, Parse(Name, entry)...)
 			continue
@@ -161,6 +169,9 @@ func recipients(list string) (values []Value) {
 		}
 		words := strings.FieldsFunc(entry, func(r rune) bool { return r == '<' || r == '>' || unicode.IsSpace(r) })
 		for _, word := range words {
+			if len(values) > MaxValues {
+				break
+			}
 			if at := strings.IndexByte(word, '@'); at == 0 || at == len(word)-1 {
 				values = append(values, New(Email, entry)) // spaces around the @
 				break
@@ -185,7 +196,9 @@ func Embedded(text string) (values []Value) {
 		case "ssh", "sftp", "scp", "rsync", "mosh", "telnet", "ftp", "curl", "wget":
 			connecting = true
 		}
-		if !mayBeIdentifier(field) {
+		if len(values) > MaxValues {
+			break
+		} else if !mayBeIdentifier(field) {
 			continue
 		}
 		if i := strings.Index(field, "://["); i >= 0 {
@@ -229,7 +242,9 @@ func appendEmbedded(values []Value, field string, login bool) []Value {
 		}
 		// "a&&b" is two commands, but one & may belong to a link's query.
 		for part := range strings.SplitSeq(word, "&&") {
-			if form := embeddedForm(part); form != 0 {
+			if len(values) > MaxValues {
+				return values
+			} else if form := embeddedForm(part); form != 0 {
 				v := New(form, part)
 				v.Login = login && form == Email
 				values = append(values, v)

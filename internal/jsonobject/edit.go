@@ -9,12 +9,14 @@ import (
 )
 
 // Elements returns the parts of a list that has been parsed, without copying them.
-func Elements(list []byte) (elements []jsontext.Value) {
+func Elements(list []byte) []jsontext.Value { return firstElements(list, len(list)) }
+
+func firstElements(list []byte, most int) (elements []jsontext.Value) {
 	in := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if token, err := in.ReadToken(); err != nil || token.Kind() != '[' {
 		return nil
 	}
-	for in.PeekKind() != ']' {
+	for in.PeekKind() != ']' && len(elements) < most {
 		value, err := in.ReadValue()
 		if err != nil {
 			break
@@ -26,7 +28,14 @@ func Elements(list []byte) (elements []jsontext.Value) {
 }
 
 // Items reads a list, without copying its elements.
-func (o *Object) Items(key string) []jsontext.Value { return Elements(o.Typed(key, "[", "a list")) }
+func (o *Object) Items(key string) []jsontext.Value {
+	elements := firstElements(o.Typed(key, "[", "a list"), maxMembers+1)
+	if len(elements) > maxMembers {
+		o.failAt(key, "%q has more than %d members: send less at a time", key, maxMembers)
+		return nil
+	}
+	return elements
+}
 
 // Len returns the number of fields.
 func (o *Object) Len() int { return len(o.members) }

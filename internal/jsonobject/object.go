@@ -21,6 +21,10 @@ import (
 // maxName bounds ids and the names of sessions, tools, servers and agents.
 const maxName = 1024
 
+// maxMembers bounds an object or list that is taken apart, whose shortest members cost
+// far more in memory than in JSON.
+const maxMembers = 1 << 18
+
 // ErrNotObject says that the input is something else than one object.
 var ErrNotObject = errors.New("not a JSON object")
 
@@ -86,6 +90,9 @@ func readMembers(data []byte, allowRepeats bool) ([]member, error) {
 		}
 		if token.Kind() == '}' {
 			break
+		}
+		if len(members) == maxMembers {
+			return members, fmt.Errorf("an object has more than %d members: send less at a time", maxMembers)
 		}
 		key := token.String()
 		value, err := in.ReadValue()
@@ -204,8 +211,8 @@ func (o *Object) Nested(key string) json.RawMessage {
 // List returns the elements of a list.
 func (o *Object) List(key string) []json.RawMessage {
 	var elements []json.RawMessage
-	if list := o.Typed(key, "[", "a list"); list != nil && json.Unmarshal(list, &elements) != nil {
-		o.failAt(key, "%q must be a list", key)
+	for _, element := range o.Items(key) {
+		elements = append(elements, json.RawMessage(element))
 	}
 	return elements
 }

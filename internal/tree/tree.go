@@ -17,6 +17,10 @@ import (
 // MaxDepth is how deeply lists and objects may nest.
 const MaxDepth = 64
 
+// maxNodes bounds the values of one text. A node takes 64 bytes and "0," two, so a
+// limit on the text alone would not bound memory.
+const maxNodes = 1 << 21
+
 // Kind is the type of a node.
 type Kind uint8
 
@@ -38,6 +42,7 @@ type Node struct {
 
 var (
 	errDepth       = fmt.Errorf("they nest more than %d levels deep", MaxDepth)
+	errTooMany     = fmt.Errorf("they hold more than %d values", maxNodes)
 	errRepeatedKey = errors.New("a key is repeated")
 	errCaseVariant = errors.New("two keys differ only in case")
 )
@@ -48,6 +53,7 @@ type reader struct {
 	input bytes.Buffer
 	text  string
 	open  []Node // the children of the lists and objects that are not closed yet
+	nodes int
 }
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
@@ -65,8 +71,8 @@ func JSON(data []byte) (Node, error) {
 		}
 	}
 	switch {
-	case errors.Is(err, errDepth):
-		return Node{}, errDepth
+	case errors.Is(err, errDepth), errors.Is(err, errTooMany):
+		return Node{}, err
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return Node{}, errRepeatedKey
 	}
@@ -75,11 +81,14 @@ func JSON(data []byte) (Node, error) {
 
 func (p *reader) release() {
 	clear(p.open)
-	p.text, p.open = "", p.open[:0]
+	p.text, p.open, p.nodes = "", p.open[:0], 0
 	readers.Put(p)
 }
 
 func (p *reader) value() (Node, error) {
+	if p.nodes++; p.nodes > maxNodes {
+		return Node{}, errTooMany
+	}
 	kind := Literal
 	switch p.PeekKind() {
 	case '[':
@@ -252,7 +261,7 @@ func (n *Node) AppendJSON(b []byte) []byte {
 
 // Lines reads text as an object with one member a line, whose keys may repeat.
 // "[FILE] a" has the key "FILE", "size: 1" the key "size", and others "line".
-func Lines(text string) Node {
+func Lines(text string) (Node, error) {
 	node := Node{Kind: Object}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
@@ -263,9 +272,12 @@ func Lines(text string) Node {
 		if !found {
 			key, value = "line", line
 		}
-		if line != "" {
-			node.Children = append(node.Children, Node{Kind: String, Key: key, Text: value})
+		if line == "" {
+			continue
+		} else if len(node.Children) == maxNodes {
+			return Node{}, errTooMany
 		}
+		node.Children = append(node.Children, Node{Kind: String, Key: key, Text: value})
 	}
-	return node
+	return node, nil
 }
