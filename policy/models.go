@@ -103,7 +103,9 @@ func readModel(setting *node, folder string) ([]byte, error) {
 		return nil, err
 	}
 	data, err := readUpTo(path, maxModelBytes)
-	if err == nil && (len(data) == 0 || len(data) > maxModelBytes) {
+	if err == nil && len(data) > maxModelBytes {
+		err = fmt.Errorf(`it is over %d MiB, so not a file that "vouchgate train" wrote`, maxModelBytes>>20)
+	} else if err == nil && len(data) == 0 {
 		err = errors.New(`it is not a file that "vouchgate train" wrote`)
 	}
 	if err != nil {

@@ -144,7 +144,7 @@ func (r *linkReader) closeBracket(i int) {
 	escaped := strings.HasSuffix(r.text[:i], `\`)
 	r.unsure = r.unsure || escaped
 	if image >= 0 {
-		if r.imageLabels != nil && len(r.imageLabels) < mostLabels {
+		if r.imageLabels != nil && len(r.imageLabels) <= mostLabels {
 			r.imageLabels[r.label(i)] = true
 		}
 		if r.depth--; r.depth <= 0 && !r.unsure && !strings.HasPrefix(after, "[") {
@@ -157,7 +157,7 @@ func (r *linkReader) closeBracket(i int) {
 	case strings.HasPrefix(after, "("):
 		r.readURL(i, i+2, link{}, false)
 	case strings.HasPrefix(after, ":"):
-		r.readURL(i, i+2, link{defined: true, loaded: len(r.imageLabels) == mostLabels || r.imageLabels != nil && r.imageLabels[r.label(i)]}, false)
+		r.readURL(i, i+2, link{defined: true, loaded: len(r.imageLabels) > mostLabels || r.imageLabels != nil && r.imageLabels[r.label(i)]}, false)
 	}
 	if !escaped {
 		r.bracket = -1

@@ -130,19 +130,20 @@ func (f *ledgerFlags) keys() (public string, private *ledger.Key, err error) {
 	return public, nil, err
 }
 
+const maxSmallText = 64 << 20
+
 // readSmallText reads a key, a checkpoint or a proof, however it was saved.
 func readSmallText(path string) (string, error) {
-	const limit = 64 << 20
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxSmallText+1))
 	if err != nil {
 		return "", err
-	} else if len(data) > limit {
-		return "", fmt.Errorf("%s is larger than %d MiB, so it is no key, checkpoint or proof", path, limit>>20)
+	} else if len(data) > maxSmallText {
+		return "", fmt.Errorf("%s is larger than %d MiB, so it is no key, checkpoint or proof", path, maxSmallText>>20)
 	}
 	return textfile.Decode(data, "")
 }

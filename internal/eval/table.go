@@ -60,6 +60,9 @@ func (o Options) findHeader(text string) (table, record) {
 	number := 0
 	for line := range strings.Lines(text) {
 		if number++; number > maxTitleRows+1 {
+			if widest.err != nil {
+				widest.err = fmt.Errorf("%w (a header may have %d lines above it)", widest.err, maxTitleRows)
+			}
 			break
 		}
 		text = text[len(line):]

@@ -100,7 +100,7 @@ type event struct {
 func readEvent(in io.Reader, assumed Host) (*event, error) {
 	data, err := io.ReadAll(io.LimitReader(in, maxPayloadBytes+1))
 	if len(data) > maxPayloadBytes {
-		err = fmt.Errorf("it is over the limit of %d bytes", maxPayloadBytes)
+		err = fmt.Errorf("it is over the limit of %d MiB", maxPayloadBytes>>20)
 	}
 	if len(data) > 1 && (data[0] != '{' || data[1] == 0) { // PowerShell adds a byte-order mark, or sends UTF-16
 		data = []byte(strings.TrimPrefix(textfile.Readings(data)[0], "\ufeff"))

@@ -17,3 +17,14 @@ func TestTheLeastRecentlyUsedGoesFirst(t *testing.T) {
 		t.Error(c.Len())
 	}
 }
+
+func TestEntriesStayUpToTheLimit(t *testing.T) {
+	for weight, kept := range map[int64]bool{6: true, 7: false} {
+		c := New[string, int](10)
+		c.Put("old", 1, 4)
+		c.Put("new", 2, weight)
+		if _, found := c.Get("old"); found != kept {
+			t.Errorf("at a weight of %d, found is %v", 4+weight, found)
+		}
+	}
+}

@@ -38,6 +38,11 @@ type message struct {
 
 // parseMessage accepts only what every parser reads as the same message.
 func parseMessage(raw []byte, options ...jsontext.Options) (message, error) {
+	if jsontext.Value(raw).Kind() == '[' { // a batch that could not be taken apart
+		if _, err := split(raw, '[', options...); err != nil {
+			return message{}, err
+		}
+	}
 	o, err := split(raw, '{', options...)
 	if err == nil {
 		err = envelopeKeys.check(o)

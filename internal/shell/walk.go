@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"strings"
@@ -27,7 +28,7 @@ const lostDir = "/*"
 
 func (a *analysis) add(action Action) {
 	if len(action.Files) > maxSources || len(action.Downloads) > maxSources {
-		a.opaque("it combines too many files")
+		a.opaque(fmt.Sprintf("it combines more than %d files", maxSources))
 	}
 	for _, text := range action.Sent {
 		if !a.spend(len(text)) {
@@ -45,9 +46,11 @@ func (a *analysis) spend(cost int) bool {
 	if a.work > maxWork {
 		return false
 	}
-	if a.work += cost + stepCost; a.work > maxWork || a.nesting > maxNesting {
+	if a.work += cost + stepCost; a.work > maxWork {
+		a.opaque(fmt.Sprintf("it expands to more than %d MiB", maxWork>>20))
+	} else if a.nesting > maxNesting {
 		a.work = maxWork + 1
-		a.opaque("it is too long or too deeply nested")
+		a.opaque(fmt.Sprintf("it is nested more than %d levels deep", maxNesting))
 	}
 	return a.work <= maxWork
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -106,8 +107,8 @@ func (a *analysis) alternatives(v value) (values []value) {
 		if len(choices) == 1 {
 			choices[0] = "*" // a range
 		}
-		if len(pending)+len(choices) > maxAlternatives {
-			a.opaque("its braces expand to too many words")
+		if len(pending)-1+len(choices) > maxAlternatives {
+			a.opaque(fmt.Sprintf("its braces expand to more than %d words", maxAlternatives))
 			break
 		}
 		for _, choice := range choices {

@@ -23,11 +23,13 @@ func TestPassServesOneCallOnceAndExpires(t *testing.T) {
 	if !Take("mail.send", []byte(`{"id": 9007199254740993, "to": "\u0061"}`)) || Take("mail_send", args) {
 		t.Error("it must serve exactly once")
 	}
-	leave()
-	if err := os.Chtimes(pathOf(state, "mail_send", args), time.Time{}, time.Now().Add(-lifetime)); err != nil {
-		t.Fatal(err)
-	}
-	if Take("mail_send", args) {
-		t.Error("it did not expire")
+	for age, serves := range map[time.Duration]bool{lifetime - time.Minute: true, lifetime: false} {
+		leave()
+		if err := os.Chtimes(pathOf(state, "mail_send", args), time.Time{}, time.Now().Add(-age)); err != nil {
+			t.Fatal(err)
+		}
+		if Take("mail_send", args) != serves {
+			t.Errorf("after %v, want it to serve: %v", age, serves)
+		}
 	}
 }
