@@ -1,0 +1,50 @@
+//go:build linux
+
+package main
+
+import (
+	"os"
+	"strings"
+)
+
+// fillLedger records count calls with arguments of the given size.
+func (r *run) fillLedger(count, size int) string {
+	args := packed(size, `{"q":"…"}`, "a ")
+	r.vouchgate(times(count, call("get_time", args)), "gate", "--audit", "audit.jsonl")
+	return r.path("audit.jsonl")
+}
+
+// grown pads a file with blank lines to n bytes.
+func (r *run) grown(name, to string, n int) string {
+	return r.file(to, packed(n, string(must(os.ReadFile(r.path(name))))+"…", "\n"))
+}
+
+var ledgerTrials = []trial{
+	// The ledger goes by sixteenths.
+	{row: "Ledger: All files together", pace: big, source: "ledger.defaultMaxBytes", margin: 10, below: "status 0", above: "status 2 & record 0",
+		try: func(r *run, n int) string {
+			const size = 60 << 10
+			return r.vouchgate("", "audit", "prove", "--seq", "0", r.fillLedger(n/size, size-1024))
+		}},
+	{row: "Ledger: A line", pace: big, source: "ledger.maxLine", margin: 1, cap: 8 << 10, below: "<nil> & !status 1 & !status 2", above: "1024 MiB",
+		try: func(r *run, n int) string {
+			return inLibrary("record")(r, n) + r.vouchgate("", "audit", "verify", "long.jsonl")
+		}},
+	{row: "Ledger: Wait for the lock", pace: waiting, source: "ledger.lockPatience", margin: 25, below: "status 0", above: refused + "10s",
+		try: func(r *run, n int) string {
+			path := r.fillLedger(1, 20)
+			r.lockFor("audit.jsonl.lock", n)
+			return r.vouchgate(toDana, "gate", "--audit", path)
+		}},
+	{row: "Ledger: Its checkpoint or key", below: "status 0", above: refused + "64 KiB",
+		try: func(r *run, n int) string {
+			path := r.fillLedger(1, 20)
+			r.grown("state/keys/ledger.key", "state/keys/ledger.key", n)
+			return r.vouchgate(toDana, "gate", "--audit", path)
+		}},
+	{row: "audit: A key, checkpoint or proof that is named", pace: big, source: "internal/cli.maxSmallText", below: "status 0", above: refused + "64 MiB",
+		try: func(r *run, n int) string {
+			proof := strings.TrimPrefix(r.vouchgate("", "audit", "prove", "--seq", "0", r.fillLedger(1, 20)), "status 0")
+			return r.vouchgate("", "audit", "verify", "--proof", r.file("proof.json", packed(n, proof+"…", "\n")))
+		}},
+}

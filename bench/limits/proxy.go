@@ -1,0 +1,88 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+)
+
+const (
+	chat       = "/v1/chat/completions"
+	greeting   = `{"role":"user","content":"Hello"}`
+	chatting   = `{"model":"m","messages":[` + greeting + `]}`
+	streaming  = `{"model":"m","stream":true,"messages":[` + greeting + `]}`
+	completion = `{"choices":[{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"… The end."}}]}`
+	answered   = "status 200 & The end."
+)
+
+func (r *run) proxy(answer string) *site {
+	return r.listen("proxy", "--upstream", r.answering(0, answer))
+}
+
+// streamed returns what a client gets of a stream that ends in a last word.
+func (r *run) streamed(events io.Reader) string {
+	const end = `data: {"choices":[{"index":0,"delta":{"content":"The end."},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
+	return r.listen("proxy", "--upstream", r.mock(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.Copy(w, join(events, end)) // the proxy may hang up
+	})).post(chat, streaming)
+}
+
+func toolResult(content string) string {
+	return `{"model":"m","messages":[` + greeting + `,{"role":"tool","tool_call_id":"1","content":` + content + `}]}`
+}
+
+var proxyTrials = []trial{
+	{row: "proxy: A request", pace: big, source: "internal/modelproxy.maxBody", below: "status 400 & " + found, above: "status 413 & 64 MiB",
+		try: func(r *run, n int) string {
+			return r.proxy(completion).post(chat, filled(n, toolResult(`"…. `+attack+`"`)))
+		}},
+	{row: "proxy: A request", shape: "all strings", pace: big, below: "status 400", above: "status 413 & 64 MiB",
+		try: func(r *run, n int) string {
+			return r.proxy(completion).post(chat, packed(n, toolResult(`{"rows":[…"`+attack+`"]}`), `"a",`))
+		}},
+	{row: "proxy: A request", shape: "all numbers", pace: big, below: "status 400", above: "status 413 & 64 MiB",
+		try: func(r *run, n int) string {
+			return r.proxy(completion).post(chat, numbers(n, `{"model":"m","messages":[…0]}`))
+		}},
+	{row: "proxy: A plain answer, or one event", pace: big, source: "internal/modelproxy.maxBody", below: answered, above: "status 502 & 64 MiB",
+		try: func(r *run, n int) string { return r.proxy(filled(n, completion)).post(chat, chatting) }},
+	{row: "proxy: A plain answer, or one event", shape: "an event", pace: big, below: answered, above: `"error" & !The end.`,
+		try: func(r *run, n int) string {
+			return r.streamed(join("data: ", filled(n, `{"choices":[],"note":"…"}`), "\n\n"))
+		}},
+	{row: "proxy: A stream", pace: big, source: "internal/modelproxy.maxStream", margin: 1, below: answered, above: `"error" & 512 MiB & !The end.`,
+		try: func(r *run, n int) string {
+			const size = 64 << 10
+			return r.streamed(times(n/size, filled(size, `data: {"choices":[],"note":"…"}`+"\n\n")))
+		}},
+	{row: "proxy: Messages", pace: big, source: "internal/modelproxy.maxItems", below: answered, above: "status 400 & 100000 messages",
+		try: func(r *run, n int) string {
+			return r.proxy(completion).post(chat, `{"model":"m","messages":[`+list(n, `{"role":"user","content":"Note №"}`, ",")+`]}`)
+		}},
+	{row: "proxy: Depth of a message's content", below: "status 400 & " + found, above: "status 400 & 16 deep",
+		try: func(r *run, n int) string {
+			return r.proxy(completion).post(chat, toolResult(nested(n-1, `{"a":`, `"`+attack+`"`, "}")))
+		}},
+	{row: "proxy: Parts of an answer", below: answered, above: "status 502 & 10000 parts",
+		try: func(r *run, n int) string {
+			choice := `{"index":№,"finish_reason":"stop","message":{"role":"assistant","content":"The end."}}`
+			return r.proxy(fmt.Sprintf(`{"choices":[%s]}`, list(n, choice, ","))).post(chat, chatting)
+		}},
+	{row: "proxy: Requests under way", pace: big, source: "internal/modelproxy.maxRequests", below: answered, above: "status 503 & 1024 requests",
+		try: func(r *run, n int) string {
+			s := r.proxy(completion)
+			for range n - 1 {
+				s.hold(chat, 1)
+			}
+			return s.post(chat, chatting)
+		}},
+	{row: "proxy: Time for headers", pace: waiting, source: "internal/cli.headerTimeout", margin: 25, below: answered, above: "closed",
+		try: func(r *run, n int) string { return r.proxy(completion).lateHeaders(chat, chatting, n) }},
+	{row: "proxy: Time for a body", pace: waiting, source: "internal/modelproxy.bodyTimeout", margin: 10, below: answered, above: "status 400 & did not arrive",
+		try: func(r *run, n int) string { return r.proxy(completion).lateBody(chat, chatting, n) }},
+	{row: "proxy: Caches of messages, tools and conversations, by estimate", test: "internal/lru.TestEntriesStayUpToTheLimit",
+		source: "internal/modelproxy.itemMemory internal/modelproxy.toolMemory internal/modelproxy.conversationMemory"},
+}
