@@ -26,8 +26,8 @@ func (r *run) install(config string, flags ...string) string {
 	return fmt.Sprintf("%s\nchanged: %v", seen, string(must(os.ReadFile(path))) != config)
 }
 
-func (r *run) draft(serve server, flags ...string) string {
-	return r.vouchgate("", append(append([]string{"policy", "draft"}, flags...), r.stdioServer(serve)...)...)
+func (r *run) draft(serve server) string {
+	return r.vouchgate("", append([]string{"policy", "draft"}, r.stdioServer(serve)...)...)
 }
 
 // paged lists one page of tools after another, and send_email on the last.

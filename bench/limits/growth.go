@@ -97,9 +97,11 @@ func (b *bench) least(l load, n int) (best cost, err error) {
 		o := b.attempt(defaultCap, n, l.try)
 		if o.err != nil {
 			return best, fmt.Errorf("%s: %w", l.name, o.err)
-		} else if !shows(o.seen, l.want) {
+		}
+		if !shows(o.seen, l.want) {
 			return best, fmt.Errorf("%s: want %q in: %s", l.name, l.want, abridged(o.seen))
-		} else if i == 0 {
+		}
+		if i == 0 {
 			best = o.cost
 		}
 		best = cost{min(best.CPU, o.cost.CPU), min(best.Peak, o.cost.Peak)}

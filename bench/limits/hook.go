@@ -15,8 +15,8 @@ func (r *run) event(name, members string) string {
 	return fmt.Sprintf(`{"session_id":"c1","transcript_path":"/t/c1.jsonl","cwd":%q,"permission_mode":"default","hook_event_name":%q,%s}`, r.path("app"), name, members)
 }
 
-func (r *run) hook(payload any, flags ...string) string {
-	return r.vouchgate(payload, append([]string{"hook", "--host", "claude-code"}, flags...)...)
+func (r *run) hook(payload any) string {
+	return r.vouchgate(payload, "hook", "--host", "claude-code")
 }
 
 func (r *run) fetched(response string) string {

@@ -64,8 +64,8 @@ func (r *run) questions(count, size int) (seen string) {
 func unanswered(message) string { return "" }
 
 // overHTTP is a gateway that listens, in front of a server that does too.
-func (r *run) overHTTP(answer string, flags ...string) *site {
-	return r.listen("mcp", append(flags, "--quiet", "--url", r.answering(0, answer))...)
+func (r *run) overHTTP(answer string) *site {
+	return r.listen("mcp", "--quiet", "--url", r.answering(0, answer))
 }
 
 // lockFor holds the lock that matches a pattern for n nanoseconds.

@@ -77,7 +77,7 @@ var scannerTrials = []trial{
 			rules := rule("a", "zqa") + rule("b", "zqb") + rule("c", "zqc") + rule("d", "zqd") + rule("e", "zqe")
 			return r.scanFor(repeat(packed(1024, "zqa zqb zqc zqd zqe…", " ."), n), rules)
 		}},
-	{row: "Scanner: Detections", below: "0 missing & !further ", above: "1 missing & 1 further ",
+	{row: "Scanner: Detections", below: "0 missing & !further detections", above: "1 missing & 1 further detections",
 		try: func(r *run, n int) string {
 			return counted(r.scanFor(repeat("zqa and so on. ", n), rule("a", "zqa")), `"rule":"a.word"`, n)
 		}},
