@@ -12,7 +12,7 @@ const module = "github.com/vouchgate/vouchgate"
 // layers is the code map of docs/architecture.md. A package may import those of
 // later layers. Within a layer, only machinery may import its neighbours.
 var layers = [][]string{
-	{"cmd/...", "bench/...", "docs", "examples/...", "sdk/..."},
+	{"cmd/...", "bench/...", "docs", "examples/...", "sdk/...", "api"},
 	{"internal/cli"},
 	{"internal/train", "internal/service"},
 	{"internal/mcp", "internal/modelproxy", "internal/hook", "internal/events", "internal/demo", "internal/eval", "internal/audit"},

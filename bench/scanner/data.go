@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vouchgate/vouchgate/bench/scanner/disguise"
+	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
 	"github.com/vouchgate/vouchgate/decision"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/bench/scanner/disguise"
+	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
 	"github.com/vouchgate/vouchgate/internal/testenv"
 )
 

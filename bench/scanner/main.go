@@ -11,7 +11,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/vouchgate/vouchgate/bench/scanner/disguise"
+	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
 	"github.com/vouchgate/vouchgate/internal/printable"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vouchgate/vouchgate/bench/scanner/disguise"
+	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/scan"

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/vouchgate/vouchgate/bench/scanner/disguise"
+	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/scan"
 )
