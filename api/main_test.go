@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -58,5 +59,16 @@ func (u user) wantIn(text string, parts ...string) {
 		if !strings.Contains(text, part) {
 			u.Errorf("no %s in %s", part, text)
 		}
+	}
+}
+
+func (u user) read(name string) []byte { return must(os.ReadFile(filepath.Join(u.home, name))) }
+
+// write makes a new file that is the user's alone.
+func (u user) write(name string, content []byte) {
+	u.Helper()
+	path := filepath.Join(u.home, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.RemoveAll(path), os.WriteFile(path, content, 0o600)); err != nil {
+		u.Fatal(err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/vouchgate/vouchgate/internal/hosts"
 	"github.com/vouchgate/vouchgate/internal/testenv"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
@@ -44,16 +45,19 @@ func (u user) commandsUnder(path ...string) []string {
 
 func TestCommands(t *testing.T) { testenv.HoldListing(t, "commands", newUser(t).commandsUnder()) }
 
-// A policy that names a profile or silences a rule is refused once that is gone.
-func TestProfilesAndRules(t *testing.T) {
+// Policies and installs name these, and are refused once one is gone.
+func TestBuiltInNames(t *testing.T) {
 	var lines []string
 	for _, name := range policy.Profiles() {
 		lines = append(lines, "profile "+name)
 	}
+	for _, name := range hosts.Names() {
+		lines = append(lines, "host "+name)
+	}
 	for _, id := range must(scan.New(scan.Config{})).RuleIDs("*") {
 		lines = append(lines, "rule "+id)
 	}
-	testenv.HoldListing(t, "rules", lines)
+	testenv.HoldListing(t, "names", lines)
 }
 
 type object = map[string]any

@@ -21,7 +21,7 @@ func meaning(c *Config) (value map[string]any) {
 }
 
 func FuzzEdit(f *testing.F) {
-	names := []string{"claude-code", "codex", "cursor", "gemini", "vscode"}
+	names := []string{"claude-code", "codex", "cursor", "gemini-cli", "vscode"}
 	for _, layout := range layouts {
 		f.Add(uint8(slices.Index(names, layout.host)), layout.text)
 	}

@@ -27,7 +27,7 @@ func TestRemoveHooksUndoesAddHooks(t *testing.T) {
 		"// top\n{\n\t\"version\": 1, // why\n\t\"hooks\": {\n\t\t\"preToolUse\": [ // mine\n\t\t\t{\"command\": \"lint\"}, /* x */\n\t\t],\n\t\t\"BeforeTool\": [\n\t\t\t// none\n\t\t],\n\t},\n}\n",
 		"{\n  \"hooks\": {},\n  \"last\": 1 // note\n}",
 	}
-	for _, host := range []string{"claude-code", "codex", "gemini", "cursor"} {
+	for _, host := range []string{"claude-code", "codex", "gemini-cli", "cursor"} {
 		for _, text := range texts {
 			for _, enc := range []encoding.Encoding{encoding.Nop, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
 				checkHookRoundTrip(t, hookFile(host, must(enc.NewEncoder().String(text))), enc != encoding.Nop)

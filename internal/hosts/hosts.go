@@ -60,7 +60,7 @@ func All() []Host {
 		user:    vscodeFiles,
 		project: []string{".vscode/mcp.json", ".mcp.json"},
 	}, {
-		Name: "gemini", Title: "Gemini CLI", BuiltIn: codingTools + ", and extensions",
+		Name: "gemini-cli", Title: "Gemini CLI", BuiltIn: codingTools + ", and extensions",
 		tables:  [][]string{commonTable},
 		user:    func(m Machine) []string { return []string{m.geminiSettings()} },
 		project: []string{".gemini/settings.json"},
@@ -86,7 +86,7 @@ func Names() (names []string) {
 // Find returns the host of that name.
 func Find(name string) (Host, error) {
 	for _, host := range All() {
-		if strings.EqualFold(host.Name, strings.TrimSuffix(name, "-cli")) {
+		if strings.EqualFold(strings.TrimSuffix(host.Name, "-cli"), strings.TrimSuffix(name, "-cli")) {
 			return host, nil
 		}
 	}

@@ -29,7 +29,7 @@ var layouts = []struct{ name, host, text string }{
 	{"comments", "vscode", "// top [\n{\n\t\"servers\": {\n\t\t\"--\": {\n\t\t\t\"command\": \"a\", // why\n\t\t\t\"args\": [ // first\n\t\t\t\t\"mcp\", /* x */\n\t\t\t],\n\t\t},\n\t\t\"b\": {\n\t\t\t\"command\": \"b\" // last\n\t\t}\n\t},\n}\n// end"},
 	{"projects", "claude-code", `{"projects": {"/a": {"mcpServers": {"s": {"command": "x", "args": []}}}, "/b": {"mcpServers": {"s": {"command": "y"}}}, "/c": null}}`},
 	{"http", "claude-code", "{\"mcpServers\": {\"a\": {\n  \"type\": \"streamable-http\",\n  \"url\": \"https://example.com/mcp\",\n  \"headers\": {\n    // mine\n    \"Authorization\": \"Bearer ${T}\", \"X-Team\": \"t\"}}}}"},
-	{"httpUrl", "gemini", `{"mcpServers": {"a": {"httpUrl": "http://localhost:1/mcp", "timeout": 5}}}`},
+	{"httpUrl", "gemini-cli", `{"mcpServers": {"a": {"httpUrl": "http://localhost:1/mcp", "timeout": 5}}}`},
 	{"tables", "codex", "model = 'x'\n[[other]]\ncommand = 'no'\n[mcp_servers.a]\nargs = [\n  '-y', # why\n]\ncommand = 'C:\\a' # note\n[mcp_servers.\"b c\"]\n  command = \"b\" # note\n[mcp_servers.\"b c\".env]\nK = 'v'"},
 	{"inline and dotted", "codex", "mcp_servers.a.command = 'a'\nmcp_servers.b = { command = 'b', env = { K = 'v' } }\nmcp_servers.c = { command = 'c', args = [] }\n"},
 	{"toml http", "codex", "[mcp_servers.a]\nurl = \"https://example.com/mcp\"\nbearer_token_env_var = 'T'\n[mcp_servers.a.http_headers]\nX-Team = 't'\n[mcp_servers.b]\nhttp_headers.X-Key = 'k'\nhttp_headers.\"X-B\" = 'b'\nurl = \"https://example.com/mcp\"\n"},

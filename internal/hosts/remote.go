@@ -41,7 +41,7 @@ func (h Host) remoteObstacle(entry *node) string {
 		return "its URL is not a plain http or https address"
 	case transport == "sse", transport == "" && strings.HasSuffix(strings.TrimSuffix(address.Path, "/"), "/sse"):
 		return "it uses the older SSE transport: switch it to streamable HTTP"
-	case transport == "" && h.Name == "gemini" && !has("httpUrl"):
+	case transport == "" && h.Name == "gemini-cli" && !has("httpUrl"):
 		return `it may use the older SSE transport: if not, add "type": "http"`
 	case has("type") && !strings.HasSuffix(strings.ToLower(transport), "http"):
 		return "its transport is not HTTP"
@@ -53,7 +53,7 @@ func (h Host) remoteObstacle(entry *node) string {
 		return "it has a header that is empty or that the gateway sets (Content-*, Mcp-*, Host): remove that one"
 	case slices.ContainsFunc(headersOf(entry).entries(), hasBadName):
 		return "it has a header whose name HTTP does not allow: correct it"
-	case h.toml && has("headers"), !h.toml && has("http_headers"), h.Name != "gemini" && has("httpUrl"):
+	case h.toml && has("headers"), !h.toml && has("http_headers"), h.Name != "gemini-cli" && has("httpUrl"):
 		return "it has a setting of another host, which this one ignores: remove that one"
 	case has("headersHelper", "env_http_headers", "bearer_token", "env", "env_vars", "args", "command"), has("url") && has("httpUrl"):
 		return "it has settings that do not carry over to the gateway: wrap it by hand with --url"
@@ -116,7 +116,7 @@ func (h Host) unwrapRemote(e *editor, s Server, original *node) {
 		headersKey = "http_headers"
 	}
 	transport := s.entry.get("type")
-	if original.get("httpUrl") != nil || h.Name == "gemini" && transport == nil {
+	if original.get("httpUrl") != nil || h.Name == "gemini-cli" && transport == nil {
 		addressKey = "httpUrl"
 	}
 	if transport != nil {
