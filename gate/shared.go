@@ -12,25 +12,6 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 )
 
-// Store keeps the entries of one session, in order, for several processes. Entries
-// hold what the agent read and can grant trust, so a store must keep them secret
-// and authentic. Each [Session] needs a Store of its own, and calls one method at a time.
-type Store interface {
-	// Lock excludes the other processes until Unlock. It returns an id that changes
-	// when the session is reset, after which Read starts from the beginning.
-	Lock() (id string, err error)
-	Unlock()
-	// Read, under the lock, passes take each entry that this Store has neither read
-	// nor appended. It fails if one is missing or not authentic. take keeps no entry.
-	Read(take func(entry []byte)) error
-	// Append adds an entry, after a Read that succeeded under the same lock. A
-	// standing entry outlasts a reset.
-	Append(entry []byte, standing bool) error
-	// Abandon makes every Read fail, in every process, until the session is reset.
-	// It is called with or without the lock when an entry could not be appended.
-	Abandon() error
-}
-
 // sharedSession is a [Session] that several processes keep in one [Store].
 type sharedSession struct {
 	store  Store

@@ -12,21 +12,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/ident"
 )
 
-// SnapshotStore is a [Store] that also keeps one snapshot, so that a process that
-// joins need not index every entry again. A snapshot is as secret as the entries and
-// grants as much trust. It is only a cache: a store may drop it at any time, and must
-// drop it on a reset. Both methods are called under the lock.
-type SnapshotStore interface {
-	Store
-	// Restore, before the first Read of a session, passes restore the snapshot if
-	// there is an authentic one. restore keeps the bytes and may change them. If it
-	// reports true, Read starts after the entries that the snapshot covers.
-	Restore(restore func(snapshot []byte) bool)
-	// Save, after a Read that succeeded, replaces the snapshot by one that covers
-	// every entry so far. It may keep the bytes and change them.
-	Save(snapshot []byte)
-}
-
 const (
 	snapshotVersion = 1
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,

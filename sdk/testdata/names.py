@@ -39,6 +39,9 @@ def describe(name: str, value: Any) -> Iterator[str]:
 
 for module in (vouchgate, vouchgate.verify):
     for exported in module.__all__:
-        print(*describe(f"{module.__name__}.{exported}", getattr(module, exported)), sep="\n")
+        print(
+            *describe(f"{module.__name__}.{exported}", getattr(module, exported)),
+            sep="\n",
+        )
 for option in Options.__annotations__:
     print("vouchgate.Guard optional keyword", option)
