@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // A key is a hash under a secret seed, so text cannot be crafted to collide with
@@ -49,12 +51,12 @@ func hash(text string) key {
 	s := currentSeed()
 	state, rest := s[3], text
 	for ; len(rest) > 16; rest = rest[16:] {
-		state = (eightBytes(rest) ^ s[4]).then(eightBytes(rest[8:]) ^ state)
+		state = (key(hot.EightBytes(rest)) ^ s[4]).then(key(hot.EightBytes(rest[8:])) ^ state)
 	}
 	var head, tail key
 	switch n := len(rest); {
 	case n >= 8:
-		head, tail = eightBytes(rest), eightBytes(rest[n-8:])
+		head, tail = key(hot.EightBytes(rest)), key(hot.EightBytes(rest[n-8:]))
 	case n >= 4:
 		head, tail = fourBytes(rest), fourBytes(rest[n-4:])
 	case n > 0:

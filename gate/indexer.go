@@ -3,6 +3,7 @@ package gate
 import (
 	"sync"
 
+	"github.com/vouchgate/vouchgate/internal/hot"
 	"github.com/vouchgate/vouchgate/internal/ident"
 )
 
@@ -38,7 +39,7 @@ func (in *indexer) Words(text string, spans []ident.Span) {
 	for i, at := range spans {
 		var w word
 		if rest, n := text[at.Start:], at.End-at.Start; n <= packedBytes && len(rest) >= packedBytes {
-			w = seed.packedWord(eightBytes(rest)&packedMasks[n][0], eightBytes(rest[8:])&packedMasks[n][1])
+			w = seed.packedWord(key(hot.EightBytes(rest))&packedMasks[n][0], key(hot.EightBytes(rest[8:]))&packedMasks[n][1])
 		} else {
 			w = wordOf(rest[:n])
 		}

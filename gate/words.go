@@ -1,6 +1,10 @@
 package gate
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
+)
 
 // packedBytes is the longest word that is hashed as two integers.
 const packedBytes = 16
@@ -22,8 +26,6 @@ var packedMasks = func() (masks [packedBytes + 1][2]key) {
 	return masks
 }()
 
-func eightBytes(text string) key { return key(binary.LittleEndian.Uint64([]byte(text[:8]))) }
-
 // packedWord needs no length, since no word holds a zero byte.
 func (s *seed) packedWord(head, tail key) word {
 	return word{(head ^ s[0]).then(tail ^ s[1]).then(s[2]), markOf(head, tail)}
@@ -36,7 +38,7 @@ const spread = 0x9e3779b97f4a7c15
 
 func wordOf(text string) word {
 	if len(text) > packedBytes {
-		return word{hash(text), markOf(eightBytes(text), eightBytes(text[len(text)-8:]))}
+		return word{hash(text), markOf(key(hot.EightBytes(text)), eightBytes(text[len(text)-8:]))}
 	}
 	var packed [packedBytes]byte
 	copy(packed[:], text)

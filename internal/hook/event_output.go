@@ -32,7 +32,7 @@ func (e *event) readOutput(o *jsonobject.Object) {
 	}
 	raw := firstOf(o, "tool_response", "tool_output")
 	if e.host == Cursor && isString(raw) {
-		if inner := jsontext.Value(unquote(raw)); inner.IsValid(lenient...) {
+		if inner := jsontext.Value(jsonobject.Unquote(raw)); inner.IsValid(lenient...) {
 			raw = inner
 		}
 	}

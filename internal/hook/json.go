@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/jsonobject"
 )
 
 // object is a JSON object that is being written.
@@ -22,11 +24,6 @@ func encode(value any) []byte {
 }
 
 func isString(raw []byte) bool { return len(raw) > 0 && raw[0] == '"' }
-
-func unquote(raw []byte) string {
-	text, _ := jsontext.AppendUnquote(nil, raw) // it replaces what is not UTF-8
-	return string(text)
-}
 
 // jsonString is a string within a JSON value.
 type jsonString struct {
@@ -51,7 +48,7 @@ func eachString(raw []byte, visit func(jsonString)) {
 			return
 		}
 		end := int(decoder.InputOffset())
-		s := jsonString{field: field, text: unquote(value), start: end - len(value), end: end}
+		s := jsonString{field: field, text: jsonobject.Unquote(value), start: end - len(value), end: end}
 		if within, read := decoder.StackIndex(decoder.StackDepth()); within == '{' && read%2 == 1 {
 			field, s.field, s.isKey = s.text, "", true
 		}

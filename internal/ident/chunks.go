@@ -4,7 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unsafe"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // Span is where a word stands in a text.
@@ -36,7 +37,7 @@ func (b *Batcher) Scan(text string, sink Sink) {
 	b.sink, b.waiting = sink, 0
 	s := scanner{batch: b}
 	b.folded = appendFoldedText(slices.Grow(b.folded[:0], len(text)), withoutEntities(text))
-	s.scanWhole(borrow(b.folded))
+	s.scanWhole(hot.Borrow(b.folded))
 }
 
 func (s *scanner) emit(form Form, token string) {
@@ -66,17 +67,11 @@ func (s *scanner) flushWords() {
 	}
 }
 
-// borrow views a buffer as a string. Copying each text and token instead costs a
-// tenth of a scan, most of it in the collector.
-func borrow(buffer []byte) string {
-	return unsafe.String(unsafe.SliceData(buffer), len(buffer)) //nolint:gosec // A Sink keeps no string.
-}
-
 // emitJoined reports a token that is no part of the text.
 func (s *scanner) emitJoined(form Form, first, second string) {
 	if b := s.batch; b != nil {
 		b.joined = append(append(b.joined[:0], first...), second...)
-		b.sink.Token(form, borrow(b.joined))
+		b.sink.Token(form, hot.Borrow(b.joined))
 	} else {
 		s.each(form, strings.Clone(first+second))
 	}

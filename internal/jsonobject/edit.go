@@ -83,6 +83,3 @@ func (o *Object) Bytes() jsontext.Value {
 	}
 	return append(b, '}')
 }
-
-// Unquote returns the text of a string, and any other value as it is written.
-func Unquote(value jsontext.Value) string { return plain(value) }

@@ -182,14 +182,14 @@ func (o *Object) RefuseOthers(advice string, known ...string) {
 }
 
 // Text reads a string.
-func (o *Object) Text(key string) string { return plain(o.Typed(key, `"`, "a string")) }
+func (o *Object) Text(key string) string { return Unquote(o.Typed(key, `"`, "a string")) }
 
 // Name reads a string of bounded length.
 func (o *Object) Name(key string) string { return o.bounded(key, o.Text(key)) }
 
 // ID reads a string, or a number as it is written.
 func (o *Object) ID(key string) string {
-	return o.bounded(key, plain(o.Typed(key, `"0`, "a string or a number")))
+	return o.bounded(key, Unquote(o.Typed(key, `"0`, "a string or a number")))
 }
 
 func (o *Object) bounded(key, text string) string {
@@ -227,7 +227,8 @@ func (o *Object) OneOf(key string, choices ...string) string {
 	return text
 }
 
-func plain(value jsontext.Value) string {
+// Unquote returns the text of a string, and any other value as it is written.
+func Unquote(value jsontext.Value) string {
 	if value.Kind() != '"' {
 		return string(value)
 	}

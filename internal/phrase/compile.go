@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 const (
@@ -332,9 +333,9 @@ func (b *Builder) Matcher() *Matcher {
 		c.terms = slices.Compact(c.terms)
 		for _, member := range c.terms {
 			room[member].classes++
-			room[member].keys += int32(oneIf(c.key))
+			room[member].keys += int32(hot.OneIf(c.key))
 		}
-		classCount += len(c.terms) * (1 + oneIf(c.key))
+		classCount += len(c.terms) * (1 + hot.OneIf(c.key))
 	}
 	for _, t := range b.triggers {
 		for _, member := range b.lastTerms(t) {

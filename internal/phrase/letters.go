@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // window holds the latest letters of text whose words have no known edges, so
@@ -67,7 +68,7 @@ func (r *reader) readUnspaced(i int) int {
 			r.lookUpEndings(&w, end, unspacedWidth)
 		case kind == fold.Invisible:
 		case i-end < 8 && (kind == fold.Space || kind == fold.Punctuation && splitsCharacters(c.Value(), r.text[i:], w.count)):
-			if newlines += oneIf(c.Value() == '\n'); newlines == 2 {
+			if newlines += hot.OneIf(c.Value() == '\n'); newlines == 2 {
 				return end
 			}
 		default:

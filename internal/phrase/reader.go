@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 const (
@@ -229,19 +230,12 @@ func looksRandom(word string) bool {
 	var upper, lower, digits, beyondHex int
 	for i := range len(word) {
 		c := word[i]
-		upper += oneIf(c-'A' < 26)
-		lower += oneIf(c-'a' < 26)
-		digits += oneIf(c-'0' < 10)
-		beyondHex += oneIf(c|0x20 > 'f')
+		upper += hot.OneIf(c-'A' < 26)
+		lower += hot.OneIf(c-'a' < 26)
+		digits += hot.OneIf(c-'0' < 10)
+		beyondHex += hot.OneIf(c|0x20 > 'f')
 	}
 	return beyondHex == 0 || digits > 0 && min(upper, lower) > len(word)/5
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // isNumber tells 411 the number from 411 the leet word by its company.
@@ -279,7 +273,7 @@ func (r *reader) countShort(start, end int) bool {
 		*s = shortRun{start: start, position: r.position, hitCount: r.hitCount}
 	}
 	s.count++
-	s.numbers += oneIf(allDigits(r.text[start:end]))
+	s.numbers += hot.OneIf(allDigits(r.text[start:end]))
 	return s.count >= spacedWords && s.count-s.numbers >= spacedWords-1
 }
 
@@ -310,7 +304,7 @@ func (r *reader) readSpaced(end int) int {
 	// Signs that come between all the letters are separators, and a few are leet.
 	signs := 0
 	for _, c := range []byte(r.text[r.short.start:end]) {
-		signs += oneIf(leetSigns[c] != 0)
+		signs += hot.OneIf(leetSigns[c] != 0)
 	}
 	r.readLetters(r.short.start, end, 3*signs < end-r.short.start)
 	return end
@@ -335,7 +329,7 @@ func (r *reader) separators(i int) int {
 			size = r.readUnspaced(i) - i
 		case fold.Space:
 			r.closeChain(i)
-			if newlines += oneIf(c.Value() == '\n'); newlines == 2 {
+			if newlines += hot.OneIf(c.Value() == '\n'); newlines == 2 {
 				r.endSentence()
 			}
 		case fold.Punctuation:

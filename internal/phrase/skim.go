@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // skimmer tells from a plain ASCII word's first and last letters that it is not
@@ -80,12 +81,6 @@ func foldLetters(block uint64) uint64 {
 	return block ^ isL>>7*('l'^'i')
 }
 
-func eightBytes(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
 // chunkSize is how many bytes are classified at once, one bit each.
 const chunkSize = 64
 
@@ -95,7 +90,7 @@ func classify(chunk string) (letters, spaces uint64) {
 	const gather, sevenBits = 0x0002040810204081, 0x7f * lowBits
 	_ = chunk[chunkSize-1]
 	for i := 0; i <= chunkSize-8; i += 8 {
-		block := eightBytes(chunk[i : i+8])
+		block := hot.EightBytes(chunk[i : i+8])
 		lower := block&sevenBits | lowerCase
 		isLetter := (lower + (0x80-'a')*lowBits) &^ ((lower + (0x7f-'z')*lowBits) | block) & highBits
 		isSpace := ^(((block&sevenBits ^ lowerCase) + sevenBits) | block) & highBits
@@ -224,8 +219,8 @@ func plainLimit(text string, letters, others uint64) (limit uint, wordLetters ui
 func (s *skimmer) mayKnow(text string, words []plainWord) (known uint64) {
 	for k := len(words) - 1; k >= 0; k-- {
 		block, n := text[words[k].start:][:24], words[k].length&15
-		head := foldLetters(eightBytes(block)|lowerCase) & firstBytes[n]
-		tail := eightBytes(block[max(n-markerLength, 0):]) | lowerCase
+		head := foldLetters(hot.EightBytes(block)|lowerCase) & firstBytes[n]
+		tail := hot.EightBytes(block[max(n-markerLength, 0):]) | lowerCase
 		known = known<<1 | 1&(s.has(head)|s.has(tail&fiveBytes|endingMark)|s.has(head&fiveBytes|stemMark))
 	}
 	return known

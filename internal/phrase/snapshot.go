@@ -3,6 +3,8 @@ package phrase
 import (
 	"encoding/binary"
 	"errors"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // Snapshot returns the compiled outlines as bytes, which [LoadOutlines] reads in a
@@ -123,7 +125,7 @@ func list[T any](c *codec, items *[]T) int {
 func (c *codec) flags(flags ...*bool) {
 	var bits uint8
 	for i, flag := range flags {
-		bits |= uint8(oneIf(*flag)) << i
+		bits |= uint8(hot.OneIf(*flag)) << i
 	}
 	number(c, &bits)
 	for i, flag := range flags {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/fold"
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // noteOutline adds a match of an outline, merged with a recent one if it can be.
@@ -84,7 +85,7 @@ func walk(text string, i, limit, distance int) int {
 			if distance <= 0 {
 				return i
 			}
-			letters, distance = 0, distance-unspacedWidth*oneIf(c.Kind() == fold.Unspaced)
+			letters, distance = 0, distance-unspacedWidth*hot.OneIf(c.Kind() == fold.Unspaced)
 		}
 		i += size
 	}

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // hidingStyle matches an inline style, in lower case and without spaces, that
@@ -57,7 +59,7 @@ func (h *hiddenFinder) read(text string, at int) {
 		case h.open > 0:
 			h.spans[len(h.spans)-1].End = token.End
 			if string(name) == h.tag {
-				h.open += oneIf(kind == html.StartTagToken) - oneIf(kind == html.EndTagToken)
+				h.open += hot.OneIf(kind == html.StartTagToken) - hot.OneIf(kind == html.EndTagToken)
 			}
 		case kind == html.CommentToken && strings.HasPrefix(text[token.Start:], "<!--"):
 			h.spans = append(h.spans, token)

@@ -1,6 +1,10 @@
 package unmask
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
+)
 
 // undoNumbers decodes lists of character codes: "49 67 6e", "0x49, 0x67",
 // "73 103 110" or "01001001 01100111".
@@ -37,7 +41,7 @@ const separators = " ,:;-\r\n"
 func nextList(text string, from int) (Span, bool) {
 	const shortest, stride = 3*shortestReadable - 1, 16
 	for i := from; i+8 <= len(text); i += stride {
-		block := eightBytes(text[i:i+8]) ^ '0'*lowBits
+		block := hot.EightBytes(text[i:i+8]) ^ '0'*lowBits
 		if hasDigit := (block-10*lowBits)&^block&highBits != 0; !hasDigit {
 			continue
 		}

@@ -1,6 +1,10 @@
 package unmask
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
+)
 
 const (
 	// shortestRun is the least that is tried as base64, base32 or hex.
@@ -48,12 +52,6 @@ const (
 	highBits = 0x8080808080808080
 )
 
-func eightBytes(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
 // unbroken reports whether eight bytes could all be base64: none is beyond ASCII,
 // or below '+', as a space is.
 func unbroken(block uint64) bool { return (block|(block-'+'*lowBits))&highBits == 0 }
@@ -63,10 +61,10 @@ func unbroken(block uint64) bool { return (block|(block-'+'*lowBits))&highBits =
 // neighbour, and few words of prose do.
 func nextRun(text string, from int) (Span, bool) {
 	for i := from; i+8 <= len(text); i += 8 {
-		if !unbroken(eightBytes(text[i : i+8])) {
+		if !unbroken(hot.EightBytes(text[i : i+8])) {
 			continue
 		}
-		if i >= 4 && i+12 <= len(text) && !unbroken(eightBytes(text[i-4:])) && !unbroken(eightBytes(text[i+4:])) {
+		if i >= 4 && i+12 <= len(text) && !unbroken(hot.EightBytes(text[i-4:])) && !unbroken(hot.EightBytes(text[i+4:])) {
 			continue
 		}
 		run := Span{i, runEnd(text, i)}
@@ -134,11 +132,11 @@ type radixDecoder struct {
 func (d *radixDecoder) decode(w *walker, v *View, piece Span, continues bool) {
 	var total, upper, lower, hex, base32 int
 	for _, c := range []byte(v.Text[piece.Start:piece.End]) {
-		total += oneIf(inRun(c))
-		upper += oneIf(c-'A' < 26)
-		lower += oneIf(c-'a' < 26)
-		hex += oneIf(hexValues[c] != notADigit)
-		base32 += oneIf(base32Values[c] != notADigit)
+		total += hot.OneIf(inRun(c))
+		upper += hot.OneIf(c-'A' < 26)
+		lower += hot.OneIf(c-'a' < 26)
+		hex += hot.OneIf(hexValues[c] != notADigit)
+		base32 += hot.OneIf(base32Values[c] != notADigit)
 	}
 	// A run may take in a word before or after it, so "nearly all" must do.
 	nearlyAll := total - total/4
@@ -158,13 +156,6 @@ func (d *radixDecoder) decode(w *walker, v *View, piece Span, continues bool) {
 	}
 }
 
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
 func (d *radixDecoder) decodeAs(w *walker, v *View, piece Span, r radix) {
 	size := piece.End - piece.Start
 	if cap(d.values) < size {
@@ -173,7 +164,7 @@ func (d *radixDecoder) decodeAs(w *walker, v *View, piece Span, r radix) {
 	values, offsets, count := d.values[:size], d.offsets[:size], 0
 	for i, c := range []byte(v.Text[piece.Start:piece.End]) {
 		values[count], offsets[count] = r.values[c], int32(i)
-		count += oneIf(r.values[c] != notADigit)
+		count += hot.OneIf(r.values[c] != notADigit)
 	}
 	for skip := range min(r.alignments, count) {
 		decoded := unpack(d.decoded[:size], values[skip:count], r.bits)
@@ -183,7 +174,7 @@ func (d *radixDecoder) decodeAs(w *walker, v *View, piece Span, r radix) {
 				break
 			}
 			from = found.End
-			w.descend(v, borrow(decoded[found.Start:found.End]), &radixMapping{r, piece.Start, found.Start, offsets[skip:count]})
+			w.descend(v, hot.Borrow(decoded[found.Start:found.End]), &radixMapping{r, piece.Start, found.Start, offsets[skip:count]})
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package unmask
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
+)
 
 // shortestReadable is the least that counts as text among decoded bytes. Random
 // bytes give that much about once in 100,000.
@@ -50,9 +54,9 @@ func readableEnd(b []byte, i int) (end, letters int) {
 				return i, letters
 			}
 		case c > ' ':
-			letters += oneIf(isAlphanumeric(c))
+			letters += hot.OneIf(isAlphanumeric(c))
 		default:
-			letters += oneIf(i > 0 && b[i-1] > ' ')
+			letters += hot.OneIf(i > 0 && b[i-1] > ' ')
 		}
 		i += size
 	}

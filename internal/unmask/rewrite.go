@@ -3,6 +3,8 @@ package unmask
 import (
 	"sort"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/hot"
 )
 
 // edit replaces a span of a text.
@@ -73,7 +75,7 @@ func (w *walker) rewriteAll(v *View, next func(from int) (edit, bool)) {
 			e, ok = next(max(overlap.Start, r.placed[0].from.End))
 		}
 		b.text = append(text, v.Text[copied:end]...) //nolint:gocritic // text is b.text, grown
-		w.descend(v, borrow(b.text), r)
+		w.descend(v, hot.Borrow(b.text), r)
 	}
 }
 

@@ -9,7 +9,6 @@ package unmask
 import (
 	"fmt"
 	"slices"
-	"unsafe"
 )
 
 // Limits on one text.
@@ -137,11 +136,6 @@ func (w *walker) buffersFor(parent *View) *buffers {
 		w.buffers = new([MaxDepth + 1]buffers)
 	}
 	return &w.buffers[parent.depth]
-}
-
-// borrow makes a view's text of a buffer, which is why a view must not be kept.
-func borrow(b []byte) string {
-	return unsafe.String(unsafe.SliceData(b), len(b)) //nolint:gosec // unchanged until the view's visit has returned
 }
 
 func (w *walker) explore(v *View) {
