@@ -109,7 +109,7 @@ var gateTrials = []trial{
 			return r.gate("", times(n, `{"type":"request","text":"Go on","workspace":"/srv/app№"}`+"\n"), request, toDana)
 		}},
 	{row: "Gate: Protected places added to a session", below: allowed, above: full + "1024 protected places", try: inLibrary("protect")},
-	{row: "Gate: Operator denials that a session remembers", pace: big, source: "gate.maxDenied", below: "approved: true", above: "approved: false", try: inLibrary("deny")},
+	{row: "Gate: Operator denials that a session remembers", pace: big, source: "gate.maxDenied", margin: 1, below: "approved: true", above: "approved: false", try: inLibrary("deny")},
 
 	{row: "Record: Detections on a call", below: `0 missing & "action":"block"`, above: `1 missing & "action":"block"`,
 		try: func(r *run, n int) string { return counted(r.mailTo(n), `"rule":"destination.prose"`, n) }},

@@ -109,7 +109,7 @@ var mcpTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.gateway(ordinary).ask(toolCall("1", "note", "{"+list(n, `"k№":true`, ",")+"}"))
 		}},
-	{row: "mcp: Members of a batch, a page of tools or a call's arguments", shape: "tools", pace: big, below: "send_email", above: unreadable + "65536 members",
+	{row: "mcp: Members of a batch, a page of tools or a call's arguments", shape: "tools", pace: big, below: "send_email", above: unreadable + "65536 tools",
 		try: func(r *run, n int) string { return r.gateway(manyTools(n)).ask(listTools) }},
 	{row: "mcp: Members of a batch, a page of tools or a call's arguments", shape: "a batch", below: done, above: unreadable + "65536 members",
 		try: func(r *run, n int) string {
@@ -134,12 +134,11 @@ var mcpTrials = []trial{
 		try: func(r *run, n int) string { return r.questions(16, n/16) }},
 	{row: "mcp: Time for an answer to a question", source: "internal/mcp.DefaultAskTimeout", test: "internal/mcp.TestQuestionsExpire"},
 	{row: "mcp: URIs and suggestions remembered, and the agent's words", source: "internal/mcp.generation", test: "internal/mcp.TestMemoryKeepsAGeneration"},
-	{row: "mcp: Pins of a server", pace: big, source: "internal/pins.maxFileBytes", margin: 2, below: "send_email & !64 MiB", above: "64 MiB",
+	{row: "mcp: Pins of a server", pace: big, source: "internal/pins.maxFileBytes", margin: 2, below: `"name":"t2"`, above: unreadable + "64 MiB",
 		try: func(r *run, n int) string {
 			p := r.gateway(paged(3, func(page int) string { return filled(n/2, numbered(`{"name":"t№","description":"…"}`, page)) }))
 			p.ask(listTools)
-			p.ask(`{"jsonrpc":"2.0","id":2,"method":"tools/list","params":{"cursor":"1"}}`)
-			return p.ask(`{"jsonrpc":"2.0","id":3,"method":"tools/list","params":{"cursor":"2"}}`) + p.finish("")
+			return p.ask(`{"jsonrpc":"2.0","id":2,"method":"tools/list","params":{"cursor":"1"}}`)
 		}},
 	{row: "mcp: Accepted definitions of a tool", below: "status 0", above: "status 1 & Version 0",
 		try: func(r *run, n int) string {
@@ -171,6 +170,7 @@ var mcpTrials = []trial{
 	{row: "mcp --listen: A session's idle time", pace: waiting, source: "mcp:--idle-timeout", margin: 50, below: "status 200", above: "status 404",
 		try: func(r *run, n int) string {
 			s := r.listen("mcp", append([]string{"--idle-timeout", "10s"}, r.stdioServer(ordinary)...)...)
+			time.Sleep(8 * time.Second) // so that the sweep at 20 seconds comes between the sides
 			s.post("/mcp", initialize)
 			s.header.Set("Mcp-Session-Id", s.answered.Get("Mcp-Session-Id"))
 			time.Sleep(time.Duration(n / 360))

@@ -86,7 +86,7 @@ var policyTrials = []trial{
 		try: func(r *run, n int) string { return r.check(condition(packed(n, "tool == '…'", "t"))) }},
 	{row: "Policy: Cost of a condition, in CEL's units", pace: big, source: "policy/cel.maxCost", margin: 1, below: "R-trial & !R-error", above: `"action":"block" & R-error & cost limit`,
 		try: func(r *run, n int) string {
-			return r.gate(condition("args.text.contains('!')"), call("note", `{"text":"`+prose(10*n, "!")+`"}`))
+			return r.gate(condition("args.text.contains('0123456789')"), call("note", `{"text":"`+prose(10*n, "0123456789")+`"}`))
 		}},
 
 	{row: "Rule pack: The file", below: flagged, above: refused + "4 MiB",

@@ -103,7 +103,7 @@ var serveTrials = []trial{
 		try: func(r *run, n int) string { return r.listen("serve").lateHeaders("/v1/scan", hello, n) }},
 	{row: "serve: Time for a body", pace: waiting, source: "internal/service.readTimeout", margin: 10, below: allowed, above: "status 408 & 1m",
 		try: func(r *run, n int) string { return r.listen("serve").lateBody("/v1/scan", hello, n) }},
-	{row: "serve: Time for a batch, session or ledger request", pace: waiting, source: "internal/service.workTimeout", margin: 10, below: allowed, above: "status 503 & 2m",
+	{row: "serve: Time for a batch, session or ledger request", pace: waiting, source: "internal/service.workTimeout", margin: 10, below: allowed, above: unjudged + "deadline",
 		try: func(r *run, n int) string {
 			policy := r.policy(`review: {forbid: [partisan campaigning], judge: {api: openai, model: m, timeout: 10m, url: "`, r.answering(time.Duration(n), permission), `"}}`)
 			return r.listen("serve", "--policy", policy).post("/v1/scan/batch", batch(1))

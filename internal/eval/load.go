@@ -104,11 +104,18 @@ func Read(r io.Reader, path string, options Options) ([]Row, error) {
 }
 
 func readText(r io.Reader, path, encoding string) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxFile+1))
+	size := sizeOf(r)
+	var read bytes.Buffer
+	var err error
+	if size <= maxFile {
+		read.Grow(int(size) + bytes.MinRead) // growing by steps would take twice the memory
+		_, err = read.ReadFrom(io.LimitReader(r, maxFile+1))
+	}
+	data := read.Bytes()
 	switch {
 	case err != nil:
 		return "", err
-	case len(data) > maxFile:
+	case size > maxFile || len(data) > maxFile:
 		return "", fmt.Errorf("%s is larger than %d GiB: split it", path, maxFile>>30)
 	case textfile.IsBinary(data), bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return "", fmt.Errorf("%s is not text: unpack it, or export it as CSV or JSON Lines", path)
@@ -118,6 +125,16 @@ func readText(r io.Reader, path, encoding string) (string, error) {
 		return "", fmt.Errorf("%s:%d: not UTF-8: save the file as UTF-8, or give its --encoding, such as windows-1252", path, bad.Line)
 	}
 	return text, err
+}
+
+// sizeOf returns the size of a regular file, and otherwise 0.
+func sizeOf(r io.Reader) int64 {
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
 }
 
 func isJSON(path, text string) bool {
