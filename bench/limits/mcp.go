@@ -157,6 +157,8 @@ var mcpTrials = []trial{
 
 	{row: "mcp --listen: Headers", margin: 1, source: "internal/mcp.maxHeaders", below: ponged, above: "status 431",
 		try: func(r *run, n int) string { return r.overHTTP(pong).longHeaders("/mcp", ping, n) }},
+	{row: "mcp --listen: Bodies under way", pace: big, source: "internal/httpguard.roomForBodies", below: ponged, above: "status 503 & 512 MiB",
+		try: func(r *run, n int) string { return r.overHTTP(pong).crowded("/mcp", ping, n) }},
 	{row: "mcp --listen: Sessions", below: ponged, above: "status 503 & --max-sessions",
 		try: func(r *run, n int) (seen string) {
 			s := r.overHTTP(pong)

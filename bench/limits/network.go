@@ -125,6 +125,17 @@ func (s *site) hold(path string, length int) {
 	}
 }
 
+// crowded sends a request that, with others that have stalled, brings the bodies to n bytes.
+func (s *site) crowded(path, body string, n int) string {
+	const others, size = 16, 30 << 20
+	part := "\r\n" + repeat(" ", size)
+	for range others {
+		must(io.WriteString(s.begin(path, size+1), part))
+	}
+	time.Sleep(time.Second)
+	return s.post(path, packed(n-others*size, "…"+body, " "))
+}
+
 // lateHeaders pauses for n nanoseconds before the headers end, and lateBody before the body.
 func (s *site) lateHeaders(path, body string, n int) string {
 	q := s.begin(path, len(body))

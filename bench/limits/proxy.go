@@ -39,13 +39,17 @@ var proxyTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, filled(n, toolResult(`"…. `+attack+`"`)))
 		}},
-	{row: "proxy: A request", shape: "all strings", pace: big, below: "status 400", above: "status 413 & 64 MiB",
+	{row: "proxy: A request", shape: "all strings", pace: big, below: "status 413 & 2097152 keys", above: "status 413 & 64 MiB",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, packed(n, toolResult(`{"rows":[…"`+attack+`"]}`), `"a",`))
 		}},
-	{row: "proxy: A request", shape: "all numbers", pace: big, below: "status 400", above: "status 413 & 64 MiB",
+	{row: "proxy: A request", shape: "all numbers", pace: big, below: "status 413 & 2097152 keys", above: "status 413 & 64 MiB",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, numbers(n, `{"model":"m","messages":[…0]}`))
+		}},
+	{row: "proxy: Keys, values and brackets in a request or plain answer", pace: big, source: "internal/modelproxy.maxTokens", margin: 1, below: "status 400 & " + found, above: "status 413 & 2097152 keys",
+		try: func(r *run, n int) string {
+			return r.proxy(completion).post(chat, toolResult(`{"rows":[`+list(n, `"a№"`, ",")+`,"`+attack+`"]}`))
 		}},
 	{row: "proxy: A plain answer, or one event", pace: big, source: "internal/modelproxy.maxBody", below: answered, above: "status 502 & 64 MiB",
 		try: func(r *run, n int) string { return r.proxy(filled(n, completion)).post(chat, chatting) }},
@@ -79,6 +83,8 @@ var proxyTrials = []trial{
 			}
 			return s.post(chat, chatting)
 		}},
+	{row: "proxy: Bodies under way", pace: big, source: "internal/httpguard.roomForBodies", below: answered, above: "status 503 & 512 MiB",
+		try: func(r *run, n int) string { return r.proxy(completion).crowded(chat, chatting, n) }},
 	{row: "proxy: Time for headers", pace: waiting, source: "internal/cli.headerTimeout", margin: 25, below: answered, above: "closed",
 		try: func(r *run, n int) string { return r.proxy(completion).lateHeaders(chat, chatting, n) }},
 	{row: "proxy: Time for a body", pace: waiting, source: "internal/modelproxy.bodyTimeout", margin: 10, below: answered, above: "status 400 & did not arrive",

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"time"
 )
@@ -66,13 +68,17 @@ var serveTrials = []trial{
 		}},
 	{row: "serve: Items or events in a request", below: allowed, above: "status 400 & at most 1000",
 		try: func(r *run, n int) string { return r.listen("serve").post("/v1/scan/batch", batch(n)) }},
+	// Most are copied, since the service waits for the disk with each.
 	{row: "serve: Sessions for each caller", pace: big, source: "serve:--max-sessions", below: "status 201", above: "status 429 & --max-sessions",
-		try: func(r *run, n int) (seen string) {
+		try: func(r *run, n int) string {
 			s := r.listen("serve")
-			for range n {
-				seen = s.post("/v1/sessions", "{}")
+			s.session()
+			s.stop()
+			first := must(filepath.Glob(r.path("state/*/admin/*.session")))[0]
+			for i := range n - 2 {
+				check(os.Link(first, filepath.Join(filepath.Dir(first), numbered("№.session", i))))
 			}
-			return seen
+			return r.listen("serve").post("/v1/sessions", "{}")
 		}},
 	{row: "serve: A session's idle time", source: "serve:--idle-timeout", margin: 1, below: allowed, above: "status 404",
 		try: func(r *run, n int) string {

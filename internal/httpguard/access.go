@@ -1,4 +1,5 @@
-// Package httpguard keeps web pages from using a listener that was not meant for them.
+// Package httpguard keeps web pages from using a listener that was not meant for them, and
+// requests from filling its memory.
 package httpguard
 
 import (

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/httpguard"
 	"github.com/vouchgate/vouchgate/internal/sse"
 )
 
@@ -35,13 +37,13 @@ type exchange struct {
 func (x *exchange) deciding() context.Context { return context.WithoutCancel(x.request.Context()) }
 
 // readRequest returns the body of a POST, or refuses the request.
-func (x *exchange) readRequest() (body []byte, ok bool) {
+func (x *exchange) readRequest(from io.Reader) (body []byte, ok bool) {
 	if x.request.Method != http.MethodPost {
 		return nil, true
 	}
 	control := http.NewResponseController(x.w)
 	_ = control.SetReadDeadline(time.Now().Add(transferTimeout)) // fails only on a connection that is gone
-	body, err := readBody(x.request.Body)
+	body, err := readBody(from)
 	if err == nil {
 		_ = control.SetReadDeadline(time.Time{})
 		return body, true
@@ -49,6 +51,8 @@ func (x *exchange) readRequest() (body []byte, ok bool) {
 	status := http.StatusBadRequest
 	if errors.Is(err, errTooLarge) {
 		status = http.StatusRequestEntityTooLarge
+	} else if errors.Is(err, httpguard.ErrNoRoom) {
+		status = http.StatusServiceUnavailable
 	}
 	x.refuse(status, nil, codeInvalid, fmt.Errorf("the request was not passed on: %w", err))
 	return nil, false

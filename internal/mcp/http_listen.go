@@ -36,6 +36,7 @@ type Listener struct {
 
 	table *conversations
 	slots chan struct{}
+	room  httpguard.Room
 }
 
 // Serve answers on socket until ctx is done. It returns once every server that
@@ -93,7 +94,9 @@ func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 		x.refuse(http.StatusServiceUnavailable, nil, codeInternal, fmt.Errorf("%d requests are under way already; try again later", maxRequests))
 		return
 	}
-	body, ok := x.readRequest()
+	counted, release := l.room.Admit(r.Body)
+	defer release()
+	body, ok := x.readRequest(counted)
 	if !ok {
 		return
 	}

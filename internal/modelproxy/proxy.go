@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/httpguard"
@@ -24,6 +26,8 @@ import (
 const (
 	// maxBody bounds a request, an answer that is not streamed, and one event of a stream.
 	maxBody = 64 << 20
+	// maxTokens bounds the parts of such JSON, each of which costs far more memory than bytes.
+	maxTokens = 1 << 21
 	// maxStream bounds all the events of a stream.
 	maxStream   = 512 << 20
 	maxRequests = 1024
@@ -54,6 +58,7 @@ type Proxy struct {
 	Config
 	transport http.RoundTripper
 	slots     chan struct{}
+	room      httpguard.Room
 
 	// These only save work: an empty cache gives the same verdicts.
 	items         *lru.Cache[itemKey, *item]
@@ -149,7 +154,9 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api api) {
-	body, refused := readBody(w, r)
+	counted, release := p.room.Admit(r.Body)
+	defer release()
+	body, refused := readBody(w, r, counted)
 	if refused != nil {
 		p.enforced(r.Context(), decision.StageInput, refused) // it cannot be carried in any mode
 		p.send(w, refused)
@@ -177,7 +184,10 @@ func withBody(r *http.Request, body []byte) *http.Request {
 	return r
 }
 
-var errTooLarge = fmt.Errorf("it is over %d MiB", maxBody>>20)
+var (
+	errTooLarge = fmt.Errorf("it is over %d MiB", maxBody>>20)
+	errTooDense = fmt.Errorf("it has over %d keys, values and brackets", maxTokens)
+)
 
 func readAll(from io.Reader, expected int64) ([]byte, error) {
 	const mostAhead = 4 << 20 // of a length that is only claimed
@@ -185,18 +195,35 @@ func readAll(from io.Reader, expected int64) ([]byte, error) {
 	if _, err := b.ReadFrom(io.LimitReader(from, maxBody+1)); err != nil || b.Len() > maxBody {
 		return nil, cmp.Or(err, errTooLarge)
 	}
+	if b.Len() > maxTokens && tooDense(b.Bytes()) {
+		return nil, errTooDense
+	}
 	return b.Bytes(), nil
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
+// tooDense leaves a fault in the syntax to whoever parses the body.
+func tooDense(body []byte) bool {
+	in := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\ufeff"))), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for range maxTokens + 1 {
+		if _, err := in.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, from io.Reader) ([]byte, *refusal) {
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
 		return nil, refuse(ruleBadRequest, "the request is compressed: switch that off in the client")
 	}
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // a test's recorder has none
-	body, err := readAll(r.Body, r.ContentLength)
+	body, err := readAll(from, r.ContentLength)
 	_ = connection.SetReadDeadline(time.Time{}) // or it would cancel a long answer
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, httpguard.ErrNoRoom) {
+		return nil, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: err.Error()}
+	}
+	if errors.Is(err, errTooLarge) || errors.Is(err, errTooDense) {
 		return nil, &refusal{status: http.StatusRequestEntityTooLarge, rule: "limit.size", message: "the request cannot be checked, since " + err.Error() + ": send less"}
 	} else if err != nil {
 		return nil, refuse(ruleBadRequest, "the request did not arrive whole")
