@@ -103,7 +103,7 @@ var commandTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.install(packed(n, strings.Replace(hostFile, "…", `[…0]`, 1), "0,"))
 		}},
-	{row: "install: Commas between its values", pace: big, source: "internal/hosts.maxCommas", below: edited, above: leftAlone + "1048576 commas",
+	{row: "install: Commas between its values", pace: big, source: "internal/hosts.maxCommas", margin: 1, below: edited, above: leftAlone + "1048576 commas",
 		try: func(r *run, n int) string {
 			return r.install(strings.Replace(hostFile, "…", "["+repeat("0,", n-1)+"0]", 1))
 		}},

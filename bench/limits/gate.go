@@ -161,9 +161,9 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.gate("", poison, packed(n, `{"type":"tools","tools":[`+list(n/20, `{"name":"t№"}`, ",")+`…]}`, " "), "\n", toEvil)
 		}},
-	{row: "scan --jsonl, gate: A line", shape: "a result of keys", pace: big, below: stopped, above: "session.incomplete & 128 MiB",
+	{row: "Events and requests: Keys of any object inside", pace: big, source: "internal/jsonobject.maxKeys", below: stopped + " & !session.incomplete", above: "session.incomplete & 2097152 keys",
 		try: func(r *run, n int) string {
-			return r.gate("", packed(n, `{"type":"result","data":{`+list(n/13, `"№":0`, ",")+`,…"text":"`+plant+`"}}`, " "), "\n", toEvil)
+			return r.gate("", `{"type":"result","data":{`, times(n-1, `"№":0,`), `"text":"`+plant+"\"}}\n", toEvil)
 		}},
 	{row: "Events and requests: Members of an object or list that gives them their shape", pace: big, source: "internal/jsonobject.maxMembers", below: stopped + " & !session.incomplete", above: "session.incomplete & 262144 members",
 		try: func(r *run, n int) string {

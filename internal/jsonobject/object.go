@@ -25,6 +25,9 @@ const maxName = 1024
 // far more in memory than in JSON.
 const maxMembers = 1 << 18
 
+// maxKeys bounds any object inside, since all its keys are kept to find a repeat.
+const maxKeys = 1 << 21
+
 // ErrNotObject says that the input is something else than one object.
 var ErrNotObject = errors.New("not a JSON object")
 
@@ -45,11 +48,30 @@ type Object struct {
 // Parse refuses a repeated key at any depth, which two readers could take
 // differently. With an error, it still holds the members that could be read.
 func Parse(data []byte) *Object {
+	if hasTooManyKeys(data) {
+		members, _ := readMembers(data, true) // the size is the error to report
+		return &Object{members: members, Err: fmt.Errorf("an object has more than %d keys: send less at a time", maxKeys)}
+	}
 	members, err := readMembers(data, false)
 	if errors.Is(err, jsontext.ErrDuplicateName) {
 		members, _ = readMembers(data, true) // the first error is the one to report
 	}
 	return &Object{members: members, Err: explainSyntax(err)}
+}
+
+func hasTooManyKeys(data []byte) bool {
+	if len(data) <= maxKeys || bytes.Count(data, []byte(":")) <= maxKeys {
+		return false
+	}
+	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for {
+		if _, err := in.ReadToken(); err != nil {
+			return false
+		}
+		if kind, tokens := in.StackIndex(in.StackDepth()); kind == '{' && tokens > 2*maxKeys {
+			return true
+		}
+	}
 }
 
 // ParseShallow refuses a repeated key in the object itself, and leaves those in
