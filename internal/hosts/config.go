@@ -169,7 +169,9 @@ func (c *Config) edit(work func(*editor)) (*Config, error) {
 		return nil, fmt.Errorf("%s: %w", c.Path, err)
 	}
 	next, err := c.withData(data)
-	if err != nil {
+	if errors.Is(err, errTooManyValues) {
+		return nil, fmt.Errorf("with the changes, %w", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s is laid out in a way that cannot be edited safely: change it by hand", c.Path)
 	}
 	return next, nil
