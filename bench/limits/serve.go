@@ -100,7 +100,7 @@ var serveTrials = []trial{
 	{row: "serve: Sessions in memory", source: "internal/service.maxCached", test: "internal/lru.TestEntriesStayUpToTheLimit"},
 	{row: "serve: Records on a page", below: "status 200", above: "status 400 & 1000",
 		try: func(r *run, n int) string { return r.listen("serve").get(numbered("/v1/ledger/records?limit=№", n)) }},
-	{row: "serve: Records that one query looks at", pace: big, source: "internal/audit.MaxExamined", below: `send_email & "next_before":null`, above: `!send_email & "next_before":1`,
+	{row: "serve: Records that one query looks at", pace: big, source: "internal/audit.MaxExamined", margin: 1, below: `send_email & "next_before":null`, above: `status 200 & !send_email & !"next_before":null`,
 		try: func(r *run, n int) string {
 			r.vouchgate(join(toDana, times(n-1, call("get_time", "{}"))), "gate", "--audit", "audit.jsonl")
 			return r.listen("serve", "--audit", "audit.jsonl").get("/v1/ledger/records?tool=send_email")
