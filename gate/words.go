@@ -38,7 +38,7 @@ const spread = 0x9e3779b97f4a7c15
 
 func wordOf(text string) word {
 	if len(text) > packedBytes {
-		return word{hash(text), markOf(key(hot.EightBytes(text)), hot.EightBytes(text[len(text)-8:]))}
+		return word{hash(text), markOf(key(hot.EightBytes(text)), key(hot.EightBytes(text[len(text)-8:])))}
 	}
 	var packed [packedBytes]byte
 	copy(packed[:], text)

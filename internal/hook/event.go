@@ -173,7 +173,7 @@ func (e *event) asks(permissionMode string) bool {
 
 func (e *event) readRoots(o *jsonobject.Object) {
 	for _, raw := range o.List("workspace_roots") {
-		root := jsonobject.Unquote(raw)
+		root := jsonobject.Unquote([]byte(raw))
 		if len(root) > 2 && root[0] == '/' && root[2] == ':' { // "/c:/work"
 			root = root[1:]
 		}

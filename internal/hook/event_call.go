@@ -24,7 +24,7 @@ func (e *event) readCall(o *jsonobject.Object) {
 		e.nameTool(o)
 		e.call.Args = json.RawMessage(o.Get("tool_input"))
 		if isString(e.call.Args) && e.host == Cursor {
-			e.call.Args = json.RawMessage(jsonobject.Unquote(e.call.Args))
+			e.call.Args = json.RawMessage(jsonobject.Unquote([]byte(e.call.Args)))
 		}
 	}
 	e.call.Args = pass.Canonical(e.call.Args)
