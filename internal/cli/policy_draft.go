@@ -120,6 +120,12 @@ func readToolsFile(input io.Reader, path string) ([]gate.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
+	switch start := strings.TrimSpace(text); {
+	case start == "":
+		return nil, errors.New("it is empty: save the list of tools in it")
+	case start[0] != '{' && start[0] != '[':
+		return nil, errors.New("it does not start with { or [: keep only the JSON, without comments or a Markdown fence")
+	}
 	return toolcall.ReadTools([]byte(text))
 }
 
