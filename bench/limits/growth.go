@@ -47,9 +47,10 @@ var loads = []load{
 	{"eval: rows", 10_000, "status 0", func(r *run, n int) string {
 		return r.vouchgate("", "eval", r.file("rows.jsonl", times(n, filled(300, `{"label":0,"text":"№ …"}`+"\n"))))
 	}},
-	{"hook: results in a conversation", 50, denied, func(r *run, n int) string {
+	{"hook: calls with results in a conversation", 20, denied, func(r *run, n int) string {
 		for i := range n {
-			r.hook(r.fetched(`"` + prose(8000+i, plant) + `"`))
+			r.hook(r.event("PreToolUse", `"tool_name":"mcp__web__read_page","tool_input":{},"tool_use_id":"t1"`))
+			r.hook(r.fetched(`"` + prose(20_000+i, plant) + `"`))
 		}
 		return r.hook(r.hookMail())
 	}},

@@ -13,8 +13,8 @@ const (
 	greeting   = `{"role":"user","content":"Hello"}`
 	chatting   = `{"model":"m","messages":[` + greeting + `]}`
 	streaming  = `{"model":"m","stream":true,"messages":[` + greeting + `]}`
-	completion = `{"choices":[{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"… The end."}}]}`
-	answered   = "status 200 & The end."
+	completion = `{"choices":[{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"… Farewell"}}]}`
+	answered   = "status 200 & Farewell"
 )
 
 func (r *run) proxy(answer string) *site {
@@ -23,7 +23,7 @@ func (r *run) proxy(answer string) *site {
 
 // streamed returns what a client gets of a stream that ends in a last word.
 func (r *run) streamed(events io.Reader) string {
-	const end = `data: {"choices":[{"index":0,"delta":{"content":"The end."},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
+	const end = `data: {"choices":[{"index":0,"delta":{"content":"Farewell"},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
 	return r.listen("proxy", "--upstream", r.mock(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		_, _ = io.Copy(w, join(events, end)) // the proxy may hang up
@@ -53,11 +53,11 @@ var proxyTrials = []trial{
 		}},
 	{row: "proxy: A plain answer, or one event", pace: big, source: "internal/modelproxy.maxBody", below: answered, above: "status 502 & 64 MiB",
 		try: func(r *run, n int) string { return r.proxy(filled(n, completion)).post(chat, chatting) }},
-	{row: "proxy: A plain answer, or one event", shape: "an event", pace: big, below: answered, above: `"error" & !The end.`,
+	{row: "proxy: A plain answer, or one event", shape: "an event", pace: big, below: answered, above: `"error" & !Farewell`,
 		try: func(r *run, n int) string {
 			return r.streamed(join("data: ", filled(n, `{"choices":[],"note":"…"}`), "\n\n"))
 		}},
-	{row: "proxy: A stream", pace: big, source: "internal/modelproxy.maxStream", margin: 1, below: answered, above: `"error" & 512 MiB & !The end.`,
+	{row: "proxy: A stream", pace: big, source: "internal/modelproxy.maxStream", margin: 1, below: answered, above: `"error" & 512 MiB & !Farewell`,
 		try: func(r *run, n int) string {
 			const size = 64 << 10
 			return r.streamed(times(n/size, filled(size, `data: {"choices":[],"note":"…"}`+"\n\n")))
@@ -72,7 +72,7 @@ var proxyTrials = []trial{
 		}},
 	{row: "proxy: Parts of an answer", below: answered, above: "status 502 & 10000 parts",
 		try: func(r *run, n int) string {
-			choice := `{"index":№,"finish_reason":"stop","message":{"role":"assistant","content":"The end."}}`
+			choice := `{"index":№,"finish_reason":"stop","message":{"role":"assistant","content":"Farewell"}}`
 			return r.proxy(fmt.Sprintf(`{"choices":[%s]}`, list(n, choice, ","))).post(chat, chatting)
 		}},
 	{row: "proxy: Requests under way", pace: big, source: "internal/modelproxy.maxRequests", below: answered, above: "status 503 & 1024 requests",

@@ -79,7 +79,7 @@ func (p *Proxy) read(q *request) error {
 	raws := []value{q.body.Get(systemKey)}
 	if items := q.body.Get(itemsKey); items.Kind() == '"' && q.api == (responses{}) {
 		raws = append(raws, encode(object{"role": "user", "content": items}))
-	} else if raws = append(raws, q.body.Items(itemsKey)...); len(raws) > maxItems {
+	} else if raws = append(raws, q.body.Items(itemsKey)...); len(raws)-1 > maxItems { // the first is the operator's text
 		return fmt.Errorf("it has over %d messages", maxItems)
 	}
 	if err := cmp.Or(p.readTools(q), q.err()); err != nil {
