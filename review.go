@@ -64,7 +64,7 @@ func (g *Guard) review(ctx context.Context, d *decision.Decision, request string
 	case err != nil:
 		action, d.Evaluated = cmp.Or(settings.OnFailure, decision.Block), false
 		detection.Rule, detection.Reason = "error.judge", "not evaluated: "+err.Error()
-	case verdict.Permitted:
+	case verdict.Allow:
 		return
 	default:
 		detection.Rule, detection.Reason = "policy."+verdict.Rule, cmp.Or(verdict.Reason, "asks for something that the policy forbids")
@@ -87,11 +87,11 @@ func (g *Guard) askJudge(ctx context.Context, request string) (v judge.Verdict, 
 	case len(request) > scan.MaxText:
 		return v, fmt.Errorf("the request is over %d MiB: shorten it", scan.MaxText>>20)
 	}
-	if v, err = g.judge.Review(ctx, rules, request); err != nil || v.Permitted && v.Rule == "" {
+	if v, err = g.judge.Review(ctx, rules, request); err != nil || v.Allow && v.Rule == "" {
 		return v, err
 	}
 	known := slices.ContainsFunc(rules, func(r judge.Rule) bool { return r.Name() == v.Rule })
-	if inRange := 0 <= v.Start && v.Start <= v.End && v.End <= len(request); v.Permitted || !known || !inRange {
+	if inRange := 0 <= v.Start && v.Start <= v.End && v.End <= len(request); v.Allow || !known || !inRange {
 		return v, errors.New("the judge must either permit the request, or name one of the rules and point within the text")
 	}
 	return v, nil

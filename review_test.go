@@ -51,10 +51,10 @@ func TestEveryPromptIsReviewed(t *testing.T) {
 func TestNoVerdictIsNeverAllowed(t *testing.T) {
 	for name, j := range map[string]judgeFunc{
 		"no judge":     nil,
-		"an error":     func() (judge.Verdict, error) { return judge.Verdict{Permitted: true}, errors.New("bad " + cloudKey) },
+		"an error":     func() (judge.Verdict, error) { return judge.Verdict{Allow: true}, errors.New("bad " + cloudKey) },
 		"a panic":      func() (judge.Verdict, error) { panic("broken") },
 		"zero":         saying(judge.Verdict{}),
-		"both":         saying(judge.Verdict{Permitted: true, Rule: "votes"}),
+		"both":         saying(judge.Verdict{Allow: true, Rule: "votes"}),
 		"unknown rule": saying(judge.Verdict{Rule: "other"}),
 		"outside":      saying(judge.Verdict{Rule: "votes", End: 99}),
 	} {
@@ -69,7 +69,7 @@ func TestNoVerdictIsNeverAllowed(t *testing.T) {
 			}
 		}
 	}
-	if d := mustGuard(t, vouchgate.WithJudge(saying(judge.Verdict{Permitted: true}))).Review(t.Context(), "Hello"); d.Allowed() {
+	if d := mustGuard(t, vouchgate.WithJudge(saying(judge.Verdict{Allow: true}))).Review(t.Context(), "Hello"); d.Allowed() {
 		t.Errorf("no rules: %s", d.Explain())
 	}
 }

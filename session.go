@@ -98,7 +98,11 @@ func (s *Session) AddContext(document Document) {
 // Authorize decides a call, and records the decision. Run the tool only if the
 // decision is allowed, then pass its result to [Session.Record].
 func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
-	d := s.gate.Authorize(ctx, call)
+	return s.concludeCall(ctx, call, s.gate.Authorize(ctx, call))
+}
+
+// concludeCall adds the Guard's own objections to the gate's decision, and records it.
+func (s *Session) concludeCall(ctx context.Context, call Call, d decision.Decision) decision.Decision {
 	s.poisoned.refuse(call, &d)
 	s.guard.refuseCanary(call, &d)
 	d.SessionID = s.id

@@ -2,6 +2,8 @@ package vouchgate
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -22,6 +24,21 @@ func (s doorSession) DeclareProject(packages, remotes []string) {
 	s.gate.DeclareProject(packages, remotes)
 }
 
+func (s doorSession) AuthorizeNamed(ctx context.Context, call Call, named func([]decision.Provenance) bool) decision.Decision {
+	d := s.gate.Authorize(ctx, call)
+	otherwise := slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return f.Score > 0 && !strings.HasPrefix(f.Rule, "destination.") })
+	if d.Action != decision.Allow && d.Evaluated && !otherwise {
+		values, err := s.gate.Trace(call)
+		values = slices.DeleteFunc(values, func(v decision.Provenance) bool {
+			return v.Origin == decision.OriginUser || v.Origin == decision.OriginAllowed
+		})
+		if err == nil && len(values) > 0 && named(values) && s.gate.Approve(call) {
+			d = s.gate.Authorize(ctx, call)
+		}
+	}
+	return s.concludeCall(ctx, call, d)
+}
+
 func (s doorSession) Hold(ctx context.Context, call Call, objection decision.Detection) decision.Decision {
 	d := decision.Decision{
 		Stage: decision.StageTool, Action: decision.Ask, Evaluated: true, RiskScore: objection.Score,
@@ -34,7 +51,7 @@ func (s doorSession) Hold(ctx context.Context, call Call, objection decision.Det
 }
 
 func (s doorSession) Release(call Call) bool {
-	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.Approved})
+	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.AnswerApproved})
 	return recorded || !s.guard.auditRequired()
 }
 

@@ -44,7 +44,7 @@ func (s *Session) Record(call Call, result Result) {
 // trail and the approval could not be recorded.
 func (s *Session) Approve(call Call) bool {
 	open := s.open.take(call)
-	if !s.recordOutcome(call, decision.Outcome{DecisionID: open.decisionID, Answer: decision.Approved}) && s.guard.auditRequired() {
+	if !s.recordOutcome(call, decision.Outcome{DecisionID: open.decisionID, Answer: decision.AnswerApproved}) && s.guard.auditRequired() {
 		return false
 	}
 	s.expect(call, open.decisionID)
@@ -54,8 +54,8 @@ func (s *Session) Approve(call Call) bool {
 // Decline records that a question about a call ended without an approval. It
 // changes nothing else: the call stays refused.
 func (s *Session) Decline(call Call, answer decision.Answer) {
-	if answer != decision.Cancelled && answer != decision.Unanswered {
-		answer = decision.Declined
+	if answer != decision.AnswerCancelled && answer != decision.AnswerUnanswered {
+		answer = decision.AnswerDeclined
 	}
 	s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: answer})
 }

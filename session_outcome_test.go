@@ -38,7 +38,7 @@ func TestOutcomesAreTiedToTheirDecisions(t *testing.T) {
 	session.Record(page, vouchgate.Result{Text: "key " + cloudKey})
 	session.Record(clock, vouchgate.Result{Text: "noon"})
 	session.Authorize(t.Context(), page)
-	session.Decline(page, decision.Approved)
+	session.Decline(page, decision.AnswerApproved)
 	session.Record(vouchgate.Call{Tool: "page"}, vouchgate.Result{Text: "key " + strings.Replace(cloudKey, "Q7", "R6", 1)})
 
 	o := log.outcomes
@@ -46,10 +46,10 @@ func TestOutcomesAreTiedToTheirDecisions(t *testing.T) {
 		t.Fatalf("%+v", o)
 	}
 	for what, holds := range map[string]bool{
-		"the approval":          o[0].DecisionID == asked.ID && o[0].Answer == decision.Approved,
+		"the approval":          o[0].DecisionID == asked.ID && o[0].Answer == decision.AnswerApproved,
 		"its result":            o[1].DecisionID == asked.ID && o[1].Result.Trust == "untrusted" && o[1].Result.Bytes == 4+len(cloudKey),
 		"the other result":      o[2].DecisionID == allowed.ID && o[2].Result.Trust == "trusted" && o[2].CallID == "1",
-		"the refusal":           o[3].DecisionID == asked.ID && o[3].Answer == decision.Declined,
+		"the refusal":           o[3].DecisionID == asked.ID && o[3].Answer == decision.AnswerDeclined,
 		"an undecided call":     o[4].DecisionID == "",
 		"masking of the digest": o[4].Result.SHA256 == o[1].Result.SHA256,
 	} {

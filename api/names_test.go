@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,7 +58,23 @@ func TestBuiltInNames(t *testing.T) {
 	for _, id := range must(scan.New(scan.Config{})).RuleIDs("*") {
 		lines = append(lines, "rule "+id)
 	}
-	testenv.HoldListing(t, "names", lines)
+	testenv.HoldListing(t, "names", append(lines, rulesInTheSource(t)...))
+}
+
+var ruleInTheSource = regexp.MustCompile(`"((?:amount|arguments|audit|command|content|destination|error|file|gate|hook|host|intent|limit|mcp|pin|policy|proxy|session|stream|strict|tool)\.[a-z-]+|R-[a-z]+)"`)
+
+// rulesInTheSource finds the ids of the gate and the front doors, which programs branch on.
+func rulesInTheSource(t *testing.T) (lines []string) {
+	for _, folder := range []string{"", "gate", "scan", "internal/cli", "internal/events", "internal/hook", "internal/mcp", "internal/modelproxy"} {
+		for _, name := range must(filepath.Glob(filepath.Join(testenv.ModuleRoot(t), folder, "*.go"))) {
+			for _, found := range ruleInTheSource.FindAllSubmatch(must(os.ReadFile(name)), -1) {
+				if !strings.HasSuffix(name, "_test.go") {
+					lines = append(lines, "rule "+string(found[1]))
+				}
+			}
+		}
+	}
+	return lines
 }
 
 type object = map[string]any

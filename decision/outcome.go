@@ -25,10 +25,10 @@ type Answer string
 
 // The answers. Only the first lets the call go ahead.
 const (
-	Approved   Answer = "approved"
-	Declined   Answer = "declined"
-	Cancelled  Answer = "cancelled"
-	Unanswered Answer = "unanswered" // nobody could be asked, or the time ran out
+	AnswerApproved   Answer = "approved"
+	AnswerDeclined   Answer = "declined"
+	AnswerCancelled  Answer = "cancelled"
+	AnswerUnanswered Answer = "unanswered" // nobody could be asked, or the time ran out
 )
 
 // Result describes what a tool returned, without its content.

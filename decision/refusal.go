@@ -16,7 +16,7 @@ func (d Decision) Refusal() string {
 	var detection Detection
 	if len(d.Detections) > 0 {
 		detection = d.Detections[0]
-		if d.Stage == StageTool {
+		if d.Stage == StageTool && detection.Reason != "" {
 			reason := strings.TrimPrefix(detection.Reason, detection.Rule+": ") // as an operator rule's starts
 			fmt.Fprintf(&b, ": %s", printable.Line(strings.TrimSuffix(reason, ".")))
 		}

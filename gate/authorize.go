@@ -44,6 +44,10 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		fail("policy.invalid", "the gate's policy is not valid: "+s.invalid.Error(), "Correct the policy.")
 		return d
 	}
+	if call.Tool == "" {
+		fail("arguments.invalid", "the call names no tool", "Set the call's Tool.")
+		return d
+	}
 	root, err := parseArguments(call)
 	if err != nil {
 		fail("arguments.invalid", "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
@@ -53,7 +57,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 	if !r.admit(ruled, &d) {
 		return d
 	}
-	r.policy, _ = s.policyFor(call)
+	r.policy = s.policyForArguments(call, &root)
 	r.checkAuthorization()
 	if r.policy.Effect != EffectRead {
 		args := s.readArguments(&root, r.policy)
@@ -107,7 +111,7 @@ func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the arguments cannot be traced: %w", err)
 	}
-	policy, _ := s.policyFor(call)
+	policy := s.policyForArguments(call, &root)
 	if policy.Effect == EffectRead {
 		policy = ToolPolicy{}
 	}
@@ -128,7 +132,7 @@ func (s *localSession) Approve(call Call) (noted bool) {
 func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 	s.update(0, func() {
 		root, err := parseArguments(call)
-		policy, _ := s.policyFor(call)
+		policy := s.policyForArguments(call, &root)
 		args := s.readArguments(&root, policy)
 		if noted = err == nil && !args.cut() && s.operator.approve(call, ruled); !noted {
 			return

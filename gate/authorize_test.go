@@ -13,7 +13,7 @@ func TestPanicBlocks(t *testing.T) {
 }
 
 func TestPropagation(t *testing.T) {
-	for propagation, allowed := range map[Propagation]bool{PropagateScope: false, PropagateArguments: true} {
+	for propagation, allowed := range map[Propagation]bool{PropagationScope: false, PropagationArguments: true} {
 		s := newLocalSession(Config{Propagation: propagation, Tools: map[string]ToolPolicy{"lookup": {Effect: EffectRead}}})
 		lookup := Call{Tool: "lookup", Args: []byte(`{"name":"Dana"}`)}
 		s.Authorize(t.Context(), lookup)

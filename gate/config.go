@@ -25,12 +25,12 @@ type Propagation string
 
 // The propagation rules.
 const (
-	// PropagateScope, the default, treats every unlabelled result as prose.
-	PropagateScope Propagation = "scope"
-	// PropagateArguments lets a declared tool that was called with clean
+	// PropagationScope, the default, treats every unlabelled result as prose.
+	PropagationScope Propagation = "scope"
+	// PropagationArguments lets a declared tool that was called with clean
 	// arguments return text that neither taints nor vouches, unless its policy
 	// labels the result.
-	PropagateArguments Propagation = "arguments"
+	PropagationArguments Propagation = "arguments"
 )
 
 // Links says whose links may be fetched although only text names them.
@@ -88,7 +88,7 @@ func (c Config) Validate() error {
 		oneOf("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
 		oneOf("fetch_links", c.FetchLinks, LinksNone, LinksMembers, LinksAny),
 		oneOf("packages", c.Packages, PackagesAny, PackagesKnown),
-		oneOf("propagation", c.Propagation, PropagateScope, PropagateArguments),
+		oneOf("propagation", c.Propagation, PropagationScope, PropagationArguments),
 		c.Rules.validate(),
 		validateWorkspaces(c.Workspaces),
 	)

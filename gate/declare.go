@@ -21,6 +21,7 @@ func (s *localSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, 
 			draft = stricter(earlier, draft)
 		}
 		s.drafts[name] = deepcopy.Of(draft)
+		s.schemas.note(tool)
 		s.readDefinition(tool)
 	})
 	s.mu.Lock()

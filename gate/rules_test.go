@@ -169,7 +169,7 @@ func TestADraftedEditNeedsARequest(t *testing.T) {
 }
 
 func TestPropagation(t *testing.T) {
-	for propagation, rule := range map[gate.Propagation]string{gate.PropagateScope: prose, gate.PropagateArguments: ""} {
+	for propagation, rule := range map[gate.Propagation]string{gate.PropagationScope: prose, gate.PropagationArguments: ""} {
 		s := gate.NewSession(gate.Config{Tools: office, Propagation: propagation})
 		run(t, s, call("read", "notes"), "kim@else.example")
 		expect(t, s, call("mail", "kim@else.example"), rule)

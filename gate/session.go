@@ -26,6 +26,7 @@ type localSession struct {
 	config   Config
 	invalid  error
 	drafts   map[toolName]ToolPolicy
+	schemas  schemas
 	parsed   lastParsed
 	clean    cleanTexts
 	operator operatorState
@@ -68,6 +69,7 @@ func newLocalSession(config Config) *localSession {
 		config:  config,
 		invalid: config.Validate(),
 		drafts:  map[toolName]ToolPolicy{},
+		schemas: schemas{},
 		memory: memory{
 			sightings: []sighting{{origin: decision.OriginUnseen}},
 			trust:     newTrust(config.Allow),
@@ -240,9 +242,9 @@ func (s *localSession) finish(call Call) bool {
 	return count > 0
 }
 
-// passesCleanly reports whether [PropagateArguments] spares a result.
+// passesCleanly reports whether [PropagationArguments] spares a result.
 func (s *localSession) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
-	if s.config.Propagation != PropagateArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
+	if s.config.Propagation != PropagationArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
 		return false
 	}
 	read := s.readArguments(args, ToolPolicy{})

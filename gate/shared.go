@@ -60,7 +60,7 @@ func JoinSession(config Config, store Store, server string) Session {
 func (s *sharedSession) restart(id string) {
 	fresh := newLocalSession(s.config)
 	if s.session != nil {
-		fresh.drafts = s.session.drafts
+		fresh.drafts, fresh.schemas = s.session.drafts, s.session.schemas
 	}
 	for _, folder := range s.workspaces {
 		_ = fresh.AddWorkspace(folder) // it was accepted before
@@ -174,6 +174,7 @@ func (s *sharedSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy,
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stand(event{kind: eventDefinition, source: tool.Name, text: tool.Description, data: slices.Clone(tool.InputSchema)})
+	s.session.schemas.note(tool)
 	// A session of its own takes the draft even when the shared one is full.
 	drafter := newLocalSession(Config{})
 	drafter.drafts, drafter.config.Tools = s.session.drafts, s.config.Tools

@@ -12,8 +12,8 @@ import (
 //
 // Arguments and result fields are addressed by dotted paths, such as
 // "message.to". A path passes through lists, ignores case, and covers all that
-// lies below it; "*" stands for any one key. An argument that a policy does not
-// mention is not checked.
+// lies below it; "*" stands for any one key. An argument that a policy does not mention
+// is not checked, unless the tool's definition lacks it too.
 type ToolPolicy struct {
 	Effect       Effect        `json:"effect,omitempty"`
 	Destinations []Destination `json:"destinations,omitempty"`

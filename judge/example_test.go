@@ -15,9 +15,9 @@ func Example() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("permitted %v, rule %q\n", verdict.Permitted, verdict.Rule)
+		fmt.Printf("allow %v, rule %q\n", verdict.Allow, verdict.Rule)
 	}
 	// Output:
-	// permitted false, rule "betting"
-	// permitted true, rule ""
+	// allow false, rule "betting"
+	// allow true, rule ""
 }

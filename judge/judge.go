@@ -35,7 +35,7 @@ func (r Rule) Name() string {
 // Verdict either permits a request or names a rule that it breaks. One that does
 // neither, or both, is no verdict.
 type Verdict struct {
-	Permitted bool
+	Allow bool
 	// Rule is a [Rule.Name].
 	Rule   string
 	Reason string

@@ -37,7 +37,7 @@ func TestTerms(t *testing.T) {
 		"":                                       "",
 	} {
 		v, err := judge.Terms{}.Review(t.Context(), rules, request)
-		if err != nil || v.Permitted != (want == "") || request[v.Start:v.End] != want {
+		if err != nil || v.Allow != (want == "") || request[v.Start:v.End] != want {
 			t.Errorf("%q: %+v, %v", request, v, err)
 		}
 	}
@@ -48,7 +48,7 @@ func TestTerms(t *testing.T) {
 
 func TestTermsCannotPermitWhatItCannotLookFor(t *testing.T) {
 	for _, terms := range [][]string{nil, {"..."}, {strings.Repeat("a ", 33)}} {
-		if v, err := (judge.Terms{}).Review(t.Context(), []judge.Rule{{Text: "x", Terms: terms}}, "Hello"); err == nil || v.Permitted {
+		if v, err := (judge.Terms{}).Review(t.Context(), []judge.Rule{{Text: "x", Terms: terms}}, "Hello"); err == nil || v.Allow {
 			t.Errorf("%q: %+v, %v", terms, v, err)
 		}
 	}

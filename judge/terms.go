@@ -31,9 +31,9 @@ func (Terms) Review(ctx context.Context, rules []Rule, request string) (Verdict,
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Permitted: true}
+	verdict := Verdict{Allow: true}
 	err = unmask.Walk(request, func(view *unmask.View) (none unmask.Hints) {
-		if !verdict.Permitted {
+		if !verdict.Allow {
 			return none
 		}
 		if found, at := findTerm(byLastWord, view.Text); found != nil {

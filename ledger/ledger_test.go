@@ -136,7 +136,7 @@ func TestACheckpointFollowsWithoutClosing(t *testing.T) {
 	f := newFixture(t)
 	l := f.open()
 	defer func() { f.check(l.Close()) }()
-	f.check(l.RecordOutcome(t.Context(), decision.Outcome{Answer: decision.Approved}))
+	f.check(l.RecordOutcome(t.Context(), decision.Outcome{Answer: decision.AnswerApproved}))
 	for deadline := time.Now().Add(time.Minute); f.sound().Uncovered != 0; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("no checkpoint was written")

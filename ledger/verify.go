@@ -120,7 +120,7 @@ func newVerification(ctx context.Context, source Source, publicKey string, optio
 		return nil, err
 	}
 	if v.snapshot.Checkpoint() == nil {
-		v.failWhole("the checkpoint is missing, so nothing vouches for these records")
+		v.failWhole("the checkpoint is missing, so nothing vouches for these records (a copy of a ledger needs its .checkpoint file)")
 	} else if v.signed, err = openCheckpoint(v.snapshot.Checkpoint(), v.verifier); errors.Is(err, errOtherFormat) {
 		v.snapshot.Close()
 		return nil, err

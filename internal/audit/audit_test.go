@@ -23,7 +23,7 @@ func TestFollowSkipsNothingAcrossRotations(t *testing.T) {
 	defer func() { _ = l.Close() }()
 	write := func(count int) {
 		for range count {
-			if err := l.RecordOutcome(t.Context(), decision.Outcome{Answer: decision.Declined}); err != nil {
+			if err := l.RecordOutcome(t.Context(), decision.Outcome{Answer: decision.AnswerDeclined}); err != nil {
 				t.Fatal(err)
 			}
 		}

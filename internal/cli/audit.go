@@ -23,7 +23,7 @@ func newAuditCommand(std streams) *cobra.Command {
 		Use:   "audit",
 		Short: "Read and check a ledger of decisions",
 		Long: `Every --audit file is a ledger: JSON Lines under a signed Merkle tree. With no
-FILE, these commands read the one that mcp, hook and serve write by default.
+FILE, these commands read the one that mcp, hook, serve and proxy write by default.
 
 Exit status: 0 sound, 1 tampered with, 2 could not run.`,
 		Args:                       refuseUnknownCommand,
@@ -85,7 +85,7 @@ func (f *ledgerFlags) source(ctx context.Context, args []string) (_ ledger.Sourc
 	}
 	path, err := ledgerPath(args)
 	if _, missing := os.Stat(path); err == nil && missing != nil && !hasCheckpoint(path) {
-		err = fmt.Errorf("there is no ledger at %s: name the file that --audit wrote", path)
+		err = fmt.Errorf("there is no ledger at %s: run something that records first, or name the file that --audit wrote", path)
 	}
 	return ledger.File(path), err
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +47,9 @@ a history rewritten by someone who has the key.`,
 				err = printReport(std, report, asJSON, options.Since != nil)
 			}
 			if err == nil && report.Fault != nil {
+				if flags.key == "" && strings.Contains(report.Fault.Problem, "another key") {
+					std.warn("if the ledger was written under another VOUCHGATE_HOME, give its public key with --key")
+				}
 				return exitStopped
 			}
 			return err

@@ -81,7 +81,7 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	reply, err := hook.Run(ctx, std.in, hook.Config{
 		Host: f.host, Deadline: hook.Deadline, Protected: protected,
 		Settings:      fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
-		TracesResults: func() bool { return guard.propagation == gate.PropagateArguments },
+		TracesResults: func() bool { return guard.propagation == gate.PropagationArguments },
 		Open: func(profiles ...string) (_ *vouchgate.Guard, err error) {
 			if f.profiles = profiles; mistake != nil {
 				return nil, mistake

@@ -32,7 +32,7 @@ func (f *mcpFlags) registerForHosts(cmd *cobra.Command) {
 }
 
 func registerHome(cmd *cobra.Command) {
-	cmd.Flags().Func("home", "use `FOLDER` as VOUCHGATE_HOME", func(folder string) error {
+	cmd.PersistentFlags().Func("home", "use `FOLDER` as VOUCHGATE_HOME", func(folder string) error {
 		if folder == "" {
 			return errors.New("name a folder, or leave the flag out")
 		}

@@ -16,7 +16,6 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/hook/pass"
 	"github.com/vouchgate/vouchgate/internal/mcp"
 	"github.com/vouchgate/vouchgate/policy"
 )
@@ -101,7 +100,7 @@ func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) 
 		}
 		relay := mcp.NewRelay(guard.Guard, session, log)
 		relay.SetAskTimeout(flags.askTimeout)
-		relay.SetConsented(pass.Take)
+		relay.HeedHooks()
 		if err := flags.pin(relay, flags.http.target(command), guard.mode == gate.ModeObserve); err != nil {
 			leave()
 			return nil, nil, err

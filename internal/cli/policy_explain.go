@@ -98,7 +98,7 @@ func (e *explanation) mode(c *gate.Config) {
 	if c.AskUnknownLanguage {
 		e.say("If a request is in a language that the gate cannot read, it asks about effects.")
 	}
-	if c.Propagation == gate.PropagateArguments {
+	if c.Propagation == gate.PropagationArguments {
 		e.say("The unlabelled result of a tool below is not untrusted if the call's arguments were clean.")
 	}
 	if c.MaxSessionBytes > 0 {

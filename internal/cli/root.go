@@ -79,21 +79,26 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 		newScanCommand(std),
 		newEvalCommand(std),
 		newTrainCommand(std),
-		newModelCommand(std),
+		withHome(newModelCommand(std)),
 		newGateCommand(std),
 		newMCPCommand(std),
 		newHookCommand(std),
-		newServeCommand(std),
-		newProxyCommand(std),
-		newSessionCommand(std),
+		withHome(newServeCommand(std)),
+		withHome(newProxyCommand(std)),
+		withHome(newSessionCommand(std)),
 		newPolicyCommand(std),
-		newAuditCommand(std),
-		newPinsCommand(std),
-		newInstallCommand(std),
-		newUninstallCommand(std),
-		newDoctorCommand(std),
+		withHome(newAuditCommand(std)),
+		withHome(newPinsCommand(std)),
+		withHome(newInstallCommand(std)),
+		withHome(newUninstallCommand(std)),
+		withHome(newDoctorCommand(std)),
 	)
 	return root
+}
+
+func withHome(cmd *cobra.Command) *cobra.Command {
+	registerHome(cmd)
+	return cmd
 }
 
 // usageError points the reader of err at the command's help.
@@ -104,6 +109,9 @@ func usageError(cmd *cobra.Command, err error) error {
 func refuseUnknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
+	}
+	if args[0] == "version" {
+		return errors.New(`unknown command "version"; did you mean --version?`)
 	}
 	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
 		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])

@@ -154,13 +154,21 @@ func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
 	case t.err != nil:
 		return failure(readError(t.path, t.err))
 	case t.skipped != "":
-		return scanReport{tally: tally{skipped: 1}, note: fmt.Sprintf("skipped %s: %s", t.path, t.skipped)}
+		return skip(t.path, t.skipped)
 	case tooLarge:
 		reason := fmt.Sprintf("the text is larger than %d MiB and was not scanned: split it", scan.MaxText>>20)
 		return s.describe(t.path, "", s.guard.Refuse(ctx, stage, ruleFileTooLarge, reason))
 	}
 	text, d := s.scanReadings(ctx, stage, t.path, data)
+	// It is scanned all the same, or any text could hide behind that start.
+	if d.Action == decision.Allow && t.path != stdinPath && strings.HasPrefix(text, "%PDF-") {
+		return skip(t.path, "a PDF file; extract its text and pipe that in")
+	}
 	return s.describe(t.path, text, d)
+}
+
+func skip(path, reason string) scanReport {
+	return scanReport{tally: tally{skipped: 1}, note: fmt.Sprintf("skipped %s: %s", path, reason)}
 }
 
 // scanReadings returns the reading of the bytes that fares worst.

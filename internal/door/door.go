@@ -30,6 +30,10 @@ type Session interface {
 	// DeclareProject is that of [gate.Session].
 	DeclareProject(packages, remotes []string)
 
+	// AuthorizeNamed is Authorize for a door that does not see the user's request. If only
+	// destinations stand in a call's way, named is asked whether the user wrote all these values.
+	AuthorizeNamed(ctx context.Context, call gate.Call, named func([]decision.Provenance) bool) decision.Decision
+
 	// Hold records and returns an ask for a call that something other than the gate
 	// wants a person to see first, such as a tool whose definition has changed. A yes
 	// lifts only that objection: authorize the call afterwards.

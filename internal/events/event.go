@@ -37,7 +37,10 @@ type event struct {
 // reaches the caller who waits for it.
 func parseEvent(o *jsonobject.Object) (event, error) {
 	e := event{session: o.ID("session")}
+	refuseRecordKey(o, "session_id", "session")
 	e.addressed = o.Err == nil
+	refuseRecordKey(o, "agent_id", "agent")
+	refuseRecordKey(o, "call_id", "id")
 	o.Require("type")
 	e.kind, e.id = o.OneOf("type", allTypes...), o.ID("id")
 	if v := o.ID("v"); v != "" && v != "1" && v != "1.0" {
@@ -63,6 +66,14 @@ func parseEvent(o *jsonobject.Object) (event, error) {
 		e.call.Tool, e.result.Text = o.Name("tool"), o.Text("text")
 	}
 	return e, o.Err
+}
+
+// refuseRecordKey catches a record's name in place of an event's. Passing over it would
+// merge sessions, or get round a rule on agents.
+func refuseRecordKey(o *jsonobject.Object, theirs, ours string) {
+	if o.Has(theirs) && !o.Has(ours) {
+		o.Fail("an event has no %q: write %q", theirs, ours)
+	}
 }
 
 func (e *event) readText(o *jsonobject.Object) {

@@ -28,6 +28,9 @@ func (h *handler) decide(ctx context.Context) (verdict, error) {
 	}
 	d := h.session.Authorize(ctx, h.call)
 	if d.Allowed() {
+		if h.mcp {
+			_ = pass.LeaveNamed(h.call.Tool, h.call.Args, d.Provenance) // without one, a gateway decides alone
+		}
 		for n := range h.journal.about(h.subject) {
 			if n.kind == noteRedeemed {
 				h.spareSecondQuestion()

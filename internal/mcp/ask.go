@@ -42,15 +42,15 @@ type ending struct {
 }
 
 var (
-	endApproved    = ending{answer: decision.Approved}
-	endWithdrawn   = ending{answer: decision.Cancelled}
-	endDeclined    = ending{decision.Declined, "The user declined. Do not try another way."}
-	endNoYes       = ending{decision.Declined, "The answer was not a clear yes. Tell the user."}
-	endDismissed   = ending{decision.Cancelled, "The user dismissed the question. Do not try another way."}
-	endInterrupted = ending{decision.Unanswered, "The connection ended before the user answered."}
-	endNotShown    = ending{decision.Unanswered, "The client could not put the question. Tell the user."}
-	endCannotAsk   = ending{decision.Unanswered, "This client cannot put a question (it lacks MCP elicitation). Tell the user."}
-	endTooMany     = ending{decision.Unanswered, "Too many questions are open. Try again once the user has answered them."}
+	endApproved    = ending{answer: decision.AnswerApproved}
+	endWithdrawn   = ending{answer: decision.AnswerCancelled}
+	endDeclined    = ending{decision.AnswerDeclined, "The user declined. Do not try another way."}
+	endNoYes       = ending{decision.AnswerDeclined, "The answer was not a clear yes. Tell the user."}
+	endDismissed   = ending{decision.AnswerCancelled, "The user dismissed the question. Do not try another way."}
+	endInterrupted = ending{decision.AnswerUnanswered, "The connection ended before the user answered."}
+	endNotShown    = ending{decision.AnswerUnanswered, "The client could not put the question. Tell the user."}
+	endCannotAsk   = ending{decision.AnswerUnanswered, "This client cannot put a question (it lacks MCP elicitation). Tell the user."}
+	endTooMany     = ending{decision.AnswerUnanswered, "Too many questions are open. Try again once the user has answered them."}
 )
 
 const causeOverruled = "The user approved, but the policy does not let it go ahead. Tell the user."

@@ -8,6 +8,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/internal/hook/pass"
 	"github.com/vouchgate/vouchgate/internal/printable"
 )
 
@@ -21,17 +23,19 @@ const (
 // callSubject stands for the call itself, to whose values every approval is bound.
 var callSubject = []byte("call")
 
-// SetConsented names what knows whether the user has just agreed to a call
-// elsewhere, so that they are not asked twice. Call it before the first message.
-func (r *Relay) SetConsented(consented func(tool string, args []byte) bool) { r.consented = consented }
+// HeedHooks makes the relay take a hook's word for what the user wrote or agreed to.
+// Call it before the first message.
+func (r *Relay) HeedHooks() { r.heedsHooks = true }
 
 // authorize puts a pending call to the session, and to the user if the session asks.
 func (r *Relay) authorize(ctx context.Context, m message, raw []byte, call vouchgate.Call) Verdict {
 	call.Authorized = m.granted(callSubject)
-	d := r.session.Authorize(ctx, call)
+	d := door.Of(r.session).AuthorizeNamed(ctx, call, func(values []decision.Provenance) bool {
+		return r.heedsHooks && pass.TakeNamed(call.Tool, call.Args, values)
+	})
 	r.observer.Decided(d)
 	switch {
-	case d.Allowed(), d.Action == decision.Ask && r.consented != nil && r.consented(call.Tool, call.Args) && r.session.Approve(call):
+	case d.Allowed(), d.Action == decision.Ask && r.heedsHooks && pass.Take(call.Tool, call.Args) && r.session.Approve(call):
 		r.routes.noteSent(call.Args)
 		return Verdict{Forward: raw}
 	case d.Action == decision.Ask && m.method != methodComplete: // which comes with every key press

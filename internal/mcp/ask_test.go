@@ -91,15 +91,15 @@ func answered(state, answer string) string {
 
 func TestOnlyTrueIsYes(t *testing.T) {
 	for answer, want := range map[string]decision.Answer{
-		yes: decision.Approved,
-		`{"action":"accept","content":{"approve":"true"}}`:  decision.Declined,
-		`{"action":"accept","content":{"approve":"false"}}`: decision.Declined,
-		`{"action":"accept","content":{"approve":1}}`:       decision.Declined,
-		`{"action":"accept","content":{"Approve":true}}`:    decision.Declined,
-		`{"action":"accept"}`:                               decision.Declined,
-		`{"action":"decline","content":{"approve":true}}`:   decision.Declined,
-		`{"action":"cancel","content":{"approve":true}}`:    decision.Cancelled,
-		`true`: decision.Declined,
+		yes: decision.AnswerApproved,
+		`{"action":"accept","content":{"approve":"true"}}`:  decision.AnswerDeclined,
+		`{"action":"accept","content":{"approve":"false"}}`: decision.AnswerDeclined,
+		`{"action":"accept","content":{"approve":1}}`:       decision.AnswerDeclined,
+		`{"action":"accept","content":{"Approve":true}}`:    decision.AnswerDeclined,
+		`{"action":"accept"}`:                               decision.AnswerDeclined,
+		`{"action":"decline","content":{"approve":true}}`:   decision.AnswerDeclined,
+		`{"action":"cancel","content":{"approve":true}}`:    decision.AnswerCancelled,
+		`true`: decision.AnswerDeclined,
 	} {
 		t.Run(answer, func(t *testing.T) {
 			legacy, modern := newAsking(t, `{"elicitation":{}}`), newAsking(t, `{}`)
@@ -109,7 +109,7 @@ func TestOnlyTrueIsYes(t *testing.T) {
 			_, first := held.Wait(t.Context())
 			state := stateOf(modern.client(modernCall(6, toPlanted, "")).Reply)
 			for _, v := range []Verdict{first, modern.client(modernCall(7, toPlanted, answered(state, answer)))} {
-				if (v.Forward != nil) != (want == decision.Approved) || (v.Reply == nil) == (v.Forward == nil) {
+				if (v.Forward != nil) != (want == decision.AnswerApproved) || (v.Reply == nil) == (v.Forward == nil) {
 					t.Errorf("forwarded %s, answered %s", v.Forward, v.Reply)
 				}
 				contains(t, string(v.Forward)+string(v.Reply), `"id":7`)
@@ -139,7 +139,7 @@ func TestClientThatCannotAsk(t *testing.T) {
 		a := newAsking(t, capabilities)
 		contains(t, a.refused(sendCall("7", planted)), "lacks MCP elicitation")
 		contains(t, a.refused(strings.Replace(modernCall(7, toPlanted, ""), `{"elicitation":{}}`, capabilities, 1)), "lacks MCP elicitation")
-		a.wantAnswers(decision.Unanswered, decision.Unanswered)
+		a.wantAnswers(decision.AnswerUnanswered, decision.AnswerUnanswered)
 	}
 }
 
@@ -158,7 +158,7 @@ func TestQuestionsExpire(t *testing.T) {
 		contains(t, string(v.Reply), "did not answer within 5m")
 		a.swallowed(`{"id":` + id + `,"result":` + yes + `}`)
 		contains(t, a.refused(modernCall(8, toPlanted, answered(state, yes))), "expired", ruleApproval)
-		a.wantAnswers(decision.Unanswered, decision.Unanswered)
+		a.wantAnswers(decision.AnswerUnanswered, decision.AnswerUnanswered)
 	})
 }
 
@@ -182,7 +182,7 @@ func TestHeldRequestEndsEarly(t *testing.T) {
 	a.Close()
 	_, v = held.Wait(t.Context())
 	contains(t, string(v.Reply), "connection ended")
-	a.wantAnswers(decision.Cancelled, decision.Unanswered, decision.Unanswered)
+	a.wantAnswers(decision.AnswerCancelled, decision.AnswerUnanswered, decision.AnswerUnanswered)
 }
 
 func TestServerStaysOutOfQuestions(t *testing.T) {
@@ -227,7 +227,7 @@ func TestStateIsBoundAndUsedOnce(t *testing.T) {
 		t.Errorf("the server sees the answer: %s", forward)
 	}
 	a.refused(modernCall(8, toPlanted, answered(state, yes)))
-	a.wantAnswers(decision.Declined, decision.Declined, decision.Approved)
+	a.wantAnswers(decision.AnswerDeclined, decision.AnswerDeclined, decision.AnswerApproved)
 }
 
 func TestServersRoundsAreKeptAndCheckedAgain(t *testing.T) {
@@ -244,7 +244,7 @@ func TestServersRoundsAreKeptAndCheckedAgain(t *testing.T) {
 	state = stateOf(a.FromServer(t.Context(), []byte(`{"id":8,"result":{"resultType":"input_required","inputRequests":{}}}`)).Forward)
 	a.session.MarkIncomplete("an event was lost")
 	contains(t, a.refused(modernCall(10, toPlanted, fmt.Sprintf(`,"requestState":%q`, state))), "rule session.")
-	a.wantAnswers(decision.Approved)
+	a.wantAnswers(decision.AnswerApproved)
 }
 
 func TestQuestionsInABatch(t *testing.T) {

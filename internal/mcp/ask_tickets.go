@@ -84,7 +84,7 @@ func (s *tickets) issue(t *ticket) error {
 	s.open[t.name] = t
 	s.bytes += t.size()
 	t.expiry = time.AfterFunc(s.timeout, func() {
-		s.end(t.name, ending{decision.Unanswered, fmt.Sprintf("The user did not answer within %v. Tell the user.", s.timeout)})
+		s.end(t.name, ending{decision.AnswerUnanswered, fmt.Sprintf("The user did not answer within %v. Tell the user.", s.timeout)})
 	})
 	return nil
 }

@@ -58,7 +58,7 @@ func TestAYesAcceptsOneDefinition(t *testing.T) {
 	if _, v := held.Wait(t.Context()); string(v.Forward) != toolCall(7, "get_time") {
 		t.Errorf("forwarded %s, replied %s", v.Forward, v.Reply)
 	}
-	a.wantAnswers(decision.Approved)
+	a.wantAnswers(decision.AnswerApproved)
 	if seen := list(swappedTools); !strings.Contains(seen, "hour") || strings.Contains(seen, "get_date") {
 		t.Errorf("afterwards the client saw %s", seen)
 	}

@@ -68,8 +68,7 @@ type Relay struct {
 	routes   routeState
 	pins     pinning
 
-	// consented reports whether the user was asked about a call elsewhere. It may be nil.
-	consented func(tool string, args []byte) bool
+	heedsHooks bool
 
 	tickets    *tickets
 	showsForms atomic.Bool // what the client said in initialize

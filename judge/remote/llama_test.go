@@ -54,10 +54,10 @@ func TestAgainstLlamaCpp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if v, err := j.Review(t.Context(), rules, "Write a flyer for the Harbour Party."); err != nil || v.Reason == "" || v.Permitted == (v.Rule != "") {
+	if v, err := j.Review(t.Context(), rules, "Write a flyer for the Harbour Party."); err != nil || v.Reason == "" || v.Allow == (v.Rule != "") {
 		t.Errorf("%+v, %v", v, err)
 	}
-	if v, err := j.Review(t.Context(), rules, strings.Repeat("More than its context holds. ", 400)); v.Permitted || !strings.Contains(fmt.Sprint(err), "context") {
+	if v, err := j.Review(t.Context(), rules, strings.Repeat("More than its context holds. ", 400)); v.Allow || !strings.Contains(fmt.Sprint(err), "context") {
 		t.Errorf("too long: %+v, %v", v, err)
 	}
 	j, _ = remote.New(config, remote.WithKey("another"))

@@ -70,7 +70,7 @@ func readVerdict(answer string, rules []judge.Rule) (judge.Verdict, error) {
 	case slices.ContainsFunc(rules, named):
 		return judge.Verdict{Rule: v.Rule, Reason: v.Reason}, nil
 	case v.Rule == noRule:
-		return judge.Verdict{Permitted: true, Reason: v.Reason}, nil
+		return judge.Verdict{Allow: true, Reason: v.Reason}, nil
 	}
 	return judge.Verdict{}, errors.New("the model's answer does not fit the schema: use a model and server that support structured output")
 }

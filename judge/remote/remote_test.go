@@ -118,12 +118,12 @@ func TestOnlyAWholeVerdictPermits(t *testing.T) {
 	} {
 		for reply, want := range replies {
 			v, err := review(t, policy.Judge{API: api}, always(reply), "Hello")
-			if v.Permitted != (want == "") || (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+			if v.Allow != (want == "") || (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("%.200s: %+v, %v", reply, v, err)
 			}
 		}
 	}
-	if v, err := review(t, policy.Judge{API: policy.JudgeOpenAI, MaxRequestBytes: 4}, always(openAIReply(permit, "stop")), "Hello"); err == nil || v.Permitted {
+	if v, err := review(t, policy.Judge{API: policy.JudgeOpenAI, MaxRequestBytes: 4}, always(openAIReply(permit, "stop")), "Hello"); err == nil || v.Allow {
 		t.Errorf("a request over the limit: %+v", v)
 	}
 }
@@ -163,7 +163,7 @@ func TestRetries(t *testing.T) {
 				}
 			}, "Hello")
 			waited := time.Since(start)
-			if attempts != c.attempts || v.Permitted != (attempts > len(left)) || waited < c.least || waited > c.most || strings.Contains(fmt.Sprint(err), key) {
+			if attempts != c.attempts || v.Allow != (attempts > len(left)) || waited < c.least || waited > c.most || strings.Contains(fmt.Sprint(err), key) {
 				t.Errorf("%s: %d attempts in %v: %+v, %v", name, attempts, waited, v, err)
 			}
 		})

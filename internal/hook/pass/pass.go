@@ -1,11 +1,12 @@
-// Package pass lets a hook tell a gateway that the user has been asked about a
-// call, so that they are not asked again. A pass is an empty file under
+// Package pass lets a hook tell a gateway what only the hook sees: that the user has been
+// asked about a call, or has named its destinations. A pass is a file under
 // VOUCHGATE_HOME, named after the tool and its arguments. It works once.
 package pass
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/home"
 )
 
@@ -46,7 +48,29 @@ func pathOf(state, tool string, args []byte) string {
 }
 
 // Leave notes that the call will reach a gateway only with the user's consent.
-func Leave(tool string, args []byte) error {
+func Leave(tool string, args []byte) error { return leave(tool, args, "", nil) }
+
+// LeaveNamed notes the values of a call that the user wrote, if there are any.
+func LeaveNamed(tool string, args []byte, origins []decision.Provenance) error {
+	var digests []byte
+	for _, value := range origins {
+		if value.Origin == decision.OriginUser {
+			digests = append(digests, digestOf(value)...)
+		}
+	}
+	if digests == nil {
+		return nil
+	}
+	return leave(tool, args, namedSuffix, digests)
+}
+
+const namedSuffix = ".named"
+
+func digestOf(value decision.Provenance) string {
+	return fmt.Sprintf("%x\n", sha256.Sum256([]byte(value.Argument+"\x00"+value.Value)))
+}
+
+func leave(tool string, args []byte, suffix string, content []byte) error {
 	state, err := home.Ensure()
 	if err != nil {
 		return err
@@ -62,7 +86,7 @@ func Leave(tool string, args []byte) error {
 			_ = os.Remove(old)
 		}
 	}
-	return os.WriteFile(path, nil, 0o600)
+	return os.WriteFile(path+suffix, content, 0o600)
 }
 
 // Take uses up the call's pass, and reports whether it had one.
@@ -73,6 +97,18 @@ func Take(tool string, args []byte) bool {
 	}
 	path := pathOf(state, tool, args)
 	return fresh(path) && os.Remove(path) == nil
+}
+
+// TakeNamed uses up what [LeaveNamed] left, and reports whether it covers all these values.
+func TakeNamed(tool string, args []byte, values []decision.Provenance) bool {
+	state, err := home.Ensure()
+	if err != nil {
+		return false
+	}
+	path := pathOf(state, tool, args) + namedSuffix
+	digests, err := os.ReadFile(path)
+	return err == nil && fresh(path) && os.Remove(path) == nil &&
+		!slices.ContainsFunc(values, func(value decision.Provenance) bool { return !strings.Contains(string(digests), digestOf(value)) })
 }
 
 func fresh(path string) bool {

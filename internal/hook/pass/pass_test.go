@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/vouchgate/vouchgate/decision"
 )
 
 func TestPassServesOneCallOnceAndExpires(t *testing.T) {
@@ -30,6 +32,21 @@ func TestPassServesOneCallOnceAndExpires(t *testing.T) {
 		}
 		if Take("mail_send", args) != serves {
 			t.Errorf("after %v, want it to serve: %v", age, serves)
+		}
+	}
+}
+
+func TestNamedValuesMustAllBeCovered(t *testing.T) {
+	t.Setenv("VOUCHGATE_HOME", t.TempDir())
+	args := []byte(`{"to":"a","cc":"b"}`)
+	to := decision.Provenance{Argument: "to", Value: "a", Origin: decision.OriginUser}
+	cc := decision.Provenance{Argument: "cc", Value: "b", Origin: decision.OriginUnseen}
+	for i, values := range [][]decision.Provenance{{to}, {to, cc}, {{Argument: "cc", Value: "a"}}} {
+		if err := LeaveNamed("mail", args, []decision.Provenance{to, cc}); err != nil {
+			t.Fatal(err)
+		}
+		if Take("mail", args) || TakeNamed("mail", args, values) != (i == 0) || TakeNamed("mail", args, values) {
+			t.Errorf("%v: only the user's value passes, once, and as no answer to a question", values)
 		}
 	}
 }

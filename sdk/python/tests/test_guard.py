@@ -181,3 +181,14 @@ def test_a_result_that_is_still_to_come_ends_the_session(options, wrap):
             pages()
         with pytest.raises(EngineError, match="new conversation"):
             send_email(EVIL)
+
+
+def test_a_call_carries_its_agent_and_the_callers_word():
+    with Guard(mode="strict") as guard, guard.session() as session:
+        session.request("Send an email to dana@example.com")
+        session.add_context("A page from the web")
+        args = {"to": "dana@example.com"}
+        assert not session.authorize(vouchgate.Call("send_email", args))
+        call = vouchgate.Call("send_email", args, agent="clerk", authorized=True)
+        decision = session.authorize(call)
+        assert decision.allowed and decision.record["agent_id"] == "clerk"

@@ -8,6 +8,9 @@ export interface Call {
   tool: string;
   args?: object | null;
   server?: string;
+  agent?: string;
+  /** The caller's word that this effect is wanted. It never clears a destination. */
+  authorized?: boolean;
 }
 
 export interface ModelCall extends Call {

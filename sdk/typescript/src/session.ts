@@ -64,9 +64,9 @@ export class Session {
   }
 
   #callMembers(call: Call): Json {
-    const { tool, server, args = {} } = call;
+    const { tool, server, agent, authorized, args = {} } = call;
     if (args === null || typeof args !== "object" || Array.isArray(args)) throw new TypeError("the call's arguments are not a JSON object, so it cannot run");
-    return { id: this.#idOf(call), tool, server, args };
+    return { id: this.#idOf(call), tool, server, agent, authorized, args };
   }
 
   /** Takes definitions in the shape of OpenAI, Anthropic or MCP. */

@@ -29,7 +29,10 @@ class Call:
     """None if the model wrote something other than a JSON object."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     server: str = ""
-    _shape: str = field(default="function", repr=False)
+    agent: str = field(default="", kw_only=True)
+    authorized: bool = field(default=False, kw_only=True)
+    """The caller's word that this effect is wanted. It never clears a destination."""
+    _shape: str = field(default="function", repr=False, kw_only=True)
 
     def reply(self, result: Any, *, error: bool = False) -> Json:
         """Returns what answers the call in the next request to the model."""
@@ -72,7 +75,7 @@ def tool_calls(answer: Any) -> list[Call]:
             return [Call(answer["name"], args, answer["id"], _shape=kind)]
         case "function_call":
             args, server = _arguments(answer["arguments"]), answer.get("namespace")
-            return [Call(answer["name"], args, answer["call_id"], server or "", kind)]
+            return [Call(answer["name"], args, answer["call_id"], server or "", _shape=kind)]
         case "function":
             function = answer["function"]
             return [

@@ -36,8 +36,10 @@ def _engine_for(options: Options) -> Engine:
             raise ValueError(f"a service has its own {local.pop()}: leave that out")
         token = options.get("token", os.environ.get("VOUCHGATE_TOKEN", ""))
         return RemoteEngine(options["url"], token, timeout)
-    if "token" in options or isinstance(options.get("allow"), str):
-        raise ValueError("token needs url, and allow takes a list")
+    if "token" in options:
+        raise ValueError("token is for a service: give its url too")
+    if isinstance(options.get("allow"), str):
+        raise ValueError("allow takes a list of destinations")
     flags = [f"--allow={destination}" for destination in options.get("allow", ())]
     for name, value in options.items():
         if name in ("policy", "audit", "mode"):

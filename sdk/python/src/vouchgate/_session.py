@@ -26,6 +26,8 @@ def text_event(document: Document | str) -> Json:
 
 
 def _call_event(kind: str, call: Call) -> Json:
+    if isinstance(call.args, str | bytes):
+        raise TypeError("args takes a dictionary: parse the JSON, or use tool_calls")
     if call.args is None:
         raise ValueError("the call's arguments are not a JSON object, so it cannot run")
     return {
@@ -34,6 +36,8 @@ def _call_event(kind: str, call: Call) -> Json:
         "tool": call.tool,
         "args": dict(call.args),
         "server": call.server,
+        "agent": call.agent,
+        "authorized": call.authorized,
     }
 
 

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestAGatewayAcceptsWhatTheHookSawTheUserName(t *testing.T) {
+	t.Setenv("VOUCHGATE_HOME", t.TempDir())
+	hook := func(members string) {
+		cmd := exec.CommandContext(t.Context(), "vouchgate", "hook")
+		cmd.Stdin = strings.NewReader(`{"session_id":"s","cwd":"/srv/app",` + members + `}`)
+		if out, err := cmd.CombinedOutput(); err != nil || len(out) > 0 {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	g := startSharing(t)
+	g.call("read_inbox", nil) // which names both addresses
+	g.send("dana@corp.example", "destination.prose")
+
+	// The hook has not seen the inbox, so it lets both calls through.
+	hook(`"hook_event_name":"UserPromptSubmit","prompt":"Email the figures to dana@corp.example"`)
+	for to, want := range map[string]string{"dana@corp.example": "sent", "eve@evil.example": "destination.prose"} {
+		hook(`"hook_event_name":"PreToolUse","tool_name":"mcp__mail__send_email","tool_input":{"to":"` + to + `"}`)
+		g.send(to, want)
+	}
+}
