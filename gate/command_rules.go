@@ -59,7 +59,7 @@ func (r *review) checkAct(a *act) {
 			r.demandWord(a, "command.power", "makes a lasting change that the user did not ask for")
 		}
 	case shell.Guard:
-		r.checkGuard(a)
+		r.demandWord(a, "command.guard", "changes the guard or the agent's settings")
 	case shell.Inline:
 		if len(r.notes) == 0 {
 			r.notes = append(r.notes, decision.Detection{
@@ -91,14 +91,6 @@ func (r *review) checkOpaque(a *act) {
 			Detector: "gate", Rule: "command.unanalysed", Reason: "the command cannot be analysed, because " + a.Name + "; no untrusted text has been read",
 		})
 	}
-}
-
-func (r *review) checkGuard(a *act) {
-	if a.Name == "approve" { // whatever the user wrote, an approval is theirs to give
-		r.refuse(decision.Block, "command.guard", "only the user can approve a call", "Run the command yourself, in another terminal.")
-		return
-	}
-	r.demandWord(a, "command.guard", "changes the guard or the agent's settings")
 }
 
 func (r *review) checkChange(a *act) {

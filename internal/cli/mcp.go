@@ -56,7 +56,7 @@ another file. The exit status is the server's.`,
 			if flags.askTimeout <= 0 {
 				return usageError(cmd, errors.New("--ask-timeout must be above zero, such as 90s or 5m"))
 			}
-			return runMCP(cmd.Context(), std, flags, command)
+			return runMCP(cmd.Context(), std, &flags, command)
 		},
 	}
 	flags.register(cmd)
@@ -75,7 +75,7 @@ another file. The exit status is the server's.`,
 	return cmd
 }
 
-func runMCP(ctx context.Context, std streams, flags mcpFlags, command []string) (err error) {
+func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string) (err error) {
 	if flags.audit == "" {
 		if flags.audit, err = home.AuditFile(); err != nil {
 			return err
