@@ -26,7 +26,7 @@ func (d Decision) Refusal() string {
 	case d.Action == Ask:
 		b.WriteString(". This needs the user's approval.")
 	case detection.Rule == "arguments.invalid":
-		b.WriteString(". Call again with one JSON object that has distinct keys.")
+		b.WriteString(". Call again with one JSON object that has distinct keys, and no more in it than is needed.")
 	default:
 		b.WriteString(". Do not try another way; tell the user.")
 	}

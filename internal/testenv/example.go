@@ -14,10 +14,10 @@ func WantOutput(t *testing.T, example func(), want string) {
 		t.Fatal(err)
 	}
 	defer func(stdout *os.File) {
-		os.Stdout = stdout //nolint:reassign // examples print
-		_ = file.Close()   // it has been read
+		os.Stdout = stdout
+		_ = file.Close() // it has been read
 	}(os.Stdout)
-	os.Stdout = file //nolint:reassign // as above
+	os.Stdout = file
 	example()
 	if got, err := os.ReadFile(file.Name()); string(got) != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)

@@ -9,8 +9,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/fold"
 )
 
-const longestTag = 2048
-
 // undoMarkup takes out the tags that stand inside a word or between two words,
 // where they would break a phrase. What the tags themselves say is read in the
 // parent view.
@@ -62,7 +60,6 @@ func readTag(s string) (size int, breaksLine bool) {
 	if len(s) < 3 || s[0] != '<' {
 		return 0, false
 	}
-	s = s[:min(len(s), longestTag)]
 	name := strings.TrimPrefix(s[1:], "/")
 	length := 0
 	for length < len(name) && isAlphanumeric(name[length]) {

@@ -96,6 +96,9 @@ func pendingNumbers(text string) int {
 	})
 }
 
+// longestTag is how long a stream waits for a tag to close.
+const longestTag = 2048
+
 // pendingTags covers an open tag, and closed ones that no word has followed yet.
 func pendingTags(text string) int {
 	for i := len(text); ; {
