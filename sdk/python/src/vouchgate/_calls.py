@@ -75,7 +75,9 @@ def tool_calls(answer: Any) -> list[Call]:
             return [Call(answer["name"], args, answer["id"], _shape=kind)]
         case "function_call":
             args, server = _arguments(answer["arguments"]), answer.get("namespace")
-            return [Call(answer["name"], args, answer["call_id"], server or "", _shape=kind)]
+            return [
+                Call(answer["name"], args, answer["call_id"], server or "", _shape=kind)
+            ]
         case "function":
             function = answer["function"]
             return [
