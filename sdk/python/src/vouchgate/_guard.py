@@ -39,7 +39,7 @@ def _engine_for(options: Options) -> Engine:
     if "token" in options:
         raise ValueError("token is for a service: give its url too")
     if isinstance(options.get("allow"), str):
-        raise ValueError("allow takes a list of destinations")
+        raise TypeError("allow takes a list of destinations")
     flags = [f"--allow={destination}" for destination in options.get("allow", ())]
     for name, value in options.items():
         if name in ("policy", "audit", "mode"):
