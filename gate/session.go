@@ -20,6 +20,9 @@ const (
 	indexRatio, indexSlack = 3, 64 << 10
 )
 
+// maxSources keeps the list of sightings, which is copied as it grows, to about a gigabyte.
+const maxSources = 1 << 22
+
 // localSession is a [Session] in this process alone.
 type localSession struct {
 	mu       sync.Mutex
@@ -197,8 +200,8 @@ func (s *localSession) update(size int, change func()) {
 	if !s.full() {
 		change()
 	}
-	if len(s.sightings) > maxSightings {
-		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d sources", maxSightings))
+	if len(s.sightings) > maxSources {
+		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d sources", maxSources))
 	} else if s.full() {
 		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d bytes", s.config.MaxSessionBytes))
 	}
@@ -206,7 +209,7 @@ func (s *localSession) update(size int, change func()) {
 
 func (s *localSession) full() bool {
 	limit := s.config.MaxSessionBytes
-	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || len(s.sightings) > maxSightings
+	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || len(s.sightings) > maxSources
 }
 
 func (s *localSession) indexBytes() int {

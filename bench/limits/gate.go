@@ -55,7 +55,7 @@ var gateTrials = []trial{
 			return r.gate("gate: {max_session_bytes: 1073741824}", documents(n-len(plant)), poison, toEvil)
 		}},
 	{row: "Gate: A session's index", source: "gate.indexRatio gate.indexSlack", test: "gate.TestTheIndexIsBounded"},
-	{row: "Gate: Sources of text in a session", pace: big, source: "gate.maxSightings", margin: 1, cap: 6 << 10, below: allowed, above: full + "16777215 sources", try: inLibrary("sources")},
+	{row: "Gate: Sources of text in a session", pace: big, source: "gate.maxSources", margin: 1, below: allowed, above: full + "4194304 sources", try: inLibrary("sources")},
 	{row: "Gate: A call's arguments", pace: big, source: "gate.maxArgumentBytes", below: stopped, above: invalid + "64 MiB",
 		try: func(r *run, n int) string {
 			return r.gate("", poison, call("send_email", filled(n, `{"body":"…","to":"`+planted+`"}`)))
