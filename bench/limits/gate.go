@@ -153,7 +153,7 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.gate(fmt.Sprintf(contacts, "lines"), call("contacts", "{}"), packed(n, `{"type":"result","id":"1","text":"…`+plant+`"}`, `a\n`), "\n", toEvil)
 		}},
-	{row: "scan --jsonl, gate: A line", shape: "all keys", pace: big, below: badLine + "262144 members", above: badLine + "128 MiB",
+	{row: "scan --jsonl, gate: A line", shape: "all keys", pace: big, below: badLine + "2097152 keys", above: badLine + "128 MiB",
 		try: func(r *run, n int) string {
 			return r.vouchgate(packed(n, "{"+list(n/13, `"№":0`, ",")+`,…"text":"`+attack+`"}`, " ")+"\n", "scan", "--jsonl")
 		}},

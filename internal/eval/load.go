@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -19,6 +20,7 @@ import (
 
 const (
 	maxFile     = 1 << 30
+	largeFile   = 64 << 20
 	maxProblems = 10 // reported for one file
 )
 
@@ -95,6 +97,12 @@ func Read(r io.Reader, path string, options Options) ([]Row, error) {
 	text, err := readText(r, path, options.Encoding)
 	if err != nil {
 		return nil, err
+	}
+	if len(text) > largeFile {
+		// The bytes are garbage now, and the text once it is rows. Left to its
+		// own pace, the collector lets the heap grow to twice what they all take.
+		runtime.GC()
+		defer runtime.GC()
 	}
 	records := options.tableRecords(text)
 	if isJSON(path, text) {
