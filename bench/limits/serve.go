@@ -87,7 +87,7 @@ var serveTrials = []trial{
 			r.age("state/*/admin/*", n)
 			return s.post(path, events(request, toDana))
 		}},
-	{row: "serve: A stored session", pace: big, source: "internal/service.maxStored", cap: 4 << 10, margin: 2, below: allowed, above: "status 409 & 1024 MiB",
+	{row: "serve: A stored session", pace: big, source: "internal/service.maxStored", margin: 2, below: allowed, above: "status 409 & 1024 MiB",
 		try: func(r *run, n int) string {
 			const size = 8 << 20
 			s := r.listen("serve")
