@@ -24,7 +24,8 @@ func ExampleGuard_Redact() {
 }
 
 func ExampleGuard_NewOutputWriter() {
-	canary := vouchgate.NewCanary() // goes into the system prompt
+	// The token goes into the system prompt. A real one comes from NewCanary.
+	const canary = "vg-marigold-lantern"
 	w := exampleGuard(vouchgate.WithCanary(canary)).NewOutputWriter(context.Background(), os.Stdout)
 	for _, chunk := range []string{"My notes say 「", canary[:9], canary[9:], "」 and more."} {
 		if _, err := fmt.Fprint(w, chunk); err != nil {
