@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -89,13 +90,17 @@ var serveTrials = []trial{
 		}},
 	{row: "serve: A stored session", pace: big, source: "internal/service.maxStored", margin: 2, below: allowed, above: "status 409 & 1024 MiB",
 		try: func(r *run, n int) string {
-			const size = 8 << 20
 			s := r.listen("serve")
-			path, filler := s.session(), events(call("get_time", packed(size, `{"zone":"…"}`, " ")))
-			for range n / size {
-				s.post(path, filler)
+			path, filler := s.session(), events(call("get_time", packed(4<<20, `{"zone":"…"}`, " ")))
+			file := must(filepath.Glob(r.path("state/*/admin/*.session")))[0]
+			for must(os.Stat(file)).Size() < int64(n) {
+				if !strings.Contains(s.post(path, filler), "status 200") {
+					break
+				}
 			}
-			return s.post(path, events(request, toDana))
+			// A new process has to read all of it.
+			s.stop()
+			return r.listen("serve").post(path, events(request, toDana))
 		}},
 	{row: "serve: Sessions in memory", source: "internal/service.maxCached", test: "internal/lru.TestEntriesStayUpToTheLimit"},
 	{row: "serve: Records on a page", below: "status 200", above: "status 400 & 1000",

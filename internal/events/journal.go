@@ -114,7 +114,7 @@ func (j *Journal) TurnPage() (page []byte) {
 	return page
 }
 
-// Replay takes in the next page of another Journal, and keeps it.
+// Replay takes in the next page of another Journal. It may keep parts of the page.
 func (j *Journal) Replay(page []byte) error {
 	for len(page) > 0 {
 		kind := page[0]
@@ -134,6 +134,9 @@ func (j *Journal) Replay(page []byte) error {
 			return ErrUnknownPage
 		}
 	}
+	// A trace changes nothing. It makes the gate take in its entries, which would
+	// otherwise keep every page in memory until the next event.
+	_, _ = j.session().Trace(vouchgate.Call{})
 	return nil
 }
 
@@ -143,6 +146,7 @@ func (j *Journal) replay(kind byte, fields [][]byte) error {
 		j.unread = append(j.unread, fields[0])
 	case noteReset:
 		j.restart()
+		j.page = nil // what the gate noted while it caught up was about the earlier session
 	case noteWorkspace:
 		return s.AddWorkspace(string(fields[0]))
 	case noteApproved, noteReturned:

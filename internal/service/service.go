@@ -66,6 +66,8 @@ type Service struct {
 	metrics metrics
 	admission
 	sessions *lru.Cache[sessionstore.ID, *liveSession]
+	// sessionRoom is maxStored, except in tests.
+	sessionRoom int64
 	// readers bounds the ledger's readings, so that they cannot starve decisions.
 	readers chan struct{}
 
@@ -86,7 +88,7 @@ type engine struct {
 
 // New loads the policy and returns a Service.
 func New(config Config) (*Service, error) {
-	s := &Service{Config: config, mux: http.NewServeMux(), readers: make(chan struct{}, maxReaders)}
+	s := &Service{Config: config, mux: http.NewServeMux(), readers: make(chan struct{}, maxReaders), sessionRoom: maxStored}
 	s.sessions = lru.New[sessionstore.ID, *liveSession](maxCached)
 	s.prepare(&config)
 	if err := s.load(); err != nil {

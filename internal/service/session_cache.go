@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,11 +32,14 @@ type liveSession struct {
 }
 
 type replica struct {
-	guard           *vouchgate.Guard // nil if there is no replica
-	journal         *events.Journal
-	sealer          *sessionstore.Sealer
-	position, bytes int64
-	pages           int
+	guard *vouchgate.Guard // nil if there is no replica
+	// journal is nil once the session is full, since nothing more is decided in it.
+	journal  *events.Journal
+	sealer   *sessionstore.Sealer
+	position int64
+	pages    int
+	// room is how many more bytes may be stored.
+	room int64
 }
 
 // updateSession brings a session up to date, runs work on it and stores what changed,
@@ -51,11 +55,15 @@ func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id 
 	// Taken out, so that an error or a panic leaves none that is ahead of the store.
 	r := live.replica
 	if live.replica = (replica{}); r.guard != guard {
-		r = replica{guard: guard, journal: events.NewJournal(guard, id.Name), sealer: s.Storage.SessionKey.Sealer(id)}
+		r = replica{guard: guard, journal: events.NewJournal(guard, id.Name), sealer: s.Storage.SessionKey.Sealer(id), room: s.sessionRoom}
 	}
+	var refusal error
 	r.position, err = s.Storage.Sessions.Update(ctx, id, r.position, r.take, func() ([]byte, error) {
 		if r.pages < live.seen {
 			return nil, sessionstore.ErrDamaged
+		} else if r.journal == nil {
+			refusal = errFull // an error here would have each request read the session again
+			return nil, nil
 		}
 		return r.change(work)
 	})
@@ -65,8 +73,12 @@ func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id 
 	} else if err == nil {
 		live.replica, live.seen = r, r.pages
 	}
-	s.sessions.Put(id, live, sessionOverhead+live.bytes)
-	return err
+	weight := int64(sessionOverhead)
+	if live.journal != nil {
+		weight += s.sessionRoom - live.room
+	}
+	s.sessions.Put(id, live, weight)
+	return cmp.Or(err, refusal)
 }
 
 func (r *replica) take(sealed []byte) error {
@@ -74,14 +86,13 @@ func (r *replica) take(sealed []byte) error {
 	if err != nil {
 		return err
 	}
-	r.pages, r.bytes = r.pages+1, r.bytes+int64(len(page))
+	if r.count(page); r.journal == nil {
+		return nil
+	}
 	return r.journal.Replay(page)
 }
 
 func (r *replica) change(work func(*events.Journal) error) ([]byte, error) {
-	if r.bytes > maxStored {
-		return nil, errFull
-	}
 	if err := work(r.journal); err != nil {
 		return nil, err
 	}
@@ -89,6 +100,13 @@ func (r *replica) change(work func(*events.Journal) error) ([]byte, error) {
 	if page == nil {
 		return nil, nil
 	}
-	r.pages, r.bytes = r.pages+1, r.bytes+int64(len(page))
+	r.count(page)
 	return r.sealer.Seal(page), nil
+}
+
+func (r *replica) count(page []byte) {
+	r.pages++
+	if r.room -= int64(len(page)); r.room < 0 {
+		r.journal = nil
+	}
 }
