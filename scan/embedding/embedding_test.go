@@ -106,3 +106,22 @@ func BenchmarkChatPrompt(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkDocument(b *testing.B) {
+	var text strings.Builder
+	for pier := 0; text.Len() < 40_000; pier++ {
+		fmt.Fprintf(&text, "The ferry leaves pier %d at nine. Tickets are sold on board, and bicycles travel free. ", pier)
+	}
+	detector := open(b, "")
+	for b.Loop() {
+		if _, err := detector.Detect(b.Context(), decision.StageContext, scan.Document{Text: text.String()}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkOpen(b *testing.B) {
+	for b.Loop() {
+		_ = open(b, "").Close()
+	}
+}
