@@ -212,13 +212,17 @@ func (b *Builder) addMember(c *class, member string) error {
 		width += wordWidth + unspacedWidth*len(w.letters)
 	}
 	if sequence == 0 || hasSign(member) {
-		return fmt.Errorf("%q is not a word, a stem or a sequence of them", member)
+		return notWords(member)
 	}
 	c.terms, c.shortest, c.widest = append(c.terms, sequence), min(c.shortest, weight), max(c.widest, width)
 	if strings.Contains(member, "'") || strings.Contains(member, "-") || strings.Contains(member, "’") {
 		return b.addMember(c, joiners.Replace(member)) // people also write dont and email
 	}
 	return nil
+}
+
+func notWords(member string) error {
+	return fmt.Errorf("%q is not a word, a stem or a sequence of them", member)
 }
 
 // hasSign reports whether a member holds pattern syntax, which folding would drop.

@@ -109,6 +109,9 @@ func (o *OutlineBuilder) summarize(members []string, classes Classes) (*summary,
 	s := &summary{words: make([]string, 0, len(members))}
 	for _, member := range members {
 		if member = strings.TrimSpace(member); !strings.HasPrefix(member, "@") || member == "@email" {
+			if member != "@email" && hasSign(member) {
+				return nil, notWords(member) // or the part that is kept could read as a class
+			}
 			s.addMember(member)
 			continue
 		}
