@@ -21,6 +21,8 @@ import (
 const (
 	maxElements = 16
 	maxGap      = 30 // words
+	// maxMembers bounds all classes together, since classes within classes multiply.
+	maxMembers = 4_000_000
 
 	// Distances are counted in units that let words, characters of unspaced
 	// scripts and letters that were run together share one scale.
@@ -29,6 +31,8 @@ const (
 	letterWidth   = 1
 	sentenceWidth = 4 * wordWidth
 )
+
+var errTooManyMembers = fmt.Errorf("the classes come to more than %d members when written out: use large ones within fewer others", maxMembers)
 
 // emailTerm is any email address, and the one member of the class "email".
 const emailTerm termID = 1
@@ -85,6 +89,7 @@ type Builder struct {
 	triggers []trigger
 	letters  []uint32
 	nesting  int
+	members  int
 }
 
 // NewBuilder returns a Builder with no patterns.
@@ -175,7 +180,12 @@ func (b *Builder) newClass(members []string, classes Classes) (classID, error) {
 				return 0, err
 			}
 			inner := &b.classes[id]
+			if b.members += len(inner.terms); b.members > maxMembers {
+				return 0, errTooManyMembers
+			}
 			c.terms, c.shortest, c.widest = append(c.terms, inner.terms...), min(c.shortest, inner.shortest), max(c.widest, inner.widest)
+		} else if b.members++; b.members > maxMembers {
+			return 0, errTooManyMembers
 		} else if err := b.addMember(&c, member); err != nil {
 			return 0, err
 		}

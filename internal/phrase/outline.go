@@ -25,6 +25,8 @@ type summary struct {
 	// words holds what is kept of each member, and parts the classes within.
 	words []string
 	parts []*summary
+	// inParts is how many words the parts come to.
+	inParts int
 	// frequency estimates the share of a text's words that are among those.
 	frequency float64
 	// widest is the most that a member can span, and leftOut the most of one that
@@ -118,6 +120,9 @@ func (o *OutlineBuilder) summarize(members []string, classes Classes) (*summary,
 		part, err := o.summarizeNamed(member, classes)
 		if err != nil || len(members) == 1 {
 			return part, err
+		}
+		if s.inParts += part.inParts + len(part.words); s.inParts > maxMembers {
+			return nil, errTooManyMembers
 		}
 		s.parts, s.frequency = append(s.parts, part), s.frequency+part.frequency
 		s.widest, s.leftOut, s.reduced = s.widest.atLeast(part.widest), s.leftOut.atLeast(part.leftOut), s.reduced || part.reduced
