@@ -191,6 +191,16 @@ func (c *countedReads) Update(ctx context.Context, id sessionstore.ID, from int6
 	return c.Store.Update(ctx, id, from, func(entry []byte) error { c.entries++; return take(entry) }, change)
 }
 
+func TestAReplicaThatCannotHoldASessionBlocks(t *testing.T) {
+	c := newCluster(t)
+	roomy := c.replica()
+	c.policy += "\ngate: {max_session_bytes: 1000}"
+	session := roomy.newSession()
+	roomy.send(session, `{"type":"context","text":"`+strings.Repeat("word ", 600)+`"}`, 200)
+	roomy.send(session, mailTo("dana@example.com"), 200, "answers.0.action", "allow")
+	c.replica().send(session, mailTo("dana@example.com"), 200, "answers.0.action", "block")
+}
+
 func TestWhatAReplicaCouldNotHoldEndsWithAReset(t *testing.T) {
 	c := newCluster(t)
 	roomy := c.replica()
