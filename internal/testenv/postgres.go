@@ -3,7 +3,6 @@ package testenv
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,15 +74,4 @@ func (p *Postgres) run(program string, args ...string) {
 	if out, err := p.command(program, args...).CombinedOutput(); err != nil {
 		p.t.Fatalf("%s: %v\n%s", program, err, out)
 	}
-}
-
-// FreePort returns a port on loopback that was free a moment ago.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = socket.Close() }()
-	return socket.Addr().(*net.TCPAddr).Port
 }
