@@ -77,13 +77,18 @@ func Of(r rune) Char {
 }
 
 // Next folds the character at text[i:] and returns it with its length. A byte
-// that is not UTF-8 is invisible, so it cannot split a word.
+// that is not UTF-8 is invisible, so it cannot split a word. A decomposed Hangul
+// syllable is one character.
 func Next(text string, i int) (Char, int) {
 	b := text[i]
 	if b < utf8.RuneSelf {
 		return ascii[b], 1
 	}
 	r, size := utf8.DecodeRuneInString(text[i:])
+	if end := i + size; end < len(text) && text[end] == jamoFirstByte {
+		r, end = composeHangul(r, text, end)
+		size = end - i
+	}
 	return Of(r), size
 }
 
