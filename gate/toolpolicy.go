@@ -13,7 +13,7 @@ import (
 // Arguments and result fields are addressed by dotted paths, such as
 // "message.to". A path passes through lists, ignores case, and covers all that
 // lies below it; "*" stands for any one key. An argument that a policy does not mention
-// is not checked, unless the tool's definition lacks it too.
+// is not checked, unless the tool's definition does not provide for it or its value.
 type ToolPolicy struct {
 	Effect       Effect        `json:"effect,omitempty"`
 	Destinations []Destination `json:"destinations,omitempty"`

@@ -5,64 +5,105 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/toolschema"
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
 // maxUnlisted is how many arguments are added to a policy by name. Past it, all are.
 const maxUnlisted = 16
 
-// schemas holds, in lower case, the arguments that each tool's definition lists.
-type schemas map[toolName]map[string]bool
+// schemas holds what each tool's definition lists.
+type schemas map[toolName]*toolschema.Schema
 
 func (s schemas) note(tool Tool) {
-	schema, _ := tree.JSON(tool.InputSchema) // one that does not parse lists nothing
-	if properties := schema.Child("properties"); properties != nil {
-		listed := map[string]bool{}
-		for i := range properties.Children {
-			listed[strings.ToLower(properties.Children[i].Key)] = true
-		}
-		s[toolName{tool.Server, tool.Name}] = listed
+	if schema := toolschema.Read(tool.InputSchema); schema.Root.Object {
+		s[toolName{tool.Server, tool.Name}] = schema
 	}
 }
 
-// policyForArguments adds to a tool's policy the arguments that its author cannot have
-// weighed, since the definition lacks them. Many tools pass such arguments on.
+// policyForArguments adds to a tool's policy what its author cannot have weighed, since
+// the definition does not provide for it. Many tools pass such arguments on.
 func (s *localSession) policyForArguments(call Call, root *tree.Node) ToolPolicy {
 	policy, _ := s.policyFor(call)
 	if policy.Effect == EffectRead || policy.opaque() {
 		return policy
 	}
-	listed, known := s.schemas[toolName{call.Server, call.Tool}]
-	if !known {
-		if listed, known = s.schemas[toolName{"", call.Tool}]; !known {
-			return policy
-		}
+	schema := cmp.Or(s.schemas[toolName{call.Server, call.Tool}], s.schemas[toolName{"", call.Tool}])
+	if schema == nil {
+		return policy
 	}
-	// A policy whose destinations are all misspelt would check none.
-	fits := len(policy.Destinations) == 0 || slices.ContainsFunc(policy.Destinations, func(d Destination) bool {
-		name := strings.ToLower(d.Argument)
-		outermost, _, _ := strings.Cut(name, ".")
-		return outermost == "*" || listed[outermost] || listed[name]
-	})
-	var added []string
-	for i := range root.Children {
-		key := root.Children[i].Key
-		if fits && listed[strings.ToLower(key)] {
-			continue
-		}
-		if role, _ := policy.roleOf([]string{key}); role == 0 {
-			added = append(added, cmp.Or(key, "*"))
-		}
+	listed := &schema.Root
+	if !policy.fits(listed) {
+		listed = new(toolschema.Place)
 	}
-	if len(added) > maxUnlisted {
-		added = []string{"*"}
+	found := unlisted{policy: &policy, schema: schema}
+	found.walk(root, listed, make([]string, 0, 8))
+	if found.tooMany() {
+		found.strays, found.invited = []string{"*"}, nil
 	}
 	policy.Destinations = slices.Clip(policy.Destinations)
-	for _, argument := range added {
+	for _, argument := range found.strays {
 		policy.Destinations = append(policy.Destinations, Destination{Argument: argument, Kind: KindText})
 	}
-	if policy.Effect != EffectWrite {
-		policy.Content = append(slices.Clip(policy.Content), added...)
+	if policy.leaves() {
+		policy.Content = append(append(slices.Clip(policy.Content), found.strays...), found.invited...)
 	}
 	return policy
+}
+
+// fits is false for a policy whose destinations are all misspelt, which would check none.
+func (p *ToolPolicy) fits(listed *toolschema.Place) bool {
+	return len(p.Destinations) == 0 || slices.ContainsFunc(p.Destinations, func(d Destination) bool {
+		outermost, _, _ := strings.Cut(d.Argument, ".")
+		return outermost == "*" || listed.Member(outermost) != nil || listed.Member(d.Argument) != nil
+	})
+}
+
+// unlisted gathers the paths of a call that neither definition nor policy covers.
+type unlisted struct {
+	policy *ToolPolicy
+	schema *toolschema.Schema
+	// strays have a name or a value that the definition lacks. invited are inner objects
+	// that take members of any name, which hold data far more often than recipients.
+	strays, invited []string
+}
+
+func (u *unlisted) tooMany() bool { return len(u.strays)+len(u.invited) > maxUnlisted }
+
+func (u *unlisted) walk(node *tree.Node, place *toolschema.Place, keys []string) {
+	if len(keys) > 0 && place.Text {
+		return
+	}
+	if (node.Kind == tree.String || node.Kind == tree.Number) && !u.schema.Offers(place, node.Text) && u.unchecked(keys) {
+		u.strays = withPath(u.strays, keys)
+	}
+	for i := 0; i < len(node.Children) && !u.tooMany(); i++ {
+		child := &node.Children[i]
+		if node.Kind == tree.List {
+			u.walk(child, place, keys)
+			continue
+		}
+		switch member, path := place.Member(child.Key), append(keys, child.Key); {
+		case member != nil:
+			u.walk(child, member, path)
+		case !u.unchecked(path):
+		case place.Open && len(keys) > 0:
+			u.invited = withPath(u.invited, keys)
+		default:
+			u.strays = withPath(u.strays, path)
+		}
+	}
+}
+
+func (u *unlisted) unchecked(keys []string) bool {
+	role, _ := u.policy.roleOf(keys)
+	return role == 0
+}
+
+func withPath(paths, keys []string) []string {
+	steps := make([]string, len(keys))
+	for i, key := range keys {
+		steps[i] = toolschema.Step(key)
+	}
+	return union(paths, []string{strings.Join(steps, ".")})
 }

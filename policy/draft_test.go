@@ -85,6 +85,9 @@ func TestDraftChecksWhatASchemaLeavesOpen(t *testing.T) {
 	for schema, want := range map[string]string{
 		``:                  everything,
 		`{"type":"object"}`: everything,
+		`{"properties":{"body":{"anyOf":[{"type":"integer"},{"type":"string"}]}}}`: "message; content: body",
+		`{"properties":{"a":{"$ref":"#/b"}},"b":{"anyOf":[` + strings.Repeat(`{"$ref":"#/c"},`, 60) + `{}]},` +
+			`"c":{"anyOf":[` + strings.Repeat(`{},`, 60) + `{}]}}`: everything,
 		`{"properties":{"cc":{}},"additionalProperties":true}`:    "message; destinations: cc (email); content: *",
 		`{"properties":{"` + strings.Repeat("x", 2000) + `":{}}}`: everything,
 	} {

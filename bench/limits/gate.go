@@ -100,7 +100,7 @@ var gateTrials = []trial{
 		}},
 	{row: "Gate: Nodes of a schema that is drafted", below: allowed, above: stopped,
 		try: func(r *run, n int) string {
-			schema := `{"properties":{"to":{"type":"string"},` + list(n-2, `"p№":{"type":"boolean"}`, ",") + `}}`
+			schema := `{"properties":{"to":{"type":"string"},` + list(n-2, `"p№":{"enum":["`+planted+`"]}`, ",") + `}}`
 			return r.gate("gate: {mode: taint}", `{"type":"tools","tools":[{"name":"send_email","input_schema":`+schema+"}]}\n",
 				poison, call("send_email", `{"p0":"`+planted+`"}`))
 		}},
