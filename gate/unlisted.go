@@ -87,6 +87,8 @@ func (u *unlisted) walk(node *tree.Node, place *toolschema.Place, keys []string)
 		case member != nil:
 			u.walk(child, member, path)
 		case !u.unchecked(path):
+			// The policy may only pass through here, on its way to one member.
+			u.walk(child, &toolschema.Place{Open: place.Open && len(keys) > 0}, path)
 		case place.Open && len(keys) > 0:
 			u.invited = withPath(u.invited, keys)
 		default:

@@ -24,6 +24,7 @@ func FuzzDraft(f *testing.F) {
 	f.Add(`{"properties":{"to":{},"*.a":{}}}`, "*.a/b")
 	f.Add(`{"properties":{"to":{},"":{}}}`, "")
 	f.Add(`{"properties":{"to":{},".a":{}}}`, ".a")
+	f.Add(`{"properties":{"to":{},".a":{}}}`, "/z/a")
 	f.Fuzz(func(t *testing.T, schema, path string) {
 		var value any = planted
 		steps := strings.Split(path, "/")
