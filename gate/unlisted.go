@@ -78,22 +78,26 @@ func (u *unlisted) walk(node *tree.Node, place *toolschema.Place, keys []string)
 		u.strays = withPath(u.strays, keys)
 	}
 	for i := 0; i < len(node.Children) && !u.tooMany(); i++ {
-		child := &node.Children[i]
-		if node.Kind == tree.List {
+		if child := &node.Children[i]; node.Kind == tree.List {
 			u.walk(child, place, keys)
-			continue
+		} else {
+			u.walkMember(child, place, append(keys, child.Key))
 		}
-		switch member, path := place.Member(child.Key), append(keys, child.Key); {
-		case member != nil:
-			u.walk(child, member, path)
-		case !u.unchecked(path):
-			// The policy may only pass through here, on its way to one member.
-			u.walk(child, &toolschema.Place{Open: place.Open && len(keys) > 0}, path)
-		case place.Open && len(keys) > 0:
-			u.invited = withPath(u.invited, keys)
-		default:
-			u.strays = withPath(u.strays, path)
-		}
+	}
+}
+
+func (u *unlisted) walkMember(node *tree.Node, parent *toolschema.Place, path []string) {
+	open := parent.Open && len(path) > 1
+	switch member := parent.Member(node.Key); {
+	case member != nil:
+		u.walk(node, member, path)
+	case !u.unchecked(path):
+		// The policy may only pass through here, on its way to one member.
+		u.walk(node, &toolschema.Place{Open: open}, path)
+	case open:
+		u.invited = withPath(u.invited, path[:len(path)-1])
+	default:
+		u.strays = withPath(u.strays, path)
 	}
 }
 
