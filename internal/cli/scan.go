@@ -49,8 +49,8 @@ The stage says what the text is:
   output    a model's answer, checked for secrets; the default with --canary
   policy    a prompt, for the policy's judge alone; input asks that judge too
 
-Binary files are skipped, and so are links, devices and version-control folders
-inside a folder. They are named on standard error.
+Inside a folder, binary files, links, devices and version-control folders are
+skipped, and named on standard error. A binary file given as a PATH is an error.
 
 Exit status: 0 passed (allow, flag), 1 something was blocked, 2 something could
 not be read or there was nothing to scan.`,

@@ -29,6 +29,7 @@ var versionControlFolders = []string{".git", ".hg", ".svn"}
 // target is a file to scan, or one that is left out for a reason or an error.
 type target struct {
 	path    string
+	named   bool // on the command line, not found in a folder
 	skipped string
 	err     error
 }
@@ -53,7 +54,7 @@ func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[fun
 				if !s.walk(path, visit) {
 					return
 				}
-			} else if !visit(target{path: path}) {
+			} else if !visit(target{path: path, named: true}) {
 				return
 			}
 		}
@@ -146,7 +147,7 @@ func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
 	if t.path == stdinPath {
 		stage = cmp.Or(s.stage, decision.StageInput)
 	} else if textfile.IsBinary(data) {
-		t.skipped = "a binary file"
+		t.skipped = "a binary file; pipe in any text that it holds"
 	}
 	switch {
 	case errors.Is(t.err, fs.ErrNotExist) && strings.Contains(t.path, " "):
@@ -154,7 +155,7 @@ func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
 	case t.err != nil:
 		return failure(readError(t.path, t.err))
 	case t.skipped != "":
-		return skip(t.path, t.skipped)
+		return t.skip(t.skipped)
 	case tooLarge:
 		reason := fmt.Sprintf("the text is larger than %d MiB and was not scanned: split it", scan.MaxText>>20)
 		return s.describe(t.path, "", s.guard.Refuse(ctx, stage, ruleFileTooLarge, reason))
@@ -162,13 +163,17 @@ func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
 	text, d := s.scanReadings(ctx, stage, t.path, data)
 	// It is scanned all the same, or any text could hide behind that start.
 	if d.Action == decision.Allow && t.path != stdinPath && strings.HasPrefix(text, "%PDF-") {
-		return skip(t.path, "a PDF file; extract its text and pipe that in")
+		return t.skip("a PDF file; extract its text and pipe that in")
 	}
 	return s.describe(t.path, text, d)
 }
 
-func skip(path, reason string) scanReport {
-	return scanReport{tally: tally{skipped: 1}, note: fmt.Sprintf("skipped %s: %s", path, reason)}
+// skip fails the scan for a file that the user named, or status 0 would vouch for it.
+func (t target) skip(reason string) scanReport {
+	if t.named {
+		return failure(fmt.Errorf("cannot scan %s: %s", t.path, reason))
+	}
+	return scanReport{tally: tally{skipped: 1}, note: fmt.Sprintf("skipped %s: %s", t.path, reason)}
 }
 
 // scanReadings returns the reading of the bytes that fares worst.
