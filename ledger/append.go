@@ -123,6 +123,7 @@ func (l *Ledger) start(signed []byte) error {
 	// The file may have been there, empty and readable by all.
 	if err = l.file.Chmod(0o600); err == nil && lost > 0 {
 		err = l.appendOwn(restartRecord{newOwnRecord(typeRestart), lost, string(signed)})
+		l.notice.Store(new(fmt.Sprintf("the log of the ledger %s was removed or emptied, and a new ledger was begun", l.path)))
 	}
 	return errors.Join(err, l.closeFile(), atomicfile.SyncFolder(l.path))
 }

@@ -21,6 +21,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/filelock"
@@ -84,6 +85,17 @@ type Ledger struct {
 	// deferred is the failure of a checkpoint or rotation, until it is reported.
 	deferred error
 	line     []byte
+	// notice waits for [Ledger.Notice].
+	notice atomic.Pointer[string]
+}
+
+// Notice returns, once, what to tell the user if this writer found the ledger gone
+// and began another. Of the writers that share a ledger, only one gets it.
+func (l *Ledger) Notice() string {
+	if notice := l.notice.Swap(nil); notice != nil {
+		return *notice
+	}
+	return ""
 }
 
 // Open opens the ledger at path for appending, and starts it if there is none.

@@ -242,6 +242,9 @@ func TestALedgerThatIsRemovedStartsAnew(t *testing.T) {
 	l := f.open()
 	f.check(os.Remove(f.path))
 	f.check(l.Record(t.Context(), refusal("1")))
+	if first, second := l.Notice(), l.Notice(); first == "" || second != "" {
+		t.Errorf("told %q, then %q", first, second)
+	}
 	f.check(l.Close())
 	if fault := f.verify(VerifyOptions{Since: earlier}).Fault; f.sound().Records != 2 || fault == nil || !strings.Contains(fault.Problem, "replaced") {
 		t.Errorf("%v", fault)

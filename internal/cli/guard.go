@@ -81,6 +81,7 @@ type openGuard struct {
 	*vouchgate.Guard
 	ledger      *ledger.Ledger
 	unrecorded  atomic.Int64
+	told        string
 	mode        gate.Mode // "" is the default
 	propagation gate.Propagation
 	hostile     policy.Hostile
@@ -102,6 +103,9 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 		if g.ledger, err = ledger.Open(f.audit, nil, p.Ledger); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)
 		}
+		if g.told = g.ledger.Notice(); g.told != "" {
+			std.warn("%s", g.told)
+		}
 		options = append(options, vouchgate.WithAudit(g.ledger), vouchgate.WithAuditErrorHandler(func(err error) {
 			if g.unrecorded.Add(1) == 1 {
 				std.warn("a record was not written: %v", err)
@@ -114,6 +118,10 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	}
 	return g, nil
 }
+
+// notice is what the user must be told about the ledger, or "". Only the one process
+// that set a ledger aside or found it gone has any. Ask after the last decision.
+func (g *openGuard) notice() string { return g.told }
 
 // close fails if the audit file lacks a record.
 func (g *openGuard) close() error {
