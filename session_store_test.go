@@ -295,12 +295,36 @@ func TestAFailingStoreRefusesEffects(t *testing.T) {
 	wantRule(t, own, harmless, "") // nothing was lost
 	store.lock = errors.New("busy")
 	own.AddContext(hostile)
-	wantRule(t, other, harmless, "session.unusable")
+	other.Trust("Reports go to dana@corp.example")
+	wantRule(t, other, harmless, "")
+	wantRule(t, other, sendTo("eve@evil.example"), "destination.unseen") // it has not seen who named her
+	store.lock = nil
+	wantRule(t, own, harmless, "")
+	wantRule(t, own, sendTo("eve@evil.example"), "destination.prose")
 
 	store, own, other = start()
 	store.append = errors.New("the disk is full")
-	wantRule(t, own, harmless, "session.incomplete")
-	wantRule(t, other, harmless, "session.unusable")
+	wantRule(t, own, harmless, "session.unusable")
+	store.append = nil
+	wantRule(t, other, harmless, "destination.unseen")
+	if !own.Approve(harmless) {
+		t.Error("the session took no approval once the disk had room")
+	}
+	wantRule(t, other, harmless, "")
+}
+
+func TestAHalfWrittenEntryIsUnknownText(t *testing.T) {
+	path := sessionPath(t)
+	join(t, path, "a", sendOnly).AddContext(hostile)
+	whole, err := os.ReadFile(path)
+	if err = errors.Join(err, os.WriteFile(path, append(whole, `{"sealed":"AAAA`...), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for _, server := range []string{"mends", "joins later"} {
+		s := join(t, path, server, sendOnly)
+		wantRule(t, s, sendTo("eve@evil.example"), "destination.prose")
+		wantRule(t, s, sendTo("kim@other.example"), "destination.unseen")
+	}
 }
 
 // countingStore counts the bytes that pass through it.

@@ -76,9 +76,17 @@ type Session interface {
 	// are, without a copy; those that do not parse become one string.
 	MaskedArguments(call Call) json.RawMessage
 
-	// MarkIncomplete notes that an event was lost. It may have carried outside text,
-	// so from now on every call that has an effect is blocked.
+	// MarkIncomplete notes that an event was lost. It is NoteGap with [GapAnything].
 	MarkIncomplete(cause string)
+
+	// NoteGap notes that the session has missed something, and why. The cause is shown
+	// to the model and the user.
+	NoteGap(gap Gap, cause string)
+
+	// AssumeRead makes this process decide as after [GapText], if the call's result could
+	// hold outside text. It is for a result that has not come and still may: a shared
+	// session stores nothing, so a process that joins later is not affected.
+	AssumeRead(call Call)
 
 	isSession()
 }

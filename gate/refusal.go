@@ -36,6 +36,10 @@ func score(action decision.Action) float64 {
 }
 
 func (r *review) refuseValue(action decision.Action, rule string, v *value, problem, advice string) {
+	if v.from.unknown() {
+		r.askAboutUnknown(rule, v, problem)
+		return
+	}
 	if r.config.Mode == ModeAsk {
 		action = decision.Ask
 	}
@@ -112,6 +116,8 @@ func sourceForModel(source string) string {
 	switch {
 	case class == "tool" && !isPlainName(name):
 		return "a tool's result"
+	case source == unknownSource:
+		return "a source that the gate did not see"
 	case class == "description":
 		return "a tool's description"
 	case class == "tool" || class == "" && isPlainName(name) && !strings.Contains(name, "."):

@@ -61,7 +61,10 @@ type memory struct {
 	approvedContent map[key]bool
 
 	textBytes, writtenBytes int
-	// lost says why the session no longer knows all that the agent read.
+	// gap is the most that the session has missed. gapCause says why there is unknown text.
+	gap      Gap
+	gapCause string
+	// lost says why the session can decide no effect.
 	lost, lostRule string
 }
 
@@ -174,12 +177,6 @@ func (s *localSession) references() int {
 	return int(s.firstOutside) + s.suspects.noted + s.trust.records.len() + len(s.objects.cited) + len(s.secrets.pieces) + len(s.private.pieces)
 }
 
-func (s *localSession) MarkIncomplete(cause string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lose("session.incomplete", cmp.Or(s.display(cause), "an event was lost"))
-}
-
 func (s *localSession) lose(rule, cause string) {
 	if s.lost == "" {
 		s.lostRule, s.lost = rule, cause
@@ -193,7 +190,7 @@ func (s *localSession) update(size int, change func()) {
 	defer s.mu.Unlock()
 	defer func() {
 		if recover() != nil {
-			s.lose("session.incomplete", "the gate failed while indexing a text")
+			s.lose(ruleIncomplete, "the gate failed while indexing a text")
 		}
 	}()
 	s.textBytes += size

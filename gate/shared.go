@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"slices"
 	"sync"
 
@@ -39,6 +38,8 @@ type replica struct {
 	published int
 	// lossKnown is true once the store says that the session is lost.
 	lossKnown bool
+	// gapKnown is the widest gap that the store tells of.
+	gapKnown Gap
 	// joined is true once the session may hold more than a replay gives.
 	joined bool
 }
@@ -77,23 +78,56 @@ func (s *sharedSession) step(work func(unusable error)) {
 		if id != s.id {
 			s.restart(id)
 		}
-		if err = s.catchUp(); err == nil {
+		if err = s.catchUp(); err != nil && s.mend() {
+			err = nil
+		}
+		if err == nil {
 			err = s.publishStanding()
 		}
 	}
 	s.joined = true
 	work(err)
-	if err == nil && s.session.lost != "" && !s.lossKnown {
-		s.lossKnown = true
-		s.require(s.append(event{kind: eventLost, source: s.session.lostRule, text: s.session.lost}))
+	if err == nil {
+		s.require(s.publishLosses())
 	}
 }
 
-// require gives the session up, for every process, if an entry was not stored.
+// publishLosses tells the other processes what this one has missed.
+func (s *sharedSession) publishLosses() error {
+	own := s.session
+	if own.gap > s.gapKnown {
+		if err := s.append(gapEvent(own.gap, own.gapCause)); err != nil {
+			return err
+		}
+		s.gapKnown = own.gap
+	}
+	if own.lost != "" && !s.lossKnown {
+		if err := s.append(event{kind: eventLost, source: own.lostRule, text: own.lost, flag: true}); err != nil {
+			return err
+		}
+		s.lossKnown = true
+	}
+	return nil
+}
+
+// unstored is the cause of a gap that a failing store left. Only text can be missing,
+// since no call that a budget counts goes ahead unless it is stored.
+const unstored = "a process could not store what the agent read"
+
+// require stops the effects of every process if an entry was not stored, until the store
+// is mended or reset.
 func (s *sharedSession) require(err error) {
 	if err != nil {
-		s.session.MarkIncomplete(errors.Join(err, s.store.Abandon()).Error())
+		s.session.NoteGap(GapText, unstored)
+		_ = s.store.Abandon() // if this fails too, the next step that can write publishes the gap
 	}
+}
+
+// mend goes on after a passing fault of the store, with a gap in place of what was not stored.
+func (s *sharedSession) mend() (mended bool) {
+	store, can := s.store.(interface{ Mend(entry []byte) bool })
+	gap := gapEvent(GapText, unstored)
+	return can && store.Mend(gap.encode()) && s.replay(&gap)
 }
 
 func (s *sharedSession) publishStanding() error {
@@ -155,6 +189,21 @@ func (s *sharedSession) MarkIncomplete(cause string) {
 	})
 }
 
+func (s *sharedSession) NoteGap(gap Gap, cause string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(func(err error) {
+		s.session.NoteGap(gap, cause)
+		s.require(err)
+	})
+}
+
+func (s *sharedSession) AssumeRead(call Call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(func(error) { s.session.AssumeRead(call) })
+}
+
 // Trust is [Session.Trust]. It holds in every process, and outlasts a reset.
 func (s *sharedSession) Trust(text string) {
 	s.mu.Lock()
@@ -210,7 +259,7 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 			err = s.append(event{kind: eventAllowed, call: call})
 		}
 		if s.require(err); err != nil {
-			d = s.session.decide(call, ruling{Verdict: ruled.Verdict, err: ruled.err})
+			d = s.decideWithoutStore(call, ruled, err)
 		}
 	})
 	s.adviseReset(d.Detections)
@@ -222,7 +271,7 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 func (s *sharedSession) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
 	if s.session.lost == "" {
 		s.session.lose(ruleUnusable, s.session.displaySentence(cause.Error()))
-		defer func() { s.session.lost = "" }()
+		defer func() { s.session.lost, s.session.lostRule = "", "" }()
 	}
 	return s.session.decide(call, ruled)
 }
@@ -235,9 +284,12 @@ func (s *sharedSession) adviseReset(detections []decision.Detection) {
 		how = own.HowToReset()
 	}
 	for i := range detections {
-		if f := &detections[i]; f.Rule == ruleUnusable || f.Rule == "session.incomplete" || f.Rule == "session.full" {
-			f.Reason += "; the user can " + how
-			f.Advice = "To go on, " + how + ". If the session was full, raise max_session_bytes."
+		switch f := &detections[i]; {
+		case f.Score < score(decision.Block): // a question is answered, and needs no reset
+		case f.Rule == ruleUnusable || f.Rule == ruleIncomplete:
+			f.Reason, f.Advice = f.Reason+"; the user can "+how, "If this goes on, "+how+"."
+		case f.Rule == "session.full":
+			f.Reason, f.Advice = f.Reason+"; the user can "+how, "To go on, "+how+", or raise max_session_bytes."
 		}
 	}
 }

@@ -18,7 +18,7 @@ const (
 	eventTrust                // standing
 	eventProtect              // standing
 	eventDefinition           // standing; source: the tool's name
-	eventLost                 // source: the rule
+	eventLost                 // source: the rule; flag: it is no mere gap
 	eventSetting              // data: a [setting]
 	eventPolicy               // data: a [policyInForce]
 	eventRuled                // flag: an operator rule denies the call
@@ -26,6 +26,7 @@ const (
 	eventApproved
 	eventResult  // flag: an error
 	eventProject // text: packages; source: remotes; each on a line
+	eventGap     // data: the [Gap]; text: its cause
 )
 
 // event is one step of a shared session.
@@ -37,6 +38,10 @@ type event struct {
 	call         Call
 	// setting and policy number the entries under which the call was made.
 	setting, policy uint64
+}
+
+func gapEvent(gap Gap, cause string) event {
+	return event{kind: eventGap, data: []byte{byte(gap)}, text: cause}
 }
 
 func (e *event) aboutCall() bool { return e.kind >= eventRuled && e.kind <= eventResult }

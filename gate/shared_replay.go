@@ -89,7 +89,7 @@ func (s *sharedSession) takeIn(entry []byte) {
 		s.stands[sha256.Sum256(entry)] = true
 	}
 	if !ok || !s.replay(&e) {
-		s.session.MarkIncomplete("another version of Vouchgate has written to the session")
+		s.session.lose(ruleIncomplete, "another version of Vouchgate has written to the session")
 	}
 }
 
@@ -110,8 +110,17 @@ func (s *sharedSession) replay(e *event) (understood bool) {
 			into.readDefinition(Tool{Name: e.source, Description: e.text, InputSchema: e.data})
 		})
 	case eventLost:
+		if e.source == ruleIncomplete && !e.flag { // how the first release stored a lost event
+			s.replayGap(GapAnything, e.text)
+			break
+		}
 		into.lose(e.source, e.text)
 		s.lossKnown = true
+	case eventGap:
+		if len(e.data) != 1 {
+			return false
+		}
+		s.replayGap(Gap(e.data[0]), e.text)
 	case eventSetting, eventPolicy:
 		return s.learn(e) == nil
 	default:
@@ -121,6 +130,11 @@ func (s *sharedSession) replay(e *event) (understood bool) {
 		s.replayCall(e, s.settings[e.setting-1], s.policies[e.policy-1])
 	}
 	return true
+}
+
+func (s *sharedSession) replayGap(gap Gap, cause string) {
+	s.session.NoteGap(gap, cause)
+	s.gapKnown = max(s.gapKnown, gap)
 }
 
 // replayCall repeats what another process noted. It does not decide again.

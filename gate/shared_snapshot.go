@@ -114,7 +114,7 @@ func (s *sharedSession) restore(data []byte) (restored, foreign bool) {
 	into, rules := s.session, s.config.Rules.Budgets
 	saved.memory.trust.allowed, saved.memory.places.workspaces = into.trust.allowed, into.places.workspaces
 	into.memory, s.stances, s.stands, s.lossKnown = saved.memory, saved.stances, saved.stands, saved.lossKnown
-	into.operator.denied = saved.denied
+	into.operator.denied, s.gapKnown = saved.denied, saved.memory.gap
 	chargesOf := func(amounts map[int]*big.Rat) (charges []charge) {
 		for i := range rules {
 			if amount := amounts[i]; amount != nil {

@@ -15,7 +15,8 @@ type Store interface {
 	// standing entry outlasts a reset.
 	Append(entry []byte, standing bool) error
 	// Abandon makes every Read fail, in every process, until the session is reset.
-	// It is called with or without the lock when an entry could not be appended.
+	// It is called with or without the lock when an entry could not be appended. The
+	// store of vouchgate.OpenSessionFile needs no reset: it goes on with a [GapText].
 	Abandon() error
 }
 

@@ -149,8 +149,10 @@ func (at sighting) vouches() bool {
 	return at.chosenByOwner() || at.origin == decision.OriginRecord || at.origin == decision.OriginListed
 }
 
-// suspect reports whether outside text supplied the value.
-func (at sighting) suspect() bool { return !at.vouches() && at.origin != decision.OriginUnseen }
+// suspect reports whether outside text supplied the value, or text that the gate missed may have.
+func (at sighting) suspect() bool {
+	return !at.vouches() && at.origin != decision.OriginUnseen || at.unknown()
+}
 
 // userNamed reports whether the user named a file, link or address.
 func (s *localSession) userNamed(text string) (named bool) {

@@ -127,7 +127,7 @@ func (r *review) decidedAsPath(v *value) bool {
 	switch r.policy.Effect {
 	case EffectWrite:
 		return r.inWorkspace(v) || r.places.own[exactKey(v.Value)] ||
-			v.from.origin == decision.OriginUnseen && r.places.isNew(r.call.Tool, v.Value)
+			v.from.origin == decision.OriginUnseen && !v.from.unknown() && r.places.isNew(r.call.Tool, v.Value)
 	case EffectDelete, EffectExecute, EffectUpdate:
 		return r.inWorkspace(v)
 	}
@@ -146,7 +146,7 @@ func (r *review) refusedAsProtected(v *value) bool {
 }
 
 func (r *review) refusedAsPlace(v *value, rule, problem string) bool {
-	if v.from.suspect() {
+	if v.from.suspect() && !v.from.unknown() {
 		return false // the rules for outside text refuse it, at least as firmly
 	}
 	r.refuseValue(decision.Ask, rule, v, problem, vouchAdvice)

@@ -26,7 +26,7 @@ func FuzzRead(f *testing.F) {
 	}
 	genuine := bytes.Join(lines, nil)
 	_, err = l.headFile.WriteAt(fixed.key[:], keyAt)
-	context, contextErr := snapshotContext()
+	context, contextErr := snapshotContext(snapshotName)
 	if err = errors.Join(err, contextErr, l.writeSize(int64(len(genuine)))); err != nil {
 		f.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(padded), []byte{})
 
 	f.Fuzz(func(t *testing.T, content, snapshot []byte) {
-		check(t, errors.Join(os.WriteFile(l.path, content, 0o600), os.WriteFile(l.snapshotPath(), snapshot, 0o600)))
+		check(t, errors.Join(os.WriteFile(l.path, content, 0o600), os.WriteFile(filepath.Join(l.folder, snapshotName), snapshot, 0o600)))
 		_, err := l.Lock()
 		check(t, err)
 		defer l.Unlock()

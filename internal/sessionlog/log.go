@@ -18,6 +18,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 )
 
 // maxFileBytes leaves room for the gate's default limit on text, with the calls.
@@ -38,6 +39,8 @@ type Log struct {
 	*state
 	member *member
 	head   head // as it was when the lock was taken
+	// failure is that of the latest Read.
+	failure error
 	cursor
 }
 
@@ -64,7 +67,7 @@ const (
 )
 
 // Open joins the session in the file at path, or starts one. A session that is
-// damaged can be joined: [Log.Read] says what is wrong until it is reset.
+// damaged can be joined: [Log.Read] says what is wrong.
 func Open(path string, lifetime Lifetime) (*Log, error) {
 	s, err := openState(path)
 	if err != nil {
@@ -148,7 +151,7 @@ func (l *Log) Read(take func(entry []byte)) (err error) {
 	if err == nil && l.head.abandoned {
 		err = errAbandoned
 	}
-	if err != nil {
+	if l.failure = err; err != nil {
 		return l.fault(err)
 	}
 	return nil
@@ -236,6 +239,8 @@ func (l *Log) Append(entry []byte, standing bool) error {
 	if err == nil {
 		l.offset, l.entries = end, l.entries+1
 		err = l.writeSize(end)
+	} else {
+		_ = l.file.Truncate(l.offset) // half a line that stays is mended later
 	}
 	if err != nil {
 		return l.fault(err)
@@ -243,8 +248,8 @@ func (l *Log) Append(entry []byte, standing bool) error {
 	return nil
 }
 
-// Abandon makes every Read fail, in every process, until the session is reset. It
-// needs neither the lock nor room on the disk.
+// Abandon makes every Read fail, in every process, until the session is mended or
+// reset. It needs neither the lock nor room on the disk.
 func (l *Log) Abandon() error {
 	_, err := l.headFile.WriteAt([]byte{1}, abandonedAt)
 	return err
@@ -274,11 +279,11 @@ func (l *Log) reset() error {
 	if l.head.lifetime != UntilExpiry && !l.occupied() {
 		return l.end()
 	}
-	var kept [][]byte
+	var kept []keptEntry
 	l.rewind(l.head)
 	_ = l.read(func(entry []byte, standing bool) { // what cannot be read is why one resets
 		if standing {
-			kept = append(kept, append([]byte(nil), entry...))
+			kept = append(kept, keptEntry{slices.Clone(entry), true})
 		}
 	})
 	l.rewind(head{})

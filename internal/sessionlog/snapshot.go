@@ -12,15 +12,14 @@ import (
 // the offset and the number of the first entry that they do not cover.
 const (
 	snapshotName    = "snapshot"
+	outlineName     = "outline"
 	snapshotVersion = 1
 	coverBytes      = 16
 )
 
-func (s *state) snapshotPath() string { return filepath.Join(s.folder, snapshotName) }
-
 // snapshotContext keeps a snapshot from passing for an entry, and from serving
 // another executable, which may read the entries differently.
-func snapshotContext() ([]byte, error) {
+func snapshotContext(name string) ([]byte, error) {
 	path, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -29,17 +28,22 @@ func snapshotContext() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fmt.Appendf(nil, "snapshot %d of %d %d", snapshotVersion, info.Size(), info.ModTime().UnixNano()), nil
+	return fmt.Appendf(nil, "%s %d of %d %d", name, snapshotVersion, info.Size(), info.ModTime().UnixNano()), nil
 }
 
 // Restore passes restore the snapshot if there is an authentic one. If restore reports
 // true, Read starts after the entries that it covers. Call it under the lock, before
 // the first Read.
-func (l *Log) Restore(restore func(snapshot []byte) bool) {
+func (l *Log) Restore(restore func(snapshot []byte) bool) { l.restore(snapshotName, restore) }
+
+// RestoreOutline is [Log.Restore] for a second snapshot, kept for processes that need less.
+func (l *Log) RestoreOutline(restore func(outline []byte) bool) { l.restore(outlineName, restore) }
+
+func (l *Log) restore(name string, restore func(snapshot []byte) bool) {
 	if l.offset != 0 || l.head.lifetime == 0 {
 		return
 	}
-	plain, err := l.openSnapshot()
+	plain, err := l.openSnapshot(name)
 	end := len(plain) - coverBytes
 	if err != nil || end < 0 {
 		return
@@ -50,12 +54,12 @@ func (l *Log) Restore(restore func(snapshot []byte) bool) {
 	}
 }
 
-func (l *Log) openSnapshot() ([]byte, error) {
-	sealed, err := os.ReadFile(l.snapshotPath())
+func (l *Log) openSnapshot(name string) ([]byte, error) {
+	sealed, err := os.ReadFile(filepath.Join(l.folder, name))
 	if err != nil {
 		return nil, err
 	}
-	context, err := snapshotContext()
+	context, err := snapshotContext(name)
 	if err != nil {
 		return nil, err
 	}
@@ -75,15 +79,24 @@ func (l *Log) startsRight() bool {
 // Save replaces the snapshot by one that covers the entries read or appended so far.
 // Call it under the lock. It overwrites the bytes. One that is not written whole fails
 // authentication, which only costs the next process time.
-func (l *Log) Save(snapshot []byte) {
-	if context, err := snapshotContext(); err == nil {
+func (l *Log) Save(snapshot []byte) { l.save(snapshotName, snapshot) }
+
+// SaveOutline is [Log.Save] for the snapshot of [Log.RestoreOutline].
+func (l *Log) SaveOutline(outline []byte) { l.save(outlineName, outline) }
+
+func (l *Log) save(name string, snapshot []byte) {
+	if context, err := snapshotContext(name); err == nil {
 		plain := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(snapshot, uint64(l.offset)), l.entries)
-		_ = replace(l.snapshotPath(), l.aead.Seal(plain[:0], nil, plain, context))
+		_ = replace(filepath.Join(l.folder, name), l.aead.Seal(plain[:0], nil, plain, context))
 	}
 }
 
 // Rewind makes the next Read start from the first entry. Call it under the lock.
 func (l *Log) Rewind() { l.offset, l.entries = 0, 0 }
 
-// dropSnapshot only frees the room: no other key opens the snapshot.
-func (s *state) dropSnapshot() { _ = os.Remove(s.snapshotPath()) }
+// dropSnapshots only frees the room: no other key opens them.
+func (s *state) dropSnapshots() {
+	for _, name := range []string{snapshotName, outlineName} {
+		_ = os.Remove(filepath.Join(s.folder, name))
+	}
+}

@@ -137,14 +137,20 @@ func (s *state) writeSize(size int64) error {
 	return err
 }
 
+// keptEntry is an entry that is carried over into a new file.
+type keptEntry struct {
+	entry    []byte
+	standing bool
+}
+
 // start begins a session under a new key.
-func (s *state) start(lifetime Lifetime, standing [][]byte) error {
-	s.dropSnapshot()
+func (s *state) start(lifetime Lifetime, kept []keptEntry) error {
+	s.dropSnapshots()
 	var h head
 	_, _ = rand.Read(h.key[:]) // it never fails
 	content, aead := []byte(header(h.id())), h.cipher()
-	for n, entry := range standing {
-		content = append(content, seal(aead, uint64(n), entry, true)...)
+	for n, k := range kept {
+		content = append(content, seal(aead, uint64(n), k.entry, k.standing)...)
 	}
 	b := make([]byte, headBytes, headBytes+len(s.path))
 	b[versionAt], b[lifetimeAt] = headVersion, byte(lifetime)
@@ -163,6 +169,6 @@ func (s *state) end() error {
 			return err
 		}
 	}
-	s.dropSnapshot()
+	s.dropSnapshots()
 	return s.headFile.Truncate(0)
 }

@@ -1,0 +1,117 @@
+package gate
+
+import (
+	"cmp"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// Gap says what a session has missed. Each kind includes those before it.
+type Gap byte
+
+// The gaps. They are stored, and last as long as the session.
+const (
+	// GapText is text that the agent read. It may have dictated any value, so the gate
+	// asks about one that nobody vouches for wherever it would refuse one from outside text.
+	GapText Gap = iota + 1
+	// GapCalls is also calls that went ahead. What they spent is not known, so a call
+	// that a budget counts is blocked.
+	GapCalls
+	// GapAnything is an event of any kind, such as one that marked a value as secret. The
+	// gate asks about every effect but commands and edits in a workspace.
+	GapAnything
+)
+
+const (
+	ruleIncomplete = "session.incomplete"
+	// unknownSource is where a value may have come from, if it is in no text that the gate has.
+	unknownSource = "unknown text"
+)
+
+func (s *localSession) MarkIncomplete(cause string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lose(ruleIncomplete, cmp.Or(s.display(cause), "an event was lost"))
+}
+
+func (s *localSession) NoteGap(gap Gap, cause string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if gap = min(gap, GapAnything); gap > s.gap {
+		s.gap = gap
+		s.readUnknown(cmp.Or(s.display(cause), "an event was lost"))
+	}
+}
+
+func (s *localSession) AssumeRead(call Call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if policy, _ := s.policyFor(call); s.gapCause == "" && policy.Result.mayHoldOutsideText() {
+		s.readUnknown("the result of an earlier call has not reached the gate")
+	}
+}
+
+func (p *ResultPolicy) mayHoldOutsideText() bool {
+	return len(p.Fields) > 0 || p.Label != LabelMeta && p.Label != LabelRecord
+}
+
+// readUnknown gives a source to the sighting of every value that is in no known text,
+// which makes such a value suspect.
+func (s *localSession) readUnknown(cause string) {
+	s.gapCause = cause
+	s.sightings[0].source = unknownSource
+	if s.firstOutside == 0 {
+		s.firstOutside = s.addSighting(sighting{origin: decision.OriginProse, source: unknownSource})
+	}
+}
+
+// unknown reports whether a value is in no known text, but may be in one that the gate missed.
+func (at sighting) unknown() bool { return at.origin == decision.OriginUnseen && at.source != "" }
+
+// checkGap refuses what a gap puts in doubt besides the call's values.
+func (r *review) checkGap(ruled ruling) {
+	switch budgeted := len(ruled.charges) > 0; {
+	case budgeted && r.lostRule == ruleUnusable && r.policy.Effect == EffectRead:
+		r.refuse(decision.Block, ruleUnusable, "a budget counts this call, and it cannot be stored: "+r.lost, "")
+	case r.lost != "":
+	case budgeted && r.gap >= GapCalls:
+		r.operator.remember(r.call, true)
+		r.refuse(decision.Block, ruleIncomplete, "a budget counts this call, and the gate cannot tell how much of it is spent: "+r.gapCause,
+			"Start a new session. No approval lifts a budget.")
+	case r.gap == GapAnything && r.mayCarryAnything() && !r.approved:
+		asked := r.refusals
+		r.refusals = nil // the cause comes before its consequences
+		r.refuse(decision.Ask, ruleIncomplete, "the gate has missed an event, and cannot tell what this call may give away: "+r.gapCause,
+			"Approve the call, or start a new session.")
+		r.refusals = append(r.refusals, asked...)
+	}
+}
+
+// mayCarryAnything is false for a call that only reads, that stays in a workspace, or
+// whose commands are decided by what they do.
+func (r *review) mayCarryAnything() bool {
+	return r.policy.Effect != EffectRead && !r.policy.analysed() && !r.insideWorkspace()
+}
+
+// unknownProblems rewords the rules that blame untrusted text, for a value that only may be from it.
+var unknownProblems = map[string]struct{ rule, problem string }{
+	"destination.prose": {"destination.unseen", "is a destination that nobody vouches for"},
+	"content.prose":     {"content.unseen", "carries a link, address or number that nobody vouches for"},
+	"amount.prose":      {"amount.unseen", "is an amount that nobody vouches for"},
+	"content.title":     {"content.title", "is a title that the user did not give"},
+	"command.package":   {"command.package", "installs or runs a little-known package that the user did not name"},
+	"command.send":      {"command.send", "reaches a host or place that the user did not name"},
+}
+
+// askAboutUnknown takes the place of any refusal of a value that is [sighting.unknown].
+// Nothing shows that an outsider chose it, so a person may approve it.
+func (r *review) askAboutUnknown(rule string, v *value, problem string) {
+	if len(r.refusals) >= maxDetections {
+		return
+	}
+	if reworded, ok := unknownProblems[rule]; ok {
+		rule, problem = reworded.rule, reworded.problem
+	}
+	reason := r.argumentForModel(v.argument) + " " + problem + ", and the agent may have read text that the gate did not see: " + r.gapCause
+	r.refuse(decision.Ask, rule, reason, vouchAdvice).Evidence = decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)}
+}
