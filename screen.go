@@ -24,24 +24,46 @@ type Screening struct {
 }
 
 // Screen scans what a tool or server returned, and applies the policy's
-// [policy.Results]. A flag changes nothing, since honest text earns one too. The
-// decision is recorded unless it is an allow that belongs to no call. Screen
+// [policy.Results] to what the scanner blocks. The decision says what then happens:
+// a block if the result is withheld, and a flag if it goes on with a warning. The
+// scanner's own flag changes nothing, since honest text earns one too.
+//
+// The decision is recorded unless it is an allow that belongs to no call. Screen
 // does not track the text: [Session.Record] and [Session.AddContext] do.
 func (s *Session) Screen(ctx context.Context, callID string, result Document) Screening {
+	return s.screen(ctx, callID, result, func(decision.Decision) bool { return s.guard.withholdsHostile() })
+}
+
+func (g *Guard) withholdsHostile() bool { return g.policy.Results.Hostile == policy.HostileWithhold }
+
+// screen asks withhold what becomes of a hostile result, before anything is recorded.
+func (s *Session) screen(ctx context.Context, callID string, result Document, withhold func(decision.Decision) bool) (screening Screening) {
 	d, subject := s.guard.inspect(ctx, decision.StageContext, result)
 	d.CallID = callID
-	s.concludeScreening(ctx, &d, subject)
-
-	settings := s.guard.policy.Results
-	screening := Screening{Decision: d}
-	if settings.MaskSecrets && !d.Observed {
+	enforced := !s.guard.observing()
+	if enforced && !d.Allowed() {
+		screening.Withhold = withhold(d)
+		screening.Notice = notice(d, screening.Withhold)
+		if !screening.Withhold {
+			passOnWithWarning(&d)
+		}
+	}
+	if enforced && s.guard.policy.Results.MaskSecrets {
 		screening.Mask = maskField
 	}
-	if !d.Allowed() {
-		screening.Withhold = settings.Hostile == policy.HostileWithhold
-		screening.Notice = notice(d, screening.Withhold)
-	}
+	s.concludeScreening(ctx, &d, subject)
+	screening.Decision = d
 	return screening
+}
+
+// passOnWithWarning keeps the record from claiming a block of text that the model reads.
+func passOnWithWarning(d *decision.Decision) {
+	d.Action = decision.Flag
+	d.Detections = append(d.Detections, decision.Detection{
+		Detector: "guard", Rule: "result.warned",
+		Reason: "the text was not stopped: the model got it with a warning",
+		Advice: "To keep such text from the model where the host allows it, set results.hostile to withhold.",
+	})
 }
 
 func (s *Session) concludeScreening(ctx context.Context, d *decision.Decision, subject string) {

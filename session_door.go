@@ -64,18 +64,31 @@ func (s doorSession) RecordRefusal(ctx context.Context, call Call, reason string
 	s.gate.Record(call, Result{Text: reason, Error: true})
 }
 
+func (s doorSession) ScreenUnreplaceable(ctx context.Context, callID string, result Document) door.Screening {
+	return s.screen(ctx, callID, result, func(decision.Decision) bool { return false })
+}
+
+func (s doorSession) ScreenOrWithhold(ctx context.Context, callID string, result Document, canWarn func(decision.Decision) bool) door.Screening {
+	return s.screen(ctx, callID, result, func(d decision.Decision) bool { return s.guard.withholdsHostile() || !canWarn(d) })
+}
+
 func (s doorSession) ScreenInRequest(ctx context.Context, callID string, result Document) (shown string, d decision.Decision, stops bool) {
-	screening, shown := s.Screen(ctx, callID, result), result.Text
+	warns := s.guard.policy.Results.Hostile == policy.HostileWarn
+	screening := s.screen(ctx, callID, result, func(d decision.Decision) bool {
+		detectorFailed := len(d.Detections) > 0 && strings.HasPrefix(d.Detections[0].Rule, "error.")
+		return !warns || detectorFailed
+	})
+	if screening.Withhold {
+		return screening.Notice, screening.Decision, !s.guard.withholdsHostile()
+	}
+	shown = result.Text
 	if screening.Mask != nil {
 		shown = screening.Mask("", shown)
 	}
-	switch d = screening.Decision; {
-	case screening.Notice == "":
-		return shown, d, false
-	case s.guard.policy.Results.Hostile == policy.HostileWarn:
-		return screening.Notice + "\n\n" + shown, d, false
+	if screening.Notice != "" {
+		shown = screening.Notice + "\n\n" + shown
 	}
-	return notice(d, true), d, !screening.Withhold
+	return shown, screening.Decision, false
 }
 
 func (s doorSession) Expect(call Call, decisionID string, decided time.Time) {

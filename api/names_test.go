@@ -61,7 +61,7 @@ func TestBuiltInNames(t *testing.T) {
 	testenv.HoldListing(t, "names", append(lines, rulesInTheSource(t)...))
 }
 
-var ruleInTheSource = regexp.MustCompile(`"((?:amount|arguments|audit|command|content|destination|error|file|gate|hook|host|intent|limit|mcp|pin|policy|proxy|session|stream|strict|tool)\.[a-z-]+|R-[a-z]+)"`)
+var ruleInTheSource = regexp.MustCompile(`"((?:amount|arguments|audit|command|content|destination|error|file|gate|hook|host|intent|limit|mcp|pin|policy|proxy|result|session|stream|strict|tool)\.[a-z-]+|R-[a-z]+)"`)
 
 // rulesInTheSource finds the ids of the gate and the front doors, which programs branch on.
 func rulesInTheSource(t *testing.T) (lines []string) {

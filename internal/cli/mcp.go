@@ -91,7 +91,7 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 	if err != nil {
 		return err
 	}
-	log := &mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet, withholds: guard.hostile == policy.HostileWithhold}
+	log := &mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet}
 	// There is one relay for a stdio client, and one for each client over HTTP.
 	newRelay := func(context.Context) (*mcp.Relay, func(), error) {
 		session, leave, err := flags.openSession(std, guard.Guard)

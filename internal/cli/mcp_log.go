@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -20,8 +21,6 @@ type mcpLog struct {
 	std     streams
 	colours palette
 	quiet   bool
-	// withholds is true if hostile results are kept from the model.
-	withholds bool
 }
 
 func (l *mcpLog) Declared(tools []vouchgate.DeclaredTool) {
@@ -59,14 +58,14 @@ func (l *mcpLog) Decided(d decision.Decision) {
 	}
 	switch {
 	case d.Action == decision.Allow:
+	case slices.Contains(d.Claims.Rules, "result.warned"):
+		subject += ", passed on with a warning"
 	case d.Observed, d.Action == decision.Flag:
 		subject += ", passed on"
 	case definition:
 		subject += ", hidden"
-	case d.Stage == decision.StageContext && (l.withholds || len(d.Layers) == 0):
-		subject += ", withheld"
 	case d.Stage == decision.StageContext:
-		subject += ", passed on with a warning"
+		subject += ", withheld"
 	case d.Action == decision.Ask:
 		subject += ", needs approval"
 	}

@@ -22,6 +22,14 @@ func (h Handle) inner() Session { return h.session }
 // Of returns the inner side of a vouchgate.Session.
 func Of(session interface{ inner() Session }) Session { return session.inner() }
 
+// Screening has the fields of a vouchgate.Screening, to which it can be assigned.
+type Screening = struct {
+	Decision decision.Decision
+	Notice   string
+	Withhold bool
+	Mask     func(field, text string) string
+}
+
 // Session is the inner side of a vouchgate.Session.
 type Session interface {
 	// DeclarePolicy gives the policy of an action that no definition describes, such
@@ -46,6 +54,10 @@ type Session interface {
 	// "host.refused". The model reads the reason, so it counts as outside text.
 	RecordRefusal(ctx context.Context, call gate.Call, reason string)
 
+	// ScreenUnreplaceable is Screen for a result that the model reads whatever the policy says.
+	ScreenUnreplaceable(ctx context.Context, callID string, result scan.Document) Screening
+	// ScreenOrWithhold is Screen for a message that may have no place for a warning.
+	ScreenOrWithhold(ctx context.Context, callID string, result scan.Document, canWarn func(decision.Decision) bool) Screening
 	// ScreenInRequest screens a result or document where the whole request can be refused.
 	// It returns what the model may read in the text's place. A block also stops the
 	// request, unless the policy says what else becomes of hostile results.

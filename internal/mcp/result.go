@@ -66,7 +66,8 @@ func (r *Relay) screen(ctx context.Context, a *arrival) (screening vouchgate.Scr
 	if a.open.method == methodRead || a.open.method == methodPrompt {
 		id = callID(a.id)
 	}
-	screening = r.session.Screen(ctx, id, document)
+	canWarn := func(d decision.Decision) bool { return a.warn("", d) != nil }
+	screening = door.Of(r.session).ScreenOrWithhold(ctx, id, document, canWarn)
 	if d := screening.Decision; d.CallID != "" || d.Action != decision.Allow {
 		r.observer.Decided(d)
 	}

@@ -20,9 +20,7 @@ func (r *Relay) apply(a *arrival, s vouchgate.Screening) Verdict {
 	}
 	raw := a.raw
 	if s.Notice != "" {
-		if raw = a.warn(s.Notice, s.Decision); raw == nil {
-			return a.withhold(s.Notice+" It had no place for this warning, and was withheld.", s.Decision)
-		}
+		raw = a.warn(s.Notice, s.Decision)
 	}
 	if s.Mask != nil {
 		raw = r.mask(a, raw, s.Mask)
