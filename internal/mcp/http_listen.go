@@ -87,17 +87,18 @@ func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
+	counted, release := l.room.Admit(r.Body)
+	defer release()
+	body, ok := x.readRequest(counted)
+	if !ok {
+		return
+	}
+	// Only a whole request takes a slot, or stalled senders could hold them all.
 	select {
 	case l.slots <- struct{}{}:
 		defer func() { <-l.slots }()
 	default:
 		x.refuse(http.StatusServiceUnavailable, nil, codeInternal, fmt.Errorf("%d requests are under way already; try again later", maxRequests))
-		return
-	}
-	counted, release := l.room.Admit(r.Body)
-	defer release()
-	body, ok := x.readRequest(counted)
-	if !ok {
 		return
 	}
 	x.parcel = openParcel(body)

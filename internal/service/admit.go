@@ -1,7 +1,6 @@
 package service
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"hash/maphash"
@@ -9,15 +8,11 @@ import (
 	"net/netip"
 	"strings"
 
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"github.com/vouchgate/vouchgate/internal/httpguard"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 )
-
-// roomForBodies bounds the bodies of all requests that are under way, in bytes.
-const roomForBodies = 512 << 20
 
 // admission is what a request passes before its handler.
 type admission struct {
@@ -26,7 +21,7 @@ type admission struct {
 	// visitors stand in for callers in the playground. Addresses are hashed onto them.
 	visitors   []*caller
 	seed       maphash.Seed
-	bodies     *semaphore.Weighted
+	bodies     *httpguard.Room
 	complaints *rate.Limiter
 }
 
@@ -40,7 +35,7 @@ func (a *admission) prepare(config *Config) {
 	const visitors, complaintsPerSecond = 4096, 10
 	limiter := func() *rate.Limiter { return rate.NewLimiter(rate.Limit(config.Rate), int(2*config.Rate)+1) }
 	a.byToken, a.seed = map[[sha256.Size]byte]*caller{}, maphash.MakeSeed()
-	a.bodies, a.complaints = semaphore.NewWeighted(max(roomForBodies, config.MaxBody)), rate.NewLimiter(complaintsPerSecond, complaintsPerSecond)
+	a.bodies, a.complaints = httpguard.NewRoom(config.MaxBody), rate.NewLimiter(complaintsPerSecond, complaintsPerSecond)
 	for _, c := range config.Callers {
 		known := &caller{c.Name, c.Rights, limiter()}
 		for _, token := range c.Tokens {
@@ -100,25 +95,20 @@ func (s *Service) readBody(x *exchange) ([]byte, error) {
 	if encoding := x.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
 		return nil, refuse(http.StatusUnsupportedMediaType, "bad_request", "send the body uncompressed").at("Content-Encoding")
 	}
-	size := x.ContentLength
-	if size > s.MaxBody {
+	if x.ContentLength > s.MaxBody {
 		return nil, tooLarge()
-	} else if size < 0 {
-		size = s.MaxBody
 	}
-	if !s.bodies.TryAcquire(size) {
-		return nil, refuse(http.StatusServiceUnavailable, "busy", "too many large requests are under way: send this one again")
-	}
-	x.held = size
-	body := bytes.NewBuffer(make([]byte, 0, max(0, x.ContentLength)+bytes.MinRead))
-	if _, err := body.ReadFrom(http.MaxBytesReader(x.w, x.Body, s.MaxBody)); err != nil {
-		if _, over := errors.AsType[*http.MaxBytesError](err); over {
-			return nil, tooLarge()
-		}
+	body, release, err := s.bodies.Receive(x.caller.Name, http.MaxBytesReader(x.w, x.Body, s.MaxBody))
+	x.releaseBody = release
+	switch _, over := errors.AsType[*http.MaxBytesError](err); {
+	case over:
+		return nil, tooLarge()
+	case errors.Is(err, httpguard.ErrNoRoom):
+		return nil, refuse(http.StatusServiceUnavailable, "busy", "%v", err)
+	case err != nil:
 		return nil, refuse(http.StatusRequestTimeout, "incomplete", "the body did not arrive whole within %v: send it again", readTimeout)
+	case len(body) < 2 || body[0] == '{' && body[1] != 0:
+		return body, nil
 	}
-	if data := body.Bytes(); len(data) < 2 || data[0] == '{' && data[1] != 0 {
-		return data, nil
-	}
-	return []byte(strings.TrimPrefix(textfile.Readings(body.Bytes())[0], "\ufeff")), nil
+	return []byte(strings.TrimPrefix(textfile.Readings(body)[0], "\ufeff")), nil
 }

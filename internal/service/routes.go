@@ -31,8 +31,8 @@ type exchange struct {
 	caller *caller
 	engine *engine
 	status int
-	// held is how much of the service's room for bodies this request has taken.
-	held int64
+	// releaseBody gives back the room that the body has taken. It is nil until that is read.
+	releaseBody func()
 }
 
 var apiRoutes = []route{
@@ -90,7 +90,10 @@ func (s *Service) answer(x *exchange, r *route) (err error) {
 			s.Log.Error("a request failed", "panic", cause, "stack", string(debug.Stack()))
 			err = errors.New("panic")
 		}
-		if s.bodies.Release(x.held); err != nil {
+		if x.releaseBody != nil {
+			x.releaseBody()
+		}
+		if err != nil {
 			x.fail(err)
 		}
 	}()
