@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,6 +64,10 @@ func failure(err error) scanReport {
 	return scanReport{tally: tally{failed: 1}, note: err.Error()}
 }
 
+func skipped(path, reason string) scanReport {
+	return scanReport{tally: tally{skipped: 1}, note: fmt.Sprintf("skipped %s: %s", path, reason)}
+}
+
 func (r *scanReport) addRecord(d decision.Decision) {
 	r.count(d.Action)
 	var err error
@@ -72,8 +77,37 @@ func (r *scanReport) addRecord(d decision.Decision) {
 	}
 }
 
+// scanned is the decision on one file, and the text to which its offsets refer.
+type scanned struct {
+	decision.Decision
+	text string
+	// unread says why the file was not read, or not all of it.
+	unread string
+}
+
+// describeUnread fails the scan, and still reports what was found in the file's bytes.
+func (s *scanCommand) describeUnread(ctx context.Context, stage decision.Stage, path string, cause error, found scanned) scanReport {
+	refusal := s.guard.Refuse(ctx, stage, ruleFileUnread, cause.Error())
+	found.unread = cause.Error()
+	var report scanReport
+	switch {
+	case found.Action == decision.Block:
+		report = s.describe(path, found)
+	case s.json: // a file has one record, and this one must not pass
+		refusal.Detections = append(refusal.Detections, found.Detections...)
+		found.Decision = refusal
+		report.output = s.describe(path, found).output
+	case found.Action == decision.Flag:
+		report = s.describe(path, found)
+		report.tally = tally{}
+	}
+	report.failed, report.note = 1, found.unread
+	return report
+}
+
 // describe reports the decision on one file.
-func (s *scanCommand) describe(path, text string, d decision.Decision) scanReport {
+func (s *scanCommand) describe(path string, found scanned) scanReport {
+	d, text := found.Decision, found.text
 	var report scanReport
 	report.count(d.Action)
 	if s.sarif {
@@ -86,7 +120,7 @@ func (s *scanCommand) describe(path, text string, d decision.Decision) scanRepor
 	}
 	positions := textfile.Locate(text, offsets)
 	if s.json {
-		return recordWithPlace(d, path, positions)
+		return recordWithPlace(found, path, positions)
 	}
 	if d.Action == decision.Allow {
 		return report
@@ -118,16 +152,17 @@ func (s *scanCommand) appendDetection(b []byte, place string, action decision.Ac
 
 // recordWithPlace adds the file's path, and a position for each detection, to
 // the fields of its record.
-func recordWithPlace(d decision.Decision, path string, positions []textfile.Position) scanReport {
+func recordWithPlace(found scanned, path string, positions []textfile.Position) scanReport {
 	place, err := printable.AppendJSONLine(nil, struct {
 		Path      string              `json:"path"`
 		Positions []textfile.Position `json:"positions"`
-	}{path, positions})
+		Unread    string              `json:"unread,omitempty"`
+	}{path, positions, found.unread})
 	if err != nil {
 		return failure(err)
 	}
 	var report scanReport
-	report.addRecord(d)
+	report.addRecord(found.Decision)
 	if fields, ok := bytes.CutSuffix(report.output, []byte("}\n")); ok {
 		report.output = slices.Concat(fields, []byte(","), place[1:])
 	}

@@ -1,0 +1,120 @@
+package textfile
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Content is what a file holds.
+type Content uint8
+
+// The kinds of content. Only Text can be read.
+const (
+	Text Content = iota
+	OtherEncoding
+	Binary
+	PDF
+	Office
+	Archive
+	Picture
+	Font
+	Program
+	FolderSettings
+)
+
+func (c Content) String() string {
+	return [...]string{
+		Text: "text", OtherEncoding: "not valid UTF-8", Binary: "not plain text", PDF: "a PDF file", Office: "an office document",
+		Archive: "an archive", Picture: "a picture", Font: "a font", Program: "compiled code", FolderSettings: "a file manager's settings",
+	}[c]
+}
+
+// HoldsNoProse reports whether the content is of a kind that nobody gives to a model as text.
+func (c Content) HoldsNoProse() bool {
+	return c == Picture || c == Font || c == Program || c == FolderSettings
+}
+
+// signatures lists how the files of each kind start. A "?" stands for any byte.
+var signatures = map[Content][]string{
+	PDF:     {"%PDF-"},
+	Office:  {`{\rtf`, "\xd0\xcf\x11\xe0"},
+	Archive: {"PK\x03\x04", "PK\x05\x06", "\x1f\x8b", "BZh?1AY&SY", "\xfd7zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf", "Rar!\x1a", "!<arch>\ndebian"},
+	Picture: {
+		"\x89PNG\r\n\x1a\n", "\xff\xd8\xff", "GIF87a", "GIF89a", "RIFF????WEBP", "BM????\x00\x00\x00\x00", "II*\x00", "MM\x00*",
+		"\x00\x00\x01\x00", "\x00\x00\x02\x00", "icns\x00", "8BPS\x00", "????ftypavi", "????ftyphei", "????ftypmif1",
+	},
+	Font: {"\x00\x01\x00\x00\x00", "OTTO\x00", "true\x00", "ttcf\x00", "wOFF", "wOF2", strings.Repeat("?", 34) + "LP\x00\x00"},
+	Program: {
+		"\x7fELF", "MZ?\x00", "MZ?\x01", "\x00asm", "dex\n0", "!<arch>\n", "\xca\xfe\xba\xbe", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe",
+		"\x64\x86?\x00", "?\x0c\r\n", "?\x0d\r\n", "?\x0e\r\n", "?\x0f\r\n", "?\xf3\r\n", // a Windows object, then Python's versions
+	},
+	FolderSettings: {"\x00\x00\x00\x01Bud1", "\x00\x05\x16\x07"},
+}
+
+var (
+	// A file with one of textEndings is loaded as a document, however it starts.
+	textEndings = strings.Fields(".txt .text .md .mdx .markdown .rst .html .htm .xml .svg .csv .tsv .json .jsonl .yaml .yml .toml .log .eml .pdf")
+	// A zip archive with one of officeEndings is a document.
+	officeEndings = strings.Fields(".docx .xlsx .pptx .odt .ods .odp .epub .pages")
+)
+
+// Identify goes by the bytes. A name can keep a file from being skipped, but never has it skipped.
+func Identify(name string, data []byte) Content {
+	signed, ending := bySignature(data), strings.ToLower(filepath.Ext(name))
+	switch {
+	case signed == PDF, signed == Office: // they may be all ASCII, and still hide their text
+		return signed
+	case ending == ".pdf" && bytes.Contains(data, []byte("%PDF-")): // readers pass over what stands before it
+		return PDF
+	case signed == Archive && slices.Contains(officeEndings, ending):
+		return Office
+	case signed == Archive:
+		return Archive
+	case isText(data):
+		return Text
+	case bytes.IndexByte(data, 0) < 0:
+		return OtherEncoding
+	case signed.HoldsNoProse() && !slices.Contains(textEndings, ending):
+		return signed
+	}
+	return Binary
+}
+
+// bySignature returns Text for data that has no known signature.
+func bySignature(data []byte) Content {
+	for kind := PDF; kind <= FolderSettings; kind++ {
+		if slices.ContainsFunc(signatures[kind], func(signature string) bool { return startsAs(data, signature) }) {
+			return kind
+		}
+	}
+	return Text
+}
+
+func startsAs(data []byte, signature string) bool {
+	if len(data) < len(signature) {
+		return false
+	}
+	for i, c := range []byte(signature) {
+		if c != '?' && c != data[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// isText reports whether the first of [Readings] loses nothing.
+func isText(data []byte) bool {
+	wide := sniff(data)
+	if wide == nil {
+		return utf8.Valid(data) && !IsBinary(data)
+	}
+	decoded, err := wide.NewDecoder().Bytes(data)
+	if err != nil || IsBinary(decoded) {
+		return false
+	}
+	again, err := wide.NewEncoder().Bytes(decoded) // this adds a mark that data may lack
+	return err == nil && bytes.HasSuffix(again, data)
+}
