@@ -11,8 +11,9 @@ import (
 // checkHooks judges the hooks of all a host's files together, since the host runs them all.
 func (d *doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*hosts.Config) {
 	missing := slices.Clone(host.HookEvents())
-	before, mode, found := d.problems, "", false
+	before, mode, found, appliesHere := d.problems, "", false, d.oneFile
 	fix := `run "vouchgate install ` + host.Name + `"`
+	off := host.HooksOff(configs)
 	for _, config := range configs {
 		hooks := config.Hooks()
 		if len(hooks) == 0 {
@@ -23,12 +24,16 @@ func (d *doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 		for _, group := range groupHooks(hooks, func(h hosts.Hook) string { return h.Command + "\x00" + strings.Join(h.Args, "\x00") }) {
 			mode = d.checkHookCommand(group, fix)
 		}
+		if off == "" {
+			d.checkHooksRun(hooks, config.Skipped(machine, configs))
+		}
+		appliesHere = appliesHere || slices.Contains(usualFiles(host, machine), config.Path)
 		missing = slices.DeleteFunc(missing, func(event string) bool {
 			return slices.ContainsFunc(hooks, func(h hosts.Hook) bool { return h.Event == event && !h.Narrowed })
 		})
 	}
-	if off := host.HooksOff(configs); off != "" {
-		d.problem("switched off", "hooks: %s", off)
+	if off != "" {
+		d.problem("switched off", "hooks: %s; remove that setting", off)
 	}
 	switch {
 	case !found:
@@ -36,9 +41,22 @@ func (d *doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 	case len(missing) > 0:
 		d.problem("incomplete", "hooks: none sees every %s; %s", strings.Join(missing, ", "), fix)
 	case d.problems == before:
-		d.note("guarded", "its built-in tools, by hooks: mode %s", mode)
-		if todo := host.HookTodo(); todo != "" {
-			d.note("not checked", "%s", todo)
+		where := ""
+		if !appliesHere {
+			where = ", but only where it reads those files: none is the user's or this folder's"
+		}
+		d.note("guarded", "its built-in tools, by hooks: mode %s%s", mode, where)
+		if caveat := host.HookCaveat(); caveat != "" {
+			d.note("not checked", "%s", caveat)
+		}
+	}
+}
+
+// checkHooksRun reports the hooks that the host skips, those with one cause together.
+func (d *doctor) checkHooksRun(hooks []hosts.Hook, skipped func(hosts.Hook) hosts.Skip) {
+	for _, group := range groupHooks(hooks, func(h hosts.Hook) string { return skipped(h).Cause }) {
+		if skip := skipped(group[0]); skip != (hosts.Skip{}) {
+			d.problem(skip.Status, "hooks: %s: %s; %s", eventList(group), skip.Cause, skip.Fix)
 		}
 	}
 }

@@ -33,6 +33,8 @@ type hookStyle struct {
 	switches   [][]string
 	offValue   string
 	todo       string
+	// trustKnown is true if the files say all about whether the hooks are trusted.
+	trustKnown bool
 }
 
 var (
@@ -53,7 +55,8 @@ var (
 		user:     func(m Machine) string { return filepath.Join(m.codexHome(), "hooks.json") },
 		project:  []string{".codex/hooks.json"},
 		switches: [][]string{{"features", "codex_hooks"}, {"features", "hooks"}}, offValue: "false",
-		todo: "Codex skips a new or changed hook until you trust it: run /hooks in Codex.",
+		todo:       "Codex skips a new or changed hook until you trust it: run /hooks in Codex.",
+		trustKnown: true,
 	}
 	geminiHooks = &hookStyle{
 		dialect: "gemini-cli", start: "SessionStart", prompt: "BeforeAgent", stop: "AfterAgent",
@@ -62,7 +65,7 @@ var (
 		user:     Machine.geminiSettings,
 		project:  []string{".gemini/settings.json"},
 		switches: [][]string{{"hooksConfig", "enabled"}}, offValue: "false",
-		todo: "Gemini CLI may skip hooks in a folder that you have not trusted: check with /hooks there.",
+		todo: "Gemini CLI runs no hooks in a folder that you have not trusted: check with /hooks there.",
 	}
 	cursorHooks = &hookStyle{
 		dialect: "cursor", flat: true, start: "sessionStart", prompt: "beforeSubmitPrompt", stop: "stop",
@@ -87,6 +90,14 @@ func (s *hookStyle) decides(event string) bool {
 
 // HookTodo says what only the user can do to make installed hooks run, if anything.
 func (h Host) HookTodo() string { return h.hooks.todo }
+
+// HookCaveat says what may keep hooks from running although [Config.Skipped] finds nothing.
+func (h Host) HookCaveat() string {
+	if h.hooks.trustKnown {
+		return ""
+	}
+	return h.hooks.todo
+}
 
 // HookFiles returns where the host reads hooks, for the user or for the project.
 // The last is the one to add them to. The files may not exist.
