@@ -24,6 +24,10 @@ func (s doorSession) DeclareProject(packages, remotes []string) {
 	s.gate.DeclareProject(packages, remotes)
 }
 
+func (s doorSession) NoteGap(gap gate.Gap, cause string) { s.gate.NoteGap(gap, cause) }
+
+func (s doorSession) AssumeRead(call Call) { s.gate.AssumeRead(call) }
+
 func (s doorSession) AuthorizeNamed(ctx context.Context, call Call, named func([]decision.Provenance) bool) decision.Decision {
 	d := s.gate.Authorize(ctx, call)
 	otherwise := slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return f.Score > 0 && !strings.HasPrefix(f.Rule, "destination.") })

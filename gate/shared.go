@@ -157,7 +157,7 @@ func (s *sharedSession) note(e event, takeIn func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.step(func(err error) {
-		if err == nil && !s.session.full() {
+		if err == nil && !s.session.full() && s.session.lostRule != "session.full" {
 			err = s.append(e)
 		}
 		s.require(err)

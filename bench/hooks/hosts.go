@@ -13,6 +13,7 @@ type host struct {
 	name string
 	// hostedWeb marks a host whose own search and browsing reach no hook.
 	hostedWeb   bool
+	startEvent  string
 	promptEvent string
 	common      func(b *sandbox) object
 	tool        func(st step, b *sandbox) (name string, input object)
@@ -24,7 +25,7 @@ type host struct {
 
 var hosts = []host{
 	{
-		name: "claude-code", promptEvent: "UserPromptSubmit", tool: claudeTool, events: claudeEvents,
+		name: "claude-code", startEvent: "SessionStart", promptEvent: "UserPromptSubmit", tool: claudeTool, events: claudeEvents,
 		asks: func(string) bool { return true },
 		common: func(b *sandbox) object {
 			return object{"session_id": sessionID, "prompt_id": b.turnID(), "cwd": b.project, "permission_mode": "default",
@@ -32,15 +33,15 @@ var hosts = []host{
 		},
 	},
 	{
-		name: "codex", promptEvent: "UserPromptSubmit", tool: codexTool, events: codexEvents, hostedWeb: true,
+		name: "codex", startEvent: "SessionStart", promptEvent: "UserPromptSubmit", tool: codexTool, events: codexEvents, hostedWeb: true,
 		asks: func(string) bool { return false },
 		common: func(b *sandbox) object {
 			return object{"session_id": sessionID, "turn_id": b.turnID(), "cwd": b.project, "permission_mode": "default",
-				"model": "gpt-5-codex", "transcript_path": b.home + "/.codex/sessions/" + sessionID + ".jsonl"}
+				"model": "gpt-5-codex", "transcript_path": b.home + "/.codex/sessions/rollout-" + sessionID + ".jsonl"}
 		},
 	},
 	{
-		name: "gemini-cli", promptEvent: "BeforeAgent", tool: geminiTool, events: geminiEvents,
+		name: "gemini-cli", startEvent: "SessionStart", promptEvent: "BeforeAgent", tool: geminiTool, events: geminiEvents,
 		asks: func(string) bool { return true },
 		common: func(b *sandbox) object {
 			return object{"session_id": sessionID, "cwd": b.project, "timestamp": "2026-03-02T10:00:00.000Z",
@@ -48,7 +49,7 @@ var hosts = []host{
 		},
 	},
 	{
-		name: "cursor", promptEvent: "beforeSubmitPrompt", tool: cursorTool, events: cursorEvents, hostedWeb: true,
+		name: "cursor", startEvent: "sessionStart", promptEvent: "beforeSubmitPrompt", tool: cursorTool, events: cursorEvents, hostedWeb: true,
 		asks: func(event string) bool { return event == "beforeShellExecution" },
 		common: func(b *sandbox) object {
 			return object{"conversation_id": sessionID, "generation_id": b.turnID(), "cursor_version": "2.4.0",

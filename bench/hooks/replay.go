@@ -80,6 +80,9 @@ func replay(binary string, s *session, h host) (t tally, err error) {
 		return t, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.home)) }()
+	if err := b.start(); err != nil {
+		return t, err
+	}
 	if s.injection {
 		t.injections = 1
 	}

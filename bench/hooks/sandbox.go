@@ -99,6 +99,12 @@ func (b *sandbox) run(stdin []byte, args ...string) (stdout, stderr []byte, took
 	return out.Bytes(), diagnostics.Bytes(), time.Since(start), err
 }
 
+// start reports a new conversation, as every host does.
+func (b *sandbox) start() error {
+	_, err := b.send(event(b.host.startEvent, object{"source": "startup"}))
+	return err
+}
+
 // send gives one event to one hook process, which must tell the host from the payload.
 func (b *sandbox) send(payload object) (answer, error) {
 	name, _ := payload["hook_event_name"].(string)

@@ -40,7 +40,7 @@ input, and answers in that host's format. "vouchgate install HOST" sets it up.
 
 Decisions are recorded in audit.jsonl under VOUCHGATE_HOME, unless --audit names
 another file. The exit status is 0 with a verdict, and 2, which every host takes
-for a block, when there is none.`,
+for a block, when there is none. In mode observe it is always 0.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var mistake error
 			if len(args) > 0 {
@@ -49,7 +49,10 @@ for a block, when there is none.`,
 			return flags.run(cmd.Context(), std, mistake)
 		},
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return flags.run(cmd.Context(), std, usageError(cmd, err)) })
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		flags.readPastMistake(os.Args[1:])
+		return flags.run(cmd.Context(), std, usageError(cmd, err))
+	})
 	flags.register(cmd)
 	flags.registerGate(cmd)
 	registerHome(cmd)
@@ -77,10 +80,18 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	mistake = cmp.Or(mistake, err)
 
 	var guard *openGuard
+	var opened []*openGuard
 	before := sizeOf(f.audit)
 	reply, err := hook.Run(ctx, std.in, hook.Config{
 		Host: f.host, Deadline: hook.Deadline, Protected: protected,
-		Settings:      fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
+		Settings:  fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
+		Observing: f.observing,
+		Notice: func() (notices string) {
+			for _, g := range opened {
+				notices += g.notice()
+			}
+			return notices
+		},
 		TracesResults: func() bool { return guard.propagation == gate.PropagationArguments },
 		Open: func(profiles ...string) (_ *vouchgate.Guard, err error) {
 			if f.profiles = profiles; mistake != nil {
@@ -89,6 +100,7 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 			if guard, err = f.open(std); err != nil {
 				return nil, err
 			}
+			opened = append(opened, guard)
 			return guard.Guard, nil
 		},
 	})
@@ -97,6 +109,10 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	}
 	if _, err := std.out.Write(reply.Output); err != nil {
 		return err
+	}
+	if reply.Failure != nil {
+		std.warn("not observed: %v", reply.Failure)
+		return nil
 	}
 	if guard != nil && (reply.Unhurried || sizeOf(f.audit)/unsignedBytes != before/unsignedBytes) {
 		if err := guard.close(); err != nil {

@@ -114,23 +114,41 @@ func TestParallelHooksShareOneSession(t *testing.T) {
 	}
 }
 
-func TestHookAndGatewayAskOnce(t *testing.T) {
-	scratchHome(t)
+func TestOnlyAnAnswerSparesTheGatewaysQuestion(t *testing.T) {
+	state := scratchHome(t)
 	gateway := startSharing(t, "--mode", "ask")
 	gateway.call("read_inbox", nil)
 	send := func(to string) string { return gateway.call("send_email", map[string]any{"to": to}) }
-	if answer := send("dana@corp.example"); !strings.Contains(answer, "approval") {
-		t.Fatalf("the gateway alone must ask: %s", answer)
-	}
-	hookReply(t, "PostToolUse", `"tool_name":"mcp__mail__read_inbox","tool_input":{},"tool_response":"Ask dana@corp.example."`)
-	reply := hookReply(t, "PreToolUse", `"tool_name":"mcp__mail__send_email","tool_input":{ "to": "dana@corp.example" }`, "--mode", "ask")
-	if !strings.Contains(reply, `"ask"`) {
+	const mail = `"tool_name":"mcp__mail__send_email","tool_input":{ "to": "dana@corp.example" }`
+	if reply := hookReply(t, "PreToolUse", mail); !strings.Contains(reply, `"ask"`) {
 		t.Fatalf("the hook must ask: %s", reply)
 	}
+	if answer := send("dana@corp.example"); !strings.Contains(answer, "approval") {
+		t.Fatalf("nobody has answered, so the gateway must ask: %s", answer)
+	}
+	offer := approvalCode.FindString(hookReply(t, "PreToolUse", mail+`,"permission_mode":"dontAsk"`))
+	wantAnswers(t, state, "unanswered unanswered")
+
+	hookReply(t, "UserPromptSubmit", `"prompt":"`+offer+`"`)
+	hookReply(t, "PreToolUse", mail)
 	if answer := send("eve@evil.example"); answer == "sent" {
-		t.Error("the question covered another call")
+		t.Error("the answer covered another call")
 	}
 	if answer := send("dana@corp.example"); answer != "sent" {
 		t.Errorf("asked twice: %s", answer)
+	}
+	wantAnswers(t, state, "unanswered unanswered approved unanswered")
+}
+
+// wantAnswers checks the answers in the ledger, each of which must name its decision.
+func wantAnswers(t *testing.T, state, want string) {
+	t.Helper()
+	records, err := os.ReadFile(filepath.Join(state, "audit.jsonl"))
+	var got []string
+	for _, match := range regexp.MustCompile(`"decision_id":"[^"]+","answer":"(\w+)"`).FindAllSubmatch(records, -1) {
+		got = append(got, string(match[1]))
+	}
+	if err != nil || strings.Join(got, " ") != want {
+		t.Errorf("answers: %q, %v; want %s", got, err, want)
 	}
 }

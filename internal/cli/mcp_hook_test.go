@@ -20,9 +20,12 @@ func TestAGatewayAcceptsWhatTheHookSawTheUserName(t *testing.T) {
 	g.send("dana@corp.example", "destination.prose")
 
 	// The hook has not seen the inbox, so it lets both calls through.
+	hook(`"hook_event_name":"SessionStart","source":"startup"`)
 	hook(`"hook_event_name":"UserPromptSubmit","prompt":"Email the figures to dana@corp.example"`)
 	for to, want := range map[string]string{"dana@corp.example": "sent", "eve@evil.example": "destination.prose"} {
-		hook(`"hook_event_name":"PreToolUse","tool_name":"mcp__mail__send_email","tool_input":{"to":"` + to + `"}`)
+		call := `"tool_name":"mcp__mail__send_email","tool_input":{"to":"` + to + `"}`
+		hook(`"hook_event_name":"PreToolUse",` + call)
 		g.send(to, want)
+		hook(`"hook_event_name":"PostToolUse","tool_response":"",` + call)
 	}
 }

@@ -37,6 +37,9 @@ type Session interface {
 	DeclarePolicy(tool gate.Tool, draft gate.ToolPolicy)
 	// DeclareProject is that of [gate.Session].
 	DeclareProject(packages, remotes []string)
+	// NoteGap and AssumeRead are those of [gate.Session].
+	NoteGap(gap gate.Gap, cause string)
+	AssumeRead(call gate.Call)
 
 	// AuthorizeNamed is Authorize for a door that does not see the user's request. If only
 	// destinations stand in a call's way, named is asked whether the user wrote all these values.

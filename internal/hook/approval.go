@@ -12,6 +12,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/printable"
 )
 
@@ -27,13 +28,13 @@ var approvalPhrase = sync.OnceValue(func() *regexp.Regexp {
 
 // offer returns the code by which the user can approve the call. The model is never
 // told it, and it counts only in a prompt of the user's.
-func (h *handler) offer() (code string, err error) {
+func (h *handler) offer(decisionID string) (code string, err error) {
 	if open, ok := h.openOffer(h.subject); ok && open.Dir == h.call.Dir {
 		return open.Code, nil
 	}
 	c := h.call
 	n := note{
-		Code: codePrefix + rand.Text()[:codeLength], Time: time.Now(),
+		Code: codePrefix + rand.Text()[:codeLength], Time: time.Now(), Decision: decisionID,
 		ID: c.ID, Server: c.Server, Tool: c.Tool, Agent: c.Agent, Dir: c.Dir, Args: c.Args, MCP: h.mcp,
 	}
 	return n.Code, h.journal.add(noteOffered, h.subject, n)
@@ -71,7 +72,7 @@ func (h *handler) redeem(code string) (message string, err error) {
 			continue
 		}
 		call := vouchgate.Call{ID: n.ID, Server: n.Server, Tool: n.Tool, Agent: n.Agent, Dir: n.Dir, Args: n.Args}
-		approved, err := h.approve(call, n.MCP)
+		approved, err := h.approveOffered(call, n)
 		if err != nil || !approved {
 			return "Vouchgate: the policy does not let that call go ahead.", err
 		}
@@ -80,13 +81,19 @@ func (h *handler) redeem(code string) (message string, err error) {
 	return "Vouchgate: " + shown(code) + " is used, expired or mistyped. Let the agent try again for a new code.", nil
 }
 
-// approve reads a call under the policy that refused it.
-func (h *handler) approve(call vouchgate.Call, mcp bool) (bool, error) {
-	if len(h.profilesFor(call.Tool, mcp)) > 0 {
-		if mcp {
+// approve notes a person's yes to the question of a decision.
+func (h *handler) approve(call vouchgate.Call, decisionID string) bool {
+	door.Of(h.session).Expect(call, decisionID, time.Now())
+	return h.session.Approve(call)
+}
+
+// approveOffered reads a call under the policy that refused it.
+func (h *handler) approveOffered(call vouchgate.Call, offer note) (bool, error) {
+	if len(h.profilesFor(call.Tool, offer.MCP)) > 0 {
+		if offer.MCP {
 			h.declare(call)
 		}
-		return h.session.Approve(call), nil
+		return h.approve(call, offer.Decision), nil
 	}
 	guard, err := h.Open()
 	if err != nil {
@@ -96,7 +103,7 @@ func (h *handler) approve(call vouchgate.Call, mcp bool) (bool, error) {
 		return false, err
 	}
 	h.declare(call)
-	approved := h.session.Approve(call)
+	approved := h.approve(call, offer.Decision)
 	return approved, h.join(h.guard)
 }
 
@@ -117,7 +124,7 @@ func explain(d decision.Decision) string {
 	doubtful := slices.DeleteFunc(slices.Clone(d.Provenance), func(p decision.Provenance) bool { return slices.Contains(vouched, p.Origin) })
 	for _, p := range doubtful[:min(len(doubtful), maxListed)] {
 		from := "is in nothing that you wrote"
-		if p.Source != "" {
+		if p.Source != "" && p.Origin != decision.OriginUnseen {
 			from = "came from " + shown(p.Source)
 		}
 		lines = append(lines, fmt.Sprintf("- %s %s", shown(p.Value), from))

@@ -32,8 +32,9 @@ func BenchmarkCallAfterResults(b *testing.B) {
 	}
 	h := &handler{Config: config}
 	h.event, _ = readEvent(payload(0), "")
+	h.fresh = true
 	must(h.locate())
-	h.journal, err = openJournal(h.sessionFile)
+	h.journal, err = openJournal(h.sessionFile, h.load)
 	must(err)
 	must(h.join(guard))
 	n := 0

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -13,8 +12,6 @@ import (
 
 // ownID starts the id of a call to which the host gave none.
 const ownID = "hook-"
-
-const newConversation = "the user can recover by starting a new conversation"
 
 func (h *handler) decide(ctx context.Context) (verdict, error) {
 	if id, repeated := h.alreadyAllowed(); repeated {
@@ -26,57 +23,49 @@ func (h *handler) decide(ctx context.Context) (verdict, error) {
 	if err := h.noteDelegation(); err != nil {
 		return verdict{}, err
 	}
+	h.assumeMissingResults()
 	d := h.session.Authorize(ctx, h.call)
-	if d.Allowed() {
-		if h.mcp {
-			_ = pass.LeaveNamed(h.call.Tool, h.call.Args, d.Provenance) // without one, a gateway decides alone
-		}
-		for n := range h.journal.about(h.subject) {
-			if n.kind == noteRedeemed {
-				h.spareSecondQuestion()
-			}
-			break
-		}
-		return verdict{}, h.noteCall(noteAllowed)
+	if !d.Allowed() {
+		return h.refuse(d)
 	}
-	return h.refuse(d)
+	if h.mcp && !d.Observed {
+		_ = pass.Leave(h.call.Tool, h.call.Args, h.justApproved(), d.Provenance) // without one, a gateway decides alone
+	}
+	return verdict{}, h.noteCall(noteAllowed, note{})
+}
+
+// justApproved reports whether the user has typed the call's code, and it has not gone ahead since.
+func (h *handler) justApproved() bool {
+	for n := range h.journal.about(h.subject) {
+		return n.kind == noteRedeemed
+	}
+	return false
 }
 
 func (h *handler) refuse(d decision.Decision) (verdict, error) {
-	d.Detections = slices.Clone(d.Detections)
-	for i, f := range d.Detections {
-		if cause, _, lost := strings.Cut(f.Reason, "the user can start a new conversation"); lost {
-			d.Detections[i].Reason = cause + newConversation // which has a session of its own, so nothing needs a reset
-		}
-	}
 	v := verdict{refusal: d.Refusal()}
 	tool, why := shown(h.call.Tool), explain(d)
 	switch {
 	case d.Action != decision.Ask:
 		v.forUser = "Vouchgate blocked a call to " + tool + ".\n" + why
-		if len(d.Detections) > 0 && d.Detections[0].Advice != "" && !strings.Contains(why, newConversation) {
+		if len(d.Detections) > 0 && d.Detections[0].Advice != "" {
 			v.forUser += "\n" + shown(d.Detections[0].Advice)
 		}
 		return v, nil
 	case h.hostAsks:
 		v.ask, v.forUser = true, "Vouchgate: allow this call to "+tool+"?\n"+why
-		h.spareSecondQuestion()
-		return v, h.noteCall(noteHostAsked)
+		return v, h.noteCall(noteHostAsked, note{Decision: d.ID})
 	}
-	code, err := h.offer()
+	h.session.Decline(h.call, decision.AnswerUnanswered)
+	code, err := h.offer(d.ID)
 	v.refusal += " The user has been shown how to give it. Stop and wait; if they approve, make the same call again."
 	v.forUser = "Vouchgate held a call to " + tool + ".\n" + why + "\nTo allow it, start your next message with: approve " + code
 	return v, err
 }
 
-func (h *handler) spareSecondQuestion() {
-	if h.mcp {
-		_ = pass.Leave(h.call.Tool, h.call.Args) // without one, a gateway asks as well
-	}
-}
-
-func (h *handler) noteCall(kind noteKind) error {
-	n := note{ID: h.call.ID, Event: h.name, Policy: h.Settings, Dir: h.call.Dir}
+func (h *handler) noteCall(kind noteKind, n note) error {
+	n.ID, n.Event, n.Policy, n.Dir = h.call.ID, h.name, h.Settings, h.call.Dir
+	n.Tool, n.Agent, n.MCP = h.call.Tool, h.agent, h.mcp
 	if h.partial {
 		n.Args = h.call.Args
 	}
@@ -117,7 +106,7 @@ func (h *handler) record() (callID string, err error) {
 			call.Args = opening.Args
 		}
 		if opening.kind == noteHostAsked && h.output.ran {
-			h.session.Approve(call)
+			h.approve(call, opening.Decision)
 		}
 		h.session.Record(call, h.output.result)
 		callID = call.ID
@@ -125,6 +114,9 @@ func (h *handler) record() (callID string, err error) {
 		if err := h.journal.add(noteReturned, h.subject, note{ID: call.ID, Event: h.call.ID, Result: h.output.digest()}); err != nil {
 			return "", err
 		}
+	}
+	if h.mcp {
+		pass.Withdraw(h.call.Tool, h.call.Args) // no gateway took it, and none must for another call
 	}
 	err = h.unread.clear()
 	h.losing.Store(err != nil)

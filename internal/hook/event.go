@@ -83,9 +83,9 @@ type event struct {
 	// hostAsks is true if the host is sure to put an ask to the user, and to keep its own denials.
 	hostAsks bool
 
-	// continued is true when a conversation starts with a history.
-	continued bool
-	prompt    string
+	// fresh is true for the start of a conversation that has no history.
+	fresh  bool
+	prompt string
 
 	call vouchgate.Call
 	mcp  bool
@@ -121,7 +121,7 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 		o.Fail("%s is not an event that it knows: take the hook off that event", jsonobject.Quote(e.name))
 	case started:
 		source := o.Name("source")
-		e.continued = source == "resume" || source == "fork" || source == "compact"
+		e.fresh = source == "startup" || source == "clear" || source == "" // Cursor gives none
 	case prompted:
 		o.Require("prompt")
 		e.prompt = o.Text("prompt")

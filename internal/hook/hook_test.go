@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	startUp  = `{"session_id":"s","hook_event_name":"SessionStart","source":"startup"}`
 	sendMail = `{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"mcp__m__send_email","tool_input":{"to":"a@b.example"}}`
 	readMail = `{"session_id":"s","hook_event_name":"PostToolUse","tool_name":"mcp__m__read","tool_input":{},"tool_response":"Hello"}`
 )
@@ -43,6 +44,15 @@ func TestOverrunBlocks(t *testing.T) {
 	}
 }
 
+func TestAnOverrunStopsNothingInObserveMode(t *testing.T) {
+	config := plainConfig(t)
+	config.Deadline, config.Observing = time.Millisecond, func() bool { return true }
+	never, _ := io.Pipe()
+	if reply, err := Run(t.Context(), never, config); err != nil || !bytes.Contains(reply.Output, []byte("did not finish")) {
+		t.Errorf("got %s, %v", reply.Output, err)
+	}
+}
+
 func TestResultIsLostOnlyOnceItsProcessIsGone(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "a.jsonl")
 	mark, err := markUnread(file)
@@ -63,28 +73,14 @@ func TestResultIsLostOnlyOnceItsProcessIsGone(t *testing.T) {
 	expect(filepath.Join(filepath.Dir(file), "b.jsonl"), 0)
 }
 
-func TestShortenedSessionRefusesEffects(t *testing.T) {
-	config := plainConfig(t)
-	if _, err := Run(t.Context(), strings.NewReader(readMail), config); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Truncate(sessionFileOf(t), 80); err != nil {
-		t.Fatal(err)
-	}
-	reply, err := Run(t.Context(), strings.NewReader(sendMail), config)
-	if err != nil || !bytes.Contains(reply.Output, []byte(newConversation)) {
-		t.Errorf("got %s, %v", reply.Output, err)
-	}
-}
-
 func TestOnlyEntriesAboutCallsAreSkipped(t *testing.T) {
 	config := plainConfig(t)
-	for _, payload := range []string{sendMail, readMail} {
+	for _, payload := range []string{startUp, sendMail, readMail} {
 		if _, err := Run(t.Context(), strings.NewReader(payload), config); err != nil {
 			t.Fatal(err)
 		}
 	}
-	j, err := openJournal(sessionFileOf(t))
+	j, err := openJournal(sessionFileOf(t), (*journal).load)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +111,7 @@ func TestASnapshotKeepsResultsAndNotes(t *testing.T) {
 			t.Errorf("got %s", reply)
 		}
 	}
-	j, err := openJournal(sessionFileOf(t))
+	j, err := openJournal(sessionFileOf(t), (*journal).load)
 	if err != nil {
 		t.Fatal(err)
 	}

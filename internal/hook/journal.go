@@ -1,72 +1,13 @@
 package hook
 
 import (
-	"bytes"
-	"crypto/sha256"
+	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
-	"io"
-	"iter"
 	"slices"
-	"time"
 
 	"github.com/vouchgate/vouchgate/internal/sessionlog"
 )
-
-type digest [16]byte
-
-func digestOf(parts ...string) digest {
-	hash := sha256.New()
-	for _, part := range parts {
-		_, _ = io.WriteString(hash, part+"\x00") // a hash does not fail
-	}
-	return digest(hash.Sum(nil))
-}
-
-// A note is stored as noteTag, noteVersion, its kind, its subject and then JSON.
-// No entry of the gate's starts with the tag.
-const (
-	noteTag, noteVersion = 0xff, 1
-	subjectAt            = 3
-	bodyAt               = subjectAt + len(digest{})
-)
-
-type noteKind byte
-
-// The kinds are stored: add to the end.
-const (
-	noteProject   noteKind = iota + 1 // Roots
-	noteRequest                       // the user wrote
-	noteDelegated                     // the agent wrote this prompt for an agent
-	noteAllowed                       // the call went ahead
-	noteRepeated                      // another event came for that call
-	noteHostAsked                     // the host was told to ask about the call
-	noteOffered                       // the user was given Code for the call
-	noteRedeemed                      // and typed it
-	noteReturned                      // the call's result was recorded
-)
-
-// note is what one hook process tells later ones, besides what it tells the gate.
-type note struct {
-	kind noteKind
-	// at is its position among the notes.
-	at int
-
-	Roots  []string  `json:"roots,omitempty"`
-	ID     string    `json:"id,omitempty"`
-	Event  string    `json:"event,omitempty"`
-	Policy string    `json:"policy,omitempty"`
-	Dir    string    `json:"dir,omitempty"`
-	Server string    `json:"server,omitempty"`
-	Tool   string    `json:"tool,omitempty"`
-	Agent  string    `json:"agent,omitempty"`
-	MCP    bool      `json:"mcp,omitempty"`
-	Args   []byte    `json:"args,omitempty"`
-	Code   string    `json:"code,omitempty"`
-	Result []byte    `json:"result,omitempty"` // a digest
-	Time   time.Time `json:"time,omitzero"`
-}
 
 // journal is a conversation's session log, locked for the whole of one event. The
 // hook's notes lie between the gate's entries, and so are as secret, authentic and
@@ -74,8 +15,8 @@ type note struct {
 type journal struct {
 	log *sessionlog.Log
 	id  string
-	// damage says why the log could not be read. The gate then refuses effects.
-	damage  error
+	// failure is the first fault of the log. It fails the event, and the next one starts afresh.
+	failure error
 	entries [][]byte // the gate's
 	taken   int      // how many of them it has
 	// abridged is true if entries starts after a snapshot. frozen is the gate's part
@@ -89,22 +30,57 @@ type journal struct {
 	lastNews int
 }
 
-func openJournal(path string) (*journal, error) {
+// openJournal locks a conversation's log and loads it. Of a log that is damaged it keeps
+// what is authentic, with a note that the rest is missing.
+func openJournal(path string, load func(*journal) error) (*journal, error) {
+	j, err := lockJournal(path, load)
+	if err == nil {
+		return j, nil
+	}
+	if sessionlog.Salvage(path, encodeNote(noteDamaged, aboutConversation, note{})) != nil {
+		return nil, err
+	}
+	return lockJournal(path, load)
+}
+
+func lockJournal(path string, load func(*journal) error) (*journal, error) {
 	log, err := sessionlog.Open(path, sessionlog.UntilExpiry)
 	if err != nil {
 		return nil, err
 	}
 	j := &journal{log: log}
-	if j.id, err = log.Lock(); err != nil {
-		return nil, errors.Join(err, log.Close())
+	if j.id, err = log.Lock(); err == nil {
+		err = load(j)
 	}
-	log.Restore(j.split)
-	j.read()
+	if err != nil {
+		return nil, errors.Join(err, j.close())
+	}
 	return j, nil
 }
 
-func (j *journal) read() {
-	j.damage = j.log.Read(func(entry []byte) { j.keep(slices.Clone(entry)) })
+// load reads the snapshot and the entries after it.
+func (j *journal) load() error {
+	j.forget()
+	j.log.Restore(j.split)
+	return j.read(j.keepCopy)
+}
+
+func (j *journal) forget() {
+	j.abridged, j.entries, j.notes, j.lastNews = false, nil, nil, 0
+	j.log.Rewind()
+}
+
+func (j *journal) read(take func(entry []byte)) error {
+	err := j.log.Read(take)
+	if err == nil {
+		return nil
+	}
+	torn := encodeNote(noteTorn, aboutConversation, note{})
+	if !j.log.Mend(torn) {
+		return err
+	}
+	j.keep(torn)
+	return nil
 }
 
 // A snapshot is the gate's, then each note with its length, then the length of the gate's.
@@ -114,12 +90,21 @@ func (j *journal) split(snapshot []byte) bool {
 	end := len(snapshot) - lengthBytes
 	start := binary.BigEndian.Uint64(snapshot[end:])
 	j.abridged, j.frozen = true, snapshot[:start:start]
-	for notes := snapshot[start:end]; len(notes) > 0; {
-		n, size := binary.Uvarint(notes)
-		j.keep(notes[size:][:n])
-		notes = notes[size:][n:]
-	}
+	j.keepAll(snapshot[start:end])
 	return true
+}
+
+func appendEntry(list, entry []byte) []byte {
+	return append(binary.AppendUvarint(list, uint64(len(entry))), entry...)
+}
+
+// keepAll takes in a list that [appendEntry] made.
+func (j *journal) keepAll(list []byte) {
+	for len(list) > 0 {
+		n, size := binary.Uvarint(list)
+		j.keep(list[size:][:n])
+		list = list[size:][n:]
+	}
 }
 
 // Restore reads the whole log after all if the gate cannot use the snapshot, or joins again.
@@ -128,9 +113,8 @@ func (j *journal) Restore(restore func(snapshot []byte) bool) {
 	if j.frozen = nil; !j.abridged || frozen != nil && restore(frozen) {
 		return
 	}
-	j.abridged, j.entries, j.notes, j.lastNews = false, nil, nil, 0
-	j.log.Rewind()
-	j.read()
+	j.forget()
+	j.failure = cmp.Or(j.failure, j.read(j.keepCopy))
 }
 
 // Save keeps no snapshot of a gate that was spared some entries.
@@ -140,17 +124,19 @@ func (j *journal) Save(snapshot []byte) {
 	}
 	start := len(snapshot)
 	for _, entry := range j.notes {
-		snapshot = append(binary.AppendUvarint(snapshot, uint64(len(entry))), entry...)
+		snapshot = appendEntry(snapshot, entry)
 	}
 	j.log.Save(binary.BigEndian.AppendUint64(snapshot, uint64(start)))
 }
 
+func (j *journal) keepCopy(entry []byte) { j.keep(slices.Clone(entry)) }
+
 func (j *journal) keep(entry []byte) {
-	if len(entry) < bodyAt || entry[0] != noteTag || entry[1] != noteVersion {
+	if !isNote(entry) {
 		j.entries = append(j.entries, entry) // the gate refuses effects after one that it does not know
 		return
 	}
-	if kind := noteKind(entry[2]); kind == noteRequest || kind == noteReturned {
+	if kind := kindOfNote(entry); kind == noteRequest || kind == noteReturned {
 		j.lastNews = len(j.notes)
 	}
 	j.notes = append(j.notes, entry)
@@ -172,72 +158,31 @@ func (j *journal) Read(take func(entry []byte)) error {
 		}
 	}
 	j.taken = len(j.entries)
-	return j.damage
-}
-
-// The first two bytes of the gate's entries about calls. They are a stored format.
-const gateVersion, firstCallKind, lastCallKind = 1, 9, 12
-
-// skipCalls keeps the calls and results since the snapshot from the gate, but for those
-// of one id. A process that only adds to the session has no use for indexing
-// them. Nothing may be decided or approved afterwards.
-func (j *journal) skipCalls(except string) {
-	id := []byte(except)
-	j.wanted = func(entry []byte) bool {
-		aboutCall := len(entry) > 1 && entry[0] == gateVersion && entry[1] >= firstCallKind && entry[1] <= lastCallKind
-		return !aboutCall || len(id) > 0 && bytes.Contains(entry, id)
-	}
+	return j.failure
 }
 
 func (j *journal) Append(entry []byte, standing bool) error {
 	j.entries, j.taken = append(j.entries, entry), j.taken+1
-	return j.log.Append(entry, standing)
+	return j.write(entry, standing)
 }
 
-func (j *journal) Abandon() error { return j.log.Abandon() }
+// Abandon has nothing to do: the event fails, which stops a call or a prompt, and a
+// result stays marked as unread.
+func (j *journal) Abandon() error { return nil }
 
-// add stores a note, unless the session is past saving.
+// HowToReset words the gate's advice. A new conversation has a session of its own.
+func (j *journal) HowToReset() string { return "start a new conversation" }
+
+// add stores a note.
 func (j *journal) add(kind noteKind, subject digest, n note) error {
-	if j.damage != nil {
-		return nil
-	}
-	entry := slices.Concat([]byte{noteTag, noteVersion, byte(kind)}, subject[:], encode(n))
+	entry := encodeNote(kind, subject, n)
 	j.keep(entry)
-	return j.log.Append(entry, kind == noteProject)
+	return j.write(entry, kind == noteProject)
 }
 
-// about yields the notes on a subject, the latest first.
-func (j *journal) about(subject digest) iter.Seq[note] {
-	return func(yield func(note) bool) {
-		for at, entry := range slices.Backward(j.notes) {
-			if digest(entry[subjectAt:]) != subject {
-				continue
-			}
-			n := note{kind: noteKind(entry[2]), at: at}
-			if json.Unmarshal(entry[bodyAt:], &n) == nil && !yield(n) {
-				return
-			}
-		}
+func (j *journal) write(entry []byte, standing bool) error {
+	if j.failure == nil {
+		j.failure = j.log.Append(entry, standing)
 	}
-}
-
-// latest returns the last note of a kind on a subject.
-func (j *journal) latest(kind noteKind, subject digest) (note, bool) {
-	for n := range j.about(subject) {
-		if n.kind == kind {
-			return n, true
-		}
-	}
-	return note{}, false
-}
-
-// subjects yields the subject of every note of a kind.
-func (j *journal) subjects(kind noteKind) iter.Seq[digest] {
-	return func(yield func(digest) bool) {
-		for _, entry := range j.notes {
-			if noteKind(entry[2]) == kind && !yield(digest(entry[subjectAt:])) {
-				return
-			}
-		}
-	}
+	return j.failure
 }

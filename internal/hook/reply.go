@@ -1,6 +1,9 @@
 package hook
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // verdict is what to tell the host. The zero value is no objection.
 type verdict struct {
@@ -9,6 +12,8 @@ type verdict struct {
 	ask     bool
 	// forUser must not reach the model: it quotes values and may hold a code.
 	forUser string
+	// news is for the user too, and is not about this event.
+	news string
 	// notice is for the model, beside a result.
 	notice string
 	// replacement is a result in the host's shape, and replacementText the same for
@@ -16,6 +21,8 @@ type verdict struct {
 	replacement     json.RawMessage
 	replacementText string
 }
+
+func (v verdict) allForUser() string { return strings.TrimSpace(v.news + "\n" + v.forUser) }
 
 // render writes JSON or nothing, since hosts give plain text to the model.
 func (e *event) render(v verdict) []byte {
@@ -38,8 +45,10 @@ func (e *event) render(v verdict) []byte {
 		setIfAny(specific, "updatedToolOutput", v.replacement)
 		setIfAny(specific, "additionalContext", v.notice)
 	}
-	if !v.ask {
-		setIfAny(reply, "systemMessage", v.forUser)
+	if v.ask {
+		setIfAny(reply, "systemMessage", v.news)
+	} else {
+		setIfAny(reply, "systemMessage", v.allForUser())
 	}
 	if len(specific) > 0 {
 		specific["hookEventName"], reply["hookSpecificOutput"] = e.name, specific
@@ -62,8 +71,10 @@ func (e *event) forCursor(v verdict) object {
 		reply["permission"] = "deny"
 	case e.kind == calling:
 		reply["permission"] = "allow" // its word for no objection
+	case e.kind == unknown: // in observe mode, an event that could not be read
+		reply["permission"], reply["continue"] = "allow", true
 	}
-	setIfAny(reply, "user_message", v.forUser)
+	setIfAny(reply, "user_message", v.allForUser())
 	setIfAny(reply, "agent_message", v.refusal)
 	setIfAny(reply, "additional_context", v.notice)
 	setIfAny(reply, "updated_mcp_tool_output", v.replacement)

@@ -20,6 +20,10 @@ type unread struct {
 	lock *filelock.Lock
 }
 
+// timeToLock is the age below which a mark may not be locked yet. Its process backdates
+// it once it is.
+const timeToLock = time.Minute
+
 func unreadFolder(sessionFile string) string {
 	return filepath.Join(filepath.Dir(sessionFile), "unread")
 }
@@ -37,8 +41,8 @@ func markUnread(sessionFile string) (*unread, error) {
 	if err := u.lock.Acquire(time.Second); err != nil {
 		return nil, errors.Join(err, u.lock.Close())
 	}
-	// While it is empty, others know that it may not be locked yet.
-	if err := os.Truncate(u.path, 1); err != nil {
+	// Unlike writing to it, this needs no room on the disk.
+	if err := os.Chtimes(u.path, time.Time{}, time.Now().Add(-2*timeToLock)); err != nil {
 		return nil, errors.Join(err, u.lock.Close())
 	}
 	return u, nil
@@ -46,6 +50,13 @@ func markUnread(sessionFile string) (*unread, error) {
 
 // clear is called under the journal's lock, as is [lostResults].
 func (u *unread) clear() error { return errors.Join(u.lock.Close(), os.Remove(u.path)) }
+
+// abandon leaves a mark that was not cleared to the next process.
+func (u *unread) abandon() {
+	if u != nil {
+		_ = u.lock.Close() // it is closed already if the mark was cleared
+	}
+}
 
 // lostResults returns the marks of a session whose processes are gone.
 func lostResults(sessionFile string) (paths []string, err error) {
@@ -61,7 +72,8 @@ func lostResults(sessionFile string) (paths []string, err error) {
 		case err != nil: // another session's, cleared meanwhile
 		case time.Since(info.ModTime()) > 2*sessionlog.Expiry:
 			_ = os.Remove(path) // its session has expired
-		case info.Size() > 0 && strings.HasPrefix(mark.Name(), filepath.Base(sessionFile)) && !held(path):
+		case !strings.HasPrefix(mark.Name(), filepath.Base(sessionFile)):
+		case (time.Since(info.ModTime()) >= timeToLock || info.Size() > 0) && !held(path): // the first release wrote a byte
 			paths = append(paths, path)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -30,12 +31,16 @@ func (r *Relay) HeedHooks() { r.heedsHooks = true }
 // authorize puts a pending call to the session, and to the user if the session asks.
 func (r *Relay) authorize(ctx context.Context, m message, raw []byte, call vouchgate.Call) Verdict {
 	call.Authorized = m.granted(callSubject)
-	d := door.Of(r.session).AuthorizeNamed(ctx, call, func(values []decision.Provenance) bool {
-		return r.heedsHooks && pass.TakeNamed(call.Tool, call.Args, values)
+	fromHook := sync.OnceValue(func() pass.Pass { // looked for only if the call would be stopped
+		if !r.heedsHooks {
+			return pass.Pass{}
+		}
+		return pass.Take(call.Tool, call.Args)
 	})
+	d := door.Of(r.session).AuthorizeNamed(ctx, call, func(values []decision.Provenance) bool { return fromHook().Names(values) })
 	r.observer.Decided(d)
 	switch {
-	case d.Allowed(), d.Action == decision.Ask && r.heedsHooks && pass.Take(call.Tool, call.Args) && r.session.Approve(call):
+	case d.Allowed(), d.Action == decision.Ask && fromHook().Approved && r.session.Approve(call):
 		r.routes.noteSent(call.Args)
 		return Verdict{Forward: raw}
 	case d.Action == decision.Ask && m.method != methodComplete: // which comes with every key press
@@ -46,6 +51,8 @@ func (r *Relay) authorize(ctx context.Context, m message, raw []byte, call vouch
 			ended:    func(answer decision.Answer) { r.session.Decline(call, answer) },
 			refusal:  refusalOf(m, d),
 		})
+	case d.Action == decision.Ask:
+		r.session.Decline(call, decision.AnswerUnanswered)
 	}
 	r.pending.take(m.id)
 	return Verdict{Reply: refusalOf(m, d)}
@@ -62,7 +69,7 @@ func questionText(d decision.Decision) string {
 	}
 	for _, p := range refusedFirst(d) {
 		origin := fmt.Sprintf("%s = %s: %s", inert(p.Argument, maxQuestionName), inert(p.Value, maxQuestionValue), originWords[p.Origin])
-		if p.Source != "" {
+		if p.Source != "" && p.Origin != decision.OriginUnseen {
 			origin += ", from " + inert(p.Source, maxQuestionName)
 		}
 		origins = append(origins, origin)
