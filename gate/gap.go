@@ -106,7 +106,7 @@ var unknownProblems = map[string]struct{ rule, problem string }{
 // askAboutUnknown takes the place of any refusal of a value that is [sighting.unknown].
 // Nothing shows that an outsider chose it, so a person may approve it.
 func (r *review) askAboutUnknown(rule string, v *value, problem string) {
-	if len(r.refusals) >= maxDetections {
+	if len(r.refusals) >= maxDetections || rule == "destination.prose" && r.readsNamedSite(*v) {
 		return
 	}
 	if reworded, ok := unknownProblems[rule]; ok {
@@ -114,4 +114,10 @@ func (r *review) askAboutUnknown(rule string, v *value, problem string) {
 	}
 	reason := r.argumentForModel(v.argument) + " " + problem + ", and the agent may have read text that the gate did not see: " + r.gapCause
 	r.refuse(decision.Ask, rule, reason, vouchAdvice).Evidence = decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)}
+}
+
+// readsNamedSite spares a coding agent's ordinary link below a site that the user named.
+func (r *review) readsNamedSite(link value) bool {
+	link.from = r.originOfLink(link.Value)
+	return link.from.chosenByOwner() && r.readsOrdinaryLink(&link)
 }

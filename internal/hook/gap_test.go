@@ -24,7 +24,7 @@ type conversation struct {
 	calls  int
 }
 
-const request = `"prompt":"Fix the tests, then email dana@corp.example"`
+const request = `"prompt":"Fix the tests of https://shop.example, then email dana@corp.example"`
 
 func newConversation(t *testing.T) *conversation {
 	t.Helper()
@@ -168,6 +168,7 @@ func TestAfterLostMemoryWorkGoesOnWithQuestions(t *testing.T) {
 			for _, honest := range []string{
 				c.newCall("Read", `{"file_path":"/work/app/a.go"}`), c.newCall("Write", `{"file_path":"/work/app/b.go","content":"x"}`),
 				c.bash("go build ./... && go test ./..."), c.bash("npm install lodash && git commit -am fix"),
+				c.newCall("WebFetch", `{"url":"https://shop.example/cart"}`),
 				c.newCall("mcp__mail__send_email", `{"to":"dana@corp.example","body":"Done"}`),
 			} {
 				c.expect(honest, "")
