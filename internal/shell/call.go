@@ -23,9 +23,10 @@ type option struct {
 }
 
 func (a *analysis) run(words []value, in value) value {
-	if len(words) == 0 || !a.spend(len(words)*stepCost) {
+	if len(words) == 0 {
 		return value{}
 	}
+	a.spend((1+len(words))*stepCost + in.cost())
 	a.nesting++
 	defer func() { a.nesting-- }()
 	first := words[0]
@@ -111,7 +112,8 @@ func (c *call) parse() {
 }
 
 func (c *call) cluster(arg value, following func() value) {
-	for i := 1; i < len(arg.text) && c.spend(0); i++ {
+	for i := 1; i < len(arg.text); i++ {
+		c.spend(stepCost)
 		o := option{name: "-" + arg.text[i:i+1]}
 		if among(o.name, c.valued) {
 			if o.value = arg.withText(arg.text[i+1:]); o.text == "" {

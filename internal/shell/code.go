@@ -88,7 +88,8 @@ func (c *call) runEach(command []value, mark string, items value) (out value) {
 	for _, item := range c.fields(items) {
 		words := slices.Clone(command)
 		for i, word := range words {
-			if uses := strings.Count(word.text, mark); uses > 0 && c.spend(uses*len(item.text)) {
+			uses := strings.Count(word.text, mark)
+			if c.spend(len(word.text) + word.cost() + uses*(len(item.text)+item.cost())); uses > 0 {
 				words[i] = value{
 					text: strings.ReplaceAll(word.text, mark, item.text), Flow: word.with(item.Flow),
 					open: word.open || item.open && strings.HasPrefix(word.text, mark),
@@ -245,6 +246,7 @@ func (c *call) inline(code value) value {
 		return c.output()
 	}
 	whole := code.text
+	c.spend(parsingCost * len(whole))
 	code.text = withoutLongStrings(whole)
 	lower, out := strings.ToLower(code.text), c.output()
 	out.Secret = out.Secret || shows(lower, "environ process.env getenv")
@@ -252,7 +254,7 @@ func (c *call) inline(code value) value {
 	for _, text := range strings.FieldsFunc(code.text, func(r rune) bool { return strings.ContainsRune("'\"`\n", r) }) {
 		if text = strings.TrimLeft(text, "> "); isLink(text) {
 			links = append(links, text)
-		} else if strings.ContainsAny(text, "./") && !strings.ContainsAny(text, " (),;=") && c.spend(0) {
+		} else if strings.ContainsAny(text, "./") && !strings.ContainsAny(text, " (),;=") {
 			paths = append(paths, text)
 		}
 	}
@@ -297,11 +299,11 @@ func (c *call) inlinePaths(code string, paths []string) (flow Flow) {
 		if home && strings.HasPrefix(strings.TrimPrefix(name, "/"), ".") {
 			name = "~/" + strings.TrimPrefix(name, "/")
 		}
-		file := Resolve(c.dir, name)
+		file, _ := c.place(literal(name))
 		if writes {
 			c.add(Action{Op: Mention, Target: file, Name: InCode})
 		}
-		if strings.Contains(file, "/.") {
+		if c.spend(stepCost); strings.Contains(file, "/.") {
 			flow = flow.with(Flow{Files: []string{file}})
 		}
 	}

@@ -70,6 +70,7 @@ func sed(c *call) value {
 		scripts = append(scripts, c.operand(0))
 	}
 	for _, script := range scripts {
+		c.spend(parsingCost * len(script.text))
 		for _, found := range patterns().sedWrite.FindAllStringSubmatch(script.text, -1) {
 			c.write(script.withText(found[1]), unknown(Flow{}))
 		}
@@ -78,6 +79,7 @@ func sed(c *call) value {
 }
 
 func awk(c *call) value {
+	c.spend(parsingCost * len(c.operand(0).text))
 	if c.has("-f") {
 		c.skip = 0
 	} else if patterns().awkEffect.MatchString(c.operand(0).text) {
@@ -103,6 +105,7 @@ func (c *call) listing(roots []value, pattern string) value {
 	}
 	names := make([]value, len(roots))
 	for i, root := range roots {
+		c.spend(len(pattern))
 		names[i] = root
 		names[i].text = strings.TrimSuffix(root.text+"/**/"+pattern, "/")
 	}

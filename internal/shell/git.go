@@ -102,12 +102,12 @@ func (c *call) push() {
 
 // remoteURL returns the URL that a command gave to a remote of the repository in hand.
 func (a *analysis) remoteURL(name string) string {
-	for dir := a.dir; a.spend(len(dir)); dir = path.Dir(dir) {
+	for dir := a.dir; ; dir = path.Dir(dir) {
+		a.spend(stepCost + len(dir) + len(name))
 		if url := cmp.Or(a.left.remotes[remote{dir, name}], a.earlier.remotes[remote{dir, name}]); url != "" || len(dir) <= 1 {
 			return url
 		}
 	}
-	return ""
 }
 
 func (c *call) remote() {

@@ -24,13 +24,20 @@ var manifests = map[string]Ecosystem{
 	"package.json": Node, "Cargo.toml": Rust, "go.mod": Go, "Gemfile": Ruby, "composer.json": Other,
 }
 
+// manifestName returns the name under which a file's kind of manifest is listed.
+func manifestName(file string) string {
+	const longestName = 255
+	name := path.Base(file[max(0, len(file)-longestName):])
+	if strings.Contains(name, "requirements") && strings.HasSuffix(name, ".txt") {
+		return "requirements.txt"
+	}
+	return name
+}
+
 // Dependencies returns an [Install] for each package that a piece of a file lists, if
 // the file is a manifest.
 func Dependencies(file, text string) (installs []Action) {
-	name := path.Base(file)
-	if strings.Contains(name, "requirements") && strings.HasSuffix(name, ".txt") {
-		name = "requirements.txt"
-	}
+	name := manifestName(file)
 	ecosystem, isManifest := manifests[name]
 	if !isManifest {
 		return nil
@@ -46,6 +53,9 @@ func Dependencies(file, text string) (installs []Action) {
 
 // listDependencies counts adding a package to a manifest as installing it.
 func (a *analysis) listDependencies(file, added string) {
+	if _, isManifest := manifests[manifestName(file)]; isManifest {
+		a.spend(parsingCost * len(added))
+	}
 	for _, install := range Dependencies(file, added) {
 		a.add(install)
 	}

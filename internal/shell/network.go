@@ -241,6 +241,7 @@ func cloud(c *call) value {
 		}
 	}
 	out := unlisted(c)
+	c.spend(len(c.source))
 	out.Secret = out.Secret || shows(c.source, "secret token credentials")
 	return out
 }
@@ -253,6 +254,7 @@ func forge(c *call) value {
 	case noun == "auth" && among(verb, "token status"):
 		return unknown(Flow{Secret: true})
 	case noun == "api":
+		c.spend(len(c.source))
 		mutates := c.has("-f -F --field --raw-field --input") && !c.has("-X --method") && (verb != "graphql" || strings.Contains(c.source, "mutation"))
 		if !mutates && !c.changesByMethod("-X --method") {
 			return c.output()

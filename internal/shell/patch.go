@@ -6,10 +6,11 @@ import "strings"
 func (h *History) AnalyzePatch(patch, dir string) Report {
 	a := h.start(dir)
 	a.source = patch
-	if a.patch(patch); len(a.Actions) == 0 {
-		a.opaque("it is a patch that names no file")
-	}
-	return a.Report
+	return a.within(func() {
+		if a.patch(patch); len(a.Actions) == 0 {
+			a.opaque("it is a patch that names no file")
+		}
+	})
 }
 
 func (a *analysis) patch(text string) {
@@ -47,6 +48,7 @@ func applyPatch(c *call) value {
 	if patch.open {
 		c.opaque("it applies a patch that is computed")
 	}
+	c.spend(parsingCost * len(patch.text))
 	c.patch(patch.text)
 	return value{}
 }
@@ -60,6 +62,7 @@ func patchProgram(c *call) value {
 // applyDiff treats a downloaded diff as code: it may write anywhere in the project.
 func (c *call) applyDiff(diff value) {
 	if !c.runsDownload(diff) {
+		c.spend(parsingCost * len(diff.text))
 		c.patch(diff.text)
 	}
 }

@@ -20,6 +20,7 @@ func lasting(c *call) value {
 // scheduled follows the commands in a crontab, which a request for a job does not cover.
 func (c *call) scheduled() {
 	const timeFields = 5
+	c.spend(parsingCost * len(c.in.text))
 	for line := range strings.Lines(c.in.text) {
 		fields := strings.Fields(line)
 		if at := slices.IndexFunc(fields, func(f string) bool { return strings.Trim(f, "*/,-0123456789") != "" }); at >= timeFields {

@@ -12,9 +12,7 @@ import (
 // The limits. Past any of them a command has an [Opaque] action.
 const (
 	maxCommandBytes = 256 << 10
-	maxNesting      = 32       // of substitutions, wrappers, functions and sh -c
-	maxWork         = 16 << 20 // bytes expanded, with stepCost for each command and word
-	stepCost        = 128
+	maxNesting      = 32  // of substitutions, wrappers, functions and sh -c
 	maxSources      = 256 // files and downloads behind one value
 	maxAlternatives = 256 // words from one pair of braces
 )
@@ -141,20 +139,20 @@ func newHistory() History { return History{map[string]value{}, map[remote]string
 // Analyze reads a Bash or POSIX command that starts in dir, which may be empty.
 func (h *History) Analyze(command, dir string) Report {
 	a := h.start(dir)
-	a.script(command, value{})
-	for _, name := range slices.Sorted(maps.Keys(a.functions)) {
-		if !a.called[name] { // a later command may call it
-			a.statement(a.functions[name], value{})
+	return a.within(func() {
+		a.script(command, value{})
+		for _, name := range slices.Sorted(maps.Keys(a.functions)) {
+			if !a.called[name] { // a later command may call it
+				a.statement(a.functions[name], value{})
+			}
 		}
-	}
-	return a.Report
+	})
 }
 
 // AnalyzePowerShell reads the plain commands that mean the same as in Bash.
 func (h *History) AnalyzePowerShell(command, dir string) Report {
 	a := h.start(dir)
-	a.powerShell(command)
-	return a.Report
+	return a.within(func() { a.powerShell(command) })
 }
 
 func (h *History) start(dir string) *analysis {

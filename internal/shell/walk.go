@@ -19,6 +19,8 @@ type analysis struct {
 	called    map[string]bool
 	// source is the statement in hand, as written.
 	source, text string
+	// lastOpaque is the statement and the reason of the latest [Opaque] action.
+	lastOpaque [2]string
 	// branches counts the conditions around the statement in hand.
 	branches, nesting, work int
 }
@@ -30,29 +32,17 @@ func (a *analysis) add(action Action) {
 	if len(action.Files) > maxSources || len(action.Downloads) > maxSources {
 		a.opaque(fmt.Sprintf("it combines more than %d files", maxSources))
 	}
-	for _, text := range action.Sent {
-		if !a.spend(len(text)) {
-			return
-		}
-	}
+	a.spend(action.cost())
 	action.Dir = a.dir
 	a.Actions = append(a.Actions, action)
 }
 
-func (a *analysis) opaque(why string) { a.add(Action{Op: Opaque, Target: a.source, Name: why}) }
-
-// spend reports whether the analysis may go on.
-func (a *analysis) spend(cost int) bool {
-	if a.work > maxWork {
-		return false
+// opaque notes a reason once for a statement, however many of its words give it.
+func (a *analysis) opaque(why string) {
+	if next := [2]string{a.source, why}; next != a.lastOpaque {
+		a.lastOpaque = next
+		a.add(Action{Op: Opaque, Target: a.source, Name: why})
 	}
-	if a.work += cost + stepCost; a.work > maxWork {
-		a.opaque(fmt.Sprintf("it expands to more than %d MiB", maxWork>>20))
-	} else if a.nesting > maxNesting {
-		a.work = maxWork + 1
-		a.opaque(fmt.Sprintf("it is nested more than %d levels deep", maxNesting))
-	}
-	return a.work <= maxWork
 }
 
 func (a *analysis) script(text string, in value) value {
@@ -63,9 +53,7 @@ func (a *analysis) script(text string, in value) value {
 		a.opaque("it is longer than 256 KiB")
 		return unknown(in.Flow)
 	}
-	if !a.spend(len(text)) {
-		return unknown(in.Flow)
-	}
+	a.spend(stepCost + parsingCost*len(text))
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		a.opaque("it is not valid Bash")
@@ -77,9 +65,7 @@ func (a *analysis) script(text string, in value) value {
 // apart runs work as a subshell, whose folder and variables end with it.
 func (a *analysis) apart(work func() value) value {
 	dir, variables := a.dir, a.variables
-	if !a.spend(len(variables) * stepCost) {
-		return unknown(Flow{})
-	}
+	a.spend((1 + len(variables)) * stepCost)
 	a.variables = maps.Clone(variables)
 	a.nesting++
 	out := work()
@@ -105,9 +91,10 @@ func (a *analysis) branch(in value, lists ...[]*syntax.Stmt) (out value) {
 }
 
 func (a *analysis) statement(s *syntax.Stmt, in value) value {
-	if s == nil || !a.spend(0) {
+	if s == nil {
 		return value{}
 	}
+	a.spend(stepCost + in.cost())
 	outer := a.source
 	defer func() { a.source = outer }()
 	if from, to := int(s.Pos().Offset()), int(s.End().Offset()); from <= to && to <= len(a.text) {
@@ -226,6 +213,7 @@ func (a *analysis) loop(c *syntax.ForClause, in value) (out value) {
 		items = []value{unknown(Flow{})}
 	}
 	for _, item := range items {
+		a.spend(len(over.Name.Value))
 		a.variables[over.Name.Value] = item
 		out = a.concat(out, a.statements(c.Do, in))
 	}
@@ -249,6 +237,7 @@ func (a *analysis) simple(c *syntax.CallExpr, in value) value {
 }
 
 func (a *analysis) assign(assignment *syntax.Assign) {
+	a.spend(partCost)
 	v := a.word(assignment.Value)
 	if assignment.Index != nil {
 		v = unknown(v.with(a.substitutionsIn(assignment.Index)))
@@ -270,13 +259,15 @@ func (a *analysis) assign(assignment *syntax.Assign) {
 
 // place resolves a path, and reports whether its folder is known.
 func (a *analysis) place(name value) (string, bool) {
+	a.spend(len(a.dir) + len(name.text))
 	resolved := Resolve(a.dir, name.text)
 	return resolved, !name.open && (a.dir != lostDir || resolved == Resolve("", name.text))
 }
 
 // content returns what a command is known to have put in a file or a folder above it.
 func (a *analysis) content(file string) (value, bool) {
-	for name := file; len(name) > 1 && a.spend(len(name)); name = path.Dir(name) {
+	for name := file; len(name) > 1; name = path.Dir(name) {
+		a.spend(partCost + len(name))
 		for _, history := range []*History{&a.left, a.earlier} {
 			if v, ok := history.files[name]; ok && name == file {
 				return v, true
@@ -301,6 +292,7 @@ func (a *analysis) read(name value) value {
 	file, _ := a.place(name)
 	a.add(Action{Op: Read, Target: file})
 	content, _ := a.content(file)
+	a.spend(content.cost())
 	content.Flow = content.with(name.Flow).with(Flow{Files: []string{file}, Secret: path.Base(file) == "environ"})
 	return content
 }

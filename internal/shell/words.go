@@ -31,22 +31,19 @@ func (v value) withText(text string) value {
 }
 
 func (a *analysis) concat(first, second value) value {
+	a.spend(partCost + len(second.text) + second.cost())
 	if first.text == "" {
 		second.Flow = first.with(second.Flow)
 		return second
 	}
-	if !a.spend(len(first.text)/8 + len(second.text) + len(first.Files)*len(second.Files)) {
-		return unknown(first.Flow)
-	}
+	a.spend(len(first.text) / 4) // a plain copy, and soon freed
 	return value{text: first.text + second.text, open: first.open, Flow: first.with(second.Flow)}
 }
 
 func (a *analysis) join(values []value) (joined value) {
 	texts := make([]string, len(values))
 	for i, v := range values {
-		if !a.spend(len(v.text)) {
-			return unknown(joined.Flow)
-		}
+		a.spend(stepCost + len(v.text) + v.cost())
 		texts[i], joined.Flow = v.text, joined.with(v.Flow)
 	}
 	joined.text, joined.open = strings.Join(texts, " "), len(values) > 0 && values[0].open
@@ -85,17 +82,17 @@ func (a *analysis) words(list []*syntax.Word) (values []value) {
 }
 
 func (a *analysis) fields(v value) (values []value) {
+	a.spend(len(v.text))
 	for field := range strings.FieldsSeq(v.text) {
-		if !a.spend(0) {
-			break
-		}
+		a.spend(stepCost + v.cost())
 		values = append(values, v.withText(field))
 	}
 	return values
 }
 
 func (a *analysis) alternatives(v value) (values []value) {
-	for pending := []string{v.text}; len(pending) > 0 && a.spend(len(v.text)); pending = pending[1:] {
+	for pending := []string{v.text}; len(pending) > 0; pending = pending[1:] {
+		a.spend(stepCost + len(v.text) + v.cost())
 		text := pending[0]
 		end := strings.IndexByte(text, '}')
 		start := strings.LastIndexByte(text[:max(0, end)], '{')
@@ -112,6 +109,7 @@ func (a *analysis) alternatives(v value) (values []value) {
 			break
 		}
 		for _, choice := range choices {
+			a.spend(len(text))
 			pending = append(pending, text[:start]+choice+text[end+1:])
 		}
 	}
@@ -244,6 +242,7 @@ var usualVariables = [...][2]string{
 }
 
 func (a *analysis) variable(name string) value {
+	a.spend(len(name))
 	if v, set := a.variables[name]; set {
 		return v
 	}
@@ -274,6 +273,7 @@ func IsSecretName(name string) bool {
 
 // setVariable also notes the variables that redirect a program or make it run another.
 func (a *analysis) setVariable(name string, v value) {
+	a.spend(len(name))
 	a.variables[name] = v
 	switch upper := strings.ToUpper(name); {
 	case v.text == "":

@@ -1,0 +1,68 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Work is counted in bytes. Whatever a command can repeat is paid for each time.
+const (
+	maxWork = 16 << 20
+	// stepCost is for each command, word and action.
+	stepCost = 128
+	// partCost is for each part of a word, each step of a path, and each file behind a value.
+	partCost = 32
+	// parsingCost is for each byte that is parsed or searched by pattern.
+	parsingCost = 8
+)
+
+// tooMuch is what an analysis panics with at a limit, so that no loop can go on past it.
+type tooMuch struct{ source, why string }
+
+// within runs an analysis, and ends it with an [Opaque] action if it passes a limit.
+func (a *analysis) within(analyse func()) (report Report) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case tooMuch:
+			a.Actions = append(a.Actions, Action{Op: Opaque, Target: cause.source, Name: cause.why, Dir: a.dir})
+		default:
+			panic(cause)
+		}
+		report = a.Report
+	}()
+	analyse()
+	return report
+}
+
+// spend does not return once a limit is passed.
+func (a *analysis) spend(cost int) {
+	if a.work += cost; a.work > maxWork {
+		panic(tooMuch{a.source, fmt.Sprintf("it expands to more than %d MiB", maxWork>>20)})
+	}
+	if a.nesting > maxNesting {
+		panic(tooMuch{a.source, fmt.Sprintf("it is nested more than %d levels deep", maxNesting)})
+	}
+}
+
+// cost is what it takes to merge or check the files and downloads behind some data.
+func (f Flow) cost() (cost int) {
+	for _, list := range [][]string{f.Files, f.Downloads} {
+		for _, name := range list {
+			cost += partCost + len(name)
+		}
+	}
+	return cost
+}
+
+// cost is what it takes to decide an action.
+func (action *Action) cost() int {
+	cost := stepCost + len(action.Target) + len(action.Name) + action.Flow.cost()
+	if action.Op != Read { // reading is not decided
+		cost += partCost * strings.Count(action.Target, "/")
+	}
+	for _, text := range action.Sent {
+		cost += stepCost + parsingCost*len(text)
+	}
+	return cost
+}
