@@ -49,6 +49,16 @@ type arguments struct {
 	passages []passage
 }
 
+// site is where a value stands in the arguments.
+type site struct {
+	keys []string
+	name string
+	role role
+	kind Kind
+	// inner counts the layers of JSON inside strings around it.
+	inner int
+}
+
 // maxParts bounds the strings and identifiers of a call, which JSON inside strings
 // and lists inside one string add to.
 const maxParts = ident.MaxValues
@@ -57,6 +67,27 @@ var errTooManyParts = fmt.Errorf("they hold more than %d strings, numbers and id
 
 // cut reports whether the reading stopped early.
 func (a *arguments) cut() bool { return len(a.values)+len(a.passages) > maxParts }
+
+// maxPlacedBytes bounds what a call's folder adds to its paths, each of which may start with it.
+const maxPlacedBytes = 4 << 20
+
+var errTooManyPaths = fmt.Errorf("with the call's folder before each, their paths take more than %d MiB", maxPlacedBytes>>20)
+
+func (a *arguments) checkSize(call Call) error {
+	if a.cut() {
+		return errTooManyParts
+	}
+	placed := 0
+	for i := range a.values {
+		if a.values[i].kind == KindPath {
+			placed += len(call.Dir)
+		}
+	}
+	if placed > maxPlacedBytes {
+		return errTooManyPaths
+	}
+	return nil
+}
 
 func parseArguments(call Call) (tree.Node, error) {
 	if len(call.Args) > maxArgumentBytes {
@@ -71,7 +102,7 @@ func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) argumen
 		policy.Destinations, policy.Content = []Destination{{Argument: "*"}}, []string{"*"}
 	}
 	args := arguments{policy: policy}
-	args.walk(root, make([]string, 0, 8), "", 0)
+	s.walkArguments(&args, root, site{keys: make([]string, 0, 8)})
 	for i := range args.values {
 		v := &args.values[i]
 		v.from = s.originOf(v.Value, v.kind)
@@ -83,48 +114,58 @@ func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) argumen
 // string is still checked as text.
 const maxInner = 4
 
-func (a *arguments) walk(node *tree.Node, keys []string, name string, inner int) {
+func (s *localSession) walkArguments(a *arguments, node *tree.Node, at site) {
 	if a.cut() {
 		return
 	}
 	switch node.Kind {
 	case tree.List:
+		name := s.shortName(at.name)
 		for i := range node.Children {
-			a.walk(&node.Children[i], keys, name+"["+strconv.Itoa(i)+"]", inner)
+			at.name = name + "[" + strconv.Itoa(i) + "]"
+			s.walkArguments(a, &node.Children[i], at)
 		}
 	case tree.Object:
-		role, kind := a.policy.roleOf(keys)
+		name := s.shortName(at.name)
 		for i := range node.Children {
 			child := &node.Children[i]
-			if len(keys) > 0 || a.policy.Effect == "" {
-				a.addKey(child.Key, name, role, kind)
+			if len(at.keys) > 0 || a.policy.Effect == "" {
+				a.addKey(child.Key, name, at.role, at.kind)
 			}
-			a.walk(child, append(keys, child.Key), joinName(name, child.Key), inner)
+			member := site{keys: append(at.keys, child.Key), name: joinName(name, s.shortName(child.Key)), inner: at.inner}
+			member.role, member.kind = a.policy.roleOf(member.keys)
+			s.walkArguments(a, child, member)
 		}
 	case tree.String, tree.Number:
-		role, kind := a.policy.roleOf(keys)
-		if role == 0 || kind.analysed() {
+		if at.role == 0 || at.kind.analysed() {
 			return
 		}
-		a.passages = append(a.passages, passage{name, node.Text, role})
+		a.passages = append(a.passages, passage{at.name, node.Text, at.role})
 		parsed, ok := node.Inner()
-		if ok && inner < maxInner {
-			a.walk(&parsed, keys, name, inner+1)
+		if ok && at.inner < maxInner {
+			at.inner++
+			s.walkArguments(a, &parsed, at)
 			return
 		}
-		if role&roleDestination != 0 && kind != KindText && (ok || strings.HasPrefix(node.Text, "{")) {
-			a.add(node.Text, name, role, KindText) // a laxer parser may still open it
+		if at.role&roleDestination != 0 && at.kind != KindText && (ok || strings.HasPrefix(node.Text, "{")) {
+			a.add(node.Text, at.name, at.role, KindText) // a laxer parser may still open it
 		}
-		a.add(node.Text, name, role, kind)
+		a.add(node.Text, at.name, at.role, at.kind)
 	case tree.Literal:
 	}
 }
 
+// shortName bounds a name that each value below it will carry. It masks first, since
+// what is left of a secret after a cut cannot be recognised.
+func (s *localSession) shortName(name string) string {
+	if len(name) <= maxNameBytes {
+		return name
+	}
+	return s.display(name)
+}
+
 func joinName(parent, key string) string {
-	switch {
-	case len(parent) > maxNameBytes:
-		return parent
-	case parent == "":
+	if parent == "" {
 		return key
 	}
 	return parent + "." + key

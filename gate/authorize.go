@@ -7,10 +7,16 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/printable"
 )
 
-// maxProvenance bounds the origins in a decision. [Session.Trace] gives them all.
-const maxProvenance = 64
+const (
+	// maxProvenance bounds the origins in a decision. [Session.Trace] gives them all,
+	// unless their texts add up to more than maxTraceBytes.
+	maxProvenance, maxTraceBytes = 64, 32 << 20
+	// maxCallIDBytes bounds the id of a call where an origin repeats it.
+	maxCallIDBytes = 1024
+)
 
 func (s *localSession) Authorize(ctx context.Context, call Call) decision.Decision {
 	return s.decide(call, s.consult(ctx, call, s.config.Rules.Providers))
@@ -61,8 +67,8 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 	r.checkAuthorization()
 	if r.policy.Effect != EffectRead {
 		args := s.readArguments(&root, r.policy)
-		if args.cut() {
-			fail("arguments.invalid", "the arguments cannot be checked: "+errTooManyParts.Error(), "Send less in one call.")
+		if err := args.checkSize(call); err != nil {
+			fail("arguments.invalid", "the arguments cannot be checked: "+err.Error(), "Send less in one call.")
 			return d
 		}
 		r.arguments = args
@@ -77,13 +83,19 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 }
 
 func (r *review) conclude(d *decision.Decision) {
-	slices.SortStableFunc(r.refusals, func(a, b refusal) int { return cmp.Compare(b.detection.Score, a.detection.Score) })
-	for _, refused := range r.refusals[:min(len(r.refusals), maxDetections)] {
+	r.keepStrongest()
+	for _, refused := range r.refusals {
 		d.Action = decision.Stronger(d.Action, refused.action)
 		d.RiskScore = max(d.RiskScore, refused.detection.Score)
 		d.Detections = append(d.Detections, refused.detection)
 	}
 	d.Detections = append(d.Detections, r.notes...)
+}
+
+// keepStrongest drops the refusals that a decision has no room for.
+func (r *review) keepStrongest() {
+	slices.SortStableFunc(r.refusals, func(a, b refusal) int { return cmp.Compare(b.detection.Score, a.detection.Score) })
+	r.refusals = r.refusals[:min(len(r.refusals), maxDetections)]
 }
 
 // release notes that a call goes ahead.
@@ -120,9 +132,23 @@ func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 		return nil, fmt.Errorf("the arguments cannot be traced: %w", errTooManyParts)
 	}
 	args.values = s.withTargets(args.values, call, &root, policy)
+	if tracedBytes(args.values) > maxTraceBytes {
+		return nil, fmt.Errorf("the arguments cannot be traced: their origins take more than %d MiB, so trace a part at a time", maxTraceBytes>>20)
+	}
 	origins := s.provenance(args.values, len(args.values))
 	s.maskParts(args.passages, origins, nil)
 	return origins, nil
+}
+
+func tracedBytes(values []value) (size int) {
+	for i := range values {
+		v := &values[i]
+		for _, text := range [...]string{v.argument, v.Text, v.from.source, v.from.field} {
+			size += min(len(text), maxNameBytes)
+		}
+		size += min(len(v.from.callID), maxCallIDBytes)
+	}
+	return size
 }
 
 func (s *localSession) Approve(call Call) (noted bool) {
@@ -134,7 +160,7 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 		root, err := parseArguments(call)
 		policy := s.policyForArguments(call, &root)
 		args := s.readArguments(&root, policy)
-		if noted = err == nil && !args.cut() && s.operator.approve(call, ruled); !noted {
+		if noted = err == nil && args.checkSize(call) == nil && s.operator.approve(call, ruled); !noted {
 			return
 		}
 		values := s.withTargets(args.values, call, &root, policy)
@@ -166,7 +192,7 @@ func (s *localSession) provenance(values []value, limit int) []decision.Provenan
 		v := &values[i]
 		list = append(list, decision.Provenance{
 			Argument: s.display(v.argument), Value: s.display(v.Text), Origin: v.from.origin,
-			Source: v.from.source, CallID: v.from.callID, Field: s.display(v.from.field),
+			Source: v.from.source, CallID: printable.Shorten(v.from.callID, maxCallIDBytes), Field: s.display(v.from.field),
 		})
 	}
 	return list

@@ -96,11 +96,12 @@ func (s *localSession) addedDependencies(root *tree.Node, policy ToolPolicy) (ac
 			continue
 		}
 		var argument string
+		name := baseName(file.Text)
 		root.Strings(func(text string, isKey bool) {
 			if isKey {
-				argument = text
+				argument = s.shortName(text)
 			} else if !strings.HasPrefix(argument, "old") && argument != d.Argument {
-				for _, install := range shell.Dependencies(baseName(file.Text), text) {
+				for _, install := range shell.Dependencies(name, text) {
 					acts = append(acts, s.newAct(install, argument))
 				}
 			}

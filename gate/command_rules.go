@@ -30,7 +30,9 @@ func (r *review) checkEffects(root *tree.Node) {
 		if len(one.refusals) > len(r.refusals) || a.Op != shell.Mention && a.Op != shell.Inline {
 			r.values = append(r.values, a.value)
 		}
-		r.refusals, r.notes = one.refusals, one.notes
+		if r.refusals, r.notes = one.refusals, one.notes; len(r.refusals) > 2*maxDetections {
+			r.keepStrongest()
+		}
 	}
 }
 

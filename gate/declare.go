@@ -9,6 +9,10 @@ import (
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
+// maxDraftedPaths bounds the arguments that a draft names, since each key of a call is
+// compared with each of them. Past it, the draft checks every argument.
+const maxDraftedPaths = 1024
+
 type toolName struct{ server, name string }
 
 func (s *localSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
@@ -17,8 +21,9 @@ func (s *localSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, 
 		if draft.validate() != nil {
 			draft = ToolPolicy{}
 		}
+		draft = bounded(draft)
 		if earlier, ok := s.drafts[name]; ok {
-			draft = stricter(earlier, draft)
+			draft = bounded(stricter(earlier, draft))
 		}
 		s.drafts[name] = deepcopy.Of(draft)
 		s.schemas.note(tool)
@@ -28,6 +33,13 @@ func (s *localSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, 
 	defer s.mu.Unlock()
 	policy, declared := s.policyFor(Call{Server: tool.Server, Tool: tool.Name})
 	return deepcopy.Of(policy), !declared
+}
+
+func bounded(draft ToolPolicy) ToolPolicy {
+	if len(draft.Destinations)+len(draft.Content) > maxDraftedPaths {
+		draft.Destinations, draft.Content = []Destination{{Argument: "*"}}, []string{"*"}
+	}
+	return draft
 }
 
 func (s *localSession) readDefinition(tool Tool) {

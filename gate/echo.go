@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/ident"
@@ -10,12 +12,19 @@ import (
 // maxPathBytes is the longest argument that is taken for a path by its look.
 const maxPathBytes = 4096
 
+// maxEchoedFiles is how many files that the agent wrote one result can echo. What it
+// repeats of any others counts as outside text.
+const maxEchoedFiles = 64
+
 // echo holds what the agent sent in one call. A result that repeats any of it
 // changes nothing. The zero value echoes nothing.
 type echo struct {
 	table
 	// summary has a bit for each key. It rules out most others without a search.
 	summary [8]uint64
+	// files names those of the call's files that the agent wrote, whose keys are in written.
+	files   []key
+	written *table
 	// resolving is true while the result may still give the absolute form of a
 	// path that was sent, as errors and reports of a write do.
 	resolving bool
@@ -28,21 +37,37 @@ func (e *echo) insert(k key) {
 	e.table.insert(k)
 }
 
-func (e *echo) has(k key) bool { return e.summary[k>>6&7]&(1<<(k&63)) != 0 && e.find(k) != nil }
+func (e *echo) has(k key) bool { return e.summary[k>>6&7]&(1<<(k&63)) != 0 && e.holds(k) }
 
-func (e *echo) addText(text string) {
+func (e *echo) holds(k key) bool {
+	return e.find(k) != nil || slices.ContainsFunc(e.files, func(file key) bool { return e.written.has(k.then(file)) })
+}
+
+// addFile takes in all that the agent wrote to files of a name, without reading it again.
+func (e *echo) addFile(name key) {
+	if len(e.files) == maxEchoedFiles || !e.written.has(name) || slices.Contains(e.files, name) {
+		return
+	}
+	e.files = append(e.files, name)
+	for i := range e.summary {
+		e.summary[i] = math.MaxUint64
+	}
+}
+
+// echoKeys reports the keys by which a repetition of a text is known.
+func echoKeys(text string, emit func(key)) {
 	var last key
 	ident.Scan(text, func(form ident.Form, token string) {
 		switch form {
 		case ident.Name:
 			k := wordKey(token)
-			e.insert(k)
-			e.insert(last.then(k))
+			emit(k)
+			emit(last.then(k))
 			last = k
 		case ident.Path:
-			e.insert(pathKey(tokenSteps(token).whole()))
+			emit(pathKey(tokenSteps(token).whole()))
 		default:
-			e.insert(looseKey(form, token))
+			emit(looseKey(form, token))
 		}
 	})
 }
@@ -97,15 +122,13 @@ func pathsIn(args *tree.Node) (paths []string) {
 }
 
 func (s *localSession) echoOf(args *tree.Node, paths []string, effect Effect) *echo {
-	sent := new(echo)
-	args.Strings(func(text string, _ bool) { sent.addText(text) })
+	sent := &echo{written: &s.places.written}
+	args.Strings(func(text string, _ bool) { echoKeys(text, sent.insert) })
 	for _, path := range paths {
 		p := valueSteps(path)
 		sent.addPath(p)
 		if len(p.keys) > 0 && (effect == EffectRead || effect == EffectWrite) {
-			for _, text := range s.written[p.keys[len(p.keys)-1]] {
-				sent.addText(text)
-			}
+			sent.addFile(p.name())
 		}
 	}
 	return sent
@@ -125,7 +148,10 @@ func (s *localSession) noteSuccess(args *tree.Node, paths []string, effect Effec
 	if effect == EffectRead {
 		return
 	}
-	var written []string
+	var file key
+	if effect == EffectWrite && len(paths) > 0 {
+		file = valueSteps(paths[0]).name()
+	}
 	args.Strings(func(text string, isKey bool) {
 		if isKey {
 			return
@@ -133,15 +159,15 @@ func (s *localSession) noteSuccess(args *tree.Node, paths []string, effect Effec
 		if len(text) >= minIntroduced && isOneValue(text) {
 			ident.Readings(text, func(v ident.Value) { s.trust.introduced[introducedKey(v)] = true })
 		}
-		if effect == EffectWrite && len(paths) > 0 {
-			written = append(written, text)
-			s.writtenBytes += len(text)
+		if file != 0 {
+			s.noteWritten(file, text)
 		}
 	})
-	if len(written) > 0 {
-		if p := valueSteps(paths[0]); len(p.keys) > 0 {
-			name := p.keys[len(p.keys)-1]
-			s.written[name] = append(s.written[name], written...)
-		}
-	}
+}
+
+func (s *localSession) noteWritten(file key, text string) {
+	written := &s.places.written
+	written.insert(file)
+	echoKeys(text, func(k key) { written.insert(k.then(file)) })
+	s.writtenBytes = written.bytes()
 }

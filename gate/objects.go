@@ -75,24 +75,50 @@ func (r *review) editsRequestedObject(v *value) bool {
 
 func objectKey(id ident.Value, kind Kind) key { return exactKey(id).then(hash(string(kind))) }
 
+// nameField is the member of an object that holds its name.
+type nameField struct {
+	object *tree.Node
+	key    string
+}
+
 // noteName keeps the name under which an object was first seen.
-func (r *reader) noteName(id string, field Field, name *tree.Node) {
+func (r *reader) noteName(id string, field Field, object *tree.Node) {
 	names, k := r.session.objects.names, objectKey(ident.New(ident.Name, id), field.Kind.of(field.Of))
-	if _, known := names[k]; known || name == nil {
+	if _, known := names[k]; known {
 		return
 	}
-	var words []key
-	if text := name.Text; !r.changed {
-		if extension := path.Ext(text); !strings.Contains(extension, " ") {
-			text = strings.TrimSuffix(text, extension)
+	at := nameField{object, field.NamedBy}
+	words, read := r.names[at]
+	if !read {
+		if r.names == nil {
+			r.names = map[nameField][]key{}
 		}
-		nameWords(text, func(word key) {
-			if len(words) < maxNameWords {
-				words = append(words, word)
-			}
-		})
+		words = r.wordsOfName(object.Child(field.NamedBy))
+		r.names[at] = words
 	}
-	names[k] = words
+	if words != nil {
+		names[k] = words
+	}
+}
+
+// wordsOfName is nil only if there is no name.
+func (r *reader) wordsOfName(name *tree.Node) []key {
+	if name == nil {
+		return nil
+	}
+	words, text := []key{}, name.Text
+	if r.changed {
+		return words
+	}
+	if extension := path.Ext(text); !strings.Contains(extension, " ") {
+		text = strings.TrimSuffix(text, extension)
+	}
+	nameWords(text, func(word key) {
+		if len(words) < maxNameWords {
+			words = append(words, word)
+		}
+	})
+	return words
 }
 
 // nameWords reports the words of a text that can tell one name from another.

@@ -28,6 +28,15 @@ type reader struct {
 	// outside is set once any of the result has counted as outside text.
 	outside bool
 	ids     map[sighting]sightingID
+	// conditions holds, for each field of the policy, what its When gave for the latest object.
+	conditions []condition
+	// names holds the words of the names that the result gives its objects.
+	names map[nameField][]key
+}
+
+type condition struct {
+	object *tree.Node
+	holds  bool
 }
 
 func (r *reader) read(result Result) {
@@ -133,7 +142,7 @@ func (r *reader) walk(node *tree.Node, keys []string, parents []*tree.Node) {
 		field := r.field(keys, parents, false)
 		r.labelled(node.Text, field, keys)
 		if field.NamedBy != "" && len(parents) > 0 && !r.distrusted {
-			r.noteName(node.Text, field.Field, parents[len(parents)-1].Child(field.NamedBy))
+			r.noteName(node.Text, field.Field, parents[len(parents)-1])
 		}
 	case tree.Literal:
 	}
@@ -149,12 +158,16 @@ type labelling struct {
 func (r *reader) field(keys []string, parents []*tree.Node, forKeys bool) labelling {
 	found := labelling{Field: Field{Label: cmp.Or(r.policy.Label, LabelProse)}}
 	fields := r.policy.Fields
-	if i := slices.IndexFunc(fields, func(f Field) bool { return r.applies(&f, keys, parents, forKeys) }); i >= 0 {
+	for i := range fields {
+		if !r.applies(i, keys, parents, forKeys) {
+			continue
+		}
 		found.Field = fields[i]
 		if next := i + 1; found.Label == LabelPrivate && next < len(fields) &&
-			fields[next].Path == found.Path && r.applies(&fields[next], keys, parents, forKeys) {
+			fields[next].Path == found.Path && r.applies(next, keys, parents, forKeys) {
 			found = labelling{fields[next], true}
 		}
+		break
 	}
 	if r.distrusted && found.Label != LabelSecret && found.Label != LabelPrivate {
 		found.Label = LabelProse
@@ -165,7 +178,9 @@ func (r *reader) field(keys []string, parents []*tree.Node, forKeys bool) labell
 // anyAllowed, in [Field.When], stands for any value on the allow list.
 const anyAllowed = "$allowed"
 
-func (r *reader) applies(f *Field, keys []string, parents []*tree.Node, forKeys bool) bool {
+// applies reports whether the policy's field at index i covers a value.
+func (r *reader) applies(i int, keys []string, parents []*tree.Node, forKeys bool) bool {
+	f := &r.policy.Fields[i]
 	if f.Keys != forKeys || match(f.Path, keys) != within {
 		return false
 	}
@@ -176,11 +191,21 @@ func (r *reader) applies(f *Field, keys []string, parents []*tree.Node, forKeys 
 		return true
 	}
 	depth := min(strings.Count(f.Path, ".")+1, len(parents))
-	for sibling, wanted := range f.When {
-		if depth == 0 {
-			return false
-		}
-		node := parents[depth-1].Child(sibling)
+	if depth == 0 {
+		return false
+	}
+	if r.conditions == nil {
+		r.conditions = make([]condition, len(r.policy.Fields))
+	}
+	if object := parents[depth-1]; r.conditions[i].object != object {
+		r.conditions[i] = condition{object, r.meets(object, f.When)}
+	}
+	return r.conditions[i].holds
+}
+
+func (r *reader) meets(object *tree.Node, when map[string][]string) bool {
+	for sibling, wanted := range when {
+		node := object.Child(sibling)
 		if node == nil || !slices.ContainsFunc(wanted, func(w string) bool {
 			return w == anyAllowed && r.session.trust.isAllowed(node.Text) || w != anyAllowed && w == node.Text
 		}) {
@@ -282,16 +307,23 @@ func (r *reader) outsideText(text string, origin decision.Origin, keys []string,
 }
 
 func (r *reader) sighting(origin decision.Origin, keys []string) sightingID {
-	at := r.base
-	at.origin = origin
-	for _, key := range keys {
-		at.field = joinName(at.field, printable.Shorten(key, maxNameBytes))
-	}
-	id, ok := r.ids[at]
+	within := sighting{origin: origin, field: fieldName(keys)}
+	id, ok := r.ids[within]
 	if !ok {
-		at.field = strings.Clone(at.field) // or it would keep the whole result alive
+		at := r.base
+		at.origin, at.field = origin, strings.Clone(within.field) // or it would keep the whole result alive
 		id = r.session.addSighting(at)
-		r.ids[at] = id
+		r.ids[within] = id
 	}
 	return id
+}
+
+// fieldName joins as much of the keys as can be reported.
+func fieldName(keys []string) string {
+	steps, size := make([]string, 0, 8), 0
+	for i := 0; i < len(keys) && size <= maxNameBytes; i++ {
+		steps = append(steps, printable.Shorten(keys[i], maxNameBytes))
+		size += len(keys[i]) + len(".")
+	}
+	return strings.Join(steps, ".")
 }

@@ -3,12 +3,15 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 )
 
 // maxDetections bounds the refusals reported for one call.
 const maxDetections = 16
+
+const ruleIntentSkipped = "intent.skipped"
 
 // review is one call under decision.
 type review struct {
@@ -71,9 +74,9 @@ func (r *review) checkIntent() {
 	case r.config.AskUnknownLanguage:
 		r.refuseAfterOutsideText(decision.Ask, "intent.language", "the gate cannot read the request's language, so an effect needs approval",
 			"Approve the call, mark it authorized, or switch off ask_unknown_language.")
-	default:
+	case !slices.ContainsFunc(r.notes, func(note decision.Detection) bool { return note.Rule == ruleIntentSkipped }):
 		r.notes = append(r.notes, decision.Detection{
-			Detector: "gate", Rule: "intent.skipped", Reason: "the intent rule was skipped: the gate cannot read the request's language",
+			Detector: "gate", Rule: ruleIntentSkipped, Reason: "the intent rule was skipped: the gate cannot read the request's language",
 			Advice: "To ask instead, set ask_unknown_language.",
 		})
 	}

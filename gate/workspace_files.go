@@ -13,6 +13,9 @@ import (
 type files struct {
 	existing map[key]bool // by name alone: what was listed or read
 	own      map[key]bool // by exact path: what the agent made
+	// written holds the keys of what the agent wrote, each joined with its file's name.
+	// Reading it back is an echo too.
+	written table
 }
 
 // editingVerbs mark a tool that needs its file to exist.

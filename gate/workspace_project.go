@@ -58,6 +58,9 @@ func packageKey(name string) string { return strings.ReplaceAll(strings.ToLower(
 
 // declares also counts a package inside a Go module, and the types of a package.
 func (p *project) declares(name string) bool {
+	if len(name) > maxPathBytes {
+		return false
+	}
 	name = strings.TrimPrefix(packageKey(name), "@types/")
 	for strings.Count(name, "/") > 1 && !p.packages[name] {
 		name = path.Dir(name)

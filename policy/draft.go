@@ -9,11 +9,18 @@ import (
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
+// maxDraftedName bounds a name whose words are weighed with each argument. A tool with
+// a longer one has an unknown effect.
+const maxDraftedName = 1024
+
 // Draft infers a policy from a tool's name, schema and annotations. It errs
 // towards an effect, and it never guesses that a field of a result vouches.
 // Annotations come from the server and often understate, so they can add an
 // effect, but never make a tool harmless unless its name agrees.
 func Draft(tool gate.Tool) gate.ToolPolicy {
+	if len(tool.Name) > maxDraftedName {
+		return gate.ToolPolicy{}
+	}
 	name := splitName(tool.Name)
 	schema := readSchema(tool.InputSchema)
 	hints := readHints(tool)

@@ -15,6 +15,8 @@ import (
 const (
 	maxNodes     = 10_000
 	maxPathBytes = 1024
+	// searchesPerByte bounds the members and references that are looked through.
+	searchesPerByte = 32
 )
 
 // Schema is what a definition says of a tool's arguments.
@@ -44,7 +46,10 @@ func Read(data []byte) *Schema {
 	if err != nil {
 		return &Schema{}
 	}
-	r := reader{Schema: &Schema{choices: map[string]bool{}}, root: &root, budget: min(maxNodes, len(data))}
+	r := reader{
+		Schema: &Schema{choices: map[string]bool{}}, root: &root, targets: map[string]*tree.Node{},
+		budget: min(maxNodes, len(data)), searches: searchesPerByte * len(data),
+	}
 	r.noteChoices(&root)
 	r.walk(&root, &r.Root, 0, nil)
 	return r.Schema
@@ -69,9 +74,9 @@ func (s *Schema) Offers(p *Place, value string) bool {
 }
 
 // Step spells a name as one step of a policy's dotted path. A name that would not
-// match itself there becomes "*", which matches any.
+// match itself there, or is too long to compare often, becomes "*", which matches any.
 func Step(name string) string {
-	if name == "" || name[0] == '*' {
+	if name == "" || name[0] == '*' || len(name) > maxPathBytes {
 		return "*"
 	}
 	return name
@@ -79,8 +84,10 @@ func Step(name string) string {
 
 type reader struct {
 	*Schema
-	root   *tree.Node
-	budget int
+	root    *tree.Node
+	targets map[string]*tree.Node // by reference
+	// budget counts down the nodes that may be visited, and searches the steps within them.
+	budget, searches int
 }
 
 func (r *reader) noteChoices(node *tree.Node) {
@@ -96,12 +103,14 @@ func (r *reader) noteChoices(node *tree.Node) {
 // walk descends a schema. references holds those being followed, to stop at a
 // cycle.
 func (r *reader) walk(schema *tree.Node, at *Place, pathBytes int, references []string) {
+	reference := text(schema.Child("$ref"))
 	r.budget--
-	if r.Cut = r.Cut || r.budget < 0 || pathBytes > maxPathBytes; r.Cut {
+	r.searches -= len(schema.Children) + len(reference) + len(references)
+	if r.Cut = r.Cut || r.budget < 0 || r.searches < 0 || pathBytes > maxPathBytes; r.Cut {
 		return
 	}
 	descended := false
-	if reference := text(schema.Child("$ref")); reference != "" && !slices.Contains(references, reference) {
+	if reference != "" && !slices.Contains(references, reference) {
 		if target := r.resolve(reference); target != nil {
 			r.walk(target, at, pathBytes, append(references, reference))
 			descended = true
@@ -109,6 +118,9 @@ func (r *reader) walk(schema *tree.Node, at *Place, pathBytes int, references []
 	}
 	for _, keyword := range []string{"anyOf", "oneOf", "allOf", "prefixItems"} {
 		for _, option := range children(schema.Child(keyword)) {
+			if r.Cut {
+				return
+			}
 			r.walk(&option, at, pathBytes, references)
 			descended = true
 		}
@@ -158,10 +170,16 @@ func (p *Place) noteType(schema *tree.Node) {
 }
 
 func (r *reader) resolve(reference string) *tree.Node {
-	node := r.root
+	node, known := r.targets[reference]
+	if known {
+		return node
+	}
+	node = r.root
 	for step := range strings.SplitSeq(strings.TrimPrefix(reference, "#/"), "/") {
+		r.searches -= len(children(node))
 		node = node.Child(step)
 	}
+	r.targets[reference] = node
 	return node
 }
 
