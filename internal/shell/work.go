@@ -57,9 +57,13 @@ func (f Flow) cost() (cost int) {
 
 // cost is what it takes to decide an action.
 func (action *Action) cost() int {
-	cost := stepCost + len(action.Target) + len(action.Name) + action.Flow.cost()
-	if action.Op != Read { // reading is not decided
-		cost += partCost * strings.Count(action.Target, "/")
+	cost := stepCost + len(action.Name) + action.Flow.cost()
+	switch action.Op {
+	case Read: // it is not decided
+	case Opaque, Power, Guard: // the target is a statement, which is only compared
+		cost += min(len(action.Target), maxCommandBytes)
+	default:
+		cost += parsingCost/2*len(action.Target) + partCost*strings.Count(action.Target, "/")
 	}
 	for _, text := range action.Sent {
 		cost += stepCost + parsingCost*len(text)
