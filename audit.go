@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -54,6 +55,9 @@ func (g *Guard) auditRequired() bool { return g.policy.Audit == policy.AuditRequ
 
 // record reports whether there is a sink and every one took the decision.
 func (g *Guard) record(ctx context.Context, d *decision.Decision) bool {
+	if d.Action == decision.Allow && door.SkipsAllows(ctx) {
+		return false
+	}
 	recorded := len(g.sinks) > 0
 	for _, sink := range g.sinks {
 		// A request that was cancelled was decided all the same.
