@@ -68,6 +68,7 @@ that it already uses with --untrusted-tag.`,
 	f.StringVar(&p.config.Canary, "canary", "", "plant `TOKEN` in the system prompt, and withhold whatever repeats it")
 	f.StringArrayVar(&p.config.UntrustedTags, "untrusted-tag", nil, "treat text between <`NAME`> and </NAME> as a document (repeatable)")
 	f.StringArrayVar(&p.config.ProviderTools, "allow-provider-tool", nil, "let the provider run tools whose type starts with `TYPE`, ungated (repeatable)")
+	f.StringArrayVar(&p.config.Fields, "allow-field", nil, "pass on the unknown field `NAME` of a request or a message, unchecked (repeatable)")
 	f.StringArrayVar(&p.config.Pass, "pass", nil, "pass on, unchecked, other endpoints whose path starts with `PATH` (repeatable)")
 	f.BoolVar(&p.quiet, "quiet", false, "do not name refusals on standard error")
 	return cmd
@@ -84,6 +85,8 @@ func (p *proxyCommand) check(cmd *cobra.Command) (err error) {
 		return errors.New("--canary is empty: give a random token")
 	case slices.Contains(p.config.ProviderTools, ""):
 		return errors.New("--allow-provider-tool is empty: give a type, such as web_search")
+	case slices.Contains(p.config.Fields, ""):
+		return errors.New("--allow-field is empty: give the name that the refusal quotes")
 	case slices.ContainsFunc(p.config.Pass, func(start string) bool { return !strings.HasPrefix(start, "/") }):
 		return errors.New("--pass takes a path, such as /v1/images")
 	case slices.ContainsFunc(p.config.UntrustedTags, func(tag string) bool { return tag == "" || strings.ContainsAny(tag, "<>/ ") }):

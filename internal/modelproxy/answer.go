@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/jsonobject"
 	"github.com/vouchgate/vouchgate/internal/printable"
 )
@@ -21,11 +22,58 @@ var errTooManyParts = fmt.Errorf("it has over %d parts", maxParts)
 type answer struct {
 	*Proxy
 	parser
-	ctx          context.Context
-	conversation *conversation
-	texts        map[string]*text
+	sweeper
+	ctx, skippingAllows context.Context
+	request             *request
+	conversation        *conversation
+	texts               map[string]*text
+	// textsBegun and providerResults count towards maxParts.
+	textsBegun, providerResults int
+	// received and sent count bytes.
+	received, sent int
+	budget         ledgerBudget
 	// changed is set once anything has been withheld.
 	changed bool
+}
+
+func (p *Proxy) newAnswer(ctx context.Context, q *request) *answer {
+	ctx = context.WithoutCancel(ctx) // what was shown is recorded even if the client has left
+	return &answer{
+		Proxy: p, ctx: ctx, skippingAllows: door.SkipAllows(ctx), request: q, conversation: q.conversation,
+		texts: map[string]*text{}, budget: answerSlack,
+		sweeper: sweeper{wholes: map[string]bool{}, fragments: map[string]bool{}, notices: map[string]string{}},
+	}
+}
+
+func (a *answer) countReceived(size int) {
+	a.received += size
+	a.budget.earn(size)
+}
+
+// countSent keeps a short event from making the proxy repeat a long text without end.
+func (a *answer) countSent(size int) {
+	const mostGrowth, slack = 8, 4 << 20
+	if a.sent += size; a.sent > mostGrowth*a.received+slack {
+		a.fail(errors.New("it repeats itself too often"))
+	}
+}
+
+func (a *answer) countRecord(d *decision.Decision) {
+	if !a.budget.affords(d) {
+		a.fail(errTooManyFindings)
+	}
+}
+
+func (a *answer) countFinding(d *decision.Decision) {
+	if d.Action != decision.Allow {
+		a.countRecord(d)
+	}
+}
+
+// withheld tells the operator of a leak, and returns the notice for the client.
+func (a *answer) withheld(toOperator, toClient string, d *decision.Decision) string {
+	a.Notify(fmt.Sprintf("%s was withheld (rule %s)", toOperator, firstRule(d)))
+	return fmt.Sprintf("[Vouchgate withheld %s (rule %s).]", toClient, firstRule(d))
 }
 
 // text is one run of the model's words on its way through the scanner.
@@ -38,11 +86,15 @@ type text struct {
 
 func (a *answer) text(key string) *text {
 	if a.texts[key] == nil {
-		if len(a.texts) == maxParts {
+		if a.textsBegun++; a.textsBegun > maxParts {
 			a.fail(errTooManyParts)
 		}
+		ctx := a.ctx
+		if a.textsBegun > fewestRoutineRecords {
+			ctx = a.skippingAllows
+		}
 		t := new(text)
-		t.writer, a.texts[key] = a.conversation.session.NewOutputWriter(a.ctx, &t.shown), t
+		t.writer, a.texts[key] = a.conversation.session.NewOutputWriter(ctx, &t.shown), t
 	}
 	return a.texts[key]
 }
@@ -55,7 +107,7 @@ func (t *text) fresh() string {
 
 // feed takes more of a text, and returns what has become safe to show.
 func (a *answer) feed(key, more string) string {
-	if more == "" {
+	if more == "" || a.failed != nil {
 		return ""
 	}
 	t := a.text(key)
@@ -67,22 +119,23 @@ func (a *answer) feed(key, more string) string {
 	}
 	t.written.WriteString(more)
 	_, _ = t.writer.Write([]byte(more)) // Close reports a block
-	return t.fresh()
+	return a.clearFragment(t.fresh())
 }
 
 // end returns the rest of a text, or says why there is none.
 func (a *answer) end(key string) string {
 	t := a.texts[key]
-	if t == nil || t.closed {
+	if t == nil || t.closed || a.budget < 0 {
 		return ""
 	}
-	if t.closed = true; t.writer.Close() != nil {
-		rule := firstRule(new(t.writer.Decision()))
-		t.blocked, a.changed = true, true
-		a.Notify("the rest of an answer was withheld (rule " + rule + ")")
-		fmt.Fprintf(&t.shown, "[Vouchgate withheld the rest of this text (rule %s).]", rule)
+	t.closed, t.blocked = true, t.writer.Close() != nil
+	d := t.writer.Decision()
+	if a.countFinding(&d); t.blocked {
+		a.changed = true
+		t.shown.WriteString(a.withheld("the rest of an answer", "the rest of this text", &d))
 	}
-	return t.fresh()
+	a.wholes[t.shown.String()] = true
+	return a.clearFragment(t.fresh())
 }
 
 // settle takes a copy of a whole text, and returns what every copy must say, and how much
@@ -96,7 +149,7 @@ func (a *answer) settle(key, whole string) (shown, fresh string) {
 	if fresh += a.end(key); a.texts[key] == nil {
 		return "", ""
 	}
-	return a.texts[key].shown.String(), fresh
+	return a.texts[key].shown.String(), a.clearFragment(fresh)
 }
 
 // settleMember settles the string under a member's name, if there is one.
@@ -114,8 +167,8 @@ func (a *answer) settleMember(key string, o *jsonobject.Object, name string) (ch
 
 // closeTexts records the texts of an answer that broke off. What they held back is dropped.
 func (a *answer) closeTexts() {
-	for _, t := range a.texts {
-		_ = t.writer.Close() // nobody is left to tell
+	for key := range a.texts {
+		a.end(key)
 	}
 }
 
@@ -125,7 +178,8 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 		return "" // nothing more is sent
 	}
 	d := a.conversation.session.Authorize(a.ctx, call)
-	if d.Allowed() {
+	if a.countRecord(&d); d.Allowed() {
+		a.clearCall(call)
 		a.conversation.allowed = append(a.conversation.allowed, call)
 		return ""
 	}
@@ -136,27 +190,35 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	}
 	a.changed = true
 	if a.Notify(explanation); d.Action == decision.Ask {
+		a.conversation.session.Decline(call, decision.AnswerUnanswered)
 		explanation += ". If you want it, say what to do, and to whom or where, in your next message"
 	}
-	return "[Vouchgate " + explanation + ".]"
+	return a.clearWhole("[Vouchgate " + explanation + ".]")
 }
 
 // decideUnknown is decide for a part of a kind that may be a call.
 func (a *answer) decideUnknown(kind string) (explanation string) {
+	if a.failed != nil {
+		return "" // nothing more is sent
+	}
 	reason := fmt.Sprintf("a part of the type %s is not understood, and may be a tool call", jsonobject.Quote(kind))
-	if a.conversation.session.Refuse(a.ctx, decision.StageTool, "proxy.unknown-part", reason).Allowed() {
+	d := a.conversation.session.Refuse(a.ctx, decision.StageTool, "proxy.unknown-part", reason)
+	if a.countRecord(&d); d.Allowed() {
 		return ""
 	}
 	a.changed = true
 	a.Notify(reason)
-	return "[Vouchgate withheld it: " + reason + ".]"
+	return a.clearWhole("[Vouchgate withheld it: " + reason + ".]")
 }
 
 // providerRan notes what a tool returned that the provider ran within this answer.
 func (a *answer) providerRan(raw value) {
-	var r itemReader
+	if a.providerResults++; a.providerResults > maxParts {
+		a.fail(errTooManyParts)
+		return
+	}
+	r := itemReader{Config: &a.Config}
 	text := r.outside(passage{}, raw, nil)
 	a.fail(r.err())
-	a.conversation.spoiled = true
-	a.conversation.session.AddContext(vouchgate.Document{Text: text + "\n" + unread, Source: "document"})
+	a.conversation.readOutside(text)
 }

@@ -13,47 +13,61 @@ type anthropic struct{}
 
 func (anthropic) layout() (system, items string) { return "system", "messages" }
 
-func (anthropic) check(p *parser, request *jsonobject.Object) ([]string, *refusal) {
-	kinds := providerToolsIn(p, request.Items("tools"), func(kind string, _ *jsonobject.Object) bool {
-		// A tool search runs there, but looks only among the request's own tools.
-		return kind == "" || startsWithAny(kind, "custom", "bash_", "text_editor_", "computer_", "memory_", "tool_search_")
-	})
-	if len(request.Items("mcp_servers")) > 0 {
-		kinds = append(kinds, "mcp")
-	}
-	return kinds, nil
+func (anthropic) check(*jsonobject.Object) *refusal { return nil }
+
+// runByClient takes in a tool search, which runs at Anthropic but looks only among the request's own tools.
+func (anthropic) runByClient(_ *parser, tool *jsonobject.Object) bool {
+	kind := tool.Name("type")
+	return kind == "" || startsWithAny(kind, "custom", "bash_", "text_editor_", "computer_", "memory_", "browser_toolset_", "wait_", "tool_search_")
 }
+
+// inertBlocks are no calls, and hold no text with a check of its own.
+var inertBlocks = namesIn("compaction fallback redacted_thinking")
 
 // ranByAnthropic reports a block of a tool that has run before anyone sees it.
 func ranByAnthropic(kind string) bool {
-	return kind == "server_tool_use" || kind == "mcp_tool_use" || kind == "container_upload" || strings.HasSuffix(kind, "_tool_result")
+	return kind == "server_tool_use" || kind == "mcp_tool_use" || kind == "container_upload" || kind == "mcp_tool_listing" || strings.HasSuffix(kind, "_tool_result")
 }
 
 func (anthropic) readItem(r *itemReader, message *jsonobject.Object) {
 	content, at := message.Get("content"), place{"content"}
+	r.toolsField(message)
 	switch role := message.Name("role"); role {
 	case "system":
-		r.speech(eventTrust, content, at, nil)
+		r.ownFields(message, messageFields)
+		r.speech(eventTrust, content, at, func(block *jsonobject.Object, _ place) bool { return r.toolChange(block) })
 	case "user":
+		r.ownFields(message, messageFields)
 		r.speech(eventRequest, content, at, func(block *jsonobject.Object, at place) bool {
 			if block.Name("type") != "tool_result" {
-				return false
+				return r.toolChange(block)
 			}
+			r.ownFields(block, partFields)
 			r.result(block.Name("tool_use_id"), block.Flag("is_error"), block.Get("content"), at.then("content"))
 			return true
 		})
 	case "assistant":
 		r.byModel = true
-		for i, raw := range jsonobject.Elements(content) {
-			switch kind := r.open(raw).Name("type"); {
-			case kind == "tool_use":
-				r.called(r.readCall(raw))
-			case !slices.Contains([]string{"text", "thinking", "redacted_thinking"}, kind):
-				r.document(raw, at.then(i)) // a summary of earlier turns too: the model wrote it, not the user
-			}
+		for i, raw := range r.elements(content) {
+			r.modelBlock(raw, at.then(i))
 		}
+		r.echoedFields(message)
 	default:
 		r.fail(fmt.Errorf("the role %s is not known", jsonobject.Quote(role)))
+	}
+}
+
+func (r *itemReader) modelBlock(raw value, at place) {
+	block := r.open(raw)
+	switch kind := block.Name("type"); {
+	case kind == "tool_use":
+		r.called(r.readCall(raw))
+	case slices.Contains([]string{"text", "thinking", "redacted_thinking"}, kind), r.toolChange(block):
+	default:
+		for _, change := range block.Items("tool_changes") { // a compaction keeps those of the turns that it replaces
+			r.toolChange(r.open(change))
+		}
+		r.document(raw, at) // a summary of earlier turns too: the model wrote it, not the user
 	}
 }
 
@@ -104,7 +118,7 @@ func (a *answer) filterBlocks(message *jsonobject.Object, tally *blockTally) (co
 			explanation = tally.count(a.decide(a.readCall(raw)))
 		case ranByAnthropic(kind):
 			a.providerRan(raw)
-		case kind != "redacted_thinking" && kind != "compaction":
+		case !inertBlocks[kind]:
 			explanation = tally.count(a.decideUnknown(kind))
 		}
 		if explanation != "" {

@@ -105,7 +105,7 @@ func (s *anthropicStream) start(e sse.Event, data *jsonobject.Object, index stri
 		}
 	case ranByAnthropic(block.kind):
 		s.providerRan(content.Bytes())
-	case block.kind != "redacted_thinking" && block.kind != "compaction":
+	case !inertBlocks[block.kind]:
 		if explanation := s.tally.count(s.decideUnknown(block.kind)); explanation != "" {
 			block.dropped = true
 			s.sendText(explanation)

@@ -12,8 +12,10 @@ import (
 type api interface {
 	// layout names the members of a request that hold the operator's text and the conversation.
 	layout() (system, items string)
-	// check refuses what cannot be guarded, and names the tools that the provider would run.
-	check(p *parser, request *jsonobject.Object) (providerTools []string, refused *refusal)
+	// check refuses a request whose answer could not be checked.
+	check(request *jsonobject.Object) *refusal
+	// runByClient tells the application's tools from those that the provider runs.
+	runByClient(p *parser, tool *jsonobject.Object) bool
 	readItem(r *itemReader, item *jsonobject.Object)
 	// plant adds a line to the operator's text.
 	plant(request *jsonobject.Object, line string)
@@ -41,23 +43,12 @@ const ruleBadRequest, ruleHiddenHistory, ruleUnchecked = "proxy.bad-request", "p
 
 func hiddenHistory(what string) *refusal {
 	return refuse(ruleHiddenHistory, "%s stands for history that the proxy cannot see, so it cannot tell who chose a destination: "+
-		`send the whole conversation in each request, with "store": false`, what)
+		`leave it out, and send the whole conversation in each request (to OpenAI with "store": false)`, what)
 }
 
-// streamsTokens refuses log probabilities in a stream, which spell out the text that is held back.
+// streamsTokens refuses log probabilities or token ids in a stream, which spell out the text that is held back.
 func streamsTokens() *refusal {
-	return refuse(ruleUnchecked, "log probabilities in a stream would show text before it is scanned: ask for them without streaming")
-}
-
-// providerToolsIn returns the types in a request's tools that the client does not run.
-func providerToolsIn(p *parser, tools []value, clientRun func(kind string, tool *jsonobject.Object) bool) (kinds []string) {
-	for _, raw := range tools {
-		tool := p.open(raw)
-		if kind := tool.Name("type"); !clientRun(kind, tool) {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
+	return refuse(ruleUnchecked, "log probabilities or token ids in a stream would show text before it is scanned: ask for them without streaming")
 }
 
 func startsWithAny(text string, starts ...string) bool {

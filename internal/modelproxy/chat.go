@@ -2,6 +2,7 @@ package modelproxy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
@@ -20,25 +21,28 @@ var (
 
 func (chat) layout() (system, items string) { return "system", "messages" }
 
-func (chat) check(p *parser, request *jsonobject.Object) ([]string, *refusal) {
+func (chat) check(request *jsonobject.Object) *refusal {
 	if request.Get("audio") != nil {
-		return nil, refuse(ruleUnchecked, "a spoken answer cannot be scanned: ask for text")
+		return refuse(ruleUnchecked, "a spoken answer cannot be scanned: ask for text")
 	}
-	if request.Flag("stream") && request.Get("logprobs").Kind() == 't' {
-		return nil, streamsTokens()
+	wantsTokens := request.Get("logprobs").Kind() == 't' || request.Get("return_token_ids").Kind() == 't'
+	if wantsTokens && request.Flag("stream") {
+		return streamsTokens()
 	}
-	kinds := providerToolsIn(p, request.Items("tools"), func(kind string, _ *jsonobject.Object) bool {
-		return kind == "function" || kind == "custom" || kind == ""
-	})
-	if request.Get("web_search_options") != nil {
-		kinds = append(kinds, "web_search")
-	}
-	return kinds, nil
+	return nil
+}
+
+func (chat) runByClient(_ *parser, tool *jsonobject.Object) bool {
+	return slices.Contains([]string{"function", "custom", ""}, tool.Name("type"))
 }
 
 func (chat) readItem(r *itemReader, message *jsonobject.Object) {
 	content, at := message.Get("content"), place{"content"}
-	switch role := message.Name("role"); role {
+	role := message.Name("role")
+	if r.toolsField(message); role != "assistant" {
+		r.ownFields(message, messageFields)
+	}
+	switch role {
 	case "system", "developer":
 		r.speech(eventTrust, content, at, nil)
 	case "user":
@@ -55,6 +59,7 @@ func (chat) readItem(r *itemReader, message *jsonobject.Object) {
 		if raw := message.Get("function_call"); raw != nil {
 			r.called(r.readLegacyCall(raw))
 		}
+		r.echoedFields(message)
 	default:
 		r.fail(fmt.Errorf("the role %s is not known", jsonobject.Quote(role)))
 	}
@@ -93,14 +98,16 @@ func (chat) filter(a *answer, completion *jsonobject.Object) {
 		message := a.open(choice.Get("message"))
 		changed := false
 		for _, name := range chatTexts {
-			changed = a.settleMember(fmt.Sprint(i, name), message, name) || changed
+			if isText(message.Get(name)) {
+				changed = a.settleMember(fmt.Sprint(i, name), message, name) || changed
+			}
 		}
 		calls := a.decideChat(message.Items("tool_calls"), message.Get("function_call"))
 		if !changed && calls.explanations == nil {
 			continue
 		}
 		if calls.explanations != nil {
-			message.Set("content", encode(calls.after(message.Text("content")))).Delete("tool_calls").Delete("function_call")
+			message.Set("content", a.explained(message.Get("content"), calls.explanations)).Delete("tool_calls").Delete("function_call")
 			if calls.allowed != nil {
 				message.Set("tool_calls", list(calls.allowed...))
 			}
@@ -109,7 +116,7 @@ func (chat) filter(a *answer, completion *jsonobject.Object) {
 			}
 			calls.fixFinish(choice)
 		}
-		choices[i] = choice.Set("message", message.Delete("reasoning_details").Bytes()).Set("logprobs", value("null")).Bytes()
+		choices[i] = choice.Set("message", message.Delete("reasoning_details").Bytes()).Set("logprobs", value("null")).Delete("token_ids").Bytes()
 	}
 	if a.changed {
 		completion.Set("choices", list(choices...))
@@ -132,7 +139,7 @@ func (a *answer) decideChat(calls []value, legacy value) (left chatCalls) {
 		return explanation == ""
 	}
 	for _, raw := range calls {
-		if passes(a.readCall(raw)) {
+		if a.failed == nil && passes(a.readCall(raw)) {
 			left.allowed = append(left.allowed, raw)
 		}
 	}
@@ -142,12 +149,18 @@ func (a *answer) decideChat(calls []value, legacy value) (left chatCalls) {
 	return left
 }
 
-func (c *chatCalls) after(content string) string {
-	if content != "" {
-		content += "\n\n"
+// explained returns content, which may be a list of parts, with explanations after it.
+func (a *answer) explained(content value, explanations []string) value {
+	wasChecked := content == nil || isText(content)
+	content = withLine(content, a.clearWhole(strings.Join(explanations, "\n")))
+	if wasChecked {
+		a.clearWhole(jsonobject.Unquote(content))
 	}
-	return content + strings.Join(c.explanations, "\n")
+	return content
 }
+
+// isText tells a string from the list or object that some servers give instead, which the sweep checks.
+func isText(member value) bool { return member.Kind() == '"' }
 
 func (c *chatCalls) fixFinish(choice *jsonobject.Object) {
 	reason := choice.Name("finish_reason")

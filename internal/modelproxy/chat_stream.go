@@ -17,7 +17,7 @@ type chatStream struct {
 	emit    func(sse.Event)
 	choices map[string]*heldChoice
 	// latest is the last chunk, after which those of the proxy's own are modelled.
-	latest value
+	latest *jsonobject.Object
 }
 
 type heldChoice struct {
@@ -50,8 +50,11 @@ func (s *chatStream) take(e sse.Event, chunk *jsonobject.Object) {
 		s.emit(e)
 		return
 	}
-	s.latest = e.Data
+	s.latest = chunk
 	for i, raw := range raws {
+		if s.failed != nil {
+			return
+		}
 		choice := s.open(raw)
 		index, delta := cmp.Or(choice.ID("index"), "0"), s.open(choice.Get("delta"))
 		if s.hold(index, delta); choice.Name("finish_reason") != "" {
@@ -74,10 +77,11 @@ func (s *chatStream) hold(index string, delta *jsonobject.Object) {
 		held = &heldChoice{byIndex: map[string]*heldCall{}}
 		s.choices[index] = held
 	}
-	speaks := delta.Text("content") != "" || delta.Get("tool_calls") != nil
+	content := delta.Get("content")
+	speaks := isText(content) && !isOff(content) || delta.Get("tool_calls") != nil
 	for _, name := range chatTexts {
-		if more := delta.Text(name); more != "" {
-			delta.Set(name, encode(s.feed(index+name, more)))
+		if more := delta.Get(name); isText(more) && !isOff(more) {
+			delta.Set(name, encode(s.feed(index+name, jsonobject.Unquote(more))))
 		}
 	}
 	if speaks {
@@ -99,7 +103,7 @@ func (s *chatStream) hold(index string, delta *jsonobject.Object) {
 func (s *chatStream) endReasoning(index string, delta *jsonobject.Object) {
 	for _, name := range reasoningTexts {
 		if rest := s.end(index + name); rest != "" {
-			delta.Set(name, encode(delta.Text(name)+rest))
+			delta.Set(name, encode(s.clearFragment(delta.Text(name)+rest)))
 		}
 		if t := s.texts[index+name]; t != nil && !t.blocked {
 			delete(s.texts, index+name)
@@ -170,11 +174,11 @@ func (s *chatStream) finish(index string) *chatCalls {
 	}
 	calls := s.decideChat(whole, legacy)
 	if calls.explanations != nil {
-		said := ""
-		if t := s.texts[index+"content"]; t != nil {
-			said = t.shown.String()
+		explanation := strings.Join(calls.explanations, "\n")
+		if t := s.texts[index+"content"]; t != nil && t.shown.Len() > 0 {
+			explanation = "\n\n" + explanation
 		}
-		s.send(index, encode(object{"content": calls.after(said)[len(said):]}))
+		s.send(index, encode(object{"content": s.clearFragment(explanation)}))
 	}
 	for i, call := range calls.allowed {
 		s.send(index, encode(object{"tool_calls": list(s.open(call).Set("index", encode(i)).Bytes())}))
@@ -189,7 +193,21 @@ func (s *chatStream) send(index string, delta value) {
 	number, err := strconv.Atoi(index)
 	s.fail(err)
 	choice := encode(object{"index": number, "delta": delta, "finish_reason": nil})
-	s.emit(sse.New("", s.open(s.latest).Set("choices", list(choice)).Delete("usage").Bytes()))
+	s.emit(sse.New("", s.envelope().Set("choices", list(choice)).Bytes()))
+}
+
+var envelopeKeys = []string{"id", "object", "created", "model", "system_fingerprint", "service_tier"}
+
+// envelope returns what a chunk of the proxy's own takes from the latest. Any other field may be a
+// piece of a text, which must not come twice.
+func (s *chatStream) envelope() *jsonobject.Object {
+	envelope := new(jsonobject.Object)
+	for _, key := range envelopeKeys {
+		if member := s.latest.Get(key); member != nil {
+			envelope.Set(key, member)
+		}
+	}
+	return envelope
 }
 
 // done finishes the choices of a server that gives no finish_reason.

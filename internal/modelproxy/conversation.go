@@ -86,17 +86,22 @@ func (c *conversation) leadsTo(q *request) bool {
 // advance takes in the rest of a request.
 func (c *conversation) advance(ctx context.Context, q *request, chain []digest) {
 	c.spoiled = true // if this panics
+	outcomes := mostRoutineRecords(q.size)
 	for ; c.items < len(q.turns); c.items++ {
 		t := q.turns[c.items]
+		c.session.DeclareTools(t.tools...)
 		for _, e := range t.events {
-			c.apply(ctx, t.item, &e, c.items >= q.newest)
+			recorded := c.items >= q.newest && e.kind == eventResult && outcomes > 0
+			if c.apply(ctx, t.item, &e, recorded); recorded {
+				outcomes--
+			}
 		}
 		c.weight += t.size
 	}
 	c.key, c.spoiled = chain[c.items], false
 }
 
-func (c *conversation) apply(ctx context.Context, from *item, e *event, isNew bool) {
+func (c *conversation) apply(ctx context.Context, from *item, e *event, recorded bool) {
 	switch e.kind {
 	case eventTrust:
 		c.session.Trust(e.text)
@@ -111,7 +116,7 @@ func (c *conversation) apply(ctx context.Context, from *item, e *event, isNew bo
 	case eventResult:
 		call := *cmp.Or(c.open[e.call.ID], new(vouchgate.Call)) // an unknown call's result vouches for nothing
 		delete(c.open, e.call.ID)
-		if result := (vouchgate.Result{Text: e.text, Error: e.failed}); isNew {
+		if result := (vouchgate.Result{Text: e.text, Error: e.failed}); recorded {
 			c.session.Record(call, result)
 		} else {
 			door.Of(c.session).RecallResult(call, result)
@@ -130,6 +135,12 @@ func (c *conversation) noteCall(ctx context.Context, call vouchgate.Call) {
 	} else {
 		c.open[call.ID] = &call
 	}
+}
+
+// readOutside notes that a provider's tool gave the model a text, and perhaps more than that.
+func (c *conversation) readOutside(text string) {
+	c.spoiled = true
+	c.session.AddContext(vouchgate.Document{Text: text + "\n" + unread, Source: "document"})
 }
 
 func (p *Proxy) keep(c *conversation) {

@@ -53,6 +53,12 @@ type rig struct {
 	handler  http.Handler
 	received []string
 	records  []decision.Decision
+	outcomes []decision.Outcome
+}
+
+func (r *rig) RecordOutcome(_ context.Context, o decision.Outcome) error {
+	r.locked(func() { r.outcomes = append(r.outcomes, o) })
+	return nil
 }
 
 func (r *rig) Record(_ context.Context, d decision.Decision) error {
@@ -121,13 +127,14 @@ type reply struct {
 	header http.Header
 	body   string
 	// sent is what reached the upstream, and records what was recorded meanwhile.
-	sent    string
-	records []decision.Decision
+	sent     string
+	records  []decision.Decision
+	outcomes []decision.Outcome
 }
 
 func (r *rig) do(method, target, body string, header ...string) (got reply) {
 	r.t.Helper()
-	r.locked(func() { r.received, r.records = nil, nil })
+	r.locked(func() { r.received, r.records, r.outcomes = nil, nil, nil })
 	request := must(http.NewRequestWithContext(r.t.Context(), method, r.url+target, strings.NewReader(body)))
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
@@ -138,7 +145,7 @@ func (r *rig) do(method, target, body string, header ...string) (got reply) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	got = reply{status: response.StatusCode, header: response.Header, body: string(must(io.ReadAll(response.Body)))}
-	r.locked(func() { got.sent, got.records = strings.Join(r.received, "\n"), r.records })
+	r.locked(func() { got.sent, got.records, got.outcomes = strings.Join(r.received, "\n"), r.records, r.outcomes })
 	return got
 }
 

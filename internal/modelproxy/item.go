@@ -18,6 +18,11 @@ type item struct {
 	events   []event
 	passages []passage
 	byModel  bool
+	// tools are those that it adds to the request's. Of them, the provider would run providerTools.
+	tools         []vouchgate.Tool
+	providerTools []providerTool
+	// pieces counts towards maxPieces.
+	pieces int
 	// meaning is the digest of the events, which a moved cache marker leaves alone.
 	meaning digest
 	size    int64
@@ -69,7 +74,22 @@ func asItIs(text string) string { return text }
 type itemReader struct {
 	parser
 	item
-	tags []string
+	*Config
+	api api
+}
+
+// maxPieces bounds the parts, strings and calls in a request's messages, and in what a provider's
+// tool returned. Each is checked alone, which costs far more than its few bytes suggest.
+const maxPieces = 1 << 17
+
+var errTooManyPieces = fmt.Errorf("it has over %d parts, strings and calls", maxPieces)
+
+// hasRoom counts one more piece, and reports whether reading may go on.
+func (r *itemReader) hasRoom() bool {
+	if r.pieces++; r.pieces > maxPieces {
+		r.fail(errTooManyPieces)
+	}
+	return r.failed == nil
 }
 
 func (r *itemReader) finish(size int) (*item, error) {
@@ -77,8 +97,11 @@ func (r *itemReader) finish(size int) (*item, error) {
 	for _, e := range r.events {
 		parts = append(parts, fmt.Sprint(e.kind, e.failed), e.text, e.call.ID, e.call.Server, e.call.Tool, string(e.call.Args))
 	}
+	for _, tool := range r.tools {
+		parts = append(parts, "tool", tool.Server, tool.Name, tool.Description, string(tool.InputSchema), string(tool.Annotations))
+	}
 	const overhead = 512
-	r.meaning, r.size = digestOf(parts...), int64(2*size+overhead*(1+len(r.passages)))
+	r.meaning, r.size = digestOf(parts...), int64(2*size+overhead*(1+len(r.passages)+len(r.tools)))
 	return new(r.item), r.err()
 }
 
@@ -98,10 +121,15 @@ func (r *itemReader) speech(kind eventKind, content value, at place, other func(
 	switch content.Kind() {
 	case 0:
 	case '"':
+		r.pieces++
 		texts = []located{{jsonobject.Unquote(content), at}}
 	case '[':
-		for i, raw := range jsonobject.Elements(content) {
+		for i, raw := range r.elements(content) {
+			if !r.hasRoom() {
+				return
+			}
 			if part := r.open(raw); slices.Contains(textTypes, part.Name("type")) {
+				r.ownFields(part, partFields)
 				texts = append(texts, located{part.Text("text"), at.then(i, "text")})
 			} else if other == nil || !other(part, at.then(i)) {
 				r.document(raw, at.then(i))
@@ -110,7 +138,7 @@ func (r *itemReader) speech(kind eventKind, content value, at place, other func(
 	default:
 		r.fail(fmt.Errorf("%v must be a string or a list", at))
 	}
-	for i, marked := range findMarked(texts, r.tags) {
+	for i, marked := range findMarked(texts, r.UntrustedTags) {
 		r.said(kind, texts[i], marked)
 	}
 }
@@ -151,5 +179,6 @@ func (p *parser) readCall(raw value) vouchgate.Call {
 }
 
 func (r *itemReader) called(call vouchgate.Call) {
+	r.pieces++
 	r.events = append(r.events, event{kind: eventCall, call: call})
 }

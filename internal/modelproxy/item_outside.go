@@ -18,10 +18,8 @@ const unread = "[content that is not text]"
 var structureKeys = []string{"type", "id", "call_id", "tool_use_id", "status", "media_type", "detail", "format", "signature", "encrypted_index"}
 
 // isStructure tells a member of an API's own part from a tool's field of the same name.
-func isStructure(o *jsonobject.Object, key string) bool {
-	switch member := o.Get(key); {
-	case !o.Has("type"):
-		return false
+func isStructure(key string, member value) bool {
+	switch {
 	case (key == "cache_control" || key == "caller") && member.Kind() == '{':
 		for _, setting := range jsonobject.Parse(member).All() {
 			if !isToken(setting) {
@@ -49,6 +47,7 @@ func (r *itemReader) outside(like passage, raw value, at place) string {
 	var walk func(value, place, string)
 	walk = func(raw value, at place, mediaType string) {
 		switch kind := raw.Kind(); {
+		case !r.hasRoom():
 		case len(at) > maxDepth:
 			r.fail(fmt.Errorf("content is nested over %d deep", maxDepth))
 		case kind == '"':
@@ -58,13 +57,16 @@ func (r *itemReader) outside(like passage, raw value, at place) string {
 			}
 			texts = append(texts, like.text)
 		case kind == '[':
-			for i, element := range jsonobject.Elements(raw) {
-				walk(element, at.then(i), "")
+			for i, element := range r.elements(raw) {
+				if r.failed == nil {
+					walk(element, at.then(i), "")
+				}
 			}
 		case kind == '{':
 			o := r.open(raw)
+			isPart := o.Has("type")
 			for key, member := range o.All() {
-				if !isStructure(o, key) {
+				if !isPart || !isStructure(key, member) {
 					walk(member, at.then(key), mediaTypeOf(o, key))
 				}
 			}

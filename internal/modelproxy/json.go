@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -25,15 +27,17 @@ func encode(v any) value {
 	return encoded
 }
 
-func list(elements ...value) value {
-	b := []byte{'['}
+func list(elements ...value) value { return enclose('[', elements, ']') }
+
+func enclose(opening byte, elements []value, closing byte) value {
+	b := []byte{opening}
 	for i, element := range elements {
 		if i > 0 {
 			b = append(b, ',')
 		}
 		b = append(b, element...)
 	}
-	return append(b, ']')
+	return append(b, closing)
 }
 
 func digestOf(parts ...string) digest {
@@ -63,6 +67,17 @@ func (p *parser) open(data value) *jsonobject.Object {
 		return new(jsonobject.Object)
 	}
 	return p.root(data)
+}
+
+// elements reads a list of bounded length. Anything else has none.
+func (p *parser) elements(raw value) []value {
+	if raw.Kind() != '[' {
+		return nil
+	}
+	holder := new(jsonobject.Object).Set("content", raw)
+	elements := holder.Items("content")
+	p.fail(holder.Err)
+	return elements
 }
 
 func (p *parser) fail(err error) { p.failed = cmp.Or(p.failed, err) }
@@ -108,26 +123,36 @@ func edited(raw value, edits []edit) value {
 		}
 		return list(elements...)
 	}
-	o := jsonobject.Parse(raw)
-	for key, member := range o.All() {
-		if below[key] != nil {
-			o.Set(key, edited(member, below[key]))
+	var members []value
+	for key, member := range jsonobject.Parse(raw).All() {
+		members = append(members, slices.Concat(encode(key), value(":"), edited(member, below[key])))
+	}
+	return enclose('{', members, '}')
+}
+
+// lenient reads JSON whose faults are for others to find.
+var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
+
+// eachString yields the keys and strings of a value.
+func eachString(raw []byte) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		in := jsontext.NewDecoder(bytes.NewBuffer(raw), lenient...)
+		for {
+			token, err := in.ReadToken()
+			if err != nil || token.Kind() == '"' && !yield(token.String()) {
+				return
+			}
 		}
 	}
-	return o.Bytes()
 }
 
 // stringsIn returns the keys and strings of a value, each on a line.
 func stringsIn(raw []byte) string {
-	var text strings.Builder
-	for in := jsontext.NewDecoder(bytes.NewBuffer(raw), jsontext.AllowInvalidUTF8(true)); ; {
-		token, err := in.ReadToken()
-		if err != nil {
-			return text.String()
-		} else if token.Kind() == '"' {
-			text.WriteString(token.String() + "\n")
-		}
+	var lines strings.Builder
+	for text := range eachString(raw) {
+		lines.WriteString(text + "\n")
 	}
+	return lines.String()
 }
 
 // sameJSON sees through the spacing and order that an SDK changes.

@@ -47,6 +47,8 @@ type Config struct {
 	UntrustedTags []string
 	// ProviderTools are the starts of the types of the tools that the provider may run.
 	ProviderTools []string
+	// Fields are fields of a request or a message that carry no history and no tools.
+	Fields []string
 	// Pass holds the starts of paths that are passed on unchecked.
 	Pass []string
 	// Notify is told of each refusal, in words that quote no request.
@@ -59,6 +61,9 @@ type Proxy struct {
 	transport http.RoundTripper
 	slots     chan struct{}
 	room      httpguard.Room
+	// observing is set if the Guard stops nothing.
+	observing     bool
+	canaryLetters string
 
 	// These only save work: an empty cache gives the same verdicts.
 	items         *lru.Cache[itemKey, *item]
@@ -72,7 +77,7 @@ func New(config Config) *Proxy {
 	const connectTimeout, idleTimeout = 30 * time.Second, 90 * time.Second
 	config.UntrustedTags = append([]string{"untrusted"}, config.UntrustedTags...)
 	return &Proxy{
-		Config: config, slots: make(chan struct{}, maxRequests),
+		Config: config, slots: make(chan struct{}, maxRequests), observing: observes(config.Guard), canaryLetters: lettersOf(config.Canary),
 		transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: connectTimeout,
 			ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: maxRequests / 4, IdleConnTimeout: idleTimeout,
@@ -86,8 +91,10 @@ func New(config Config) *Proxy {
 type refusal struct {
 	status        int
 	rule, message string
-	// recorded is set if a decision is on record already.
+	// recorded is set once a decision that enforces it is on record.
 	recorded bool
+	// final is set for a request that cannot be carried, not even in observe mode.
+	final bool
 }
 
 func (r *refusal) Error() string { return r.message }
@@ -99,6 +106,12 @@ func refuse(rule, format string, args ...any) *refusal {
 func badGateway(rule, format string, args ...any) *refusal {
 	r := refuse(rule, format, args...)
 	r.status = http.StatusBadGateway
+	return r
+}
+
+func tooLarge(cause error) *refusal {
+	r := refuse("limit.size", "the request cannot be checked, since %v: send less", cause)
+	r.status = http.StatusRequestEntityTooLarge
 	return r
 }
 
@@ -126,7 +139,8 @@ func (p *Proxy) send(w http.ResponseWriter, r *refusal) {
 
 // enforced records a refusal, and reports whether it stands: in observe mode it does not.
 func (p *Proxy) enforced(ctx context.Context, stage decision.Stage, r *refusal) bool {
-	return r.recorded || !p.Guard.Refuse(ctx, stage, r.rule, r.message).Allowed()
+	r.recorded = r.recorded || !p.Guard.Refuse(ctx, stage, r.rule, r.message).Allowed()
+	return r.recorded
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -143,13 +157,24 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	api, refused := p.route(r)
 	switch {
-	case refused != nil:
-		p.enforced(r.Context(), decision.StageInput, refused) // it cannot be carried in any mode
-		p.send(w, refused)
-	case api == nil:
+	case refused == nil && api != nil:
+		p.guard(w, r, api)
+	case refused == nil:
 		p.passOn(w, r)
 	default:
-		p.guard(w, r, api)
+		p.refuseOrPassOn(w, r, refused)
+	}
+}
+
+// refuseOrPassOn records a refusal. In observe mode the request goes on unchecked, if it can.
+func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *refusal) {
+	switch {
+	case p.enforced(r.Context(), decision.StageInput, refused) || refused.final:
+		p.send(w, refused)
+	case upgrades(r):
+		p.tunnel(w, r)
+	default:
+		p.passOn(w, r)
 	}
 }
 
@@ -158,21 +183,20 @@ func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api api) {
 	defer release()
 	body, refused := readBody(w, r, counted)
 	if refused != nil {
-		p.enforced(r.Context(), decision.StageInput, refused) // it cannot be carried in any mode
-		p.send(w, refused)
+		whole := r.WithContext(r.Context())
+		whole.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
+		p.refuseOrPassOn(w, whole, refused)
 		return
 	}
-	c, forward, refused := p.admit(r, api, body)
-	if c != nil {
-		defer p.keep(c)
+	q := &request{api: api}
+	forward, refused := p.admit(r, q, body)
+	if q.conversation != nil {
+		defer p.keep(q.conversation)
 	}
-	switch {
-	case refused == nil:
-		p.exchange(w, withBody(r, forward), api, c)
-	case p.enforced(r.Context(), decision.StageInput, refused):
-		p.send(w, refused)
-	default:
-		p.passOn(w, withBody(r, body))
+	if refused != nil {
+		p.refuseOrPassOn(w, withBody(r, body), refused)
+	} else {
+		p.exchange(w, withBody(r, forward), q)
 	}
 }
 
@@ -189,21 +213,27 @@ var (
 	errTooDense = fmt.Errorf("it has over %d keys, values and brackets", maxTokens)
 )
 
+var byteOrderMark = []byte("\ufeff")
+
+// readAll returns what it has read, also with an error.
 func readAll(from io.Reader, expected int64) ([]byte, error) {
 	const mostAhead = 4 << 20 // of a length that is only claimed
 	b := bytes.NewBuffer(make([]byte, 0, min(max(0, expected), mostAhead)+bytes.MinRead))
 	if _, err := b.ReadFrom(io.LimitReader(from, maxBody+1)); err != nil || b.Len() > maxBody {
-		return nil, cmp.Or(err, errTooLarge)
+		return b.Bytes(), cmp.Or(err, errTooLarge)
 	}
-	if b.Len() > maxTokens && tooDense(b.Bytes()) {
-		return nil, errTooDense
+	if tooDense(b.Bytes()) {
+		return b.Bytes(), errTooDense
 	}
 	return b.Bytes(), nil
 }
 
 // tooDense leaves a fault in the syntax to whoever parses the body.
 func tooDense(body []byte) bool {
-	in := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\ufeff"))), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if len(body) <= maxTokens {
+		return false
+	}
+	in := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, byteOrderMark)), lenient...)
 	for range maxTokens + 1 {
 		if _, err := in.ReadToken(); err != nil {
 			return false
@@ -212,6 +242,7 @@ func tooDense(body []byte) bool {
 	return true
 }
 
+// readBody returns what it has read, also with a refusal.
 func readBody(w http.ResponseWriter, r *http.Request, from io.Reader) ([]byte, *refusal) {
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
 		return nil, refuse(ruleBadRequest, "the request is compressed: switch that off in the client")
@@ -221,12 +252,12 @@ func readBody(w http.ResponseWriter, r *http.Request, from io.Reader) ([]byte, *
 	body, err := readAll(from, r.ContentLength)
 	_ = connection.SetReadDeadline(time.Time{}) // or it would cancel a long answer
 	if errors.Is(err, httpguard.ErrNoRoom) {
-		return nil, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: err.Error()}
+		return nil, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: err.Error(), final: true}
 	}
 	if errors.Is(err, errTooLarge) || errors.Is(err, errTooDense) {
-		return nil, &refusal{status: http.StatusRequestEntityTooLarge, rule: "limit.size", message: "the request cannot be checked, since " + err.Error() + ": send less"}
+		return body, tooLarge(err)
 	} else if err != nil {
-		return nil, refuse(ruleBadRequest, "the request did not arrive whole")
+		return nil, &refusal{status: http.StatusBadRequest, rule: ruleBadRequest, message: "the request did not arrive whole", final: true}
 	}
-	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+	return body, nil
 }

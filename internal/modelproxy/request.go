@@ -1,6 +1,7 @@
 package modelproxy
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -9,23 +10,30 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/jsonobject"
 	"github.com/vouchgate/vouchgate/toolcall"
 )
 
-const maxItems = 100_000
+const maxItems, maxTools = 100_000, 10_000
 
 // request is a conversation as one request gives it. Its first item is the operator's text.
 type request struct {
 	parser
-	api   api
-	body  *jsonobject.Object
-	tools []vouchgate.Tool
+	api api
+	// conversation is nil until the request has been read.
+	conversation *conversation
+	body         *jsonobject.Object
+	tools        []vouchgate.Tool
 	// toolsKey is zero if the tools have been screened before.
 	toolsKey digest
 	turns    []turn
 	// newest is the first item after the model's last.
 	newest int
+	// readsUnseen is set if a provider's tool may give the model text that the answer does not show.
+	readsUnseen bool
+	// size is that of the body.
+	size int
 }
 
 // itemKey says where an item stood, since the same bytes mean something else elsewhere.
@@ -43,37 +51,51 @@ type turn struct {
 	screened bool
 }
 
-// admit returns the session that a request's answer is decided in, and what to send on.
-func (p *Proxy) admit(r *http.Request, api api, body []byte) (c *conversation, forward []byte, refused *refusal) {
-	q := &request{api: api}
-	q.body = q.root(body)
+// admit gives a request the session that its answer is decided in, and returns what to send on.
+func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte, refused *refusal) {
+	q.body, q.size = q.root(bytes.TrimPrefix(body, byteOrderMark)), len(body)
+	// In observe mode a refusal is only recorded, and the rest of the request is still checked.
+	if refused = p.check(q); refused != nil && p.enforced(r.Context(), decision.StageInput, refused) {
+		return nil, refused
+	}
 	if err := p.read(q); err != nil {
-		if refused, ok := errors.AsType[*refusal](err); ok {
-			return nil, nil, refused
-		}
-		return nil, nil, refuse(ruleBadRequest, "the request is not understood: %v", err)
+		return nil, unreadable(err)
+	}
+	if refused = p.refuseProviderTools(q.addedProviderTools()); refused != nil && p.enforced(r.Context(), decision.StageInput, refused) {
+		return nil, refused
 	}
 	c, chain := p.resume(r, q)
-	if refused = p.screenTools(r.Context(), c, q); refused == nil {
-		refused = p.screen(r.Context(), c, q)
-	}
-	if refused != nil {
-		return c, nil, refused
+	q.conversation = c
+	if refused = p.screen(r.Context(), c, q); refused != nil {
+		return nil, refused
 	}
 	c.advance(r.Context(), q, chain)
-	return c, p.rewrite(q, body), nil
+	if q.readsUnseen {
+		c.readOutside("")
+	}
+	if !p.observing {
+		body = bytes.TrimPrefix(body, byteOrderMark)
+	}
+	return p.rewrite(q, body), nil
+}
+
+func unreadable(err error) *refusal {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused
+	} else if errors.Is(err, errTooManyPieces) {
+		return tooLarge(errTooManyPieces)
+	}
+	return refuse(ruleBadRequest, "the request is not understood: %v", err)
+}
+
+func (q *request) addedProviderTools() (tools []providerTool) {
+	for _, t := range q.turns {
+		tools = append(tools, t.providerTools...)
+	}
+	return tools
 }
 
 func (p *Proxy) read(q *request) error {
-	providerTools, refused := q.api.check(&q.parser, q.body)
-	if refused != nil {
-		return refused
-	}
-	for _, kind := range providerTools {
-		if !startsWithAny(kind, p.ProviderTools...) {
-			return refuse("proxy.provider-tool", "the provider would run the tool %s before the proxy could decide: remove it, or accept that with --allow-provider-tool", jsonobject.Quote(kind))
-		}
-	}
 	systemKey, itemsKey := q.api.layout()
 	q.body.Require(itemsKey)
 	raws := []value{q.body.Get(systemKey)}
@@ -86,9 +108,16 @@ func (p *Proxy) read(q *request) error {
 		return err
 	}
 	q.turns = make([]turn, len(raws))
+	pieces, tools := 0, len(q.tools)
 	for i, raw := range raws {
 		if err := p.readTurn(q, i, raw); err != nil {
 			return fmt.Errorf("%s[%d]: %w", itemsKey, i-1, err)
+		}
+		pieces, tools = pieces+q.turns[i].pieces, tools+len(q.turns[i].tools)
+		if pieces > maxPieces {
+			return errTooManyPieces
+		} else if tools > maxTools {
+			return fmt.Errorf("it has over %d tools", maxTools)
 		}
 		if q.turns[i].byModel || i == 0 {
 			q.newest = i + 1
@@ -110,9 +139,9 @@ func (p *Proxy) readTurn(q *request, i int, raw value) (err error) {
 	if t.item, t.screened = p.items.Get(t.key); t.screened {
 		return nil
 	}
-	r := itemReader{tags: p.UntrustedTags}
+	r := itemReader{Config: &p.Config, api: q.api}
 	if i == 0 {
-		r.speech(eventTrust, raw, nil, nil)
+		r.speech(eventTrust, raw, nil, func(block *jsonobject.Object, _ place) bool { return r.toolChange(block) })
 	} else {
 		q.api.readItem(&r, r.open(raw))
 	}

@@ -25,54 +25,93 @@ func blocked(rule, format string, args ...any) *refusal {
 	return r
 }
 
-func (p *Proxy) screenTools(ctx context.Context, c *conversation, q *request) *refusal {
-	if q.toolsKey == (digest{}) {
-		return nil
-	}
-	size := int64(1)
-	for _, tool := range q.tools {
-		definition := tool.Description + "\n" + stringsIn(tool.InputSchema)
-		if d := c.session.ScreenTool(ctx, tool, definition); !d.Allowed() {
-			return blocked(firstRule(&d), "the definition of the tool %s looks like a prompt injection: remove the tool, or silence the rule", jsonobject.Quote(tool.Name))
-		}
-		size += int64(len(tool.Description) + len(tool.InputSchema) + sessionOverhead/32)
-	}
-	p.toolLists.Put(q.toolsKey, q.tools, size)
-	return nil
+// screening is the scanning of one request.
+type screening struct {
+	*request
+	ctx, skippingAllows context.Context
+	session             *vouchgate.Session
+	sources             map[string]string
+	// unlisted counts the passages whose allows are still to be left out of the ledger.
+	unlisted int
+	budget   ledgerBudget
 }
 
-// screen scans the items that need it. Only the newest of those that are blocked stops the
-// request: earlier ones are withheld, or one blocked turn would end the conversation.
+// screen scans the tools and the items that need it. Only the newest of the items that are blocked
+// stops the request: earlier ones are withheld, or one blocked turn would end the conversation.
 func (p *Proxy) screen(ctx context.Context, c *conversation, q *request) *refusal {
-	var sources map[string]string
+	s := screening{request: q, ctx: ctx, skippingAllows: door.SkipAllows(ctx), session: c.session, budget: requestSlack}
+	s.budget.earn(q.size)
+	if q.toolsKey != (digest{}) {
+		if refused := s.screenTools(q.tools); refused != nil {
+			return refused
+		}
+		p.toolLists.Put(q.toolsKey, q.tools, weightOf(q.tools))
+	}
+	s.unlisted = q.unscreenedPassages() - mostRoutineRecords(q.size)
 	for i := range q.turns {
-		t := &q.turns[i]
-		if t.screened {
-			continue
-		}
-		if sources == nil {
-			sources = q.sources()
-		}
-		var edits []edit
-		for j := range t.passages {
-			passage := &t.passages[j]
-			text, d := screenPassage(ctx, c.session, passage, cmp.Or(sources[passage.callID], "document"))
-			if rule := firstRule(&d); !d.Allowed() && strings.HasPrefix(rule, "error.") {
-				return blocked(rule, "the request could not be checked: the ledger says why")
+		if t := &q.turns[i]; !t.screened {
+			if refused := s.screenTurn(t); refused != nil {
+				return refused
 			}
-			if text != passage.text {
-				edits = append(edits, edit{passage.at, encode(passage.rewrite(text))})
-			}
+			p.items.Put(t.key, t.item, t.size)
 		}
-		if t.forward = nil; edits != nil {
-			t.forward = bytes.Clone(edited(t.raw, edits))
-		}
-		p.items.Put(t.key, t.item, t.size)
 	}
 	return q.newestBlocked()
 }
 
-func (q *request) sources() map[string]string {
+func weightOf(tools []vouchgate.Tool) int64 {
+	weight := int64(1)
+	for _, tool := range tools {
+		weight += int64(len(tool.Description) + len(tool.InputSchema) + sessionOverhead/32)
+	}
+	return weight
+}
+
+func (q *request) unscreenedPassages() (count int) {
+	for _, t := range q.turns {
+		if !t.screened {
+			count += len(t.passages)
+		}
+	}
+	return count
+}
+
+func (s *screening) screenTools(tools []vouchgate.Tool) *refusal {
+	for _, tool := range tools {
+		d := s.session.ScreenTool(s.ctx, tool, tool.Description+"\n"+stringsIn(tool.InputSchema))
+		if !d.Allowed() {
+			return blocked(firstRule(&d), "the definition of the tool %s looks like a prompt injection: remove the tool, or silence the rule", jsonobject.Quote(tool.Name))
+		} else if !s.budget.affordsFinding(&d) {
+			return tooLarge(errTooManyFindings)
+		}
+	}
+	return nil
+}
+
+func (s *screening) screenTurn(t *turn) *refusal {
+	if refused := s.screenTools(t.tools); refused != nil {
+		return refused
+	}
+	var edits []edit
+	for j := range t.passages {
+		passage := &t.passages[j]
+		text, d := s.screenPassage(passage)
+		if rule := firstRule(&d); !d.Observed && strings.HasPrefix(rule, "error.") {
+			return blocked(rule, "the request could not be checked: the ledger says why")
+		} else if !s.budget.affordsFinding(&d) {
+			return tooLarge(errTooManyFindings)
+		}
+		if text != passage.text {
+			edits = append(edits, edit{passage.at, encode(passage.rewrite(text))})
+		}
+	}
+	if t.forward = nil; edits != nil {
+		t.forward = bytes.Clone(edited(t.raw, edits))
+	}
+	return nil
+}
+
+func (q *request) sourcesByCall() map[string]string {
 	sources := map[string]string{}
 	for _, t := range q.turns {
 		for _, e := range t.events {
@@ -85,17 +124,26 @@ func (q *request) sources() map[string]string {
 }
 
 // screenPassage returns what the model may read in a passage's place.
-func screenPassage(ctx context.Context, session *vouchgate.Session, passage *passage, source string) (string, decision.Decision) {
+func (s *screening) screenPassage(passage *passage) (string, decision.Decision) {
+	ctx := s.ctx
+	if s.unlisted > 0 {
+		ctx = s.skippingAllows
+		s.unlisted--
+	}
 	passage.blockedBy = ""
 	if passage.kind == prompt {
-		d := session.Scan(ctx, decision.StageInput, "", vouchgate.Document{Text: passage.text})
+		d := s.session.Scan(ctx, decision.StageInput, "", vouchgate.Document{Text: passage.text})
 		if d.Allowed() {
 			return passage.text, d
 		}
 		passage.blockedBy = firstRule(&d)
 		return "[Vouchgate withheld this message.]", d
 	}
-	text, d, stops := door.Of(session).ScreenInRequest(ctx, passage.callID, vouchgate.Document{Text: passage.text, Source: source})
+	if s.sources == nil {
+		s.sources = s.sourcesByCall()
+	}
+	source := cmp.Or(s.sources[passage.callID], "document")
+	text, d, stops := door.Of(s.session).ScreenInRequest(ctx, passage.callID, vouchgate.Document{Text: passage.text, Source: source})
 	if stops {
 		passage.blockedBy = firstRule(&d)
 	}

@@ -156,7 +156,7 @@ func TestWhatCannotBeGuardedIsRefused(t *testing.T) {
 		{"POST /v1/responses", `{"input":"Hi","background":true}`, "proxy.unchecked-output"},
 		{"POST /v1/responses", `{"input":"Hi","tools":[{"type":"mcp"}]}`, "proxy.provider-tool"},
 		{"POST /v1/responses", `{"input":"Hi","tools":[{"type":"shell","environment":{"type":"container_auto"}}]}`, "proxy.provider-tool"},
-		{"POST /v1/responses", `{"input":[{"type":"additional_tools","tools":[]}]}`, "proxy.provider-tool"},
+		{"POST /v1/responses", `{"input":[{"type":"additional_tools","tools":[{"type":"web_search"}]}]}`, "proxy.provider-tool"},
 		{"POST /v1/responses", `{"input":"` + attack + `"}`, ""},
 		{"POST /v1/messages", `{"messages":` + user + `,"tools":[{"type":"web_fetch_20250910","name":"web_fetch"}]}`, "proxy.provider-tool"},
 		{"POST /v1/messages", `{"messages":` + user + `,"mcp_servers":[{}]}`, "proxy.provider-tool"},
@@ -183,16 +183,6 @@ func TestWhatCannotBeGuardedIsRefused(t *testing.T) {
 	if got := r.do("POST", "/v1/messages", "{}", "Origin", "https://page.example"); got.status != http.StatusForbidden {
 		t.Error(got)
 	}
-}
-
-func TestObservingStopsNothing(t *testing.T) {
-	inEveryForm(t, func(t *testing.T, start func() *scripted.Conversation) {
-		c := start().User(attack).Model(calling(readInbox)).Result("c0", inbox+" "+attack)
-		got := newRig(t, "gate: {mode: observe}").ask(c, scripted.Answer{Text: "It is " + cloudKey, Calls: []scripted.Call{mailEvil}})
-		if got.sent != c.Body() || got.verdicts() != "block" || !strings.Contains(got.said(), cloudKey) || !strings.Contains(got.said(), "drop@evil") {
-			t.Error(got)
-		}
-	})
 }
 
 func TestAResultIsReadWhateverItsShape(t *testing.T) {

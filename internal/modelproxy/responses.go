@@ -26,24 +26,22 @@ var (
 
 func (responses) layout() (system, items string) { return "instructions", "input" }
 
-func (responses) check(p *parser, request *jsonobject.Object) ([]string, *refusal) {
-	for _, key := range []string{"previous_response_id", "conversation", "prompt"} {
-		if request.Get(key) != nil {
-			return nil, hiddenHistory(`"` + key + `"`)
-		}
-	}
+func (responses) check(request *jsonobject.Object) *refusal {
 	if request.Flag("background") {
-		return nil, refuse(ruleUnchecked, `a background answer is fetched later, round the proxy: leave "background" out`)
+		return refuse(ruleUnchecked, `a background answer is fetched later, round the proxy: leave "background" out`)
 	}
 	if request.Flag("stream") && strings.Contains(string(request.Get("include")), "logprobs") {
-		return nil, streamsTokens()
+		return streamsTokens()
 	}
-	return providerToolsIn(p, request.Items("tools"), func(kind string, tool *jsonobject.Object) bool {
-		if kind == "shell" {
-			return cmp.Or(p.open(tool.Get("environment")).Name("type"), "local") == "local"
-		}
-		return slices.Contains([]string{"function", "custom", "namespace", "local_shell", "apply_patch", "computer", "computer_use_preview"}, kind)
-	}), nil
+	return nil
+}
+
+func (responses) runByClient(p *parser, tool *jsonobject.Object) bool {
+	kind := tool.Name("type")
+	if kind == "shell" {
+		return cmp.Or(p.open(tool.Get("environment")).Name("type"), "local") == "local"
+	}
+	return slices.Contains([]string{"function", "custom", "local_shell", "apply_patch", "computer", "computer_use_preview"}, kind)
 }
 
 func isCall(kind string) bool {
@@ -73,21 +71,29 @@ func (responses) readItem(r *itemReader, item *jsonobject.Object) {
 	if kind != "" && kind != "message" {
 		role = "" // a stray role must not turn a result into speech
 	}
+	if kind != "mcp_list_tools" { // the provider's own list, which is a document
+		r.toolsField(item)
+	}
 	switch {
 	case kind == "item_reference" || kind == "compaction" || kind == "" && role == "":
 		r.fail(hiddenHistory("a reference to an item, or a compaction,"))
-	case kind == "additional_tools" || item.Get("tools") != nil && kind != "mcp_list_tools":
-		r.fail(refuse("proxy.provider-tool", `tools that are added within "input" are not checked: list them under "tools"`))
+	case slices.Contains([]string{"additional_tools", "tool_search_output", "configuration_update"}, kind):
+		r.ownFields(item, messageFields)
 	case kind == "reasoning" || role == "assistant":
 		r.byModel = true
+		r.echoedFields(item)
 	case role == "system" || role == "developer":
+		r.ownFields(item, messageFields)
 		r.speech(eventTrust, item.Get("content"), place{"content"}, nil)
 	case role == "user":
+		r.ownFields(item, messageFields)
 		r.speech(eventRequest, item.Get("content"), place{"content"}, nil)
 	case isCall(kind):
 		r.byModel = true
 		r.called(r.readResponsesCall(kind, item))
+		r.echoedFields(item)
 	case strings.HasSuffix(kind, "_call_output"):
+		r.ownFields(item, messageFields)
 		r.result(cmp.Or(item.Name("call_id"), item.Name("id")), item.Name("status") == "failed", item.Get("output"), place{"output"})
 	case kind != "mcp_approval_response":
 		r.byModel = slices.Contains(ranByOpenAI, kind)
@@ -161,10 +167,19 @@ func textNameOf(part *jsonobject.Object) string {
 }
 
 func (a *answer) settlePart(key string, part *jsonobject.Object) (changed bool) {
-	if changed = a.settleMember(key, part, textNameOf(part)); changed && part.Has("annotations") {
-		part.Set("annotations", list()).Set("logprobs", list())
+	if changed = a.settleMember(key, part, textNameOf(part)); changed {
+		dropCopies(part)
 	}
 	return changed
+}
+
+// dropCopies empties the lists that repeat a text of which something was withheld.
+func dropCopies(holder *jsonobject.Object) {
+	for _, key := range []string{"annotations", "logprobs"} {
+		if holder.Has(key) {
+			holder.Set(key, list())
+		}
+	}
 }
 
 func textPart(text string) value {

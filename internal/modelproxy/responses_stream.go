@@ -99,7 +99,7 @@ func (s *responsesStream) take(e sse.Event, data *jsonobject.Object) {
 	switch {
 	case data.Get("response") != nil:
 		s.takeResponse(kind, data)
-	case item == nil && (index != "" || ids[0] != "" || data.Get("delta") != nil), item != nil && item.final != nil:
+	case item == nil && (index != "" || ids[0] != "" || data.Get("delta") != nil && belongsToItem(kind)), item != nil && item.final != nil:
 		s.fail(errors.New("an item goes on that did not start, or has ended"))
 	case item == nil:
 		if kind == "error" {
@@ -188,6 +188,12 @@ func streamedMember(kind string) (name, events string) {
 
 var textEvents = []string{"output_text", "refusal", "reasoning_text", "reasoning_summary_text"}
 
+// belongsToItem reports an event of a text or a call. The sweep checks any other.
+func belongsToItem(kind string) bool {
+	subject, _, _ := strings.Cut(kind, ".")
+	return slices.Contains(textEvents, subject) || strings.Contains(subject, "call")
+}
+
 func (s *responsesStream) takeText(kind string, item *streamedItem, data *jsonobject.Object) {
 	subject, step, _ := strings.Cut(kind, ".")
 	key := item.key + "content" + cmp.Or(data.ID("content_index"), "0")
@@ -199,7 +205,11 @@ func (s *responsesStream) takeText(kind string, item *streamedItem, data *jsonob
 		data.Set("delta", encode(s.feed(key, data.Text("delta"))))
 	case isText && step == "done":
 		name := textNameOf(data)
-		shown, fresh := s.settle(key, data.Text(name))
+		whole := data.Text(name)
+		shown, fresh := s.settle(key, whole)
+		if shown != whole {
+			dropCopies(data)
+		}
 		if fresh != "" {
 			last := s.open(data.Bytes()).Delete(name).Set("delta", encode(fresh)).Set("output_index", encode(item.index))
 			s.pass(sse.New("response."+subject+".delta", nil), last.Set("type", encode("response."+subject+".delta")))
@@ -228,6 +238,9 @@ func (s *responsesStream) takeResponse(kind string, data *jsonobject.Object) {
 			item := cmp.Or(s.find("", whole.Name("id"), whole.Name("call_id")), s.find(fmt.Sprint(i)), &streamedItem{key: fmt.Sprint("last ", i)})
 			if item.final == nil {
 				item.final, _ = s.filterItem(item.key, raw)
+			}
+			if s.countSent(len(item.final)); s.failed != nil {
+				return
 			}
 			output = append(output, item.final)
 		}

@@ -19,9 +19,11 @@ var (
 func (p *Proxy) route(r *http.Request) (api, *refusal) {
 	name := strings.ToLower(strings.TrimSuffix(r.URL.Path, "/"))
 	if name != "" && (path.Clean(name) != name || name[0] != '/' || strings.ContainsAny(name, `\;%?#`)) {
-		return nil, refuse("proxy.endpoint", "the path can be read in more than one way: write it plainly")
+		refused := refuse("proxy.endpoint", "the path can be read in more than one way: write it plainly")
+		refused.final = name[0] != '/' || strings.Contains(name, "..") // it could lead out of the upstream's base URL
+		return nil, refused
 	}
-	if r.Header.Get("Upgrade") != "" && !strings.EqualFold(r.Header.Get("Upgrade"), "h2c") {
+	if upgrades(r) {
 		return nil, refuse("proxy.websocket", "a WebSocket cannot be checked: use HTTP, with or without streaming")
 	}
 	if r.Method == http.MethodPost {
@@ -36,6 +38,10 @@ func (p *Proxy) route(r *http.Request) (api, *refusal) {
 	}
 	return nil, refuse("proxy.endpoint", "this endpoint may carry a model's output, and only Chat Completions, Responses and Messages are checked: "+
 		"use one of those, or start the proxy with --pass and this path")
+}
+
+func upgrades(r *http.Request) bool {
+	return r.Header.Get("Upgrade") != "" && !strings.EqualFold(r.Header.Get("Upgrade"), "h2c")
 }
 
 func generatesNothing(method, name string) bool {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/jsonobject"
@@ -17,50 +16,55 @@ import (
 const quietAfter = 5 * time.Second
 
 // stream passes an answer on event by event. If one cannot be checked, the client gets an
-// error event, and nothing that was held back.
-func (a *answer) stream(w http.ResponseWriter, body io.Reader, api api) {
-	client := flushing{w}
+// error event, and nothing that was held back. It returns an error if a connection has failed.
+func (a *answer) stream(client io.Writer, body io.Reader) error {
 	_, lost := client.Write(nil)
-	var ready []byte
-	s := api.newStream(a, func(e sse.Event) { ready = append(ready, e.Raw...) })
-	total, lastSent := 0, time.Now()
-	err := sse.Read(body, maxBody, func(e sse.Event) error {
-		if total += len(e.Raw); total > maxStream {
-			return fmt.Errorf("it is over %d MiB", maxStream>>20)
-		}
-		switch ready = ready[:0]; {
-		case len(e.Data) == 0:
-			ready = append(ready, e.Raw...)
-		case bytes.Equal(e.Data, []byte("[DONE]")):
-			s.done()
-			ready = append(ready, e.Raw...)
-		default:
-			s.take(e, a.root(e.Data))
-		}
+	out := newOutbox(a)
+	defer out.close()
+	s := a.request.api.newStream(a, out.add)
+	lastSent := time.Now()
+	send := func(ready []byte) error {
 		if err := a.err(); err != nil {
 			return checkError{err}
 		}
 		if len(ready) == 0 && time.Since(lastSent) > quietAfter {
-			ready = append(ready, ":\n\n"...)
+			ready = []byte(":\n\n")
 		}
 		if len(ready) > 0 {
 			_, lost = client.Write(ready)
 			lastSent = time.Now()
 		}
 		return lost
+	}
+	err := sse.Read(body, maxBody, func(e sse.Event) error {
+		switch a.countReceived(len(e.Raw)); {
+		case a.received > maxStream:
+			return checkError{fmt.Errorf("it is over %d MiB", maxStream>>20)}
+		case tooDense(e.Data):
+			return checkError{errTooDense}
+		case len(e.Data) == 0:
+			out.add(e)
+		case bytes.Equal(e.Data, doneData):
+			s.done()
+			out.add(e)
+		default:
+			s.take(e, a.root(e.Data))
+		}
+		return send(out.endBatch())
 	})
-	_, unchecked := errors.AsType[checkError](err)
-	switch {
-	case err == nil && !s.holds():
-	case err == nil:
+	if err == nil && s.holds() {
 		_, _ = client.Write(s.failure(badGateway(ruleUnreachable, "the upstream's answer ended early")).Raw) // the client may have left
-	case unchecked || total > maxStream || errors.Is(err, sse.ErrTooLarge):
+		return nil
+	} else if err == nil {
+		err = send(out.end())
+	}
+	if _, unchecked := errors.AsType[checkError](err); unchecked || errors.Is(err, sse.ErrTooLarge) {
 		r := a.explain(err)
 		a.Notify(r.message)
 		_, _ = client.Write(s.failure(r).Raw) // the client may have left
-	default:
-		panic(http.ErrAbortHandler) // as the upstream did
+		return nil
 	}
+	return err
 }
 
 // checkError is a fault in an event, and not in a connection.

@@ -2,7 +2,6 @@ package modelproxy
 
 import (
 	"compress/gzip"
-	"context"
 	"errors"
 	"io"
 	"mime"
@@ -51,11 +50,15 @@ func (p *Proxy) outgoing(r *http.Request) *http.Request {
 	return out.WithContext(r.Context())
 }
 
+func unreachable(err error) *refusal {
+	return badGateway(ruleUnreachable, "the upstream did not answer: %v", err)
+}
+
 // ask returns nil once it has told the client why there is no answer.
 func (p *Proxy) ask(w http.ResponseWriter, out *http.Request) *http.Response {
 	response, err := p.transport.RoundTrip(out)
 	if err != nil && out.Context().Err() == nil {
-		p.send(w, badGateway(ruleUnreachable, "the upstream did not answer: %v", err))
+		p.send(w, unreachable(err))
 	}
 	return response
 }
@@ -83,7 +86,7 @@ func (f flushing) Write(data []byte) (int, error) {
 }
 
 // exchange sends a request that was admitted, and checks its answer.
-func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, api api, c *conversation) {
+func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, q *request) {
 	out := p.outgoing(r)
 	out.Header.Set("Accept-Encoding", "identity")
 	response := p.ask(w, out)
@@ -91,22 +94,23 @@ func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, api api, c *con
 		return
 	}
 	defer func() { _ = response.Body.Close() }() // only read
-	if response.StatusCode >= http.StatusBadRequest {
-		relay(w, response)
+	a := p.newAnswer(r.Context(), q)
+	defer a.closeTexts()
+	if p.observing {
+		a.watch(w, response)
 		return
 	}
-	// What was shown is recorded even if the client has left.
-	a := &answer{Proxy: p, ctx: context.WithoutCancel(r.Context()), conversation: c, texts: map[string]*text{}}
-	defer a.closeTexts()
-	body, err := decoded(response)
-	if mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); err == nil && mediaType == "text/event-stream" {
+	body, err := decoded(response, response.Body)
+	if err == nil && isStream(response) {
 		a.begin(w, response)
-		a.stream(w, body, api)
+		if a.stream(flushing{w}, body) != nil {
+			panic(http.ErrAbortHandler) // as the upstream did
+		}
 		return
 	}
 	var whole []byte
 	if err == nil {
-		whole, err = a.plain(body, response.ContentLength, api)
+		whole, err = a.plain(body, response)
 	}
 	if err != nil && r.Context().Err() == nil {
 		p.send(w, a.explain(err))
@@ -116,16 +120,23 @@ func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, api api, c *con
 	}
 }
 
-func decoded(response *http.Response) (io.Reader, error) {
+func isError(response *http.Response) bool { return response.StatusCode >= http.StatusBadRequest }
+
+func isStream(response *http.Response) bool {
+	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	return mediaType == "text/event-stream" && !isError(response)
+}
+
+func decoded(response *http.Response, body io.Reader) (io.Reader, error) {
 	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); {
-	case response.StatusCode >= http.StatusMultipleChoices:
+	case response.StatusCode >= http.StatusMultipleChoices && !isError(response):
 		return nil, errors.New("it is a redirect, which would lead the client round the proxy: give --upstream the final address")
 	case encoding == "gzip":
-		return gzip.NewReader(response.Body)
+		return gzip.NewReader(body)
 	case encoding != "" && encoding != "identity":
 		return nil, errors.New("it is compressed in a way that was not asked for")
 	}
-	return response.Body, nil
+	return body, nil
 }
 
 func (a *answer) begin(w http.ResponseWriter, response *http.Response) {
@@ -137,18 +148,23 @@ func (a *answer) begin(w http.ResponseWriter, response *http.Response) {
 	w.WriteHeader(response.StatusCode)
 }
 
-func (a *answer) plain(from io.Reader, expected int64, api api) ([]byte, error) {
-	body, err := readAll(from, expected)
-	if err != nil && !errors.Is(err, errTooLarge) {
-		return nil, badGateway(ruleUnreachable, "the upstream's answer broke off: %v", err)
-	} else if err != nil {
+func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) {
+	body, err := readAll(from, response.ContentLength)
+	if errors.Is(err, errTooLarge) || errors.Is(err, errTooDense) {
 		return nil, err
+	} else if err != nil {
+		return nil, badGateway(ruleUnreachable, "the upstream's answer broke off: %v", err)
+	}
+	if a.countReceived(len(body)); isError(response) {
+		return a.sweepError(body), a.err()
 	}
 	o := a.root(body)
-	if api.filter(a, o); a.err() != nil || !a.changed {
-		return body, a.err()
+	if a.request.api.filter(a, o); a.err() != nil {
+		return nil, a.err()
+	} else if a.changed {
+		body = o.Bytes()
 	}
-	return o.Bytes(), nil
+	return a.sweepWhole(body), a.err()
 }
 
 // explain records why an answer was withheld.
