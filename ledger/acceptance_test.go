@@ -150,7 +150,9 @@ func TestStoresTakeWritersTogether(t *testing.T) {
 		if err := good(ledger.Prove(t.Context(), b, key.Public(), 1100)).Check(key.Public()); err != nil {
 			t.Error(err)
 		}
-		if _, err := b.open(good(ledger.CreateKey(filepath.Join(t.TempDir(), "other"))), ledger.Config{}); !strings.Contains(fmt.Sprint(err), "another key") {
+		// A database refuses another key, and a file is set aside.
+		other := good(ledger.CreateKey(filepath.Join(t.TempDir(), "other")))
+		if _, err := b.open(other, ledger.Config{}); !strings.Contains(fmt.Sprint(err, b.verify(t, other, "").Restart), "another key") {
 			t.Error(err)
 		}
 	})
@@ -209,25 +211,19 @@ func TestStoresShowTampering(t *testing.T) {
 		if fault := b.verify(t, key, kept).Fault; !strings.Contains(fmt.Sprint(fault), "rolled back") {
 			t.Errorf("a roll-back: %v", fault)
 		}
-		if err := w.add(t, "after"); !strings.Contains(fmt.Sprint(err), "rolled back") {
+		if err := w.add(t, "after"); !strings.Contains(fmt.Sprint(err, b.verify(t, key, "").Restart), "rolled back") {
 			t.Errorf("the writer went on: %v", err)
 		}
 	})
 }
 
-func TestStoresReadALongLineBackwards(t *testing.T) {
+func TestStoresCutDownALongRecord(t *testing.T) {
 	inBothStores(t, func(t *testing.T, b backend, key *ledger.Key) {
-		w := good(b.open(key, ledger.Config{}))
-		good(0, errors.Join(w.add(t, "a"), w.add(t, strings.Repeat("b", 1<<20)), w.add(t, "c")))
+		good(0, good(b.open(key, ledger.Config{})).add(t, strings.Repeat("b", 1<<20)))
 		snapshot := good(b.Snapshot(t.Context()))
 		defer snapshot.Close()
-		var whole []bool
-		good(0, snapshot.LinesBefore(3, func(line ledger.Line) error {
-			whole = append(whole, json.Valid(line.Text))
-			return nil
-		}))
-		if !slices.Equal(whole, []bool{true, true, true}) {
-			t.Error(whole)
+		if size, report := good(snapshot.Size()), b.verify(t, key, ""); size > 1<<12 || report.Fault != nil || report.Records != 1 {
+			t.Errorf("%d bytes: %+v", size, report)
 		}
 	})
 }

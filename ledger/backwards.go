@@ -4,22 +4,25 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 )
 
 func (s *snapshot) LinesBefore(before int64, visit func(Line) error) error {
+	visit = shortening(visit)
 	for _, file := range slices.Backward(s.files) {
 		opening := make([]byte, lineOverhead)
 		n, _ := file.ReadAt(opening, 0) // a failure shows again below
 		if first, _, ok := parseLink(opening[:n]); ok && first >= before {
 			continue
 		}
-		err := file.backwards(func(text []byte) error {
-			if seq, _, ok := parseLink(text); !ok || seq >= before {
+		err := file.backwards(func(line Line) error {
+			if seq, _, ok := parseLink(line.Text); !ok || seq >= before {
 				return s.ctx.Err()
 			}
-			return cmp.Or(s.ctx.Err(), visit(Line{File: filepath.Base(file.Name()), Text: text}))
+			line.File = filepath.Base(file.Name())
+			return cmp.Or(s.ctx.Err(), visit(line))
 		})
 		if err != nil {
 			return err
@@ -29,32 +32,39 @@ func (s *snapshot) LinesBefore(before int64, visit func(Line) error) error {
 }
 
 // backwards visits each line that a line feed ends, the last first.
-func (f openFile) backwards(visit func([]byte) error) error {
-	var unvisited []byte
-	ended := false // whether a line feed follows unvisited
-	for at := f.info.Size(); at > 0; {
-		if len(unvisited) > maxLine {
-			return fmt.Errorf("a line is longer than %d MiB", maxLine>>20)
+func (f openFile) backwards(visit func(Line) error) error {
+	buffer := make([]byte, min(f.info.Size(), readBuffer))
+	var block []byte
+	at := f.info.Size() // where block starts
+	end := int64(-1)    // the line feed of the next line to visit
+	visitFrom := func(start int64) error {
+		if end < 0 {
+			return nil
 		}
-		// Doubling keeps the cost of a long line linear.
-		size := min(at, int64(max(readBuffer, len(unvisited))))
-		read := make([]byte, size, int(size)+len(unvisited))
-		at -= size
-		if _, err := f.ReadAt(read, at); err != nil {
+		if end <= at+int64(len(block)) {
+			return visit(Line{Text: block[start-at : end-at]})
+		}
+		line := Line{Text: make([]byte, min(end-start, maxLine+1))}
+		if end-start > maxLine {
+			line.Long = io.NewSectionReader(f, start, end-start)
+		}
+		if _, err := f.ReadAt(line.Text, start); err != nil {
 			return fmt.Errorf("reading %s: %w", f.Name(), err)
 		}
-		unvisited = append(read, unvisited...)
-		for i := bytes.LastIndexByte(unvisited, '\n'); i >= 0; i = bytes.LastIndexByte(unvisited, '\n') {
-			if ended {
-				if err := visit(unvisited[i+1:]); err != nil {
-					return err
-				}
+		return visit(line)
+	}
+	for at > 0 {
+		block = buffer[:min(at, readBuffer)]
+		at -= int64(len(block))
+		if _, err := f.ReadAt(block, at); err != nil {
+			return fmt.Errorf("reading %s: %w", f.Name(), err)
+		}
+		for i := bytes.LastIndexByte(block, '\n'); i >= 0; i = bytes.LastIndexByte(block[:i], '\n') {
+			if err := visitFrom(at + int64(i) + 1); err != nil {
+				return err
 			}
-			unvisited, ended = unvisited[:i], true
+			end = at + int64(i)
 		}
 	}
-	if !ended {
-		return nil
-	}
-	return visit(unvisited)
+	return visitFrom(0)
 }

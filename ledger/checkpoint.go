@@ -29,24 +29,29 @@ type head struct {
 	segment, offset int64
 	// prunedBefore is the latest declaration of a segment record.
 	prunedBefore int64
+	// restart is zero for a ledger that replaced none.
+	restart Restart
 }
 
 // add takes in the next line, without its line feed.
-func (h *head) add(line []byte) {
+func (h *head) add(text []byte) { h.addHashed(Line{Text: text}, tlog.RecordHash(text)) }
+
+func (h *head) addHashed(line Line, leaf tlog.Hash) {
 	if h.offset == 0 && h.size > 0 {
 		var record segmentRecord
-		if json.Unmarshal(line, &record) == nil {
+		if json.Unmarshal(line.Text, &record) == nil {
 			h.prunedBefore = max(h.prunedBefore, record.PrunedBefore)
 		}
 	}
-	h.last = tlog.RecordHash(line)
-	h.addLeaf(h.last)
-	h.offset += int64(len(line)) + 1
+	h.restart.takeIn(line.Text, h.origin)
+	h.last = leaf
+	h.addLeaf(leaf)
+	h.offset += line.length() + 1
 }
 
 func (h *head) text() string {
 	state := append([]string{fmt.Sprintf("%s %d %d %d %x", stateLine, h.prunedBefore, h.segment, h.offset, h.last[:])}, h.encodeFrontier()...)
-	return fmt.Sprintf("%s\n%d\n%s\n%s\n", h.origin, h.size, h.root(), strings.Join(state, " "))
+	return fmt.Sprintf("%s\n%d\n%s\n%s\n%s", h.origin, h.size, h.root(), strings.Join(state, " "), h.restart.checkpointLine())
 }
 
 func (h *head) sign(signer note.Signer) ([]byte, error) {
@@ -60,6 +65,9 @@ var errOtherFormat = errors.New("the checkpoint is not in the format " + stateLi
 
 // openCheckpoint checks a checkpoint's signature and reads it.
 func openCheckpoint(signed []byte, verifier note.Verifier) (head, error) {
+	if len(signed) > maxSmallFile {
+		return head{}, fmt.Errorf("the checkpoint is damaged: it is larger than %d KiB", maxSmallFile>>10)
+	}
 	n, err := note.Open(signed, note.VerifierList(verifier))
 	if _, otherKey := errors.AsType[*note.UnverifiedNoteError](err); otherKey {
 		return head{}, errOtherKey
@@ -93,7 +101,8 @@ func parseHead(text string) (h head, ok bool) {
 	h.segment, _ = parseCount(state[2])
 	h.offset, _ = parseCount(state[3])
 	h.last, _ = parseHash(state[4])
-	ok = size >= 0 && h.restore(size, state[5:]) == nil && strings.HasPrefix(text, h.text())
+	h.restart, ok = parseRestartLine(lines[4])
+	ok = ok && size >= 0 && h.restore(size, state[5:]) == nil && strings.HasPrefix(text, h.text())
 	return h, ok
 }
 

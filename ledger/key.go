@@ -28,6 +28,8 @@ type Key struct {
 	signer   note.Signer
 	verifier note.Verifier
 	public   string
+	// path is the file that the key was read from.
+	path string
 	// macs holds *keyedHash, since keying one costs more than using it.
 	macs *sync.Pool
 }
@@ -73,7 +75,29 @@ func CreateKey(path string) (*Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	return key, atomicfile.Create(path+".pub", []byte(key.public+"\n"))
+	return key, key.publish(path + ".pub")
+}
+
+// publish writes the public key. That of a key which was lost is kept under another
+// name, since it alone can check the ledgers of its time.
+func (k *Key) publish(path string) error {
+	if text, err := readSmallFile(path); err == nil {
+		if former, err := parsePublicKey(string(text)); err == nil && former.KeyHash() != k.verifier.KeyHash() {
+			if err := atomicfile.Create(fmt.Sprintf("%s.%08x", path, former.KeyHash()), text); err != nil {
+				return err
+			}
+			_ = os.Remove(path) // another process may have been first
+		}
+	}
+	return atomicfile.Create(path, []byte(k.public+"\n"))
+}
+
+// current returns the key that this one's file holds by now, or else this one.
+func (k *Key) current() *Key {
+	if stored, err := LoadKey(k.path); err == nil && stored.public != k.public {
+		return stored
+	}
+	return k
 }
 
 // LoadKey reads the key at path.
@@ -84,9 +108,10 @@ func LoadKey(path string) (*Key, error) {
 	}
 	key, err := parseKey(strings.TrimSpace(string(data)))
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a ledger's private key: restore it from a backup", path)
+		return nil, fmt.Errorf("%s is not a ledger's private key: restore it from a backup, or remove it to go on with a new key and a new ledger", path)
 	}
-	return key, nil
+	key.path, err = filepath.Abs(inRealFolder(path))
+	return key, err
 }
 
 func parseKey(private string) (*Key, error) {

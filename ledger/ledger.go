@@ -6,6 +6,12 @@
 // ledger, and [Prove] and [Proof.Check] one record. docs/ledger.md specifies the
 // format and says what it cannot prove. [OpenShared] appends to a database instead.
 //
+// # Restarts
+//
+// A writer that finds its ledger gone or damaged sets aside what is left, goes on in a
+// new one, and has a [Ledger.Notice] for the user. The new ledger fails verification
+// until [RecordRestart] is called.
+//
 // # Durability
 //
 // When [Ledger.Record] returns nil, the record is with the operating system and
@@ -21,7 +27,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/filelock"
@@ -30,6 +35,8 @@ import (
 const (
 	checkpointDelay = time.Second
 	lockPatience    = 10 * time.Second
+	// shortPatience is the wait for a lock that could not be had the last time.
+	shortPatience = 50 * time.Millisecond
 
 	defaultMaxBytes = 1 << 30
 	leastMaxBytes   = 64 << 10
@@ -48,6 +55,9 @@ type Config struct {
 	// MaxBytes bounds the log's files together; the default is 1 GiB. The log
 	// rotates at a sixteenth of it, and the oldest files are deleted.
 	MaxBytes int64 `json:"max_bytes,omitzero"`
+	// LockPatience is how long a record waits for another writer of a file; the default
+	// is 10 seconds. After one has waited in vain, the next ones hardly wait.
+	LockPatience time.Duration `json:"-"`
 }
 
 // Validate reports what in c cannot be used.
@@ -62,6 +72,7 @@ func (c Config) Validate() error {
 // have the same ledger open.
 type Ledger struct {
 	recorder
+	notifier
 	path string
 
 	// syncing is held for a sync, and taken before mu.
@@ -73,29 +84,22 @@ type Ledger struct {
 	file *os.File // nil until resumed
 	info os.FileInfo
 	head head
-	// seen is the furthest that head had come when it was loaded anew.
-	seen struct {
-		origin string
-		size   int64
-	}
-	added int64 // records that this Ledger has written
+	// covered is the size of the latest checkpoint that this Ledger has seen.
+	covered int64
+	memory  *memory
+	// signingKey follows the key's file, so that a key which was lost and made anew is
+	// the same for running writers and new ones.
+	signingKey        *Key
+	displacedOtherKey bool
+	// lockedOut is set while the lock could not be had.
+	lockedOut bool
+	added     int64 // records that this Ledger has written
 	// timer is set while records wait for a checkpoint.
 	timer  *time.Timer
 	closed bool
 	// deferred is the failure of a checkpoint or rotation, until it is reported.
 	deferred error
 	line     []byte
-	// notice waits for [Ledger.Notice].
-	notice atomic.Pointer[string]
-}
-
-// Notice returns, once, what to tell the user if this writer found the ledger gone
-// and began another. Of the writers that share a ledger, only one gets it.
-func (l *Ledger) Notice() string {
-	if notice := l.notice.Swap(nil); notice != nil {
-		return *notice
-	}
-	return ""
 }
 
 // Open opens the ledger at path for appending, and starts it if there is none.
@@ -106,10 +110,11 @@ func Open(path string, key *Key, config Config) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	if path, err = realPath(path); err != nil {
+	target, err := realPath(path)
+	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{recorder: r, path: path}
+	l := &Ledger{recorder: r, path: target, signingKey: r.key, memory: r.key.memoryOf(File(path))}
 	l.write = l.add
 	if err := l.locked(func() error { return nil }); err != nil {
 		return nil, errors.Join(err, l.release())
@@ -117,20 +122,13 @@ func Open(path string, key *Key, config Config) (*Ledger, error) {
 	return l, nil
 }
 
-// realPath follows links, so that every writer takes the same lock.
-func realPath(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a regular file: a ledger needs one, and room for its checkpoint beside it", path)
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return filepath.Abs(path)
-}
-
 func (l *Ledger) add(record []byte, further ...byte) error {
+	record, err := fit(record)
+	if err != nil {
+		return err
+	}
 	var added int64
-	err := l.locked(func() error {
+	err = l.locked(func() error {
 		if l.head.offset+int64(len(record)+len(further)) > l.config.MaxBytes/segments && l.head.size > l.head.segment+1 {
 			if err := l.rotate(); err != nil {
 				// The record matters more than the size of its file.
@@ -166,13 +164,14 @@ func (l *Ledger) locked(change func() error) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, l.lock.Release()) }()
+	defer l.settle()
 	return change()
 }
 
 // acquire takes the lock and reads what others have written since it was last held.
 func (l *Ledger) acquire() (err error) {
 	if l.file != nil {
-		if err := l.lock.Acquire(lockPatience); err != nil {
+		if err := l.waitForLock(); err != nil {
 			return err
 		}
 		if info, err := os.Stat(l.path); err == nil && os.SameFile(info, l.info) && l.catchUp(info.Size()) == nil {
@@ -181,15 +180,31 @@ func (l *Ledger) acquire() (err error) {
 	}
 	// The log was rotated or removed, and the lock file may have been too.
 	_ = l.release()
+	if wasOpen := l.info != nil; wasOpen {
+		l.signingKey = l.signingKey.current()
+		_ = os.MkdirAll(filepath.Dir(l.path), 0o700) // a failure shows next
+	}
 	if l.lock, err = filelock.Open(l.path + lockSuffix); err != nil {
 		return fmt.Errorf("cannot open the ledger: %w", err)
 	}
-	if err = l.lock.Acquire(lockPatience); err == nil {
+	if err = l.waitForLock(); err == nil {
+		l.memory.load()
 		err = l.resume()
 	}
 	if err != nil {
 		_ = l.release()
 	}
+	return err
+}
+
+// waitForLock spares each record in turn the whole wait for a writer that has frozen.
+func (l *Ledger) waitForLock() error {
+	patience := cmp.Or(l.config.LockPatience, lockPatience)
+	if l.lockedOut {
+		patience = min(patience, shortPatience)
+	}
+	err := l.lock.Acquire(patience)
+	l.lockedOut = err != nil
 	return err
 }
 

@@ -206,47 +206,12 @@ func TestARotationThatWasCutShortIsFinished(t *testing.T) {
 	}
 }
 
-func TestAWriterSignsNothingThatItCannotVouchFor(t *testing.T) {
-	for want, damage := range map[string]func(*fixture){
-		"no checkpoint": func(f *fixture) { f.check(os.Remove(f.path + checkpointSuffix)) },
-		"another key":   func(f *fixture) { f.key = newFixture(t).key },
-		"shorter":       func(f *fixture) { f.replace("", f.read("")[:100]) },
-		"record 3 was not written": func(f *fixture) {
-			f.crash(1)
-			f.replace("", bytes.Replace(f.read(""), []byte(`"seq":3,`), []byte(`"seq":3, `), 1))
-		},
-		"record 2 was not written": func(f *fixture) {
-			f.replace("", nil)
-			f.write(1).crash(1) // after a restart record
-			log := f.read("")
-			at := bytes.LastIndex(log, []byte("eve@"))
-			copy(log[at:], "bob@")
-			f.replace("", log)
-			if fault := f.verify(VerifyOptions{Key: f.key}).Fault; fault == nil || fault.Seq != 2 {
-				t.Errorf("an edit after the checkpoint: %v", fault)
-			}
-		},
-		"not a regular file": func(f *fixture) { f.path = t.TempDir() },
-	} {
-		f := newFixture(t).write(3)
-		damage(f)
-		if _, err := Open(f.path, f.key, Config{}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: %v", want, err)
-		}
-	}
-}
-
-func TestALedgerThatIsRemovedStartsAnew(t *testing.T) {
+func TestARestartRecordKeepsTheOldCheckpoint(t *testing.T) {
 	f := newFixture(t).write(3)
 	earlier := f.read(checkpointSuffix)
-	l := f.open()
 	f.check(os.Remove(f.path))
-	f.check(l.Record(t.Context(), refusal("1")))
-	if first, second := l.Notice(), l.Notice(); first == "" || second != "" {
-		t.Errorf("told %q, then %q", first, second)
-	}
-	f.check(l.Close())
-	if fault := f.verify(VerifyOptions{Since: earlier}).Fault; f.sound().Records != 2 || fault == nil || !strings.Contains(fault.Problem, "replaced") {
+	f.write(1).acknowledge()
+	if fault := f.verify(VerifyOptions{Since: earlier}).Fault; fault == nil || !strings.Contains(fault.Problem, "replaced") {
 		t.Errorf("%v", fault)
 	}
 	var first restartRecord

@@ -1,14 +1,10 @@
 package ledger
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
 	"strconv"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -18,23 +14,17 @@ import (
 const (
 	seqKey  = `{"seq":`
 	prevKey = `,"prev":"`
+	typeKey = `","type":"`
 	macKey  = `,"mac":"`
 
 	macSize      = 16
 	macLength    = len(macKey) + 2*macSize + len(`"}`)
 	lineOverhead = 256
 
-	// maxLine is above the largest record that a 128 MiB message can cause.
-	maxLine    = 1 << 30
-	readBuffer = 256 << 10
+	// maxLine bounds what is written, and what is parsed. Release 0.1 wrote lines of up to
+	// 1 GiB, which are read as a stream.
+	maxLine = 1 << 20
 )
-
-func checkSize(record []byte) error {
-	if len(record) > maxLine-lineOverhead {
-		return fmt.Errorf("the record has %d bytes, and a ledger's line at most %d MiB", len(record), maxLine>>20)
-	}
-	return nil
-}
 
 // appendLine appends the line for a record, which is a JSON object, and its line
 // feed. Further members, each after a comma, go behind the record's own.
@@ -43,18 +33,30 @@ func (k *Key) appendLine(b []byte, seq int64, prev tlog.Hash, record []byte, fur
 	b = hex.AppendEncode(append(b, prevKey...), prev[:])
 	b = append(append(b, `",`...), record[1:len(record)-1]...)
 	b = append(b, further...)
-	return append(k.appendMAC(b, b), '\n')
+	return append(k.appendMAC(b, sha256.Sum256(b)), '\n')
 }
 
-func (k *Key) appendMAC(b, content []byte) []byte {
-	mac := k.authenticate(forLines, sha256.Sum256(content))
+func (k *Key) appendMAC(b []byte, content [sha256.Size]byte) []byte {
+	mac := k.authenticate(forLines, content)
 	return append(hex.AppendEncode(append(b, macKey...), mac[:macSize]), `"}`...)
 }
 
 // wrote reports whether a line was written with this key.
 func (k *Key) wrote(line []byte) bool {
 	at := len(line) - macLength
-	return at > 0 && hmac.Equal(line[at:], k.appendMAC(make([]byte, 0, macLength), line[:at]))
+	return at > 0 && k.endsLine(line[at:], sha256.Sum256(line[:at]))
+}
+
+// endsLine reports whether this key gives that ending to a line with that content.
+func (k *Key) endsLine(ending []byte, content [sha256.Size]byte) bool {
+	return hmac.Equal(ending, k.appendMAC(make([]byte, 0, macLength), content))
+}
+
+// hasType reports the type of a line's record, which is the first member after the link.
+func hasType(line []byte, kind string) bool {
+	_, rest, _ := bytes.Cut(line[:min(len(line), lineOverhead)], []byte(typeKey))
+	name, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(name) == kind
 }
 
 // parseLink reads the start of a line, which has one spelling.
@@ -73,35 +75,4 @@ func parseLink(line []byte) (seq int64, prev tlog.Hash, ok bool) {
 func parseCount(digits string) (int64, bool) {
 	n, err := strconv.ParseInt(digits, 10, 62)
 	return n, err == nil && n >= 0 && strconv.FormatInt(n, 10) == digits
-}
-
-// errTorn reports bytes at the end of a file that no line feed ends.
-var errTorn = errors.New("the last line is not finished")
-
-type lineReader struct{ *bufio.Reader }
-
-func newLineReader(r io.Reader, buffer int) lineReader {
-	return lineReader{bufio.NewReaderSize(r, buffer)}
-}
-
-// next returns a line without its line feed, valid until the next call.
-func (r lineReader) next() ([]byte, error) {
-	line, err := r.ReadSlice('\n')
-	if errors.Is(err, bufio.ErrBufferFull) {
-		for line = bytes.Clone(line); errors.Is(err, bufio.ErrBufferFull); {
-			if len(line) > maxLine {
-				return nil, fmt.Errorf("a line is longer than %d MiB", maxLine>>20)
-			}
-			var more []byte
-			more, err = r.ReadSlice('\n')
-			line = append(line, more...)
-		}
-	}
-	switch {
-	case err == nil:
-		return line[:len(line)-1], nil
-	case errors.Is(err, io.EOF) && len(line) > 0:
-		return line, errTorn
-	}
-	return nil, err
 }

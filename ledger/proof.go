@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/mod/sumdb/tlog"
 )
@@ -12,6 +13,8 @@ import (
 const (
 	proofType    = "inclusion_proof"
 	proofVersion = "1.0"
+	// maxProved bounds the line in a proof, which has to be held in memory.
+	maxProved = 32 << 20
 )
 
 // ErrNoRecord says that a record was never written, or has been pruned.
@@ -33,11 +36,11 @@ type Proof struct {
 // was tampered with gives a [*TamperError].
 func Prove(ctx context.Context, source Source, publicKey string, seq int64) (*Proof, error) {
 	proof := &Proof{Type: proofType, SchemaVersion: proofVersion, Seq: seq, Hashes: []string{}}
-	v, err := newVerification(ctx, source, publicKey, VerifyOptions{Visit: func(line Line) error {
+	v, err := newVerification(ctx, source, publicKey, VerifyOptions{Visit: func(line Line) (err error) {
 		if at, _, ok := parseLink(line.Text); ok && at == seq {
-			proof.Record = string(line.Text)
+			proof.Record, err = wholeText(line)
 		}
-		return nil
+		return err
 	}})
 	if err != nil {
 		return nil, err
@@ -63,6 +66,19 @@ func Prove(ctx context.Context, source Source, publicKey string, seq int64) (*Pr
 	return proof, err
 }
 
+func wholeText(line Line) (string, error) {
+	if line.Long == nil {
+		return string(line.Text), nil
+	}
+	if line.length() > maxProved {
+		return "", fmt.Errorf("the record has %d bytes, and a proof holds at most %d MiB: hand over the ledger itself", line.length(), maxProved>>20)
+	}
+	var text strings.Builder
+	text.Grow(int(line.length()))
+	err := line.copyTo(&text, line.length())
+	return text.String(), err
+}
+
 // Check verifies the proof with the public key alone. A proof that does not hold
 // gives a [*TamperError].
 func (p *Proof) Check(publicKey string) error {
@@ -81,6 +97,9 @@ func (p *Proof) Check(publicKey string) error {
 	}
 	if err := checkInclusion(p.Hashes, signed.size, signed.root(), p.Seq, tlog.RecordHash([]byte(p.Record))); err != nil {
 		return &TamperError{Seq: p.Seq, Problem: "is not in the checkpoint's tree: the record or its proof was altered"}
+	}
+	if len(p.Record) > maxLine {
+		return nil // as in a ledger, only its hash is checked
 	}
 	if err := checkRecord([]byte(p.Record)); err != nil {
 		return &TamperError{Seq: p.Seq, Problem: "is not sound: " + err.Error()}

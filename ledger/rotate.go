@@ -13,16 +13,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/atomicfile"
 )
 
-// segmentRecord opens each file after the first.
-type segmentRecord struct {
-	ownRecord
-	// Frontier holds the roots of the complete subtrees before this record, so the
-	// tree can be rebuilt when their files are gone.
-	Frontier []string `json:"frontier"`
-	// PrunedBefore declares that the records before this one may have been deleted.
-	PrunedBefore int64 `json:"pruned_before"`
-}
-
 // rotate moves the log aside and starts a new file. Each step leaves files that
 // verify, and that resume can carry on from.
 func (l *Ledger) rotate() error {
@@ -61,7 +51,11 @@ func (l *Ledger) startSegment() error {
 	} else if kept > 0 {
 		record.PrunedBefore = old[kept].first
 	}
-	if err := l.appendOwn(record); err != nil {
+	// Release 0.1 told of a restart only in the first record, which may be about to go.
+	if !l.head.restart.happened() && len(old) > 0 {
+		l.head.restart.takeIn(firstLine(old[0].name), l.head.origin)
+	}
+	if err := l.append(encodeOwn(record)); err != nil {
 		return err
 	}
 	if err := errors.Join(atomicfile.SyncFolder(l.path), l.sign()); err != nil {

@@ -29,20 +29,11 @@ func TestARunningWriterDoesNotSignALoss(t *testing.T) {
 		f.check(errors.Join(l.Record(t.Context(), refusal("1")), l.Checkpoint()))
 		f.replace("", append(log, torn...))
 		f.replace(checkpointSuffix, signed)
-		for _, err := range []error{l.Record(t.Context(), refusal("2")), l.Record(t.Context(), refusal("3")), l.Close()} {
-			if err == nil || !strings.Contains(err.Error(), "had 3 records and now has 2") {
-				t.Errorf("%s: %v", name, err)
-			}
+		f.check(errors.Join(l.Record(t.Context(), refusal("2")), l.Close()))
+		restart := f.awaitsOperator(RestartDamaged)
+		if !strings.Contains(restart.Problem, "had 3 records and now has 2") || f.files(restart.SetAside)[""] != string(log)+torn {
+			t.Errorf("%s: %+v", name, restart)
 		}
-	}
-}
-
-func TestALogRemovedBeforeItsFirstCheckpointStartsAnew(t *testing.T) {
-	f := newFixture(t)
-	l := f.open()
-	f.check(errors.Join(l.Record(t.Context(), refusal("1")), os.Remove(f.path), l.Record(t.Context(), refusal("2")), l.Close()))
-	if log := string(f.read("")); f.sound().Records != 2 || !strings.Contains(log, `"replaced_records":1,`) {
-		t.Error(log)
 	}
 }
 

@@ -3,8 +3,6 @@ package ledger
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +14,9 @@ import (
 const storePatience = 15 * time.Second
 
 // Store keeps a ledger for writers on any number of machines. Package postgres has one.
+//
+// A store that has a method Address() string is remembered by that beside the key, so
+// that a new writer notices if everything in it was erased.
 type Store interface {
 	Source
 	// Update calls change with every other writer kept out, and then stores what it
@@ -28,6 +29,8 @@ type State struct {
 	Checkpoint []byte
 	// Segments holds the first record of each stretch that is pruned as a whole.
 	Segments []int64
+	// Empty is set by a store that knows that it holds no line.
+	Empty bool
 }
 
 // Change adds lines, numbered from First, replaces the state, and deletes the records
@@ -37,6 +40,8 @@ type Change struct {
 	First       int64
 	Lines       [][]byte
 	PruneBefore int64
+	// SetAside, if it is set, names where to move the present lines and state first.
+	SetAside string
 }
 
 // Shared appends to a ledger in a [Store]. When Record returns nil, the record is
@@ -44,6 +49,7 @@ type Change struct {
 // It is safe for concurrent use, and needs no closing.
 type Shared struct {
 	recorder
+	notifier
 	store Store
 
 	mu       sync.Mutex
@@ -53,6 +59,7 @@ type Shared struct {
 	// The latest checkpoint that this writer stored. Only the flusher uses these.
 	signed []byte
 	head   head
+	memory *memory
 }
 
 // batch is records that are stored together.
@@ -72,17 +79,23 @@ func OpenShared(ctx context.Context, store Store, key *Key, config Config) (*Sha
 	if err != nil {
 		return nil, err
 	}
-	s := &Shared{recorder: r, store: store}
-	s.write = s.add
+	s := newShared(store, r)
 	if err := s.flush(ctx, nil); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
+func newShared(store Store, r recorder) *Shared {
+	s := &Shared{recorder: r, store: store, memory: r.key.recall(store)}
+	s.write = s.add
+	return s
+}
+
 func (s *Shared) add(record []byte, further ...byte) error {
 	const mostBatchBytes = 4 << 20
-	if err := checkSize(record); err != nil {
+	record, err := fit(record)
+	if err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -123,65 +136,112 @@ func (s *Shared) drain() {
 func (s *Shared) flush(ctx context.Context, b *batch) error {
 	ctx, cancel := context.WithTimeout(ctx, storePatience)
 	defer cancel()
-	var h head
-	var c Change
-	err := s.store.Update(ctx, func(state State) (_ Change, err error) {
-		if h, err = s.resume(state.Checkpoint); err != nil {
-			return c, fmt.Errorf(`%w; examine it with "vouchgate audit verify --database"`, err)
+	err := s.commit(ctx, func(state State) (*update, error) {
+		u, err := s.resume(state)
+		if err != nil {
+			return nil, fmt.Errorf(`%w; examine it with "vouchgate audit verify --database URL", or set it aside with %q`, err, restartCommand(s.store))
 		}
-		if c = (Change{State: state, First: h.size}); b != nil {
-			s.extend(&h, &c, b)
+		if b != nil {
+			u.extend(b, s.config.MaxBytes/segments)
 		}
-		c.Checkpoint, err = h.sign(s.key.signer)
-		return c, err
+		return u, nil
 	})
 	if err != nil {
 		return fmt.Errorf("cannot append to the ledger: %w", err)
 	}
-	s.signed, s.head = c.Checkpoint, h
 	return nil
 }
 
-// resume refuses a store that lacks records which this writer has seen, since going
-// on would sign the loss.
-func (s *Shared) resume(signed []byte) (h head, err error) {
+// update is a change to a store in the making, and the head that it leads to.
+type update struct {
+	Change
+	key  *Key
+	head head
+	// declared is set if it records a restart.
+	declared bool
+}
+
+// commit signs and stores the update that prepare makes.
+func (s *Shared) commit(ctx context.Context, prepare func(State) (*update, error)) error {
+	var u *update
+	err := s.store.Update(ctx, func(state State) (_ Change, err error) {
+		if u, err = prepare(state); err != nil {
+			return Change{}, err
+		}
+		u.Checkpoint, err = u.head.sign(s.key.signer)
+		return u.Change, err
+	})
+	if err != nil {
+		return err
+	}
+	if s.signed, s.head = u.Checkpoint, u.head; u.head.size > 0 {
+		s.memory.note(&u.head)
+	}
+	if u.declared {
+		s.notify(u.head.restart, s.store)
+	}
+	return nil
+}
+
+// resume goes on from a store's checkpoint, or begins a ledger if the records are gone.
+// It refuses a ledger that lacks records which this writer has seen, since going on
+// would sign the loss.
+func (s *Shared) resume(state State) (*update, error) {
+	h, err := s.headOf(state.Checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	bare := state.Empty || h.size == 0
 	switch {
-	case signed == nil && s.signed == nil:
-		return head{origin: originPrefix + rand.Text()}, nil
-	case signed == nil:
-		return h, errors.New("its checkpoint is gone")
-	case bytes.Equal(signed, s.signed):
-		h = s.head
+	case bare && (h.size > 0 || s.memory.knowsALedger()):
+		return s.startInStore(s.memory.removed(h, state.Checkpoint)), nil
+	case state.Checkpoint == nil:
+		return s.startInStore(nil), nil
+	case h.origin == s.head.origin && h.size <= s.head.size && h.last != s.head.last:
+		return nil, fmt.Errorf("it had %d records and now has %d, so it was replaced or rolled back", s.head.size, h.size)
+	}
+	u := &update{Change: Change{State: state, First: h.size}, key: s.key, head: h}
+	if lost := s.memory.swapped(&h); lost != nil {
+		u.declare(*lost)
+	}
+	return u, nil
+}
+
+func (s *Shared) headOf(signed []byte) (head, error) {
+	if signed == nil {
+		return head{}, nil
+	}
+	if bytes.Equal(signed, s.signed) {
+		h := s.head
 		h.frontier = slices.Clone(h.frontier)
 		return h, nil
 	}
-	if h, err = openCheckpoint(signed, s.key.verifier); errors.Is(err, errOtherKey) {
-		return h, fmt.Errorf("%w: give every writer the same keys folder", err)
-	} else if err == nil && s.signed != nil && (h.origin != s.head.origin || h.size <= s.head.size) {
-		err = fmt.Errorf("it had %d records and now has %d, so it was replaced or rolled back", s.head.size, h.size)
+	h, err := openCheckpoint(signed, s.key.verifier)
+	if errors.Is(err, errOtherKey) {
+		err = fmt.Errorf("%w: give every writer the same keys folder", err)
 	}
 	return h, err
 }
 
-func (s *Shared) extend(h *head, c *Change, b *batch) {
-	add := func(record []byte, further ...byte) {
-		line := s.key.appendLine(make([]byte, 0, len(record)+2*lineOverhead), h.size, h.last, record, further...)
-		line = line[:len(line)-1]
-		h.add(line)
-		c.Lines = append(c.Lines, line)
-	}
-	if h.offset+b.size > s.config.MaxBytes/segments && h.size > h.segment+1 {
+func (u *update) add(record []byte, further ...byte) {
+	line := u.key.appendLine(make([]byte, 0, len(record)+2*lineOverhead), u.head.size, u.head.last, record, further...)
+	line = line[:len(line)-1]
+	u.head.add(line)
+	u.Lines = append(u.Lines, line)
+}
+
+func (u *update) extend(b *batch, segmentBytes int64) {
+	if h := &u.head; h.offset+b.size > segmentBytes && h.size > h.segment+1 {
 		// Unless this rotation prunes, the last declaration stands.
 		record := segmentRecord{newOwnRecord(typeSegment), h.encodeFrontier(), h.prunedBefore}
-		if c.Segments = append(c.Segments, h.size); len(c.Segments) >= segments {
-			c.Segments = c.Segments[len(c.Segments)-segments:]
-			record.PrunedBefore = c.Segments[0]
+		if u.Segments = append(u.Segments, h.size); len(u.Segments) >= segments {
+			u.Segments = u.Segments[len(u.Segments)-segments:]
+			record.PrunedBefore = u.Segments[0]
 		}
-		encoded, _ := json.Marshal(record) // its types always have a spelling
-		h.segment, h.offset, c.PruneBefore = h.size, 0, record.PrunedBefore
-		add(encoded)
+		h.segment, h.offset, u.PruneBefore = h.size, 0, record.PrunedBefore
+		u.add(encodeOwn(record))
 	}
 	for _, r := range b.records {
-		add(r.record, r.further...)
+		u.add(r.record, r.further...)
 	}
 }

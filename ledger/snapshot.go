@@ -53,14 +53,6 @@ func (f File) Snapshot(ctx context.Context) (Snapshot, error) {
 	return nil, fmt.Errorf("%s changes faster than it can be read: try again, or copy its files first", path)
 }
 
-func readCheckpointFile(path string) ([]byte, error) {
-	signed, err := readSmallFile(path + checkpointSuffix)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
-	return signed, err
-}
-
 var errMoved = errors.New("a file was pruned while the ledger was being opened")
 
 // open opens the current file first, so that a rotation cannot hide it.
@@ -71,7 +63,7 @@ func (s *snapshot) open(path string) error {
 	}
 	current := len(s.files)
 	rotated, err := rotatedFiles(path)
-	if err != nil {
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	for _, file := range rotated {
@@ -86,7 +78,7 @@ func (s *snapshot) open(path string) error {
 	}
 	s.files = slices.Concat(s.files[current:], s.files[:current])
 	if len(s.files) == 0 && s.checkpoint == nil {
-		return fmt.Errorf("there is no ledger: %w", missing)
+		return fmt.Errorf("%w: %w", ErrNoLedger, missing)
 	}
 	return nil
 }
@@ -117,15 +109,14 @@ func (s *snapshot) Size() (total int64, _ error) {
 }
 
 func (s *snapshot) Lines(from int64, visit func(Line) error) error {
+	visit = shortening(visit)
 	for _, file := range s.files {
-		lines := newLineReader(io.NewSectionReader(file, 0, file.info.Size()), readBuffer)
-		for line := (Line{File: filepath.Base(file.Name()), Number: 1}); ; line.Number++ {
-			var err error
-			line.Text, err = lines.next()
+		lines, name := newLineReader(file, 0, file.info.Size()), filepath.Base(file.Name())
+		for number := 1; ; number++ {
+			line, err := lines.next()
 			if errors.Is(err, io.EOF) {
 				break
-			}
-			if line.Torn = errors.Is(err, errTorn); err != nil && !line.Torn {
+			} else if err != nil {
 				return fmt.Errorf("reading %s: %w", file.Name(), err)
 			}
 			if from > 0 {
@@ -133,6 +124,7 @@ func (s *snapshot) Lines(from int64, visit func(Line) error) error {
 					continue
 				}
 			}
+			line.File, line.Number = name, number
 			if err := cmp.Or(s.ctx.Err(), visit(line)); err != nil {
 				return err
 			}

@@ -1,6 +1,13 @@
 package ledger
 
-import "context"
+import (
+	"context"
+	"errors"
+	"io"
+)
+
+// ErrNoLedger says that a [Source] holds nothing of a ledger.
+var ErrNoLedger = errors.New("there is no ledger")
 
 // Source is where a ledger is read from: a [File] or a [Store].
 type Source interface {
@@ -32,6 +39,9 @@ type Line struct {
 	// Text is the record, without its line feed. It is valid only during the
 	// call that receives it.
 	Text []byte
+	// Long is set for a line of over 1 MiB, which only release 0.1 wrote. It reads the
+	// whole line, and Text has the record with each string cut after 2 KiB.
+	Long *io.SectionReader
 	// Torn is set if no line feed ends it.
 	Torn bool
 }
@@ -44,5 +54,5 @@ func Read(ctx context.Context, source Source, visit func(Line) error) error {
 		return err
 	}
 	defer s.Close()
-	return s.Lines(0, visit)
+	return s.Lines(0, shortening(visit))
 }

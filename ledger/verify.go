@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,7 +19,8 @@ type VerifyOptions struct {
 	// a roll-back, or a history rewritten by someone who has the key.
 	Since []byte
 	// Key, the writers' private key, also checks the records that no checkpoint
-	// covers yet, and finds the first altered record of a chain that was rebuilt.
+	// covers yet, finds the first altered record of a chain that was rebuilt, and knows
+	// which ledger was last written at this place.
 	Key *Key
 	// Visit receives every line that is read, those after a fault too. An error
 	// from it ends Verify with that error.
@@ -44,6 +44,8 @@ type Report struct {
 	TornBytes int64 `json:"torn_bytes"`
 	// Checkpoint is the signed checkpoint that the records were checked against.
 	Checkpoint string `json:"checkpoint"`
+	// Restart is nil unless the ledger took the place of another.
+	Restart *Restart `json:"restart,omitempty"`
 }
 
 // TamperError is the first thing that is wrong with a ledger.
@@ -54,6 +56,11 @@ type TamperError struct {
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
 	Problem string `json:"problem"`
+	// Replaced is set if all that is wrong is that the ledger is gone, or stands in the
+	// place of another. [RecordRestart] mends that.
+	Replaced bool `json:"replaced,omitempty"`
+	// OtherKey is set if the checkpoint was not signed with the key that was given.
+	OtherKey bool `json:"-"`
 }
 
 func (f *TamperError) Error() string {
@@ -73,7 +80,9 @@ var errPruned = errors.New("the records that it needs have been pruned")
 // the check could not be made. Writers may go on meanwhile.
 func Verify(ctx context.Context, source Source, publicKey string, options VerifyOptions) (Report, error) {
 	v, err := newVerification(ctx, source, publicKey, options)
-	if err != nil {
+	if errors.Is(err, ErrNoLedger) && options.Key != nil && options.Key.recall(source).knowsALedger() {
+		return Report{Fault: replaced("the ledger that was written here is gone. Put it back, or run: " + restartCommand(source))}, nil
+	} else if err != nil {
 		return Report{}, err
 	}
 	defer v.snapshot.Close()
@@ -83,11 +92,17 @@ func Verify(ctx context.Context, source Source, publicKey string, options Verify
 // verification is one reading of a ledger.
 type verification struct {
 	VerifyOptions
+	source   Source
 	snapshot Snapshot
 	verifier note.Verifier
 	report   Report
 	signed   head
 	since    *head
+	// restart is what the records tell, until finish sets it against the checkpoint.
+	restart Restart
+	// unsignedRestart is set if a restart record has no checkpoint over it.
+	unsignedRestart bool
+	remembered      *memory
 
 	tree     tree
 	last     tlog.Hash
@@ -101,7 +116,7 @@ type verification struct {
 }
 
 func newVerification(ctx context.Context, source Source, publicKey string, options VerifyOptions) (*verification, error) {
-	v := &verification{VerifyOptions: options}
+	v := &verification{VerifyOptions: options, source: source}
 	var err error
 	if v.verifier, err = parsePublicKey(publicKey); err != nil {
 		return nil, err
@@ -116,6 +131,10 @@ func newVerification(ctx context.Context, source Source, publicKey string, optio
 		}
 		v.since = &since
 	}
+	// Before the snapshot, so that this cannot know of a later ledger than that shows.
+	if v.remembered = new(memory); v.Key != nil {
+		v.remembered = v.Key.recall(source)
+	}
 	if v.snapshot, err = source.Snapshot(ctx); err != nil {
 		return nil, err
 	}
@@ -125,7 +144,7 @@ func newVerification(ctx context.Context, source Source, publicKey string, optio
 		v.snapshot.Close()
 		return nil, err
 	} else if err != nil {
-		v.failWhole("%v", err)
+		v.fail(&TamperError{Seq: -1, Problem: err.Error(), OtherKey: errors.Is(err, errOtherKey)})
 	}
 	v.report.Checkpoint = string(v.snapshot.Checkpoint())
 	return v, nil
@@ -148,31 +167,13 @@ func faultAt(line Line, seq int64, format string, args ...any) *TamperError {
 var errEnough = errors.New("no need to read on")
 
 func (v *verification) run() (Report, error) {
-	if v.since != nil && v.since.size > 0 && v.since.size <= v.signed.size {
-		v.tree.want(func(r tlog.HashReader) { _, _ = tlog.ProveTree(v.signed.size, v.since.size, r) })
-	}
-	var total int64
-	if v.Progress != nil {
-		total, _ = v.snapshot.Size() // a failure shows again below
-	}
-	err := v.snapshot.Lines(0, func(line Line) error {
-		if v.report.Fault == nil {
-			v.check(line)
-		} else if v.Visit == nil {
-			return errEnough
-		}
-		if v.read += int64(len(line.Text)) + 1; v.Progress != nil && line.Number%4096 == 0 {
-			v.Progress(v.read, max(v.read, total))
-		}
-		if v.Visit != nil {
-			return v.Visit(line)
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, errEnough) {
+	if err := v.checkRecords(); err != nil {
 		return Report{}, err
 	}
-	v.finish()
+	if v.restart.happened() {
+		v.report.Restart = &v.restart
+	}
+	v.checkReplacement()
 	if v.report.Fault == nil && v.since != nil {
 		if err := v.checkSince(); err != nil {
 			return Report{}, err
@@ -181,22 +182,76 @@ func (v *verification) run() (Report, error) {
 	return v.report, nil
 }
 
-func (v *verification) check(line Line) {
+// checkReplacement fails a ledger that stands in another's place with no operator's word.
+func (v *verification) checkReplacement() {
+	if v.restart.happened() && !v.restart.Acknowledged {
+		v.fail(replaced(unacknowledged(v.restart, v.source)))
+	}
+	emptied := v.tree.size == 0 && v.remembered.knowsALedger()
+	if emptied || v.remembered.swapped(&v.signed) != nil {
+		v.fail(replaced("this is not the ledger that was written here. Put that one back, or run: " + restartCommand(v.source)))
+	}
+}
+
+func replaced(problem string) *TamperError {
+	return &TamperError{Seq: -1, Problem: problem, Replaced: true}
+}
+
+func (v *verification) checkRecords() error {
+	if v.since != nil && v.since.size > 0 && v.since.size <= v.signed.size {
+		v.tree.want(func(r tlog.HashReader) { _, _ = tlog.ProveTree(v.signed.size, v.since.size, r) })
+	}
+	var total int64
+	if v.Progress != nil {
+		total, _ = v.snapshot.Size() // a failure shows again below
+	}
+	err := v.snapshot.Lines(0, shortening(func(line Line) error {
+		if v.report.Fault == nil {
+			if err := v.check(line); err != nil {
+				return fmt.Errorf("reading %s: %w", line.File, err)
+			}
+		} else if v.Visit == nil {
+			return errEnough
+		}
+		if v.read += line.length() + 1; v.Progress != nil && line.Number%4096 == 0 {
+			v.Progress(v.read, max(v.read, total))
+		}
+		if v.Visit != nil {
+			return v.Visit(line)
+		}
+		return nil
+	}))
+	if err != nil && !errors.Is(err, errEnough) {
+		return err
+	}
+	v.finish()
+	return nil
+}
+
+// check fails only if the line cannot be read.
+func (v *verification) check(line Line) error {
 	seq, prev, linked := parseLink(line.Text)
 	if !v.started {
 		if v.started = true; linked && seq > 0 && !v.startAfterPruning(line, seq, prev) {
-			return
+			return nil
 		}
 	}
 	expected := v.tree.size
 	if v.brokenLink != nil {
 		v.blameForBrokenLink(linked && seq == expected && prev != v.last)
-		return
+		return nil
 	}
-	covered := expected < v.signed.size
-	if v.torn = v.torn || !covered && (line.Torn || bytes.IndexByte(line.Text, 0) >= 0); v.torn {
-		v.report.TornBytes += int64(len(line.Text))
-		return
+	covered, key := expected < v.signed.size, v.Key
+	if covered {
+		key = nil // the checkpoint vouches for it
+	}
+	facts, err := line.examine(key)
+	if err != nil {
+		return err
+	}
+	if v.torn = v.torn || !covered && (line.Torn || facts.hasZero); v.torn {
+		v.report.TornBytes += line.length()
+		return nil
 	}
 	switch {
 	case line.Torn:
@@ -212,11 +267,12 @@ func (v *verification) check(line Line) {
 	case prev != v.last:
 		v.brokenLink = faultAt(v.lastLine, seq-1, "was altered: the next record holds another hash of it")
 	default:
-		v.checkContent(line, covered)
+		v.checkContent(line, facts)
 	}
 	if v.report.Fault == nil {
-		v.accept(line)
+		v.accept(line, facts.leaf)
 	}
+	return nil
 }
 
 // startAfterPruning takes the tree so far from the first line that is left.
@@ -241,19 +297,21 @@ func (v *verification) blameForBrokenLink(nextBrokenToo bool) {
 	v.fail(v.brokenLink)
 }
 
-func (v *verification) checkContent(line Line, covered bool) {
+func (v *verification) checkContent(line Line, facts lineFacts) {
 	seq := v.tree.size
-	if !covered && v.Key != nil && !v.Key.wrote(line.Text) {
+	if facts.foreign {
 		v.fail(faultAt(line, seq, "was altered or added by someone without the key"))
-	} else if err := checkRecord(line.Text); err != nil {
-		v.fail(faultAt(line, seq, "is not sound: %v", err))
+	} else if line.Long == nil { // of a long line, only the hashes are checked
+		if err := checkRecord(line.Text); err != nil {
+			v.fail(faultAt(line, seq, "is not sound: %v", err))
+		}
 	}
 }
 
 // checkRecord checks that a line is JSON and, if it is a decision, that it agrees
 // with its id. One that has expired is still a true record.
 func checkRecord(line []byte) error {
-	if !bytes.Contains(line[:min(len(line), lineOverhead)], []byte(`","type":"decision",`)) {
+	if !hasType(line, "decision") {
 		if !json.Valid(line) {
 			return errors.New("it is not JSON")
 		}
@@ -269,8 +327,12 @@ func checkRecord(line []byte) error {
 	return nil
 }
 
-func (v *verification) accept(line Line) {
-	v.last, v.lastLine = tlog.RecordHash(line.Text), line
+func (v *verification) accept(line Line, leaf tlog.Hash) {
+	v.restart.takeIn(line.Text, v.signed.origin)
+	if v.tree.size >= v.signed.size && hasType(line.Text, typeRestart) {
+		v.unsignedRestart = true
+	}
+	v.last, v.lastLine = leaf, line
 	v.tree.addLeaf(v.last)
 	v.report.Records++
 	if v.tree.size != v.signed.size {
@@ -290,7 +352,7 @@ func (v *verification) findRewritten(last Line) (fault *TamperError) {
 	if v.Key != nil {
 		seq := first
 		_ = v.snapshot.Lines(0, func(line Line) error { // the same bytes were just read
-			if !v.Key.wrote(line.Text) {
+			if facts, _ := line.examine(v.Key); facts.foreign {
 				fault = faultAt(line, seq, "was altered by someone without the key")
 				return errEnough
 			}
@@ -317,6 +379,15 @@ func (v *verification) finish() {
 		v.fail(&TamperError{Seq: size, Problem: fmt.Sprintf("is missing: the log ends there, and the checkpoint covers %d records", v.signed.size)})
 	}
 	v.report.Uncovered = max(0, v.tree.size-v.signed.size)
+	// Only the checkpoint can say that a restart was acknowledged, since anyone can add a
+	// line behind it. It also knows of one whose records were pruned or cut off.
+	signed := v.signed.restart
+	if v.restart.Acknowledged = false; signed.happened() && !v.unsignedRestart {
+		v.restart.Time, v.restart.Cause, v.restart.Acknowledged = signed.Time, signed.Cause, signed.Acknowledged
+	}
+	if !v.restart.Acknowledged {
+		v.restart.Reason = ""
+	}
 }
 
 func (v *verification) checkSince() error {

@@ -1,6 +1,7 @@
 package sdk_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -9,6 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/vouchgate/vouchgate/ledger"
 )
@@ -32,6 +36,24 @@ func (f files) grow(t *testing.T, key *ledger.Key, config ledger.Config, from, t
 		must(0, l.Record(t.Context(), sealed(n, time.Unix(1000, 0))))
 	}
 	must(0, l.Close())
+	return filesAt(path)
+}
+
+// acknowledge returns the files after an operator's word on their restart.
+func (f files) acknowledge(t *testing.T, key *ledger.Key) files {
+	path := f.write(t)
+	must(ledger.RecordRestart(t.Context(), ledger.File(path), key, ""))
+	return filesAt(path)
+}
+
+// extend returns the files with a line that anyone could add, given its members.
+func (f files) extend(members string) files {
+	lines := strings.Split(f[""], "\n")
+	prev := tlog.RecordHash([]byte(lines[len(lines)-2]))
+	return f.with("", f[""]+fmt.Sprintf(`{"seq":%d,"prev":"%x",%s}`+"\n", len(lines)-1, prev[:], members))
+}
+
+func filesAt(path string) files {
 	grown := files{}
 	for _, name := range must(filepath.Glob(path + "*")) {
 		grown[strings.TrimPrefix(name, path)] = string(must(os.ReadFile(name)))
@@ -50,7 +72,8 @@ func (f files) with(suffix, content string) files {
 
 func TestLedgersAndTheirTampering(t *testing.T) {
 	newKey := func() *ledger.Key { return must(ledger.CreateKey(filepath.Join(t.TempDir(), "key"))) }
-	key, small := newKey(), ledger.Config{MaxBytes: 64 << 10}
+	keyFile := filepath.Join(t.TempDir(), "key")
+	key, small := must(ledger.CreateKey(keyFile)), ledger.Config{MaxBytes: 64 << 10}
 	empty := files{}.grow(t, key, ledger.Config{}, 0, 0)
 	early := empty.grow(t, key, ledger.Config{}, 0, 5)
 	whole, pruned := early.grow(t, key, ledger.Config{}, 5, 11), files{}.grow(t, key, small, 0, 150)
@@ -68,7 +91,8 @@ func TestLedgersAndTheirTampering(t *testing.T) {
 		}
 		report, want := must(ledger.Verify(t.Context(), ledger.File(question["path"].(string)), key.Public(), options)), tampered
 		if report.Fault == nil {
-			want = fmt.Sprint(report.Records, report.Uncovered, report.Pruned)
+			restart := cmp.Or(report.Restart, &ledger.Restart{Cause: "-"})
+			want = fmt.Sprint(report.Records, report.Uncovered, report.Pruned, " ", restart.Cause)
 		}
 		if (report.Fault == nil) != isSound {
 			t.Errorf("%s: Go says %v", name, report.Fault)
@@ -100,6 +124,31 @@ func TestLedgersAndTheirTampering(t *testing.T) {
 		"another key":          files{}.grow(t, newKey(), ledger.Config{}, 0, 3),
 		"the oldest file gone": pruned.with(rotated[0], ""),
 		"a middle file gone":   pruned.with(rotated[3], ""),
+	} {
+		add(name, false, f, "")
+	}
+	replaced := whole.with("", "").grow(t, key, ledger.Config{}, 0, 2)
+	acknowledged := replaced.acknowledge(t, key)
+	origin, _, _ := strings.Cut(replaced[checkpoint], "\n")
+	fourLines, _, _ := strings.Cut(replaced[checkpoint], "restart ")
+	signer := must(note.NewSigner(strings.TrimSpace(string(must(os.ReadFile(keyFile))))))
+	long := whole.extend(`"type":"a","text":"` + strings.Repeat("é", 1<<20) + `"`).extend(`"type":"b"`)
+	for name, f := range map[string]files{
+		"acknowledged": acknowledged, "acknowledged and pruned": acknowledged.grow(t, key, small, 0, 150),
+		"a long line": long, "a long torn line": whole.with("", log+strings.Repeat("x", 3<<20)),
+	} {
+		add(name, true, f, "")
+	}
+	for name, f := range map[string]files{
+		"replaced":                     replaced,
+		"replaced and pruned":          replaced.grow(t, key, small, 0, 150),
+		"replaced under release 0.1":   replaced.with(checkpoint, string(must(note.Sign(&note.Note{Text: fourLines}, signer)))),
+		"an uncovered restart":         acknowledged.extend(`"type":"restart"`),
+		"a forged acknowledgement":     replaced.extend(`"type":"acknowledgement","cause":"removed","ledger":"` + origin + `"`),
+		"an uncovered acknowledgement": acknowledged.with(checkpoint, replaced[checkpoint]),
+		"an edited state":              replaced.with(checkpoint, strings.Replace(replaced[checkpoint], "unack", "ack", 1)),
+		"the end of a long line":       long.with("", strings.Replace(long[""], `é"}`, `e"}`, 1)),
+		"a huge checkpoint":            whole.with(checkpoint, strings.Repeat("x", 1<<17)),
 	} {
 		add(name, false, f, "")
 	}

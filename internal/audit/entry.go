@@ -2,13 +2,16 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
@@ -27,19 +30,29 @@ type Entry struct {
 	Result *decision.Result `json:"result"`
 	// DiscardedBytes is a recovery's.
 	DiscardedBytes int64 `json:"discarded_bytes"`
-	// ReplacedRecords is a restart's.
-	ReplacedRecords int64 `json:"replaced_records"`
+	// These are a restart's, and Reason is its acknowledgement's.
+	ReplacedRecords int64               `json:"replaced_records"`
+	Cause           ledger.RestartCause `json:"cause"`
+	Problem         string              `json:"problem"`
+	SetAside        string              `json:"set_aside"`
+	Reason          string              `json:"reason"`
 
 	// Decision is set for that type.
 	Decision *decision.Decision `json:"-"`
 	// Line is the record as it stands in the ledger, and valid as long as that is.
 	Line []byte `json:"-"`
+	// Long reads the whole of a line of which Line is a shortened form.
+	Long *io.SectionReader `json:"-"`
 }
 
 // Parse reads a line. It checks nothing against the ledger.
 func Parse(line ledger.Line) (*Entry, error) {
-	e := &Entry{Line: line.Text}
-	err := json.Unmarshal(line.Text, e)
+	line, err := line.Shortened()
+	if err != nil {
+		return nil, err
+	}
+	e := &Entry{Line: line.Text, Long: line.Long}
+	err = json.Unmarshal(line.Text, e)
 	if err == nil && e.Type == "decision" {
 		e.Decision = new(decision.Decision)
 		err = e.Decision.UnmarshalJSON(line.Text)
@@ -50,12 +63,24 @@ func Parse(line ledger.Line) (*Entry, error) {
 	return e, nil
 }
 
-// Restart says what a restart record means, and is empty for any other.
+// Restart says what a restart or its acknowledgement means, in words that are safe to
+// print. It is empty for any other record.
 func (e *Entry) Restart() string {
-	if e.ReplacedRecords <= 0 {
-		return ""
+	var text string
+	switch e.Type {
+	case "restart":
+		restart := ledger.Restart{Time: e.Timestamp, Cause: cmp.Or(e.Cause, ledger.RestartRemoved), Problem: e.Problem, SetAside: e.SetAside}
+		text = fmt.Sprintf("Restart: %v.", restart)
+		if e.ReplacedRecords > 0 {
+			text += fmt.Sprintf(" It had at least %s.", plural(int(e.ReplacedRecords), "record"))
+		}
+	case "acknowledgement":
+		text = "An operator acknowledged the restart on " + e.Timestamp.Format("2 January 2006 at 15:04:05 MST") + "."
+		if e.Reason != "" {
+			text += " The reason given: " + e.Reason
+		}
 	}
-	return fmt.Sprintf("This ledger replaced one of %s, whose log had been removed or emptied.", plural(int(e.ReplacedRecords), "record"))
+	return printable.Line(text)
 }
 
 // Filter selects entries. The zero value selects all.

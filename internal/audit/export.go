@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/ledger"
@@ -59,8 +60,33 @@ func (j *jsonExport) Write(e *Entry) error {
 	if !j.started {
 		separator, j.started = jsonOpening, true
 	}
-	_, err := fmt.Fprintf(j.out, "%s\n%s", separator, e.Line)
-	return err
+	if e.Long == nil {
+		_, err := fmt.Fprintf(j.out, "%s\n%s", separator, printable.JSON(e.Line))
+		return err
+	}
+	_, _ = fmt.Fprintln(j.out, separator) // the next write reports a failure
+	pieces := bufio.NewScanner(io.NewSectionReader(e.Long, 0, e.Long.Size()))
+	pieces.Split(wholeCharacters)
+	for pieces.Scan() {
+		if _, err := j.out.Write(printable.JSON(pieces.Bytes())); err != nil {
+			return err
+		}
+	}
+	return pieces.Err()
+}
+
+// wholeCharacters takes all that was read, but for a character that may be unfinished.
+func wholeCharacters(data []byte, atEnd bool) (advance int, piece []byte, err error) {
+	end := len(data)
+	for at := max(0, end-utf8.UTFMax+1); at < end && !atEnd; at++ {
+		if !utf8.FullRune(data[at:]) {
+			end = at
+		}
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
 }
 
 func (j *jsonExport) End(report ledger.Report) error {
@@ -71,7 +97,7 @@ func (j *jsonExport) End(report ledger.Report) error {
 	if !j.started {
 		_, _ = j.out.WriteString(jsonOpening) // Flush reports a failure
 	}
-	_, _ = fmt.Fprintf(j.out, "\n],\"verification\":%s}\n", verification)
+	_, _ = fmt.Fprintf(j.out, "\n],\"verification\":%s}\n", printable.JSON(verification))
 	return j.out.Flush()
 }
 
@@ -93,7 +119,7 @@ func (c csvExport) Write(e *Entry) error {
 		row = append(row, d.AgentID, string(d.Stage), string(d.Action), strconv.FormatBool(!d.Observed), strconv.FormatBool(d.Evaluated),
 			strconv.FormatFloat(d.RiskScore, 'f', -1, 64), strings.Join(d.Claims.Rules, " "), firstReason(e), strings.Join(origins, ", "), string(d.Arguments))
 	} else {
-		row = append(row, "", "", "", "", "", "", "", "", "", "")
+		row = append(row, "", "", "", "", "", "", "", e.Restart(), "", "")
 	}
 	if row = append(row, string(e.Answer)); e.Result != nil {
 		row = append(row, strconv.Itoa(e.Result.Bytes), e.Result.Trust, strconv.FormatBool(e.Result.Error), strconv.FormatInt(e.Result.Microseconds, 10))

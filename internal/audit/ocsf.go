@@ -3,10 +3,10 @@ package audit
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"math"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
@@ -45,7 +45,7 @@ func (o ocsfExport) Write(e *Entry) error {
 	if d.CallID != "" {
 		api["request"] = object{"uid": d.CallID}
 	}
-	return json.NewEncoder(o.out).Encode(object{
+	return o.writeLine(object{
 		"category_uid": categoryApplication, "class_uid": classAPIActivity, "type_uid": classAPIActivity*100 + activityOther,
 		"category_name": "Application Activity", "class_name": "API Activity",
 		"activity_id": activityOther, "activity_name": string(d.Stage),
@@ -62,6 +62,14 @@ func (o ocsfExport) Write(e *Entry) error {
 			"evaluated": d.Evaluated, "policy_sha256": d.Claims.PolicySHA256, "provenance": d.Provenance,
 		},
 	})
+}
+
+func (o ocsfExport) writeLine(event object) error {
+	line, err := printable.AppendJSONLine(o.out.AvailableBuffer(), event)
+	if err == nil {
+		_, err = o.out.Write(line)
+	}
+	return err
 }
 
 // ocsfEnum is a number of the schema, and the caption that a SIEM displays for it.

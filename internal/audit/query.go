@@ -61,6 +61,10 @@ var errEnough = errors.New("no need to read on")
 func (q *Query) each(snapshot ledger.Snapshot, visit func(o *outline, line []byte) (more bool)) (reach Reach, err error) {
 	examined := 0
 	err = snapshot.LinesBefore(q.Before, func(line ledger.Line) error {
+		line, err := line.Shortened()
+		if err != nil {
+			return err
+		}
 		var o outline
 		if examined++; json.Unmarshal(line.Text, &o, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil {
 			reach.Unreadable++

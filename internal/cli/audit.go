@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/hosts"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
@@ -25,7 +27,7 @@ func newAuditCommand(std streams) *cobra.Command {
 		Long: `Every --audit file is a ledger: JSON Lines under a signed Merkle tree. With no
 FILE, these commands read the one that mcp, hook, serve and proxy write by default.
 
-Exit status: 0 sound, 1 tampered with, 2 could not run.`,
+Exit status: 0 sound, 1 tampered with or replaced, 2 could not run.`,
 		Args:                       refuseUnknownCommand,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SuggestionsMinimumDistance: 2,
@@ -36,6 +38,7 @@ Exit status: 0 sound, 1 tampered with, 2 could not run.`,
 		newAuditCheckpointCommand(std),
 		newAuditProveCommand(std),
 		newAuditExportCommand(std),
+		newAuditRestartCommand(std),
 	)
 	return cmd
 }
@@ -46,7 +49,7 @@ type ledgerFlags struct {
 	store         *postgres.Store // once it is open
 }
 
-func (f *ledgerFlags) register(cmd *cobra.Command) {
+func (f *ledgerFlags) registerPlace(cmd *cobra.Command) {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 {
 			return usageError(cmd, errors.New("name one ledger: its rotated files are found by themselves"))
@@ -56,7 +59,11 @@ func (f *ledgerFlags) register(cmd *cobra.Command) {
 		}
 		return nil
 	}
-	registerDatabase(cmd, &f.database, "read the ledger in the PostgreSQL database at `URL`")
+	registerDatabase(cmd, &f.database, "use the ledger in the PostgreSQL database at `URL`")
+}
+
+func (f *ledgerFlags) register(cmd *cobra.Command) {
+	f.registerPlace(cmd)
 	cmd.Flags().Func("key", "the public `KEY`, or a file that holds it (default: keys/ledger.key.pub under VOUCHGATE_HOME)", func(key string) error {
 		if f.key = key; key == "" {
 			return errors.New("name a key, or leave the flag out")
@@ -84,10 +91,28 @@ func (f *ledgerFlags) source(ctx context.Context, args []string) (_ ledger.Sourc
 		return f.store, err
 	}
 	path, err := ledgerPath(args)
-	if _, missing := os.Stat(path); err == nil && missing != nil && !hasCheckpoint(path) {
-		err = fmt.Errorf("there is no ledger at %s: run something that records first, or name the file that --audit wrote", path)
-	}
 	return ledger.File(path), err
+}
+
+// explainNoLedger gives the next step if a file holds no ledger.
+func explainNoLedger(source ledger.Source, err error) error {
+	if path, isFile := source.(ledger.File); isFile && errors.Is(err, ledger.ErrNoLedger) {
+		return fmt.Errorf("%w at %s: run something that records first, or name the file that --audit wrote", ledger.ErrNoLedger, path)
+	}
+	return err
+}
+
+// keysFor is keys, unless the want of a ledger is the better thing to report.
+func (f *ledgerFlags) keysFor(ctx context.Context, source ledger.Source) (public string, private *ledger.Key, err error) {
+	if public, private, err = f.keys(); !errors.Is(err, errNoKey) {
+		return public, private, err
+	}
+	snapshot, err := source.Snapshot(ctx)
+	if err != nil {
+		return "", nil, explainNoLedger(source, err)
+	}
+	snapshot.Close()
+	return "", nil, errNoKey
 }
 
 var ledgerSibling = regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`)
@@ -152,7 +177,7 @@ func (f *ledgerFlags) verify(ctx context.Context, std streams, args []string, op
 	if err != nil {
 		return ledger.Report{}, err
 	}
-	public, private, err := f.keys()
+	public, private, err := f.keysFor(ctx, source)
 	if err != nil {
 		return ledger.Report{}, err
 	}
@@ -161,7 +186,8 @@ func (f *ledgerFlags) verify(ctx context.Context, std streams, args []string, op
 	progress.set("Verifying")
 	options.Key = private
 	options.Progress = func(read, total int64) { progress.set("Verifying: %d%% of %d MB", 100*read/total, total/1e6) }
-	return ledger.Verify(ctx, source, public, options)
+	report, err := ledger.Verify(ctx, source, public, options)
+	return report, explainNoLedger(source, err)
 }
 
 func hasCheckpoint(path string) bool {
@@ -178,4 +204,11 @@ func tampered(std streams, fault *ledger.TamperError) error {
 	return exitStopped
 }
 
-// registerFilter adds the flags that select records.
+// adviceOnDamage is the next step for a ledger whose records or checkpoint do not hold.
+func adviceOnDamage(source ledger.Source) string {
+	place := "--database URL"
+	if path, isFile := source.(ledger.File); isFile {
+		place = hosts.ShellWord(string(path), runtime.GOOS == "windows")
+	}
+	return "To set it aside as it is and begin anew, run: vouchgate audit restart " + place
+}

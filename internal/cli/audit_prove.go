@@ -38,9 +38,9 @@ shows no other record.`,
 				seq, err = findDecision(cmd.Context(), std, source, id)
 			}
 			if err != nil {
-				return err
+				return explainNoLedger(source, err)
 			}
-			public, _, err := flags.keys()
+			public, _, err := flags.keysFor(cmd.Context(), source)
 			if err != nil {
 				return err
 			}
@@ -48,11 +48,13 @@ shows no other record.`,
 			if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
 				return tampered(std, fault)
 			} else if err != nil {
-				return err
+				return explainNoLedger(source, err)
 			}
-			encoder := json.NewEncoder(std.out)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(proof)
+			text, err := json.MarshalIndent(proof, "", "  ")
+			if err == nil {
+				_, err = fmt.Fprintf(std.out, "%s\n", printable.JSON(text))
+			}
+			return err
 		},
 	}
 	flags.register(cmd)

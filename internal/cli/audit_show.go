@@ -68,6 +68,9 @@ returned, then the totals. The ledger is verified on the way if there is a key.`
 			}
 			if verified && report.Fault == nil {
 				std.warn("%s", soundSummary(report))
+				if report.Restart != nil {
+					std.warn("%s", describeRestart(report.Restart))
+				}
 			}
 			return tampered(std, report.Fault)
 		},

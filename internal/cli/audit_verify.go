@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,7 +34,7 @@ a history rewritten by someone who has the key.`,
 				}
 				return checkProof(std, &flags, proof)
 			}
-			options := ledger.VerifyOptions{Visit: warnOfRestart(std)}
+			var options ledger.VerifyOptions
 			if cmd.Flags().Changed("since") {
 				text, err := readSmallText(since)
 				if err != nil {
@@ -47,9 +47,8 @@ a history rewritten by someone who has the key.`,
 				err = printReport(std, report, asJSON, options.Since != nil)
 			}
 			if err == nil && report.Fault != nil {
-				if flags.key == "" && strings.Contains(report.Fault.Problem, "another key") {
-					std.warn("if the ledger was written under another VOUCHGATE_HOME, give its public key with --key")
-				}
+				source, _ := flags.source(cmd.Context(), args) // it was just read
+				adviseOnFault(std, &flags, source, report.Fault)
 				return exitStopped
 			}
 			return err
@@ -62,28 +61,37 @@ a history rewritten by someone who has the key.`,
 	return cmd
 }
 
-// warnOfRestart points out a ledger that took the place of another, since it is
-// sound and may yet be the sign of a wipe.
-func warnOfRestart(std streams) func(ledger.Line) error {
-	return func(line ledger.Line) error {
-		if line.Number == 1 {
-			if e, err := audit.Parse(line); err == nil && e.Restart() != "" {
-				std.warn("%s", e.Restart())
-			}
-		}
-		return nil
+// adviseOnFault names the next step. A fault that a restart mends has named it already.
+func adviseOnFault(std streams, flags *ledgerFlags, source ledger.Source, fault *ledger.TamperError) {
+	switch {
+	case fault.OtherKey && flags.key == "":
+		std.warn("if the ledger was written under another VOUCHGATE_HOME or a key that was lost, give its public key with --key")
+	case !fault.Replaced && flags.key == "" && !isSetAside(source):
+		std.warn("%s", adviceOnDamage(source))
 	}
+}
+
+func isSetAside(source ledger.Source) bool {
+	path, _ := source.(ledger.File)
+	return strings.HasPrefix(filepath.Ext(string(path)), ".aside-")
 }
 
 func printReport(std streams, report ledger.Report, asJSON, since bool) error {
 	if asJSON {
-		return json.NewEncoder(std.out).Encode(audit.NewVerification(report))
+		line, err := printable.AppendJSONLine(nil, audit.NewVerification(report))
+		if err == nil {
+			_, err = std.out.Write(line)
+		}
+		return err
 	}
 	if report.Fault != nil {
 		_, err := fmt.Fprintln(std.out, "TAMPERED:", printable.Line(report.Fault.Error()))
 		return err
 	}
 	text := "OK: " + soundSummary(report) + ".\n"
+	if report.Restart != nil {
+		text += printable.Line(describeRestart(report.Restart)) + "\n"
+	}
 	if report.Pruned > 0 {
 		text += fmt.Sprintf("Rotation pruned %s before those, and declared it.\n", count(int(report.Pruned), "record"))
 	}
@@ -95,6 +103,14 @@ func printReport(std streams, report ledger.Report, asJSON, since bool) error {
 	}
 	_, err := fmt.Fprint(std.out, text)
 	return err
+}
+
+func describeRestart(restart *ledger.Restart) string {
+	text := fmt.Sprintf("There was a restart, which an operator acknowledged: %v.", restart)
+	if restart.Reason != "" {
+		text += " The reason given: " + restart.Reason
+	}
+	return text
 }
 
 func soundSummary(report ledger.Report) string {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,9 +27,10 @@ func newDoctorCommand(std streams) *cobra.Command {
 		Use:   "doctor [HOST]",
 		Short: "Say what is guarded and what is not",
 		Long: `Reads the configuration of every host on this machine and of the project in this
-folder, and checks the state folder. It starts no server and writes nothing.
+folder, checks the state folder and verifies the ledgers. It starts no server and
+writes nothing.
 
-Exit status: 0 servers and hooks are in order, 1 something needs attention.`,
+Exit status: 0 servers, hooks and ledgers are in order, 1 something needs attention.`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: hosts.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -45,7 +47,7 @@ Exit status: 0 servers and hooks are in order, 1 something needs attention.`,
 			} else if config != "" {
 				return usageError(cmd, errors.New("--config needs the HOST whose file it is"))
 			}
-			return (&doctor{std: std, oneFile: config != ""}).run(chosen, config)
+			return (&doctor{std: std, oneFile: config != ""}).run(cmd.Context(), chosen, config)
 		},
 	}
 	cmd.Flags().StringVar(&config, "config", "", "check `FILE` instead of HOST's usual files")
@@ -57,6 +59,8 @@ type doctor struct {
 	std      streams
 	problems int
 	oneFile  bool // --config was given
+	// ledgers are those that gateways and hooks name with --audit.
+	ledgers []string
 }
 
 func (d *doctor) note(status, format string, args ...any) {
@@ -68,7 +72,7 @@ func (d *doctor) problem(status, format string, args ...any) {
 	d.note(status, format, args...)
 }
 
-func (d *doctor) run(chosen []hosts.Host, config string) error {
+func (d *doctor) run(ctx context.Context, chosen []hosts.Host, config string) error {
 	machine, err := hosts.ThisMachine()
 	if err != nil {
 		return err
@@ -91,7 +95,15 @@ func (d *doctor) run(chosen []hosts.Host, config string) error {
 	if !found {
 		say(d.std, "No host's configuration was found. For one in another place: vouchgate doctor HOST --config FILE")
 	}
-	d.checkState(state)
+	say(d.std, "VOUCHGATE_HOME: %s", state)
+	if d.checkState(state) {
+		d.ledgers = append(d.ledgers, filepath.Join(state, home.AuditName))
+	}
+	slices.Sort(d.ledgers)
+	for _, path := range slices.Compact(d.ledgers) {
+		d.checkLedger(ctx, path)
+	}
+	fmt.Fprintln(d.std.out)
 	say(d.std, "A gateway does not see the user's request. Without it, the default mode misses an address")
 	say(d.std, "that is described rather than written; --mode vouch or the hooks close that.")
 	if d.problems > 0 {
@@ -183,6 +195,10 @@ func (d *doctor) checkCommand(name, binary string, flag func(string) []string, f
 		values := flag(name)
 		return strings.Join(values[max(len(values)-1, 0):], "")
 	}
+	// A relative path or another state folder would be judged from the wrong place.
+	if path := last("--audit"); filepath.IsAbs(path) && usesThisHome(last("--home")) {
+		d.ledgers = append(d.ledgers, path)
+	}
 	flags := guardFlags{policy: last("--policy"), mode: last("--mode"), profiles: flag("--profile"), allow: flag("--allow")}
 	switch p, err := flags.loadPolicy(); {
 	case err != nil:
@@ -195,33 +211,35 @@ func (d *doctor) checkCommand(name, binary string, flag func(string) []string, f
 	return ""
 }
 
-func (d *doctor) checkState(state string) {
-	say(d.std, "VOUCHGATE_HOME: %s", state)
-	defer fmt.Fprintln(d.std.out)
+func usesThisHome(named string) bool {
+	state, _ := home.Path() // run has found it
+	return named == "" || filepath.Clean(named) == state
+}
+
+// checkState reports whether the state folder is there, and can be looked into.
+func (d *doctor) checkState(state string) (usable bool) {
 	info, err := os.Stat(state)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		d.note("ok", "it does not exist yet, and is made at first use")
-		return
+		return false
 	case err != nil:
 		d.problem("broken", "%v", err)
-		return
+		return false
 	case !info.IsDir():
 		d.problem("broken", "it is not a folder; set VOUCHGATE_HOME to a folder of your own")
-		return
+		return false
 	case runtime.GOOS != "windows" && info.Mode()&0o077 != 0:
 		d.problem("open", "other users have access to it; run \"chmod 700 %s\"", state)
 	default:
 		if _, err := home.Ensure(); err != nil { // it exists and is closed, so this only checks the owner
 			d.problem("broken", "%v", err)
-			return
+			return false
 		}
 		d.note("ok", "it is private to you")
 	}
-	if audit, err := os.Stat(filepath.Join(state, home.AuditName)); err == nil {
-		d.note("ok", `%s has %s; "vouchgate audit verify" checks it`, home.AuditName, count(int(audit.Size()), "byte"))
-	}
 	d.checkPins(filepath.Join(state, "pins"))
+	return true
 }
 
 func (d *doctor) checkPins(folder string) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/policy/cel"
 )
@@ -79,9 +78,8 @@ func readPolicy(path string) (*policy.Policy, error) {
 // openGuard is a Guard with the audit file that it writes.
 type openGuard struct {
 	*vouchgate.Guard
-	ledger      *ledger.Ledger
+	ledger      *ledgerSink // nil with no audit file
 	unrecorded  atomic.Int64
-	told        string
 	mode        gate.Mode // "" is the default
 	propagation gate.Propagation
 	hostile     policy.Hostile
@@ -100,11 +98,8 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	}
 	options = append(append(options, vouchgate.WithPolicy(p)), plugins...)
 	if f.audit != "" {
-		if g.ledger, err = ledger.Open(f.audit, nil, p.Ledger); err != nil {
+		if g.ledger, err = f.openLedger(std, p); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)
-		}
-		if g.told = g.ledger.Notice(); g.told != "" {
-			std.warn("%s", g.told)
 		}
 		options = append(options, vouchgate.WithAudit(g.ledger), vouchgate.WithAuditErrorHandler(func(err error) {
 			if g.unrecorded.Add(1) == 1 {
@@ -119,16 +114,35 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	return g, nil
 }
 
+// openLedger lets a hook, and any command in observe mode, go on with a ledger that cannot
+// be opened. Each record then fails, and the policy says what that means for a call.
+func (f *guardFlags) openLedger(std streams, p *policy.Policy) (*ledgerSink, error) {
+	sink := &ledgerSink{std: std, path: f.audit, config: p.Ledger}
+	inHook := f.loadLate // no other command is as short of time
+	if inHook {
+		sink.config.LockPatience = hookLockPatience
+	}
+	if _, err := sink.open(); err != nil && !inHook && p.Gate.Mode != gate.ModeObserve {
+		return nil, err
+	}
+	return sink, nil
+}
+
 // notice is what the user must be told about the ledger, or "". Only the one process
 // that set a ledger aside or found it gone has any. Ask after the last decision.
-func (g *openGuard) notice() string { return g.told }
+func (g *openGuard) notice() string {
+	if g.ledger == nil || g.ledger.told.Load() == nil {
+		return ""
+	}
+	return *g.ledger.told.Load()
+}
 
 // close fails if the audit file lacks a record.
 func (g *openGuard) close() error {
 	if g.ledger == nil {
 		return nil
 	}
-	if err := g.ledger.Close(); err != nil {
+	if err := g.ledger.close(); err != nil {
 		return fmt.Errorf("--audit: %w", err)
 	}
 	if n := g.unrecorded.Load(); n > 0 {

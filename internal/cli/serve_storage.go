@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/internal/service"
 	"github.com/vouchgate/vouchgate/internal/sessionstore"
 	"github.com/vouchgate/vouchgate/ledger"
@@ -44,8 +45,22 @@ func (s *serveCommand) openFiles(state string, config ledger.Config) (closeAll f
 	if err != nil {
 		return nil, err
 	}
-	storage.Sink, storage.Ledger, storage.Sign = file, ledger.File(path), file.Checkpoint
+	s.logNotice(file.Notice())
+	storage.Sink, storage.Ledger = file, ledger.File(path)
+	storage.Sign = func() error {
+		err := file.Checkpoint()
+		s.logNotice(file.Notice())
+		return err
+	}
 	return file.Close, nil
+}
+
+// logNotice tells of a ledger that was found gone or damaged. The service signs every few
+// seconds, so it is soon told.
+func (s *serveCommand) logNotice(notice string) {
+	if notice != "" {
+		s.config.Log.Error("the ledger was restarted", "error", printable.Line(notice))
+	}
 }
 
 func (s *serveCommand) openDatabase(ctx context.Context, config ledger.Config) (closeAll func() error, err error) {
@@ -54,7 +69,8 @@ func (s *serveCommand) openDatabase(ctx context.Context, config ledger.Config) (
 	if err != nil {
 		return nil, err
 	}
-	if storage.Sink, err = ledger.OpenShared(ctx, store, storage.LedgerKey, config); err == nil {
+	shared, err := ledger.OpenShared(ctx, store, storage.LedgerKey, config)
+	if err == nil {
 		// A pool of their own: a session is held while its records are written.
 		storage.Sessions, err = sessionstore.Postgres(ctx, s.database, s.limits)
 	}
@@ -62,7 +78,12 @@ func (s *serveCommand) openDatabase(ctx context.Context, config ledger.Config) (
 		store.Close()
 		return nil, err
 	}
-	storage.Ledger, storage.Sign = store, func() error { return nil } // every update signs
+	s.logNotice(shared.Notice())
+	storage.Sink, storage.Ledger = shared, store
+	storage.Sign = func() error { // every update signs
+		s.logNotice(shared.Notice())
+		return nil
+	}
 	return func() error {
 		storage.Sessions.Close()
 		store.Close()

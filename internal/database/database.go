@@ -86,7 +86,8 @@ func Version(ctx context.Context, tx pgx.Tx) (applied int, err error) {
 	if err := tx.QueryRow(ctx, `SELECT to_regclass('vouchgate_migrations') IS NOT NULL`).Scan(&exists); err != nil || !exists {
 		return 0, err
 	}
-	if err := tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM vouchgate_migrations`).Scan(&applied); err != nil {
+	// The table is made together with the first migration, so an emptied one has had that.
+	if err := tx.QueryRow(ctx, `SELECT coalesce(max(version), 1) FROM vouchgate_migrations`).Scan(&applied); err != nil {
 		return 0, err
 	}
 	if files, _ := migrations.ReadDir("migrations"); applied > len(files) {

@@ -3,7 +3,6 @@ package printable
 import (
 	"encoding/json"
 	"fmt"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -20,19 +19,36 @@ func AppendJSONLine(line []byte, value any) (_ []byte, err error) {
 	if err != nil {
 		return line, err
 	}
+	return append(append(line, JSON(data)...), '\n'), nil
+}
+
+// JSON returns JSON text with the same value, in which what [Line] would escape is
+// escaped. If there is nothing to escape, it returns data itself.
+func JSON(data []byte) []byte {
+	var escaped []byte
 	copied := 0
 	for i := 0; i < len(data); i++ {
-		if data[i] <= '~' {
+		if ' ' <= data[i] && data[i] <= '~' || data[i] == '\n' {
 			continue
 		}
 		r, size := utf8.DecodeRune(data[i:])
-		if !unicode.IsGraphic(r) {
-			line, copied = append(line, data[copied:i]...), i+size
-			for _, unit := range utf16.AppendRune(nil, r) {
-				line = fmt.Appendf(line, `\u%04x`, unit)
-			}
+		if invalid := r == utf8.RuneError && size == 1; invalid || !visible(r) {
+			escaped, copied = appendEscape(append(escaped, data[copied:i]...), r), i+size
 		}
 		i += size - 1
 	}
-	return append(append(line, data[copied:]...), '\n'), nil
+	if copied == 0 {
+		return data
+	}
+	return append(escaped, data[copied:]...)
+}
+
+func appendEscape(b []byte, r rune) []byte {
+	if r == '\r' || r == '\t' {
+		return append(b, ' ') // JSON has these only as space between values
+	}
+	for _, unit := range utf16.AppendRune(nil, r) {
+		b = fmt.Appendf(b, `\u%04x`, unit)
+	}
+	return b
 }

@@ -196,11 +196,23 @@ paths:
                     properties:
                       seq: {type: integer, description: "The first bad record, or -1."}
                       problem: {type: string}
+                      replaced: {type: boolean, description: 'All that is wrong is that the ledger is gone or replaced another. "vouchgate audit restart" mends that.'}
                   records: {type: integer}
                   pruned: {type: integer}
                   uncovered: {type: integer}
                   torn_bytes: {type: integer}
                   checkpoint: {type: string}
+                  restart:
+                    type: object
+                    description: The latest time that this ledger took the place of another.
+                    required: [timestamp, cause, acknowledged]
+                    properties:
+                      timestamp: {type: string, format: date-time}
+                      cause: {type: string, description: "removed, damaged, swapped or deliberate."}
+                      acknowledged: {type: boolean, description: The ledger does not verify until it is.}
+                      problem: {type: string, description: What was wrong with the other ledger.}
+                      set_aside: {type: string, description: The file or schema that holds it.}
+                      reason: {type: string, description: The operator's.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/ledger/records/{seq}/proof:
     get:

@@ -219,12 +219,13 @@ func TestWhatIsNotRecordedIsNotAcknowledged(t *testing.T) {
 		session := s.newSession()
 		s.send(session, poisoned, 200)
 		path := filepath.Join(c.folder, "audit.jsonl")
-		mend := func() { must(0, os.Truncate(path, 0)) }
+		mend := func() { must(0, os.Remove(path)) }
 		if c.db != nil {
 			c.db.Crash()
 			mend = c.db.Start
 		} else {
-			must(0, os.WriteFile(path, []byte("not a record\n"), 0o600))
+			must(0, os.Remove(path))
+			must(0, os.Mkdir(path, 0o700))
 		}
 		s.do("POST /v1/scan", hello, 503, "code", "storage_unavailable")
 		s.send(session, `{"type":"reset"},`+mailTo("dana@example.com"), 503)

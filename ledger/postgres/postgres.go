@@ -8,13 +8,16 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/vouchgate/vouchgate/internal/database"
@@ -47,8 +50,25 @@ func Open(ctx context.Context, url string) (*Store, error) {
 // Close waits for updates and snapshots to end.
 func (s *Store) Close() { s.pool.Close() }
 
+// Address tells this database from others. It holds no password.
+func (s *Store) Address() string {
+	config := s.pool.Config().ConnConfig
+	return fmt.Sprintf("postgres://%s:%d/%s?%s%s", config.Host, config.Port, cmp.Or(config.Database, config.User),
+		config.RuntimeParams["search_path"], config.RuntimeParams["options"])
+}
+
 // Update implements [ledger.Store].
 func (s *Store) Update(ctx context.Context, change func(ledger.State) (ledger.Change, error)) error {
+	const undefinedTable = "42P01"
+	err := s.update(ctx, change)
+	if fault, ok := errors.AsType[*pgconn.PgError](err); ok && fault.Code == undefinedTable {
+		s.migrated.Store(false) // the tables were dropped
+		return s.update(ctx, change)
+	}
+	return err
+}
+
+func (s *Store) update(ctx context.Context, change func(ledger.State) (ledger.Change, error)) error {
 	if !s.migrated.Load() {
 		if err := database.Migrate(ctx, s.pool); err != nil {
 			return err
@@ -56,18 +76,25 @@ func (s *Store) Update(ctx context.Context, change func(ledger.State) (ledger.Ch
 		s.migrated.Store(true)
 	}
 	return database.Write(ctx, s.pool, stalledAfter, func(tx pgx.Tx) error {
-		var state ledger.State
-		if err := tx.QueryRow(ctx, `SELECT checkpoint, segments FROM vouchgate_ledger_head FOR UPDATE`).Scan(&state.Checkpoint, &state.Segments); err != nil {
-			return err
-		}
-		if state.Checkpoint == nil {
-			if err := refuseRecords(ctx, tx); err != nil {
-				return err
+		state, err := lockState(ctx, tx)
+		if errors.Is(err, pgx.ErrNoRows) { // the row that writers lock was deleted
+			if _, err = tx.Exec(ctx, `INSERT INTO vouchgate_ledger_head DEFAULT VALUES ON CONFLICT DO NOTHING`); err == nil {
+				state, err = lockState(ctx, tx)
 			}
 		}
-		c, err := change(state)
 		if err != nil {
 			return err
+		}
+		c, err := change(state)
+		switch {
+		case err != nil:
+			return err
+		case c.SetAside != "":
+			if err := setAside(ctx, tx, c.SetAside); err != nil {
+				return fmt.Errorf("setting the ledger aside in a schema of its own: %w", err)
+			}
+		case c.First == 0 && !state.Empty:
+			return errors.New(`it has records that no checkpoint covers: restore the database, or set them aside with "vouchgate audit restart --database URL"`)
 		}
 		var batch pgx.Batch
 		batch.Queue(`INSERT INTO vouchgate_ledger SELECT $1::bigint + n - 1, line FROM unnest($2::bytea[]) WITH ORDINALITY AS added (line, n)`, c.First, c.Lines)
@@ -79,12 +106,27 @@ func (s *Store) Update(ctx context.Context, change func(ledger.State) (ledger.Ch
 	})
 }
 
-func refuseRecords(ctx context.Context, tx pgx.Tx) error {
-	var found bool
-	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM vouchgate_ledger)`).Scan(&found); err != nil || !found {
-		return err
-	}
-	return errors.New("it has records and no checkpoint: restore the database, or use an empty one")
+// lockState takes two statements, since only one that begins after the lock is taken
+// sees the lines of the writer before.
+func lockState(ctx context.Context, tx pgx.Tx) (state ledger.State, err error) {
+	var batch pgx.Batch
+	batch.Queue(`SELECT checkpoint, segments FROM vouchgate_ledger_head FOR UPDATE`).QueryRow(func(row pgx.Row) error {
+		return row.Scan(&state.Checkpoint, &state.Segments)
+	})
+	batch.Queue(`SELECT max(seq) IS NULL FROM vouchgate_ledger`).QueryRow(func(row pgx.Row) error { return row.Scan(&state.Empty) })
+	err = tx.SendBatch(ctx, &batch).Close()
+	return state, err
+}
+
+// setAside moves the ledger to a new schema, where a reader finds it by search_path.
+func setAside(ctx context.Context, tx pgx.Tx, schema string) error {
+	_, err := tx.Exec(ctx, fmt.Sprintf(`CREATE SCHEMA %[1]s;
+		CREATE TABLE %[1]s.vouchgate_migrations AS TABLE vouchgate_migrations;
+		CREATE TABLE %[1]s.vouchgate_ledger_head AS TABLE vouchgate_ledger_head;
+		CREATE TABLE %[1]s.vouchgate_ledger AS TABLE vouchgate_ledger;
+		ALTER TABLE %[1]s.vouchgate_ledger ADD PRIMARY KEY (seq);
+		DELETE FROM vouchgate_ledger`, pgx.Identifier{schema}.Sanitize()))
+	return err
 }
 
 // Snapshot implements [ledger.Source].
@@ -96,7 +138,7 @@ func (s *Store) Snapshot(ctx context.Context) (ledger.Snapshot, error) {
 	held := &snapshot{ctx: ctx, tx: tx}
 	version, err := database.Version(ctx, tx)
 	if err == nil && version == 0 {
-		err = errors.New(`there is no ledger in this database: name the one that "vouchgate serve" writes`)
+		err = fmt.Errorf(`%w in this database: name the one that "vouchgate serve" writes`, ledger.ErrNoLedger)
 	} else if err == nil {
 		err = tx.QueryRow(ctx, `SELECT (SELECT checkpoint FROM vouchgate_ledger_head)`).Scan(&held.checkpoint)
 	}

@@ -6,7 +6,7 @@ async function answer(c) {
   if (c.kind === "id") return verify.decisionId(c.claims, c.expiry);
   if (c.kind === "ledger") {
     const report = await verify.verifyLedger(c.path, c.key, { since: c.since });
-    return `${report.records} ${report.uncovered} ${report.pruned}`;
+    return `${report.records} ${report.uncovered} ${report.pruned} ${report.restart?.cause ?? "-"}`;
   }
   if (c.kind === "proof") verify.verifyProof(c.proof, c.key);
   else if (c.kind === "decision") verify.verifyDecision(c.record);

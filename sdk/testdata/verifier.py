@@ -17,7 +17,8 @@ def answer(case: dict[str, Any]) -> str:
         report = verify.verify_ledger(
             case["path"], case["key"], since=case.get("since")
         )
-        return f"{report.records} {report.uncovered} {report.pruned}"
+        cause = report.restart.cause if report.restart else "-"
+        return f"{report.records} {report.uncovered} {report.pruned} {cause}"
     if case["kind"] == "proof":
         verify.verify_proof(case["proof"], case["key"])
     elif case["kind"] == "decision":

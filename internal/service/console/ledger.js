@@ -47,11 +47,12 @@ function verification() {
   const load = loader(status, async (signal) => {
     const report = await call("v1/ledger/verification", { signal });
     if (!report.verified) {
-      const { seq, problem } = report.fault;
-      return el("p.failure", {}, el("strong", {}, "Tampered with: "), seq >= 0 && `record ${seq} `, outside(problem));
+      const { seq, problem, replaced } = report.fault;
+      return el("p.failure", {}, el("strong", {}, replaced ? "Not verified: " : "Tampered with: "), seq >= 0 && `record ${seq} `, outside(problem));
     }
     return [el("span.badge.allow", {}, "verified"), el("span.muted", {},
-      `${count(report.records - report.uncovered, "record")} under the signed checkpoint`, report.pruned > 0 && `, after ${report.pruned.toLocaleString("en")} pruned`)];
+      `${count(report.records - report.uncovered, "record")} under the signed checkpoint`, report.pruned > 0 && `, after ${report.pruned.toLocaleString("en")} pruned`,
+      report.restart && `, since a restart at ${when(report.restart.timestamp)} that an operator acknowledged`)];
   });
   load();
   return status;
@@ -80,10 +81,15 @@ function row(d) {
   return details;
 }
 
+/** JSON in which no character can hide or steer a terminal. */
+function asciiJSON(value) {
+  return JSON.stringify(value, null, 2).replace(/[^\n -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 function body(d) {
   const outcome = el("span");
   const prove = loader(outcome, async (signal) => {
-    const proof = JSON.stringify(await call(`v1/ledger/records/${Number(d.seq)}/proof`, { signal }), null, 2);
+    const proof = asciiJSON(await call(`v1/ledger/records/${Number(d.seq)}/proof`, { signal }));
     const href = URL.createObjectURL(new Blob([proof], { type: "application/json" }));
     el("a", { href, download: `proof-${Number(d.seq)}.json` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

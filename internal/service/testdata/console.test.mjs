@@ -184,3 +184,13 @@ test("markup in the ledger stays text, and tampering shows", async () => {
     await sees(page, "Tampered with");
   });
 });
+
+test("a ledger that replaced another is not verified", async () => {
+  writeFileSync(LEDGER, "");
+  await post("/v1/scan", { text: "Where is my order?" });
+  await visit(`${SERVICE}/#token=auditor`, async (page) => {
+    await page.getByRole("link", { name: "Ledger" }).click();
+    await sees(page, "Not verified");
+    await sees(page, "vouchgate audit restart");
+  });
+});

@@ -1,15 +1,24 @@
 import { createHash, createPublicKey, verify } from "node:crypto";
 import { TamperError } from "./errors.js";
 
+/** The latest time that a ledger took the place of another. */
+export interface Restart {
+  timestamp: string;
+  cause: string;
+  acknowledged: boolean;
+}
+
 /** The signed head of a ledger. */
 export interface Checkpoint {
   origin: string;
   size: number;
   root: Uint8Array;
   prunedBefore: number;
+  restart?: Restart;
 }
 
 const signatureLead = "\u2014 vouchgate ";
+const otherFormat = "the checkpoint is not in the format vouchgate-ledger/1: upgrade this package";
 
 /** Returns what tells whether a line is this key's signature of a text. */
 function readKey(publicKey: string): (text: string, line: string) => boolean {
@@ -26,14 +35,22 @@ function readKey(publicKey: string): (text: string, line: string) => boolean {
   };
 }
 
+function readRestart(text: string): { restart?: Restart } {
+  const fifthLine = text.split("\n")[4] ?? "";
+  if (!fifthLine.startsWith("restart ")) return {};
+  const [, timestamp, cause = "", state] = /^restart (\S+) (\S+) (acknowledged|unacknowledged)$/.exec(fifthLine) ?? [];
+  if (timestamp === undefined) throw new TypeError(otherFormat);
+  return { restart: { timestamp, cause, acknowledged: state === "acknowledged" } };
+}
+
 export function openCheckpoint(signed: string, publicKey: string): Checkpoint {
   const signs = readKey(publicKey);
   const end = signed.lastIndexOf("\n\n") + 1;
   const [text, lines] = [signed.slice(0, end), signed.slice(end + 1).split("\n")];
   if (lines.pop() !== "" || !lines.some((line) => signs(text, line))) throw new TamperError("the checkpoint is damaged, forged or signed by another key");
   const [, origin, size, root = "", prunedBefore] = /^(.+)\n(0|[1-9]\d*)\n([A-Za-z0-9+/]{43}=)\nvouchgate-ledger\/1 (\d+) /.exec(text) ?? [];
-  if (origin === undefined) throw new TypeError("the checkpoint is not in the format vouchgate-ledger/1: upgrade this package");
-  return { origin, size: Number(size), root: Buffer.from(root, "base64"), prunedBefore: Number(prunedBefore) };
+  if (origin === undefined) throw new TypeError(otherFormat);
+  return { origin, size: Number(size), root: Buffer.from(root, "base64"), prunedBefore: Number(prunedBefore), ...readRestart(text) };
 }
 
 /** Checks a checkpoint's signature and reads it, also after a trip through mail. */

@@ -1,10 +1,11 @@
 // Whole ledgers, and proofs of one record.
 import { createReadStream } from "node:fs";
-import { readdir, readFile, realpath, stat } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { type Checkpoint, openCheckpoint, verifyCheckpoint } from "./checkpoint.js";
+import { realpath, stat } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { type Checkpoint, openCheckpoint, type Restart, verifyCheckpoint } from "./checkpoint.js";
 import { TamperError } from "./errors.js";
 import { checkRecord } from "./ids.js";
+import { type Line, linesOf, maxLine } from "./lines.js";
 import { hashSize, leafHash, same, Tree, verifyInclusion } from "./merkle.js";
 
 export interface Report {
@@ -13,25 +14,14 @@ export interface Report {
   uncovered: number;
   pruned: number;
   checkpoint: Checkpoint;
+  /** Set if the ledger replaced another, which an operator has acknowledged. */
+  restart?: Restart;
 }
 
 type Json = Record<string, unknown>;
 
-const lineFeed = 0x0a;
-
-/** Yields each line with its line feed, if it has one. */
-async function* linesOf(log: string): AsyncGenerator<Buffer> {
-  const [name, names] = [basename(log), (await readdir(dirname(log))).sort()];
-  const rotated = names.filter((other) => other.startsWith(name) && /^\.\d{12}$/.test(other.slice(name.length)));
-  for (const file of names.includes(name) ? [...rotated, name] : rotated) {
-    const pieces: Buffer[] = [];
-    for await (let chunk of createReadStream(join(dirname(log), file)) as AsyncIterable<Buffer>) {
-      for (let end; (end = chunk.indexOf(lineFeed) + 1) > 0; chunk = chunk.subarray(end)) yield Buffer.concat([...pieces.splice(0), chunk.subarray(0, end)]);
-      if (chunk.length > 0) pieces.push(chunk);
-    }
-    if (pieces.length > 0) yield Buffer.concat(pieces);
-  }
-}
+const maxCheckpoint = 64 << 10;
+const maxProved = 32 << 20;
 
 function readRecord(line: string): Json {
   let record: Json;
@@ -52,6 +42,8 @@ function readHashes(list: unknown): Buffer[] {
 class Reading {
   tree = new Tree();
   pruned = 0;
+  /** Only a checkpoint over a restart can say that it was acknowledged. */
+  unsignedRestart = false;
   readonly roots = new Map([[0, this.tree.root()]]);
   #last: Buffer = Buffer.alloc(hashSize);
 
@@ -60,14 +52,16 @@ class Reading {
     private readonly sizes: number[],
   ) {}
 
-  take(line: Buffer): void {
-    const text = line.toString();
+  take(line: Line): void {
+    const text = line.bytes.toString();
     const [, number, link] = /^\{"seq":(0|[1-9]\d{0,14}),"prev":"([0-9a-f]{64})"/.exec(text) ?? [];
-    if (!link || line.at(-1) !== lineFeed) throw new TamperError("it is not a whole line of a ledger");
-    const [seq, prev, record] = [Number(number), Buffer.from(link, "hex"), readRecord(text)];
+    if (!link || !line.ended) throw new TamperError("it is not a whole line of a ledger");
+    const [seq, prev] = [Number(number), Buffer.from(link, "hex")];
+    const record = line.bytes.length <= maxLine ? readRecord(text) : {}; // of a long line, only the hashes are checked
+    if (record.type === "restart") this.unsignedRestart ||= !this.head.restart || seq >= this.head.size;
     if (this.tree.size === 0 && seq > 0) this.#startAt(seq, prev, record);
     if (seq !== this.tree.size || !same(prev, this.#last)) throw new TamperError("it does not follow from the line before: one was altered, moved or removed");
-    this.tree.add((this.#last = leafHash(line.subarray(0, -1))));
+    this.tree.add((this.#last = line.leaf));
     if (this.sizes.includes(this.tree.size)) this.roots.set(this.tree.size, this.tree.root());
   }
 
@@ -81,11 +75,12 @@ class Reading {
 }
 
 async function readHead(log: string, publicKey: string): Promise<Checkpoint> {
-  const signed = await readFile(`${log}.checkpoint`, "utf8").catch(async (error: NodeJS.ErrnoException) => {
+  const signed = await buffer(createReadStream(`${log}.checkpoint`, { end: maxCheckpoint })).catch(async (error: NodeJS.ErrnoException) => {
     await stat(log);
     throw error.code === "ENOENT" ? new TamperError("the checkpoint is missing") : error;
   });
-  return openCheckpoint(signed, publicKey);
+  if (signed.length > maxCheckpoint) throw new TamperError("the checkpoint is damaged: it is larger than 64 KiB");
+  return openCheckpoint(signed.toString(), publicKey);
 }
 
 /**
@@ -100,7 +95,7 @@ export async function verifyLedger(path: string, publicKey: string, options: { s
   const reading = new Reading(head, [head.size, earlier.size]);
   for await (const line of linesOf(log)) {
     const seq = reading.tree.size;
-    if (seq >= head.size && (line.includes(0) || line.at(-1) !== lineFeed)) break; // a crash tore it
+    if (seq >= head.size && (line.hasZero || !line.ended)) break; // a crash tore it
     try {
       reading.take(line);
     } catch (fault) {
@@ -109,10 +104,13 @@ export async function verifyLedger(path: string, publicKey: string, options: { s
   }
   const { roots, tree, pruned } = reading;
   if (!same(roots.get(head.size), head.root)) throw new TamperError("the records are not those of the checkpoint: some were altered or cut off");
+  if (reading.unsignedRestart || head.restart?.acknowledged === false) {
+    throw new TamperError("this ledger replaced another. It fails verification until an operator who knows why runs, on its writers' machine: vouchgate audit restart FILE");
+  }
   if (earlier.origin !== head.origin || earlier.size > head.size) throw new TamperError("the ledger was replaced or rolled back since the earlier checkpoint");
   if (!roots.has(earlier.size)) throw new RangeError("the earlier checkpoint cannot be compared, since its records were pruned");
   if (!same(roots.get(earlier.size), earlier.root)) throw new TamperError("history was rewritten since the earlier checkpoint");
-  return { records: tree.size - pruned, uncovered: tree.size - head.size, pruned, checkpoint: head };
+  return { records: tree.size - pruned, uncovered: tree.size - head.size, pruned, checkpoint: head, ...(head.restart && { restart: head.restart }) };
 }
 
 /** Checks what "vouchgate audit prove" wrote, and returns the record that it proves. */
@@ -121,6 +119,7 @@ export function verifyProof(proof: object, publicKey: string): Json {
   if (type !== "inclusion_proof" || version !== "1.0") throw new TypeError("that is not an inclusion proof of version 1.0");
   const head = openCheckpoint(String(checkpoint), publicKey);
   if (typeof record !== "string" || !Number.isSafeInteger(seq)) throw new TamperError("the proof is damaged");
+  if (record.length > maxProved) throw new RangeError("the record is longer than the 32 MiB that a proof holds");
   verifyInclusion(leafHash(Buffer.from(record)), seq as number, head.size, readHashes(hashes), head.root);
   return readRecord(record);
 }

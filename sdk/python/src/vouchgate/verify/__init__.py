@@ -3,7 +3,7 @@
 What does not hold raises TamperError. What cannot be checked raises ValueError or OSError.
 """
 
-from ._checkpoint import Checkpoint, verify_checkpoint
+from ._checkpoint import Checkpoint, Restart, verify_checkpoint
 from ._errors import ExpiredError, TamperError
 from ._ids import decision_id, verify_decision
 from ._ledger import Report, verify_ledger, verify_proof
@@ -13,6 +13,7 @@ __all__ = [
     "Checkpoint",
     "ExpiredError",
     "Report",
+    "Restart",
     "TamperError",
     "decision_id",
     "verify_checkpoint",

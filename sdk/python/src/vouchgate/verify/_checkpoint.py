@@ -11,6 +11,19 @@ _KEY = re.compile(r"(vouchgate)\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})")
 _TEXT = re.compile(
     r"(.+)\n(0|[1-9][0-9]*)\n([A-Za-z0-9+/]{43}=)\nvouchgate-ledger/1 ([0-9]+) "
 )
+_RESTART = re.compile(r"restart (\S+) (\S+) (acknowledged|unacknowledged)")
+_OTHER_FORMAT = (
+    "the checkpoint is not in the format vouchgate-ledger/1: upgrade this package"
+)
+
+
+@dataclass(frozen=True)
+class Restart:
+    """The latest time that a ledger took the place of another."""
+
+    timestamp: str
+    cause: str
+    acknowledged: bool
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,7 @@ class Checkpoint:
     size: int
     root: bytes
     pruned_before: int
+    restart: Restart | None = None
 
 
 def _read_key(public_key: str) -> tuple[str, bytes, bytes]:
@@ -46,6 +60,15 @@ def _is_signed(text: str, line: str, name: str, key_id: bytes, key: bytes) -> bo
     return canonical and encoded != line and signature[:4] == key_id
 
 
+def _read_restart(text: str) -> Restart | None:
+    fifth_line = "".join(text.split("\n")[4:5])
+    if not fifth_line.startswith("restart "):
+        return None
+    if not (match := _RESTART.fullmatch(fifth_line)):
+        raise ValueError(_OTHER_FORMAT)
+    return Restart(match[1], match[2], match[3] == "acknowledged")
+
+
 def open_checkpoint(signed: str, public_key: str) -> Checkpoint:
     key = _read_key(public_key)
     text, _, signatures = signed.rpartition("\n\n")
@@ -53,12 +76,9 @@ def open_checkpoint(signed: str, public_key: str) -> Checkpoint:
     if lines.pop() or not any(_is_signed(text + "\n", line, *key) for line in lines):
         raise TamperError("the checkpoint is damaged, forged or signed by another key")
     if not (match := _TEXT.match(text)):
-        raise ValueError(
-            "the checkpoint is not in the format vouchgate-ledger/1: upgrade this package"
-        )
-    return Checkpoint(
-        match[1], int(match[2]), base64.b64decode(match[3]), int(match[4])
-    )
+        raise ValueError(_OTHER_FORMAT)
+    root = base64.b64decode(match[3])
+    return Checkpoint(match[1], int(match[2]), root, int(match[4]), _read_restart(text))
 
 
 def verify_checkpoint(signed: str, public_key: str) -> Checkpoint:

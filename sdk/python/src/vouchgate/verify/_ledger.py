@@ -3,17 +3,20 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ._checkpoint import Checkpoint, open_checkpoint, verify_checkpoint
+from ._checkpoint import Checkpoint, Restart, open_checkpoint, verify_checkpoint
 from ._errors import TamperError
 from ._ids import check_record
+from ._lines import MAX_LINE, Line, lines_of
 from ._merkle import HASH_SIZE, Tree, leaf_hash, verify_inclusion
 
 _LINK = re.compile(rb'\{"seq":(0|[1-9][0-9]{0,18}),"prev":"([0-9a-f]{64})"')
+_MAX_CHECKPOINT = 64 << 10
+_MAX_PROVED = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -23,16 +26,8 @@ class Report:
     uncovered: int
     pruned: int
     checkpoint: Checkpoint
-
-
-def _lines(log: Path) -> Iterator[bytes]:
-    rotated = re.compile(re.escape(log.name) + r"\.[0-9]{12}")
-    files = sorted(
-        path for path in log.parent.iterdir() if rotated.fullmatch(path.name)
-    )
-    for path in [*files, log] if log.exists() else files:
-        with path.open("rb") as lines:
-            yield from lines
+    restart: Restart | None = None
+    """Set if the ledger replaced another, which an operator has acknowledged."""
 
 
 def _read_record(line: bytes) -> dict[str, Any]:
@@ -67,15 +62,18 @@ class _Reading:
         self.head, self.sizes = head, sizes
         self.tree, self.last, self.pruned = Tree(), bytes(HASH_SIZE), 0
         self.roots = {0: self.tree.root()}
+        restart = head.restart
+        self.awaits_operator = restart is not None and not restart.acknowledged
 
-    def take(self, line: bytes) -> None:
-        if not (link := _LINK.match(line)) or not line.endswith(b"\n"):
+    def take(self, line: Line) -> None:
+        if not (link := _LINK.match(line.text)) or not line.ended:
             raise TamperError("it is not a whole line of a ledger")
-        seq, prev, record = (
-            int(link[1]),
-            bytes.fromhex(link[2].decode()),
-            _read_record(line),
-        )
+        seq, prev = int(link[1]), bytes.fromhex(link[2].decode())
+        # Of a long line, only the hashes are checked.
+        record = _read_record(line.text) if len(line.text) <= MAX_LINE else {}
+        # Only a checkpoint over a restart can say that it was acknowledged.
+        if record.get("type") == "restart":
+            self.awaits_operator |= self.head.restart is None or seq >= self.head.size
         if self.tree.size == 0 and seq > 0:
             self.tree, self.last, self.pruned = (
                 _pruned_tree(record, seq, self.head),
@@ -87,10 +85,22 @@ class _Reading:
             raise TamperError(
                 "it does not follow from the line before: one was altered, moved or removed"
             )
-        self.last = leaf_hash(line[:-1])
+        self.last = line.leaf
         self.tree.add(self.last)
         if self.tree.size in self.sizes:
             self.roots[self.tree.size] = self.tree.root()
+
+
+def _read_head(log: Path, public_key: str) -> Checkpoint:
+    try:
+        with log.with_name(log.name + ".checkpoint").open("rb") as file:
+            signed = file.read(_MAX_CHECKPOINT + 1)
+    except FileNotFoundError:
+        log.stat()
+        raise TamperError("the checkpoint is missing") from None
+    if len(signed) > _MAX_CHECKPOINT:
+        raise TamperError("the checkpoint is damaged: it is larger than 64 KiB")
+    return open_checkpoint(signed.decode(errors="replace"), public_key)
 
 
 def verify_ledger(
@@ -102,17 +112,12 @@ def verify_ledger(
     roll-back, or a history that was rewritten with the key.
     """
     log = Path(path).resolve()
-    try:
-        signed = log.with_name(log.name + ".checkpoint").read_bytes()
-    except FileNotFoundError:
-        log.stat()
-        raise TamperError("the checkpoint is missing") from None
-    head = open_checkpoint(signed.decode(errors="replace"), public_key)
+    head = _read_head(log, public_key)
     earlier = head if since is None else verify_checkpoint(since, public_key)
     reading = _Reading(head, {head.size, earlier.size})
-    for line in _lines(log):
+    for line in lines_of(log):
         seq = reading.tree.size
-        if seq >= head.size and (b"\0" in line or not line.endswith(b"\n")):
+        if seq >= head.size and (line.has_zero or not line.ended):
             break  # a crash tore it
         try:
             reading.take(line)
@@ -121,6 +126,11 @@ def verify_ledger(
     if reading.roots.get(head.size) != head.root:
         raise TamperError(
             "the records are not those of the checkpoint: some were altered or cut off"
+        )
+    if reading.awaits_operator:
+        raise TamperError(
+            "this ledger replaced another. It fails verification until an operator who "
+            "knows why runs, on its writers' machine: vouchgate audit restart FILE"
         )
     if earlier.origin != head.origin or earlier.size > head.size:
         raise TamperError(
@@ -133,13 +143,16 @@ def verify_ledger(
     if reading.roots[earlier.size] != earlier.root:
         raise TamperError("history was rewritten since the earlier checkpoint")
     size = reading.tree.size
-    return Report(size - reading.pruned, size - head.size, reading.pruned, head)
+    records, uncovered = size - reading.pruned, size - head.size
+    return Report(records, uncovered, reading.pruned, head, head.restart)
 
 
 def verify_proof(proof: Mapping[str, Any], public_key: str) -> dict[str, Any]:
     """Checks what "vouchgate audit prove" wrote, and returns the record that it proves."""
     if (proof.get("type"), proof.get("schema_version")) != ("inclusion_proof", "1.0"):
         raise ValueError("that is not an inclusion proof of version 1.0")
+    if len(str(proof.get("record"))) > _MAX_PROVED:
+        raise ValueError("the record is longer than the 32 MiB that a proof holds")
     head = open_checkpoint(str(proof.get("checkpoint")), public_key)
     try:
         line, path = (
