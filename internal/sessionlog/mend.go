@@ -10,8 +10,7 @@ import (
 // missing. Call it after a Read that failed, under the same lock. It reports false if
 // the damage is of another kind, or the file still cannot be written.
 func (l *Log) Mend(entry []byte) (mended bool) {
-	passing := errors.Is(l.failure, errAbandoned) || errors.Is(l.failure, errTorn)
-	if !passing || l.offset == 0 || l.file.Truncate(l.offset) != nil || l.Append(entry, false) != nil {
+	if !l.canMend(l.failure) || l.file.Truncate(l.offset) != nil || l.Append(entry, false) != nil {
 		return false
 	}
 	// A process that gives up just now is covered by the entry too.
@@ -20,9 +19,14 @@ func (l *Log) Mend(entry []byte) (mended bool) {
 	return true
 }
 
+func (l *Log) canMend(damage error) bool {
+	return l.offset > 0 && (errors.Is(damage, errAbandoned) || errors.Is(damage, errTorn))
+}
+
 // Salvage rewrites a damaged session under a new key: the entries before the damage, and
-// then last, which must tell readers that the rest is missing. A sound session is left as it is.
-// Whatever else lies at path is replaced, so it must be in a folder of Vouchgate's own.
+// then last, which must tell readers that the rest is missing. A session that is sound, or
+// that [Log.Mend] can mend, is left as it is. Whatever else lies at path is replaced, so it must
+// be in a folder of Vouchgate's own.
 func Salvage(path string, last []byte) error {
 	s, err := openState(path)
 	if err != nil {
@@ -40,8 +44,9 @@ func (l *Log) salvage(last []byte) error {
 	var kept []keptEntry
 	l.rewind(l.head)
 	damage := l.read(func(entry []byte, standing bool) { kept = append(kept, keptEntry{slices.Clone(entry), standing}) })
+	whole := damage == nil || l.canMend(damage)
 	l.rewind(head{})
-	if damage == nil && !l.head.abandoned {
+	if whole {
 		return nil
 	}
 	return l.start(UntilExpiry, append(kept, keptEntry{entry: last}))
