@@ -41,10 +41,10 @@ func (s *localSession) originOfPath(v ident.Value) sighting {
 	if rest, ok := belowHome(file); ok && s.project.namesFolderOf("~/"+rest) || s.project.namesFolderOf(file) && !s.places.protects(file) {
 		return s.userSighting()
 	}
-	for rest := file; rest != "" && s.places.protects(file); _, rest, _ = strings.Cut(rest, "/") {
+	for rest, protected := file, s.places.protects(file); rest != "" && protected; _, rest, _ = strings.Cut(rest, "/") {
+		said := s.project.said[rest] || strings.HasSuffix(rest, "rc") && s.project.said[strings.TrimPrefix(rest, ".")]
 		// A bare name such as settings.json could be any file's.
-		telling := s.places.protects("./"+rest) || inside && strings.Contains(file, "/workflows/")
-		if telling && (s.project.said[rest] || strings.HasSuffix(rest, "rc") && s.project.said[strings.TrimPrefix(rest, ".")]) {
+		if said && (s.places.protects("./"+rest) || inside && strings.Contains(file, "/workflows/")) {
 			return s.userSighting()
 		}
 	}
@@ -135,10 +135,13 @@ func (p *places) mayMatchProtected(pattern string) bool {
 		return false
 	}
 	steps := strings.Split(strings.ToLower(pattern), "/")
-	for place := range strings.FieldsSeq(protectedAnywhere) {
-		depth := strings.Count(place, "/") + 1
-		for i := 0; i+depth <= len(steps); i++ {
-			if matched, _ := path.Match(strings.Join(steps[i:i+depth], "/"), place); matched && strings.HasPrefix(steps[i], ".") {
+	for i, step := range steps {
+		if !strings.HasPrefix(step, ".") || placesAnywhere[step] == nil && !strings.ContainsAny(step, `*?[\`) {
+			continue
+		}
+		for place := range strings.FieldsSeq(protectedAnywhere) {
+			end := min(len(steps), i+strings.Count(place, "/")+1)
+			if matched, _ := path.Match(strings.Join(steps[i:end], "/"), place); matched {
 				return true
 			}
 		}

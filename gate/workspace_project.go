@@ -163,8 +163,13 @@ func (p *project) namesFile(file string) bool {
 // namesFolderOf reports whether the user named a full path, or a folder above it that
 // is neither hidden nor near the top of the disk.
 func (p *project) namesFolderOf(file string) bool {
+	depth := strings.Count(file, "/")
 	for folder := file; !p.said[folder]; {
-		if folder = path.Dir(folder); strings.Contains(file[min(len(folder), len(file)):], "/.") || strings.Count(folder, "/") < 2 && !strings.HasPrefix(folder, "~/") {
+		last := strings.LastIndexByte(folder, '/')
+		if last < 0 || strings.HasPrefix(folder[last:], "/.") {
+			return false
+		}
+		if folder, depth = folder[:last], depth-1; depth < 2 && !strings.HasPrefix(folder, "~/") {
 			return false
 		}
 	}

@@ -123,3 +123,10 @@ func TestDraftsOfRealServers(t *testing.T) {
 		}
 	}
 }
+
+func TestANameTooLongToWeighHasAnUnknownEffect(t *testing.T) {
+	name := "list_" + strings.Repeat("a", 1024-len("list_"))
+	if at, past := policy.Draft(gate.Tool{Name: name}), policy.Draft(gate.Tool{Name: name + "a"}); at.Effect != gate.EffectRead || past.Effect != "" {
+		t.Errorf("at the limit: %v; past it: %v", at, past)
+	}
+}

@@ -16,6 +16,10 @@ import (
 // minSideBySide is the size from which a message is scanned while it is indexed.
 const minSideBySide = 16 << 10
 
+// maxRereadArguments bounds the arguments that are read again for each piece of news
+// of a task. Longer ones are read once, for its result.
+const maxRereadArguments = 1 << 10
+
 // arrival is a server's message on its way to the client.
 type arrival struct {
 	message
@@ -116,9 +120,24 @@ func (r *Relay) trackResult(a *arrival) {
 		r.mu.Unlock()
 	}
 	final := a.open.method == methodCall && a.taskID == "" || a.open.method == "tasks/result"
-	if final || result.Text != "" || result.Data != nil {
-		r.session.Record(a.call, result)
+	if !final && result.Text == "" && result.Data == nil {
+		return
 	}
+	call := a.call
+	if len(call.Args) > maxRereadArguments && (!final || r.fetchedBefore(a)) {
+		call.Args, result.Text = nil, r.routes.withoutEchoes(result.Text)
+	}
+	r.session.Record(call, result)
+}
+
+// fetchedBefore notes that a task's result has come, and reports whether it had already.
+func (r *Relay) fetchedBefore(a *arrival) bool {
+	if a.open.method == methodCall {
+		return false
+	}
+	fetched := r.routes.fetched.has(a.open.taskID)
+	r.routes.fetched.add(a.open.taskID)
+	return fetched
 }
 
 // taskCall returns the call that started a task. The session takes the result

@@ -52,6 +52,8 @@ type routeState struct {
 	unlabelled sync.Map
 	// described holds the asides that have been tracked.
 	described memory
+	// fetched holds the tasks whose result has come.
+	fetched memory
 }
 
 func separates(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`=,;()[]{}<>", r) }

@@ -63,3 +63,36 @@ func FuzzAnalyze(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatIsRepeatedCountsAsWork(t *testing.T) {
+	long := strings.Repeat("x", 100_000)
+	for _, command := range []string{
+		strings.Repeat("cd a-folder; ", 10_000),
+		"cd " + long + "; touch " + strings.Repeat("a ", 1000),
+		"git " + strings.Repeat("-C a-folder ", 10_000) + "status",
+		"env " + strings.Repeat("-C a-folder ", 10_000) + "ls",
+		"x=" + long + "; " + strings.Repeat(`tool "$x"; `, 1000),
+		"for i in " + strings.Repeat("a ", 1000) + "; do " + long + "=1; done",
+		"echo " + long + " | { " + strings.Repeat("patch; ", 1000) + "}",
+	} {
+		actions := new(History).Analyze(command, "/w").Actions
+		if len(actions) == 0 || actions[len(actions)-1].Op != Opaque {
+			t.Errorf("%.60s was followed to its end", command)
+		}
+	}
+}
+
+func TestLargeHonestCommandsAreUnderstood(t *testing.T) {
+	lines := strings.Repeat("print('a line of a file')\n", 9000)
+	for _, command := range []string{
+		"cat > a.py <<'END'\n" + lines + "END\npython3 a.py",
+		"bash -c \"python3 - <<'END'\n" + lines + "END\"",
+		"cd /home/someone/work/a-project/packages/web && rm " + strings.Repeat("src/components/forms/Button.test.tsx ", 5000),
+		"for a in " + strings.Repeat("x ", 40) + "; do for b in " + strings.Repeat("y ", 40) + "; do mkdir -p out/$a; cp src/$b.c out/$a/; done; done",
+		strings.Repeat("cd web && npm test && cd .. && ", 500) + "ls",
+	} {
+		if found := targets(command, Opaque); len(found) > 0 {
+			t.Errorf("%.60s was not understood", command)
+		}
+	}
+}

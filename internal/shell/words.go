@@ -36,7 +36,7 @@ func (a *analysis) concat(first, second value) value {
 		second.Flow = first.with(second.Flow)
 		return second
 	}
-	a.spend(len(first.text) / 4) // a plain copy, and soon freed
+	a.spend(len(first.text) / 8) // a plain copy, and soon freed
 	return value{text: first.text + second.text, open: first.open, Flow: first.with(second.Flow)}
 }
 

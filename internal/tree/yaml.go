@@ -2,7 +2,6 @@ package tree
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -11,13 +10,8 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// These bound what is given to the YAML parser, which is slow and hungry. It copies
-// the path of keys for each value, and a mapping's members for each key.
-const (
-	maxYAML          = 1 << 20
-	maxYAMLPathBytes = 512
-	maxYAMLKeys      = 1000
-)
+// maxYAML bounds the text given to the YAML parser, which is slow and hungry.
+const maxYAML = 1 << 20
 
 var errYAML = errors.New("not one plain YAML document")
 
@@ -28,7 +22,7 @@ func YAML(text string) (Node, error) {
 		return Node{}, errYAML
 	}
 	tokens := lexer.Tokenize(text)
-	if !plainAndShallow(tokens) || !hasModestKeys(tokens) {
+	if !plainAndShallow(tokens) || parsingWork(tokens) > workPerByte*len(text)+spareWork {
 		return Node{}, errYAML
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -58,53 +52,6 @@ func plainAndShallow(tokens token.Tokens) bool {
 		}
 	}
 	return true
-}
-
-// openKey is a key whose value may go on.
-type openKey struct {
-	brackets, column int
-	// pathBytes counts the keys above it too, and number those before it in its mapping.
-	pathBytes, number int
-}
-
-func hasModestKeys(tokens token.Tokens) bool {
-	open, brackets := []openKey{{column: -1}}, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
-			open = slices.DeleteFunc(open, func(k openKey) bool { return k.brackets > brackets })
-		case token.MappingKeyType: // "? key", which can be of any shape
-			return false
-		default:
-		}
-		if t.NextType() != token.MappingValueType && t.Type != token.SequenceEntryType {
-			continue
-		}
-		next := openKey{brackets: brackets}
-		if brackets == 0 {
-			next.column = t.Position.Column
-		}
-		if open = enterKey(open, next, t); open[len(open)-1].pathBytes > maxYAMLPathBytes || open[len(open)-1].number > maxYAMLKeys {
-			return false
-		}
-	}
-	return true
-}
-
-// enterKey closes the keys that a key or a dash ends, and opens a key.
-func enterKey(open []openKey, next openKey, t *token.Token) []openKey {
-	open = slices.DeleteFunc(open, func(k openKey) bool { return k.brackets == next.brackets && k.column > next.column })
-	if t.Type == token.SequenceEntryType {
-		return open
-	}
-	if last := open[len(open)-1]; last.brackets == next.brackets && last.column == next.column {
-		open, next.number = open[:len(open)-1], last.number
-	}
-	next.pathBytes, next.number = open[len(open)-1].pathBytes+len(t.Value)+len("."), next.number+1
-	return append(open, next)
 }
 
 func fromYAML(node ast.Node, depth int) (Node, error) {
