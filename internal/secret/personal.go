@@ -190,6 +190,9 @@ func (s *search) iban(i int) int {
 	if read < length || remainder != 1 || alnum.has(s.at(end)) {
 		return i
 	}
+	if m := measure(text[start+2 : end]); m.lower > 0 && m.upper > 0 { // a stretch of base64
+		return i
+	}
 	s.report(start, end, iban)
 	return end
 }

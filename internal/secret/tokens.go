@@ -112,6 +112,10 @@ func (s *search) prefixed(i int, muted *mutes) int {
 			muted[p.format] = reach
 			continue
 		}
+		if s.byChance(f, i, from, end) {
+			muted[p.format] = reach
+			continue
+		}
 		end = alnum.skip(text, end)
 		if f.id == awsKeyID && signsURL(text[:i]) {
 			return end
