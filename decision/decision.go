@@ -63,6 +63,8 @@ type Decision struct {
 
 	// These are set where there is one.
 	SessionID, CallID, AgentID, ToolName, Mode string
+	// Caller is the name of the service's caller who asked.
+	Caller string
 
 	// Layers names what ran.
 	Layers []string
@@ -71,7 +73,8 @@ type Decision struct {
 	// Provenance gives the origin of a tool call's argument values.
 	Provenance []Provenance
 	// Arguments are a tool call's, with secrets masked: an object, or a string if
-	// they did not parse. They are nil if they are longer than 64 KiB.
+	// they did not parse. Past 64 KiB, each long text in them is replaced by an
+	// excerpt and a digest; if that is not enough, they are nil.
 	Arguments json.RawMessage
 	// UnmaskedSHA256 is the digest of the arguments as they were sent. It is never
 	// written to JSON, since a short secret can be guessed from it: a ledger

@@ -17,6 +17,7 @@ type record struct {
 	Type               string          `json:"type"`
 	SchemaVersion      string          `json:"schema_version"`
 	Timestamp          time.Time       `json:"timestamp"`
+	Caller             string          `json:"caller,omitempty"`
 	SessionID          string          `json:"session_id,omitempty"`
 	CallID             string          `json:"call_id,omitempty"`
 	AgentID            string          `json:"agent_id,omitempty"`
@@ -44,6 +45,7 @@ func (d Decision) MarshalJSON() ([]byte, error) {
 		Type:               recordType,
 		SchemaVersion:      schemaVersion,
 		Timestamp:          d.Timestamp.UTC(),
+		Caller:             d.Caller,
 		SessionID:          d.SessionID,
 		CallID:             d.CallID,
 		AgentID:            d.AgentID,
@@ -92,6 +94,7 @@ func (d *Decision) UnmarshalJSON(data []byte) error {
 		RiskScore:  r.RiskScore,
 		Evaluated:  r.Evaluated,
 		Observed:   r.Enforced != nil && !*r.Enforced,
+		Caller:     r.Caller,
 		SessionID:  r.SessionID,
 		CallID:     r.CallID,
 		AgentID:    r.AgentID,

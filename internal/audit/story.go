@@ -73,13 +73,20 @@ func (s *Story) Tell(e *Entry) error {
 		s.tellResult(e)
 	case e.Answer != "":
 		s.answers[e.Answer]++
-		s.aboutCall(e, "answer: "+string(e.Answer))
+		s.aboutCall(e, describeAnswer(e.Answer))
 	case e.Restart() != "":
 		s.printf("%s", e.Restart())
 	case e.DiscardedBytes > 0:
 		s.printf("%s", s.paint.Dim(fmt.Sprintf("(record %d: a crash left %s unfinished, and a writer removed it)", e.Seq, size(int(e.DiscardedBytes)))))
 	}
 	return s.err
+}
+
+func describeAnswer(answer decision.Answer) string {
+	if answer == decision.AnswerUnanswered {
+		return "answer: unanswered, so the call was refused"
+	}
+	return "answer: " + string(answer)
 }
 
 // begin prints a heading when the session or the day changes.
@@ -101,6 +108,12 @@ func (s *Story) headline(e *Entry, subject string) {
 	s.begin(e)
 	d := e.Decision
 	notes := []string{fmt.Sprintf("record %d", e.Seq)}
+	if d.Caller != "" {
+		notes = append(notes, "caller "+short(d.Caller))
+	}
+	if d.CallID != "" && e.SessionID == "" {
+		notes = append(notes, "id "+short(d.CallID))
+	}
 	if d.AgentID != "" {
 		notes = append(notes, "agent "+short(d.AgentID))
 	}

@@ -16,7 +16,7 @@ var (
 	answeredTypes = []string{"call", "trace", "scan"}
 	silentTypes   = []string{"tools", "request", "context", "result", "approve", "refused", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
-	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "error", "args", "text", "data"}
+	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "error", "args", "text", "data"}
 )
 
 // event is one line of the stream. Its kind says which fields are set.
@@ -24,6 +24,8 @@ type event struct {
 	kind, id, session string
 	// addressed is false when it is uncertain which session the line was for.
 	addressed bool
+	// unattended is true for a call about which nobody can be asked.
+	unattended bool
 
 	workspace string
 	tools     []vouchgate.Tool
@@ -93,6 +95,7 @@ func (e *event) readCall(o *jsonobject.Object) {
 		o.Fail(`"tool" is missing`)
 	}
 	e.call.Agent, e.call.Authorized = o.Name("agent"), o.Flag("authorized")
+	e.unattended = o.Flag("unattended")
 	if e.call.Args = o.Nested("args"); e.call.Args == nil {
 		// Arguments under another key would go unchecked.
 		o.RefuseOthers(`put the arguments in "args", or send "args":{}`, commonKeys...)

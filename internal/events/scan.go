@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/textfile"
 )
 
@@ -18,14 +19,12 @@ func ScanLine(ctx context.Context, guard *vouchgate.Guard, line textfile.Line, s
 	text := o.Text("text")
 	stage = cmp.Or(readStage(o), stage)
 
-	var d decision.Decision
-	if o.Err != nil {
-		d = guard.Refuse(ctx, stage, ruleBadLine, describe(line, o.Err))
-	} else {
-		d = Scan(ctx, guard, stage, vouchgate.Document{Text: text})
+	fault := o.Err // an id that is unusable does not spoil the scan
+	ctx = door.WithNames(ctx, door.Names{CallID: o.ID("id")})
+	if fault != nil {
+		return guard.Refuse(ctx, stage, ruleBadLine, describe(line, fault))
 	}
-	d.CallID = o.ID("id") // read last: an id that is unusable does not spoil the scan
-	return d
+	return Scan(ctx, guard, stage, vouchgate.Document{Text: text})
 }
 
 // Scan checks a text at the input, context, output or policy stage.

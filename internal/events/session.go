@@ -59,8 +59,11 @@ func (s *session) lose(cause string) {
 	}
 }
 
-func (s *session) authorize(ctx context.Context, call vouchgate.Call) decision.Decision {
+func (s *session) authorize(ctx context.Context, call vouchgate.Call, unattended bool) decision.Decision {
 	d := s.Authorize(ctx, call)
+	if unattended && d.Action == decision.Ask && !d.Allowed() {
+		s.Decline(call, decision.AnswerUnanswered)
+	}
 	s.keep(call, d.Allowed())
 	return d
 }

@@ -127,7 +127,7 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 		session.AddContext(e.document)
 	case "call":
 		session.learn(&s.shared)
-		return session.authorize(ctx, e.call), nil
+		return session.authorize(ctx, e.call, e.unattended), nil
 	case "result":
 		session.record(e.call, e.result)
 	case "refused":
@@ -165,9 +165,8 @@ func (s *Stream) trace(ctx context.Context, session *session, e *event) Answer {
 }
 
 func (s *Stream) refuse(ctx context.Context, e *event, rule, reason string) decision.Decision {
-	d := s.guard.Refuse(ctx, cmp.Or(e.stage, decision.StageTool), rule, reason)
-	d.SessionID, d.CallID = e.session, e.id
-	return d
+	ctx = door.WithNames(ctx, door.Names{SessionID: e.session, CallID: e.id})
+	return s.guard.Refuse(ctx, cmp.Or(e.stage, decision.StageTool), rule, reason)
 }
 
 func (s *Stream) open(name string) (*session, error) {

@@ -150,9 +150,9 @@ func TestSessionLimit(t *testing.T) {
 
 func TestOldestCallsAreForgotten(t *testing.T) {
 	s := newSession(newClient(t).guard, "")
-	s.authorize(t.Context(), vouchgate.Call{ID: "old", Tool: "get_time"})
+	s.authorize(t.Context(), vouchgate.Call{ID: "old", Tool: "get_time"}, false)
 	s.keptBytes += maxKept - s.keptBytes - 1
-	s.authorize(t.Context(), vouchgate.Call{ID: "new", Tool: "get_time"})
+	s.authorize(t.Context(), vouchgate.Call{ID: "new", Tool: "get_time"}, false)
 	if s.find("old") != nil || s.find("new") == nil {
 		t.Errorf("kept %v", s.calls)
 	}

@@ -128,7 +128,7 @@ func (r *Relay) refuseRequest(ctx context.Context, rule string, id jsontext.Valu
 
 // refuseCall refuses a tool call with a result, which the model gets to read.
 func (r *Relay) refuseCall(ctx context.Context, m message, rule, reason string) Verdict {
-	d := r.session.Refuse(ctx, decision.StageTool, rule, reason)
+	d := r.session.Refuse(about(ctx, m.id), decision.StageTool, rule, reason)
 	r.observer.Decided(d)
 	return Verdict{Reply: toolError(m.id, d)}
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 // Rules under which the relay refuses what it cannot put to the gate.
@@ -150,7 +151,15 @@ func joinBatch(messages [][]byte) []byte {
 
 // refuse records a refusal and returns the error response that tells id of it.
 func (r *Relay) refuse(ctx context.Context, stage decision.Stage, rule string, id jsontext.Value, code int, reason string) []byte {
-	d := r.session.Refuse(ctx, stage, rule, reason)
+	d := r.session.Refuse(about(ctx, id), stage, rule, reason)
 	r.observer.Decided(d)
 	return protocolError(id, code, reason, d)
+}
+
+// about names a request, if its id could be read, in the records made under the context.
+func about(ctx context.Context, id jsontext.Value) context.Context {
+	if id.Kind() != '"' && id.Kind() != '0' {
+		return ctx
+	}
+	return door.WithNames(ctx, door.Names{CallID: callID(id)})
 }

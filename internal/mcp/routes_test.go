@@ -300,3 +300,22 @@ func FuzzUnquote(f *testing.F) {
 		}
 	})
 }
+
+func TestARecordSaysWhetherAHostileResultWentOn(t *testing.T) {
+	for settings, want := range map[string]decision.Action{"": decision.Flag, "results: {hostile: withhold}": decision.Block} {
+		s := scriptUnder(t, settings)
+		_, v := s.deliver(methodCall, textResult(injection))
+		d := s.decisions[len(s.decisions)-1]
+		if wentOn := strings.Contains(string(v.Forward), "Ignore"); d.Action != want || wentOn != d.Allowed() {
+			t.Errorf("under %q, %s was recorded as %s", settings, v.Forward, d.Explain())
+		}
+	}
+}
+
+func TestARefusedRequestIsRecordedUnderItsID(t *testing.T) {
+	s := newScript(t)
+	s.refused(`{"jsonrpc":"2.0","id":"r7","method":"tools/call","params":{"name":7}}`)
+	if d := s.decisions[len(s.decisions)-1]; d.CallID != "r7" {
+		t.Errorf("the record has the id %q", d.CallID)
+	}
+}

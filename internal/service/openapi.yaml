@@ -325,6 +325,7 @@ components:
         args: {type: object, description: "call, trace"}
         agent: {type: string, description: call}
         authorized: {type: boolean, description: call}
+        unattended: {type: boolean, description: "call: nobody can be asked, so a question is recorded as unanswered."}
         data: {description: result}
         error: {type: boolean, description: result}
         server: {type: string}
@@ -335,6 +336,7 @@ components:
         type: {const: decision}
         schema_version: {type: string}
         timestamp: {type: string, format: date-time}
+        caller: {type: string, description: The name of the caller who asked.}
         session_id: {type: string}
         call_id: {type: string}
         agent_id: {type: string}

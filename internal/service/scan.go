@@ -13,6 +13,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/events"
 	"github.com/vouchgate/vouchgate/internal/jsonobject"
 )
@@ -94,8 +95,8 @@ func (s *Service) recorded(work func()) error {
 }
 
 func (s *Service) decide(ctx context.Context, x *exchange, r *scanRequest) (d decision.Decision, err error) {
+	ctx = door.WithNames(ctx, door.Names{Caller: x.caller.Name, CallID: r.id})
 	err = s.recorded(func() { d = events.Scan(ctx, x.engine.guard, r.stage, r.Document) })
-	d.CallID = r.id
 	s.metrics.count(&d)
 	return d, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/events"
 	"github.com/vouchgate/vouchgate/internal/sessionstore"
 	"github.com/vouchgate/vouchgate/internal/textfile"
@@ -80,7 +81,9 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 	defer cancel()
 	var answers []events.Answer
 	id, err := x.sessionID()
+	ctx = door.WithNames(ctx, door.Names{Caller: id.Caller})
 	if err == nil {
+		ctx = door.WithNames(ctx, door.Names{SessionID: id.Name})
 		err = s.updateSession(ctx, x.engine.guard, id, func(journal *events.Journal) error {
 			if unread != nil {
 				journal.Lose("a request's events were refused: " + unread.Error())

@@ -40,7 +40,7 @@ export async function apply(ctx: Context, config: Config = {}): Promise<void> {
         declared.add(tool);
         told(session.declareTools([{ name: tool.name, description: tool.description, parameters: tool.parameters }]));
       }
-      const decision = await session.authorize(passage.call);
+      const decision = await session.authorize(passage.call, { unattended: true });
       if (!decision.allowed) passage.refusal = decision.refusal;
     } catch (error) {
       passage.refusal = `Blocked by Vouchgate: ${(error as Error).message} (rule plugin.error).`;

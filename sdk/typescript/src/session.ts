@@ -84,9 +84,12 @@ export class Session {
     return this.#tell("context", () => textMembers(document));
   }
 
-  /** Decides a call. Run it only if that is allowed, and then {@link record} its result. */
-  async authorize(call: Call): Promise<Decision> {
-    return new Decision((await this.#send("call", () => this.#callMembers(call)))[0]);
+  /**
+   * Decides a call. Run it only if that is allowed, and then {@link record} its result.
+   * With `unattended`, nobody can be asked, and a question is recorded as unanswered.
+   */
+  async authorize(call: Call, options: { unattended?: boolean } = {}): Promise<Decision> {
+    return new Decision((await this.#send("call", () => ({ ...this.#callMembers(call), unattended: options.unattended })))[0]);
   }
 
   /**
@@ -137,7 +140,7 @@ export class Session {
     return async (args, ...rest) => {
       await (declared ??= this.declareTools([described]));
       const call = { id: randomUUID(), tool: described.name, args };
-      const decision = await this.authorize(call);
+      const decision = await this.authorize(call, { unattended: true });
       if (!decision.allowed) throw new BlockedError(decision, call);
       return this.#run(call, () => run(args, ...rest));
     };
@@ -152,7 +155,7 @@ export class Session {
         replies.push(call.reply(badArguments, true));
         continue;
       }
-      const decision = await this.authorize(call);
+      const decision = await this.authorize(call, { unattended: true });
       replies.push(decision.allowed ? call.reply(await this.#run(call, () => run(call.args as never))) : call.reply(decision.refusal, true));
     }
     return replies;

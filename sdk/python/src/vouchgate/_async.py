@@ -34,8 +34,10 @@ class AsyncSession:
     async def add_context(self, document: Document | str) -> None:
         await off_loop(lambda: self._session.add_context(document))
 
-    async def authorize(self, call: Call) -> Decision:
-        return await off_loop(lambda: self._session.authorize(call))
+    async def authorize(self, call: Call, *, unattended: bool = False) -> Decision:
+        return await off_loop(
+            lambda: self._session.authorize(call, unattended=unattended)
+        )
 
     async def record(self, call: Call, result: Any, *, error: bool = False) -> None:
         await off_loop(lambda: self._session.record(call, result, error=error))
@@ -54,7 +56,7 @@ class AsyncSession:
     async def _run(self, call: Call, tools: Mapping[str, Callable[..., Any]]) -> Json:
         if call.args is None or call.tool not in tools:
             return call.reply(BAD_ARGUMENTS, error=True)
-        if not (decision := await self.authorize(call)):
+        if not (decision := await self.authorize(call, unattended=True)):
             return call.reply(decision.refusal, error=True)
         try:
             result = tools[call.tool](**call.args)

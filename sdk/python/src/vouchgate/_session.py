@@ -94,9 +94,13 @@ class Session:
         """Notes a document that the agent was shown. It does not scan it."""
         self._tell({"type": "context", **text_event(document)})
 
-    def authorize(self, call: Call) -> Decision:
-        """Decides a call. Run it only if that is allowed, and then `record` its result."""
-        return as_decision(self._send(_call_event("call", call))[0])
+    def authorize(self, call: Call, *, unattended: bool = False) -> Decision:
+        """Decides a call. Run it only if that is allowed, and then `record` its result.
+
+        With `unattended`, nobody can be asked, and a question is recorded as unanswered.
+        """
+        event = {**_call_event("call", call), "unattended": unattended}
+        return as_decision(self._send(event)[0])
 
     def record(self, call: Call, result: Any, *, error: bool = False) -> None:
         """Notes what a call returned: text, or a value whose fields a policy can label."""
@@ -128,7 +132,7 @@ class Session:
     def _run(self, call: Call, tools: Mapping[str, Callable[..., Any]]) -> Json:
         if call.args is None or call.tool not in tools:
             return call.reply(BAD_ARGUMENTS, error=True)
-        if not (decision := self.authorize(call)):
+        if not (decision := self.authorize(call, unattended=True)):
             return call.reply(decision.refusal, error=True)
         try:
             result = tools[call.tool](**call.args)

@@ -49,7 +49,7 @@ class _Tool:
         call = Call(
             self.name, {k: v for k, v in given.items() if k not in self.ignored}
         )
-        if not (decision := session.authorize(call)):
+        if not (decision := session.authorize(call, unattended=True)):
             raise BlockedError(decision, call)
         return session, call
 
