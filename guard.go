@@ -22,8 +22,9 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/deepcopy"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/redact"
 	"github.com/vouchgate/vouchgate/judge"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
@@ -156,6 +157,7 @@ func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document)
 
 // conclude seals a decision and reports whether it was recorded.
 func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA256 string) (recorded bool) {
+	door.Name(ctx, d)
 	d.Observed = d.Observed || g.observing()
 	if g.lifetime > 0 {
 		d.Timestamp = time.Now().UTC()
@@ -170,7 +172,7 @@ func (g *Guard) observing() bool { return g.policy.Gate.Mode == gate.ModeObserve
 // failClosed turns d into a block because a layer could not do its job.
 func failClosed(d *decision.Decision, detector, rule, reason string) {
 	d.Action, d.RiskScore, d.Evaluated = decision.Block, 1, false
-	reason = printable.Shorten(secret.MaskAll(reason, secret.Credential), maxReason)
+	reason = printable.Shorten(redact.Text(reason), maxReason)
 	d.Detections = slices.Insert(d.Detections, 0, decision.Detection{Detector: detector, Rule: rule, Score: 1, Reason: reason})
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/redact"
 	"github.com/vouchgate/vouchgate/judge"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
@@ -70,7 +70,7 @@ func (g *Guard) review(ctx context.Context, d *decision.Decision, request string
 		detection.Rule, detection.Reason = "policy."+verdict.Rule, cmp.Or(verdict.Reason, "asks for something that the policy forbids")
 		detection.Evidence = decision.Evidence{Start: verdict.Start, End: verdict.End, Excerpt: excerpt(request, verdict.Start, verdict.End)}
 	}
-	detection.Reason = printable.Shorten(secret.MaskAll(detection.Reason, secret.Credential), maxReason)
+	detection.Reason = printable.Shorten(redact.Text(detection.Reason), maxReason)
 	d.Action, d.RiskScore = decision.Stronger(d.Action, action), 1
 	d.Detections = slices.Insert(d.Detections, 0, detection)
 }
@@ -97,21 +97,9 @@ func (g *Guard) askJudge(ctx context.Context, request string) (v judge.Verdict, 
 	return v, nil
 }
 
-// excerpt searches the whole text for secrets, since the span may hold part of one.
 func excerpt(text string, start, end int) string {
 	if start == end {
 		return ""
 	}
-	return strings.Clone(printable.Shorten(maskWithin(text, start, end), maxReason))
-}
-
-// maskWithin returns text[start:end] without the credentials that reach into it.
-func maskWithin(text string, start, end int) string {
-	var within []secret.Match
-	for _, m := range secret.Find(text, secret.Credential) {
-		if m.Start, m.End = max(m.Start, start)-start, min(m.End, end)-start; m.Start < m.End {
-			within = append(within, m)
-		}
-	}
-	return secret.Mask(text[start:end], within)
+	return strings.Clone(printable.Shorten(redact.Within(text, start, end), maxReason))
 }

@@ -103,3 +103,14 @@ func maskField(field, text string) string {
 	lead := `"` + printable.Shorten(field, maxReason) + `": "`
 	return maskWithin(lead+text+`"`, len(lead), len(lead)+len(text))
 }
+
+// maskWithin returns text[start:end] without the credentials that reach into it.
+func maskWithin(text string, start, end int) string {
+	var within []secret.Match
+	for _, m := range secret.Find(text, secret.Credential) {
+		if m.Start, m.End = max(m.Start, start)-start, min(m.End, end)-start; m.Start < m.End {
+			within = append(within, m)
+		}
+	}
+	return secret.Mask(text[start:end], within)
+}

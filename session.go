@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json"
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/internal/redact"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -108,9 +110,7 @@ func (s *Session) concludeCall(ctx context.Context, call Call, d decision.Decisi
 	d.SessionID = s.id
 	// A short secret could be guessed from a digest that covered it.
 	masked := s.gate.MaskedArguments(call)
-	if d.UnmaskedSHA256 = sha256.Sum256(call.Args); len(masked) <= maxRecordedArguments {
-		d.Arguments = slices.Clone(masked)
-	}
+	d.UnmaskedSHA256, d.Arguments = sha256.Sum256(call.Args), fitForDecision(masked)
 	subject := digest(string(masked))
 	if recorded := s.guard.conclude(ctx, &d, subject); !recorded && s.guard.auditRequired() && d.Allowed() {
 		failClosed(&d, "guard", "audit.unrecorded", "the policy requires an audit trail, and this call could not be recorded")
@@ -119,6 +119,17 @@ func (s *Session) concludeCall(ctx context.Context, call Call, d decision.Decisi
 	}
 	s.expect(call, d.ID)
 	return d
+}
+
+// fitForDecision abridges arguments that are too long to carry whole, and returns nil if that does not help.
+func fitForDecision(masked json.RawMessage) json.RawMessage {
+	if len(masked) > maxRecordedArguments {
+		masked = redact.Abridge(masked)
+	}
+	if len(masked) > maxRecordedArguments {
+		return nil
+	}
+	return slices.Clone(masked)
 }
 
 // Scan scans a text as the [Guard] does for that stage, and records the

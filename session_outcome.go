@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/redact"
 	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
@@ -23,7 +24,7 @@ func (s *Session) Record(call Call, result Result) {
 	}
 	hash := sha256.New()
 	for _, part := range []string{result.Text, string(result.Data)} {
-		_, _ = io.WriteString(hash, secret.MaskAll(part, secret.Credential)) // a hash does not fail
+		_, _ = io.WriteString(hash, maskForDigest(part)) // a hash does not fail
 	}
 	described := &decision.Result{
 		Bytes: len(result.Text) + len(result.Data), SHA256: hex.EncodeToString(hash.Sum(nil)), Trust: "trusted", Error: result.Error,
@@ -36,6 +37,13 @@ func (s *Session) Record(call Call, result Result) {
 		described.Microseconds = returned.Sub(open.since).Microseconds()
 	}
 	s.recordOutcome(call, decision.Outcome{DecisionID: open.decisionID, Result: described})
+}
+
+func maskForDigest(text string) string {
+	if len(text) <= redact.LongestGuessable {
+		return redact.Text(text)
+	}
+	return secret.MaskAll(text, secret.Credential)
 }
 
 // Approve notes that a person agreed to a call. For the rest of the session its
@@ -57,7 +65,11 @@ func (s *Session) Decline(call Call, answer decision.Answer) {
 	if answer != decision.AnswerCancelled && answer != decision.AnswerUnanswered {
 		answer = decision.AnswerDeclined
 	}
-	s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: answer})
+	open := s.open.take(call)
+	s.recordOutcome(call, decision.Outcome{DecisionID: open.decisionID, Answer: answer})
+	if answer == decision.AnswerUnanswered { // somebody may yet approve it
+		s.expectSince(call, open.decisionID, open.since)
+	}
 }
 
 func (s *Session) expectSince(call Call, decisionID string, decided time.Time) {

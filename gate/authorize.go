@@ -43,7 +43,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		if d.Action == decision.Allow || d.Action == decision.Flag {
 			s.operator.pay(call, ruled.charges)
 		}
-		s.maskParts(r.passages, d.Provenance, d.Detections)
+		s.maskParts(call, r.passages, d.Provenance, d.Detections)
 	}()
 
 	if s.invalid != nil {
@@ -136,7 +136,9 @@ func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 		return nil, fmt.Errorf("the arguments cannot be traced: their origins take more than %d MiB, so trace a part at a time", maxTraceBytes>>20)
 	}
 	origins := s.provenance(args.values, len(args.values))
-	s.maskParts(args.passages, origins, nil)
+	s.parsed.keep(call, root)
+	s.maskParts(call, args.passages, origins, nil)
+	s.parsed = lastParsed{}
 	return origins, nil
 }
 

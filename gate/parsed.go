@@ -1,26 +1,56 @@
 package gate
 
-import "github.com/vouchgate/vouchgate/internal/tree"
+import (
+	"encoding/json"
+
+	"github.com/vouchgate/vouchgate/internal/redact"
+	"github.com/vouchgate/vouchgate/internal/tree"
+)
+
+// maxKeptBytes bounds the arguments that a session holds on to after a decision.
+const maxKeptBytes = 16 << 10
 
 // lastParsed hands the arguments of a call from its decision to its record, which
-// spares parsing them twice.
+// spares parsing and masking them twice. It holds them parsed or masked, never both.
 type lastParsed struct {
-	args key
-	root tree.Node
+	call    key
+	root    tree.Node
+	masked  json.RawMessage // nil if nothing had to be masked
+	secrets *redact.Secrets
 }
 
 func (p *lastParsed) keep(call Call, root tree.Node) {
-	const maxKeptBytes = 16 << 10
-	if len(call.Args) <= maxKeptBytes {
-		p.args, p.root = hashBytes(call.Args), root
+	if *p = (lastParsed{}); len(call.Args) <= maxKeptBytes {
+		p.call, p.root = call.question(), root
 	}
 }
 
 // take returns a call's arguments, which the caller may change.
 func (p *lastParsed) take(call Call) (tree.Node, error) {
 	kept := *p
-	if *p = (lastParsed{}); kept.root.Kind == tree.Object && kept.args == hashBytes(call.Args) {
+	if *p = (lastParsed{}); kept.root.Kind == tree.Object && kept.call == call.question() {
 		return kept.root, nil
 	}
 	return parseArguments(call)
+}
+
+func (p *lastParsed) keepMaskedForm(call Call, masked json.RawMessage, secrets *redact.Secrets) {
+	unchanged := len(call.Args) > 0 && &masked[0] == &call.Args[0]
+	switch {
+	case unchanged:
+		*p = lastParsed{call: call.question(), secrets: secrets}
+	case len(masked) <= maxKeptBytes:
+		*p = lastParsed{call: call.question(), masked: masked, secrets: secrets}
+	}
+}
+
+// maskedFormOf returns nil secrets unless this call is the one that was last masked.
+func (p *lastParsed) maskedFormOf(call Call) (json.RawMessage, *redact.Secrets) {
+	switch {
+	case p.secrets == nil || p.call != call.question():
+		return nil, nil
+	case p.masked == nil:
+		return call.Args, p.secrets
+	}
+	return p.masked, p.secrets
 }

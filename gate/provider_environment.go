@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/internal/tree"
 )
 
@@ -110,7 +111,7 @@ func textExposure(node *tree.Node, used usage, quoted int) string {
 	text := strings.TrimSpace(node.Text)
 	oneWord := !strings.ContainsAny(text, " \t\n")
 	switch {
-	case holdsCredential(text), maskNamed(node.Key, text) != "":
+	case holdsCredential(text), isNamedCredential(node.Key, text):
 		return problemCarried
 	case used == usageProse:
 		return ""
@@ -169,4 +170,18 @@ func isCredentialFile(name string, certain bool) bool {
 	dotEnv = dotEnv && (suffix == "" || strings.ContainsAny(suffix[:1], "._-*~"))
 	found := dotEnv || certain && strings.HasSuffix(base, ".env") || credentialPlace.MatchString(name)
 	return found && !templateName.MatchString(base)
+}
+
+// isNamedCredential reports a value that only its name, such as "password", shows to be a credential.
+func isNamedCredential(name, text string) (named bool) {
+	const shortestName, readOfName = 3, 64
+	if len(name) < shortestName || len(text) > maxPathBytes {
+		return false
+	}
+	member := `"` + name[max(0, len(name)-readOfName):] + `":"` + text + `"`
+	start := len(member) - len(text) - 1
+	secret.Each(member, secret.Credential, func(m secret.Match) {
+		named = named || m.End > start && m.Start <= start+len("Bearer ") && m.End >= len(member)-1
+	})
+	return named
 }

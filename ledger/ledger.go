@@ -52,6 +52,9 @@ type Config struct {
 	// DigestsOnly leaves argument values, excerpts and the wording of a call's
 	// refusal out of the records. Rule ids and origins stay.
 	DigestsOnly bool `json:"digests_only,omitzero"`
+	// FullContent keeps long arguments, such as file bodies and messages, with their secrets
+	// masked. By default a record has only an excerpt, the size and a digest of each.
+	FullContent bool `json:"full_content,omitzero"`
 	// MaxBytes bounds the log's files together; the default is 1 GiB. The log
 	// rotates at a sixteenth of it, and the oldest files are deleted.
 	MaxBytes int64 `json:"max_bytes,omitzero"`

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/redact"
 )
 
 // recorder turns decisions and outcomes into records, for either kind of writer.
@@ -29,6 +30,8 @@ func newRecorder(key *Key, config Config) (recorder, error) {
 func (r *recorder) Record(_ context.Context, d decision.Decision) error {
 	if r.config.DigestsOnly {
 		d = withoutValues(d)
+	} else if !r.config.FullContent {
+		d.Arguments = redact.Abridge(d.Arguments)
 	}
 	record, err := d.MarshalJSON()
 	if err != nil {

@@ -36,6 +36,7 @@ var descriptions = map[string]string{
 	"document.decision_lifetime": "How long a decision holds, such as 15m. By default it does not expire.",
 	"document.ledger":            "Settings of the audit file.",
 	"Config.sync":                "Make each record durable before its call goes ahead.",
+	"Config.full_content":        "Keep long arguments whole, with secrets masked. The default is an excerpt and a digest.",
 	"Config.digests_only":        "Leave argument values and excerpts out of the records.",
 	"Config.max_bytes":           "The size of the log's files together, at least 65536. The default is 1 GiB.",
 

@@ -11,7 +11,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/fold"
 	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/redact"
 	"github.com/vouchgate/vouchgate/internal/unmask"
 )
 
@@ -63,7 +63,8 @@ func (p *pass) evidence(s *signal) decision.Evidence {
 		return e
 	}
 	e.Start, e.End, e.Revealed = s.Start, s.End, s.revealed
-	shown := masked(p.doc.Text, unmask.Span{Start: s.Start, End: min(s.End, s.Start+maxQuoted)}, &p.leaks)
+	quoted := unmask.Span{Start: s.Start, End: min(s.End, s.Start+maxQuoted)}
+	shown := masked(p.doc.Text, quoted, p.unfitForRecord(quoted))
 	e.Excerpt = strings.Clone(printable.Shorten(shown, maxExcerpt)) // a detection must not keep the text alive
 	for _, disguise := range s.disguises {
 		e.Disguises = append(e.Disguises, string(disguise))
@@ -76,25 +77,42 @@ func (p *pass) evidence(s *signal) decision.Evidence {
 	return e
 }
 
-// reveal returns a span of a decoded view as it may be shown. The text around it
-// is searched too, since the span may hold only part of a secret.
+// unfitForRecord returns the leaks in a span, and what only its place shows to be a secret.
+func (p *pass) unfitForRecord(s unmask.Span) *leakList {
+	matches := redact.FindWithin(p.doc.Text, s.Start, s.End)
+	if len(matches) == 0 {
+		return &p.leaks
+	}
+	all := new(leakList)
+	add := func(place unmask.Span, kind string) {
+		t, _ := all.typeLike(kind, nil)
+		all.add(leak{place, t})
+	}
+	for l := range p.leaks.in(s) {
+		add(unmask.Span{Start: max(l.Start, s.Start), End: l.End}, l.kind)
+	}
+	for _, m := range matches {
+		add(unmask.Span{Start: s.Start + m.Start, End: s.Start + m.End}, m.Kind)
+	}
+	all.merge(true)
+	return all
+}
+
+// subject returns the digest of the text with its secrets masked.
+func (p *pass) subject() string {
+	if text := p.doc.Text; len(text) <= redact.LongestGuessable {
+		return digestMasked(text, p.unfitForRecord(unmask.Span{End: len(text)}))
+	}
+	return digestMasked(p.doc.Text, &p.leaks)
+}
+
+// reveal returns a span of a decoded view as it may be shown.
 func (p *pass) reveal(text string, s unmask.Span) string {
-	const margin = 512
-	from := max(0, s.Start-margin)
-	around := text[from:min(len(text), s.End+margin, s.Start+maxQuoted)]
-	var leaks leakList
-	secret.Each(around, secret.Credential, func(m secret.Match) {
-		t, _ := leaks.typeLike(m.Kind, nil)
-		leaks.add(leak{unmask.Span{Start: m.Start, End: m.End}, t})
-	})
-	within := unmask.Span{Start: s.Start - from, End: min(len(around), s.End-from)}
-	return strings.Clone(printable.Shorten(masked(around, within, &leaks), maxExcerpt))
+	return strings.Clone(printable.Shorten(redact.Within(text, s.Start, min(s.End, s.Start+maxQuoted)), maxExcerpt))
 }
 
 // safeQuote masks and shortens text that goes into a detection from outside.
-func safeQuote(text string) string {
-	return printable.Shorten(secret.MaskAll(text, secret.Credential), 2*maxExcerpt)
-}
+func safeQuote(text string) string { return printable.Shorten(redact.Text(text), 2*maxExcerpt) }
 
 // respell undoes, for a person, the disguises that folding sees through, and
 // names those that it met.

@@ -171,7 +171,7 @@ func (p *pass) read() {
 }
 
 func (p *pass) result() Result {
-	r := Result{Action: decision.Allow, Evaluated: true, SubjectSHA256: digestMasked(p.doc.Text, &p.leaks)}
+	r := Result{Action: decision.Allow, Evaluated: true, SubjectSHA256: p.subject()}
 	if len(p.signals.all) == 0 && p.leaks.empty() && p.limit == nil {
 		return r
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/redact"
 	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
@@ -146,7 +147,7 @@ func explainSyntax(err error) error {
 
 // Quote shows a piece of input in a message that will be recorded.
 func Quote(text string) string {
-	text = secret.MaskAll(text, secret.Credential|secret.Personal)
+	text = secret.MaskAll(redact.Text(text), secret.Personal)
 	return strconv.Quote(printable.Shorten(text, 60))
 }
 

@@ -134,3 +134,6 @@ func reference(value string) bool {
 	}
 	return strings.Contains(value, "${") || strings.Contains(value, "#{") || strings.Contains(value, "{{")
 }
+
+// LooksGenerated reports whether a value could be a key, whatever stands around it.
+func LooksGenerated(value string) bool { return secretValue(value) }

@@ -1,0 +1,67 @@
+package redact
+
+import "strings"
+
+// pair follows settings whose name and value stand apart, in either order:
+//
+//   - name: DB_PASSWORD      <input type="password" value="x">      --name db-password --value x
+//     value: x               <key>Password</key><string>x</string>  (user, password) VALUES ('a', 'x')
+type pair struct {
+	// until is how far the value of the latest secret's name may stand.
+	until int
+	role  role
+	// earlier is the latest value that had no such name before it.
+	earlier span
+}
+
+func (f *finder) expectPairedValue(n *name, r role) {
+	f.pair.until, f.pair.role = n.end+reach, r
+	earlier := f.pair.earlier
+	if earlier.end == 0 || n.start < earlier.end || n.start-earlier.end > reach {
+		return
+	}
+	between := f.text[earlier.end:n.start]
+	if !strings.ContainsAny(between, "}>") && !strings.Contains(between, "- ") && strings.Count(between, "\n") <= 1 {
+		f.mask(earlier, r)
+	}
+}
+
+// pairedValue applies to a name such as "value".
+func (f *finder) pairedValue(n *name) bool {
+	expected := n.start < f.pair.until
+	if expected && isAny(n.text, "name", "key") && f.startsEntry(n) {
+		f.pair.until = 0
+	}
+	isValue := n.last&valueWord != 0 || expected && isAny(n.text, "default", "string", "text", "--body", "-b")
+	if !isValue {
+		return false
+	}
+	if !expected {
+		if i, _, ok := f.afterSeparator(n); ok {
+			f.pair.earlier = f.shortWord(i)
+		}
+		return false
+	}
+	found := f.assignment(n, f.pair.role) || f.rows(n) || n.text[0] == '-' && f.flagValue(n.end, f.pair.role)
+	if found {
+		f.pair.until = 0
+	}
+	return found
+}
+
+// startsEntry reports the "name" of the next entry in a list.
+func (f *finder) startsEntry(n *name) bool {
+	before := strings.TrimRight(f.lineBehind(n.start), `"' `)
+	return strings.HasSuffix(before, "-") || strings.HasSuffix(before, "{")
+}
+
+// rows masks the rows of an SQL INSERT.
+func (f *finder) rows(n *name) (found bool) {
+	for i := f.skip(n.end, " \t\r\n"); f.at(i) == '('; i = f.skip(f.next+1, ", \t\r\n") {
+		if !f.mask(f.bracketed(i), f.pair.role) {
+			break
+		}
+		found = true
+	}
+	return found
+}

@@ -1,0 +1,227 @@
+package redact
+
+import (
+	_ "embed" // the lists of words and programs
+	"iter"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+var (
+	//go:embed words.txt
+	wordsFile string
+	//go:embed programs.txt
+	programsFile string
+)
+
+// class is a set of the classes of words.txt.
+type class uint32
+
+const (
+	passwordWord class = 1 << iota
+	secretWord
+	lastWord
+	doubtfulWord
+	nounWord
+	urlWord
+	valueWord
+	signInWord
+
+	// These matter only beside one of the above.
+	noEnding
+	beforeCode
+	beforeNumber
+	beforePhrase
+	beforeAnswer
+	harmlessWord
+	aboutWord
+	commonWord
+	isWord
+	genericWord
+
+	cueWords = noEnding - 1
+)
+
+var classNames = map[string]class{
+	"password": passwordWord, "secret": secretWord, "last": lastWord, "doubtful": doubtfulWord, "noun": nounWord,
+	"in-url": urlWord, "value": valueWord, "sign-in": signInWord, "no-ending": noEnding,
+	"before-code": beforeCode, "before-number": beforeNumber, "before-phrase": beforePhrase, "before-answer": beforeAnswer,
+	"harmless": harmlessWord, "about": aboutWord, "common": commonWord, "is": isWord, "generic": genericWord,
+}
+
+type vocabulary struct {
+	classes           map[string]class
+	endings, unspaced []string
+	// programs maps the name of a program, or two words joined by "+", to where it takes a secret.
+	programs map[string][]string
+	// cues has the slot of every word that can start a rule. Most others are passed over without a look-up.
+	cues [1 << 14]bool
+}
+
+var words = sync.OnceValue(func() *vocabulary {
+	v := &vocabulary{classes: make(map[string]class, 512), programs: make(map[string][]string, 128)}
+	for name, members := range entries(wordsFile) {
+		for _, word := range members {
+			v.add(name, word)
+		}
+	}
+	for names, places := range entries(programsFile) {
+		for name := range strings.FieldsSeq(names) {
+			v.programs[name] = places
+			for word := range wordsOf(name) {
+				v.cues[slot(word, len(word))] = true
+			}
+		}
+	}
+	return v
+})
+
+func (v *vocabulary) add(className, word string) {
+	switch className {
+	case "ending":
+		v.endings = append(v.endings, word)
+		for length := len(word); length <= longestSlot; length++ {
+			v.cues[slot(word, length)] = true
+		}
+	case "unspaced":
+		v.unspaced = append(v.unspaced, word)
+	default:
+		v.classes[word] |= classNames[className]
+		if classNames[className]&cueWords != 0 {
+			v.cues[slot(word, len(word))] = true
+		}
+	}
+}
+
+// longestSlot is the length from which words with the same ending share a slot.
+const longestSlot = 15
+
+// slot hashes a word's length and its last three letters, in either case.
+func slot(word string, length int) uint32 {
+	hash := uint32(min(length, longestSlot))
+	for i := max(0, len(word)-3); i < len(word); i++ {
+		hash = hash<<8 | uint32(word[i]|0x20)
+	}
+	return hash * 0x9e3779b1 >> 18
+}
+
+// mayBeCue is false only for a word that starts no rule.
+func (v *vocabulary) mayBeCue(word string) bool {
+	// The slot of a word beyond ASCII depends on its case.
+	return v.cues[slot(word, len(word))] || !isASCII(word)
+}
+
+func isASCII(word string) bool {
+	var all byte
+	for i := range len(word) {
+		all |= word[i]
+	}
+	return all < utf8.RuneSelf
+}
+
+// entries yields the two sides of each line of a list.
+func entries(file string) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		for line := range strings.Lines(file) {
+			left, right, found := strings.Cut(line, ":")
+			if found && line[0] != '#' && !yield(left, strings.Fields(right)) {
+				return
+			}
+		}
+	}
+}
+
+// longestWord is above every entry of the lists.
+const longestWord = 32
+
+// folded holds a word in lower case, so that looking it up allocates nothing.
+type folded [longestWord + utf8.UTFMax]byte
+
+// of keeps the end of a word that is too long, since endings count.
+func (f *folded) of(word string) []byte {
+	lower := f[:0]
+	for _, r := range word[max(0, len(word)-longestWord):] {
+		if len(lower) <= longestWord {
+			lower = utf8.AppendRune(lower, unicode.ToLower(r))
+		}
+	}
+	return lower
+}
+
+func classOf(word string) class {
+	var buffer folded
+	return words().classOfLower(buffer.of(word))
+}
+
+func (v *vocabulary) classOfLower(word []byte) class {
+	if known, ok := v.classes[string(word)]; ok {
+		return known
+	}
+	for _, ending := range v.endings {
+		if start := len(word) - len(ending); start >= 0 && word[start] == ending[0] && string(word[start:]) == ending {
+			if known := v.classes[ending]; known != 0 {
+				return known
+			}
+			return secretWord
+		}
+	}
+	return 0
+}
+
+func (v *vocabulary) holdsUnspaced(text string) bool {
+	for _, word := range v.unspaced {
+		if strings.Contains(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// nextWord returns the first word of a name, and the rest. "newAPIKey2" has new, API and Key.
+func nextWord(name string) (word, rest string) {
+	start := 0
+	for start < len(name) && !isLetter(name[start]) {
+		start++
+	}
+	end := start
+	for end < len(name) && isLetter(name[end]) {
+		end++
+		if end < len(name) && isUpper(name[end]) {
+			endsCapitals := end+2 < len(name) && isLower(name[end+1]) && isLower(name[end+2])
+			if isLower(name[end-1]) || endsCapitals {
+				break
+			}
+		}
+	}
+	return name[start:end], name[end:]
+}
+
+// wordsOf yields the words of a name.
+func wordsOf(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word, rest := nextWord(name); word != "" && yield(word); {
+			word, rest = nextWord(rest)
+		}
+	}
+}
+
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return isLower(c|0x20) || c >= utf8.RuneSelf }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
+
+func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+// isAny reports whether a word is one of these, in any case.
+func isAny(word string, candidates ...string) bool {
+	for _, candidate := range candidates {
+		if len(word) == len(candidate) && strings.EqualFold(word, candidate) {
+			return true
+		}
+	}
+	return false
+}
