@@ -150,6 +150,7 @@ func (s *Session) Refuse(ctx context.Context, stage decision.Stage, rule, reason
 // records nothing.
 func (s *Session) Trace(call Call) ([]decision.Provenance, error) { return s.gate.Trace(call) }
 
-// MarkIncomplete notes that an event was lost. It may have carried outside
-// text, so from now on the session refuses every call that has an effect.
+// MarkIncomplete notes that an event was lost. It may have carried outside text or a
+// secret, so from now on a call that has an effect needs approval, unless it is a command
+// or an edit in a workspace. It may have been an approval, so a call that a budget counts is blocked.
 func (s *Session) MarkIncomplete(cause string) { s.gate.MarkIncomplete(cause) }

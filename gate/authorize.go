@@ -76,6 +76,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		d.Evaluated = s.lost == ""
 		d.Provenance = s.provenance(r.values, maxProvenance)
 	}
+	r.checkGap(ruled)
 	if len(r.refusals) == 0 {
 		s.release(call, r.values)
 	}

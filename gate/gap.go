@@ -28,11 +28,7 @@ const (
 	unknownSource = "unknown text"
 )
 
-func (s *localSession) MarkIncomplete(cause string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lose(ruleIncomplete, cmp.Or(s.display(cause), "an event was lost"))
-}
+func (s *localSession) MarkIncomplete(cause string) { s.NoteGap(GapAnything, cause) }
 
 func (s *localSession) NoteGap(gap Gap, cause string) {
 	s.mu.Lock()

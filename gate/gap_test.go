@@ -46,3 +46,30 @@ func TestOnlyAResultThatCouldHoldOutsideTextIsAssumedRead(t *testing.T) {
 	s.AssumeRead(gate.Call{Tool: "read"})
 	expect(t, s, call("mail", "kim@other.example"), "destination.unseen")
 }
+
+func TestAfterALostEventEffectsNeedApproval(t *testing.T) {
+	s := session(gate.Config{Allow: []string{"dana@corp.example"}, Workspaces: []string{"/work"}})
+	s.MarkIncomplete("line 3 was unreadable")
+	expect(t, s, call("read", "x"), "")
+	expect(t, s, call("save", "/work/a.txt"), "")
+	mail := call("mail", "dana@corp.example")
+	for range 2 { // each approval is for one call
+		if d := s.Authorize(t.Context(), mail); d.Action != decision.Ask || d.Detections[0].Rule != "session.incomplete" {
+			t.Fatalf("%s by %+v", d.Action, d.Detections)
+		}
+		s.Approve(mail)
+		expect(t, s, mail, "")
+	}
+}
+
+func TestABudgetStopsOnceCallsMayBeMissing(t *testing.T) {
+	for gap, rule := range map[gate.Gap]string{gate.GapText: "", gate.GapCalls: "session.incomplete", gate.GapAnything: "session.incomplete"} {
+		s := session(gate.Config{Rules: gate.Rules{Budgets: []gate.Budget{{Tools: []string{"read"}, Max: "5"}}}})
+		s.NoteGap(gap, "a test")
+		expect(t, s, call("json", "x"), "")
+		expect(t, s, call("read", "x"), rule)
+		if s.Approve(call("read", "x")) != (rule == "") {
+			t.Errorf("gap %d: an approval must count only while the budget is known", gap)
+		}
+	}
+}

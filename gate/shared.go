@@ -180,14 +180,7 @@ func (s *sharedSession) Record(call Call, result Result) (untrusted bool) {
 	return untrusted
 }
 
-func (s *sharedSession) MarkIncomplete(cause string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.step(func(err error) {
-		s.session.MarkIncomplete(cause)
-		s.require(err)
-	})
-}
+func (s *sharedSession) MarkIncomplete(cause string) { s.NoteGap(GapAnything, cause) }
 
 func (s *sharedSession) NoteGap(gap Gap, cause string) {
 	s.mu.Lock()

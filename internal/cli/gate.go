@@ -32,7 +32,7 @@ co-process: every answer is written at once.
 
 Only call, trace and scan are answered, with their id as call_id. Add "session"
 to interleave several. A bad line gets a block record, and effects are then
-refused until a reset.
+asked about until a reset.
 
 Exit status: 0 nothing was stopped, 1 something was, 2 could not run.`,
 		Args: func(cmd *cobra.Command, args []string) error {

@@ -98,7 +98,7 @@ func (j *Journal) noteEvent(e *event, line textfile.Line, answer Answer) {
 	}
 }
 
-// Lose notes that events did not arrive. Effects are refused until a reset.
+// Lose notes that events did not arrive. Effects need approval until a reset.
 func (j *Journal) Lose(cause string) { j.session().lose(cause) }
 
 func (j *Journal) note(kind byte, fields ...[]byte) {

@@ -63,7 +63,7 @@ func NewStream(guard *vouchgate.Guard) *Stream {
 }
 
 // Handle applies one event and returns its answer, or nil if it has none. A bad
-// line gets a block, and its session refuses effects until it is reset.
+// line gets a block, and its session asks about effects until it is reset.
 func (s *Stream) Handle(ctx context.Context, line textfile.Line) Answer {
 	e, err := parseEvent(parseLine(line))
 	answer, _ := s.handle(ctx, &e, line, err)
@@ -83,7 +83,7 @@ func (s *Stream) handle(ctx context.Context, e *event, line textfile.Line, err e
 	if slices.Contains(silentTypes, e.kind) {
 		e.id = "" // it names an earlier call, which has had its answer
 	}
-	return s.refuse(ctx, e, ruleBadLine, cause+"; effects are refused until a reset event"), false
+	return s.refuse(ctx, e, ruleBadLine, cause+"; effects need approval until a reset event"), false
 }
 
 func parseLine(line textfile.Line) *jsonobject.Object {

@@ -41,9 +41,12 @@ func (a *asking) RecordOutcome(_ context.Context, o decision.Outcome) error {
 	return nil
 }
 
+// askingRoom is the text that fills the session.
+const askingRoom = 1 << 20
+
 func newAsking(t *testing.T, capabilities string) *asking {
 	a := &asking{}
-	a.script = newScript(t, vouchgate.WithAudit(a), vouchgate.WithPolicy(&policy.Policy{Gate: gate.Config{Mode: gate.ModeAsk}}))
+	a.script = newScript(t, vouchgate.WithAudit(a), vouchgate.WithPolicy(&policy.Policy{Gate: gate.Config{Mode: gate.ModeAsk, MaxSessionBytes: askingRoom}}))
 	t.Cleanup(func() { a.Close() })
 	a.exchange("initialize", `{"capabilities":`+capabilities+`}`, `"result":{}`)
 	a.read(textResult(note))
@@ -242,7 +245,7 @@ func TestServersRoundsAreKeptAndCheckedAgain(t *testing.T) {
 	a.refused(modernCall(9, toPlanted, again))
 
 	state = stateOf(a.FromServer(t.Context(), []byte(`{"id":8,"result":{"resultType":"input_required","inputRequests":{}}}`)).Forward)
-	a.session.MarkIncomplete("an event was lost")
+	a.session.AddContext(vouchgate.Document{Text: strings.Repeat(" ", askingRoom)})
 	contains(t, a.refused(modernCall(10, toPlanted, fmt.Sprintf(`,"requestState":%q`, state))), "rule session.")
 	a.wantAnswers(decision.AnswerApproved)
 }

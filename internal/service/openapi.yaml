@@ -89,7 +89,7 @@ paths:
       summary: Apply events to a session
       description: >-
         The events are stored together or not at all. After status 429 or 503, or no answer, send them again before any
-        later event. After 400, 408, 413 or 415, and after an event that is not understood, the session refuses effects
+        later event. After 400, 408, 413 or 415, and after an event that is not understood, effects need approval
         until a reset event. After 404 or 409, start a new conversation.
       requestBody:
         required: true

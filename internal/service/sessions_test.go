@@ -101,7 +101,7 @@ func TestLostEventsRefuseEffects(t *testing.T) {
 		} {
 			a.send(session, `{"type":"reset"},`+mailTo("dana@example.com"), 200, "answers.0.action", "allow")
 			a.send(session, events, status)
-			b.send(session, mailTo("dana@example.com"), 200, "answers.0.action", "block", "answers.0.claims.rules.0", "session.incomplete")
+			b.send(session, mailTo("dana@example.com"), 200, "answers.0.action", "ask", "answers.0.detections.0.rule", "session.incomplete")
 		}
 	})
 }
