@@ -32,7 +32,7 @@ func (l *Ledger) restart(lost loss) error {
 		if err := l.checkIsALedger(); err != nil {
 			return err
 		}
-		plan.SetAside = filepath.Base(l.asideName())
+		plan.SetAside = filepath.Base(asideName(l.path))
 	}
 	signed, _ := readCheckpointFile(l.path) // it only adds to what the record tells
 	old, err := openCheckpoint(signed, l.signingKey.verifier)
@@ -88,9 +88,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// asideName returns a path that no ledger has.
-func (l *Ledger) asideName() string {
-	first := l.path + asideInfix + time.Now().UTC().Format("20060102T150405Z")
+// asideName returns an unused name for a ledger or key that is set aside.
+func asideName(path string) string {
+	first := path + asideInfix + time.Now().UTC().Format("20060102T150405Z")
 	name := first
 	for n := 2; exists(name) || exists(name+checkpointSuffix); n++ {
 		name = fmt.Sprint(first, "-", n)

@@ -14,10 +14,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/vouchgate/vouchgate/internal/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/filelock"
 	"github.com/vouchgate/vouchgate/internal/home"
 )
 
@@ -42,7 +44,8 @@ func (k *Key) Public() string { return k.public }
 func (k *Key) String() string { return k.public }
 
 // DefaultKey returns the user's key, which is made on first use: keys/ledger.key under
-// VOUCHGATE_HOME, by default in the user's state directory.
+// VOUCHGATE_HOME, by default in the user's state directory. One that is damaged is set
+// aside, and made anew.
 func DefaultKey() (*Key, error) {
 	if _, err := home.Ensure(); err != nil {
 		return nil, err
@@ -52,10 +55,34 @@ func DefaultKey() (*Key, error) {
 		return nil, err
 	}
 	key, err := LoadKey(path)
-	if errors.Is(err, os.ErrNotExist) {
+	switch {
+	case errors.Is(err, os.ErrNotExist):
 		return CreateKey(path)
+	case errors.Is(err, errDamagedKey):
+		return replaceDamagedKey(path)
 	}
 	return key, err
+}
+
+var errDamagedKey = errors.New("is not a ledger's private key: restore it from a backup")
+
+// replaceDamagedKey treats a key that cannot sign as lost, and keeps its file.
+func replaceDamagedKey(path string) (*Key, error) {
+	lock, err := filelock.Open(path + lockSuffix)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w: %w", path, errDamagedKey, err)
+	}
+	defer func() { _ = lock.Close() }()
+	if err := lock.Acquire(time.Second); err != nil {
+		return nil, err
+	}
+	// Another process may have been first.
+	if _, err := LoadKey(path); errors.Is(err, errDamagedKey) {
+		if err := os.Rename(path, asideName(path)); err != nil {
+			return nil, err
+		}
+	}
+	return CreateKey(path)
 }
 
 // CreateKey makes a key at path, and its public half at path + ".pub". If there is
@@ -107,11 +134,20 @@ func LoadKey(path string) (*Key, error) {
 		return nil, fmt.Errorf("reading the ledger's key: %w", err)
 	}
 	key, err := parseKey(strings.TrimSpace(string(data)))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a ledger's private key: restore it from a backup, or remove it to go on with a new key and a new ledger", path)
+	if err != nil && hasOtherAlgorithm(string(data)) {
+		return nil, fmt.Errorf("%s is a kind of key that this release does not know: upgrade Vouchgate", path)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s %w", path, errDamagedKey)
 	}
 	key.path, err = filepath.Abs(inRealFolder(path))
 	return key, err
+}
+
+func hasOtherAlgorithm(private string) bool {
+	const ed25519Algorithm = 1
+	parts := strings.SplitN(strings.TrimSpace(private), "+", 5)
+	data, err := base64.StdEncoding.DecodeString(parts[len(parts)-1])
+	return len(parts) == 5 && err == nil && len(data) > 0 && data[0] != ed25519Algorithm
 }
 
 func parseKey(private string) (*Key, error) {

@@ -82,11 +82,12 @@ type Ledger struct {
 	syncing sync.Mutex
 	synced  int64 // how many of added are durable
 
-	mu   sync.Mutex
-	lock *filelock.Lock
-	file *os.File // nil until resumed
-	info os.FileInfo
-	head head
+	mu       sync.Mutex
+	lock     *filelock.Lock
+	lockInfo os.FileInfo
+	file     *os.File // nil until resumed
+	info     os.FileInfo
+	head     head
 	// covered is the size of the latest checkpoint that this Ledger has seen.
 	covered int64
 	memory  *memory
@@ -190,6 +191,7 @@ func (l *Ledger) acquire() (err error) {
 	if l.lock, err = filelock.Open(l.path + lockSuffix); err != nil {
 		return fmt.Errorf("cannot open the ledger: %w", err)
 	}
+	l.lockInfo, _ = os.Stat(l.path + lockSuffix) // without it, the next checkpoint opens it again
 	if err = l.waitForLock(); err == nil {
 		l.memory.load()
 		err = l.resume()
@@ -263,6 +265,7 @@ func (l *Ledger) orDeferred(err error) error {
 func (l *Ledger) checkpoint(last bool) error {
 	// Most of the syncing is done here, where it keeps no writer waiting.
 	_ = syncFile(l.path)
+	l.dropStaleLock()
 	return l.locked(func() error {
 		if l.timer != nil {
 			l.timer.Stop()
@@ -271,6 +274,16 @@ func (l *Ledger) checkpoint(last bool) error {
 		l.closed = last
 		return l.sign()
 	})
+}
+
+// dropStaleLock lets go of a lock file that was removed, which keeps no new writer out.
+// Looking at every record would slow each.
+func (l *Ledger) dropStaleLock() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if info, err := os.Stat(l.path + lockSuffix); err != nil || !os.SameFile(info, l.lockInfo) {
+		_ = l.release()
+	}
 }
 
 func (l *Ledger) checkpointInBackground() {

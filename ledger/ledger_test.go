@@ -236,3 +236,30 @@ func TestTheDefaultKeyIsMadeOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestADamagedDefaultKeyIsSetAsideOnce(t *testing.T) {
+	t.Setenv("VOUCHGATE_HOME", t.TempDir())
+	path := must(DefaultKey()).path
+	half := must(os.ReadFile(path))[:50]
+	must(0, os.WriteFile(path, half, 0o600))
+	keys := make([]*Key, 4)
+	var makers sync.WaitGroup
+	for i := range keys {
+		makers.Go(func() { keys[i] = must(DefaultKey()) })
+	}
+	makers.Wait()
+	for _, key := range keys {
+		if key.Public() != must(LoadKey(path)).Public() {
+			t.Errorf("%v is not the stored key", key)
+		}
+	}
+	if kept := must(filepath.Glob(path + asideInfix + "*")); len(kept) != 1 || !bytes.Equal(must(os.ReadFile(kept[0])), half) {
+		t.Errorf("kept %v", kept)
+	}
+
+	later := strings.Join([]string{"PRIVATE", "KEY", keyName, "00000000", "AgAA"}, "+")
+	must(0, os.WriteFile(path, []byte(later), 0o600))
+	if _, err := DefaultKey(); !strings.Contains(fmt.Sprint(err), "upgrade Vouchgate") {
+		t.Error(err)
+	}
+}

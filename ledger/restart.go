@@ -147,7 +147,7 @@ func (n *notifier) Notice() string {
 }
 
 func (n *notifier) notify(r Restart, source Source) {
-	n.pending.Store(new("decisions are being recorded, but " + unacknowledged(r, source)))
+	n.pending.Store(new("Vouchgate had to restart its audit ledger, and goes on recording: " + unacknowledged(r, source)))
 }
 
 // maxReason bounds an operator's reason, in bytes.

@@ -456,3 +456,16 @@ func TestAHeldLockIsWaitedForOnce(t *testing.T) {
 		t.Errorf("%+v", report)
 	}
 }
+
+func TestARunningWriterLetsGoOfARemovedLock(t *testing.T) {
+	f := newFixture(t)
+	f.config.LockPatience = shortPatience
+	l := f.open()
+	f.check(errors.Join(os.Remove(f.path+lockSuffix), l.Checkpoint()))
+	lock := must(filelock.Open(f.path + lockSuffix))
+	f.check(lock.Acquire(time.Second))
+	if l.Record(t.Context(), refusal("1")) == nil {
+		t.Error("it wrote while another held the lock")
+	}
+	f.check(errors.Join(lock.Close(), l.Close()))
+}

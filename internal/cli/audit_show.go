@@ -49,7 +49,8 @@ returned, then the totals. The ledger is verified on the way if there is a key.`
 				std.warn("not verified: %v", err)
 				err = ledger.Read(cmd.Context(), source, visit)
 			}
-			if err = cmp.Or(err, out.Flush()); err == nil && follow && report.Fault == nil {
+			readable := report.Fault == nil || report.Fault.Replaced
+			if err = cmp.Or(err, out.Flush()); err == nil && follow && readable {
 				ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 				defer stop()
 				verified = false

@@ -30,7 +30,7 @@ func (d *doctor) checkLedger(ctx context.Context, path string) {
 		}
 		return
 	} else if err != nil {
-		d.problem("unwritable", "%s: %v", path, err)
+		d.problem("damaged", "%s: %v. No writer can go on with this ledger", path, err)
 		return
 	}
 	report, err := ledger.Verify(ctx, ledger.File(path), key.Public(), ledger.VerifyOptions{Key: key})
