@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/hook/pass"
 )
 
@@ -31,7 +32,7 @@ func (h *handler) decide(ctx context.Context) (verdict, error) {
 	if h.mcp && !d.Observed {
 		_ = pass.Leave(h.call.Tool, h.call.Args, h.justApproved(), d.Provenance) // without one, a gateway decides alone
 	}
-	return verdict{}, h.noteCall(noteAllowed, note{})
+	return verdict{}, h.noteCall(noteAllowed, d)
 }
 
 // justApproved reports whether the user has typed the call's code, and it has not gone ahead since.
@@ -54,7 +55,7 @@ func (h *handler) refuse(d decision.Decision) (verdict, error) {
 		return v, nil
 	case h.hostAsks:
 		v.ask, v.forUser = true, "Vouchgate: allow this call to "+tool+"?\n"+why
-		return v, h.noteCall(noteHostAsked, note{Decision: d.ID})
+		return v, h.noteCall(noteHostAsked, d)
 	}
 	h.session.Decline(h.call, decision.AnswerUnanswered)
 	code, err := h.offer(d.ID)
@@ -63,9 +64,11 @@ func (h *handler) refuse(d decision.Decision) (verdict, error) {
 	return v, err
 }
 
-func (h *handler) noteCall(kind noteKind, n note) error {
-	n.ID, n.Event, n.Policy, n.Dir = h.call.ID, h.name, h.Settings, h.call.Dir
-	n.Tool, n.Agent, n.MCP = h.call.Tool, h.agent, h.mcp
+func (h *handler) noteCall(kind noteKind, d decision.Decision) error {
+	n := note{
+		ID: h.call.ID, Event: h.name, Policy: h.Settings, Dir: h.call.Dir,
+		Tool: h.call.Tool, Agent: h.agent, MCP: h.mcp, Decision: d.ID, Time: d.Timestamp,
+	}
 	if h.partial {
 		n.Args = h.call.Args
 	}
@@ -105,8 +108,9 @@ func (h *handler) record() (callID string, err error) {
 		if opening.Args != nil {
 			call.Args = opening.Args
 		}
+		door.Of(h.session).Expect(call, opening.Decision, opening.Time)
 		if opening.kind == noteHostAsked && h.output.ran {
-			h.approve(call, opening.Decision)
+			h.session.Approve(call)
 		}
 		h.session.Record(call, h.output.result)
 		callID = call.ID

@@ -75,9 +75,7 @@ func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
 	}()
 	select {
 	case err := <-done:
-		if h.Notice != nil {
-			v.news = h.Notice()
-		}
+		v.news = h.news()
 		if err != nil {
 			return h.fail(err, v.news)
 		}
@@ -100,6 +98,13 @@ type handler struct {
 	read atomic.Pointer[event]
 	// losing is true while a failure would lose a result.
 	losing atomic.Bool
+}
+
+func (h *handler) news() string {
+	if h.Notice == nil || h.Notice() == "" {
+		return ""
+	}
+	return "Vouchgate: " + printable.Line(h.Notice())
 }
 
 // fail blocks the event, unless the mode is observe.

@@ -54,7 +54,7 @@ type note struct {
 
 	Roots    []string  `json:"roots,omitempty"`
 	Unseen   bool      `json:"unseen,omitempty"`
-	Decision string    `json:"decision,omitempty"` // the id of the one that asked
+	Decision string    `json:"decision,omitempty"` // its id
 	ID       string    `json:"id,omitempty"`
 	Event    string    `json:"event,omitempty"`
 	Policy   string    `json:"policy,omitempty"`
