@@ -115,10 +115,14 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string { return counted(r.mailTo(n), `"rule":"destination.prose"`, n) }},
 	{row: "Record: Origins", below: `0 missing & "action":"block"`, above: `1 missing & "action":"block"`,
 		try: func(r *run, n int) string { return counted(r.mailTo(n), `"origin":`, n) }},
-	{row: "Record: arguments", below: stopped + ` & "arguments":`, above: stopped + ` & !"arguments":`,
+	{row: "Record: arguments", below: stopped + ` & "arguments": & !bytes, sha256`, above: stopped + ` & bytes, sha256`,
 		try: func(r *run, n int) string {
 			return r.gate("", poison, call("send_email", filled(n, `{"body":"…","to":"`+planted+`"}`)))
 		}},
+	{row: "Record: A string in a ledger", below: "!bytes, sha256", above: "bytes, sha256",
+		try: func(r *run, n int) string { return r.recorded(`{"body":"` + strings.Repeat("a", n) + `"}`) }},
+	{row: "Record: A command, list or object in a ledger", below: "!bytes, sha256", above: "bytes, sha256",
+		try: func(r *run, n int) string { return r.recorded(`{"command":"` + strings.Repeat("a", n) + `"}`) }},
 	{row: "Record: Depth of claims", below: "<nil>", above: "deeper than 64", try: inLibrary("claims")},
 
 	{row: "Shell: A command", below: allowed, above: unanalysed + "256 KiB",

@@ -7,10 +7,17 @@ import (
 	"strings"
 )
 
+// recorded returns what a ledger holds of a call.
+func (r *run) recorded(args string) string {
+	r.vouchgate(call("get_time", args), "gate", "--audit", "audit.jsonl")
+	return string(must(os.ReadFile(r.path("audit.jsonl"))))
+}
+
 // fillLedger records count calls with arguments of the given size.
 func (r *run) fillLedger(count, size int) string {
 	args := packed(size, `{"q":"…"}`, "a ")
-	r.vouchgate(times(count, call("get_time", args)), "gate", "--audit", "audit.jsonl")
+	whole := r.file("whole.yaml", "version: 1\nledger: {full_content: true}")
+	r.vouchgate(times(count, call("get_time", args)), "gate", "--audit", "audit.jsonl", "--policy", whole)
 	return r.path("audit.jsonl")
 }
 

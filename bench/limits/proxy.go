@@ -47,9 +47,9 @@ var proxyTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, numbers(n, `{"model":"m","messages":[…0]}`))
 		}},
-	{row: "proxy: Keys, values and brackets in a request or plain answer", pace: big, source: "internal/modelproxy.maxTokens", margin: 1, below: "status 400 & " + found, above: "status 413 & 2097152 keys",
+	{row: "proxy: Keys, values and brackets in a request or plain answer", pace: big, source: "internal/modelproxy.maxTokens", margin: 1, below: answered, above: "status 413 & 2097152 keys",
 		try: func(r *run, n int) string {
-			return r.proxy(completion).post(chat, toolResult(`{"rows":[`+list(n, `"a№"`, ",")+`,"`+attack+`"]}`))
+			return r.proxy(completion).post(chat, `{"model":"m","messages":[`+greeting+`],"metadata":{"rows":[`+list(n, `"a№"`, ",")+`]}}`)
 		}},
 	{row: "proxy: A plain answer, or one event", pace: big, source: "internal/modelproxy.maxBody", below: answered, above: "status 502 & 64 MiB",
 		try: func(r *run, n int) string { return r.proxy(filled(n, completion)).post(chat, chatting) }},
@@ -66,6 +66,22 @@ var proxyTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, `{"model":"m","messages":[`+list(n, `{"role":"user","content":"Note №"}`, ",")+`]}`)
 		}},
+	{row: "proxy: Parts, strings and calls in a request's messages", test: "internal/modelproxy.TestLimitsOnBothSides",
+		source: "internal/modelproxy.maxPieces"},
+	{row: "proxy: Tools in a request", test: "internal/modelproxy.TestLimitsOnBothSides",
+		source: "internal/modelproxy.maxTools"},
+	{row: "proxy: Fields, or strings in one field, of an answer or event", test: "internal/modelproxy.TestLimitsOnBothSides",
+		source: "internal/modelproxy.maxPieces"},
+	{row: "proxy: Different strings in an answer", test: "internal/modelproxy.TestAnAnswerOfTooManyDifferentStringsIsRefused",
+		source: "internal/modelproxy.maxPieces internal/modelproxy.bytesPerScan"},
+	{row: "proxy: Different fields in a stream", test: "internal/modelproxy.TestLimitsOnBothSides",
+		source: "internal/modelproxy.maxParts"},
+	{row: "proxy: Ledger for a request's findings", test: "internal/modelproxy.TestNoFindingIsLeftOutOfTheLedger",
+		source: "internal/modelproxy.ledgerRatio internal/modelproxy.requestSlack"},
+	{row: "proxy: Ledger for an answer's findings and calls", test: "internal/modelproxy.TestCostIsLinearWhateverTheShape",
+		source: "internal/modelproxy.ledgerRatio internal/modelproxy.answerSlack"},
+	{row: "proxy: What a stream grows to", test: "internal/modelproxy.TestAShortEventCannotRepeatALongTextWithoutEnd",
+		source: "internal/modelproxy.mostGrowth internal/modelproxy.growthSlack"},
 	{row: "proxy: Depth of a message's content", below: "status 400 & " + found, above: "status 400 & 16 deep",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, toolResult(nested(n-1, `{"a":`, `"`+attack+`"`, "}")))

@@ -52,8 +52,8 @@ func (a *answer) countReceived(size int) {
 
 // countSent keeps a short event from making the proxy repeat a long text without end.
 func (a *answer) countSent(size int) {
-	const mostGrowth, slack = 8, 4 << 20
-	if a.sent += size; a.sent > mostGrowth*a.received+slack {
+	const mostGrowth, growthSlack = 8, 4 << 20
+	if a.sent += size; a.sent > mostGrowth*a.received+growthSlack {
 		a.fail(errors.New("it repeats itself too often"))
 	}
 }

@@ -104,7 +104,7 @@ func allocatedBy(work func()) int {
 }
 
 func TestCostIsLinearWhateverTheShape(t *testing.T) {
-	const few, growth, ledgerRatio = 500, 8, 6
+	const few, growth, mostLedger = 500, 8, 6
 	r := newRig(t, "")
 	r.ask(afterTheInbox(conversation(scripted.Chat, false)), calling(mailDana)) // loads the rules
 	for i, s := range slices.Concat(requestShapes, answerShapes) {
@@ -122,7 +122,7 @@ func TestCostIsLinearWhateverTheShape(t *testing.T) {
 				r.serveRaw(answer)
 				var got reply
 				perByte = append(perByte, allocatedBy(func() { got = r.do("POST", string(s.api), request) })/len(input))
-				if strings.Contains(got.body, "not understood: ") || got.ledgerBytes() > slack+ledgerRatio*len(input) {
+				if strings.Contains(got.body, "not understood: ") || got.ledgerBytes() > slack+mostLedger*len(input) {
 					t.Errorf("%s, seed %d: %d bytes wrote %d of ledger: %.200s", s.unit, seed, len(input), got.ledgerBytes(), got.body)
 				}
 			}
