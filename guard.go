@@ -158,7 +158,7 @@ func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document)
 // conclude seals a decision and reports whether it was recorded.
 func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA256 string) (recorded bool) {
 	door.Name(ctx, d)
-	d.Observed = d.Observed || g.observing()
+	d.Observed = d.Observed || g.observing() && !door.IsStopped(ctx)
 	if g.lifetime > 0 {
 		d.Timestamp = time.Now().UTC()
 		d.ExpiresAt = d.Timestamp.Add(g.lifetime).Truncate(time.Second)

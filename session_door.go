@@ -18,6 +18,8 @@ type doorHandle = door.Handle
 // doorSession is a [door.Session].
 type doorSession struct{ *Session }
 
+func (s doorSession) Observing() bool { return s.guard.observing() }
+
 func (s doorSession) DeclarePolicy(tool Tool, draft gate.ToolPolicy) { s.gate.Declare(tool, draft) }
 
 func (s doorSession) DeclareProject(packages, remotes []string) {

@@ -32,6 +32,9 @@ type Screening = struct {
 
 // Session is the inner side of a vouchgate.Session.
 type Session interface {
+	// Observing reports whether the mode is observe.
+	Observing() bool
+
 	// DeclarePolicy gives the policy of an action that no definition describes, such
 	// as a protocol's own request. One that the operator configured wins.
 	DeclarePolicy(tool gate.Tool, draft gate.ToolPolicy)

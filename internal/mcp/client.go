@@ -13,6 +13,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 const (
@@ -27,6 +28,12 @@ var callKeys = spell("name", "arguments")
 
 func (r *Relay) clientMessage(ctx context.Context, raw []byte) Verdict {
 	m, err := parseMessage(raw, strict)
+	if err != nil && door.Of(r.session).Observing() {
+		ambiguous := err
+		if m, err = parseMessage(raw, lenient...); err == nil {
+			r.observeUnreadable(ctx, m.id, ambiguous)
+		}
+	}
 	if err != nil {
 		return r.unreadableFromClient(ctx, outlineOf(raw), err)
 	}
@@ -83,6 +90,8 @@ func (r *Relay) clientRequest(ctx context.Context, m message, raw []byte) Verdic
 		return r.refuseRequest(ctx, ruleRequestID, nil, err)
 	case err != nil:
 		return r.refuseRequest(ctx, ruleRequestID, m.id, err)
+	case unreadable != nil && door.Of(r.session).Observing():
+		r.observeUnreadable(ctx, m.id, unreadable)
 	case unreadable != nil:
 		r.pending.take(m.id)
 		return r.refuseRequest(ctx, ruleUnreadable, m.id, unreadable)
@@ -126,9 +135,14 @@ func (r *Relay) refuseRequest(ctx context.Context, rule string, id jsontext.Valu
 	return Verdict{Reply: r.refuse(ctx, decision.StageTool, rule, id, codeInvalid, reason)}
 }
 
+// observeUnreadable records the refusal of a message that observe mode passes on.
+func (r *Relay) observeUnreadable(ctx context.Context, id jsontext.Value, cause error) {
+	r.observer.Decided(r.session.Refuse(about(ctx, id), decision.StageTool, ruleUnreadable, "the request cannot be checked: "+cause.Error()))
+}
+
 // refuseCall refuses a tool call with a result, which the model gets to read.
 func (r *Relay) refuseCall(ctx context.Context, m message, rule, reason string) Verdict {
-	d := r.session.Refuse(about(ctx, m.id), decision.StageTool, rule, reason)
+	d := r.session.Refuse(door.Stopped(about(ctx, m.id)), decision.StageTool, rule, reason)
 	r.observer.Decided(d)
 	return Verdict{Reply: toolError(m.id, d)}
 }

@@ -151,7 +151,7 @@ func joinBatch(messages [][]byte) []byte {
 
 // refuse records a refusal and returns the error response that tells id of it.
 func (r *Relay) refuse(ctx context.Context, stage decision.Stage, rule string, id jsontext.Value, code int, reason string) []byte {
-	d := r.session.Refuse(about(ctx, id), stage, rule, reason)
+	d := r.session.Refuse(door.Stopped(about(ctx, id)), stage, rule, reason)
 	r.observer.Decided(d)
 	return protocolError(id, code, reason, d)
 }

@@ -319,3 +319,17 @@ func TestARefusedRequestIsRecordedUnderItsID(t *testing.T) {
 		t.Errorf("the record has the id %q", d.CallID)
 	}
 }
+
+func TestObserveModeRecordsWhetherAnUnreadableCallWentOn(t *testing.T) {
+	for raw, goesOn := range map[string]bool{
+		`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"send_email","arguments":{"to":"a","to":"b"}}}`: true,
+		`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"send_email","arguments":{"To":"a"}}}`:          true,
+		`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{`:                                                      false,
+	} {
+		s := scriptUnder(t, "gate: {mode: observe}")
+		v := s.FromClient(t.Context(), []byte(raw))
+		if d := s.decisions[0]; (string(v.Forward) == raw) != goesOn || d.Action != decision.Block || d.Observed != goesOn {
+			t.Errorf("%s was forwarded as %s, and recorded as %s", raw, v.Forward, d.Explain())
+		}
+	}
+}

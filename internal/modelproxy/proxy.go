@@ -19,6 +19,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/httpguard"
 	"github.com/vouchgate/vouchgate/internal/lru"
 )
@@ -139,6 +140,9 @@ func (p *Proxy) send(w http.ResponseWriter, r *refusal) {
 
 // enforced records a refusal, and reports whether it stands: in observe mode it does not.
 func (p *Proxy) enforced(ctx context.Context, stage decision.Stage, r *refusal) bool {
+	if r.final {
+		ctx = door.Stopped(ctx)
+	}
 	r.recorded = r.recorded || !p.Guard.Refuse(ctx, stage, r.rule, r.message).Allowed()
 	return r.recorded
 }
@@ -169,7 +173,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // refuseOrPassOn records a refusal. In observe mode the request goes on unchecked, if it can.
 func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *refusal) {
 	switch {
-	case p.enforced(r.Context(), decision.StageInput, refused) || refused.final:
+	case p.enforced(r.Context(), decision.StageInput, refused):
 		p.send(w, refused)
 	case upgrades(r):
 		p.tunnel(w, r)
