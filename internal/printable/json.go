@@ -1,6 +1,7 @@
 package printable
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"unicode/utf16"
@@ -27,7 +28,7 @@ func AppendJSONLine(line []byte, value any) (_ []byte, err error) {
 func JSON(data []byte) []byte {
 	var escaped []byte
 	copied := 0
-	for i := 0; i < len(data); i++ {
+	for i := skipPlain(data, 0); i < len(data); i = skipPlain(data, i+1) {
 		if ' ' <= data[i] && data[i] <= '~' || data[i] == '\n' {
 			continue
 		}
@@ -41,6 +42,21 @@ func JSON(data []byte) []byte {
 		return data
 	}
 	return append(escaped, data[copied:]...)
+}
+
+// skipPlain passes over printable ASCII, eight bytes at a time, since every record and
+// answer comes through here.
+func skipPlain(data []byte, at int) int {
+	const eachByte = 0x0101010101010101
+	for ; at+8 <= len(data); at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:])
+		// These set a byte's top bit if it is below the space, or DEL.
+		belowSpace, del := word-' '*eachByte, word+eachByte
+		if (word|belowSpace|del)&(0x80*eachByte) != 0 {
+			break
+		}
+	}
+	return at
 }
 
 func appendEscape(b []byte, r rune) []byte {
