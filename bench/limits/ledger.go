@@ -33,9 +33,15 @@ var ledgerTrials = []trial{
 			const size = 60 << 10
 			return r.vouchgate("", "audit", "prove", "--seq", "0", r.fillLedger(n/size, size-1024))
 		}},
-	{row: "Ledger: A line", pace: big, source: "ledger.maxLine", margin: 1, cap: 8 << 10, below: "<nil> & !status 1 & !status 2", above: "1024 MiB",
+	{row: "Ledger: A line", source: "ledger.maxLine", margin: 1, below: "<nil> & !shortened_from", above: "<nil> & shortened_from",
 		try: func(r *run, n int) string {
-			return inLibrary("record")(r, n) + r.vouchgate("", "audit", "verify", "long.jsonl")
+			return inLibrary("record")(r, n) + string(must(os.ReadFile(r.path("long.jsonl"))))
+		}},
+	{row: "Ledger: A line in a proof", source: "ledger.maxProved", test: "ledger.TestTheLongLinesOfRelease01AreReadInLittleMemory"},
+	{row: "hook: Wait for the ledger's lock", source: "internal/cli.hookLockPatience", test: "internal/cli.TestAHookWaitsOnceForAHeldLedgerAndTriesAgainLater"},
+	{row: "audit restart: A reason", below: "status 0", above: refused + "at most 1024",
+		try: func(r *run, n int) string {
+			return r.vouchgate("", "audit", "restart", "--reason", strings.Repeat("a", n), r.fillLedger(1, 20))
 		}},
 	{row: "Ledger: Wait for the lock", pace: waiting, source: "ledger.lockPatience", margin: 25, below: "status 0", above: refused + "10s",
 		try: func(r *run, n int) string {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/printable"
@@ -37,9 +38,15 @@ func (o ocsfExport) Write(e *Entry) error {
 		return nil
 	}
 	status, severity := ocsfStatus(d), ocsfSeverity(d.Action)
+	if slices.Contains(d.Claims.Rules, "result.warned") { // hostile text reached a model
+		severity = ocsfSeverity(decision.Block)
+	}
 	actor := object{"app_name": cmp.Or(d.AgentID, "agent")}
 	if d.SessionID != "" {
 		actor["session"] = object{"uid": d.SessionID}
+	}
+	if d.Caller != "" {
+		actor["user"] = object{"name": d.Caller}
 	}
 	api := object{"operation": cmp.Or(d.ToolName, "scan_"+string(d.Stage))}
 	if d.CallID != "" {
