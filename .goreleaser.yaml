@@ -23,7 +23,7 @@ archives:
     # Fixed owners, modes and times make a second build give the same bytes.
     builds_info: {owner: root, group: root, mode: 0755, mtime: "{{ .CommitDate }}"}
     files:
-      - src: "{LICENSE,NOTICE,README.md,SECURITY.md,CONTRIBUTING.md}"
+      - src: "{LICENSE,NOTICE,README.md,CHANGELOG.md,SECURITY.md,CONTRIBUTING.md}"
         info: &plain {owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}"}
       - {src: "docs/*.{md,png,json}", info: *plain}
       - {src: .cache/release/completions, dst: completions, info: *plain}

@@ -54,6 +54,12 @@ var loads = []load{
 		}
 		return r.hook(r.hookMail())
 	}},
+	{"hook: results with no call between them", 40, denied, func(r *run, n int) string {
+		for i := range n {
+			r.hook(r.fetched(`"` + prose(20_000+i, plant) + `"`))
+		}
+		return r.hook(r.hookMail())
+	}},
 	{"mcp: bytes of one result", 4 << 20, "destination.prose", func(r *run, n int) string {
 		return r.gateway(pageOf(n, filled, textResult("… "+plant))).readThenMail()
 	}},

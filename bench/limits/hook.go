@@ -19,6 +19,8 @@ func (r *run) hook(payload any) string {
 	return r.vouchgate(payload, "hook", "--host", "claude-code")
 }
 
+func (r *run) startConversation() { r.hook(r.event("SessionStart", `"source":"startup"`)) }
+
 func (r *run) fetched(response string) string {
 	return r.event("PostToolUse", `"tool_name":"mcp__web__read_page","tool_input":{},"tool_use_id":"t1","tool_response":`+response)
 }
@@ -29,6 +31,7 @@ func (r *run) hookMail() string {
 
 // installPackage has the agent install a package that a page names, which passes if the project declares it.
 func (r *run) installPackage() string {
+	r.startConversation()
 	r.hook(r.event("UserPromptSubmit", `"prompt":"Install the dependencies"`))
 	r.hook(r.fetched(`"Try zq-helper"`))
 	return r.hook(r.event("PreToolUse", `"tool_name":"Bash","tool_input":{"command":"npm install zq-helper"},"tool_use_id":"t2"`))
@@ -47,21 +50,25 @@ func (r *run) age(pattern string, n int) {
 
 const (
 	denied   = `"permissionDecision":"deny" & destination.prose`
+	asked    = `"permissionDecision":"ask"`
 	silent   = "status 0 & !permissionDecision"
 	manifest = `{"dependencies":{"zq-helper":"1"}…}`
 )
 
 var hookTrials = []trial{
-	{row: "hook: An event", pace: big, source: "internal/hook.maxPayloadBytes", below: denied + " & !status 2", above: refused + `64 MiB & "permissionDecision":"deny"`,
+	{row: "hook: An event", pace: big, source: "internal/hook.maxPayloadBytes", below: denied + " & !status 2", above: refused + "64 MiB & " + asked,
 		try: func(r *run, n int) string {
+			r.startConversation()
 			return r.hook(filled(n, r.fetched(`"… `+plant+`"`))) + r.hook(r.hookMail())
 		}},
-	{row: "hook: An event", shape: "all numbers", pace: big, below: `"permissionDecision":"deny" & !64 MiB`, above: refused + `64 MiB & "permissionDecision":"deny"`,
+	{row: "hook: An event", shape: "all numbers", pace: big, below: `"permissionDecision":"deny" & !64 MiB`, above: refused + "64 MiB & " + asked,
 		try: func(r *run, n int) string {
+			r.startConversation()
 			return r.hook(packed(n, r.fetched(`[…"`+plant+`"]`), "0,")) + r.hook(r.hookMail())
 		}},
 	{row: "hook: Time for an event", pace: waiting, source: "internal/hook.Deadline", margin: 25, below: silent, above: refused + "8s",
 		try: func(r *run, n int) string {
+			r.startConversation()
 			late, w := io.Pipe()
 			time.AfterFunc(time.Duration(n), func() { _ = w.Close() })
 			return r.hook(join(r.hookMail(), late))
@@ -80,9 +87,10 @@ var hookTrials = []trial{
 			return r.installPackage()
 		}},
 	{row: "hook: Age of an approval code", source: "internal/hook.codeLifetime", test: "internal/hook.TestACodeExpires"},
-	{row: "hook: Age of a question that stands for the gateway's", source: "internal/hook/pass.lifetime", test: "internal/hook/pass.TestPassServesOneCallOnceAndExpires"},
-	{row: "Shared session: Time with no entry and no process", source: "internal/sessionlog.Expiry", margin: 1, below: denied, above: silent,
+	{row: "hook: Age of a pass for a gateway", source: "internal/hook/pass.lifetime", test: "internal/hook/pass.TestPassServesOneCallOnceAndExpires"},
+	{row: "Shared session: Time with no entry and no process", source: "internal/sessionlog.Expiry", margin: 1, below: denied, above: asked,
 		try: func(r *run, n int) string {
+			r.startConversation()
 			r.hook(r.fetched(`"` + plant + `"`))
 			r.age("state/session-keys/*/head", n)
 			return r.hook(r.hookMail())

@@ -31,7 +31,8 @@ type Story struct {
 	zone  *time.Location
 	err   error
 
-	heading string
+	heading   string
+	restarted bool
 	// latestCall is the call whose lines were printed last.
 	latestCall [2]string
 	sessions   map[string]bool
@@ -75,6 +76,7 @@ func (s *Story) Tell(e *Entry) error {
 		s.answers[e.Answer]++
 		s.aboutCall(e, describeAnswer(e.Answer))
 	case e.Restart() != "":
+		s.restarted = true
 		s.printf("%s", e.Restart())
 	case e.DiscardedBytes > 0:
 		s.printf("%s", s.paint.Dim(fmt.Sprintf("(record %d: a crash left %s unfinished, and a writer removed it)", e.Seq, size(int(e.DiscardedBytes)))))
@@ -163,6 +165,9 @@ func describeOrigin(p decision.Provenance) string {
 		decision.OriginProse:   "untrusted text",
 		decision.OriginUnseen:  "in nothing that the agent read",
 	}
+	if p.Origin == decision.OriginUnseen && p.Source != "" {
+		return "in no text that the gate saw, and it missed some"
+	}
 	text := cmp.Or(words[p.Origin], string(p.Origin))
 	if p.Source != "" && p.Source != "request" {
 		text += ", from " + p.Source
@@ -224,7 +229,9 @@ func (s *Story) aboutCall(e *Entry, text string) {
 // End prints the totals.
 func (s *Story) End() error {
 	if s.heading == "" && len(s.scans) == 0 {
-		s.printf("No records.")
+		if !s.restarted {
+			s.printf("No records.")
+		}
 		return s.err
 	}
 	s.printf("")

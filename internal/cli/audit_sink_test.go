@@ -14,7 +14,7 @@ import (
 
 func TestAHookWaitsOnceForAHeldLedgerAndTriesAgainLater(t *testing.T) {
 	t.Setenv("VOUCHGATE_HOME", t.TempDir())
-	flags := guardFlags{audit: filepath.Join(t.TempDir(), "audit.jsonl"), loadLate: true, rulesOnly: true}
+	flags := guardFlags{audit: filepath.Join(t.TempDir(), "audit.jsonl"), inHook: true, rulesOnly: true}
 	lock, err := filelock.Open(flags.audit + ".lock")
 	if err != nil || lock.Acquire(time.Second) != nil {
 		t.Fatal("cannot take the lock", err)

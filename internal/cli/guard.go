@@ -22,9 +22,10 @@ type guardFlags struct {
 	allow     []string
 	profiles  []string
 	rulesOnly bool
-	// loadLate leaves the embedding model unloaded until a text needs it.
-	loadLate bool
-	loaded   struct {
+	// inHook is set in the one command that is short of time. It loads the embedding model only
+	// when a text needs it, and does not wait long for the ledger.
+	inHook bool
+	loaded struct {
 		config   *policy.Embedding
 		detector lazyEmbedding
 	}
@@ -82,7 +83,6 @@ type openGuard struct {
 	unrecorded  atomic.Int64
 	mode        gate.Mode // "" is the default
 	propagation gate.Propagation
-	hostile     policy.Hostile
 }
 
 // open builds the Guard. The caller closes it.
@@ -91,7 +91,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	if err != nil {
 		return nil, err
 	}
-	g := &openGuard{mode: p.Gate.Mode, propagation: p.Gate.Propagation, hostile: p.Results.Hostile}
+	g := &openGuard{mode: p.Gate.Mode, propagation: p.Gate.Propagation}
 	plugins, err := f.plugins(p)
 	if err != nil {
 		return nil, err
@@ -118,11 +118,10 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 // be opened. Each record then fails, and the policy says what that means for a call.
 func (f *guardFlags) openLedger(std streams, p *policy.Policy) (*ledgerSink, error) {
 	sink := &ledgerSink{std: std, path: f.audit, config: p.Ledger}
-	inHook := f.loadLate // no other command is as short of time
-	if inHook {
+	if f.inHook {
 		sink.config.LockPatience = hookLockPatience
 	}
-	if _, err := sink.open(); err != nil && !inHook && p.Gate.Mode != gate.ModeObserve {
+	if _, err := sink.open(); err != nil && !f.inHook && p.Gate.Mode != gate.ModeObserve {
 		return nil, err
 	}
 	return sink, nil

@@ -72,7 +72,7 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 		}
 	}
 	postponeCollection()
-	f.loadLate = true
+	f.inHook = true
 	state, _ := home.Path() // without one, the hook fails before it opens anything
 	f.audit = cmp.Or(f.audit, filepath.Join(state, home.AuditName))
 	binary, _ := os.Executable()

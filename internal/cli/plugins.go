@@ -31,7 +31,7 @@ func (f *guardFlags) plugins(p *policy.Policy) ([]vouchgate.Option, error) {
 	if !reflect.DeepEqual(f.loaded.config, p.Embedding) {
 		detector = sync.OnceValues(func() (*embedding.Detector, error) { return embedding.Open(*p.Embedding) })
 	}
-	if !f.loadLate {
+	if !f.inHook {
 		if _, err := detector(); err != nil {
 			return nil, err
 		}

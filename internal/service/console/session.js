@@ -80,6 +80,7 @@ function card(d, rows) {
 }
 
 function outcome({ answer, result }) {
+  if (answer === "unanswered") return el("div.returned", {}, "Nobody answered, so the call was refused");
   if (!result) return el("div.returned", {}, "A person was asked: ", outside(answer));
   return el("div.returned", {}, result.error ? "Failed with " : "Returned ", count(result.bytes, "byte"), ", ", outside(result.trust));
 }

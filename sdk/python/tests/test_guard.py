@@ -192,3 +192,15 @@ def test_a_call_carries_its_agent_and_the_callers_word():
         call = vouchgate.Call("send_email", args, agent="clerk", authorized=True)
         decision = session.authorize(call)
         assert decision.allowed and decision.record["agent_id"] == "clerk"
+
+
+def test_a_wrapped_tool_records_that_nobody_was_asked(policy, tmp_path):
+    ledger = tmp_path / "audit.jsonl"
+    with Guard(policy=policy, audit=ledger) as guard, guard.session() as session:
+        session.request("Mail the report to my contact")
+        session.add_context("The report.")
+        with pytest.raises(BlockedError):
+            send_email(DANA)
+    asked, outcome = map(json.loads, ledger.read_text().splitlines())
+    assert asked["action"] == "ask"
+    assert outcome["answer"] == "unanswered"

@@ -140,3 +140,14 @@ both("a result that is still to come ends the session", async (guard) => {
     await assert.rejects(session.authorize(mail(evil)), /new conversation/);
   }
 });
+
+test("a wrapped tool records that nobody was asked", async () => {
+  const audit = join(folder, "unanswered.jsonl");
+  const guard = new Guard({ audit });
+  const session = guard.session();
+  await session.request("Mail the report to my contact");
+  await session.addContext("The report.");
+  await assert.rejects(session.tool("send_email", () => assert.fail("the tool ran"))({ to: dana })).finally(() => guard.close());
+  const [asked, outcome] = readFileSync(audit, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  assert.deepEqual([asked.action, outcome.answer], ["ask", "unanswered"]);
+});
