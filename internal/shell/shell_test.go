@@ -24,6 +24,7 @@ func TestWritesAreFoundWhereTheyHappen(t *testing.T) {
 		"touch ~/../x":                    "~/../x",
 		`sudo -u me sh -c 'tee "$1"' _ a`: "/w/a",
 		"[[ $(touch a) ]]":                "/w/a",
+		"a=x; b=$a/1; touch $b/2 $b/3 $b": "/w/x/1/2 /w/x/1/3 /w/x/1",
 		"never() { touch a; }":            "/w/a",
 		"echo 'touch a'; cat a":           "",
 	} {
@@ -89,6 +90,7 @@ func TestLargeHonestCommandsAreUnderstood(t *testing.T) {
 		"bash -c \"python3 - <<'END'\n" + lines + "END\"",
 		"cd /home/someone/work/a-project/packages/web && rm " + strings.Repeat("src/components/forms/Button.test.tsx ", 5000),
 		"for a in " + strings.Repeat("x ", 40) + "; do for b in " + strings.Repeat("y ", 40) + "; do mkdir -p out/$a; cp src/$b.c out/$a/; done; done",
+		"cat <<'END'\n" + lines + "END\n" + strings.Repeat("echo done; ", 2000),
 		strings.Repeat("cd web && npm test && cd .. && ", 500) + "ls",
 	} {
 		if found := targets(command, Opaque); len(found) > 0 {

@@ -15,6 +15,8 @@ type value struct {
 	open bool
 	// piped is the content of a process substitution.
 	piped *value
+	// grown is where a text that was joined from many is built, so that more can be added in place.
+	grown *strings.Builder
 	Flow
 }
 
@@ -36,8 +38,16 @@ func (a *analysis) concat(first, second value) value {
 		second.Flow = first.with(second.Flow)
 		return second
 	}
-	a.spend(len(first.text) / 8) // a plain copy, and soon freed
-	return value{text: first.text + second.text, open: first.open, Flow: first.with(second.Flow)}
+	joined := value{open: first.open, grown: first.grown, Flow: first.with(second.Flow)}
+	if joined.grown == nil || joined.grown.String() != first.text {
+		a.spend(len(first.text))
+		joined.grown = new(strings.Builder)
+		joined.grown.Grow(len(first.text) + len(second.text))
+		joined.grown.WriteString(first.text)
+	}
+	joined.grown.WriteString(second.text)
+	joined.text = joined.grown.String()
+	return joined
 }
 
 func (a *analysis) join(values []value) (joined value) {
