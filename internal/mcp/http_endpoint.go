@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,10 +126,15 @@ func succeeded(reply *http.Response) bool { return reply.StatusCode/100 == 2 }
 
 func readBody(body io.Reader) ([]byte, error) {
 	raw, err := io.ReadAll(io.LimitReader(body, maxMessage+1))
-	if len(raw) > maxMessage {
+	message, tooLarge := asMessage(raw)
+	return message, cmp.Or(tooLarge, err)
+}
+
+func asMessage(body []byte) ([]byte, error) {
+	if len(body) > maxMessage {
 		return nil, errTooLarge
 	}
-	return bytes.TrimPrefix(raw, byteOrderMark), err
+	return bytes.TrimPrefix(body, byteOrderMark), nil
 }
 
 // mayBeMessage tells what a client could take for JSON-RPC from other bodies,

@@ -36,17 +36,20 @@ type exchange struct {
 // deciding outlasts the client: what is under way is still decided and recorded.
 func (x *exchange) deciding() context.Context { return context.WithoutCancel(x.request.Context()) }
 
-// readRequest returns the body of a POST, or refuses the request.
-func (x *exchange) readRequest(from io.Reader) (body []byte, ok bool) {
+// readRequest returns the body of a POST, or refuses the request. The body takes room until release.
+func (x *exchange) readRequest(room *httpguard.Room) (body []byte, release func(), ok bool) {
 	if x.request.Method != http.MethodPost {
-		return nil, true
+		return nil, func() {}, true
 	}
 	control := http.NewResponseController(x.w)
 	_ = control.SetReadDeadline(time.Now().Add(transferTimeout)) // fails only on a connection that is gone
-	body, err := readBody(from)
+	body, release, err := room.Receive("", io.LimitReader(x.request.Body, maxMessage+1))
+	if err == nil {
+		body, err = asMessage(body)
+	}
 	if err == nil {
 		_ = control.SetReadDeadline(time.Time{})
-		return body, true
+		return body, release, true
 	}
 	status := http.StatusBadRequest
 	if errors.Is(err, errTooLarge) {
@@ -55,7 +58,7 @@ func (x *exchange) readRequest(from io.Reader) (body []byte, ok bool) {
 		status = http.StatusServiceUnavailable
 	}
 	x.refuse(status, nil, codeInvalid, fmt.Errorf("the request was not passed on: %w", err))
-	return nil, false
+	return nil, release, false
 }
 
 // begin writes the status and headers, and reports whether it was the first to.

@@ -87,9 +87,8 @@ func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	counted, release := l.room.Admit(r.Body)
+	body, release, ok := x.readRequest(&l.room)
 	defer release()
-	body, ok := x.readRequest(counted)
 	if !ok {
 		return
 	}
