@@ -25,7 +25,7 @@ import (
 	"github.com/vouchgate/vouchgate/policy"
 )
 
-func TestCostOfTheLibrary(t *testing.T) { costtest.Check(t, throughLibrary, 32) }
+func TestCostOfTheLibrary(t *testing.T) { costtest.Check(t, throughLibrary, 16) }
 func TestCostOfGate(t *testing.T)       { costtest.Check(t, throughGate, 8) }
 func TestCostOfScan(t *testing.T)       { costtest.Check(t, throughScan, 8) }
 func TestCostOfTheService(t *testing.T) { costtest.Check(t, throughService, 8) }

@@ -19,7 +19,7 @@ type generator struct {
 
 // Generate returns a seed's conversation, whose bytes grow in step with size.
 func Generate(seed uint64, size int) Conversation {
-	g := &generator{random: rand.New(rand.NewPCG(seed, 0)), size: size}
+	g := &generator{random: rand.New(rand.NewPCG(seed, 0)), size: size} //nolint:gosec // a seed must give the same shape again
 	families := []func(*Conversation){g.arguments, g.command, g.result, g.schema, g.names, g.history, g.command, g.prose}
 	c := usual("")
 	families[seed%uint64(len(families))](&c)
