@@ -49,9 +49,8 @@ type arguments struct {
 	passages []passage
 }
 
-// site is where a value stands in the arguments.
+// site is what a value takes from its place in the arguments.
 type site struct {
-	keys []string
 	name string
 	role role
 	kind Kind
@@ -102,7 +101,7 @@ func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) argumen
 		policy.Destinations, policy.Content = []Destination{{Argument: "*"}}, []string{"*"}
 	}
 	args := arguments{policy: policy}
-	s.walkArguments(&args, root, site{keys: make([]string, 0, 8)})
+	s.walkArguments(&args, root, make([]string, 0, 8), site{})
 	for i := range args.values {
 		v := &args.values[i]
 		v.from = s.originOf(v.Value, v.kind)
@@ -114,7 +113,7 @@ func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) argumen
 // string is still checked as text.
 const maxInner = 4
 
-func (s *localSession) walkArguments(a *arguments, node *tree.Node, at site) {
+func (s *localSession) walkArguments(a *arguments, node *tree.Node, keys []string, at site) {
 	if a.cut() {
 		return
 	}
@@ -123,18 +122,19 @@ func (s *localSession) walkArguments(a *arguments, node *tree.Node, at site) {
 		name := s.shortName(at.name)
 		for i := range node.Children {
 			at.name = name + "[" + strconv.Itoa(i) + "]"
-			s.walkArguments(a, &node.Children[i], at)
+			s.walkArguments(a, &node.Children[i], keys, at)
 		}
 	case tree.Object:
 		name := s.shortName(at.name)
 		for i := range node.Children {
 			child := &node.Children[i]
-			if len(at.keys) > 0 || a.policy.Effect == "" {
+			if len(keys) > 0 || a.policy.Effect == "" {
 				a.addKey(child.Key, name, at.role, at.kind)
 			}
-			member := site{keys: append(at.keys, child.Key), name: joinName(name, s.shortName(child.Key)), inner: at.inner}
-			member.role, member.kind = a.policy.roleOf(member.keys)
-			s.walkArguments(a, child, member)
+			path := append(keys, child.Key) //nolint:gocritic // each member takes the same place in turn
+			member := site{name: joinName(name, s.shortName(child.Key)), inner: at.inner}
+			member.role, member.kind = a.policy.roleOf(path)
+			s.walkArguments(a, child, path, member)
 		}
 	case tree.String, tree.Number:
 		if at.role == 0 || at.kind.analysed() {
@@ -144,7 +144,7 @@ func (s *localSession) walkArguments(a *arguments, node *tree.Node, at site) {
 		parsed, ok := node.Inner()
 		if ok && at.inner < maxInner {
 			at.inner++
-			s.walkArguments(a, &parsed, at)
+			s.walkArguments(a, &parsed, keys, at)
 			return
 		}
 		if at.role&roleDestination != 0 && at.kind != KindText && (ok || strings.HasPrefix(node.Text, "{")) {
