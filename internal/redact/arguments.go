@@ -183,10 +183,8 @@ func (m *masker) commandLine(items []tree.Node, program string) {
 		line = append(line, items[i].Text[:min(len(items[i].Text), reach)]...)
 	}
 	starts[len(items)] = len(line) + 1
-	var matches []secret.Match
-	findByPlace(string(line), func(match secret.Match) { matches = append(matches, match) })
 	i := 0
-	for _, match := range joinOverlapping(matches) {
+	for _, match := range joinOverlapping(findByPlace(string(line))) {
 		for starts[i+1] <= match.Start {
 			i++
 		}

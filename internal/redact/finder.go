@@ -23,7 +23,7 @@ type name struct {
 // finder reads a text once, from name to name. Each rule looks at what follows a name.
 type finder struct {
 	text   string
-	report func(secret.Match)
+	found []secret.Match
 	// next is where reading goes on. Masking a value moves it past that value.
 	next int
 	// previous is the name before the current one, and previousEnd its end.
@@ -38,8 +38,8 @@ type finder struct {
 	manifest bool
 }
 
-func findByPlace(text string, report func(secret.Match)) {
-	f := finder{text: text, report: report}
+func findByPlace(text string) []secret.Match {
+	f := finder{text: text}
 	f.manifest = strings.Contains(text, "kind: Secret") || strings.Contains(text, `"Secret"`)
 	vocabulary := words()
 	for f.skipToName() {
@@ -54,6 +54,7 @@ func findByPlace(text string, report func(secret.Match)) {
 		}
 		f.previous, f.previousEnd = text, end
 	}
+	return f.found
 }
 
 // standsAlone reports a name with nothing attached to it but the punctuation of a sentence.
@@ -191,9 +192,13 @@ func (f *finder) mask(value span, r role) bool {
 	}
 	f.next = max(f.next, value.end)
 	if r.hides(f.text[value.start:value.end]) {
-		f.report(secret.Match{Start: value.start, End: value.end, Kind: r.kind()})
+		f.report(value, r)
 	}
 	return true
+}
+
+func (f *finder) report(value span, r role) {
+	f.found = append(f.found, secret.Match{Start: value.start, End: value.end, Kind: r.kind()})
 }
 
 // maskIfHidden is mask for a doubtful value, which is read on if it is not masked.

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/internal/unmask"
@@ -58,9 +59,36 @@ const shortestRead = len("pw=1")
 
 // find returns the secrets of a text under every encoding, sorted and not overlapping.
 func find(text string) (matches []secret.Match) {
-	if len(text) < shortestRead {
+	switch {
+	case len(text) < shortestRead:
 		return nil
+	case isPlain(text):
+		return joinOverlapping(findByPlace(text))
 	}
+	return findInEveryView(text)
+}
+
+// isPlain reports a text of short words and few digits, which has no room for an encoding or
+// for a secret of a known shape. Most names, addresses and sentences are such.
+func isPlain(text string) bool {
+	const longestRun, mostDigits = 15, 8
+	run, digits := 0, 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == ' ', c == '\n', c == '@', c == ',', c == '\'', c == '?', c == '!':
+			run = 0
+		case nameBytes[c] == 0 && c != '.' && c != '/', c >= utf8.RuneSelf, run == longestRun:
+			return false
+		case isDigit(c):
+			run, digits = run+1, digits+1
+		default:
+			run++
+		}
+	}
+	return digits <= mostDigits
+}
+
+func findInEveryView(text string) (matches []secret.Match) {
 	err := unmask.Walk(text, func(view *unmask.View) unmask.Hints {
 		report := func(m secret.Match) {
 			original, _ := view.Original(unmask.Span{Start: m.Start, End: m.End})
@@ -68,7 +96,9 @@ func find(text string) (matches []secret.Match) {
 			matches = append(matches, m)
 		}
 		findByShape(view.Text, report)
-		findByPlace(view.Text, report)
+		for _, m := range findByPlace(view.Text) {
+			report(m)
+		}
 		return unmask.Hints{}
 	})
 	if err != nil {
@@ -88,6 +118,9 @@ func findByShape(text string, report func(secret.Match)) {
 
 // joinOverlapping names joined matches after one that is known by its shape, which says more.
 func joinOverlapping(matches []secret.Match) []secret.Match {
+	if len(matches) < 2 {
+		return matches
+	}
 	slices.SortStableFunc(matches, func(a, b secret.Match) int { return cmp.Compare(a.Start, b.Start) })
 	joined := matches[:0]
 	for _, m := range matches {

@@ -128,14 +128,16 @@ func unlikeAWord(text string) bool {
 // looksLikeAPassword reports what satisfies a site's rules for passwords, and is little else.
 func looksLikeAPassword(text string) bool {
 	const shortest, longest = 8, 64
-	m := makeupOf(text)
-	if len(text) < shortest || len(text) > longest || m.structure || isPlace(text) {
+	if len(text) < shortest || len(text) > longest {
+		return false
+	}
+	if m := makeupOf(text); !m.lower || !m.upper || !m.digit || m.structure || isPlace(text) {
 		return false
 	}
 	if isNameOrPattern := strings.Count(text, "-") > 1 || strings.Contains(text, ".*"); isNameOrPattern {
 		return false
 	}
-	return m.lower && m.upper && m.digit && strings.ContainsAny(strings.TrimLeft(text, "*#$"), "!#$^&*@")
+	return strings.ContainsAny(strings.TrimLeft(text, "*#$"), "!#$^&*@")
 }
 
 // isPlace reports a mail address, a URL, a path, a host or a file's name, which an auditor needs.

@@ -1,10 +1,6 @@
 package redact
 
-import (
-	"strings"
-
-	"github.com/vouchgate/vouchgate/internal/secret"
-)
+import "strings"
 
 // table follows the rows of a CSV or Markdown table whose heading names a secret.
 type table struct {
@@ -54,7 +50,7 @@ func (f *finder) maskCells(i int) {
 		cell := f.trimmed(f.skipBlanks(start), i)
 		isRule := strings.Trim(f.slice(cell), "-:") == ""
 		if f.table.columns>>column&1 == 1 && !isRule && f.table.role.hides(f.slice(cell)) {
-			f.report(secret.Match{Start: cell.start, End: cell.end, Kind: f.table.role.kind()})
+			f.report(cell, f.table.role)
 		}
 		column, start = column+1, i+1
 	}
