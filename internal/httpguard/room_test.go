@@ -135,12 +135,12 @@ func TestSomeOfTooManyBodiesFinish(t *testing.T) {
 func TestABodyArrivesUnchangedOrNotAtAll(t *testing.T) {
 	text := strings.Repeat("0123456", pieceBytes)
 	var room Room
-	body, release := room.Admit(io.NopCloser(iotest.HalfReader(strings.NewReader(text))))
-	if got, err := io.ReadAll(body); err != nil || string(got) != text {
+	got, release, err := room.Receive("", iotest.HalfReader(strings.NewReader(text)))
+	if err != nil || string(got) != text {
 		t.Errorf("got %d bytes and %v", len(got), err)
 	}
 	release()
-	_, _, err := room.Receive("", io.MultiReader(strings.NewReader(text), iotest.ErrReader(io.ErrUnexpectedEOF)))
+	_, _, err = room.Receive("", io.MultiReader(strings.NewReader(text), iotest.ErrReader(io.ErrUnexpectedEOF)))
 	if !errors.Is(err, io.ErrUnexpectedEOF) || room.used != 0 {
 		t.Errorf("a body that was cut off: %v, with %d bytes held", err, room.used)
 	}

@@ -4,7 +4,6 @@ package modelproxy
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,8 +59,10 @@ type Config struct {
 type Proxy struct {
 	Config
 	transport http.RoundTripper
-	slots     chan struct{}
-	room      httpguard.Room
+	// A checked request takes one of slots once it is whole, so stalled senders hold none.
+	// Others are passed on as they arrive, and have passingSlots.
+	slots, passingSlots chan struct{}
+	room                httpguard.Room
 	// observing is set if the Guard stops nothing.
 	observing     bool
 	canaryLetters string
@@ -78,7 +79,8 @@ func New(config Config) *Proxy {
 	const connectTimeout, idleTimeout = 30 * time.Second, 90 * time.Second
 	config.UntrustedTags = append([]string{"untrusted"}, config.UntrustedTags...)
 	return &Proxy{
-		Config: config, slots: make(chan struct{}, maxRequests), observing: observes(config.Guard), canaryLetters: lettersOf(config.Canary),
+		Config: config, slots: make(chan struct{}, maxRequests), passingSlots: make(chan struct{}, maxRequests),
+		observing: observes(config.Guard), canaryLetters: lettersOf(config.Canary),
 		transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: connectTimeout,
 			ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: maxRequests / 4, IdleConnTimeout: idleTimeout,
@@ -152,21 +154,25 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		p.send(w, &refusal{status: http.StatusForbidden, rule: "proxy.forbidden", message: err.Error()})
 		return
 	}
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	default:
-		p.send(w, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: fmt.Sprintf("%d requests are under way already: try again", maxRequests)})
-		return
-	}
 	api, refused := p.route(r)
 	switch {
 	case refused == nil && api != nil:
 		p.guard(w, r, api)
 	case refused == nil:
-		p.passOn(w, r)
+		p.inSlot(w, p.passingSlots, func() { p.passOn(w, r) })
 	default:
-		p.refuseOrPassOn(w, r, refused)
+		p.inSlot(w, p.passingSlots, func() { p.refuseOrPassOn(w, r, refused) })
+	}
+}
+
+// inSlot does a request's work, unless too many are under way.
+func (p *Proxy) inSlot(w http.ResponseWriter, slots chan struct{}, work func()) {
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+		work()
+	default:
+		p.send(w, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: fmt.Sprintf("%d requests are under way already: try again", maxRequests)})
 	}
 }
 
@@ -183,15 +189,18 @@ func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *
 }
 
 func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api api) {
-	counted, release := p.room.Admit(r.Body)
+	body, release, refused := p.readBody(w, r)
 	defer release()
-	body, refused := readBody(w, r, counted)
 	if refused != nil {
 		whole := r.WithContext(r.Context())
 		whole.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
-		p.refuseOrPassOn(w, whole, refused)
+		p.inSlot(w, p.passingSlots, func() { p.refuseOrPassOn(w, whole, refused) })
 		return
 	}
+	p.inSlot(w, p.slots, func() { p.guardWhole(w, r, api, body) })
+}
+
+func (p *Proxy) guardWhole(w http.ResponseWriter, r *http.Request, api api, body []byte) {
 	q := &request{api: api}
 	forward, refused := p.admit(r, q, body)
 	if q.conversation != nil {
@@ -223,13 +232,20 @@ var byteOrderMark = []byte("\ufeff")
 func readAll(from io.Reader, expected int64) ([]byte, error) {
 	const mostAhead = 4 << 20 // of a length that is only claimed
 	b := bytes.NewBuffer(make([]byte, 0, min(max(0, expected), mostAhead)+bytes.MinRead))
-	if _, err := b.ReadFrom(io.LimitReader(from, maxBody+1)); err != nil || b.Len() > maxBody {
-		return b.Bytes(), cmp.Or(err, errTooLarge)
+	if _, err := b.ReadFrom(io.LimitReader(from, maxBody+1)); err != nil {
+		return b.Bytes(), err
 	}
-	if tooDense(b.Bytes()) {
-		return b.Bytes(), errTooDense
+	return b.Bytes(), checkSize(b.Bytes())
+}
+
+func checkSize(body []byte) error {
+	if len(body) > maxBody {
+		return errTooLarge
 	}
-	return b.Bytes(), nil
+	if tooDense(body) {
+		return errTooDense
+	}
+	return nil
 }
 
 // tooDense leaves a fault in the syntax to whoever parses the body.
@@ -246,22 +262,23 @@ func tooDense(body []byte) bool {
 	return true
 }
 
-// readBody returns what it has read, also with a refusal.
-func readBody(w http.ResponseWriter, r *http.Request, from io.Reader) ([]byte, *refusal) {
+// readBody returns what it has read, also with a refusal. It takes room until release.
+func (p *Proxy) readBody(w http.ResponseWriter, r *http.Request) (body []byte, release func(), refused *refusal) {
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
-		return nil, refuse(ruleBadRequest, "the request is compressed: switch that off in the client")
+		return nil, func() {}, refuse(ruleBadRequest, "the request is compressed: switch that off in the client")
 	}
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // a test's recorder has none
-	body, err := readAll(from, r.ContentLength)
+	body, release, err := p.room.Receive("", io.LimitReader(r.Body, maxBody+1))
 	_ = connection.SetReadDeadline(time.Time{}) // or it would cancel a long answer
 	if errors.Is(err, httpguard.ErrNoRoom) {
-		return nil, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: err.Error(), final: true}
+		return nil, release, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: err.Error(), final: true}
 	}
-	if errors.Is(err, errTooLarge) || errors.Is(err, errTooDense) {
-		return body, tooLarge(err)
-	} else if err != nil {
-		return nil, &refusal{status: http.StatusBadRequest, rule: ruleBadRequest, message: "the request did not arrive whole", final: true}
+	if err != nil {
+		return nil, release, &refusal{status: http.StatusBadRequest, rule: ruleBadRequest, message: "the request did not arrive whole", final: true}
 	}
-	return body, nil
+	if err := checkSize(body); err != nil {
+		return body, release, tooLarge(err)
+	}
+	return body, release, nil
 }
