@@ -16,6 +16,9 @@ const (
 	// keeps, in bytes. Each also counts for entryOverhead.
 	maxKept       = 64 << 20
 	entryOverhead = 512
+	// An event that names a call by its id has the call's arguments read again. Those
+	// over shortArguments bytes are read maxRereads times at most.
+	shortArguments, maxRereads = 512, 16
 )
 
 // session adds what the stream needs to a Session: later events name a call by
@@ -35,6 +38,17 @@ type keptCall struct {
 	// ambiguous says that another running call has this id, so that nobody can
 	// tell whose result is whose.
 	ambiguous bool
+	rereads   int
+}
+
+// reread returns the call for one more event, and whether it still has its arguments.
+func (c *keptCall) reread() (call vouchgate.Call, whole bool) {
+	c.rereads++
+	if call = c.Call; len(call.Args) > shortArguments && c.rereads > maxRereads {
+		call.Args = nil // such a call was never allowed, so its result vouches for nothing
+		return call, false
+	}
+	return call, true
 }
 
 func (c *keptCall) size() int {
@@ -103,7 +117,8 @@ func (s *session) record(call vouchgate.Call, result vouchgate.Result) {
 	case kept.ambiguous:
 		call = vouchgate.Call{} // recorded as the result of an unknown call
 	default:
-		call, kept.running = kept.Call, false
+		call, _ = kept.reread()
+		kept.running = false
 	}
 	s.Record(call, result)
 }
@@ -115,7 +130,8 @@ func (s *session) stop(call vouchgate.Call) vouchgate.Call {
 		return call
 	}
 	kept.running = false
-	return kept.Call
+	call, _ = kept.reread()
+	return call
 }
 
 // approve reports whether the gate took the approval.
@@ -124,7 +140,8 @@ func (s *session) approve(id string) (bool, error) {
 	if kept == nil {
 		return false, fmt.Errorf("no call of this session has the id %s: send the call before its approval", jsonobject.Quote(id))
 	}
-	taken := s.Approve(kept.Call)
+	call, whole := kept.reread()
+	taken := whole && s.Approve(call)
 	kept.running = kept.running || taken
 	return taken, nil
 }

@@ -174,3 +174,13 @@ func TestApprovalThatARuleDeniesIsAnswered(t *testing.T) {
 	}
 	c.mayMail("", true)
 }
+
+func TestALongCallIsReadAgainOnlySoOften(t *testing.T) {
+	c := newClient(t)
+	c.send(`{"type":"call","id":"1","tool":"send_email","args":{"body":%q}}`, strings.Repeat("a", shortArguments))
+	for i := range maxRereads + 1 {
+		if d := c.send(`{"type":"approve","id":"1"}`); (len(d.Detections) > 0) != (i == maxRereads) {
+			t.Errorf("approval %d: %+v", i, d.Detections)
+		}
+	}
+}
