@@ -49,8 +49,10 @@ The stage says what the text is:
   output    a model's answer, checked for secrets; the default with --canary
   policy    a prompt, for the policy's judge alone; input asks that judge too
 
-Inside a folder, binary files, links, devices and version-control folders are
-skipped, and named on standard error. A binary file given as a PATH is an error.
+Inside a folder, pictures, fonts, compiled code and version-control folders are
+skipped. Whatever else cannot be read as text, such as a PDF file, an archive or
+text in another encoding than Unicode, is named and makes the status 2. Extract
+its text, or leave it out with --exclude.
 
 Exit status: 0 passed (allow, flag), 1 something was blocked, 2 something could
 not be read or there was nothing to scan.`,

@@ -3,6 +3,7 @@ package events
 import (
 	"cmp"
 	"context"
+	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -19,6 +20,9 @@ func ScanLine(ctx context.Context, guard *vouchgate.Guard, line textfile.Line, s
 	text := o.Text("text")
 	stage = cmp.Or(readStage(o), stage)
 
+	if !utf8.Valid(line.Text) {
+		o.Fail("not valid UTF-8: save the file as UTF-8")
+	}
 	fault := o.Err // an id that is unusable does not spoil the scan
 	ctx = door.WithNames(ctx, door.Names{CallID: o.ID("id")})
 	if fault != nil {
