@@ -169,5 +169,4 @@ func (s *localSession) noteWritten(file key, text string) {
 	written := &s.places.written
 	written.insert(file)
 	echoKeys(text, func(k key) { written.insert(k.then(file)) })
-	s.writtenBytes = written.bytes()
 }

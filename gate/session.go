@@ -52,15 +52,12 @@ type memory struct {
 	intent    intent.Requests
 	// firstOutside is where outside text was first read, if it has been.
 	firstOutside sightingID
-	// written holds what the agent wrote to each file, by the file's name.
-	// Reading it back is an echo too.
-	written map[key][]string
 
 	running         map[key]int // calls that were allowed and have not returned
 	approvedCalls   map[key]bool
 	approvedContent map[key]bool
 
-	textBytes, writtenBytes int
+	textBytes int
 	// gap is the most that the session has missed. gapCause says why there is unknown text.
 	gap      Gap
 	gapCause string
@@ -81,7 +78,6 @@ func newLocalSession(config Config) *localSession {
 			trust:     newTrust(config.Allow),
 			objects:   newObjects(),
 			places:    newPlaces(config.Workspaces),
-			written:   map[key][]string{},
 			running:   map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
 		},
 	}
@@ -213,7 +209,7 @@ func (s *localSession) indexBytes() int {
 	entries := s.trust.entries() + s.objects.entries() + len(s.running) + len(s.drafts) +
 		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
-	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.writtenBytes
+	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.places.written.bytes()
 }
 
 func (s *localSession) addSighting(at sighting) sightingID {
