@@ -157,8 +157,8 @@ var mcpTrials = []trial{
 
 	{row: "mcp --listen: Headers", margin: 1, source: "internal/mcp.maxHeaders", below: ponged, above: "status 431",
 		try: func(r *run, n int) string { return r.overHTTP(pong).longHeaders("/mcp", ping, n) }},
-	{row: "mcp --listen: Bodies under way", pace: big, source: "internal/httpguard.roomForBodies", below: ponged, above: "status 503 & 512 MiB",
-		try: func(r *run, n int) string { return r.overHTTP(pong).crowded("/mcp", ping, n) }},
+	{row: "mcp --listen: Large bodies under way", source: "internal/httpguard.roomForBodies", test: "internal/httpguard.TestRoomIsTakenAndGivenBack"},
+	{row: "mcp: Arguments read again for news of a task", source: "internal/mcp.maxRereadArguments", test: "internal/mcp.TestNewsOfATaskDoesNotReadItsCallAgain"},
 	{row: "mcp --listen: Sessions", below: ponged, above: "status 503 & --max-sessions",
 		try: func(r *run, n int) (seen string) {
 			s := r.overHTTP(pong)
@@ -191,13 +191,7 @@ var mcpTrials = []trial{
 			return s.stop()
 		}},
 	{row: "mcp --url, --listen: Requests under way", shape: "from clients", pace: big, source: "internal/mcp.maxRequests", below: ponged, above: "status 503 & 4096 requests",
-		try: func(r *run, n int) string {
-			s := r.overHTTP(pong)
-			for range n - 1 {
-				s.hold("/mcp", 1)
-			}
-			return s.post("/mcp", ping)
-		}},
+		try: func(r *run, n int) string { return r.crowded(n, "/mcp", ping, pong, "mcp", "--quiet", "--url") }},
 	{row: "mcp --url, --listen: Requests under way", shape: "to the server", pace: big, below: `"result":{}`, above: unreadable + "4096 requests",
 		try: func(r *run, n int) string {
 			p := r.start(r.binary, "mcp", "--url", r.mock(func(w http.ResponseWriter, q *http.Request) {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -118,22 +120,24 @@ func (q rawRequest) end(rest string) string {
 	return describe(response)
 }
 
-// hold keeps a request under way: its body has been asked for, and does not come.
-func (s *site) hold(path string, length int) {
-	if seen := s.begin(path, length).end("Expect: 100-continue\r\n\r\n"); !shows(seen, "status 100") {
-		panic(seen)
+// crowded sends a request while n-1 others wait for an answer from the server behind a command.
+func (r *run) crowded(n int, path, body, answer, command string, flags ...string) string {
+	const mark = "  " // ends the body of a request that gets no answer
+	var waiting atomic.Int64
+	s := r.listen(command, append(flags, r.mock(func(w http.ResponseWriter, q *http.Request) {
+		if bytes.HasSuffix(must(io.ReadAll(q.Body)), []byte(mark+"}")) {
+			waiting.Add(1)
+			<-q.Context().Done()
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, answer)
+	}))...)
+	held := strings.TrimSuffix(body, "}") + mark + "}"
+	for range n - 1 {
+		fmt.Fprint(s.begin(path, len(held)), "\r\n"+held)
 	}
-}
-
-// crowded sends a request that, with others that have stalled, brings the bodies to n bytes.
-func (s *site) crowded(path, body string, n int) string {
-	const others, size = 16, 30 << 20
-	part := "\r\n" + repeat(" ", size)
-	for range others {
-		must(io.WriteString(s.begin(path, size+1), part))
-	}
-	time.Sleep(time.Second)
-	return s.post(path, packed(n-others*size, "…"+body, " "))
+	await(func() bool { return waiting.Load() == int64(n-1) })
+	return s.post(path, body)
 }
 
 // lateHeaders pauses for n nanoseconds before the headers end, and lateBody before the body.

@@ -92,15 +92,8 @@ var proxyTrials = []trial{
 			return r.proxy(fmt.Sprintf(`{"choices":[%s]}`, list(n, choice, ","))).post(chat, chatting)
 		}},
 	{row: "proxy: Requests under way", pace: big, source: "internal/modelproxy.maxRequests", below: answered, above: "status 503 & 1024 requests",
-		try: func(r *run, n int) string {
-			s := r.proxy(completion)
-			for range n - 1 {
-				s.hold(chat, 1)
-			}
-			return s.post(chat, chatting)
-		}},
-	{row: "proxy: Bodies under way", pace: big, source: "internal/httpguard.roomForBodies", below: answered, above: "status 503 & 512 MiB",
-		try: func(r *run, n int) string { return r.proxy(completion).crowded(chat, chatting, n) }},
+		try: func(r *run, n int) string { return r.crowded(n, chat, chatting, completion, "proxy", "--upstream") }},
+	{row: "proxy: Large bodies under way", source: "internal/httpguard.roomForBodies", test: "internal/httpguard.TestRoomIsTakenAndGivenBack"},
 	{row: "proxy: Time for headers", pace: waiting, source: "internal/cli.headerTimeout", margin: 25, below: answered, above: "closed",
 		try: func(r *run, n int) string { return r.proxy(completion).lateHeaders(chat, chatting, n) }},
 	{row: "proxy: Time for a body", pace: waiting, source: "internal/modelproxy.bodyTimeout", margin: 10, below: answered, above: "status 400 & did not arrive",

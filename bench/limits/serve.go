@@ -43,15 +43,7 @@ var serveTrials = []trial{
 		}},
 	{row: "serve: Headers", margin: 15, source: "internal/service.maxHeaders", below: allowed, above: "status 431",
 		try: func(r *run, n int) string { return r.listen("serve").longHeaders("/v1/scan", hello, n) }},
-	{row: "serve: Bodies under way", pace: big, source: "internal/service.roomForBodies", below: allowed, above: "status 503 & under way",
-		try: func(r *run, n int) string {
-			const held = 32
-			s := r.listen("serve")
-			for i := range held {
-				s.hold("/v1/scan", (n-len(hello)+i)/held)
-			}
-			return s.post("/v1/scan", hello)
-		}},
+	{row: "serve: Large bodies under way", source: "internal/httpguard.roomForBodies", test: "internal/httpguard.TestOneCallerLeavesRoomForOthers"},
 	// No client here is that fast, so this sets a 500th of it, and spends what is saved up at once.
 	{row: "serve: Requests or batch items a second, for each caller and replica", pace: big, source: "serve:--rate", margin: 50, below: allowed, above: "status 429 & --rate",
 		try: func(r *run, n int) string {

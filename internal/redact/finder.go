@@ -22,7 +22,7 @@ type name struct {
 
 // finder reads a text once, from name to name. Each rule looks at what follows a name.
 type finder struct {
-	text   string
+	text  string
 	found []secret.Match
 	// next is where reading goes on. Masking a value moves it past that value.
 	next int
