@@ -21,11 +21,9 @@
 package ledger
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -155,143 +153,6 @@ func (l *Ledger) add(record []byte, further ...byte) error {
 		err = l.syncTo(added)
 	}
 	return err
-}
-
-// locked runs change with every other writer kept out and the head up to date.
-func (l *Ledger) locked(change func() error) (err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed {
-		return fmt.Errorf("the ledger %s: %w", l.path, os.ErrClosed)
-	}
-	if err := l.acquire(); err != nil {
-		return err
-	}
-	defer func() { err = cmp.Or(err, l.lock.Release()) }()
-	defer l.settle()
-	return change()
-}
-
-// acquire takes the lock and reads what others have written since it was last held.
-func (l *Ledger) acquire() (err error) {
-	if l.file != nil {
-		if err := l.waitForLock(); err != nil {
-			return err
-		}
-		if info, err := os.Stat(l.path); err == nil && os.SameFile(info, l.info) && l.catchUp(info.Size()) == nil {
-			return nil
-		}
-	}
-	// The log was rotated or removed, and the lock file may have been too.
-	_ = l.release()
-	if wasOpen := l.info != nil; wasOpen {
-		l.signingKey = l.signingKey.current()
-		_ = os.MkdirAll(filepath.Dir(l.path), 0o700) // a failure shows next
-	}
-	if l.lock, err = filelock.Open(l.path + lockSuffix); err != nil {
-		return fmt.Errorf("cannot open the ledger: %w", err)
-	}
-	l.lockInfo, _ = os.Stat(l.path + lockSuffix) // without it, the next checkpoint opens it again
-	if err = l.waitForLock(); err == nil {
-		l.memory.load()
-		err = l.resume()
-	}
-	if err != nil {
-		_ = l.release()
-	}
-	return err
-}
-
-// waitForLock spares each record in turn the whole wait for a writer that has frozen.
-func (l *Ledger) waitForLock() error {
-	patience := cmp.Or(l.config.LockPatience, lockPatience)
-	if l.lockedOut {
-		patience = min(patience, shortPatience)
-	}
-	err := l.lock.Acquire(patience)
-	l.lockedOut = err != nil
-	return err
-}
-
-func (l *Ledger) release() error {
-	err := l.closeFile()
-	if l.lock != nil {
-		err, l.lock = errors.Join(err, l.lock.Close()), nil
-	}
-	return err
-}
-
-func (l *Ledger) closeFile() (err error) {
-	if l.file != nil {
-		err, l.file = l.file.Close(), nil
-	}
-	return err
-}
-
-// syncTo makes the first count added records durable. Whoever waited for a sync that
-// covered theirs has nothing left to do.
-func (l *Ledger) syncTo(count int64) error {
-	l.syncing.Lock()
-	defer l.syncing.Unlock()
-	if l.synced >= count {
-		return nil
-	}
-	l.mu.Lock()
-	written := l.added
-	l.mu.Unlock()
-	// A handle of its own, since a writer may close the ledger's at any time. If
-	// the log has been rotated since, the rotation synced it.
-	if err := syncFile(l.path); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("syncing the ledger: %w", err)
-	}
-	l.synced = written
-	return nil
-}
-
-// Checkpoint syncs the log and signs all that it holds. It also reports the
-// failure of any checkpoint or rotation since it was last called.
-func (l *Ledger) Checkpoint() error {
-	return l.orDeferred(l.checkpoint(false))
-}
-
-func (l *Ledger) orDeferred(err error) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	err, l.deferred = cmp.Or(err, l.deferred), nil
-	return err
-}
-
-// checkpoint signs the log. If it is the last, no record can slip in behind it.
-func (l *Ledger) checkpoint(last bool) error {
-	// Most of the syncing is done here, where it keeps no writer waiting.
-	_ = syncFile(l.path)
-	l.dropStaleLock()
-	return l.locked(func() error {
-		if l.timer != nil {
-			l.timer.Stop()
-			l.timer = nil
-		}
-		l.closed = last
-		return l.sign()
-	})
-}
-
-// dropStaleLock lets go of a lock file that was removed, which keeps no new writer out.
-// Looking at every record would slow each.
-func (l *Ledger) dropStaleLock() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if info, err := os.Stat(l.path + lockSuffix); err != nil || !os.SameFile(info, l.lockInfo) {
-		_ = l.release()
-	}
-}
-
-func (l *Ledger) checkpointInBackground() {
-	if err := l.checkpoint(false); err != nil && !errors.Is(err, os.ErrClosed) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.timer, l.deferred = nil, err
-	}
 }
 
 // Close writes a last checkpoint, as [Ledger.Checkpoint] does, and closes the files.
