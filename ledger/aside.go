@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/atomicfile"
-	"github.com/vouchgate/vouchgate/internal/home"
 )
 
 // The methods in this file run under the lock.
@@ -46,6 +45,21 @@ func (l *Ledger) restart(lost loss) error {
 	return l.reopen()
 }
 
+// checkBeforeLocking leaves no lock file beside a file that was named by mistake. It alone
+// runs without the lock, so it stands back if a writer has come meanwhile.
+func (l *Ledger) checkBeforeLocking() error {
+	if exists(l.path+lockSuffix) || !exists(l.path) || isEmpty(l.path) {
+		return nil
+	}
+	l.memory.load()
+	if err := l.checkIsALedger(); err != nil && !exists(l.path+lockSuffix) {
+		return err
+	}
+	return nil
+}
+
+var errNotALedger = errors.New("is not a ledger, and was left as it is")
+
 // checkIsALedger keeps a file that was named by mistake from being moved.
 func (l *Ledger) checkIsALedger() error {
 	if err := checkNotAPart(l.path); err != nil {
@@ -62,11 +76,11 @@ func (l *Ledger) checkIsALedger() error {
 	_, _, startsWithRecord := parseLink(firstLine(latest))
 	hasCheckpoint := bytes.HasPrefix(firstLine(l.path+checkpointSuffix), []byte(originPrefix))
 	bothEmptied := isEmpty(l.path) && isEmpty(l.path+checkpointSuffix)
-	isDefault := l.path == filepath.Join(l.signingKey.stateFolder(), home.AuditName)
+	isDefault := l.path == l.signingKey.file().defaultLedger()
 	if startsWithRecord || hasCheckpoint || bothEmptied || isDefault || l.memory.knowsALedger() {
 		return nil
 	}
-	return fmt.Errorf("%s is not a ledger, and was left as it is: name a file that does not exist yet", l.path)
+	return fmt.Errorf("%s %w: name a file that does not exist yet", l.path, errNotALedger)
 }
 
 func isEmpty(path string) bool {

@@ -45,6 +45,7 @@ func (l *Ledger) checkpoint(last bool) error {
 	// Most of the syncing is done here, where it keeps no writer waiting.
 	_ = syncFile(l.path)
 	l.dropStaleLock()
+	l.followKey()
 	return l.locked(func() error {
 		if l.timer != nil {
 			l.timer.Stop()
@@ -53,6 +54,19 @@ func (l *Ledger) checkpoint(last bool) error {
 		l.closed = last
 		return l.sign()
 	})
+}
+
+// followKey keeps a running writer from signing with a key that is nowhere on disk.
+func (l *Ledger) followKey() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return
+	}
+	if l.signingKey.current() != l.signingKey {
+		_ = l.release() // the ledger is opened again with the new key
+	}
+	l.memory.restore()
 }
 
 func (l *Ledger) checkpointInBackground() {

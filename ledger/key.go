@@ -32,6 +32,11 @@ type Key struct {
 	public   string
 	// path is the file that the key was read from.
 	path string
+	// private is a function, so that printing a Key cannot show it.
+	private func() (string, error)
+	// putBack stores the key again, unless its file holds one by now, and returns that file's.
+	// Only the default key has it: a program may have removed another's file on purpose.
+	putBack func() (*Key, error)
 	// macs holds *keyedHash, since keying one costs more than using it.
 	macs *sync.Pool
 }
@@ -45,7 +50,7 @@ func (k *Key) String() string { return k.public }
 
 // DefaultKey returns the user's key, which is made on first use: keys/ledger.key under
 // VOUCHGATE_HOME, by default in the user's state directory. One that is damaged is set
-// aside, and made anew.
+// aside, and made anew. A writer that holds this key puts it back if its file is lost.
 func DefaultKey() (*Key, error) {
 	if _, err := home.Ensure(); err != nil {
 		return nil, err
@@ -54,43 +59,61 @@ func DefaultKey() (*Key, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ensureKey(path, generateKey)
+}
+
+func generateKey() (private string, err error) {
+	private, _, err = note.GenerateKey(rand.Reader, keyName)
+	return private, err
+}
+
+// ensureKey returns the key at path. If that is missing or damaged, supply gives the one to store.
+func ensureKey(path string, supply func() (private string, err error)) (*Key, error) {
 	key, err := LoadKey(path)
 	switch {
 	case errors.Is(err, os.ErrNotExist):
-		return CreateKey(path)
-	case errors.Is(err, errDamagedKey):
-		return replaceDamagedKey(path)
+		key, err = storeKey(path, supply)
+	case errors.Is(err, ErrDamagedKey):
+		key, err = replaceDamagedKey(path, supply)
 	}
-	return key, err
+	if err != nil {
+		return nil, err
+	}
+	key.putBack = func() (*Key, error) { return ensureKey(path, key.private) }
+	return key, nil
 }
 
-var errDamagedKey = errors.New("is not a ledger's private key: restore it from a backup")
+// ErrDamagedKey says that a key's file holds no key. [DefaultKey] replaces such a one.
+var ErrDamagedKey = errors.New("is not a ledger's private key: restore it from a backup")
 
 // replaceDamagedKey treats a key that cannot sign as lost, and keeps its file.
-func replaceDamagedKey(path string) (*Key, error) {
+func replaceDamagedKey(path string, supply func() (string, error)) (*Key, error) {
 	lock, err := filelock.Open(path + lockSuffix)
 	if err != nil {
-		return nil, fmt.Errorf("%s %w: %w", path, errDamagedKey, err)
+		return nil, fmt.Errorf("%s %w: %w", path, ErrDamagedKey, err)
 	}
 	defer func() { _ = lock.Close() }()
 	if err := lock.Acquire(time.Second); err != nil {
 		return nil, err
 	}
 	// Another process may have been first.
-	if _, err := LoadKey(path); errors.Is(err, errDamagedKey) {
+	if _, err := LoadKey(path); errors.Is(err, ErrDamagedKey) {
 		if err := os.Rename(path, asideName(path)); err != nil {
 			return nil, err
 		}
 	}
-	return CreateKey(path)
+	return storeKey(path, supply)
 }
 
 // CreateKey makes a key at path, and its public half at path + ".pub". If there is
 // a key at path already, it returns that one.
-func CreateKey(path string) (*Key, error) {
-	private, _, err := note.GenerateKey(rand.Reader, keyName)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
+func CreateKey(path string) (*Key, error) { return storeKey(path, generateKey) }
+
+func storeKey(path string, supply func() (string, error)) (*Key, error) {
+	private, err := supply()
+	if err == nil && !exists(path) {
+		// The folder comes first, so only a key of release 0.1 is ever without one.
+		err = os.MkdirAll(keyFile(path).notesFolder(), 0o700)
 	}
 	if err == nil {
 		err = atomicfile.Create(path, []byte(private+"\n"))
@@ -121,10 +144,23 @@ func (k *Key) publish(path string) error {
 
 // current returns the key that this one's file holds by now, or else this one.
 func (k *Key) current() *Key {
-	if stored, err := LoadKey(k.path); err == nil && stored.public != k.public {
+	if k.isStored() {
+		return k
+	}
+	load := k.putBack
+	if load == nil {
+		load = func() (*Key, error) { return LoadKey(k.path) }
+	}
+	if stored, err := load(); err == nil && stored.public != k.public {
 		return stored
 	}
 	return k
+}
+
+func (k *Key) isStored() bool {
+	private, _ := k.private()        // a key that was read has it
+	text, _ := readSmallFile(k.path) // a failure gives no match
+	return strings.TrimSpace(string(text)) == private
 }
 
 // LoadKey reads the key at path.
@@ -137,7 +173,7 @@ func LoadKey(path string) (*Key, error) {
 	if err != nil && hasOtherAlgorithm(string(data)) {
 		return nil, fmt.Errorf("%s is a kind of key that this release does not know: upgrade Vouchgate", path)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s %w", path, errDamagedKey)
+		return nil, fmt.Errorf("%s %w", path, ErrDamagedKey)
 	}
 	key.path, err = filepath.Abs(inRealFolder(path))
 	return key, err
@@ -160,7 +196,7 @@ func parseKey(private string) (*Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, seed := &Key{signer: signer}, data[1:]
+	key, seed := &Key{signer: signer, private: func() (string, error) { return private, nil }}, data[1:]
 	if key.public, err = note.NewEd25519VerifierKey(signer.Name(), ed25519.NewKeyFromSeed(seed).Public().(ed25519.PublicKey)); err != nil {
 		return nil, err
 	}

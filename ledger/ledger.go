@@ -116,8 +116,12 @@ func Open(path string, key *Key, config Config) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{recorder: r, path: target, signingKey: r.key, memory: r.key.memoryOf(File(path))}
+	r.key.file().beginNotes()
+	l := &Ledger{recorder: r, path: target, signingKey: r.key, memory: r.key.file().memoryOf(File(path))}
 	l.write = l.add
+	if err := l.checkBeforeLocking(); err != nil {
+		return nil, err
+	}
 	if err := l.locked(func() error { return nil }); err != nil {
 		return nil, errors.Join(err, l.release())
 	}

@@ -23,33 +23,47 @@ type memory struct {
 	size   int64
 }
 
+// knownLedger is zero for a ledger of which nothing is known but that it had records.
 type knownLedger struct {
 	origin string
 	since  time.Time
 }
 
+func (k knownLedger) text() []byte {
+	return fmt.Appendf(nil, "%s %s\n", k.origin, k.since.Format(time.RFC3339Nano))
+}
+
+// keyFile is the absolute path of a key. The notes beside it outlast the key.
+type keyFile string
+
+func (k keyFile) notesFolder() string { return string(k) + memorySuffix }
+
+func (k *Key) file() keyFile { return keyFile(k.path) }
+
 // memoryOf returns the memory of a ledger's place, which is yet to be loaded.
-func (k *Key) memoryOf(source Source) *memory {
+func (k keyFile) memoryOf(source Source) *memory {
 	m := new(memory)
-	if k.path == "" {
+	if k == "" {
 		return m
 	}
 	for _, place := range k.placesOf(source) {
-		m.files = append(m.files, filepath.Join(k.path+memorySuffix, fmt.Sprintf("%.16x", sha256.Sum256([]byte(place)))))
+		m.files = append(m.files, filepath.Join(k.notesFolder(), fmt.Sprintf("%.16x", sha256.Sum256([]byte(place)))))
 	}
 	return m
 }
 
 // recall returns what is remembered of a ledger's place.
-func (k *Key) recall(source Source) *memory {
+func (k keyFile) recall(source Source) *memory {
 	m := k.memoryOf(source)
-	m.load()
+	if m.load(); !m.knowsALedger() && k.lostBeforeNotes(source) {
+		m.known = []knownLedger{{}}
+	}
 	return m
 }
 
 // placesOf names a file both as it was given and where its links lead, since a link can
 // be removed or turned elsewhere too.
-func (k *Key) placesOf(source Source) []string {
+func (k keyFile) placesOf(source Source) []string {
 	switch source := source.(type) {
 	case File:
 		named, _ := filepath.Abs(string(source)) // a failure shows when it is opened
@@ -65,7 +79,7 @@ func (k *Key) placesOf(source Source) []string {
 }
 
 // stateFolder holds the key's folder. For the default key, that is VOUCHGATE_HOME.
-func (k *Key) stateFolder() string { return filepath.Dir(filepath.Dir(k.path)) }
+func (k keyFile) stateFolder() string { return filepath.Dir(filepath.Dir(string(k))) }
 
 func relativeIfInside(folder, path string) string {
 	if relative, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(relative) {
@@ -89,7 +103,7 @@ func readKnown(file string) (known knownLedger, ok bool) {
 	if err != nil {
 		return known, false
 	}
-	origin, since, _ := strings.Cut(strings.TrimSpace(string(text)), " ")
+	origin, since, _ := strings.Cut(strings.TrimRight(string(text), "\r\n"), " ")
 	known.origin = origin
 	known.since, err = time.Parse(time.RFC3339Nano, since)
 	return known, err == nil
@@ -138,8 +152,19 @@ func (m *memory) note(h *head) {
 	for _, file := range m.files {
 		// A key may be in a folder that cannot be written, as a mounted secret is.
 		if known, _ := readKnown(file); known.origin != h.origin && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
-			_ = atomicfile.Replace(file, fmt.Appendf(nil, "%s %s\n", now.origin, now.since.Format(time.RFC3339Nano)))
+			_ = atomicfile.Replace(file, now.text())
 		}
 	}
 	m.origin, m.known = h.origin, []knownLedger{now}
+}
+
+// restore writes this process's note again wherever that is gone.
+func (m *memory) restore() {
+	own := slices.IndexFunc(m.known, func(k knownLedger) bool { return k.origin == m.origin })
+	for _, file := range m.files {
+		if own >= 0 && !exists(file) {
+			_ = os.Mkdir(filepath.Dir(file), 0o700) // it may be there, or read-only
+			_ = atomicfile.Create(file, m.known[own].text())
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -80,5 +81,19 @@ func TestADatabasesLedgerIsSetAsideInASchema(t *testing.T) {
 	running.fill(t, 1)
 	if report := db.verify(""); report.Fault != nil || report.Records != 3 || restart.Problem == "" {
 		t.Errorf("%+v after %+v", report, restart)
+	}
+}
+
+func TestAReplicaPutsItsKeyBack(t *testing.T) {
+	db, state := newDatabase(t), t.TempDir()
+	t.Setenv("VOUCHGATE_HOME", state)
+	db.key = good(ledger.DefaultKey())
+	running := db.open()
+	if err := os.RemoveAll(filepath.Join(state, "keys")); err != nil {
+		t.Fatal(err)
+	}
+	running.fill(t, 1)
+	if good(ledger.DefaultKey()).Public() != db.key.Public() {
+		t.Error("another key is stored")
 	}
 }

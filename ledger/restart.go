@@ -147,15 +147,20 @@ func (n *notifier) Notice() string {
 }
 
 func (n *notifier) notify(r Restart, source Source) {
-	n.pending.Store(new("Vouchgate had to restart its audit ledger, and goes on recording: " + unacknowledged(r, source)))
+	n.pending.Store(new("the audit ledger had to be restarted, and recording goes on: " + unacknowledged(r, source)))
 }
 
 // maxReason bounds an operator's reason, in bytes.
 const maxReason = 1024
 
+// ErrAlreadyRestarted says that [RecordRestart] changed nothing, since the ledger is sound and
+// has recorded nothing since its last restart was acknowledged.
+var ErrAlreadyRestarted = errors.New("the ledger is sound, and has recorded nothing since its last restart")
+
 // RecordRestart records an operator's word that a restart was meant, after which the
 // ledger verifies. If an unacknowledged restart is all that is wrong with the ledger, its
-// records stay. Any other ledger, sound or not, is set aside, and a new one begun.
+// records stay. Any other ledger, sound or not, is set aside, and a new one begun,
+// but for [ErrAlreadyRestarted].
 // The source is a [File] or a [Store], and its writers may go on meanwhile. A nil key
 // means [DefaultKey].
 func RecordRestart(ctx context.Context, source Source, key *Key, reason string) (Restart, error) {
@@ -169,7 +174,7 @@ func RecordRestart(ctx context.Context, source Source, key *Key, reason string) 
 	}
 	if snapshot, err := source.Snapshot(ctx); err == nil {
 		snapshot.Close()
-	} else if !errors.Is(err, ErrNoLedger) || !r.key.recall(source).knowsALedger() {
+	} else if !errors.Is(err, ErrNoLedger) || !r.key.file().recall(source).knowsALedger() {
 		return Restart{}, err
 	}
 	switch source := source.(type) {
@@ -203,10 +208,13 @@ func assess(ctx context.Context, source Source, key *Key) (assessment, error) {
 	if a.origin != "" {
 		a.loss.ReplacedRecords, a.loss.ReplacedCheckpoint = max(v.signed.size, v.tree.size), v.report.Checkpoint
 	}
-	if v.report.Fault != nil {
+	switch {
+	case v.report.Fault != nil:
 		a.loss.Problem = v.report.Fault.Error()
-	} else if !v.restart.Acknowledged {
+	case !v.restart.Acknowledged:
 		a.awaiting = v.restart
+	case v.endsInAcknowledgement:
+		return a, ErrAlreadyRestarted
 	}
 	return a, nil
 }
@@ -215,7 +223,9 @@ var errChanged = errors.New("the ledger was replaced while it was being read: lo
 
 func restartFile(ctx context.Context, path File, r recorder, reason string) (done Restart, err error) {
 	l, err := Open(string(path), r.key, r.config)
-	if err != nil {
+	if errors.Is(err, errNotALedger) {
+		return done, fmt.Errorf("%s %w: name the file that --audit wrote", path, errNotALedger)
+	} else if err != nil {
 		return done, err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()

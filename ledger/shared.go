@@ -87,7 +87,8 @@ func OpenShared(ctx context.Context, store Store, key *Key, config Config) (*Sha
 }
 
 func newShared(store Store, r recorder) *Shared {
-	s := &Shared{recorder: r, store: store, memory: r.key.recall(store)}
+	r.key.file().beginNotes()
+	s := &Shared{recorder: r, store: store, memory: r.key.file().recall(store)}
 	s.write = s.add
 	return s
 }
@@ -136,6 +137,8 @@ func (s *Shared) drain() {
 func (s *Shared) flush(ctx context.Context, b *batch) error {
 	ctx, cancel := context.WithTimeout(ctx, storePatience)
 	defer cancel()
+	_ = s.key.current() // puts back a lost key; replicas share theirs, so no other is taken up
+	s.memory.restore()
 	err := s.commit(ctx, func(state State) (*update, error) {
 		u, err := s.resume(state)
 		if err != nil {

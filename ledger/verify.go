@@ -32,13 +32,25 @@ var errPruned = errors.New("the records that it needs have been pruned")
 // the check could not be made. Writers may go on meanwhile.
 func Verify(ctx context.Context, source Source, publicKey string, options VerifyOptions) (Report, error) {
 	v, err := newVerification(ctx, source, publicKey, options)
-	if errors.Is(err, ErrNoLedger) && options.Key != nil && options.Key.recall(source).knowsALedger() {
-		return Report{Fault: replaced("the ledger that was written here is gone. Put it back, or run: " + restartCommand(source))}, nil
-	} else if err != nil {
+	if errors.Is(err, ErrNoLedger) && options.Key != nil {
+		if fault := Missing(source, options.Key.path); fault != nil {
+			return Report{Fault: fault}, nil
+		}
+	}
+	if err != nil {
 		return Report{}, err
 	}
 	defer v.snapshot.Close()
 	return v.run()
+}
+
+// Missing returns the fault of a source that gave [ErrNoLedger], or nil if no ledger is known to
+// have been there. It reads the notes beside the writers' key, which may itself be lost.
+func Missing(source Source, keyPath string) *TamperError {
+	if !keyFile(inRealFolder(keyPath)).recall(source).knowsALedger() {
+		return nil
+	}
+	return replaced("the ledger that was written here is gone. Put it back, or run: " + restartCommand(source))
 }
 
 // verification is one reading of a ledger.
@@ -55,6 +67,8 @@ type verification struct {
 	// unsignedRestart is set if a restart record has no checkpoint over it.
 	unsignedRestart bool
 	remembered      *memory
+	// endsInAcknowledgement is set if nothing was recorded since the last one.
+	endsInAcknowledgement bool
 
 	tree     tree
 	last     tlog.Hash
@@ -85,7 +99,7 @@ func newVerification(ctx context.Context, source Source, publicKey string, optio
 	}
 	// Before the snapshot, so that this cannot know of a later ledger than that shows.
 	if v.remembered = new(memory); v.Key != nil {
-		v.remembered = v.Key.recall(source)
+		v.remembered = v.Key.file().recall(source)
 	}
 	if v.snapshot, err = source.Snapshot(ctx); err != nil {
 		return nil, err

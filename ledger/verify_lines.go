@@ -115,6 +115,7 @@ func (v *verification) accept(line Line, leaf tlog.Hash) {
 	if v.tree.size >= v.signed.size && hasType(line.Text, typeRestart) {
 		v.unsignedRestart = true
 	}
+	v.endsInAcknowledgement = hasType(line.Text, typeAcknowledgement)
 	v.last, v.lastLine = leaf, line
 	v.tree.addLeaf(v.last)
 	v.report.Records++

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -102,19 +101,6 @@ func explainNoLedger(source ledger.Source, err error) error {
 	return err
 }
 
-// keysFor is keys, unless the want of a ledger is the better thing to report.
-func (f *ledgerFlags) keysFor(ctx context.Context, source ledger.Source) (public string, private *ledger.Key, err error) {
-	if public, private, err = f.keys(); !errors.Is(err, errNoKey) {
-		return public, private, err
-	}
-	snapshot, err := source.Snapshot(ctx)
-	if err != nil {
-		return "", nil, explainNoLedger(source, err)
-	}
-	snapshot.Close()
-	return "", nil, errNoKey
-}
-
 var ledgerSibling = regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`)
 
 func ledgerPath(args []string) (string, error) {
@@ -126,31 +112,6 @@ func ledgerPath(args []string) (string, error) {
 	}
 	dir, err := home.Path()
 	return filepath.Join(dir, home.AuditName), err
-}
-
-var errNoKey = errors.New("there is no key to verify with: pass --key with the keys/ledger.key.pub of the machine that wrote the ledger")
-
-// keys returns the public key, never from the ledger, and the private one if this
-// is the writers' machine.
-func (f *ledgerFlags) keys() (public string, private *ledger.Key, err error) {
-	if strings.Count(f.key, "+") >= 2 && strings.HasPrefix(f.key, "vouchgate+") {
-		return f.key, nil, nil
-	}
-	if f.key != "" {
-		text, err := readSmallText(f.key)
-		return text, nil, err
-	}
-	path, err := home.KeyFile()
-	if err != nil {
-		return "", nil, err
-	}
-	if private, err = ledger.LoadKey(path); err == nil {
-		return private.Public(), private, nil
-	}
-	if public, err = readSmallText(path + ".pub"); errors.Is(err, os.ErrNotExist) {
-		err = errNoKey
-	}
-	return public, nil, err
 }
 
 const maxSmallText = 64 << 20
@@ -177,6 +138,20 @@ func (f *ledgerFlags) verify(ctx context.Context, std streams, args []string, op
 	if err != nil {
 		return ledger.Report{}, err
 	}
+	report, err := f.verifySource(ctx, std, source, options, showProgress)
+	if errors.Is(err, ledger.ErrNoLedger) && f.key == "" {
+		// The key may be gone with the ledger, and its notes still be there.
+		if keyFile, err := home.KeyFile(); err == nil {
+			report.Fault = ledger.Missing(source, keyFile)
+		}
+		if report.Fault != nil {
+			return report, nil
+		}
+	}
+	return report, err
+}
+
+func (f *ledgerFlags) verifySource(ctx context.Context, std streams, source ledger.Source, options ledger.VerifyOptions, showProgress bool) (ledger.Report, error) {
 	public, private, err := f.keysFor(ctx, source)
 	if err != nil {
 		return ledger.Report{}, err

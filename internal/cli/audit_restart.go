@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -22,7 +23,9 @@ Once you know why, this records that the restart was meant, and keeps the record
 
 Any other ledger, sound or not, is set aside as it is, and a new one is begun.
 Either way the ledger then verifies, and says that there was a restart. This needs
-the writers' VOUCHGATE_HOME, and they may go on running.`,
+the writers' VOUCHGATE_HOME, and they may go on running.
+
+Running it again does nothing until the ledger has a new record.`,
 		Example: `  vouchgate audit restart --reason "restored the machine from an image"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, err := flags.source(cmd.Context(), args)
@@ -30,7 +33,10 @@ the writers' VOUCHGATE_HOME, and they may go on running.`,
 				return err
 			}
 			restart, err := ledger.RecordRestart(cmd.Context(), source, nil, reason)
-			if err != nil {
+			if errors.Is(err, ledger.ErrAlreadyRestarted) {
+				say(std, "Nothing to do: %v.", ledger.ErrAlreadyRestarted)
+				return nil
+			} else if err != nil {
 				return explainNoLedger(source, err)
 			}
 			say(std, "Recorded: %v.", restart)

@@ -63,7 +63,9 @@ a history rewritten by someone who has the key.`,
 
 // adviseOnFault names the next step. A fault that a restart mends has named it already.
 func adviseOnFault(std streams, flags *ledgerFlags, source ledger.Source, fault *ledger.TamperError) {
-	switch {
+	switch kept := keptKeyOf(source); {
+	case fault.OtherKey && kept != "":
+		std.warn("its checkpoint names a key that was lost. To check the ledger with that, add: --key %s", kept)
 	case fault.OtherKey && flags.key == "":
 		std.warn("if the ledger was written under another VOUCHGATE_HOME or a key that was lost, give its public key with --key")
 	case !fault.Replaced && flags.key == "" && !isSetAside(source):

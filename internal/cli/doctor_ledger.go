@@ -18,18 +18,20 @@ func (d *doctor) checkLedger(ctx context.Context, path string) {
 	unwritable := checkWritable(path)
 	if unwritable != nil {
 		d.problem("unwritable", "%s: %v. Nothing is recorded until that is mended", path, unwritable)
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		if !isRegular(path) {
 			return
 		}
 	}
 	keyFile, _ := home.KeyFile() // the state folder is known by now
 	key, err := ledger.LoadKey(keyFile)
-	if errors.Is(err, os.ErrNotExist) {
-		if sizeOf(path) > 0 || hasCheckpoint(path) {
-			d.problem("damaged", "%s: its key %s is gone. Put that back, or the next writer sets the ledger aside", path, keyFile)
-		}
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		d.checkKeylessLedger(path, keyFile, "gone")
 		return
-	} else if err != nil {
+	case errors.Is(err, ledger.ErrDamagedKey):
+		d.checkKeylessLedger(path, keyFile, "damaged")
+		return
+	case err != nil:
 		d.problem("damaged", "%s: %v. No writer can go on with this ledger", path, err)
 		return
 	}
@@ -47,9 +49,22 @@ func (d *doctor) checkLedger(ctx context.Context, path string) {
 	}
 }
 
+// checkKeylessLedger says what the next writer will find. With no ledger, past or present,
+// that only makes a key.
+func (d *doctor) checkKeylessLedger(path, keyFile, keyState string) {
+	if sizeOf(path) > 0 || hasCheckpoint(path) {
+		d.problem("damaged", "%s: its key %s is %s. Put that back, or the next writer makes a new key and sets the ledger aside", path, keyFile, keyState)
+	} else if fault := ledger.Missing(ledger.File(path), keyFile); fault != nil {
+		d.problem("replaced", "%s: its key %s is %s, and %v", path, keyFile, keyState, fault)
+	}
+}
+
 // checkWritable tries what a writer needs, short of writing or making a file.
 func checkWritable(path string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
+		if isLink(path) && !isRegular(target) {
+			return fmt.Errorf("it is a link to %s, which is not a regular file: remove the link", target)
+		}
 		path = target
 	}
 	lock := path + ".lock"
@@ -83,4 +98,14 @@ func checkFileWritable(name string) error {
 		return err
 	}
 	return file.Close()
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

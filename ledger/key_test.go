@@ -1,0 +1,57 @@
+package ledger
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/home"
+)
+
+func newDefaultFixture(t *testing.T) *fixture {
+	t.Setenv("VOUCHGATE_HOME", filepath.Join(t.TempDir(), "state"))
+	return &fixture{t: t, key: must(DefaultKey()), path: must(home.AuditFile())}
+}
+
+func TestARunningWriterPutsItsKeyBack(t *testing.T) {
+	for name, lose := range map[string]func(*fixture) error{
+		"emptied":          func(f *fixture) error { return os.Truncate(f.key.path, 0) },
+		"its folder":       func(f *fixture) error { return os.RemoveAll(filepath.Dir(f.key.path)) },
+		"the state folder": func(f *fixture) error { return os.RemoveAll(filepath.Dir(f.path)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newDefaultFixture(t)
+			l := f.open()
+			f.check(errors.Join(l.Record(t.Context(), refusal("1")), lose(f), l.Record(t.Context(), refusal("2")), l.Close()))
+			if must(LoadKey(f.key.path)).Public() != f.key.Public() || string(must(os.ReadFile(f.key.path+".pub"))) != f.key.Public()+"\n" {
+				t.Error("another key is stored")
+			}
+			if name == "the state folder" {
+				f.awaitsOperator(RestartRemoved)
+			} else {
+				f.sound()
+			}
+			if f.removeAll(); Missing(File(f.path), f.key.path) == nil {
+				t.Error("the note was not put back")
+			}
+		})
+	}
+}
+
+func TestARunningWriterTakesUpANewKey(t *testing.T) {
+	f := newDefaultFixture(t)
+	l := f.open()
+	f.check(errors.Join(l.Record(t.Context(), refusal("1")), os.Remove(f.key.path)))
+	f.key = must(DefaultKey())
+	f.check(l.Close())
+	f.awaitsOperator(RestartDamaged)
+}
+
+func TestAProgramsOwnKeyIsNotPutBack(t *testing.T) {
+	f := newFixture(t)
+	f.check(os.Remove(f.key.path))
+	if f.write(1).sound(); exists(f.key.path) {
+		t.Error("the private key was written to disk")
+	}
+}
