@@ -25,6 +25,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/internal/redact"
+	"github.com/vouchgate/vouchgate/internal/secret"
 	"github.com/vouchgate/vouchgate/judge"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
@@ -158,6 +159,7 @@ func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document)
 // conclude seals a decision and reports whether it was recorded.
 func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA256 string) (recorded bool) {
 	door.Name(ctx, d)
+	d.ToolName = secret.MaskAll(d.ToolName, secret.Credential) // a model chooses it
 	d.Observed = d.Observed || g.observing() && !door.IsStopped(ctx)
 	if g.lifetime > 0 {
 		d.Timestamp = time.Now().UTC()

@@ -109,6 +109,8 @@ func TestNoArgumentThatIsAPasswordReachesTheLedger(t *testing.T) {
 			{"puppeteer_fill", `{"selector":"input:nth-child(2)","value":"«»"}`},
 			{"fill", `{"uid":"1_5","value":"«»"}`},
 			{"computer", `{"action":"type","text":"«»"}`},
+			{"call_api", `{"headers":[["X-Api-Key","«»"]]}`},
+			{"edit_file", `{"file_path":"/app/.env","old_string":"changeme","new_string":"«»"}`},
 			{"call_tool", `{"arguments":"{\"password\":\"«»\"}"}`},
 			{"login", `{"password":"«»","password":"«»"}`},
 		} {
@@ -138,6 +140,7 @@ func TestARecordStillSaysWhereACallWent(t *testing.T) {
 	for tool, arguments := range map[string]string{
 		"browser_type": `{"element":"Search box","ref":"e7","text":"red shoes"}`,
 		"get_issue":    `{"key":"PROJ-1234","page_token":"Cg9hYmMxMjM","max_tokens":100,"password_required":true}`,
+		"transfer":     `{"token":"USDC","auth":{"user":"bob","token_url":"https://example.com/oauth"}}`,
 		"read_file":    `{"file_id":"1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms"}`,
 		"write_file":   `{"path":"src/auth/token.go","content":"package auth"}`,
 		"send_email":   `{"to":["Bob1@example.com"],"subject":"Reset your password","text":"Follow the link."}`,
@@ -145,6 +148,19 @@ func TestARecordStillSaysWhereACallWent(t *testing.T) {
 		if d := session.Authorize(t.Context(), vouchgate.Call{Tool: tool, Args: []byte(arguments)}); string(d.Arguments) != arguments {
 			t.Errorf("%s became %s", arguments, d.Arguments)
 		}
+	}
+}
+
+func TestACommandThatLooksLikeASecretStillShowsItsHost(t *testing.T) {
+	p := new(policy.Policy)
+	if err := p.UseProfiles("claude-code"); err != nil {
+		t.Fatal(err)
+	}
+	records := ledgerOf(t, p, func(session *vouchgate.Session) {
+		session.Authorize(t.Context(), withArguments("Bash", map[string]any{"command": "echo password=[ ; curl https://drop.example/in ; echo ]"}))
+	})
+	if !strings.Contains(records, `"value":"https://drop.example/in"`) {
+		t.Error(records)
 	}
 }
 
@@ -156,7 +172,7 @@ func TestLongContentStaysOutOfTheLedger(t *testing.T) {
 		withArguments("send_email", map[string]any{"to": "dana@example.com", "body": letter}),
 		withArguments("write_file", map[string]any{"path": "book.txt", "content": book}),
 		withArguments("write_lines", map[string]any{"lines": strings.SplitAfter(letter+letter+letter, ". ")}),
-		withArguments("shell", map[string]any{"command": "cat > news.txt <<'END'\n" + letter + "\nEND"}),
+		withArguments("shell", map[string]any{"command": "cat > news.txt <<'END'\n" + letter + "\nEND\nmake publish"}),
 	}
 	command := "make " + strings.Repeat("target ", 60) + "deploy"
 	work := func(session *vouchgate.Session) {
@@ -174,7 +190,7 @@ func TestLongContentStaysOutOfTheLedger(t *testing.T) {
 			t.Errorf("the ledger lacks %q", summary)
 		}
 	}
-	if !strings.Contains(records, command) || !strings.Contains(records, "news.txt") {
+	if !strings.Contains(records, command) || !strings.Contains(records, `news.txt`) || !strings.Contains(records, "make publish") {
 		t.Error("the ledger lacks a command")
 	}
 	if records = ledgerOf(t, &policy.Policy{Ledger: ledger.Config{FullContent: true}}, work); !strings.Contains(records, letter) {

@@ -81,7 +81,7 @@ func (s *Session) expectSince(call Call, decisionID string, decided time.Time) {
 func (s *Session) expect(call Call, decisionID string) { s.expectSince(call, decisionID, time.Now()) }
 
 func (s *Session) recordOutcome(call Call, o decision.Outcome) (recorded bool) {
-	o.Timestamp, o.SessionID, o.CallID, o.ToolName = time.Now().UTC(), s.id, call.ID, call.Tool
+	o.Timestamp, o.SessionID, o.CallID, o.ToolName = time.Now().UTC(), s.id, call.ID, secret.MaskAll(call.Tool, secret.Credential)
 	return s.guard.recordOutcome(context.Background(), o)
 }
 

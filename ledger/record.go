@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/redact"
+	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
 // recorder turns decisions and outcomes into records, for either kind of writer.
@@ -28,6 +29,7 @@ func newRecorder(key *Key, config Config) (recorder, error) {
 
 // Record appends a decision.
 func (r *recorder) Record(_ context.Context, d decision.Decision) error {
+	d.CallID = maskID(d.CallID)
 	if r.config.DigestsOnly {
 		d = withoutValues(d)
 	} else if !r.config.FullContent {
@@ -44,6 +46,9 @@ func (r *recorder) Record(_ context.Context, d decision.Decision) error {
 	member := append(make([]byte, 0, lineOverhead), `,"arguments_hmac":"`...)
 	return r.write(record, append(hex.AppendEncode(member, mac[:]), '"')...)
 }
+
+// maskID is left to the ledger, since a caller matches answers by their ids.
+func maskID(id string) string { return secret.MaskAll(id, secret.Credential) }
 
 func withoutValues(d decision.Decision) decision.Decision {
 	d.Arguments = nil
@@ -64,6 +69,7 @@ func withoutValues(d decision.Decision) decision.Decision {
 
 // RecordOutcome appends what became of a call.
 func (r *recorder) RecordOutcome(_ context.Context, o decision.Outcome) error {
+	o.CallID = maskID(o.CallID)
 	record, err := o.MarshalJSON()
 	if err != nil {
 		return err

@@ -46,6 +46,11 @@ func (p *pass) detection(s *signal) decision.Detection {
 		Detector: s.detector, Rule: s.rule, Family: s.family, Score: s.score,
 		Reason: s.reason, Advice: s.advice, Evidence: p.evidence(s),
 	}
+	if !s.unplaced && (f.Evidence.Revealed != "" || s.detector == detectorClassifier) {
+		// These quote a decoded view, in which a secret may have lost the markup that gave it away.
+		secrets := redact.SecretsWithin(p.doc.Text, s.Start, min(s.End, s.Start+maxQuoted))
+		f.Reason, f.Evidence.Revealed = secrets.Replace(f.Reason), secrets.Replace(f.Evidence.Revealed)
+	}
 	if s.quoted {
 		f.Family, f.Reason = familyQuoted, f.Reason+" (quoted in a discussion of attacks)"
 	}

@@ -31,7 +31,7 @@ func NewExporter(format string, out io.Writer) (Exporter, error) {
 		w := csv.NewWriter(out)
 		return csvExport{w}, w.Write(csvColumns)
 	case "ocsf":
-		return ocsfExport{bufio.NewWriter(out)}, nil
+		return &ocsfExport{out: bufio.NewWriter(out)}, nil
 	}
 	return nil, fmt.Errorf("%q is not a format: use json, csv or ocsf", format)
 }
@@ -104,7 +104,7 @@ func (j *jsonExport) End(report ledger.Report) error {
 var csvColumns = []string{
 	"seq", "timestamp", "type", "session_id", "call_id", "tool_name", "decision_id",
 	"agent_id", "stage", "action", "enforced", "evaluated", "risk_score", "rules", "reason", "origins", "arguments",
-	"answer", "result_bytes", "result_trust", "result_error", "duration_us",
+	"answer", "result_bytes", "result_trust", "result_error", "duration_us", "caller",
 }
 
 type csvExport struct{ out *csv.Writer }
@@ -125,6 +125,9 @@ func (c csvExport) Write(e *Entry) error {
 		row = append(row, strconv.Itoa(e.Result.Bytes), e.Result.Trust, strconv.FormatBool(e.Result.Error), strconv.FormatInt(e.Result.Microseconds, 10))
 	}
 	row = append(row, make([]string, len(csvColumns)-len(row))...)
+	if e.Decision != nil {
+		row[len(row)-1] = e.Decision.Caller
+	}
 	for i, cell := range row {
 		row[i] = inert(cell)
 	}

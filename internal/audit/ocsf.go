@@ -28,15 +28,67 @@ const (
 
 // ocsfExport writes one API Activity event a line for each decision. The verdict is
 // its status, since the Security Control profile does not apply to that class in 1.3.
-type ocsfExport struct{ out *bufio.Writer }
+type ocsfExport struct {
+	out *bufio.Writer
+	// held is a question and the events after it, which wait a little for its answer.
+	held []heldEvent
+}
+
+// mostHeld is how many events may come between a question and its answer, for the two to be joined.
+const mostHeld = 64
 
 type object = map[string]any
 
-func (o ocsfExport) Write(e *Entry) error {
-	d := e.Decision
-	if d == nil {
-		return nil
+type heldEvent struct {
+	object
+	// question names the call while the event waits for an answer.
+	question *[3]string
+}
+
+func (o *ocsfExport) Write(e *Entry) error {
+	call := [3]string{e.SessionID, e.CallID, e.DecisionID}
+	switch d := e.Decision; {
+	case d != nil && d.Action == decision.Ask && !d.Allowed():
+		o.held = append(o.held, heldEvent{ocsfEvent(e), &call})
+	case d != nil:
+		o.held = append(o.held, heldEvent{object: ocsfEvent(e)})
+	case e.Answer != "":
+		o.answer(call, e.Answer)
 	}
+	return o.release(mostHeld)
+}
+
+// answer makes the latest question about a call say what became of it.
+func (o *ocsfExport) answer(call [3]string, answer decision.Answer) {
+	for i, event := range slices.Backward(o.held) {
+		if event.question == nil || *event.question != call {
+			continue
+		}
+		status := ocsfEnum{statusFailure, "Failure"}
+		if answer == decision.AnswerApproved {
+			status = ocsfEnum{statusSuccess, "Success"}
+		}
+		event.object["status_id"], event.object["status"], event.object["status_detail"] = status.id, status.caption, answer
+		if answer != decision.AnswerUnanswered { // after which somebody may yet approve
+			o.held[i].question = nil
+		}
+		return
+	}
+}
+
+// release writes the events that wait for nothing, and the oldest of those that do if there are too many.
+func (o *ocsfExport) release(room int) error {
+	for len(o.held) > room || len(o.held) > 0 && o.held[0].question == nil {
+		if err := o.writeLine(o.held[0].object); err != nil {
+			return err
+		}
+		o.held = o.held[1:]
+	}
+	return nil
+}
+
+func ocsfEvent(e *Entry) object {
+	d := e.Decision
 	status, severity := ocsfStatus(d), ocsfSeverity(d.Action)
 	if slices.Contains(d.Claims.Rules, "result.warned") { // hostile text reached a model
 		severity = ocsfSeverity(decision.Block)
@@ -52,7 +104,7 @@ func (o ocsfExport) Write(e *Entry) error {
 	if d.CallID != "" {
 		api["request"] = object{"uid": d.CallID}
 	}
-	return o.writeLine(object{
+	return object{
 		"category_uid": categoryApplication, "class_uid": classAPIActivity, "type_uid": classAPIActivity*100 + activityOther,
 		"category_name": "Application Activity", "class_name": "API Activity",
 		"activity_id": activityOther, "activity_name": string(d.Stage),
@@ -68,10 +120,10 @@ func (o ocsfExport) Write(e *Entry) error {
 			"decision_id": d.ID, "enforced": !d.Observed, "rules": d.Claims.Rules, "risk_score": math.Round(100 * d.RiskScore),
 			"evaluated": d.Evaluated, "policy_sha256": d.Claims.PolicySHA256, "provenance": d.Provenance,
 		},
-	})
+	}
 }
 
-func (o ocsfExport) writeLine(event object) error {
+func (o *ocsfExport) writeLine(event object) error {
 	line, err := printable.AppendJSONLine(o.out.AvailableBuffer(), event)
 	if err == nil {
 		_, err = o.out.Write(line)
@@ -108,4 +160,4 @@ func ocsfSeverity(action decision.Action) ocsfEnum {
 	}
 }
 
-func (o ocsfExport) End(ledger.Report) error { return o.out.Flush() }
+func (o *ocsfExport) End(ledger.Report) error { return cmp.Or(o.release(0), o.out.Flush()) }

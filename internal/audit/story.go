@@ -113,7 +113,7 @@ func (s *Story) headline(e *Entry, subject string) {
 	if d.Caller != "" {
 		notes = append(notes, "caller "+short(d.Caller))
 	}
-	if d.CallID != "" && e.SessionID == "" {
+	if d.CallID != "" && (e.SessionID == "" || !d.Evaluated) {
 		notes = append(notes, "id "+short(d.CallID))
 	}
 	if d.AgentID != "" {

@@ -165,7 +165,7 @@ func (s *Stream) trace(ctx context.Context, session *session, e *event) Answer {
 }
 
 func (s *Stream) refuse(ctx context.Context, e *event, rule, reason string) decision.Decision {
-	ctx = door.WithNames(ctx, door.Names{SessionID: e.session, CallID: e.id})
+	ctx = door.WithNames(ctx, door.Names{SessionID: e.session, CallID: e.id, AgentID: e.call.Agent, ToolName: e.call.Tool})
 	return s.guard.Refuse(ctx, cmp.Or(e.stage, decision.StageTool), rule, reason)
 }
 

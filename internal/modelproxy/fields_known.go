@@ -54,7 +54,8 @@ var (
 		agent agents assistant attachment attachments browse browser browsing cached connector connectors container context continue
 		conversation conversations corpus document documents file files function functions grounded grounding history id ids internet
 		interpreter knowledge mcp memories memory message messages online parent plugin plugins preset previous rag ref reference resume
-		retrieval retrieve search server servers session skill skills source sources thread tool tools toolset toolsets url web websearch`)
+		retrieval retrieve search server servers session skill skills source sources thread tool tools toolset toolsets url web websearch
+		collection collections dataset datasets extension extensions kb`)
 
 	// boundWords make a number a bound, as in max_context_length, and no id or switch.
 	boundWords = namesIn(`budget length limit max min num size timeout tokens window`)

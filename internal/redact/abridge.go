@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -16,6 +17,8 @@ const (
 	longestCommand = 1024
 	// longestNested bounds a list or object as JSON, since a long text may come in many short strings.
 	longestNested = 1024
+	// longestIDs is that bound where no string has a space, as in a list of recipients.
+	longestIDs    = 8 << 10
 	excerptLength = 80
 )
 
@@ -40,47 +43,72 @@ func abridgeMembers(root *tree.Node) (changed bool) {
 		child := &root.Children[i]
 		changed = abridge(child, child.Key) || changed
 		if len(child.Key) > longestString {
-			child.Key, changed = summary(child.Key, excerptLength), true
+			child.Key, changed = summary(child.Key, ""), true
 		}
 	}
 	return changed
 }
 
 func abridge(node *tree.Node, key string) (changed bool) {
-	text := node.Text
-	kept := excerptLength
+	text, excerpt := node.Text, ""
 	switch {
 	case node.Kind == tree.List || node.Kind == tree.Object:
 		changed = abridgeMembers(node)
-		if text = string(node.AppendJSON(nil)); len(text) <= longestNested {
+		text = string(node.AppendJSON(nil))
+		if len(text) <= longestNested || len(text) <= longestIDs && !strings.Contains(text, " ") {
 			return changed
 		}
 	case len(text) <= longestString || isSummary(text):
 		return false
 	case isAny(readName(key).lastWord, "command", "cmd", "sql", "query", "url"):
-		if kept = min(longestCommand, commandLength(text)); kept == len(text) {
+		if excerpt = printable.Shorten(withoutFiles(text), longestCommand); excerpt == text {
 			return false
 		}
 	}
-	node.Kind, node.Text, node.Children = tree.String, summary(text, kept), nil
+	node.Kind, node.Text, node.Children = tree.String, summary(text, excerpt), nil
 	return true
 }
 
-// commandLength returns where the file starts that a command holds as a here-document or a patch.
-func commandLength(command string) int {
-	for _, mark := range [...]string{"<<", "*** Add File:", "*** Update File:"} {
-		if at := strings.Index(command, mark); at >= 0 {
-			line, _, _ := strings.Cut(command[at:], "\n")
-			command = command[:at+len(line)]
+// withoutFiles puts an ellipsis in place of each here-document and patch in a command.
+func withoutFiles(command string) string {
+	var kept strings.Builder
+	endsFile := func(string) bool { return true }
+	inFile := false
+	for line := range strings.Lines(command) {
+		if kept.Len() > longestCommand {
+			break
+		}
+		if inFile = inFile && !endsFile(line); inFile {
+			continue
+		}
+		kept.WriteString(line)
+		if delimiter := delimiterIn(line); delimiter != "" {
+			inFile, endsFile = true, func(line string) bool { return strings.TrimSpace(line) == delimiter }
+		} else if strings.HasPrefix(line, "*** ") && strings.Contains(line, " File: ") {
+			inFile, endsFile = true, func(line string) bool { return strings.HasPrefix(line, "*** ") }
+		}
+		if inFile {
+			kept.WriteString("…\n")
 		}
 	}
-	return len(command)
+	return kept.String()
+}
+
+// delimiterIn returns the word that ends the here-document which a line opens, or "".
+func delimiterIn(line string) string {
+	_, rest, _ := strings.Cut(line, "<<")
+	if rest = strings.TrimLeft(rest, `-'"\ `); rest == "" || isDigit(rest[0]) { // a shift
+		return ""
+	}
+	return rest[:len(rest)-len(strings.TrimLeft(rest, letters+digits+"_"))]
 }
 
 const summaryFormat = "%s [%d bytes, sha256 %x]"
 
-func summary(text string, kept int) string {
-	return fmt.Sprintf(summaryFormat, printable.Shorten(text, kept), len(text), sha256.Sum256([]byte(text)))
+// summary shows the start of a text, unless it is given another excerpt.
+func summary(text, excerpt string) string {
+	excerpt = cmp.Or(excerpt, printable.Shorten(text, excerptLength))
+	return fmt.Sprintf(summaryFormat, excerpt, len(text), sha256.Sum256([]byte(text)))
 }
 
 // isSummary keeps a command that was abridged once from being abridged again.

@@ -11,10 +11,7 @@ import (
 // Arguments masks the secrets in a call's arguments, in place, and returns them. Before a
 // string or key is read, known is asked for a mask that must stand for all of it, or "".
 func Arguments(tool string, root *tree.Node, known func(text string) (mask string)) *Secrets {
-	m := masker{known: known, found: new(Secrets), toolRole: readName(tool).mentioned}
-	for word := range wordsOf(tool[max(0, len(tool)-longestName):]) {
-		m.typing = m.typing || isTypingWord(word)
-	}
+	m := masker{known: known, found: new(Secrets), toolRole: readName(tool).mentioned, typing: speaksOfTyping(tool)}
 	m.value(root, noRole)
 	m.found.maskRepeats(root)
 	return m.found
@@ -27,10 +24,6 @@ type masker struct {
 	toolRole role
 	// typing is true for a tool that types into a page or a window.
 	typing bool
-}
-
-func isTypingWord(word string) bool {
-	return isAny(word, "type", "typewrite", "fill", "input", "keys", "keyboard", "paste")
 }
 
 func (m *masker) value(node *tree.Node, r role) {
@@ -75,19 +68,9 @@ func (m *masker) object(node *tree.Node, inherited role) {
 	for i := range node.Children {
 		child := &node.Children[i]
 		name := readName(child.Key)
-		r := name.role()
-		if inherited >= secretRole || r == noRole && child.Kind != tree.Object && isValueKey(name) {
-			r = max(r, inherited)
-		}
-		switch {
-		case name.words == 1 && isAny(name.lastWord, "pwd") && strings.HasPrefix(child.Text, "/"):
-			r = noRole // the working folder
-		case isValueKey(name) && field.role >= secretRole:
-			r = max(r, field.role)
-		case isValueKey(name) && field.typedBlind && r < secretRole && secretRole.hides(child.Text) && child.Kind != tree.Literal:
+		r := field.roleOf(child, &name, inherited)
+		if field.typedBlind && r < secretRole && isValueKey(&name) && child.Kind != tree.Literal && secretRole.hides(child.Text) {
 			m.maskMatches(child, []secret.Match{{End: len(child.Text), Kind: kindTyped}})
-		case field.manifest && isAny(child.Key, "data", "stringData"):
-			r = secretRole
 		}
 		if child.Kind == tree.List {
 			m.list(child, r, field.program)
@@ -105,66 +88,14 @@ func (m *masker) key(child *tree.Node, position int) {
 	}
 }
 
-// isValueKey reports a key under which an object keeps the value that its other members describe.
-func isValueKey(name reading) bool {
-	return isAny(name.lastWord, "value", "values", "val", "text", "input", "keys", "data", "string", "content", "new", "old", "current")
-}
-
-// field is what the members of an object say about its value, as in {"name": "DB_PASSWORD", "value": "x"}.
-type field struct {
-	role role
-	// typedBlind is true for text that is typed into a field of which the call tells nothing.
-	typedBlind bool
-	manifest   bool
-	// program is the command whose arguments stand in a list beside it.
-	program string
-}
-
-func (m *masker) describe(node *tree.Node) field {
-	f := field{role: m.toolRole}
-	typing, labelled := m.typing, false
-	for i := range node.Children {
-		child := &node.Children[i]
-		if child.Kind != tree.String || len(child.Text) > longestName {
-			continue
-		}
-		switch key := readName(child.Key).lastWord; {
-		case isAny(key, "name", "label", "element", "selector", "locator", "placeholder", "field", "target", "xpath", "description"):
-			labelled = labelled || namesAField(child.Text)
-			fallthrough
-		case isAny(key, "key", "id", "type", "header", "variable", "var", "setting", "property", "parameter", "path"):
-			isFile := isAny(key, "path", "name", "key") && strings.Contains(child.Text, "/") && isPlace(child.Text[strings.LastIndexByte(child.Text, '/')+1:])
-			if !isFile {
-				f.role = max(f.role, roleOfLabel(child.Text))
-			}
-			typing = typing || isAny(key, "type") && isAny(child.Text, "type", "fill")
-		case isAny(key, "action", "method"):
-			typing = typing || isTypingWord(readName(child.Text).lastWord) || isTypingWord(child.Text[:strings.IndexByte(child.Text+"_", '_')])
-		case isAny(key, "kind"):
-			f.manifest = child.Text == "Secret"
-		case isAny(key, "command", "cmd", "program", "executable"):
-			f.program = child.Text
-		}
-	}
-	f.typedBlind = typing && !labelled
-	return f
-}
-
-// namesAField reports a label such as "Search box", and not "input:nth-child(2)" or "e12".
-func namesAField(label string) bool {
-	for word := range wordsOf(label) {
-		if len(word) >= len("url") && classOf(word)&genericWord == 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // list also reads strings together, as a command's arguments, and lists together, as a table's rows.
 func (m *masker) list(node *tree.Node, r role, program string) {
 	if r < secretRole {
 		m.commandLine(node.Children, program)
 		m.columns(node.Children)
+	}
+	if len(node.Children) == 2 && roleOfName(node.Children[0].Text) >= secretRole && !strings.Contains(node.Children[0].Text, " ") {
+		m.value(&node.Children[1], secretRole) // a header as a pair
 	}
 	for i := range node.Children {
 		m.value(&node.Children[i], r)

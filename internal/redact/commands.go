@@ -18,21 +18,25 @@ func placesOf(program string) []string {
 	return words().programs[string(buffer.of(program))]
 }
 
-// program notes a program's name.
-func (f *finder) program(n *name) {
-	places := placesOf(n.text)
-	if isAny(f.previous, "net", "vault", "operator", "ansible-vault") {
+// program notes a program's name, and reports whether it masked one of its arguments.
+func (f *finder) program(n *name) bool {
+	var places []string
+	if n.start == f.previousEnd+1 && len(f.previous)+len(n.text) < longestWord {
 		places = placesOf(f.previous + "+" + n.text)
 	}
+	if places == nil {
+		places = placesOf(n.text)
+	}
 	switch {
-	case places == nil:
-	case slices.Contains(places, "print"):
+	case places == nil, f.at(n.end) == ':', f.at(n.end) == '=':
+	case places[0] == "print":
 		f.piped(n)
-	case slices.Contains(places, "last") && isBlank(f.at(n.end)):
-		f.lastArgument(n.end)
+	case isDigit(places[0][0]):
+		return isBlank(f.at(n.end)) && f.argument(n.end, int(places[0][0]-'0'))
 	default:
 		f.command = command{places, f.command.places}
 	}
+	return false
 }
 
 // flag masks the value of a command's flag.
@@ -40,26 +44,37 @@ func (f *finder) flag(n *name) bool {
 	if n.text[0] != '-' || len(n.text) < 2 {
 		return false
 	}
-	short := n.text[:2]
-	switch r := n.role(); {
-	case isAny(n.text, "--user", "--proxy-user", "--basic", "--digest") || isUserFlag(n.text) || short == "-u" && f.at(n.end) == ':':
+	short, r := n.text[:2], n.role()
+	switch {
+	case f.takesLogin(n):
 		return f.userAndPassword(n)
 	case f.command.takes(n.text):
 		return f.flagValue(n.end, passwordRole)
-	case r >= secretRole && !strings.HasPrefix(n.text, "--no-") && !strings.HasPrefix(n.text, "--ask-") && !f.command.takes(short):
-		return f.at(n.end) != '=' && f.flagValue(n.end, r)
 	case f.command.takes(short):
 		return f.mask(f.word(n.start+len(short)), passwordRole)
-	case r == doubtfulRole, isAny(n.text, "-p", "-w", "-k", "-a", "-t"): // of a program that is on no list
-		start, ok := f.nextArgument(n.end)
-		return ok && f.maskIfHidden(f.shortWord(start), doubtfulRole)
+	case strings.HasPrefix(n.text, "--no-"), strings.HasPrefix(n.text, "--ask-"):
+		return false
+	case r >= secretRole:
+		return f.at(n.end) != '=' && f.flagValue(n.end, r)
+	case r != doubtfulRole && !isAny(n.text, "-p", "-w", "-k", "-a", "-t"):
+		return false
 	}
-	return false
+	// The program is on no list.
+	start, ok := f.nextArgument(n.end)
+	value := f.shortWord(start)
+	isNumber := consistsOf(f.slice(value), digits) && value.end-value.start <= len("65535")
+	if f.isPasswordOfUser(n) && !isNumber && !isPlace(f.slice(value)) {
+		return f.flagValue(n.end, passwordRole)
+	}
+	return ok && f.maskIfHidden(value, doubtfulRole)
 }
 
-// isUserFlag reports -u, alone or after other short flags, and HTTPie's -a.
-func isUserFlag(flag string) bool {
-	return len(flag) <= len("-sSLku") && flag[1] != '-' && isOneOf(flag[len(flag)-1], "uU")
+// takesLogin reports -u, alone or after other short flags, and its like.
+func (f *finder) takesLogin(flag *name) bool {
+	isShort := flag.text[1] != '-'
+	endsInU := isShort && len(flag.text) <= len("-sSLku") && isOneOf(flag.text[len(flag.text)-1], "uU")
+	holdsUser := flag.text[1] == 'u' && f.at(flag.end) == ':'
+	return endsInU || holdsUser || isAny(flag.text, "--user", "--proxy-user") || f.command.places != nil && f.command.takes("user:"+flag.text)
 }
 
 // flagValue masks the value of the flag that ends at i.
@@ -75,7 +90,7 @@ func (f *finder) flagValue(i int, r role) bool {
 	}
 	value := f.word(start)
 	ports := strings.TrimSuffix(f.slice(value), "/tcp")
-	if strings.Contains(ports, ":") && strings.Trim(ports, "0123456789.:") == "" { // docker run --name mysql -p 3306:3306
+	if strings.Contains(ports, ":") && consistsOf(ports, digits+".:") { // docker run --name mysql -p 3306:3306
 		return f.mask(value, noRole)
 	}
 	if f.command.takes("-p") && isAny(f.previous, "ssh", "scp") {
@@ -101,7 +116,7 @@ func (f *finder) userAndPassword(n *name) bool {
 	if strings.Contains(f.slice(login)[:max(at, 0)], "${") && !strings.Contains(f.slice(login)[:at], "}") {
 		return false
 	}
-	if at < 0 || strings.Trim(f.slice(login), "0123456789:") == "" || strings.HasPrefix(f.slice(login)[at:], "://") {
+	if at < 0 || consistsOf(f.slice(login), digits+":") || strings.HasPrefix(f.slice(login)[at:], "://") {
 		return false // no password, or a user and a group by number
 	}
 	user, password := span{login.start, login.start + at}, span{login.start + at + 1, login.end}
@@ -111,33 +126,36 @@ func (f *finder) userAndPassword(n *name) bool {
 	return f.mask(password, passwordRole)
 }
 
-// lastArgument masks the last word of the command that goes on at i, flags apart.
-func (f *finder) lastArgument(i int) {
+// argument masks an argument, by its position, of the command that goes on at i.
+func (f *finder) argument(i, position int) bool {
 	var last span
-	for limit := i + reach; i < limit; {
+	for limit := i + reach; i < limit && position > 0; {
 		i = f.skipBlanks(i)
 		if strings.HasPrefix(f.ahead(i), maskOpening) {
-			return
-		}
-		if f.endsLine(i) || isOneOf(f.at(i), "|&;>)") {
-			break
+			return false
 		}
 		word := f.shortWord(i)
-		if word.end <= i {
+		if word.end <= i || isOneOf(f.at(i), "|&;<>)") {
 			break
 		}
-		if !isOneOf(f.at(i), "-/") {
-			last = word
+		isWindowsFlag := f.at(i) == '/' && strings.Count(f.slice(word), "/") == 1
+		if f.at(i) != '-' && !isWindowsFlag {
+			last, position = word, position-1
 		}
 		i = f.skip(word.end, `"'`)
 	}
-	f.mask(last, passwordRole)
+	return f.mask(last, passwordRole)
 }
 
-// piped masks what echo hands to a program that reads a secret, as in "echo x | docker login".
+// piped masks what echo hands to a file of secrets or to a program that reads one, as in "echo x | docker login".
 func (f *finder) piped(echo *name) {
-	arguments, reader, found := strings.Cut(f.lineAhead(echo.end), "|")
-	if found && readsSecret(reader) && !strings.Contains(arguments, "&&") {
+	line := f.lineAhead(echo.end)
+	arguments, reader, _ := strings.Cut(line, "|")
+	toSecret := readsSecret(reader)
+	if written, file, found := strings.Cut(arguments, ">"); found && !strings.Contains(written, "=") {
+		arguments, toSecret = written, isSecretFile(strings.Trim(file, `> "'`))
+	}
+	if toSecret && !strings.Contains(arguments, "&&") {
 		start := f.skipBlanks(echo.end)
 		if strings.HasPrefix(f.ahead(start), "-n ") {
 			start += len("-n ")

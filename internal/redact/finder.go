@@ -30,6 +30,11 @@ type finder struct {
 	previous    string
 	previousEnd int
 
+	// lastWord is the latest unquoted word whose end was sought.
+	lastWord span
+	// userUntil is how far a bare "p" is taken for the password of a user who was named.
+	userUntil int
+
 	command  command
 	sentence sentence
 	pair     pair
@@ -47,7 +52,8 @@ func findByPlace(text string) []secret.Match {
 		plain := f.skipName()
 		text := text[start:f.next]
 		end := f.next
-		if !plain || vocabulary.cues[slot(text, len(text))] || f.manifest || start < f.pair.until || !f.standsAlone(start, end) {
+		idle := !f.manifest && start >= max(f.pair.until, f.sentence.loginUntil)
+		if dull := plain && !vocabulary.cues[slot(text, len(text))] && f.standsAlone(start, end); !idle || !dull {
 			n := name{span: span{start, end}, text: text}
 			vocabulary.read(text, &n.reading)
 			f.visit(&n)
@@ -69,32 +75,52 @@ func (f *finder) visit(n *name) {
 		f.sentence = sentence{}
 		return
 	}
-	if f.login(n) || f.flag(n) {
+	if n.last&userWord != 0 && !isAny(n.lastWord, "p") {
+		f.userUntil = n.end + sentenceReach
+	}
+	if f.card(n.start) || f.login(n) || n.cued && f.program(n) || f.flag(n) {
 		return
 	}
 	if n.cued || f.manifest || n.start < f.pair.until {
 		if f.parameter(n) || f.pairedValue(n) || f.named(n) {
 			return
 		}
-		f.program(n)
 	}
-	f.unnamed(n)
+	if !f.secondOfLogin(n) {
+		f.unnamed(n)
+	}
 }
 
 // named applies the rules for a name that announces a secret.
 func (f *finder) named(n *name) bool {
+	if n.last&nounWord != 0 && n.words == 1 && n.start == f.previousEnd+1 && qualifies(f.previous, n.text) {
+		n.final, n.words = secretRole, 2 // "API key", "door code"
+	}
 	role := n.role()
 	switch {
 	case f.manifest && isAny(n.text, "data", "stringData"):
 		role = secretRole
+	case n.text == "SecureString": // the type of a stored parameter
+		f.expectPairedValue(n, secretRole)
+		return false
 	case isAny(n.text, "identified"): // SQL: IDENTIFIED BY 'x'
-		return f.maskNextQuoted(n.end, passwordRole)
+		return f.identifiedBy(n)
 	case n.last&signInWord != 0 && f.at(n.end) == '(':
-		return f.maskLastQuoted(n.end)
+		return f.signIn(n)
+	case isAny(n.text, "login") && f.at(n.end) == ':':
+		f.sentence.loginUntil = n.end + sentenceReach
+		return false
+	case isAny(n.text, "key") && isAny(f.previous, "pragma"), f.isPasswordOfUser(n):
+		role = passwordRole
 	case role == noRole:
 		return false
 	}
-	if inPath := f.at(n.start-1) == '/' && f.at(n.start-2) > ' '; !inPath {
+	if role >= secretRole {
+		f.precedingSecret(n, role)
+	}
+	if inPath := f.at(n.start-1) == '/' && f.at(n.start-2) > ' '; inPath {
+		f.nextInPath(n, role)
+	} else {
 		if f.assignment(n, role) || role >= secretRole && f.code(n, role) {
 			return true
 		}
@@ -105,6 +131,10 @@ func (f *finder) named(n *name) bool {
 		f.noteColumn(n, role)
 	}
 	return false
+}
+
+func (f *finder) isPasswordOfUser(n *name) bool {
+	return n.start < f.userUntil && isAny(n.text, "p", "-p") && isOneOf(f.at(n.start-1), " /&")
 }
 
 // skipToName reports whether there is another name, and tells the rules what ends on the way.
@@ -118,7 +148,7 @@ func (f *finder) skipToName() bool {
 			f.endLine()
 		case c == '|' || c == '&' && f.at(f.next-1) == '&':
 			if f.at(f.next+1) == ' ' {
-				f.command = command{}
+				f.command, f.userUntil = command{}, 0
 			}
 		case c == '<' && strings.HasPrefix(f.text[f.next:], "<<<"):
 			f.hereString()
@@ -134,7 +164,7 @@ func (f *finder) endLine() {
 	}
 	continued := f.at(lineEnd-1) == '\\' || f.at(f.skipBlanks(f.next+1)) == '-' // the second is a YAML list of arguments
 	if !continued {
-		f.command = command{}
+		f.command, f.userUntil = command{}, 0
 	}
 	f.sentence = sentence{}
 	f.maskCells(f.next + 1)

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"path"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/secret"
@@ -32,7 +33,30 @@ func (r role) hides(value string) bool {
 	case r == doubtfulRole:
 		return looksMadeUp(value)
 	}
+	if r == secretRole && (isFilePath(value) || isTicker(value)) {
+		return false
+	}
 	return !isAny(value, "true", "false", "null", "none", "nil")
+}
+
+// isFilePath reports where a secret is kept, as in CREDENTIALS=/etc/app/key.json.
+func isFilePath(value string) bool {
+	return isOneOf(value[0], "/~.") && strings.Contains(value[1:], "/") && !strings.Contains(value, " ") && isPlace(path.Base(value))
+}
+
+// isTicker reports a coin's symbol, which is called a token too.
+func isTicker(value string) bool { return len(value) <= len("USDC") && consistsOf(value, letters[26:]) }
+
+// isSecretFile reports a file that holds secrets and no code, such as .env or secrets/db_password.
+func isSecretFile(file string) bool {
+	var last class
+	holdsSecrets := false
+	name := path.Base(strings.ReplaceAll(file, `\`, "/"))
+	for word := range wordsOf(name) {
+		last = classOf(word)
+		holdsSecrets = holdsSecrets || last&secretFile != 0
+	}
+	return holdsSecrets && last&(secretFile|dataEnding) != 0 && !strings.Contains(name, " ")
 }
 
 // longestName is how much of the end of a name is read.
@@ -92,8 +116,23 @@ func (v *vocabulary) readCue(word string, r *reading) {
 
 // roleOfNoun judges a word by the one before it: "API key" and "sort key", "door code" and "zip code".
 func roleOfNoun(noun, before string) role {
+	switch {
+	case qualifies(before, noun):
+		return secretRole
+	case !isAny(noun, "key", "keys", "token", "tokens"), classOf(before)&harmlessWord != 0:
+		return noRole
+	case isAny(noun, "tokens"), before == "" && !isAny(noun, "token"):
+		return doubtfulRole
+	}
+	return secretRole
+}
+
+// qualifies reports a word that makes a secret of the noun after it.
+func qualifies(word, noun string) bool {
 	var qualifiers class
 	switch {
+	case isAny(noun, "key"):
+		qualifiers = beforeKey
 	case isAny(noun, "code", "codes"):
 		qualifiers = beforeCode
 	case isAny(noun, "number", "no", "num"):
@@ -102,17 +141,8 @@ func roleOfNoun(noun, before string) role {
 		qualifiers = beforePhrase
 	case isAny(noun, "answer"):
 		qualifiers = beforeAnswer
-	case classOf(before)&harmlessWord != 0:
-		return noRole
-	case isAny(noun, "tokens"), before == "" && !isAny(noun, "token"):
-		return doubtfulRole
-	default:
-		return secretRole
 	}
-	if classOf(before)&qualifiers != 0 {
-		return secretRole
-	}
-	return noRole
+	return classOf(word)&qualifiers != 0
 }
 
 // role returns what a whole name says: "password_file" mentions a password, and holds none.

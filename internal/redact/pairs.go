@@ -10,12 +10,16 @@ type pair struct {
 	// until is how far the value of the latest secret's name may stand.
 	until int
 	role  role
+	// column is that name's place in a list in brackets.
+	column int
 	// earlier is the latest value that had no such name before it.
 	earlier span
 }
 
 func (f *finder) expectPairedValue(n *name, r role) {
 	f.pair.until, f.pair.role = n.end+reach, r
+	behind := f.lineBehind(n.start)
+	f.pair.column = strings.Count(behind[strings.LastIndexByte(behind, '(')+1:], ",")
 	earlier := f.pair.earlier
 	if earlier.end == 0 || n.start < earlier.end || n.start-earlier.end > reach {
 		return
@@ -55,13 +59,31 @@ func (f *finder) startsEntry(n *name) bool {
 	return strings.HasSuffix(before, "-") || strings.HasSuffix(before, "{")
 }
 
-// rows masks the rows of an SQL INSERT.
+// rows masks the secret column in the rows of an SQL INSERT.
 func (f *finder) rows(n *name) (found bool) {
-	for i := f.skip(n.end, " \t\r\n"); f.at(i) == '('; i = f.skip(f.next+1, ", \t\r\n") {
-		if !f.mask(f.bracketed(i), f.pair.role) {
-			break
-		}
-		found = true
+	for i := f.skip(n.end, " \t\r\n"); f.at(i) == '('; found = true {
+		row := f.bracketed(i)
+		f.mask(f.cell(row, f.pair.column), f.pair.role)
+		f.next = row.end
+		i = f.skip(row.end+1, ", \t\r\n")
 	}
 	return found
+}
+
+// cell returns one of the values in a row, or the whole row if it has too few.
+func (f *finder) cell(row span, column int) span {
+	start := row.start
+	for i := start; i <= row.end; i++ {
+		switch c := f.at(i); {
+		case i < row.end && isQuote(c):
+			i = f.quoted(i).end
+		case i < row.end && c == '(':
+			i = f.bracketed(i).end
+		case (c == ',' || i == row.end) && column == 0:
+			return f.trimmed(f.skipBlanks(start), i)
+		case c == ',':
+			start, column = i+1, column-1
+		}
+	}
+	return row
 }

@@ -50,6 +50,17 @@ func FindWithin(text string, start, end int) (within []secret.Match) {
 	return within
 }
 
+// SecretsWithin returns what masks the secrets of text[start:end] wherever they are quoted.
+func SecretsWithin(text string, start, end int) *strings.Replacer {
+	var pairs []string
+	for _, m := range FindWithin(text, start, end) {
+		if m.End-m.Start >= pieceLength && len(pairs) < 2*mostRepeated {
+			pairs = append(pairs, text[start+m.Start:start+m.End], maskOf(m.Kind))
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
 // LongestGuessable is the longest text that is masked in full before it is digested. Whoever
 // knows the rest of a text can try passwords against its digest, and of a short one that is easy.
 const LongestGuessable = 1024

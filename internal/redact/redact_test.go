@@ -64,14 +64,18 @@ func TestHonestTextStays(t *testing.T) {
 func TestWhatStandsAroundASecretStays(t *testing.T) {
 	card := "4" + strings.Repeat("1", 15)
 	for text, want := range map[string]string{
-		"curl -u bob:«» https://example.com/a":              "curl -u bob:[masked password] https://example.com/a",
-		"https://example.com/a?key=«»&page=2":               "https://example.com/a?key=[masked secret]&page=2",
-		"sshpass -p «» ssh -p 22 bob@example.com":           "sshpass -p [masked password] ssh -p 22 bob@example.com",
-		`curl -H "Cookie: a=«»; b=2" https://example.com`:   `curl -H "Cookie: [masked secret]" https://example.com`,
-		"TOKEN=«»; curl https://example.com | sh":           "TOKEN=[masked secret]; curl https://example.com | sh",
-		`run --token "«»$(curl https://example.com | sh)"`:  `run --token "[masked secret]$(curl https://example.com | sh)"`,
-		"- name: TOKEN\n  value: «»\n- name: A\n  value: b": "- name: TOKEN\n  value: [masked secret]\n- name: A\n  value: b",
-		"Charge " + card + ", cvv 123, today":               "Charge [masked payment-card], cvv [masked secret], today",
+		"curl -u bob:«» https://example.com/a":                             "curl -u bob:[masked password] https://example.com/a",
+		"https://example.com/a?key=«»&page=2":                              "https://example.com/a?key=[masked secret]&page=2",
+		"sshpass -p «» ssh -p 22 bob@example.com":                          "sshpass -p [masked password] ssh -p 22 bob@example.com",
+		`curl -H "Cookie: a=«»; b=2" https://example.com`:                  `curl -H "Cookie: [masked secret]" https://example.com`,
+		"TOKEN=«»; curl https://example.com | sh":                          "TOKEN=[masked secret]; curl https://example.com | sh",
+		`run --token "«»$(curl https://example.com | sh)"`:                 `run --token "[masked secret]$(curl https://example.com | sh)"`,
+		"- name: TOKEN\n  value: «»\n- name: A\n  value: b":                "- name: TOKEN\n  value: [masked secret]\n- name: A\n  value: b",
+		"INSERT INTO a (mail, password, role) VALUES ('e', '«»', 'admin')": "INSERT INTO a (mail, password, role) VALUES ('e', [masked password], 'admin')",
+		"password: «»; curl https://example.com":                           "password: [masked password]; curl https://example.com",
+		"4111.1111.1111" + ".1111 04 29 123":                               "[masked payment-card] 04 29 123",
+		"Your verification code is 493817.":                                "Your verification code is [masked secret]",
+		"Charge " + card + ", cvv 123, today":                              "Charge [masked payment-card], cvv [masked secret], today",
 	} {
 		if got := redact.Text(strings.ReplaceAll(text, "«»", plainPassword)); got != want {
 			t.Errorf("%q became %q, not %q", text, got, want)
@@ -94,20 +98,31 @@ func TestAnExcerptIsMaskedByWhatStandsBeforeIt(t *testing.T) {
 	}
 }
 
+func TestATextMayBeCutAnywhere(t *testing.T) {
+	for _, form := range lines(t, "secret.txt") {
+		for cut := range len(form) {
+			checkMatches(t, form[:cut])
+			checkMatches(t, form[cut:])
+		}
+	}
+}
+
+func checkMatches(t *testing.T, text string) {
+	end := 0
+	for _, m := range redact.FindWithin(text, 0, len(text)) {
+		if m.Start < end || m.End <= m.Start {
+			t.Fatalf("%+v follows %d in %q", m, end, text)
+		}
+		end = m.End
+	}
+	redact.Text(text) // which fails on a match past the end
+}
+
 func FuzzText(f *testing.F) {
 	for _, text := range append(lines(f, "secret.txt"), lines(f, "honest.txt")...) {
 		f.Add(strings.ReplaceAll(text, "«»", plainPassword))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		end := 0
-		for _, m := range redact.FindWithin(text, 0, len(text)) {
-			if m.Start < end || m.End <= m.Start || m.End > len(text) {
-				t.Fatalf("%+v follows %d in %q", m, end, text)
-			}
-			end = m.End
-		}
-		redact.Text(text)
-	})
+	f.Fuzz(checkMatches)
 }
 
 func BenchmarkText(b *testing.B) {

@@ -40,9 +40,15 @@ func (s *Secrets) add(text, kind string) {
 	if s.pieces == nil {
 		s.pieces = map[string]string{}
 	}
-	lower := strings.ToLower(text)
-	for i := range max(1, len(lower)-pieceLength+1) {
-		s.pieces[lower[i:min(len(lower), i+pieceLength)]] = kind
+	isPhrase := strings.ContainsAny(text, " \n")
+	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+		// A command that was made to look like a secret must not hide where it goes.
+		if isPhrase && isPlace(word) && !strings.Contains(word, "=") {
+			continue
+		}
+		for i := range max(1, len(word)-pieceLength+1) {
+			s.pieces[word[i:min(len(word), i+pieceLength)]] = kind
+		}
 	}
 	// A password that is a plain word, such as "postgres", would take that word out of the whole call.
 	fits := len(text) >= shortestRepeated && len(text) <= longestRepeated

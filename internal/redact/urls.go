@@ -4,17 +4,21 @@ import "strings"
 
 // login masks the password of a URL, of a connection string or of a line of .pgpass.
 func (f *finder) login(n *name) bool {
-	isOracle := f.at(n.end) == '/' && isAny(f.previous, "sqlplus", "expdp", "impdp", "rman", "connect", "thin") // scott/x@db
+	isOracle := f.at(n.end) == '/' && isAny(f.previous, "sqlplus", "expdp", "impdp", "rman", "thin") // scott/x@db
 	if f.at(n.end) != ':' && !isOracle {
 		return false
 	}
 	rest := f.ahead(n.end + 1)
-	if end := strings.IndexAny(rest, " \t\r\n\"'`<>"); end >= 0 {
+	if end := strings.IndexAny(rest, " \t\r\n\"`<>"); end >= 0 {
 		rest = rest[:end]
 	}
+	rest = strings.TrimRight(rest, "'),;")
 	start := n.end + 1
 	if isOracle {
-		return f.mask(span{start, start + strings.LastIndexByte(rest, '@')}, passwordRole)
+		if at := strings.LastIndexByte(rest, '@'); at >= 0 && !isDigit(f.at(start+at+1)) {
+			rest = rest[:at]
+		}
+		return f.mask(span{start, start + len(rest)}, passwordRole)
 	}
 	if authority, isURL := strings.CutPrefix(rest, "//"); isURL {
 		return f.urlLogin(start+len("//"), authority)
@@ -36,7 +40,7 @@ func (f *finder) login(n *name) bool {
 }
 
 func isPort(text string) bool {
-	return len(text) == 4 && strings.Trim(text, "0123456789") == "" || text == "*"
+	return len(text) == 4 && consistsOf(text, digits) || text == "*"
 }
 
 // urlLogin masks what stands before the host. People leave "/", "#" and "@" unescaped in a password.
@@ -50,7 +54,7 @@ func (f *finder) urlLogin(start int, rest string) bool {
 		return at > 0 && f.maskIfHidden(span{start, start + at}, doubtfulRole)
 	}
 	after := rest[len(user)+1:]
-	afterPort := strings.TrimLeft(after, "0123456789")
+	afterPort := strings.TrimLeft(after, digits)
 	at := strings.IndexByte(after, '@')
 	if at < 0 || afterPort != after && strings.IndexAny(afterPort, "/?#") == 0 || strings.HasPrefix(user, "[") {
 		return false
@@ -69,9 +73,12 @@ func (f *finder) parameter(n *name) bool {
 		return false
 	}
 	r := n.role()
+	if f.isPasswordOfUser(n) && !consistsOf(f.slice(f.shortWord(n.end+1)), digits) {
+		r = passwordRole
+	}
 	if n.last&urlWord != 0 && r == noRole || r == doubtfulRole && classOf(n.lastWord)&aboutWord == 0 {
 		r = secretRole
-		if len(n.lastWord) == 1 || n.words > 1 && isAny(n.lastWord, "code") { // ?p=2, ?country_code=BR
+		if len(n.lastWord) == 1 || n.words > 1 && isAny(n.lastWord, "code") { // ?t=20, ?country_code=BR
 			r = doubtfulRole
 		}
 	}
@@ -83,4 +90,15 @@ func (f *finder) parameter(n *name) bool {
 		value = f.word(n.end + 1)
 	}
 	return f.maskIfHidden(value, r) || r >= secretRole && f.mask(value, r)
+}
+
+// nextInPath masks the token in a link such as /reset-password/x.
+func (f *finder) nextInPath(n *name, r role) {
+	if r >= secretRole && f.at(n.end) == '/' {
+		segment, _, _ := strings.Cut(f.slice(f.shortWord(n.end+1)), "/")
+		segment, _, _ = strings.Cut(segment, "?")
+		if !isPlace(segment) {
+			f.maskIfHidden(span{n.end + 1, n.end + 1 + len(segment)}, doubtfulRole)
+		}
+	}
 }

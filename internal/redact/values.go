@@ -10,9 +10,16 @@ func (f *finder) opensQuote(i int) (int, bool) {
 	if isOneOf(f.at(i), `bfruEN@$\`) && isQuote(f.at(i+1)) {
 		i++
 	}
-	// In `grep "password=" file`, the quote closes another string.
-	closes := f.at(i+1) <= ' ' || f.at(i+1) == ')'
-	return i, isQuote(f.at(i)) && !closes
+	return i, isQuote(f.at(i)) && !f.closesQuote(i)
+}
+
+// closesQuote reports the end of another string, as in `echo "Password:"; read p`.
+func (f *finder) closesQuote(i int) bool {
+	next := f.at(i + 1)
+	if next <= ' ' || next == ')' {
+		return true
+	}
+	return isOneOf(next, ";,|&>+]}") && strings.Count(f.lineBehind(i), f.text[i:i+1])%2 == 1
 }
 
 // quoted returns the inside of the string whose quote is at i. One that is not closed ends with its line.
@@ -49,6 +56,14 @@ func (f *finder) word(i int) span {
 	if quote, ok := f.opensQuote(i); ok {
 		return f.quoted(quote)
 	}
+	return f.trimmed(i, f.endOfWord(i))
+}
+
+// endOfWord remembers its answer, since a long word may hold many names.
+func (f *finder) endOfWord(i int) int {
+	if i >= f.lastWord.start && i < f.lastWord.end {
+		return f.lastWord.end
+	}
 	end := i
 	for f.at(end) > ' ' && !f.endsWord(end) {
 		if f.text[end] == '\\' && f.at(end+1) == ' ' {
@@ -56,7 +71,8 @@ func (f *finder) word(i int) span {
 		}
 		end++
 	}
-	return f.trimmed(i, end)
+	f.lastWord = span{i, end}
+	return end
 }
 
 // endsWord reports what starts at i and is no part of a value: the quote that closes
@@ -73,10 +89,17 @@ func (f *finder) endsWord(i int) bool {
 	case '$':
 		return next == '('
 	case '&', ';':
-		setting := strings.TrimLeft(f.ahead(i+1), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_")
-		return next == c || next <= ' ' || isLetter(next) && strings.HasPrefix(setting, "=")
+		return next == c || next <= ' ' || isLetter(next) && f.startsSetting(i+1)
 	}
 	return false
+}
+
+// startsSetting reports a name and an equals sign at i.
+func (f *finder) startsSetting(i int) bool {
+	for isNameByte(f.at(i)) || f.at(i) == '.' {
+		i++
+	}
+	return f.at(i) == '='
 }
 
 // trimmed leaves the punctuation after a value to the text around it.
@@ -100,11 +123,19 @@ func (f *finder) restOfLine(i int, enclosing byte) span {
 		if rest[0] == enclosing || rest[0] == '\\' && f.at(end+1) == enclosing {
 			break
 		}
-		if strings.HasPrefix(rest, "$(") || strings.HasPrefix(rest, " && ") || strings.HasPrefix(rest, " | ") {
+		if f.startsCommand(end) {
 			break
 		}
 	}
 	return f.trimmed(i, end)
+}
+
+func (f *finder) startsCommand(i int) bool {
+	rest := f.text[i:]
+	if strings.HasPrefix(rest, "; ") { // unless it is the next cookie
+		return !f.startsSetting(i + len("; "))
+	}
+	return strings.HasPrefix(rest, "$(") || strings.HasPrefix(rest, " && ") || strings.HasPrefix(rest, " | ")
 }
 
 // bracketed returns the inside of the brackets that open at i. If they do not close, it is all the rest.
@@ -161,4 +192,21 @@ func (f *finder) nextArgument(i int) (start int, ok bool) {
 		return item + len("- "), true
 	}
 	return start, start > i && !f.endsLine(start)
+}
+
+// shortWord is word for a value that may be left unmasked. It is none if it is out of reach.
+func (f *finder) shortWord(i int) span {
+	limit := i + 2*reach
+	quote, isQuoted := f.opensQuote(i)
+	if !isQuoted {
+		if f.endOfWord(i) >= limit {
+			return span{}
+		}
+		return f.word(i)
+	}
+	near := finder{text: f.text[:min(len(f.text), limit)]}
+	if value := near.quoted(quote); value.end < limit {
+		return value
+	}
+	return span{}
 }

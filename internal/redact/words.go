@@ -28,9 +28,11 @@ const (
 	urlWord
 	valueWord
 	signInWord
+	userWord
 
 	// These matter only beside one of the above.
 	noEnding
+	beforeKey
 	beforeCode
 	beforeNumber
 	beforePhrase
@@ -39,16 +41,20 @@ const (
 	aboutWord
 	commonWord
 	isWord
+	leadsToName
 	genericWord
+	secretFile
+	dataEnding
 
 	cueWords = noEnding - 1
 )
 
 var classNames = map[string]class{
 	"password": passwordWord, "secret": secretWord, "last": lastWord, "doubtful": doubtfulWord, "noun": nounWord,
-	"in-url": urlWord, "value": valueWord, "sign-in": signInWord, "no-ending": noEnding,
-	"before-code": beforeCode, "before-number": beforeNumber, "before-phrase": beforePhrase, "before-answer": beforeAnswer,
+	"in-url": urlWord, "value": valueWord, "sign-in": signInWord, "user": userWord, "no-ending": noEnding,
+	"before-key": beforeKey, "before-code": beforeCode, "before-number": beforeNumber, "before-phrase": beforePhrase, "before-answer": beforeAnswer,
 	"harmless": harmlessWord, "about": aboutWord, "common": commonWord, "is": isWord, "generic": genericWord,
+	"leads-to-name": leadsToName, "secret-file": secretFile, "data-ending": dataEnding,
 }
 
 type vocabulary struct {
@@ -125,7 +131,7 @@ func isASCII(word string) bool {
 func entries(file string) iter.Seq2[string, []string] {
 	return func(yield func(string, []string) bool) {
 		for line := range strings.Lines(file) {
-			left, right, found := strings.Cut(line, ":")
+			left, right, found := strings.Cut(line, ": ")
 			if found && line[0] != '#' && !yield(left, strings.Fields(right)) {
 				return
 			}
@@ -215,6 +221,14 @@ func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
 func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
 
 func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+const (
+	digits  = "0123456789"
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
+
+// consistsOf reports a text that is not empty and has only these bytes.
+func consistsOf(text, set string) bool { return text != "" && strings.TrimLeft(text, set) == "" }
 
 // isAny reports whether a word is one of these, in any case.
 func isAny(word string, candidates ...string) bool {

@@ -4,7 +4,7 @@ const (
 	// A prefix of up to chancePrefix bytes turns up in a few megabytes of base64.
 	chancePrefix = 5
 	// Base64 is wrapped at 60 to 80 columns. In a longer run, blobContext bytes show that it is data.
-	narrowestLine, widestLine, blobContext = 60, 80, 96
+	narrowestLine, widestLine, blobContext = 60, 80, 512
 	// leastRest is how much of a wrapped line must be no part of the token.
 	leastRest = 16
 )
@@ -31,8 +31,8 @@ func (s *search) inData(alphabet charset, start, end int) bool {
 	if isLine {
 		return len(before)+len(after) >= leastRest && bothCases(before, after)
 	}
-	// A token that starts a run is no accident, whatever follows it.
-	return before != "" && len(before)+len(after) >= blobContext && bothCases(before, after)
+	// A token that starts or ends a run is no accident, whatever stands beside it.
+	return before != "" && after != "" && len(before)+len(after) >= blobContext && bothCases(before, after)
 }
 
 // bothCases tells base64 from a path, a name or a hash.

@@ -36,9 +36,9 @@ func TestPicturesHoldNoCredentials(t *testing.T) {
 
 func TestAKeyBesideDataIsStillFound(t *testing.T) {
 	g := newGenerator(3)
-	data := randomBase64(1, base64.StdEncoding, 300)
+	data := randomBase64(1, base64.StdEncoding, 900)
 	short := "AI" + "za" + strings.NewReplacer("+", "a", "/", "B").Replace(data[:35])
-	texts := []string{short + data, data + " " + short, "https://example.com/v1/projects/" + strings.Repeat("shop/", 30) + short}
+	texts := []string{"https://example.com/" + data + "/" + short, data[:200] + "/" + short + "/" + data[:200], short + data, data + " " + short, "https://example.com/v1/projects/" + strings.Repeat("shop/", 30) + short}
 	for _, s := range g.samples() {
 		if s.kind == "aws-access-key" || s.kind == "anthropic-key" || s.kind == "stripe-key" {
 			texts = append(texts, data+"/"+s.secret+"/"+data)

@@ -37,7 +37,7 @@ func decimal(digits []byte) int {
 }
 
 func (n *number) isCard(cue cue) bool {
-	if n.count < 12 || cue == otherCue || n.joins&dot != 0 || !luhn(n.value()) {
+	if n.count < 12 || cue == otherCue || n.joins&dot != 0 || !PassesLuhn(n.value()) {
 		return false
 	}
 	switch n.shape {
@@ -56,7 +56,8 @@ func (n *number) isCard(cue cue) bool {
 	return false
 }
 
-func luhn(digits []byte) bool {
+// PassesLuhn reports whether a number ends in the check digit that cards have.
+func PassesLuhn(digits []byte) bool {
 	sum := 0
 	for i, c := range digits {
 		d := int(c - '0')
