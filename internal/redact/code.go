@@ -28,10 +28,11 @@ func (f *finder) gapBeforeString(i int) string {
 	return line[:max(0, strings.IndexAny(line, `"'`))]
 }
 
-// callsWithStrings reports a call at i that is given a string, such as getenv("A", "x") or []byte("x").
+// callsWithStrings reports a call or look-up at i that is given a string, such as getenv("A", "x") or []byte("x").
 func (f *finder) callsWithStrings(i int) bool {
-	function, _, isCall := strings.Cut(f.gapBeforeString(i), "(")
-	return isCall && consistsOf(function, letters+digits+"_.:[]")
+	gap := f.gapBeforeString(i)
+	function, _, isCall := strings.Cut(gap, "(")
+	return (isCall || strings.HasSuffix(gap, "[")) && len(function) > 1 && consistsOf(function, letters+digits+"_.:[]")
 }
 
 // maskStrings masks the strings from i to the end of their statement, apart from keys, paths and addresses.
@@ -51,7 +52,7 @@ func (f *finder) maskStrings(i int, r role) (found bool) {
 			return found
 		case isPlace(f.slice(value)) && !found:
 			return false
-		case isPlace(f.slice(value)):
+		case isPlace(f.slice(value)), isVariableName(f.slice(value)):
 			f.mask(value, noRole)
 		default:
 			f.mask(value, r)
@@ -60,8 +61,8 @@ func (f *finder) maskStrings(i int, r role) (found bool) {
 	}
 }
 
-// signIn masks the strings after the first in a call such as login("bob", "x").
-func (f *finder) signIn(n *name) bool {
+// signInCall masks the strings after the first in a call such as login("bob", "x").
+func (f *finder) signInCall(n *name) bool {
 	gap := f.gapBeforeString(n.end)
 	if gap == "" || strings.Contains(gap, ")") {
 		return false
@@ -95,4 +96,9 @@ func (f *finder) identifiedBy(n *name) bool {
 		return f.mask(f.word(start), passwordRole)
 	}
 	return f.maskIfHidden(f.shortWord(start), doubtfulRole)
+}
+
+// isVariableName reports a string such as "DB_PASSWORD", which says where a secret is kept.
+func isVariableName(text string) bool {
+	return strings.Contains(text, "_") && consistsOf(text, upperCase+"_") && roleOfName(text) >= secretRole
 }

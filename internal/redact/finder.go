@@ -50,91 +50,27 @@ func findByPlace(text string) []secret.Match {
 	for f.skipToName() {
 		start := f.next
 		plain := f.skipName()
-		text := text[start:f.next]
-		end := f.next
-		idle := !f.manifest && start >= max(f.pair.until, f.sentence.loginUntil)
-		if dull := plain && !vocabulary.cues[slot(text, len(text))] && f.standsAlone(start, end); !idle || !dull {
-			n := name{span: span{start, end}, text: text}
-			vocabulary.read(text, &n.reading)
+		n := name{span: span{start, f.next}, text: text[start:f.next]}
+		// Most words of a sentence can start no rule.
+		dull := plain && !vocabulary.cues[slot(n.text, len(n.text))] && f.standsAlone(n.start, n.end)
+		if !dull || f.awaitsName(start) {
+			vocabulary.read(n.text, &n.reading)
 			f.visit(&n)
 		}
-		f.previous, f.previousEnd = text, end
+		f.previous, f.previousEnd = n.text, n.end
 	}
 	return f.found
+}
+
+// awaitsName reports whether an earlier rule may want a name at i, whatever it says.
+func (f *finder) awaitsName(i int) bool {
+	return f.manifest || i < f.pair.until || i < f.sentence.loginUntil
 }
 
 // standsAlone reports a name with nothing attached to it but the punctuation of a sentence.
 func (f *finder) standsAlone(start, end int) bool {
 	after := f.at(end)
 	return f.at(start-1) <= ' ' && (after <= ' ' || (after == '.' || after == ',') && f.at(end+1) <= ' ')
-}
-
-func (f *finder) visit(n *name) {
-	if n.text == "masked" && f.at(n.start-1) == '[' {
-		f.next = f.indexWithin(n.end, "]")
-		f.sentence = sentence{}
-		return
-	}
-	if n.last&userWord != 0 && !isAny(n.lastWord, "p") {
-		f.userUntil = n.end + sentenceReach
-	}
-	if f.card(n.start) || f.login(n) || n.cued && f.program(n) || f.flag(n) {
-		return
-	}
-	if n.cued || f.manifest || n.start < f.pair.until {
-		if f.parameter(n) || f.pairedValue(n) || f.named(n) {
-			return
-		}
-	}
-	if !f.secondOfLogin(n) {
-		f.unnamed(n)
-	}
-}
-
-// named applies the rules for a name that announces a secret.
-func (f *finder) named(n *name) bool {
-	if n.last&nounWord != 0 && n.words == 1 && n.start == f.previousEnd+1 && qualifies(f.previous, n.text) {
-		n.final, n.words = secretRole, 2 // "API key", "door code"
-	}
-	role := n.role()
-	switch {
-	case f.manifest && isAny(n.text, "data", "stringData"):
-		role = secretRole
-	case n.text == "SecureString": // the type of a stored parameter
-		f.expectPairedValue(n, secretRole)
-		return false
-	case isAny(n.text, "identified"): // SQL: IDENTIFIED BY 'x'
-		return f.identifiedBy(n)
-	case n.last&signInWord != 0 && f.at(n.end) == '(':
-		return f.signIn(n)
-	case isAny(n.text, "login") && f.at(n.end) == ':':
-		f.sentence.loginUntil = n.end + sentenceReach
-		return false
-	case isAny(n.text, "key") && isAny(f.previous, "pragma"), f.isPasswordOfUser(n):
-		role = passwordRole
-	case role == noRole:
-		return false
-	}
-	if role >= secretRole {
-		f.precedingSecret(n, role)
-	}
-	if inPath := f.at(n.start-1) == '/' && f.at(n.start-2) > ' '; inPath {
-		f.nextInPath(n, role)
-	} else {
-		if f.assignment(n, role) || role >= secretRole && f.code(n, role) {
-			return true
-		}
-		f.expectInSentence(n, role)
-	}
-	if role >= secretRole {
-		f.expectPairedValue(n, role)
-		f.noteColumn(n, role)
-	}
-	return false
-}
-
-func (f *finder) isPasswordOfUser(n *name) bool {
-	return n.start < f.userUntil && isAny(n.text, "p", "-p") && isOneOf(f.at(n.start-1), " /&")
 }
 
 // skipToName reports whether there is another name, and tells the rules what ends on the way.

@@ -45,7 +45,7 @@ func isFilePath(value string) bool {
 }
 
 // isTicker reports a coin's symbol, which is called a token too.
-func isTicker(value string) bool { return len(value) <= len("USDC") && consistsOf(value, letters[26:]) }
+func isTicker(value string) bool { return len(value) <= len("USDC") && consistsOf(value, upperCase) }
 
 // isSecretFile reports a file that holds secrets and no code, such as .env or secrets/db_password.
 func isSecretFile(file string) bool {
@@ -185,7 +185,7 @@ func isReference(value string) bool {
 			continue
 		}
 		if marks[1] == "" { // "$ummer2027" is a password
-			return strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
+			return consistsOf(name, upperCase+"_")
 		}
 		return !strings.ContainsAny(name, `:|"'=`) // these may bring a default
 	}

@@ -36,7 +36,8 @@ func (f *finder) pairedValue(n *name) bool {
 	if expected && isAny(n.text, "name", "key") && f.startsEntry(n) {
 		f.pair.until = 0
 	}
-	isValue := n.last&valueWord != 0 || expected && isAny(n.text, "default", "string", "text", "--body", "-b")
+	isBody := isAny(n.text, "--body", "-b") && f.command.takes("named") // gh secret set NAME --body x
+	isValue := n.last&valueWord != 0 || expected && (isBody || isAny(n.text, "default", "string", "text"))
 	if !isValue {
 		return false
 	}

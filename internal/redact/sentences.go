@@ -21,6 +21,9 @@ func (f *finder) expectInSentence(n *name, r role) {
 	if r < secretRole || n.final < secretRole {
 		return
 	}
+	if isAny(n.text, "pw") || n.text == "PIN" {
+		r = passwordRole
+	}
 	if r == passwordRole {
 		f.sentence.until = n.end + sentenceReach
 	} else if isAny(n.text, "credentials", "creds") {
@@ -29,6 +32,13 @@ func (f *finder) expectInSentence(n *name, r role) {
 	start := f.skipBlanks(n.end)
 	if unspaced := f.text[n.end-1] >= utf8.RuneSelf; start == n.end && !unspaced {
 		return
+	}
+	if isAny(f.slice(f.shortWord(start)), "for", "of") { // the password for the router is x
+		clause := f.lineAhead(start)
+		if end := strings.Index(clause, ". "); end >= 0 {
+			clause = clause[:end]
+		}
+		start += strings.Index(clause, " is ") + 1
 	}
 	value := f.shortWord(start)
 	if assigned := strings.Index(f.lineAhead(start), "= '"); assigned >= 0 && isAny(f.slice(value), "for") { // SET PASSWORD FOR bob = 'x'
@@ -57,7 +67,7 @@ func (f *finder) takesNextWord(n *name, word string) bool {
 	switch {
 	case f.command.takes("named") && n.words > 1:
 		return true
-	case n.text == "AUTH" && n.start == 0: // Redis
+	case n.text == "AUTH": // Redis
 		return true
 	case isAny(n.text, "bearer"):
 		return classOf(word)&(commonWord|secretWord|lastWord) == 0
@@ -124,5 +134,5 @@ func (f *finder) secondOfLogin(n *name) bool {
 		return false
 	}
 	joint := f.text[min(f.previousEnd, n.start):n.start]
-	return (joint == " / " || joint == ":") && f.mask(f.word(n.start), passwordRole)
+	return (joint == " / " || joint == ":" && !isPort(n.text)) && f.mask(f.word(n.start), passwordRole)
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
 // unnamed masks a word that has no name right before it, and looks like a secret all the same.
@@ -46,13 +48,16 @@ func isWordAndYear(text string) bool {
 	if count := len(text) - len(word); len(word) < shortestWord || count < fewestDigits || count > mostDigits {
 		return false
 	}
-	return isUpper(word[0]) && consistsOf(word[1:], letters[:26])
+	return isUpper(word[0]) && consistsOf(word[1:], lowerCase)
 }
 
 // isBareKey leaves a commit's id, and a sentence in base64, which is searched once it is decoded.
 func isBareKey(text string) bool {
-	if len(text) == 32 && consistsOf(text, digits+"abcdef") {
-		return true
+	if consistsOf(text, digits+"abcdef") {
+		return len(text) == 32
+	}
+	if len(text) >= 20 && consistsOf(text, digits+lowerCase) {
+		return secret.LooksGenerated(text)
 	}
 	if !isRandom(text) {
 		return false
@@ -98,6 +103,6 @@ func looksLikeAPassword(text string) bool {
 func isPlace(text string) bool {
 	text = strings.TrimRight(text, ".")
 	ending := text[strings.LastIndexByte(text, '.')+1:]
-	hasEnding := len(ending) < len(text) && len(ending) <= len("online") && consistsOf(ending, letters[:26])
+	hasEnding := len(ending) < len(text) && len(ending) <= len("online") && consistsOf(ending, lowerCase)
 	return hasEnding || isAddress(text) || strings.Contains(text, "://") || strings.HasPrefix(text, "/")
 }

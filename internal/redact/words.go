@@ -223,8 +223,10 @@ func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
 func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
 const (
-	digits  = "0123456789"
-	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	digits    = "0123456789"
+	lowerCase = "abcdefghijklmnopqrstuvwxyz"
+	upperCase = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	letters   = lowerCase + upperCase
 )
 
 // consistsOf reports a text that is not empty and has only these bytes.
