@@ -4,8 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/vouchgate/vouchgate/internal/atomicfile"
 	"github.com/vouchgate/vouchgate/internal/home"
@@ -13,10 +11,6 @@ import (
 
 // Release 0.1 kept no notes beside its key. This file tells from the rest of such a state
 // folder whether its default ledger had records.
-
-// doorFolders are made only by commands that write the default ledger unless they are
-// given another.
-var doorFolders = []string{"hooks", "pins", "sessions", "service-sessions"}
 
 func (k keyFile) defaultLedger() string { return filepath.Join(k.stateFolder(), home.AuditName) }
 
@@ -49,39 +43,8 @@ func (k keyFile) lostBeforeNotes(source Source) bool {
 	return isDefault && k.defaultLedgerWasErased() && k.predatesNotes()
 }
 
+// defaultLedgerWasErased goes by the lock file, which only a writer makes. A checkpoint that is left tells for itself.
 func (k keyFile) defaultLedgerWasErased() bool {
 	path, _ := realPath(k.defaultLedger()) // with none, there is no lock file either
-	if exists(path + checkpointSuffix) {
-		return false // that tells for itself
-	}
-	// A door's folder alone proves nothing, since the door may have had another --audit.
-	hasDoor := slices.ContainsFunc(doorFolders, func(name string) bool { return exists(filepath.Join(k.stateFolder(), name)) })
-	return exists(path+lockSuffix) || hasDoor && lastChangeWasARemoval(k.stateFolder())
-}
-
-// lastChangeWasARemoval reports whether a folder changed after all that it holds was made.
-func lastChangeWasARemoval(folder string) bool {
-	info, err := os.Stat(folder)
-	if err != nil {
-		return false
-	}
-	entries, err := os.ReadDir(folder)
-	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		// The folder also changes whenever another ledger in it is signed.
-		return strings.HasSuffix(entry.Name(), checkpointSuffix) || !madeBefore(filepath.Join(folder, entry.Name()), info.ModTime())
-	})
-}
-
-// madeBefore reports whether a file, or a folder or anything in it, is older than moment.
-func madeBefore(path string, moment time.Time) bool {
-	// A file may be stamped a little before the folder in which it is made.
-	const clockTick = 10 * time.Millisecond
-	if info, err := os.Lstat(path); err == nil && info.ModTime().Add(clockTick).Before(moment) {
-		return true
-	}
-	entries, _ := os.ReadDir(path) // a file has none
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		info, err := entry.Info()
-		return err == nil && info.ModTime().Before(moment)
-	})
+	return exists(path+lockSuffix) && !exists(path+checkpointSuffix)
 }

@@ -1,12 +1,10 @@
 package ledger
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/vouchgate/vouchgate/internal/home"
 )
@@ -25,18 +23,6 @@ func newOlderHome(t *testing.T) olderHome {
 	return h
 }
 
-func (h olderHome) converse(name string) {
-	h.check(os.MkdirAll(filepath.Join(h.folder, "hooks"), 0o700))
-	h.check(os.WriteFile(filepath.Join(h.folder, "hooks", name), nil, 0o600))
-}
-
-// passAnHour dates all that is there an hour back.
-func (h olderHome) passAnHour() {
-	h.check(filepath.Walk(h.folder, func(path string, info os.FileInfo, err error) error {
-		return errors.Join(err, os.Chtimes(path, time.Time{}, info.ModTime().Add(-time.Hour)))
-	}))
-}
-
 func (h olderHome) startTogether() {
 	var writers sync.WaitGroup
 	for range 4 {
@@ -47,12 +33,6 @@ func (h olderHome) startTogether() {
 
 func TestAnErasedLedgerOfRelease01Fails(t *testing.T) {
 	for name, erase := range map[string]func(olderHome){
-		"beside a door's state": func(h olderHome) {
-			h.converse("old")
-			h.passAnHour()
-			h.removeAll()
-			h.converse("new") // a door may write before it opens the ledger
-		},
 		"with its lock left": func(h olderHome) {
 			h.removeAll()
 			h.replace(lockSuffix, nil)
@@ -80,20 +60,10 @@ func TestAnErasedLedgerOfRelease01Fails(t *testing.T) {
 }
 
 func TestAnOlderKeyIsNoSignOfALoss(t *testing.T) {
-	removeAFile := func(h olderHome) {
-		h.passAnHour()
-		h.replace("", nil)
-		h.removeAll()
-	}
 	for name, prepare := range map[string]func(olderHome){
-		"the ledger is there":     func(h olderHome) { h.converse("old"); h.asRelease01(1, `{"type":"a"}`) },
-		"scans went elsewhere":    func(h olderHome) { h.passAnHour(); h.converse("new") },
-		"and a file was removed":  removeAFile,
-		"the hook went elsewhere": func(h olderHome) { h.converse("old"); h.passAnHour(); h.converse("new") },
-		"to a ledger in the same folder": func(h olderHome) {
-			h.converse("old")
+		"the ledger is there": func(h olderHome) { h.asRelease01(1, `{"type":"a"}`) },
+		"records went to another ledger": func(h olderHome) {
 			(&fixture{t: h.t, path: filepath.Join(h.folder, "other"), key: h.key}).asRelease01(1, `{"type":"a"}`)
-			removeAFile(h)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
