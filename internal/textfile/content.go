@@ -55,13 +55,17 @@ var signatures = map[Content][]string{
 }
 
 var (
-	// A file with one of textEndings is loaded as a document, however it starts.
-	textEndings = strings.Fields(".txt .text .md .mdx .markdown .rst .html .htm .xml .svg .csv .tsv .json .jsonl .yaml .yml .toml .log .eml .pdf")
+	// proseFreeEndings are those of pictures, fonts, compiled code and a file manager's settings.
+	proseFreeEndings = strings.Fields(`.png .apng .jpg .jpeg .jpe .jfif .gif .webp .bmp .tif .tiff .dng .ico .cur .icns .psd .psb .avif .heic .heif
+		.ttf .otf .ttc .otc .woff .woff2 .eot
+		.exe .com .dll .sys .efi .so .dylib .bundle .node .pyd .o .obj .ko .a .lib .rlib .syso .elf .bin .out .test .wasm .dex .class .pyc .pyo
+		.ds_store`)
 	// A zip archive with one of officeEndings is a document.
 	officeEndings = strings.Fields(".docx .xlsx .pptx .odt .ods .odp .epub .pages")
 )
 
-// Identify goes by the bytes. A name can keep a file from being skipped, but never has it skipped.
+// Identify goes by the bytes. A file holds no prose only if its name agrees, since anyone can
+// put a signature before a text.
 func Identify(name string, data []byte) Content {
 	signed, ending := bySignature(data), strings.ToLower(filepath.Ext(name))
 	switch {
@@ -77,10 +81,23 @@ func Identify(name string, data []byte) Content {
 		return Text
 	case bytes.IndexByte(data, 0) < 0:
 		return OtherEncoding
-	case signed.HoldsNoProse() && !slices.Contains(textEndings, ending):
+	case signed.HoldsNoProse() && namedAsProseFree(name):
 		return signed
 	}
 	return Binary
+}
+
+// namedAsProseFree also takes a name with no ending, as a program's is, and passes over
+// a version, as in "libz.so.1.3".
+func namedAsProseFree(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	ending := filepath.Ext(name)
+	for len(ending) > 1 && strings.Trim(ending, ".0123456789") == "" {
+		name = strings.TrimSuffix(name, ending)
+		ending = filepath.Ext(name)
+	}
+	besideAnother := strings.HasPrefix(name, "._") // macOS keeps a file's attributes under its name
+	return ending == "" || besideAnother || slices.Contains(proseFreeEndings, ending)
 }
 
 // bySignature returns Text for data that has no known signature.
@@ -109,7 +126,7 @@ func startsAs(data []byte, signature string) bool {
 func isText(data []byte) bool {
 	wide := sniff(data)
 	if wide == nil {
-		return utf8.Valid(data) && !IsBinary(data)
+		return utf8.Valid(data) && !IsBinary(data) && !switchesCharacterSet(data)
 	}
 	decoded, err := wide.NewDecoder().Bytes(data)
 	if err != nil || IsBinary(decoded) {
@@ -117,4 +134,10 @@ func isText(data []byte) bool {
 	}
 	again, err := wide.NewEncoder().Bytes(decoded) // this adds a mark that data may lack
 	return err == nil && bytes.HasSuffix(again, data)
+}
+
+// switchesCharacterSet finds the escapes with which ISO 2022 starts Chinese, Japanese or
+// Korean. Those of a terminal's colours and lines are others.
+func switchesCharacterSet(data []byte) bool {
+	return bytes.Contains(data, []byte("\x1b$")) || bytes.Contains(data, []byte("\x1b(I"))
 }
