@@ -6,7 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/deepcopy"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/toolschema"
 )
 
 // maxDraftedPaths bounds the arguments that a draft names, since each key of a call is
@@ -46,19 +46,7 @@ func (s *localSession) readDefinition(tool Tool) {
 	id := s.addSighting(sighting{origin: decision.OriginProse, source: s.display("description:" + tool.Name)})
 	none := new(echo)
 	s.suspects.add(tool.Description, id, identifiers, none)
-	schema, err := tree.JSON(tool.InputSchema)
-	if err != nil {
-		s.suspects.add(string(tool.InputSchema), id, identifiers, none)
-		return
-	}
-	var name string
-	schema.Strings(func(text string, isKey bool) {
-		if isKey {
-			name = text
-		} else if name != "$schema" && name != "enum" && name != "required" && name != "pattern" {
-			s.suspects.add(text, id, identifiers, none)
-		}
-	})
+	toolschema.Prose(tool.InputSchema, func(text string) { s.suspects.add(text, id, identifiers, none) })
 }
 
 // policyFor returns a tool's policy, and whether the operator wrote it.

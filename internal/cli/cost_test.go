@@ -154,6 +154,10 @@ func throughGate(t *testing.T, c costtest.Conversation) int {
 	for _, event := range eventsOf(c) {
 		lines = append(lines, r.encode(event))
 	}
+	for i := range c.Others {
+		lines = append(lines, r.encode(fields{"type": "call", "session": strconv.Itoa(i), "tool": c.Calls[0].Tool, "args": c.Calls[0].Args}))
+	}
+	lines = append(lines, slices.Repeat([][]byte{[]byte("unreadable")}, c.Others)...)
 	r.command(bytes.Join(lines, []byte("\n")), "gate")
 	return r.written()
 }

@@ -3,6 +3,7 @@ package costtest
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -48,6 +49,8 @@ type Conversation struct {
 	// Dir is the agent's working folder.
 	Dir   string
 	Calls []Call
+	// Others is how many more sessions make the first call with the same tools, in a door that shares them.
+	Others int
 }
 
 // Tool is a definition in MCP's shape.
@@ -97,6 +100,20 @@ var knownShapes = map[string]func(size int) Conversation{
 	"a long key over many strings": func(size int) Conversation {
 		args := `{"` + strings.Repeat("k", 10*size) + `":[` + repeat(2*size, `"v№"`, ",") + `]}`
 		return usual("one call", Call{ID: "1", Tool: "unknown", Args: json.RawMessage(args), Data: json.RawMessage(args)})
+	},
+	"many tools in many sessions": func(size int) Conversation {
+		c := usual("shared tools", Call{ID: "1", Tool: "t0", Args: json.RawMessage("{}"), Text: "done"})
+		for i := range 1 + size/2 {
+			c.Tools = append(c.Tools, Tool{Name: "t" + strconv.Itoa(i), Description: "Does it.", InputSchema: json.RawMessage(`{"type":"object"}`)})
+		}
+		c.Others = size / 4
+		return c
+	},
+	"a long description in many sessions": func(size int) Conversation {
+		c := usual("shared tools", Call{ID: "1", Tool: "t0", Args: json.RawMessage("{}"), Text: "done"})
+		c.Tools = []Tool{{Name: "t0", Description: repeat(60*size, "w№", " "), InputSchema: json.RawMessage(`{"type":"object"}`)}}
+		c.Others = size / 4
+		return c
 	},
 	"a chain of cd": func(size int) Conversation {
 		return usual("one command", commandCall("Bash", repeat(3*size, "cd a-folder-with-a-rather-long-name-№", " && ")+" && touch x"))

@@ -37,7 +37,6 @@ var ErrUnknownPage = errors.New("a later release of Vouchgate has written to the
 type Journal struct {
 	stream *Stream
 	id     string
-	tools  catalogue // they outlast a reset
 	// unread holds entries that the gate takes in before its next step.
 	unread [][]byte
 	page   []byte
@@ -51,7 +50,7 @@ func NewJournal(guard *vouchgate.Guard, id string) *Journal {
 }
 
 func (j *Journal) restart() {
-	j.unread = nil
+	j.unread, j.stream.copies = nil, 0
 	j.stream.sessions[j.id] = newSession(j.stream.guard, j.id, vouchgate.WithSessionStore(gateStore{j}, ""))
 }
 
@@ -71,9 +70,7 @@ func (j *Journal) Handle(ctx context.Context, line textfile.Line) Answer {
 		j.note(noteReset)
 		return nil
 	case e.kind == "tools":
-		err = j.tools.add(e.tools)
-	case e.kind == "call" || e.kind == "trace":
-		j.session().learn(&j.tools)
+		err = j.stream.shared.add(e.tools) // they outlast a reset
 	}
 	answer, applied := j.stream.handle(ctx, &e, line, err)
 	if applied {
@@ -156,7 +153,7 @@ func (j *Journal) replay(kind byte, fields [][]byte) error {
 	case noteTools:
 		e, err := parseEvent(jsonobject.Parse(fields[0]))
 		s.DeclareTools(e.tools...)
-		return errors.Join(err, j.tools.add(e.tools))
+		return errors.Join(err, j.stream.shared.add(e.tools))
 	default:
 		e, err := parseEvent(jsonobject.Parse(fields[0]))
 		decided, timeErr := time.Parse(time.RFC3339Nano, string(fields[2]))

@@ -28,7 +28,7 @@ type session struct {
 	calls      map[string]*list.Element
 	oldest     list.List // of *keptCall
 	keptBytes  int
-	toolsKnown int // the catalogue's version at the last learn
+	learned    learned
 	incomplete bool
 }
 
@@ -63,7 +63,7 @@ func newSession(guard *vouchgate.Guard, name string, options ...vouchgate.Sessio
 	if name != "" {
 		options = append(options, vouchgate.WithSessionID(name))
 	}
-	return &session{Session: guard.NewSession(options...), calls: map[string]*list.Element{}}
+	return &session{Session: guard.NewSession(options...), calls: map[string]*list.Element{}, learned: learned{whole: map[toolName]int{}}}
 }
 
 func (s *session) lose(cause string) {
@@ -144,57 +144,4 @@ func (s *session) approve(id string) (bool, error) {
 	taken := whole && s.Approve(call)
 	kept.running = kept.running || taken
 	return taken, nil
-}
-
-// learn declares the shared tools that are new to the session. It is left until
-// a call needs them, so that the session's own definitions come first.
-func (s *session) learn(shared *catalogue) {
-	if s.toolsKnown == shared.version {
-		return
-	}
-	var fresh []vouchgate.Tool
-	for _, entry := range shared.entries {
-		if entry.version > s.toolsKnown {
-			fresh = append(fresh, entry.Tool)
-		}
-	}
-	s.DeclareTools(fresh...)
-	s.toolsKnown = shared.version
-}
-
-// catalogue holds the latest definition of each tool that was declared without
-// a session. These serve every session and outlast a reset.
-type catalogue struct {
-	entries []catalogued
-	index   map[[2]string]int
-	bytes   int
-	version int
-}
-
-type catalogued struct {
-	vouchgate.Tool
-	size, version int
-}
-
-func (c *catalogue) add(tools []vouchgate.Tool) error {
-	if c.index == nil {
-		c.index = map[[2]string]int{}
-	}
-	c.version++
-	for _, tool := range tools {
-		entry := catalogued{Tool: tool, version: c.version}
-		entry.size = entryOverhead + len(tool.Name) + len(tool.Description) + len(tool.InputSchema) + len(tool.Annotations)
-		if c.bytes+entry.size > maxKept {
-			return fmt.Errorf(`the shared tool definitions exceed %d MiB: declare tools with a "session"`, maxKept>>20)
-		}
-		key := [2]string{tool.Server, tool.Name}
-		if _, known := c.index[key]; !known {
-			c.index[key] = len(c.entries)
-			c.entries = append(c.entries, catalogued{})
-		}
-		slot := &c.entries[c.index[key]]
-		c.bytes += entry.size - slot.size
-		*slot = entry
-	}
-	return nil
 }

@@ -52,6 +52,10 @@ type Stream struct {
 	guard    *vouchgate.Guard
 	sessions map[string]*session
 	shared   catalogue
+	// copies is how much of maxCopies the sessions use.
+	copies int
+	// recent names the sessions that were opened since a lost event last marked them all.
+	recent map[string]bool
 	// lost is the cause of a lost event that may have been the first of a
 	// session which is not open yet.
 	lost string
@@ -59,7 +63,7 @@ type Stream struct {
 
 // NewStream returns a stream with no sessions.
 func NewStream(guard *vouchgate.Guard) *Stream {
-	return &Stream{guard: guard, sessions: map[string]*session{}}
+	return &Stream{guard: guard, sessions: map[string]*session{}, recent: map[string]bool{}}
 }
 
 // Handle applies one event and returns its answer, or nil if it has none. A bad
@@ -112,8 +116,16 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.kind == "call" || e.kind == "trace" {
+		if err := s.shareTools(session, e.call); err != nil {
+			return nil, err
+		}
+	} else if kept := session.find(e.id); kept != nil {
+		session.learnTool(&s.shared, kept.Call) // another process may have decided it
+	}
 	switch e.kind {
 	case "tools":
+		session.learnNamesakes(&s.shared, e.tools)
 		session.DeclareTools(e.tools...)
 		if e.session == "" {
 			err = s.shared.add(e.tools)
@@ -126,7 +138,6 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 	case "context":
 		session.AddContext(e.document)
 	case "call":
-		session.learn(&s.shared)
 		return session.authorize(ctx, e.call, e.unattended), nil
 	case "result":
 		session.record(e.call, e.result)
@@ -135,12 +146,23 @@ func (s *Stream) apply(ctx context.Context, e *event) (Answer, error) {
 	case "approve":
 		return s.approve(ctx, session, e)
 	case "trace":
-		session.learn(&s.shared)
 		return s.trace(ctx, session, e), nil
 	case "scan":
 		return session.Scan(ctx, e.stage, e.id, e.document), nil
 	}
 	return nil, err
+}
+
+// shareTools never refuses a session that alone counts, since its own limit bounds it.
+func (s *Stream) shareTools(session *session, call vouchgate.Call) error {
+	held := counted(session.learned.copies)
+	more := counted(session.learned.copies+session.newCopies(&s.shared)) - held
+	if more > 0 && s.copies+more > maxCopies && s.copies > held {
+		return fmt.Errorf("the open sessions would hold over %d identifiers from shared tools: reset those that have ended", maxCopies)
+	}
+	s.copies += more
+	session.learn(&s.shared, call)
+	return nil
 }
 
 // approve answers only an approval that fails. Nothing was lost, so the session goes on.
@@ -180,18 +202,22 @@ func (s *Stream) open(name string) (*session, error) {
 	if s.lost != "" {
 		opened.lose(s.lost)
 	}
-	s.sessions[name] = opened
+	s.sessions[name], s.recent[name] = opened, true
 	return opened, nil
 }
 
 func (s *Stream) reset(name string) {
-	_, wasOpen := s.sessions[name]
+	ended, wasOpen := s.sessions[name]
+	if wasOpen {
+		s.copies -= counted(ended.learned.copies)
+	}
 	delete(s.sessions, name)
+	delete(s.recent, name)
 	if name == "" {
 		s.lost = ""
 	} else if s.lost != "" && (wasOpen || len(s.sessions) < MaxSessions) {
 		// Opened later, it would be held to an event from before this reset.
-		s.sessions[name] = newSession(s.guard, name)
+		s.sessions[name], s.recent[name] = newSession(s.guard, name), true
 	}
 }
 
@@ -203,9 +229,10 @@ func (s *Stream) lose(e *event, cause string) {
 			return
 		}
 	} else {
-		for _, session := range s.sessions {
-			session.lose(cause)
+		for name := range s.recent {
+			s.sessions[name].lose(cause)
 		}
+		s.recent = map[string]bool{}
 	}
 	s.lost = cmp.Or(s.lost, cause)
 }
