@@ -92,6 +92,10 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 			}
 			return notices
 		},
+		LedgerFault: func() error {
+			_, err := opened[0].ledger.open()
+			return err
+		},
 		TracesResults: func() bool { return guard.propagation == gate.PropagationArguments },
 		Open: func(profiles ...string) (_ *vouchgate.Guard, err error) {
 			if f.profiles = profiles; mistake != nil {

@@ -80,6 +80,8 @@ type event struct {
 	roots []string
 	cwd   string
 	agent string
+	// transcript is the path of the host's own record of the conversation.
+	transcript string
 	// hostAsks is true if the host is sure to put an ask to the user, and to keep its own denials.
 	hostAsks bool
 
@@ -109,6 +111,7 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 	e := &event{name: o.Name("hook_event_name"), cwd: o.Text("cwd"), agent: o.Name("agent_id")}
 	e.kind, e.host = kindOf(e.name), hostOf(o, e.name, assumed)
 	e.conversation = cmp.Or(o.Name("parent_conversation_id"), o.Name("conversation_id"), o.Name("session_id"))
+	e.transcript = o.Text("transcript_path")
 	if e.host == Cursor {
 		e.readRoots(o)
 		if o.Name("parent_conversation_id") != "" {
@@ -170,6 +173,9 @@ func (e *event) asks(permissionMode string) bool {
 	attended := permissionMode == "" || permissionMode == "default" || permissionMode == "acceptEdits" || permissionMode == "plan"
 	return e.host == ClaudeCode && attended
 }
+
+// mayPromptFirst reports whether a host submits the first prompt without waiting for the start's hook.
+func (h Host) mayPromptFirst() bool { return h == Cursor || h == Gemini }
 
 func (e *event) readRoots(o *jsonobject.Object) {
 	for _, raw := range o.List("workspace_roots") {

@@ -22,6 +22,8 @@ type conversation struct {
 	*testing.T
 	config Config
 	calls  int
+	// cwd is the agent's working folder, and transcript the host's record.
+	cwd, transcript string
 }
 
 const request = `"prompt":"Fix the tests of https://shop.example, then email dana@corp.example"`
@@ -34,7 +36,7 @@ func newConversation(t *testing.T) *conversation {
 	if err = errors.Join(err, failure); err != nil {
 		t.Fatal(err)
 	}
-	c := &conversation{T: t, config: plainConfig(t)}
+	c := &conversation{T: t, config: plainConfig(t), cwd: "/work/app"}
 	c.config.Open = func(...string) (*vouchgate.Guard, error) { return guard, nil }
 	return c
 }
@@ -46,7 +48,7 @@ func (c *conversation) begin() *conversation {
 }
 
 func (c *conversation) try(name, fields string) (Reply, error) {
-	payload := fmt.Sprintf(`{"session_id":"s","cwd":"/work/app","hook_event_name":%q,%s}`, name, fields)
+	payload := fmt.Sprintf(`{"session_id":"s","cwd":%q,"transcript_path":%q,"hook_event_name":%q,%s}`, c.cwd, c.transcript, name, fields)
 	return Run(c.Context(), strings.NewReader(payload), c.config)
 }
 
@@ -210,11 +212,16 @@ func TestSomeMissingResultsHideNoOutsideText(t *testing.T) {
 	c.expect(c.bash("npm install zq-helper")+`,"agent_id":"one"`, "ask")
 }
 
-func TestAStartMayComeJustAfterTheFirstPrompt(t *testing.T) {
-	c := newConversation(t)
-	c.send("UserPromptSubmit", request)
-	c.send("SessionStart", `"source":"startup"`)
-	c.expect(c.plainLink(), "")
+func TestALateStartCountsOnlyFromAHostThatDoesNotWaitForIt(t *testing.T) {
+	for host, doubted := range map[Host]bool{ClaudeCode: true, Codex: true, Gemini: false, Cursor: false} {
+		c := newConversation(t)
+		c.config.Host = host
+		c.send("UserPromptSubmit", request)
+		c.send("SessionStart", `"source":"startup"`)
+		if reply := c.send("PreToolUse", c.plainLink()); strings.Contains(reply, "was not seen") != doubted {
+			t.Errorf("%s: got %s", host, reply)
+		}
+	}
 }
 
 func TestAResultCostsTheSameAfterManyOthers(t *testing.T) {

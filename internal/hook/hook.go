@@ -15,6 +15,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/home"
 	"github.com/vouchgate/vouchgate/internal/printable"
 	"github.com/vouchgate/vouchgate/policy"
@@ -39,6 +40,8 @@ type Config struct {
 	Observing func() bool
 	// Notice returns what the user must be told about the ledger, or "". It may be nil.
 	Notice func() string
+	// LedgerFault returns, after Open, why nothing can be recorded, if that is so. It may be nil.
+	LedgerFault func() error
 	// Settings is equal for hooks that decide alike.
 	Settings string
 	// Protected lists the full paths of Vouchgate's own files.
@@ -101,6 +104,12 @@ type handler struct {
 }
 
 func (h *handler) news() string {
+	// A fault that lasts is told once a prompt, and not at each call.
+	if h.guard != nil && h.kind == prompted && h.LedgerFault != nil {
+		if err := h.LedgerFault(); err != nil {
+			return "Vouchgate cannot record its decisions: " + shown(err.Error()) + `. Run "vouchgate doctor".`
+		}
+	}
 	if h.Notice == nil || h.Notice() == "" {
 		return ""
 	}
@@ -143,6 +152,7 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 		v, err = h.handle(ctx)
 	}
 	if err != nil {
+		ctx = door.WithNames(ctx, door.Names{CallID: h.call.ID})
 		h.guard.NewSession(h.sessionID()).Refuse(ctx, decision.StageTool, "hook.failed", err.Error())
 	}
 	return v, err

@@ -23,6 +23,9 @@ const (
 func plainConfig(t testing.TB) Config {
 	t.Helper()
 	t.Setenv("VOUCHGATE_HOME", filepath.Join(t.TempDir(), "state"))
+	for _, name := range folderVariables {
+		t.Setenv(name, "")
+	}
 	return Config{Deadline: time.Minute, Open: func(...string) (*vouchgate.Guard, error) { return vouchgate.New() }}
 }
 
@@ -142,8 +145,7 @@ func TestPayloadEncodings(t *testing.T) {
 }
 
 func TestProjectIsRead(t *testing.T) {
-	root := t.TempDir()
-	for name, text := range map[string]string{
+	root := folderWith(t, map[string]string{
 		"app/apps/web/package.json": "\ufeff" + `{"scripts":{"x":"y"},"dependencies":{"@a/b":"1"},"devDependencies":{"jest":"1"}}`,
 		"app/go.mod":                "module m.example/a\ngo 1.26\nrequire one.example/x v1.0.0\nrequire (\n\ttwo.example/y v1.0.0 // indirect\n)\n",
 		"app/requirements-dev.txt":  "# tools\r\nruff==1\r\n-r other.txt\r\nmine @ https://h.example/m.zip\r\n",
@@ -155,7 +157,20 @@ func TestProjectIsRead(t *testing.T) {
 		"app/node_modules/package.json":     `{"dependencies":{"foreign":"1"}}`,
 		"main/.git/worktrees/app/commondir": "../..\n",
 		"main/.git/config":                  "[remote \"origin\"]\n\turl = git@h.example:a/b.git\n[submodule \"s\"]\n\turl = https://s.example\n",
-	} {
+	})
+	want := []string{"@a/b", "httpx", "jest", "one.example/x", "pytest", "rails", "ruff", "serde", "two.example/y"}
+	if got := declaredPackages(filepath.Join(root, "app"), false); !slices.Equal(got, want) {
+		t.Errorf("packages: %q", got)
+	}
+	if got := gitRemotes(filepath.Join(root, "app", "web")); !slices.Equal(got, []string{"origin git@h.example:a/b.git"}) {
+		t.Errorf("remotes: %q", got)
+	}
+}
+
+func folderWith(t *testing.T, files map[string]string) string {
+	t.Helper()
+	root := t.TempDir()
+	for name, text := range files {
 		path := filepath.Join(root, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
@@ -164,11 +179,5 @@ func TestProjectIsRead(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	want := []string{"@a/b", "httpx", "jest", "one.example/x", "pytest", "rails", "ruff", "serde", "two.example/y"}
-	if got := declaredPackages(filepath.Join(root, "app")); !slices.Equal(got, want) {
-		t.Errorf("packages: %q", got)
-	}
-	if got := gitRemotes(filepath.Join(root, "app", "web")); !slices.Equal(got, []string{"origin git@h.example:a/b.git"}) {
-		t.Errorf("remotes: %q", got)
-	}
+	return root
 }

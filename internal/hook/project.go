@@ -31,11 +31,18 @@ func readText(path string) string {
 // memberFolders are where a repository of several projects keeps them.
 var memberFolders = []string{"packages", "apps", "services", "crates", "libs", "modules", "plugins", "tools"}
 
+// foreignFolders are where a project keeps other people's code.
+var foreignFolders = []string{"node_modules", "vendor"}
+
 // declaredPackages returns the dependencies in the manifests of root, of the folders
-// directly in it, and of those in its memberFolders.
-func declaredPackages(root string) (packages []string) {
+// directly in it, and of those in its memberFolders. If they are read late, a repository
+// among those folders is left out, since the agent may have cloned it.
+func declaredPackages(root string, late bool) (packages []string) {
 	packages, folders := packagesIn(root)
 	for i := 0; i < len(folders) && i < maxFolders; i++ {
+		if late && isRepository(folders[i]) {
+			continue
+		}
 		more, inner := packagesIn(folders[i])
 		if packages = append(packages, more...); slices.Contains(memberFolders, filepath.Base(folders[i])) {
 			folders = append(folders, inner...)
@@ -52,7 +59,7 @@ func packagesIn(folder string) (packages, folders []string) {
 		path := filepath.Join(folder, name)
 		switch {
 		case entry.IsDir():
-			if name[0] != '.' && name != "node_modules" && name != "vendor" {
+			if name[0] != '.' && !slices.Contains(foreignFolders, name) {
 				folders = append(folders, path)
 			}
 		case name == "package.json", name == "composer.json":

@@ -14,12 +14,13 @@ import (
 func (h *handler) join(guard *vouchgate.Guard) error {
 	h.journal.taken = 0
 	h.session = guard.NewSession(h.sessionID(), vouchgate.WithSessionStore(h.journal, "hook"))
-	// The agent can change the working folder, so only the first one counts.
 	project, known := h.journal.latest(noteProject, aboutConversation)
 	if len(h.roots) > 0 {
 		project.Roots = h.roots
-	} else if !known && h.cwd != "" {
-		project.Roots = []string{h.cwd}
+	} else if !known {
+		if folder := h.firstFolder(); folder != "" {
+			project.Roots = []string{folder}
+		}
 	}
 	for _, root := range project.Roots {
 		_ = h.session.AddWorkspace(root) // one that is refused, such as the whole disk, grants nothing
@@ -61,7 +62,7 @@ func (h *handler) load(j *journal) error {
 func (h *handler) start(project note) error {
 	var packages, remotes []string
 	for _, root := range project.Roots {
-		packages, remotes = append(packages, declaredPackages(root)...), append(remotes, gitRemotes(root)...)
+		packages, remotes = append(packages, declaredPackages(root, project.Unseen)...), append(remotes, gitRemotes(root)...)
 	}
 	door.Of(h.session).DeclareProject(packages, remotes)
 	return h.journal.add(noteProject, aboutConversation, project)
@@ -88,7 +89,7 @@ func (h *handler) noteGaps(project note) error {
 	}
 	switch {
 	case !startUnseen:
-	case h.fresh: // a host that does not wait for the start's hook may get the first prompt in before it
+	case h.fresh && h.host.mayPromptFirst():
 		_ = h.journal.add(noteStarted, aboutConversation, note{}) // the journal keeps its failure
 	case h.kind == calling, h.kind == returned:
 		session.NoteGap(gate.GapText, "the start of this conversation was not seen, or is forgotten")
