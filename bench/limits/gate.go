@@ -202,6 +202,8 @@ var gateTrials = []trial{
 			tool := filled(4096-512, `{"type":"tools","tools":[{"name":"t№","description":"…"}]}`)
 			return r.gate("", times(n/(4096-55), tool+"\n"), poison, toEvil)
 		}},
+	{row: "gate: Identifiers from shared tools: in each open session, and beyond that in all together",
+		source: "internal/events.freeCopies internal/events.maxCopies", test: "internal/events.TestCopiesOfSharedToolsAreLimited"},
 	{row: "gate: Calls kept for a session", pace: big, source: "internal/events.maxKept", margin: 1, below: allowed, above: stopped,
 		try: func(r *run, n int) string {
 			other := `{"type":"call","id":"c№","tool":"contacts","args":` + filled(4096-512, `{"q":"…"}`) + "}\n"

@@ -86,6 +86,8 @@ var hookTrials = []trial{
 			r.file("app/z/package.json", packed(100, manifest, " "))
 			return r.installPackage()
 		}},
+	{row: "hook: Part of a transcript searched for the first folder", source: "internal/hook.maxTranscriptBytes",
+		test: "internal/hook.TestOnlyTheBeginningOfATranscriptIsRead"},
 	{row: "hook: Age of an approval code", source: "internal/hook.codeLifetime", test: "internal/hook.TestACodeExpires"},
 	{row: "hook: Age of a pass for a gateway", source: "internal/hook/pass.lifetime", test: "internal/hook/pass.TestPassServesOneCallOnceAndExpires"},
 	{row: "Shared session: Time with no entry and no process", source: "internal/sessionlog.Expiry", margin: 1, below: denied, above: asked,
