@@ -67,10 +67,11 @@ func (f *finder) awaitsName(i int) bool {
 	return f.manifest || i < f.pair.until || i < f.sentence.loginUntil
 }
 
-// standsAlone reports a name with nothing attached to it but the punctuation of a sentence.
+// standsAlone reports a plain word that is no part of a longer one, nor of a login.
 func (f *finder) standsAlone(start, end int) bool {
 	after := f.at(end)
-	return f.at(start-1) <= ' ' && (after <= ' ' || (after == '.' || after == ',') && f.at(end+1) <= ' ')
+	ends := after <= ' ' || afterWords[after] && after != ':' || after == '.' && f.at(end+1) <= ' '
+	return ends && !passwordSymbols[f.at(start-1)]
 }
 
 // skipToName reports whether there is another name, and tells the rules what ends on the way.
@@ -78,6 +79,7 @@ func (f *finder) skipToName() bool {
 	for ; f.next < len(f.text); f.next++ {
 		c := f.text[f.next]
 		switch {
+		case c == ' ':
 		case isNameByte(c):
 			return true
 		case c == '\n':

@@ -63,7 +63,7 @@ func SecretsWithin(text string, start, end int) *strings.Replacer {
 
 // LongestGuessable is the longest text that is masked in full before it is digested. Whoever
 // knows the rest of a text can try passwords against its digest, and of a short one that is easy.
-const LongestGuessable = 1024
+const LongestGuessable = 256
 
 // shortestRead is the least that holds a name and a value.
 const shortestRead = len("pw=1")

@@ -9,25 +9,47 @@ import (
 	"github.com/vouchgate/vouchgate/internal/secret"
 )
 
+var (
+	passwordSymbols = setOf("!#$%^&*+~@")
+	// A word that stands by itself starts after one of beforeWords, and ends at one of afterWords.
+	beforeWords = setOf("\x00 \t\r\n\"'`=:(,")
+	afterWords  = setOf("\\()[]{}<>\"'`=:,;|")
+)
+
+func setOf(members string) (set [256]bool) {
+	for _, c := range []byte(members) {
+		set[c] = true
+	}
+	return set
+}
+
+func hasDigit(text string) bool {
+	for _, c := range []byte(text) {
+		if isDigit(c) {
+			return true
+		}
+	}
+	return false
+}
+
 // unnamed masks a word that has no name right before it, and looks like a secret all the same.
 func (f *finder) unnamed(n *name) {
 	if f.next > n.end {
 		return
 	}
 	start := n.start
-	for start > max(0, f.previousEnd) && isOneOf(f.text[start-1], "!#$%^&*+~@") {
+	for start > f.previousEnd && passwordSymbols[f.text[start-1]] {
 		start--
 	}
-	before := f.at(start - 1)
-	afterUnspaced := before >= utf8.RuneSelf && f.text[n.start] < utf8.RuneSelf
-	if before > ' ' && !isOneOf(before, `"'=:(,`+"`") && !afterUnspaced {
-		return
-	}
-	if attached := isOneOf(f.at(n.end), "!#$%^&*+~@./") || start < n.start; !attached && !strings.ContainsAny(n.text, digits) {
+	afterUnspaced := f.at(start-1) >= utf8.RuneSelf && f.text[n.start] < utf8.RuneSelf
+	if !beforeWords[f.at(start-1)] && !afterUnspaced {
 		return
 	}
 	value := f.bareWord(start)
 	text := f.slice(value)
+	if expected := n.start < f.sentence.until; !expected && !hasDigit(text) {
+		return
+	}
 	wholeText := len(text) == len(f.text) // an id, more likely than not
 	switch {
 	case n.start < f.sentence.until && unlikeAWord(text):
@@ -70,7 +92,7 @@ func isBareKey(text string) bool {
 func (f *finder) bareWord(i int) span {
 	const firstWideLead = 0xe0
 	end := i
-	for f.at(end) > ' ' && f.text[end] < firstWideLead && !isOneOf(f.text[end], `\()[]{}<>"'=:,;|`+"`") {
+	for f.at(end) > ' ' && f.text[end] < firstWideLead && !afterWords[f.text[end]] {
 		end++
 	}
 	return span{i, i + len(strings.TrimRight(f.text[i:end], "."))}

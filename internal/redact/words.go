@@ -149,7 +149,9 @@ type folded [longestWord + utf8.UTFMax]byte
 func (f *folded) of(word string) []byte {
 	lower := f[:0]
 	for _, r := range word[max(0, len(word)-longestWord):] {
-		if len(lower) <= longestWord {
+		if r < utf8.RuneSelf && !isUpper(byte(r)) {
+			lower = append(lower, byte(r))
+		} else if len(lower) <= longestWord {
 			lower = utf8.AppendRune(lower, unicode.ToLower(r))
 		}
 	}
