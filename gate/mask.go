@@ -20,6 +20,9 @@ func (s *localSession) MaskedArguments(call Call) json.RawMessage {
 	return masked
 }
 
+// maxUnparsedBytes bounds the refused arguments that are still searched and shown.
+const maxUnparsedBytes = 1 << 20
+
 // maskCall returns a call's arguments as a record shows them, and what it took out of them.
 func (s *localSession) maskCall(call Call) (json.RawMessage, *redact.Secrets) {
 	if masked, secrets := s.parsed.maskedFormOf(call); secrets != nil {
@@ -27,7 +30,7 @@ func (s *localSession) maskCall(call Call) (json.RawMessage, *redact.Secrets) {
 	}
 	root, err := s.parsed.take(call)
 	switch {
-	case len(call.Args) > maxArgumentBytes:
+	case err != nil && len(call.Args) > maxUnparsedBytes:
 		root = tree.Node{Kind: tree.String, Text: "[masked oversized]"}
 	case err != nil:
 		root = tree.Node{Kind: tree.String, Text: string(call.Args)}

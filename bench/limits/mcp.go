@@ -206,7 +206,7 @@ var mcpTrials = []trial{
 		}},
 
 	// Calls fill the file, since results would fill the session first.
-	{row: "Shared session: The file", pace: big, source: "internal/sessionlog.maxFileBytes", margin: 2, below: done, above: "limit of 2147483648 bytes",
+	{row: "Shared session: The file", pace: big, source: "internal/sessionlog.maxFileBytes", margin: 2, below: done, above: question + " & could not store",
 		try: func(r *run, n int) string {
 			const size = 8 << 20
 			p, filler := r.gateway(ordinary, "--session", "s.jsonl"), packed(size, toolCall("1", "get_time", `{"zone":…1}`), " ")
