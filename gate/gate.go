@@ -70,7 +70,7 @@ type Session interface {
 	Trace(call Call) ([]decision.Provenance, error)
 
 	// MaskedArguments returns a call's arguments as valid JSON that is fit for a
-	// record. A plain credential is replaced by "[masked KIND]". So is the whole of a
+	// record. A secret, known by its shape or its place, is replaced by "[masked KIND]". So is the whole of a
 	// string, number or key that holds a disguised one, or a secret or private value
 	// that the session has read. Arguments with nothing to mask are returned as they
 	// are, without a copy; those that do not parse become one string.

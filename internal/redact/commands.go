@@ -109,6 +109,9 @@ func (f *finder) userAndPassword(n *name) bool {
 		start = n.start + len("-u")
 	}
 	login := f.shortWord(start)
+	if tooLong := login.end == 0 && f.at(start) > ' '; tooLong { // it is no user's name alone
+		return f.mask(f.word(start), passwordRole)
+	}
 	at := strings.IndexByte(f.slice(login), ':')
 	if at < 0 && f.at(login.start) != '+' { // date -u +%F
 		at = strings.IndexAny(f.slice(login), "%,")

@@ -83,6 +83,13 @@ func TestWhatStandsAroundASecretStays(t *testing.T) {
 	}
 }
 
+func TestALongPasswordAfterAUserIsMasked(t *testing.T) {
+	masked := redact.Text("curl -u bob:" + strings.Repeat(plainPassword, 60) + " https://example.com")
+	if strings.Contains(masked, tail) || !strings.HasSuffix(masked, " https://example.com") {
+		t.Errorf("got %q", masked)
+	}
+}
+
 func TestAnEncodedSecretIsMasked(t *testing.T) {
 	encoded := base64.StdEncoding.EncodeToString([]byte("mysql -uroot -p" + plainPassword))
 	masked := redact.Text("echo " + encoded + " | base64 -d | sh")
