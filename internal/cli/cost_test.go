@@ -30,7 +30,20 @@ func TestCostOfGate(t *testing.T)       { costtest.Check(t, throughGate, 8) }
 func TestCostOfScan(t *testing.T)       { costtest.Check(t, throughScan, 8) }
 func TestCostOfTheService(t *testing.T) { costtest.Check(t, throughService, 8) }
 func TestCostOfTheGateway(t *testing.T) { costtest.Check(t, throughGateway, 8) }
-func TestCostOfTheHook(t *testing.T)    { costtest.Check(t, throughHook, 8) }
+
+// A hook leaves its ledger open for the process's end. Here the process goes on, and the ledger
+// signs a second later, so the state folders must outlast each seed's own test.
+func TestCostOfTheHook(t *testing.T) {
+	homes, err := os.MkdirTemp("", "vouchgate-cost-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		time.Sleep(2 * time.Second)
+		_ = os.RemoveAll(homes) // a ledger that is later still leaves a few bytes behind
+	})
+	costtest.Check(t, func(t *testing.T, c costtest.Conversation) int { return throughHook(t, c, homes) }, 8)
+}
 
 type fields = map[string]any
 
@@ -243,8 +256,12 @@ func throughGateway(t *testing.T, c costtest.Conversation) int {
 	return r.written()
 }
 
-func throughHook(t *testing.T, c costtest.Conversation) int {
+func throughHook(t *testing.T, c costtest.Conversation, homes string) int {
 	r := newCostRun(t, c)
+	folder, err := os.MkdirTemp(homes, "")
+	r.check(err)
+	r.folder = folder
+	t.Setenv("VOUCHGATE_HOME", folder)
 	send := func(name string, event fields) {
 		event["hook_event_name"], event["session_id"], event["cwd"] = name, "s", c.Dir
 		r.command(r.encode(event), "hook", "--host", "claude-code")
