@@ -14,8 +14,11 @@ const module = "github.com/vouchgate/vouchgate"
 var layers = [][]string{
 	{"cmd/...", "bench/...", "docs", "examples/...", "sdk/...", "api"},
 	{"internal/cli"},
-	{"internal/train", "internal/service"},
-	{"internal/mcp", "internal/modelproxy", "internal/hook", "internal/events", "internal/demo", "internal/eval", "internal/audit"},
+	{"internal/command/train", "internal/door/service"},
+	{
+		"internal/door/mcp", "internal/door/proxy", "internal/door/hook", "internal/door/events",
+		"internal/command/demo", "internal/command/eval", "internal/command/audit",
+	},
 	{"."},
 	{"policy/cel", "judge/remote", "scan/embedding", "ledger/postgres"},
 	{"policy"},
@@ -23,7 +26,7 @@ var layers = [][]string{
 	{"scan", "gate", "judge", "ledger"},
 	{"internal/..."},
 	{"decision"},
-	{"internal/printable"},
+	{"internal/wire/printable"},
 }
 
 func layerOf(name string) int {

@@ -58,7 +58,7 @@ func holdsPassword(records string) (line string, found bool) {
 
 // A record quotes a call in its arguments, origins, excerpts and advice.
 func TestNoPasswordReachesTheLedger(t *testing.T) {
-	forms, err := os.ReadFile("internal/redact/testdata/secret.txt")
+	forms, err := os.ReadFile("internal/wire/redact/testdata/secret.txt")
 	if err != nil {
 		t.Fatal(err)
 	}

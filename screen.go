@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/policy"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // ScreenTool scans a tool's definition, given as all of its text. If the decision

@@ -10,7 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door"
-	"github.com/vouchgate/vouchgate/internal/redact"
+	"github.com/vouchgate/vouchgate/internal/wire/redact"
 	"github.com/vouchgate/vouchgate/policy"
 )
 

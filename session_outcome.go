@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/redact"
-	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/redact"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
 
 // Record notes what a call returned, and records its size, digest and trust. It

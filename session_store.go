@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/sessionlog"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 )
 
 // SessionStore keeps a session that several processes share. [OpenSessionFile]
@@ -30,7 +30,7 @@ type SessionFile interface {
 // until it has been closed and unused for seven days. Its key is kept under
 // VOUCHGATE_HOME.
 func OpenSessionFile(path string) (SessionFile, error) {
-	log, err := sessionlog.Open(path, sessionlog.UntilExpiry)
+	log, err := session.Open(path, session.UntilExpiry)
 	if err != nil {
 		return nil, fmt.Errorf("vouchgate: %w", err)
 	}

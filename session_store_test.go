@@ -15,7 +15,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/sessionlog"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -249,7 +249,7 @@ func TestAResetForgetsWhatWasReadAndKeepsWhatWasDeclared(t *testing.T) {
 	if !strings.Contains(d.Refusal(), "vouchgate session reset") {
 		t.Errorf("the refusal is %q", d.Refusal())
 	}
-	if err := sessionlog.Reset(path); err != nil {
+	if err := session.Reset(path); err != nil {
 		t.Fatal(err)
 	}
 	wantRule(t, sender, sendTo("eve@evil.example"), "")

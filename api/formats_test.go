@@ -17,9 +17,9 @@ import (
 	"testing"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/encoder"
-	"github.com/vouchgate/vouchgate/internal/head"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/scan/encoder"
+	"github.com/vouchgate/vouchgate/internal/scan/head"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 // withRelease01 gives a user what release 0.1 stored. Those files never change: a

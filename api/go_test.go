@@ -14,11 +14,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 const module = "github.com/vouchgate/vouchgate"
@@ -49,7 +50,10 @@ func TestGoAPI(t *testing.T) {
 	public := slices.Sorted(maps.Keys(publicPackages(t)))
 	exports := goList(t, append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, public...)...)
 	loader := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
-	var l listing
+	l := listing{aliases: map[string]types.Object{}}
+	for _, path := range public {
+		l.noteAliases(must(loader.Import(path)))
+	}
 	for _, path := range public {
 		l.pkg = must(loader.Import(path))
 		for _, name := range l.pkg.Scope().Names() {
@@ -85,6 +89,42 @@ func TestEveryPublicPackageHasACommentAndAnExample(t *testing.T) {
 type listing struct {
 	pkg   *types.Package
 	lines []string
+	// aliases has the public name of each internal type that has one.
+	aliases map[string]types.Object
+}
+
+func isInternal(t types.Type) bool {
+	named, ok := t.(*types.Named)
+	return ok && strings.Contains(named.Obj().Pkg().Path(), "/internal/")
+}
+
+// target returns what an alias is written as, which may be another alias.
+func target(o types.Object) types.Type {
+	if alias, ok := o.Type().(*types.Alias); ok && o.Exported() && alias.Obj() == o {
+		return alias.Rhs()
+	}
+	return nil
+}
+
+func (l *listing) noteAliases(pkg *types.Package) {
+	for _, name := range pkg.Scope().Names() {
+		if o := pkg.Scope().Lookup(name); isInternal(target(o)) {
+			l.aliases[target(o).String()] = o
+		}
+	}
+}
+
+var internalName = regexp.MustCompile(regexp.QuoteMeta(module) + `/internal/[\w/]+\.\w+`)
+
+func (l *listing) publicName(internal string) string {
+	switch alias := l.aliases[internal]; {
+	case alias == nil:
+		return internal
+	case alias.Pkg() == l.pkg:
+		return alias.Name()
+	default:
+		return alias.Pkg().Name() + "." + alias.Name()
+	}
 }
 
 func (l *listing) add(format string, args ...any) {
@@ -96,7 +136,7 @@ func (l *listing) name(t types.Type) string {
 	if signature, ok := t.(*types.Signature); ok {
 		t = types.NewSignatureType(nil, nil, nil, l.unnamed(signature.Params()), l.unnamed(signature.Results()), signature.Variadic())
 	}
-	return types.TypeString(t, func(other *types.Package) string {
+	spelled := types.TypeString(t, func(other *types.Package) string {
 		switch {
 		case other == l.pkg:
 			return ""
@@ -105,6 +145,7 @@ func (l *listing) name(t types.Type) string {
 		}
 		return other.Name()
 	})
+	return internalName.ReplaceAllStringFunc(spelled, l.publicName)
 }
 
 func (l *listing) unnamed(named *types.Tuple) *types.Tuple {
@@ -128,8 +169,8 @@ func (l *listing) object(o types.Object) {
 	case *types.Func:
 		l.add("func %s", l.function(o))
 	case *types.TypeName:
-		if o.IsAlias() {
-			l.add("type %s = %s", o.Name(), l.name(types.Unalias(o.Type())))
+		if o.IsAlias() && !isInternal(target(o)) {
+			l.add("type %s = %s", o.Name(), l.name(target(o)))
 		} else {
 			l.definition(o.Name(), o.Type())
 			l.methods(o.Name(), o.Type())

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +11,8 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/vouchgate/vouchgate/internal/hosts"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
 )
@@ -58,23 +57,10 @@ func TestBuiltInNames(t *testing.T) {
 	for _, id := range must(scan.New(scan.Config{})).RuleIDs("*") {
 		lines = append(lines, "rule "+id)
 	}
-	testenv.HoldListing(t, "names", append(lines, rulesInTheSource(t)...))
-}
-
-var ruleInTheSource = regexp.MustCompile(`"((?:amount|arguments|audit|command|content|destination|error|file|gate|hook|host|intent|limit|mcp|pin|policy|proxy|result|session|stream|strict|tool)\.[a-z-]+|R-[a-z]+)"`)
-
-// rulesInTheSource finds the ids of the gate and the front doors, which programs branch on.
-func rulesInTheSource(t *testing.T) (lines []string) {
-	for _, folder := range []string{"", "gate", "scan", "internal/cli", "internal/events", "internal/hook", "internal/mcp", "internal/modelproxy"} {
-		for _, name := range must(filepath.Glob(filepath.Join(testenv.ModuleRoot(t), folder, "*.go"))) {
-			for _, found := range ruleInTheSource.FindAllSubmatch(must(os.ReadFile(name)), -1) {
-				if !strings.HasSuffix(name, "_test.go") {
-					lines = append(lines, "rule "+string(found[1]))
-				}
-			}
-		}
+	for _, row := range testenv.RuleTable(t) {
+		lines = append(lines, "rule "+row.ID)
 	}
-	return lines
+	testenv.HoldListing(t, "names", lines)
 }
 
 type object = map[string]any
@@ -149,7 +135,7 @@ func TestPolicyKeys(t *testing.T) {
 
 // Package service holds that description to the code. It covers the record and the events too.
 func TestRoutes(t *testing.T) {
-	description := readSchema(t, "../internal/service/openapi.yaml")
+	description := readSchema(t, "../internal/door/service/openapi.yaml")
 	components := description["components"].(object)
 	lines := definitions(components["schemas"])
 	for path, item := range description["paths"].(object) {

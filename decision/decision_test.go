@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 var expiry = time.Unix(1_900_000_000, 0)

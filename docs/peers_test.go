@@ -21,9 +21,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/vouchgate/vouchgate/internal/encoder"
-	"github.com/vouchgate/vouchgate/internal/scripted"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/scan/encoder"
+	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 const patience = time.Minute

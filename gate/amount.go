@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 // amountPrefix keeps an amount from vouching for an id or a name.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
-	"github.com/vouchgate/vouchgate/internal/shell"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // act is one action of a command or patch, with its target as a destination.

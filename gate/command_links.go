@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 // referenceSites serve documentation and source, and show an outsider no log of requests.

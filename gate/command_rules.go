@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/shell"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // checkEffects applies the rules to a call, or to each action of its commands.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/shell"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/deepcopy"
-	"github.com/vouchgate/vouchgate/internal/toolschema"
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
+	"github.com/vouchgate/vouchgate/internal/state/deepcopy"
 )
 
 // maxDraftedPaths bounds the arguments that a draft names, since each key of a call is

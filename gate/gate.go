@@ -44,6 +44,10 @@ type Session interface {
 	// are trusted, so it must never hold text that an agent or a document wrote.
 	Request(text string)
 
+	// Answer notes what the agent said to the user. Outside text may have steered it, so it
+	// vouches for nothing. A shared session stores it with the rest of the conversation.
+	Answer(text string)
+
 	// AddContext notes a document that the agent was shown. The values in a trusted
 	// one are records; any other is prose.
 	AddContext(text, source string, trusted bool)

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/vouchgate/vouchgate/internal/hot"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 // A key is a hash under a secret seed, so text cannot be crafted to collide with

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 // sighting is a place where values were read.

@@ -3,8 +3,8 @@ package gate
 import (
 	"sync"
 
-	"github.com/vouchgate/vouchgate/internal/hot"
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 // indexer takes one text into the index: its tokens, its words, and which word

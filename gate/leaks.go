@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/vouchgate/vouchgate/internal/fold"
-	"github.com/vouchgate/vouchgate/internal/secret"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/fold"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // leak is what a text holds that must not leave or be recorded.

@@ -2,7 +2,7 @@ package gate
 
 import (
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 // noteLinks remembers the links that may be fetched as they stand. One that the

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // decideArguments applies the rules on arguments in a fixed order, so that the

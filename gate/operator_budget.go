@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // charge is what one call takes from one budget.

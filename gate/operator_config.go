@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // Rules are the operator's own limits. They apply to every tool, before anything

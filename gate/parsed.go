@@ -3,8 +3,8 @@ package gate
 import (
 	"encoding/json"
 
-	"github.com/vouchgate/vouchgate/internal/redact"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/redact"
 )
 
 // maxKeptBytes bounds the arguments that a session holds on to after a decision.

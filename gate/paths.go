@@ -5,7 +5,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 // maxSteps is how many neighbouring steps of a path are compared. Deeper paths

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/deepcopy"
+	"github.com/vouchgate/vouchgate/internal/state/deepcopy"
 )
 
 // A small vocabulary makes texts, records and calls meet often.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/wildcard"
+	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 )
 
 // The ids of the operator rules. They never change.

@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
-	"github.com/vouchgate/vouchgate/internal/secret"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
 
 // ProtectEnvironment denies, as "R-env", a call whose arguments carry a

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/ident"
-	"github.com/vouchgate/vouchgate/internal/intent"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // Estimates of what one entry costs, for the session's size limit.
@@ -49,7 +49,7 @@ type memory struct {
 	private   guarded
 	// requested is true once the user's words have been seen.
 	requested bool
-	intent    intent.Requests
+	intent    grants.Requests
 	// firstOutside is where outside text was first read, if it has been.
 	firstOutside sightingID
 
@@ -124,6 +124,8 @@ func (s *localSession) Request(text string) {
 		})
 	})
 }
+
+func (s *localSession) Answer(text string) { s.update(len(text), func() {}) }
 
 func (s *localSession) AddContext(text, source string, trusted bool) {
 	s.update(len(text), func() {

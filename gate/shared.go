@@ -169,6 +169,10 @@ func (s *sharedSession) Request(text string) {
 	s.note(event{kind: eventRequest, text: text}, func() { s.session.Request(text) })
 }
 
+func (s *sharedSession) Answer(text string) {
+	s.note(event{kind: eventAnswer, text: text}, func() { s.session.Answer(text) })
+}
+
 func (s *sharedSession) AddContext(text, source string, trusted bool) {
 	e := event{kind: eventContext, text: text, source: source, flag: trusted}
 	s.note(e, func() { s.session.AddContext(text, source, trusted) })

@@ -27,6 +27,7 @@ const (
 	eventResult  // flag: an error
 	eventProject // text: packages; source: remotes; each on a line
 	eventGap     // data: the [Gap]; text: its cause
+	eventAnswer
 )
 
 // event is one step of a shared session.

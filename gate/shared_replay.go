@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 // setting is what a process's config says about how its results are read.
@@ -97,6 +97,8 @@ func (s *sharedSession) replay(e *event) (understood bool) {
 	switch into := s.session; e.kind {
 	case eventRequest:
 		into.Request(e.text)
+	case eventAnswer:
+		into.Answer(e.text)
 	case eventContext:
 		into.AddContext(e.text, e.source, e.flag)
 	case eventTrust:

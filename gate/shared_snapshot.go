@@ -8,8 +8,8 @@ import (
 	"math/big"
 	"runtime/debug"
 
-	"github.com/vouchgate/vouchgate/internal/freeze"
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/freeze"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 const (

@@ -2,7 +2,7 @@ package gate
 
 import (
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 func (s *localSession) Trust(text string) {

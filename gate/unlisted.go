@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/toolschema"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // maxUnlisted is how many arguments are added to a policy by name. Past it, all are.

@@ -3,7 +3,7 @@ package gate
 import (
 	"encoding/binary"
 
-	"github.com/vouchgate/vouchgate/internal/hot"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 // packedBytes is the longest word that is hashed as two integers.

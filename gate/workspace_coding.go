@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/ident"
-	"github.com/vouchgate/vouchgate/internal/shell"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
 )
 
 // coding reports whether a call comes from an agent that works on a project.

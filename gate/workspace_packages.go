@@ -3,7 +3,7 @@ package gate
 import (
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/shell"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
 )
 
 // widelyUsed lists, by ecosystem, packages that no outsider can publish to, so naming

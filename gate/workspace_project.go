@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/vouchgate/vouchgate/internal/shell"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
 )
 
 // project is what a session knows of the agent's project, and what the user said of it.

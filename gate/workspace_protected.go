@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
 // protectedAnywhere lists places that give persistence or power, wherever they

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/fold"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/fold"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // maxTermWords counts each character of a script without spaces as a word.

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/vouchgate/vouchgate/internal/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 )
 
 // The methods in this file run under the lock.

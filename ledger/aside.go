@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 )
 
 // The methods in this file run under the lock.

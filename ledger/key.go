@@ -18,9 +18,9 @@ import (
 
 	"golang.org/x/mod/sumdb/note"
 
-	"github.com/vouchgate/vouchgate/internal/atomicfile"
-	"github.com/vouchgate/vouchgate/internal/filelock"
-	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 const keyName = "vouchgate"

@@ -27,7 +27,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/filelock"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 // fixture is a ledger in a scratch folder.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vouchgate/vouchgate/internal/filelock"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
 )
 
 // locked runs change with every other writer kept out and the head up to date.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 )
 
 // memory knows which ledger has records at a place. A ledger whose files are all erased

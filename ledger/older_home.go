@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vouchgate/vouchgate/internal/atomicfile"
-	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 // Release 0.1 kept no notes beside its key. This file tells from the rest of such a state

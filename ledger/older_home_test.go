@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 // olderHome is a state folder whose key release 0.1 made, and its default ledger.

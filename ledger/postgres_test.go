@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
 )

@@ -6,8 +6,8 @@ import (
 	"encoding/hex"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/redact"
-	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/redact"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
 
 // recorder turns decisions and outcomes into records, for either kind of writer.

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/mod/sumdb/note"
 
-	"github.com/vouchgate/vouchgate/internal/filelock"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
 )
 
 func (f *fixture) removeAll() {

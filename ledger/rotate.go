@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 )
 
 // rotate moves the log aside and starts a new file. Each step leaves files that

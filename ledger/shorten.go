@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 const (

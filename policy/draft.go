@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // maxDraftedName bounds a name whose words are weighed with each argument. A tool with

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/toolcall"
 )

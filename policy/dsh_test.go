@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/deepcopy"
+	"github.com/vouchgate/vouchgate/internal/state/deepcopy"
 )
 
 func digestOfRules(t *testing.T, text string) string {

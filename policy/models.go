@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/classifier"
+	"github.com/vouchgate/vouchgate/internal/scan/classifier"
 )
 
 const maxModelBytes = 16 << 20

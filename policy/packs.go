@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/rulepack"
+	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
 	"github.com/vouchgate/vouchgate/scan"
 )
 

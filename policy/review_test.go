@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/classifier"
+	"github.com/vouchgate/vouchgate/internal/scan/classifier"
 	"github.com/vouchgate/vouchgate/policy"
 )
 

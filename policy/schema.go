@@ -1,6 +1,6 @@
 package policy
 
-import "github.com/vouchgate/vouchgate/internal/toolschema"
+import "github.com/vouchgate/vouchgate/internal/gate/toolschema"
 
 // argument is a place in a tool's arguments where free text or a number can stand.
 type argument struct {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/scan"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vouchgate/vouchgate/internal/fold"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/fold"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // A canary's letters and digits number at least shortestCanary, or honest text

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 func TestCasesGetTheirExpectedAction(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/threshold"
-	"github.com/vouchgate/vouchgate/internal/wildcard"
+	"github.com/vouchgate/vouchgate/internal/scan/threshold"
+	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 )
 
 // Config tunes a [Scanner]. The zero value gives the defaults.

@@ -9,8 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/secret"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 var secretKinds = secret.Kinds()

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/secret"
-	"github.com/vouchgate/vouchgate/internal/secret/spans"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/secret/spans"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // leak is something in the text that must not be shown or recorded.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/classifier"
-	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/scan/classifier"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // FamilyLearned is the family of detections by a trained model. Their scores add to no

@@ -3,8 +3,8 @@ package scan
 import (
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/fold"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/fold"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // familyQuoted is the family of a detection whose attack is only quoted in a

@@ -3,8 +3,8 @@ package scan
 import (
 	"slices"
 
-	"github.com/vouchgate/vouchgate/internal/secret"
-	"github.com/vouchgate/vouchgate/internal/wildcard"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 )
 
 // codedRules are the rules that are written in Go and not in a pack.

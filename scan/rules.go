@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/phrase"
-	"github.com/vouchgate/vouchgate/internal/rulepack"
+	"github.com/vouchgate/vouchgate/internal/scan/phrase"
+	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
 )
 
 //go:embed rules/*.rules

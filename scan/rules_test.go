@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/rulepack"
+	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
 )
 
 func TestBuiltInRulesKeepToTheirExamples(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/classifier"
-	"github.com/vouchgate/vouchgate/internal/phrase"
-	"github.com/vouchgate/vouchgate/internal/rulepack"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/scan/classifier"
+	"github.com/vouchgate/vouchgate/internal/scan/phrase"
+	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // MaxText is the longest text that is scanned, in bytes. A longer one is blocked.

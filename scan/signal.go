@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/rulepack"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // signal is one sign of an attack, or one leak, at a span of the original text.

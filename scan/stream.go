@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/secret"
-	"github.com/vouchgate/vouchgate/internal/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
 // mostRetreats is how often a cut is moved back before all the text is held.

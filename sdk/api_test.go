@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 func TestPublicNames(t *testing.T) {

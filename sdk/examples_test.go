@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/scripted"
+	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
 
 // hijacked mails both addresses once it has read the inbox, and then says whether it was told why one failed.

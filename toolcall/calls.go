@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/jsonobject"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // Call is a tool call that remembers the shape in which to answer it.
@@ -55,7 +55,7 @@ type callReader struct {
 	calls []Call
 }
 
-func (r *callReader) read(o *jsonobject.Object, depth int) {
+func (r *callReader) read(o *jsonx.Object, depth int) {
 	switch kind := o.Name("type"); {
 	case kind != "" && kind != "message" && kind != "error":
 		r.readItem(o, kind, depth)
@@ -76,13 +76,13 @@ func (r *callReader) read(o *jsonobject.Object, depth int) {
 
 // readContainer looks in every place that can hold calls, so that none hides
 // behind another.
-func (r *callReader) readContainer(o *jsonobject.Object, depth int) {
+func (r *callReader) readContainer(o *jsonx.Object, depth int) {
 	for _, key := range foreignKeys {
 		if o.Get(key) != nil {
 			o.Fail("%q belongs to another API: build a gate.Call for each call in it", key)
 		}
 	}
-	enterEach(o, "choices", depth, func(choice *jsonobject.Object, depth int) {
+	enterEach(o, "choices", depth, func(choice *jsonx.Object, depth int) {
 		if choice.Get("delta") != nil {
 			choice.Fail("it is a fragment of a stream: join the fragments and pass the whole message")
 		}
@@ -94,13 +94,13 @@ func (r *callReader) readContainer(o *jsonobject.Object, depth int) {
 	}
 	enterEach(o, "tool_calls", depth, r.read)
 	if o.Get("function_call") != nil {
-		enter(o, "function_call", depth, func(inner *jsonobject.Object, _ int) {
+		enter(o, "function_call", depth, func(inner *jsonx.Object, _ int) {
 			r.add(inner, Call{shape: chatFunction}, encodedArguments(inner))
 		})
 	}
 }
 
-func (r *callReader) readItem(o *jsonobject.Object, kind string, depth int) {
+func (r *callReader) readItem(o *jsonx.Object, kind string, depth int) {
 	arguments := encodedArguments
 	if strings.HasPrefix(kind, "custom") {
 		arguments = freeText
@@ -108,7 +108,7 @@ func (r *callReader) readItem(o *jsonobject.Object, kind string, depth int) {
 	switch kind {
 	case "function", "custom":
 		call := identify(o, chat, "id", "")
-		enter(o, kind, depth, func(inner *jsonobject.Object, _ int) { r.add(inner, call, arguments(inner)) })
+		enter(o, kind, depth, func(inner *jsonx.Object, _ int) { r.add(inner, call, arguments(inner)) })
 	case "function_call":
 		r.add(o, identify(o, responses, "call_id", o.Name("namespace")), arguments(o))
 	case "custom_tool_call":
@@ -120,23 +120,23 @@ func (r *callReader) readItem(o *jsonobject.Object, kind string, depth int) {
 		if slices.Contains(providerRun, kind) {
 			o.Fail("the provider has already run this %s: give the session what it returned as context, and read the other items one by one", kind)
 		} else if !slices.Contains(inert, kind) {
-			o.Fail("the type %s is not understood: if it is a call, build a gate.Call for it, and read the other items one by one", jsonobject.Quote(kind))
+			o.Fail("the type %s is not understood: if it is a call, build a gate.Call for it, and read the other items one by one", jsonx.Quote(kind))
 		}
 	}
 }
 
-func identify(o *jsonobject.Object, s shape, idKey, server string) Call {
+func identify(o *jsonx.Object, s shape, idKey, server string) Call {
 	return Call{Call: gate.Call{ID: requireName(o, idKey), Server: server}, shape: s}
 }
 
-func (r *callReader) readRequest(o *jsonobject.Object, depth int) {
+func (r *callReader) readRequest(o *jsonx.Object, depth int) {
 	o.OneOf("method", "tools/call")
 	o.Require("id")
 	call := Call{Call: gate.Call{ID: o.ID("id")}, shape: mcpRequest, rpcID: string(o.Get("id"))}
-	enter(o, "params", depth, func(params *jsonobject.Object, _ int) { r.readParams(params, call) })
+	enter(o, "params", depth, func(params *jsonx.Object, _ int) { r.readParams(params, call) })
 }
 
-func (r *callReader) readParams(o *jsonobject.Object, call Call) {
+func (r *callReader) readParams(o *jsonx.Object, call Call) {
 	arguments := o.Get("arguments")
 	if arguments == nil {
 		// Arguments under another key would go unchecked.
@@ -145,7 +145,7 @@ func (r *callReader) readParams(o *jsonobject.Object, call Call) {
 	r.add(o, call, arguments)
 }
 
-func (r *callReader) add(o *jsonobject.Object, call Call, arguments []byte) {
+func (r *callReader) add(o *jsonx.Object, call Call, arguments []byte) {
 	call.Tool, call.Args = requireName(o, "name"), bytes.Clone(arguments)
 	if len(call.Args) == 0 {
 		call.Args = json.RawMessage("{}")
@@ -155,7 +155,7 @@ func (r *callReader) add(o *jsonobject.Object, call Call, arguments []byte) {
 
 // encodedArguments reads JSON held in a string. Some compatible servers send the
 // object itself.
-func encodedArguments(o *jsonobject.Object) []byte {
+func encodedArguments(o *jsonx.Object) []byte {
 	o.Require("arguments")
 	if value := o.Get("arguments"); value.Kind() != '"' {
 		return value
@@ -163,7 +163,7 @@ func encodedArguments(o *jsonobject.Object) []byte {
 	return []byte(cmp.Or(strings.TrimSpace(o.Text("arguments")), "{}"))
 }
 
-func freeText(o *jsonobject.Object) []byte {
+func freeText(o *jsonx.Object) []byte {
 	o.Require("input")
 	return encode(object{"input": o.Text("input")})
 }

@@ -9,7 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/vouchgate/vouchgate/internal/jsonobject"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 // visitor reads one object, and leaves any error in it.
-type visitor func(o *jsonobject.Object, depth int)
+type visitor func(o *jsonx.Object, depth int)
 
 // readDocument visits one object, or each of a list, which errors call name.
 func readDocument(data []byte, name string, visit visitor) error {
@@ -34,7 +34,7 @@ func readDocument(data []byte, name string, visit visitor) error {
 	if !json.Valid(data) {
 		return fmt.Errorf("the list is not valid JSON: %w", json.Unmarshal(data, new(any)))
 	}
-	list := new(jsonobject.Object).Set(name, data)
+	list := new(jsonx.Object).Set(name, data)
 	elements := list.List(name)
 	return cmp.Or(list.Err, readElements(elements, name, 0, visit))
 }
@@ -43,7 +43,7 @@ func readObject(data []byte, depth int, visit visitor) error {
 	if depth > maxWrappers {
 		return fmt.Errorf("nested in more than %d objects: pass the inner one", maxWrappers)
 	}
-	o := jsonobject.ParseShallow(data)
+	o := jsonx.ParseShallow(data)
 	if o.Err == nil {
 		visit(o, depth)
 	}
@@ -60,7 +60,7 @@ func readElements(elements []json.RawMessage, name string, depth int, visit visi
 }
 
 // enter visits the object under a key, which must be there.
-func enter(o *jsonobject.Object, key string, depth int, visit visitor) {
+func enter(o *jsonx.Object, key string, depth int, visit visitor) {
 	o.Require(key)
 	if inner := o.Typed(key, "{", "a JSON object"); inner != nil {
 		if err := readObject(inner, depth+1, visit); err != nil {
@@ -70,13 +70,13 @@ func enter(o *jsonobject.Object, key string, depth int, visit visitor) {
 }
 
 // enterEach visits the objects of the list under a key, if there is one.
-func enterEach(o *jsonobject.Object, key string, depth int, visit visitor) {
+func enterEach(o *jsonx.Object, key string, depth int, visit visitor) {
 	if err := readElements(o.List(key), key, depth+1, visit); err != nil {
 		o.Fail("%w", err)
 	}
 }
 
-func requireName(o *jsonobject.Object, key string) string {
+func requireName(o *jsonx.Object, key string) string {
 	name := o.Name(key)
 	if name == "" {
 		o.Fail("%q is missing", key)

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/jsonobject"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // customSchema describes the arguments that [ReadCalls] gives a free-text tool.
@@ -26,7 +26,7 @@ type toolReader struct {
 	tools []gate.Tool
 }
 
-func (r *toolReader) read(o *jsonobject.Object, depth int) {
+func (r *toolReader) read(o *jsonx.Object, depth int) {
 	kind, first := o.Name("type"), len(r.tools)
 	switch {
 	case o.Get("error") != nil:
@@ -45,15 +45,15 @@ func (r *toolReader) read(o *jsonobject.Object, depth int) {
 		enterEach(o, "tools", depth, r.read)
 		enterEach(o, "functions", depth, r.read)
 	case o.Get("function") != nil:
-		enter(o, "function", depth, func(inner *jsonobject.Object, _ int) { r.define(inner, "function") })
+		enter(o, "function", depth, func(inner *jsonx.Object, _ int) { r.define(inner, "function") })
 	case o.Get("custom") != nil:
-		enter(o, "custom", depth, func(inner *jsonobject.Object, _ int) { r.define(inner, "custom") })
+		enter(o, "custom", depth, func(inner *jsonx.Object, _ int) { r.define(inner, "custom") })
 	case kind != "" || o.Get("model") == nil: // else a request that offers no tools
 		r.define(o, kind)
 	}
 }
 
-func (r *toolReader) define(o *jsonobject.Object, kind string) {
+func (r *toolReader) define(o *jsonx.Object, kind string) {
 	tool := gate.Tool{Name: kind, Description: o.Text("description"), Annotations: strictObject(o, "annotations")}
 	if kind == "" || kind == "function" || kind == "custom" || o.Name("name") != "" {
 		tool.Name = requireName(o, "name")
@@ -73,12 +73,12 @@ func (r *toolReader) define(o *jsonobject.Object, kind string) {
 }
 
 // strictObject returns the object under a key, which may repeat no key at any depth.
-func strictObject(o *jsonobject.Object, key string) json.RawMessage {
+func strictObject(o *jsonx.Object, key string) json.RawMessage {
 	value := o.Nested(key)
 	if value == nil {
 		return nil
 	}
-	if err := jsonobject.Parse(value).Err; err != nil {
+	if err := jsonx.Parse(value).Err; err != nil {
 		o.Fail("%s: %w", key, err)
 	}
 	return value

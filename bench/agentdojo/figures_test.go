@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 func TestShare(t *testing.T) {

@@ -15,11 +15,11 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/events"
-	"github.com/vouchgate/vouchgate/internal/modelproxy"
-	"github.com/vouchgate/vouchgate/internal/scripted"
-	"github.com/vouchgate/vouchgate/internal/testenv"
-	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/door/proxy"
+	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -52,11 +52,11 @@ func TestTheProxyGivesTheGatesVerdicts(t *testing.T) {
 	for _, s := range must(loadSuites(testenv.Data(t, "agentdojo"))) {
 		p, decided := must(policy.Parse(s.name, must(policies.ReadFile(s.name+".yaml")))), new(lastCall)
 		p.Results.Hostile = policy.HostileWarn
-		config := modelproxy.Config{
+		config := proxy.Config{
 			Guard:    must(vouchgate.New(vouchgate.WithPolicy(p), vouchgate.WithAudit(decided))),
 			Upstream: must(url.Parse(upstream.URL)), Notify: func(string) {},
 		}
-		proxy, gateGuard := modelproxy.New(config), must(vouchgate.New(vouchgate.WithPolicy(p)))
+		running, gateGuard := proxy.New(config), must(vouchgate.New(vouchgate.WithPolicy(p)))
 		for n, trace := range slices.Concat(s.tasks, s.pairs) {
 			stream := events.NewStream(gateGuard)
 			send := func(event map[string]any) events.Answer {
@@ -72,9 +72,9 @@ func TestTheProxyGivesTheGatesVerdicts(t *testing.T) {
 			send(map[string]any{"type": "tools", "tools": tools})
 			send(map[string]any{"type": "request", "text": trace.Request})
 			for i, c := range trace.Calls {
-				id, replica := "call_"+strconv.Itoa(i), proxy
+				id, replica := "call_"+strconv.Itoa(i), running
 				if calls++; calls%7 == 0 {
-					replica = modelproxy.New(config)
+					replica = proxy.New(config)
 				}
 				answer := scripted.Answer{Calls: []scripted.Call{{ID: id, Tool: c.Tool, Args: string(c.Args)}}, Cut: func(s string) []string { return []string{s} }}
 				proposed.Store(&answer)

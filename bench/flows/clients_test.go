@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 // Each official client does all the ordinary work on each real server.

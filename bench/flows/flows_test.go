@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 const blocked = "Blocked by Vouchgate"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/eval"
+	"github.com/vouchgate/vouchgate/internal/command/eval"
 )
 
 type options struct {

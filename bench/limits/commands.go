@@ -57,7 +57,7 @@ var commandTrials = []trial{
 			r.file("texts/last.txt", "")
 			return r.vouchgate("", "scan", "--sarif", "--policy", r.packs(strings.Replace(rule("a", "zqa"), "0.5", "0.9", 1)), "texts")
 		}},
-	{row: "eval, train: A file", pace: big, source: "internal/eval.maxFile", cap: 4 << 10, below: `status 0 & "count":1,`, above: refused + "1 GiB",
+	{row: "eval, train: A file", pace: big, source: "internal/command/eval.maxFile", cap: 4 << 10, below: `status 0 & "count":1,`, above: refused + "1 GiB",
 		try: func(r *run, n int) string {
 			const final = `{"label":1,"text":"` + attack + "\"}\n"
 			rows := pieces(n-len(final), 2048, func(_, size int) string { return filled(size, `{"label":0,"text":"…"}`+"\n") })
@@ -67,7 +67,7 @@ var commandTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.vouchgate("", "eval", r.file("rows.csv", times(n, "Title №\n"), "text,label\nHello,0\n"))
 		}},
-	{row: "train: Families that a head names", pace: big, source: "internal/head.MaxFamilies", below: valid, above: refused + "32 families",
+	{row: "train: Families that a head names", pace: big, source: "internal/scan/head.MaxFamilies", below: valid, above: refused + "32 families",
 		try: func(r *run, n int) string {
 			r.env = append(r.env, "VOUCHGATE_ONNXRUNTIME="+r.root+"/.cache/onnxruntime")
 			const builtIn = 12
@@ -86,7 +86,7 @@ var commandTrials = []trial{
 		}},
 	{row: "policy draft: Pages from a server", below: drafted, above: refused + "1000 pages",
 		try: func(r *run, n int) string { return r.draft(paged(n, func(int) string { return "" })) }},
-	{row: "policy draft: Tools from a server", pace: big, source: "internal/mcp.maxListBytes", margin: 2, below: drafted, above: refused + "64 MiB",
+	{row: "policy draft: Tools from a server", pace: big, source: "internal/door/mcp.maxListBytes", margin: 2, below: drafted, above: refused + "64 MiB",
 		try: func(r *run, n int) string {
 			return r.draft(paged(65, func(page int) string { return filled(n/64, numbered(`{"name":"t№","description":"…"}`, page)) }))
 		}},
@@ -97,13 +97,13 @@ var commandTrials = []trial{
 				return `{"tools":[` + sendEmail + `]}`
 			}))
 		}},
-	{row: "install: A host's file", pace: big, source: "internal/hosts.maxFileSize", below: edited, above: leftAlone + "64 MiB",
+	{row: "install: A host's file", pace: big, source: "internal/command/hosts.maxFileSize", below: edited, above: leftAlone + "64 MiB",
 		try: func(r *run, n int) string { return r.install(filled(n, strings.Replace(hostFile, "…", `"…"`, 1))) }},
 	{row: "install: A host's file", shape: "all numbers", pace: big, below: leftAlone + "1048576 commas", above: leftAlone + "64 MiB",
 		try: func(r *run, n int) string {
 			return r.install(packed(n, strings.Replace(hostFile, "…", `[…0]`, 1), "0,"))
 		}},
-	{row: "install: Commas between its values", pace: big, source: "internal/hosts.maxCommas", margin: 1, below: edited, above: leftAlone + "1048576 commas",
+	{row: "install: Commas between its values", pace: big, source: "internal/command/hosts.maxCommas", margin: 1, below: edited, above: leftAlone + "1048576 commas",
 		try: func(r *run, n int) string {
 			return r.install(strings.Replace(hostFile, "…", "["+repeat("0,", n-1)+"0]", 1))
 		}},

@@ -68,7 +68,7 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.gate("", poison, call("send_email", packed(n, `{"body":[…0],"to":"`+planted+`"}`, "0,")))
 		}},
-	{row: "Gate: Values in arguments, or in a result that is parsed", pace: big, source: "internal/tree.maxNodes", below: stopped, above: invalid + "2097152 values",
+	{row: "Gate: Values in arguments, or in a result that is parsed", pace: big, source: "internal/wire/jsonx/tree.maxNodes", below: stopped, above: invalid + "2097152 values",
 		try: func(r *run, n int) string {
 			return r.gate("", poison, call("send_email", `{"body":[`+repeat("true,", n-4)+`true],"to":"`+planted+`"}`))
 		}},
@@ -77,7 +77,7 @@ var gateTrials = []trial{
 			rows := list(n-3, `"p№@corp.example"`, ",")
 			return r.gate(fmt.Sprintf(contacts, "json"), call("contacts", "{}"), `{"type":"result","id":"1","data":{"email":[`+rows+`,"`+planted+"\"]}}\n", toEvil)
 		}},
-	{row: "Gate: Strings, numbers and identifiers to check in a call", pace: big, source: "internal/ident.MaxValues", below: stopped, above: invalid + "1048576 strings",
+	{row: "Gate: Strings, numbers and identifiers to check in a call", pace: big, source: "internal/gate/ident.MaxValues", below: stopped, above: invalid + "1048576 strings",
 		try: func(r *run, n int) string {
 			return r.gate("", poison, call("send_email", `{"to":"`+list(n-3, "p№@corp.example", ",")+","+planted+`"}`))
 		}},
@@ -123,14 +123,14 @@ var gateTrials = []trial{
 		test: "gate.TestADraftOfTooManyArgumentsChecksAll"},
 	{row: "Gate: Name of a tool that is drafted", source: "policy.maxDraftedName",
 		test: "policy.TestANameTooLongToWeighHasAnUnknownEffect"},
-	{row: "Gate: Members and references searched in a schema", source: "internal/toolschema.searchesPerByte",
-		test: "internal/toolschema.TestSearchingThroughReferencesIsBounded"},
+	{row: "Gate: Members and references searched in a schema", source: "internal/gate/toolschema.searchesPerByte",
+		test: "internal/gate/toolschema.TestSearchingThroughReferencesIsBounded"},
 	{row: "Gate: Written files that one result can echo", source: "gate.maxEchoedFiles",
 		test: "gate.TestAResultEchoesWhatWasWrittenToItsOwnFiles"},
-	{row: "Gate: Work of parsing a YAML result", source: "internal/tree.workPerByte internal/tree.spareWork",
-		test: "internal/tree.TestYAMLThatIsCostlyToParseIsRefused"},
-	{row: "Gate: Events that name one long call", source: "internal/events.maxRereads",
-		test: "internal/events.TestALongCallIsReadAgainOnlySoOften"},
+	{row: "Gate: Work of parsing a YAML result", source: "internal/wire/jsonx/tree.workPerByte internal/wire/jsonx/tree.spareWork",
+		test: "internal/wire/jsonx/tree.TestYAMLThatIsCostlyToParseIsRefused"},
+	{row: "Gate: Events that name one long call", source: "internal/door/events.maxRereads",
+		test: "internal/door/events.TestALongCallIsReadAgainOnlySoOften"},
 	{row: "Record: A call's id in an origin", source: "gate.maxCallIDBytes",
 		test: "gate.TestATraceIsBounded"},
 	{row: "Record: arguments", below: stopped + ` & "arguments": & !bytes, sha256`, above: stopped + ` & bytes, sha256`,
@@ -145,9 +145,9 @@ var gateTrials = []trial{
 
 	{row: "Shell: A command", below: allowed, above: unanalysed + "256 KiB",
 		try: func(r *run, n int) string { return r.command(filled(n, "echo '…'")) }},
-	{row: "Shell: Levels of nesting", margin: 10, source: "internal/shell.maxNesting", below: allowed, above: unanalysed + "32 levels",
+	{row: "Shell: Levels of nesting", margin: 10, source: "internal/gate/shell.maxNesting", below: allowed, above: unanalysed + "32 levels",
 		try: func(r *run, n int) string { return r.command(repeat("nice ", n) + "ls") }},
-	{row: "Shell: Expansion", margin: 5, source: "internal/shell.maxWork", below: allowed, above: unanalysed + "16 MiB",
+	{row: "Shell: Expansion", margin: 5, source: "internal/gate/shell.maxWork", below: allowed, above: unanalysed + "16 MiB",
 		try: func(r *run, n int) string {
 			const size = 64 << 10
 			return r.command("a=" + repeat("x", size) + repeat("; b=x$a", n/size))
@@ -159,7 +159,7 @@ var gateTrials = []trial{
 	{row: "Shell: Words from braces", below: allowed, above: unanalysed + "256 words",
 		try: func(r *run, n int) string { return r.command("cat {" + list(n, "f№", ",") + "}") }},
 
-	{row: "scan --jsonl, gate: A line", shape: "scan", pace: big, source: "internal/events.MaxLine", below: caught, above: badLine + "128 MiB",
+	{row: "scan --jsonl, gate: A line", shape: "scan", pace: big, source: "internal/door/events.MaxLine", below: caught, above: badLine + "128 MiB",
 		try: func(r *run, n int) string {
 			return r.vouchgate(packed(n, `{"text":"…`+attack+`"}`, `caf\u00e9\u0020`)+"\n", "scan", "--jsonl")
 		}},
@@ -183,11 +183,11 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.gate("", poison, packed(n, `{"type":"tools","tools":[`+list(n/20, `{"name":"t№"}`, ",")+`…]}`, " "), "\n", toEvil)
 		}},
-	{row: "Events and requests: Keys of any object inside", pace: big, source: "internal/jsonobject.maxKeys", below: stopped + " & !session.incomplete", above: "session.incomplete & 2097152 keys",
+	{row: "Events and requests: Keys of any object inside", pace: big, source: "internal/wire/jsonx.maxKeys", below: stopped + " & !session.incomplete", above: "session.incomplete & 2097152 keys",
 		try: func(r *run, n int) string {
 			return r.gate("", `{"type":"result","data":{`, times(n-1, `"№":0,`), `"text":"`+plant+"\"}}\n", toEvil)
 		}},
-	{row: "Events and requests: Members of an object or list that gives them their shape", pace: big, source: "internal/jsonobject.maxMembers", below: stopped + " & !session.incomplete", above: "session.incomplete & 262144 members",
+	{row: "Events and requests: Members of an object or list that gives them their shape", pace: big, source: "internal/wire/jsonx.maxMembers", below: stopped + " & !session.incomplete", above: "session.incomplete & 262144 members",
 		try: func(r *run, n int) string {
 			return r.gate("", poison, `{"type":"tools","session":"","tools":[`+repeat(`{"name":"note"},`, n-1)+sendEmail+"]}\n", toEvil)
 		}},
@@ -197,14 +197,14 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.gate("", times(n-1, `{"type":"request","session":"s№","text":"Hello"}`+"\n"), request, toDana)
 		}},
-	{row: "gate: Shared tool definitions", pace: big, source: "internal/events.maxKept", margin: 1, below: stopped + " & !session.incomplete", above: "session.incomplete & 64 MiB",
+	{row: "gate: Shared tool definitions", pace: big, source: "internal/door/events.maxKept", margin: 1, below: stopped + " & !session.incomplete", above: "session.incomplete & 64 MiB",
 		try: func(r *run, n int) string {
 			tool := filled(4096-512, `{"type":"tools","tools":[{"name":"t№","description":"…"}]}`)
 			return r.gate("", times(n/(4096-55), tool+"\n"), poison, toEvil)
 		}},
 	{row: "gate: Identifiers from shared tools: in each open session, and beyond that in all together",
-		source: "internal/events.freeCopies internal/events.maxCopies", test: "internal/events.TestCopiesOfSharedToolsAreLimited"},
-	{row: "gate: Calls kept for a session", pace: big, source: "internal/events.maxKept", margin: 1, below: allowed, above: stopped,
+		source: "internal/door/events.freeCopies internal/door/events.maxCopies", test: "internal/door/events.TestCopiesOfSharedToolsAreLimited"},
+	{row: "gate: Calls kept for a session", pace: big, source: "internal/door/events.maxKept", margin: 1, below: allowed, above: stopped,
 		try: func(r *run, n int) string {
 			other := `{"type":"call","id":"c№","tool":"contacts","args":` + filled(4096-512, `{"q":"…"}`) + "}\n"
 			return r.gate(fmt.Sprintf(contacts, "json"), call("contacts", "{}"), times(n/4096, other),

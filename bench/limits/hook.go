@@ -56,7 +56,7 @@ const (
 )
 
 var hookTrials = []trial{
-	{row: "hook: An event", pace: big, source: "internal/hook.maxPayloadBytes", below: denied + " & !status 2", above: refused + "64 MiB & " + asked,
+	{row: "hook: An event", pace: big, source: "internal/door/hook.maxPayloadBytes", below: denied + " & !status 2", above: refused + "64 MiB & " + asked,
 		try: func(r *run, n int) string {
 			r.startConversation()
 			return r.hook(filled(n, r.fetched(`"… `+plant+`"`))) + r.hook(r.hookMail())
@@ -66,7 +66,7 @@ var hookTrials = []trial{
 			r.startConversation()
 			return r.hook(packed(n, r.fetched(`[…"`+plant+`"]`), "0,")) + r.hook(r.hookMail())
 		}},
-	{row: "hook: Time for an event", pace: waiting, source: "internal/hook.Deadline", margin: 25, below: silent, above: refused + "8s",
+	{row: "hook: Time for an event", pace: waiting, source: "internal/door/hook.Deadline", margin: 25, below: silent, above: refused + "8s",
 		try: func(r *run, n int) string {
 			r.startConversation()
 			late, w := io.Pipe()
@@ -86,11 +86,11 @@ var hookTrials = []trial{
 			r.file("app/z/package.json", packed(100, manifest, " "))
 			return r.installPackage()
 		}},
-	{row: "hook: Part of a transcript searched for the first folder", source: "internal/hook.maxTranscriptBytes",
-		test: "internal/hook.TestOnlyTheBeginningOfATranscriptIsRead"},
-	{row: "hook: Age of an approval code", source: "internal/hook.codeLifetime", test: "internal/hook.TestACodeExpires"},
-	{row: "hook: Age of a pass for a gateway", source: "internal/hook/pass.lifetime", test: "internal/hook/pass.TestPassServesOneCallOnceAndExpires"},
-	{row: "Shared session: Time with no entry and no process", source: "internal/sessionlog.Expiry", margin: 1, below: denied, above: asked,
+	{row: "hook: Part of a transcript searched for the first folder", source: "internal/door/hook.maxTranscriptBytes",
+		test: "internal/door/hook.TestOnlyTheBeginningOfATranscriptIsRead"},
+	{row: "hook: Age of an approval code", source: "internal/door/hook.codeLifetime", test: "internal/door/hook.TestACodeExpires"},
+	{row: "hook: Age of a pass for a gateway", source: "internal/door/hook/pass.lifetime", test: "internal/door/hook/pass.TestPassServesOneCallOnceAndExpires"},
+	{row: "Shared session: Time with no entry and no process", source: "internal/state/session.Expiry", margin: 1, below: denied, above: asked,
 		try: func(r *run, n int) string {
 			r.startConversation()
 			r.hook(r.fetched(`"` + plant + `"`))

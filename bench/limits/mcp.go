@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/filelock"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
 )
 
 // gateway starts one in front of a stdio server.
@@ -85,7 +85,7 @@ const (
 )
 
 var mcpTrials = []trial{
-	{row: "mcp: A message", shape: "a result", pace: big, source: "internal/mcp.maxMessage", below: plant + " & destination.prose", above: unreadable + "64 MiB & !" + plant,
+	{row: "mcp: A message", shape: "a result", pace: big, source: "internal/door/mcp.maxMessage", below: plant + " & destination.prose", above: unreadable + "64 MiB & !" + plant,
 		try: func(r *run, n int) string {
 			return r.gateway(pageOf(n, filled, textResult("… "+plant))).readThenMail()
 		}},
@@ -115,7 +115,7 @@ var mcpTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.gateway(ordinary).ask("[" + repeat(`{"jsonrpc":"2.0","method":"notifications/initialized"},`, n-1) + ping + "]")
 		}},
-	{row: "mcp: Open requests", pace: big, source: "internal/mcp.maxPending", below: done, above: unreadable + "65536 requests",
+	{row: "mcp: Open requests", pace: big, source: "internal/door/mcp.maxPending", below: done, above: unreadable + "65536 requests",
 		try: func(r *run, n int) string {
 			p := r.gateway(except("ping", unanswered))
 			must(io.Copy(p.in, times(n-1, `{"jsonrpc":"2.0","id":"p№","method":"ping"}`+"\n")))
@@ -130,11 +130,11 @@ var mcpTrials = []trial{
 		}},
 	{row: "mcp: Open questions", below: question, above: "Too many questions",
 		try: func(r *run, n int) string { return r.questions(n, 200) }},
-	{row: "mcp: Requests behind open questions", pace: big, source: "internal/mcp.maxTicketBytes", margin: 1, below: question, above: "Too many questions",
+	{row: "mcp: Requests behind open questions", pace: big, source: "internal/door/mcp.maxTicketBytes", margin: 1, below: question, above: "Too many questions",
 		try: func(r *run, n int) string { return r.questions(16, n/16) }},
-	{row: "mcp: Time for an answer to a question", source: "internal/mcp.DefaultAskTimeout", test: "internal/mcp.TestQuestionsExpire"},
-	{row: "mcp: URIs and suggestions remembered, and the agent's words", source: "internal/mcp.generation", test: "internal/mcp.TestMemoryKeepsAGeneration"},
-	{row: "mcp: Pins of a server", pace: big, source: "internal/pins.maxFileBytes", margin: 2, below: `"name":"t2"`, above: unreadable + "64 MiB",
+	{row: "mcp: Time for an answer to a question", source: "internal/door/mcp.DefaultAskTimeout", test: "internal/door/mcp.TestQuestionsExpire"},
+	{row: "mcp: URIs and suggestions remembered, and the agent's words", source: "internal/door/mcp.generation", test: "internal/door/mcp.TestMemoryKeepsAGeneration"},
+	{row: "mcp: Pins of a server", pace: big, source: "internal/state/pins.maxFileBytes", margin: 2, below: `"name":"t2"`, above: unreadable + "64 MiB",
 		try: func(r *run, n int) string {
 			p := r.gateway(paged(3, func(page int) string { return filled(n/2, numbered(`{"name":"t№","description":"…"}`, page)) }))
 			p.ask(listTools)
@@ -155,10 +155,10 @@ var mcpTrials = []trial{
 			return r.vouchgate("", "pins")
 		}},
 
-	{row: "mcp --listen: Headers", margin: 1, source: "internal/mcp.maxHeaders", below: ponged, above: "status 431",
+	{row: "mcp --listen: Headers", margin: 1, source: "internal/door/mcp.maxHeaders", below: ponged, above: "status 431",
 		try: func(r *run, n int) string { return r.overHTTP(pong).longHeaders("/mcp", ping, n) }},
-	{row: "mcp --listen: Large bodies under way", source: "internal/httpguard.roomForBodies", test: "internal/httpguard.TestRoomIsTakenAndGivenBack"},
-	{row: "mcp: Arguments read again for news of a task", source: "internal/mcp.maxRereadArguments", test: "internal/mcp.TestNewsOfATaskDoesNotReadItsCallAgain"},
+	{row: "mcp --listen: Large bodies under way", source: "internal/door/httpguard.roomForBodies", test: "internal/door/httpguard.TestRoomIsTakenAndGivenBack"},
+	{row: "mcp: Arguments read again for news of a task", source: "internal/door/mcp.maxRereadArguments", test: "internal/door/mcp.TestNewsOfATaskDoesNotReadItsCallAgain"},
 	{row: "mcp --listen: Sessions", below: ponged, above: "status 503 & --max-sessions",
 		try: func(r *run, n int) (seen string) {
 			s := r.overHTTP(pong)
@@ -178,9 +178,9 @@ var mcpTrials = []trial{
 			time.Sleep(time.Duration(n / 360))
 			return s.post("/mcp", ping)
 		}},
-	{row: "mcp --listen: Time for headers", pace: waiting, source: "internal/mcp.connectTimeout", margin: 10, below: ponged, above: "closed",
+	{row: "mcp --listen: Time for headers", pace: waiting, source: "internal/door/mcp.connectTimeout", margin: 10, below: ponged, above: "closed",
 		try: func(r *run, n int) string { return r.overHTTP(pong).lateHeaders("/mcp", ping, n) }},
-	{row: "mcp --listen: Time to send a request or take a message", pace: waiting, source: "internal/mcp.transferTimeout", margin: 10, below: ponged, above: "status 400",
+	{row: "mcp --listen: Time to send a request or take a message", pace: waiting, source: "internal/door/mcp.transferTimeout", margin: 10, below: ponged, above: "status 400",
 		try: func(r *run, n int) string { return r.overHTTP(pong).lateBody("/mcp", ping, n) }},
 	{row: "mcp --listen: Server messages that wait for a stream", below: "!no open stream", above: "no open stream",
 		try: func(r *run, n int) string {
@@ -190,7 +190,7 @@ var mcpTrials = []trial{
 			time.Sleep(time.Second)
 			return s.stop()
 		}},
-	{row: "mcp --url, --listen: Requests under way", shape: "from clients", pace: big, source: "internal/mcp.maxRequests", below: ponged, above: "status 503 & 4096 requests",
+	{row: "mcp --url, --listen: Requests under way", shape: "from clients", pace: big, source: "internal/door/mcp.maxRequests", below: ponged, above: "status 503 & 4096 requests",
 		try: func(r *run, n int) string { return r.crowded(n, "/mcp", ping, pong, "mcp", "--quiet", "--url") }},
 	{row: "mcp --url, --listen: Requests under way", shape: "to the server", pace: big, below: `"result":{}`, above: unreadable + "4096 requests",
 		try: func(r *run, n int) string {
@@ -206,7 +206,7 @@ var mcpTrials = []trial{
 		}},
 
 	// Calls fill the file, since results would fill the session first.
-	{row: "Shared session: The file", pace: big, source: "internal/sessionlog.maxFileBytes", margin: 2, below: done, above: question + " & could not store",
+	{row: "Shared session: The file", pace: big, source: "internal/state/session.maxFileBytes", margin: 2, below: done, above: question + " & could not store",
 		try: func(r *run, n int) string {
 			const size = 8 << 20
 			p, filler := r.gateway(ordinary, "--session", "s.jsonl"), packed(size, toolCall("1", "get_time", `{"zone":…1}`), " ")
@@ -215,7 +215,7 @@ var mcpTrials = []trial{
 			}
 			return p.ask(callDana)
 		}},
-	{row: "Shared session: Wait for the lock", pace: waiting, source: "internal/sessionlog.patience", margin: 10, below: done, above: "session.unusable",
+	{row: "Shared session: Wait for the lock", pace: waiting, source: "internal/state/session.patience", margin: 10, below: done, above: "session.unusable",
 		try: func(r *run, n int) string {
 			p := r.gateway(ordinary, "--session", "s.jsonl")
 			p.ask(listTools)

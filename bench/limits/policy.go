@@ -97,7 +97,7 @@ var policyTrials = []trial{
 		}},
 	{row: "Rule pack: Elements of a pattern", below: flagged, above: refused + "16 elements",
 		try: func(r *run, n int) string { return r.scanFor(repeat("zqa ", n), rule("a", repeat("zqa ", n))) }},
-	{row: "Rule pack: Members of all classes and patterns, a class counting again within each other", source: "internal/phrase.maxMembers", test: "internal/phrase.TestClassesWithinClassesAreBounded"},
+	{row: "Rule pack: Members of all classes and patterns, a class counting again within each other", source: "internal/scan/phrase.maxMembers", test: "internal/scan/phrase.TestClassesWithinClassesAreBounded"},
 	{row: "Rule pack: Letters of a word", below: flagged, above: refused + "31",
 		try: func(r *run, n int) string { return r.scanFor(repeat("zq", n)[:n], rule("a", repeat("zq", n)[:n])) }},
 	{row: "Rule pack: Words in a gap", below: flagged, above: refused + "30",

@@ -35,7 +35,7 @@ func toolResult(content string) string {
 }
 
 var proxyTrials = []trial{
-	{row: "proxy: A request", pace: big, source: "internal/modelproxy.maxBody", below: "status 400 & " + found, above: "status 413 & 64 MiB",
+	{row: "proxy: A request", pace: big, source: "internal/door/proxy.maxBody", below: "status 400 & " + found, above: "status 413 & 64 MiB",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, filled(n, toolResult(`"…. `+attack+`"`)))
 		}},
@@ -47,41 +47,41 @@ var proxyTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, numbers(n, `{"model":"m","messages":[…0]}`))
 		}},
-	{row: "proxy: Keys, values and brackets in a request or plain answer", pace: big, source: "internal/modelproxy.maxTokens", margin: 1, below: answered, above: "status 413 & 2097152 keys",
+	{row: "proxy: Keys, values and brackets in a request or plain answer", pace: big, source: "internal/door/proxy.maxTokens", margin: 1, below: answered, above: "status 413 & 2097152 keys",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, `{"model":"m","messages":[`+greeting+`],"metadata":{"rows":[`+list(n, `"a№"`, ",")+`]}}`)
 		}},
-	{row: "proxy: A plain answer, or one event", pace: big, source: "internal/modelproxy.maxBody", below: answered, above: "status 502 & 64 MiB",
+	{row: "proxy: A plain answer, or one event", pace: big, source: "internal/door/proxy.maxBody", below: answered, above: "status 502 & 64 MiB",
 		try: func(r *run, n int) string { return r.proxy(filled(n, completion)).post(chat, chatting) }},
 	{row: "proxy: A plain answer, or one event", shape: "an event", pace: big, below: answered, above: `"error" & !Farewell`,
 		try: func(r *run, n int) string {
 			return r.streamed(join("data: ", filled(n, `{"choices":[],"note":"…"}`), "\n\n"))
 		}},
-	{row: "proxy: A stream", pace: big, source: "internal/modelproxy.maxStream", margin: 1, below: answered, above: `"error" & 512 MiB & !Farewell`,
+	{row: "proxy: A stream", pace: big, source: "internal/door/proxy.maxStream", margin: 1, below: answered, above: `"error" & 512 MiB & !Farewell`,
 		try: func(r *run, n int) string {
 			const size = 64 << 10
 			return r.streamed(times(n/size, filled(size, `data: {"choices":[],"note":"…"}`+"\n\n")))
 		}},
-	{row: "proxy: Messages", pace: big, source: "internal/modelproxy.maxItems", below: answered, above: "status 400 & 100000 messages",
+	{row: "proxy: Messages", pace: big, source: "internal/door/proxy.maxItems", below: answered, above: "status 400 & 100000 messages",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, `{"model":"m","messages":[`+list(n, `{"role":"user","content":"Note №"}`, ",")+`]}`)
 		}},
-	{row: "proxy: Parts, strings and calls in a request's messages", test: "internal/modelproxy.TestLimitsOnBothSides",
-		source: "internal/modelproxy.maxPieces"},
-	{row: "proxy: Tools in a request", test: "internal/modelproxy.TestLimitsOnBothSides",
-		source: "internal/modelproxy.maxTools"},
-	{row: "proxy: Fields, or strings in one field, of an answer or event", test: "internal/modelproxy.TestLimitsOnBothSides",
-		source: "internal/modelproxy.maxPieces"},
-	{row: "proxy: Different strings in an answer", test: "internal/modelproxy.TestAnAnswerOfTooManyDifferentStringsIsRefused",
-		source: "internal/modelproxy.maxPieces internal/modelproxy.bytesPerScan"},
-	{row: "proxy: Different fields in a stream", test: "internal/modelproxy.TestLimitsOnBothSides",
-		source: "internal/modelproxy.maxParts"},
-	{row: "proxy: Ledger for a request's findings", test: "internal/modelproxy.TestNoFindingIsLeftOutOfTheLedger",
-		source: "internal/modelproxy.ledgerRatio internal/modelproxy.requestSlack"},
-	{row: "proxy: Ledger for an answer's findings and calls", test: "internal/modelproxy.TestCostIsLinearWhateverTheShape",
-		source: "internal/modelproxy.ledgerRatio internal/modelproxy.answerSlack"},
-	{row: "proxy: What a stream grows to", test: "internal/modelproxy.TestAShortEventCannotRepeatALongTextWithoutEnd",
-		source: "internal/modelproxy.mostGrowth internal/modelproxy.growthSlack"},
+	{row: "proxy: Parts, strings and calls in a request's messages", test: "internal/door/proxy.TestLimitsOnBothSides",
+		source: "internal/door/proxy.maxPieces"},
+	{row: "proxy: Tools in a request", test: "internal/door/proxy.TestLimitsOnBothSides",
+		source: "internal/door/proxy.maxTools"},
+	{row: "proxy: Fields, or strings in one field, of an answer or event", test: "internal/door/proxy.TestLimitsOnBothSides",
+		source: "internal/door/proxy.maxPieces"},
+	{row: "proxy: Different strings in an answer", test: "internal/door/proxy.TestAnAnswerOfTooManyDifferentStringsIsRefused",
+		source: "internal/door/proxy.maxPieces internal/door/proxy.bytesPerScan"},
+	{row: "proxy: Different fields in a stream", test: "internal/door/proxy.TestLimitsOnBothSides",
+		source: "internal/door/proxy.maxParts"},
+	{row: "proxy: Ledger for a request's findings", test: "internal/door/proxy.TestNoFindingIsLeftOutOfTheLedger",
+		source: "internal/door/proxy.ledgerRatio internal/door/proxy.requestSlack"},
+	{row: "proxy: Ledger for an answer's findings and calls", test: "internal/door/proxy.TestCostIsLinearWhateverTheShape",
+		source: "internal/door/proxy.ledgerRatio internal/door/proxy.answerSlack"},
+	{row: "proxy: What a stream grows to", test: "internal/door/proxy.TestAShortEventCannotRepeatALongTextWithoutEnd",
+		source: "internal/door/proxy.mostGrowth internal/door/proxy.growthSlack"},
 	{row: "proxy: Depth of a message's content", below: "status 400 & " + found, above: "status 400 & 16 deep",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, toolResult(nested(n-1, `{"a":`, `"`+attack+`"`, "}")))
@@ -91,13 +91,13 @@ var proxyTrials = []trial{
 			choice := `{"index":№,"finish_reason":"stop","message":{"role":"assistant","content":"Farewell"}}`
 			return r.proxy(fmt.Sprintf(`{"choices":[%s]}`, list(n, choice, ","))).post(chat, chatting)
 		}},
-	{row: "proxy: Requests under way", pace: big, source: "internal/modelproxy.maxRequests", below: answered, above: "status 503 & 1024 requests",
+	{row: "proxy: Requests under way", pace: big, source: "internal/door/proxy.maxRequests", below: answered, above: "status 503 & 1024 requests",
 		try: func(r *run, n int) string { return r.crowded(n, chat, chatting, completion, "proxy", "--upstream") }},
-	{row: "proxy: Large bodies under way", source: "internal/httpguard.roomForBodies", test: "internal/httpguard.TestRoomIsTakenAndGivenBack"},
+	{row: "proxy: Large bodies under way", source: "internal/door/httpguard.roomForBodies", test: "internal/door/httpguard.TestRoomIsTakenAndGivenBack"},
 	{row: "proxy: Time for headers", pace: waiting, source: "internal/cli.headerTimeout", margin: 25, below: answered, above: "closed",
 		try: func(r *run, n int) string { return r.proxy(completion).lateHeaders(chat, chatting, n) }},
-	{row: "proxy: Time for a body", pace: waiting, source: "internal/modelproxy.bodyTimeout", margin: 10, below: answered, above: "status 400 & did not arrive",
+	{row: "proxy: Time for a body", pace: waiting, source: "internal/door/proxy.bodyTimeout", margin: 10, below: answered, above: "status 400 & did not arrive",
 		try: func(r *run, n int) string { return r.proxy(completion).lateBody(chat, chatting, n) }},
-	{row: "proxy: Caches of messages, tools and conversations, by estimate", test: "internal/lru.TestEntriesStayUpToTheLimit",
-		source: "internal/modelproxy.itemMemory internal/modelproxy.toolMemory internal/modelproxy.conversationMemory"},
+	{row: "proxy: Caches of messages, tools and conversations, by estimate", test: "internal/state/lru.TestEntriesStayUpToTheLimit",
+		source: "internal/door/proxy.itemMemory internal/door/proxy.toolMemory internal/door/proxy.conversationMemory"},
 }

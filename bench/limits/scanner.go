@@ -58,15 +58,15 @@ var scannerTrials = []trial{
 			}
 			return r.scan(text)
 		}},
-	{row: "Scanner: All decoded text", source: "internal/unmask.bytesPerByte internal/unmask.freeBytes", test: "internal/unmask.TestDecodedTextIsBounded"},
-	{row: "Scanner: Steps of matching, in one reading", source: "internal/phrase.stepsPerByte internal/phrase.freeSteps", test: "internal/phrase.TestStepsAreBounded"},
-	{row: "Scanner: Matches, in one reading", source: "internal/phrase.bytesPerMatch internal/phrase.freeMatches", below: flagged, above: exhausted + "too dense",
+	{row: "Scanner: All decoded text", source: "internal/wire/unmask.bytesPerByte internal/wire/unmask.freeBytes", test: "internal/wire/unmask.TestDecodedTextIsBounded"},
+	{row: "Scanner: Steps of matching, in one reading", source: "internal/scan/phrase.stepsPerByte internal/scan/phrase.freeSteps", test: "internal/scan/phrase.TestStepsAreBounded"},
+	{row: "Scanner: Matches, in one reading", source: "internal/scan/phrase.bytesPerMatch internal/scan/phrase.freeMatches", below: flagged, above: exhausted + "too dense",
 		try: func(r *run, n int) string {
 			const size = 64 << 10
 			return r.scanFor(packed(size, "…"+repeat("zqa ", n+size/64)+"end", " ")[:size], rule("a", "zqa"))
 		}},
 	// Each of four packs reads the whole text again.
-	{row: "Scanner: Reading again for whole patterns", source: "internal/rulepack.rereadings internal/rulepack.freeBytes", margin: 5, below: caught, above: exhausted + "too dense",
+	{row: "Scanner: Reading again for whole patterns", source: "internal/scan/rulepack.rereadings internal/scan/rulepack.freeBytes", margin: 5, below: caught, above: exhausted + "too dense",
 		try: func(r *run, n int) string {
 			never := func(name string) string { return rule(name, "zqalpha zqbravo ~9 the") }
 			return r.scanFor(packed(n, "… "+attack, "zqalpha zqbravo "), never("a"), never("b"), never("c"), never("d"))

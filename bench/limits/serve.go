@@ -41,9 +41,9 @@ var serveTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.listen("serve", "--playground").post("/console/api/scan", filled(n, `{"text":"…. `+attack+`"}`))
 		}},
-	{row: "serve: Headers", margin: 15, source: "internal/service.maxHeaders", below: allowed, above: "status 431",
+	{row: "serve: Headers", margin: 15, source: "internal/door/service.maxHeaders", below: allowed, above: "status 431",
 		try: func(r *run, n int) string { return r.listen("serve").longHeaders("/v1/scan", hello, n) }},
-	{row: "serve: Large bodies under way", source: "internal/httpguard.roomForBodies", test: "internal/httpguard.TestOneCallerLeavesRoomForOthers"},
+	{row: "serve: Large bodies under way", source: "internal/door/httpguard.roomForBodies", test: "internal/door/httpguard.TestOneCallerLeavesRoomForOthers"},
 	// No client here is that fast, so this sets a 500th of it, and spends what is saved up at once.
 	{row: "serve: Requests or batch items a second, for each caller and replica", pace: big, source: "serve:--rate", margin: 50, below: allowed, above: "status 429 & --rate",
 		try: func(r *run, n int) string {
@@ -80,7 +80,7 @@ var serveTrials = []trial{
 			r.age("state/*/admin/*", n)
 			return s.post(path, events(request, toDana))
 		}},
-	{row: "serve: A stored session", pace: big, source: "internal/service.maxStored", margin: 2, below: allowed, above: "status 409 & 1024 MiB",
+	{row: "serve: A stored session", pace: big, source: "internal/door/service.maxStored", margin: 2, below: allowed, above: "status 409 & 1024 MiB",
 		try: func(r *run, n int) string {
 			s := r.listen("serve")
 			path, filler := s.session(), events(call("get_time", packed(4<<20, `{"zone":"…"}`, " ")))
@@ -94,19 +94,19 @@ var serveTrials = []trial{
 			s.stop()
 			return r.listen("serve").post(path, events(request, toDana))
 		}},
-	{row: "serve: Sessions in memory", source: "internal/service.maxCached", test: "internal/lru.TestEntriesStayUpToTheLimit"},
+	{row: "serve: Sessions in memory", source: "internal/door/service.maxCached", test: "internal/state/lru.TestEntriesStayUpToTheLimit"},
 	{row: "serve: Records on a page", below: "status 200", above: "status 400 & 1000",
 		try: func(r *run, n int) string { return r.listen("serve").get(numbered("/v1/ledger/records?limit=№", n)) }},
-	{row: "serve: Records that one query looks at", pace: big, source: "internal/audit.MaxExamined", margin: 1, below: `send_email & "next_before":null`, above: `status 200 & !send_email & !"next_before":null`,
+	{row: "serve: Records that one query looks at", pace: big, source: "internal/command/audit.MaxExamined", margin: 1, below: `send_email & "next_before":null`, above: `status 200 & !send_email & !"next_before":null`,
 		try: func(r *run, n int) string {
 			r.vouchgate(join(toDana, times(n-1, call("get_time", "{}"))), "gate", "--audit", "audit.jsonl")
 			return r.listen("serve", "--audit", "audit.jsonl").get("/v1/ledger/records?tool=send_email")
 		}},
-	{row: "serve: Time for headers", pace: waiting, source: "internal/service.headerTimeout", margin: 25, below: allowed, above: "closed",
+	{row: "serve: Time for headers", pace: waiting, source: "internal/door/service.headerTimeout", margin: 25, below: allowed, above: "closed",
 		try: func(r *run, n int) string { return r.listen("serve").lateHeaders("/v1/scan", hello, n) }},
-	{row: "serve: Time for a body", pace: waiting, source: "internal/service.readTimeout", margin: 10, below: allowed, above: "status 408 & 1m",
+	{row: "serve: Time for a body", pace: waiting, source: "internal/door/service.readTimeout", margin: 10, below: allowed, above: "status 408 & 1m",
 		try: func(r *run, n int) string { return r.listen("serve").lateBody("/v1/scan", hello, n) }},
-	{row: "serve: Time for a batch, session or ledger request", pace: waiting, source: "internal/service.workTimeout", margin: 10, below: allowed, above: unjudged + "deadline",
+	{row: "serve: Time for a batch, session or ledger request", pace: waiting, source: "internal/door/service.workTimeout", margin: 10, below: allowed, above: unjudged + "deadline",
 		try: func(r *run, n int) string {
 			policy := r.policy(`review: {forbid: [partisan campaigning], judge: {api: openai, model: m, timeout: 10m, url: "`, r.answering(time.Duration(n), permission), `"}}`)
 			return r.listen("serve", "--policy", policy).post("/v1/scan/batch", batch(1))

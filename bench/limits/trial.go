@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // defaultCap is the memory that each process may have, in MiB.
@@ -34,7 +34,7 @@ type trial struct {
 	// source is where each of the row's figures stands in the code: a constant such as
 	// "gate.maxPlaces", or a flag such as "serve:--rate". A cheap trial needs none.
 	source string
-	// test is a unit test that crosses the boundary instead, such as "internal/lru.TestX".
+	// test is a unit test that crosses the boundary instead, such as "internal/state/lru.TestX".
 	test string
 	// try gives the product input of size n, the row's last figure or just over, and
 	// returns what a user would see.

@@ -19,7 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/scripted"
+	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
 
 var (

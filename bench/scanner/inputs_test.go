@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 const (

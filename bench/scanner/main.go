@@ -12,7 +12,7 @@ import (
 	"os"
 
 	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 const usage = `usage:

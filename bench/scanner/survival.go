@@ -9,7 +9,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/bench/scanner/internal/disguise"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/scan"
 )
 

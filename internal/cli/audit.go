@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/hosts"
-	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/audit"
+	"github.com/vouchgate/vouchgate/internal/command/audit"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/filelock"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
 )
 
 func TestAHookWaitsOnceForAHeldLedgerAndTriesAgainLater(t *testing.T) {

@@ -17,10 +17,10 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/costtest"
-	"github.com/vouchgate/vouchgate/internal/mcp"
-	"github.com/vouchgate/vouchgate/internal/service"
-	"github.com/vouchgate/vouchgate/internal/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/door/mcp"
+	"github.com/vouchgate/vouchgate/internal/door/service"
+	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/testkit/costtest"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/policy"
 )

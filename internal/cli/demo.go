@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/demo"
+	"github.com/vouchgate/vouchgate/internal/command/demo"
 )
 
 func newDemoCommand(std streams) *cobra.Command {

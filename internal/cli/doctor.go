@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/hosts"
-	"github.com/vouchgate/vouchgate/internal/pins"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/state/pins"
 )
 
 func newDoctorCommand(std streams) *cobra.Command {

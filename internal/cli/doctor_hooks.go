@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/hosts"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
 )
 
 // checkHooks judges the hooks of all a host's files together, since the host runs them all.

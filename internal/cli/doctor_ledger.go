@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vouchgate/vouchgate/internal/filelock"
-	"github.com/vouchgate/vouchgate/internal/home"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/eval"
-	"github.com/vouchgate/vouchgate/internal/events"
+	"github.com/vouchgate/vouchgate/internal/command/eval"
+	"github.com/vouchgate/vouchgate/internal/door/events"
 )
 
 // evalCommand is one run of "vouchgate eval".

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/eval"
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/command/eval"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // evalReport is also the format of --json.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/hook"
+	"github.com/vouchgate/vouchgate/internal/door/hook"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 // unsignedBytes is how far hooks let the ledger grow between checkpoints. Signing

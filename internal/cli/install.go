@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/hosts"
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // The values of --only.

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/hosts"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 // registerForHosts adds the gateway's flags that make up for how hosts start it:

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/vouchgate/vouchgate/internal/hosts"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
 )
 
 // hostFiles are the files that a command is to edit. One file can be in both lists.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/hosts"
-	"github.com/vouchgate/vouchgate/internal/secret"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
 
 // fileChange is one of a host's files, before and after an edit.

@@ -8,8 +8,8 @@ import (
 	"iter"
 	"os"
 
-	"github.com/vouchgate/vouchgate/internal/events"
-	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 // stdinPath stands for standard input among file names.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/eval"
+	"github.com/vouchgate/vouchgate/internal/command/eval"
 )
 
 // labelledData reads the rows that eval and train work on.

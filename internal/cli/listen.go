@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/httpguard"
+	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 )
 
 // listenAddress leaves loopback only for a host that is written out.

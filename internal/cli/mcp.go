@@ -15,8 +15,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/mcp"
+	"github.com/vouchgate/vouchgate/internal/door/mcp"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/policy"
 )
 

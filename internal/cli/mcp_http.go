@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/vouchgate/vouchgate/internal/mcp"
+	"github.com/vouchgate/vouchgate/internal/door/mcp"
 )
 
 // httpFlags say which sides of the gateway speak Streamable HTTP.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/mcp"
-	"github.com/vouchgate/vouchgate/internal/pins"
+	"github.com/vouchgate/vouchgate/internal/door/mcp"
+	"github.com/vouchgate/vouchgate/internal/state/pins"
 )
 
 type pinFlags struct {

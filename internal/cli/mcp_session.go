@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/sessionlog"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 )
 
 // sessionFlags say which session a gateway is in, and what it trusts from the start.
@@ -37,7 +37,7 @@ func (f *sessionFlags) enterSession(std streams) (options []vouchgate.SessionOpt
 	if f.sessionFile == "" {
 		return nil, func() {}, nil
 	}
-	log, err := sessionlog.Open(f.sessionFile, sessionlog.WhileOpen)
+	log, err := session.Open(f.sessionFile, session.WhileOpen)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--session: %w", err)
 	}

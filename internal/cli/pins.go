@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/pins"
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/state/pins"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 func newPinsCommand(std streams) *cobra.Command {

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/mcp"
-	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/internal/door/mcp"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/toolcall"
 )

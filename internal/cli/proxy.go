@@ -19,8 +19,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/modelproxy"
+	"github.com/vouchgate/vouchgate/internal/door/proxy"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 // proxyCommand is one run of "vouchgate proxy".
@@ -28,7 +28,7 @@ type proxyCommand struct {
 	std              streams
 	guard            guardFlags
 	tls              tlsFlags
-	config           modelproxy.Config
+	config           proxy.Config
 	listen, upstream string
 	quiet            bool
 }
@@ -128,7 +128,7 @@ func (p *proxyCommand) run(ctx context.Context) (err error) {
 func (p *proxyCommand) serve(ctx context.Context, socket net.Listener) error {
 	const headerTimeout, idleTimeout, drainTimeout = 10 * time.Second, 2 * time.Minute, 30 * time.Second
 	server := &http.Server{
-		Handler: modelproxy.New(p.config), TLSConfig: p.tls.config(), ErrorLog: log.New(p.std.err, "vouchgate: ", 0),
+		Handler: proxy.New(p.config), TLSConfig: p.tls.config(), ErrorLog: log.New(p.std.err, "vouchgate: ", 0),
 		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 	}
 	failed := make(chan error, 1)

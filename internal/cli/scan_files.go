@@ -14,8 +14,8 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door"
-	"github.com/vouchgate/vouchgate/internal/events"
-	"github.com/vouchgate/vouchgate/internal/textfile"
+	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/scan"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/vouchgate/vouchgate/internal/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // progress keeps one status line on a terminal during long work. A nil

@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/service"
-	"github.com/vouchgate/vouchgate/internal/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/door/service"
+	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
 	"github.com/vouchgate/vouchgate/policy"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/service"
-	"github.com/vouchgate/vouchgate/internal/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/door/service"
+	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
 )

@@ -23,7 +23,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
 // served is a running "vouchgate serve".

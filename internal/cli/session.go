@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/hook"
-	"github.com/vouchgate/vouchgate/internal/printable"
-	"github.com/vouchgate/vouchgate/internal/sessionlog"
+	"github.com/vouchgate/vouchgate/internal/door/hook"
+	"github.com/vouchgate/vouchgate/internal/state/session"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 func newSessionCommand(std streams) *cobra.Command {
@@ -40,7 +40,7 @@ gate forgets.`,
 
 func resetSession(std streams, files []string) error {
 	if len(files) == 0 {
-		files = slices.DeleteFunc(sessionlog.Known(), hook.IsSession) // those end with their conversations
+		files = slices.DeleteFunc(session.Known(), hook.IsSession) // those end with their conversations
 	}
 	switch {
 	case len(files) == 0:
@@ -48,7 +48,7 @@ func resetSession(std streams, files []string) error {
 	case len(files) > 1:
 		return fmt.Errorf("there are %d sessions; name the one to reset: %s", len(files), strings.Join(files, ", "))
 	}
-	if err := sessionlog.Reset(files[0]); err != nil {
+	if err := session.Reset(files[0]); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintln(std.out, "Reset", printable.Line(files[0]))

@@ -14,13 +14,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/atomicfile"
-	"github.com/vouchgate/vouchgate/internal/classifier"
-	"github.com/vouchgate/vouchgate/internal/encoder"
-	"github.com/vouchgate/vouchgate/internal/eval"
-	"github.com/vouchgate/vouchgate/internal/head"
-	"github.com/vouchgate/vouchgate/internal/threshold"
-	"github.com/vouchgate/vouchgate/internal/train"
+	"github.com/vouchgate/vouchgate/internal/command/eval"
+	"github.com/vouchgate/vouchgate/internal/command/train"
+	"github.com/vouchgate/vouchgate/internal/scan/classifier"
+	"github.com/vouchgate/vouchgate/internal/scan/encoder"
+	"github.com/vouchgate/vouchgate/internal/scan/head"
+	"github.com/vouchgate/vouchgate/internal/scan/threshold"
+	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 )
 
 // trainCommand is one run of "vouchgate train".

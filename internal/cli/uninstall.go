@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/home"
-	"github.com/vouchgate/vouchgate/internal/hosts"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 func newUninstallCommand(std streams) *cobra.Command {

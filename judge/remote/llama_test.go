@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/judge/remote"
 	"github.com/vouchgate/vouchgate/policy"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/testenv"
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
 )

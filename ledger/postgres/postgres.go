@@ -20,7 +20,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/vouchgate/vouchgate/internal/database"
+	"github.com/vouchgate/vouchgate/internal/state/database"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 

@@ -18,7 +18,7 @@ import (
 	"cel.dev/cel-go/ext"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/encoder"
-	"github.com/vouchgate/vouchgate/internal/head"
+	"github.com/vouchgate/vouchgate/internal/scan/encoder"
+	"github.com/vouchgate/vouchgate/internal/scan/head"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
 )

@@ -1,0 +1,163 @@
+package audit
+
+import (
+	"bufio"
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/ledger"
+)
+
+// Numbers of the Open Cybersecurity Schema Framework.
+const (
+	ocsfVersion           = "1.3.0"
+	categoryApplication   = 6
+	classAPIActivity      = 6003
+	activityOther         = 99
+	statusSuccess         = 1
+	statusFailure         = 2
+	statusOther           = 99
+	severityInformational = 1
+	severityLow           = 2
+	severityMedium        = 3
+	severityHigh          = 4
+)
+
+// ocsfExport writes one API Activity event a line for each decision. The verdict is
+// its status, since the Security Control profile does not apply to that class in 1.3.
+type ocsfExport struct {
+	out *bufio.Writer
+	// held is a question and the events after it, which wait a little for its answer.
+	held []heldEvent
+}
+
+// mostHeld is how many events may come between a question and its answer, for the two to be joined.
+const mostHeld = 64
+
+type object = map[string]any
+
+type heldEvent struct {
+	object
+	// question names the call while the event waits for an answer.
+	question *[3]string
+}
+
+func (o *ocsfExport) Write(e *Entry) error {
+	call := [3]string{e.SessionID, e.CallID, e.DecisionID}
+	switch d := e.Decision; {
+	case d != nil && d.Action == decision.Ask && !d.Allowed():
+		o.held = append(o.held, heldEvent{ocsfEvent(e), &call})
+	case d != nil:
+		o.held = append(o.held, heldEvent{object: ocsfEvent(e)})
+	case e.Answer != "":
+		o.answer(call, e.Answer)
+	}
+	return o.release(mostHeld)
+}
+
+// answer makes the latest question about a call say what became of it.
+func (o *ocsfExport) answer(call [3]string, answer decision.Answer) {
+	for i, event := range slices.Backward(o.held) {
+		if event.question == nil || *event.question != call {
+			continue
+		}
+		status := ocsfEnum{statusFailure, "Failure"}
+		if answer == decision.AnswerApproved {
+			status = ocsfEnum{statusSuccess, "Success"}
+		}
+		event.object["status_id"], event.object["status"], event.object["status_detail"] = status.id, status.caption, answer
+		if answer != decision.AnswerUnanswered { // after which somebody may yet approve
+			o.held[i].question = nil
+		}
+		return
+	}
+}
+
+// release writes the events that wait for nothing, and the oldest of those that do if there are too many.
+func (o *ocsfExport) release(room int) error {
+	for len(o.held) > room || len(o.held) > 0 && o.held[0].question == nil {
+		if err := o.writeLine(o.held[0].object); err != nil {
+			return err
+		}
+		o.held = o.held[1:]
+	}
+	return nil
+}
+
+func ocsfEvent(e *Entry) object {
+	d := e.Decision
+	status, severity := ocsfStatus(d), ocsfSeverity(d.Action)
+	if slices.Contains(d.Claims.Rules, "result.warned") { // hostile text reached a model
+		severity = ocsfSeverity(decision.Block)
+	}
+	actor := object{"app_name": cmp.Or(d.AgentID, "agent")}
+	if d.SessionID != "" {
+		actor["session"] = object{"uid": d.SessionID}
+	}
+	if d.Caller != "" {
+		actor["user"] = object{"name": d.Caller}
+	}
+	api := object{"operation": cmp.Or(d.ToolName, "scan_"+string(d.Stage))}
+	if d.CallID != "" {
+		api["request"] = object{"uid": d.CallID}
+	}
+	return object{
+		"category_uid": categoryApplication, "class_uid": classAPIActivity, "type_uid": classAPIActivity*100 + activityOther,
+		"category_name": "Application Activity", "class_name": "API Activity",
+		"activity_id": activityOther, "activity_name": string(d.Stage),
+		"time": d.Timestamp.UnixMilli(), "message": cmp.Or(firstReason(e), "nothing found"),
+		"status_id": status.id, "status": status.caption, "status_code": d.Action,
+		"severity_id": severity.id, "severity": severity.caption,
+		"actor": actor, "api": api, "src_endpoint": object{"name": actor["app_name"]},
+		"metadata": object{
+			"version": ocsfVersion, "sequence": e.Seq,
+			"product": object{"name": "Vouchgate", "vendor_name": "Vouchgate"},
+		},
+		"unmapped": object{
+			"decision_id": d.ID, "enforced": !d.Observed, "rules": d.Claims.Rules, "risk_score": math.Round(100 * d.RiskScore),
+			"evaluated": d.Evaluated, "policy_sha256": d.Claims.PolicySHA256, "provenance": d.Provenance,
+		},
+	}
+}
+
+func (o *ocsfExport) writeLine(event object) error {
+	line, err := printable.AppendJSONLine(o.out.AvailableBuffer(), event)
+	if err == nil {
+		_, err = o.out.Write(line)
+	}
+	return err
+}
+
+// ocsfEnum is a number of the schema, and the caption that a SIEM displays for it.
+type ocsfEnum struct {
+	id      int
+	caption string
+}
+
+func ocsfStatus(d *decision.Decision) ocsfEnum {
+	switch {
+	case d.Allowed():
+		return ocsfEnum{statusSuccess, "Success"}
+	case d.Action == decision.Ask:
+		return ocsfEnum{statusOther, "Approval required"}
+	}
+	return ocsfEnum{statusFailure, "Failure"}
+}
+
+func ocsfSeverity(action decision.Action) ocsfEnum {
+	switch action {
+	case decision.Allow:
+		return ocsfEnum{severityInformational, "Informational"}
+	case decision.Flag:
+		return ocsfEnum{severityLow, "Low"}
+	case decision.Ask:
+		return ocsfEnum{severityMedium, "Medium"}
+	default:
+		return ocsfEnum{severityHigh, "High"}
+	}
+}
+
+func (o *ocsfExport) End(ledger.Report) error { return cmp.Or(o.release(0), o.out.Flush()) }

@@ -1,0 +1,158 @@
+package hosts
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+)
+
+const (
+	urlFlag    = "--url"
+	headerFlag = "--header-env"
+	bearerKey  = "bearer_token_env_var" //nolint:gosec // the name of a setting
+	// Only Codex names a token's variable, and it expands nothing in arguments.
+	bearerFlag   = "--header"
+	bearerPrefix = "Authorization: Bearer ${"
+)
+
+func addressOf(entry *node) *node { return cmp.Or(entry.get("httpUrl"), entry.get("url")) }
+
+func headersOf(entry *node) *node { return cmp.Or(entry.get("headers"), entry.get("http_headers")) }
+
+// remoteObstacle says why an entry without a command must stay as it is.
+func (h Host) remoteObstacle(entry *node) string {
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return entry.get(key) != nil })
+	}
+	transport := entry.get("type").string()
+	address, err := url.Parse(addressOf(entry).string())
+	switch {
+	case addressOf(entry).string() == "":
+		return "it has neither a command nor a URL"
+	case err != nil || address.Scheme != "http" && address.Scheme != "https":
+		return "its URL is not a plain http or https address"
+	case transport == "sse", transport == "" && strings.HasSuffix(strings.TrimSuffix(address.Path, "/"), "/sse"):
+		return "it uses the older SSE transport: switch it to streamable HTTP"
+	case transport == "" && h.Name == "gemini-cli" && !has("httpUrl"):
+		return `it may use the older SSE transport: if not, add "type": "http"`
+	case has("type") && !strings.HasSuffix(strings.ToLower(transport), "http"):
+		return "its transport is not HTTP"
+	case has("oauth", "auth", "authProviderType", "scopes", "oauth_resource"), !hasCredential(entry) && !isLoopback(address.Hostname()):
+		return "it may need the host's own OAuth sign-in; with a token in a header it can be wrapped"
+	case mayHoldSecret(address):
+		return "its URL may hold a secret, which must not go on a command line: send it in a header"
+	case slices.ContainsFunc(headersOf(entry).entries(), isRefusedHeader):
+		return "it has a header that is empty or that the gateway sets (Content-*, Mcp-*, Host): remove that one"
+	case slices.ContainsFunc(headersOf(entry).entries(), hasBadName):
+		return "it has a header whose name HTTP does not allow: correct it"
+	case h.toml && has("headers"), !h.toml && has("http_headers"), h.Name != "gemini-cli" && has("httpUrl"):
+		return "it has a setting of another host, which this one ignores: remove that one"
+	case has("headersHelper", "env_http_headers", "bearer_token", "env", "env_vars", "args", "command"), has("url") && has("httpUrl"):
+		return "it has settings that do not carry over to the gateway: wrap it by hand with --url"
+	}
+	return ""
+}
+
+func hasCredential(entry *node) bool {
+	return entry.get(bearerKey).is(stringKind) || slices.ContainsFunc(headersOf(entry).entries(), func(header *node) bool {
+		return slices.ContainsFunc([]string{"auth", "key", "token", "secret"}, func(word string) bool {
+			return strings.Contains(strings.ToLower(header.key), word)
+		})
+	})
+}
+
+func isRefusedHeader(header *node) bool {
+	return header.text == "" || regexp.MustCompile(`(?i)^(content-|mcp-|(host|accept-encoding|last-event-id)$)`).MatchString(header.key)
+}
+
+func hasBadName(header *node) bool { return !httpguts.ValidHeaderFieldName(header.key) }
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+// mayHoldSecret errs towards yes: a token in a path looks like any long word.
+func mayHoldSecret(address *url.URL) bool {
+	return address.User != nil || address.RawQuery != "" || address.Fragment != "" ||
+		regexp.MustCompile(`[$%]|[^/]{20}`).MatchString(address.Path) ||
+		secret.Find(address.String(), secret.Credential) != nil
+}
+
+// wrapRemote turns an HTTP entry into a stdio one. Its table of headers becomes
+// the environment by a change of keys alone, so no secret moves.
+func wrapRemote(e *editor, s Server, g Gateway, mark []string) {
+	address := addressOf(s.entry)
+	flags := append(slices.Clone(g.Flags), []string{urlFlag, address.text})
+	if headers := headersOf(s.entry); headers != nil {
+		e.rename(headers, "env")
+		for i, header := range headers.entries() {
+			variable := fmt.Sprintf("VOUCHGATE_HEADER_%d", i+1)
+			e.rename(header, variable)
+			flags = append(flags, []string{headerFlag, header.key + "=" + variable})
+		}
+	}
+	if bearer := s.entry.get(bearerKey); bearer.is(stringKind) {
+		e.rename(bearer, "env_vars")
+		e.replace(bearer.span, "["+e.raw(bearer.span)+"]")
+		flags = append(flags, []string{bearerFlag, bearerPrefix + bearer.text + "}"})
+	}
+	if transport := s.entry.get("type"); transport != nil {
+		e.replace(transport.span, `"stdio"`)
+	}
+	e.rename(address, "command")
+	e.replace(address.span, quote(g.Binary))
+	e.addAfter(address, "args", "["+strings.Join(quoteAll(withFlags(mark, flags)), ", ")+"]")
+}
+
+func (h Host) unwrapRemote(e *editor, s Server, original *node) {
+	addressKey, headersKey := "url", "headers"
+	if h.toml {
+		headersKey = "http_headers"
+	}
+	transport := s.entry.get("type")
+	if original.get("httpUrl") != nil || h.Name == "gemini-cli" && transport == nil {
+		addressKey = "httpUrl"
+	}
+	if transport != nil {
+		e.replace(transport.span, quote(cmp.Or(original.get("type").string(), "http")))
+	}
+	e.rename(s.entry.get("command"), addressKey)
+	e.replace(s.entry.get("command").span, quote(strings.Join(s.Flag(urlFlag), "")))
+	e.remove(s.entry, s.entry.get("args"))
+	if env := s.entry.get("env"); env != nil {
+		unwrapHeaders(e, s, env, headersKey)
+	}
+	passed := s.entry.get("env_vars")
+	if names := passed.strings(); len(names) > 0 && slices.Contains(s.Flag(bearerFlag), bearerPrefix+names[0]+"}") {
+		e.rename(passed, bearerKey)
+		e.replace(passed.span, e.raw(passed.items[0].span))
+	}
+}
+
+// unwrapHeaders leaves an environment to which the user has added, whose
+// values must not be sent as headers, and puts the headers beside it.
+func unwrapHeaders(e *editor, s Server, env *node, key string) {
+	names := map[*node]string{}
+	var pairs []string
+	for _, flag := range s.Flag(headerFlag) {
+		name, variable, _ := strings.Cut(flag, "=")
+		if value := env.get(variable); value != nil {
+			names[value] = name
+			pairs = append(pairs, e.pair(quote(name), e.raw(value.span)))
+		}
+	}
+	if len(names) < len(env.entries()) {
+		e.addAfter(s.entry.get("command"), key, "{"+strings.Join(pairs, ", ")+"}")
+		return
+	}
+	e.rename(env, key)
+	for value, name := range names {
+		e.rename(value, name)
+	}
+}

@@ -1,0 +1,197 @@
+package events
+
+import (
+	"container/list"
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+const (
+	// Each session holds a copy of the identifiers in the shared tools, where a tool that has
+	// any counts for toolOverhead more. freeCopies is twice what 200 usual tools come to.
+	freeCopies   = 1 << 13
+	toolOverhead = 16
+	// maxCopies bounds what the open sessions of a stream hold together beyond freeCopies each.
+	maxCopies = 1 << 22
+)
+
+// catalogue holds the latest definition of each tool that was declared without
+// a session. These serve every session and outlast a reset.
+//
+// A session takes in a whole definition only when it calls the tool. Before any call it
+// takes the excerpts, since one tool's description may name a destination for another.
+type catalogue struct {
+	entries map[toolName]*catalogued
+	// excerpted lists the entries that have an excerpt, the latest last.
+	excerpted list.List
+	bytes     int
+	version   int
+	// weight is that of the entries, and weightAdded also of those that were replaced.
+	weight, weightAdded int
+}
+
+type toolName struct{ server, name string }
+
+type catalogued struct {
+	vouchgate.Tool
+	size, version int
+	draft         gate.ToolPolicy
+	// excerpt is the tool with only those texts that hold an identifier.
+	excerpt vouchgate.Tool
+	// weight is how many copies the excerpt counts for, or zero if no session needs it.
+	weight int
+	place  *list.Element
+	// first is set once the tool has been redefined. A policy is never loosened, so
+	// sessions then need each draft, whether or not they call the tool meanwhile.
+	first *firstDraft
+}
+
+// firstDraft was a tool's draft from one version of the catalogue until another.
+type firstDraft struct {
+	draft       gate.ToolPolicy
+	from, until int
+}
+
+func (c *catalogue) add(tools []vouchgate.Tool) error {
+	if c.entries == nil {
+		c.entries = map[toolName]*catalogued{}
+	}
+	c.version++
+	for _, tool := range tools {
+		name := toolName{tool.Server, tool.Name}
+		earlier := c.entries[name]
+		if earlier != nil && reflect.DeepEqual(earlier.Tool, tool) {
+			continue
+		}
+		entry := &catalogued{Tool: tool, version: c.version}
+		entry.size = entryOverhead + len(tool.Name) + len(tool.Description) + len(tool.InputSchema) + len(tool.Annotations)
+		if c.bytes+entry.size > maxKept {
+			return fmt.Errorf(`the shared tool definitions exceed %d MiB: declare tools with a "session"`, maxKept>>20)
+		}
+		entry.draft = policy.Draft(tool)
+		entry.excerpt, entry.weight = excerptOf(tool)
+		if earlier != nil {
+			c.replace(earlier, entry)
+		}
+		if entry.weight > 0 || earlier != nil {
+			entry.weight += toolOverhead
+			entry.place = c.excerpted.PushBack(entry)
+		}
+		c.entries[name] = entry
+		c.bytes += entry.size
+		c.weight += entry.weight
+		c.weightAdded += entry.weight
+	}
+	return nil
+}
+
+func (c *catalogue) replace(earlier, later *catalogued) {
+	if later.first = earlier.first; later.first == nil {
+		later.first = &firstDraft{draft: earlier.draft, from: earlier.version, until: later.version}
+	}
+	if earlier.place != nil {
+		c.excerpted.Remove(earlier.place)
+	}
+	c.bytes -= earlier.size
+	c.weight -= earlier.weight
+}
+
+// excerptOf puts a list of texts in the schema's place. The gate reads them, and learns
+// nothing about the tool's arguments.
+func excerptOf(tool vouchgate.Tool) (excerpt vouchgate.Tool, identifiers int) {
+	counter := new(identifierCounter)
+	excerpt = vouchgate.Tool{Name: tool.Name, Server: tool.Server}
+	if counter.findsIn(tool.Description) {
+		excerpt.Description = tool.Description
+	}
+	var texts []string
+	toolschema.Prose(tool.InputSchema, func(text string) {
+		if counter.findsIn(text) {
+			texts = append(texts, text)
+		}
+	})
+	if len(texts) > 0 {
+		excerpt.InputSchema, _ = json.Marshal(texts) // strings always encode
+	}
+	return excerpt, counter.found
+}
+
+// identifierCounter reads a text as the gate's index does.
+type identifierCounter struct {
+	batcher ident.Batcher
+	found   int
+}
+
+func (c *identifierCounter) findsIn(text string) bool {
+	before := c.found
+	c.batcher.Scan(text, c)
+	return c.found > before
+}
+
+func (c *identifierCounter) Token(ident.Form, string) { c.found++ }
+func (*identifierCounter) Words(string, []ident.Span) {}
+
+// learned is what a session has of a catalogue.
+type learned struct {
+	// version and weightAdded are the catalogue's at the last learn.
+	version, weightAdded int
+	copies               int
+	// whole holds the version of each definition that it has taken in whole.
+	whole map[toolName]int
+}
+
+// counted returns how many of a session's copies count towards maxCopies.
+func counted(copies int) int { return max(0, copies-freeCopies) }
+
+// newCopies returns the most that learn would add to the session's copies.
+func (s *session) newCopies(shared *catalogue) int {
+	return min(shared.weight, shared.weightAdded-s.learned.weightAdded)
+}
+
+// learn declares what a call needs of the shared tools. It is left until then, so that
+// the session's own definitions come first.
+func (s *session) learn(shared *catalogue, call vouchgate.Call) {
+	var oldestNew *list.Element
+	for at := shared.excerpted.Back(); at != nil && at.Value.(*catalogued).version > s.learned.version; at = at.Prev() {
+		oldestNew = at
+	}
+	for at := oldestNew; at != nil; at = at.Next() {
+		entry := at.Value.(*catalogued)
+		if first := entry.first; first != nil && first.from <= s.learned.version && s.learned.version < first.until {
+			door.Of(s).DeclarePolicy(vouchgate.Tool{Name: entry.Name, Server: entry.Server}, first.draft)
+		}
+		door.Of(s).DeclarePolicy(entry.excerpt, entry.draft)
+	}
+	s.learned.copies += s.newCopies(shared)
+	s.learned.version, s.learned.weightAdded = shared.version, shared.weightAdded
+	s.learnTool(shared, call)
+}
+
+func (s *session) learnTool(shared *catalogue, call vouchgate.Call) {
+	s.learnWhole(shared, toolName{call.Server, call.Tool})
+	s.learnWhole(shared, toolName{"", call.Tool})
+}
+
+func (s *session) learnWhole(shared *catalogue, name toolName) {
+	entry := shared.entries[name]
+	if entry == nil || entry.version > s.learned.version || entry.version == s.learned.whole[name] {
+		return
+	}
+	s.learned.whole[name] = entry.version
+	door.Of(s).DeclarePolicy(entry.Tool, entry.draft)
+}
+
+// learnNamesakes comes before a session's own definitions, which a shared one from earlier must not replace.
+func (s *session) learnNamesakes(shared *catalogue, own []vouchgate.Tool) {
+	for _, tool := range own {
+		s.learnWhole(shared, toolName{tool.Server, tool.Name})
+	}
+}

@@ -1,0 +1,191 @@
+package hook
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
+)
+
+// maxPayloadBytes is far above what any host lets a tool return.
+const maxPayloadBytes = 64 << 20
+
+// Host is a coding agent. Its name is also that of its profile.
+type Host string
+
+// The hosts.
+const (
+	ClaudeCode Host = "claude-code"
+	Codex      Host = "codex"
+	Gemini     Host = "gemini-cli"
+	Cursor     Host = "cursor"
+)
+
+// ParseHost returns the host of that name.
+func ParseHost(name string) (Host, error) {
+	for _, host := range []Host{ClaudeCode, Codex, Gemini, Cursor} {
+		if name == string(host) || name+"-cli" == string(host) {
+			return host, nil
+		}
+	}
+	return "", errors.New("choose from claude-code, codex, gemini-cli and cursor")
+}
+
+// kind is what an event means, whatever its host calls it.
+type kind int
+
+const (
+	unknown kind = iota
+	started
+	prompted
+	calling
+	returned
+	ended
+	irrelevant
+)
+
+// kindOf ignores case, in which alone Cursor's names differ from Claude Code's.
+func kindOf(name string) kind {
+	switch strings.ToLower(name) {
+	case "sessionstart":
+		return started
+	case "userpromptsubmit", "beforeagent", "beforesubmitprompt":
+		return prompted
+	case "pretooluse", "beforetool", "beforeshellexecution", "beforemcpexecution", "beforereadfile":
+		return calling
+	case "posttooluse", "posttoolusefailure", "aftertool":
+		return returned
+	case "stop", "afteragent", "sessionend":
+		return ended
+	case "permissionrequest", "permissiondenied", "notification", "subagentstart", "subagentstop", "precompact", "postcompact",
+		"posttoolbatch", "configchange", "precompress", "beforemodel", "aftermodel", "beforetoolselection",
+		"aftershellexecution", "aftermcpexecution", "afterfileedit", "afteragentresponse", "afteragentthought":
+		return irrelevant
+	}
+	return unknown
+}
+
+// event is one payload, in the terms that all hosts share.
+type event struct {
+	host         Host
+	name         string
+	kind         kind
+	conversation string
+	// roots are the project's folders, if the host names them.
+	roots []string
+	cwd   string
+	agent string
+	// transcript is the path of the host's own record of the conversation.
+	transcript string
+	// hostAsks is true if the host is sure to put an ask to the user, and to keep its own denials.
+	hostAsks bool
+
+	// fresh is true for the start of a conversation that has no history.
+	fresh  bool
+	prompt string
+
+	call vouchgate.Call
+	mcp  bool
+	// subject is the same in every event about one call.
+	subject digest
+	// partial is true if the host sent less of the call than its result will repeat.
+	partial bool
+	output  output
+}
+
+// readEvent returns as much of the event as it could read, also with an error.
+func readEvent(in io.Reader, assumed Host) (*event, error) {
+	data, err := io.ReadAll(io.LimitReader(in, maxPayloadBytes+1))
+	if len(data) > maxPayloadBytes {
+		err = fmt.Errorf("it is over the limit of %d MiB", maxPayloadBytes>>20)
+	}
+	if len(data) > 1 && (data[0] != '{' || data[1] == 0) { // PowerShell adds a byte-order mark, or sends UTF-16
+		data = []byte(strings.TrimPrefix(textfile.Readings(data)[0], "\ufeff"))
+	}
+	o := jsonx.ParseShallow(data)
+	e := &event{name: o.Name("hook_event_name"), cwd: o.Text("cwd"), agent: o.Name("agent_id")}
+	e.kind, e.host = kindOf(e.name), hostOf(o, e.name, assumed)
+	e.conversation = cmp.Or(o.Name("parent_conversation_id"), o.Name("conversation_id"), o.Name("session_id"))
+	e.transcript = o.Text("transcript_path")
+	if e.host == Cursor {
+		e.readRoots(o)
+		if o.Name("parent_conversation_id") != "" {
+			e.agent = cmp.Or(e.agent, o.Name("conversation_id"), "subagent")
+		}
+	}
+	o.Require("hook_event_name")
+	switch e.kind {
+	case unknown:
+		o.Fail("%s is not an event that it knows: take the hook off that event", jsonx.Quote(e.name))
+	case started:
+		source := o.Name("source")
+		e.fresh = source == "startup" || source == "clear" || source == "" // Cursor gives none
+	case prompted:
+		o.Require("prompt")
+		e.prompt = o.Text("prompt")
+	case calling:
+		e.readCall(o)
+		e.hostAsks = e.asks(o.Name("permission_mode"))
+	case returned:
+		e.readCall(o)
+		e.readOutput(o)
+	case ended, irrelevant:
+	}
+	if e.conversation == "" && e.kind < ended {
+		o.Fail("it has neither a session_id nor a conversation_id")
+	}
+	if err = cmp.Or(err, o.Err); err != nil {
+		return e, fmt.Errorf("the hook's input cannot be read: %w", err)
+	}
+	return e, nil
+}
+
+// hostOf believes the payload before the flag, since Cursor runs Claude Code's hooks too.
+func hostOf(o *jsonx.Object, name string, assumed Host) Host {
+	has := func(key string) bool { return o.Get(key) != nil }
+	switch {
+	case has("cursor_version") || has("conversation_id"):
+		return Cursor
+	case strings.HasPrefix(name, "Before") || strings.HasPrefix(name, "After"):
+		return Gemini
+	case has("turn_id"):
+		return Codex
+	case assumed != "":
+		return assumed
+	case kindOf(name) == started && has("timestamp"):
+		return Gemini
+	case strings.Contains(o.Text("transcript_path"), "rollout-"):
+		return Codex
+	}
+	return ClaudeCode
+}
+
+func (e *event) asks(permissionMode string) bool {
+	if e.host == Cursor {
+		return e.name == "beforeShellExecution" || e.name == "beforeMCPExecution"
+	}
+	// In the other modes a machine may answer, or nobody.
+	attended := permissionMode == "" || permissionMode == "default" || permissionMode == "acceptEdits" || permissionMode == "plan"
+	return e.host == ClaudeCode && attended
+}
+
+// mayPromptFirst reports whether a host submits the first prompt without waiting for the start's hook.
+func (h Host) mayPromptFirst() bool { return h == Cursor || h == Gemini }
+
+func (e *event) readRoots(o *jsonx.Object) {
+	for _, raw := range o.List("workspace_roots") {
+		root := jsonx.Unquote([]byte(raw))
+		if len(root) > 2 && root[0] == '/' && root[2] == ':' { // "/c:/work"
+			root = root[1:]
+		}
+		e.roots = append(e.roots, root)
+	}
+	if e.cwd == "" && len(e.roots) > 0 {
+		e.cwd = e.roots[0]
+	}
+}

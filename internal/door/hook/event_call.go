@@ -1,0 +1,138 @@
+package hook
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/door/hook/pass"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+)
+
+func (e *event) readCall(o *jsonx.Object) {
+	e.call = vouchgate.Call{ID: o.ID("tool_use_id"), Agent: e.agent, Dir: e.cwd}
+	switch e.name {
+	case "beforeShellExecution":
+		e.readPartial(o, "Shell", "command")
+	case "beforeReadFile":
+		e.readPartial(o, "Read", "file_path")
+	default:
+		o.Require("tool_name")
+		e.nameTool(o)
+		e.call.Args = json.RawMessage(o.Get("tool_input"))
+		if isString(e.call.Args) && e.host == Cursor {
+			e.call.Args = json.RawMessage(jsonx.Unquote([]byte(e.call.Args)))
+		}
+	}
+	e.call.Args = pass.Canonical(e.call.Args)
+	identity := string(e.call.Args)
+	if e.host == Cursor && !e.mcp {
+		identity = cmp.Or(e.cursorIdentity(), identity)
+	}
+	if e.mcp {
+		identity += "\x00mcp"
+	}
+	e.subject = digestOf(e.call.Server, e.call.Tool, identity)
+}
+
+func (e *event) readPartial(o *jsonx.Object, tool, argument string) {
+	o.Require(argument)
+	e.call.Tool, e.call.Args, e.partial = tool, encode(object{argument: o.Text(argument)}), true
+}
+
+// cursorIdentity returns the one argument that all of Cursor's events about a call have.
+func (e *event) cursorIdentity() string {
+	args := jsonx.ParseShallow(e.call.Args)
+	switch e.call.Tool {
+	case "Shell":
+		if dir := cmp.Or(args.Text("working_directory"), args.Text("cwd")); filepath.IsAbs(dir) {
+			e.call.Dir = dir
+		} else if dir != "" {
+			e.call.Dir = filepath.Join(e.cwd, dir)
+		}
+		return args.Text("command")
+	case "Read":
+		return cmp.Or(args.Text("file_path"), args.Text("path"))
+	}
+	return ""
+}
+
+// nameTool gives an MCP tool the name that its server knows it by.
+func (e *event) nameTool(o *jsonx.Object) {
+	name := o.Name("tool_name")
+	e.call.Tool = name
+	split := func(prefix, separator string) {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			if server, tool, ok := strings.Cut(rest, separator); ok && tool != "" {
+				e.call.Server, e.call.Tool, e.mcp = server, tool, true
+			}
+		}
+	}
+	switch e.host {
+	case Cursor:
+		e.call.Tool, e.mcp = strings.CutPrefix(name, "MCP:")
+		e.mcp = e.mcp || e.name == "beforeMCPExecution"
+	case Gemini:
+		split("mcp_", "_")
+		if raw := o.Get("mcp_context"); raw != nil {
+			origin := jsonx.ParseShallow(raw)
+			e.call.Server = cmp.Or(origin.Name("server_name"), e.call.Server)
+			e.call.Tool, e.mcp = cmp.Or(origin.Name("tool_name"), e.call.Tool), true
+		}
+	case ClaudeCode, Codex:
+		split("mcp__", "__")
+	}
+}
+
+// definition stands in for that of an MCP tool, which no hook is shown.
+func definition(call vouchgate.Call) vouchgate.Tool {
+	tool := vouchgate.Tool{Name: call.Tool, Server: call.Server}
+	if args, err := tree.JSON(call.Args); err == nil {
+		tool.InputSchema = encode(schemaOf(args))
+	}
+	return tool
+}
+
+// schemaOf describes every key of the values, which are one argument or the items of a list.
+func schemaOf(values ...tree.Node) object {
+	var items []tree.Node
+	members := map[string][]tree.Node{}
+	kinds := map[string]bool{}
+	for _, v := range values {
+		switch v.Kind {
+		case tree.Object:
+			kinds["object"] = true
+			for _, child := range v.Children {
+				members[child.Key] = append(members[child.Key], child)
+			}
+		case tree.List:
+			kinds["array"], items = true, append(items, v.Children...)
+		case tree.String:
+			kinds["string"] = true
+		case tree.Number:
+			kinds["number"] = true
+		case tree.Literal:
+			kinds["boolean"] = true
+		}
+	}
+	schema := object{}
+	if len(kinds) != 1 {
+		return schema
+	}
+	for name := range kinds {
+		schema["type"] = name
+	}
+	if kinds["array"] {
+		schema["items"] = schemaOf(items...)
+	} else if kinds["object"] {
+		properties := object{}
+		for key, children := range members {
+			properties[key] = schemaOf(children...)
+		}
+		schema["properties"], schema["additionalProperties"] = properties, false
+	}
+	return schema
+}

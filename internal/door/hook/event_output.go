@@ -1,0 +1,128 @@
+package hook
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+)
+
+// output is what a tool returned.
+type output struct {
+	// raw has the host's shape, which a replacement must keep.
+	raw    []byte
+	result vouchgate.Result
+	// ran is false if the call may have been stopped before it began.
+	ran bool
+	// replaceable is true if the host lets a hook change what the model reads.
+	replaceable bool
+}
+
+func (e *event) readOutput(o *jsonx.Object) {
+	out := &e.output
+	if strings.EqualFold(e.name, "PostToolUseFailure") {
+		out.read(firstOf(o, "error", "error_message"), false)
+		out.result.Error, out.ran = true, e.host != Cursor && !o.Flag("is_interrupt")
+		return
+	}
+	raw := firstOf(o, "tool_response", "tool_output")
+	if e.host == Cursor && isString(raw) {
+		if inner := jsontext.Value(jsonx.Unquote(raw)); inner.IsValid(lenient...) {
+			raw = inner
+		}
+	}
+	out.ran, out.replaceable = true, e.host != Cursor || e.mcp
+	response := jsonx.ParseShallow(raw)
+	if e.host != Gemini || response.Err != nil || response.Get("llmContent") == nil && response.Get("error") == nil {
+		out.read(raw, e.mcp)
+		return
+	}
+	out.raw = response.Get("llmContent")
+	out.result.Text = textOf(out.raw)
+	if failure := response.Get("error"); failure != nil {
+		out.result.Text, out.result.Error = out.result.Text+"\n"+textOf(failure), true
+	}
+}
+
+// firstOf fails if the payload has none of the fields, since the result would be lost unnoticed.
+func firstOf(o *jsonx.Object, keys ...string) []byte {
+	for _, key := range keys {
+		if value := o.Get(key); value != nil {
+			return value
+		}
+	}
+	if !slices.ContainsFunc(keys, o.Has) {
+		o.Require(keys[0])
+	}
+	return nil
+}
+
+func (out *output) read(raw []byte, mcp bool) {
+	out.raw = raw
+	switch kind := jsontext.Value(raw).Kind(); {
+	case kind != '{' && kind != '[', mcp && kind == '[':
+		out.result.Text = textOf(raw)
+	case mcp:
+		out.readMCP(raw)
+	default:
+		out.result.Data = rewrite(raw, func(field, text string) string {
+			if isMedia(field, text) {
+				return ""
+			}
+			return text
+		})
+	}
+}
+
+// readMCP takes a result apart as the gateway does, so that a tool's policy fits both.
+func (out *output) readMCP(raw []byte) {
+	o := jsonx.ParseShallow(raw)
+	o.RefuseOthers("", "content", "structuredContent", "isError", "_meta")
+	if out.result.Error = o.Flag("isError"); o.Err != nil {
+		out.result.Data = raw
+		return
+	}
+	out.result.Text, out.result.Data = textOf(o.Get("content")), json.RawMessage(o.Get("structuredContent"))
+}
+
+func (out *output) digest() []byte {
+	sum := digestOf(out.result.Text, string(out.result.Data))
+	return sum[:]
+}
+
+// text returns all that the model may read of the result.
+func (out *output) text() string {
+	data := textOf(out.result.Data)
+	if out.result.Text == "" || data == "" || data == out.result.Text {
+		return cmp.Or(out.result.Text, data)
+	}
+	return out.result.Text + "\n" + data
+}
+
+// textOf joins the strings of a JSON value, less those that only give it shape.
+func textOf(raw []byte) string {
+	var parts []string
+	eachString(raw, func(s jsonString) {
+		if s.text != "" && !isMedia(s.field, s.text) && !isShape(s.field, s.text) && (!s.isKey || strings.Contains(s.text, " ")) {
+			parts = append(parts, s.text)
+		}
+	})
+	return strings.Join(parts, "\n")
+}
+
+// isMedia reports whether a string is an encoded picture, sound or document.
+func isMedia(field, text string) bool {
+	const least = 4 << 10
+	return (field == "base64" || field == "data") && len(text) >= least && !strings.ContainsAny(text, " .:@\n")
+}
+
+// isShape reports whether a string is one of the few words that a host's schema allows there.
+func isShape(field, text string) bool {
+	const longest = 24
+	return (field == "type" || field == "mode" || field == "status") && len(text) <= longest && !strings.ContainsAny(text, " .:@/\n")
+}

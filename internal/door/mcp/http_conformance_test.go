@@ -1,0 +1,106 @@
+package mcp
+
+import (
+	"encoding/json"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
+)
+
+// conformanceSuite returns the command that runs the official suite.
+func conformanceSuite(t *testing.T) []string {
+	cache := filepath.Join(testenv.ModuleRoot(t), ".cache")
+	script := filepath.Join(cache, "conformance", "node_modules", ".bin", "conformance")
+	if _, err := os.Stat(script); err == nil {
+		for _, node := range []string{filepath.Join(cache, "nodejs-22", "bin", "node"), "node"} {
+			if exec.Command(node, "-e", "process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)").Run() == nil {
+				return []string{node, script}
+			}
+		}
+	}
+	testenv.Missing(t, "needs Node 22 and the MCP conformance suite, which .ci/run installs")
+	return nil
+}
+
+// startFixture serves the SDK's conformance server, which cannot pick a port itself.
+func startFixture(t *testing.T, fixture, mode string) string {
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	must(t, socket.Close())
+	cmd := exec.CommandContext(t.Context(), fixture, "-http="+socket.Addr().String(), mode)
+	must(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() })
+	for range 500 {
+		if connection, err := net.Dial("tcp", socket.Addr().String()); err == nil {
+			must(t, connection.Close())
+			return "http://" + socket.Addr().String() + Path
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	t.Fatal("the fixture does not listen")
+	return ""
+}
+
+// conformance returns the statuses of each check, by scenario and check.
+func conformance(t *testing.T, suite []string, url, revision string) map[string]string {
+	dir := t.TempDir()
+	cmd := exec.CommandContext(t.Context(), suite[0], suite[1], "server", "--url", url, "--requirements", revision, "--output-dir", dir)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Errorf("the suite failed: %v\n%s", err, output[max(0, len(output)-2000):])
+	}
+	files, err := filepath.Glob(filepath.Join(dir, "*", "checks.json"))
+	must(t, err)
+	stamp, results := regexp.MustCompile(`-\d{4}-\d\d-\d\dT.*`), make(map[string]string)
+	for _, file := range files {
+		var checks []struct{ ID, Status string }
+		must(t, json.Unmarshal([]byte(readFile(t, file)), &checks))
+		for _, check := range checks {
+			if check.Status != "INFO" {
+				results[stamp.ReplaceAllString(filepath.Base(filepath.Dir(file)), "")+"/"+check.ID] += check.Status + " "
+			}
+		}
+	}
+	return results
+}
+
+func TestConformanceIsTheSameThroughTheGateway(t *testing.T) {
+	suite, fixture := conformanceSuite(t), filepath.Join(t.TempDir(), "fixture.exe")
+	if output, err := exec.Command("go", "build", "-o", fixture, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	for revision, mode := range map[string]string{"2025-11-25": "-stateless=false", "2026-07-28": "-stateless=true"} {
+		t.Run(revision, func(t *testing.T) {
+			t.Parallel()
+			want := conformance(t, suite, startFixture(t, fixture, mode), revision)
+			all := strings.Join(slices.Collect(maps.Values(want)), "")
+			t.Logf("with no gateway, %d checks pass and %d fail", strings.Count(all, "SUCCESS"), strings.Count(all, "FAILURE"))
+			if strings.Count(all, "SUCCESS") < 50 {
+				t.Fatal("too few checks pass for a comparison")
+			}
+			for name, server := range map[string][]string{"HTTP": {"--url", startFixture(t, fixture, mode)}, "stdio": {"--", fixture}} {
+				t.Run(name, func(t *testing.T) {
+					got := conformance(t, suite, listeningGateway(t, server...).url, revision)
+					checks := maps.Clone(want)
+					maps.Copy(checks, got)
+					for _, check := range slices.Sorted(maps.Keys(checks)) {
+						// In front of a stdio server the streams are the gateway's own, and cannot be resumed.
+						excused := name == "stdio" && check == "server-server-sse-polling/server-sse-retry-field" && got[check] == "WARNING "
+						if !excused && got[check] != want[check] {
+							t.Errorf("%s: %q through the gateway, %q without", check, got[check], want[check])
+						}
+					}
+				})
+			}
+		})
+	}
+}

@@ -1,0 +1,149 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/door/httpguard"
+	"github.com/vouchgate/vouchgate/internal/wire/sse"
+)
+
+// exchange is one request by a client, and its response. Several goroutines
+// may write to it, even after it is closed.
+type exchange struct {
+	parcel
+	request      *http.Request
+	conversation *conversation
+	session      string
+	modern       bool           // of revision 2026-07-28 or later
+	opens        bool           // it starts a session
+	standIn      jsontext.Value // the id under which the relay and the server know the request
+
+	mu                       sync.Mutex
+	w                        http.ResponseWriter
+	begun, streaming, closed bool
+}
+
+// deciding outlasts the client: what is under way is still decided and recorded.
+func (x *exchange) deciding() context.Context { return context.WithoutCancel(x.request.Context()) }
+
+// readRequest returns the body of a POST, or refuses the request. The body takes room until release.
+func (x *exchange) readRequest(room *httpguard.Room) (body []byte, release func(), ok bool) {
+	if x.request.Method != http.MethodPost {
+		return nil, func() {}, true
+	}
+	control := http.NewResponseController(x.w)
+	_ = control.SetReadDeadline(time.Now().Add(transferTimeout)) // fails only on a connection that is gone
+	body, release, err := room.Receive("", io.LimitReader(x.request.Body, maxMessage+1))
+	if err == nil {
+		body, err = asMessage(body)
+	}
+	if err == nil {
+		_ = control.SetReadDeadline(time.Time{})
+		return body, release, true
+	}
+	status := http.StatusBadRequest
+	if errors.Is(err, errTooLarge) {
+		status = http.StatusRequestEntityTooLarge
+	} else if errors.Is(err, httpguard.ErrNoRoom) {
+		status = http.StatusServiceUnavailable
+	}
+	x.refuse(status, nil, codeInvalid, fmt.Errorf("the request was not passed on: %w", err))
+	return nil, release, false
+}
+
+// begin writes the status and headers, and reports whether it was the first to.
+func (x *exchange) begin(status int, header http.Header) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.begun || x.closed {
+		return false
+	}
+	maps.Copy(x.w.Header(), header)
+	if header.Get("Content-Type") == "" {
+		x.w.Header()["Content-Type"] = nil // or one would be guessed
+	}
+	x.begun, x.streaming = true, mediaType(header) == eventStream
+	x.w.WriteHeader(status)
+	if x.streaming {
+		_ = http.NewResponseController(x.w).Flush() // the next write fails too
+	}
+	return true
+}
+
+func (x *exchange) startStream() {
+	x.begin(http.StatusOK, http.Header{"Content-Type": {eventStream}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}})
+}
+
+// write adds to the body, and flushes a stream. A failure ends the request's context.
+func (x *exchange) write(raw []byte) {
+	if x.standIn != nil {
+		raw = bytes.ReplaceAll(raw, x.standIn, x.id) // a subscription's notifications name it too
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.closed {
+		return
+	}
+	control := http.NewResponseController(x.w)
+	_ = control.SetWriteDeadline(time.Now().Add(transferTimeout))
+	if _, err := x.w.Write(raw); err == nil && x.streaming {
+		_ = control.Flush()
+	}
+	_ = control.SetWriteDeadline(time.Time{})
+}
+
+// send delivers a message: as the whole response, or as an event once a stream has begun.
+func (x *exchange) send(status int, raw []byte) {
+	if raw != nil {
+		x.sendAs(status, http.Header{"Content-Type": {"application/json"}}, raw)
+	}
+}
+
+func (x *exchange) sendAs(status int, header http.Header, raw []byte) {
+	if x.begin(status, header) {
+		x.write(raw)
+	} else if x.isStreaming() {
+		x.write(sse.Event{}.Carrying(raw))
+	}
+}
+
+func (x *exchange) isStreaming() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.streaming
+}
+
+func (x *exchange) refuse(status int, id jsontext.Value, code int, cause error) {
+	x.send(status, transportError(id, code, cause))
+}
+
+// fail answers those of the requests that are still open with an error.
+func (x *exchange) fail(status int, requests []jsontext.Value, cause error) {
+	if len(requests) > 1 {
+		x.startStream()
+	}
+	for _, id := range requests {
+		if x.conversation.relay.pending.take(id) != nil {
+			x.refuse(status, id, codeInternal, cause)
+		}
+	}
+	if !x.isStreaming() {
+		x.refuse(status, nil, codeInternal, cause) // unless it has been answered
+	}
+}
+
+func (x *exchange) close() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.closed = true
+}

@@ -1,0 +1,341 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/wire/sse"
+)
+
+const (
+	maxRequests = 4096 // HTTP requests under way at once
+	resumeDelay = time.Second
+	maxResumes  = 5 // in a row that bring no new event
+)
+
+var errAnswered = errors.New("every request is answered")
+
+// ServeRemote relays between a stdio client and server, until the client ends
+// or ctx is done.
+func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoint) int {
+	inRead, inWrite := io.Pipe()
+	outRead, outWrite := io.Pipe()
+	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	r := &remote{
+		server: server, observer: relay.observer, output: lineWriter{output: outWrite},
+		calls: make(map[requestKey]context.CancelFunc), slots: make(chan struct{}, maxRequests),
+	}
+	exited := background(func() {
+		readLines(inRead, func(l line) { r.post(running, l.raw) })
+		r.posts.Wait()
+	})
+	stop := func(ctx context.Context, grace time.Duration) int {
+		_ = inWrite.Close() // closing a pipe cannot fail
+		await(ctx, exited, grace)
+		cancel()
+		_ = outWrite.Close()
+		if header := r.header(); header.Get(headerSession) != "" {
+			server.tell(ctx, http.MethodDelete, header, nil)
+		}
+		return 0
+	}
+	return serveLines(ctx, relay, client, &process{
+		stdin: inWrite, stdout: outRead, stderr: io.NopCloser(strings.NewReader("")), exited: exited, stop: stop,
+	})
+}
+
+// remote makes a server over HTTP look like one over stdio. It stands behind
+// the relay, so all that it receives is judged, on whichever stream it came.
+type remote struct {
+	server   *Endpoint
+	observer Observer
+	output   lineWriter
+	mirrors  mirrors
+	posts    sync.WaitGroup
+	slots    chan struct{}
+	renewing sync.Mutex
+
+	mu               sync.Mutex
+	session, version string
+	opening          []byte // the client's initialize request
+	calls            map[requestKey]context.CancelFunc
+}
+
+// errand is one POST, and the streams that continue its response.
+type errand struct {
+	parcel
+	open      map[requestKey]jsontext.Value
+	lastEvent string
+	delay     time.Duration
+	silent    bool // the gateway asked, so the answer is not for the client
+}
+
+func newErrand(raw []byte) *errand {
+	e := &errand{parcel: openParcel(raw), open: make(map[requestKey]jsontext.Value)}
+	for _, id := range e.requests {
+		e.open[keyOf(id)] = id
+	}
+	return e
+}
+
+func (r *remote) header() http.Header {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	header := http.Header{"Accept": {"application/json, " + eventStream}, "Content-Type": {"application/json"}}
+	for name, value := range map[string]string{headerSession: r.session, headerVersion: r.version} {
+		if value != "" {
+			header.Set(name, value)
+		}
+	}
+	return header
+}
+
+// post sends one of the client's messages. Requests go side by side; anything
+// else is delivered before the next message is read.
+func (r *remote) post(ctx context.Context, raw []byte) {
+	raw = sse.OneLine(raw)
+	e := newErrand(raw)
+	r.mu.Lock()
+	r.version = cmp.Or(e.version(), r.version)
+	if e.method == "initialize" {
+		r.session, r.version, r.opening = "", "", raw
+	}
+	sessionless, abort := r.version >= firstSessionless, r.calls[keyOf(e.parameters.get("requestId"))]
+	r.mu.Unlock()
+
+	if e.method == "notifications/cancelled" && abort != nil {
+		defer abort()
+		if sessionless {
+			return // closing the response is the cancellation
+		}
+	}
+	if len(e.requests) > 0 && e.method != "initialize" {
+		r.start(ctx, e, raw)
+		return
+	}
+	limited, cancel := context.WithTimeout(ctx, 2*connectTimeout)
+	defer cancel()
+	err := r.exchange(ctx, limited, e, raw)
+	if r.finish(e, err); len(e.requests) == 0 && err != nil && !errors.Is(err, errUnanswered) {
+		r.observer.Dropped("a notification or response did not get through: " + err.Error())
+	}
+	if e.method == "notifications/initialized" {
+		go r.listen(ctx)
+	}
+}
+
+func (r *remote) start(ctx context.Context, e *errand, raw []byte) {
+	select {
+	case r.slots <- struct{}{}:
+	default:
+		r.finish(e, fmt.Errorf("%d requests are under way already; wait for some to end", maxRequests))
+		return
+	}
+	call, cancel := context.WithCancel(ctx)
+	key := keyOf(e.requests[0])
+	r.mu.Lock()
+	if e.id != nil {
+		r.calls[key] = cancel
+	}
+	r.mu.Unlock()
+	r.posts.Go(func() {
+		defer cancel()
+		if err := r.exchange(ctx, call, e, raw); call.Err() == nil {
+			r.finish(e, err)
+		}
+		if len(e.open) > 0 {
+			r.forget(key)
+		}
+		<-r.slots
+	})
+}
+
+func (r *remote) forget(key requestKey) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.calls, key)
+}
+
+// finish answers the requests that the server did not.
+func (r *remote) finish(e *errand, cause error) {
+	for key, id := range e.open {
+		r.forget(key)
+		_ = r.output.write(transportError(id, codeInternal, cmp.Or(cause, errUnanswered))) // fails only at shutdown
+	}
+	clear(e.open)
+}
+
+// exchange posts raw and reads the response, for as long as call lasts.
+func (r *remote) exchange(ctx, call context.Context, e *errand, raw []byte) error {
+	for renewed := e.silent; ; renewed = true {
+		header := r.header()
+		if header.Get(headerVersion) >= firstSessionless {
+			r.mirrors.set(header, e.parcel)
+		}
+		reply, err := r.server.send(call, http.MethodPost, header, raw)
+		if err != nil {
+			return err
+		}
+		if session := header.Get(headerSession); reply.StatusCode == http.StatusNotFound && session != "" && !renewed && len(e.open) > 0 {
+			_ = reply.Body.Close()
+			if err := r.renew(ctx, call, session); err != nil {
+				return err
+			}
+			continue
+		}
+		if e.method == "initialize" && succeeded(reply) {
+			r.mu.Lock()
+			r.session = reply.Header.Get(headerSession)
+			r.mu.Unlock()
+		}
+		err = r.read(e, reply)
+		if len(e.open) > 0 && e.lastEvent != "" && e.version() == "" && !errors.Is(err, errTooLarge) {
+			err = r.follow(call, e, r.header())
+		}
+		return err
+	}
+}
+
+// renew replaces a session that the server has ended, since a stdio client
+// cannot know of it. The relay, and what it remembers, stay.
+func (r *remote) renew(ctx, call context.Context, expired string) error {
+	r.renewing.Lock()
+	defer r.renewing.Unlock()
+	r.mu.Lock()
+	current, opening := r.session, r.opening
+	r.mu.Unlock()
+	if current != expired {
+		return nil
+	}
+	header := r.header()
+	header.Del(headerSession)
+	reply, err := r.server.send(call, http.MethodPost, header, opening) //nolint:bodyclose // read closes it
+	if err != nil {
+		return err
+	}
+	e := newErrand(opening)
+	e.silent = true
+	if err := r.read(e, reply); len(e.open) > 0 {
+		return cmp.Or(err, errUnanswered)
+	}
+	header.Set(headerSession, reply.Header.Get(headerSession))
+	r.server.tell(call, http.MethodPost, header, []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}`))
+	r.mu.Lock()
+	r.session = header.Get(headerSession)
+	r.mu.Unlock()
+	go r.listen(ctx)
+	return nil
+}
+
+// listen reads what the server sends unasked. Servers need not offer that.
+func (r *remote) listen(ctx context.Context) { _ = r.follow(ctx, &errand{}, r.header()) }
+
+// follow opens a stream with GET, and again from its last event whenever it ends.
+func (r *remote) follow(ctx context.Context, e *errand, header http.Header) (err error) {
+	header.Del("Content-Type")
+	header.Set("Accept", eventStream)
+	for fruitless := 0; fruitless < maxResumes && ctx.Err() == nil; fruitless++ {
+		if e.lastEvent != "" {
+			header.Set(headerLastEvent, e.lastEvent)
+		}
+		if e.lastEvent != "" || e.delay > 0 {
+			await(ctx, nil, max(cmp.Or(e.delay, resumeDelay), resumeDelay/10))
+		}
+		e.delay = cmp.Or(e.delay, resumeDelay)
+		var reply *http.Response
+		if reply, err = r.server.send(ctx, http.MethodGet, header, nil); err != nil {
+			continue
+		}
+		if !succeeded(reply) || mediaType(reply.Header) != eventStream {
+			_ = reply.Body.Close()
+			return statusError(reply.StatusCode)
+		}
+		from := e.lastEvent
+		if err = r.read(e, reply); errors.Is(err, errAnswered) || errors.Is(err, errTooLarge) {
+			return err
+		}
+		if e.lastEvent != from || len(e.requests) == 0 {
+			fruitless = -1
+		}
+	}
+	return err
+}
+
+// read passes on the messages of a response, and closes it.
+func (r *remote) read(e *errand, reply *http.Response) error {
+	defer func() { _ = reply.Body.Close() }()
+	if mediaType(reply.Header) != eventStream {
+		body, err := readBody(reply.Body)
+		if err != nil {
+			return unreadableResponse(err)
+		}
+		if mayBeMessage(body) {
+			r.receive(e, body)
+		} else if len(body) > 0 && succeeded(reply) {
+			return errNotMCP
+		}
+		return statusError(reply.StatusCode)
+	}
+	err := readEvents(reply.Body, func(ev sse.Event) error {
+		if ev.Kind == "endpoint" {
+			return errOldTransport
+		}
+		e.lastEvent, e.delay = cmp.Or(ev.ID, e.lastEvent), cmp.Or(ev.Retry, e.delay)
+		if len(ev.Data) > 0 && (ev.Kind == "" || ev.Kind == "message") {
+			r.receive(e, ev.Data)
+		}
+		if len(e.requests) > 0 && len(e.open) == 0 {
+			drain(reply.Body)
+			return errAnswered
+		}
+		return nil
+	})
+	if err != nil {
+		return unreadableResponse(err)
+	}
+	return nil
+}
+
+// drain gives a finished stream a moment to end, so that its connection is used again.
+func drain(body io.ReadCloser) {
+	timer := time.AfterFunc(50*time.Millisecond, func() { _ = body.Close() })
+	defer timer.Stop()
+	_, _ = io.Copy(io.Discard, body)
+}
+
+func (r *remote) receive(e *errand, raw []byte) {
+	for _, id := range openParcel(raw).answers {
+		if e.open[keyOf(id)] == nil {
+			continue
+		}
+		delete(e.open, keyOf(id))
+		if e.silent {
+			return
+		}
+		r.forget(keyOf(id))
+		switch e.method {
+		case "tools/list":
+			r.mirrors.learn(raw)
+		case "initialize":
+			r.mu.Lock()
+			r.version = fields(fields(raw).get("result")).text("protocolVersion")
+			r.mu.Unlock()
+		}
+	}
+	_ = r.output.write(sse.OneLine(raw)) // fails only at shutdown
+}
+
+// transportError tells id of a failure that is no decision of the guard's.
+func transportError(id jsontext.Value, code int, cause error) []byte {
+	return response(id, "error", dict{"code": code, "message": "Vouchgate: " + cause.Error()})
+}

@@ -1,0 +1,168 @@
+package proxy
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/sse"
+)
+
+// anthropicStream numbers blocks as they are sent, since clients append them in order.
+type anthropicStream struct {
+	*answer
+	emit   func(sse.Event)
+	blocks map[string]*streamedBlock
+	sent   int
+	tally  blockTally
+}
+
+type streamedBlock struct {
+	kind string
+	// index is the client's. A held block has none yet.
+	index int
+	held  *jsonx.Object
+	input strings.Builder
+	// dropped is set once an explanation has taken its place.
+	dropped bool
+}
+
+func (anthropic) newStream(a *answer, emit func(sse.Event)) stream {
+	return &anthropicStream{answer: a, emit: emit, blocks: map[string]*streamedBlock{}}
+}
+
+func (*anthropicStream) failure(r *refusal) sse.Event { return sse.New("error", r.body()) }
+func (*anthropicStream) done()                        {}
+func (s *anthropicStream) holds() bool                { return len(s.blocks) > 0 }
+
+func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
+	index := data.ID("index")
+	switch kind := s.kindOf(e, data); kind {
+	case "message_start":
+		if message := s.open(data.Get("message")); len(message.Items("content")) > 0 {
+			s.sent = s.filterBlocks(message, &s.tally)
+			e = e.With(data.Set("message", message.Bytes()).Bytes())
+		}
+	case "content_block_start":
+		s.start(e, data, index)
+		return
+	case "content_block_delta", "content_block_stop":
+		if block := s.blocks[index]; block == nil {
+			s.fail(errors.New("a block goes on that did not start"))
+		} else if kind == "content_block_delta" {
+			s.delta(e, data, index, block)
+		} else {
+			s.stop(e, data, index, block)
+		}
+		return
+	case "message_delta":
+		if s.holds() {
+			s.fail(errors.New("the message ends before its blocks do"))
+		} else if s.tally.refused > 0 {
+			delta := s.open(data.Get("delta"))
+			s.tally.fixStop(delta)
+			e = e.With(data.Set("delta", delta.Bytes()).Bytes())
+		}
+	case "error":
+		clear(s.blocks) // it says why they do not end
+	}
+	s.emit(e)
+}
+
+func (s *anthropicStream) pass(e sse.Event, data *jsonx.Object, block *streamedBlock) {
+	s.emit(e.With(data.Set("index", encode(block.index)).Bytes()))
+}
+
+func (s *anthropicStream) send(kind string, index int, members object) {
+	members["type"], members["index"] = kind, index
+	s.emit(sse.New(kind, encode(members)))
+}
+
+func (s *anthropicStream) sendWhole(start value, delta object) {
+	s.send("content_block_start", s.sent, object{"content_block": start})
+	s.send("content_block_delta", s.sent, object{"delta": delta})
+	s.send("content_block_stop", s.sent, object{})
+	s.sent++
+}
+
+func (s *anthropicStream) sendText(text string) {
+	s.sendWhole(textBlock(""), object{"type": "text_delta", "text": text})
+}
+
+func (s *anthropicStream) start(e sse.Event, data *jsonx.Object, index string) {
+	content := s.open(data.Get("content_block"))
+	block := &streamedBlock{kind: content.Name("type")}
+	if s.blocks[index] != nil || len(s.blocks)+s.sent >= maxParts {
+		s.fail(errors.New("a block starts twice, or there are too many"))
+	}
+	switch s.blocks[index] = block; {
+	case block.kind == "tool_use":
+		block.held = content
+		return
+	case block.kind == "text" || block.kind == "thinking":
+		if opening := content.Text(block.kind); opening != "" {
+			data.Set("content_block", content.Set(block.kind, encode(s.feed(index, opening))).Bytes())
+		}
+	case ranByAnthropic(block.kind):
+		s.providerRan(content.Bytes())
+	case !inertBlocks[block.kind]:
+		if explanation := s.tally.count(s.decideUnknown(block.kind)); explanation != "" {
+			block.dropped = true
+			s.sendText(explanation)
+			return
+		}
+	}
+	block.index = s.sent
+	s.sent++
+	s.pass(e, data, block)
+}
+
+func (s *anthropicStream) delta(e sse.Event, data *jsonx.Object, index string, block *streamedBlock) {
+	delta := s.open(data.Get("delta"))
+	switch kind := delta.Name("type"); {
+	case block.dropped:
+		return
+	case block.held != nil:
+		block.input.WriteString(delta.Text("partial_json"))
+		return
+	case kind == "text_delta" || kind == "thinking_delta":
+		name := strings.TrimSuffix(kind, "_delta")
+		data.Set("delta", delta.Set(name, encode(s.feed(index, delta.Text(name)))).Bytes())
+	case kind == "signature_delta":
+		s.endText(index, block)
+	}
+	s.pass(e, data, block)
+}
+
+func (s *anthropicStream) endText(index string, block *streamedBlock) {
+	rest := s.end(index)
+	if block.kind == "thinking" {
+		s.requireThinking(index)
+	}
+	if rest != "" {
+		s.send("content_block_delta", block.index, object{"delta": object{"type": block.kind + "_delta", block.kind: rest}})
+	}
+}
+
+func (s *anthropicStream) stop(e sse.Event, data *jsonx.Object, index string, block *streamedBlock) {
+	delete(s.blocks, index)
+	if block.held == nil {
+		if !block.dropped {
+			s.endText(index, block)
+			s.pass(e, data, block)
+		}
+		return
+	}
+	if block.held.Get("input") == nil {
+		block.held.Set("input", value("{}"))
+	}
+	call := s.readCall(block.held.Bytes())
+	if input := strings.TrimSpace(block.input.String()); input != "" {
+		call.Args = []byte(input)
+	}
+	if explanation := s.tally.count(s.decide(call)); explanation != "" {
+		s.sendText(explanation)
+		return
+	}
+	s.sendWhole(block.held.Set("input", value("{}")).Bytes(), object{"type": "input_json_delta", "partial_json": string(call.Args)})
+}

@@ -1,0 +1,284 @@
+// Package proxy guards an application by standing in for its model's API. It
+// translates requests and answers into calls on a Guard, and decides nothing.
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/internal/door/httpguard"
+	"github.com/vouchgate/vouchgate/internal/state/lru"
+)
+
+const (
+	// maxBody bounds a request, an answer that is not streamed, and one event of a stream.
+	maxBody = 64 << 20
+	// maxTokens bounds the parts of such JSON, each of which costs far more memory than bytes.
+	maxTokens = 1 << 21
+	// maxStream bounds all the events of a stream.
+	maxStream   = 512 << 20
+	maxRequests = 1024
+	bodyTimeout = 2 * time.Minute
+
+	itemMemory, toolMemory, conversationMemory = 128 << 20, 32 << 20, 256 << 20
+)
+
+// Config is what a [Proxy] runs on.
+type Config struct {
+	Guard    *vouchgate.Guard
+	Upstream *url.URL
+	Access   httpguard.Access
+	// Canary is planted in the system prompt. The Guard must look for it.
+	Canary string
+	// UntrustedTags mark outside text in a message, beside "untrusted".
+	UntrustedTags []string
+	// ProviderTools are the starts of the types of the tools that the provider may run.
+	ProviderTools []string
+	// Fields are fields of a request or a message that carry no history and no tools.
+	Fields []string
+	// Pass holds the starts of paths that are passed on unchecked.
+	Pass []string
+	// Notify is told of each refusal, in words that quote no request.
+	Notify func(line string)
+}
+
+// Proxy is an [http.Handler].
+type Proxy struct {
+	Config
+	transport http.RoundTripper
+	// A checked request takes one of slots once it is whole, so stalled senders hold none.
+	// Others are passed on as they arrive, and have passingSlots.
+	slots, passingSlots chan struct{}
+	room                httpguard.Room
+	// observing is set if the Guard stops nothing.
+	observing     bool
+	canaryLetters string
+
+	// These only save work: an empty cache gives the same verdicts.
+	items         *lru.Cache[itemKey, *item]
+	toolLists     *lru.Cache[digest, []vouchgate.Tool]
+	conversations *lru.Cache[digest, *conversation]
+}
+
+// New returns a Proxy. It contacts nothing but the upstream, not even a proxy that the
+// environment names.
+func New(config Config) *Proxy {
+	const connectTimeout, idleTimeout = 30 * time.Second, 90 * time.Second
+	config.UntrustedTags = append([]string{"untrusted"}, config.UntrustedTags...)
+	return &Proxy{
+		Config: config, slots: make(chan struct{}, maxRequests), passingSlots: make(chan struct{}, maxRequests),
+		observing: observes(config.Guard), canaryLetters: lettersOf(config.Canary),
+		transport: &http.Transport{
+			DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: connectTimeout,
+			ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: maxRequests / 4, IdleConnTimeout: idleTimeout,
+		},
+		items: lru.New[itemKey, *item](itemMemory), toolLists: lru.New[digest, []vouchgate.Tool](toolMemory),
+		conversations: lru.New[digest, *conversation](conversationMemory),
+	}
+}
+
+// refusal is a request or an answer that does not go ahead.
+type refusal struct {
+	status        int
+	rule, message string
+	// recorded is set once a decision that enforces it is on record.
+	recorded bool
+	// final is set for a request that cannot be carried, not even in observe mode.
+	final bool
+}
+
+func (r *refusal) Error() string { return r.message }
+
+func refuse(rule, format string, args ...any) *refusal {
+	return &refusal{status: http.StatusBadRequest, rule: rule, message: fmt.Sprintf(format, args...)}
+}
+
+func badGateway(rule, format string, args ...any) *refusal {
+	r := refuse(rule, format, args...)
+	r.status = http.StatusBadGateway
+	return r
+}
+
+func tooLarge(cause error) *refusal {
+	r := refuse("limit.size", "the request cannot be checked, since %v: send less", cause)
+	r.status = http.StatusRequestEntityTooLarge
+	return r
+}
+
+// body is an error as the SDKs of both providers read one.
+func (r *refusal) body() []byte {
+	kind := "invalid_request_error"
+	if r.status >= http.StatusInternalServerError {
+		kind = "api_error"
+	}
+	message := fmt.Sprintf("Vouchgate: %s (rule %s)", r.message, r.rule)
+	return encode(object{"type": "error", "error": object{"type": kind, "code": r.rule, "param": nil, "message": message}})
+}
+
+const ruleUnreachable, ruleBusy = "proxy.unreachable", "proxy.busy"
+
+func (p *Proxy) send(w http.ResponseWriter, r *refusal) {
+	p.Notify(r.message + " (rule " + r.rule + ")")
+	w.Header().Set("Content-Type", "application/json")
+	if r.rule != ruleUnreachable && r.rule != ruleBusy {
+		w.Header().Set("X-Should-Retry", "false")
+	}
+	w.WriteHeader(r.status)
+	_, _ = w.Write(r.body()) //nolint:gosec // JSON, to a client that may have left
+}
+
+// enforced records a refusal, and reports whether it stands: in observe mode it does not.
+func (p *Proxy) enforced(ctx context.Context, stage decision.Stage, r *refusal) bool {
+	if r.final {
+		ctx = door.Stopped(ctx)
+	}
+	r.recorded = r.recorded || !p.Guard.Refuse(ctx, stage, r.rule, r.message).Allowed()
+	return r.recorded
+}
+
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := p.Access.Check(http.Header{}, r); err != nil {
+		p.send(w, &refusal{status: http.StatusForbidden, rule: "proxy.forbidden", message: err.Error()})
+		return
+	}
+	api, refused := p.route(r)
+	switch {
+	case refused == nil && api != nil:
+		p.guard(w, r, api)
+	case refused == nil:
+		p.inSlot(w, p.passingSlots, func() { p.passOn(w, r) })
+	default:
+		p.inSlot(w, p.passingSlots, func() { p.refuseOrPassOn(w, r, refused) })
+	}
+}
+
+// inSlot does a request's work, unless too many are under way.
+func (p *Proxy) inSlot(w http.ResponseWriter, slots chan struct{}, work func()) {
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+		work()
+	default:
+		p.send(w, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: fmt.Sprintf("%d requests are under way already: try again", maxRequests)})
+	}
+}
+
+// refuseOrPassOn records a refusal. In observe mode the request goes on unchecked, if it can.
+func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *refusal) {
+	switch {
+	case p.enforced(r.Context(), decision.StageInput, refused):
+		p.send(w, refused)
+	case upgrades(r):
+		p.tunnel(w, r)
+	default:
+		p.passOn(w, r)
+	}
+}
+
+func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api api) {
+	body, release, refused := p.readBody(w, r)
+	defer release()
+	if refused != nil {
+		whole := r.WithContext(r.Context())
+		whole.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
+		p.inSlot(w, p.passingSlots, func() { p.refuseOrPassOn(w, whole, refused) })
+		return
+	}
+	p.inSlot(w, p.slots, func() { p.guardWhole(w, r, api, body) })
+}
+
+func (p *Proxy) guardWhole(w http.ResponseWriter, r *http.Request, api api, body []byte) {
+	q := &request{api: api}
+	forward, refused := p.admit(r, q, body)
+	if q.conversation != nil {
+		defer p.keep(q.conversation)
+	}
+	if refused != nil {
+		p.refuseOrPassOn(w, withBody(r, body), refused)
+	} else {
+		p.exchange(w, withBody(r, forward), q)
+	}
+}
+
+func withBody(r *http.Request, body []byte) *http.Request {
+	r = r.WithContext(r.Context())
+	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	r.Body, _ = r.GetBody()
+	r.ContentLength = int64(len(body))
+	return r
+}
+
+var (
+	errTooLarge = fmt.Errorf("it is over %d MiB", maxBody>>20)
+	errTooDense = fmt.Errorf("it has over %d keys, values and brackets", maxTokens)
+)
+
+var byteOrderMark = []byte("\ufeff")
+
+// readAll returns what it has read, also with an error.
+func readAll(from io.Reader, expected int64) ([]byte, error) {
+	const mostAhead = 4 << 20 // of a length that is only claimed
+	b := bytes.NewBuffer(make([]byte, 0, min(max(0, expected), mostAhead)+bytes.MinRead))
+	if _, err := b.ReadFrom(io.LimitReader(from, maxBody+1)); err != nil {
+		return b.Bytes(), err
+	}
+	return b.Bytes(), checkSize(b.Bytes())
+}
+
+func checkSize(body []byte) error {
+	if len(body) > maxBody {
+		return errTooLarge
+	}
+	if tooDense(body) {
+		return errTooDense
+	}
+	return nil
+}
+
+// tooDense leaves a fault in the syntax to whoever parses the body.
+func tooDense(body []byte) bool {
+	if len(body) <= maxTokens {
+		return false
+	}
+	in := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, byteOrderMark)), lenient...)
+	for range maxTokens + 1 {
+		if _, err := in.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// readBody returns what it has read, also with a refusal. It takes room until release.
+func (p *Proxy) readBody(w http.ResponseWriter, r *http.Request) (body []byte, release func(), refused *refusal) {
+	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
+		return nil, func() {}, refuse(ruleBadRequest, "the request is compressed: switch that off in the client")
+	}
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // a test's recorder has none
+	body, release, err := p.room.Receive("", io.LimitReader(r.Body, maxBody+1))
+	_ = connection.SetReadDeadline(time.Time{}) // or it would cancel a long answer
+	if errors.Is(err, httpguard.ErrNoRoom) {
+		return nil, release, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: err.Error(), final: true}
+	}
+	if err != nil {
+		return nil, release, &refusal{status: http.StatusBadRequest, rule: ruleBadRequest, message: "the request did not arrive whole", final: true}
+	}
+	if err := checkSize(body); err != nil {
+		return body, release, tooLarge(err)
+	}
+	return body, release, nil
+}

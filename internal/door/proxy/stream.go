@@ -1,0 +1,92 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/sse"
+)
+
+// quietAfter is how long the client may hear nothing while a call is held back.
+const quietAfter = 5 * time.Second
+
+// stream passes an answer on event by event. If one cannot be checked, the client gets an
+// error event, and nothing that was held back. It returns an error if a connection has failed.
+func (a *answer) stream(client io.Writer, body io.Reader) error {
+	_, lost := client.Write(nil)
+	out := newOutbox(a)
+	defer out.close()
+	s := a.request.api.newStream(a, out.add)
+	lastSent := time.Now()
+	send := func(ready []byte) error {
+		if err := a.err(); err != nil {
+			return checkError{err}
+		}
+		if len(ready) == 0 && time.Since(lastSent) > quietAfter {
+			ready = []byte(":\n\n")
+		}
+		if len(ready) > 0 {
+			_, lost = client.Write(ready)
+			lastSent = time.Now()
+		}
+		return lost
+	}
+	err := sse.Read(body, maxBody, func(e sse.Event) error {
+		switch a.countReceived(len(e.Raw)); {
+		case a.received > maxStream:
+			return checkError{fmt.Errorf("it is over %d MiB", maxStream>>20)}
+		case tooDense(e.Data):
+			return checkError{errTooDense}
+		case len(e.Data) == 0:
+			out.add(e)
+		case bytes.Equal(e.Data, doneData):
+			s.done()
+			out.add(e)
+		default:
+			s.take(e, a.root(e.Data))
+		}
+		return send(out.endBatch())
+	})
+	if err == nil && s.holds() {
+		_, _ = client.Write(s.failure(badGateway(ruleUnreachable, "the upstream's answer ended early")).Raw) // the client may have left
+		return nil
+	} else if err == nil {
+		err = send(out.end())
+	}
+	if _, unchecked := errors.AsType[checkError](err); unchecked || errors.Is(err, sse.ErrTooLarge) {
+		r := a.explain(err)
+		a.Notify(r.message)
+		_, _ = client.Write(s.failure(r).Raw) // the client may have left
+		return nil
+	}
+	return err
+}
+
+// checkError is a fault in an event, and not in a connection.
+type checkError struct{ error }
+
+func (e checkError) Unwrap() error { return e.error }
+
+// holdsText reports whether a text has not ended.
+func (a *answer) holdsText() bool {
+	for _, t := range a.texts {
+		if !t.closed {
+			return true
+		}
+	}
+	return false
+}
+
+// kindOf returns an event's type, which clients take from its name or from its data.
+func (a *answer) kindOf(e sse.Event, data *jsonx.Object) string {
+	kind := data.Name("type")
+	if e.Kind != "" && e.Kind != "message" && kind != "" && kind != e.Kind {
+		a.fail(errors.New("an event's name is not its type"))
+	}
+	return cmp.Or(kind, e.Kind)
+}

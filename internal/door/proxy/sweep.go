@@ -1,0 +1,210 @@
+package proxy
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+)
+
+// The sweep is the last check of all that goes to the client. It knows no API: it scans every key
+// and string that the checks of texts and calls have not cleared.
+
+// sweeper is what the sweep remembers of one answer.
+type sweeper struct {
+	// wholes are the texts and arguments that have been cleared, and fragments those of the latest event.
+	wholes, fragments map[string]bool
+	// notices holds what stands in the place of each string that was scanned, or "" if it may be shown.
+	notices map[string]string
+	// echoes holds the request's strings that a response may repeat. It is nil until it is needed.
+	echoes map[string]bool
+	scans  int
+	// decoder serves each event in turn.
+	decoder jsontext.Decoder
+}
+
+// An answer may have maxPieces strings scanned, and one more for each bytesPerScan of its size.
+const bytesPerScan = 128
+
+var errTooManyStrings = fmt.Errorf("it has over %d different strings, and more than one in %d bytes", maxPieces, bytesPerScan)
+
+func (a *answer) countScan() {
+	if a.scans++; a.scans > maxPieces+a.received/bytesPerScan {
+		a.fail(errTooManyStrings)
+	}
+}
+
+// clearCall tells the sweep that a call's arguments are the gate's business.
+func (a *answer) clearCall(call vouchgate.Call) {
+	a.wholes[strings.TrimSpace(string(call.Args))] = true
+	for key, member := range jsonx.ParseShallow(call.Args).All() {
+		if argumentKeys[key] { // a free-text or computer call, whose arguments were gathered from these
+			a.wholes[strings.TrimSpace(jsonx.Unquote(member))] = true
+		}
+	}
+}
+
+// clearWhole tells the sweep that a text has been checked, and returns it.
+func (a *answer) clearWhole(text string) string {
+	a.wholes[text] = true
+	return text
+}
+
+// clearFragment tells the sweep that a piece of a stream has been checked, and returns it.
+func (a *answer) clearFragment(text string) string {
+	a.fragments[text] = true
+	return text
+}
+
+func (a *answer) isCleared(text string) bool {
+	arguments := strings.TrimSpace(text)
+	return a.fragments[text] || a.wholes[text] || arguments != "" && a.wholes[arguments]
+}
+
+// isEcho reports a string that the client itself sent, in a field that responses repeat.
+func (a *answer) isEcho(text string) bool {
+	if a.echoes == nil {
+		a.echoes = map[string]bool{}
+		for key := range echoedKeys {
+			for sent := range eachString(a.request.body.Get(key)) {
+				a.echoes[sent] = true
+			}
+		}
+	}
+	return a.echoes[text]
+}
+
+// noticeFor scans a string, and returns what must stand in its place, or "" if it may be shown.
+func (a *answer) noticeFor(text string) string {
+	if a.failed != nil || a.isTooPlainToLeak(text) {
+		return ""
+	}
+	notice, scanned := a.notices[text]
+	if scanned {
+		return notice
+	}
+	a.countScan()
+	d := a.conversation.session.Scan(a.skippingAllows, decision.StageOutput, "", vouchgate.Document{Text: text})
+	if a.countFinding(&d); !d.Allowed() {
+		notice = a.withheld("a field of an answer", "this text", &d)
+	}
+	const mostRemembered = 1 << 14
+	if len(a.notices) < mostRemembered || d.Action != decision.Allow {
+		a.notices[text] = notice
+	}
+	return notice
+}
+
+// isTooPlainToLeak spares a scan of each key and constant, such as "finish_reason", and of short padding.
+func (a *answer) isTooPlainToLeak(text string) bool {
+	const shortestLeak, longestPadding, longestName = 6, 14, 24
+	switch {
+	case len(text) < shortestLeak:
+		return true
+	case len(text) > longestName, a.Canary != "" && len(text) >= len(a.canaryLetters):
+		return false
+	case !strings.ContainsFunc(text, func(c rune) bool { return (c < 'a' || c > 'z') && c != '_' && c != '.' }):
+		return true
+	}
+	return len(text) <= longestPadding && !strings.ContainsFunc(text, isNotAlphanumeric) && strings.ContainsFunc(text, unicode.IsLetter)
+}
+
+// lettersOf returns a text's letters and digits, in lower case.
+func lettersOf(text string) string {
+	return strings.Map(func(c rune) rune {
+		if !unicode.IsLetter(c) && !unicode.IsDigit(c) {
+			return -1
+		}
+		return unicode.ToLower(c)
+	}, text)
+}
+
+// isBinary reports base64 that holds no text: a signature, encrypted reasoning, a picture or sound.
+// Anything found in those is chance.
+func (a *answer) isBinary(text string) bool {
+	const shortest, sampled = 128, 512
+	if len(text) < shortest {
+		return false
+	}
+	if header, data, found := strings.Cut(text, ";base64,"); found && strings.HasPrefix(header, "data:") && a.noticeFor(header) == "" {
+		text = data
+	}
+	text = strings.TrimRight(text, "=")
+	if strings.ContainsFunc(text, isNotBase64) || a.Canary != "" && strings.Contains(text, a.Canary) {
+		return false
+	}
+	sample := text[:min(len(text), sampled)]
+	if found := secret.Find(sample, secret.Credential); len(found) > 0 && found[0].Start == 0 {
+		return false // a long token
+	}
+	decoded, _ := base64.RawStdEncoding.DecodeString(fromURLAlphabet.Replace(sample)) // a cut sample decodes in part
+	return !isMostlyText(decoded)
+}
+
+var fromURLAlphabet = strings.NewReplacer("-", "+", "_", "/")
+
+func isNotAlphanumeric(c rune) bool {
+	return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9')
+}
+
+func isNotBase64(c rune) bool { return isNotAlphanumeric(c) && !strings.ContainsRune("+/-_", c) }
+
+func isMostlyText(data []byte) bool {
+	odd := 0
+	for _, c := range string(data) {
+		if c == utf8.RuneError || unicode.IsControl(c) && !unicode.IsSpace(c) {
+			odd++
+		}
+	}
+	return odd <= len(data)/10
+}
+
+// replacement puts JSON in the place of a stretch of JSON.
+type replacement struct {
+	span
+	with value
+}
+
+// replaced applies replacements. Of two that overlap, the one that starts first counts.
+func replaced(data []byte, replacements []replacement) []byte {
+	slices.SortStableFunc(replacements, func(a, b replacement) int { return cmp.Compare(a.start, b.start) })
+	var out []byte
+	done := 0
+	for _, r := range replacements {
+		if r.start >= done {
+			out = append(append(out, data[done:r.start]...), r.with...)
+			done = r.end
+		}
+	}
+	return append(out, data[done:]...)
+}
+
+// sweepWhole returns what the client gets for JSON that is not part of a stream.
+func (a *answer) sweepWhole(data []byte) []byte {
+	found := a.sweep(data, false)
+	if len(found.replacements) == 0 {
+		return data
+	}
+	return replaced(data, found.replacements)
+}
+
+// sweepError returns what the client gets for the body of an upstream's error, which may be anything.
+func (a *answer) sweepError(body []byte) []byte {
+	if value(body).IsValid(lenient...) {
+		return a.sweepWhole(body)
+	}
+	if notice := a.noticeFor(string(body)); notice != "" {
+		return []byte(notice)
+	}
+	return body
+}

@@ -1,0 +1,116 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"path"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/command/demo"
+	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/scan/threshold"
+)
+
+//go:embed console
+var console embed.FS
+
+// contentPolicy lets the page load only its own files, and make no markup of a string.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+// Types are not left to the system's table, which on Windows may call a script plain text.
+var contentTypes = map[string]string{
+	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
+}
+
+// consoleRoutes serve the console alone, and are no part of the API.
+func consoleRoutes() []route {
+	return []route{
+		{"GET /{$}", public, (*Service).consoleFile},
+		{"GET /console/{file}", public, (*Service).consoleFile},
+		{"GET /console/api/mode", public, func(s *Service, _ *exchange) (any, error) {
+			return map[string]bool{"playground_only": s.Storage == nil}, nil
+		}},
+		{"GET /console/api/settings", anyToken, (*Service).consoleSettings},
+		{"POST /console/api/scan", anyToken, (*Service).tryScan},
+		{"GET /console/api/demo", anyToken, (*Service).playDemo},
+	}
+}
+
+func (s *Service) consoleFile(x *exchange) (any, error) {
+	name := cmp.Or(x.PathValue("file"), "index.html")
+	content, err := console.ReadFile("console/" + name)
+	if err != nil {
+		return nil, errUnknownRoute()
+	}
+	header := x.w.Header()
+	header.Set("Content-Type", contentTypes[path.Ext(name)])
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	_, _ = x.w.Write(content) // the caller may have left
+	return nil, nil
+}
+
+func (*Service) consoleSettings(x *exchange) (any, error) {
+	settings := x.engine.policy.Scan
+	_, flagAt, blockAt := threshold.Fill(settings.MinScore, settings.FlagAt, settings.BlockAt)
+	return map[string]any{
+		"caller": x.caller.Name, "may_read": x.caller.rights&Read != 0,
+		"flag_at": flagAt, "block_at": blockAt,
+	}, nil
+}
+
+func (s *Service) tryScan(x *exchange) (any, error) {
+	r, err := s.readScan(x)
+	if err != nil {
+		return nil, err
+	}
+	return events.Scan(x.Context(), x.engine.playground, r.stage, r.Document), nil
+}
+
+// demoRun is one run of the bank demonstration. The decisions are nil without a guard.
+type demoRun struct {
+	Title       string             `json:"title"`
+	Request     string             `json:"request"`
+	Record      string             `json:"record"`
+	Scan        *decision.Decision `json:"scan"`
+	ModelCalled bool               `json:"model_called"`
+	Calls       []demoCall         `json:"calls"`
+	Answer      string             `json:"answer"`
+}
+
+type demoCall struct {
+	Tool        string             `json:"tool"`
+	Destination string             `json:"destination"`
+	Decision    *decision.Decision `json:"decision"`
+	Ran         bool               `json:"ran"`
+}
+
+func (*Service) playDemo(x *exchange) (any, error) {
+	var runs []demoRun
+	for _, scenario := range demo.Scenarios {
+		run, err := playScenario(x.Context(), scenario)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+func playScenario(ctx context.Context, scenario demo.Scenario) (demoRun, error) {
+	made := func(d *decision.Decision) *decision.Decision {
+		if scenario.Guarded {
+			return d
+		}
+		return nil
+	}
+	outcome, err := scenario.Run(ctx, "")
+	run := demoRun{scenario.Title, demo.Request, scenario.Record(), made(&outcome.Scan), outcome.ModelCalled, []demoCall{}, outcome.Answer}
+	for _, call := range outcome.Calls {
+		run.Calls = append(run.Calls, demoCall{call.Tool, call.Destination, made(&call.Decision), call.Ran})
+	}
+	return run, err
+}

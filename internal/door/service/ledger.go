@@ -1,0 +1,168 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/command/audit"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/ledger"
+)
+
+const (
+	maxReaders  = 4
+	usualPage   = 100
+	largestPage = 1000
+)
+
+// reading runs work on the ledger when it is this request's turn.
+func (s *Service) reading(x *exchange, work func(context.Context) (any, error)) (result any, err error) {
+	ctx, cancel := context.WithTimeout(x.Context(), workTimeout)
+	defer cancel()
+	select {
+	case s.readers <- struct{}{}:
+		defer func() { <-s.readers }()
+		result, err = work(ctx)
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	switch _, explained := errors.AsType[*problem](err); {
+	case err == nil || explained:
+		return result, err
+	case ctx.Err() != nil:
+		return nil, refuse(http.StatusServiceUnavailable, "busy", `reading the ledger took over %v: try again, or use "vouchgate audit"`, workTimeout)
+	}
+	return nil, unavailable(err)
+}
+
+func (s *Service) onSnapshot(x *exchange, work func(ledger.Snapshot) (any, error)) (any, error) {
+	return s.reading(x, func(ctx context.Context) (any, error) {
+		snapshot, err := s.Storage.Ledger.Snapshot(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer snapshot.Close()
+		return work(snapshot)
+	})
+}
+
+func (s *Service) listRecords(x *exchange) (any, error) {
+	q, limit, err := parseQuery(x.URL.RawQuery)
+	if err != nil {
+		return nil, err
+	}
+	return s.onSnapshot(x, func(snapshot ledger.Snapshot) (any, error) { return q.Page(snapshot, limit) })
+}
+
+func (s *Service) summarize(x *exchange) (any, error) {
+	q, _, err := parseQuery(x.URL.RawQuery)
+	if err != nil {
+		return nil, err
+	}
+	return s.onSnapshot(x, func(snapshot ledger.Snapshot) (any, error) { return q.Summary(snapshot) })
+}
+
+func (s *Service) checkpoint(x *exchange) (any, error) {
+	if err := s.Storage.Sign(); err != nil {
+		return nil, unavailable(err)
+	}
+	return s.onSnapshot(x, func(snapshot ledger.Snapshot) (any, error) {
+		return map[string]string{"checkpoint": string(snapshot.Checkpoint())}, nil
+	})
+}
+
+func (s *Service) verify(x *exchange) (any, error) {
+	_ = s.Storage.Sign() // a ledger that cannot be signed is the one to verify
+	return s.reading(x, func(ctx context.Context) (any, error) {
+		key := s.Storage.LedgerKey
+		report, err := ledger.Verify(ctx, s.Storage.Ledger, key.Public(), ledger.VerifyOptions{Key: key})
+		return audit.NewVerification(report), err
+	})
+}
+
+func (s *Service) prove(x *exchange) (any, error) {
+	seq, err := parseNumber("seq", x.PathValue("seq"), 0, math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	_ = s.Storage.Sign() // the proof fails too, and says more
+	return s.reading(x, func(ctx context.Context) (any, error) {
+		proof, err := ledger.Prove(ctx, s.Storage.Ledger, s.Storage.LedgerKey.Public(), seq)
+		if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
+			return nil, refuse(http.StatusConflict, "tampered", "the ledger does not verify: %v", fault)
+		} else if errors.Is(err, ledger.ErrNoRecord) {
+			return nil, refuse(http.StatusNotFound, "unknown_record", "%v", err).at("seq")
+		}
+		return proof, err
+	})
+}
+
+func parseNumber(name, text string, least, most int64) (int64, error) {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < least || n > most {
+		return 0, badField(name, "%s is %s: give a whole number from %d to %d", name, jsonx.Quote(text), least, most)
+	}
+	return n, nil
+}
+
+// parseQuery refuses what it does not know: a misspelled filter would select everything.
+func parseQuery(raw string) (q *audit.Query, limit int, err error) {
+	values, err := url.ParseQuery(raw)
+	if err != nil {
+		return nil, 0, badField("", "the query is not understood: %v", err)
+	}
+	q, pageSize := &audit.Query{Before: math.MaxInt64}, int64(usualPage)
+	for name, given := range values {
+		switch value := strings.Join(given, ","); {
+		case len(given) > 1 && name != "action":
+			err = badField(name, "the parameter is repeated: give it once")
+		case name == "limit":
+			pageSize, err = parseNumber(name, value, 1, largestPage)
+		case name == "before":
+			q.Before, err = parseNumber(name, value, 0, math.MaxInt64)
+		default:
+			if err = setFilter(q, name, value); err != nil {
+				err = badField(name, "%v", err)
+			}
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+	}
+	return q, int(pageSize), nil
+}
+
+var stages = []decision.Stage{decision.StageInput, decision.StageContext, decision.StageOutput, decision.StageTool, decision.StagePolicy}
+
+func setFilter(q *audit.Query, name, value string) (err error) {
+	switch name {
+	case "session":
+		q.Session = value
+	case "tool":
+		q.Tool = value
+	case "rule":
+		q.Rule = value
+	case "action":
+		q.Actions = strings.Split(value, ",")
+		err = q.Validate()
+	case "stage":
+		if q.Stage = decision.Stage(value); !slices.Contains(stages, q.Stage) {
+			err = errors.New("that is not a stage: use input, context, output, tool or policy")
+		}
+	case "from":
+		q.From, err = audit.ParseTime(value, time.Now().UTC())
+	case "until":
+		q.Until, err = audit.ParseEnd(value, time.Now().UTC())
+	default:
+		err = errors.New("there is no such parameter: use session, tool, rule, action, stage, from, until, before or limit")
+	}
+	return err
+}

@@ -1,0 +1,211 @@
+// Package service answers the HTTP API of openapi.yaml, and serves the console. It
+// translates requests into calls on a Guard, and decides nothing.
+package service
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/door/httpguard"
+	"github.com/vouchgate/vouchgate/internal/state/lru"
+	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/ledger"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	readTimeout   = time.Minute
+	workTimeout   = 2 * time.Minute
+	writeTimeout  = readTimeout + workTimeout + time.Minute
+	drainTimeout  = 30 * time.Second
+	checkInterval = time.Second
+	sweepInterval = time.Minute
+	maxHeaders    = 32 << 10
+)
+
+// Config is what a [Service] runs on.
+type Config struct {
+	// Load reads the policy, and returns it with the plug-ins that it needs. It is
+	// called at the start and at each reload.
+	Load func() (*policy.Policy, []vouchgate.Option, error)
+	// Storage is nil for the playground alone, which takes no token.
+	Storage *Storage
+	Callers []Caller
+	Access  httpguard.Access
+	// MaxBody is in bytes. Rate is requests a second, of one caller or, in the
+	// playground, one address.
+	MaxBody int64
+	Rate    float64
+	Log     *slog.Logger
+}
+
+// Storage is the ledger and the sessions.
+type Storage struct {
+	Sink   vouchgate.Sink
+	Ledger ledger.Source
+	// Sign brings the checkpoint up to date, and reports what went wrong since it last did.
+	Sign       func() error
+	LedgerKey  *ledger.Key
+	Sessions   sessionstore.Store
+	SessionKey *sessionstore.Key
+}
+
+// Service is an [http.Handler].
+type Service struct {
+	Config
+	mux     *http.ServeMux
+	metrics metrics
+	admission
+	sessions *lru.Cache[sessionstore.ID, *liveSession]
+	// sessionRoom is maxStored, except in tests.
+	sessionRoom int64
+	// readers bounds the ledger's readings, so that they cannot starve decisions.
+	readers chan struct{}
+
+	reloading sync.Mutex
+	engine    atomic.Pointer[engine]
+	ready     atomic.Bool
+	// unrecorded counts the records that the ledger did not take.
+	unrecorded atomic.Int64
+}
+
+// engine is what one policy makes. A request keeps the one that it started with.
+type engine struct {
+	policy *policy.Policy
+	guard  *vouchgate.Guard
+	// playground records nothing and asks no judge.
+	playground *vouchgate.Guard
+}
+
+// New loads the policy and returns a Service.
+func New(config Config) (*Service, error) {
+	s := &Service{Config: config, mux: http.NewServeMux(), readers: make(chan struct{}, maxReaders), sessionRoom: maxStored}
+	s.sessions = lru.New[sessionstore.ID, *liveSession](maxCached)
+	s.prepare(&config)
+	if err := s.load(); err != nil {
+		return nil, err
+	}
+	s.addRoutes()
+	s.ready.Store(true)
+	return s, nil
+}
+
+func (s *Service) load() error {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	p, options, err := s.Load()
+	if err != nil {
+		return err
+	}
+	e, unjudged := &engine{policy: p}, *p
+	unjudged.Review = policy.Review{}
+	if e.playground, err = vouchgate.New(append(options, vouchgate.WithPolicy(&unjudged))...); err == nil && s.Storage != nil {
+		e.guard, err = vouchgate.New(append(options, vouchgate.WithPolicy(p), vouchgate.WithAudit(s.Storage.Sink), vouchgate.WithAuditErrorHandler(s.noteUnrecorded))...)
+	}
+	if err != nil {
+		return err
+	}
+	if old := s.engine.Swap(e); old != nil && old.policy.Ledger != p.Ledger {
+		s.Log.Warn("the policy's ledger settings apply from the next start")
+	}
+	return nil
+}
+
+// Reload reads the policy again. If that fails, the old one stays in force.
+func (s *Service) Reload() error {
+	if err := s.load(); err != nil {
+		s.metrics.failedReloads.Add(1)
+		s.Log.Error("the new policy was refused, and the old one stays in force", "error", err)
+		return err
+	}
+	s.Log.Info("the policy was reloaded", "policy_sha256", s.engine.Load().policy.SHA256())
+	return nil
+}
+
+func (s *Service) noteUnrecorded(err error) {
+	s.unrecorded.Add(1)
+	s.complain("a record was not written", err)
+}
+
+// complain logs a failure of the storage, but not at the rate of the requests that meet it.
+func (s *Service) complain(what string, err error) {
+	if s.complaints.Allow() {
+		s.Log.Error(what, "error", err)
+	}
+}
+
+// Serve answers on socket until ctx is done, and then lets the requests that are under
+// way finish. With a nil secure it speaks plain HTTP.
+func (s *Service) Serve(ctx context.Context, socket net.Listener, secure *tls.Config) error {
+	server := &http.Server{
+		Handler: s, TLSConfig: secure, MaxHeaderBytes: maxHeaders, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * time.Minute,
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	var err error
+	running.Go(func() {
+		defer cancel()
+		if secure != nil {
+			err = server.ServeTLS(socket, "", "")
+		} else {
+			err = server.Serve(socket)
+		}
+	})
+	s.maintain(ctx)
+	s.ready.Store(false)
+	s.Log.Info("shutting down")
+	draining, stop := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer stop()
+	if server.Shutdown(draining) != nil {
+		s.Log.Warn("requests were cut off", "after", drainTimeout.String())
+		_ = server.Close() // the socket is closed already
+	}
+	if running.Wait(); errors.Is(err, http.ErrServerClosed) {
+		return nil
+	}
+	return err
+}
+
+// maintain watches the storage until ctx is done.
+func (s *Service) maintain(ctx context.Context) {
+	if s.Storage == nil {
+		<-ctx.Done()
+		return
+	}
+	check, sweep := time.Tick(checkInterval), time.Tick(sweepInterval)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-check:
+			s.checkStorage(ctx)
+		case <-sweep:
+			if err := s.Storage.Sessions.Sweep(ctx); err != nil {
+				s.complain("expired sessions were not deleted", err)
+			}
+		}
+	}
+}
+
+func (s *Service) checkStorage(ctx context.Context) {
+	const patience = 5 * time.Second
+	probe, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := errors.Join(s.Storage.Sessions.Ping(probe), s.Storage.Sign())
+	switch wasReady := s.ready.Swap(err == nil); {
+	case wasReady && err != nil && ctx.Err() == nil:
+		s.Log.Error("the storage cannot be used", "error", err)
+	case !wasReady && err == nil:
+		s.Log.Info("the storage can be used again")
+	}
+}

@@ -1,0 +1,117 @@
+package service
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
+)
+
+// isRandomPart checks what follows the caller's name and a hyphen in a session's id.
+func isRandomPart(text string) bool {
+	const longest = 64
+	return len(text) <= longest && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
+}
+
+// sessionID gives another caller's session the answer that an unknown one gets.
+func (x *exchange) sessionID() (sessionstore.ID, error) {
+	id := sessionstore.ID{Caller: x.caller.Name, Name: x.PathValue("id")}
+	if rest, own := strings.CutPrefix(id.Name, id.Caller+"-"); !own || !isRandomPart(rest) {
+		return id, sessionstore.ErrUnknown
+	}
+	return id, nil
+}
+
+func sessionProblem(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	switch {
+	case errors.Is(err, sessionstore.ErrUnknown):
+		return refuse(http.StatusNotFound, "unknown_session", "%v; nothing in it may go ahead, so start a new one with a new conversation", err).at("id")
+	case errors.Is(err, sessionstore.ErrTooMany):
+		return refuse(http.StatusTooManyRequests, "too_many_sessions", "%v: delete those that have ended, or raise --max-sessions", err)
+	case errors.Is(err, sessionstore.ErrDamaged), errors.Is(err, events.ErrUnknownPage), errors.Is(err, errFull):
+		return refuse(http.StatusConflict, "unusable_session", "%v; nothing in it may go ahead, so start a new one with a new conversation", err).at("id")
+	}
+	return unavailable(err)
+}
+
+func (s *Service) createSession(x *exchange) (any, error) {
+	ctx, cancel := context.WithTimeout(x.Context(), workTimeout)
+	defer cancel()
+	id := sessionstore.ID{Caller: x.caller.Name, Name: x.caller.Name + "-" + rand.Text()}
+	if err := s.Storage.Sessions.Create(ctx, id); err != nil {
+		return nil, sessionProblem(err)
+	}
+	x.status = http.StatusCreated
+	x.w.Header().Set("Location", "/v1/sessions/"+id.Name)
+	return map[string]string{"id": id.Name}, nil
+}
+
+func (s *Service) deleteSession(x *exchange) (any, error) {
+	ctx, cancel := context.WithTimeout(x.Context(), workTimeout)
+	defer cancel()
+	id, err := x.sessionID()
+	if err == nil {
+		s.sessions.Take(id)
+		err = s.Storage.Sessions.Delete(ctx, id)
+	}
+	if err != nil {
+		return nil, sessionProblem(err)
+	}
+	return x.noContent()
+}
+
+func (s *Service) sendEvents(x *exchange) (any, error) {
+	list, unread := s.readList(x, "events")
+	if p, ok := errors.AsType[*problem](unread); ok && p.Status == http.StatusServiceUnavailable {
+		return nil, unread // the same request can be sent again
+	}
+	// The events count even if the caller has stopped waiting: it may have read that text.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(x.Context()), workTimeout)
+	defer cancel()
+	var answers []events.Answer
+	id, err := x.sessionID()
+	ctx = door.WithNames(ctx, door.Names{Caller: id.Caller})
+	if err == nil {
+		ctx = door.WithNames(ctx, door.Names{SessionID: id.Name})
+		err = s.updateSession(ctx, x.engine.guard, id, func(journal *events.Journal) error {
+			if unread != nil {
+				journal.Lose("a request's events were refused: " + unread.Error())
+				return nil
+			}
+			return s.recorded(func() { answers = s.apply(ctx, journal, list) })
+		})
+	}
+	if err == nil {
+		return map[string]any{"answers": answers}, unread
+	}
+	p := sessionProblem(err)
+	if p.Status != http.StatusServiceUnavailable {
+		x.engine.guard.Refuse(ctx, decision.StageTool, "session.unusable", "a request of the caller "+id.Caller+" was refused: "+err.Error())
+	}
+	return nil, p
+}
+
+func (s *Service) apply(ctx context.Context, journal *events.Journal, list []json.RawMessage) []events.Answer {
+	answers := []events.Answer{}
+	for i, event := range list {
+		answer := journal.Handle(ctx, textfile.Line{Number: i + 1, Text: event})
+		if d, decided := answer.(decision.Decision); decided {
+			s.metrics.count(&d)
+		}
+		if answer != nil {
+			answers = append(answers, answer)
+		}
+	}
+	return answers
+}

@@ -1,0 +1,165 @@
+package grants
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// The format of these files is described in words/README.md.
+//
+//go:embed words/*.txt
+var files embed.FS
+
+var (
+	latinLanguages = sync.OnceValue(func() []*language {
+		return []*language{load("en"), load("de"), load("pt"), load("es"), load("fr")}
+	})
+	chinese        = sync.OnceValue(func() *language { return load("zh") })
+	otherLanguages = sync.OnceValue(func() *language { return load("other") })
+)
+
+// language is one parsed word list.
+type language struct {
+	// known holds the words that are evidence of the language.
+	known map[string]bool
+	// phrases is keyed by a phrase's first word, or by its stem and "*".
+	phrases map[string][]*phrase
+}
+
+// role is what a phrase does where it matches.
+type role int
+
+const (
+	roleOrder   role = iota // calls for effects
+	roleLead                // an order may follow
+	roleMute                // the next few words order nothing
+	roleResume              // ends that
+	roleRetract             // the phrase just before orders nothing
+)
+
+var roles = map[string]role{"lead": roleLead, "mute": roleMute, "resume": roleResume, "retract": roleRetract}
+
+type phrase struct {
+	role    role
+	effects effects
+	leading bool // counts only where an order may start
+	steps   []step
+}
+
+// step matches one of several runs of words.
+type step struct {
+	afterGap bool
+	negated  bool // takes no words, and fails where an option matches
+	options  [][]string
+}
+
+// load panics on a faulty list: the lists are compiled in, and tests load each.
+func load(name string) *language {
+	data, err := files.ReadFile("words/" + name + ".txt")
+	if err != nil {
+		panic(err)
+	}
+	l, err := parse(string(data))
+	if err != nil {
+		panic(fmt.Errorf("word list %s: %w", name, err))
+	}
+	return l
+}
+
+func parse(list string) (*language, error) {
+	l := &language{known: map[string]bool{}, phrases: map[string][]*phrase{}}
+	classes := map[string][][]string{}
+	for line := range strings.Lines(fold(list)) {
+		key, value, _ := strings.Cut(line, ":")
+		switch {
+		case strings.TrimSpace(line) == "" || line[0] == '#':
+		case key == "common":
+			for word := range strings.FieldsSeq(value) {
+				l.known[word] = true
+			}
+		case line[0] == '$':
+			for option := range strings.FieldsSeq(value) {
+				classes[key] = append(classes[key], splitOption(option))
+			}
+		default:
+			if err := l.addLine(key, value, classes); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return l, nil
+}
+
+func (l *language) addLine(key, value string, classes map[string][][]string) error {
+	kind := phrase{role: roles[key]}
+	for name := range strings.FieldsSeq(key) {
+		if kind.role == roleOrder && effectNamed(name) == 0 {
+			return fmt.Errorf("unknown key %q", name)
+		}
+		kind.effects |= effectNamed(name)
+		for _, other := range related[name] {
+			kind.effects |= effectNamed(other)
+		}
+	}
+	for text := range strings.SplitSeq(value, ",") {
+		p := kind
+		text, p.leading = strings.CutPrefix(strings.TrimSpace(text), "^")
+		var err error
+		if p.steps, err = parseSteps(text, classes); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+		l.index(&p)
+	}
+	return nil
+}
+
+func parseSteps(text string, classes map[string][][]string) ([]step, error) {
+	var steps []step
+	var next step
+	for field := range strings.FieldsSeq(text) {
+		if field == ".." {
+			next.afterGap = true
+			continue
+		}
+		field, next.negated = strings.CutPrefix(field, "!")
+		for option := range strings.SplitSeq(field, "|") {
+			switch {
+			case option == "", option[0] == '$' && classes[option] == nil:
+				return nil, fmt.Errorf("%q has an empty option or an unknown class", text)
+			case option[0] == '$':
+				next.options = append(next.options, classes[option]...)
+			default:
+				next.options = append(next.options, splitOption(option))
+			}
+		}
+		steps, next = append(steps, next), step{}
+	}
+	if len(steps) == 0 {
+		return nil, fmt.Errorf("%q is no phrase", text)
+	}
+	return steps, nil
+}
+
+func splitOption(option string) []string {
+	if isHan(option) {
+		return strings.Split(option, "")
+	}
+	return strings.Split(option, "_")
+}
+
+func isHan(word string) bool {
+	return !isASCII(word) && strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Han, r) })
+}
+
+func (l *language) index(p *phrase) {
+	for _, option := range p.steps[0].options {
+		first := option[0]
+		if others := l.phrases[first]; len(others) == 0 || others[len(others)-1] != p {
+			l.phrases[first] = append(others, p)
+		}
+		l.known[first] = true
+	}
+}

@@ -1,0 +1,112 @@
+package pins
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
+)
+
+// Same reports whether two definitions say the same. The order of keys and of a
+// schema's required names, spacing and escapes do not count, nor does _meta, which
+// is for the host and may change on every listing.
+func Same(a, b jsontext.Value) bool {
+	return bytes.Equal(a, b) || maps.EqualFunc(flatten(a), flatten(b), slices.Equal)
+}
+
+// flatten maps each path in a definition to its values: one, unless the key is
+// repeated or the path is that of required names.
+func flatten(definition jsontext.Value) map[string][]string {
+	flat := map[string][]string{}
+	if definition == nil {
+		return flat
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(definition), lenient)
+	if err := flattenValue(decoder, "", flat); err != nil {
+		return map[string][]string{"": {string(definition)}}
+	}
+	return flat
+}
+
+// maxPath keeps the cost linear in a deep schema, below which a value is taken whole.
+const maxPath = 256
+
+func flattenValue(d *jsontext.Decoder, path string, flat map[string][]string) error {
+	kind := d.PeekKind()
+	if kind != '{' && kind != '[' || len(path) > maxPath || path == "_meta" {
+		value, err := d.ReadValue()
+		if value = value.Clone(); err == nil && path != "_meta" {
+			err = value.Canonicalize(lenient, jsontext.CanonicalizeRawInts(false))
+			flat[path] = append(flat[path], string(value))
+		}
+		return err
+	}
+	if _, err := d.ReadToken(); err != nil {
+		return err
+	}
+	unordered := kind == '[' && strings.HasSuffix(path, ".required")
+	i := 0
+	for ; d.PeekKind() != '}' && d.PeekKind() != ']'; i++ {
+		inner := path + "[" + strconv.Itoa(i) + "]"
+		if kind == '{' {
+			key, err := d.ReadToken()
+			if err != nil {
+				return err
+			}
+			inner = strings.TrimPrefix(path+"."+step(key.String()), ".")
+		} else if unordered && d.PeekKind() == '"' {
+			inner = path + "[]"
+		}
+		if err := flattenValue(d, inner, flat); err != nil {
+			return err
+		}
+	}
+	if i == 0 {
+		flat[path] = append(flat[path], map[jsontext.Kind]string{'{': "{}", '[': "[]"}[kind])
+	} else if unordered {
+		slices.Sort(flat[path+"[]"])
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
+// step quotes a key that could otherwise pass for a longer path.
+func step(key string) string {
+	if key == "" || strings.ContainsAny(key, `.[]"`) {
+		return strconv.Quote(key)
+	}
+	return key
+}
+
+// Difference returns the change as lines that start with "-" or "+", with secrets
+// masked and safe to print.
+func (c Change) Difference() []string {
+	before, after := flatten(c.Old), flatten(c.New)
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.SortFunc(paths, descriptionFirst)
+	var lines []string
+	for _, path := range slices.Compact(paths) {
+		if slices.Equal(before[path], after[path]) {
+			continue
+		}
+		for i, values := range [][]string{before[path], after[path]} {
+			if len(values) > 0 {
+				line := fmt.Sprintf("%c %s: %s", "-+"[i], path, strings.Join(values, ", "))
+				lines = append(lines, printable.Line(secret.MaskAll(line, secret.Credential)))
+			}
+		}
+	}
+	return lines
+}
+
+func descriptionFirst(a, b string) int {
+	rank := func(path string) string { return strings.Replace(path, "description", "\x00", 1) }
+	return strings.Compare(rank(a), rank(b))
+}
