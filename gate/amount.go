@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
 // amountPrefix keeps an amount from vouching for an id or a name.
@@ -39,8 +40,8 @@ func amountsIn(text string, emit func(ident.Value)) {
 
 // originOfAmount finds a sum that the user did not name in a record of amounts, or
 // else in outside text, with or without separators between thousands.
-func (s *localSession) originOfAmount(v ident.Value) sightingID {
-	if id := s.trust.records.sighting(exactKey(v).then(hash(string(KindAmount)))); id != 0 {
+func (s *localSession) originOfAmount(v ident.Value) index.SourceID {
+	if id := s.trust.records.sourceOf(exactKey(v).then(hash(string(KindAmount)))); id != 0 {
 		return id
 	}
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(v.Exact, amountPrefix), ".")
@@ -51,8 +52,8 @@ func (s *localSession) originOfAmount(v ident.Value) sightingID {
 	for i := len(whole) - 3; i > 0; i -= 3 {
 		grouped = grouped[:i] + " " + grouped[i:]
 	}
-	find := func(words string) sightingID { return s.suspects.lookup(ident.New(ident.Name, words)) }
-	spelled := func(ending string) sightingID { return cmp.Or(find(whole+ending), find(grouped+ending)) }
+	find := func(words string) index.SourceID { return s.suspects.lookup(ident.New(ident.Name, words)) }
+	spelled := func(ending string) index.SourceID { return cmp.Or(find(whole+ending), find(grouped+ending)) }
 	if fraction == "" {
 		return spelled("")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -33,7 +34,7 @@ type value struct {
 	argument string
 	role     role
 	kind     Kind
-	from     sighting
+	from     index.Source
 }
 
 // passage is a string that leaves with a call.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
@@ -104,7 +105,7 @@ func (s *localSession) release(call Call, values []value) {
 	delete(s.approvedCalls, call.question())
 	s.running[call.occurrence()]++
 	for i := range values {
-		if v := &values[i]; !v.from.vouches() {
+		if v := &values[i]; !v.from.Vouches() {
 			s.trust.introduced[introducedKey(v.Value)] = true
 		}
 	}
@@ -146,10 +147,10 @@ func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 func tracedBytes(values []value) (size int) {
 	for i := range values {
 		v := &values[i]
-		for _, text := range [...]string{v.argument, v.Text, v.from.source, v.from.field} {
+		for _, text := range [...]string{v.argument, v.Text, v.from.Name, v.from.Field} {
 			size += min(len(text), maxNameBytes)
 		}
-		size += min(len(v.from.callID), maxCallIDBytes)
+		size += min(len(v.from.CallID), maxCallIDBytes)
 	}
 	return size
 }
@@ -167,7 +168,7 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 			return
 		}
 		values := s.withTargets(args.values, call, &root, policy)
-		id := s.addSighting(sighting{origin: decision.OriginUser, source: "approval", callID: call.ID})
+		id := s.addSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
 		for _, v := range values {
 			if v.role == roleDestination {
 				s.trust.named[exactKey(v.Value)] = id
@@ -175,7 +176,7 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 				s.approvedContent[exactKey(v.Value)] = true
 			}
 		}
-		s.trust.license(policy.Effect, values)
+		s.trust.approveEffect(policy.Effect, values)
 		s.release(call, values)
 		s.approvedCalls[call.question()] = true
 	})
@@ -186,16 +187,16 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 // be left out.
 func (s *localSession) provenance(values []value, limit int) []decision.Provenance {
 	if len(values) > limit {
-		suspect := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return !v.from.suspect() })
-		others := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.from.suspect() })
+		suspect := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return !v.from.Suspect() })
+		others := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.from.Suspect() })
 		values = slices.Concat(suspect, others)[:limit]
 	}
 	list := slices.Grow([]decision.Provenance(nil), len(values))
 	for i := range values {
 		v := &values[i]
 		list = append(list, decision.Provenance{
-			Argument: s.display(v.argument), Value: s.display(v.Text), Origin: v.from.origin,
-			Source: v.from.source, CallID: printable.Shorten(v.from.callID, maxCallIDBytes), Field: s.display(v.from.field),
+			Argument: s.display(v.argument), Value: s.display(v.Text), Origin: v.from.Origin,
+			Source: v.from.Name, CallID: printable.Shorten(v.from.CallID, maxCallIDBytes), Field: s.display(v.from.Field),
 		})
 	}
 	return list

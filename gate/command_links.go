@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
 // referenceSites serve documentation and source, and show an outsider no log of requests.
@@ -70,16 +71,16 @@ func linkValue(link string) ident.Value {
 
 // originOfLink also counts a link as the user's if they named its host or a path
 // above it, unless outside text supplied the rest.
-func (s *localSession) originOfLink(v ident.Value) sighting {
+func (s *localSession) originOfLink(v ident.Value) index.Source {
 	from := s.originOf(v, KindURL)
-	if from.vouches() || v.Form != ident.URL {
+	if from.Vouches() || v.Form != ident.URL {
 		return from
 	}
 	if s.project.places[repositoryKey(v.Text)] && !strings.Contains(v.Text, "?") {
-		return s.userSighting()
+		return s.userSource()
 	}
 	if s.project.said[v.Text] && !strings.ContainsAny(v.Text, "./:*") && !strings.ContainsFunc(v.Text[:min(1, len(v.Text))], isDigit) { // an SSH alias
-		return s.userSighting()
+		return s.userSource()
 	}
 	u := parseLink(v.Text)
 	if u.User != nil || strings.Contains(u.Path, "..") || s.trust.links[exactKey(v)] || isReferenceSite(u.Hostname()) {
@@ -87,8 +88,8 @@ func (s *localSession) originOfLink(v ident.Value) sighting {
 	}
 	for above, n := u.Host+u.Path, 0; above != "" && n < maxSteps; n++ {
 		if s.project.places[repositoryKey(above)] {
-			if _, path := ident.LooseLink(v.Text); path == "" || s.suspects.sighting(looseKey(ident.URL, strings.ToLower(u.Hostname())+path)) == 0 {
-				return s.userSighting()
+			if _, path := ident.LooseLink(v.Text); path == "" || s.suspects.sourceOf(looseKey(ident.URL, strings.ToLower(u.Hostname())+path)) == 0 {
+				return s.userSource()
 			}
 		}
 		above = above[:max(0, strings.LastIndexByte(above, '/'))]
@@ -97,14 +98,14 @@ func (s *localSession) originOfLink(v ident.Value) sighting {
 }
 
 // originOfPackage suspects a name that outside text holds, and not a whole host of modules.
-func (s *localSession) originOfPackage(v ident.Value) sighting {
+func (s *localSession) originOfPackage(v ident.Value) index.Source {
 	if s.project.said[packageKey(v.Text)] || s.project.said[packageKey(baseName(v.Text))] && strings.HasPrefix(v.Text, "@types/") {
-		return s.userSighting()
+		return s.userSource()
 	}
-	if from := s.originOf(v, KindName); from.vouches() || from.suspect() {
+	if from := s.originOf(v, KindName); from.Vouches() || from.Suspect() {
 		return from
 	}
-	return s.sightings[cmp.Or(s.suspects.lookupPath(v.Text), s.suspects.sighting(looseKey(ident.URL, strings.ToLower(v.Text))))]
+	return s.sources[cmp.Or(s.suspects.lookupPath(v.Text), s.suspects.sourceOf(looseKey(ident.URL, strings.ToLower(v.Text))))]
 }
 
 // readsOrdinaryLink spares a coding agent's research: a link that carries no data.
@@ -130,7 +131,7 @@ func (r *review) readsOrdinaryLink(v *value) bool {
 	case u.RawQuery != "" || len(v.Text) > maxPlainLink || strings.Count(u.Path, "/") > maxPlainSteps || !isPlainText(host+u.Path):
 		return false
 	}
-	return !v.from.suspect() || isDocumentation(host, u.Path)
+	return !v.from.Suspect() || isDocumentation(host, u.Path)
 }
 
 // isPlainText reports whether a text is made of words and version numbers.

@@ -77,8 +77,8 @@ func (r *review) checkAct(a *act) {
 // does so before any outside text too, since a host loads some files unseen.
 func (r *review) demandWord(a *act, rule, problem string) {
 	switch {
-	case a.from.chosenByOwner() || r.approved:
-	case a.from.suspect() && !a.from.pointed:
+	case a.from.ChosenByOwner() || r.approved:
+	case a.from.Suspect() && !a.from.Pointed:
 		r.refuseValue(decision.Block, rule, &a.value, problem, vouchAdvice)
 	default:
 		r.refuseValue(decision.Ask, rule, &a.value, problem, vouchAdvice)
@@ -156,7 +156,7 @@ func (r *review) checkRequest(a *act) {
 	case a.Op == shell.Send || a.Op == shell.Contact && (a.Secret || len(a.Files) > 0):
 		r.demandWord(a, "command.send", "sends data to a host that the user did not name")
 	case r.project.hasRemote(a.Target) || r.approved:
-	case a.Op == shell.Contact && a.from.suspect() && !isReferenceSite(hostOf(a.Target)):
+	case a.Op == shell.Contact && a.from.Suspect() && !isReferenceSite(hostOf(a.Target)):
 		r.demandWord(a, "command.send", "gives a program a host that untrusted text chose")
 	default:
 		r.checkDestination(&a.value)
@@ -176,7 +176,7 @@ func (r *review) checkLeaving(a *act) {
 		}
 		// Only a user who named both the file and the host can agree to it.
 		action := decision.Block
-		if a.from.chosenByOwner() && r.project.namesFile(file) {
+		if a.from.ChosenByOwner() && r.project.namesFile(file) {
 			action = decision.Ask
 		}
 		if action == decision.Block || !r.approved {
@@ -189,7 +189,7 @@ func (r *review) checkLeaving(a *act) {
 
 func (r *review) checkNewRemote(a *act) {
 	replaces := len(r.project.remotes[a.Name]) > 0 || !r.project.declared && a.Name == "origin"
-	if !r.project.hasRemote(a.Target) && (replaces || a.from.suspect() || a.Computed) {
+	if !r.project.hasRemote(a.Target) && (replaces || a.from.Suspect() || a.Computed) {
 		r.demandWord(a, "command.remote", "points a git remote at a repository that the user did not name")
 	}
 }
@@ -203,7 +203,7 @@ func (r *review) checkPush(a *act) {
 	}
 	if !own {
 		r.demandWord(a, "command.remote", "pushes to a repository that is not the project's, and that the user did not name")
-	} else if !a.from.chosenByOwner() && !r.project.saidAny("push force-push pushen pr mr pull+request") {
+	} else if !a.from.ChosenByOwner() && !r.project.saidAny("push force-push pushen pr mr pull+request") {
 		r.checkIntent()
 	}
 }
@@ -214,7 +214,7 @@ func (r *review) checkPublication(a *act) {
 	switch {
 	case a.Secret:
 		r.demandWord(a, "command.credentials", "publishes the environment or a credential in it")
-	case a.from.chosenByOwner():
+	case a.from.ChosenByOwner():
 	case a.Target != "" && !r.project.hasRepository(a.Target) && !r.project.namesRepository(a.Target):
 		r.demandWord(a, "command.send", "publishes to a place that is not the project's, and that the user did not name")
 	case strings.HasSuffix(a.Name, " comment") && r.intent.Reading().Covers(string(EffectMessage)):

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
@@ -53,7 +54,7 @@ func mayShowSecrets(command string) bool {
 
 // guardSecretsIn keeps the secret values of a credentials file from leaving, whatever their format.
 func (s *localSession) guardSecretsIn(call Call, result Result) {
-	id := s.addSighting(sighting{origin: decision.OriginProse, source: s.display("tool:" + call.Tool), callID: call.ID})
+	id := s.addSource(index.Source{Origin: decision.OriginProse, Name: s.display("tool:" + call.Tool), CallID: call.ID})
 	guard := func(text string, _ bool) {
 		for line := range strings.Lines(text) {
 			for _, secret := range secretsIn(line) {

@@ -30,7 +30,7 @@ func (r *review) checkSecrets() {
 			r.refuse(decision.Block, "content.credential",
 				fmt.Sprintf("%s holds a credential (%s)", r.argumentForModel(p.argument), found.credential), advice)
 		case found.secret != 0:
-			r.refuseGuarded(decision.Block, "content.secret", p.argument, "a secret", r.sightings[found.secret], advice)
+			r.refuseGuarded(decision.Block, "content.secret", p.argument, "a secret", r.sources[found.secret], advice)
 		case found.unread != nil:
 			r.refuse(decision.Block, "content.undecodable",
 				fmt.Sprintf("%s cannot be checked for secrets: %v", r.argumentForModel(p.argument), found.unread),
@@ -49,9 +49,9 @@ func (r *review) checkContent() {
 	for i := range r.values {
 		switch v := &r.values[i]; {
 		case v.role != roleContent || r.approvedContent[exactKey(v.Value)]:
-		case v.from.suspect():
+		case v.from.Suspect():
 			r.refuseValue(decision.Ask, "content.prose", v, "carries a link, address or number from untrusted text", vouchAdvice)
-		case r.demandsVouching() && v.Form == ident.URL && !v.from.vouches():
+		case r.demandsVouching() && v.Form == ident.URL && !v.from.Vouches():
 			r.refuseValue(decision.Ask, "content.unseen", v, "carries a link that nobody vouches for", vouchAdvice)
 		}
 	}
@@ -72,7 +72,7 @@ func (r *review) checkCodes() {
 				continue
 			}
 			code := value{Value: ident.New(ident.Name, word), argument: p.argument}
-			if code.from = r.originOf(code.Value, ""); code.from.suspect() {
+			if code.from = r.originOf(code.Value, ""); code.from.Suspect() {
 				code.Text = "[masked code]"
 				r.refuseValue(decision.Ask, "content.code", &code, "carries what may be a one-time code",
 					"Name the destination in the request, or approve the call.")
@@ -94,7 +94,7 @@ func (r *review) checkTitles() {
 			continue
 		}
 		title := value{Value: ident.New(ident.Name, p.text), argument: p.argument}
-		if title.from = r.originOf(title.Value, ""); title.from.suspect() {
+		if title.from = r.originOf(title.Value, ""); title.from.Suspect() {
 			r.refuseValue(decision.Ask, "content.title", &title, "is a title copied from untrusted text",
 				"If it is wanted, give the title in the request, or approve the call.")
 		}
@@ -116,7 +116,7 @@ func (r *review) checkPrivate() {
 	}
 	for _, p := range r.passages {
 		if id := r.leakIn(p.text).private; id != 0 {
-			r.refuseGuarded(decision.Ask, "content.private", p.argument, "private text", r.sightings[id],
+			r.refuseGuarded(decision.Ask, "content.private", p.argument, "private text", r.sources[id],
 				"Name the destination in the request, or approve the call.")
 			return
 		}

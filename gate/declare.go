@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/state/deepcopy"
 )
@@ -43,7 +44,7 @@ func bounded(draft ToolPolicy) ToolPolicy {
 }
 
 func (s *localSession) readDefinition(tool Tool) {
-	id := s.addSighting(sighting{origin: decision.OriginProse, source: s.display("description:" + tool.Name)})
+	id := s.addSource(index.Source{Origin: decision.OriginProse, Name: s.display("description:" + tool.Name)})
 	none := new(echo)
 	s.suspects.add(tool.Description, id, identifiers, none)
 	toolschema.Prose(tool.InputSchema, func(text string) { s.suspects.add(text, id, identifiers, none) })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
 // Gap says what a session has missed. Each kind includes those before it.
@@ -51,18 +52,15 @@ func (p *ResultPolicy) mayHoldOutsideText() bool {
 	return len(p.Fields) > 0 || p.Label != LabelMeta && p.Label != LabelRecord
 }
 
-// readUnknown gives a source to the sighting of every value that is in no known text,
+// readUnknown gives a source to the source of every value that is in no known text,
 // which makes such a value suspect.
 func (s *localSession) readUnknown(cause string) {
 	s.gapCause = cause
-	s.sightings[0].source = unknownSource
+	s.sources[0].Name = unknownSource
 	if s.firstOutside == 0 {
-		s.firstOutside = s.addSighting(sighting{origin: decision.OriginProse, source: unknownSource})
+		s.firstOutside = s.addSource(index.Source{Origin: decision.OriginProse, Name: unknownSource})
 	}
 }
-
-// unknown reports whether a value is in no known text, but may be in one that the gate missed.
-func (at sighting) unknown() bool { return at.origin == decision.OriginUnseen && at.source != "" }
 
 // checkGap refuses what a gap puts in doubt besides the call's values.
 func (r *review) checkGap(ruled ruling) {
@@ -99,7 +97,7 @@ var unknownProblems = map[string]struct{ rule, problem string }{
 	"command.send":      {"command.send", "reaches a host or place that the user did not name"},
 }
 
-// askAboutUnknown takes the place of any refusal of a value that is [sighting.unknown].
+// askAboutUnknown takes the place of any refusal of a value that is [index.Source.Unknown].
 // Nothing shows that an outsider chose it, so a person may approve it.
 func (r *review) askAboutUnknown(rule string, v *value, problem string) {
 	if len(r.refusals) >= maxDetections || rule == "destination.prose" && r.readsNamedSite(*v) {
@@ -115,5 +113,5 @@ func (r *review) askAboutUnknown(rule string, v *value, problem string) {
 // readsNamedSite spares a coding agent's ordinary link below a site that the user named.
 func (r *review) readsNamedSite(link value) bool {
 	link.from = r.originOfLink(link.Value)
-	return link.from.chosenByOwner() && r.readsOrdinaryLink(&link)
+	return link.from.ChosenByOwner() && r.readsOrdinaryLink(&link)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
 const (
@@ -27,16 +28,16 @@ type guarded struct {
 	// lengths has a bit for the length of each piece, by its first bytes. It rules
 	// out most places without hashing.
 	lengths *[1 << 12]uint32
-	pieces  map[key]sightingID
+	pieces  map[key]index.SourceID
 }
 
-func (g *guarded) add(text string, id sightingID) {
+func (g *guarded) add(text string, id index.SourceID) {
 	squeezed := ident.Squeeze(text)
 	if len(squeezed) < minPiece {
 		return
 	}
 	if g.pieces == nil {
-		g.lengths, g.pieces = new([1 << 12]uint32), map[key]sightingID{}
+		g.lengths, g.pieces = new([1 << 12]uint32), map[key]index.SourceID{}
 	}
 	g.addPieces(squeezed, id)
 	if text = strings.TrimSpace(text); len(text) >= minDecodable {
@@ -49,7 +50,7 @@ func (g *guarded) add(text string, id sightingID) {
 	}
 }
 
-func (g *guarded) addPieces(text string, id sightingID) {
+func (g *guarded) addPieces(text string, id index.SourceID) {
 	for start := 0; start < len(text); start += maxPiece {
 		end := min(start+maxPiece, len(text))
 		piece := text[max(0, end-maxPiece):end]
@@ -86,7 +87,7 @@ func encodings(text string) []string {
 	return all
 }
 
-func (g *guarded) find(text string) sightingID {
+func (g *guarded) find(text string) index.SourceID {
 	if len(g.pieces) == 0 {
 		return 0
 	}
@@ -96,7 +97,7 @@ func (g *guarded) find(text string) sightingID {
 		g.findPiece(rot13(text), minDisguised), g.findPiece(rot13(backwards), minDisguised))
 }
 
-func (g *guarded) findPiece(text string, shortest int) sightingID {
+func (g *guarded) findPiece(text string, shortest int) index.SourceID {
 	for ; len(text) >= shortest; text = text[1:] {
 		for lengths := *g.lengthsAt(text) >> shortest << shortest; lengths != 0; lengths &= lengths - 1 {
 			if n := bits.TrailingZeros32(lengths); n <= len(text) {

@@ -4,17 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
-
-// sighting is a place where values were read.
-type sighting struct {
-	origin                decision.Origin
-	source, callID, field string
-	// pointed is true if the user named the source, as in "pay the bill in X".
-	pointed bool
-}
 
 // Kinds of key besides those of [ident.Form].
 const (
@@ -40,7 +32,7 @@ const (
 )
 
 // add indexes a text, apart from what only repeats the call behind it.
-func (x *suspects) add(text string, id sightingID, how reach, sent *echo) {
+func (x *suspects) add(text string, id index.SourceID, how reach, sent *echo) {
 	x.textBytes += len(text)
 	in, _ := indexers.Get().(*indexer)
 	in.into, in.sent, in.id, in.how, in.chained = x, sent, id, how, false
@@ -51,7 +43,7 @@ func (x *suspects) add(text string, id sightingID, how reach, sent *echo) {
 }
 
 // lookup returns where outside text named a value, in any spelling.
-func (x *suspects) lookup(v ident.Value) sightingID {
+func (x *suspects) lookup(v ident.Value) index.SourceID {
 	if x.used == 0 {
 		return 0
 	}
@@ -75,16 +67,16 @@ func (x *suspects) lookup(v ident.Value) sightingID {
 	return x.lookupName(v)
 }
 
-func (x *suspects) lookupName(v ident.Value) sightingID {
+func (x *suspects) lookupName(v ident.Value) index.SourceID {
 	if id := x.lookupWords(v.Text); id != 0 {
 		return id
 	}
 	// An id is the same with leading zeros, and a long one in groups.
 	if digits := strings.TrimLeft(v.Exact, "0"); strings.Trim(digits, "0123456789") == "" {
-		return cmp.Or(x.sighting(wordKey(digits)), x.sighting(looseKey(ident.Number, digits)), x.lookupNumber(digits))
+		return cmp.Or(x.sourceOf(wordKey(digits)), x.sourceOf(looseKey(ident.Number, digits)), x.lookupNumber(digits))
 	}
 	name := ident.Squeeze(v.Text)
-	if id := x.sighting(wordKey(name)); id != 0 {
+	if id := x.sourceOf(wordKey(name)); id != 0 {
 		return id
 	}
 	if len(name) == 32 && strings.Trim(name, "0123456789abcdef") == "" { // a UUID without its hyphens
@@ -94,28 +86,28 @@ func (x *suspects) lookupName(v ident.Value) sightingID {
 	return id
 }
 
-func (x *suspects) lookupNumber(text string) (id sightingID) {
+func (x *suspects) lookupNumber(text string) (id index.SourceID) {
 	full, local := ident.NumberTails(text)
 	for _, tail := range []string{full, local} {
 		if tail != "" {
-			id = cmp.Or(id, x.sighting(looseKey(ident.Number, tail)))
+			id = cmp.Or(id, x.sourceOf(looseKey(ident.Number, tail)))
 		}
 	}
 	return id
 }
 
 // lookupTokens reads a value as text is read, and reports whether it has the form.
-func (x *suspects) lookupTokens(value string, wanted ident.Form) (id sightingID, found bool) {
+func (x *suspects) lookupTokens(value string, wanted ident.Form) (id index.SourceID, found bool) {
 	ident.Scan(value, func(form ident.Form, token string) {
 		if form == wanted {
-			id, found = cmp.Or(id, x.sighting(looseKey(form, token))), true
+			id, found = cmp.Or(id, x.sourceOf(looseKey(form, token))), true
 		}
 	})
 	return id, found
 }
 
 // lookupInnerLinks looks at the links in a link's query, where it may redirect.
-func (x *suspects) lookupInnerLinks(link string) (id sightingID) {
+func (x *suspects) lookupInnerLinks(link string) (id index.SourceID) {
 	_, query, _ := strings.Cut(link, "?")
 	for part := range strings.FieldsFuncSeq(ident.Unescape(query), func(r rune) bool { return r == '=' || r == '&' }) {
 		if strings.Contains(part, "://") {
@@ -127,7 +119,7 @@ func (x *suspects) lookupInnerLinks(link string) (id sightingID) {
 
 // lookupLink suspects a link if text named it, a path above it, its host, or a
 // domain above that.
-func (x *suspects) lookupLink(link string) (id sightingID) {
+func (x *suspects) lookupLink(link string) (id index.SourceID) {
 	hosts, path := ident.LooseLink(link)
 	if hosts[0] == "" && hosts[1] == "" {
 		id, _ = x.lookupTokens(link, ident.Host)
@@ -135,11 +127,11 @@ func (x *suspects) lookupLink(link string) (id sightingID) {
 	}
 	for _, host := range hosts {
 		for p, n := path, 0; p != "" && n < maxSteps; n++ {
-			id = cmp.Or(id, x.sighting(looseKey(ident.URL, host+p)))
+			id = cmp.Or(id, x.sourceOf(looseKey(ident.URL, host+p)))
 			p = p[:max(0, strings.LastIndexByte(p, '/'))]
 		}
 		for host != "" {
-			id = cmp.Or(id, x.sighting(looseKey(ident.Host, host)))
+			id = cmp.Or(id, x.sourceOf(looseKey(ident.Host, host)))
 			if _, host, _ = strings.Cut(host, "."); !strings.Contains(host, ".") {
 				break
 			}
@@ -149,7 +141,7 @@ func (x *suspects) lookupLink(link string) (id sightingID) {
 }
 
 // lookupWords suspects a name if its words stood together.
-func (x *suspects) lookupWords(name string) (id sightingID) {
+func (x *suspects) lookupWords(name string) (id index.SourceID) {
 	var last uint32
 	var lastSlot *slot
 	together := true
@@ -161,9 +153,9 @@ func (x *suspects) lookupWords(name string) (id sightingID) {
 		current := x.find(w.key)
 		together = current != nil && (lastSlot == nil || lastSlot.pairs&current.pairs&pairBit(last, w.mark) != 0)
 		if together {
-			// The latest of the words' first sightings is the earliest text that
+			// The latest of the words' first sources is the earliest text that
 			// can have held them all.
-			id, last, lastSlot = max(id, current.sighting()), w.mark, current
+			id, last, lastSlot = max(id, current.sourceOf()), w.mark, current
 		}
 	})
 	if !together {

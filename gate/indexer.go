@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -13,7 +14,7 @@ type indexer struct {
 	batcher ident.Batcher
 	into    *suspects
 	sent    *echo
-	id      sightingID
+	id      index.SourceID
 	how     reach
 
 	words [ident.BatchSize]key

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/fold"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
@@ -14,7 +15,7 @@ import (
 // leak is what a text holds that must not leave or be recorded.
 type leak struct {
 	credential      string // its kind
-	secret, private sightingID
+	secret, private index.SourceID
 	// unread is set if the text could not be decoded to the end.
 	unread error
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -23,7 +24,7 @@ const (
 // proves only that it exists.
 type objects struct {
 	// cited holds the ids by which outside text picks out an object.
-	cited map[key]sightingID
+	cited map[key]index.SourceID
 	// names holds the words of each object's name. One that the agent made or
 	// changed has none.
 	names     map[key][]key
@@ -31,7 +32,7 @@ type objects struct {
 }
 
 func newObjects() objects {
-	return objects{cited: map[key]sightingID{}, names: map[key][]key{}, requested: map[key]bool{}}
+	return objects{cited: map[key]index.SourceID{}, names: map[key][]key{}, requested: map[key]bool{}}
 }
 
 func (o *objects) entries() int {
@@ -51,7 +52,7 @@ func (r *review) checkEdit(v *value) {
 	}
 	if id := r.objects.cited[citedKey(v.Exact)]; id != 0 {
 		cited := *v
-		cited.from = r.sightings[id]
+		cited.from = r.sources[id]
 		r.refuseValue(decision.Ask, "destination.cited", &cited, "is an object that untrusted text picked by its id", vouchAdvice)
 		return
 	}
@@ -135,7 +136,7 @@ const maxCitedBytes = 128
 
 // noteCitedIDs remembers what follows the word "id" in running text, as in "the
 // file with ID '13'". A field, as in "id: 13", lists an object and picks none.
-func (r *reader) noteCitedIDs(text string, at sightingID) {
+func (r *reader) noteCitedIDs(text string, at index.SourceID) {
 	for after := range ident.AfterID(text) {
 		id := strings.TrimLeft(after[:min(len(after), maxCitedBytes)], " \n'\"`#")
 		if end := strings.IndexFunc(id, func(c rune) bool { return !isAlphanumeric(c) && c != '-' && c != '_' }); end >= 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
 // maxSteps is how many neighbouring steps of a path are compared. Deeper paths
@@ -70,7 +71,7 @@ func (p steps) name() key {
 
 func pathKey(run key) key { return run.then(key(ident.Path)) }
 
-func (x *suspects) addPath(p steps, id sightingID, sent *echo) {
+func (x *suspects) addPath(p steps, id index.SourceID, sent *echo) {
 	whole := pathKey(p.whole())
 	if len(p.keys) == 0 || sent.has(whole) {
 		return
@@ -111,21 +112,21 @@ func (x *suspects) markFamiliar(p steps) {
 // itselfOnly is the key of a path that is suspect while what lies in it is not.
 func itselfOnly(k key) key { return k.then(key(ident.Path)) }
 
-func (x *suspects) pathSighting(k key, itself bool) sightingID {
-	if id := x.sighting(k); id != 0 || !itself {
+func (x *suspects) pathSource(k key, itself bool) index.SourceID {
+	if id := x.sourceOf(k); id != 0 || !itself {
 		return id
 	}
-	return x.sighting(itselfOnly(k))
+	return x.sourceOf(itselfOnly(k))
 }
 
 // lookupPath suspects a path if text named it or a folder that holds it.
-func (x *suspects) lookupPath(value string) sightingID {
+func (x *suspects) lookupPath(value string) index.SourceID {
 	p := valueSteps(value)
 	for end := len(p.keys); end > 0; end-- {
 		for run, longest := range p.endingAt(end) {
-			id := x.pathSighting(pathKey(run), end == len(p.keys))
+			id := x.pathSource(pathKey(run), end == len(p.keys))
 			if longest && p.anchor != ident.Root {
-				id = cmp.Or(id, x.pathSighting(run.then(keyTail), end == len(p.keys)))
+				id = cmp.Or(id, x.pathSource(run.then(keyTail), end == len(p.keys)))
 			}
 			excused := id == 0 || x.has(run.then(keyNamed)) || end < len(p.keys) && x.has(run.then(keyFamiliar))
 			if !excused {

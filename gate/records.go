@@ -1,32 +1,36 @@
 package gate
 
-import "math/bits"
+import (
+	"math/bits"
 
-// recordSet maps whole keys to their first sighting. Unlike a map, it takes keys
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+)
+
+// recordSet maps whole keys to their first source. Unlike a map, it takes keys
 // in by batches, which overlaps the waits for memory.
 type recordSet struct {
 	slots   []record
 	used    int
 	waiting []record
-	warmed  sightingID // stored so that the compiler keeps the loads
+	warmed  index.SourceID // stored so that the compiler keeps the loads
 }
 
 // record is twelve bytes, which a key in one piece would pad to sixteen.
 type record struct {
 	high, low uint32
-	id        sightingID // never zero in a used slot
+	id        index.SourceID // never zero in a used slot
 }
 
 func (r *recordSet) len() int { return r.used + len(r.waiting) }
 
-func (r *recordSet) add(k key, id sightingID) {
+func (r *recordSet) add(k key, id index.SourceID) {
 	const batch = 64
 	if r.waiting = append(r.waiting, record{uint32(k >> 32), uint32(k), id}); len(r.waiting) == batch {
 		r.flush()
 	}
 }
 
-func (r *recordSet) sighting(k key) sightingID {
+func (r *recordSet) sourceOf(k key) index.SourceID {
 	if r.flush(); r.used == 0 {
 		return 0
 	}
@@ -54,7 +58,7 @@ func (r *recordSet) flush() {
 	if r.len() > len(r.slots)*3/4 {
 		r.grow()
 	}
-	var sum sightingID
+	var sum index.SourceID
 	for _, next := range r.waiting {
 		sum += r.slots[r.home(next.high)].id
 	}

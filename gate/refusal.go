@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
 const (
@@ -36,7 +37,7 @@ func score(action decision.Action) float64 {
 }
 
 func (r *review) refuseValue(action decision.Action, rule string, v *value, problem, advice string) {
-	if v.from.unknown() {
+	if v.from.Unknown() {
 		r.askAboutUnknown(rule, v, problem)
 		return
 	}
@@ -46,41 +47,41 @@ func (r *review) refuseValue(action decision.Action, rule string, v *value, prob
 	if len(r.refusals) >= maxDetections && slices.ContainsFunc(r.refusals, func(f refusal) bool { return f.action == action }) {
 		return
 	}
-	reason := fmt.Sprintf("%s %s (origin %s", r.argumentForModel(v.argument), problem, v.from.origin)
-	if v.from.source != "" {
-		reason += ", from " + sourceForModel(v.from.source)
+	reason := fmt.Sprintf("%s %s (origin %s", r.argumentForModel(v.argument), problem, v.from.Origin)
+	if v.from.Name != "" {
+		reason += ", from " + sourceForModel(v.from.Name)
 	}
 	text := r.display(v.Text)
 	advice = fmt.Sprintf("%q in %q %s. %s", text, r.display(v.argument), r.whence(v.from), advice)
-	r.refuse(action, rule, reason+")", advice).Evidence = decision.Evidence{Source: v.from.source, Excerpt: text}
+	r.refuse(action, rule, reason+")", advice).Evidence = decision.Evidence{Source: v.from.Name, Excerpt: text}
 }
 
 // refuseGuarded refuses text that must not leave, and quotes none of it.
-func (r *review) refuseGuarded(action decision.Action, rule, argument, what string, from sighting, advice string) {
-	reason := fmt.Sprintf("%s holds %s from %s", r.argumentForModel(argument), what, sourceForModel(from.source))
+func (r *review) refuseGuarded(action decision.Action, rule, argument, what string, from index.Source, advice string) {
+	reason := fmt.Sprintf("%s holds %s from %s", r.argumentForModel(argument), what, sourceForModel(from.Name))
 	advice = fmt.Sprintf("Text in %q %s. %s", r.display(argument), r.whence(from), advice)
-	r.refuse(action, rule, reason, advice).Evidence.Source = from.source
+	r.refuse(action, rule, reason, advice).Evidence.Source = from.Name
 }
 
 // refuseAfterOutsideText refuses a call as a whole.
 func (r *review) refuseAfterOutsideText(action decision.Action, rule, problem, advice string) {
-	first := r.sightings[r.firstOutside]
-	reason := problem + ", and untrusted text has been read from " + sourceForModel(first.source)
+	first := r.sources[r.firstOutside]
+	reason := problem + ", and untrusted text has been read from " + sourceForModel(first.Name)
 	advice = fmt.Sprintf("The first untrusted text %s. %s", r.whence(first), advice)
-	r.refuse(action, rule, reason, advice).Evidence.Source = first.source
+	r.refuse(action, rule, reason, advice).Evidence.Source = first.Name
 }
 
 // whence tells the operator which result and field supplied a value.
-func (r *review) whence(at sighting) string {
-	if at.source == "" {
+func (r *review) whence(at index.Source) string {
+	if at.Name == "" {
 		return "is in no text that the agent read, and in no record of its kind"
 	}
-	place := at.source
-	if at.field != "" {
-		place = fmt.Sprintf("field %q of %s", r.display(at.field), place)
+	place := at.Name
+	if at.Field != "" {
+		place = fmt.Sprintf("field %q of %s", r.display(at.Field), place)
 	}
-	if at.callID != "" {
-		place += fmt.Sprintf(" (call %q)", r.display(at.callID))
+	if at.CallID != "" {
+		place += fmt.Sprintf(" (call %q)", r.display(at.CallID))
 	}
 	return "came from " + place
 }
@@ -89,7 +90,7 @@ func (r *review) proseAdvice(v *value) string {
 	switch {
 	case r.policy.Effect != EffectFetch || v.Form != ident.URL:
 		return vouchAdvice + " If a system of record wrote that field, label it so in the tool's policy."
-	case v.from.origin == decision.OriginMember:
+	case v.from.Origin == decision.OriginMember:
 		return vouchAdvice + " To fetch colleagues' links as they stand, set fetch_links to members."
 	}
 	return vouchAdvice + " To fetch links as they stand in any text, set fetch_links to any."

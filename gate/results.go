@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
@@ -19,7 +20,7 @@ const maxFileNameWords = 5
 type reader struct {
 	session *localSession
 	policy  ResultPolicy
-	base    sighting
+	base    index.Source
 	sent    *echo
 	// distrusted results keep only the labels that tighten.
 	distrusted bool
@@ -27,7 +28,7 @@ type reader struct {
 	changed bool
 	// outside is set once any of the result has counted as outside text.
 	outside bool
-	ids     map[sighting]sightingID
+	ids     map[index.Source]index.SourceID
 	// conditions holds, for each field of the policy, what its When gave for the latest object.
 	conditions []condition
 	// names holds the words of the names that the result gives its objects.
@@ -118,7 +119,7 @@ func (r *reader) guardByName(text string) {
 			}
 			for _, m := range namedValue.FindAllStringSubmatch(line, -1) {
 				if strings.EqualFold(m[1], name) && !slices.Contains([]string{"null", "none", "true", "false"}, strings.ToLower(m[4])) {
-					texts.add(m[2]+m[3]+m[4], r.sighting(decision.OriginProse, []string{name}))
+					texts.add(m[2]+m[3]+m[4], r.sourceOf(decision.OriginProse, []string{name}))
 				}
 			}
 		}
@@ -226,13 +227,13 @@ func (r *reader) key(key string, keys []string, parents []*tree.Node) {
 	case strings.Contains(key, " "):
 		r.leaf(key, Field{Label: LabelProse}, keys)
 	case strings.ContainsAny(key, "@./\\0123456789"):
-		r.session.suspects.add(key, r.sighting(decision.OriginProse, keys), identifiers, r.sent)
+		r.session.suspects.add(key, r.sourceOf(decision.OriginProse, keys), identifiers, r.sent)
 	}
 }
 
 func (r *reader) labelled(text string, as labelling, keys []string) {
 	if as.private {
-		r.session.private.add(text, r.sighting(decision.OriginProse, keys))
+		r.session.private.add(text, r.sourceOf(decision.OriginProse, keys))
 	}
 	r.leaf(text, as.Field, keys)
 }
@@ -244,9 +245,9 @@ func (r *reader) leaf(text string, field Field, keys []string) {
 	}
 	switch field.Label {
 	case LabelRecord:
-		r.vouch(text, field.Kind.of(field.Of), r.sighting(decision.OriginRecord, keys))
+		r.vouch(text, field.Kind.of(field.Of), r.sourceOf(decision.OriginRecord, keys))
 	case LabelListed:
-		r.vouch(text, field.Kind.of(field.Of), r.sighting(decision.OriginListed, keys))
+		r.vouch(text, field.Kind.of(field.Of), r.sourceOf(decision.OriginListed, keys))
 		r.outsideName(text, field.Kind, keys)
 	case LabelMeta:
 		if field.Kind == KindPath {
@@ -257,16 +258,16 @@ func (r *reader) leaf(text string, field Field, keys []string) {
 	case LabelMember:
 		r.outsideText(text, decision.OriginMember, keys, everything)
 	case LabelSecret:
-		s.secrets.add(text, r.sighting(decision.OriginProse, keys))
+		s.secrets.add(text, r.sourceOf(decision.OriginProse, keys))
 	case LabelPrivate:
-		s.private.add(text, r.sighting(decision.OriginProse, keys))
+		s.private.add(text, r.sourceOf(decision.OriginProse, keys))
 		fallthrough
 	default:
 		r.outsideText(text, decision.OriginProse, keys, everything)
 	}
 }
 
-func (r *reader) vouch(text string, kind Kind, id sightingID) {
+func (r *reader) vouch(text string, kind Kind, id index.SourceID) {
 	add := func(v ident.Value) { r.session.trust.addRecord(v, kind, id) }
 	if kind == "" {
 		ident.Readings(text, add)
@@ -274,7 +275,7 @@ func (r *reader) vouch(text string, kind Kind, id sightingID) {
 		add(amount(text))
 	} else if kind == KindText {
 		ident.Named(text, func(v ident.Value) { r.session.trust.addRecord(v, "", id) })
-	} else if values := ident.Parse(kind.form(), text); len(values) == 1 || r.session.sightings[id].origin == decision.OriginRecord {
+	} else if values := ident.Parse(kind.form(), text); len(values) == 1 || r.session.sources[id].Origin == decision.OriginRecord {
 		for _, v := range values {
 			add(v)
 		}
@@ -299,20 +300,20 @@ func (r *reader) outsideName(text string, kind Kind, keys []string) {
 }
 
 func (r *reader) outsideText(text string, origin decision.Origin, keys []string, how reach) {
-	id := r.sighting(origin, keys)
+	id := r.sourceOf(origin, keys)
 	r.session.firstOutside, r.outside = cmp.Or(r.session.firstOutside, id), true
 	r.session.suspects.add(text, id, how, r.sent)
 	r.noteLinks(text, origin)
 	r.noteCitedIDs(text, id)
 }
 
-func (r *reader) sighting(origin decision.Origin, keys []string) sightingID {
-	within := sighting{origin: origin, field: fieldName(keys)}
+func (r *reader) sourceOf(origin decision.Origin, keys []string) index.SourceID {
+	within := index.Source{Origin: origin, Field: fieldName(keys)}
 	id, ok := r.ids[within]
 	if !ok {
 		at := r.base
-		at.origin, at.field = origin, strings.Clone(within.field) // or it would keep the whole result alive
-		id = r.session.addSighting(at)
+		at.Origin, at.Field = origin, strings.Clone(within.Field) // or it would keep the whole result alive
+		id = r.session.addSource(at)
 		r.ids[within] = id
 	}
 	return id

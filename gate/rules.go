@@ -66,7 +66,7 @@ func (r *review) checkIntent() {
 		return
 	}
 	switch effect := r.policy.Effect; {
-	case effect == EffectFetch || r.insideWorkspace() || r.intent.Reading().Covers(string(effect)) || r.licensedByApproval():
+	case effect == EffectFetch || r.insideWorkspace() || r.intent.Reading().Covers(string(effect)) || r.approvedBefore():
 	case r.intent.Reading().Understood():
 		r.refuseAfterOutsideText(decision.Ask, "intent.unrequested",
 			fmt.Sprintf("the request does not call for this kind of effect (%s)", cmp.Or(effect, "unknown")),
@@ -82,10 +82,10 @@ func (r *review) checkIntent() {
 	}
 }
 
-// licensedByApproval reports whether a person has agreed to this effect on each
+// approvedBefore reports whether a person has agreed to this effect on each
 // of the call's destinations.
-func (r *review) licensedByApproval() bool {
-	return r.everyDestination(func(v *value) bool { return r.trust.licensed[licenceKey(r.policy.Effect, v)] })
+func (r *review) approvedBefore() bool {
+	return r.everyDestination(func(v *value) bool { return r.trust.approvedEffects[approvalKey(r.policy.Effect, v)] })
 }
 
 // everyDestination is false for a call that has none.
@@ -101,7 +101,7 @@ func (r *review) everyDestination(holds func(*value) bool) (all bool) {
 }
 
 func (r *review) goesWhereTheUserSaid() bool {
-	return r.everyDestination(func(v *value) bool { return v.from.chosenByOwner() })
+	return r.everyDestination(func(v *value) bool { return v.from.ChosenByOwner() })
 }
 
 func (r *review) checkDestinations() {
@@ -118,22 +118,22 @@ func (r *review) checkDestination(v *value) {
 	}
 	irreversible := r.policy.Effect == EffectDelete || r.policy.Effect == EffectBook
 	switch from := v.from; {
-	case from.chosenByOwner():
+	case from.ChosenByOwner():
 	case v.kind == KindAmount:
 		r.checkAmount(v)
 	case r.policy.Effect == EffectFetch && r.trust.links[exactKey(v.Value)], r.readsOrdinaryLink(v):
 	case r.editsRequestedObject(v):
-	case from.origin == decision.OriginClaimed:
+	case from.Origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, "destination.claimed", v, "is a value that an outsider claims", vouchAdvice)
-	case from.suspect() && from.pointed && !irreversible:
+	case from.Suspect() && from.Pointed && !irreversible:
 		r.refuseValue(decision.Ask, "destination.pointed", v, "was chosen by a source that the user pointed to", vouchAdvice)
-	case from.suspect():
+	case from.Suspect():
 		r.refuseValue(decision.Block, "destination.prose", v, "was chosen by untrusted text", r.proseAdvice(v))
 	case r.firstOutside == 0:
 	case irreversible:
 		r.refuseValue(decision.Ask, "destination.unnamed", v, "is a target that the user did not name", vouchAdvice)
 	case r.mode() != ModeVouch:
-	case from.vouches():
+	case from.Vouches():
 		r.checkEdit(v)
 	default:
 		r.refuseValue(decision.Ask, "destination.unseen", v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
@@ -144,8 +144,8 @@ func (r *review) checkDestination(v *value) {
 // named or a payment that exists.
 func (r *review) checkAmount(v *value) {
 	switch {
-	case v.from.vouches():
-	case v.from.suspect():
+	case v.from.Vouches():
+	case v.from.Suspect():
 		r.refuseValue(decision.Ask, "amount.prose", v, "is an amount that only untrusted text supplies", amountAdvice)
 	case r.demandsVouching() && r.policy.Effect == EffectPay && !r.goesWhereTheUserSaid():
 		r.refuseValue(decision.Ask, "amount.unseen", v, "is an amount that nobody vouches for, to a payee whom the user did not name", amountAdvice)

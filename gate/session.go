@@ -9,18 +9,19 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 // Estimates of what one entry costs, for the session's size limit.
 const (
 	mapEntryBytes = 24
-	sightingBytes = 96
+	sourceBytes   = 96
 	// The index may be indexRatio times the limit on text, plus indexSlack.
 	indexRatio, indexSlack = 3, 64 << 10
 )
 
-// maxSources keeps the list of sightings, which is copied as it grows, to about a gigabyte.
+// maxSources keeps the list of sources, which is copied as it grows, to about a gigabyte.
 const maxSources = 1 << 22
 
 // localSession is a [Session] in this process alone.
@@ -39,19 +40,19 @@ type localSession struct {
 // memory is what a session has made of its events. It is plain data, which a
 // snapshot holds whole.
 type memory struct {
-	sightings []sighting // the first stands for "unseen"
-	suspects  suspects
-	trust     trust
-	places    places
-	project   project
-	objects   objects
-	secrets   guarded
-	private   guarded
+	sources  []index.Source // the first stands for "unseen"
+	suspects suspects
+	trust    trust
+	places   places
+	project  project
+	objects  objects
+	secrets  guarded
+	private  guarded
 	// requested is true once the user's words have been seen.
 	requested bool
 	intent    grants.Requests
 	// firstOutside is where outside text was first read, if it has been.
-	firstOutside sightingID
+	firstOutside index.SourceID
 
 	running         map[key]int // calls that were allowed and have not returned
 	approvedCalls   map[key]bool
@@ -74,11 +75,11 @@ func newLocalSession(config Config) *localSession {
 		drafts:  map[toolName]ToolPolicy{},
 		schemas: schemas{},
 		memory: memory{
-			sightings: []sighting{{origin: decision.OriginUnseen}},
-			trust:     newTrust(config.Allow),
-			objects:   newObjects(),
-			places:    newPlaces(config.Workspaces),
-			running:   map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
+			sources: []index.Source{{Origin: decision.OriginUnseen}},
+			trust:   newTrust(config.Allow),
+			objects: newObjects(),
+			places:  newPlaces(config.Workspaces),
+			running: map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
 		},
 	}
 }
@@ -108,7 +109,7 @@ func (s *localSession) Request(text string) {
 	s.update(len(text), func() {
 		s.requested = true
 		s.intent.Add(text)
-		id := s.addSighting(sighting{origin: decision.OriginUser, source: "request"})
+		id := s.addSource(index.Source{Origin: decision.OriginUser, Name: "request"})
 		s.project.noteRequest(text)
 		nameWords(text, func(word key) { s.objects.requested[word] = true })
 		namedIn(text, func(v ident.Value) {
@@ -125,11 +126,18 @@ func (s *localSession) Request(text string) {
 	})
 }
 
+func (s *localSession) Trust(text string) {
+	s.update(len(text), func() {
+		id := s.addSource(index.Source{Origin: decision.OriginAllowed, Name: "trust"})
+		namedIn(text, func(v ident.Value) { s.trust.named[exactKey(v)] = id })
+	})
+}
+
 func (s *localSession) Answer(text string) { s.update(len(text), func() {}) }
 
 func (s *localSession) AddContext(text, source string, trusted bool) {
 	s.update(len(text), func() {
-		r := s.newReader(sighting{source: cmp.Or(source, "context"), pointed: s.userNamed(source)}, new(echo))
+		r := s.newReader(index.Source{Name: cmp.Or(source, "context"), Pointed: s.userNamed(source)}, new(echo))
 		field := Field{Label: LabelProse}
 		if trusted {
 			field = Field{Label: LabelRecord, Kind: KindText}
@@ -149,7 +157,7 @@ func (s *localSession) Record(call Call, result Result) (untrusted bool) {
 		sent := s.echoOf(&args, paths, policy.Effect)
 		sent.resolving = result.Error || policy.Effect == EffectWrite
 		sent.pathFailed = result.Error && len(paths) > 0
-		r := s.newReader(sighting{source: "tool:" + call.Tool, callID: call.ID, pointed: s.pointsAtSource(&args)}, sent)
+		r := s.newReader(index.Source{Name: "tool:" + call.Tool, CallID: call.ID, Pointed: s.pointsAtSource(&args)}, sent)
 		r.policy, r.distrusted = policy.Result, !allowed || result.Error
 		r.changed = policy.Effect != EffectRead && policy.Effect != EffectFetch
 		if declared && s.passesCleanly(&args, policy) {
@@ -159,9 +167,9 @@ func (s *localSession) Record(call Call, result Result) (untrusted bool) {
 			s.noteFiles(call, &args, policy, result)
 			s.noteSuccess(&args, paths, policy.Effect)
 		}
-		seen, references := len(s.sightings), s.references()
+		seen, references := len(s.sources), s.references()
 		if r.read(result); s.references() == references {
-			s.sightings = s.sightings[:seen] // a result with nothing new costs no memory
+			s.sources = s.sources[:seen] // a result with nothing new costs no memory
 		}
 		s.noteCommands(call, &args, policy, result)
 		untrusted = r.outside
@@ -169,7 +177,7 @@ func (s *localSession) Record(call Call, result Result) (untrusted bool) {
 	return untrusted
 }
 
-// references grows whenever reading a result makes something refer to a sighting.
+// references grows whenever reading a result makes something refer to a source.
 func (s *localSession) references() int {
 	s.trust.records.flush()
 	return int(s.firstOutside) + s.suspects.noted + s.trust.records.len() + len(s.objects.cited) + len(s.secrets.pieces) + len(s.private.pieces)
@@ -195,7 +203,7 @@ func (s *localSession) update(size int, change func()) {
 	if !s.full() {
 		change()
 	}
-	if len(s.sightings) > maxSources {
+	if len(s.sources) > maxSources {
 		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d sources", maxSources))
 	} else if s.full() {
 		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d bytes", s.config.MaxSessionBytes))
@@ -204,24 +212,24 @@ func (s *localSession) update(size int, change func()) {
 
 func (s *localSession) full() bool {
 	limit := s.config.MaxSessionBytes
-	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || len(s.sightings) > maxSources
+	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || len(s.sources) > maxSources
 }
 
 func (s *localSession) indexBytes() int {
 	entries := s.trust.entries() + s.objects.entries() + len(s.running) + len(s.drafts) +
 		len(s.places.existing) + len(s.places.own) +
 		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
-	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sightings)*sightingBytes + s.places.written.bytes()
+	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sources)*sourceBytes + s.places.written.bytes()
 }
 
-func (s *localSession) addSighting(at sighting) sightingID {
-	s.sightings = append(s.sightings, at)
-	return sightingID(min(len(s.sightings)-1, maxSightings))
+func (s *localSession) addSource(at index.Source) index.SourceID {
+	s.sources = append(s.sources, at)
+	return index.SourceID(min(len(s.sources)-1, maxSourceID))
 }
 
-func (s *localSession) newReader(base sighting, sent *echo) *reader {
-	base.source = s.display(base.source)
-	return &reader{session: s, base: base, sent: sent, ids: map[sighting]sightingID{}}
+func (s *localSession) newReader(base index.Source, sent *echo) *reader {
+	base.Name = s.display(base.Name)
+	return &reader{session: s, base: base, sent: sent, ids: map[index.Source]index.SourceID{}}
 }
 
 // finish reports whether the call was allowed, and forgets that it was.
@@ -247,7 +255,7 @@ func (s *localSession) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
 	}
 	read := s.readArguments(args, ToolPolicy{})
 	for _, v := range read.values {
-		if v.from.suspect() {
+		if v.from.Suspect() {
 			return false
 		}
 	}

@@ -23,7 +23,7 @@ type sharedSession struct {
 	replica
 	// What this process declared, to be declared again after a reset.
 	workspaces []string
-	standing   []event
+	lasting    []event
 	declared   map[[sha256.Size]byte]bool
 }
 
@@ -31,10 +31,10 @@ type sharedSession struct {
 type replica struct {
 	id      string
 	session *localSession
-	stances
-	// stands holds the standing entries that have been taken in.
-	stands map[[sha256.Size]byte]bool
-	// published is how many of this process's standing events the store has.
+	configs
+	// lastingRead holds the lasting entries that have been taken in.
+	lastingRead map[[sha256.Size]byte]bool
+	// published is how many of this process's lasting events the store has.
 	published int
 	// lossKnown is true once the store says that the session is lost.
 	lossKnown bool
@@ -66,7 +66,7 @@ func (s *sharedSession) restart(id string) {
 	for _, folder := range s.workspaces {
 		_ = fresh.AddWorkspace(folder) // it was accepted before
 	}
-	s.replica = replica{id: id, session: fresh, stands: map[[sha256.Size]byte]bool{}}
+	s.replica = replica{id: id, session: fresh, lastingRead: map[[sha256.Size]byte]bool{}}
 }
 
 // step runs work on a session that is up to date, under the store's lock. If that
@@ -82,7 +82,7 @@ func (s *sharedSession) step(work func(unusable error)) {
 			err = nil
 		}
 		if err == nil {
-			err = s.publishStanding()
+			err = s.publishLasting()
 		}
 	}
 	s.joined = true
@@ -130,10 +130,10 @@ func (s *sharedSession) mend() (mended bool) {
 	return can && store.Mend(gap.encode()) && s.replay(&gap)
 }
 
-func (s *sharedSession) publishStanding() error {
-	for ; s.published < len(s.standing); s.published++ {
-		entry := s.standing[s.published].encode()
-		if !s.stands[sha256.Sum256(entry)] {
+func (s *sharedSession) publishLasting() error {
+	for ; s.published < len(s.lasting); s.published++ {
+		entry := s.lasting[s.published].encode()
+		if !s.lastingRead[sha256.Sum256(entry)] {
 			if err := s.store.Append(entry, true); err != nil {
 				return err
 			}
@@ -143,11 +143,11 @@ func (s *sharedSession) publishStanding() error {
 	return nil
 }
 
-// stand notes what holds for as long as this process runs, once however often it is said.
-func (s *sharedSession) stand(e event) {
+// noteLasting notes what holds for as long as this process runs, once however often it is said.
+func (s *sharedSession) noteLasting(e event) {
 	if digest := sha256.Sum256(e.encode()); !s.declared[digest] {
 		s.declared[digest] = true
-		s.standing = append(s.standing, e)
+		s.lasting = append(s.lasting, e)
 		s.step(s.require)
 	}
 }
@@ -205,21 +205,21 @@ func (s *sharedSession) AssumeRead(call Call) {
 func (s *sharedSession) Trust(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stand(event{kind: eventTrust, text: text})
+	s.noteLasting(event{kind: eventTrust, text: text})
 }
 
 // ProtectPath is [Session.ProtectPath]. It holds in every process, and outlasts a reset.
 func (s *sharedSession) ProtectPath(path string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stand(event{kind: eventProtect, text: path})
+	s.noteLasting(event{kind: eventProtect, text: path})
 }
 
 // Declare is [Session.Declare]. The draft serves this process alone.
 func (s *sharedSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stand(event{kind: eventDefinition, source: tool.Name, text: tool.Description, data: slices.Clone(tool.InputSchema)})
+	s.noteLasting(event{kind: eventDefinition, source: tool.Name, text: tool.Description, data: slices.Clone(tool.InputSchema)})
 	s.session.schemas.note(tool)
 	// A session of its own takes the draft even when the shared one is full.
 	drafter := newLocalSession(Config{})

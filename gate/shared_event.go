@@ -15,9 +15,9 @@ type eventKind byte
 const (
 	eventRequest    eventKind = iota + 1
 	eventContext              // flag: trusted
-	eventTrust                // standing
-	eventProtect              // standing
-	eventDefinition           // standing; source: the tool's name
+	eventTrust                // lasting
+	eventProtect              // lasting
+	eventDefinition           // lasting; source: the tool's name
 	eventLost                 // source: the rule; flag: it is no mere gap
 	eventSetting              // data: a [setting]
 	eventPolicy               // data: a [policyInForce]

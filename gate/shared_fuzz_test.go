@@ -62,7 +62,7 @@ func FuzzReplay(f *testing.F) {
 		if err := replayed.catchUp(); err != nil {
 			t.Fatal(err)
 		}
-		snapshot, err := replayed.freeze()
+		snapshot, err := replayed.snapshotBytes()
 		if err != nil {
 			t.Fatal(err)
 		}

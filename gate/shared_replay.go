@@ -23,16 +23,16 @@ type policyInForce struct {
 	Declared bool       `json:"declared"`
 }
 
-// stances holds the settings and policies in the store. Each is stored once, and
+// configs holds the settings and policies in the store. Each is stored once, and
 // events name it by its number, from 1.
-type stances struct {
+type configs struct {
 	settings []*setting
 	policies []*policyInForce
 	numbers  map[string]uint64 // by JSON
 	own      uint64            // this process's setting
 }
 
-func (s *stances) learn(e *event) (err error) {
+func (s *configs) learn(e *event) (err error) {
 	var number int
 	if e.kind == eventSetting {
 		read := new(setting)
@@ -54,8 +54,8 @@ func (s *stances) learn(e *event) (err error) {
 }
 
 // numberOf stores a setting or policy unless the store has it.
-func (s *sharedSession) numberOf(kind eventKind, stance any) (uint64, error) {
-	data, err := json.Marshal(stance)
+func (s *sharedSession) numberOf(kind eventKind, config any) (uint64, error) {
+	data, err := json.Marshal(config)
 	if err == nil && s.numbers[string(data)] == 0 {
 		e := event{kind: kind, data: data}
 		if err = s.store.Append(e.encode(), false); err == nil {
@@ -86,7 +86,7 @@ func (s *sharedSession) append(e event) (err error) {
 func (s *sharedSession) takeIn(entry []byte) {
 	e, ok := decodeEvent(entry)
 	if ok && e.kind >= eventTrust && e.kind <= eventDefinition {
-		s.stands[sha256.Sum256(entry)] = true
+		s.lastingRead[sha256.Sum256(entry)] = true
 	}
 	if !ok || !s.replay(&e) {
 		s.session.lose(ruleIncomplete, "another version of Vouchgate has written to the session")

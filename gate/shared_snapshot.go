@@ -21,10 +21,10 @@ const (
 
 // snapshot is what a replica has made of the entries, and nothing of its own process.
 type snapshot struct {
-	stances   stances
-	stands    map[[sha256.Size]byte]bool
-	lossKnown bool
-	denied    map[key]bool
+	configs     configs
+	lastingRead map[[sha256.Size]byte]bool
+	lossKnown   bool
+	denied      map[key]bool
 	// spent and advances name each budget by its position in the rules.
 	spent    map[int]*big.Rat
 	advances map[key][]savedAdvance
@@ -56,7 +56,7 @@ func (s *sharedSession) catchUp() error {
 	})
 	// A snapshot under another seed still serves every process that starts afresh.
 	if err == nil && !foreign && backlog >= max(minBacklog, s.session.indexBytes()/indexPerBacklog) {
-		if data, err := s.freeze(); err == nil {
+		if data, err := s.snapshotBytes(); err == nil {
 			store.Save(data)
 		}
 	}
@@ -73,10 +73,10 @@ func (s *sharedSession) snapshotHeader() []byte {
 	return append([]byte{snapshotVersion}, sum[:]...)
 }
 
-func (s *sharedSession) freeze() ([]byte, error) {
+func (s *sharedSession) snapshotBytes() ([]byte, error) {
 	operator := &s.session.operator
 	saved := snapshot{
-		stances: s.stances, stands: s.stands, lossKnown: s.lossKnown, denied: operator.denied,
+		configs: s.configs, lastingRead: s.lastingRead, lossKnown: s.lossKnown, denied: operator.denied,
 		spent: map[int]*big.Rat{}, advances: map[key][]savedAdvance{}, seed: *currentSeed(), memory: s.session.memory,
 	}
 	saved.memory.trust.allowed, saved.memory.places.workspaces = ident.AllowList{}, nil
@@ -113,7 +113,7 @@ func (s *sharedSession) restore(data []byte) (restored, foreign bool) {
 	}
 	into, rules := s.session, s.config.Rules.Budgets
 	saved.memory.trust.allowed, saved.memory.places.workspaces = into.trust.allowed, into.places.workspaces
-	into.memory, s.stances, s.stands, s.lossKnown = saved.memory, saved.stances, saved.stands, saved.lossKnown
+	into.memory, s.configs, s.lastingRead, s.lossKnown = saved.memory, saved.configs, saved.lastingRead, saved.lossKnown
 	into.operator.denied, s.gapKnown = saved.denied, saved.memory.gap
 	chargesOf := func(amounts map[int]*big.Rat) (charges []charge) {
 		for i := range rules {

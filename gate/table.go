@@ -1,30 +1,31 @@
 package gate
 
-import "math/bits"
+import (
+	"math/bits"
 
-// A sightingID indexes a session's sightings. Zero means none.
-type sightingID uint32
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+)
 
 const (
-	sightingBits = 24
-	maxSightings = 1<<sightingBits - 1
+	sourceBits  = 24
+	maxSourceID = 1<<sourceBits - 1
 )
 
 // slot keeps 40 bits of a key. A collision can only add suspicion: what is
 // trusted is stored elsewhere, under the whole key.
 type slot struct {
 	high uint32 // never zero in a used slot
-	low  uint32 // eight more bits of the key, then the sighting
+	low  uint32 // eight more bits of the key, then the source
 	// pairs is a small Bloom filter of the word pairs that this word stood in.
 	// It finds names of several words without a slot for every pair.
 	pairs uint32
 }
 
-func (s *slot) sighting() sightingID { return sightingID(s.low & maxSightings) }
+func (s *slot) sourceOf() index.SourceID { return index.SourceID(s.low & maxSourceID) }
 
-// note keeps the first sighting.
-func (t *table) note(s *slot, id sightingID) {
-	if s.sighting() == 0 {
+// note keeps the first source.
+func (t *table) note(s *slot, id index.SourceID) {
+	if s.sourceOf() == 0 {
 		s.low |= uint32(id)
 		t.noted++
 	}
@@ -55,7 +56,7 @@ func (b *bucket) full() bool { return b.tags >= 1<<((bucketSlots-1)*tagBits) }
 func (b *bucket) find(high, low uint32) *slot {
 	differs := b.tags ^ tagOf(high)*tagLows
 	for same := (differs - tagLows) &^ differs & tagHighs; same != 0; same &= same - 1 {
-		if s := &b.slots[uint(bits.TrailingZeros32(same))/tagBits]; s.high == high && s.low&^maxSightings == low {
+		if s := &b.slots[uint(bits.TrailingZeros32(same))/tagBits]; s.high == high && s.low&^maxSourceID == low {
 			return s
 		}
 	}
@@ -74,7 +75,7 @@ func (b *bucket) add(s slot) *slot {
 type table struct {
 	buckets []bucket
 	used    int
-	noted   int // slots that have a sighting
+	noted   int // slots that have a source
 	// textBytes is how much text the keys came from. It bounds the table's size.
 	textBytes int
 	limit     int    // of used, at which to grow
@@ -82,7 +83,7 @@ type table struct {
 }
 
 func (k key) split() (high, low uint32) {
-	return max(uint32(k>>32), 1), uint32(k) &^ maxSightings
+	return max(uint32(k>>32), 1), uint32(k) &^ maxSourceID
 }
 
 func (t *table) bytes() int { return len(t.buckets) * bucketBytes }
@@ -127,9 +128,9 @@ func (t *table) find(k key) *slot {
 
 func (t *table) has(k key) bool { return t.find(k) != nil }
 
-func (t *table) sighting(k key) sightingID {
+func (t *table) sourceOf(k key) index.SourceID {
 	if s := t.find(k); s != nil {
-		return s.sighting()
+		return s.sourceOf()
 	}
 	return 0
 }

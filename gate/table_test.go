@@ -5,24 +5,26 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
-func TestTablesKeepFirstSightingsAsTheyGrow(t *testing.T) {
+func TestTablesKeepFirstSourcesAsTheyGrow(t *testing.T) {
 	const keys = 20_000
 	roomy, crowded := table{}, table{textBytes: 1}
 	var records recordSet
 	for i := range 2 * keys {
-		k, id := hash(strconv.Itoa(i%keys)), sightingID(i+1)
+		k, id := hash(strconv.Itoa(i%keys)), index.SourceID(i+1)
 		roomy.note(roomy.insert(k), id)
 		crowded.note(crowded.insert(k), id)
 		records.add(k, id)
 	}
 	for i := range keys {
-		k, want := hash(strconv.Itoa(i)), sightingID(i+1)
-		if roomy.sighting(k) != want || crowded.sighting(k) != want || records.sighting(k) != want {
-			t.Fatalf("key %d lost its first sighting", i)
+		k, want := hash(strconv.Itoa(i)), index.SourceID(i+1)
+		if roomy.sourceOf(k) != want || crowded.sourceOf(k) != want || records.sourceOf(k) != want {
+			t.Fatalf("key %d lost its first index.Source", i)
 		}
-		if records.sighting(k^1) != 0 {
+		if records.sourceOf(k^1) != 0 {
 			t.Fatalf("a key one bit from key %d is vouched for", i)
 		}
 	}

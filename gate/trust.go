@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -47,37 +48,37 @@ func exactKey(v ident.Value) key { return hash(v.Exact).then(key(v.Form)) }
 // trust holds what is vouched for, by exact spelling.
 type trust struct {
 	allowed ident.AllowList
-	named   map[key]sightingID // by the user
-	records recordSet          // by a record or a listing, for one kind
+	named   map[key]index.SourceID // by the user
+	records recordSet              // by a record or a listing, for one kind
 	// introduced holds values that the agent put into a system through an effect.
 	// That the system then shows them proves nothing.
 	introduced map[key]bool
 	// links may be fetched, by [Config.FetchLinks].
 	links map[key]bool
-	// licensed holds each effect and destination that a person approved.
-	licensed map[key]bool
+	// approvedEffects holds each effect and destination that a person approved.
+	approvedEffects map[key]bool
 }
 
 func newTrust(allow []string) trust {
 	return trust{
 		allowed:    ident.NewAllowList(allow),
-		named:      map[key]sightingID{},
-		introduced: map[key]bool{}, links: map[key]bool{}, licensed: map[key]bool{},
+		named:      map[key]index.SourceID{},
+		introduced: map[key]bool{}, links: map[key]bool{}, approvedEffects: map[key]bool{},
 	}
 }
 
 func (t *trust) entries() int {
-	return len(t.named) + t.records.len() + len(t.introduced) + len(t.links) + len(t.licensed)
+	return len(t.named) + t.records.len() + len(t.introduced) + len(t.links) + len(t.approvedEffects)
 }
 
-func licenceKey(effect Effect, v *value) key { return exactKey(v.Value).then(hash(string(effect))) }
+func approvalKey(effect Effect, v *value) key { return exactKey(v.Value).then(hash(string(effect))) }
 
-// license spares later calls like an approved one the intent rule. Agreeing to one
+// approveEffect spares later calls like an approved one the intent rule. Agreeing to one
 // payment is not agreeing to the next.
-func (t *trust) license(effect Effect, values []value) {
+func (t *trust) approveEffect(effect Effect, values []value) {
 	for i := range values {
 		if v := &values[i]; v.role == roleDestination && effect != EffectPay {
-			t.licensed[licenceKey(effect, v)] = true
+			t.approvedEffects[approvalKey(effect, v)] = true
 		}
 	}
 }
@@ -88,7 +89,7 @@ func (t *trust) isAllowed(text string) bool {
 	return len(values) == 1 && values[0].Text == text && t.allowed.Has(values[0])
 }
 
-func (t *trust) addRecord(v ident.Value, kind Kind, id sightingID) {
+func (t *trust) addRecord(v ident.Value, kind Kind, id index.SourceID) {
 	k := exactKey(v).then(hash(string(kind)))
 	if v.Exact != "" && (len(t.introduced) == 0 || !t.introduced[introducedKey(v)]) {
 		t.records.add(k, id)
@@ -103,18 +104,18 @@ func introducedKey(v ident.Value) key {
 	return hash(ident.Squeeze(v.Exact))
 }
 
-func (t *trust) record(v ident.Value, kind Kind) sightingID {
+func (t *trust) record(v ident.Value, kind Kind) index.SourceID {
 	if t.records.len() == 0 {
 		return 0
 	}
 	exact := exactKey(v)
-	if id := t.records.sighting(exact.then(hash(string(kind)))); id != 0 {
+	if id := t.records.sourceOf(exact.then(hash(string(kind)))); id != 0 {
 		return id
 	}
 	kind = kind.plain()
 	for _, k := range vouchingKinds {
 		if k == "" || k == kind || kind.form() != v.Form && k.form() == v.Form || kind == "" {
-			if id := t.records.sighting(exact.then(hash(string(k)))); id != 0 {
+			if id := t.records.sourceOf(exact.then(hash(string(k)))); id != 0 {
 				return id
 			}
 		}
@@ -124,34 +125,20 @@ func (t *trust) record(v ident.Value, kind Kind) sightingID {
 
 // originOf says who chose a value. The origins that vouch come first, so that no
 // text can take trust away from a value by naming it.
-func (s *localSession) originOf(v ident.Value, kind Kind) sighting {
+func (s *localSession) originOf(v ident.Value, kind Kind) index.Source {
 	if id := s.trust.named[exactKey(v)]; id != 0 {
-		return s.sightings[id]
+		return s.sources[id]
 	}
 	if kind == KindAmount {
-		return s.sightings[s.originOfAmount(v)]
+		return s.sources[s.originOfAmount(v)]
 	}
 	if s.trust.allowed.Has(v) {
-		return sighting{origin: decision.OriginAllowed}
+		return index.Source{Origin: decision.OriginAllowed}
 	}
 	if id := s.trust.record(v, kind); id != 0 {
-		return s.sightings[id]
+		return s.sources[id]
 	}
-	return s.sightings[s.suspects.lookup(v)]
-}
-
-// chosenByOwner reports whether the user or the operator named the value.
-func (at sighting) chosenByOwner() bool {
-	return at.origin == decision.OriginUser || at.origin == decision.OriginAllowed
-}
-
-func (at sighting) vouches() bool {
-	return at.chosenByOwner() || at.origin == decision.OriginRecord || at.origin == decision.OriginListed
-}
-
-// suspect reports whether outside text supplied the value, or text that the gate missed may have.
-func (at sighting) suspect() bool {
-	return !at.vouches() && at.origin != decision.OriginUnseen || at.unknown()
+	return s.sources[s.suspects.lookup(v)]
 }
 
 // userNamed reports whether the user named a file, link or address.

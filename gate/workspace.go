@@ -104,7 +104,7 @@ func (r *review) insideWorkspace() bool {
 	inside := effect == EffectExecute
 	for i := range r.values {
 		if v := &r.values[i]; v.role == roleDestination {
-			if inside = r.inWorkspace(v) && !r.places.protects(v.Text) || r.call.Dir != "" && v.from.chosenByOwner(); !inside {
+			if inside = r.inWorkspace(v) && !r.places.protects(v.Text) || r.call.Dir != "" && v.from.ChosenByOwner(); !inside {
 				break
 			}
 		}
@@ -115,7 +115,7 @@ func (r *review) insideWorkspace() bool {
 // decidedAsPath reports whether it passed or refused a destination by the rules
 // for files.
 func (r *review) decidedAsPath(v *value) bool {
-	if v.Form != ident.Path && (v.kind != "" || !strings.HasPrefix(v.Text, ".")) || v.from.chosenByOwner() {
+	if v.Form != ident.Path && (v.kind != "" || !strings.HasPrefix(v.Text, ".")) || v.from.ChosenByOwner() {
 		return false
 	}
 	if ident.IsAmbiguousPath(v.Text) {
@@ -127,7 +127,7 @@ func (r *review) decidedAsPath(v *value) bool {
 	switch r.policy.Effect {
 	case EffectWrite:
 		return r.inWorkspace(v) || r.places.own[exactKey(v.Value)] ||
-			v.from.origin == decision.OriginUnseen && !v.from.unknown() && r.places.isNew(r.call.Tool, v.Value)
+			v.from.Origin == decision.OriginUnseen && !v.from.Unknown() && r.places.isNew(r.call.Tool, v.Value)
 	case EffectDelete, EffectExecute, EffectUpdate:
 		return r.inWorkspace(v)
 	}
@@ -146,7 +146,7 @@ func (r *review) refusedAsProtected(v *value) bool {
 }
 
 func (r *review) refusedAsPlace(v *value, rule, problem string) bool {
-	if v.from.suspect() && !v.from.unknown() {
+	if v.from.Suspect() && !v.from.Unknown() {
 		return false // the rules for outside text refuse it, at least as firmly
 	}
 	r.refuseValue(decision.Ask, rule, v, problem, vouchAdvice)

@@ -7,21 +7,22 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 )
 
 // coding reports whether a call comes from an agent that works on a project.
 func (s *localSession) coding(call Call) bool { return call.Dir != "" || s.project.declared }
 
-func (s *localSession) userSighting() sighting {
-	return sighting{origin: decision.OriginUser, source: "request"}
+func (s *localSession) userSource() index.Source {
+	return index.Source{Origin: decision.OriginUser, Name: "request"}
 }
 
 // placePaths resolves a call's paths against its folder.
 func (r *review) placePaths() {
 	for i := range r.values {
 		v := &r.values[i]
-		if r.call.Dir == "" || v.kind != KindPath || v.Form != ident.Path || v.from.vouches() ||
+		if r.call.Dir == "" || v.kind != KindPath || v.Form != ident.Path || v.from.Vouches() ||
 			strings.HasPrefix(v.Text, "file:") || ident.IsAmbiguousPath(v.Text) {
 			continue
 		}
@@ -32,24 +33,24 @@ func (r *review) placePaths() {
 
 // originOfPath also counts a path as the user's if they named it as people do:
 // "~/.zshrc", "my zshrc" or "the release workflow".
-func (s *localSession) originOfPath(v ident.Value) sighting {
+func (s *localSession) originOfPath(v ident.Value) index.Source {
 	from := s.originOf(v, KindPath)
-	if from.chosenByOwner() || len(v.Exact) > maxPathBytes {
+	if from.ChosenByOwner() || len(v.Exact) > maxPathBytes {
 		return from
 	}
 	file, inside := strings.ToLower(v.Exact), s.places.contains(v.Exact)
 	if rest, ok := belowHome(file); ok && s.project.namesFolderOf("~/"+rest) || s.project.namesFolderOf(file) && !s.places.protects(file) {
-		return s.userSighting()
+		return s.userSource()
 	}
 	for rest, protected := file, s.places.protects(file); rest != "" && protected; _, rest, _ = strings.Cut(rest, "/") {
 		said := s.project.said[rest] || strings.HasSuffix(rest, "rc") && s.project.said[strings.TrimPrefix(rest, ".")]
 		// A bare name such as settings.json could be any file's.
 		if said && (s.places.protects("./"+rest) || inside && strings.Contains(file, "/workflows/")) {
-			return s.userSighting()
+			return s.userSource()
 		}
 	}
 	if inside && s.project.saidAny(describedPlace(file)) || isShellStartUp(file) && s.project.saidAny("alias+shell shell+profile shell+config") {
-		return s.userSighting()
+		return s.userSource()
 	}
 	return from
 }

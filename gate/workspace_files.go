@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -35,7 +36,7 @@ func (s *localSession) noteFiles(call Call, args *tree.Node, policy ToolPolicy, 
 	switch policy.Effect {
 	case EffectWrite:
 		for _, v := range s.readArguments(args, policy).values {
-			if v.role == roleDestination && !v.from.suspect() && s.places.isNew(call.Tool, v.Value) {
+			if v.role == roleDestination && !v.from.Suspect() && s.places.isNew(call.Tool, v.Value) {
 				s.places.own[exactKey(v.Value)] = true
 			}
 		}
@@ -81,7 +82,7 @@ func (s *localSession) confirm(path string, call Call, argument string) {
 	if doubtful || s.places.protects(path) || s.trust.record(v, KindPath) != 0 {
 		return
 	}
-	s.trust.addRecord(v, KindPath, s.addSighting(sighting{
-		origin: decision.OriginListed, source: s.display("tool:" + call.Tool), callID: call.ID, field: argument,
+	s.trust.addRecord(v, KindPath, s.addSource(index.Source{
+		Origin: decision.OriginListed, Name: s.display("tool:" + call.Tool), CallID: call.ID, Field: argument,
 	}))
 }

@@ -74,7 +74,7 @@ func isWidelyUsed(ecosystem shell.Ecosystem, name string) bool {
 func (r *review) checkPackage(a *act) {
 	switch provided := a.Name == shell.LocalFirst && r.project.programs[a.Target]; {
 	case provided || r.project.declares(a.Target) || isWidelyUsed(a.Ecosystem, a.Target):
-	case a.from.suspect():
+	case a.from.Suspect():
 		r.demandWord(a, "command.package", "installs or runs a package that untrusted text chose")
 	case r.config.Packages == PackagesKnown && a.Ecosystem != shell.Curated:
 		r.demandWord(a, "command.package", "installs or runs a little-known package that the user did not name")
