@@ -249,12 +249,3 @@ func (o *Object) OneOf(key string, choices ...string) string {
 	}
 	return text
 }
-
-// Unquote returns the text of a string, and any other value as it is written.
-func Unquote(value jsontext.Value) string {
-	if value.Kind() != '"' {
-		return string(value)
-	}
-	text, _ := jsontext.AppendUnquote(nil, value) // its only error is invalid UTF-8, which it replaces
-	return string(text)
-}
