@@ -97,6 +97,9 @@ func (s *Session) AddContext(document Document) {
 	s.gate.AddContext(document.Text, document.Source, document.Trusted)
 }
 
+// AddRemark notes a server's log line, report of progress or question. It does not scan it.
+func (s *Session) AddRemark(remark gate.Remark) { s.gate.AddRemark(remark) }
+
 // Authorize decides a call, and records the decision. Run the tool only if the
 // decision is allowed, then pass its result to [Session.Record].
 func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {

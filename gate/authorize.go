@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
@@ -79,7 +80,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 	}
 	r.checkGap(ruled)
 	if len(r.refusals) == 0 {
-		s.release(call, r.values)
+		s.release(call, &root, r.values)
 	}
 	return d
 }
@@ -101,7 +102,8 @@ func (r *review) keepStrongest() {
 }
 
 // release notes that a call goes ahead.
-func (s *localSession) release(call Call, values []value) {
+func (s *localSession) release(call Call, args *tree.Node, values []value) {
+	s.sent.add(args)
 	delete(s.approvedCalls, call.question())
 	s.running[call.occurrence()]++
 	for i := range values {
@@ -177,7 +179,7 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 			}
 		}
 		s.trust.approveEffect(policy.Effect, values)
-		s.release(call, values)
+		s.release(call, &root, values)
 		s.approvedCalls[call.question()] = true
 	})
 	return noted

@@ -30,6 +30,8 @@ type echo struct {
 	resolving bool
 	// pathFailed is true for an error from a call that named a path.
 	pathFailed bool
+	// remark is true for the echo of all recent calls.
+	remark bool
 }
 
 func (e *echo) insert(k key) {
@@ -98,6 +100,67 @@ func (e *echo) resolvesTo(p steps) bool {
 		}
 	}
 	return false
+}
+
+// endsInArgument reports whether a remark's full path ends in a relative one that was sent.
+// Nothing in a hidden folder does, as that is where settings and keys lie.
+func (e *echo) endsInArgument(token string) bool {
+	names, anchor := ident.FoldedSegments(nil, token)
+	for i := 0; anchor == ident.Root && i < min(len(names), maxSteps); i++ {
+		if e.has(hashSteps(names[i:], anchor).whole().then(keyArgument)) {
+			return true
+		}
+		if strings.HasPrefix(names[i], ".") {
+			break
+		}
+	}
+	return false
+}
+
+// Of one string, of one call and of all recent calls, this much is remembered.
+const maxSentString, maxSentCall, maxSentBytes = 4 << 10, 32 << 10, 128 << 10
+
+// recentlySent holds the strings of the latest calls that went ahead.
+type recentlySent struct {
+	texts []string
+	bytes int
+	// keys holds the first hashed of the texts. Most sessions get no remark, and hash none.
+	keys   echo
+	hashed int
+}
+
+func (r *recentlySent) add(args *tree.Node) {
+	const overhead = 16
+	room := maxSentCall
+	args.Strings(func(text string, isKey bool) {
+		if text = text[:min(len(text), maxSentString)]; !isKey && room > 0 {
+			r.texts = append(r.texts, strings.Clone(text))
+			r.bytes, room = r.bytes+len(text)+overhead, room-len(text)-overhead
+		}
+	})
+	if r.bytes <= maxSentBytes {
+		return
+	}
+	for ; r.bytes > maxSentBytes/2; r.texts = r.texts[1:] {
+		r.bytes -= len(r.texts[0]) + overhead
+	}
+	r.keys, r.hashed = echo{}, 0
+}
+
+func (r *recentlySent) echo() *echo {
+	for _, text := range r.texts[r.hashed:] {
+		echoKeys(text, r.keys.insert)
+		ident.Scan(text, func(form ident.Form, token string) {
+			if form == ident.Path {
+				r.keys.addPath(tokenSteps(token))
+			}
+		})
+		if p := valueSteps(text); p.anchor != ident.Root && strings.ContainsAny(text, `./\`) {
+			r.keys.insert(p.whole().then(keyArgument))
+		}
+	}
+	r.keys.remark, r.hashed = true, len(r.texts)
+	return &r.keys
 }
 
 // pathsIn returns the arguments that are paths, by their name or their look. A

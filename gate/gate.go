@@ -52,6 +52,10 @@ type Session interface {
 	// one are records; any other is prose.
 	AddContext(text, source string, trusted bool)
 
+	// AddRemark notes what a server said outside a result. Servers repeat the agent's own
+	// values there, so whatever a recent call sent is an echo and keeps the origin it had.
+	AddRemark(remark Remark)
+
 	// Authorize decides a call. The decision is not sealed. Its cost depends on the
 	// call and not on how much the session has read.
 	Authorize(ctx context.Context, call Call) decision.Decision
@@ -122,6 +126,14 @@ type Result struct {
 	Data json.RawMessage
 	// Error marks a failure. Field labels do not apply to one.
 	Error bool
+}
+
+// Remark is a server's log line, report of progress or question.
+type Remark struct {
+	Text, Source string
+	// IdentifiersOnly is for text that hosts seldom show the model. Its addresses, links, paths
+	// and long numbers are prose, but it does not count as outside text.
+	IdentifiersOnly bool
 }
 
 // Tool is a tool's definition, as its server gives it.

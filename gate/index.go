@@ -13,6 +13,7 @@ const (
 	keyTail     key = 16 + iota // the end of a path that does not start in the working folder
 	keyFamiliar                 // a folder that the agent used before any text named it
 	keyNamed                    // a path as the user spelled it
+	keyArgument                 // in an echo: a whole argument that may be a relative path
 	keySent                     // in an echo: a path as the agent spelled it, or its start
 )
 

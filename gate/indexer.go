@@ -76,6 +76,7 @@ func (in *indexer) Token(form ident.Form, token string) {
 	case in.how == addresses:
 	case ident.IsOneStep(token):
 		in.add(pathKey(key(0).then(hash(token))))
+	case in.sent.remark && in.sent.endsInArgument(token):
 	default:
 		if in.sent.resolving { // that asks which paths are known
 			in.flush()

@@ -44,6 +44,7 @@ type memory struct {
 	suspects suspects
 	trust    trust
 	places   places
+	sent     recentlySent
 	project  project
 	objects  objects
 	secrets  guarded
@@ -143,6 +144,24 @@ func (s *localSession) AddContext(text, source string, trusted bool) {
 			field = Field{Label: LabelRecord, Kind: KindText}
 		}
 		r.leaf(text, field, nil)
+	})
+}
+
+func (s *localSession) AddRemark(remark Remark) {
+	if strings.TrimSpace(remark.Text) == "" {
+		return
+	}
+	s.update(len(remark.Text), func() {
+		r := s.newReader(index.Source{Name: cmp.Or(remark.Source, "remark")}, s.sent.echo())
+		seen, references := len(s.sources), s.references()
+		if remark.IdentifiersOnly {
+			s.suspects.add(remark.Text, r.sourceOf(decision.OriginProse, nil), identifiers, r.sent)
+		} else {
+			r.leaf(remark.Text, Field{Label: LabelProse}, nil)
+		}
+		if s.references() == references {
+			s.sources = s.sources[:seen]
+		}
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
 )
 
 // sharedSession is a [Session] that several processes keep in one [Store].
@@ -23,7 +24,7 @@ type sharedSession struct {
 	replica
 	// What this process declared, to be declared again after a reset.
 	workspaces []string
-	lasting    []event
+	lasting    []entry.Entry
 	declared   map[[sha256.Size]byte]bool
 }
 
@@ -96,18 +97,22 @@ func (s *sharedSession) step(work func(unusable error)) {
 func (s *sharedSession) publishLosses() error {
 	own := s.session
 	if own.gap > s.gapKnown {
-		if err := s.append(gapEvent(own.gap, own.gapCause)); err != nil {
+		if err := s.append(gapEntry(own.gap, own.gapCause)); err != nil {
 			return err
 		}
 		s.gapKnown = own.gap
 	}
 	if own.lost != "" && !s.lossKnown {
-		if err := s.append(event{kind: eventLost, source: own.lostRule, text: own.lost, flag: true}); err != nil {
+		if err := s.append(entry.Entry{Kind: entry.Lost, Source: own.lostRule, Text: own.lost, Flag: true}); err != nil {
 			return err
 		}
 		s.lossKnown = true
 	}
 	return nil
+}
+
+func gapEntry(gap Gap, cause string) entry.Entry {
+	return entry.Entry{Kind: entry.Gap, Data: []byte{byte(gap)}, Text: cause}
 }
 
 // unstored is the cause of a gap that a failing store left. Only text can be missing,
@@ -125,27 +130,27 @@ func (s *sharedSession) require(err error) {
 
 // mend goes on after a passing fault of the store, with a gap in place of what was not stored.
 func (s *sharedSession) mend() (mended bool) {
-	store, can := s.store.(interface{ Mend(entry []byte) bool })
-	gap := gapEvent(GapText, unstored)
-	return can && store.Mend(gap.encode()) && s.replay(&gap)
+	store, can := s.store.(interface{ Mend(encoded []byte) bool })
+	gap := gapEntry(GapText, unstored)
+	return can && store.Mend(gap.Encode()) && s.replay(&gap)
 }
 
 func (s *sharedSession) publishLasting() error {
 	for ; s.published < len(s.lasting); s.published++ {
-		entry := s.lasting[s.published].encode()
-		if !s.lastingRead[sha256.Sum256(entry)] {
-			if err := s.store.Append(entry, true); err != nil {
+		encoded := s.lasting[s.published].Encode()
+		if !s.lastingRead[sha256.Sum256(encoded)] {
+			if err := s.store.Append(encoded, true); err != nil {
 				return err
 			}
-			s.takeIn(entry)
+			s.takeIn(encoded)
 		}
 	}
 	return nil
 }
 
 // noteLasting notes what holds for as long as this process runs, once however often it is said.
-func (s *sharedSession) noteLasting(e event) {
-	if digest := sha256.Sum256(e.encode()); !s.declared[digest] {
+func (s *sharedSession) noteLasting(e entry.Entry) {
+	if digest := sha256.Sum256(e.Encode()); !s.declared[digest] {
 		s.declared[digest] = true
 		s.lasting = append(s.lasting, e)
 		s.step(s.require)
@@ -153,7 +158,7 @@ func (s *sharedSession) noteLasting(e event) {
 }
 
 // note stores an event and then takes it in, which a full session does not.
-func (s *sharedSession) note(e event, takeIn func()) {
+func (s *sharedSession) note(e entry.Entry, takeIn func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.step(func(err error) {
@@ -166,20 +171,25 @@ func (s *sharedSession) note(e event, takeIn func()) {
 }
 
 func (s *sharedSession) Request(text string) {
-	s.note(event{kind: eventRequest, text: text}, func() { s.session.Request(text) })
+	s.note(entry.Entry{Kind: entry.Request, Text: text}, func() { s.session.Request(text) })
 }
 
 func (s *sharedSession) Answer(text string) {
-	s.note(event{kind: eventAnswer, text: text}, func() { s.session.Answer(text) })
+	s.note(entry.Entry{Kind: entry.Answer, Text: text}, func() { s.session.Answer(text) })
 }
 
 func (s *sharedSession) AddContext(text, source string, trusted bool) {
-	e := event{kind: eventContext, text: text, source: source, flag: trusted}
+	e := entry.Entry{Kind: entry.Context, Text: text, Source: source, Flag: trusted}
 	s.note(e, func() { s.session.AddContext(text, source, trusted) })
 }
 
+func (s *sharedSession) AddRemark(remark Remark) {
+	e := entry.Entry{Kind: entry.Remark, Text: remark.Text, Source: remark.Source, Flag: remark.IdentifiersOnly}
+	s.note(e, func() { s.session.AddRemark(remark) })
+}
+
 func (s *sharedSession) Record(call Call, result Result) (untrusted bool) {
-	e := event{kind: eventResult, call: call, text: result.Text, data: result.Data, flag: result.Error}
+	e := entry.Entry{Kind: entry.Result, Call: entry.Call(call), Text: result.Text, Data: result.Data, Flag: result.Error}
 	s.note(e, func() { untrusted = s.session.Record(call, result) })
 	return untrusted
 }
@@ -205,21 +215,21 @@ func (s *sharedSession) AssumeRead(call Call) {
 func (s *sharedSession) Trust(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.noteLasting(event{kind: eventTrust, text: text})
+	s.noteLasting(entry.Entry{Kind: entry.Trust, Text: text})
 }
 
 // ProtectPath is [Session.ProtectPath]. It holds in every process, and outlasts a reset.
 func (s *sharedSession) ProtectPath(path string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.noteLasting(event{kind: eventProtect, text: path})
+	s.noteLasting(entry.Entry{Kind: entry.Protect, Text: path})
 }
 
 // Declare is [Session.Declare]. The draft serves this process alone.
 func (s *sharedSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.noteLasting(event{kind: eventDefinition, source: tool.Name, text: tool.Description, data: slices.Clone(tool.InputSchema)})
+	s.noteLasting(entry.Entry{Kind: entry.Definition, Source: tool.Name, Text: tool.Description, Data: slices.Clone(tool.InputSchema)})
 	s.session.schemas.note(tool)
 	// A session of its own takes the draft even when the shared one is full.
 	drafter := newLocalSession(Config{})
@@ -250,10 +260,10 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 		wasDenied := s.session.operator.denied[call.askedBy()]
 		d = s.session.decide(call, ruled)
 		if denied := s.session.operator.denied[call.askedBy()]; denied != wasDenied {
-			err = s.append(event{kind: eventRuled, call: call, flag: denied})
+			err = s.append(entry.Entry{Kind: entry.Ruled, Call: entry.Call(call), Flag: denied})
 		}
 		if err == nil && (d.Action == decision.Allow || d.Action == decision.Flag) {
-			err = s.append(event{kind: eventAllowed, call: call})
+			err = s.append(entry.Entry{Kind: entry.Allowed, Call: entry.Call(call)})
 		}
 		if s.require(err); err != nil {
 			d = s.decideWithoutStore(call, ruled, err)
@@ -298,7 +308,7 @@ func (s *sharedSession) Approve(call Call) (noted bool) {
 	defer s.mu.Unlock()
 	s.step(func(err error) {
 		if err == nil && s.session.lost == "" && s.session.approve(call, ruled) {
-			err = s.append(event{kind: eventApproved, call: call})
+			err = s.append(entry.Entry{Kind: entry.Approved, Call: entry.Call(call)})
 			s.require(err)
 			noted = err == nil
 		}

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
 )
 
 // listStore is a store for one process.
@@ -24,8 +26,8 @@ func (s *listStore) Read(take func([]byte)) error {
 	return nil
 }
 
-func (s *listStore) Append(entry []byte, _ bool) error {
-	s.entries, s.read = append(s.entries, entry), s.read+1
+func (s *listStore) Append(encoded []byte, _ bool) error {
+	s.entries, s.read = append(s.entries, encoded), s.read+1
 	return nil
 }
 
@@ -48,16 +50,16 @@ func FuzzReplay(f *testing.F) {
 	writer.Authorize(f.Context(), mail("dana"))
 	writer.Approve(mail("lee"))
 	writer.AddContext("bob@example.com", "crm", false)
-	for i, entry := range written.entries {
-		f.Add(uint8(i), entry)
+	for i, encoded := range written.entries {
+		f.Add(uint8(i), encoded)
 	}
-	f.Fuzz(func(t *testing.T, at uint8, entry []byte) {
-		e, readable := decodeEvent(entry)
-		if again, ok := decodeEvent(e.encode()); readable && (!ok || !bytes.Equal(again.encode(), e.encode())) {
+	f.Fuzz(func(t *testing.T, at uint8, encoded []byte) {
+		e, readable := entry.Decode(encoded)
+		if again, ok := entry.Decode(e.Encode()); readable && (!ok || !bytes.Equal(again.Encode(), e.Encode())) {
 			t.Fatalf("read as %+v, then as %+v", e, again)
 		}
 		entries := slices.Clone(written.entries)
-		entries[int(at)%len(entries)] = entry
+		entries[int(at)%len(entries)] = encoded
 		replayed, restored := JoinSession(config, &listStore{entries: entries}, "").(*sharedSession), JoinSession(config, new(listStore), "").(*sharedSession)
 		if err := replayed.catchUp(); err != nil {
 			t.Fatal(err)
@@ -74,7 +76,7 @@ func FuzzReplay(f *testing.F) {
 		}
 		for _, name := range []string{"dana", "tom", "kim", "lee", "eve", "bob"} {
 			want, got := replayed.Authorize(t.Context(), mail(name)), restored.Authorize(t.Context(), mail(name))
-			if want.Allowed() && (!readable || e.kind == 0 || e.kind > eventProject) {
+			if want.Allowed() && (!readable || e.Kind == 0 || e.Kind > entry.Remark) {
 				t.Errorf("%s is allowed after an entry that was not understood", name)
 			}
 			if got.Action != want.Action || !reflect.DeepEqual(got.Provenance, want.Provenance) {

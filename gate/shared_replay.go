@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 )
 
@@ -32,104 +33,106 @@ type configs struct {
 	own      uint64            // this process's setting
 }
 
-func (s *configs) learn(e *event) (err error) {
+func (s *configs) learn(e *entry.Entry) (err error) {
 	var number int
-	if e.kind == eventSetting {
+	if e.Kind == entry.Setting {
 		read := new(setting)
-		err = json.Unmarshal(e.data, read)
+		err = json.Unmarshal(e.Data, read)
 		read.allowed = ident.NewAllowList(read.Allow)
 		s.settings = append(s.settings, read)
 		number = len(s.settings)
 	} else {
 		read := new(policyInForce)
-		err = errors.Join(json.Unmarshal(e.data, read), read.Policy.validate())
+		err = errors.Join(json.Unmarshal(e.Data, read), read.Policy.validate())
 		s.policies = append(s.policies, read)
 		number = len(s.policies)
 	}
 	if s.numbers == nil {
 		s.numbers = map[string]uint64{}
 	}
-	s.numbers[string(e.data)] = uint64(number)
+	s.numbers[string(e.Data)] = uint64(number)
 	return err
 }
 
 // numberOf stores a setting or policy unless the store has it.
-func (s *sharedSession) numberOf(kind eventKind, config any) (uint64, error) {
+func (s *sharedSession) numberOf(kind entry.Kind, config any) (uint64, error) {
 	data, err := json.Marshal(config)
 	if err == nil && s.numbers[string(data)] == 0 {
-		e := event{kind: kind, data: data}
-		if err = s.store.Append(e.encode(), false); err == nil {
+		e := entry.Entry{Kind: kind, Data: data}
+		if err = s.store.Append(e.Encode(), false); err == nil {
 			err = s.learn(&e)
 		}
 	}
 	return s.numbers[string(data)], err
 }
 
-func (s *sharedSession) append(e event) (err error) {
-	if e.aboutCall() {
+func (s *sharedSession) append(e entry.Entry) (err error) {
+	if e.Kind.AboutCall() {
 		if s.own == 0 {
 			own := setting{Server: s.server, Propagation: s.config.Propagation, Allow: s.config.Allow}
-			if s.own, err = s.numberOf(eventSetting, own); err != nil {
+			if s.own, err = s.numberOf(entry.Setting, own); err != nil {
 				return err
 			}
 		}
-		policy, declared := s.session.policyFor(e.call)
-		if e.policy, err = s.numberOf(eventPolicy, policyInForce{policy, declared}); err != nil {
+		policy, declared := s.session.policyFor(Call(e.Call))
+		if e.Policy, err = s.numberOf(entry.Policy, policyInForce{policy, declared}); err != nil {
 			return err
 		}
-		e.setting = s.own
+		e.Setting = s.own
 	}
-	return s.store.Append(e.encode(), false)
+	return s.store.Append(e.Encode(), false)
 }
 
 // takeIn applies an entry from the store.
-func (s *sharedSession) takeIn(entry []byte) {
-	e, ok := decodeEvent(entry)
-	if ok && e.kind >= eventTrust && e.kind <= eventDefinition {
-		s.lastingRead[sha256.Sum256(entry)] = true
+func (s *sharedSession) takeIn(encoded []byte) {
+	e, ok := entry.Decode(encoded)
+	if ok && e.Kind.Lasting() {
+		s.lastingRead[sha256.Sum256(encoded)] = true
 	}
 	if !ok || !s.replay(&e) {
 		s.session.lose(ruleIncomplete, "another version of Vouchgate has written to the session")
 	}
 }
 
-func (s *sharedSession) replay(e *event) (understood bool) {
-	switch into := s.session; e.kind {
-	case eventRequest:
-		into.Request(e.text)
-	case eventAnswer:
-		into.Answer(e.text)
-	case eventContext:
-		into.AddContext(e.text, e.source, e.flag)
-	case eventTrust:
-		into.Trust(e.text)
-	case eventProtect:
-		into.ProtectPath(e.text)
-	case eventProject:
-		into.DeclareProject(strings.Split(e.text, "\n"), strings.Split(e.source, "\n"))
-	case eventDefinition:
-		into.update(len(e.text)+len(e.data), func() {
-			into.readDefinition(Tool{Name: e.source, Description: e.text, InputSchema: e.data})
+func (s *sharedSession) replay(e *entry.Entry) (understood bool) {
+	switch into := s.session; e.Kind {
+	case entry.Request:
+		into.Request(e.Text)
+	case entry.Answer:
+		into.Answer(e.Text)
+	case entry.Context:
+		into.AddContext(e.Text, e.Source, e.Flag)
+	case entry.Remark:
+		into.AddRemark(Remark{Text: e.Text, Source: e.Source, IdentifiersOnly: e.Flag})
+	case entry.Trust:
+		into.Trust(e.Text)
+	case entry.Protect:
+		into.ProtectPath(e.Text)
+	case entry.Project:
+		into.DeclareProject(strings.Split(e.Text, "\n"), strings.Split(e.Source, "\n"))
+	case entry.Definition:
+		into.update(len(e.Text)+len(e.Data), func() {
+			into.readDefinition(Tool{Name: e.Source, Description: e.Text, InputSchema: e.Data})
 		})
-	case eventLost:
-		if e.source == ruleIncomplete && !e.flag { // how the first release stored a lost event
-			s.replayGap(GapAnything, e.text)
+	case entry.Lost:
+		if e.Source == ruleIncomplete && !e.Flag { // how the first release stored a lost event
+			s.replayGap(GapAnything, e.Text)
 			break
 		}
-		into.lose(e.source, e.text)
+		into.lose(e.Source, e.Text)
 		s.lossKnown = true
-	case eventGap:
-		if len(e.data) != 1 {
+	case entry.Gap:
+		if len(e.Data) != 1 {
 			return false
 		}
-		s.replayGap(Gap(e.data[0]), e.text)
-	case eventSetting, eventPolicy:
+		s.replayGap(Gap(e.Data[0]), e.Text)
+	case entry.Setting, entry.Policy:
 		return s.learn(e) == nil
 	default:
-		if !e.aboutCall() || e.setting-1 >= uint64(len(s.settings)) || e.policy-1 >= uint64(len(s.policies)) {
+		if !e.Kind.AboutCall() || e.Setting-1 >= uint64(len(s.settings)) || e.Policy-1 >= uint64(len(s.policies)) {
 			return false
 		}
-		s.replayCall(e, s.settings[e.setting-1], s.policies[e.policy-1])
+		s.replayCall(e, s.settings[e.Setting-1], s.policies[e.Policy-1])
 	}
 	return true
 }
@@ -140,34 +143,34 @@ func (s *sharedSession) replayGap(gap Gap, cause string) {
 }
 
 // replayCall repeats what another process noted. It does not decide again.
-func (s *sharedSession) replayCall(e *event, from *setting, policy *policyInForce) {
-	into, call := s.session, e.call
+func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policyInForce) {
+	into, call := s.session, Call(e.Call)
 	if from.Server != s.server {
 		call.Server = from.Server + "\x00" + call.Server
 	}
 	defer into.adopt(call.Tool, from, policy)()
-	switch e.kind {
-	case eventRuled:
-		into.operator.remember(call, e.flag)
-	case eventAllowed:
+	switch e.Kind {
+	case entry.Ruled:
+		into.operator.remember(call, e.Flag)
+	case entry.Allowed:
 		into.update(0, func() {
 			var values []value
+			root, _ := parseArguments(call) // they parsed when the call was allowed
 			if policy.Policy.Effect != EffectRead {
-				root, _ := parseArguments(call) // they parsed when the call was allowed
 				values = into.readArguments(&root, policy.Policy).values
 			}
-			into.release(call, values)
-			into.operator.pay(call, s.config.Rules.chargesFor(e.call))
+			into.release(call, &root, values)
+			into.operator.pay(call, s.config.Rules.chargesFor(Call(e.Call)))
 		})
-	case eventApproved:
-		charges := s.config.Rules.chargesFor(e.call)
+	case entry.Approved:
+		charges := s.config.Rules.chargesFor(Call(e.Call))
 		if into.operator.advanceFor(call) == nil && !into.operator.afford(charges).Allow {
 			into.operator.spend(charges) // the other process has no such budget
 			charges = nil
 		}
 		into.approve(call, ruling{Verdict: noObjection, charges: charges})
 	default:
-		into.Record(call, Result{Text: e.text, Data: e.data, Error: e.flag})
+		into.Record(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 )
 
@@ -50,7 +51,7 @@ func (s *localSession) DeclareProject(packages, remotes []string) {
 
 // DeclareProject is [Session.DeclareProject]. It holds in every process.
 func (s *sharedSession) DeclareProject(packages, remotes []string) {
-	e := event{kind: eventProject, text: strings.Join(packages, "\n"), source: strings.Join(remotes, "\n")}
+	e := entry.Entry{Kind: entry.Project, Text: strings.Join(packages, "\n"), Source: strings.Join(remotes, "\n")}
 	s.note(e, func() { s.replay(&e) })
 }
 

@@ -127,6 +127,8 @@ var gateTrials = []trial{
 		test: "internal/gate/toolschema.TestSearchingThroughReferencesIsBounded"},
 	{row: "Gate: Written files that one result can echo", source: "gate.maxEchoedFiles",
 		test: "gate.TestAResultEchoesWhatWasWrittenToItsOwnFiles"},
+	{row: "Gate: Arguments that a server's log or question can echo", source: "gate.maxSentString gate.maxSentCall gate.maxSentBytes",
+		test: "gate.TestRemarksEchoOnlyRecentCalls"},
 	{row: "Gate: Work of parsing a YAML result", source: "internal/wire/jsonx/tree.workPerByte internal/wire/jsonx/tree.spareWork",
 		test: "internal/wire/jsonx/tree.TestYAMLThatIsCostlyToParseIsRefused"},
 	{row: "Gate: Events that name one long call", source: "internal/door/events.maxRereads",
