@@ -151,6 +151,6 @@ func readUpTo(path string, limit int) ([]byte, error) {
 
 // plainText makes a file the same, and so its digest, however it was saved.
 func plainText(data []byte) string {
-	text := strings.TrimLeft(textfile.Readings(data)[0], "\ufeff")
+	text := strings.TrimLeft(string(textfile.UTF8(data)), "\ufeff")
 	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 const (
@@ -27,7 +28,7 @@ func readDocument(data []byte, name string, visit visitor) error {
 	if len(data) > maxBytes {
 		return fmt.Errorf("the JSON is larger than %d MiB: read its parts one by one", maxBytes>>20)
 	}
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	data = bytes.TrimSpace(textfile.UTF8(data))
 	if !bytes.HasPrefix(data, []byte("[")) {
 		return readObject(data, 0, visit)
 	}

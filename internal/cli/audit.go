@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -118,18 +117,11 @@ const maxSmallText = 64 << 20
 
 // readSmallText reads a key, a checkpoint or a proof, however it was saved.
 func readSmallText(path string) (string, error) {
-	file, err := os.Open(path)
+	data, err := textfile.ReadFile(path, maxSmallText)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxSmallText+1))
-	if err != nil {
-		return "", err
-	} else if len(data) > maxSmallText {
-		return "", fmt.Errorf("%s is larger than %d MiB, so it is no key, checkpoint or proof", path, maxSmallText>>20)
-	}
-	return textfile.Decode(data, "")
+	return textfile.Decode(data)
 }
 
 // verify checks the ledger that args name, with progress on a terminal.

@@ -32,7 +32,7 @@ func (f *hookFlags) observing() bool {
 		return false
 	}
 	data, err := os.ReadFile(f.policy)
-	return err == nil && len(data) > 0 && writtenMode(textfile.Readings(data)[0]) == gate.ModeObserve
+	return err == nil && writtenMode(string(textfile.UTF8(data))) == gate.ModeObserve
 }
 
 // writtenMode returns the mode in a policy that may have a mistake elsewhere. If it does

@@ -40,6 +40,16 @@ func (s streams) openInput(path string) (io.ReadCloser, error) {
 	return io.NopCloser(s.in), nil
 }
 
+// readAll reads a file or standard input, as [textfile.ReadAll] does.
+func (s streams) readAll(path string, limit int64) ([]byte, error) {
+	in, err := s.openInput(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = in.Close() }() // only read
+	return textfile.ReadAll(in, limit)
+}
+
 // lines yields the lines of a file or of standard input as they arrive.
 func (s streams) lines(path string) iter.Seq2[[]textfile.Line, error] {
 	return func(yield func([]textfile.Line, error) bool) {

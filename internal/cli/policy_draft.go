@@ -91,7 +91,7 @@ func serverTools(ctx context.Context, std streams, command []string, timeout tim
 func fileTools(std streams, paths []string) ([]gate.Tool, error) {
 	var tools []gate.Tool
 	for _, path := range paths {
-		more, err := readToolsFile(std.in, path)
+		more, err := readToolsFile(std, path)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read tools from %q: %w", path, err)
 		}
@@ -100,23 +100,14 @@ func fileTools(std streams, paths []string) ([]gate.Tool, error) {
 	return tools, nil
 }
 
-func readToolsFile(input io.Reader, path string) ([]gate.Tool, error) {
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, fmt.Errorf(`%w; to start a server, put "--" before its command`, errors.Unwrap(err))
-		}
-		defer file.Close() //nolint:errcheck // only read
-		input = file
+func readToolsFile(std streams, path string) ([]gate.Tool, error) {
+	data, err := std.readAll(path, maxToolsFile)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return nil, fmt.Errorf("%w: split it", err)
+	} else if err != nil {
+		return nil, fmt.Errorf(`%w; to start a server, put "--" before its command`, errors.Unwrap(err))
 	}
-	data, err := io.ReadAll(io.LimitReader(input, maxToolsFile+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxToolsFile {
-		return nil, fmt.Errorf("it is larger than %d MiB: split it", maxToolsFile>>20)
-	}
-	text, err := textfile.Decode(data, "")
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func TestDraftFromTheFilesystemServer(t *testing.T) {
 
 func TestDraftFileSaysWhatDraftDoes(t *testing.T) {
 	for _, server := range []string{"everything", "filesystem", "git", "github", "memory", "playwright", "postgres", "slack"} {
-		tools, err := readToolsFile(nil, testenv.Data(t, "mcp-tools/"+server+".json"))
+		tools, err := readToolsFile(streams{}, testenv.Data(t, "mcp-tools/"+server+".json"))
 		if err != nil {
 			t.Fatal(err)
 		}

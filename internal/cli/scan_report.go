@@ -10,6 +10,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
@@ -87,7 +88,7 @@ type scanned struct {
 
 // describeUnread fails the scan, and still reports what was found in the file's bytes.
 func (s *scanCommand) describeUnread(ctx context.Context, stage decision.Stage, path string, cause error, found scanned) scanReport {
-	refusal := s.guard.Refuse(ctx, stage, ruleFileUnread, cause.Error())
+	refusal := s.guard.Refuse(ctx, stage, string(rule.FileUnread), cause.Error())
 	found.unread = cause.Error()
 	var report scanReport
 	switch {

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
@@ -75,8 +77,8 @@ func (o Options) Validate() error {
 			return fmt.Errorf("%q is given as both --attack-label and --benign-label", label)
 		}
 	}
-	if _, err := textfile.Decode(nil, o.Encoding); err != nil {
-		return fmt.Errorf("--encoding: %w", err)
+	if o.Encoding != "" && findCodePage(o.Encoding) == nil {
+		return fmt.Errorf("--encoding: %q is not a known code page: use one such as windows-1252, iso-8859-2 or macintosh (Unicode needs none)", o.Encoding)
 	}
 	return nil
 }
@@ -112,37 +114,35 @@ func Read(r io.Reader, path string, options Options) ([]Row, error) {
 }
 
 func readText(r io.Reader, path, encoding string) (string, error) {
-	size := sizeOf(r)
-	var read bytes.Buffer
-	var err error
-	if size <= maxFile {
-		read.Grow(int(size) + bytes.MinRead) // growing by steps would take twice the memory
-		_, err = read.ReadFrom(io.LimitReader(r, maxFile+1))
-	}
-	data := read.Bytes()
+	data, err := textfile.ReadAll(r, maxFile)
 	switch {
+	case errors.Is(err, textfile.ErrTooLarge):
+		return "", fmt.Errorf("%s is larger than %d GiB: split it", path, maxFile>>30)
 	case err != nil:
 		return "", err
-	case size > maxFile || len(data) > maxFile:
-		return "", fmt.Errorf("%s is larger than %d GiB: split it", path, maxFile>>30)
-	case textfile.IsBinary(data), bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return "", fmt.Errorf("%s is not text: unpack it, or export it as CSV or JSON Lines", path)
 	}
-	text, err := textfile.Decode(data, encoding)
-	if bad, ok := errors.AsType[*textfile.InvalidError](err); ok {
+	text, err := textfile.Decode(data)
+	bad, notUTF8 := errors.AsType[*textfile.InvalidError](err)
+	switch page := findCodePage(encoding); {
+	case errors.Is(err, textfile.ErrBinary), bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return "", fmt.Errorf("%s is not text, or is UTF-16 without a byte-order mark: unpack it, or export it as CSV or JSON Lines in UTF-8", path)
+	case notUTF8 && page == nil:
 		return "", fmt.Errorf("%s:%d: not UTF-8: save the file as UTF-8, or give its --encoding, such as windows-1252", path, bad.Line)
+	case notUTF8:
+		data, _ = page.NewDecoder().Bytes(data) // every byte has a meaning there
+		return textfile.Decode(data)
 	}
-	return text, err
+	return text, nil
 }
 
-// sizeOf returns the size of a regular file, and otherwise 0.
-func sizeOf(r io.Reader) int64 {
-	if file, ok := r.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return info.Size()
+func findCodePage(name string) *charmap.Charmap {
+	fold := strings.NewReplacer(" ", "", "-", "", "_", "", "cp125", "windows125", "latin1", "iso88591", "latin-1", "iso88591")
+	for _, encoding := range charmap.All {
+		if page, ok := encoding.(*charmap.Charmap); ok && fold.Replace(strings.ToLower(page.String())) == fold.Replace(strings.ToLower(name)) {
+			return page
 		}
 	}
-	return 0
+	return nil
 }
 
 func isJSON(path, text string) bool {

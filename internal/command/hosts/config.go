@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 const maxFileSize = 64 << 20
@@ -97,15 +97,7 @@ func readLimited(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(data) > maxFileSize {
-		err = fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
-	}
-	return data, errors.Join(err, file.Close())
+	return textfile.ReadFile(path, maxFileSize)
 }
 
 // SameFile reports whether both were read from one file, by whatever path.
@@ -119,9 +111,10 @@ func (c *Config) Equal(other *Config) bool {
 func (c *Config) withData(data []byte) (*Config, error) {
 	next := *c
 	next.data, next.encoding, next.absent = data, encodingOf(data), false
-	text, err := next.encoding.NewDecoder().Bytes(data)
-	if again, _ := next.encoding.NewEncoder().Bytes(text); err != nil || !bytes.Equal(again, data) {
-		return nil, fmt.Errorf("%s is not Unicode text: save it as UTF-8", c.Path)
+	text := textfile.UTF8(data)
+	again, err := next.encoding.NewEncoder().Bytes(text)
+	if err != nil || !bytes.Equal(again, data) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s is neither UTF-8 nor UTF-16 with a byte-order mark: save it as UTF-8", c.Path)
 	}
 	parse := parseJSON
 	if c.host.toml {
@@ -134,25 +127,15 @@ func (c *Config) withData(data []byte) (*Config, error) {
 	return &next, nil
 }
 
-// encodingOf goes by the byte-order mark, or by the zero byte in a first
-// character that is ASCII.
+// encodingOf returns the encoding that a byte-order mark declares, so that an edit is saved in the same.
 func encodingOf(data []byte) encoding.Encoding {
-	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
 	switch {
-	case starts("\xef\xbb\xbf"):
+	case bytes.HasPrefix(data, []byte("\ufeff")):
 		return unicode.UTF8BOM
-	case starts("\xff\xfe\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM)
-	case starts("\xff\xfe"):
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case starts("\xfe\xff"):
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case starts("\x00"):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case len(data) > 1 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	}
 	return encoding.Nop
 }

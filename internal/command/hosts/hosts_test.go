@@ -122,7 +122,7 @@ func TestBadFilesAreNamedButNotQuoted(t *testing.T) {
 		{"codex", "\nk = hunter2", "not valid TOML at line 2"},
 		{"cursor", "[]", "not a JSON object"},
 		{"cursor", strings.Repeat("[", 1<<20), "nested deeper"},
-		{"cursor", "\xff\xfe{\x00\x00\xd8", "not Unicode"},
+		{"cursor", "\xff\xfe{\x00\x00\xd8", "save it as UTF-8"},
 	} {
 		if _, err := parse(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, c[2])

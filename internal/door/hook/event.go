@@ -104,9 +104,7 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 	if len(data) > maxPayloadBytes {
 		err = fmt.Errorf("it is over the limit of %d MiB", maxPayloadBytes>>20)
 	}
-	if len(data) > 1 && (data[0] != '{' || data[1] == 0) { // PowerShell adds a byte-order mark, or sends UTF-16
-		data = []byte(strings.TrimPrefix(textfile.Readings(data)[0], "\ufeff"))
-	}
+	data = textfile.UTF8(data) // PowerShell adds a byte-order mark, or sends UTF-16
 	o := jsonx.ParseShallow(data)
 	e := &event{name: o.Name("hook_event_name"), cwd: o.Text("cwd"), agent: o.Name("agent_id")}
 	e.kind, e.host = kindOf(e.name), hostOf(o, e.name, assumed)

@@ -24,7 +24,7 @@ func readText(path string) string {
 		return ""
 	}
 	data, _ := os.ReadFile(path)
-	text, _ := textfile.Decode(data, "")
+	text, _ := textfile.Decode(data)
 	return text
 }
 

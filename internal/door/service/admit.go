@@ -107,8 +107,6 @@ func (s *Service) readBody(x *exchange) ([]byte, error) {
 		return nil, refuse(http.StatusServiceUnavailable, "busy", "%v", err)
 	case err != nil:
 		return nil, refuse(http.StatusRequestTimeout, "incomplete", "the body did not arrive whole within %v: send it again", readTimeout)
-	case len(body) < 2 || body[0] == '{' && body[1] != 0:
-		return body, nil
 	}
-	return []byte(strings.TrimPrefix(textfile.Readings(body)[0], "\ufeff")), nil
+	return textfile.UTF8(body), nil
 }

@@ -100,6 +100,9 @@ func repeated(key string) error {
 }
 
 func readMembers(data []byte, allowRepeats bool) ([]member, error) {
+	if bytes.IndexByte(data[:min(len(data), 2)], 0) >= 0 {
+		return nil, fmt.Errorf("%w, since it is binary, UTF-32, or UTF-16 without a byte-order mark: send UTF-8", ErrNotObject)
+	}
 	// Text cut inside a character is common, and is to be scanned like any other.
 	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(allowRepeats))
 	if token, err := in.ReadToken(); err != nil || token.Kind() != '{' {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -64,27 +65,33 @@ var (
 	officeEndings = strings.Fields(".docx .xlsx .pptx .odt .ods .odp .epub .pages")
 )
 
-// Identify goes by the bytes. A file holds no prose only if its name agrees, since anyone can
-// put a signature before a text.
-func Identify(name string, data []byte) Content {
+// Identify goes by the bytes, and returns them too: decoded if they are Text, and otherwise as they are.
+func Identify(name string, data []byte) (Content, []byte) {
 	signed, ending := bySignature(data), strings.ToLower(filepath.Ext(name))
+	text := UTF8(data)
 	switch {
 	case signed == PDF, signed == Office: // they may be all ASCII, and still hide their text
-		return signed
+		return signed, data
 	case ending == ".pdf" && bytes.Contains(data, []byte("%PDF-")): // readers pass over what stands before it
-		return PDF
+		return PDF, data
 	case signed == Archive && slices.Contains(officeEndings, ending):
-		return Office
+		return Office, data
 	case signed == Archive:
-		return Archive
-	case isText(data):
-		return Text
+		return Archive, data
+	case hasFalseMark(data):
+		return OtherEncoding, data
+	case isText(text):
+		return Text, text
 	case bytes.IndexByte(data, 0) < 0:
-		return OtherEncoding
-	case signed.HoldsNoProse() && namedAsProseFree(name):
-		return signed
+		return OtherEncoding, data
+	case signed.HoldsNoProse() && namedAsProseFree(name): // anyone can put a signature before a text
+		return signed, data
 	}
-	return Binary
+	return Binary, data
+}
+
+func isText(text []byte) bool {
+	return utf8.Valid(text) && !isBinary(text) && !switchesCharacterSet(text)
 }
 
 // namedAsProseFree also takes a name with no ending, as a program's is, and passes over
@@ -122,18 +129,23 @@ func startsAs(data []byte, signature string) bool {
 	return true
 }
 
-// isText reports whether the first of [Readings] loses nothing.
-func isText(data []byte) bool {
-	wide := sniff(data)
-	if wide == nil {
-		return utf8.Valid(data) && !IsBinary(data) && !switchesCharacterSet(data)
-	}
-	decoded, err := wide.NewDecoder().Bytes(data)
-	if err != nil || IsBinary(decoded) {
+// hasFalseMark reports plain words in a file that claims to be UTF-16. Decoding makes
+// nonsense of them, while a program that ignores the mark reads them.
+func hasFalseMark(data []byte) bool {
+	const phrase = 20 // letters and spaces in a row, which real UTF-16 does not spell by chance
+	if !bytes.HasPrefix(data, []byte("\xff\xfe")) && !bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return false
 	}
-	again, err := wide.NewEncoder().Bytes(decoded) // this adds a mark that data may lack
-	return err == nil && bytes.HasSuffix(again, data)
+	run := 0
+	for _, r := range string(data) {
+		run++
+		if r != ' ' && !unicode.IsLetter(r) {
+			run = 0
+		} else if run == phrase {
+			return true
+		}
+	}
+	return false
 }
 
 // switchesCharacterSet finds the escapes with which ISO 2022 starts Chinese, Japanese or

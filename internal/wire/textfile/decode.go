@@ -1,34 +1,50 @@
+// Package textfile reads text as people really save it: UTF-8, or UTF-16 with a
+// byte-order mark, and with any line ends. It guesses no encoding.
 package textfile
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+const byteOrderMark = "\ufeff"
+
+// ErrBinary says that bytes are no text, or text in an encoding that nothing declares.
+var ErrBinary = errors.New("it is binary, UTF-32, or UTF-16 without a byte-order mark: save it as UTF-8")
 
 // InvalidError says where a file stops being UTF-8.
 type InvalidError struct{ Line int }
 
-func (e *InvalidError) Error() string { return fmt.Sprintf("line %d is not UTF-8", e.Line) }
+func (e *InvalidError) Error() string {
+	return fmt.Sprintf("line %d is not UTF-8: save the file as UTF-8", e.Line)
+}
 
-// Decode returns a data file as UTF-8 with line feeds and no byte-order mark.
-// Bytes that are not Unicode are read in the named code page; with none named,
-// they are an [InvalidError].
-func Decode(data []byte, codePage string) (string, error) {
-	page := findCodePage(codePage)
-	if page == nil && codePage != "" {
-		return "", fmt.Errorf("%q is not a known code page: use one such as windows-1252, iso-8859-2 or macintosh (Unicode needs none)", codePage)
+func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+// mayHaveMark lets the usual text go by the decoder, which would copy it.
+func mayHaveMark(data []byte) bool { return len(data) > 0 && data[0] >= byteOrderMark[0] }
+
+// UTF8 returns data in UTF-8, without its byte-order mark. Data that has none stays as it
+// is, valid or not.
+func UTF8(data []byte) []byte {
+	if !mayHaveMark(data) {
+		return data
 	}
-	var err error
-	if wide := sniff(data); wide != nil {
-		data, err = wide.NewDecoder().Bytes(data)
-	} else if page != nil && !utf8.Valid(data) {
-		data, err = page.NewDecoder().Bytes(data)
-	}
-	if err != nil {
-		return "", err
+	text, _, _ := transform.Bytes(decoder(), data) // it replaces what is invalid, and so does not fail
+	return text
+}
+
+// Decode returns a file as valid UTF-8 with line feeds. Its error is [ErrBinary] or an [InvalidError].
+func Decode(data []byte) (string, error) {
+	data = UTF8(data)
+	if isBinary(data) {
+		return "", ErrBinary
 	}
 	text := strings.ReplaceAll(strings.TrimLeft(string(data), byteOrderMark), "\r\r\n", "\n")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
@@ -40,19 +56,34 @@ func Decode(data []byte, codePage string) (string, error) {
 	}
 	bad := &InvalidError{}
 	for line := range strings.Lines(text) {
-		if bad.Line++; !utf8.ValidString(line) {
+		bad.Line++
+		if !utf8.ValidString(line) {
 			break
 		}
 	}
 	return "", bad
 }
 
-func findCodePage(name string) *charmap.Charmap {
-	fold := strings.NewReplacer(" ", "", "-", "", "_", "", "cp125", "windows125", "latin1", "iso88591", "latin-1", "iso88591")
-	for _, encoding := range charmap.All {
-		if page, ok := encoding.(*charmap.Charmap); ok && fold.Replace(strings.ToLower(page.String())) == fold.Replace(strings.ToLower(name)) {
-			return page
+// isBinary reports a zero byte, and more control codes than stray ones: over one byte in
+// twenty, where compressed data has one in ten. A run of zeros, as a crash leaves in a log,
+// counts as one byte.
+func isBinary(data []byte) bool {
+	const stray = 4
+	if bytes.IndexByte(data, 0) < 0 {
+		return false
+	}
+	controls, length := 0, 0
+	for i, c := range data {
+		if c == 0 && i > 0 && data[i-1] == 0 {
+			continue
+		}
+		length++
+		if isControl(c) {
+			controls++
 		}
 	}
-	return nil
+	return controls > stray && 20*controls > length
 }
+
+// isControl leaves out white space and the escape of coloured logs.
+func isControl(c byte) bool { return c < '\t' || '\r' < c && c < ' ' && c != 0x1b }

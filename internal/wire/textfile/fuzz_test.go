@@ -21,7 +21,7 @@ func FuzzDecode(f *testing.F) {
 		return lines
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		want, err := Decode([]byte(text), "")
+		want, err := Decode([]byte(text))
 		if !utf8.ValidString(want) || strings.HasPrefix(want, byteOrderMark) {
 			t.Fatalf("decoded as %q", want)
 		}
@@ -36,11 +36,11 @@ func FuzzDecode(f *testing.F) {
 		lines := linesOf(strings.NewReader(byteOrderMark + text))
 		for _, wide := range wideEncodings {
 			data, _ := wide.NewEncoder().Bytes([]byte(byteOrderMark + text))
-			if got, err := Decode(data, ""); got != want || err != nil {
-				t.Errorf("%v: decoded as %q, %v; want %q", wide.Encoding, got, err, want)
+			if got, err := Decode(data); got != want || err != nil {
+				t.Errorf("%v: decoded as %q, %v; want %q", wide, got, err, want)
 			}
 			if got := linesOf(iotest.OneByteReader(bytes.NewReader(data))); !reflect.DeepEqual(got, lines) {
-				t.Errorf("%v: got the lines %v, want %v", wide.Encoding, got, lines)
+				t.Errorf("%v: got the lines %v, want %v", wide, got, lines)
 			}
 		}
 	})

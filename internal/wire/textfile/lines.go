@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"iter"
+
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -50,26 +52,14 @@ func Batches(r io.Reader, limit int) iter.Seq2[[]Line, error] {
 	}
 }
 
-// decoded reads just enough of r to know its encoding.
+// decoded waits for no more than the first byte of a text that has no byte-order mark.
 func decoded(r io.Reader) (*bufio.Reader, error) {
-	const longestMark = 4
-	head := make([]byte, 0, sniffSize)
-	for len(head) < longestMark && !bytes.Contains(head, []byte("\n")) {
-		n, err := r.Read(head[len(head):cap(head)])
-		head = head[:len(head)+n]
-		if errors.Is(err, io.EOF) {
-			r = bytes.NewReader(nil) // a terminal would wait for a second end of file
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
+	in := bufio.NewReaderSize(r, bufferSize)
+	first, err := in.Peek(1)
+	if mayHaveMark(first) {
+		in = bufio.NewReaderSize(transform.NewReader(in, decoder()), bufferSize)
 	}
-	r = io.MultiReader(bytes.NewReader(head), r)
-	if wide := sniff(head); wide != nil {
-		r = wide.NewDecoder().Reader(r)
-	}
-	return bufio.NewReaderSize(r, bufferSize), nil
+	return in, err
 }
 
 func holdsLine(in *bufio.Reader) bool {

@@ -10,19 +10,29 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 )
 
-// savedForms returns text in every encoding, with and without a mark.
+var wideEncodings = []encoding.Encoding{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)}
+
+func encoded(t *testing.T, e encoding.Encoding, text string) []byte {
+	t.Helper()
+	data, err := e.NewEncoder().Bytes([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// savedForms returns text in every encoding that is read.
 func savedForms(t *testing.T, text string) map[string][]byte {
 	t.Helper()
 	forms := map[string][]byte{"utf-8": []byte(text), "utf-8 marked": []byte(byteOrderMark + text)}
 	for _, wide := range wideEncodings {
-		marked, err := wide.NewEncoder().Bytes([]byte(text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		forms[fmt.Sprint(wide.Encoding, " marked")] = marked
-		forms[fmt.Sprint(wide.Encoding)] = marked[len(wide.mark):]
+		forms[fmt.Sprint(wide)] = encoded(t, wide, text)
 	}
 	return forms
 }
@@ -30,11 +40,11 @@ func savedForms(t *testing.T, text string) map[string][]byte {
 func TestEveryEncodingGivesTheSamePosition(t *testing.T) {
 	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 		for name, data := range savedForms(t, "first"+lineEnd+lineEnd+"né 😀 here") {
-			readings := Readings(data)
-			if len(readings) != 1 || IsBinary(data) {
-				t.Fatalf("%s: readings %q, binary %v", name, readings, IsBinary(data))
+			content, decoded := Identify("f", data)
+			if content != Text {
+				t.Fatalf("%s is %v", name, content)
 			}
-			text := readings[0]
+			text := string(decoded)
 			got := Locate(text, []int{strings.Index(text, "here"), strings.Index(text, "irst"), -1, len(text) + 1})
 			if want := []Position{{3, 6}, {1, 2}, {1, 1}, {3, 10}}; !slices.Equal(got, want) {
 				t.Errorf("%s with %q: got %v, want %v", name, lineEnd, got, want)
@@ -44,11 +54,35 @@ func TestEveryEncodingGivesTheSamePosition(t *testing.T) {
 }
 
 func TestFalseMarkHidesNothing(t *testing.T) {
-	const words = "these words are plain UTF-8"
-	for _, wide := range wideEncodings {
-		readings := Readings([]byte(wide.mark + words))
-		if !strings.Contains(strings.Join(readings, ""), words) {
-			t.Errorf("%v: the words are in none of %q", wide.Encoding, readings)
+	for _, words := range []string{"these words are plain text", "это самые обычные слова"} {
+		for _, wide := range wideEncodings {
+			content, text := Identify("f", append(encoded(t, wide, "Notes\n"), words...))
+			if content == Text || !strings.Contains(string(text), words) {
+				t.Errorf("%v: it is %v, read as %q", wide, content, text)
+			}
+		}
+	}
+}
+
+func TestUTF16InAnyScriptIsText(t *testing.T) {
+	for _, text := range []string{"きのうはありがとうございましたまたあしたあいましょう", "本周五办公室关闭请提前安排好各自的工作", "금요일에는사무실이문을닫습니다", "═…"} {
+		for name, data := range savedForms(t, strings.Repeat(text, 20)) {
+			if content, _ := Identify("f", data); content != Text {
+				t.Errorf("%s in %s is %v", text, name, content)
+			}
+		}
+	}
+}
+
+func TestNoEncodingIsGuessed(t *testing.T) {
+	for _, e := range []encoding.Encoding{
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		data := encoded(t, e, "The office is closed.")
+		content, _ := Identify("f", data)
+		if _, err := Decode(data); content != Binary || !errors.Is(err, ErrBinary) {
+			t.Errorf("%v is %v, with the error %v", e, content, err)
 		}
 	}
 }
@@ -69,10 +103,10 @@ func TestIsBinary(t *testing.T) {
 		"a stray \x00 and \x01":               false,
 		"text" + strings.Repeat("\x00", 9999): false,
 		"\xcf\xf0\xe8\xe2\xe5\xf2\x00":        false,
-		strings.Repeat("\x1b[1mlog\x00", 50):  false,
+		strings.Repeat("\x1b[1mone line of a coloured log\x00", 50): false,
 	} {
-		if got := IsBinary([]byte(data)); got != want {
-			t.Errorf("IsBinary(%.40q) = %v", data, got)
+		if got := isBinary([]byte(data)); got != want {
+			t.Errorf("isBinary(%.40q) = %v", data, got)
 		}
 	}
 }
