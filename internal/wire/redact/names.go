@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
 )
 
 // role is what a name says about its value.
@@ -56,7 +57,13 @@ func isSecretFile(file string) bool {
 		last = classOf(word)
 		holdsSecrets = holdsSecrets || last&secretFile != 0
 	}
-	return holdsSecrets && last&(secretFile|dataEnding) != 0 && !strings.Contains(name, " ")
+	namedForSecrets := holdsSecrets && last&(secretFile|dataEnding) != 0
+	return !strings.Contains(name, " ") && (namedForSecrets || isCredentialsFile(file))
+}
+
+func isCredentialsFile(file string) bool {
+	p := sensitive.Split(file)
+	return p.Is(sensitive.Credentials) && !p.Is(sensitive.Template|sensitive.PublicKey)
 }
 
 // longestName is how much of the end of a name is read.

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 var (
@@ -68,12 +70,13 @@ type vocabulary struct {
 
 var words = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{classes: make(map[string]class, 512), programs: make(map[string][]string, 128)}
-	for name, members := range entries(wordsFile) {
-		for _, word := range members {
+	for name, members := range wordlist.Entries(wordsFile) {
+		for word := range strings.FieldsSeq(members) {
 			v.add(name, word)
 		}
 	}
-	for names, places := range entries(programsFile) {
+	for names, text := range wordlist.Entries(programsFile) {
+		places := strings.Fields(text)
 		for name := range strings.FieldsSeq(names) {
 			v.programs[name] = places
 			for word := range wordsOf(name) {
@@ -125,18 +128,6 @@ func isASCII(word string) bool {
 		all |= word[i]
 	}
 	return all < utf8.RuneSelf
-}
-
-// entries yields the two sides of each line of a list.
-func entries(file string) iter.Seq2[string, []string] {
-	return func(yield func(string, []string) bool) {
-		for line := range strings.Lines(file) {
-			left, right, found := strings.Cut(line, ": ")
-			if found && line[0] != '#' && !yield(left, strings.Fields(right)) {
-				return
-			}
-		}
-	}
 }
 
 // longestWord is above every entry of the lists.
