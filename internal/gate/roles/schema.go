@@ -1,4 +1,4 @@
-package policy
+package roles
 
 import "github.com/vouchgate/vouchgate/internal/gate/toolschema"
 
