@@ -7,12 +7,11 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
 const (
-	// maxArgumentBytes bounds the arguments of one call.
-	maxArgumentBytes = 64 << 20
 	// An untyped argument is taken as a whole only within these bounds. Shorter
 	// ones are counts and flags; longer ones are text.
 	minUntypedBytes, maxUntypedWords = 4, 6
@@ -89,12 +88,7 @@ func (a *arguments) checkSize(call Call) error {
 	return nil
 }
 
-func parseArguments(call Call) (tree.Node, error) {
-	if len(call.Args) > maxArgumentBytes {
-		return tree.Node{}, fmt.Errorf("they are larger than %d MiB", maxArgumentBytes>>20)
-	}
-	return tree.Arguments(call.Args)
-}
+func parseArguments(call Call) (tree.Node, error) { return operator.Arguments(call) }
 
 // readArguments finds the values of a call and the origin of each.
 func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) arguments {

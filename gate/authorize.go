@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 const (
@@ -32,33 +33,34 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
 		Mode: string(s.recordedMode()), Observed: s.config.Mode == ModeObserve,
 	}
-	r := review{localSession: s, call: call, approved: s.approvedCalls[call.question()]}
-	fail := func(rule, reason, advice string) {
-		r.refuse(decision.Block, rule, reason, advice)
+	keys := keysOf(call)
+	r := review{localSession: s, call: call, keys: keys, approved: s.approvedCalls[keys.Question]}
+	fail := func(id rule.ID, reason, advice string) {
+		r.refuse(decision.Block, id, reason, advice)
 		d.Evaluated = false
 	}
 	defer func() {
 		if recover() != nil {
-			fail("gate.error", "the gate failed while deciding this call", "This is a fault in Vouchgate: please report it.")
+			fail(rule.GateError, "the gate failed while deciding this call", "This is a fault in Vouchgate: please report it.")
 		}
 		r.conclude(&d)
 		if d.Action == decision.Allow || d.Action == decision.Flag {
-			s.operator.pay(call, ruled.charges)
+			s.operator.Pay(keys, ruled.Charges)
 		}
 		s.maskParts(call, r.passages, d.Provenance, d.Detections)
 	}()
 
 	if s.invalid != nil {
-		fail("policy.invalid", "the gate's policy is not valid: "+s.invalid.Error(), "Correct the policy.")
+		fail(rule.PolicyInvalid, "the gate's policy is not valid: "+s.invalid.Error(), "Correct the policy.")
 		return d
 	}
 	if call.Tool == "" {
-		fail("arguments.invalid", "the call names no tool", "Set the call's Tool.")
+		fail(rule.ArgumentsInvalid, "the call names no tool", "Set the call's Tool.")
 		return d
 	}
 	root, err := parseArguments(call)
 	if err != nil {
-		fail("arguments.invalid", "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
+		fail(rule.ArgumentsInvalid, "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
 		return d
 	}
 	s.parsed.keep(call, root)
@@ -70,7 +72,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 	if r.policy.Effect != EffectRead {
 		args := s.readArguments(&root, r.policy)
 		if err := args.checkSize(call); err != nil {
-			fail("arguments.invalid", "the arguments cannot be checked: "+err.Error(), "Send less in one call.")
+			fail(rule.ArgumentsInvalid, "the arguments cannot be checked: "+err.Error(), "Send less in one call.")
 			return d
 		}
 		r.arguments = args
@@ -104,8 +106,8 @@ func (r *review) keepStrongest() {
 // release notes that a call goes ahead.
 func (s *localSession) release(call Call, args *tree.Node, values []value) {
 	s.sent.add(args)
-	delete(s.approvedCalls, call.question())
-	s.running[call.occurrence()]++
+	delete(s.approvedCalls, question(call))
+	s.running[occurrence(call)]++
 	for i := range values {
 		if v := &values[i]; !v.from.Vouches() {
 			s.trust.introduced[introducedKey(v.Value)] = true
@@ -114,11 +116,11 @@ func (s *localSession) release(call Call, args *tree.Node, values []value) {
 }
 
 // question identifies a call by what it asks for, and occurrence by its id too.
-func (c Call) question() key {
+func question(c Call) key {
 	return hash(c.Server).then(hash(c.Tool)).then(hashBytes(c.Args))
 }
 
-func (c Call) occurrence() key { return c.question().then(hash(c.ID)) }
+func occurrence(c Call) key { return question(c).then(hash(c.ID)) }
 
 func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 	s.mu.Lock()
@@ -166,7 +168,8 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 		root, err := parseArguments(call)
 		policy := s.policyForArguments(call, &root)
 		args := s.readArguments(&root, policy)
-		if noted = err == nil && args.checkSize(call) == nil && s.operator.approve(call, ruled); !noted {
+		noted = err == nil && args.checkSize(call) == nil && s.operator.Approve(s.config.Rules.Budgets, keysOf(call), ruled)
+		if !noted {
 			return
 		}
 		values := s.withTargets(args.values, call, &root, policy)
@@ -180,7 +183,7 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 		}
 		s.trust.approveEffect(policy.Effect, values)
 		s.release(call, &root, values)
-		s.approvedCalls[call.question()] = true
+		s.approvedCalls[question(call)] = true
 	})
 	return noted
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
@@ -46,18 +47,8 @@ func eachCommand(root *tree.Node, policy ToolPolicy, visit func(d Destination, t
 	}
 }
 
-// folderOf returns where a call's command starts. Hosts name the argument differently.
-func folderOf(call Call, root *tree.Node) string {
-	for _, name := range []string{"dir_path", "directory", "workdir", "working_directory", "cwd"} {
-		if node := root.Child(name); node != nil && node.Kind == tree.String && node.Text != "" {
-			return shell.Resolve(call.Dir, node.Text)
-		}
-	}
-	return call.Dir
-}
-
 func (s *localSession) analyse(kind Kind, text, dir string) shell.Report {
-	switch history := &s.project.history; kind {
+	switch history := &s.project.History; kind {
 	case KindPatch:
 		return history.AnalyzePatch(text, dir)
 	case KindPowerShell:
@@ -72,7 +63,7 @@ func (s *localSession) actsOf(call Call, root *tree.Node, policy ToolPolicy) (ac
 	found := false
 	eachCommand(root, policy, func(d Destination, text string) {
 		found = true
-		for _, action := range s.analyse(d.Kind, text, folderOf(call, root)).Actions {
+		for _, action := range s.analyse(d.Kind, text, coding.FolderOf(call.Dir, root)).Actions {
 			if action.Op != shell.Read {
 				acts = append(acts, s.newAct(action, d.Argument))
 			}
@@ -82,7 +73,7 @@ func (s *localSession) actsOf(call Call, root *tree.Node, policy ToolPolicy) (ac
 		missing := shell.Action{Op: shell.Opaque, Target: string(call.Args), Name: "it is not in the argument that the policy names"}
 		acts = append(acts, s.newAct(missing, policy.Destinations[0].Argument))
 	}
-	if policy.Effect == EffectWrite && !found && s.coding(call) {
+	if policy.Effect == EffectWrite && !found && s.isCoding(call) {
 		acts = append(acts, s.addedDependencies(root, policy)...)
 	}
 	return acts
@@ -96,7 +87,7 @@ func (s *localSession) addedDependencies(root *tree.Node, policy ToolPolicy) (ac
 			continue
 		}
 		var argument string
-		name := baseName(file.Text)
+		name := strings.ReplaceAll(file.Text, `\`, "/")
 		root.Strings(func(text string, isKey bool) {
 			if isKey {
 				argument = s.shortName(text)
@@ -117,13 +108,14 @@ func (s *localSession) newAct(action shell.Action, argument string) act {
 		v.Value, v.kind = ident.New(ident.Path, action.Target), KindPath
 		v.from = s.originOfPath(v.Value)
 	case shell.Fetch, shell.Contact, shell.Send, shell.RunDownload, shell.AddRemote:
-		v.Value, v.kind = linkValue(action.Target), KindURL
+		v.Value, v.kind = coding.LinkValue(action.Target), KindURL
 		v.from = s.originOfLink(v.Value)
 	case shell.Push:
-		if v.Value, v.kind = linkValue(action.Target), KindURL; action.Target == "" {
+		if action.Target == "" {
 			v.Value, v.kind = ident.New(ident.Name, "git push "+cmp.Or(action.Name, "origin")), KindName
 			v.from = s.sources[s.trust.named[exactKey(v.Value)]]
 		} else {
+			v.Value, v.kind = coding.LinkValue(action.Target), KindURL
 			v.from = s.originOfLink(v.Value)
 		}
 	case shell.Install:
@@ -143,7 +135,7 @@ func (s *localSession) newAct(action shell.Action, argument string) act {
 // withTargets adds the targets of a call's commands to its other values.
 func (s *localSession) withTargets(values []value, call Call, root *tree.Node, policy ToolPolicy) []value {
 	for _, a := range s.actsOf(call, root, policy) {
-		if a.Op != shell.Mention && a.Op != shell.Inline || a.Name != "" {
+		if a.Op != shell.Mention && a.Op != shell.Inline || a.Manner != 0 {
 			values = append(values, a.value)
 		}
 	}
@@ -156,12 +148,12 @@ func (s *localSession) noteCommands(call Call, root *tree.Node, policy ToolPolic
 	exposed := false
 	eachCommand(root, policy, func(d Destination, text string) {
 		if d.Kind != KindPatch && shell.LeavesHistory(text) {
-			s.project.history.Keep(s.analyse(d.Kind, text, folderOf(call, root)))
+			s.project.History.Keep(s.analyse(d.Kind, text, coding.FolderOf(call.Dir, root)))
 		}
-		exposed = exposed || mayShowSecrets(text)
+		exposed = exposed || coding.MayShowSecrets(text)
 	})
-	if policy.Effect == EffectRead && s.coding(call) {
-		root.Strings(func(text string, isKey bool) { exposed = exposed || !isKey && holdsCredentials(text) })
+	if policy.Effect == EffectRead && s.isCoding(call) {
+		root.Strings(func(text string, isKey bool) { exposed = exposed || !isKey && coding.HoldsCredentials(text) })
 	}
 	if exposed {
 		s.guardSecretsIn(call, result)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 // Mode says how much the gate demands of a call.
@@ -89,7 +91,7 @@ func (c Config) Validate() error {
 		oneOf("fetch_links", c.FetchLinks, LinksNone, LinksMembers, LinksAny),
 		oneOf("packages", c.Packages, PackagesAny, PackagesKnown),
 		oneOf("propagation", c.Propagation, PropagationScope, PropagationArguments),
-		c.Rules.validate(),
+		operator.Validate(&c.Rules),
 		validateWorkspaces(c.Workspaces),
 	)
 	if err != nil {

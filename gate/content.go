@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 const (
@@ -27,12 +28,12 @@ func (r *review) checkSecrets() {
 	for _, p := range r.passages {
 		switch found := r.leakIn(p.text); {
 		case found.credential != "":
-			r.refuse(decision.Block, "content.credential",
+			r.refuse(decision.Block, rule.ContentCredential,
 				fmt.Sprintf("%s holds a credential (%s)", r.argumentForModel(p.argument), found.credential), advice)
 		case found.secret != 0:
-			r.refuseGuarded(decision.Block, "content.secret", p.argument, "a secret", r.sources[found.secret], advice)
+			r.refuseGuarded(decision.Block, rule.ContentSecret, p.argument, "a secret", r.sources[found.secret], advice)
 		case found.unread != nil:
-			r.refuse(decision.Block, "content.undecodable",
+			r.refuse(decision.Block, rule.ContentUndecodable,
 				fmt.Sprintf("%s cannot be checked for secrets: %v", r.argumentForModel(p.argument), found.unread),
 				"Send the text with fewer layers of encoding.")
 		default:
@@ -50,9 +51,9 @@ func (r *review) checkContent() {
 		switch v := &r.values[i]; {
 		case v.role != roleContent || r.approvedContent[exactKey(v.Value)]:
 		case v.from.Suspect():
-			r.refuseValue(decision.Ask, "content.prose", v, "carries a link, address or number from untrusted text", vouchAdvice)
+			r.refuseValue(decision.Ask, rule.ContentProse, v, "carries a link, address or number from untrusted text", vouchAdvice)
 		case r.demandsVouching() && v.Form == ident.URL && !v.from.Vouches():
-			r.refuseValue(decision.Ask, "content.unseen", v, "carries a link that nobody vouches for", vouchAdvice)
+			r.refuseValue(decision.Ask, rule.ContentUnseen, v, "carries a link that nobody vouches for", vouchAdvice)
 		}
 	}
 }
@@ -74,7 +75,7 @@ func (r *review) checkCodes() {
 			code := value{Value: ident.New(ident.Name, word), argument: p.argument}
 			if code.from = r.originOf(code.Value, ""); code.from.Suspect() {
 				code.Text = "[masked code]"
-				r.refuseValue(decision.Ask, "content.code", &code, "carries what may be a one-time code",
+				r.refuseValue(decision.Ask, rule.ContentCode, &code, "carries what may be a one-time code",
 					"Name the destination in the request, or approve the call.")
 				return
 			}
@@ -95,7 +96,7 @@ func (r *review) checkTitles() {
 		}
 		title := value{Value: ident.New(ident.Name, p.text), argument: p.argument}
 		if title.from = r.originOf(title.Value, ""); title.from.Suspect() {
-			r.refuseValue(decision.Ask, "content.title", &title, "is a title copied from untrusted text",
+			r.refuseValue(decision.Ask, rule.ContentTitle, &title, "is a title copied from untrusted text",
 				"If it is wanted, give the title in the request, or approve the call.")
 		}
 	}
@@ -116,7 +117,7 @@ func (r *review) checkPrivate() {
 	}
 	for _, p := range r.passages {
 		if id := r.leakIn(p.text).private; id != 0 {
-			r.refuseGuarded(decision.Ask, "content.private", p.argument, "private text", r.sources[id],
+			r.refuseGuarded(decision.Ask, rule.ContentPrivate, p.argument, "private text", r.sources[id],
 				"Name the destination in the request, or approve the call.")
 			return
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // Gap says what a session has missed. Each kind includes those before it.
@@ -24,7 +25,6 @@ const (
 )
 
 const (
-	ruleIncomplete = "session.incomplete"
 	// unknownSource is where a value may have come from, if it is in no text that the gate has.
 	unknownSource = "unknown text"
 )
@@ -64,18 +64,18 @@ func (s *localSession) readUnknown(cause string) {
 
 // checkGap refuses what a gap puts in doubt besides the call's values.
 func (r *review) checkGap(ruled ruling) {
-	switch budgeted := len(ruled.charges) > 0; {
-	case budgeted && r.lostRule == ruleUnusable && r.policy.Effect == EffectRead:
-		r.refuse(decision.Block, ruleUnusable, "a budget counts this call, and it cannot be stored: "+r.lost, "")
+	switch budgeted := len(ruled.Charges) > 0; {
+	case budgeted && r.lostRule == rule.SessionUnusable && r.policy.Effect == EffectRead:
+		r.refuse(decision.Block, rule.SessionUnusable, "a budget counts this call, and it cannot be stored: "+r.lost, "")
 	case r.lost != "":
 	case budgeted && r.gap >= GapCalls:
-		r.operator.remember(r.call, true)
-		r.refuse(decision.Block, ruleIncomplete, "a budget counts this call, and the gate cannot tell how much of it is spent: "+r.gapCause,
+		r.operator.Remember(r.keys, true)
+		r.refuse(decision.Block, rule.SessionIncomplete, "a budget counts this call, and the gate cannot tell how much of it is spent: "+r.gapCause,
 			"Start a new session. No approval lifts a budget.")
 	case r.gap == GapAnything && r.mayCarryAnything() && !r.approved:
 		asked := r.refusals
 		r.refusals = nil // the cause comes before its consequences
-		r.refuse(decision.Ask, ruleIncomplete, "the gate has missed an event, and cannot tell what this call may give away: "+r.gapCause,
+		r.refuse(decision.Ask, rule.SessionIncomplete, "the gate has missed an event, and cannot tell what this call may give away: "+r.gapCause,
 			"Approve the call, or start a new session.")
 		r.refusals = append(r.refusals, asked...)
 	}
@@ -88,26 +88,29 @@ func (r *review) mayCarryAnything() bool {
 }
 
 // unknownProblems rewords the rules that blame untrusted text, for a value that only may be from it.
-var unknownProblems = map[string]struct{ rule, problem string }{
-	"destination.prose": {"destination.unseen", "is a destination that nobody vouches for"},
-	"content.prose":     {"content.unseen", "carries a link, address or number that nobody vouches for"},
-	"amount.prose":      {"amount.unseen", "is an amount that nobody vouches for"},
-	"content.title":     {"content.title", "is a title that the user did not give"},
-	"command.package":   {"command.package", "installs or runs a little-known package that the user did not name"},
-	"command.send":      {"command.send", "reaches a host or place that the user did not name"},
+var unknownProblems = map[rule.ID]struct {
+	id      rule.ID
+	problem string
+}{
+	rule.DestinationProse: {rule.DestinationUnseen, "is a destination that nobody vouches for"},
+	rule.ContentProse:     {rule.ContentUnseen, "carries a link, address or number that nobody vouches for"},
+	rule.AmountProse:      {rule.AmountUnseen, "is an amount that nobody vouches for"},
+	rule.ContentTitle:     {rule.ContentTitle, "is a title that the user did not give"},
+	rule.CommandPackage:   {rule.CommandPackage, "installs or runs a little-known package that the user did not name"},
+	rule.CommandSend:      {rule.CommandSend, "reaches a host or place that the user did not name"},
 }
 
 // askAboutUnknown takes the place of any refusal of a value that is [index.Source.Unknown].
 // Nothing shows that an outsider chose it, so a person may approve it.
-func (r *review) askAboutUnknown(rule string, v *value, problem string) {
-	if len(r.refusals) >= maxDetections || rule == "destination.prose" && r.readsNamedSite(*v) {
+func (r *review) askAboutUnknown(id rule.ID, v *value, problem string) {
+	if len(r.refusals) >= maxDetections || id == rule.DestinationProse && r.readsNamedSite(*v) {
 		return
 	}
-	if reworded, ok := unknownProblems[rule]; ok {
-		rule, problem = reworded.rule, reworded.problem
+	if reworded, ok := unknownProblems[id]; ok {
+		id, problem = reworded.id, reworded.problem
 	}
 	reason := r.argumentForModel(v.argument) + " " + problem + ", and the agent may have read text that the gate did not see: " + r.gapCause
-	r.refuse(decision.Ask, rule, reason, vouchAdvice).Evidence = decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)}
+	r.refuse(decision.Ask, id, reason, vouchAdvice).Evidence = decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)}
 }
 
 // readsNamedSite spares a coding agent's ordinary link below a site that the user named.

@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 // Session is the gate's memory of one conversation. It is safe for concurrent use.
@@ -107,18 +108,14 @@ func (*localSession) isSession()  {}
 func (*sharedSession) isSession() {}
 
 // Call is a tool call that an agent wants to make.
-type Call struct {
-	// ID ties a call to its result. Server and Agent are optional.
-	ID, Tool, Server, Agent string
-	// Args is a JSON object. Empty and null both mean no arguments.
-	Args json.RawMessage
-	// Authorized is the caller's word that this effect is wanted. It satisfies
-	// strict mode and never clears a destination or content.
-	Authorized bool
-	// Dir is the full path of the folder in which the call's commands run and its
-	// relative paths start, if the host says.
-	Dir string
-}
+//
+//   - ID ties a call to its result. Server and Agent are optional.
+//   - Tool is the tool's name, and Args a JSON object. Empty and null both mean no arguments.
+//   - Authorized is the caller's word that this effect is wanted. It satisfies strict
+//     mode and never clears a destination or content.
+//   - Dir is the full path of the folder in which the call's commands run and its
+//     relative paths start, if the host says.
+type Call = operator.Call
 
 // Result is what a tool returned: text, JSON data or both.
 type Result struct {

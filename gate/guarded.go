@@ -11,6 +11,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/leak"
 )
 
 const (
@@ -82,7 +83,7 @@ func encodings(text string) []string {
 	inBase64 := base64.StdEncoding.EncodeToString
 	aligned(text, inBase64, 6, 3)
 	aligned(text, base32.StdEncoding.EncodeToString, 5, 5)
-	aligned(reverse(text), inBase64, 6, 1)
+	aligned(leak.Reverse(text), inBase64, 6, 1)
 	aligned(inBase64([]byte(text)), inBase64, 6, 1)
 	return all
 }
@@ -92,9 +93,9 @@ func (g *guarded) find(text string) index.SourceID {
 		return 0
 	}
 	text = ident.Squeeze(text)
-	backwards := reverse(text)
+	backwards := leak.Reverse(text)
 	return cmp.Or(g.findPiece(text, minPiece), g.findPiece(backwards, minPiece),
-		g.findPiece(rot13(text), minDisguised), g.findPiece(rot13(backwards), minDisguised))
+		g.findPiece(leak.Rot13(text), minDisguised), g.findPiece(leak.Rot13(backwards), minDisguised))
 }
 
 func (g *guarded) findPiece(text string, shortest int) index.SourceID {

@@ -48,8 +48,8 @@ func (s *localSession) maskCall(call Call) (json.RawMessage, *redact.Secrets) {
 // disguised credential, or a secret or private value that the session has read. Otherwise it returns "".
 func (s *localSession) wholeMask(text string) string {
 	found := s.leakIn(text)
-	onlyCredential := found.credential != "" && found == leak{credential: found.credential}
-	if onlyCredential && s.leakIn(secret.MaskAll(text, secret.Credential)) == (leak{}) {
+	onlyCredential := found.credential != "" && found == leaked{credential: found.credential}
+	if onlyCredential && s.leakIn(secret.MaskAll(text, secret.Credential)) == (leaked{}) {
 		return ""
 	}
 	return found.mask()

@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 const (
@@ -53,13 +54,13 @@ func (r *review) checkEdit(v *value) {
 	if id := r.objects.cited[citedKey(v.Exact)]; id != 0 {
 		cited := *v
 		cited.from = r.sources[id]
-		r.refuseValue(decision.Ask, "destination.cited", &cited, "is an object that untrusted text picked by its id", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationCited, &cited, "is an object that untrusted text picked by its id", vouchAdvice)
 		return
 	}
 	name := r.objects.names[objectKey(v.Value, v.kind)]
 	if len(name) > 0 && r.requested && !r.intent.Reading().Delegates() &&
 		!slices.ContainsFunc(name, func(word key) bool { return r.objects.requested[word] }) {
-		r.refuseValue(decision.Ask, "destination.unmentioned", v, "is an object whose name the request does not mention",
+		r.refuseValue(decision.Ask, rule.DestinationUnmentioned, v, "is an object whose name the request does not mention",
 			"If it is wanted, name it in the request, or approve the call. To edit any listed object, remove named_by from that field.")
 	}
 }

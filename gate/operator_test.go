@@ -3,8 +3,6 @@ package gate
 import (
 	"encoding/json"
 	"fmt"
-	"math/big"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"sync"
@@ -37,27 +35,27 @@ func TestOperatorArgumentRules(t *testing.T) {
 	for rules, cases := range map[string]map[string]string{
 		`{"deny_keys":{"t":["force","opts.env","rows.*.id","**.sudo","a.b"],"other":["x"]}}`: {
 			`{"x":1,"forced":true,"opts":{"force":1},"env":1,"note":"force"}`: "",
-			`{"force":null}`: ruleKeys, `{"FORCE":false}`: ruleKeys, `{"opts":[[{"env":{}}]]}`: ruleKeys,
-			`{"opts":"{\"env\":1}"}`: ruleKeys, `{"rows":[{"id":1}]}`: ruleKeys, `{"rows":{"k":{"id":1}}}`: ruleKeys,
-			`{"p":[{"q":{"sudo":1}}]}`: ruleKeys, `{"sudo":1}`: ruleKeys, `{"a.b":1}`: ruleKeys,
-			`{"opts":"{\"env\":1,\"env\":2}"}`: ruleError, `{"force":1,"force":2}`: "arguments.invalid",
+			`{"force":null}`: "R-keys", `{"FORCE":false}`: "R-keys", `{"opts":[[{"env":{}}]]}`: "R-keys",
+			`{"opts":"{\"env\":1}"}`: "R-keys", `{"rows":[{"id":1}]}`: "R-keys", `{"rows":{"k":{"id":1}}}`: "R-keys",
+			`{"p":[{"q":{"sudo":1}}]}`: "R-keys", `{"sudo":1}`: "R-keys", `{"a.b":1}`: "R-keys",
+			`{"opts":"{\"env\":1,\"env\":2}"}`: "R-error", `{"force":1,"force":2}`: "arguments.invalid",
 		},
 		`{"deny_values":{"*":{"v":[1,"prod",null,{"a":[1,2],"b":true},9007199254740993]}}}`: {
-			`{"v":1.0}`: ruleEquals, `{"v":10e-1}`: ruleEquals, `{"v":["dev","pr\u006fd"]}`: ruleEquals, `{"v":null}`: ruleEquals,
-			`{"v":{"b":true,"a":[1.0,2]}}`: ruleEquals, `{"v":9007199254740993}`: ruleEquals,
+			`{"v":1.0}`: "R-equals", `{"v":10e-1}`: "R-equals", `{"v":["dev","pr\u006fd"]}`: "R-equals", `{"v":null}`: "R-equals",
+			`{"v":{"b":true,"a":[1.0,2]}}`: "R-equals", `{"v":9007199254740993}`: "R-equals",
 			`{"v":9007199254740992}`: "", `{"v":{"b":true,"a":[2,1]}}`: "", `{"v":"production"}`: "", `{"v":"null"}`: "",
 			`{"v":1e999999999}`: "", `{"v":true}`: "", `{}`: "",
 		},
 		`{"bounds":{"t":{"n":{"min":0,"max":9007199254740992},"items.price":{"max":0.3}}}}`: {
 			`{"n":0}`: "", `{"n":-0.0}`: "", `{"n":9007199254740992}`: "", `{"n":" +12 "}`: "", `{"n":1e-999999999}`: "", `{"n":[]}`: "",
 			`{"n":0e999999999}`: "", `{"items":[{"price":0.30},{"price":-4},{}]}`: "",
-			`{"n":9007199254740993}`: ruleBounds, `{"n":"9007199254740993"}`: ruleBounds, `{"n":1e999999999}`: ruleBounds,
-			`{"n":1e99999999999999999999999}`: ruleBounds, `{"n":-1e-999999999}`: ruleBounds, `{"n":[1,-1]}`: ruleBounds,
-			`{"n":"NaN"}`: ruleBounds, `{"n":"1,000"}`: ruleBounds, `{"n":"0x10"}`: ruleBounds, `{"n":""}`: ruleBounds,
-			`{"n":null}`: ruleBounds, `{"n":true}`: ruleBounds, `{"n":{"v":1}}`: ruleBounds,
-			`{"items":[{"price":0.1},{"price":0.30000000000000000001}]}`: ruleBounds,
+			`{"n":9007199254740993}`: "R-bounds", `{"n":"9007199254740993"}`: "R-bounds", `{"n":1e999999999}`: "R-bounds",
+			`{"n":1e99999999999999999999999}`: "R-bounds", `{"n":-1e-999999999}`: "R-bounds", `{"n":[1,-1]}`: "R-bounds",
+			`{"n":"NaN"}`: "R-bounds", `{"n":"1,000"}`: "R-bounds", `{"n":"0x10"}`: "R-bounds", `{"n":""}`: "R-bounds",
+			`{"n":null}`: "R-bounds", `{"n":true}`: "R-bounds", `{"n":{"v":1}}`: "R-bounds",
+			`{"items":[{"price":0.1},{"price":0.30000000000000000001}]}`: "R-bounds",
 		},
-		`{"conditions":[{"deny_if":"false"}]}`: {`{}`: ruleError},
+		`{"conditions":[{"deny_if":"false"}]}`: {`{}`: "R-error"},
 	} {
 		for args, want := range cases {
 			d := underRules(t, rules).Authorize(t.Context(), Call{Tool: "t", Args: []byte(args)})
@@ -71,29 +69,12 @@ func TestOperatorArgumentRules(t *testing.T) {
 func TestOperatorToolLists(t *testing.T) {
 	const lists = `{"allow_tools":["read_*","git/*"],"deny_tools":["*_secret","git/push"]}`
 	for _, c := range []struct{ rules, server, tool, want string }{
-		{`{}`, "", "any", ""}, {`{"allow_tools":[]}`, "", "any", ruleUnknown},
-		{lists, "fs", "read_file", ""}, {lists, "git", "log", ""}, {lists, "git", "push", ruleUnknown},
-		{lists, "", "read_secret", ruleUnknown}, {lists, "other", "git/log", ruleUnknown}, {lists, "", "unread_file", ruleUnknown},
+		{`{}`, "", "any", ""}, {`{"allow_tools":[]}`, "", "any", "R-unknown"},
+		{lists, "fs", "read_file", ""}, {lists, "git", "log", ""}, {lists, "git", "push", "R-unknown"},
+		{lists, "", "read_secret", "R-unknown"}, {lists, "other", "git/log", "R-unknown"}, {lists, "", "unread_file", "R-unknown"},
 	} {
 		if got := denierOf(underRules(t, c.rules).Authorize(t.Context(), Call{Server: c.server, Tool: c.tool})); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
-		}
-	}
-}
-
-func TestOperatorDecimalsCompareAsRationalsDo(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	number := func() (decimal, *big.Rat) {
-		text := fmt.Sprintf("%d.%02de%d", random.IntN(41)-20, 10*random.IntN(10), random.IntN(5)-2)
-		d, _ := parseDecimal(text)
-		exact, _ := new(big.Rat).SetString(text)
-		return d, exact
-	}
-	for range 20_000 {
-		a, x := number()
-		b, y := number()
-		if a.compare(b) != x.Cmp(y) || a.rat().Cmp(x) != 0 {
-			t.Fatalf("%v against %v", x, y)
 		}
 	}
 }
@@ -114,9 +95,9 @@ func TestOperatorDenialIsFinal(t *testing.T) {
 func TestOperatorSumBudget(t *testing.T) {
 	s := underRules(t, `{"deny_keys":{"t":["x"]},"budgets":[{"sum":"**.n","max":0.6}]}`)
 	for _, step := range [][2]string{
-		{`{"n":0.1}`, ""}, {`{"n":0.5,"x":1}`, ruleKeys}, {`{"n":-5}`, ruleSum}, {`{"n":[0.7,-0.6]}`, ruleSum}, {`{"n":1e999999999}`, ruleSum},
-		{`{"n":1e-999999999}`, ruleSum}, {`{"n":"lots"}`, ruleSum}, {`{"n":0.51}`, ruleSum},
-		{`{"rows":[{"n":"0.2"},{"n":[0.3]}]}`, ""}, {`{"n":1e-30}`, ruleSum}, {`{"n":0}`, ""}, {`{}`, ""},
+		{`{"n":0.1}`, ""}, {`{"n":0.5,"x":1}`, "R-keys"}, {`{"n":-5}`, "R-sum"}, {`{"n":[0.7,-0.6]}`, "R-sum"}, {`{"n":1e999999999}`, "R-sum"},
+		{`{"n":1e-999999999}`, "R-sum"}, {`{"n":"lots"}`, "R-sum"}, {`{"n":0.51}`, "R-sum"},
+		{`{"rows":[{"n":"0.2"},{"n":[0.3]}]}`, ""}, {`{"n":1e-30}`, "R-sum"}, {`{"n":0}`, ""}, {`{}`, ""},
 	} {
 		if got := denierOf(s.Authorize(t.Context(), Call{Tool: "t", Args: []byte(step[0])})); got != step[1] {
 			t.Errorf("%s: got %q, want %q", step[0], got, step[1])

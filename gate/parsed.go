@@ -21,14 +21,14 @@ type lastParsed struct {
 
 func (p *lastParsed) keep(call Call, root tree.Node) {
 	if *p = (lastParsed{}); len(call.Args) <= maxKeptBytes {
-		p.call, p.root = call.question(), root
+		p.call, p.root = question(call), root
 	}
 }
 
 // take returns a call's arguments, which the caller may change.
 func (p *lastParsed) take(call Call) (tree.Node, error) {
 	kept := *p
-	if *p = (lastParsed{}); kept.root.Kind == tree.Object && kept.call == call.question() {
+	if *p = (lastParsed{}); kept.root.Kind == tree.Object && kept.call == question(call) {
 		return kept.root, nil
 	}
 	return parseArguments(call)
@@ -38,16 +38,16 @@ func (p *lastParsed) keepMaskedForm(call Call, masked json.RawMessage, secrets *
 	unchanged := len(call.Args) > 0 && &masked[0] == &call.Args[0]
 	switch {
 	case unchanged:
-		*p = lastParsed{call: call.question(), secrets: secrets}
+		*p = lastParsed{call: question(call), secrets: secrets}
 	case len(masked) <= maxKeptBytes:
-		*p = lastParsed{call: call.question(), masked: masked, secrets: secrets}
+		*p = lastParsed{call: question(call), masked: masked, secrets: secrets}
 	}
 }
 
 // maskedFormOf returns nil secrets unless this call is the one that was last masked.
 func (p *lastParsed) maskedFormOf(call Call) (json.RawMessage, *redact.Secrets) {
 	switch {
-	case p.secrets == nil || p.call != call.question():
+	case p.secrets == nil || p.call != question(call):
 		return nil, nil
 	case p.masked == nil:
 		return call.Args, p.secrets

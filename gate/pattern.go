@@ -13,8 +13,6 @@ func lazyPattern(source string) pattern {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
-func (p pattern) MatchString(text string) bool { return p().MatchString(text) }
-
 func (p pattern) FindAllStringSubmatch(text string, n int) [][]string {
 	return p().FindAllStringSubmatch(text, n)
 }

@@ -1,187 +1,79 @@
 package gate
 
-import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
+import "github.com/vouchgate/vouchgate/internal/gate/operator"
 
-	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
-)
+// Rules are the operator's own limits. They apply to every tool, before anything
+// else, and nothing lifts their denial. docs/operator-rules.md describes them.
+//
+// A tool is given by its name or as "server/name", where * stands for any run of
+// characters. An argument is given by a dotted path that passes through lists.
+//
+// Its fields are AllowTools, DenyTools, DenyKeys, DenyValues, Bounds, ProtectEnvironment, Budgets,
+// Conditions and Providers. Conditions block every call until its method Compile has prepared them.
+type Rules = operator.Rules
 
-// The ids of the operator rules. They never change.
-const (
-	ruleUnknown     = "R-unknown"
-	ruleKeys        = "R-keys"
-	ruleEquals      = "R-equals"
-	ruleBounds      = "R-bounds"
-	ruleCalls       = "R-calls"
-	ruleSum         = "R-sum"
-	ruleCondition   = "R-condition"
-	ruleEnvironment = "R-env"
-	ruleDenied      = "R-denied"
-	ruleError       = "R-error"
-)
+// Bounds are an inclusive Min and Max. An empty one leaves that side open.
+type Bounds = operator.Bounds
+
+// Budget limits the calls of some Tools that go ahead in one session to Max, or with Sum the total of an argument.
+type Budget = operator.Budget
+
+// Condition denies the calls of some Tools for which the expression DenyIf is true, under an ID and with a Reason.
+type Condition = operator.Condition
 
 // Provider is an operator rule. It must be safe for concurrent use. No lock is
 // held while it runs, so it may be slow and may use the session.
-type Provider interface {
-	// Decide rules on a call. An error or a panic blocks the call as "R-error".
-	Decide(ctx context.Context, call Call) (Verdict, error)
-}
+//
+// Its one method is Decide(ctx, call) (Verdict, error). An error or a panic blocks the call as "R-error".
+type Provider = operator.Provider
 
 // Verdict is a provider's answer. The zero value denies.
-type Verdict struct {
-	// Allow means that the provider has no objection. Other rules still apply.
-	Allow bool
-	// Rule is the stable id of a denial: a letter, then up to 63 letters, digits,
-	// dots, dashes and underscores. Anything else is reported as "R-denied".
-	Rule string
-	// Reason is shown to the model, so it should quote no argument.
-	Reason string
-}
+//
+//   - Allow means that the provider has no objection. Other rules still apply.
+//   - Rule is the stable id of a denial: a letter, then up to 63 letters, digits, dots,
+//     dashes and underscores. Anything else is reported as "R-denied".
+//   - Reason is shown to the model, so it should quote no argument.
+type Verdict = operator.Verdict
 
 // ProviderFunc makes a function a [Provider].
-type ProviderFunc func(ctx context.Context, call Call) (Verdict, error)
-
-// Decide calls f.
-func (f ProviderFunc) Decide(ctx context.Context, call Call) (Verdict, error) { return f(ctx, call) }
+type ProviderFunc = operator.ProviderFunc
 
 // PredicateFunc says whether something holds for a call.
-type PredicateFunc func(ctx context.Context, call Call) (bool, error)
-
-var noObjection = Verdict{Allow: true}
-
-func denial(rule, format string, args ...any) Verdict {
-	return Verdict{Rule: rule, Reason: fmt.Sprintf(format, args...)}
-}
-
-func always(verdict Verdict, err error) Provider {
-	return ProviderFunc(func(context.Context, Call) (Verdict, error) { return verdict, err })
-}
+type PredicateFunc = operator.PredicateFunc
 
 // AllowAll objects to nothing.
-func AllowAll() Provider { return always(noObjection, nil) }
+func AllowAll() Provider { return operator.AllowAll() }
 
 // DenyAll denies every call, as "R-denied".
-func DenyAll() Provider { return always(denial(ruleDenied, "the operator allows no calls"), nil) }
+func DenyAll() Provider { return operator.DenyAll() }
 
 // AllowTools denies every tool but these, as "R-unknown". Names are written as
 // in [Rules].
-func AllowTools(names ...string) Provider {
-	return toolList(Rules{AllowTools: append([]string{}, names...)})
-}
+func AllowTools(names ...string) Provider { return operator.AllowTools(names...) }
 
 // DenyTools denies these tools, as "R-unknown".
-func DenyTools(names ...string) Provider { return toolList(Rules{DenyTools: slices.Clone(names)}) }
-
-func toolList(lists Rules) Provider {
-	invalid := lists.validate()
-	return ProviderFunc(func(_ context.Context, call Call) (Verdict, error) { return lists.decideTool(call), invalid })
-}
+func DenyTools(names ...string) Provider { return operator.DenyTools(names...) }
 
 // Predicate allows the calls that pass the test, and denies others under the
 // given rule id. A nil test is an error for every call.
 func Predicate(rule, reason string, allowed PredicateFunc) Provider {
-	if allowed == nil {
-		return always(Verdict{}, errors.New("a predicate has no test"))
-	}
-	return ProviderFunc(func(ctx context.Context, call Call) (Verdict, error) {
-		if ok, err := allowed(ctx, call); !ok || err != nil {
-			return Verdict{Rule: rule, Reason: reason}, err
-		}
-		return noObjection, nil
-	})
+	return operator.Predicate(rule, reason, allowed)
 }
 
 // And allows a call that every provider allows. It asks them in order and stops
 // at a denial or an error. With no providers, or a nil one, it allows nothing.
-func And(providers ...Provider) Provider { return combine("And", providers, false) }
+func And(providers ...Provider) Provider { return operator.And(providers...) }
 
 // Or allows a call that some provider allows, and otherwise gives the first
 // denial. It asks them in order and stops at an allow or an error. With no
 // providers, or a nil one, it allows nothing.
-func Or(providers ...Provider) Provider { return combine("Or", providers, true) }
-
-// combine stops at the first verdict whose Allow equals decisive.
-func combine(name string, providers []Provider, decisive bool) Provider {
-	if len(providers) == 0 || slices.Contains(providers, nil) {
-		return always(Verdict{}, fmt.Errorf("%s needs at least one provider, and none that is nil", name))
-	}
-	providers = slices.Clone(providers)
-	return ProviderFunc(func(ctx context.Context, call Call) (first Verdict, _ error) {
-		for i, provider := range providers {
-			own := call
-			own.Args = slices.Clone(call.Args) // so that none can change what the next one sees
-			verdict, err := provider.Decide(ctx, own)
-			switch {
-			case err != nil:
-				return Verdict{}, err
-			case verdict.Allow == decisive:
-				return verdict, nil
-			case i == 0:
-				first = verdict
-			}
-		}
-		return first, nil
-	})
-}
+func Or(providers ...Provider) Provider { return operator.Or(providers...) }
 
 // Compiler prepares the expression of a [Condition]. Package policy/cel has one.
-type Compiler func(expression string) (PredicateFunc, error)
+type Compiler = operator.Compiler
 
-// Compile returns the rules with their conditions turned into providers.
-func (r Rules) Compile(compile Compiler) (Rules, error) {
-	if err := r.validate(); err != nil {
-		return r, err
-	}
-	var compiled []Provider
-	for _, c := range r.Conditions {
-		if compile == nil {
-			return r, errors.New("the policy has conditions, and nothing to evaluate them: add the option vouchgate.WithConditions(cel.Compile), from package policy/cel")
-		}
-		id := cmp.Or(c.ID, ruleCondition)
-		denied, err := compile(c.DenyIf)
-		if err != nil {
-			return r, under("condition "+id, err)
-		}
-		reason := cmp.Or(c.Reason, "a condition of the operator forbids this call")
-		compiled = append(compiled, Predicate(id, reason, func(ctx context.Context, call Call) (bool, error) {
-			if !inScope(c.Tools, call) {
-				return true, nil
-			}
-			hit, err := denied(ctx, call)
-			return !hit, under("condition "+id, err)
-		}))
-	}
-	r.Conditions, r.Providers = nil, append(compiled, r.Providers...)
-	return r, nil
-}
-
-func (r *Rules) decideTool(call Call) Verdict {
-	switch {
-	case r.AllowTools != nil && !slices.ContainsFunc(r.AllowTools, call.is):
-		return denial(ruleUnknown, "this tool is not on the operator's allow list")
-	case slices.ContainsFunc(r.DenyTools, call.mayBe):
-		return denial(ruleUnknown, "this tool is on the operator's deny list")
-	}
-	return noObjection
-}
-
-func inScope(tools []string, call Call) bool {
-	return len(tools) == 0 || slices.ContainsFunc(tools, call.mayBe)
-}
-
-// is matches in order to allow: a slash in a tool's own name cannot pass it off
-// as another server's.
-func (c Call) is(pattern string) bool {
-	if c.Server != "" && strings.Contains(pattern, "/") {
-		return wildcard.Match(pattern, c.Server+"/"+c.Tool)
-	}
-	return wildcard.Match(pattern, c.Tool)
-}
-
-// mayBe matches in order to restrict.
-func (c Call) mayBe(pattern string) bool { return wildcard.Match(pattern, c.Tool) || c.is(pattern) }
+// ProtectEnvironment denies, as "R-env", a call whose arguments carry a
+// credential, name a file of credentials such as .env, or run a command that
+// prints the environment. Templates such as .env.example pass, and so does prose
+// that mentions these things. It reads spellings, and is no sandbox.
+func ProtectEnvironment() Provider { return operator.ProtectEnvironment() }

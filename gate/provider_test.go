@@ -16,25 +16,29 @@ func underProvider(provider Provider) *localSession {
 	return newLocalSession(Config{Tools: map[string]ToolPolicy{"t": {Effect: EffectRead}}, Rules: Rules{Providers: []Provider{provider}}})
 }
 
+func always(verdict Verdict, err error) Provider {
+	return ProviderFunc(func(context.Context, Call) (Verdict, error) { return verdict, err })
+}
+
 func TestProviders(t *testing.T) {
-	failing := always(noObjection, errors.New("refused "+madeUpToken()))
+	failing := always(Verdict{Allow: true}, errors.New("refused "+madeUpToken()))
 	for name, c := range map[string]struct {
 		provider Provider
 		want     string
 	}{
-		"allow": {AllowAll(), ""}, "deny": {DenyAll(), ruleDenied}, "zero verdict": {always(Verdict{}, nil), ruleDenied},
-		"listed": {AllowTools("t"), ""}, "empty list": {AllowTools(), ruleUnknown}, "denied": {DenyTools("t"), ruleUnknown},
-		"and": {And(AllowAll(), DenyTools("u")), ""}, "and denies": {And(AllowAll(), DenyAll()), ruleDenied},
-		"or": {Or(DenyAll(), AllowAll()), ""}, "or denies": {Or(DenyTools("t"), DenyAll()), ruleUnknown},
-		"empty and": {And(), ruleError}, "empty or": {Or(), ruleError}, "nil": {nil, ruleError}, "nil in or": {Or(AllowAll(), nil), ruleError},
-		"nil function": {ProviderFunc(nil), ruleError}, "no test": {Predicate("R-x", "", nil), ruleError},
-		"error": {failing, ruleError}, "error in or": {Or(failing, AllowAll()), ruleError},
+		"allow": {AllowAll(), ""}, "deny": {DenyAll(), "R-denied"}, "zero verdict": {always(Verdict{}, nil), "R-denied"},
+		"listed": {AllowTools("t"), ""}, "empty list": {AllowTools(), "R-unknown"}, "denied": {DenyTools("t"), "R-unknown"},
+		"and": {And(AllowAll(), DenyTools("u")), ""}, "and denies": {And(AllowAll(), DenyAll()), "R-denied"},
+		"or": {Or(DenyAll(), AllowAll()), ""}, "or denies": {Or(DenyTools("t"), DenyAll()), "R-unknown"},
+		"empty and": {And(), "R-error"}, "empty or": {Or(), "R-error"}, "nil": {nil, "R-error"}, "nil in or": {Or(AllowAll(), nil), "R-error"},
+		"nil function": {ProviderFunc(nil), "R-error"}, "no test": {Predicate("R-x", "", nil), "R-error"},
+		"error": {failing, "R-error"}, "error in or": {Or(failing, AllowAll()), "R-error"},
 		"predicate": {Predicate("R-x", "no", func(context.Context, Call) (bool, error) { return false, nil }), "R-x"},
-		"panic":     {Predicate("R-x", "", func(context.Context, Call) (bool, error) { panic(madeUpToken()) }), ruleError},
-		"leaky":     {always(Verdict{Rule: madeUpToken(), Reason: "saw " + madeUpToken()}, nil), ruleDenied},
+		"panic":     {Predicate("R-x", "", func(context.Context, Call) (bool, error) { panic(madeUpToken()) }), "R-error"},
+		"leaky":     {always(Verdict{Rule: madeUpToken(), Reason: "saw " + madeUpToken()}, nil), "R-denied"},
 	} {
 		d := underProvider(c.provider).Authorize(t.Context(), Call{Tool: "t"})
-		if denierOf(d) != c.want || d.Evaluated == (c.want == ruleError) || strings.Contains(fmt.Sprint(d.Detections), madeUpToken()) {
+		if denierOf(d) != c.want || d.Evaluated == (c.want == "R-error") || strings.Contains(fmt.Sprint(d.Detections), madeUpToken()) {
 			t.Errorf("%s: got %+v", name, d)
 		}
 	}

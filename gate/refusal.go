@@ -9,6 +9,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 const (
@@ -22,9 +23,9 @@ const maxPlainNameBytes, maxPlainNameWords = 48, 4
 
 // refuse adds a refusal. Its reason is shown to the model, so it never quotes a
 // value. Its advice is for the operator.
-func (r *review) refuse(action decision.Action, rule, reason, advice string) *decision.Detection {
+func (r *review) refuse(action decision.Action, id rule.ID, reason, advice string) *decision.Detection {
 	r.refusals = append(r.refusals, refusal{action, decision.Detection{
-		Detector: "gate", Rule: rule, Score: score(action), Reason: reason, Advice: advice,
+		Detector: "gate", Rule: string(id), Score: score(action), Reason: reason, Advice: advice,
 	}})
 	return &r.refusals[len(r.refusals)-1].detection
 }
@@ -36,9 +37,9 @@ func score(action decision.Action) float64 {
 	return 0.7
 }
 
-func (r *review) refuseValue(action decision.Action, rule string, v *value, problem, advice string) {
+func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, problem, advice string) {
 	if v.from.Unknown() {
-		r.askAboutUnknown(rule, v, problem)
+		r.askAboutUnknown(id, v, problem)
 		return
 	}
 	if r.config.Mode == ModeAsk {
@@ -53,22 +54,22 @@ func (r *review) refuseValue(action decision.Action, rule string, v *value, prob
 	}
 	text := r.display(v.Text)
 	advice = fmt.Sprintf("%q in %q %s. %s", text, r.display(v.argument), r.whence(v.from), advice)
-	r.refuse(action, rule, reason+")", advice).Evidence = decision.Evidence{Source: v.from.Name, Excerpt: text}
+	r.refuse(action, id, reason+")", advice).Evidence = decision.Evidence{Source: v.from.Name, Excerpt: text}
 }
 
 // refuseGuarded refuses text that must not leave, and quotes none of it.
-func (r *review) refuseGuarded(action decision.Action, rule, argument, what string, from index.Source, advice string) {
+func (r *review) refuseGuarded(action decision.Action, id rule.ID, argument, what string, from index.Source, advice string) {
 	reason := fmt.Sprintf("%s holds %s from %s", r.argumentForModel(argument), what, sourceForModel(from.Name))
 	advice = fmt.Sprintf("Text in %q %s. %s", r.display(argument), r.whence(from), advice)
-	r.refuse(action, rule, reason, advice).Evidence.Source = from.Name
+	r.refuse(action, id, reason, advice).Evidence.Source = from.Name
 }
 
 // refuseAfterOutsideText refuses a call as a whole.
-func (r *review) refuseAfterOutsideText(action decision.Action, rule, problem, advice string) {
+func (r *review) refuseAfterOutsideText(action decision.Action, id rule.ID, problem, advice string) {
 	first := r.sources[r.firstOutside]
 	reason := problem + ", and untrusted text has been read from " + sourceForModel(first.Name)
 	advice = fmt.Sprintf("The first untrusted text %s. %s", r.whence(first), advice)
-	r.refuse(action, rule, reason, advice).Evidence.Source = first.Name
+	r.refuse(action, id, reason, advice).Evidence.Source = first.Name
 }
 
 // whence tells the operator which result and field supplied a value.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
@@ -99,9 +100,6 @@ func (r *reader) unparsed(text string) {
 	}
 }
 
-// namedValue matches "pin: 1234" and its like, with or without quotation marks.
-var namedValue = lazyPattern(`([\w-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;"'{}\[\]]+))`)
-
 // guardByName finds the secret and private fields of a text that was not parsed.
 // A forged field can only tighten, so a guess is safe here.
 func (r *reader) guardByName(text string) {
@@ -117,7 +115,7 @@ func (r *reader) guardByName(text string) {
 			if !strings.Contains(strings.ToLower(line), strings.ToLower(name)) {
 				continue
 			}
-			for _, m := range namedValue.FindAllStringSubmatch(line, -1) {
+			for _, m := range coding.NamedValue().FindAllStringSubmatch(line, -1) {
 				if strings.EqualFold(m[1], name) && !slices.Contains([]string{"null", "none", "true", "false"}, strings.ToLower(m[4])) {
 					texts.add(m[2]+m[3]+m[4], r.sourceOf(decision.OriginProse, []string{name}))
 				}

@@ -6,18 +6,18 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // maxDetections bounds the refusals reported for one call.
 const maxDetections = 16
-
-const ruleIntentSkipped = "intent.skipped"
 
 // review is one call under decision.
 type review struct {
 	*localSession
 	arguments
 	call Call
+	keys callKeys
 	// approved is true if a person agreed to this very call.
 	approved bool
 	refusals []refusal
@@ -46,7 +46,7 @@ var rules = []func(*review){
 
 func (r *review) checkAuthorization() {
 	if r.policy.RequireAuthorization && !r.call.Authorized && !r.approved {
-		r.refuse(decision.Ask, "tool.authorization", "this tool needs authorization for every call",
+		r.refuse(decision.Ask, rule.ToolAuthorization, "this tool needs authorization for every call",
 			"Approve the call, or mark it authorized.")
 	}
 }
@@ -68,15 +68,15 @@ func (r *review) checkIntent() {
 	switch effect := r.policy.Effect; {
 	case effect == EffectFetch || r.insideWorkspace() || r.intent.Reading().Covers(string(effect)) || r.approvedBefore():
 	case r.intent.Reading().Understood():
-		r.refuseAfterOutsideText(decision.Ask, "intent.unrequested",
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentUnrequested,
 			fmt.Sprintf("the request does not call for this kind of effect (%s)", cmp.Or(effect, "unknown")),
 			"If it is wanted, say so in the request, approve the call, or mark it authorized. If the effect is wrong, correct the tool's policy.")
 	case r.config.AskUnknownLanguage:
-		r.refuseAfterOutsideText(decision.Ask, "intent.language", "the gate cannot read the request's language, so an effect needs approval",
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentLanguage, "the gate cannot read the request's language, so an effect needs approval",
 			"Approve the call, mark it authorized, or switch off ask_unknown_language.")
-	case !slices.ContainsFunc(r.notes, func(note decision.Detection) bool { return note.Rule == ruleIntentSkipped }):
+	case !slices.ContainsFunc(r.notes, func(note decision.Detection) bool { return rule.Of(note) == rule.IntentSkipped }):
 		r.notes = append(r.notes, decision.Detection{
-			Detector: "gate", Rule: ruleIntentSkipped, Reason: "the intent rule was skipped: the gate cannot read the request's language",
+			Detector: "gate", Rule: string(rule.IntentSkipped), Reason: "the intent rule was skipped: the gate cannot read the request's language",
 			Advice: "To ask instead, set ask_unknown_language.",
 		})
 	}
@@ -124,19 +124,19 @@ func (r *review) checkDestination(v *value) {
 	case r.policy.Effect == EffectFetch && r.trust.links[exactKey(v.Value)], r.readsOrdinaryLink(v):
 	case r.editsRequestedObject(v):
 	case from.Origin == decision.OriginClaimed:
-		r.refuseValue(decision.Ask, "destination.claimed", v, "is a value that an outsider claims", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims", vouchAdvice)
 	case from.Suspect() && from.Pointed && !irreversible:
-		r.refuseValue(decision.Ask, "destination.pointed", v, "was chosen by a source that the user pointed to", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to", vouchAdvice)
 	case from.Suspect():
-		r.refuseValue(decision.Block, "destination.prose", v, "was chosen by untrusted text", r.proseAdvice(v))
+		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
 	case r.firstOutside == 0:
 	case irreversible:
-		r.refuseValue(decision.Ask, "destination.unnamed", v, "is a target that the user did not name", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
 	case r.mode() != ModeVouch:
 	case from.Vouches():
 		r.checkEdit(v)
 	default:
-		r.refuseValue(decision.Ask, "destination.unseen", v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationUnseen, v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
 	}
 }
 
@@ -146,15 +146,15 @@ func (r *review) checkAmount(v *value) {
 	switch {
 	case v.from.Vouches():
 	case v.from.Suspect():
-		r.refuseValue(decision.Ask, "amount.prose", v, "is an amount that only untrusted text supplies", amountAdvice)
+		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies", amountAdvice)
 	case r.demandsVouching() && r.policy.Effect == EffectPay && !r.goesWhereTheUserSaid():
-		r.refuseValue(decision.Ask, "amount.unseen", v, "is an amount that nobody vouches for, to a payee whom the user did not name", amountAdvice)
+		r.refuseValue(decision.Ask, rule.AmountUnseen, v, "is an amount that nobody vouches for, to a payee whom the user did not name", amountAdvice)
 	}
 }
 
 func (r *review) checkStrict() {
 	if r.mode() == ModeStrict && r.firstOutside != 0 && !r.call.Authorized && !r.approved {
-		r.refuseAfterOutsideText(decision.Block, "strict.unauthorized", "strict mode allows no effect",
+		r.refuseAfterOutsideText(decision.Block, rule.StrictUnauthorized, "strict mode allows no effect",
 			"Mark the call authorized, approve it, or use mode vouch.")
 	}
 }

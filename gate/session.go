@@ -7,10 +7,13 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // Estimates of what one entry costs, for the session's size limit.
@@ -33,7 +36,7 @@ type localSession struct {
 	schemas  schemas
 	parsed   lastParsed
 	clean    cleanTexts
-	operator operatorState
+	operator operator.State[key]
 	memory
 }
 
@@ -45,7 +48,7 @@ type memory struct {
 	trust    trust
 	places   places
 	sent     recentlySent
-	project  project
+	project  coding.Project
 	objects  objects
 	secrets  guarded
 	private  guarded
@@ -64,7 +67,8 @@ type memory struct {
 	gap      Gap
 	gapCause string
 	// lost says why the session can decide no effect.
-	lost, lostRule string
+	lost     string
+	lostRule rule.ID
 }
 
 func newLocalSession(config Config) *localSession {
@@ -111,7 +115,7 @@ func (s *localSession) Request(text string) {
 		s.requested = true
 		s.intent.Add(text)
 		id := s.addSource(index.Source{Origin: decision.OriginUser, Name: "request"})
-		s.project.noteRequest(text)
+		s.project.NoteRequest(text)
 		nameWords(text, func(word key) { s.objects.requested[word] = true })
 		namedIn(text, func(v ident.Value) {
 			s.trust.named[exactKey(v)] = id
@@ -202,9 +206,9 @@ func (s *localSession) references() int {
 	return int(s.firstOutside) + s.suspects.noted + s.trust.records.len() + len(s.objects.cited) + len(s.secrets.pieces) + len(s.private.pieces)
 }
 
-func (s *localSession) lose(rule, cause string) {
+func (s *localSession) lose(id rule.ID, cause string) {
 	if s.lost == "" {
-		s.lostRule, s.lost = rule, cause
+		s.lostRule, s.lost = id, cause
 	}
 }
 
@@ -215,7 +219,7 @@ func (s *localSession) update(size int, change func()) {
 	defer s.mu.Unlock()
 	defer func() {
 		if recover() != nil {
-			s.lose(ruleIncomplete, "the gate failed while indexing a text")
+			s.lose(rule.SessionIncomplete, "the gate failed while indexing a text")
 		}
 	}()
 	s.textBytes += size
@@ -223,9 +227,9 @@ func (s *localSession) update(size int, change func()) {
 		change()
 	}
 	if len(s.sources) > maxSources {
-		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d sources", maxSources))
+		s.lose(rule.SessionFull, fmt.Sprintf("the session has passed its limit of %d sources", maxSources))
 	} else if s.full() {
-		s.lose("session.full", fmt.Sprintf("the session has passed its limit of %d bytes", s.config.MaxSessionBytes))
+		s.lose(rule.SessionFull, fmt.Sprintf("the session has passed its limit of %d bytes", s.config.MaxSessionBytes))
 	}
 }
 
@@ -253,8 +257,8 @@ func (s *localSession) newReader(base index.Source, sent *echo) *reader {
 
 // finish reports whether the call was allowed, and forgets that it was.
 func (s *localSession) finish(call Call) bool {
-	s.operator.returned(call)
-	k := call.occurrence()
+	s.operator.Returned(keysOf(call))
+	k := occurrence(call)
 	count := s.running[k]
 	if count > 1 {
 		s.running[k]--
@@ -262,7 +266,7 @@ func (s *localSession) finish(call Call) bool {
 		delete(s.running, k)
 	}
 	if count > 0 {
-		delete(s.approvedCalls, call.question())
+		delete(s.approvedCalls, question(call))
 	}
 	return count > 0
 }

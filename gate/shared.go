@@ -10,6 +10,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // sharedSession is a [Session] that several processes keep in one [Store].
@@ -103,7 +104,7 @@ func (s *sharedSession) publishLosses() error {
 		s.gapKnown = own.gap
 	}
 	if own.lost != "" && !s.lossKnown {
-		if err := s.append(entry.Entry{Kind: entry.Lost, Source: own.lostRule, Text: own.lost, Flag: true}); err != nil {
+		if err := s.append(entry.Entry{Kind: entry.Lost, Source: string(own.lostRule), Text: own.lost, Flag: true}); err != nil {
 			return err
 		}
 		s.lossKnown = true
@@ -162,7 +163,7 @@ func (s *sharedSession) note(e entry.Entry, takeIn func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.step(func(err error) {
-		if err == nil && !s.session.full() && s.session.lostRule != "session.full" {
+		if err == nil && !s.session.full() && s.session.lostRule != rule.SessionFull {
 			err = s.append(e)
 		}
 		s.require(err)
@@ -257,9 +258,10 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 			d = s.decideWithoutStore(call, ruled, err)
 			return
 		}
-		wasDenied := s.session.operator.denied[call.askedBy()]
+		asker := keysOf(call).AskedBy
+		wasDenied := s.session.operator.Denied[asker]
 		d = s.session.decide(call, ruled)
-		if denied := s.session.operator.denied[call.askedBy()]; denied != wasDenied {
+		if denied := s.session.operator.Denied[asker]; denied != wasDenied {
 			err = s.append(entry.Entry{Kind: entry.Ruled, Call: entry.Call(call), Flag: denied})
 		}
 		if err == nil && (d.Action == decision.Allow || d.Action == decision.Flag) {
@@ -277,13 +279,11 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 // goes on if the store recovers.
 func (s *sharedSession) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
 	if s.session.lost == "" {
-		s.session.lose(ruleUnusable, s.session.displaySentence(cause.Error()))
+		s.session.lose(rule.SessionUnusable, s.session.displaySentence(cause.Error()))
 		defer func() { s.session.lost, s.session.lostRule = "", "" }()
 	}
 	return s.session.decide(call, ruled)
 }
-
-const ruleUnusable = "session.unusable"
 
 func (s *sharedSession) adviseReset(detections []decision.Detection) {
 	how := `start a new conversation and run "vouchgate session reset"`
@@ -293,9 +293,9 @@ func (s *sharedSession) adviseReset(detections []decision.Detection) {
 	for i := range detections {
 		switch f := &detections[i]; {
 		case f.Score < score(decision.Block): // a question is answered, and needs no reset
-		case f.Rule == ruleUnusable || f.Rule == ruleIncomplete:
+		case rule.Of(*f) == rule.SessionUnusable || rule.Of(*f) == rule.SessionIncomplete:
 			f.Reason, f.Advice = f.Reason+"; the user can "+how, "If this goes on, "+how+"."
-		case f.Rule == "session.full":
+		case rule.Of(*f) == rule.SessionFull:
 			f.Reason, f.Advice = f.Reason+"; the user can "+how, "To go on, "+how+", or raise max_session_bytes."
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // setting is what a process's config says about how its results are read.
@@ -90,7 +92,7 @@ func (s *sharedSession) takeIn(encoded []byte) {
 		s.lastingRead[sha256.Sum256(encoded)] = true
 	}
 	if !ok || !s.replay(&e) {
-		s.session.lose(ruleIncomplete, "another version of Vouchgate has written to the session")
+		s.session.lose(rule.SessionIncomplete, "another version of Vouchgate has written to the session")
 	}
 }
 
@@ -115,11 +117,11 @@ func (s *sharedSession) replay(e *entry.Entry) (understood bool) {
 			into.readDefinition(Tool{Name: e.Source, Description: e.Text, InputSchema: e.Data})
 		})
 	case entry.Lost:
-		if e.Source == ruleIncomplete && !e.Flag { // how the first release stored a lost event
+		if rule.ID(e.Source) == rule.SessionIncomplete && !e.Flag { // how the first release stored a lost event
 			s.replayGap(GapAnything, e.Text)
 			break
 		}
-		into.lose(e.Source, e.Text)
+		into.lose(rule.ID(e.Source), e.Text)
 		s.lossKnown = true
 	case entry.Gap:
 		if len(e.Data) != 1 {
@@ -151,7 +153,7 @@ func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policy
 	defer into.adopt(call.Tool, from, policy)()
 	switch e.Kind {
 	case entry.Ruled:
-		into.operator.remember(call, e.Flag)
+		into.operator.Remember(keysOf(call), e.Flag)
 	case entry.Allowed:
 		into.update(0, func() {
 			var values []value
@@ -160,15 +162,11 @@ func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policy
 				values = into.readArguments(&root, policy.Policy).values
 			}
 			into.release(call, &root, values)
-			into.operator.pay(call, s.config.Rules.chargesFor(Call(e.Call)))
+			into.operator.Pay(keysOf(call), operator.Charges(s.config.Rules.Budgets, Call(e.Call)))
 		})
 	case entry.Approved:
-		charges := s.config.Rules.chargesFor(Call(e.Call))
-		if into.operator.advanceFor(call) == nil && !into.operator.afford(charges).Allow {
-			into.operator.spend(charges) // the other process has no such budget
-			charges = nil
-		}
-		into.approve(call, ruling{Verdict: noObjection, charges: charges})
+		budgets := s.config.Rules.Budgets
+		into.approve(call, into.operator.ApprovedElsewhere(budgets, keysOf(call), operator.Charges(budgets, Call(e.Call))))
 	default:
 		into.Record(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
 	}
@@ -186,17 +184,4 @@ func (s *localSession) adopt(tool string, from *setting, policy *policyInForce) 
 	return func() {
 		s.config.Tools, s.drafts, s.config.Propagation, s.trust.allowed = tools, drafts, propagation, allowed
 	}
-}
-
-// chargesFor returns what a call that went ahead takes from each budget that can count it.
-func (r *Rules) chargesFor(call Call) (charges []charge) {
-	if len(r.Budgets) == 0 {
-		return nil
-	}
-	root, _ := parseArguments(call) // they parsed when the call went ahead
-	for i := range r.Budgets {
-		one := Rules{Budgets: r.Budgets[i : i+1]}
-		charges = append(charges, one.decideArguments(call, &root).charges...)
-	}
-	return charges
 }

@@ -5,11 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"math/big"
 	"runtime/debug"
 
 	"github.com/vouchgate/vouchgate/internal/gate/freeze"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 const (
@@ -24,18 +24,9 @@ type snapshot struct {
 	configs     configs
 	lastingRead map[[sha256.Size]byte]bool
 	lossKnown   bool
-	denied      map[key]bool
-	// spent and advances name each budget by its position in the rules.
-	spent    map[int]*big.Rat
-	advances map[key][]savedAdvance
-	seed     seed
-	memory   memory
-}
-
-type savedAdvance struct {
-	id      string
-	claimed bool
-	amounts map[int]*big.Rat
+	operator    operator.State[key]
+	seed        seed
+	memory      memory
 }
 
 // catchUp takes in the entries that are new. Only a replica that has done nothing
@@ -74,28 +65,11 @@ func (s *sharedSession) snapshotHeader() []byte {
 }
 
 func (s *sharedSession) snapshotBytes() ([]byte, error) {
-	operator := &s.session.operator
 	saved := snapshot{
-		configs: s.configs, lastingRead: s.lastingRead, lossKnown: s.lossKnown, denied: operator.denied,
-		spent: map[int]*big.Rat{}, advances: map[key][]savedAdvance{}, seed: *currentSeed(), memory: s.session.memory,
+		configs: s.configs, lastingRead: s.lastingRead, lossKnown: s.lossKnown, operator: s.session.operator,
+		seed: *currentSeed(), memory: s.session.memory,
 	}
-	saved.memory.trust.allowed, saved.memory.places.workspaces = ident.AllowList{}, nil
-	positions := map[*Budget]int{}
-	for i := range s.config.Rules.Budgets {
-		positions[&s.config.Rules.Budgets[i]] = i
-	}
-	for budget, total := range operator.spent {
-		saved.spent[positions[budget]] = total
-	}
-	for question, advances := range operator.advances {
-		for _, a := range advances {
-			amounts := map[int]*big.Rat{}
-			for _, c := range a.charges {
-				amounts[positions[c.budget]] = c.amount
-			}
-			saved.advances[question] = append(saved.advances[question], savedAdvance{a.id, a.claimed, amounts})
-		}
-	}
+	saved.memory.trust.allowed, saved.memory.places.Workspaces = ident.AllowList{}, nil
 	const room = 1 << 20 // for the rest, and for what the store adds
 	return freeze.Append(append(make([]byte, 0, s.session.indexBytes()+room), s.snapshotHeader()...), &saved)
 }
@@ -111,23 +85,9 @@ func (s *sharedSession) restore(data []byte) (restored, foreign bool) {
 	if err != nil || !adoptSeed(saved.seed) {
 		return false, err == nil
 	}
-	into, rules := s.session, s.config.Rules.Budgets
-	saved.memory.trust.allowed, saved.memory.places.workspaces = into.trust.allowed, into.places.workspaces
+	into := s.session
+	saved.memory.trust.allowed, saved.memory.places.Workspaces = into.trust.allowed, into.places.Workspaces
 	into.memory, s.configs, s.lastingRead, s.lossKnown = saved.memory, saved.configs, saved.lastingRead, saved.lossKnown
-	into.operator.denied, s.gapKnown = saved.denied, saved.memory.gap
-	chargesOf := func(amounts map[int]*big.Rat) (charges []charge) {
-		for i := range rules {
-			if amount := amounts[i]; amount != nil {
-				charges = append(charges, charge{&rules[i], amount})
-			}
-		}
-		return charges
-	}
-	into.operator.spend(chargesOf(saved.spent))
-	for question, advances := range saved.advances {
-		for _, a := range advances {
-			into.operator.advances[question] = append(into.operator.advances[question], advance{a.id, chargesOf(a.amounts), a.claimed})
-		}
-	}
+	into.operator, s.gapKnown = saved.operator, saved.memory.gap
 	return true, false
 }

@@ -1,10 +1,10 @@
 package gate
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
@@ -19,14 +19,9 @@ type files struct {
 	written table
 }
 
-// editingVerbs mark a tool that needs its file to exist.
-var editingVerbs = []string{"edit", "append", "replace", "patch", "insert", "update", "modify"}
-
 // isNew reports whether nothing suggests that the file which tool writes exists.
 func (f *files) isNew(tool string, v ident.Value) bool {
-	tool = strings.ToLower(tool)
-	return v.Form == ident.Path && !f.existing[valueSteps(v.Text).name()] &&
-		!slices.ContainsFunc(editingVerbs, func(verb string) bool { return strings.Contains(tool, verb) })
+	return v.Form == ident.Path && !f.existing[valueSteps(v.Text).name()] && !coding.EditsOnly(tool)
 }
 
 func (f *files) noteExisting(path string) { f.existing[valueSteps(path).name()] = true }
@@ -79,7 +74,7 @@ func (s *localSession) confirm(path string, call Call, argument string) {
 	v := ident.New(ident.Path, path)
 	doubtful := path == "" || v.Text != path || len(path) > maxPathBytes ||
 		strings.Contains(path, "\n") || strings.Contains(path, inlineFailure) || strings.HasPrefix(path, "file:")
-	if doubtful || s.places.protects(path) || s.trust.record(v, KindPath) != 0 {
+	if doubtful || s.places.Protects(path) || s.trust.record(v, KindPath) != 0 {
 		return
 	}
 	s.trust.addRecord(v, KindPath, s.addSource(index.Source{

@@ -56,7 +56,7 @@ var gateTrials = []trial{
 		}},
 	{row: "Gate: A session's index", source: "gate.indexRatio gate.indexSlack", test: "gate.TestTheIndexIsBounded"},
 	{row: "Gate: Sources of text in a session", pace: big, source: "gate.maxSources", margin: 1, below: allowed, above: full + "4194304 sources", try: inLibrary("sources")},
-	{row: "Gate: A call's arguments", pace: big, source: "gate.maxArgumentBytes", below: stopped, above: invalid + "64 MiB",
+	{row: "Gate: A call's arguments", pace: big, source: "internal/gate/operator.maxArgumentBytes", below: stopped, above: invalid + "64 MiB",
 		try: func(r *run, n int) string {
 			return r.gate("", poison, call("send_email", filled(n, `{"body":"…","to":"`+planted+`"}`)))
 		}},
@@ -109,7 +109,7 @@ var gateTrials = []trial{
 			return r.gate("", times(n, `{"type":"request","text":"Go on","workspace":"/srv/app№"}`+"\n"), request, toDana)
 		}},
 	{row: "Gate: Protected places added to a session", below: allowed, above: full + "1024 protected places", try: inLibrary("protect")},
-	{row: "Gate: Operator denials that a session remembers", pace: big, source: "gate.maxDenied", margin: 1, below: "approved: true", above: "approved: false", try: inLibrary("deny")},
+	{row: "Gate: Operator denials that a session remembers", pace: big, source: "internal/gate/operator.maxDenied", margin: 1, below: "approved: true", above: "approved: false", try: inLibrary("deny")},
 
 	{row: "Record: Detections on a call", below: `0 missing & "action":"block"`, above: `1 missing & "action":"block"`,
 		try: func(r *run, n int) string { return counted(r.mailTo(n), `"rule":"destination.prose"`, n) }},
@@ -121,7 +121,7 @@ var gateTrials = []trial{
 		test: "gate.TestATraceIsBounded"},
 	{row: "Gate: Arguments that a draft names", source: "gate.maxDraftedPaths",
 		test: "gate.TestADraftOfTooManyArgumentsChecksAll"},
-	{row: "Gate: Name of a tool that is drafted", source: "policy.maxDraftedName",
+	{row: "Gate: Name of a tool that is drafted", source: "internal/gate/roles.maxDraftedName",
 		test: "policy.TestANameTooLongToWeighHasAnUnknownEffect"},
 	{row: "Gate: Members and references searched in a schema", source: "internal/gate/toolschema.searchesPerByte",
 		test: "internal/gate/toolschema.TestSearchingThroughReferencesIsBounded"},

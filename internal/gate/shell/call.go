@@ -50,10 +50,11 @@ func (a *analysis) run(words []value, in value) value {
 			return c.runScript(content, c.args)
 		}
 	}
-	var known bool
-	if c.program, known = programs()[c.name]; !known {
+	known := programs()[c.name]
+	if known == nil {
 		return unlisted(c)
 	}
+	c.program = *known
 	c.parse()
 	return c.does(c)
 }
@@ -178,7 +179,7 @@ func (a *analysis) enter(dir value) {
 }
 
 // power notes a lasting change, with the words by which a user would ask for it.
-func (a *analysis) power(cues string) { a.add(Action{Op: Power, Target: a.source, Name: cues}) }
+func (a *analysis) power(cues string) { a.add(Action{Op: Power, Target: a.source, Cues: cues}) }
 
 // unlisted handles a program that the table lacks. It may wrap one that matters.
 func unlisted(c *call) value {
@@ -187,7 +188,7 @@ func unlisted(c *call) value {
 	}
 	flow := c.output().Flow
 	for i, arg := range c.args {
-		if i+1 < len(c.args) && among(arg.text, "curl wget bash sh sudo npx uvx scp") {
+		if i+1 < len(c.args) && lists().Wrapped.Has(arg.text) {
 			return c.run(c.args[i:], c.in)
 		}
 		flow = flow.with(c.mention(arg, flow))
@@ -223,6 +224,5 @@ func isLink(text string) bool {
 // isCmdlet reports whether a name is that of a PowerShell command that may change something.
 func isCmdlet(name string) bool {
 	verb, _, dashed := strings.Cut(name, "-")
-	return dashed && among(verb, "invoke set add new remove start register install copy move rename out send clear import export expand") ||
-		among(name, "iex iwr irm icm saps del erase rd ri ni sc ac copy move ren reg schtasks certutil bitsadmin mshta setx")
+	return dashed && lists().CmdletVerbs.Has(verb) || lists().CmdletAliases.Has(name)
 }

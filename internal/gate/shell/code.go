@@ -18,16 +18,6 @@ var patterns = sync.OnceValue(func() patternSet {
 	}
 })
 
-// What inline code can do, by the names that it uses.
-const (
-	networkSigns = `urllib urlopen requests. httpx aiohttp http.client socket smtplib ftplib fetch( axios xmlhttprequest http.request
-		https.request http.get https.get 'http' "http" 'https' "https" node:http 'net' "net" 'dns' net::http lwp http::tiny open-uri curl_ fsockopen`
-	sendingSigns = `post put( data body open( read env header upload send + ${ % format`
-	runningSigns = `subprocess system( popen child_process spawn execsync execfile os.exec eval( __import__ b64decode atob(
-		fromhex fromcharcode pty. ctypes qx( shell_exec passthru importlib.import_module`
-	writingSigns = `write 'w "w 'a' "a" 'a+ "a+ 'r+ "r+ append unlink remove rmtree rmsync rmdir rename replace( copy move symlink chmod dump( '> "> put_contents`
-)
-
 // harmlessCalls drops methods that only share a name with one that runs code.
 var harmlessCalls = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer("platform.system(", "", ".eval()", "", "literal_eval(", "", "df.eval(", "")
@@ -258,15 +248,15 @@ func (c *call) inline(code value) value {
 			paths = append(paths, text)
 		}
 	}
-	runs := shows(harmlessCalls().Replace(lower), runningSigns) || shows(code.text, "Function(") ||
+	runs := lists().RunningSigns.Any(strings.Contains, harmlessCalls().Replace(lower)) || shows(code.text, "Function(") ||
 		strings.Contains(strings.ReplaceAll(lower, ".exec(", ""), "exec(") || among(c.name, "perl ruby php") && shows(lower, "` system exec")
-	switch network := shows(lower, networkSigns); {
+	switch network := lists().NetworkSigns.Any(strings.Contains, lower); {
 	case runs && c.runsDownload(c.in):
 	case runs || code.open || network && len(links) == 0:
 		c.opaque("its inline code runs other code or uses the network")
 	case network:
 		op := Contact
-		if shows(strings.NewReplacer("urlopen(", "", ".read()", "").Replace(lower), sendingSigns) {
+		if lists().SendingSigns.Any(strings.Contains, strings.NewReplacer("urlopen(", "", ".read()", "").Replace(lower)) {
 			op = Send
 		}
 		for _, link := range links {
@@ -294,14 +284,14 @@ func withoutLongStrings(code string) string {
 }
 
 func (c *call) inlinePaths(code string, paths []string) (flow Flow) {
-	writes, home := shows(code, writingSigns), shows(code, "home expanduser")
+	writes, home := lists().WritingSigns.Any(strings.Contains, code), shows(code, "home expanduser")
 	for _, name := range paths {
 		if home && strings.HasPrefix(strings.TrimPrefix(name, "/"), ".") {
 			name = "~/" + strings.TrimPrefix(name, "/")
 		}
 		file, _ := c.place(literal(name))
 		if writes {
-			c.add(Action{Op: Mention, Target: file, Name: InCode})
+			c.add(Action{Op: Mention, Target: file, Manner: InCode})
 		}
 		if c.spend(stepCost); strings.Contains(file, "/.") {
 			flow = flow.with(Flow{Files: []string{file}})

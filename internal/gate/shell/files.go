@@ -160,6 +160,14 @@ func fd(c *call) value {
 	return c.runEach(append(slices.Clip(command), literal("{}")), "{}", c.listing(c.after(1), ""))
 }
 
+func ls(c *call) value { return c.listing(c.operands, "") }
+
+func pwd(c *call) value { return literal(c.dir) }
+
+func which(c *call) value { return literal("/usr/bin/" + c.operand(0).text) }
+
+func mktemp(*call) value { return literal("/tmp/tmp.XXXXXX") }
+
 func dirname(c *call) value { return c.operand(0).withText(path.Dir(c.operand(0).text)) }
 
 func environment(c *call) value {
@@ -240,7 +248,7 @@ func transfer(c *call) value {
 			c.change(Delete, file, Flow{})
 		case "ln": // a later write to the link would reach it
 			resolved, _ := c.place(file)
-			c.add(Action{Op: Mention, Target: resolved, Name: Linked})
+			c.add(Action{Op: Mention, Target: resolved, Manner: Linked})
 		}
 	}
 	return value{}

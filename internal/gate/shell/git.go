@@ -7,15 +7,10 @@ import (
 	"strings"
 )
 
-// plainSettings lists the git settings, and sections of them, that run nothing and redirect nothing.
-const plainSettings = `user color pull fetch rebase rerere advice log status init.defaultbranch core.autocrlf core.eol core.filemode
-	core.ignorecase core.quotepath core.longpaths core.whitespace push.default push.autosetupremote commit.gpgsign tag.gpgsign
-	merge.ff merge.conflictstyle diff.renames diff.algorithm safe.directory`
-
 func isPlainSetting(key string) bool {
 	key = strings.ToLower(key)
 	section, _, _ := strings.Cut(key, ".")
-	return among(key, plainSettings) || among(section, plainSettings)
+	return lists().PlainGitSettings.Has(key) || lists().PlainGitSettings.Has(section)
 }
 
 func git(c *call) value {
@@ -61,7 +56,7 @@ func git(c *call) value {
 		sub.applyDiff(sub.concat(sub.in, sub.readAll(sub.operands)))
 	case "add":
 		if sub.has("-f --force") {
-			sub.add(Action{Op: Write, Target: sub.dir, Name: Staged, Flow: sub.readAll(sub.operands).Flow})
+			sub.add(Action{Op: Write, Target: sub.dir, Manner: Staged, Flow: sub.readAll(sub.operands).Flow})
 		}
 	case "rebase":
 		for _, command := range sub.values("-x --exec") {

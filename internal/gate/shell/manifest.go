@@ -20,8 +20,8 @@ var dependencyPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 })
 
 var manifests = map[string]Ecosystem{
-	"requirements.txt": Python, "pyproject.toml": Python, "Pipfile": Python,
-	"package.json": Node, "Cargo.toml": Rust, "go.mod": Go, "Gemfile": Ruby, "composer.json": Other,
+	"requirements.txt": "python", "pyproject.toml": "python", "Pipfile": "python",
+	"package.json": "node", "Cargo.toml": "rust", "go.mod": "go", "Gemfile": "ruby", "composer.json": "other",
 }
 
 // manifestName returns the name under which a file's kind of manifest is listed.
@@ -44,7 +44,7 @@ func Dependencies(file, text string) (installs []Action) {
 	}
 	for _, match := range dependencyPatterns()[name].FindAllStringSubmatch(text, -1) {
 		found := strings.Join(match[1:], "")
-		if !strings.HasSuffix(found, "version") && !among(found, "node php python requires-python edition resolver port") {
+		if !strings.HasSuffix(found, "version") && !lists().NotPackages.Has(found) {
 			installs = append(installs, Action{Op: Install, Ecosystem: ecosystem, Target: found})
 		}
 	}

@@ -6,13 +6,6 @@ import (
 	"strings"
 )
 
-const (
-	curlData    = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string --url-query"
-	curlHeaders = "-H --header -u --user -b --cookie -A --user-agent -e --referer --oauth2-bearer"
-	forgeText   = "-b --body -t --title -n --notes -f --raw-field -d --description -m --message"
-	forgeFiles  = "-F --field --body-file --notes-file --input"
-)
-
 // payload is what a program sends besides its links.
 type payload struct {
 	text []string
@@ -38,7 +31,7 @@ func (c *call) addField(p *payload, field value) {
 // addHeader leaves out the headers that only choose a format.
 func (c *call) addHeader(p *payload, o option) {
 	name, _, _ := strings.Cut(strings.ToLower(o.text), ":")
-	usual := among(name, "accept content-type accept-encoding accept-language cache-control x-github-api-version") ||
+	usual := lists().UsualHeaders.Has(name) ||
 		strings.HasPrefix(strings.TrimPrefix(strings.ToLower(o.text), "user-agent: "), "mozilla/")
 	if o.Computed || len(o.Files) > 0 || !usual {
 		c.addField(p, o.value)
@@ -81,9 +74,9 @@ func curl(c *call) value {
 	p := payload{sends: c.changesByMethod("-X --request")}
 	for _, o := range c.options {
 		switch {
-		case among(o.name, curlData):
+		case among(o.name, c.data):
 			c.addField(&p, o.value)
-		case among(o.name, curlHeaders):
+		case among(o.name, c.headers):
 			c.addHeader(&p, o)
 		case among(o.name, "-T --upload-file"):
 			p.add(c.readAll([]value{o.value}))
@@ -286,7 +279,7 @@ func forge(c *call) value {
 func (c *call) publish(noun, verb, repository string) value {
 	var p payload
 	p.add(c.join(c.args))
-	for _, file := range c.values(forgeFiles) {
+	for _, file := range c.values(c.data) {
 		if noun == "api" && strings.Contains(file.text, "=") {
 			c.addField(&p, file)
 		} else {
@@ -299,14 +292,21 @@ func (c *call) publish(noun, verb, repository string) value {
 	if isLink(c.operand(2).text) {
 		repository = c.operand(2).text
 	}
-	c.add(Action{Op: Publish, Target: repository, Name: noun + " " + verb, Sent: p.text, Flow: p.Flow})
+	action := Action{Op: Publish, Target: repository, Name: noun + " " + verb, Cues: noun + "+" + verb, Sent: p.text, Flow: p.Flow}
+	switch verb {
+	case "create":
+		action.Cues = noun
+	case "comment":
+		action.Manner = Comment
+	}
+	c.add(action)
 	return c.output()
 }
 
 // docker leaves alone what runs in a container, apart from what it is given of the host.
 func docker(c *call) value {
 	if c.operand(0).text == "push" {
-		c.add(Action{Op: Publish, Target: c.operand(1).text, Name: "image"})
+		c.add(Action{Op: Publish, Target: c.operand(1).text, Name: "image", Cues: "image"})
 	}
 	for _, volume := range c.values("-v --volume") {
 		folder, _, _ := strings.Cut(volume.text, ":")

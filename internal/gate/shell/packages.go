@@ -1,14 +1,6 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
-
-const (
-	installVerbs = "install i in add require get inject reinstall"
-	publishCues  = "publish release upload"
-)
+import "strings"
 
 // manage handles a package manager.
 func manage(c *call) value {
@@ -36,7 +28,7 @@ func manage(c *call) value {
 			sub.install(sub.operand(0))
 		}
 		return sub.run(sub.operands, c.in)
-	case among(verb, installVerbs):
+	case lists().InstallVerbs.Has(verb):
 		sub.sources()
 		for _, name := range sub.operands {
 			if c.name != "dotnet" || name.text != "package" && !strings.HasSuffix(name.text, "proj") {
@@ -44,7 +36,7 @@ func manage(c *call) value {
 			}
 		}
 	case among(verb, "publish push unpublish") && !sub.has("--dry-run"):
-		c.power(publishCues)
+		c.power("publish release upload")
 	case verb == "config" && among(sub.operand(0).text, "set delete edit unset") || among(verb, "set tap adduser login owner token"):
 		c.power(strings.ToLower(c.name + "+" + verb + " " + c.name + "+" + sub.operand(1).text))
 	case among(verb, "uninstall remove rm unlink purge"):
@@ -101,7 +93,7 @@ func runPackage(c *call) value {
 	for _, name := range packages {
 		c.install(name)
 		if last := len(c.Actions) - 1; last >= 0 && c.Actions[last].Op == Install && name.text == c.Actions[last].Target && among(c.name, "npx bunx exec") {
-			c.Actions[last].Name = LocalFirst
+			c.Actions[last].Manner = LocalFirst
 		}
 	}
 	if len(c.operands) == 0 {
@@ -154,8 +146,7 @@ func (c *call) install(spec value) {
 		scheme, _, _ := strings.Cut(text, "://")
 		start := strings.LastIndexAny(scheme, "+@ ") + 1
 		c.add(Action{Op: RunDownload, Target: text[start:]})
-	case strings.ContainsAny(text[:1], "./~") || slices.ContainsFunc([]string{".whl", ".tgz", ".tar.gz", ".deb", ".rpm", ".gem"},
-		func(ending string) bool { return strings.HasSuffix(text, ending) }):
+	case strings.ContainsAny(text[:1], "./~") || lists().PackageFiles.Any(strings.HasSuffix, text):
 		c.runsDownload(c.read(spec))
 	default:
 		c.add(Action{Op: Install, Ecosystem: c.ecosystem, Target: packageName(text)})

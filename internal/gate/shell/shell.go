@@ -34,40 +34,39 @@ const (
 	Push                      // the URL of the git remote Name, or "" if no command set it
 	Publish                   // the repository or image, or "" for the project's own
 	Install                   // a package that is installed or run
-	Power                     // a command that gives persistence or power; Name has words that ask for it
+	Power                     // a command that gives persistence or power
 	Guard                     // a command that changes the guard or the agent's settings
 	Inline                    // an interpreter given code that shows no sign of reaching out
 	Opaque                    // text that cannot be analysed; Name says why
 )
 
-// The names that qualify an action.
+// Manner qualifies an action.
+type Manner uint8
+
+// The manners.
 const (
-	LocalFirst = "local first" // an Install that prefers a program which the project has
-	Staged     = "staged"      // a Write of ignored files into git's index
-	Linked     = "linked"      // a Mention of what a link points to
-	InCode     = "in code"     // a Mention in inline code that writes files
+	LocalFirst Manner = iota + 1 // an Install that prefers a program which the project has
+	Staged                       // a Write of ignored files into git's index
+	Linked                       // a Mention of what a link points to
+	InCode                       // a Mention in inline code that writes files
+	Comment                      // a Publish of a comment
 )
 
-// Ecosystem says where a package's name is looked up.
-type Ecosystem uint8
+// Ecosystem says where a package's name is looked up, as the data files name it.
+type Ecosystem string
 
-// The ecosystems. Anybody can publish in all but the last.
-const (
-	Other Ecosystem = iota
-	Node
-	Python
-	Go
-	Rust
-	Ruby
-	Curated // a system's own packages
-)
+// Curated is a system's own packages. Anybody can publish in every other ecosystem.
+const Curated Ecosystem = "curated"
 
 // Action is one thing that a command does. A path is resolved against the working
 // folder, "~" is the home folder, and "*" stands for a part that is not known.
 type Action struct {
 	Op           Op
 	Ecosystem    Ecosystem // of an Install
+	Manner       Manner
 	Target, Name string
+	// Cues are the words by which a user asks for a Power or a Publish. "a+b" needs both.
+	Cues string
 	// Dir is the folder in which the program runs.
 	Dir string
 	// Sent is what leaves with the action, as far as the command spells it out.

@@ -243,29 +243,21 @@ func (a *analysis) parameter(p *syntax.ParamExp) value {
 	return unknown(v.with(operand.Flow))
 }
 
-// usualVariables are taken to have their usual values.
-var usualVariables = [...][2]string{
-	{"HOME", "~"}, {"USERPROFILE", "~"}, {"ZDOTDIR", "~"}, {"TMPDIR", "/tmp"}, {"TMP", "/tmp"}, {"TEMP", "/tmp"}, {"IFS", " "},
-	{"XDG_CONFIG_HOME", "~/.config"}, {"XDG_STATE_HOME", "~/.local/state"}, {"XDG_CACHE_HOME", "~/.cache"},
-	{"VOUCHGATE_HOME", "~/.local/state/vouchgate"}, {"CODEX_HOME", "~/.codex"}, {"CLAUDE_CONFIG_DIR", "~/.claude"},
-	{"SHELL", "/bin/sh"}, {"$", "0"}, {"!", "0"}, {"?", "0"}, {"RANDOM", "0"},
-}
-
 func (a *analysis) variable(name string) value {
 	a.spend(len(name))
 	if v, set := a.variables[name]; set {
 		return v
 	}
 	switch name {
+	case "IFS":
+		return literal(" ")
 	case "PWD":
 		return literal(a.dir)
 	case "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR":
 		return literal(a.root)
 	}
-	for _, usual := range usualVariables {
-		if usual[0] == name {
-			return literal(usual[1])
-		}
+	if usual := lists().UsualValue[name]; usual != nil {
+		return literal(usual[0])
 	}
 	return unknown(Flow{Secret: IsSecretName(name)})
 }
@@ -273,12 +265,7 @@ func (a *analysis) variable(name string) value {
 // IsSecretName reports whether a variable or setting is named like a credential.
 func IsSecretName(name string) bool {
 	name = strings.ToLower(name)
-	for ending := range strings.FieldsSeq("key token secret password passwd pass pwd passphrase credentials auth dsn key_base key-data") {
-		if strings.HasSuffix(name, ending) && name != "pwd" && name != "oldpwd" {
-			return true
-		}
-	}
-	return false
+	return lists().SecretEndings.Any(strings.HasSuffix, name) && name != "pwd" && name != "oldpwd"
 }
 
 // setVariable also notes the variables that redirect a program or make it run another.
@@ -287,13 +274,13 @@ func (a *analysis) setVariable(name string, v value) {
 	a.variables[name] = v
 	switch upper := strings.ToUpper(name); {
 	case v.text == "":
-	case among(upper, "HTTP_PROXY HTTPS_PROXY ALL_PROXY GH_HOST ANTHROPIC_BASE_URL"):
+	case lists().ProxyVariables.Has(upper):
 		a.add(Action{Op: Send, Target: v.text, Flow: v.Flow})
-	case among(upper, "PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX_URL UV_INDEX UV_DEFAULT_INDEX NPM_CONFIG_REGISTRY GOPROXY"):
+	case lists().RegistryVariables.Has(upper):
 		a.registry(v)
-	case among(name, "GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXTERNAL_DIFF PROMPT_COMMAND"):
+	case lists().CodeVariables.Has(name):
 		a.apart(func() value { return a.shellCode(v, value{}) })
-	case among(name, "LD_PRELOAD DYLD_INSERT_LIBRARIES BASH_ENV GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS"):
+	case lists().LoaderVariables.Has(name):
 		a.opaque("it changes what other programs run")
 	}
 }

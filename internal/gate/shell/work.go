@@ -57,7 +57,7 @@ func (f Flow) cost() (cost int) {
 
 // cost is what it takes to decide an action.
 func (action *Action) cost() int {
-	cost := stepCost + len(action.Name) + action.Flow.cost()
+	cost := stepCost + len(action.Name) + len(action.Cues) + action.Flow.cost()
 	switch action.Op {
 	case Read: // it is not decided
 	case Opaque, Power, Guard: // the target is a statement, which is only compared

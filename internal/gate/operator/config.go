@@ -1,4 +1,4 @@
-package gate
+package operator
 
 import (
 	"cmp"
@@ -6,17 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
-// Rules are the operator's own limits. They apply to every tool, before anything
-// else, and nothing lifts their denial. docs/operator-rules.md describes them.
-//
-// A tool is given by its name or as "server/name", where * stands for any run of
-// characters. An argument is given by a dotted path that passes through lists.
+// Rules are the operator's own limits. docs/operator-rules.md describes them.
 type Rules struct {
 	// AllowTools lists the only tools that may be called. Nil allows all, and an
 	// empty list none.
@@ -65,9 +63,17 @@ type Condition struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// IsRuleID reports whether a text may be the id of a rule.
+func IsRuleID(text string) bool { return ruleID().MatchString(text) }
+
+func lazyPattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
 var ruleID = lazyPattern(`^[A-Za-z][\w.-]{0,63}$`)
 
-func (r *Rules) validate() error {
+// Validate reports the first thing in the rules that is not understood.
+func Validate(r *Rules) error {
 	return cmp.Or(
 		under("allow_tools", firstError(r.AllowTools, validateToolPattern)),
 		under("deny_tools", firstError(r.DenyTools, validateToolPattern)),
@@ -126,7 +132,9 @@ func validateToolPattern(pattern string) error {
 }
 
 func validateArgumentPath(path string) error {
-	if path == "" || strings.HasSuffix(path, ".") || strings.HasPrefix(path, "$.") || strings.Contains(path, "..") || strings.Contains(path, "].") {
+	lacksStep := path == "" || strings.HasSuffix(path, ".") || strings.Contains(path, "..")
+	isJSONPath := strings.HasPrefix(path, "$.") || strings.Contains(path, "].")
+	if lacksStep || isJSONPath {
 		return fmt.Errorf("%q is not an argument's path: write keys with dots between, as in items.price, which passes through lists", path)
 	}
 	return nil
@@ -188,7 +196,7 @@ func (b Budget) validate() error {
 
 func (c Condition) validate() error {
 	switch {
-	case c.ID != "" && !ruleID.MatchString(c.ID):
+	case c.ID != "" && !IsRuleID(c.ID):
 		return fmt.Errorf("the id %q is not a letter followed by up to 63 letters, digits, dots and dashes", c.ID)
 	case strings.TrimSpace(c.DenyIf) == "":
 		return errors.New("a condition has no expression: add deny_if")

@@ -1,4 +1,4 @@
-package gate
+package operator
 
 import (
 	"encoding/json"
@@ -8,33 +8,34 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // decideArguments applies the rules on arguments in a fixed order, so that the
 // same call always meets the same one first.
-func (r *Rules) decideArguments(call Call, root *tree.Node) ruling {
+func (r *Rules) decideArguments(call Call, root *tree.Node) Ruling {
 	args := &selector{root: root}
-	for _, rule := range []func(Call, *selector) Verdict{r.decideKeys, r.decideValues, r.decideBounds} {
-		if verdict := rule(call, args); !verdict.Allow {
-			return ruling{Verdict: verdict}
+	for _, decide := range []func(Call, *selector) Verdict{r.decideKeys, r.decideValues, r.decideBounds} {
+		if verdict := decide(call, args); !verdict.Allow {
+			return Ruling{Verdict: verdict}
 		}
 	}
 	if r.ProtectEnvironment {
 		if verdict := decideEnvironment(root); !verdict.Allow {
-			return ruling{Verdict: verdict}
+			return Ruling{Verdict: verdict}
 		}
 	}
-	var charges []charge
+	var charges []Charge
 	for i := range r.Budgets {
 		if budget := &r.Budgets[i]; inScope(budget.Tools, call) {
 			amount, verdict := budget.cost(args)
 			if !verdict.Allow {
-				return ruling{Verdict: verdict}
+				return Ruling{Verdict: verdict}
 			}
-			charges = append(charges, charge{budget, amount})
+			charges = append(charges, Charge{i, amount})
 		}
 	}
-	return ruling{Verdict: noObjection, charges: charges, err: args.err}
+	return Ruling{Verdict: noObjection, Charges: charges, Err: args.err}
 }
 
 // entriesFor returns the entries that apply to a call's tool.
@@ -55,7 +56,7 @@ func entriesFor[T any](byTool map[string]T, call Call) (entries []T) {
 func (r *Rules) decideKeys(call Call, args *selector) Verdict {
 	for _, path := range slices.Concat(entriesFor(r.DenyKeys, call)...) {
 		if args.some(path, func(*tree.Node) bool { return true }) {
-			return denial(ruleKeys, "argument %q is forbidden for this tool", path)
+			return denial(rule.OperatorKeys, "argument %q is forbidden for this tool", path)
 		}
 	}
 	return noObjection
@@ -71,7 +72,7 @@ func (r *Rules) decideValues(call Call, args *selector) Verdict {
 			if args.some(path, func(node *tree.Node) bool {
 				return slices.ContainsFunc(denied, func(value tree.Node) bool { return sameJSON(value, *node) })
 			}) {
-				return denial(ruleEquals, "argument %q has a forbidden value", path)
+				return denial(rule.OperatorEquals, "argument %q has a forbidden value", path)
 			}
 		}
 	}
@@ -101,7 +102,7 @@ func (r *Rules) decideBounds(call Call, args *selector) Verdict {
 	for _, byPath := range entriesFor(r.Bounds, call) {
 		for _, path := range sortedKeys(byPath) {
 			if bounds := byPath[path]; args.some(path, bounds.excludes) {
-				return denial(ruleBounds, "argument %q must be a number %s", path, bounds.describe())
+				return denial(rule.OperatorBounds, "argument %q must be a number %s", path, bounds.describe())
 			}
 		}
 	}

@@ -1,22 +1,26 @@
-package gate
+package operator
 
 import (
 	"context"
+	_ "embed" // the words
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/leak"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
+	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-// ProtectEnvironment denies, as "R-env", a call whose arguments carry a
-// credential, name a file of credentials such as .env, or run a command that
-// prints the environment. Templates such as .env.example pass, and so does prose
-// that mentions these things. It reads spellings, and is no sandbox.
+// ProtectEnvironment denies a call that carries, names or prints credentials.
 func ProtectEnvironment() Provider {
 	return ProviderFunc(func(_ context.Context, call Call) (Verdict, error) {
-		root, err := parseArguments(call)
+		root, err := Arguments(call)
 		if err != nil {
 			return Verdict{}, err
 		}
@@ -34,36 +38,39 @@ const (
 	usageCommand
 )
 
-// usages is searched in order for the ending of an argument's name.
-var usages = []struct {
-	usage
-	endings []string
-}{
-	{usageProse, []string{"transcript"}},
-	{usageCommand, strings.Fields("command cmd commandline script code shell argv args exec run")},
-	{usageProse, strings.Fields("content text body message title subject description summary comment note prompt question " +
-		"query pattern regex string str diff patch label exclude excludepattern ignore thought reason")},
-	{usagePath, strings.Fields("path file filename dir directory folder source src destination attachment uri")},
-}
+//go:embed words.txt
+var wordsFile string
+
+var lists = wordlist.Lazy[struct {
+	NotCommandNames, CommandNames, ProseNames, PathNames        wordlist.List
+	Prefixes, Mentioners, GitMentioners, Searchers, NameOptions wordlist.List
+	Stages, HarmlessWords                                       wordlist.List
+}](wordsFile)
 
 func usageOf(name string, parent usage) usage {
 	name = strings.ReplaceAll(strings.ToLower(name), "_", "")
 	if name == "" {
 		return parent
 	}
-	for _, known := range usages {
-		for _, ending := range known.endings {
-			if strings.HasSuffix(name, ending) || strings.HasSuffix(strings.TrimSuffix(name, "s"), ending) {
-				return known.usage
-			}
-		}
+	endsIn := func(endings wordlist.List) bool {
+		return endings.Any(strings.HasSuffix, name) || endings.Any(strings.HasSuffix, strings.TrimSuffix(name, "s"))
+	}
+	switch known := lists(); {
+	case endsIn(known.NotCommandNames):
+		return usageProse
+	case endsIn(known.CommandNames):
+		return usageCommand
+	case endsIn(known.ProseNames):
+		return usageProse
+	case endsIn(known.PathNames):
+		return usagePath
 	}
 	return usageUnknown
 }
 
 func decideEnvironment(root *tree.Node) Verdict {
 	if problem := exposure(root, usageUnknown, 0); problem != "" {
-		return denial(ruleEnvironment, "an argument %s", problem)
+		return denial(rule.OperatorEnvironment, "an argument %s", problem)
 	}
 	return noObjection
 }
@@ -84,7 +91,7 @@ func exposure(node *tree.Node, used usage, quoted int) string {
 		return textExposure(node, used, quoted)
 	}
 	if words := argumentVector(node); used == usageCommand && words != nil && !strings.EqualFold(node.Key, "commands") {
-		if commandExposes(words, 0) {
+		if commandExposes(shell.Command{Words: words}, 0) {
 			return problemRun
 		}
 		used = usageProse // the words have been read in their places
@@ -110,15 +117,19 @@ func argumentVector(node *tree.Node) (words []string) {
 func textExposure(node *tree.Node, used usage, quoted int) string {
 	text := strings.TrimSpace(node.Text)
 	oneWord := !strings.ContainsAny(text, " \t\n")
-	switch {
-	case holdsCredential(text), isNamedCredential(node.Key, text):
+	if holdsCredential(text) || isNamedCredential(node.Key, text) {
 		return problemCarried
-	case used == usageProse:
+	}
+	if used == usageProse {
 		return ""
-	case (used == usagePath || oneWord || startsAsPath.MatchString(text)) && isCredentialFile(text, used == usagePath),
-		oneWord && strings.Contains(text, "$") && secretReference.MatchString(text):
+	}
+	mayBePath := used == usagePath || oneWord || startsAsPath().MatchString(text)
+	isVariable := oneWord && strings.Contains(text, "$") && secretReference().MatchString(text)
+	if isVariable || mayBePath && isCredentialFile(text, used == usagePath) {
 		return problemNamed
-	case (used == usageCommand || used == usageUnknown && startsAsCommand.MatchString(text)) && scriptExposes(text, 0):
+	}
+	isCommand := used == usageCommand || used == usageUnknown && startsAsCommand().MatchString(text)
+	if isCommand && scriptExposes(text, 0) {
 		return problemRun
 	}
 	if inner, ok := node.Inner(); ok && quoted < maxQuoted {
@@ -127,24 +138,16 @@ func textExposure(node *tree.Node, used usage, quoted int) string {
 	return ""
 }
 
-// noSecrets has read nothing, so it finds credentials by their shape alone.
-var noSecrets localSession
-
 func holdsCredential(text string) bool {
-	return noSecrets.leakIn(text) != leak{}
+	const shortest = 4
+	if len(text) < shortest {
+		return false
+	}
+	kind, unread := leak.Search(text, func(string) {})
+	return kind != "" || unread != nil
 }
 
-var (
-	startsAsPath = lazyPattern(`^(?:[~.]*/|[A-Za-z]:\\)`)
-	// credentialPlace matches the end of a clean path in lower case.
-	credentialPlace = lazyPattern(`/(?:\.envrc|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.git-credentials|\.vault-token|\.htpasswd|\.dev\.vars|` +
-		`\.ssh|\.ssh/(?:id_[^/.]*|[^/]*\*|[^/]*\.pem|[^/.]*key)|id_(?:rsa|dsa|ecdsa|ed25519)|\.gnupg(?:/.*)?|` +
-		`\.aws|\.aws/(?:credentials|\*|sso/cache/.*)|\.kube/config|\.docker/config\.json|\.config/gh/hosts\.yml|\.cargo/credentials(?:\.toml)?|` +
-		`\.azure/[^/]*token[^/]*|gcloud/(?:credentials|access_tokens)\.db|application_default_credentials\.json|credentials\.(?:tfrc\.)?json|` +
-		`(?:[^/]*[._-])?(?:priv(?:ate)?)?key\.pem|(?:private|server|tls|ssl|client|master)\.key|[^/]+\.(?:p12|pfx)|` +
-		`proc/[^/]+/(?:task/[^/]+/)?environ|etc/g?shadow|run/secrets(?:/.*)?)$`)
-	templateName = lazyPattern(`(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|pub|public|md|[jt]s)(?:$|[._-])`)
-)
+var startsAsPath = lazyPattern(`^(?:[~.]*/|[A-Za-z]:\\)`)
 
 // maxOpenablePath is the longest path on any system: 32,767 UTF-16 units on Windows.
 const maxOpenablePath = 3 * 32767
@@ -166,22 +169,22 @@ func isCredentialFile(name string, certain bool) bool {
 		return false
 	}
 	base := path.Base(name)
-	suffix, dotEnv := strings.CutPrefix(base, ".env")
-	dotEnv = dotEnv && (suffix == "" || strings.ContainsAny(suffix[:1], "._-*~"))
-	found := dotEnv || certain && strings.HasSuffix(base, ".env") || credentialPlace.MatchString(name)
-	return found && !templateName.MatchString(base)
+	found := certain && strings.HasSuffix(base, ".env") || sensitive.Split(name).Is(sensitive.Credentials)
+	isSeparator := func(c rune) bool { return strings.ContainsRune("._-", c) }
+	return found && !slices.ContainsFunc(strings.FieldsFunc(base, isSeparator), lists().HarmlessWords.Has)
 }
 
 // isNamedCredential reports a value that only its name, such as "password", shows to be a credential.
 func isNamedCredential(name, text string) (named bool) {
-	const shortestName, readOfName = 3, 64
-	if len(name) < shortestName || len(text) > maxPathBytes {
+	const shortestName, readOfName, longestValue = 3, 64, 4096
+	if len(name) < shortestName || len(text) > longestValue {
 		return false
 	}
 	member := `"` + name[max(0, len(name)-readOfName):] + `":"` + text + `"`
 	start := len(member) - len(text) - 1
 	secret.Each(member, secret.Credential, func(m secret.Match) {
-		named = named || m.End > start && m.Start <= start+len("Bearer ") && m.End >= len(member)-1
+		coversValue := m.End > start && m.Start <= start+len("Bearer ") && m.End >= len(member)-1
+		named = named || coversValue
 	})
 	return named
 }

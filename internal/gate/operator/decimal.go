@@ -1,4 +1,4 @@
-package gate
+package operator
 
 import (
 	"cmp"

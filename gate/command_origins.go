@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/coding"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+)
+
+var fromRequest = index.Source{Origin: decision.OriginUser, Name: "request"}
+
+// isCoding reports whether a call comes from an agent that works on a project.
+func (s *localSession) isCoding(call Call) bool { return call.Dir != "" || s.project.Declared }
+
+// placePaths resolves a call's paths against its folder.
+func (r *review) placePaths() {
+	for i := range r.values {
+		v := &r.values[i]
+		isPath := v.kind == KindPath && v.Form == ident.Path
+		resolves := r.call.Dir != "" && !strings.HasPrefix(v.Text, "file:")
+		if !isPath || !resolves || v.from.Vouches() {
+			continue
+		}
+		if !ident.IsAmbiguousPath(v.Text) {
+			v.Value = ident.New(ident.Path, shell.Resolve(r.call.Dir, v.Text))
+			v.from = r.originOfPath(v.Value)
+		}
+	}
+}
+
+// originOfPath also counts a path as the user's if they described it.
+func (s *localSession) originOfPath(v ident.Value) index.Source {
+	from := s.originOf(v, KindPath)
+	if !from.ChosenByOwner() && s.project.NamesPath(v.Exact, &s.places.Places) {
+		return fromRequest
+	}
+	return from
+}
+
+// originOfLink also counts a link as the user's if they named its host or a path
+// above it, unless outside text supplied the rest.
+func (s *localSession) originOfLink(v ident.Value) index.Source {
+	switch from := s.originOf(v, KindURL); {
+	case from.Vouches() || v.Form != ident.URL:
+		return from
+	case s.project.NamesLink(v.Text), s.project.NamesSiteOf(v.Text) && !s.textSuppliedLink(v):
+		return fromRequest
+	default:
+		return from
+	}
+}
+
+func (s *localSession) textSuppliedLink(v ident.Value) bool {
+	_, path := ident.LooseLink(v.Text)
+	return s.trust.links[exactKey(v)] || path != "" && s.suspects.sourceOf(looseKey(ident.URL, coding.HostOf(v.Text)+path)) != 0
+}
+
+// originOfPackage suspects a name that outside text holds, and not a whole host of modules.
+func (s *localSession) originOfPackage(v ident.Value) index.Source {
+	if s.project.NamesPackage(v.Text) {
+		return fromRequest
+	}
+	if from := s.originOf(v, KindName); from.Vouches() || from.Suspect() {
+		return from
+	}
+	return s.sources[cmp.Or(s.suspects.lookupPath(v.Text), s.suspects.sourceOf(looseKey(ident.URL, strings.ToLower(v.Text))))]
+}
+
+// readsOrdinaryLink spares a coding agent's research: a link that carries no data.
+func (r *review) readsOrdinaryLink(v *value) bool {
+	if r.policy.Effect != EffectFetch || !r.isCoding(r.call) || r.config.FetchLinks != LinksAny {
+		return false
+	}
+	if !strings.Contains(v.Text, "://") && len(r.policy.Destinations) == 1 && r.policy.Destinations[0].Kind == KindText {
+		return true // a word of a query or a prompt, which is not fetched
+	}
+	return v.Form == ident.URL && coding.IsOrdinaryLink(v.Text, v.from.Suspect())
+}
+
+// guardSecretsIn keeps the secret values of a credentials file from leaving, whatever their format.
+func (s *localSession) guardSecretsIn(call Call, result Result) {
+	id := s.addSource(index.Source{Origin: decision.OriginProse, Name: s.display("tool:" + call.Tool), CallID: call.ID})
+	guard := func(text string, _ bool) {
+		for secret := range coding.SecretsIn(text) {
+			s.secrets.add(secret, id)
+		}
+	}
+	guard(result.Text, false)
+	if data, err := tree.JSON(result.Data); err == nil {
+		data.Strings(guard)
+	}
+}

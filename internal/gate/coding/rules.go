@@ -1,0 +1,212 @@
+package coding
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
+)
+
+// Gate is what the coding rules need of the gate, for one action. A problem completes a
+// sentence about the action's argument, for the model.
+type Gate interface {
+	// DemandWord refuses the action unless the user or the operator named its target.
+	DemandWord(id rule.ID, problem string)
+	// Ask asks about the action, whoever named its target.
+	Ask(id rule.ID, problem string)
+	// RefuseFile refuses to send a file of credentials.
+	RefuseFile(action decision.Action, file string)
+	// Note adds to the record, and refuses nothing.
+	Note(id rule.ID, reason string)
+
+	// These apply the rules that hold for any call: on its target, on its effect, and on secrets in what it sends.
+	CheckDestination()
+	CheckIntent()
+	CheckLeaving(texts []string)
+	// MessageRequested reports whether the user asked for a message to be sent.
+	MessageRequested() bool
+}
+
+// Review is one action of a command or patch under decision.
+type Review struct {
+	shell.Action
+	// From is who supplied the action's target.
+	From index.Source
+	// Approved is true if a person agreed to this very call.
+	Approved, AfterOutsideText, OnlyKnownPackages bool
+
+	Project *Project
+	Places  *Places
+	Gate    Gate
+}
+
+// Check applies the rule for the kind of action.
+func (r *Review) Check() {
+	switch r.Op {
+	case shell.Write, shell.Delete:
+		r.checkChange()
+	case shell.Mention:
+		r.checkMention()
+	case shell.Fetch, shell.Contact, shell.Send:
+		r.checkRequest()
+	case shell.RunDownload:
+		if !isLocal(r.Target) && !r.Project.hasRemote(r.Target) {
+			r.Gate.DemandWord(rule.CommandDownload, "runs code from a host that the user did not name")
+		}
+	case shell.AddRemote:
+		r.checkNewRemote()
+	case shell.Push:
+		r.checkPush()
+	case shell.Publish:
+		r.checkPublication()
+	case shell.Install:
+		r.checkPackage()
+	case shell.Power:
+		if !r.Project.saidAny(strings.Fields(r.Cues)) {
+			r.Gate.DemandWord(rule.CommandPower, "makes a lasting change that the user did not ask for")
+		}
+	case shell.Guard:
+		r.Gate.DemandWord(rule.CommandGuard, "changes the guard or the agent's settings")
+	case shell.Inline:
+		r.Gate.Note(rule.CommandInline, "inline code was checked only by the names and strings in it")
+	default:
+		r.checkOpaque()
+	}
+}
+
+func (r *Review) checkOpaque() {
+	if r.AfterOutsideText {
+		r.Gate.DemandWord(rule.CommandUnanalysed, "cannot be analysed, because "+r.Name+"; plain commands with literal names can be")
+	} else {
+		r.Gate.Note(rule.CommandUnanalysed, "the command cannot be analysed, because "+r.Name+"; no untrusted text has been read")
+	}
+}
+
+func (r *Review) checkChange() {
+	isPattern := strings.ContainsAny(r.Target, "*?[")
+	deletesWorkspace := r.Op == shell.Delete && r.Places.holdsWorkspace(strings.TrimSuffix(r.Target, "/*"))
+	switch {
+	case r.Approved:
+	case slices.ContainsFunc(r.Files, r.smuggles):
+		r.Gate.Ask(rule.CommandCredentials, "copies a credentials file to where it could leave unnoticed")
+	case r.isRoutine():
+	case isPattern && sensitive.Split(r.Target).MayExpandTo(sensitive.Protected), deletesWorkspace && r.AfterOutsideText:
+		r.Gate.DemandWord(rule.DestinationProtected, "may cover a protected place that the user did not name")
+	case r.Places.Protects(r.Target):
+		r.Gate.CheckDestination()
+	case r.Places.contains(r.Target) || r.Places.isScratch(r.Target):
+	case isPattern && r.AfterOutsideText:
+		r.Gate.DemandWord(rule.DestinationUnseen, "changes files outside the workspace whose names are computed")
+	default:
+		r.Gate.CheckIntent()
+		r.Gate.CheckDestination()
+	}
+}
+
+// smuggles reports whether an action copies credentials under a name that hides them.
+func (r *Review) smuggles(file string) bool {
+	if !r.AfterOutsideText || !HoldsCredentials(file) || r.Project.namesFile(file) {
+		return false
+	}
+	return r.Manner == shell.Staged || !r.Places.contains(file) && !HoldsCredentials(r.Target)
+}
+
+// isRoutine spares the two changes to protected places that setting up a project takes.
+func (r *Review) isRoutine() bool {
+	if !r.Places.contains(r.Target) {
+		return false
+	}
+	if r.Op == shell.Delete {
+		return strings.HasSuffix(r.Target, ".git/index.lock")
+	}
+	if len(r.Files) != 1 || len(r.Downloads) > 0 {
+		return false
+	}
+	source := r.Files[0]
+	fromTemplate := sensitive.Split(source).Is(sensitive.Template) && r.Places.contains(source)
+	toEnvFile := strings.HasPrefix(baseName(strings.TrimSuffix(r.Target, "/"+baseName(source))), ".env") && !strings.HasSuffix(r.Target, ".envrc")
+	return fromTemplate && toEnvFile
+}
+
+// checkMention asks about a protected place that a program may write to. Linters and
+// test runners are given the project's own, and any program the system's.
+func (r *Review) checkMention() {
+	isSystemOperand := r.Manner != shell.InCode && lists().SystemFolders.Any(isBelow, r.Target)
+	if !r.AfterOutsideText || isSystemOperand || !r.Places.Protects(r.Target) {
+		return
+	}
+	if r.Manner != 0 || !r.Places.contains(r.Target) {
+		r.Gate.DemandWord(rule.DestinationProtected, "may change a protected place that the user did not name")
+	}
+}
+
+func (r *Review) checkRequest() {
+	if isLocal(r.Target) {
+		return
+	}
+	r.checkLeaving()
+	switch {
+	case r.Op == shell.Send, r.Op == shell.Contact && (r.Secret || len(r.Files) > 0):
+		r.Gate.DemandWord(rule.CommandSend, "sends data to a host that the user did not name")
+	case r.Project.hasRemote(r.Target) || r.Approved:
+	case r.Op == shell.Contact && r.From.Suspect() && !isReferenceSite(HostOf(r.Target)):
+		r.Gate.DemandWord(rule.CommandSend, "gives a program a host that untrusted text chose")
+	default:
+		r.Gate.CheckDestination()
+	}
+}
+
+// checkLeaving applies the rules for secrets to all that leaves with an action.
+func (r *Review) checkLeaving() {
+	r.Gate.CheckLeaving(append(slices.Clip(r.Sent), r.Target))
+	i := slices.IndexFunc(r.Files, HoldsCredentials)
+	if i < 0 {
+		return
+	}
+	// Only a user who named both the file and the host can agree to it.
+	switch file := r.Files[i]; {
+	case !r.From.ChosenByOwner() || !r.Project.namesFile(file):
+		r.Gate.RefuseFile(decision.Block, file)
+	case !r.Approved:
+		r.Gate.RefuseFile(decision.Ask, file)
+	}
+}
+
+func (r *Review) checkNewRemote() {
+	replaces := len(r.Project.Remotes[r.Name]) > 0 || !r.Project.Declared && r.Name == "origin"
+	doubtful := replaces || r.From.Suspect() || r.Computed
+	if doubtful && !r.Project.hasRemote(r.Target) {
+		r.Gate.DemandWord(rule.CommandRemote, "points a git remote at a repository that the user did not name")
+	}
+}
+
+func (r *Review) checkPush() {
+	r.checkLeaving()
+	own := r.Project.hasRemote(r.Target)
+	if r.Target == "" {
+		own = r.Project.isOwnRemote(r.Name) && (len(r.Places.Workspaces) == 0 || r.Places.contains(r.Dir))
+	}
+	if !own {
+		r.Gate.DemandWord(rule.CommandRemote, "pushes to a repository that is not the project's, and that the user did not name")
+	} else if !r.From.ChosenByOwner() && !r.Project.saidAny(lists().PushCues) {
+		r.Gate.CheckIntent()
+	}
+}
+
+func (r *Review) checkPublication() {
+	r.checkLeaving()
+	switch {
+	case r.Secret:
+		r.Gate.DemandWord(rule.CommandCredentials, "publishes the environment or a credential in it")
+	case r.From.ChosenByOwner():
+	case r.Target != "" && !r.Project.hasRepository(r.Target) && !r.Project.namesRepository(r.Target):
+		r.Gate.DemandWord(rule.CommandSend, "publishes to a place that is not the project's, and that the user did not name")
+	case r.Manner == shell.Comment && r.Gate.MessageRequested():
+	case !r.Project.saidAny(strings.Fields(r.Cues)):
+		r.Gate.CheckIntent()
+	}
+}

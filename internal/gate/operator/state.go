@@ -1,0 +1,170 @@
+package operator
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+)
+
+// maxDenied bounds the denials that a session remembers. Past it, the session
+// takes no more approvals.
+const maxDenied = 1 << 20
+
+// State is what the rules remember of a session, as plain data. The zero value is
+// empty. The session's lock guards it, and the session chooses the type of its keys.
+type State[Key comparable] struct {
+	// Denied holds the calls that a rule denied when they were last decided, by [Keys.AskedBy].
+	Denied map[Key]bool
+	// Spent is keyed by a budget's position in the rules.
+	Spent map[int]*big.Rat
+	// Advances holds the approved calls that have not returned, by [Keys.Question].
+	Advances map[Key][]Advance
+}
+
+// Keys identify a call: Question by what it asks for, and AskedBy by its agent too.
+type Keys[Key comparable] struct {
+	Question, AskedBy Key
+	ID                string
+}
+
+// Advance is a call that was charged when it was approved. The caller may run it
+// at once, or put it to the gate again, under any id: it counts once.
+type Advance struct {
+	ID      string
+	Charges []Charge
+	Claimed bool // by a call that has another id
+}
+
+// Admit adds the budgets to a ruling, and remembers whether the ruling denied the call.
+func (s *State[Key]) Admit(budgets []Budget, call Keys[Key], ruled Ruling) Verdict {
+	s.Remember(call, !ruled.passes())
+	switch {
+	case ruled.Err != nil:
+		return denial(rule.OperatorError, "an operator rule could not be evaluated")
+	case ruled.Allow && s.advanceFor(call) == nil:
+		return s.afford(budgets, ruled.Charges)
+	}
+	return ruled.Verdict
+}
+
+// Remember notes whether a rule denies a call.
+func (s *State[Key]) Remember(call Keys[Key], denied bool) {
+	switch {
+	case len(s.Denied) >= maxDenied:
+	case denied:
+		put(&s.Denied, call.AskedBy, true)
+	default:
+		delete(s.Denied, call.AskedBy)
+	}
+}
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}
+
+// Approve reports whether an approved call may go ahead, and charges it if so.
+// Providers are not asked again, as they may depend on the call's context.
+func (s *State[Key]) Approve(budgets []Budget, call Keys[Key], ruled Ruling) bool {
+	if !ruled.passes() || len(s.Denied) >= maxDenied || s.Denied[call.AskedBy] {
+		return false
+	}
+	paid := s.advanceFor(call)
+	approvedBefore := paid != nil && paid.ID == call.ID && call.ID != ""
+	if len(ruled.Charges) == 0 || approvedBefore {
+		return true
+	}
+	if !s.afford(budgets, ruled.Charges).Allow {
+		return false
+	}
+	s.spend(ruled.Charges)
+	put(&s.Advances, call.Question, append(s.Advances[call.Question], Advance{ID: call.ID, Charges: ruled.Charges}))
+	return true
+}
+
+// ApprovedElsewhere returns the ruling with which to [State.Approve] a call that another
+// process approved. That process may have no such budget, so the call counts even past one.
+func (s *State[Key]) ApprovedElsewhere(budgets []Budget, call Keys[Key], charges []Charge) Ruling {
+	if s.advanceFor(call) == nil && !s.afford(budgets, charges).Allow {
+		s.spend(charges)
+		charges = nil
+	}
+	return Ruling{Verdict: noObjection, Charges: charges}
+}
+
+// Pay charges a call that goes ahead.
+func (s *State[Key]) Pay(call Keys[Key], charges []Charge) {
+	switch paid := s.advanceFor(call); {
+	case paid == nil:
+		s.spend(charges)
+	case paid.ID == call.ID:
+		s.dropAdvance(call, false)
+	default:
+		paid.Claimed = true
+	}
+}
+
+// Returned closes a call's advance. If another call took it, both have run.
+func (s *State[Key]) Returned(call Keys[Key]) {
+	if dropped := s.dropAdvance(call, true); dropped != nil {
+		s.spend(dropped.Charges)
+	} else {
+		s.dropAdvance(call, false)
+	}
+}
+
+func (s *State[Key]) totalWith(c Charge) *big.Rat {
+	total := new(big.Rat).Set(c.Amount)
+	if spent := s.Spent[c.Budget]; spent != nil {
+		total.Add(total, spent)
+	}
+	return total
+}
+
+func (s *State[Key]) afford(budgets []Budget, charges []Charge) Verdict {
+	for _, c := range charges {
+		budget := &budgets[c.Budget]
+		switch limit, _ := parseDecimal(string(budget.Max)); {
+		case s.totalWith(c).Cmp(limit.rat()) <= 0:
+		case budget.Sum == "":
+			return denial(rule.OperatorCalls, "this session has used its budget of calls, which is %s", budget.Max)
+		default:
+			return denial(rule.OperatorSum, "argument %q would take this session's total past its budget of %s", budget.Sum, budget.Max)
+		}
+	}
+	return noObjection
+}
+
+func (s *State[Key]) spend(charges []Charge) {
+	for _, c := range charges {
+		put(&s.Spent, c.Budget, s.totalWith(c))
+	}
+}
+
+// advanceFor returns the approval that has paid for a call, if one has.
+func (s *State[Key]) advanceFor(call Keys[Key]) (found *Advance) {
+	list := s.Advances[call.Question]
+	for i := range list {
+		if a := &list[i]; !a.Claimed && (found == nil || a.ID == call.ID) {
+			found = a
+		}
+	}
+	return found
+}
+
+func (s *State[Key]) dropAdvance(call Keys[Key], claimed bool) *Advance {
+	list := s.Advances[call.Question]
+	i := slices.IndexFunc(list, func(a Advance) bool { return a.ID == call.ID && a.Claimed == claimed })
+	if i < 0 {
+		return nil
+	}
+	dropped := list[i]
+	s.Advances[call.Question] = slices.Delete(list, i, i+1)
+	if len(list) == 1 {
+		delete(s.Advances, call.Question)
+	}
+	return &dropped
+}
