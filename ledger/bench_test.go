@@ -58,8 +58,8 @@ func BenchmarkMillion(b *testing.B) {
 		})
 		var openingLarge, openingEmpty float64
 		for range 1000 {
-			openingLarge += timed(func() { large.check(large.open().release()) })
-			openingEmpty += timed(func() { empty.check(empty.open().release()) })
+			openingLarge += timed(func() { large.check(large.open().closeFile()) })
+			openingEmpty += timed(func() { empty.check(empty.open().closeFile()) })
 		}
 		b.ReportMetric(verifying, "verify-s")
 		b.ReportMetric(verifying/hashing, "x-sha256sum")

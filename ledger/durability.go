@@ -44,7 +44,6 @@ func (l *Ledger) orDeferred(err error) error {
 func (l *Ledger) checkpoint(last bool) error {
 	// Most of the syncing is done here, where it keeps no writer waiting.
 	_ = syncFile(l.path)
-	l.dropStaleLock()
 	l.followKey()
 	return l.locked(func() error {
 		if l.timer != nil {
@@ -64,7 +63,7 @@ func (l *Ledger) followKey() {
 		return
 	}
 	if l.signingKey.current() != l.signingKey {
-		_ = l.release() // the ledger is opened again with the new key
+		_ = l.closeFile() // the ledger is opened again with the new key
 	}
 	l.memory.restore()
 }

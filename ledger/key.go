@@ -87,22 +87,21 @@ func ensureKey(path string, supply func() (private string, err error)) (*Key, er
 var ErrDamagedKey = errors.New("is not a ledger's private key: restore it from a backup")
 
 // replaceDamagedKey treats a key that cannot sign as lost, and keeps its file.
-func replaceDamagedKey(path string, supply func() (string, error)) (*Key, error) {
-	lock, err := filelock.Open(path + lockSuffix)
+func replaceDamagedKey(path string, supply func() (string, error)) (key *Key, err error) {
+	err = filelock.With(path+lockSuffix, time.Second, func() (err error) {
+		// Another process may have been first.
+		if _, err := LoadKey(path); errors.Is(err, ErrDamagedKey) {
+			if err := os.Rename(path, asideName(path)); err != nil {
+				return err
+			}
+		}
+		key, err = storeKey(path, supply)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%s %w: %w", path, ErrDamagedKey, err)
 	}
-	defer func() { _ = lock.Close() }()
-	if err := lock.Acquire(time.Second); err != nil {
-		return nil, err
-	}
-	// Another process may have been first.
-	if _, err := LoadKey(path); errors.Is(err, ErrDamagedKey) {
-		if err := os.Rename(path, asideName(path)); err != nil {
-			return nil, err
-		}
-	}
-	return storeKey(path, supply)
+	return key, nil
 }
 
 // CreateKey makes a key at path, and its public half at path + ".pub". If there is

@@ -80,12 +80,11 @@ type Ledger struct {
 	syncing sync.Mutex
 	synced  int64 // how many of added are durable
 
-	mu       sync.Mutex
-	lock     *filelock.Lock
-	lockInfo os.FileInfo
-	file     *os.File // nil until resumed
-	info     os.FileInfo
-	head     head
+	mu   sync.Mutex
+	lock *filelock.Lock
+	file *os.File // nil until resumed
+	info os.FileInfo
+	head head
 	// covered is the size of the latest checkpoint that this Ledger has seen.
 	covered int64
 	memory  *memory
@@ -122,8 +121,11 @@ func Open(path string, key *Key, config Config) (*Ledger, error) {
 	if err := l.checkBeforeLocking(); err != nil {
 		return nil, err
 	}
+	if l.lock, err = filelock.Open(l.path + lockSuffix); err != nil {
+		return nil, fmt.Errorf("cannot open the ledger: %w", err)
+	}
 	if err := l.locked(func() error { return nil }); err != nil {
-		return nil, errors.Join(err, l.release())
+		return nil, errors.Join(err, l.closeFile())
 	}
 	return l, nil
 }
@@ -165,5 +167,5 @@ func (l *Ledger) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
-	return errors.Join(err, l.release())
+	return errors.Join(err, l.closeFile())
 }

@@ -2,12 +2,8 @@ package ledger
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-
-	"github.com/vouchgate/vouchgate/internal/state/filelock"
 )
 
 // locked runs change with every other writer kept out and the head up to date.
@@ -17,42 +13,30 @@ func (l *Ledger) locked(change func() error) (err error) {
 	if l.closed {
 		return fmt.Errorf("the ledger %s: %w", l.path, os.ErrClosed)
 	}
-	if err := l.acquire(); err != nil {
+	if err := l.waitForLock(); err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, l.lock.Release()) }()
+	if err := l.refresh(); err != nil {
+		return err
+	}
 	defer l.settle()
 	return change()
 }
 
-// acquire takes the lock and reads what others have written since it was last held.
-func (l *Ledger) acquire() (err error) {
+// refresh reads what others have written since the lock was last held.
+func (l *Ledger) refresh() error {
 	if l.file != nil {
-		if err := l.waitForLock(); err != nil {
-			return err
-		}
-		if info, err := os.Stat(l.path); err == nil && os.SameFile(info, l.info) && l.catchUp(info.Size()) == nil {
+		info, err := os.Stat(l.path)
+		if err == nil && os.SameFile(info, l.info) && l.catchUp(info.Size()) == nil {
 			return nil
 		}
 	}
-	// The log was rotated or removed, and the lock file may have been too.
-	_ = l.release()
-	if wasOpen := l.info != nil; wasOpen {
+	if wasOpen := l.info != nil; wasOpen { // the log was rotated or removed, and the key may have been too
 		l.signingKey = l.signingKey.current()
-		_ = os.MkdirAll(filepath.Dir(l.path), 0o700) // a failure shows next
 	}
-	if l.lock, err = filelock.Open(l.path + lockSuffix); err != nil {
-		return fmt.Errorf("cannot open the ledger: %w", err)
-	}
-	l.lockInfo, _ = os.Stat(l.path + lockSuffix) // without it, the next checkpoint opens it again
-	if err = l.waitForLock(); err == nil {
-		l.memory.load()
-		err = l.resume()
-	}
-	if err != nil {
-		_ = l.release()
-	}
-	return err
+	l.memory.load()
+	return l.resume()
 }
 
 // waitForLock spares each record in turn the whole wait for a writer that has frozen.
@@ -66,27 +50,9 @@ func (l *Ledger) waitForLock() error {
 	return err
 }
 
-func (l *Ledger) release() error {
-	err := l.closeFile()
-	if l.lock != nil {
-		err, l.lock = errors.Join(err, l.lock.Close()), nil
-	}
-	return err
-}
-
 func (l *Ledger) closeFile() (err error) {
 	if l.file != nil {
 		err, l.file = l.file.Close(), nil
 	}
 	return err
-}
-
-// dropStaleLock lets go of a lock file that was removed, which keeps no new writer out.
-// Looking at every record would slow each.
-func (l *Ledger) dropStaleLock() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if info, err := os.Stat(l.path + lockSuffix); err != nil || !os.SameFile(info, l.lockInfo) {
-		_ = l.release()
-	}
 }

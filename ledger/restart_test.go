@@ -79,7 +79,7 @@ func (f *fixture) hook() (notice string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
-	f.check(l.release())
+	f.check(l.closeFile())
 	return l.Notice()
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,11 +78,7 @@ func checkWritable(path string) error {
 	if _, err := os.Stat(lock); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
-	held, err := filelock.Open(lock)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(held.Acquire(hookLockPatience), held.Close())
+	return filelock.With(lock, hookLockPatience, func() error { return nil })
 }
 
 func checkFileWritable(name string) error {

@@ -133,25 +133,21 @@ func (s Store) Uninstall(current, restored *Config) error {
 
 // locked runs work unless the file has changed since it was read, as it may
 // while the user looks at a preview.
-func (s Store) locked(current *Config, work func() error) (err error) {
+func (s Store) locked(current *Config, work func() error) error {
 	if err := os.MkdirAll(s.folder(), 0o700); err != nil {
 		return err
 	}
-	lock, err := filelock.Open(filepath.Join(s.folder(), "lock"))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, lock.Close()) }()
-	if err := lock.Acquire(10 * time.Second); err != nil {
-		return err
-	}
-	now, err := readLimited(current.target)
-	if absent := errors.Is(err, fs.ErrNotExist); err != nil && !absent {
-		return err
-	} else if absent != current.absent || !bytes.Equal(now, current.data) {
-		return fmt.Errorf("%s changed in the meantime: close %s and try again", current.Path, current.host.Title)
-	}
-	return work()
+	return filelock.With(filepath.Join(s.folder(), "lock"), 10*time.Second, func() error {
+		now, err := readLimited(current.target)
+		absent := errors.Is(err, fs.ErrNotExist)
+		if err != nil && !absent {
+			return err
+		}
+		if absent != current.absent || !bytes.Equal(now, current.data) {
+			return fmt.Errorf("%s changed in the meantime: close %s and try again", current.Path, current.host.Title)
+		}
+		return work()
+	})
 }
 
 // delete removes the file, and the empty folders above it up to and with top.

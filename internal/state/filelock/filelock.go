@@ -1,42 +1,68 @@
 // Package filelock gives processes an exclusive lock that ends with its holder.
-// The file stays open between uses, so taking the lock is one system call.
 package filelock
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // Lock is a lock on a file. It does not exclude goroutines that share it.
-type Lock struct{ file *os.File }
+type Lock struct{ file *flock.Flock }
 
-// Open opens the lock file at path, creating it for its owner alone.
+// A file that blocks would cost four more system calls each time that it is opened.
+const openFlags = os.O_RDWR | os.O_CREATE | syscall.O_NONBLOCK
+
+// Open makes sure of the lock file at path, creating it for its owner alone.
 func Open(path string) (*Lock, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(path, openFlags, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	return &Lock{file}, nil
+	return &Lock{flock.New(path, flock.SetFlag(openFlags))}, file.Close()
+}
+
+// With runs work while it holds the lock at path.
+func With(path string, patience time.Duration, work func() error) error {
+	lock, err := Open(path)
+	if err == nil {
+		err = lock.Acquire(patience)
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Release() }() // it fails only on a closed file, which holds no lock
+	return work()
 }
 
 // Acquire waits for the lock. It gives up after patience, so that a holder that
-// was suspended cannot hang every other process.
+// was suspended cannot hang every other process. A lock file that was removed, even with
+// its folder, is made again, so that running processes and new ones exclude each other.
 func (l *Lock) Acquire(patience time.Duration) error {
 	const shortestPause, longestPause = 20 * time.Microsecond, time.Millisecond
-	var deadline time.Time
+	deadline := time.Now().Add(patience)
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
-		if held, err := l.try(); held || err != nil {
+		held, err := l.file.TryLock()
+		if errors.Is(err, os.ErrNotExist) && os.MkdirAll(filepath.Dir(l.file.Path()), 0o700) == nil {
+			held, err = l.file.TryLock()
+		}
+		if held || err != nil {
 			return err
 		}
-		if deadline.IsZero() {
-			deadline = time.Now().Add(patience)
-		} else if time.Now().After(deadline) {
-			return fmt.Errorf("another process has held %s for %v: resume or end it", l.file.Name(), patience)
+		if time.Now().After(deadline) {
+			return fmt.Errorf("another process has held %s for %v: resume or end it", l.file.Path(), patience)
 		}
 		time.Sleep(pause)
 	}
 }
 
-// Close releases the lock, if it is held, and the file.
-func (l *Lock) Close() error { return l.file.Close() }
+// Release gives the lock up, if it is held.
+func (l *Lock) Release() error { return l.file.Unlock() }
+
+// Close is Release: no file stays open between uses.
+func (l *Lock) Close() error { return l.Release() }

@@ -60,14 +60,10 @@ func (s *Server) read() (*file, error) {
 
 // update changes the file under a lock, and writes it if change says so.
 func (s *Server) update(change func(f *file, isNew bool) bool) error {
-	lock, err := filelock.Open(filepath.Join(filepath.Dir(s.path), "lock"))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }() // which releases it
-	if err := lock.Acquire(lockPatience); err != nil {
-		return err
-	}
+	return filelock.With(filepath.Join(filepath.Dir(s.path), "lock"), lockPatience, func() error { return s.rewrite(change) })
+}
+
+func (s *Server) rewrite(change func(f *file, isNew bool) bool) error {
 	f, err := s.read()
 	isNew := errors.Is(err, os.ErrNotExist)
 	if isNew {
