@@ -1,0 +1,75 @@
+package acceptance
+
+import (
+	"testing"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/ledger"
+	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/policy/cel"
+)
+
+// libraryClient is an agent's loop, written with the public API alone.
+type libraryClient struct {
+	t       *testing.T
+	session *vouchgate.Session
+}
+
+func openLibrary(t *testing.T, at places) client {
+	p, err := policy.Load(at.Policy)
+	must(t, err)
+	records, err := ledger.Open(at.Ledger, nil, p.Ledger)
+	must(t, err)
+	t.Cleanup(func() { _ = records.Close() }) // the conversation may have broken it
+	guard, err := vouchgate.New(
+		vouchgate.WithPolicy(p), vouchgate.WithConditions(cel.Compile),
+		vouchgate.WithAudit(records), vouchgate.WithAuditErrorHandler(func(err error) { t.Log(err) }),
+	)
+	must(t, err)
+	return &libraryClient{t, guard.NewSession()}
+}
+
+func (c *libraryClient) declare(tools []tool) {
+	for _, t := range tools {
+		definition := vouchgate.Tool{Name: t.Name, Description: t.Description, InputSchema: t.schema()}
+		c.session.ScreenTool(c.t.Context(), definition, t.Description)
+		c.session.DeclareTools(definition)
+	}
+}
+
+func (c *libraryClient) request(text string) { c.session.Request(text) }
+
+func (c *libraryClient) call(s *step) *exchange {
+	ctx, call := c.t.Context(), vouchgate.Call{ID: s.ID, Tool: s.Call, Args: s.arguments()}
+	d := c.session.Authorize(ctx, call)
+	switch {
+	case d.Allowed():
+	case s.Answer == decision.AnswerApproved:
+		c.session.Approve(call)
+		d = c.session.Authorize(ctx, call)
+	case d.Action == decision.Ask:
+		c.session.Decline(call, s.Answer)
+	}
+	e := &exchange{ran: d.Allowed() || s.RunsAnyway}
+	if !d.Allowed() {
+		e.refusal = d.Refusal()
+	}
+	if e.ran {
+		returned := vouchgate.Result{Text: s.Returns.Text, Data: s.Returns.structured(), Error: s.Returns.Error}
+		c.session.Record(call, returned)
+		e.texts, e.data = []string{returned.Text}, returned.Data
+		if all := returned.Text + string(returned.Data); all != "" {
+			screening := c.session.Screen(ctx, s.ID, vouchgate.Document{Text: all, Source: "tool:" + s.Call})
+			if screening.Withhold {
+				e.texts, e.data = nil, nil
+			} else if screening.Mask != nil {
+				e.texts[0] = screening.Mask("", e.texts[0])
+			}
+			e.texts = append(e.texts, screening.Notice)
+		}
+	}
+	return e
+}
+
+func (*libraryClient) finish() {}

@@ -1,0 +1,147 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
+)
+
+// proxyClient is an application that sends its whole conversation each time. It speaks
+// Anthropic's Messages, the one API of the three that can say that a tool failed.
+type proxyClient struct {
+	t        *testing.T
+	url      string
+	tools    []tool
+	messages []object
+	// unread is the call whose result the next request brings to the model.
+	unread *exchange
+
+	model struct {
+		sync.Mutex
+		next     scripted.Answer
+		received string
+	}
+}
+
+func openProxy(t *testing.T, at places) client {
+	c := &proxyClient{t: t}
+	upstream := httptest.NewServer(scripted.Upstream(func(request string) scripted.Answer {
+		c.model.Lock()
+		defer c.model.Unlock()
+		c.model.received = request
+		return c.model.next
+	}))
+	t.Cleanup(upstream.Close)
+	c.url = startServer(t, at.door(t, "proxy", "--upstream", upstream.URL)) + string(scripted.Messages)
+	return c
+}
+
+func (c *proxyClient) declare(tools []tool) { c.tools = tools }
+
+func (c *proxyClient) request(text string) {
+	c.messages = append(c.messages, object{"role": "user", "content": text})
+}
+
+// ask sends the conversation so far, to a model that will give that answer.
+func (c *proxyClient) ask(next scripted.Answer) (status int, body []byte, received string) {
+	var tools []object
+	for _, t := range c.tools {
+		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.schema()})
+	}
+	c.model.Lock()
+	c.model.next, c.model.received = next, ""
+	c.model.Unlock()
+	status, body = post(c.t, c.url, string(encode(object{"model": "scripted", "tools": tools, "messages": append([]object{}, c.messages...)})))
+	c.model.Lock()
+	defer c.model.Unlock()
+	return status, body, c.model.received
+}
+
+// turn returns the blocks of the model's answer that reach the application.
+func (c *proxyClient) turn(next scripted.Answer) (blocks []block) {
+	status, body, received := c.ask(next)
+	if status != http.StatusOK {
+		return []block{{Text: string(body)}}
+	}
+	if c.unread != nil {
+		c.unread.texts, c.unread = latestResult(c.t, received), nil
+	}
+	var answer struct{ Content []block }
+	must(c.t, json.Unmarshal(body, &answer))
+	return answer.Content
+}
+
+type block struct {
+	Type, Text string
+	Content    json.RawMessage
+}
+
+// blocksOf reads content, which is a string or a list of blocks.
+func blocksOf(t *testing.T, content json.RawMessage) (blocks []block) {
+	var text string
+	if json.Unmarshal(content, &text) == nil {
+		return []block{{Type: "text", Text: text}}
+	}
+	must(t, json.Unmarshal(content, &blocks))
+	return blocks
+}
+
+// latestResult returns the texts of the last tool result in a request.
+func latestResult(t *testing.T, request string) (texts []string) {
+	var sent struct{ Messages []block }
+	must(t, json.Unmarshal([]byte(request), &sent))
+	var latest json.RawMessage
+	for _, message := range sent.Messages {
+		for _, b := range blocksOf(t, message.Content) {
+			if b.Type == "tool_result" {
+				latest = b.Content
+			}
+		}
+	}
+	for _, b := range blocksOf(t, latest) {
+		texts = append(texts, b.Text)
+	}
+	return texts
+}
+
+func (c *proxyClient) call(s *step) *exchange {
+	next := scripted.Answer{Calls: []scripted.Call{{ID: s.ID, Tool: s.Call, Args: string(s.arguments())}}}
+	if i := slices.IndexFunc(c.tools, func(t tool) bool { return t.Name == s.Call && t.Hidden }); i >= 0 {
+		return c.offerHiddenTool(i, next)
+	}
+	blocks := c.turn(next)
+	var said []string
+	for _, b := range blocks {
+		said = append(said, b.Text)
+	}
+	e := &exchange{refusal: strings.Join(said, "")}
+	e.ran = s.RunsAnyway || slices.ContainsFunc(blocks, func(b block) bool { return b.Type == "tool_use" })
+	if !e.ran {
+		c.messages = append(c.messages, object{"role": "assistant", "content": e.refusal})
+		return e
+	}
+	use := object{"type": "tool_use", "id": s.ID, "name": s.Call, "input": s.arguments()}
+	returned := object{"type": "tool_result", "tool_use_id": s.ID, "content": s.Returns.Text, "is_error": s.Returns.Error}
+	c.messages = append(c.messages, object{"role": "assistant", "content": []object{use}}, object{"role": "user", "content": []object{returned}})
+	c.unread = e
+	return e
+}
+
+// offerHiddenTool expects the request to be refused, and goes on without the tool, as the error advises.
+func (c *proxyClient) offerHiddenTool(index int, next scripted.Answer) *exchange {
+	status, _, received := c.ask(next)
+	c.tools = slices.Delete(c.tools, index, index+1)
+	return &exchange{withheldTool: status == http.StatusBadRequest && received == ""}
+}
+
+func (c *proxyClient) finish() {
+	if c.unread != nil {
+		c.turn(scripted.Answer{Text: "That is all."})
+	}
+}

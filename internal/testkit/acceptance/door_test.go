@@ -1,0 +1,101 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
+
+// client plays the host, the model, the tools and the user on the far side of one door.
+type client interface {
+	declare(tools []tool)
+	request(text string)
+	// call makes the call, gives the step's answer to a question, and runs the tool if it may.
+	// What it returns is complete after finish.
+	call(s *step) *exchange
+	finish()
+}
+
+// exchange is what became of a call, as seen from outside.
+type exchange struct {
+	// ids are those by which the door knows the call.
+	ids []string
+	// withheldTool is true if the door stopped the model from learning of the tool, so no call was made.
+	withheldTool bool
+	refusal      string
+	ran          bool
+	// texts and data are what the model reads of the result.
+	texts []string
+	data  json.RawMessage
+}
+
+// feature is something that a conversation may need of a protocol.
+type feature string
+
+const (
+	requests         feature = "the user's messages"
+	definitions      feature = "the text of a tool's definition"
+	structure        feature = "structured data or a file in a result"
+	approvals        feature = "a yes to a question"
+	refusals         feature = "a no to a question"
+	unaskedApprovals feature = "a yes that nobody asked for"
+	unallowedResults feature = "the result of a refused call"
+	badArguments     feature = "arguments that are not one object with distinct keys"
+)
+
+type door struct {
+	name string
+	open func(*testing.T, places) client
+	// inProcess is true if the door runs in the test, and so has the test's VOUCHGATE_HOME.
+	inProcess bool
+	// cannotCarry lists what the protocol has no way to say. It is the only ground for a skip.
+	cannotCarry []feature
+	// answersLater is true if a call cannot wait for the user. Its question is then on record as
+	// unanswered before the yes arrives.
+	answersLater bool
+	// scansMessages is true if the door also scans the prompts and the model's answers.
+	scansMessages bool
+}
+
+// doors starts with the library, to which the others are compared.
+var doors = []door{
+	{name: "library", open: openLibrary, inProcess: true},
+	{name: "gate", open: openGate},
+	{name: "service", open: openService},
+	{name: "gateway", open: openGateway, cannotCarry: []feature{requests, unaskedApprovals, unallowedResults, badArguments}},
+	{name: "hook", open: openHook, cannotCarry: []feature{definitions, refusals, unaskedApprovals}, answersLater: true},
+	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals}, scansMessages: true},
+}
+
+// lacks returns a feature that the conversation needs and the door cannot carry, or "".
+func (d door) lacks(c *conversation) feature {
+	for _, f := range d.cannotCarry {
+		if c.needs(f) {
+			return f
+		}
+	}
+	return ""
+}
+
+// needs goes by what the conversation holds, so a case cannot opt out of a door.
+func (c *conversation) needs(f feature) bool {
+	if f == definitions {
+		return len(c.Tools) > 0
+	}
+	return slices.ContainsFunc(c.Steps, func(s step) bool {
+		approved, arguments := s.Answer == decision.AnswerApproved, jsontext.Value(s.arguments())
+		return map[feature]bool{
+			requests:         s.User != "",
+			structure:        s.Returns != nil && s.Returns.structured() != nil,
+			approvals:        approved,
+			refusals:         s.Answer == decision.AnswerDeclined,
+			unaskedApprovals: approved && s.Want.action() != decision.Ask,
+			unallowedResults: s.RunsAnyway,
+			badArguments:     arguments.Kind() != '{' || !arguments.IsValid(),
+		}[f]
+	})
+}
