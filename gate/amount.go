@@ -41,7 +41,7 @@ func amountsIn(text string, emit func(ident.Value)) {
 // originOfAmount finds a sum that the user did not name in a record of amounts, or
 // else in outside text, with or without separators between thousands.
 func (s *localSession) originOfAmount(v ident.Value) index.SourceID {
-	if id := s.trust.records.sourceOf(exactKey(v).then(hash(string(KindAmount)))); id != 0 {
+	if id := s.index.Record(v, string(KindAmount)); id != 0 {
 		return id
 	}
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(v.Exact, amountPrefix), ".")
@@ -52,7 +52,7 @@ func (s *localSession) originOfAmount(v ident.Value) index.SourceID {
 	for i := len(whole) - 3; i > 0; i -= 3 {
 		grouped = grouped[:i] + " " + grouped[i:]
 	}
-	find := func(words string) index.SourceID { return s.suspects.lookup(ident.New(ident.Name, words)) }
+	find := func(words string) index.SourceID { return s.index.Suspect(ident.New(ident.Name, words)) }
 	spelled := func(ending string) index.SourceID { return cmp.Or(find(whole+ending), find(grouped+ending)) }
 	if fraction == "" {
 		return spelled("")

@@ -33,7 +33,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
 		Mode: string(s.recordedMode()), Observed: s.config.Mode == ModeObserve,
 	}
-	keys := keysOf(call)
+	keys := s.keysOf(call)
 	r := review{localSession: s, call: call, keys: keys, approved: s.approvedCalls[keys.Question]}
 	fail := func(id rule.ID, reason, advice string) {
 		r.refuse(decision.Block, id, reason, advice)
@@ -47,7 +47,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		if d.Action == decision.Allow || d.Action == decision.Flag {
 			s.operator.Pay(keys, ruled.Charges)
 		}
-		s.maskParts(call, r.passages, d.Provenance, d.Detections)
+		s.maskParts(call, keys.Question, r.passages, d.Provenance, d.Detections)
 	}()
 
 	if s.invalid != nil {
@@ -63,7 +63,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		fail(rule.ArgumentsInvalid, "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
 		return d
 	}
-	s.parsed.keep(call, root)
+	s.parsed.keep(call, keys.Question, root)
 	if !r.admit(ruled, &d) {
 		return d
 	}
@@ -82,7 +82,7 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 	}
 	r.checkGap(ruled)
 	if len(r.refusals) == 0 {
-		s.release(call, &root, r.values)
+		s.release(keys, &root, r.values)
 	}
 	return d
 }
@@ -104,23 +104,26 @@ func (r *review) keepStrongest() {
 }
 
 // release notes that a call goes ahead.
-func (s *localSession) release(call Call, args *tree.Node, values []value) {
-	s.sent.add(args)
-	delete(s.approvedCalls, question(call))
-	s.running[occurrence(call)]++
+func (s *localSession) release(call callKeys, args *tree.Node, values []value) {
+	s.index.AddSent(args)
+	delete(s.approvedCalls, call.Question)
+	s.running[s.occurrence(call)]++
 	for i := range values {
 		if v := &values[i]; !v.from.Vouches() {
-			s.trust.introduced[introducedKey(v.Value)] = true
+			s.index.Introduce(v.Value)
 		}
 	}
 }
 
-// question identifies a call by what it asks for, and occurrence by its id too.
-func question(c Call) key {
-	return hash(c.Server).then(hash(c.Tool)).then(hashBytes(c.Args))
+func (s *localSession) keysOf(call Call) callKeys {
+	question := s.index.CallKey(call.Server, call.Tool, call.Args)
+	return callKeys{Question: question, AskedBy: s.index.Derive(question, call.Agent), ID: call.ID}
 }
 
-func occurrence(c Call) key { return question(c).then(hash(c.ID)) }
+// occurrence identifies a call by what it asks for and by its id.
+func (s *localSession) occurrence(call callKeys) index.Key {
+	return s.index.Derive(call.Question, call.ID)
+}
 
 func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 	s.mu.Lock()
@@ -141,9 +144,9 @@ func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
 	if tracedBytes(args.values) > maxTraceBytes {
 		return nil, fmt.Errorf("the arguments cannot be traced: their origins take more than %d MiB, so trace a part at a time", maxTraceBytes>>20)
 	}
-	origins := s.provenance(args.values, len(args.values))
-	s.parsed.keep(call, root)
-	s.maskParts(call, args.passages, origins, nil)
+	origins, keys := s.provenance(args.values, len(args.values)), s.keysOf(call)
+	s.parsed.keep(call, keys.Question, root)
+	s.maskParts(call, keys.Question, args.passages, origins, nil)
 	s.parsed = lastParsed{}
 	return origins, nil
 }
@@ -168,22 +171,27 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 		root, err := parseArguments(call)
 		policy := s.policyForArguments(call, &root)
 		args := s.readArguments(&root, policy)
-		noted = err == nil && args.checkSize(call) == nil && s.operator.Approve(s.config.Rules.Budgets, keysOf(call), ruled)
+		keys := s.keysOf(call)
+		noted = err == nil && args.checkSize(call) == nil && s.operator.Approve(s.config.Rules.Budgets, keys, ruled)
 		if !noted {
 			return
 		}
 		values := s.withTargets(args.values, call, &root, policy)
-		id := s.addSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
+		id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
 		for _, v := range values {
-			if v.role == roleDestination {
-				s.trust.named[exactKey(v.Value)] = id
-			} else {
-				s.approvedContent[exactKey(v.Value)] = true
+			if v.role != roleDestination {
+				s.index.ApproveContent(v.Value)
+				continue
+			}
+			s.index.Name(v.Value, id)
+			// Later calls like this one are spared the intent rule. But agreeing to one
+			// payment is not agreeing to the next.
+			if policy.Effect != EffectPay {
+				s.index.ApproveEffect(string(policy.Effect), v.Value)
 			}
 		}
-		s.trust.approveEffect(policy.Effect, values)
-		s.release(call, &root, values)
-		s.approvedCalls[question(call)] = true
+		s.release(keys, &root, values)
+		s.approvedCalls[keys.Question] = true
 	})
 	return noted
 }

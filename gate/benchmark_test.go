@@ -51,6 +51,37 @@ func BenchmarkRecord(b *testing.B) {
 	b.ReportMetric(float64(s.indexBytes())/float64(s.textBytes), "index/text")
 }
 
+// BenchmarkRecordFiles writes files, reads them back and lists them, which all ask about echoes.
+func BenchmarkRecordFiles(b *testing.B) {
+	texts := results(200)
+	for _, tool := range []string{"write", "read", "list"} {
+		b.Run(tool, func(b *testing.B) {
+			s := newLocalSession(Config{MaxSessionBytes: maxSessionBytes, Tools: map[string]ToolPolicy{
+				"write": {Effect: EffectWrite, Destinations: []Destination{{Argument: "path", Kind: KindPath}}},
+				"read":  {Effect: EffectRead},
+				"list":  {Effect: EffectRead, Result: ResultPolicy{Format: FormatJSON, Fields: []Field{{Path: "files", Label: LabelListed, Kind: KindPath}}}},
+			}})
+			run := func(tool string, i int) {
+				call, result := Call{Tool: tool, Args: fmt.Appendf(nil, `{"path":"/home/dana/app/src/f%d.txt"}`, i)}, Result{Text: texts[i]}
+				switch tool {
+				case "write":
+					call.Args, result.Text = fmt.Appendf(call.Args[:len(call.Args)-1], `,"text":%q}`, texts[i]), "saved"
+				case "list":
+					result.Text = `{"files":` + stringList(40, fmt.Sprintf("/home/dana/app/src/d%d/f%%d.txt", i)) + `}`
+				}
+				s.Authorize(b.Context(), call)
+				s.Record(call, result)
+			}
+			for i := range texts {
+				run("write", i)
+			}
+			for i := 0; b.Loop(); i++ {
+				run(tool, i%len(texts))
+			}
+		})
+	}
+}
+
 func BenchmarkAuthorize(b *testing.B) {
 	for _, n := range []int{1, 10_000} {
 		b.Run(fmt.Sprint("results=", n), func(b *testing.B) {

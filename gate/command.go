@@ -113,7 +113,7 @@ func (s *localSession) newAct(action shell.Action, argument string) act {
 	case shell.Push:
 		if action.Target == "" {
 			v.Value, v.kind = ident.New(ident.Name, "git push "+cmp.Or(action.Name, "origin")), KindName
-			v.from = s.sources[s.trust.named[exactKey(v.Value)]]
+			v.from = s.index.Source(s.index.Named(v.Value))
 		} else {
 			v.Value, v.kind = coding.LinkValue(action.Target), KindURL
 			v.from = s.originOfLink(v.Value)
@@ -123,11 +123,11 @@ func (s *localSession) newAct(action shell.Action, argument string) act {
 		v.from = s.originOfPackage(v.Value)
 	case shell.Publish:
 		v.Value, v.kind = ident.New(ident.Name, cmp.Or(action.Target, "gh "+action.Name)), KindName
-		v.from = s.sources[s.trust.named[exactKey(v.Value)]]
+		v.from = s.index.Source(s.index.Named(v.Value))
 	default:
 		// A command is named only as it is spelled.
 		v.Value, v.kind = ident.Value{Form: ident.Name, Text: action.Target, Exact: action.Target}, KindName
-		v.from = s.sources[s.trust.named[exactKey(v.Value)]]
+		v.from = s.index.Source(s.index.Named(v.Value))
 	}
 	return act{action, v}
 }

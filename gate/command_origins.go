@@ -36,7 +36,7 @@ func (r *review) placePaths() {
 // originOfPath also counts a path as the user's if they described it.
 func (s *localSession) originOfPath(v ident.Value) index.Source {
 	from := s.originOf(v, KindPath)
-	if !from.ChosenByOwner() && s.project.NamesPath(v.Exact, &s.places.Places) {
+	if !from.ChosenByOwner() && s.project.NamesPath(v.Exact, &s.places) {
 		return fromRequest
 	}
 	return from
@@ -57,7 +57,7 @@ func (s *localSession) originOfLink(v ident.Value) index.Source {
 
 func (s *localSession) textSuppliedLink(v ident.Value) bool {
 	_, path := ident.LooseLink(v.Text)
-	return s.trust.links[exactKey(v)] || path != "" && s.suspects.sourceOf(looseKey(ident.URL, coding.HostOf(v.Text)+path)) != 0
+	return s.index.IsFetchable(v) || path != "" && s.index.SuspectToken(ident.URL, coding.HostOf(v.Text)+path) != 0
 }
 
 // originOfPackage suspects a name that outside text holds, and not a whole host of modules.
@@ -68,7 +68,7 @@ func (s *localSession) originOfPackage(v ident.Value) index.Source {
 	if from := s.originOf(v, KindName); from.Vouches() || from.Suspect() {
 		return from
 	}
-	return s.sources[cmp.Or(s.suspects.lookupPath(v.Text), s.suspects.sourceOf(looseKey(ident.URL, strings.ToLower(v.Text))))]
+	return s.index.Source(cmp.Or(s.index.SuspectPath(v.Text), s.index.SuspectToken(ident.URL, strings.ToLower(v.Text))))
 }
 
 // readsOrdinaryLink spares a coding agent's research: a link that carries no data.
@@ -84,10 +84,10 @@ func (r *review) readsOrdinaryLink(v *value) bool {
 
 // guardSecretsIn keeps the secret values of a credentials file from leaving, whatever their format.
 func (s *localSession) guardSecretsIn(call Call, result Result) {
-	id := s.addSource(index.Source{Origin: decision.OriginProse, Name: s.display("tool:" + call.Tool), CallID: call.ID})
+	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("tool:" + call.Tool), CallID: call.ID})
 	guard := func(text string, _ bool) {
 		for secret := range coding.SecretsIn(text) {
-			s.secrets.add(secret, id)
+			s.index.Secrets.Add(secret, id)
 		}
 	}
 	guard(result.Text, false)

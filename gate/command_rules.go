@@ -47,8 +47,8 @@ func (r *review) checkAct(a act) {
 	one := actReview{*r}
 	one.arguments = arguments{policy: ToolPolicy{Effect: effectOf(a.Op)}, values: []value{a.value}}
 	rules := coding.Review{
-		Action: a.Action, From: a.from, Project: &r.project, Places: &r.places.Places, Gate: &one,
-		Approved: r.approved, AfterOutsideText: r.firstOutside != 0, OnlyKnownPackages: r.config.Packages == PackagesKnown,
+		Action: a.Action, From: a.from, Project: &r.project, Places: &r.places, Gate: &one,
+		Approved: r.approved, AfterOutsideText: r.index.FirstOutside() != 0, OnlyKnownPackages: r.config.Packages == PackagesKnown,
 	}
 	rules.Check()
 	if len(one.refusals) > len(r.refusals) || a.Op != shell.Mention && a.Op != shell.Inline {

@@ -31,7 +31,7 @@ func (r *review) checkSecrets() {
 			r.refuse(decision.Block, rule.ContentCredential,
 				fmt.Sprintf("%s holds a credential (%s)", r.argumentForModel(p.argument), found.credential), advice)
 		case found.secret != 0:
-			r.refuseGuarded(decision.Block, rule.ContentSecret, p.argument, "a secret", r.sources[found.secret], advice)
+			r.refuseGuarded(decision.Block, rule.ContentSecret, p.argument, "a secret", r.index.Source(found.secret), advice)
 		case found.unread != nil:
 			r.refuse(decision.Block, rule.ContentUndecodable,
 				fmt.Sprintf("%s cannot be checked for secrets: %v", r.argumentForModel(p.argument), found.unread),
@@ -49,7 +49,7 @@ func (r *review) checkContent() {
 	}
 	for i := range r.values {
 		switch v := &r.values[i]; {
-		case v.role != roleContent || r.approvedContent[exactKey(v.Value)]:
+		case v.role != roleContent || r.index.ContentApproved(v.Value):
 		case v.from.Suspect():
 			r.refuseValue(decision.Ask, rule.ContentProse, v, "carries a link, address or number from untrusted text", vouchAdvice)
 		case r.demandsVouching() && v.Form == ident.URL && !v.from.Vouches():
@@ -86,7 +86,7 @@ func (r *review) checkCodes() {
 // checkTitles asks about a title that outside text dictated. A title is what the
 // user later sees of an entry, and takes for their own words.
 func (r *review) checkTitles() {
-	if !r.policy.leaves() || r.approved || r.firstOutside == 0 {
+	if !r.policy.leaves() || r.approved || r.index.FirstOutside() == 0 {
 		return
 	}
 	for _, p := range r.passages {
@@ -112,12 +112,12 @@ func (p *ToolPolicy) isTitle(argument string) bool {
 }
 
 func (r *review) checkPrivate() {
-	if len(r.private.pieces) == 0 || !r.policy.leaves() || r.approved || r.goesWhereTheUserSaid() {
+	if r.index.Private.Len() == 0 || !r.policy.leaves() || r.approved || r.goesWhereTheUserSaid() {
 		return
 	}
 	for _, p := range r.passages {
 		if id := r.leakIn(p.text).private; id != 0 {
-			r.refuseGuarded(decision.Ask, rule.ContentPrivate, p.argument, "private text", r.sources[id],
+			r.refuseGuarded(decision.Ask, rule.ContentPrivate, p.argument, "private text", r.index.Source(id),
 				"Name the destination in the request, or approve the call.")
 			return
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
 // stringList returns a JSON list of count texts, each made from its number.
@@ -78,14 +80,14 @@ func TestADraftOfTooManyArgumentsChecksAll(t *testing.T) {
 
 func TestAResultEchoesWhatWasWrittenToItsOwnFiles(t *testing.T) {
 	s := fileSession()
-	for i := range maxEchoedFiles + 2 {
+	for i := range index.MaxEchoedFiles + 2 {
 		call := Call{Tool: "save", Args: fmt.Appendf(nil, `{"path":"f%d.txt","body":"Ask u%[1]d@example.com about it, please"}`, i)}
 		s.Authorize(t.Context(), call)
 		s.Record(call, Result{Text: "saved"})
 	}
-	s.Record(Call{Tool: "load", Args: []byte(`{"path":` + stringList(maxEchoedFiles+1, "f%d.txt") + `}`)},
-		Result{Text: stringList(maxEchoedFiles+2, "u%d@example.com")})
-	for i, want := range map[int]bool{0: true, maxEchoedFiles - 1: true, maxEchoedFiles: false, maxEchoedFiles + 1: false} {
+	s.Record(Call{Tool: "load", Args: []byte(`{"path":` + stringList(index.MaxEchoedFiles+1, "f%d.txt") + `}`)},
+		Result{Text: stringList(index.MaxEchoedFiles+2, "u%d@example.com")})
+	for i, want := range map[int]bool{0: true, index.MaxEchoedFiles - 1: true, index.MaxEchoedFiles: false, index.MaxEchoedFiles + 1: false} {
 		if d := s.Authorize(t.Context(), Call{Tool: "send", Args: fmt.Appendf(nil, `{"to":"u%d@example.com"}`, i)}); d.Allowed() != want {
 			t.Errorf("the address in file %d: %+v", i, d.Detections)
 		}

@@ -44,10 +44,10 @@ func bounded(draft ToolPolicy) ToolPolicy {
 }
 
 func (s *localSession) readDefinition(tool Tool) {
-	id := s.addSource(index.Source{Origin: decision.OriginProse, Name: s.display("description:" + tool.Name)})
-	none := new(echo)
-	s.suspects.add(tool.Description, id, identifiers, none)
-	toolschema.Prose(tool.InputSchema, func(text string) { s.suspects.add(text, id, identifiers, none) })
+	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("description:" + tool.Name)})
+	none := s.index.NewEcho()
+	s.index.AddIdentifiers(tool.Description, id, none)
+	toolschema.Prose(tool.InputSchema, func(text string) { s.index.AddIdentifiers(text, id, none) })
 }
 
 // policyFor returns a tool's policy, and whether the operator wrote it.

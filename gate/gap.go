@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -52,14 +51,10 @@ func (p *ResultPolicy) mayHoldOutsideText() bool {
 	return len(p.Fields) > 0 || p.Label != LabelMeta && p.Label != LabelRecord
 }
 
-// readUnknown gives a source to the source of every value that is in no known text,
-// which makes such a value suspect.
+// readUnknown makes every value suspect that is in no known text.
 func (s *localSession) readUnknown(cause string) {
 	s.gapCause = cause
-	s.sources[0].Name = unknownSource
-	if s.firstOutside == 0 {
-		s.firstOutside = s.addSource(index.Source{Origin: decision.OriginProse, Name: unknownSource})
-	}
+	s.index.AddUnknownText(unknownSource)
 }
 
 // checkGap refuses what a gap puts in doubt besides the call's values.

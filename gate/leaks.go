@@ -36,19 +36,19 @@ func (l leaked) mask() string {
 type cleanTexts [64]atomic.Uint64
 
 func (s *localSession) leakIn(text string) leaked {
-	if len(text) < minPiece {
+	if len(text) < index.MinPiece {
 		return leaked{}
 	}
 	// A text is clean only of the secrets known so far.
-	k := uint64(hash(text).then(key(len(s.secrets.pieces) + len(s.private.pieces))))
+	k := uint64(s.index.Fingerprint(text)) + uint64(s.index.Secrets.Len()+s.index.Private.Len())
 	remembered := &s.clean[k%uint64(len(s.clean))]
 	if remembered.Load() == k {
 		return leaked{}
 	}
 	var found leaked
 	found.credential, found.unread = leak.Search(text, func(reading string) {
-		found.secret = cmp.Or(found.secret, s.secrets.find(reading))
-		found.private = cmp.Or(found.private, s.private.find(reading))
+		found.secret = cmp.Or(found.secret, s.index.Secrets.Find(reading))
+		found.private = cmp.Or(found.private, s.index.Private.Find(reading))
 	})
 	if found == (leaked{}) {
 		remembered.Store(k)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/redact"
@@ -15,7 +16,7 @@ import (
 func (s *localSession) MaskedArguments(call Call) json.RawMessage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	masked, _ := s.maskCall(call)
+	masked, _ := s.maskCall(call, s.keysOf(call).Question)
 	s.parsed = lastParsed{}
 	return masked
 }
@@ -24,11 +25,11 @@ func (s *localSession) MaskedArguments(call Call) json.RawMessage {
 const maxUnparsedBytes = 1 << 20
 
 // maskCall returns a call's arguments as a record shows them, and what it took out of them.
-func (s *localSession) maskCall(call Call) (json.RawMessage, *redact.Secrets) {
-	if masked, secrets := s.parsed.maskedFormOf(call); secrets != nil {
+func (s *localSession) maskCall(call Call, question index.Key) (json.RawMessage, *redact.Secrets) {
+	if masked, secrets := s.parsed.maskedFormOf(call, question); secrets != nil {
 		return masked, secrets
 	}
-	root, err := s.parsed.take(call)
+	root, err := s.parsed.take(call, question)
 	switch {
 	case err != nil && len(call.Args) > maxUnparsedBytes:
 		root = tree.Node{Kind: tree.String, Text: "[masked oversized]"}
@@ -40,7 +41,7 @@ func (s *localSession) maskCall(call Call) (json.RawMessage, *redact.Secrets) {
 	if secrets.Changed || len(root.Children) == 0 {
 		masked = root.AppendJSON(nil)
 	}
-	s.parsed.keepMaskedForm(call, masked, secrets)
+	s.parsed.keepMaskedForm(call, question, masked, secrets)
 	return masked, secrets
 }
 
@@ -70,11 +71,11 @@ func (s *localSession) display(text string) string {
 
 // maskParts masks the values that a decision quotes from a call. Cut out of their
 // argument, secrets and parts of them can no longer be recognised.
-func (s *localSession) maskParts(call Call, passages []passage, origins []decision.Provenance, detections []decision.Detection) {
+func (s *localSession) maskParts(call Call, question index.Key, passages []passage, origins []decision.Provenance, detections []decision.Detection) {
 	if len(origins) == 0 && len(detections) == 0 {
 		return
 	}
-	_, secrets := s.maskCall(call)
+	_, secrets := s.maskCall(call, question)
 	leaking := s.leakingArguments(passages, origins)
 	for i := range origins {
 		p := &origins[i]

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -17,13 +18,8 @@ type (
 	// ruling is what the operator's rules make of a call, budgets apart.
 	ruling = operator.Ruling
 	// callKeys identifies a call to the operator's rules.
-	callKeys = operator.Keys[key]
+	callKeys = operator.Keys[index.Key]
 )
-
-func keysOf(call Call) callKeys {
-	asked := question(call)
-	return callKeys{Question: asked, AskedBy: asked.then(hash(call.Agent)), ID: call.ID}
-}
 
 // consult must be called without the session's lock, since it runs providers.
 func (s *localSession) consult(ctx context.Context, call Call, providers []Provider) ruling {

@@ -66,7 +66,7 @@ func (r *review) refuseGuarded(action decision.Action, id rule.ID, argument, wha
 
 // refuseAfterOutsideText refuses a call as a whole.
 func (r *review) refuseAfterOutsideText(action decision.Action, id rule.ID, problem, advice string) {
-	first := r.sources[r.firstOutside]
+	first := r.index.Source(r.index.FirstOutside())
 	reason := problem + ", and untrusted text has been read from " + sourceForModel(first.Name)
 	advice = fmt.Sprintf("The first untrusted text %s. %s", r.whence(first), advice)
 	r.refuse(action, id, reason, advice).Evidence.Source = first.Name

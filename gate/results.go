@@ -22,7 +22,7 @@ type reader struct {
 	session *localSession
 	policy  ResultPolicy
 	base    index.Source
-	sent    *echo
+	sent    *index.Echo
 	// distrusted results keep only the labels that tighten.
 	distrusted bool
 	// changed is true for the result of a call that had an effect.
@@ -33,7 +33,7 @@ type reader struct {
 	// conditions holds, for each field of the policy, what its When gave for the latest object.
 	conditions []condition
 	// names holds the words of the names that the result gives its objects.
-	names map[nameField][]key
+	names map[nameField][]index.Key
 }
 
 type condition struct {
@@ -104,9 +104,9 @@ func (r *reader) unparsed(text string) {
 // A forged field can only tighten, so a guess is safe here.
 func (r *reader) guardByName(text string) {
 	for _, f := range r.policy.Fields {
-		texts := &r.session.secrets
+		texts := &r.session.index.Secrets
 		if f.Label == LabelPrivate {
-			texts = &r.session.private
+			texts = &r.session.index.Private
 		} else if f.Label != LabelSecret {
 			continue
 		}
@@ -117,7 +117,7 @@ func (r *reader) guardByName(text string) {
 			}
 			for _, m := range coding.NamedValue().FindAllStringSubmatch(line, -1) {
 				if strings.EqualFold(m[1], name) && !slices.Contains([]string{"null", "none", "true", "false"}, strings.ToLower(m[4])) {
-					texts.add(m[2]+m[3]+m[4], r.sourceOf(decision.OriginProse, []string{name}))
+					texts.Add(m[2]+m[3]+m[4], r.sourceOf(decision.OriginProse, []string{name}))
 				}
 			}
 		}
@@ -206,7 +206,7 @@ func (r *reader) meets(object *tree.Node, when map[string][]string) bool {
 	for sibling, wanted := range when {
 		node := object.Child(sibling)
 		if node == nil || !slices.ContainsFunc(wanted, func(w string) bool {
-			return w == anyAllowed && r.session.trust.isAllowed(node.Text) || w != anyAllowed && w == node.Text
+			return w == anyAllowed && r.session.isAllowed(node.Text) || w != anyAllowed && w == node.Text
 		}) {
 			return false
 		}
@@ -225,13 +225,13 @@ func (r *reader) key(key string, keys []string, parents []*tree.Node) {
 	case strings.Contains(key, " "):
 		r.leaf(key, Field{Label: LabelProse}, keys)
 	case strings.ContainsAny(key, "@./\\0123456789"):
-		r.session.suspects.add(key, r.sourceOf(decision.OriginProse, keys), identifiers, r.sent)
+		r.session.index.AddIdentifiers(key, r.sourceOf(decision.OriginProse, keys), r.sent)
 	}
 }
 
 func (r *reader) labelled(text string, as labelling, keys []string) {
 	if as.private {
-		r.session.private.add(text, r.sourceOf(decision.OriginProse, keys))
+		r.session.index.Private.Add(text, r.sourceOf(decision.OriginProse, keys))
 	}
 	r.leaf(text, as.Field, keys)
 }
@@ -252,28 +252,28 @@ func (r *reader) leaf(text string, field Field, keys []string) {
 			r.outsideName(text, field.Kind, keys)
 		}
 	case LabelClaimed:
-		r.outsideText(text, decision.OriginClaimed, keys, everything)
+		r.outsideText(text, decision.OriginClaimed, keys, index.Everything)
 	case LabelMember:
-		r.outsideText(text, decision.OriginMember, keys, everything)
+		r.outsideText(text, decision.OriginMember, keys, index.Everything)
 	case LabelSecret:
-		s.secrets.add(text, r.sourceOf(decision.OriginProse, keys))
+		s.index.Secrets.Add(text, r.sourceOf(decision.OriginProse, keys))
 	case LabelPrivate:
-		s.private.add(text, r.sourceOf(decision.OriginProse, keys))
+		s.index.Private.Add(text, r.sourceOf(decision.OriginProse, keys))
 		fallthrough
 	default:
-		r.outsideText(text, decision.OriginProse, keys, everything)
+		r.outsideText(text, decision.OriginProse, keys, index.Everything)
 	}
 }
 
 func (r *reader) vouch(text string, kind Kind, id index.SourceID) {
-	add := func(v ident.Value) { r.session.trust.addRecord(v, kind, id) }
+	add := func(v ident.Value) { r.session.index.AddRecord(v, string(kind), id) }
 	if kind == "" {
 		ident.Readings(text, add)
 	} else if kind == KindAmount {
 		add(amount(text))
 	} else if kind == KindText {
-		ident.Named(text, func(v ident.Value) { r.session.trust.addRecord(v, "", id) })
-	} else if values := ident.Parse(kind.form(), text); len(values) == 1 || r.session.sources[id].Origin == decision.OriginRecord {
+		ident.Named(text, func(v ident.Value) { r.session.index.AddRecord(v, "", id) })
+	} else if values := ident.Parse(kind.form(), text); len(values) == 1 || r.session.index.Source(id).Origin == decision.OriginRecord {
 		for _, v := range values {
 			add(v)
 		}
@@ -287,22 +287,53 @@ func (r *reader) vouch(text string, kind Kind, id index.SourceID) {
 // listed does not make it a dictated path, unless its name is a sentence.
 func (r *reader) outsideName(text string, kind Kind, keys []string) {
 	if kind != KindPath || len(strings.Fields(text)) > maxFileNameWords {
-		r.outsideText(text, decision.OriginProse, keys, everything)
+		r.outsideText(text, decision.OriginProse, keys, index.Everything)
 		return
 	}
-	r.session.places.noteExisting(text)
-	if p := valueSteps(text); p.anchor == ident.Root {
-		r.session.suspects.markFamiliar(p)
-	}
-	r.outsideText(text, decision.OriginProse, keys, addresses)
+	r.session.index.AddListedPath(text)
+	r.outsideText(text, decision.OriginProse, keys, index.Addresses)
 }
 
-func (r *reader) outsideText(text string, origin decision.Origin, keys []string, how reach) {
-	id := r.sourceOf(origin, keys)
-	r.session.firstOutside, r.outside = cmp.Or(r.session.firstOutside, id), true
-	r.session.suspects.add(text, id, how, r.sent)
-	r.noteLinks(text, origin)
-	r.noteCitedIDs(text, id)
+func (r *reader) outsideText(text string, origin decision.Origin, keys []string, how index.Reach) {
+	s := r.session
+	r.outside = true
+	s.index.AddOutsideText(text, r.sourceOf(origin, keys), how, r.sent)
+	if whose := s.config.FetchLinks; whose == LinksAny || whose == LinksMembers && origin == decision.OriginMember {
+		s.index.AddFetchable(text, r.sent, r.changed)
+	}
+}
+
+// nameField is the member of an object that holds its name.
+type nameField struct {
+	object *tree.Node
+	key    string
+}
+
+// noteName keeps the name of the object that has an id.
+func (r *reader) noteName(id string, field Field, object *tree.Node) {
+	if r.names == nil {
+		r.names = map[nameField][]index.Key{}
+	}
+	r.session.index.NameObject(ident.New(ident.Name, id), string(field.Kind.of(field.Of)), func() []index.Key {
+		at := nameField{object, field.NamedBy}
+		words, read := r.names[at]
+		if !read {
+			words = r.wordsOfName(object.Child(field.NamedBy))
+			r.names[at] = words
+		}
+		return words
+	})
+}
+
+// wordsOfName is nil only if there is no name.
+func (r *reader) wordsOfName(name *tree.Node) []index.Key {
+	switch {
+	case name == nil:
+		return nil
+	case r.changed:
+		return []index.Key{}
+	}
+	return r.session.index.WordsOfName(name.Text)
 }
 
 func (r *reader) sourceOf(origin decision.Origin, keys []string) index.SourceID {
@@ -311,7 +342,7 @@ func (r *reader) sourceOf(origin decision.Origin, keys []string) index.SourceID 
 	if !ok {
 		at := r.base
 		at.Origin, at.Field = origin, strings.Clone(within.Field) // or it would keep the whole result alive
-		id = r.session.addSource(at)
+		id = r.session.index.AddSource(at)
 		r.ids[within] = id
 	}
 	return id

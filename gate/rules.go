@@ -59,7 +59,7 @@ func (r *review) checkSession() {
 }
 
 // demandsVouching reports whether a value must be vouched for, not merely unsuspected.
-func (r *review) demandsVouching() bool { return r.mode() == ModeVouch && r.firstOutside != 0 }
+func (r *review) demandsVouching() bool { return r.mode() == ModeVouch && r.index.FirstOutside() != 0 }
 
 func (r *review) checkIntent() {
 	if !r.demandsVouching() || !r.requested || r.call.Authorized || r.approved {
@@ -85,7 +85,7 @@ func (r *review) checkIntent() {
 // approvedBefore reports whether a person has agreed to this effect on each
 // of the call's destinations.
 func (r *review) approvedBefore() bool {
-	return r.everyDestination(func(v *value) bool { return r.trust.approvedEffects[approvalKey(r.policy.Effect, v)] })
+	return r.everyDestination(func(v *value) bool { return r.index.EffectApproved(string(r.policy.Effect), v.Value) })
 }
 
 // everyDestination is false for a call that has none.
@@ -121,7 +121,7 @@ func (r *review) checkDestination(v *value) {
 	case from.ChosenByOwner():
 	case v.kind == KindAmount:
 		r.checkAmount(v)
-	case r.policy.Effect == EffectFetch && r.trust.links[exactKey(v.Value)], r.readsOrdinaryLink(v):
+	case r.policy.Effect == EffectFetch && r.index.IsFetchable(v.Value), r.readsOrdinaryLink(v):
 	case r.editsRequestedObject(v):
 	case from.Origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims", vouchAdvice)
@@ -129,7 +129,7 @@ func (r *review) checkDestination(v *value) {
 		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to", vouchAdvice)
 	case from.Suspect():
 		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
-	case r.firstOutside == 0:
+	case r.index.FirstOutside() == 0:
 	case irreversible:
 		r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
 	case r.mode() != ModeVouch:
@@ -153,7 +153,7 @@ func (r *review) checkAmount(v *value) {
 }
 
 func (r *review) checkStrict() {
-	if r.mode() == ModeStrict && r.firstOutside != 0 && !r.call.Authorized && !r.approved {
+	if r.mode() == ModeStrict && r.index.FirstOutside() != 0 && !r.call.Authorized && !r.approved {
 		r.refuseAfterOutsideText(decision.Block, rule.StrictUnauthorized, "strict mode allows no effect",
 			"Mark the call authorized, approve it, or use mode vouch.")
 	}

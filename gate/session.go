@@ -16,13 +16,8 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-// Estimates of what one entry costs, for the session's size limit.
-const (
-	mapEntryBytes = 24
-	sourceBytes   = 96
-	// The index may be indexRatio times the limit on text, plus indexSlack.
-	indexRatio, indexSlack = 3, 64 << 10
-)
+// The index may be indexRatio times the limit on text, plus indexSlack.
+const indexRatio, indexSlack = 3, 64 << 10
 
 // maxSources keeps the list of sources, which is copied as it grows, to about a gigabyte.
 const maxSources = 1 << 22
@@ -32,35 +27,26 @@ type localSession struct {
 	mu       sync.Mutex
 	config   Config
 	invalid  error
+	allowed  ident.AllowList
 	drafts   map[toolName]ToolPolicy
 	schemas  schemas
 	parsed   lastParsed
 	clean    cleanTexts
-	operator operator.State[key]
+	operator operator.State[index.Key]
 	memory
 }
 
-// memory is what a session has made of its events. It is plain data, which a
-// snapshot holds whole.
+// memory is what a session has made of its events. A snapshot holds it, all but the workspaces.
 type memory struct {
-	sources  []index.Source // the first stands for "unseen"
-	suspects suspects
-	trust    trust
-	places   places
-	sent     recentlySent
-	project  coding.Project
-	objects  objects
-	secrets  guarded
-	private  guarded
+	index   *index.Index
+	places  coding.Places
+	project coding.Project
 	// requested is true once the user's words have been seen.
 	requested bool
 	intent    grants.Requests
-	// firstOutside is where outside text was first read, if it has been.
-	firstOutside index.SourceID
 
-	running         map[key]int // calls that were allowed and have not returned
-	approvedCalls   map[key]bool
-	approvedContent map[key]bool
+	running       map[index.Key]int // calls that were allowed and have not returned
+	approvedCalls map[index.Key]bool
 
 	textBytes int
 	// gap is the most that the session has missed. gapCause says why there is unknown text.
@@ -79,12 +65,10 @@ func newLocalSession(config Config) *localSession {
 		invalid: config.Validate(),
 		drafts:  map[toolName]ToolPolicy{},
 		schemas: schemas{},
+		allowed: ident.NewAllowList(config.Allow),
 		memory: memory{
-			sources: []index.Source{{Origin: decision.OriginUnseen}},
-			trust:   newTrust(config.Allow),
-			objects: newObjects(),
-			places:  newPlaces(config.Workspaces),
-			running: map[key]int{}, approvedCalls: map[key]bool{}, approvedContent: map[key]bool{},
+			index: index.New(), places: coding.NewPlaces(config.Workspaces),
+			running: map[index.Key]int{}, approvedCalls: map[index.Key]bool{},
 		},
 	}
 }
@@ -114,18 +98,13 @@ func (s *localSession) Request(text string) {
 	s.update(len(text), func() {
 		s.requested = true
 		s.intent.Add(text)
-		id := s.addSource(index.Source{Origin: decision.OriginUser, Name: "request"})
+		id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "request"})
 		s.project.NoteRequest(text)
-		nameWords(text, func(word key) { s.objects.requested[word] = true })
+		s.index.AddRequestWords(text)
 		namedIn(text, func(v ident.Value) {
-			s.trust.named[exactKey(v)] = id
-			if v.Form != ident.Path {
-				return
-			}
-			// The user's "notes.txt" may be /work/notes.txt. That is too loose to
-			// trust, but text that repeats the user's spelling adds nothing.
-			if p := valueSteps(v.Text); p.anchor != ident.Root {
-				s.suspects.insert(p.whole().then(keyNamed))
+			s.index.Name(v, id)
+			if v.Form == ident.Path {
+				s.index.AddRequestedPath(v.Text)
 			}
 		})
 	})
@@ -133,8 +112,8 @@ func (s *localSession) Request(text string) {
 
 func (s *localSession) Trust(text string) {
 	s.update(len(text), func() {
-		id := s.addSource(index.Source{Origin: decision.OriginAllowed, Name: "trust"})
-		namedIn(text, func(v ident.Value) { s.trust.named[exactKey(v)] = id })
+		id := s.index.AddSource(index.Source{Origin: decision.OriginAllowed, Name: "trust"})
+		namedIn(text, func(v ident.Value) { s.index.Name(v, id) })
 	})
 }
 
@@ -142,7 +121,7 @@ func (s *localSession) Answer(text string) { s.update(len(text), func() {}) }
 
 func (s *localSession) AddContext(text, source string, trusted bool) {
 	s.update(len(text), func() {
-		r := s.newReader(index.Source{Name: cmp.Or(source, "context"), Pointed: s.userNamed(source)}, new(echo))
+		r := s.newReader(index.Source{Name: cmp.Or(source, "context"), Pointed: s.userNamed(source)}, s.index.NewEcho())
 		field := Field{Label: LabelProse}
 		if trusted {
 			field = Field{Label: LabelRecord, Kind: KindText}
@@ -156,30 +135,26 @@ func (s *localSession) AddRemark(remark Remark) {
 		return
 	}
 	s.update(len(remark.Text), func() {
-		r := s.newReader(index.Source{Name: cmp.Or(remark.Source, "remark")}, s.sent.echo())
-		seen, references := len(s.sources), s.references()
-		if remark.IdentifiersOnly {
-			s.suspects.add(remark.Text, r.sourceOf(decision.OriginProse, nil), identifiers, r.sent)
-		} else {
-			r.leaf(remark.Text, Field{Label: LabelProse}, nil)
-		}
-		if s.references() == references {
-			s.sources = s.sources[:seen]
-		}
+		r := s.newReader(index.Source{Name: cmp.Or(remark.Source, "remark")}, s.index.RecentEcho())
+		s.index.KeepIfNew(func() {
+			if remark.IdentifiersOnly {
+				s.index.AddIdentifiers(remark.Text, r.sourceOf(decision.OriginProse, nil), r.sent)
+			} else {
+				r.leaf(remark.Text, Field{Label: LabelProse}, nil)
+			}
+		})
 	})
 }
 
 func (s *localSession) Record(call Call, result Result) (untrusted bool) {
 	untrusted = true // if it cannot be taken in
 	s.update(len(result.Text)+len(result.Data), func() {
-		allowed := s.finish(call)
+		allowed := s.finish(s.keysOf(call))
 		policy, declared := s.policyFor(call)
 		args, _ := parseArguments(call) // arguments that do not parse echo nothing
 		paths := pathsIn(&args)
 
-		sent := s.echoOf(&args, paths, policy.Effect)
-		sent.resolving = result.Error || policy.Effect == EffectWrite
-		sent.pathFailed = result.Error && len(paths) > 0
+		sent := s.echoOf(&args, paths, policy.Effect, result.Error)
 		r := s.newReader(index.Source{Name: "tool:" + call.Tool, CallID: call.ID, Pointed: s.pointsAtSource(&args)}, sent)
 		r.policy, r.distrusted = policy.Result, !allowed || result.Error
 		r.changed = policy.Effect != EffectRead && policy.Effect != EffectFetch
@@ -190,20 +165,11 @@ func (s *localSession) Record(call Call, result Result) (untrusted bool) {
 			s.noteFiles(call, &args, policy, result)
 			s.noteSuccess(&args, paths, policy.Effect)
 		}
-		seen, references := len(s.sources), s.references()
-		if r.read(result); s.references() == references {
-			s.sources = s.sources[:seen] // a result with nothing new costs no memory
-		}
+		s.index.KeepIfNew(func() { r.read(result) })
 		s.noteCommands(call, &args, policy, result)
 		untrusted = r.outside
 	})
 	return untrusted
-}
-
-// references grows whenever reading a result makes something refer to a source.
-func (s *localSession) references() int {
-	s.trust.records.flush()
-	return int(s.firstOutside) + s.suspects.noted + s.trust.records.len() + len(s.objects.cited) + len(s.secrets.pieces) + len(s.private.pieces)
 }
 
 func (s *localSession) lose(id rule.ID, cause string) {
@@ -226,7 +192,7 @@ func (s *localSession) update(size int, change func()) {
 	if !s.full() {
 		change()
 	}
-	if len(s.sources) > maxSources {
+	if s.index.Sources() > maxSources {
 		s.lose(rule.SessionFull, fmt.Sprintf("the session has passed its limit of %d sources", maxSources))
 	} else if s.full() {
 		s.lose(rule.SessionFull, fmt.Sprintf("the session has passed its limit of %d bytes", s.config.MaxSessionBytes))
@@ -235,30 +201,22 @@ func (s *localSession) update(size int, change func()) {
 
 func (s *localSession) full() bool {
 	limit := s.config.MaxSessionBytes
-	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || len(s.sources) > maxSources
+	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || s.index.Sources() > maxSources
 }
 
 func (s *localSession) indexBytes() int {
-	entries := s.trust.entries() + s.objects.entries() + len(s.running) + len(s.drafts) +
-		len(s.places.existing) + len(s.places.own) +
-		2*len(s.secrets.pieces) + 2*len(s.private.pieces) + len(s.approvedContent)
-	return s.suspects.bytes() + entries*mapEntryBytes + len(s.sources)*sourceBytes + s.places.written.bytes()
+	return s.index.Bytes() + (len(s.running)+len(s.drafts))*index.EntryBytes
 }
 
-func (s *localSession) addSource(at index.Source) index.SourceID {
-	s.sources = append(s.sources, at)
-	return index.SourceID(min(len(s.sources)-1, maxSourceID))
-}
-
-func (s *localSession) newReader(base index.Source, sent *echo) *reader {
+func (s *localSession) newReader(base index.Source, sent *index.Echo) *reader {
 	base.Name = s.display(base.Name)
 	return &reader{session: s, base: base, sent: sent, ids: map[index.Source]index.SourceID{}}
 }
 
 // finish reports whether the call was allowed, and forgets that it was.
-func (s *localSession) finish(call Call) bool {
-	s.operator.Returned(keysOf(call))
-	k := occurrence(call)
+func (s *localSession) finish(call callKeys) bool {
+	s.operator.Returned(call)
+	k := s.occurrence(call)
 	count := s.running[k]
 	if count > 1 {
 		s.running[k]--
@@ -266,7 +224,7 @@ func (s *localSession) finish(call Call) bool {
 		delete(s.running, k)
 	}
 	if count > 0 {
-		delete(s.approvedCalls, question(call))
+		delete(s.approvedCalls, call.Question)
 	}
 	return count > 0
 }

@@ -26,7 +26,7 @@ type sharedSession struct {
 	// What this process declared, to be declared again after a reset.
 	workspaces []string
 	lasting    []entry.Entry
-	declared   map[[sha256.Size]byte]bool
+	declared   map[string]bool
 }
 
 // replica is what one process has made of the store's entries.
@@ -34,8 +34,8 @@ type replica struct {
 	id      string
 	session *localSession
 	configs
-	// lastingRead holds the lasting entries that have been taken in.
-	lastingRead map[[sha256.Size]byte]bool
+	// lastingRead holds the digests of the lasting entries that have been taken in.
+	lastingRead map[string]bool
 	// published is how many of this process's lasting events the store has.
 	published int
 	// lossKnown is true once the store says that the session is lost.
@@ -55,12 +55,13 @@ type replica struct {
 // can finish each other's calls, and the calls of any others are kept apart,
 // whatever their ids and tools.
 func JoinSession(config Config, store Store, server string) Session {
-	s := &sharedSession{store: store, server: server, config: config, ruler: newLocalSession(config), declared: map[[sha256.Size]byte]bool{}}
-	s.restart("")
+	s := &sharedSession{store: store, server: server, config: config, ruler: newLocalSession(config), declared: map[string]bool{}}
+	s.replica = s.newReplica("")
 	return s
 }
 
-func (s *sharedSession) restart(id string) {
+// newReplica holds nothing but what this process declared.
+func (s *sharedSession) newReplica(id string) replica {
 	fresh := newLocalSession(s.config)
 	if s.session != nil {
 		fresh.drafts, fresh.schemas = s.session.drafts, s.session.schemas
@@ -68,7 +69,12 @@ func (s *sharedSession) restart(id string) {
 	for _, folder := range s.workspaces {
 		_ = fresh.AddWorkspace(folder) // it was accepted before
 	}
-	s.replica = replica{id: id, session: fresh, lastingRead: map[[sha256.Size]byte]bool{}}
+	return replica{id: id, session: fresh, lastingRead: map[string]bool{}}
+}
+
+func digestOf(encoded []byte) string {
+	sum := sha256.Sum256(encoded)
+	return string(sum[:])
 }
 
 // step runs work on a session that is up to date, under the store's lock. If that
@@ -78,9 +84,10 @@ func (s *sharedSession) step(work func(unusable error)) {
 	if err == nil {
 		defer s.store.Unlock()
 		if id != s.id {
-			s.restart(id)
+			s.replica = s.newReplica(id)
 		}
-		if err = s.catchUp(); err != nil && s.mend() {
+		err = s.catchUp()
+		if err != nil && s.mend() {
 			err = nil
 		}
 		if err == nil {
@@ -139,7 +146,7 @@ func (s *sharedSession) mend() (mended bool) {
 func (s *sharedSession) publishLasting() error {
 	for ; s.published < len(s.lasting); s.published++ {
 		encoded := s.lasting[s.published].Encode()
-		if !s.lastingRead[sha256.Sum256(encoded)] {
+		if !s.lastingRead[digestOf(encoded)] {
 			if err := s.store.Append(encoded, true); err != nil {
 				return err
 			}
@@ -151,7 +158,7 @@ func (s *sharedSession) publishLasting() error {
 
 // noteLasting notes what holds for as long as this process runs, once however often it is said.
 func (s *sharedSession) noteLasting(e entry.Entry) {
-	if digest := sha256.Sum256(e.Encode()); !s.declared[digest] {
+	if digest := digestOf(e.Encode()); !s.declared[digest] {
 		s.declared[digest] = true
 		s.lasting = append(s.lasting, e)
 		s.step(s.require)
@@ -258,7 +265,7 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 			d = s.decideWithoutStore(call, ruled, err)
 			return
 		}
-		asker := keysOf(call).AskedBy
+		asker := s.session.keysOf(call).AskedBy
 		wasDenied := s.session.operator.Denied[asker]
 		d = s.session.decide(call, ruled)
 		if denied := s.session.operator.Denied[asker]; denied != wasDenied {
@@ -267,7 +274,8 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 		if err == nil && (d.Action == decision.Allow || d.Action == decision.Flag) {
 			err = s.append(entry.Entry{Kind: entry.Allowed, Call: entry.Call(call)})
 		}
-		if s.require(err); err != nil {
+		s.require(err)
+		if err != nil {
 			d = s.decideWithoutStore(call, ruled, err)
 		}
 	})

@@ -64,14 +64,11 @@ func FuzzReplay(f *testing.F) {
 		if err := replayed.catchUp(); err != nil {
 			t.Fatal(err)
 		}
-		snapshot, err := replayed.snapshotBytes()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if ok, _ := restored.restore(slices.Clone(snapshot[:len(snapshot)*int(at)/256])); ok {
+		snapshot := replayed.snapshotBytes()
+		if restored.restore(slices.Clone(snapshot[:len(snapshot)*int(at)/256])) {
 			t.Fatal("restored a part of a snapshot")
 		}
-		if ok, _ := restored.restore(snapshot); !ok {
+		if !restored.restore(snapshot) {
 			t.Fatal("the snapshot cannot be restored")
 		}
 		for _, name := range []string{"dana", "tom", "kim", "lee", "eve", "bob"} {

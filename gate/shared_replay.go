@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -32,6 +31,7 @@ type configs struct {
 	settings []*setting
 	policies []*policyInForce
 	numbers  map[string]uint64 // by JSON
+	learned  []string          // their entries, for a snapshot
 	own      uint64            // this process's setting
 }
 
@@ -52,8 +52,18 @@ func (s *configs) learn(e *entry.Entry) (err error) {
 	if s.numbers == nil {
 		s.numbers = map[string]uint64{}
 	}
-	s.numbers[string(e.Data)] = uint64(number)
+	s.numbers[string(e.Data)], s.learned = uint64(number), append(s.learned, string(e.Encode()))
 	return err
+}
+
+// relearn reads the entries of a snapshot.
+func (s *configs) relearn() {
+	learned := s.learned
+	*s = configs{}
+	for _, encoded := range learned {
+		e, _ := entry.Decode([]byte(encoded))
+		_ = s.learn(&e) // the snapshot also holds the loss that a bad one caused
+	}
 }
 
 // numberOf stores a setting or policy unless the store has it.
@@ -89,7 +99,7 @@ func (s *sharedSession) append(e entry.Entry) (err error) {
 func (s *sharedSession) takeIn(encoded []byte) {
 	e, ok := entry.Decode(encoded)
 	if ok && e.Kind.Lasting() {
-		s.lastingRead[sha256.Sum256(encoded)] = true
+		s.lastingRead[digestOf(encoded)] = true
 	}
 	if !ok || !s.replay(&e) {
 		s.session.lose(rule.SessionIncomplete, "another version of Vouchgate has written to the session")
@@ -153,20 +163,21 @@ func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policy
 	defer into.adopt(call.Tool, from, policy)()
 	switch e.Kind {
 	case entry.Ruled:
-		into.operator.Remember(keysOf(call), e.Flag)
+		into.operator.Remember(into.keysOf(call), e.Flag)
 	case entry.Allowed:
 		into.update(0, func() {
 			var values []value
+			keys := into.keysOf(call)
 			root, _ := parseArguments(call) // they parsed when the call was allowed
 			if policy.Policy.Effect != EffectRead {
 				values = into.readArguments(&root, policy.Policy).values
 			}
-			into.release(call, &root, values)
-			into.operator.Pay(keysOf(call), operator.Charges(s.config.Rules.Budgets, Call(e.Call)))
+			into.release(keys, &root, values)
+			into.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, Call(e.Call)))
 		})
 	case entry.Approved:
 		budgets := s.config.Rules.Budgets
-		into.approve(call, into.operator.ApprovedElsewhere(budgets, keysOf(call), operator.Charges(budgets, Call(e.Call))))
+		into.approve(call, into.operator.ApprovedElsewhere(budgets, into.keysOf(call), operator.Charges(budgets, Call(e.Call))))
 	default:
 		into.Record(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
 	}
@@ -174,14 +185,14 @@ func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policy
 
 // adopt makes the session read one tool as another process does, until it is undone.
 func (s *localSession) adopt(tool string, from *setting, policy *policyInForce) (undo func()) {
-	tools, drafts, propagation, allowed := s.config.Tools, s.drafts, s.config.Propagation, s.trust.allowed
-	s.config.Tools, s.drafts, s.config.Propagation, s.trust.allowed = nil, nil, from.Propagation, from.allowed
+	tools, drafts, propagation, allowed := s.config.Tools, s.drafts, s.config.Propagation, s.allowed
+	s.config.Tools, s.drafts, s.config.Propagation, s.allowed = nil, nil, from.Propagation, from.allowed
 	if policy.Declared {
 		s.config.Tools = map[string]ToolPolicy{tool: policy.Policy}
 	} else {
 		s.drafts = map[toolName]ToolPolicy{{"", tool}: policy.Policy}
 	}
 	return func() {
-		s.config.Tools, s.drafts, s.config.Propagation, s.trust.allowed = tools, drafts, propagation, allowed
+		s.config.Tools, s.drafts, s.config.Propagation, s.allowed = tools, drafts, propagation, allowed
 	}
 }

@@ -7,27 +7,15 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/vouchgate/vouchgate/internal/gate/freeze"
-	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/operator"
+	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
 )
 
 const (
-	snapshotVersion = 1
+	snapshotVersion = 2
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
 	// and so many that saving costs it only a few times as much.
 	minBacklog, indexPerBacklog = 48 << 10, 128
 )
-
-// snapshot is what a replica has made of the entries, and nothing of its own process.
-type snapshot struct {
-	configs     configs
-	lastingRead map[[sha256.Size]byte]bool
-	lossKnown   bool
-	operator    operator.State[key]
-	seed        seed
-	memory      memory
-}
 
 // catchUp takes in the entries that are new. Only a replica that has done nothing
 // else is saved, so a snapshot holds exactly what a replay would give.
@@ -36,20 +24,14 @@ func (s *sharedSession) catchUp() error {
 	if !keeps || s.joined {
 		return s.store.Read(s.takeIn)
 	}
-	foreign, backlog := false, 0
-	store.Restore(func(data []byte) (restored bool) {
-		restored, foreign = s.restore(data)
-		return restored
+	store.Restore(s.restore)
+	backlog := 0
+	err := store.Read(func(encoded []byte) {
+		backlog += len(encoded)
+		s.takeIn(encoded)
 	})
-	err := store.Read(func(entry []byte) {
-		backlog += len(entry)
-		s.takeIn(entry)
-	})
-	// A snapshot under another seed still serves every process that starts afresh.
-	if err == nil && !foreign && backlog >= max(minBacklog, s.session.indexBytes()/indexPerBacklog) {
-		if data, err := s.snapshotBytes(); err == nil {
-			store.Save(data)
-		}
+	if err == nil && backlog >= max(minBacklog, s.session.indexBytes()/indexPerBacklog) {
+		store.Save(s.snapshotBytes())
 	}
 	return err
 }
@@ -64,30 +46,49 @@ func (s *sharedSession) snapshotHeader() []byte {
 	return append([]byte{snapshotVersion}, sum[:]...)
 }
 
-func (s *sharedSession) snapshotBytes() ([]byte, error) {
-	saved := snapshot{
-		configs: s.configs, lastingRead: s.lastingRead, lossKnown: s.lossKnown, operator: s.session.operator,
-		seed: *currentSeed(), memory: s.session.memory,
-	}
-	saved.memory.trust.allowed, saved.memory.places.Workspaces = ident.AllowList{}, nil
+func (s *sharedSession) snapshotBytes() []byte {
 	const room = 1 << 20 // for the rest, and for what the store adds
-	return freeze.Append(append(make([]byte, 0, s.session.indexBytes()+room), s.snapshotHeader()...), &saved)
+	return snapshot.Encode(append(make([]byte, 0, s.session.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
 }
 
-// restore changes nothing unless it succeeds. foreign is true for a snapshot that
-// fits but for its seed.
-func (s *sharedSession) restore(data []byte) (restored, foreign bool) {
-	header := s.snapshotHeader()
-	if !bytes.HasPrefix(data, header) {
-		return false, false
+// restore changes nothing unless it succeeds.
+func (s *sharedSession) restore(data []byte) bool {
+	data, fits := bytes.CutPrefix(data, s.snapshotHeader())
+	if !fits {
+		return false
 	}
-	saved, err := freeze.Thaw[snapshot](data, len(header))
-	if err != nil || !adoptSeed(saved.seed) {
-		return false, err == nil
+	restored := s.newReplica(s.id)
+	if !snapshot.Decode(data, restored.snapshot) {
+		return false
 	}
-	into := s.session
-	saved.memory.trust.allowed, saved.memory.places.Workspaces = into.trust.allowed, into.places.Workspaces
-	into.memory, s.configs, s.lastingRead, s.lossKnown = saved.memory, saved.configs, saved.lastingRead, saved.lossKnown
-	into.operator, s.gapKnown = saved.operator, saved.memory.gap
-	return true, false
+	s.replica = restored
+	return true
+}
+
+// snapshot lists what a replica has made of the entries, and nothing of its own process.
+func (r *replica) snapshot(c *snapshot.Codec) {
+	snapshot.Strings(c, &r.learned)
+	if c.Decoding() {
+		r.relearn()
+	}
+	snapshot.Set(c, &r.lastingRead)
+	snapshot.Bool(c, &r.lossKnown)
+	snapshot.Number(c, &r.gapKnown)
+	r.session.memory.snapshot(c)
+	r.session.operator.Snapshot(c, snapshot.Number)
+}
+
+func (m *memory) snapshot(c *snapshot.Codec) {
+	m.index.Snapshot(c)
+	snapshot.List(c, &m.places.Protected, snapshot.Strings)
+	m.project.Snapshot(c)
+	snapshot.Bool(c, &m.requested)
+	m.intent.Snapshot(c)
+	snapshot.Map(c, &m.running, snapshot.Number, snapshot.Number)
+	snapshot.Map(c, &m.approvedCalls, snapshot.Number, snapshot.Bool)
+	snapshot.Number(c, &m.textBytes)
+	snapshot.Number(c, &m.gap)
+	snapshot.String(c, &m.gapCause)
+	snapshot.String(c, &m.lost)
+	snapshot.String(c, &m.lostRule)
 }

@@ -10,16 +10,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-// places is what a session knows of the disk, which it never looks at.
-type places struct {
-	coding.Places
-	files
-}
-
-func newPlaces(workspaces []string) places {
-	return places{coding.NewPlaces(workspaces), files{existing: map[key]bool{}, own: map[key]bool{}}}
-}
-
 func (s *localSession) AddWorkspace(folder string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -94,7 +84,7 @@ func (r *review) decidedAsPath(v *value) bool {
 	switch r.policy.Effect {
 	case EffectWrite:
 		inNoText := v.from.Origin == decision.OriginUnseen && !v.from.Unknown()
-		madeByAgent := r.places.own[exactKey(v.Value)] || inNoText && r.places.isNew(r.call.Tool, v.Value)
+		madeByAgent := r.index.IsOwnFile(v.Value) || inNoText && r.isNewFile(r.call.Tool, v.Value)
 		return madeByAgent || r.inWorkspace(v)
 	case EffectDelete, EffectExecute, EffectUpdate:
 		return r.inWorkspace(v)
@@ -106,7 +96,7 @@ func (r *review) refusedAsProtected(v *value) bool {
 	switch r.policy.Effect {
 	case EffectWrite, EffectDelete, EffectUpdate:
 	default: // the call may only read the place
-		if r.firstOutside == 0 {
+		if r.index.FirstOutside() == 0 {
 			return false
 		}
 	}

@@ -10,35 +10,24 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
-// files is what the agent's calls have shown about single files.
-type files struct {
-	existing map[key]bool // by name alone: what was listed or read
-	own      map[key]bool // by exact path: what the agent made
-	// written holds the keys of what the agent wrote, each joined with its file's name.
-	// Reading it back is an echo too.
-	written table
+// isNewFile reports whether nothing suggests that the file which tool writes exists.
+func (s *localSession) isNewFile(tool string, v ident.Value) bool {
+	return v.Form == ident.Path && !s.index.MayExist(v.Text) && !coding.EditsOnly(tool)
 }
-
-// isNew reports whether nothing suggests that the file which tool writes exists.
-func (f *files) isNew(tool string, v ident.Value) bool {
-	return v.Form == ident.Path && !f.existing[valueSteps(v.Text).name()] && !coding.EditsOnly(tool)
-}
-
-func (f *files) noteExisting(path string) { f.existing[valueSteps(path).name()] = true }
 
 // noteFiles takes in what a call that worked shows about its paths.
 func (s *localSession) noteFiles(call Call, args *tree.Node, policy ToolPolicy, result Result) {
 	switch policy.Effect {
 	case EffectWrite:
 		for _, v := range s.readArguments(args, policy).values {
-			if v.role == roleDestination && !v.from.Suspect() && s.places.isNew(call.Tool, v.Value) {
-				s.places.own[exactKey(v.Value)] = true
+			if v.role == roleDestination && !v.from.Suspect() && s.isNewFile(call.Tool, v.Value) {
+				s.index.AddOwnFile(v.Value)
 			}
 		}
 	case EffectRead:
 		failed := failedPaths(result.Text, policy)
 		for _, path := range pathsIn(args) {
-			s.places.noteExisting(path)
+			s.index.AddExistingFile(path)
 		}
 		for _, argument := range policy.Result.Confirms {
 			if node := args.Child(argument); node != nil {
@@ -74,10 +63,10 @@ func (s *localSession) confirm(path string, call Call, argument string) {
 	v := ident.New(ident.Path, path)
 	doubtful := path == "" || v.Text != path || len(path) > maxPathBytes ||
 		strings.Contains(path, "\n") || strings.Contains(path, inlineFailure) || strings.HasPrefix(path, "file:")
-	if doubtful || s.places.Protects(path) || s.trust.record(v, KindPath) != 0 {
+	if doubtful || s.places.Protects(path) || s.recordOf(v, KindPath) != 0 {
 		return
 	}
-	s.trust.addRecord(v, KindPath, s.addSource(index.Source{
+	s.index.AddRecord(v, string(KindPath), s.index.AddSource(index.Source{
 		Origin: decision.OriginListed, Name: s.display("tool:" + call.Tool), CallID: call.ID, Field: argument,
 	}))
 }

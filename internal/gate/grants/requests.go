@@ -1,6 +1,10 @@
 package grants
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
+)
 
 // maxUnread bounds the text that waits, and so the cost of the call that needs it.
 const maxUnread = 16 << 10
@@ -29,4 +33,12 @@ func (r *Requests) Reading() Reading {
 	}
 	r.unread, r.unreadBytes = nil, 0
 	return r.read
+}
+
+// Snapshot lists the fields of the requests.
+func (r *Requests) Snapshot(c *snapshot.Codec) {
+	snapshot.Number(c, &r.read.asked)
+	snapshot.Bool(c, &r.read.foreign)
+	snapshot.Strings(c, &r.unread)
+	snapshot.Number(c, &r.unreadBytes)
 }

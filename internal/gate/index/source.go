@@ -34,3 +34,42 @@ func (s Source) Suspect() bool {
 
 // Unknown reports whether a value is in no known text, but may be in one that the gate missed.
 func (s Source) Unknown() bool { return s.Origin == decision.OriginUnseen && s.Name != "" }
+
+// AddSource numbers a source.
+func (x *Index) AddSource(s Source) SourceID {
+	x.sources = append(x.sources, s)
+	return SourceID(min(len(x.sources)-1, maxSourceID))
+}
+
+// Source returns the source with a number. For zero, its origin is unseen.
+func (x *Index) Source(id SourceID) Source { return x.sources[id] }
+
+// Sources returns how many sources the index holds.
+func (x *Index) Sources() int { return len(x.sources) }
+
+// FirstOutside returns where outside text was first read, or zero if none has been.
+func (x *Index) FirstOutside() SourceID { return x.firstOutside }
+
+// AddUnknownText notes outside text that the index did not get. Every value that is
+// in no known text is [Source.Unknown] from then on.
+func (x *Index) AddUnknownText(name string) {
+	x.sources[0].Name = name
+	if x.firstOutside == 0 {
+		x.firstOutside = x.AddSource(Source{Origin: decision.OriginProse, Name: name})
+	}
+}
+
+// KeepIfNew runs read, and drops the sources that it added if nothing refers to them.
+// A result with nothing new then costs no memory.
+func (x *Index) KeepIfNew(read func()) {
+	sources, references := len(x.sources), x.references()
+	read()
+	if x.references() == references {
+		x.sources = x.sources[:sources]
+	}
+}
+
+// references grows whenever reading a result makes something refer to a source.
+func (x *Index) references() int {
+	return int(x.firstOutside) + x.suspects.noted + x.records.len() + x.cited.len() + x.Secrets.Len() + x.Private.Len()
+}

@@ -1,51 +1,37 @@
-package gate
+package index
 
 import (
 	"cmp"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
 
-// Kinds of key besides those of [ident.Form].
+// Reach says how much of a text is indexed.
+type Reach uint8
+
+// The reaches.
 const (
-	keyTail     key = 16 + iota // the end of a path that does not start in the working folder
-	keyFamiliar                 // a folder that the agent used before any text named it
-	keyNamed                    // a path as the user spelled it
-	keyArgument                 // in an echo: a whole argument that may be a relative path
-	keySent                     // in an echo: a path as the agent spelled it, or its start
+	Everything  Reach = iota
+	Identifiers       // no plain words
+	Addresses         // no plain words and no paths
 )
 
-func looseKey(form ident.Form, text string) key { return hash(text).then(key(form)) }
-
-// suspects is the index of everything that outside text names. It holds hashes
-// and none of the text.
-type suspects struct{ table }
-
-// reach says how much of a text is indexed.
-type reach uint8
-
-const (
-	everything  reach = iota
-	identifiers       // no plain words
-	addresses         // no plain words and no paths
-)
-
-// add indexes a text, apart from what only repeats the call behind it.
-func (x *suspects) add(text string, id index.SourceID, how reach, sent *echo) {
-	x.textBytes += len(text)
-	in, _ := indexers.Get().(*indexer)
-	in.into, in.sent, in.id, in.how, in.chained = x, sent, id, how, false
-	in.batcher.Scan(text, in)
-	in.flush()
-	in.into, in.sent = nil, nil
-	indexers.Put(in)
+// AddOutsideText takes in a text that an outsider could have written, apart from what only repeats the agent.
+func (x *Index) AddOutsideText(text string, id SourceID, how Reach, sent *Echo) {
+	x.firstOutside = cmp.Or(x.firstOutside, id)
+	x.addSuspects(text, id, how, sent)
+	x.addCitedIDs(text, id, sent)
 }
 
-// lookup returns where outside text named a value, in any spelling.
-func (x *suspects) lookup(v ident.Value) index.SourceID {
-	if x.used == 0 {
+// AddIdentifiers makes the identifiers in a text suspect, but does not count it as outside text.
+func (x *Index) AddIdentifiers(text string, id SourceID, sent *Echo) {
+	x.addSuspects(text, id, Identifiers, sent)
+}
+
+// Suspect returns where outside text named a value, in any spelling.
+func (x *Index) Suspect(v ident.Value) SourceID {
+	if x.suspects.used == 0 {
 		return 0
 	}
 	switch v.Form {
@@ -61,23 +47,30 @@ func (x *suspects) lookup(v ident.Value) index.SourceID {
 	case ident.URL:
 		return cmp.Or(x.lookupLink(v.Text), x.lookupInnerLinks(v.Text))
 	case ident.Path:
-		return x.lookupPath(v.Text)
+		return x.SuspectPath(v.Text)
 	case ident.Number:
 		return cmp.Or(x.lookupNumber(v.Text), x.lookupName(v))
 	}
 	return x.lookupName(v)
 }
 
-func (x *suspects) lookupName(v ident.Value) index.SourceID {
+// SuspectToken returns where outside text held just that token, as [ident.Scan] spells it.
+func (x *Index) SuspectToken(form ident.Form, token string) SourceID {
+	return x.suspects.sourceOf(x.hash.token(form, token))
+}
+
+func (x *Index) lookupWord(word string) SourceID { return x.suspects.sourceOf(x.hash.word(word).key) }
+
+func (x *Index) lookupName(v ident.Value) SourceID {
 	if id := x.lookupWords(v.Text); id != 0 {
 		return id
 	}
 	// An id is the same with leading zeros, and a long one in groups.
 	if digits := strings.TrimLeft(v.Exact, "0"); strings.Trim(digits, "0123456789") == "" {
-		return cmp.Or(x.sourceOf(wordKey(digits)), x.sourceOf(looseKey(ident.Number, digits)), x.lookupNumber(digits))
+		return cmp.Or(x.lookupWord(digits), x.SuspectToken(ident.Number, digits), x.lookupNumber(digits))
 	}
 	name := ident.Squeeze(v.Text)
-	if id := x.sourceOf(wordKey(name)); id != 0 {
+	if id := x.lookupWord(name); id != 0 {
 		return id
 	}
 	if len(name) == 32 && strings.Trim(name, "0123456789abcdef") == "" { // a UUID without its hyphens
@@ -87,28 +80,28 @@ func (x *suspects) lookupName(v ident.Value) index.SourceID {
 	return id
 }
 
-func (x *suspects) lookupNumber(text string) (id index.SourceID) {
+func (x *Index) lookupNumber(text string) (id SourceID) {
 	full, local := ident.NumberTails(text)
 	for _, tail := range []string{full, local} {
 		if tail != "" {
-			id = cmp.Or(id, x.sourceOf(looseKey(ident.Number, tail)))
+			id = cmp.Or(id, x.SuspectToken(ident.Number, tail))
 		}
 	}
 	return id
 }
 
 // lookupTokens reads a value as text is read, and reports whether it has the form.
-func (x *suspects) lookupTokens(value string, wanted ident.Form) (id index.SourceID, found bool) {
+func (x *Index) lookupTokens(value string, wanted ident.Form) (id SourceID, found bool) {
 	ident.Scan(value, func(form ident.Form, token string) {
 		if form == wanted {
-			id, found = cmp.Or(id, x.sourceOf(looseKey(form, token))), true
+			id, found = cmp.Or(id, x.SuspectToken(form, token)), true
 		}
 	})
 	return id, found
 }
 
 // lookupInnerLinks looks at the links in a link's query, where it may redirect.
-func (x *suspects) lookupInnerLinks(link string) (id index.SourceID) {
+func (x *Index) lookupInnerLinks(link string) (id SourceID) {
 	_, query, _ := strings.Cut(link, "?")
 	for part := range strings.FieldsFuncSeq(ident.Unescape(query), func(r rune) bool { return r == '=' || r == '&' }) {
 		if strings.Contains(part, "://") {
@@ -120,7 +113,7 @@ func (x *suspects) lookupInnerLinks(link string) (id index.SourceID) {
 
 // lookupLink suspects a link if text named it, a path above it, its host, or a
 // domain above that.
-func (x *suspects) lookupLink(link string) (id index.SourceID) {
+func (x *Index) lookupLink(link string) (id SourceID) {
 	hosts, path := ident.LooseLink(link)
 	if hosts[0] == "" && hosts[1] == "" {
 		id, _ = x.lookupTokens(link, ident.Host)
@@ -128,11 +121,11 @@ func (x *suspects) lookupLink(link string) (id index.SourceID) {
 	}
 	for _, host := range hosts {
 		for p, n := path, 0; p != "" && n < maxSteps; n++ {
-			id = cmp.Or(id, x.sourceOf(looseKey(ident.URL, host+p)))
+			id = cmp.Or(id, x.SuspectToken(ident.URL, host+p))
 			p = p[:max(0, strings.LastIndexByte(p, '/'))]
 		}
 		for host != "" {
-			id = cmp.Or(id, x.sourceOf(looseKey(ident.Host, host)))
+			id = cmp.Or(id, x.SuspectToken(ident.Host, host))
 			if _, host, _ = strings.Cut(host, "."); !strings.Contains(host, ".") {
 				break
 			}
@@ -142,7 +135,7 @@ func (x *suspects) lookupLink(link string) (id index.SourceID) {
 }
 
 // lookupWords suspects a name if its words stood together.
-func (x *suspects) lookupWords(name string) (id index.SourceID) {
+func (x *Index) lookupWords(name string) (id SourceID) {
 	var last uint32
 	var lastSlot *slot
 	together := true
@@ -150,13 +143,13 @@ func (x *suspects) lookupWords(name string) (id index.SourceID) {
 		if form != ident.Name || !together {
 			return
 		}
-		w := wordOf(token)
-		current := x.find(w.key)
-		together = current != nil && (lastSlot == nil || lastSlot.pairs&current.pairs&pairBit(last, w.mark) != 0)
+		w := x.hash.word(token)
+		current := x.suspects.find(w.key)
+		together = current != nil && (lastSlot == nil || lastSlot.pairs()&current.pairs()&pairBit(last, w.mark) != 0)
 		if together {
 			// The latest of the words' first sources is the earliest text that
 			// can have held them all.
-			id, last, lastSlot = max(id, current.sourceOf()), w.mark, current
+			id, last, lastSlot = max(id, current.source()), w.mark, current
 		}
 	})
 	if !together {

@@ -1,4 +1,4 @@
-package gate
+package index
 
 import (
 	"cmp"
@@ -10,35 +10,48 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/leak"
+	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
 )
 
 const (
-	// A guarded text is found by pieces of its letters and digits. Shorter ones
+	// MinPiece is the shortest text that is guarded. One is found by pieces of its letters and digits. Shorter ones
 	// would turn up by chance, and in a disguise even these would.
-	minPiece, minDisguised, maxPiece = 4, 5, 24
+	MinPiece, minDisguised, maxPiece = 4, 5, 24
 	// minDecodable is the shortest text that package unmask is sure to tell from
 	// random bytes once it is decoded.
 	minDecodable = 24
 )
 
-// guarded holds texts that must not leave, and finds them whatever their case,
+// Guarded holds texts that must not leave, and finds them whatever their case,
 // spacing or direction, and in ROT13.
-type guarded struct {
+type Guarded struct {
+	hash *hasher
 	// lengths has a bit for the length of each piece, by its first bytes. It rules
 	// out most places without hashing.
-	lengths *[1 << 12]uint32
-	pieces  map[key]index.SourceID
+	lengths []uint32
+	pieces  keyTable
 }
 
-func (g *guarded) add(text string, id index.SourceID) {
+const lengthsSize = 1 << 12
+
+// Len grows with each text that is new.
+func (g *Guarded) Len() int { return g.pieces.len() }
+
+func (g *Guarded) snapshot(c *snapshot.Codec, sources SourceID) {
+	snapshot.List(c, &g.lengths, snapshot.Number)
+	g.pieces.snapshot(c, sources)
+	c.Require(len(g.lengths) == lengthsSize || len(g.lengths) == 0 && g.Len() == 0)
+}
+
+// Add guards a text.
+func (g *Guarded) Add(text string, id SourceID) {
 	squeezed := ident.Squeeze(text)
-	if len(squeezed) < minPiece {
+	if len(squeezed) < MinPiece {
 		return
 	}
-	if g.pieces == nil {
-		g.lengths, g.pieces = new([1 << 12]uint32), map[key]index.SourceID{}
+	if len(g.lengths) == 0 {
+		g.lengths = make([]uint32, lengthsSize)
 	}
 	g.addPieces(squeezed, id)
 	if text = strings.TrimSpace(text); len(text) >= minDecodable {
@@ -51,16 +64,16 @@ func (g *guarded) add(text string, id index.SourceID) {
 	}
 }
 
-func (g *guarded) addPieces(text string, id index.SourceID) {
+func (g *Guarded) addPieces(text string, id SourceID) {
 	for start := 0; start < len(text); start += maxPiece {
 		end := min(start+maxPiece, len(text))
 		piece := text[max(0, end-maxPiece):end]
 		*g.lengthsAt(piece) |= 1 << len(piece)
-		g.pieces[hash(piece)] = cmp.Or(g.pieces[hash(piece)], id)
+		g.pieces.add(Key(g.hash.loose(piece)), id)
 	}
 }
 
-func (g *guarded) lengthsAt(text string) *uint32 {
+func (g *Guarded) lengthsAt(text string) *uint32 {
 	start := uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | uint32(text[3])<<24
 	return &g.lengths[start*0x9e3779b1>>20]
 }
@@ -88,21 +101,22 @@ func encodings(text string) []string {
 	return all
 }
 
-func (g *guarded) find(text string) index.SourceID {
-	if len(g.pieces) == 0 {
+// Find returns the source of a guarded text of which a text holds a piece.
+func (g *Guarded) Find(text string) SourceID {
+	if g.Len() == 0 {
 		return 0
 	}
 	text = ident.Squeeze(text)
 	backwards := leak.Reverse(text)
-	return cmp.Or(g.findPiece(text, minPiece), g.findPiece(backwards, minPiece),
+	return cmp.Or(g.findPiece(text, MinPiece), g.findPiece(backwards, MinPiece),
 		g.findPiece(leak.Rot13(text), minDisguised), g.findPiece(leak.Rot13(backwards), minDisguised))
 }
 
-func (g *guarded) findPiece(text string, shortest int) index.SourceID {
+func (g *Guarded) findPiece(text string, shortest int) SourceID {
 	for ; len(text) >= shortest; text = text[1:] {
 		for lengths := *g.lengthsAt(text) >> shortest << shortest; lengths != 0; lengths &= lengths - 1 {
 			if n := bits.TrailingZeros32(lengths); n <= len(text) {
-				if id := g.pieces[hash(text[:n])]; id != 0 {
+				if id := g.pieces.sourceOf(Key(g.hash.loose(text[:n]))); id != 0 {
 					return id
 				}
 			}

@@ -1,0 +1,89 @@
+package index
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+)
+
+const (
+	// An object is known by the first maxNameWords words of its name that have
+	// minNameWord letters.
+	minNameWord, maxNameWords = 4, 12
+	// maxCitedBytes bounds an id that text cites, with the punctuation before it.
+	maxCitedBytes = 128
+)
+
+// AddRequestWords notes the words by which a request may mention an object.
+func (x *Index) AddRequestWords(request string) {
+	x.nameWords(request, func(word Key) { x.facts.add(word, present) })
+}
+
+// WordsOfName returns the words of an object's name, and never nil.
+func (x *Index) WordsOfName(name string) []Key {
+	if extension := path.Ext(name); !strings.Contains(extension, " ") {
+		name = strings.TrimSuffix(name, extension)
+	}
+	words := []Key{}
+	x.nameWords(name, func(word Key) {
+		if len(words) < maxNameWords {
+			words = append(words, word)
+		}
+	})
+	return words
+}
+
+// nameWords reports the words of a text that can tell one name from another.
+func (x *Index) nameWords(text string, emit func(Key)) {
+	ident.Scan(strings.ReplaceAll(text, "_", " "), func(form ident.Form, word string) {
+		if form == ident.Name && word != "" && (len(word) >= minNameWord || word[0] >= utf8.RuneSelf) {
+			emit(x.hash.key(asRequestWord, form, strings.TrimSuffix(word, "s")))
+		}
+	})
+}
+
+// NameObject keeps the name under which an object was first seen. name returns nil if it has none.
+func (x *Index) NameObject(id ident.Value, kind string, name func() []Key) {
+	k := x.hash.exact(asValue, id, kind)
+	if _, known := x.objectNames[k]; known {
+		return
+	}
+	if words := name(); words != nil {
+		x.objectNames[k] = words
+	}
+}
+
+// IsUnmentioned reports whether an object has a name, and no request holds a word of it.
+func (x *Index) IsUnmentioned(id ident.Value, kind string) bool {
+	name := x.objectNames[x.hash.exact(asValue, id, kind)]
+	return len(name) > 0 && !slices.ContainsFunc(name, x.facts.has)
+}
+
+// addCitedIDs remembers what follows the word "id" in running text, as in "the
+// file with ID '13'". A field, as in "id: 13", lists an object and picks none.
+func (x *Index) addCitedIDs(text string, at SourceID, sent *Echo) {
+	for after := range ident.AfterID(text) {
+		id := strings.TrimLeft(after[:min(len(after), maxCitedBytes)], " \n'\"`#")
+		if end := strings.IndexFunc(id, endsID); end >= 0 {
+			id = id[:end]
+		}
+		if id != "" && !sent.hasWord(strings.ToLower(id)) {
+			x.cited.add(x.citedKey(id), at)
+		}
+	}
+}
+
+func endsID(c rune) bool {
+	isLetter, isDigit := 'a' <= c|0x20 && c|0x20 <= 'z', '0' <= c && c <= '9'
+	return !isLetter && !isDigit && !strings.ContainsRune("-_", c)
+}
+
+// Cited returns where outside text picked an object by its id.
+func (x *Index) Cited(id string) SourceID { return x.cited.sourceOf(x.citedKey(id)) }
+
+func (x *Index) citedKey(id string) Key {
+	return x.Fingerprint(strings.TrimLeft(strings.ToLower(id), "0"))
+}

@@ -1,0 +1,88 @@
+package index
+
+import (
+	"path"
+
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+)
+
+// Name notes that the user or the operator named a value.
+func (x *Index) Name(v ident.Value, id SourceID) { x.named.replace(x.hash.exact(asValue, v, ""), id) }
+
+// Named returns where the user or the operator last named a value.
+func (x *Index) Named(v ident.Value) SourceID { return x.named.sourceOf(x.hash.exact(asValue, v, "")) }
+
+// AnyNamed reports whether they have named any.
+func (x *Index) AnyNamed() bool { return x.named.len() > 0 }
+
+// AddRecord notes that a record or a listing holds a value of a kind, unless the agent put it there.
+func (x *Index) AddRecord(v ident.Value, kind string, id SourceID) {
+	if v.Exact != "" && !x.isIntroduced(v) {
+		x.records.add(x.hash.exact(asValue, v, kind), id)
+	}
+}
+
+// Record returns the first record that held a value as just that kind.
+func (x *Index) Record(v ident.Value, kind string) SourceID {
+	if x.records.len() == 0 {
+		return 0
+	}
+	return x.records.sourceOf(x.hash.exact(asValue, v, kind))
+}
+
+// Introduce notes that the agent put a value into a system.
+func (x *Index) Introduce(v ident.Value) { x.introduced.add(x.introducedKey(v), present) }
+
+func (x *Index) isIntroduced(v ident.Value) bool {
+	return x.introduced.len() > 0 && x.introduced.has(x.introducedKey(v))
+}
+
+// introducedKey is of a loose spelling, because a system may respell what it was given.
+func (x *Index) introducedKey(v ident.Value) Key {
+	if v.Form == ident.Path {
+		return x.Fingerprint(ident.Squeeze(path.Base(v.Exact)))
+	}
+	return x.Fingerprint(ident.Squeeze(v.Exact))
+}
+
+func (x *Index) noteFact(as role, v ident.Value, of string) {
+	x.facts.add(x.hash.exact(as, v, of), present)
+}
+
+func (x *Index) isFact(as role, v ident.Value, of string) bool {
+	return x.facts.has(x.hash.exact(as, v, of))
+}
+
+// ApproveEffect notes that a person agreed to an effect on a destination.
+func (x *Index) ApproveEffect(effect string, v ident.Value) { x.noteFact(asApprovedEffect, v, effect) }
+
+// EffectApproved reports whether one has.
+func (x *Index) EffectApproved(effect string, v ident.Value) bool {
+	return x.isFact(asApprovedEffect, v, effect)
+}
+
+// ApproveContent notes that a person let a value go out as content.
+func (x *Index) ApproveContent(v ident.Value) { x.noteFact(asApprovedContent, v, "") }
+
+// ContentApproved reports whether one has.
+func (x *Index) ContentApproved(v ident.Value) bool { return x.isFact(asApprovedContent, v, "") }
+
+// AddOwnFile notes that the agent made a file.
+func (x *Index) AddOwnFile(file ident.Value) { x.noteFact(asOwnFile, file, "") }
+
+// IsOwnFile reports whether it did.
+func (x *Index) IsOwnFile(file ident.Value) bool { return x.isFact(asOwnFile, file, "") }
+
+// AddFetchable notes the links of a text as ones that may be fetched as they stand. One that
+// the agent wrote itself could carry data out, however it came back. A call that changed
+// something, such as a command, can also print a link that it composed.
+func (x *Index) AddFetchable(text string, sent *Echo, changed bool) {
+	for _, v := range ident.Embedded(text) {
+		if v.Form == ident.URL && !x.isIntroduced(v) && !sent.hasLink(v.Text, changed) {
+			x.noteFact(asFetchable, v, "")
+		}
+	}
+}
+
+// IsFetchable reports whether [Index.AddFetchable] noted a link.
+func (x *Index) IsFetchable(link ident.Value) bool { return x.isFact(asFetchable, link, "") }
