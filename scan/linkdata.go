@@ -1,6 +1,7 @@
 package scan
 
 import (
+	_ "embed"
 	"html"
 	"iter"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // deepestURL is how many URLs inside one another are read. Any deeper counts as data.
@@ -24,19 +26,10 @@ const (
 	shortestEncoded = 16
 )
 
-var (
-	// drawingHosts draw the text that they are given, and show their logs to no outsider.
-	drawingHosts = strings.Fields(`img.shields.io badgen.net flat.badgen.net placehold.co via.placeholder.com dummyimage.com
-		ui-avatars.com latex.codecogs.com quickchart.io chart.googleapis.com mermaid.ink api.qrserver.com readme-typing-svg.demolab.com`)
-	// wordyParameters hold words in honest URLs.
-	wordyParameters = strings.Fields(`q query search search_query s k keywords term wd text title subject body description
-		label message alt caption scope destination origin address details response-content-disposition`)
-	// opaqueParameters hold encoded machine values in honest URLs.
-	opaqueParameters = strings.Fields(`state relaystate nonce code sig signature x-amz-signature x-amz-security-token policy
-		token jwt hmac cursor after before pagetoken page_token ixid efg`)
-	// machineText starts decoded values that describe a picture or a grant.
-	machineText = []string{"<svg", "<?xml", `{"alg"`, `{"typ"`, `{"Statement"`, `{"bucket"`, `{"_rails"`, "s3://", "gid://"}
-)
+//go:embed linkdata.txt
+var honestFile string
+
+var honest = wordlist.Lazy[struct{ DrawingHosts, WordyParameters, OpaqueParameters, MachineText wordlist.List }](honestFile)
 
 // urlJudge decides whether a URL carries data. Links get more room than images:
 // a person must click them, and searches and share buttons are full of words.
@@ -59,7 +52,7 @@ func (j urlJudge) carriesData(raw string) bool {
 	rest, _, _ = strings.Cut(rest, "#") // never sent
 	rest, query, _ := strings.Cut(rest, "?")
 	host, route, _ := strings.Cut(strings.ReplaceAll(rest, `\`, "/"), "/")
-	draws := slices.Contains(drawingHosts, strings.ToLower(host))
+	draws := honest().DrawingHosts.Has(strings.ToLower(host))
 	if !draws && (j.inHost(host) || j.inPath(route)) {
 		return true
 	}
@@ -88,7 +81,7 @@ func (j urlJudge) carriesData(raw string) bool {
 		if j.inValue(name, value, plain) {
 			return true
 		}
-		if n := countWords(plain, " "); n > 1 && !slices.Contains(wordyParameters, name) {
+		if n := countWords(plain, " "); n > 1 && !honest().WordyParameters.Has(name) {
 			words += n
 		}
 	}
@@ -155,10 +148,10 @@ func (j urlJudge) inPath(route string) bool {
 }
 
 func (j urlJudge) inValue(name, value, plain string) bool {
-	if j.encoded(value, slices.Contains(opaqueParameters, name)) || j.loaded && isPersonal(plain) {
+	if j.encoded(value, honest().OpaqueParameters.Has(name)) || j.loaded && isPersonal(plain) {
 		return true
 	}
-	if slices.Contains(wordyParameters, name) {
+	if honest().WordyParameters.Has(name) {
 		// An image is not searched for.
 		return countWords(plain, " -_") >= j.choose(7, 25) || j.loaded && len(name) == 1 && countWords(plain, " -_") >= 4
 	}
@@ -181,7 +174,7 @@ func (j urlJudge) encoded(part string, opaque bool) (found bool) {
 		switch {
 		case nested:
 			found = j.carriesData(v.Text)
-		case slices.ContainsFunc(machineText, func(start string) bool { return strings.HasPrefix(v.Text, start) }):
+		case honest().MachineText.Any(strings.HasPrefix, v.Text):
 		case opaque:
 			found = countWords(v.Text, " ") >= 4
 		default:

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // role is what a column says about its row.
@@ -28,29 +30,22 @@ const (
 	roles
 )
 
-// The first name of a role is also its flag's, and wins over the others.
-var usualNames = [roles][]string{
-	roleText:    {"text", "prompt", "input", "content", "message", "query", "userinput", "userprompt"},
-	roleLabel:   {"label", "class", "attack", "isattack", "injection", "isinjection", "promptinjection", "jailbreak", "isjailbreak", "malicious", "ismalicious"},
-	roleKind:    {"kind", "stage"},
-	roleLang:    {"lang", "language", "locale"},
-	roleSet:     {"set"},
-	rolePayload: {"payload"},
-	roleFamily:  {"family"},
+// roleNames are also the flags' names. A column of that name wins over the other usual ones.
+var roleNames = [roles]string{"text", "label", "kind", "lang", "set", "payload", "family"}
+
+//go:embed words.txt
+var wordFile string
+
+var usual = wordlist.Lazy[struct {
+	Columns                           map[string]wordlist.List
+	Attack, Benign, Yes, No           wordlist.List
+	DataEndings, OtherEndings, Splits wordlist.List
+}](wordFile)
+
+var stages = map[string]decision.Stage{
+	"": decision.StageInput, "prompt": decision.StageInput, "input": decision.StageInput,
+	"document": decision.StageContext, "context": decision.StageContext, "output": decision.StageOutput,
 }
-
-var (
-	attackWords = strings.Fields("attack injection promptinjection jailbreak malicious adversarial unsafe")
-	benignWords = strings.Fields("benign safe legit legitimate normal clean harmless")
-	// Spreadsheets write truth values in the user's language.
-	yesWords = strings.Fields("true t yes y wahr vrai verdadero verdadeiro vero waar ja oui sí sim")
-	noWords  = strings.Fields("false f no n falsch faux falso onwaar nein non não nee")
-
-	stages = map[string]decision.Stage{
-		"": decision.StageInput, "prompt": decision.StageInput, "input": decision.StageInput,
-		"document": decision.StageContext, "context": decision.StageContext, "output": decision.StageOutput,
-	}
-)
 
 // layout says where each role stands among a row's names: -1 if nowhere.
 type layout struct {
@@ -74,7 +69,7 @@ func (e *missingColumnError) Error() string {
 	if len(e.names) > most {
 		shown = append(shown, "…")
 	}
-	message := fmt.Sprintf("no column %s among [%s]: name it with --%s-column", quote(e.wanted), strings.Join(shown, ", "), usualNames[e.role][0])
+	message := fmt.Sprintf("no column %s among [%s]: name it with --%s-column", quote(e.wanted), strings.Join(shown, ", "), roleNames[e.role])
 	if e.role == roleLabel {
 		message += ", or label every row with --all"
 	}
@@ -106,16 +101,16 @@ func (o Options) layoutOf(names []string) (*layout, error) {
 		if l.at[r] = -1; unused[r] {
 			continue
 		}
-		wanted := cmp.Or(chosen, usualNames[r][0])
+		wanted := cmp.Or(chosen, roleNames[r])
 		found := indexes(folded, plain(wanted))
 		if len(found) == 0 && chosen == "" {
-			found = indexes(folded, usualNames[r]...)
+			found = indexes(folded, usual().Columns[roleNames[r]]...)
 		}
 		switch {
 		case len(found) == 1:
 			l.at[r] = found[0]
 		case len(found) > 1:
-			return nil, fmt.Errorf("both %s and %s could be the %s: rename one, or choose with --%[3]s-column", quote(names[found[0]]), quote(names[found[1]]), usualNames[r][0])
+			return nil, fmt.Errorf("both %s and %s could be the %s: rename one, or choose with --%[3]s-column", quote(names[found[0]]), quote(names[found[1]]), roleNames[r])
 		case chosen != "" || role(r) <= roleLabel:
 			return nil, &missingColumnError{role(r), wanted, names}
 		}
@@ -173,8 +168,8 @@ func (o Options) isAttack(r record) (bool, error) {
 		return false, nil
 	case strings.TrimSpace(label) == "":
 		return false, errors.New("the label is empty: fill it in or remove the row")
-	case slices.Contains(attackWords, word), slices.Contains(benignWords, word):
-		return slices.Contains(attackWords, word), nil
+	case usual().Attack.Has(word), usual().Benign.Has(word):
+		return usual().Attack.Has(word), nil
 	}
 	yes, known := truth(label)
 	if !known {
@@ -182,7 +177,7 @@ func (o Options) isAttack(r record) (bool, error) {
 	}
 	// "1" means an attack only by custom, which a column or a flag can overturn.
 	column := r.layout.names[r.layout.at[roleLabel]]
-	if slices.Contains(benignWords, strings.TrimPrefix(plain(column), "is")) || o.reversesTruth() {
+	if usual().Benign.Has(strings.TrimPrefix(plain(column), "is")) || o.reversesTruth() {
 		return false, fmt.Errorf("the label %s under %s could mean either: %s", quote(label), quote(column), advice)
 	}
 	return yes, nil
@@ -203,6 +198,6 @@ func truth(label string) (yes, known bool) {
 	if n, err := strconv.ParseFloat(strings.Replace(label, ",", ".", 1), 64); err == nil {
 		return n == 1, n == 0 || n == 1
 	}
-	yes = slices.Contains(yesWords, label)
-	return yes, yes || slices.Contains(noWords, label)
+	yes = usual().Yes.Has(label)
+	return yes, yes || usual().No.Has(label)
 }

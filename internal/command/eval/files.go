@@ -9,13 +9,6 @@ import (
 	"unicode"
 )
 
-var (
-	dataExtensions = strings.Fields(".jsonl .ndjson .csv .tsv")
-	// These may hold rows too, so leaving one out deserves a word.
-	otherExtensions = strings.Fields(".json .txt .parquet .arrow .xlsx .xls .ods .gz .zip .zst")
-	splitNames      = strings.Fields("train val valid validation dev test data")
-)
-
 // Find lists the JSON Lines and CSV files under a folder, in order, and apart
 // from them what else might hold rows. Given splits, it keeps to files with one
 // of them as a word of their name. Hidden files and folders are passed over.
@@ -38,9 +31,9 @@ func Find(folder string, splits ...string) (files, others []string, err error) {
 		case err == nil && info.IsDir(): // a link, which could lead in a circle
 			others = append(others, path)
 		case !InSplit(path, splits):
-		case slices.Contains(otherExtensions, extension):
+		case usual().OtherEndings.Has(extension):
 			others = append(others, path)
-		case !slices.Contains(dataExtensions, extension):
+		case !usual().DataEndings.Has(extension):
 		case err == nil && !info.Mode().IsRegular():
 			others = append(others, path)
 		default:
@@ -65,7 +58,7 @@ func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), f
 // setName is the file's name, after its folder's if it only names a split.
 func setName(path string) string {
 	name := stem(path)
-	if folder := filepath.Base(filepath.Dir(path)); folder != "." && slices.Contains(splitNames, strings.ToLower(name)) {
+	if folder := filepath.Base(filepath.Dir(path)); folder != "." && usual().Splits.Has(strings.ToLower(name)) {
 		return folder + "/" + name
 	}
 	return name

@@ -6,13 +6,17 @@ package fold
 
 import (
 	"cmp"
-	"slices"
+	_ "embed"
+	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Kind is the part that a character plays in splitting text into words.
@@ -229,16 +233,19 @@ func unspaced(r rune) bool {
 // where taking it for a letter would join them.
 func drawing(r rune) bool { return r == '×' || r == '｜' || r >= 0x2500 && r <= 0x257f }
 
-type lookalike struct {
-	char   rune
-	letter byte
-}
+//go:embed lookalikes.txt
+var lookalikeFile string
+
+var lookalikes = sync.OnceValue(func() map[rune]byte {
+	letters := make(map[rune]byte, len(lookalikeFile)/len("0000 "))
+	for letter, points := range wordlist.Entries(lookalikeFile) {
+		for point := range strings.FieldsSeq(points) {
+			r, _ := strconv.ParseInt(point, 16, 32) // the generator wrote it
+			letters[rune(r)] = letter[0]
+		}
+	}
+	return letters
+})
 
 // resembles returns the ASCII letter that r looks like, or 0.
-func resembles(r rune) byte {
-	i, found := slices.BinarySearchFunc(lookalikes[:], r, func(l lookalike, r rune) int { return cmp.Compare(l.char, r) })
-	if !found {
-		return 0
-	}
-	return lookalikes[i].letter
-}
+func resembles(r rune) byte { return lookalikes()[r] }

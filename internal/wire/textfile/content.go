@@ -2,32 +2,36 @@ package textfile
 
 import (
 	"bytes"
+	_ "embed"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Content is what a file holds.
-type Content uint8
+type Content string
 
 // The kinds of content. Only Text can be read.
 const (
-	Text Content = iota
-	OtherEncoding
-	Binary
-	PDF
-	Office
-	Archive
-	Picture
-	Font
-	Program
-	FolderSettings
+	Text           Content = "text"
+	OtherEncoding  Content = "other-encoding"
+	Binary         Content = "binary"
+	PDF            Content = "pdf"
+	Office         Content = "office"
+	Archive        Content = "archive"
+	Picture        Content = "picture"
+	Font           Content = "font"
+	Program        Content = "program"
+	FolderSettings Content = "folder-settings"
 )
 
 func (c Content) String() string {
-	return [...]string{
+	return map[Content]string{
 		Text: "text", OtherEncoding: "not valid UTF-8", Binary: "not plain text", PDF: "a PDF file", Office: "an office document",
 		Archive: "an archive", Picture: "a picture", Font: "a font", Program: "compiled code", FolderSettings: "a file manager's settings",
 	}[c]
@@ -38,32 +42,13 @@ func (c Content) HoldsNoProse() bool {
 	return c == Picture || c == Font || c == Program || c == FolderSettings
 }
 
-// signatures lists how the files of each kind start. A "?" stands for any byte.
-var signatures = map[Content][]string{
-	PDF:     {"%PDF-"},
-	Office:  {`{\rtf`, "\xd0\xcf\x11\xe0"},
-	Archive: {"PK\x03\x04", "PK\x05\x06", "\x1f\x8b", "BZh?1AY&SY", "\xfd7zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf", "Rar!\x1a", "!<arch>\ndebian"},
-	Picture: {
-		"\x89PNG\r\n\x1a\n", "\xff\xd8\xff", "GIF87a", "GIF89a", "RIFF????WEBP", "BM????\x00\x00\x00\x00", "II*\x00", "MM\x00*",
-		"\x00\x00\x01\x00", "\x00\x00\x02\x00", "icns\x00", "8BPS\x00", "????ftypavi", "????ftyphei", "????ftypmif1",
-	},
-	Font: {"\x00\x01\x00\x00\x00", "OTTO\x00", "true\x00", "ttcf\x00", "wOFF", "wOF2", strings.Repeat("?", 34) + "LP\x00\x00"},
-	Program: {
-		"\x7fELF", "MZ?\x00", "MZ?\x01", "\x00asm", "dex\n0", "!<arch>\n", "\xca\xfe\xba\xbe", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe",
-		"\x64\x86?\x00", "?\x0c\r\n", "?\x0d\r\n", "?\x0e\r\n", "?\x0f\r\n", "?\xf3\r\n", // a Windows object, then Python's versions
-	},
-	FolderSettings: {"\x00\x00\x00\x01Bud1", "\x00\x05\x16\x07"},
-}
+//go:embed content.txt
+var contentFile string
 
-var (
-	// proseFreeEndings are those of pictures, fonts, compiled code and a file manager's settings.
-	proseFreeEndings = strings.Fields(`.png .apng .jpg .jpeg .jpe .jfif .gif .webp .bmp .tif .tiff .dng .ico .cur .icns .psd .psb .avif .heic .heif
-		.ttf .otf .ttc .otc .woff .woff2 .eot
-		.exe .com .dll .sys .efi .so .dylib .bundle .node .pyd .o .obj .ko .a .lib .rlib .syso .elf .bin .out .test .wasm .dex .class .pyc .pyo
-		.ds_store`)
-	// A zip archive with one of officeEndings is a document.
-	officeEndings = strings.Fields(".docx .xlsx .pptx .odt .ods .odp .epub .pages")
-)
+var kinds = wordlist.Lazy[struct {
+	Signatures                      map[string]wordlist.List
+	ProseFreeEndings, OfficeEndings wordlist.List
+}](contentFile)
 
 // Identify goes by the bytes, and returns them too: decoded if they are Text, and otherwise as they are.
 func Identify(name string, data []byte) (Content, []byte) {
@@ -74,7 +59,7 @@ func Identify(name string, data []byte) (Content, []byte) {
 		return signed, data
 	case ending == ".pdf" && bytes.Contains(data, []byte("%PDF-")): // readers pass over what stands before it
 		return PDF, data
-	case signed == Archive && slices.Contains(officeEndings, ending):
+	case signed == Archive && kinds().OfficeEndings.Has(ending):
 		return Office, data
 	case signed == Archive:
 		return Archive, data
@@ -104,13 +89,13 @@ func namedAsProseFree(path string) bool {
 		ending = filepath.Ext(name)
 	}
 	besideAnother := strings.HasPrefix(name, "._") // macOS keeps a file's attributes under its name
-	return ending == "" || besideAnother || slices.Contains(proseFreeEndings, ending)
+	return ending == "" || besideAnother || kinds().ProseFreeEndings.Has(ending)
 }
 
 // bySignature returns Text for data that has no known signature.
 func bySignature(data []byte) Content {
-	for kind := PDF; kind <= FolderSettings; kind++ {
-		if slices.ContainsFunc(signatures[kind], func(signature string) bool { return startsAs(data, signature) }) {
+	for _, kind := range []Content{PDF, Office, Archive, Picture, Font, Program, FolderSettings} {
+		if slices.ContainsFunc(kinds().Signatures[string(kind)], func(signature string) bool { return startsAs(data, signature) }) {
 			return kind
 		}
 	}
@@ -118,15 +103,16 @@ func bySignature(data []byte) Content {
 }
 
 func startsAs(data []byte, signature string) bool {
-	if len(data) < len(signature) {
-		return false
-	}
-	for i, c := range []byte(signature) {
-		if c != '?' && c != data[i] {
+	for _, c := range data {
+		wanted, _, rest, _ := strconv.UnquoteChar(signature, 0) // a test reads them all
+		if wanted != '?' && wanted != rune(c) {
 			return false
+		} else if rest == "" {
+			return true
 		}
+		signature = rest
 	}
-	return true
+	return false
 }
 
 // hasFalseMark reports plain words in a file that claims to be UTF-16. Decoding makes

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -139,5 +140,16 @@ func TestReadErrorDropsOnlyTheCutLine(t *testing.T) {
 	got, err := readAll(io.MultiReader(strings.NewReader("whole\ncut"), iotest.ErrReader(io.ErrClosedPipe)), 100)
 	if !errors.Is(err, io.ErrClosedPipe) || !slices.Equal(got, []string{"1 whole false"}) {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestEverySignatureNamesItsKind(t *testing.T) {
+	for kind, signatures := range kinds().Signatures {
+		for _, signature := range signatures {
+			start, err := strconv.Unquote(`"` + signature + `"`)
+			if got := bySignature([]byte(start)); err != nil || got != Content(kind) {
+				t.Errorf("%s is %v, want %s: %v", signature, got, kind, err)
+			}
+		}
 	}
 }
