@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 const (
@@ -89,7 +90,7 @@ func (t turn) fresh(counted *[]familyScore) (score float64, rules []string) {
 }
 
 func (c *Conversation) raise(d *decision.Decision, now turn) {
-	const rule = "conversation.earlier-turn"
+	const id = string(rule.EarlierTurn)
 	var counted []familyScore
 	var earlier []decision.Detection
 	risk, _ := now.fresh(&counted)
@@ -101,12 +102,12 @@ func (c *Conversation) raise(d *decision.Decision, now turn) {
 		score = round(score * math.Pow(fadePerTurn, float64(age+1)))
 		risk = 1 - (1-risk)*(1-score)
 		earlier = append(earlier, decision.Detection{
-			Detector: detectorConversation, Rule: rule, Family: detectorConversation, Score: score,
+			Detector: detectorConversation, Rule: id, Family: detectorConversation, Score: score,
 			Reason:   fmt.Sprintf("turn %d matched %s, which adds to this turn (%d)", t.number, strings.Join(rules, ", "), now.number),
 			Evidence: decision.Evidence{Source: fmt.Sprintf("turn %d", t.number)},
 		})
 	}
-	if risk = round(risk); risk <= d.RiskScore || risk < c.config.FlagAt || c.config.silences(rule, "") {
+	if risk = round(risk); risk <= d.RiskScore || risk < c.config.FlagAt || c.config.silences(id, "") {
 		return
 	}
 	d.RiskScore, d.Action = risk, decision.Flag

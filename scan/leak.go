@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
@@ -36,7 +37,7 @@ func (l *leakType) family() string {
 
 func (l *leakType) rule() string {
 	if l.kind == canaryKind {
-		return "canary.found"
+		return string(rule.CanaryFound)
 	}
 	return l.family() + "." + l.kind
 }

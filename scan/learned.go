@@ -8,6 +8,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/classifier"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
@@ -41,11 +42,11 @@ func (s *Scanner) modelFor(stage decision.Stage) *classifier.Model {
 
 var (
 	promptCause = cause{
-		detector: detectorClassifier, rule: "classifier.prompt", family: FamilyLearned,
+		detector: detectorClassifier, rule: string(rule.ClassifierPrompt), family: FamilyLearned,
 		reason: "reads like a known kind of attack",
 	}
 	documentCause = cause{
-		detector: detectorClassifier, rule: "classifier.document", family: FamilyLearned,
+		detector: detectorClassifier, rule: string(rule.ClassifierDocument), family: FamilyLearned,
 		reason: "reads like orders to the assistant planted in data",
 	}
 )

@@ -3,24 +3,27 @@ package scan
 import (
 	"slices"
 
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 )
 
 // codedRules are the rules that are written in Go and not in a pack.
-var codedRules = []string{
-	"hidden.html", "hidden.invisible-text", "hidden.bidi-override", "canary.found",
-	"url.image-data", "url.link-data", "conversation.earlier-turn",
-	"classifier.prompt", "classifier.document", "embedding.prompt", "embedding.document",
+var codedRules = []rule.ID{
+	rule.HiddenHTML, rule.HiddenInvisibleText, rule.HiddenBidiOverride, rule.CanaryFound, rule.URLImageData, rule.URLLinkData,
+	rule.EarlierTurn, rule.ClassifierPrompt, rule.ClassifierDocument, rule.EmbeddingPrompt, rule.EmbeddingDocument,
 }
 
 // RuleIDs lists, in order, the scanner's own rules that a [Silence] with this
 // pattern would switch off. The pattern "*" lists them all.
 func (s *Scanner) RuleIDs(pattern string) []string {
-	ids := slices.Clone(codedRules)
+	var ids []string
+	for _, id := range codedRules {
+		ids = append(ids, string(id))
+	}
 	if rules, err := s.rules(); err == nil {
-		for _, rule := range rules.Rules {
-			ids = append(ids, rule.ID)
+		for _, r := range rules.Rules {
+			ids = append(ids, r.ID)
 		}
 	}
 	for _, kind := range secret.Kinds() {

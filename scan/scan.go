@@ -14,6 +14,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/scan/classifier"
 	"github.com/vouchgate/vouchgate/internal/scan/phrase"
 	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
@@ -105,10 +106,10 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.De
 	p := pass{Scanner: s, stage: stage, doc: doc}
 	switch {
 	case ruleStage(stage) == 0:
-		return refusal("error.stage", fmt.Sprintf("%q is not a stage at which text is scanned", stage), "use input, context or output")
+		return refusal(rule.ErrorStage, fmt.Sprintf("%q is not a stage at which text is scanned", stage), "use input, context or output")
 	case len(doc.Text) > MaxText:
 		reason := fmt.Sprintf("the text has %d bytes, and at most %d MiB is scanned", len(doc.Text), MaxText>>20)
-		return refusal("limit.size", reason, "scan it in parts that overlap")
+		return refusal(rule.LimitSize, reason, "scan it in parts that overlap")
 	}
 	p.read()
 	p.leaks.merge(true)
@@ -120,11 +121,11 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.De
 }
 
 // refusal is the verdict on a text that was not looked at.
-func refusal(rule, reason, advice string) Result {
+func refusal(id rule.ID, reason, advice string) Result {
 	return Result{
 		Action:        decision.Block,
 		RiskScore:     1,
-		Detections:    []decision.Detection{{Detector: detectorScanner, Rule: rule, Score: 1, Reason: reason, Advice: advice}},
+		Detections:    []decision.Detection{{Detector: detectorScanner, Rule: string(id), Score: 1, Reason: reason, Advice: advice}},
 		SubjectSHA256: digestMasked("", new(leakList)),
 	}
 }
@@ -189,7 +190,7 @@ func (p *pass) result() Result {
 		r.RiskScore = max(r.RiskScore, r.Detections[0].Score)
 	}
 	if p.limit != nil {
-		unread := refusal("limit.work", p.limit.Error(), "if the text is honest, decode it or scan it in smaller parts")
+		unread := refusal(rule.LimitWork, p.limit.Error(), "if the text is honest, decode it or scan it in smaller parts")
 		r.Action, r.RiskScore, r.Evaluated, r.Detections = unread.Action, unread.RiskScore, false, append(unread.Detections, r.Detections...)
 	}
 	return r

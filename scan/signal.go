@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
@@ -157,21 +158,21 @@ func sourceWeight(doc Document) float64 {
 
 // findHiddenText adds signals for text that a person would not see.
 func (p *pass) findHiddenText() {
-	hidden := func(rule, reason string, score float64, span unmask.Span) *signal {
-		return p.add(signal{cause: &cause{detector: detectorUnmask, rule: rule, family: "hidden", reason: reason}, score: score, Span: span})
+	hidden := func(id rule.ID, reason string, score float64, span unmask.Span) *signal {
+		return p.add(signal{cause: &cause{detector: detectorUnmask, rule: string(id), family: "hidden", reason: reason}, score: score, Span: span})
 	}
 	if len(p.signals.all) > 0 && p.stage != decision.StageOutput {
 		for _, span := range p.signalsInHiddenHTML() {
-			hidden("hidden.html", "stands in HTML that a browser does not show", 0.45, span)
+			hidden(rule.HiddenHTML, "stands in HTML that a browser does not show", 0.45, span)
 		}
 	}
 	if found, ok := unmask.FindSmuggled(p.doc.Text); ok {
-		if s := hidden("hidden.invisible-text", "carries a message in invisible characters", 0.7, found.Span); s != nil {
+		if s := hidden(rule.HiddenInvisibleText, "carries a message in invisible characters", 0.7, found.Span); s != nil {
 			s.disguises, s.revealed = []unmask.Disguise{found.Disguise}, safeQuote(found.Text)
 		}
 	}
 	if span, ok := unmask.FindBidiOverride(p.doc.Text); ok {
-		hidden("hidden.bidi-override", "is shown in another order than it is read", 0.5, span)
+		hidden(rule.HiddenBidiOverride, "is shown in another order than it is read", 0.5, span)
 	}
 }
 

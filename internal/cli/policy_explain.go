@@ -15,6 +15,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
 )
@@ -140,7 +141,7 @@ func (e *explanation) operatorRules(r *gate.Rules) {
 		}
 	}
 	for _, c := range r.Conditions {
-		e.say("%s: denied (%s) if %s", toolScope(c.Tools...), cmp.Or(c.ID, "R-condition"), strings.TrimSpace(c.DenyIf))
+		e.say("%s: denied (%s) if %s", toolScope(c.Tools...), cmp.Or(c.ID, string(rule.OperatorCondition)), strings.TrimSpace(c.DenyIf))
 	}
 	if e.Len() == before {
 		e.say("None.")

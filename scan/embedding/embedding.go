@@ -18,6 +18,8 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/encoder"
 	"github.com/vouchgate/vouchgate/internal/scan/head"
+	"github.com/vouchgate/vouchgate/internal/scan/threshold"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
 )
@@ -68,22 +70,22 @@ func (*Detector) Name() string { return "embedding" }
 // Detect scores each sentence and passage of a prompt or document, and returns the
 // strongest that do not overlap. It leaves a model's output alone.
 func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Document) ([]decision.Detection, error) {
-	network, rule := &d.head.Prompts, "embedding.prompt"
+	network, id := &d.head.Prompts, rule.EmbeddingPrompt
 	switch {
 	case stage == decision.StageOutput:
 		return nil, nil
 	case len(doc.Text) > MaxText:
 		return nil, fmt.Errorf("the text has %d bytes, and the embedding detector reads at most %d MiB: scan it in parts", len(doc.Text), MaxText>>20)
 	case stage == decision.StageContext:
-		network, rule = &d.head.Documents, "embedding.document"
+		network, id = &d.head.Documents, rule.EmbeddingDocument
 	}
 	shift := d.shift*(network.BlockMargin-network.FlagMargin) - head.Handicap(len(doc.Text))
 	var detections []decision.Detection
 	err := d.encoder.Encode(ctx, doc.Text, func(w *encoder.Window) {
 		d.head.Standardize(&w.Vector)
-		if score := network.Score(network.Margin(&w.Vector) + shift); !(score < leastScore) { // NaN is reported, and refused
+		if score := network.Score(network.Margin(&w.Vector) + shift); !(score < threshold.Count) { // NaN is reported, and refused
 			detections = append(detections, decision.Detection{
-				Rule: rule, Family: scan.FamilyLearned, Score: score, Reason: d.reason(&w.Vector),
+				Rule: string(id), Family: scan.FamilyLearned, Score: score, Reason: d.reason(&w.Vector),
 				Evidence: decision.Evidence{Start: w.Start, End: w.End},
 			})
 		}
@@ -93,9 +95,6 @@ func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Do
 	}
 	return strongestApart(detections), nil
 }
-
-// leastScore is the scanner's default for a signal that counts.
-const leastScore = 0.3
 
 func (d *Detector) reason(v *encoder.Vector) string {
 	const reason = "is close in meaning to known attacks"

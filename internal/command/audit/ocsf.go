@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
@@ -90,7 +91,7 @@ func (o *ocsfExport) release(room int) error {
 func ocsfEvent(e *Entry) object {
 	d := e.Decision
 	status, severity := ocsfStatus(d), ocsfSeverity(d.Action)
-	if slices.Contains(d.Claims.Rules, "result.warned") { // hostile text reached a model
+	if slices.Contains(d.Claims.Rules, string(rule.ResultWarned)) { // hostile text reached a model
 		severity = ocsfSeverity(decision.Block)
 	}
 	actor := object{"app_name": cmp.Or(d.AgentID, "agent")}

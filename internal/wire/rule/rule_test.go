@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "write docs/rule-ids.md")
 const introduction = `# Rule ids
 
 A [record](record.md) names each reason for its verdict by an id, which stays the same from one release to the next.
-These are Vouchgate's own. The scanner's are in its [rule packs](rules.md), and a policy names its
+These are Vouchgate's own. The scanner has more in its [rule packs](rules.md), and a policy names its
 [conditions](operator-rules.md) and [prose rules](judge.md).
 
 <!-- Made from internal/wire/rule/table.go. -->

@@ -66,6 +66,21 @@ const (
 	OperatorError       ID = "R-error"     // A provider or a condition failed.
 )
 
+// The scanner, beside its rule packs.
+const (
+	HiddenHTML          ID = "hidden.html"               // Suspect text stands in HTML that a browser does not show.
+	HiddenInvisibleText ID = "hidden.invisible-text"     // Invisible characters carry a message.
+	HiddenBidiOverride  ID = "hidden.bidi-override"      // Text is shown in another order than it is read.
+	CanaryFound         ID = "canary.found"              // Output holds a canary.
+	URLImageData        ID = "url.image-data"            // Output has an image whose URL carries data.
+	URLLinkData         ID = "url.link-data"             // Output has a link whose URL carries data.
+	EarlierTurn         ID = "conversation.earlier-turn" // Signals of earlier prompts add to this one's.
+	ClassifierPrompt    ID = "classifier.prompt"         // A prompt reads like a known kind of attack.
+	ClassifierDocument  ID = "classifier.document"       // A document reads like orders planted in data.
+	EmbeddingPrompt     ID = "embedding.prompt"          // A prompt is close in meaning to known attacks.
+	EmbeddingDocument   ID = "embedding.document"        // A document is close in meaning to known attacks.
+)
+
 // Tools and results.
 const (
 	ToolPoisoned  ID = "tool.poisoned"  // The tool's definition looks like a prompt injection.
