@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // The methods in this file run under the lock.
@@ -113,7 +114,7 @@ func asideName(path string) string {
 }
 
 func (l *Ledger) savePlan(plan *restartPlan) error {
-	if err := atomicfile.Replace(l.path+planSuffix, encodeOwn(plan)); err != nil {
+	if err := atomicfile.Replace(l.path+planSuffix, jsonx.Encode(plan)); err != nil {
 		return fmt.Errorf("cannot begin a new ledger: %w", err)
 	}
 	return nil
@@ -187,7 +188,7 @@ func (l *Ledger) finishRestart(plan *restartPlan) error {
 
 // declare records and signs that this ledger stands in the place of another.
 func (l *Ledger) declare(lost loss) error {
-	if err := l.append(encodeOwn(restartRecord{newOwnRecord(typeRestart), lost})); err != nil {
+	if err := l.append(jsonx.Encode(restartRecord{newOwnRecord(typeRestart), lost})); err != nil {
 		return err
 	}
 	l.notify(l.head.restart, File(l.path))

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"encoding/json"
 	"time"
 )
 
@@ -20,11 +19,6 @@ type ownRecord struct {
 }
 
 func newOwnRecord(kind string) ownRecord { return ownRecord{kind, "1.0", time.Now().UTC()} }
-
-func encodeOwn(record any) []byte {
-	data, _ := json.Marshal(record) // its types always have a spelling
-	return data
-}
 
 // recoveryRecord stands where a torn line was removed.
 type recoveryRecord struct {

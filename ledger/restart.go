@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // RestartCause says why a ledger took the place of another.
@@ -111,7 +113,7 @@ func parseRestartLine(line string) (r Restart, ok bool) {
 }
 
 func newAcknowledgement(origin string, r Restart, reason string) []byte {
-	return encodeOwn(acknowledgementRecord{newOwnRecord(typeAcknowledgement), origin, r.Time, r.Cause, reason})
+	return jsonx.Encode(acknowledgementRecord{newOwnRecord(typeAcknowledgement), origin, r.Time, r.Cause, reason})
 }
 
 // restartCommand is what an operator types for a ledger. It always names the file,

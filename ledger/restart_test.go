@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/vouchgate/vouchgate/internal/state/filelock"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 func (f *fixture) removeAll() {
@@ -322,13 +323,13 @@ func TestARestartThatWasCutShortIsFinished(t *testing.T) {
 		return func(f *fixture) { f.check(os.Rename(f.path+suffix, filepath.Join(filepath.Dir(f.path), aside+suffix))) }
 	}
 	steps := []func(*fixture){
-		func(f *fixture) { f.replace(planSuffix, encodeOwn(restartPlan{lost, false})) },
+		func(f *fixture) { f.replace(planSuffix, jsonx.Encode(restartPlan{lost, false})) },
 		move(""), move(checkpointSuffix), move(".000000000000"),
 		func(f *fixture) {
 			for _, file := range must(rotatedFiles(f.path)) {
 				move(strings.TrimPrefix(file.name, f.path))(f)
 			}
-			f.replace(planSuffix, encodeOwn(restartPlan{lost, true}))
+			f.replace(planSuffix, jsonx.Encode(restartPlan{lost, true}))
 		},
 		func(f *fixture) { f.replace("", nil) },
 		func(f *fixture) { f.check((&Ledger{path: f.path, signingKey: f.key}).start(&restartPlan{lost, true})) },
@@ -353,7 +354,7 @@ func TestARestartThatWasCutShortIsFinished(t *testing.T) {
 
 func TestAPlantedPlanMovesNothingElsewhere(t *testing.T) {
 	f := newFixture(t).write(1)
-	f.replace(planSuffix, encodeOwn(restartPlan{loss: loss{Cause: RestartDamaged, SetAside: "../elsewhere"}}))
+	f.replace(planSuffix, jsonx.Encode(restartPlan{loss: loss{Cause: RestartDamaged, SetAside: "../elsewhere"}}))
 	if name := f.write(1).awaitsOperator(RestartDamaged).SetAside; !strings.HasPrefix(name, "audit.jsonl"+asideInfix) {
 		t.Error(name)
 	}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // The methods in this file run under the lock.
@@ -212,7 +214,7 @@ func (l *Ledger) removeTorn(size int64) error {
 	if err != nil {
 		return fmt.Errorf("removing a torn line: %w", err)
 	}
-	return l.append(encodeOwn(recoveryRecord{newOwnRecord(typeRecovery), discarded, hex.EncodeToString(hash.Sum(nil))}))
+	return l.append(jsonx.Encode(recoveryRecord{newOwnRecord(typeRecovery), discarded, hex.EncodeToString(hash.Sum(nil))}))
 }
 
 // settle makes sure that the loss of a ledger's records would show, however few they are:

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // rotate moves the log aside and starts a new file. Each step leaves files that
@@ -55,7 +56,7 @@ func (l *Ledger) startSegment() error {
 	if !l.head.restart.happened() && len(old) > 0 {
 		l.head.restart.takeIn(firstLine(old[0].name), l.head.origin)
 	}
-	if err := l.append(encodeOwn(record)); err != nil {
+	if err := l.append(jsonx.Encode(record)); err != nil {
 		return err
 	}
 	if err := errors.Join(atomicfile.SyncFolder(l.path), l.sign()); err != nil {

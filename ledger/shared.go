@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // storePatience bounds one update of a store.
@@ -242,7 +244,7 @@ func (u *update) extend(b *batch, segmentBytes int64) {
 			record.PrunedBefore = u.Segments[0]
 		}
 		h.segment, h.offset, u.PruneBefore = h.size, 0, record.PrunedBefore
-		u.add(encodeOwn(record))
+		u.add(jsonx.Encode(record))
 	}
 	for _, r := range b.records {
 		u.add(r.record, r.further...)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // startInStore begins a ledger whose first record says what became of the one before.
@@ -18,7 +20,7 @@ func (s *Shared) startInStore(lost *loss) *update {
 }
 
 func (u *update) declare(lost loss) {
-	u.add(encodeOwn(restartRecord{newOwnRecord(typeRestart), lost}))
+	u.add(jsonx.Encode(restartRecord{newOwnRecord(typeRestart), lost}))
 	u.declared = true
 }
 

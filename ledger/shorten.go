@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
@@ -39,8 +39,8 @@ func fit(record []byte) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cutting down a record of %d bytes: %w", len(record), err)
 	}
-	note, _ := json.Marshal(original) // its types always have a spelling
-	if short = fmt.Appendf(short[:len(short)-1], `,"shortened_from":%s}`, note); len(short) > maxRecord {
+	short = fmt.Appendf(short[:len(short)-1], `,"shortened_from":%s}`, jsonx.Encode(original))
+	if len(short) > maxRecord {
 		return nil, fmt.Errorf("a record of %d bytes cannot be cut down to a line of %d MiB", len(record), maxLine>>20)
 	}
 	return short, nil

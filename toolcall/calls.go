@@ -165,5 +165,5 @@ func encodedArguments(o *jsonx.Object) []byte {
 
 func freeText(o *jsonx.Object) []byte {
 	o.Require("input")
-	return encode(object{"input": o.Text("input")})
+	return jsonx.Encode(jsonx.Map{"input": o.Text("input")})
 }

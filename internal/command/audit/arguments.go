@@ -1,42 +1,31 @@
 package audit
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 const mostArguments = 6 // named on one line
 
 // otherArguments lists the arguments of a call that have no line for their origin.
 func otherArguments(d *decision.Decision) string {
-	var arguments map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(d.Arguments))
-	decoder.UseNumber()
-	if decoder.Decode(&arguments) != nil {
+	arguments := jsonx.ParseShallow(jsonx.Canonical(d.Arguments))
+	if arguments.Err != nil {
 		return short(string(d.Arguments))
 	}
-	for _, p := range d.Provenance {
-		if arguments[p.Argument] == p.Value {
-			delete(arguments, p.Argument)
+	var parts []string
+	for name, value := range arguments.All() {
+		hasLine := func(p decision.Provenance) bool { return p.Argument == name && p.Value == jsonx.Unquote(value) }
+		if !slices.ContainsFunc(d.Provenance, hasLine) {
+			parts = append(parts, short(name)+" "+short(string(value)))
 		}
 	}
-	var parts []string
-	for i, name := range slices.Sorted(maps.Keys(arguments)) {
-		if i == mostArguments {
-			parts = append(parts, fmt.Sprintf("and %d more", len(arguments)-i))
-			break
-		}
-		var value strings.Builder
-		encoder := json.NewEncoder(&value)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(arguments[name]) // it was JSON
-		parts = append(parts, short(name)+" "+short(strings.TrimSpace(value.String())))
+	if more := len(parts) - mostArguments; more > 0 {
+		parts = append(parts[:mostArguments], fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -3,7 +3,6 @@ package audit
 import (
 	"bufio"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/ledger"
 )
@@ -90,14 +90,10 @@ func wholeCharacters(data []byte, atEnd bool) (advance int, piece []byte, err er
 }
 
 func (j *jsonExport) End(report ledger.Report) error {
-	verification, err := json.Marshal(NewVerification(report))
-	if err != nil {
-		return err
-	}
 	if !j.started {
 		_, _ = j.out.WriteString(jsonOpening) // Flush reports a failure
 	}
-	_, _ = fmt.Fprintf(j.out, "\n],\"verification\":%s}\n", printable.JSON(verification))
+	_, _ = fmt.Fprintf(j.out, "\n],\"verification\":%s}\n", printable.JSON(jsonx.Encode(NewVerification(report))))
 	return j.out.Flush()
 }
 

@@ -87,19 +87,13 @@ func (q *Query) each(snapshot ledger.Snapshot, visit func(o *outline, line []byt
 
 // Page is some records, newest first, as they stand in the ledger.
 type Page struct {
-	Records []RawRecord `json:"records"`
+	Records []jsontext.Value `json:"records"`
 	Reach
 }
 
-// RawRecord is a line that is JSON already.
-type RawRecord []byte
-
-// MarshalJSON returns the line.
-func (r RawRecord) MarshalJSON() ([]byte, error) { return r, nil }
-
 // Page returns up to limit records. It verifies nothing.
 func (q *Query) Page(snapshot ledger.Snapshot, limit int) (page Page, err error) {
-	page.Records = []RawRecord{}
+	page.Records = []jsontext.Value{}
 	size := 0
 	page.Reach, err = q.each(snapshot, func(_ *outline, line []byte) bool {
 		page.Records, size = append(page.Records, bytes.Clone(line)), size+len(line)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // jsonRecords reads objects that follow each other, bare or in arrays.
@@ -73,16 +75,12 @@ func (o Options) objectRecord(object map[string]jsontext.Value, last *layout) re
 			continue
 		}
 		switch value := object[names[i]]; {
-		case value.Kind() == '"':
-			r.err = json.Unmarshal(value, &r.cells[i], jsontext.AllowInvalidUTF8(true))
 		case value.Kind() == 'n':
-		case value.Kind() == '{', value.Kind() == '[', role(of) == roleText:
+		case value.Kind() == '{', value.Kind() == '[', value.Kind() != '"' && role(of) == roleText:
 			r.err = fmt.Errorf("%s is not a string: write it as one", quote(names[i]))
+			return r
 		default:
-			r.cells[i] = string(value)
-		}
-		if r.err != nil {
-			break
+			r.cells[i] = jsonx.Unquote(value)
 		}
 	}
 	return r

@@ -1,11 +1,11 @@
 package hosts
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const blank = " \t\r\n"
@@ -112,11 +112,8 @@ func (e *editor) result() string {
 
 // quote writes a string that JSON and TOML read alike.
 func quote(s string) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return strings.ReplaceAll(strings.TrimSpace(out.String()), "\x7f", `\u007f`)
+	quoted, _ := jsontext.AppendQuote(nil, s) // its only error is invalid UTF-8, which it replaces
+	return strings.ReplaceAll(string(quoted), "\x7f", `\u007f`)
 }
 
 func quoteAll(texts []string) (quoted []string) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 	"github.com/vouchgate/vouchgate/internal/state/filelock"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 const receiptVersion = 1
@@ -100,10 +101,7 @@ func (s Store) Install(current, edited *Config) error {
 		} else if original, err = s.Without(current); err != nil {
 			return err
 		}
-		record, err := json.Marshal(receipt{receiptVersion, current.host.Name, current.target, digest(edited.data), digest(original.data), created})
-		if err != nil {
-			return err
-		}
+		record := jsonx.Encode(receipt{receiptVersion, current.host.Name, current.target, digest(edited.data), digest(original.data), created})
 		if err := atomicfile.Replace(s.Backup(current), original.data); err != nil {
 			return err
 		}
