@@ -3,6 +3,7 @@ package ledger
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -17,7 +18,7 @@ func (s *snapshot) LinesBefore(before int64, visit func(Line) error) error {
 		if first, _, ok := parseLink(opening[:n]); ok && first >= before {
 			continue
 		}
-		err := file.backwards(func(line Line) error {
+		err := file.backwards(func(line Line, _ int64) error {
 			if seq, _, ok := parseLink(line.Text); !ok || seq >= before {
 				return s.ctx.Err()
 			}
@@ -31,8 +32,28 @@ func (s *snapshot) LinesBefore(before int64, visit func(Line) error) error {
 	return nil
 }
 
-// backwards visits each line that a line feed ends, the last first.
-func (f openFile) backwards(visit func(Line) error) error {
+// locate returns the file and the offset at which the records from a number on begin. It
+// reads from the end, where whoever follows a ledger is.
+func (s *snapshot) locate(from int64) (index int, offset int64, err error) {
+	for index = len(s.files) - 1; index >= 0; index-- {
+		err := s.files[index].backwards(func(line Line, start int64) error {
+			if seq, _, ok := parseLink(line.Text); ok && seq < from {
+				offset = start + line.length() + 1
+				return errEnough
+			}
+			return s.ctx.Err()
+		})
+		if errors.Is(err, errEnough) {
+			return index, offset, nil
+		} else if err != nil {
+			return 0, 0, err
+		}
+	}
+	return 0, 0, nil
+}
+
+// backwards visits each line that a line feed ends, and its offset, the last first.
+func (f openFile) backwards(visit func(line Line, start int64) error) error {
 	buffer := make([]byte, min(f.info.Size(), readBuffer))
 	var block []byte
 	at := f.info.Size() // where block starts
@@ -42,7 +63,7 @@ func (f openFile) backwards(visit func(Line) error) error {
 			return nil
 		}
 		if end <= at+int64(len(block)) {
-			return visit(Line{Text: block[start-at : end-at]})
+			return visit(Line{Text: block[start-at : end-at]}, start)
 		}
 		line := Line{Text: make([]byte, min(end-start, maxLine+1))}
 		if end-start > maxLine {
@@ -51,7 +72,7 @@ func (f openFile) backwards(visit func(Line) error) error {
 		if _, err := f.ReadAt(line.Text, start); err != nil {
 			return fmt.Errorf("reading %s: %w", f.Name(), err)
 		}
-		return visit(line)
+		return visit(line, start)
 	}
 	for at > 0 {
 		block = buffer[:min(at, readBuffer)]

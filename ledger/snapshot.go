@@ -108,21 +108,24 @@ func (s *snapshot) Size() (total int64, _ error) {
 	return total, nil
 }
 
-func (s *snapshot) Lines(from int64, visit func(Line) error) error {
+func (s *snapshot) Lines(from int64, visit func(Line) error) (err error) {
 	visit = shortening(visit)
-	for _, file := range s.files {
-		lines, name := newLineReader(file, 0, file.info.Size()), filepath.Base(file.Name())
+	first, offset := 0, int64(0)
+	if from > 0 {
+		first, offset, err = s.locate(from)
+	}
+	if err != nil {
+		return err
+	}
+	for _, file := range s.files[first:] {
+		lines, name := newLineReader(file, offset, file.info.Size()), filepath.Base(file.Name())
+		offset = 0
 		for number := 1; ; number++ {
 			line, err := lines.next()
 			if errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				return fmt.Errorf("reading %s: %w", file.Name(), err)
-			}
-			if from > 0 {
-				if seq, _, _ := parseLink(line.Text); seq < from {
-					continue
-				}
 			}
 			line.File, line.Number = name, number
 			if err := cmp.Or(s.ctx.Err(), visit(line)); err != nil {

@@ -33,7 +33,7 @@ type Snapshot interface {
 // Line is one line of a ledger.
 type Line struct {
 	// File is the name of its file, without the folder, or of its table. Number
-	// counts from 1 there, and is 0 when reading backwards.
+	// counts from the first line that is read there, and is 0 when reading backwards.
 	File   string
 	Number int
 	// Text is the record, without its line feed. It is valid only during the
