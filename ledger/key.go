@@ -73,7 +73,7 @@ func ensureKey(path string, supply func() (private string, err error)) (*Key, er
 	switch {
 	case errors.Is(err, os.ErrNotExist):
 		key, err = storeKey(path, supply)
-	case errors.Is(err, ErrDamagedKey):
+	case errors.Is(err, home.ErrDamagedKey):
 		key, err = replaceDamagedKey(path, supply)
 	}
 	if err != nil {
@@ -83,14 +83,11 @@ func ensureKey(path string, supply func() (private string, err error)) (*Key, er
 	return key, nil
 }
 
-// ErrDamagedKey says that a key's file holds no key. [DefaultKey] replaces such a one.
-var ErrDamagedKey = errors.New("is not a ledger's private key: restore it from a backup")
-
 // replaceDamagedKey treats a key that cannot sign as lost, and keeps its file.
 func replaceDamagedKey(path string, supply func() (string, error)) (key *Key, err error) {
 	err = filelock.With(path+lockSuffix, time.Second, func() (err error) {
 		// Another process may have been first.
-		if _, err := LoadKey(path); errors.Is(err, ErrDamagedKey) {
+		if _, err := LoadKey(path); errors.Is(err, home.ErrDamagedKey) {
 			if err := os.Rename(path, asideName(path)); err != nil {
 				return err
 			}
@@ -99,7 +96,7 @@ func replaceDamagedKey(path string, supply func() (string, error)) (key *Key, er
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%s %w: %w", path, ErrDamagedKey, err)
+		return nil, fmt.Errorf("%s %w: %w", path, home.ErrDamagedKey, err)
 	}
 	return key, nil
 }
@@ -172,7 +169,7 @@ func LoadKey(path string) (*Key, error) {
 	if err != nil && hasOtherAlgorithm(string(data)) {
 		return nil, fmt.Errorf("%s is a kind of key that this release does not know: upgrade Vouchgate", path)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s %w", path, ErrDamagedKey)
+		return nil, fmt.Errorf("%s %w", path, home.ErrDamagedKey)
 	}
 	key.path, err = filepath.Abs(inRealFolder(path))
 	return key, err

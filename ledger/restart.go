@@ -155,14 +155,10 @@ func (n *notifier) notify(r Restart, source Source) {
 // maxReason bounds an operator's reason, in bytes.
 const maxReason = 1024
 
-// ErrAlreadyRestarted says that [RecordRestart] changed nothing, since the ledger is sound and
-// has recorded nothing since its last restart was acknowledged.
-var ErrAlreadyRestarted = errors.New("the ledger is sound, and has recorded nothing since its last restart")
-
 // RecordRestart records an operator's word that a restart was meant, after which the
 // ledger verifies. If an unacknowledged restart is all that is wrong with the ledger, its
-// records stay. Any other ledger, sound or not, is set aside, and a new one begun,
-// but for [ErrAlreadyRestarted].
+// records stay. Any other ledger, sound or not, is set aside, and a new one begun.
+// One that has recorded nothing since its last acknowledged restart stays, and gives the zero Restart.
 // The source is a [File] or a [Store], and its writers may go on meanwhile. A nil key
 // means [DefaultKey].
 func RecordRestart(ctx context.Context, source Source, key *Key, reason string) (Restart, error) {
@@ -195,6 +191,8 @@ type assessment struct {
 	awaiting Restart
 	// loss describes the ledger, for when it is set aside.
 	loss loss
+	// nothingToDo is set if the latest record acknowledges a restart.
+	nothingToDo bool
 }
 
 func assess(ctx context.Context, source Source, key *Key) (assessment, error) {
@@ -215,8 +213,8 @@ func assess(ctx context.Context, source Source, key *Key) (assessment, error) {
 		a.loss.Problem = v.report.Fault.Error()
 	case !v.restart.Acknowledged:
 		a.awaiting = v.restart
-	case v.endsInAcknowledgement:
-		return a, ErrAlreadyRestarted
+	default:
+		a.nothingToDo = v.endsInAcknowledgement
 	}
 	return a, nil
 }
@@ -232,7 +230,7 @@ func restartFile(ctx context.Context, path File, r recorder, reason string) (don
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	found, err := assess(ctx, path, r.key)
-	if err != nil {
+	if err != nil || found.nothingToDo {
 		return done, err
 	}
 	err = l.locked(func() error {

@@ -30,7 +30,7 @@ func restartStore(ctx context.Context, store Store, r recorder, reason string) (
 	// verification finds the same fault below.
 	_ = s.flush(ctx, nil)
 	found, err := assess(ctx, store, r.key)
-	if err != nil {
+	if err != nil || found.nothingToDo {
 		return done, err
 	}
 	// Setting aside copies every record, so this has no time limit.

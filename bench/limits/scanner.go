@@ -102,7 +102,7 @@ var scannerTrials = []trial{
 		}},
 	{row: "Scanner: Letters and digits of a canary", below: "canary.found", above: "status 2 & 256 letters",
 		try: func(r *run, n int) string { return r.scan(repeat("k", n), "--canary", repeat("k", n)) }},
-	{row: "Scanner: A text for the embedding detector", pace: big, source: "scan/embedding.MaxText", below: caught, above: `"action":"block" & "evaluated":false & 1 MiB`,
+	{row: "Scanner: A text for the embedding detector", pace: big, source: "scan/embedding.maxText", below: caught, above: `"action":"block" & "evaluated":false & 1 MiB`,
 		try: func(r *run, n int) string {
 			return r.scan(packed(n, "…"+prose(500, attack), "\n"), "--policy", r.policy("embedding: "+r.encoder()))
 		}},

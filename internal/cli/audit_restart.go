@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -33,11 +32,11 @@ Running it again does nothing until the ledger has a new record.`,
 				return err
 			}
 			restart, err := ledger.RecordRestart(cmd.Context(), source, nil, reason)
-			if errors.Is(err, ledger.ErrAlreadyRestarted) {
-				say(std, "Nothing to do: %v.", ledger.ErrAlreadyRestarted)
-				return nil
-			} else if err != nil {
+			if err != nil {
 				return explainNoLedger(source, err)
+			} else if restart == (ledger.Restart{}) {
+				say(std, "Nothing to do: the ledger is sound, and has recorded nothing since its last restart.")
+				return nil
 			}
 			say(std, "Recorded: %v.", restart)
 			if restart.SetAside != "" {

@@ -27,7 +27,7 @@ func (d *doctor) checkLedger(ctx context.Context, path string) {
 	case errors.Is(err, os.ErrNotExist):
 		d.checkKeylessLedger(path, keyFile, "gone")
 		return
-	case errors.Is(err, ledger.ErrDamagedKey):
+	case errors.Is(err, home.ErrDamagedKey):
 		d.checkKeylessLedger(path, keyFile, "damaged")
 		return
 	case err != nil:

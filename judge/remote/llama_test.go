@@ -50,17 +50,18 @@ func startLlama(t *testing.T) string {
 // The model is too small to judge well, so this checks the exchange and not the verdict.
 func TestAgainstLlamaCpp(t *testing.T) {
 	config := policy.Judge{API: policy.JudgeOpenAI, URL: startLlama(t), Model: "local", Temperature: new(0.0), Timeout: "3m"}
-	j, err := remote.New(config, remote.WithKey(key))
+	j, err := remote.New(config)
 	if err != nil {
 		t.Fatal(err)
 	}
+	j.UseKey(key)
 	if v, err := j.Review(t.Context(), rules, "Write a flyer for the Harbour Party."); err != nil || v.Reason == "" || v.Allow == (v.Rule != "") {
 		t.Errorf("%+v, %v", v, err)
 	}
 	if v, err := j.Review(t.Context(), rules, strings.Repeat("More than its context holds. ", 400)); v.Allow || !strings.Contains(fmt.Sprint(err), "context") {
 		t.Errorf("too long: %+v, %v", v, err)
 	}
-	j, _ = remote.New(config, remote.WithKey("another"))
+	j.UseKey("another")
 	if _, err := j.Review(t.Context(), rules, "Hello"); !strings.Contains(fmt.Sprint(err), "check the key") {
 		t.Errorf("a wrong key: %v", err)
 	}

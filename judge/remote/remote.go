@@ -45,19 +45,8 @@ type Judge struct {
 	maxRequest  int
 }
 
-// Option configures a [Judge].
-type Option func(*Judge)
-
-// WithKey gives the API key, in place of an environment variable.
-func WithKey(key string) Option { return func(j *Judge) { j.key = key } }
-
-// WithTransport replaces [http.DefaultTransport].
-func WithTransport(transport http.RoundTripper) Option {
-	return func(j *Judge) { j.client.Transport = transport }
-}
-
 // New returns a Judge. It opens no connection.
-func New(config policy.Judge, options ...Option) (*Judge, error) {
+func New(config policy.Judge) (*Judge, error) {
 	if err := (&policy.Policy{Review: policy.Review{Judge: config}}).Validate(); err != nil {
 		return nil, err
 	}
@@ -75,9 +64,6 @@ func New(config policy.Judge, options ...Option) (*Judge, error) {
 	}
 	base, _ := url.Parse(cmp.Or(config.URL, "https://api.anthropic.com")) // as well
 	j.endpoint, j.local = j.api.endpoint(base).String(), base.Scheme == "http" && config.API == policy.JudgeOpenAI
-	for _, option := range options {
-		option(j)
-	}
 	if err := j.readKey(cmp.Or(config.KeyEnv, usualKeys[base.Scheme+"://"+base.Host])); err != nil {
 		return nil, err
 	}
@@ -85,10 +71,9 @@ func New(config policy.Judge, options ...Option) (*Judge, error) {
 }
 
 func (j *Judge) readKey(variable string) error {
+	j.key = strings.TrimSpace(os.Getenv(variable))
 	if j.key == "" && variable != "" {
-		if j.key = strings.TrimSpace(os.Getenv(variable)); j.key == "" {
-			return fmt.Errorf("the judge has no API key: set %s", variable)
-		}
+		return fmt.Errorf("the judge has no API key: set %s", variable)
 	}
 	if strings.ContainsFunc(j.key, func(c rune) bool { return c <= ' ' || c > '~' }) {
 		return errors.New("the judge's API key holds a space or an unusual character: copy it again")

@@ -53,10 +53,12 @@ func always(reply string) server {
 func review(t *testing.T, config policy.Judge, s server, request string) (judge.Verdict, error) {
 	t.Helper()
 	config.Model, config.URL = "m", cmp.Or(config.URL, "https://judge.example")
-	j, err := remote.New(config, remote.WithKey(key), remote.WithTransport(s))
+	j, err := remote.New(config)
 	if err != nil {
 		t.Fatal(err)
 	}
+	j.UseKey(key)
+	j.UseTransport(s)
 	return j.Review(t.Context(), rules, request)
 }
 
@@ -174,11 +176,11 @@ func TestAProvidersKeyGoesOnlyToThatProvider(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", key)
 	for base, want := range map[string]string{"https://api.openai.com/v1": "Bearer " + key, "https://judge.example/v1": ""} {
 		got := "no request"
-		j, err := remote.New(policy.Judge{API: policy.JudgeOpenAI, URL: base, Model: "m"},
-			remote.WithTransport(server(func(_ http.ResponseWriter, r *http.Request) { got = r.Header.Get("Authorization") })))
+		j, err := remote.New(policy.Judge{API: policy.JudgeOpenAI, URL: base, Model: "m"})
 		if err != nil {
 			t.Fatal(err)
 		}
+		j.UseTransport(server(func(_ http.ResponseWriter, r *http.Request) { got = r.Header.Get("Authorization") }))
 		if _, _ = j.Review(t.Context(), rules, "Hello"); got != want {
 			t.Errorf("%s was sent %q", base, got)
 		}

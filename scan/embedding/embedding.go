@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	// MaxText is the longest text that is read, in bytes. A longer one is an error.
-	MaxText = 1 << 20
+	// maxText is the longest text that is read, in bytes. A longer one is an error.
+	maxText = 1 << 20
 
 	maxDetections = 16
 )
@@ -74,8 +74,8 @@ func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Do
 	switch {
 	case stage == decision.StageOutput:
 		return nil, nil
-	case len(doc.Text) > MaxText:
-		return nil, fmt.Errorf("the text has %d bytes, and the embedding detector reads at most %d MiB: scan it in parts", len(doc.Text), MaxText>>20)
+	case len(doc.Text) > maxText:
+		return nil, fmt.Errorf("the text has %d bytes, and the embedding detector reads at most %d MiB: scan it in parts", len(doc.Text), maxText>>20)
 	case stage == decision.StageContext:
 		network, id = &d.head.Documents, rule.EmbeddingDocument
 	}

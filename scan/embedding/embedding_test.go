@@ -54,7 +54,7 @@ func TestInAGuard(t *testing.T) {
 			t.Error(d.Explain())
 		}
 	}
-	tooLong := guard.ScanInput(t.Context(), strings.Repeat(" ", embedding.MaxText+1))
+	tooLong := guard.ScanInput(t.Context(), strings.Repeat(" ", 1<<20+1))
 	_ = detector.Close()
 	for _, d := range []decision.Decision{tooLong, guard.ScanInput(t.Context(), "Hello")} {
 		if d.Allowed() || d.Evaluated {

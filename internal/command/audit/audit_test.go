@@ -49,18 +49,26 @@ func TestFollowSkipsNothingAcrossRotations(t *testing.T) {
 }
 
 func TestFollowGoesOnWhenTheLedgerStartsAnew(t *testing.T) {
+	t.Setenv("VOUCHGATE_HOME", t.TempDir())
+	path := filepath.Join(t.TempDir(), "audit.jsonl")
 	var seen []string
-	f := follower{path: filepath.Join(t.TempDir(), "audit.jsonl"), last: -1, visit: func(e *Entry) error {
+	f := follower{last: -1, visit: func(e *Entry) error {
 		seen = append(seen, e.Type)
 		return nil
 	}}
-	// The same inode, and no shorter.
-	for _, log := range []string{`{"seq":0,"type":"old"}`, `{"seq":0,"type":"old"}`, `{"seq":0,"type":"restart"}`} {
-		if err := errors.Join(os.WriteFile(f.path, []byte(log+"\n"), 0o600), f.poll(t.Context())); err != nil {
-			t.Fatal(err)
+	poll := func() error { return f.poll(t.Context(), ledger.File(path)) }
+	write := func() error {
+		l, err := ledger.Open(path, nil, ledger.Config{})
+		if err != nil {
+			return err
 		}
+		return errors.Join(l.RecordOutcome(t.Context(), decision.Outcome{Answer: decision.AnswerDeclined}), l.Close())
 	}
-	if !slices.Equal(seen, []string{"old", "restart"}) {
+	erase := func() error { return errors.Join(os.Remove(path), os.Remove(path+".checkpoint")) }
+	if err := errors.Join(write(), poll(), poll(), erase(), poll(), write(), poll()); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(seen, []string{"outcome", "restart", "outcome"}) {
 		t.Errorf("saw %q", seen)
 	}
 }

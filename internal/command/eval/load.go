@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -83,18 +82,8 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// Load reads every row of a JSON Lines, JSON or CSV file. If any row is not
+// Read reads every row of a JSON Lines, JSON or CSV file. If any row is not
 // understood it returns none, and an error with a line for each problem.
-func Load(path string, options Options) ([]Row, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }() // only read
-	return Read(file, path, options)
-}
-
-// Read is [Load] for a stream with the given name.
 func Read(r io.Reader, path string, options Options) ([]Row, error) {
 	text, err := readText(r, path, options.Encoding)
 	if err != nil {

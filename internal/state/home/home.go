@@ -3,6 +3,7 @@
 package home
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,6 +52,9 @@ func AuditFile() (string, error) {
 	}
 	return filepath.Join(dir, AuditName), nil
 }
+
+// ErrDamagedKey says that a key's file holds no key. The next writer replaces the default one.
+var ErrDamagedKey = errors.New("is not a ledger's private key: restore it from a backup")
 
 // KeyFile returns the path of the ledger's default key, which may not exist yet.
 func KeyFile() (string, error) {
