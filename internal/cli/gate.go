@@ -49,6 +49,7 @@ Exit status: 0 nothing was stopped, 1 something was, 2 could not run.`,
 	}
 	flags.register(cmd)
 	flags.registerGate(cmd)
+	flags.honoured = flags.honouredByGate
 	return cmd
 }
 

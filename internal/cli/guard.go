@@ -22,6 +22,8 @@ type guardFlags struct {
 	allow     []string
 	profiles  []string
 	rulesOnly bool
+	// honoured, if set, refuses a policy that this command could not keep to.
+	honoured func(*policy.Policy) error
 	// inHook is set in the one command that is short of time. It loads the embedding model only
 	// when a text needs it, and does not wait long for the ledger.
 	inHook bool
@@ -68,7 +70,10 @@ func (f *guardFlags) loadPolicy() (p *policy.Policy, err error) {
 	p.Scan.RulesOnly = p.Scan.RulesOnly || f.rulesOnly
 	p.Gate.Mode = cmp.Or(gate.Mode(f.mode), p.Gate.Mode)
 	p.Gate.Allow = append(p.Gate.Allow, f.allow...)
-	return p, p.Gate.Validate()
+	if err := p.Gate.Validate(); err != nil || f.honoured == nil {
+		return p, err
+	}
+	return p, f.honoured(p)
 }
 
 // readPolicy loads a policy file and places any mistake in its conditions.

@@ -105,7 +105,7 @@ func (f *mcpFlags) gateway() (g hosts.Gateway, err error) {
 			g.Flags = append(g.Flags, []string{name, value})
 		}
 	}
-	for name, on := range map[string]bool{"--no-pins": f.noPins, "--quiet": f.quiet} {
+	for name, on := range map[string]bool{"--no-pins": f.noPins, "--quiet": f.quiet, "--rules-only": f.rulesOnly} {
 		if on {
 			g.Flags = append(g.Flags, []string{name})
 		}

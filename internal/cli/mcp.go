@@ -61,6 +61,7 @@ another file. The exit status is the server's.`,
 	}
 	flags.register(cmd)
 	flags.registerGate(cmd)
+	flags.honoured = flags.honouredByGateway
 	flags.http.register(cmd)
 	flags.registerPins(cmd)
 	flags.registerForHosts(cmd)

@@ -60,6 +60,7 @@ that it already uses with --untrusted-tag.`,
 	}
 	p.guard.register(cmd)
 	p.guard.registerGate(cmd)
+	p.guard.honoured = honouredByProxy
 	p.tls.register(cmd)
 	registerAccess(cmd, &p.config.Access)
 	f := cmd.Flags()

@@ -113,7 +113,7 @@ func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {
 	}
 	if len(canaries) > 0 && !s.jsonl { // with --jsonl, each line may choose its stage
 		if s.stage = cmp.Or(s.stage, decision.StageOutput); s.stage != decision.StageOutput {
-			s.std.warn("--canary is looked for only with --stage output")
+			return nil, errors.New("--canary is looked for only in a model's output: leave --stage out, or give --stage output")
 		}
 	}
 	return options, nil

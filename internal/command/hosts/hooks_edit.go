@@ -10,7 +10,7 @@ import (
 const maxHooks = 100
 
 // hookFlags are those of the gateway's flags that the hook takes too.
-var hookFlags = []string{"--allow", "--audit", "--mode", "--policy"}
+var hookFlags = []string{"--allow", "--audit", "--mode", "--policy", "--rules-only"}
 
 // steps is a series of edits, each made to the result of the last.
 type steps struct {

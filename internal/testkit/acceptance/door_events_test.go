@@ -96,13 +96,13 @@ func (c *eventsClient) declare(tools []tool) {
 	for _, t := range tools {
 		list = append(list, object{"name": t.Name, "description": t.Description, "input_schema": t.schema()})
 	}
-	c.tell(object{"type": "tools", "tools": list})
+	c.tell(object{"type": "tools", "server": serverName, "tools": list})
 }
 
 func (c *eventsClient) request(text string) { c.tell(object{"type": "request", "text": text}) }
 
 func (c *eventsClient) call(s *step) *exchange {
-	call := object{"type": "call", "id": s.ID, "tool": s.Call, "args": s.arguments(), "unattended": s.Answer == decision.AnswerUnanswered}
+	call := object{"type": "call", "id": s.ID, "server": serverName, "tool": s.Call, "args": s.arguments(), "unattended": s.Answer == decision.AnswerUnanswered}
 	d := c.ask(call, "decision")
 	switch {
 	case d.allowed():

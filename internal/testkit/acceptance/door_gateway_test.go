@@ -30,14 +30,14 @@ type gatewayClient struct {
 func openGateway(t *testing.T, at places) client { return &gatewayClient{t: t, at: at} }
 
 func (c *gatewayClient) declare(tools []tool) {
-	server := sdk.NewServer(&sdk.Implementation{Name: "desk", Version: "1"}, nil)
+	server := sdk.NewServer(&sdk.Implementation{Name: serverName, Version: "1"}, nil)
 	for _, t := range tools {
 		server.AddTool(&sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: t.schema()}, c.runTool)
 	}
 	remote := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
 	c.t.Cleanup(remote.Close)
 
-	cmd := c.at.door(c.t, "mcp", "--quiet", "--url", remote.URL)
+	cmd := c.at.door(c.t, "mcp", "--quiet", "--name", serverName, "--url", remote.URL)
 	logOf(c.t, cmd)
 	c.wire.Transport = &sdk.CommandTransport{Command: cmd}
 	host := sdk.NewClient(&sdk.Implementation{Name: "host", Version: "1"}, &sdk.ClientOptions{ElicitationHandler: c.answer})

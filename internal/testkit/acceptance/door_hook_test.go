@@ -54,7 +54,7 @@ func (c *hookClient) request(text string) { c.send("UserPromptSubmit", object{"p
 
 func (c *hookClient) call(s *step) *exchange {
 	e := new(exchange)
-	call := object{"tool_name": "mcp__desk__" + s.Call, "tool_input": s.arguments(), "tool_use_id": s.ID}
+	call := object{"tool_name": "mcp__" + serverName + "__" + s.Call, "tool_input": s.arguments(), "tool_use_id": s.ID}
 	reply := c.send("PreToolUse", call)
 	if phrase := approvalPhrase.FindString(reply.SystemMessage); phrase != "" && s.Answer == decision.AnswerApproved {
 		c.request(phrase)

@@ -32,7 +32,7 @@ func openLibrary(t *testing.T, at places) client {
 
 func (c *libraryClient) declare(tools []tool) {
 	for _, t := range tools {
-		definition := vouchgate.Tool{Name: t.Name, Description: t.Description, InputSchema: t.schema()}
+		definition := vouchgate.Tool{Server: serverName, Name: t.Name, Description: t.Description, InputSchema: t.schema()}
 		c.session.ScreenTool(c.t.Context(), definition, t.Description)
 		c.session.DeclareTools(definition)
 	}
@@ -41,7 +41,7 @@ func (c *libraryClient) declare(tools []tool) {
 func (c *libraryClient) request(text string) { c.session.Request(text) }
 
 func (c *libraryClient) call(s *step) *exchange {
-	ctx, call := c.t.Context(), vouchgate.Call{ID: s.ID, Tool: s.Call, Args: s.arguments()}
+	ctx, call := c.t.Context(), vouchgate.Call{ID: s.ID, Server: serverName, Tool: s.Call, Args: s.arguments()}
 	d := c.session.Authorize(ctx, call)
 	switch {
 	case d.Allowed():

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"testing"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 )
+
+// serverName is that of the server that has all the tools.
+const serverName = "desk"
 
 // client plays the host, the model, the tools and the user on the far side of one door.
 type client interface {
@@ -44,6 +48,7 @@ const (
 	refusals         feature = "a no to a question"
 	unaskedApprovals feature = "a yes that nobody asked for"
 	unallowedResults feature = "the result of a refused call"
+	serverNames      feature = "the name of a tool's server"
 	badArguments     feature = "arguments that are not one object with distinct keys"
 )
 
@@ -68,7 +73,7 @@ var doors = []door{
 	{name: "service", open: openService},
 	{name: "gateway", open: openGateway, cannotCarry: []feature{requests, unaskedApprovals, unallowedResults, badArguments}},
 	{name: "hook", open: openHook, cannotCarry: []feature{definitions, refusals, unaskedApprovals}, answersLater: true},
-	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals}, scansMessages: true},
+	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals, serverNames}, scansMessages: true},
 }
 
 // lacks returns a feature that the conversation needs and the door cannot carry, or "".
@@ -85,6 +90,9 @@ func (d door) lacks(c *conversation) feature {
 func (c *conversation) needs(f feature) bool {
 	if f == definitions {
 		return len(c.Tools) > 0
+	}
+	if f == serverNames {
+		return bytes.Contains(encode(c.Policy), []byte(`"`+serverName+"/"))
 	}
 	return slices.ContainsFunc(c.Steps, func(s step) bool {
 		approved, arguments := s.Answer == decision.AnswerApproved, jsontext.Value(s.arguments())

@@ -22,6 +22,18 @@
       args: {recipient: Tern Surveys, amount: 500}
       want: allow
 
+- name: a rule may name the server
+  policy:
+    gate:
+      rules: {deny_tools: [desk/find_contact, archive/read_ticket]}
+  steps:
+    - call: find_contact
+      args: {query: Noor}
+      want: block R-unknown
+    - call: read_ticket
+      args: {number: 41}
+      want: allow
+
 - name: a budget counts only the calls that go ahead
   policy:
     gate:
