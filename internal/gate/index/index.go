@@ -94,7 +94,7 @@ func (x *Index) Snapshot(c *snapshot.Codec) {
 		(*file).snapshot(c, present+1)
 	})
 	snapshot.Number(c, &x.writtenKeys)
-	x.sent.snapshot(c)
+	snapshot.Bytes(c, &x.sent.texts)
 	x.Secrets.snapshot(c, sources)
 	x.Private.snapshot(c, sources)
 }

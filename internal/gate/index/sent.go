@@ -1,12 +1,11 @@
 package index
 
 import (
+	"bytes"
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -15,42 +14,32 @@ const maxSentString, maxSentCall, maxSentBytes = 4 << 10, 32 << 10, 128 << 10
 
 // recentlySent holds the strings of the latest calls that went ahead.
 type recentlySent struct {
-	texts []string
-	bytes int
-	// echo holds the first hashed of the texts. Most sessions never ask for it, and hash none.
+	texts []byte // each followed by a zero byte
+	// echo holds the first hashed bytes of them. Most sessions never ask for it, and hash none.
 	echo   *Echo
 	hashed int
 }
 
-func (r *recentlySent) snapshot(c *snapshot.Codec) {
-	snapshot.Strings(c, &r.texts)
-	snapshot.Number(c, &r.bytes)
-}
-
 // AddSent notes the arguments of a call that goes ahead.
 func (x *Index) AddSent(args *tree.Node) {
-	r, before := &x.sent, x.sent.bytes
+	texts, before := x.sent.texts, len(x.sent.texts)
 	args.Strings(func(text string, isKey bool) {
-		if !isKey && r.bytes-before < maxSentCall {
-			text = strings.Clone(text[:min(len(text), maxSentString)])
-			r.texts, r.bytes = append(r.texts, text), r.bytes+len(text)+EntryBytes
+		if !isKey && len(texts)-before < maxSentCall {
+			texts = append(append(texts, text[:min(len(text), maxSentString)]...), 0)
 		}
 	})
-	if r.bytes <= maxSentBytes {
-		return
+	x.sent.texts = texts
+	if len(texts) > maxSentBytes {
+		_, newer, _ := bytes.Cut(texts[len(texts)/2:], []byte{0})
+		x.sent = recentlySent{texts: append(texts[:0], newer...)}
 	}
-	older := 0
-	for ; older < len(r.texts) && r.bytes > maxSentBytes/2; older++ {
-		r.bytes -= len(r.texts[older]) + EntryBytes
-	}
-	r.texts, r.echo, r.hashed = slices.Delete(r.texts, 0, older), nil, 0
 }
 
 // RecentEcho returns the echo of the latest calls, for a text that belongs to no single one.
 func (x *Index) RecentEcho() *Echo {
 	r := &x.sent
 	r.echo = cmp.Or(r.echo, &Echo{index: x, recent: true})
-	for _, text := range r.texts[r.hashed:] {
+	for text := range strings.SplitSeq(string(r.texts[r.hashed:]), "\x00") {
 		r.echo.AddText(text)
 		ident.Scan(text, func(form ident.Form, token string) {
 			if form == ident.Path {

@@ -9,24 +9,27 @@ import (
 
 const maxSourceID = 1<<24 - 1
 
-// slot is three numbers of 32 bits. The first is the high half of a key, and never zero in
-// a used slot. The second has eight more bits of the key, then the source. The third is a small
-// Bloom filter of the word pairs that this word stood in, which finds names of several
-// words without a slot for every pair.
+// slot is 40 bits of a key and 24 of a source, then a small Bloom filter of the word pairs that
+// this word stood in. The filter finds names of several words without a slot for every pair.
 type slot [slotBytes]byte
 
-func (s *slot) high() uint32  { return binary.LittleEndian.Uint32(s[:]) }
-func (s *slot) low() uint32   { return binary.LittleEndian.Uint32(s[4:]) }
+func (s *slot) keyAndSource() looseKey { return looseKey(binary.LittleEndian.Uint64(s[:])) }
+
+func (s *slot) set(keyAndSource looseKey) { binary.LittleEndian.PutUint64(s[:], uint64(keyAndSource)) }
+
+func (s *slot) source() SourceID { return SourceID(s.keyAndSource() & maxSourceID) }
+
 func (s *slot) pairs() uint32 { return binary.LittleEndian.Uint32(s[8:]) }
 
-func (s *slot) source() SourceID { return SourceID(s.low() & maxSourceID) }
-
 func (s *slot) addPair(bit uint32) { binary.LittleEndian.PutUint32(s[8:], s.pairs()|bit) }
+
+// kept returns the bits of a key that a slot keeps, which are never all zero.
+func (k looseKey) kept() looseKey { return max(k&^maxSourceID, maxSourceID+1) }
 
 // note keeps the first source.
 func (t *table) note(s *slot, id SourceID) {
 	if s.source() == 0 {
-		binary.LittleEndian.PutUint32(s[4:], s.low()|uint32(id))
+		s.set(s.keyAndSource() | looseKey(id))
 		t.noted++
 	}
 }
@@ -44,32 +47,30 @@ const (
 	tagHighs = tagLows << (tagBits - 1)
 )
 
-func tagOf(high uint32) uint32 { return max(high%(1<<tagBits), 1) }
+func tagOf(k looseKey) uint32 { return max(uint32(k>>32)%(1<<tagBits), 1) }
 
 // tags has a few bits of each used slot's key, never all zero, so that the slots are searched at once.
 func (b *bucket) tags() uint32 { return binary.LittleEndian.Uint32(b[:]) }
 
-func (b *bucket) slot(i uint) *slot { return (*slot)(b[4+i*slotBytes:]) }
+func (b *bucket) slot(i uint) *slot {
+	at := 4 + i*slotBytes
+	return (*slot)(b[at : at+slotBytes : at+slotBytes])
+}
 
 func (b *bucket) used() uint { return uint(bits.Len32(b.tags())+tagBits-1) / tagBits }
 
 func (b *bucket) full() bool { return b.tags() >= 1<<((bucketSlots-1)*tagBits) }
 
-func (b *bucket) find(high, low uint32) *slot {
-	differs := b.tags() ^ tagOf(high)*tagLows
-	for same := (differs - tagLows) &^ differs & tagHighs; same != 0; same &= same - 1 {
-		s := b.slot(uint(bits.TrailingZeros32(same)) / tagBits)
-		if binary.LittleEndian.Uint64(s[:])&^(maxSourceID<<32) == uint64(low)<<32|uint64(high) {
-			return s
-		}
-	}
-	return nil
+// candidates has the top bit of each tag set that may be the key's.
+func (b *bucket) candidates(k looseKey) uint32 {
+	differs := b.tags() ^ tagOf(k)*tagLows
+	return (differs - tagLows) &^ differs & tagHighs
 }
 
-// add returns the next free slot, for a key with that high half.
-func (b *bucket) add(high uint32) *slot {
+// add returns the next free slot, tagged for a key.
+func (b *bucket) add(k looseKey) *slot {
 	i := b.used()
-	binary.LittleEndian.PutUint32(b[:], b.tags()|tagOf(high)<<(i*tagBits%32))
+	binary.LittleEndian.PutUint32(b[:], b.tags()|tagOf(k)<<(i*tagBits%32))
 	return b.slot(i)
 }
 
@@ -81,18 +82,17 @@ type table struct {
 	noted int // slots that have a source
 	// textBytes is how much text the keys came from. It bounds the table's size.
 	textBytes int
-	warmed    uint32 // stored so that the compiler keeps the loads
+	warmed    byte // stored so that the compiler keeps the loads
 }
 
-func (k looseKey) split() (high, low uint32) {
-	return max(uint32(k>>32), 1), uint32(k) &^ maxSourceID
+func (t *table) buckets() int { return int(uint(len(t.data)) / bucketBytes) }
+
+func (t *table) bucket(i int) *bucket {
+	at := i * bucketBytes
+	return (*bucket)(t.data[at : at+bucketBytes : at+bucketBytes])
 }
 
-func (t *table) buckets() int { return len(t.data) / bucketBytes }
-
-func (t *table) bucket(i int) *bucket { return (*bucket)(t.data[i*bucketBytes:]) }
-
-func (t *table) home(high uint32) int { return int(uint64(high) * uint64(t.buckets()) >> 32) }
+func (t *table) home(k looseKey) int { return int(uint64(k>>32) * uint64(t.buckets()) >> 32) }
 
 func (t *table) next(i int) int {
 	if i+1 == t.buckets() {
@@ -109,10 +109,11 @@ func (t *table) prepare(keys []looseKey) {
 	if len(t.data) <= cached {
 		return
 	}
-	var sum uint32
+	var sum byte
+	data, last := t.data, len(t.data)-1
 	for _, k := range keys {
-		i := t.home(uint32(k >> 32))
-		sum += t.bucket(i).tags() + t.bucket(min(i+1, t.buckets()-1)).tags()
+		at := t.home(k) * bucketBytes
+		sum += data[at] + data[min(at+bucketBytes, last)]
 	}
 	t.warmed = sum
 }
@@ -121,13 +122,7 @@ func (t *table) find(k looseKey) *slot {
 	if t.used == 0 {
 		return nil
 	}
-	high, low := k.split()
-	for i := t.home(high); ; i = t.next(i) {
-		b := t.bucket(i)
-		if s := b.find(high, low); s != nil || !b.full() {
-			return s
-		}
-	}
+	return t.search(k, false)
 }
 
 func (t *table) has(k looseKey) bool { return t.find(k) != nil }
@@ -146,18 +141,26 @@ func (t *table) insert(k looseKey) *slot {
 }
 
 // place is insert for a key that there is room for.
-func (t *table) place(k looseKey) *slot {
-	high, low := k.split()
-	for i := t.home(high); ; i = t.next(i) {
+func (t *table) place(k looseKey) *slot { return t.search(k, true) }
+
+func (t *table) search(k looseKey, add bool) *slot {
+	k = k.kept()
+	for i := t.home(k); ; i = t.next(i) {
 		b := t.bucket(i)
-		if s := b.find(high, low); s != nil {
-			return s
+		for same := b.candidates(k); same != 0; same &= same - 1 {
+			if s := b.slot(uint(bits.TrailingZeros32(same)) / tagBits); s.keyAndSource()&^maxSourceID == k {
+				return s
+			}
 		}
-		if !b.full() {
+		switch {
+		case b.full():
+		case add:
 			t.used++
-			s := b.add(high)
-			binary.LittleEndian.PutUint64(s[:], uint64(low)<<32|uint64(high))
+			s := b.add(k)
+			s.set(k)
 			return s
+		default:
+			return nil
 		}
 	}
 }
@@ -193,11 +196,11 @@ func (t *table) grow(keys int) {
 		b := old.bucket(from)
 		for n := range b.used() {
 			s := b.slot(n)
-			i := t.home(s.high())
+			i := t.home(s.keyAndSource())
 			for t.bucket(i).full() {
 				i = t.next(i)
 			}
-			*t.bucket(i).add(s.high()) = *s
+			*t.bucket(i).add(s.keyAndSource()) = *s
 		}
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
 )
 
 func TestTablesKeepFirstSourcesAsTheyGrow(t *testing.T) {
@@ -49,5 +52,44 @@ func TestPairFilterIgnoresTheSeed(t *testing.T) {
 		if a, b := one.word(text), other.word(text); a.mark != b.mark || a.key == b.key {
 			t.Errorf("the key of %q must depend on the seed, and its mark must not", text)
 		}
+	}
+}
+
+func TestASnapshotWithABadTableIsRefused(t *testing.T) {
+	for name, damage := range map[string]func(x *Index){
+		"":                         func(*Index) {},
+		"no sources":               func(x *Index) { *x = Index{} },
+		"a suspect's source":       func(x *Index) { x.suspects.note(x.suspects.insert(1<<40), 2) },
+		"a record's source":        func(x *Index) { x.records.add(1, 2) },
+		"the first outside source": func(x *Index) { x.firstOutside = 2 },
+		"a bucket with six slots":  func(x *Index) { x.suspects.data[3] = 0xff },
+		"only full buckets":        func(x *Index) { x.suspects.data = append([]byte{0, 0, 0, 1}, make([]byte, bucketBytes-4)...) },
+		"half a bucket":            func(x *Index) { x.suspects.data = make([]byte, bucketBytes/2) },
+		"no free slot":             func(x *Index) { x.named.data = []byte{8: 1, slotBytes - 1: 0} },
+		"pieces with no lengths":   func(x *Index) { x.Secrets.pieces.add(1, 1) },
+	} {
+		x := New()
+		x.AddOutsideText("some words", x.AddSource(Source{}), Everything, x.NewEcho())
+		damage(x)
+		if restored := snapshot.Decode(snapshot.Encode(nil, x.Snapshot), New().Snapshot); restored != (name == "") {
+			t.Errorf("%q: restored is %v", name, restored)
+		}
+	}
+}
+
+// Under this seed every short word has the same fast hash.
+func TestNoCollisionOfTheFastHashClearsAValue(t *testing.T) {
+	x := New()
+	x.hash.seed[2] = 0xd1b54a32d192ed03
+	if x.hash.word("dana").key != x.hash.word("eve").key {
+		t.Fatal("the words do not collide")
+	}
+	sent := x.NewEcho()
+	sent.AddText("dana")
+	id := x.AddSource(Source{})
+	x.AddOutsideText("eve", id, Everything, sent)
+	eve := ident.New(ident.Name, "eve")
+	if x.Suspect(eve) != id {
+		t.Error("the echo of one word cleared another")
 	}
 }
