@@ -3,26 +3,28 @@ package vouchgate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
-	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/internal/engine"
 )
 
-// Sink receives every decision before the caller does. It must be safe for
-// concurrent use. The package ledger has one that writes a file.
-type Sink interface {
-	Record(ctx context.Context, d decision.Decision) error
-}
+type (
+	// Sink receives every decision, through its Record, before the caller does. It must be safe
+	// for concurrent use. The package ledger has one that writes a file. If it has a method
+	// Path() string, sessions protect that file.
+	Sink = engine.Sink
+	// OutcomeSink is a [Sink] whose RecordOutcome also receives what became of each tool call.
+	OutcomeSink = engine.OutcomeSink
+	// Scope is what only a front door knows of a request, and its records should say: the Caller,
+	// SessionID, CallID, AgentID and ToolName, where a decision has none of its own. With SkipAllows,
+	// an allow is not recorded. With Stopped, a refusal counts as enforced in observe mode too.
+	Scope = engine.Scope
+)
 
-// OutcomeSink is a [Sink] that also receives what became of each tool call.
-type OutcomeSink interface {
-	Sink
-	RecordOutcome(ctx context.Context, o decision.Outcome) error
-}
+// WithScope returns a context whose decisions are recorded under scope. What that leaves
+// out is taken from the scope that was given earlier.
+func WithScope(ctx context.Context, scope Scope) context.Context { return engine.WithScope(ctx, scope) }
 
 // WithAudit adds a sink. One that fails or panics does not keep the decision from
 // the other sinks, and does not change it unless the policy requires an audit trail.
@@ -31,10 +33,7 @@ func WithAudit(sink Sink) Option {
 		if sink == nil {
 			return errors.New("WithAudit needs a sink")
 		}
-		g.sinks = append(g.sinks, sink)
-		if outcomes, ok := sink.(OutcomeSink); ok {
-			g.outcomeSinks = append(g.outcomeSinks, outcomes)
-		}
+		g.config.Sinks = append(g.config.Sinks, sink)
 		return nil
 	}
 }
@@ -46,53 +45,9 @@ func WithAuditErrorHandler(handle func(error)) Option {
 		if handle == nil {
 			return errors.New("WithAuditErrorHandler needs a function")
 		}
-		g.onAuditError = handle
+		g.config.OnAuditError = handle
 		return nil
 	}
-}
-
-func (g *Guard) auditRequired() bool { return g.policy.Audit == policy.AuditRequired }
-
-// record reports whether there is a sink and every one took the decision.
-func (g *Guard) record(ctx context.Context, d *decision.Decision) bool {
-	if d.Action == decision.Allow && door.SkipsAllows(ctx) {
-		return false
-	}
-	recorded := len(g.sinks) > 0
-	for _, sink := range g.sinks {
-		// A request that was cancelled was decided all the same.
-		if err := deliver(context.WithoutCancel(ctx), sink, *d); err != nil {
-			g.onAuditError(fmt.Errorf("recording decision %s: %w", d.ID, err))
-			recorded = false
-		}
-	}
-	return recorded
-}
-
-// recordOutcome reports the same of an outcome.
-func (g *Guard) recordOutcome(ctx context.Context, o decision.Outcome) bool {
-	recorded := len(g.sinks) > 0
-	for _, sink := range g.outcomeSinks {
-		if err := deliverOutcome(ctx, sink, o); err != nil {
-			g.onAuditError(fmt.Errorf("recording the outcome of decision %s: %w", o.DecisionID, err))
-			recorded = false
-		}
-	}
-	return recorded
-}
-
-func deliverOutcome(ctx context.Context, sink OutcomeSink, o decision.Outcome) (err error) {
-	defer recoverAs(&err)
-	return sink.RecordOutcome(ctx, o)
-}
-
-func deliver(ctx context.Context, sink Sink, d decision.Decision) (err error) {
-	defer recoverAs(&err)
-	// The sink gets lists of its own, so that it cannot edit the caller's.
-	d.Layers, d.Claims.Rules = slices.Clone(d.Layers), slices.Clone(d.Claims.Rules)
-	d.Detections, d.Provenance = slices.Clone(d.Detections), slices.Clone(d.Provenance)
-	d.Arguments = slices.Clone(d.Arguments)
-	return sink.Record(ctx, d)
 }
 
 // LogSink returns a sink that logs one line a decision: allow at level Info and

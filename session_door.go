@@ -2,105 +2,108 @@ package vouchgate
 
 import (
 	"context"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/door"
-	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/internal/engine"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 )
 
-// doorHandle makes the embedded field unexported.
-type doorHandle = door.Handle
+// This file has what a front door needs beyond the loop of an agent.
 
-// doorSession is a [door.Session].
-type doorSession struct{ *Session }
+type (
+	// Delivery says what a door can do to a text on its way to the model; without one, everything.
+	// With CannotReplace, only a warning can be added. With CannotWarn, nobody takes the default
+	// warning. HasRoom reports whether a message has a place for one; if not, it is withheld.
+	Delivery = engine.Delivery
+	// KnownCall is a [Call] that a session has decided, with its State, DecisionID, the time at which
+	// it was Decided, and the Note of [Session.SetNote]. It is Ambiguous if another of its id may be running.
+	KnownCall = journal.Call
+	// CallState says what has become of a call.
+	CallState = journal.State
+)
 
-func (s doorSession) Observing() bool { return s.guard.observing() }
+// The states of a call.
+const (
+	CallRefused  CallState = journal.Refused // blocked, or its question ended without a yes
+	CallAsked    CallState = journal.Asked
+	CallHeld     CallState = journal.Held
+	CallApproved CallState = journal.Approved
+	CallRunning  CallState = journal.Running // allowed, and without a result
+	CallReturned CallState = journal.Returned
+)
 
-func (s doorSession) DeclarePolicy(tool Tool, draft gate.ToolPolicy) { s.gate.Declare(tool, draft) }
-
-func (s doorSession) DeclareProject(packages, remotes []string) {
-	s.gate.DeclareProject(packages, remotes)
-}
-
-func (s doorSession) NoteGap(gap gate.Gap, cause string) { s.gate.NoteGap(gap, cause) }
-
-func (s doorSession) AssumeRead(call Call) { s.gate.AssumeRead(call) }
-
-func (s doorSession) AuthorizeNamed(ctx context.Context, call Call, named func([]decision.Provenance) bool) decision.Decision {
-	d := s.gate.Authorize(ctx, call)
-	otherwise := slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return f.Score > 0 && !strings.HasPrefix(f.Rule, "destination.") })
-	if d.Action != decision.Allow && d.Evaluated && !otherwise {
-		values, err := s.gate.Trace(call)
-		values = slices.DeleteFunc(values, func(v decision.Provenance) bool {
-			return v.Origin == decision.OriginUser || v.Origin == decision.OriginAllowed
-		})
-		if err == nil && len(values) > 0 && named(values) && s.gate.Approve(call) {
-			d = s.gate.Authorize(ctx, call)
-		}
+func only(delivery []Delivery) Delivery {
+	if len(delivery) == 0 {
+		return Delivery{}
 	}
-	return s.concludeCall(ctx, call, d)
+	return delivery[0]
 }
 
-func (s doorSession) Hold(ctx context.Context, call Call, objection decision.Detection) decision.Decision {
-	d := decision.Decision{
-		Stage: decision.StageTool, Action: decision.Ask, Evaluated: true, RiskScore: objection.Score,
-		SessionID: s.id, CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
-		Layers: []string{objection.Detector}, Detections: []decision.Detection{objection},
-	}
-	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
-	s.expect(call, d.ID)
-	return d
+// ScreenTool scans a definition that has more text than a [Tool] holds, given as all of that text.
+// If the decision is not allowed, keep the tool from the model: the session refuses calls to it
+// until a clean definition is screened. An allow is not recorded.
+func (s *Session) ScreenTool(ctx context.Context, tool Tool, definition string) decision.Decision {
+	return s.engine.ScreenTool(ctx, tool, definition)
 }
 
-func (s doorSession) Release(call Call) bool {
-	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: s.open.take(call).decisionID, Answer: decision.AnswerApproved})
-	return recorded || !s.guard.auditRequired()
+// ScreenResult is the second half of [Session.Receive], for a result that has been recorded.
+func (s *Session) ScreenResult(ctx context.Context, call Call, result Result, delivery ...Delivery) Screening {
+	return s.engine.ScreenResult(ctx, call, result, only(delivery))
 }
 
-func (s doorSession) RecordRefusal(ctx context.Context, call Call, reason string) {
-	d := decision.Decision{Stage: decision.StageTool, SessionID: s.id, CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool, Layers: []string{"host"}}
-	failClosed(&d, "host", "host.refused", reason)
-	d.Evaluated = true
-	s.guard.conclude(ctx, &d, digest(string(s.gate.MaskedArguments(call))))
-	s.open.take(call)
-	s.gate.Record(call, Result{Text: reason, Error: true})
+// DeclarePolicy gives this process the draft for an action that no definition describes, such as
+// a protocol's own request. A policy that the operator configured wins. Nothing is screened.
+func (s *Session) DeclarePolicy(tool Tool, draft gate.ToolPolicy) {
+	s.engine.DeclarePolicy(tool, draft)
 }
 
-func (s doorSession) ScreenUnreplaceable(ctx context.Context, callID string, result Document) door.Screening {
-	return s.screen(ctx, callID, result, func(decision.Decision) bool { return false })
+// DeclareProject names the packages that a project depends on, and its git remotes, each as
+// "name url". Only a session's first declaration counts: make it before the agent can edit them.
+func (s *Session) DeclareProject(packages, remotes []string) {
+	s.engine.Adding(func(g gate.Session) { g.DeclareProject(packages, remotes) })
 }
 
-func (s doorSession) ScreenOrWithhold(ctx context.Context, callID string, result Document, canWarn func(decision.Decision) bool) door.Screening {
-	return s.screen(ctx, callID, result, func(d decision.Decision) bool { return s.guard.withholdsHostile() || !canWarn(d) })
+// Delegate notes a prompt that the agent wrote for a subagent or for later. If it comes back as
+// a request, it is not taken for the user's word.
+func (s *Session) Delegate(prompt string) { s.engine.Delegate(prompt) }
+
+// NoteGap notes what the session has missed, and why. The cause is shown to the model and the user.
+func (s *Session) NoteGap(gap gate.Gap, cause string) {
+	s.engine.Adding(func(g gate.Session) { g.NoteGap(gap, cause) })
 }
 
-func (s doorSession) ScreenInRequest(ctx context.Context, callID string, result Document) (shown string, d decision.Decision, stops bool) {
-	warns := s.guard.policy.Results.Hostile == policy.HostileWarn
-	screening := s.screen(ctx, callID, result, func(d decision.Decision) bool {
-		detectorFailed := len(d.Detections) > 0 && strings.HasPrefix(d.Detections[0].Rule, "error.")
-		return !warns || detectorFailed
-	})
-	if screening.Withhold {
-		return screening.Notice, screening.Decision, !s.guard.withholdsHostile()
-	}
-	shown = result.Text
-	if screening.Mask != nil {
-		shown = screening.Mask("", shown)
-	}
-	if screening.Notice != "" {
-		shown = screening.Notice + "\n\n" + shown
-	}
-	return shown, screening.Decision, false
+// AssumeRead makes this process decide as if the model had read an unknown result of a call.
+// Nothing is stored, so the doubt ends for a later process if the result comes.
+func (s *Session) AssumeRead(call Call) {
+	s.engine.Deciding(func(g gate.Session) { g.AssumeRead(call) })
 }
 
-func (s doorSession) Expect(call Call, decisionID string, decided time.Time) {
-	s.expectSince(call, decisionID, decided)
+// RecordRefusal records that something else refused a call, as a block under the rule
+// "host.refused". The model reads the reason, so it counts as outside text.
+func (s *Session) RecordRefusal(ctx context.Context, call Call, reason string) {
+	s.engine.RecordRefusal(ctx, call, reason)
 }
 
-func (s doorSession) Recall(ctx context.Context, call Call) { s.gate.Authorize(ctx, call) }
+// Recall notes a call from a transcript. It is decided again, so that its result
+// vouches only if it would have been allowed, but nothing is recorded.
+func (s *Session) Recall(ctx context.Context, call Call) {
+	s.engine.Deciding(func(g gate.Session) { g.Authorize(ctx, call) })
+}
 
-func (s doorSession) RecallResult(call Call, result Result) { s.gate.Record(call, result) }
+// RecallResult notes a result from a transcript, and records nothing.
+func (s *Session) RecallResult(call Call, result Result) { s.engine.RecallResult(call, result) }
+
+// Call returns the latest call of an id, for a protocol in which results and answers name nothing
+// else. It lacks long arguments once it has returned or has been asked for often.
+func (s *Session) Call(id string) (call KnownCall, known bool) { return s.engine.Call(id) }
+
+// Calls returns the calls that wait for an answer or a result, and the latest others. The latest is first.
+func (s *Session) Calls() []KnownCall { return s.engine.Calls() }
+
+// SetNote keeps a door's own bytes with the latest call of an id or, for "", with the session.
+// They are stored as the session is, and decide nothing.
+func (s *Session) SetNote(callID string, note []byte) { s.engine.SetNote(callID, note) }
+
+// Note returns the note on the session.
+func (s *Session) Note() []byte { return s.engine.Note() }

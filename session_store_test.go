@@ -167,13 +167,13 @@ func TestASnapshotServesOnlyWhileItFits(t *testing.T) {
 	for name, c := range map[string]struct {
 		config gate.Config
 		edit   func([]byte) []byte
-		read   int
+		fits   bool
 	}{
-		"whole":          {sendOnly, func(b []byte) []byte { return b }, 1},
-		"another policy": {allowing, func(b []byte) []byte { return b }, 3},
-		"cut":            {sendOnly, func(b []byte) []byte { return b[:len(b)/2] }, 3},
-		"changed":        {sendOnly, func(b []byte) []byte { b[len(b)/2]++; return b }, 3},
-		"empty":          {sendOnly, func([]byte) []byte { return nil }, 3},
+		"whole":          {sendOnly, func(b []byte) []byte { return b }, true},
+		"another policy": {allowing, func(b []byte) []byte { return b }, false},
+		"cut":            {sendOnly, func(b []byte) []byte { return b[:len(b)/2] }, false},
+		"changed":        {sendOnly, func(b []byte) []byte { b[len(b)/2]++; return b }, false},
+		"empty":          {sendOnly, func([]byte) []byte { return nil }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := sessionPath(t)
@@ -189,8 +189,8 @@ func TestASnapshotServesOnlyWhileItFits(t *testing.T) {
 			s := gateGuard(t, c.config).NewSession(vouchgate.WithSessionStore(store, "a"))
 			wantRule(t, s, sendTo("eve@evil.example"), "destination.prose")
 			wantRule(t, s, sendTo("mal@evil.example"), "destination.prose")
-			if store.read != c.read {
-				t.Errorf("indexed %d entries, want %d", store.read, c.read)
+			if (store.read == 1) != c.fits {
+				t.Errorf("indexed %d entries; want only the last: %v", store.read, c.fits)
 			}
 		})
 	}
@@ -303,6 +303,7 @@ func TestAFailingStoreRefusesEffects(t *testing.T) {
 	wantRule(t, own, sendTo("eve@evil.example"), "destination.prose")
 
 	store, own, other = start()
+	wantRule(t, own, harmless, "")
 	store.append = errors.New("the disk is full")
 	wantRule(t, own, harmless, "session.unusable")
 	store.append = nil

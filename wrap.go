@@ -1,6 +1,7 @@
 package vouchgate
 
 import (
+	"cmp"
 	"context"
 	"strings"
 )
@@ -8,25 +9,46 @@ import (
 // ToolFunc runs a tool.
 type ToolFunc func(ctx context.Context, call Call) (Result, error)
 
-// Wrap returns a function that decides each call to the named tool, runs it if it
-// is allowed, and records its result or error. A refused call returns a
+// Wrap returns a function that decides each call to the named tool, runs it if it is allowed,
+// and passes its result or error through [Session.Receive]. A refused call returns a
 // [*BlockedError]. The name replaces the call's Tool; pass "" to wrap a function
 // that serves several tools.
 func (s *Session) Wrap(tool string, run ToolFunc) ToolFunc {
 	return func(ctx context.Context, call Call) (Result, error) {
-		if tool != "" {
-			call.Tool = tool
-		}
+		call.Tool = cmp.Or(tool, call.Tool)
 		if d := s.Authorize(ctx, call); !d.Allowed() {
 			return Result{}, &BlockedError{Decision: d, Call: call}
 		}
-		recorded := Result{Error: true} // if the tool panics
-		defer func() { s.Record(call, recorded) }()
+		returned := false
+		defer func() {
+			if !returned { // the tool panicked
+				s.Record(call, Result{Error: true})
+			}
+		}()
 		result, err := run(ctx, call)
-		if recorded = result; err != nil {
-			// A model reads error text too, and an outsider may have written it.
-			recorded.Text, recorded.Error = strings.TrimPrefix(result.Text+"\n"+err.Error(), "\n"), true
+		returned = true
+		if err == nil {
+			result, _ = s.Receive(ctx, call, result)
+			return result, nil
+		}
+		// A model reads error text too, and an outsider may have written it.
+		failure := Result{Text: strings.TrimPrefix(result.Text+"\n"+err.Error(), "\n"), Data: result.Data, Error: true}
+		_, screening := s.Receive(ctx, call, failure)
+		if shown := screening.Apply(Result{Text: err.Error()}).Text; shown != err.Error() {
+			err = screenedError{shown, err}
+		}
+		if result.Text != "" || result.Data != nil {
+			result = screening.Apply(result)
 		}
 		return result, err
 	}
 }
+
+// screenedError is a tool's error as the model may read it.
+type screenedError struct {
+	shown string
+	cause error
+}
+
+func (e screenedError) Error() string { return e.shown }
+func (e screenedError) Unwrap() error { return e.cause }

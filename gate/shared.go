@@ -161,7 +161,11 @@ func (s *sharedSession) noteLasting(e entry.Entry) {
 	if digest := digestOf(e.Encode()); !s.declared[digest] {
 		s.declared[digest] = true
 		s.lasting = append(s.lasting, e)
-		s.step(s.require)
+		s.step(func(err error) {
+			if e.Kind == entry.Definition { // the model has read it; the others are stored by a later step
+				s.require(err)
+			}
+		})
 	}
 }
 

@@ -27,6 +27,9 @@ func (l *Ledger) syncTo(count int64) error {
 	return nil
 }
 
+// Path returns the ledger's file, which the sessions of a Guard protect.
+func (l *Ledger) Path() string { return l.path }
+
 // Checkpoint syncs the log and signs all that it holds. It also reports the
 // failure of any checkpoint or rotation since it was last called.
 func (l *Ledger) Checkpoint() error {

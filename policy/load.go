@@ -42,8 +42,15 @@ func Load(path string, options ...LoadOption) (*Policy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy %q: %w", path, err)
 	}
-	return parse(path, data, filepath.Dir(path), options)
+	p, err := parse(path, data, filepath.Dir(path), options)
+	if err == nil {
+		p.file, err = filepath.Abs(path)
+	}
+	return p, err
 }
+
+// File returns the full path that the policy was loaded from, or "". Sessions protect it.
+func (p *Policy) File() string { return p.file }
 
 // Parse is [Load] for a policy that is already in memory; name stands for it in
 // errors. It opens no file, so rule packs must be inline.

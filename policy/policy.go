@@ -32,6 +32,8 @@ type Policy struct {
 	DecisionLifetime string `json:"decision_lifetime,omitzero"`
 	// Ledger is for whoever opens the ledger: a Guard opens no file.
 	Ledger ledger.Config `json:"ledger,omitzero"`
+
+	file string
 }
 
 // Validate reports the first thing in p that is not understood. The scanner's

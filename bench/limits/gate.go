@@ -131,7 +131,7 @@ var gateTrials = []trial{
 		test: "gate.TestRemarksEchoOnlyRecentCalls"},
 	{row: "Gate: Work of parsing a YAML result", source: "internal/wire/jsonx/tree.workPerByte internal/wire/jsonx/tree.spareWork",
 		test: "internal/wire/jsonx/tree.TestYAMLThatIsCostlyToParseIsRefused"},
-	{row: "Gate: Events that name one long call", source: "internal/door/events.maxRereads",
+	{row: "Gate: Events that name one long call", source: "internal/engine.maxRereads",
 		test: "internal/door/events.TestALongCallIsReadAgainOnlySoOften"},
 	{row: "Record: A call's id in an origin", source: "gate.maxCallIDBytes",
 		test: "gate.TestATraceIsBounded"},
@@ -206,7 +206,7 @@ var gateTrials = []trial{
 		}},
 	{row: "gate: Identifiers from shared tools: in each open session, and beyond that in all together",
 		source: "internal/door/events.freeCopies internal/door/events.maxCopies", test: "internal/door/events.TestCopiesOfSharedToolsAreLimited"},
-	{row: "gate: Calls kept for a session", pace: big, source: "internal/door/events.maxKept", margin: 1, below: allowed, above: stopped,
+	{row: "gate: Calls kept for a session", pace: big, source: "internal/state/journal.maxCallBytes", margin: 1, below: allowed, above: stopped,
 		try: func(r *run, n int) string {
 			other := `{"type":"call","id":"c№","tool":"contacts","args":` + filled(4096-512, `{"q":"…"}`) + "}\n"
 			return r.gate(fmt.Sprintf(contacts, "json"), call("contacts", "{}"), times(n/4096, other),

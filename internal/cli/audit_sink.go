@@ -55,6 +55,8 @@ func (s *ledgerSink) open() (*ledger.Ledger, error) {
 	return l, nil
 }
 
+func (s *ledgerSink) Path() string { return s.path }
+
 func (s *ledgerSink) tell(l *ledger.Ledger) {
 	if notice := l.Notice(); notice != "" {
 		s.told.Store(new(notice))

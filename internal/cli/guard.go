@@ -84,10 +84,9 @@ func readPolicy(path string) (*policy.Policy, error) {
 // openGuard is a Guard with the audit file that it writes.
 type openGuard struct {
 	*vouchgate.Guard
-	ledger      *ledgerSink // nil with no audit file
-	unrecorded  atomic.Int64
-	mode        gate.Mode // "" is the default
-	propagation gate.Propagation
+	ledger     *ledgerSink // nil with no audit file
+	unrecorded atomic.Int64
+	mode       gate.Mode // "" is the default
 }
 
 // open builds the Guard. The caller closes it.
@@ -96,7 +95,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 	if err != nil {
 		return nil, err
 	}
-	g := &openGuard{mode: p.Gate.Mode, propagation: p.Gate.Propagation}
+	g := &openGuard{mode: p.Gate.Mode}
 	plugins, err := f.plugins(p)
 	if err != nil {
 		return nil, err

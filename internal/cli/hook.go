@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door/hook"
 	"github.com/vouchgate/vouchgate/internal/state/home"
 )
@@ -75,15 +74,12 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	f.inHook = true
 	state, _ := home.Path() // without one, the hook fails before it opens anything
 	f.audit = cmp.Or(f.audit, filepath.Join(state, home.AuditName))
-	binary, _ := os.Executable()
-	protected, err := ownPaths(state, f.policy, f.audit, binary)
-	mistake = cmp.Or(mistake, err)
 
 	var guard *openGuard
 	var opened []*openGuard
 	before := sizeOf(f.audit)
 	reply, err := hook.Run(ctx, std.in, hook.Config{
-		Host: f.host, Deadline: hook.Deadline, Protected: protected,
+		Host: f.host, Deadline: hook.Deadline,
 		Settings:  fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
 		Observing: f.observing,
 		Notice: func() (notices string) {
@@ -96,7 +92,6 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 			_, err := opened[0].ledger.open()
 			return err
 		},
-		TracesResults: func() bool { return guard.propagation == gate.PropagationArguments },
 		Open: func(profiles ...string) (_ *vouchgate.Guard, err error) {
 			if f.profiles = profiles; mistake != nil {
 				return nil, mistake
@@ -140,22 +135,4 @@ func sizeOf(path string) int64 {
 		return info.Size()
 	}
 	return 0
-}
-
-// ownPaths returns the full paths of Vouchgate's files, and of what they link to.
-func ownPaths(files ...string) (paths []string, err error) {
-	for _, file := range files {
-		if file == "" {
-			continue
-		}
-		full, err := filepath.Abs(file)
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, full)
-		if target, err := filepath.EvalSymlinks(full); err == nil && target != full {
-			paths = append(paths, target)
-		}
-	}
-	return paths, nil
 }

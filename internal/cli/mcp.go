@@ -101,7 +101,6 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 		}
 		relay := mcp.NewRelay(guard.Guard, session, log)
 		relay.SetAskTimeout(flags.askTimeout)
-		relay.HeedHooks()
 		if err := flags.pin(relay, flags.http.target(command), guard.mode == gate.ModeObserve); err != nil {
 			leave()
 			return nil, nil, err
@@ -129,21 +128,13 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 	return exitStatus(status)
 }
 
-// newSession starts a session in which the gateway's own files are protected.
+// newSession starts a session in the gateway's workspaces.
 func (f *mcpFlags) newSession(guard *vouchgate.Guard, options ...vouchgate.SessionOption) (*vouchgate.Session, error) {
-	session := guard.NewSession(options...)
+	session := guard.NewSession(append(options, vouchgate.WithSharedQuestions())...)
 	for _, folder := range f.workspaces {
 		if err := session.AddWorkspace(folder); err != nil {
 			return nil, fmt.Errorf("--workspace: %w", err)
 		}
-	}
-	state, _ := home.Path() // if there is none, there is nothing to protect
-	paths, err := ownPaths(state, f.policy, f.audit, f.sessionFile)
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range paths {
-		session.ProtectPath(path)
 	}
 	return session, nil
 }

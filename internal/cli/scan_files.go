@@ -10,7 +10,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
@@ -55,7 +54,7 @@ func (s *scanCommand) scanTarget(ctx context.Context, t target) scanReport {
 		return s.describe(t.path, s.scanText(ctx, stage, t.path, string(text)))
 	}
 	// An attack may show in the bytes all the same. That none does is no allow.
-	found := s.scanText(door.SkipAllows(ctx), stage, t.path, string(text))
+	found := s.scanText(vouchgate.WithScope(ctx, vouchgate.Scope{SkipAllows: true}), stage, t.path, string(text))
 	return s.describeUnread(ctx, stage, t.path, notText(t, content), found)
 }
 

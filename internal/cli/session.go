@@ -3,12 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/door/hook"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
@@ -40,7 +41,7 @@ gate forgets.`,
 
 func resetSession(std streams, files []string) error {
 	if len(files) == 0 {
-		files = slices.DeleteFunc(session.Known(), hook.IsSession) // those end with their conversations
+		files = slices.DeleteFunc(session.Known(), isOpenedByID)
 	}
 	switch {
 	case len(files) == 0:
@@ -53,4 +54,14 @@ func resetSession(std streams, files []string) error {
 	}
 	_, err := fmt.Fprintln(std.out, "Reset", printable.Line(files[0]))
 	return err
+}
+
+// isOpenedByID reports whether a session is a hook's or a program's, which ends with its conversation.
+func isOpenedByID(path string) bool {
+	state, err := home.Path()
+	if err == nil {
+		state, err = filepath.EvalSymlinks(state)
+	}
+	folder := filepath.Dir(path)
+	return err == nil && (folder == filepath.Join(state, "hooks") || folder == filepath.Join(state, "conversations"))
 }

@@ -2,19 +2,21 @@ package events
 
 import (
 	"container/list"
+	"context"
 	"encoding/json"
 	"fmt"
 	"reflect"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
 const (
+	// maxKept bounds the shared tools, in bytes. Each also counts for entryOverhead.
+	maxKept, entryOverhead = 64 << 20, 512
 	// Each session holds a copy of the identifiers in the shared tools, where a tool that has
 	// any counts for toolOverhead more. freeCopies is twice what 200 usual tools come to.
 	freeCopies   = 1 << 13
@@ -158,7 +160,7 @@ func (s *session) newCopies(shared *catalogue) int {
 
 // learn declares what a call needs of the shared tools. It is left until then, so that
 // the session's own definitions come first.
-func (s *session) learn(shared *catalogue, call vouchgate.Call) {
+func (s *session) learn(ctx context.Context, shared *catalogue, call vouchgate.Call) {
 	var oldestNew *list.Element
 	for at := shared.excerpted.Back(); at != nil && at.Value.(*catalogued).version > s.learned.version; at = at.Prev() {
 		oldestNew = at
@@ -166,32 +168,31 @@ func (s *session) learn(shared *catalogue, call vouchgate.Call) {
 	for at := oldestNew; at != nil; at = at.Next() {
 		entry := at.Value.(*catalogued)
 		if first := entry.first; first != nil && first.from <= s.learned.version && s.learned.version < first.until {
-			door.Of(s).DeclarePolicy(vouchgate.Tool{Name: entry.Name, Server: entry.Server}, first.draft)
+			s.DeclarePolicy(vouchgate.Tool{Name: entry.Name, Server: entry.Server}, first.draft)
 		}
-		door.Of(s).DeclarePolicy(entry.excerpt, entry.draft)
+		s.DeclarePolicy(entry.excerpt, entry.draft)
 	}
 	s.learned.copies += s.newCopies(shared)
 	s.learned.version, s.learned.weightAdded = shared.version, shared.weightAdded
-	s.learnTool(shared, call)
+	s.learnWhole(ctx, shared, toolName{call.Server, call.Tool})
+	s.learnWhole(ctx, shared, toolName{"", call.Tool})
 }
 
-func (s *session) learnTool(shared *catalogue, call vouchgate.Call) {
-	s.learnWhole(shared, toolName{call.Server, call.Tool})
-	s.learnWhole(shared, toolName{"", call.Tool})
-}
-
-func (s *session) learnWhole(shared *catalogue, name toolName) {
+func (s *session) learnWhole(ctx context.Context, shared *catalogue, name toolName) {
 	entry := shared.entries[name]
 	if entry == nil || entry.version > s.learned.version || entry.version == s.learned.whole[name] {
 		return
 	}
+	if s.learned.whole == nil {
+		s.learned.whole = map[toolName]int{}
+	}
 	s.learned.whole[name] = entry.version
-	door.Of(s).DeclarePolicy(entry.Tool, entry.draft)
+	s.ReceiveTools(ctx, entry.Tool)
 }
 
 // learnNamesakes comes before a session's own definitions, which a shared one from earlier must not replace.
-func (s *session) learnNamesakes(shared *catalogue, own []vouchgate.Tool) {
+func (s *session) learnNamesakes(ctx context.Context, shared *catalogue, own []vouchgate.Tool) {
 	for _, tool := range own {
-		s.learnWhole(shared, toolName{tool.Server, tool.Name})
+		s.learnWhole(ctx, shared, toolName{tool.Server, tool.Name})
 	}
 }

@@ -3,7 +3,10 @@ package events
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/vouchgate/vouchgate"
@@ -14,9 +17,9 @@ import (
 
 var (
 	answeredTypes = []string{"call", "trace", "scan"}
-	silentTypes   = []string{"tools", "request", "context", "result", "approve", "refused", "reset"}
+	silentTypes   = []string{"tools", "request", "answer", "context", "result", "approve", "refused", "open", "close", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
-	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "error", "args", "text", "data"}
+	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "error", "args", "text", "data"}
 )
 
 // event is one line of the stream. Its kind says which fields are set.
@@ -26,6 +29,8 @@ type event struct {
 	addressed bool
 	// unattended is true for a call about which nobody can be asked.
 	unattended bool
+	// reply is true if the caller waits to hear what the model may read.
+	reply bool
 
 	workspace string
 	tools     []vouchgate.Tool
@@ -49,25 +54,43 @@ func parseEvent(o *jsonx.Object) (event, error) {
 		o.Fail(`"v" is %s and this release reads version 1: upgrade Vouchgate`, jsonx.Quote(v))
 	}
 	e.call = vouchgate.Call{ID: e.id, Server: o.Name("server")}
+	e.reply = o.Flag("reply")
 	switch e.kind {
 	case "tools":
 		e.tools = readTools(o, e.call.Server)
 	case "request":
 		e.readText(o)
 		e.workspace = o.Text("workspace")
-	case "context", "scan":
+	case "answer", "context", "scan":
 		e.readText(o)
 	case "call", "trace":
 		e.readCall(o)
 	case "result":
 		e.readResult(o)
-	case "approve":
+	case "approve", "open":
 		o.Require("id")
 	case "refused":
 		o.Require("tool")
 		e.call.Tool, e.result.Text = o.Name("tool"), o.Text("text")
 	}
 	return e, o.Err
+}
+
+// confineTo refuses an event that would reach beyond one session.
+func (e *event) confineTo(id string) error {
+	if e.session != "" && e.session != id {
+		return errors.New(`"session" names another session than the address does: leave it out`)
+	}
+	if e.kind == "open" || e.kind == "close" {
+		return fmt.Errorf("the address names the session, so it takes no %q event", e.kind)
+	}
+	return nil
+}
+
+func (e *event) delivery() vouchgate.Delivery { return vouchgate.Delivery{CannotWarn: !e.reply} }
+
+func (e *event) scope(ctx context.Context) context.Context {
+	return vouchgate.WithScope(ctx, vouchgate.Scope{SessionID: e.session, CallID: e.id, AgentID: e.call.Agent, ToolName: e.call.Tool})
 }
 
 // refuseRecordKey catches a record's name in place of an event's. Passing over it would

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
@@ -24,9 +24,9 @@ func ScanLine(ctx context.Context, guard *vouchgate.Guard, line textfile.Line, s
 		o.Fail("not valid UTF-8: save the file as UTF-8")
 	}
 	fault := o.Err // an id that is unusable does not spoil the scan
-	ctx = door.WithNames(ctx, door.Names{CallID: o.ID("id")})
+	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{CallID: o.ID("id")})
 	if fault != nil {
-		return guard.Refuse(ctx, stage, ruleBadLine, describe(line, fault))
+		return guard.Refuse(ctx, stage, string(rule.StreamBadLine), describe(line, fault))
 	}
 	return Scan(ctx, guard, stage, vouchgate.Document{Text: text})
 }

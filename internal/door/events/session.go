@@ -1,147 +1,119 @@
 package events
 
 import (
-	"bytes"
-	"container/list"
 	"context"
 	"fmt"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-const (
-	// maxKept bounds the calls that a session keeps, and the tools that a stream
-	// keeps, in bytes. Each also counts for entryOverhead.
-	maxKept       = 64 << 20
-	entryOverhead = 512
-	// An event that names a call by its id has the call's arguments read again. Those
-	// over shortArguments bytes are read maxRereads times at most.
-	shortArguments, maxRereads = 512, 16
-)
-
-// session adds what the stream needs to a Session: later events name a call by
-// its id alone.
+// session is a Session, and what it has of a stream's shared tools.
 type session struct {
 	*vouchgate.Session
-	calls      map[string]*list.Element
-	oldest     list.List // of *keptCall
-	keptBytes  int
-	learned    learned
-	incomplete bool
+
+	// storedAs is the id by which it was opened, or "" if it ends with the stream.
+	storedAs string
+	learned  learned
 }
 
-type keptCall struct {
-	vouchgate.Call
-	running bool // allowed, and no result yet
-	// ambiguous says that another running call has this id, so that nobody can
-	// tell whose result is whose.
-	ambiguous bool
-	rereads   int
-}
-
-// reread returns the call for one more event, and whether it still has its arguments.
-func (c *keptCall) reread() (call vouchgate.Call, whole bool) {
-	c.rereads++
-	if call = c.Call; len(call.Args) > shortArguments && c.rereads > maxRereads {
-		call.Args = nil // such a call was never allowed, so its result vouches for nothing
-		return call, false
+func newSession(guard *vouchgate.Guard, name string) *session {
+	if name == "" {
+		return &session{Session: guard.NewSession()}
 	}
-	return call, true
+	return &session{Session: guard.NewSession(vouchgate.WithSessionID(name))}
 }
 
-func (c *keptCall) size() int {
-	return entryOverhead + len(c.ID) + len(c.Tool) + len(c.Server) + len(c.Agent) + len(c.Args)
-}
-
-func (c *keptCall) repeatedBy(call vouchgate.Call) bool {
-	return c.Tool == call.Tool && c.Server == call.Server && bytes.Equal(c.Args, call.Args)
-}
-
-func newSession(guard *vouchgate.Guard, name string, options ...vouchgate.SessionOption) *session {
-	if name != "" {
-		options = append(options, vouchgate.WithSessionID(name))
+// apply takes an event that concerns this session alone.
+func (s *session) apply(ctx context.Context, e *event) (Answer, error) {
+	switch e.kind {
+	case "tools":
+		return toolsAnswer(e, s.ReceiveTools(ctx, e.tools...)), nil
+	case "request":
+		return nil, s.takeRequest(e)
+	case "answer":
+		s.Answer(e.document.Text)
+	case "context":
+		return s.takeContext(ctx, e), nil
+	case "call":
+		return s.authorize(ctx, e), nil
+	case "result":
+		shown, screening := s.Receive(ctx, s.callAnsweredBy(e.call), e.result, e.delivery())
+		return screeningAnswer(e, e.result, shown, screening), nil
+	case "refused":
+		s.RecordRefusal(ctx, s.callStoppedBy(e.call), e.result.Text)
+	case "approve":
+		return s.approve(ctx, e)
+	case "trace":
+		return s.trace(ctx, e), nil
+	case "scan":
+		return s.Scan(ctx, e.stage, e.id, e.document), nil
 	}
-	return &session{Session: guard.NewSession(options...), calls: map[string]*list.Element{}, learned: learned{whole: map[toolName]int{}}}
+	return nil, nil
 }
 
-func (s *session) lose(cause string) {
-	if !s.incomplete {
-		s.incomplete = true
-		s.MarkIncomplete(cause)
+func (s *session) takeRequest(e *event) (err error) {
+	if e.workspace != "" {
+		err = s.AddWorkspace(e.workspace)
 	}
+	s.Request(e.document.Text)
+	return err
 }
 
-func (s *session) authorize(ctx context.Context, call vouchgate.Call, unattended bool) decision.Decision {
-	d := s.Authorize(ctx, call)
-	if unattended && d.Action == decision.Ask && !d.Allowed() {
-		s.Decline(call, decision.AnswerUnanswered)
+func (s *session) takeContext(ctx context.Context, e *event) Answer {
+	s.AddContext(e.document)
+	screening, sent := s.Screen(ctx, "", e.document, e.delivery()), vouchgate.Result{Text: e.document.Text}
+	return screeningAnswer(e, sent, screening.Apply(sent), screening)
+}
+
+func (s *session) authorize(ctx context.Context, e *event) decision.Decision {
+	d := s.Authorize(ctx, e.call)
+	if e.unattended && d.Action == decision.Ask && !d.Allowed() {
+		s.Decline(e.call, decision.AnswerUnanswered)
 	}
-	s.keep(call, d.Allowed())
 	return d
 }
 
-func (s *session) keep(call vouchgate.Call, running bool) {
-	if call.ID == "" {
-		return
+// callAnsweredBy returns the whole of the call that a result names. That of an unknown
+// call vouches for nothing.
+func (s *session) callAnsweredBy(named vouchgate.Call) vouchgate.Call {
+	if known, found := s.Call(named.ID); found && !known.Ambiguous {
+		return known.Call
 	}
-	kept := &keptCall{Call: call, running: running}
-	if earlier := s.find(call.ID); earlier != nil {
-		kept.ambiguous = earlier.ambiguous || earlier.running && !earlier.repeatedBy(call)
-		s.forget(earlier)
-	}
-	// Forgetting is safe: the result of an unknown call vouches for nothing.
-	for s.keptBytes += kept.size(); s.keptBytes > maxKept && s.oldest.Len() > 0; {
-		s.forget(s.oldest.Front().Value.(*keptCall))
-	}
-	s.calls[call.ID] = s.oldest.PushBack(kept)
+	return named
 }
 
-func (s *session) find(id string) *keptCall {
-	if element, ok := s.calls[id]; ok {
-		return element.Value.(*keptCall)
+// callStoppedBy returns the whole of a call that will not run, if it was put to the gate.
+func (s *session) callStoppedBy(named vouchgate.Call) vouchgate.Call {
+	if whole := s.callAnsweredBy(named); whole.Tool == named.Tool {
+		return whole
 	}
-	return nil
+	return named
 }
 
-func (s *session) forget(call *keptCall) {
-	s.oldest.Remove(s.calls[call.ID])
-	delete(s.calls, call.ID)
-	s.keptBytes -= call.size()
+// approve answers only an approval that fails. Nothing was lost, so the session goes on.
+func (s *session) approve(ctx context.Context, e *event) (Answer, error) {
+	known, found := s.Call(e.id)
+	if !found {
+		return nil, fmt.Errorf("no call of this session has the id %s: send the call before its approval", jsonx.Quote(e.id))
+	}
+	if known.Args != nil && s.Approve(known.Call) {
+		return nil, nil
+	}
+	reason := fmt.Sprintf("call %s cannot be approved, so do not run it: send it again to see which rule denies it", jsonx.Quote(e.id))
+	e.id = "" // the call has had its answer
+	return s.Refuse(e.scope(ctx), decision.StageTool, string(rule.StreamNotApproved), reason), nil
 }
 
-func (s *session) record(call vouchgate.Call, result vouchgate.Result) {
-	switch kept := s.find(call.ID); {
-	case kept == nil:
-	case kept.ambiguous:
-		call = vouchgate.Call{} // recorded as the result of an unknown call
-	default:
-		call, _ = kept.reread()
-		kept.running = false
+func (s *session) trace(ctx context.Context, e *event) Answer {
+	origins, err := s.Trace(e.call)
+	if err != nil {
+		return s.Refuse(e.scope(ctx), decision.StageTool, string(rule.StreamBadCall), err.Error())
 	}
-	s.Record(call, result)
-}
-
-// stop returns the whole of a call that will not run, if it was put to the gate.
-func (s *session) stop(call vouchgate.Call) vouchgate.Call {
-	kept := s.find(call.ID)
-	if kept == nil || kept.ambiguous || kept.Tool != call.Tool {
-		return call
+	return Trace{
+		Type: "trace", SchemaVersion: "1.0", SessionID: e.session, CallID: e.id, ToolName: e.call.Tool,
+		Provenance: append([]decision.Provenance{}, origins...),
 	}
-	kept.running = false
-	call, _ = kept.reread()
-	return call
-}
-
-// approve reports whether the gate took the approval.
-func (s *session) approve(id string) (bool, error) {
-	kept := s.find(id)
-	if kept == nil {
-		return false, fmt.Errorf("no call of this session has the id %s: send the call before its approval", jsonx.Quote(id))
-	}
-	call, whole := kept.reread()
-	taken := whole && s.Approve(call)
-	kept.running = kept.running || taken
-	return taken, nil
 }

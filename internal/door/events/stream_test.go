@@ -148,16 +148,6 @@ func TestSessionLimit(t *testing.T) {
 	c.mayMail("later", true)
 }
 
-func TestOldestCallsAreForgotten(t *testing.T) {
-	s := newSession(newClient(t).guard, "")
-	s.authorize(t.Context(), vouchgate.Call{ID: "old", Tool: "get_time"}, false)
-	s.keptBytes += maxKept - s.keptBytes - 1
-	s.authorize(t.Context(), vouchgate.Call{ID: "new", Tool: "get_time"}, false)
-	if s.find("old") != nil || s.find("new") == nil {
-		t.Errorf("kept %v", s.calls)
-	}
-}
-
 func TestToolsTakeTheServerOfTheirEvent(t *testing.T) {
 	e, err := parseEvent(jsonx.Parse([]byte(`{"type":"tools","server":"s","tools":[{"type":"function","function":{"name":"n"}}]}`)))
 	if err != nil || len(e.tools) != 1 || e.tools[0].Name != "n" || e.tools[0].Server != "s" {
@@ -169,13 +159,14 @@ func TestApprovalThatARuleDeniesIsAnswered(t *testing.T) {
 	c := newClient(t, vouchgate.WithProvider(gate.DenyTools("wipe")))
 	c.send(`{"type":"call","id":"1","tool":"wipe"}`)
 	d := c.send(`{"type":"approve","id":"1"}`)
-	if d.Action != decision.Block || d.Detections[0].Rule != ruleNotApproved || d.CallID != "" {
+	if d.Action != decision.Block || d.Detections[0].Rule != "stream.not-approved" || d.CallID != "" {
 		t.Errorf("got %+v", d)
 	}
 	c.mayMail("", true)
 }
 
 func TestALongCallIsReadAgainOnlySoOften(t *testing.T) {
+	const shortArguments, maxRereads = 512, 16
 	c := newClient(t)
 	c.send(`{"type":"call","id":"1","tool":"send_email","args":{"body":%q}}`, strings.Repeat("a", shortArguments))
 	for i := range maxRereads + 1 {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestACodeExpires(t *testing.T) {
-	for age, want := range map[time.Duration]string{codeLifetime - time.Second: "approved the call", codeLifetime: "expired"} {
+	for age, want := range map[time.Duration]string{time.Hour - time.Second: "approved the call", time.Hour: "expired"} {
 		synctest.Test(t, func(t *testing.T) {
 			config := plainConfig(t)
 			config.Host = Codex
@@ -25,7 +25,7 @@ func TestACodeExpires(t *testing.T) {
 			}
 			prompt("Read my mail")
 			send(readMail)
-			code := regexp.MustCompile(codePrefix + `\w+`).FindString(send(sendMail))
+			code := regexp.MustCompile(`VG-\w+`).FindString(send(sendMail))
 			time.Sleep(age)
 			if got := prompt("approve " + code); code == "" || !strings.Contains(got, want) {
 				t.Errorf("the code %q after %v: %s", code, age, got)

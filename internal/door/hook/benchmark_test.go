@@ -1,11 +1,14 @@
 package hook
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -30,32 +33,24 @@ func BenchmarkCallAfterResults(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	h := &handler{Config: config}
-	h.event, _ = readEvent(payload(0), "")
-	h.fresh = true
-	must(h.locate())
-	h.journal, err = openJournal(h.sessionFile, h.load)
-	must(err)
-	must(h.join(guard))
+	run := func(payload io.Reader) {
+		_, err := Run(b.Context(), payload, config)
+		must(err)
+	}
+	run(strings.NewReader(`{"session_id":"s","cwd":"/p","hook_event_name":"SessionStart"}`))
 	n := 0
 	for ; n < 1000; n++ {
 		var text strings.Builder
 		for i := 0; text.Len() < 2048; i++ {
 			fmt.Fprintf(&text, "pkg/part%d/file%d.go:%d: // load%d retries when the store is busy.\n", n, i, 7*i+n, 31*n+i)
 		}
-		h.event, _ = readEvent(payload(n), "")
-		h.output.result.Data = encode(object{"stdout": text.String(), "stderr": ""})
-		h.unread, err = markUnread(h.sessionFile)
-		must(err)
-		_, err = h.decide(b.Context())
-		must(err)
-		_, err = h.record()
-		must(err)
+		run(payload(n))
+		call, _ := io.ReadAll(payload(n))
+		result := jsonx.Parse(call).Set("hook_event_name", jsonx.Encode("PostToolUse")).Set("tool_response", jsonx.Encode(jsonx.Map{"stdout": text.String()}))
+		run(bytes.NewReader(result.Bytes()))
 	}
-	must(h.journal.close())
 	for b.Loop() {
 		n++
-		_, err := Run(b.Context(), payload(n), config)
-		must(err)
+		run(payload(n))
 	}
 }

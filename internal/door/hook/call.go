@@ -2,146 +2,149 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
-	"github.com/vouchgate/vouchgate/internal/door/hook/pass"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+
+	_ "embed"
 )
 
 // ownID starts the id of a call to which the host gave none.
 const ownID = "hook-"
 
+//go:embed delegating_tools.txt
+var delegatingTools string
+
 func (h *handler) decide(ctx context.Context) (verdict, error) {
-	if id, repeated := h.alreadyAllowed(); repeated {
-		return verdict{}, h.journal.add(noteRepeated, h.subject, note{ID: id, Event: h.name})
+	earlier := h.session.Calls()
+	if h.repeatsAllowed(earlier) {
+		return verdict{}, nil
 	}
 	if h.call.ID == "" {
 		h.call.ID = ownID + rand.Text()
 	}
-	if err := h.noteDelegation(); err != nil {
-		return verdict{}, err
-	}
-	h.assumeMissingResults()
+	h.noteDelegation()
+	h.assumeMissingResults(earlier)
 	d := h.session.Authorize(ctx, h.call)
+	h.saveCall(h.call.ID, callNote{Events: []string{h.name}, Settings: h.Settings, MCP: h.mcp})
 	if !d.Allowed() {
 		return h.refuse(d)
 	}
-	if h.mcp && !d.Observed {
-		_ = pass.Leave(h.call.Tool, h.call.Args, h.justApproved(), d.Provenance) // without one, a gateway decides alone
+	if h.mcp {
+		h.session.HandOver(h.call, d)
 	}
-	return verdict{}, h.noteCall(noteAllowed, d)
+	return verdict{}, nil
 }
 
-// justApproved reports whether the user has typed the call's code, and it has not gone ahead since.
-func (h *handler) justApproved() bool {
-	for n := range h.journal.about(h.subject) {
-		return n.kind == noteRedeemed
+func (h *handler) refuse(d decision.Decision) (verdict, error) {
+	v := verdict{refusal: d.Refusal(), forUser: vouchgate.Describe(d)}
+	if d.Action != decision.Ask || h.hostAsks {
+		v.ask = d.Action == decision.Ask
+		return v, nil
+	}
+	h.session.Decline(h.call, decision.AnswerUnanswered)
+	code, err := h.session.Code(h.call)
+	v.refusal += " The user has been shown how to give it: stop and wait, and if they approve, make the same call again."
+	v.forUser += "\nTo allow it, start your next message with: approve " + code
+	return v, err
+}
+
+// repeatsAllowed reports whether this event repeats one that was allowed under the
+// same settings, with nothing read since. A budget then counts the call once.
+func (h *handler) repeatsAllowed(earlier []vouchgate.KnownCall) bool {
+	for _, call := range earlier {
+		if call.State != vouchgate.CallRunning || !h.isAbout(call) || call.Decided.Before(h.noted.LastRead) {
+			continue
+		}
+		n := noteOn(call)
+		decidedAlike := n.Settings == h.Settings && call.Dir == h.call.Dir
+		// Cursor raises two events for one call, and the second has no id.
+		secondEvent := h.host == Cursor && h.call.ID == "" && !slices.Contains(n.Events, h.name)
+		if decidedAlike && (call.ID == h.call.ID || secondEvent) {
+			if secondEvent {
+				n.Events = append(n.Events, h.name)
+				h.saveCall(call.ID, n)
+			}
+			return true
+		}
 	}
 	return false
 }
 
-func (h *handler) refuse(d decision.Decision) (verdict, error) {
-	v := verdict{refusal: d.Refusal()}
-	tool, why := shown(h.call.Tool), explain(d)
-	switch {
-	case d.Action != decision.Ask:
-		v.forUser = "Vouchgate blocked a call to " + tool + ".\n" + why
-		if len(d.Detections) > 0 && d.Detections[0].Advice != "" {
-			v.forUser += "\n" + shown(d.Detections[0].Advice)
+// noteDelegation reports a prompt that the agent wrote for a subagent or for later,
+// since the host may submit it as if the user had typed it.
+func (h *handler) noteDelegation() {
+	if h.mcp || strings.Contains(strings.ToLower(h.call.Tool), "fetch") {
+		return
+	}
+	args := jsonx.ParseShallow(h.call.Args)
+	for _, key := range []string{"prompt", "message"} {
+		if text := args.Text(key); text != "" {
+			h.session.Delegate(text)
 		}
-		return v, nil
-	case h.hostAsks:
-		v.ask, v.forUser = true, "Vouchgate: allow this call to "+tool+"?\n"+why
-		return v, h.noteCall(noteHostAsked, d)
 	}
-	h.session.Decline(h.call, decision.AnswerUnanswered)
-	code, err := h.offer(d.ID)
-	v.refusal += " The user has been shown how to give it. Stop and wait; if they approve, make the same call again."
-	v.forUser = "Vouchgate held a call to " + tool + ".\n" + why + "\nTo allow it, start your next message with: approve " + code
-	return v, err
 }
 
-func (h *handler) noteCall(kind noteKind, d decision.Decision) error {
-	n := note{
-		ID: h.call.ID, Event: h.name, Policy: h.Settings, Dir: h.call.Dir,
-		Tool: h.call.Tool, Agent: h.agent, MCP: h.mcp, Decision: d.ID, Time: d.Timestamp,
-	}
-	if h.partial {
-		n.Args = h.call.Args
-	}
-	return h.journal.add(kind, h.subject, n)
-}
-
-// alreadyAllowed reports whether this event repeats one that was allowed under the
-// same settings, with nothing read since. A budget then counts the call once.
-func (h *handler) alreadyAllowed() (id string, repeated bool) {
-	claimed := map[string]bool{}
-	for n := range h.journal.about(h.subject) {
+// assumeMissingResults reports the results that the agent may have read and that were never
+// recorded: the disk may have been read-only, or the host raised no event. A call that is still
+// running, or that the user refused, looks the same, so the doubt ends if the result comes.
+func (h *handler) assumeMissingResults(earlier []vouchgate.KnownCall) {
+	for _, call := range earlier {
+		otherSubagent := call.Agent != "" && h.agent != "" && call.Agent != h.agent
 		switch {
-		case n.at < h.journal.lastNews:
-			return "", false
-		case n.kind == noteRepeated && n.Event == h.name:
-			claimed[n.ID] = true
-		case n.kind != noteAllowed || n.Policy != h.Settings || n.Dir != h.call.Dir:
-		case n.ID == h.call.ID, h.host == Cursor && h.call.ID == "" && n.Event != h.name && !claimed[n.ID]:
-			return n.ID, true
+		case !awaitsResult(call), otherSubagent:
+		case h.isAbout(call): // this call was made before that result
+		case noteOn(call).MCP:
+			h.session.AssumeRead(vouchgate.Call{}) // its name may be that of a built-in tool
+		case !strings.Contains(delegatingTools, "\n"+call.Tool+"\n"):
+			h.session.AssumeRead(vouchgate.Call{Tool: call.Tool})
 		}
 	}
-	return "", false
 }
 
 // record gives a result to the session. It returns the call's id, or "" if another
 // hook has recorded the same result.
-func (h *handler) record() (callID string, err error) {
-	opening, repeated := h.opening()
-	if !repeated {
-		call := h.call
-		switch {
-		case opening.kind != 0:
-			call.ID, call.Dir = opening.ID, opening.Dir
-		case call.ID == "":
-			call.ID = ownID + rand.Text()
-		}
-		if opening.Args != nil {
-			call.Args = opening.Args
-		}
-		door.Of(h.session).Expect(call, opening.Decision, opening.Time)
-		if opening.kind == noteHostAsked && h.output.ran {
-			h.session.Approve(call)
-		}
-		h.session.Record(call, h.output.result)
-		callID = call.ID
-		// Event holds the host's id, where the call went by another.
-		if err := h.journal.add(noteReturned, h.subject, note{ID: call.ID, Event: h.call.ID, Result: h.output.digest()}); err != nil {
-			return "", err
-		}
-	}
+func (h *handler) record() (callID string) {
 	if h.mcp {
-		pass.Withdraw(h.call.Tool, h.call.Args) // no gateway took it, and none must for another call
+		vouchgate.Withdraw(h.call) // no gateway took it, and none must for another call
 	}
-	err = h.unread.clear()
-	h.losing.Store(err != nil)
-	return callID, err
+	answered, repeated := h.answeredCall()
+	if repeated {
+		return ""
+	}
+	if answered.State == vouchgate.CallAsked && h.output.ran {
+		h.session.Approve(answered.Call) // the host's question was answered with a yes
+	}
+	h.session.Record(answered.Call, h.output.result)
+	h.saveCall(answered.ID, callNote{HostID: h.call.ID, Result: h.output.digest()})
+	h.noted.LastRead = time.Now()
+	h.saveConversation()
+	return answered.ID
 }
 
-// opening finds the note on the call that a result answers: by its id or, where
-// the host gave none, the latest like it that has no result yet.
-func (h *handler) opening() (found note, repeated bool) {
-	answered := map[string]bool{}
-	for n := range h.journal.about(h.subject) {
-		switch {
-		case n.kind == noteReturned:
-			if h.call.ID != "" && n.Event == h.call.ID && bytes.Equal(n.Result, h.output.digest()) {
-				return note{}, true
-			}
-			answered[n.ID] = true
-		case n.kind != noteAllowed && n.kind != noteHostAsked || answered[n.ID]:
-		case n.ID == h.call.ID, h.call.ID == "", strings.HasPrefix(n.ID, ownID):
-			return n, false
+// answeredCall finds the call that a result answers: by its id or, where the host gave
+// none, the latest like it that has no result yet.
+func (h *handler) answeredCall() (answered vouchgate.KnownCall, repeated bool) {
+	for _, call := range h.session.Calls() {
+		if !h.isAbout(call) {
+			continue
+		}
+		if n := noteOn(call); h.call.ID != "" && n.HostID == h.call.ID && bytes.Equal(n.Result, h.output.digest()) {
+			return call, true
+		}
+		sameID := call.ID == h.call.ID || h.call.ID == "" || strings.HasPrefix(call.ID, ownID)
+		if sameID && awaitsResult(call) {
+			return call, false
 		}
 	}
-	return note{}, false
+	answered.Call = h.call
+	answered.ID = cmp.Or(h.call.ID, ownID+rand.Text())
+	return answered, false
 }

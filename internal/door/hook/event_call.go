@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/door/hook/pass"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
@@ -27,7 +26,7 @@ func (e *event) readCall(o *jsonx.Object) {
 			e.call.Args = json.RawMessage(jsonx.Unquote([]byte(e.call.Args)))
 		}
 	}
-	e.call.Args = pass.Canonical(e.call.Args)
+	e.call.Args = jsonx.Canonical([]byte(cmp.Or(string(e.call.Args), "{}")))
 	identity := string(e.call.Args)
 	if e.host == Cursor && !e.mcp {
 		identity = cmp.Or(e.cursorIdentity(), identity)
@@ -40,7 +39,7 @@ func (e *event) readCall(o *jsonx.Object) {
 
 func (e *event) readPartial(o *jsonx.Object, tool, argument string) {
 	o.Require(argument)
-	e.call.Tool, e.call.Args, e.partial = tool, encode(object{argument: o.Text(argument)}), true
+	e.call.Tool, e.call.Args, e.partial = tool, []byte(jsonx.Encode(jsonx.Map{argument: o.Text(argument)})), true
 }
 
 // cursorIdentity returns the one argument that all of Cursor's events about a call have.
@@ -91,13 +90,13 @@ func (e *event) nameTool(o *jsonx.Object) {
 func definition(call vouchgate.Call) vouchgate.Tool {
 	tool := vouchgate.Tool{Name: call.Tool, Server: call.Server}
 	if args, err := tree.JSON(call.Args); err == nil {
-		tool.InputSchema = encode(schemaOf(args))
+		tool.InputSchema = []byte(jsonx.Encode(schemaOf(args)))
 	}
 	return tool
 }
 
 // schemaOf describes every key of the values, which are one argument or the items of a list.
-func schemaOf(values ...tree.Node) object {
+func schemaOf(values ...tree.Node) jsonx.Map {
 	var items []tree.Node
 	members := map[string][]tree.Node{}
 	kinds := map[string]bool{}
@@ -118,7 +117,7 @@ func schemaOf(values ...tree.Node) object {
 			kinds["boolean"] = true
 		}
 	}
-	schema := object{}
+	schema := jsonx.Map{}
 	if len(kinds) != 1 {
 		return schema
 	}
@@ -128,7 +127,7 @@ func schemaOf(values ...tree.Node) object {
 	if kinds["array"] {
 		schema["items"] = schemaOf(items...)
 	} else if kinds["object"] {
-		properties := object{}
+		properties := jsonx.Map{}
 		for key, children := range members {
 			properties[key] = schemaOf(children...)
 		}

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
@@ -32,7 +32,7 @@ func (e *event) readOutput(o *jsonx.Object) {
 	}
 	raw := firstOf(o, "tool_response", "tool_output")
 	if e.host == Cursor && isString(raw) {
-		if inner := jsontext.Value(jsonx.Unquote(raw)); inner.IsValid(lenient...) {
+		if inner := []byte(jsonx.Unquote(raw)); jsonx.Valid(inner) {
 			raw = inner
 		}
 	}
@@ -70,12 +70,7 @@ func (out *output) read(raw []byte, mcp bool) {
 	case mcp:
 		out.readMCP(raw)
 	default:
-		out.result.Data = rewrite(raw, func(field, text string) string {
-			if isMedia(field, text) {
-				return ""
-			}
-			return text
-		})
+		out.result.Data = raw
 	}
 }
 
@@ -95,30 +90,21 @@ func (out *output) digest() []byte {
 	return sum[:]
 }
 
-// text returns all that the model may read of the result.
-func (out *output) text() string {
-	data := textOf(out.result.Data)
-	if out.result.Text == "" || data == "" || data == out.result.Text {
-		return cmp.Or(out.result.Text, data)
-	}
-	return out.result.Text + "\n" + data
-}
-
 // textOf joins the strings of a JSON value, less those that only give it shape.
 func textOf(raw []byte) string {
 	var parts []string
-	eachString(raw, func(s jsonString) {
-		if s.text != "" && !isMedia(s.field, s.text) && !isShape(s.field, s.text) && (!s.isKey || strings.Contains(s.text, " ")) {
-			parts = append(parts, s.text)
+	jsonx.Walk(raw, func(t jsonx.Token) {
+		if !t.IsString() {
+			return
+		}
+		text := jsonx.Unquote(t.Value)
+		if t.IsKey && strings.Contains(text, " ") {
+			parts = append(parts, text)
+		} else if !t.IsKey && !isShape(t.Key(), text) {
+			parts = append(parts, blob.Readable(t.Key(), text)...)
 		}
 	})
 	return strings.Join(parts, "\n")
-}
-
-// isMedia reports whether a string is an encoded picture, sound or document.
-func isMedia(field, text string) bool {
-	const least = 4 << 10
-	return (field == "base64" || field == "data") && len(text) >= least && !strings.ContainsAny(text, " .:@\n")
 }
 
 // isShape reports whether a string is one of the few words that a host's schema allows there.
@@ -126,3 +112,5 @@ func isShape(field, text string) bool {
 	const longest = 24
 	return (field == "type" || field == "mode" || field == "status") && len(text) <= longest && !strings.ContainsAny(text, " .:@/\n")
 }
+
+func isString(raw []byte) bool { return len(raw) > 0 && raw[0] == '"' }

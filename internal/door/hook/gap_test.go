@@ -139,7 +139,7 @@ var lostMemories = map[string]func(*conversation){
 	"the key is cut":        afterPage("session-keys/*/head", func(path string) error { return os.Truncate(path, 9) }),
 	"the file is deleted":   afterPage("hooks/*.jsonl", os.Remove),
 	"the file is emptied":   afterPage("hooks/*.jsonl", cutBy(1<<20)),
-	"the file is cut":       afterPage("hooks/*.jsonl", cutBy(400)),
+	"the file is cut":       afterPage("hooks/*.jsonl", cutBy(900)),
 	"the file is replaced":  afterPage("hooks/*.jsonl", func(path string) error { return os.WriteFile(path, []byte("junk\n"), 0o600) }),
 	"it expires": afterPage("session-keys/*/head", func(path string) error {
 		return os.Chtimes(path, time.Time{}, time.Now().Add(-session.Expiry-time.Hour))
@@ -242,7 +242,7 @@ func TestAResultCostsTheSameAfterManyOthers(t *testing.T) {
 		return after.TotalAlloc - before.TotalAlloc
 	}
 	c.finish(c.page(), hostilePage)
-	results(outlineNotes)
+	results(300) // until the session remembers no more calls
 	early := results(20)
 	results(300)
 	if late := results(20); late > early*5/4 {

@@ -1,12 +1,11 @@
 // Package hook translates between the hooks of coding agents and a Session. One
-// process handles one event, and a conversation's processes share a session log.
+// process handles one event, and a conversation's processes share its session.
 package hook
 
 import (
 	"cmp"
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -15,9 +14,9 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -34,8 +33,6 @@ type Config struct {
 	Deadline time.Duration
 	// Open builds the Guard, under the named profiles.
 	Open func(profiles ...string) (*vouchgate.Guard, error)
-	// TracesResults reports, after Open, whether earlier results bear on the trust in a new one. It may be nil.
-	TracesResults func() bool
 	// Observing reports whether the mode is observe, also if Open fails. It may be nil.
 	Observing func() bool
 	// Notice returns what the user must be told about the ledger, or "". It may be nil.
@@ -44,8 +41,6 @@ type Config struct {
 	LedgerFault func() error
 	// Settings is equal for hooks that decide alike.
 	Settings string
-	// Protected lists the full paths of Vouchgate's own files.
-	Protected []string
 }
 
 // Reply is the answer to an event.
@@ -94,7 +89,7 @@ type handler struct {
 	*event
 	sessionFile string
 	guard       *vouchgate.Guard
-	journal     *journal
+	noted       conversationNote
 	session     *vouchgate.Session
 	unread      *unread
 	// read is the event once it has been read, for the goroutine that keeps the time.
@@ -152,8 +147,9 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 		v, err = h.handle(ctx)
 	}
 	if err != nil {
-		ctx = door.WithNames(ctx, door.Names{CallID: h.call.ID})
-		h.guard.NewSession(h.sessionID()).Refuse(ctx, decision.StageTool, "hook.failed", err.Error())
+		const longestID = 128
+		ctx = vouchgate.WithScope(ctx, vouchgate.Scope{SessionID: printable.Shorten(h.conversation, longestID), CallID: h.call.ID})
+		h.guard.Refuse(ctx, decision.StageTool, string(rule.HookFailed), err.Error())
 	}
 	return v, err
 }
@@ -170,9 +166,9 @@ func (h *handler) profilesFor(tool string, mcp bool) []string {
 	return profiles
 }
 
-func (h *handler) sessionID() vouchgate.SessionOption {
-	const longest = 128
-	return vouchgate.WithSessionID(printable.Shorten(h.conversation, longest))
+func shown(text string) string {
+	const longest = 400
+	return printable.Line(printable.Shorten(text, longest))
 }
 
 // locate finds the conversation's file, and marks what may be a result as unread.
@@ -182,40 +178,10 @@ func (h *handler) locate() error {
 		return err
 	}
 	name := digestOf(h.conversation)
-	h.sessionFile = filepath.Join(state, folderName, string(h.host)+"-"+hex.EncodeToString(name[:])+".jsonl")
+	h.sessionFile = filepath.Join(state, h.group()+hex.EncodeToString(name[:])+".jsonl")
 	if h.kind == returned || h.name == "" {
 		h.losing.Store(true)
 		h.unread, err = markUnread(h.sessionFile)
 	}
 	return err
-}
-
-// IsSession reports whether a session file is that of a hook's conversation.
-func IsSession(path string) bool {
-	state, err := home.Path()
-	if err == nil {
-		state, err = filepath.EvalSymlinks(state)
-	}
-	return err == nil && filepath.Dir(path) == filepath.Join(state, folderName)
-}
-
-func (h *handler) handle(ctx context.Context) (v verdict, err error) {
-	if h.journal, err = openJournal(h.sessionFile, h.load); err != nil {
-		return v, err
-	}
-	var callID string
-	if err = h.join(h.guard); err == nil {
-		switch h.kind {
-		case prompted:
-			v, err = h.takePrompt()
-		case calling:
-			v, err = h.decide(ctx)
-		case returned:
-			callID, err = h.record()
-		}
-	}
-	if err = errors.Join(cmp.Or(err, h.journal.failure), h.journal.close()); err == nil && h.kind == returned {
-		v = h.screen(ctx, callID) // slow, and needs no lock
-	}
-	return v, err
 }

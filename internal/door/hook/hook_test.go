@@ -76,28 +76,6 @@ func TestResultIsLostOnlyOnceItsProcessIsGone(t *testing.T) {
 	expect(filepath.Join(filepath.Dir(file), "b.jsonl"), 0)
 }
 
-func TestOnlyEntriesAboutCallsAreSkipped(t *testing.T) {
-	config := plainConfig(t)
-	for _, payload := range []string{startUp, sendMail, readMail} {
-		if _, err := Run(t.Context(), strings.NewReader(payload), config); err != nil {
-			t.Fatal(err)
-		}
-	}
-	j, err := openJournal(sessionFileOf(t), (*journal).load)
-	if err != nil {
-		t.Fatal(err)
-	}
-	j.skipCalls("")
-	for _, entry := range j.entries {
-		if aboutCall := bytes.Contains(entry, []byte(ownID)); j.wanted(entry) == aboutCall {
-			t.Errorf("skipped: %v, for %q", !aboutCall, entry)
-		}
-	}
-	if err := j.close(); err != nil {
-		t.Error(err)
-	}
-}
-
 func TestASnapshotKeepsResultsAndNotes(t *testing.T) {
 	config := plainConfig(t)
 	run := func(payload string) string {
@@ -114,22 +92,9 @@ func TestASnapshotKeepsResultsAndNotes(t *testing.T) {
 			t.Errorf("got %s", reply)
 		}
 	}
-	j, err := openJournal(sessionFileOf(t), (*journal).load)
-	if err != nil {
-		t.Fatal(err)
+	if snapshots, _ := filepath.Glob(filepath.Join(os.Getenv("VOUCHGATE_HOME"), "session-keys", "*", "snapshot")); len(snapshots) != 1 {
+		t.Errorf("snapshots: %q", snapshots)
 	}
-	if _, known := j.latest(noteProject, digest{}); !j.abridged || !known || j.close() != nil {
-		t.Errorf("started from a snapshot: %v; knows the project: %v", j.abridged, known)
-	}
-}
-
-func sessionFileOf(t *testing.T) string {
-	t.Helper()
-	files, _ := filepath.Glob(filepath.Join(os.Getenv("VOUCHGATE_HOME"), folderName, "*.jsonl"))
-	if len(files) != 1 {
-		t.Fatalf("sessions: %q", files)
-	}
-	return files[0]
 }
 
 func TestPayloadEncodings(t *testing.T) {

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/mod/modfile"
 
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
@@ -67,7 +69,7 @@ func packagesIn(folder string) (packages, folders []string) {
 		case name == "pyproject.toml", name == "Cargo.toml", name == "Pipfile":
 			packages = append(packages, structuredPackages(toml.Unmarshal, readText(path))...)
 		case name == "go.mod":
-			packages = append(packages, eachLine(readText(path), goRequirement)...)
+			packages = append(packages, goRequirements(readText(path))...)
 		case name == "Gemfile":
 			packages = append(packages, eachLine(readText(path), gemName)...)
 		case strings.Contains(name, "requirements") && (strings.HasSuffix(name, ".txt") || strings.HasSuffix(name, ".in")):
@@ -78,7 +80,7 @@ func packagesIn(folder string) (packages, folders []string) {
 }
 
 func structuredPackages(unmarshal func([]byte, any) error, text string) []string {
-	var manifest object
+	var manifest jsonx.Map
 	if unmarshal([]byte(text), &manifest) != nil {
 		return nil
 	}
@@ -86,9 +88,9 @@ func structuredPackages(unmarshal func([]byte, any) error, text string) []string
 }
 
 // packagesUnder finds the lists of dependencies at any depth of a manifest.
-func packagesUnder(table object) (packages []string) {
+func packagesUnder(table jsonx.Map) (packages []string) {
 	for key, value := range table {
-		inner, isTable := value.(object)
+		inner, isTable := value.(jsonx.Map)
 		switch key = strings.ToLower(key); {
 		case key == "optional-dependencies", key == "dependency-groups":
 			for _, group := range inner {
@@ -132,12 +134,13 @@ func requirementName(line string) string {
 	return line[:strings.IndexAny(line+" ", " \t[<>=!~;(")]
 }
 
-func goRequirement(line string) string {
-	words := strings.Fields(strings.TrimPrefix(line, "require "))
-	if len(words) < 2 || !strings.Contains(words[0], ".") || !strings.HasPrefix(words[1], "v") {
-		return ""
+func goRequirements(text string) (modules []string) {
+	if file, err := modfile.ParseLax("go.mod", []byte(text), nil); err == nil {
+		for _, required := range file.Require {
+			modules = append(modules, required.Mod.Path)
+		}
 	}
-	return words[0]
+	return modules
 }
 
 func gemName(line string) string {

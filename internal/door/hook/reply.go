@@ -3,6 +3,8 @@ package hook
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // verdict is what to tell the host. The zero value is no objection.
@@ -27,9 +29,9 @@ func (v verdict) allForUser() string { return strings.TrimSpace(v.news + "\n" + 
 // render writes JSON or nothing, since hosts give plain text to the model.
 func (e *event) render(v verdict) []byte {
 	if e.host == Cursor {
-		return append(encode(e.forCursor(v)), '\n')
+		return append(jsonx.Encode(e.forCursor(v)), '\n')
 	}
-	reply, specific := object{}, object{}
+	reply, specific := jsonx.Map{}, jsonx.Map{}
 	switch {
 	case v.ask:
 		specific["permissionDecision"], specific["permissionDecisionReason"] = "ask", v.forUser
@@ -56,12 +58,12 @@ func (e *event) render(v verdict) []byte {
 	if len(reply) == 0 {
 		return nil
 	}
-	return append(encode(reply), '\n')
+	return append(jsonx.Encode(reply), '\n')
 }
 
 // forCursor always answers, since Cursor takes silence for a failure.
-func (e *event) forCursor(v verdict) object {
-	reply := object{}
+func (e *event) forCursor(v verdict) jsonx.Map {
+	reply := jsonx.Map{}
 	switch {
 	case e.kind == prompted:
 		reply["continue"] = true
@@ -81,7 +83,7 @@ func (e *event) forCursor(v verdict) object {
 	return reply
 }
 
-func setIfAny[T string | json.RawMessage](o object, key string, value T) {
+func setIfAny[T string | json.RawMessage](o jsonx.Map, key string, value T) {
 	if len(value) > 0 {
 		o[key] = value
 	}

@@ -5,30 +5,21 @@ import (
 	"context"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/door"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // screen scans a result, and does as much of what the policy wants as the host allows.
 func (h *handler) screen(ctx context.Context, callID string) verdict {
 	out := &h.output
-	text := out.text()
-	document := vouchgate.Document{Text: text, Source: "tool:" + h.call.Tool}
-	if !out.replaceable {
-		return verdict{notice: door.Of(h.session).ScreenUnreplaceable(ctx, callID, document).Notice}
-	}
-	s := h.session.Screen(ctx, callID, document)
+	call := vouchgate.Call{ID: callID, Tool: h.call.Tool}
+	s := h.session.ScreenResult(ctx, call, out.result, vouchgate.Delivery{CannotReplace: !out.replaceable})
 	switch {
 	case s.Withhold:
 		return verdict{notice: s.Notice, replacement: h.withheld(s.Notice), replacementText: s.Notice}
 	case s.Mask == nil:
 		return verdict{notice: s.Notice}
 	}
-	masked := rewrite(out.raw, func(field, text string) string {
-		if isMedia(field, text) {
-			return text
-		}
-		return s.Mask(field, text)
-	})
+	masked, text := jsonx.Rewrite(out.raw, s.Mask), out.result.Text
 	if bytes.Equal(masked, out.raw) && (!out.result.Error || s.Mask("", text) == text) {
 		return verdict{notice: s.Notice}
 	}
@@ -44,23 +35,24 @@ func (h *handler) screen(ctx context.Context, callID string) verdict {
 // replacement that does not have the shape of the original.
 func (h *handler) withheld(notice string) []byte {
 	if h.mcp && !isString(h.output.raw) {
-		blocks := []object{{"type": "text", "text": notice}}
+		blocks := []jsonx.Map{{"type": "text", "text": notice}}
 		if bytes.HasPrefix(h.output.raw, []byte("[")) {
-			return encode(blocks)
+			return jsonx.Encode(blocks)
 		}
-		return encode(object{"content": blocks})
+		return jsonx.Encode(jsonx.Map{"content": blocks})
 	}
-	longest := ""
-	eachString(h.output.raw, func(s jsonString) {
-		if !s.isKey && len(s.text) > len(longest) {
-			longest = s.text
+	var longest []byte
+	jsonx.Walk(h.output.raw, func(t jsonx.Token) {
+		if t.IsString() && !t.IsKey && len(t.Value) > len(longest) {
+			longest = t.Value
 		}
 	})
-	return rewrite(h.output.raw, func(field, text string) string {
+	place := jsonx.Unquote(longest)
+	return jsonx.Rewrite(h.output.raw, func(field, text string) string {
 		switch {
 		case isShape(field, text):
 			return text
-		case text == longest:
+		case text == place:
 			return notice
 		}
 		return ""

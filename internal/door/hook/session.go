@@ -2,110 +2,114 @@ package hook
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
 	"os"
+	"slices"
+	"time"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
-// join brings the conversation's session up to date, or starts it.
-func (h *handler) join(guard *vouchgate.Guard) error {
-	h.journal.taken = 0
-	h.session = guard.NewSession(h.sessionID(), vouchgate.WithSessionStore(h.journal, "hook"))
-	project, known := h.journal.latest(noteProject, aboutConversation)
-	if len(h.roots) > 0 {
-		project.Roots = h.roots
-	} else if !known {
-		if folder := h.firstFolder(); folder != "" {
-			project.Roots = []string{folder}
+func (h *handler) handle(ctx context.Context) (v verdict, err error) {
+	options := []vouchgate.SessionOption{vouchgate.WithSessionGroup(h.group()), vouchgate.WithSessionStore(nil, "hook")}
+	if h.kind != calling {
+		options = append(options, vouchgate.MostlyAdding())
+	}
+	if h.session, err = h.guard.OpenSession(h.conversation, options...); err != nil {
+		return v, err
+	}
+	var callID string
+	var lost []string
+	fault := h.session.Together(func() {
+		if lost, err = h.join(); err != nil {
+			return
+		}
+		switch h.kind {
+		case prompted:
+			v = h.takePrompt()
+		case calling:
+			v, err = h.decide(ctx)
+		case returned:
+			callID = h.record()
+		}
+	})
+	if err = cmp.Or(fault, err); err == nil {
+		err = h.clearMarks(lost)
+	}
+	if err == nil && h.kind == returned {
+		v = h.screen(ctx, callID) // slow, and needs no lock
+	}
+	return v, errors.Join(err, h.session.Close())
+}
+
+// group starts the name of a conversation's file.
+func (h *handler) group() string { return folderName + "/" + string(h.host) + "-" }
+
+// join tells the session of the project, and of all that it is known to have missed. It
+// returns the marks of the results among that.
+func (h *handler) join() (lost []string, err error) {
+	known := json.Unmarshal(h.session.Note(), &h.noted) == nil
+	if !known {
+		h.noted = conversationNote{Roots: h.roots, Unseen: !h.fresh}
+		if len(h.roots) == 0 {
+			h.noted.Roots = []string{h.firstFolder()}
 		}
 	}
-	for _, root := range project.Roots {
+	for _, root := range slices.Concat(h.noted.Roots, h.roots) {
 		_ = h.session.AddWorkspace(root) // one that is refused, such as the whole disk, grants nothing
 	}
-	for _, path := range h.Protected {
-		h.session.ProtectPath(path)
-	}
 	if !known {
-		project.Unseen = !h.fresh
-		if err := h.start(project); err != nil {
-			return err
-		}
+		h.declareProject()
 	}
 	if h.mcp {
-		h.declare(h.call)
-	}
-	return h.noteGaps(project)
-}
-
-// load reads as little of the session as the event needs. One that decides and approves
-// nothing is spared the history.
-func (h *handler) load(j *journal) error {
-	h.journal = j
-	switch {
-	case h.kind == started, h.kind == prompted && !mayHoldCode(h.prompt):
-		j.skipCalls("")
-	case h.kind == returned && (h.TracesResults == nil || !h.TracesResults()):
-		if err := j.loadOutline(); err != nil {
-			return err
-		}
-		if opening, _ := h.opening(); opening.kind != noteHostAsked {
-			j.skipCalls(opening.ID)
-			return nil
-		}
-	}
-	return j.load()
-}
-
-func (h *handler) start(project note) error {
-	var packages, remotes []string
-	for _, root := range project.Roots {
-		packages, remotes = append(packages, declaredPackages(root, project.Unseen)...), append(remotes, gitRemotes(root)...)
-	}
-	door.Of(h.session).DeclareProject(packages, remotes)
-	return h.journal.add(noteProject, aboutConversation, project)
-}
-
-func (h *handler) declare(call vouchgate.Call) {
-	door.Of(h.session).DeclarePolicy(vouchgate.Tool{Name: call.Tool, Server: call.Server}, policy.Draft(definition(call)))
-}
-
-// noteGaps tells the gate of all that the conversation's session is known to have missed.
-func (h *handler) noteGaps(project note) error {
-	session := door.Of(h.session)
-	startUnseen := project.Unseen
-	for n := range h.journal.about(aboutConversation) {
-		switch n.kind {
-		case noteStarted:
-			startUnseen = false
-		case noteTorn:
-			session.NoteGap(gate.GapText, lostResult)
-		case noteDamaged:
-			session.NoteGap(gate.GapCalls, "part of what was stored of this conversation is damaged or gone")
-		default:
-		}
+		h.session.DeclarePolicy(vouchgate.Tool{Name: h.call.Tool, Server: h.call.Server}, policy.Draft(definition(h.call)))
 	}
 	switch {
-	case !startUnseen:
+	case !h.noted.Unseen:
 	case h.fresh && h.host.mayPromptFirst():
-		_ = h.journal.add(noteStarted, aboutConversation, note{}) // the journal keeps its failure
+		h.noted.Unseen = false
+		h.saveConversation()
 	case h.kind == calling, h.kind == returned:
-		session.NoteGap(gate.GapText, "the start of this conversation was not seen, or is forgotten")
+		h.session.NoteGap(gate.GapText, "the start of this conversation was not seen, or is forgotten")
 	}
+	if lost, err = lostResults(h.sessionFile); len(lost) > 0 {
+		h.session.NoteGap(gate.GapText, "a hook failed before it had recorded a tool's result")
+	}
+	return lost, err
+}
 
-	marks, err := lostResults(h.sessionFile)
-	if len(marks) > 0 {
-		session.NoteGap(gate.GapText, lostResult)
+func (h *handler) declareProject() {
+	h.noted.Roots = slices.DeleteFunc(h.noted.Roots, func(root string) bool { return root == "" })
+	var packages, remotes []string
+	for _, root := range h.noted.Roots {
+		packages, remotes = append(packages, declaredPackages(root, h.noted.Unseen)...), append(remotes, gitRemotes(root)...)
 	}
-	if err = cmp.Or(err, h.journal.failure); err != nil {
-		return err
-	}
-	for _, mark := range marks {
+	h.session.DeclareProject(packages, remotes)
+	h.saveConversation()
+}
+
+// clearMarks follows a step that the session has stored.
+func (h *handler) clearMarks(lost []string) error {
+	for _, mark := range lost {
 		_ = os.Remove(mark) // one that stays says the same again
 	}
-	return nil
+	if h.kind != returned {
+		return nil
+	}
+	err := h.unread.clear()
+	h.losing.Store(err != nil)
+	return err
 }
 
-const lostResult = "a hook failed before it had recorded a tool's result"
+func (h *handler) takePrompt() (v verdict) {
+	if h.agent != "" {
+		return v // a subagent's prompt is the agent's words, which add nothing to what it has read
+	}
+	v.forUser, h.noted.LastRead = h.session.Hear(h.prompt), time.Now()
+	h.saveConversation()
+	return v
+}

@@ -48,8 +48,10 @@ func markUnread(sessionFile string) (*unread, error) {
 	return u, nil
 }
 
-// clear is called under the journal's lock, as is [lostResults].
-func (u *unread) clear() error { return errors.Join(u.lock.Close(), os.Remove(u.path)) }
+// clear makes the mark young again before it lets go, so that no other process takes it for a lost one.
+func (u *unread) clear() error {
+	return errors.Join(os.Chtimes(u.path, time.Time{}, time.Now()), u.lock.Close(), os.Remove(u.path))
+}
 
 // abandon leaves a mark that was not cleared to the next process.
 func (u *unread) abandon() {

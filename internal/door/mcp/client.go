@@ -13,7 +13,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 const (
@@ -28,7 +27,7 @@ var callKeys = spell("name", "arguments")
 
 func (r *Relay) clientMessage(ctx context.Context, raw []byte) Verdict {
 	m, err := parseMessage(raw, strict)
-	if err != nil && door.Of(r.session).Observing() {
+	if err != nil && r.guard.Observing() {
 		ambiguous := err
 		if m, err = parseMessage(raw, lenient...); err == nil {
 			r.observeUnreadable(ctx, m.id, ambiguous)
@@ -90,7 +89,7 @@ func (r *Relay) clientRequest(ctx context.Context, m message, raw []byte) Verdic
 		return r.refuseRequest(ctx, ruleRequestID, nil, err)
 	case err != nil:
 		return r.refuseRequest(ctx, ruleRequestID, m.id, err)
-	case unreadable != nil && door.Of(r.session).Observing():
+	case unreadable != nil && r.guard.Observing():
 		r.observeUnreadable(ctx, m.id, unreadable)
 	case unreadable != nil:
 		r.pending.take(m.id)
@@ -142,7 +141,7 @@ func (r *Relay) observeUnreadable(ctx context.Context, id jsontext.Value, cause 
 
 // refuseCall refuses a tool call with a result, which the model gets to read.
 func (r *Relay) refuseCall(ctx context.Context, m message, rule, reason string) Verdict {
-	d := r.session.Refuse(door.Stopped(about(ctx, m.id)), decision.StageTool, rule, reason)
+	d := r.session.Refuse(vouchgate.WithScope(about(ctx, m.id), vouchgate.Scope{Stopped: true}), decision.StageTool, rule, reason)
 	r.observer.Decided(d)
 	return Verdict{Reply: toolError(m.id, d)}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 const (
@@ -63,7 +62,7 @@ func (r *Relay) wayOut(m message) (vouchgate.Call, error) {
 	if len(args) == 0 {
 		return vouchgate.Call{}, nil
 	}
-	door.Of(r.session).DeclarePolicy(vouchgate.Tool{Name: method}, wayOutPolicy)
+	r.session.DeclarePolicy(vouchgate.Tool{Name: method}, wayOutPolicy)
 	return vouchgate.Call{ID: callID(m.id), Tool: method, Args: encode(args)}, nil
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
 )
 
@@ -100,7 +99,7 @@ func (r *Relay) checkPins(ctx context.Context, m message, raw []byte, call vouch
 		r.pending.take(m.id)
 		return r.refuseCall(ctx, m, "tool.poisoned", "the tool's new definition looks like a prompt injection"), true
 	}
-	d := door.Of(r.session).Hold(ctx, call, decision.Detection{
+	d := r.session.Hold(ctx, call, decision.Detection{
 		Detector: "pins", Rule: "pin." + change.Kind(), Score: 0.7,
 		Reason: "this tool was " + change.Kind() + " after the server's tools were pinned",
 		Advice: "See the difference and accept it with \"" + r.pins.acceptCommand() + "\".",
@@ -112,7 +111,7 @@ func (r *Relay) checkPins(ctx context.Context, m message, raw []byte, call vouch
 	return r.hold(ctx, m, raw, question{
 		text:     r.pins.questionText(change),
 		subject:  pinSubject(change),
-		approved: func() bool { return door.Of(r.session).Release(call) && r.pins.server.Accept(*change) == nil },
+		approved: func() bool { return r.session.Approve(call) && r.pins.server.Accept(*change) == nil },
 		afterYes: ownMessage(dict{"method": "notifications/tools/list_changed"}),
 		ended:    func(answer decision.Answer) { r.session.Decline(call, answer) },
 		refusal:  toolError(m.id, d),

@@ -18,7 +18,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 // Rules under which the relay refuses what it cannot put to the gate.
@@ -68,8 +67,6 @@ type Relay struct {
 	pending  pending
 	routes   routeState
 	pins     pinning
-
-	heedsHooks bool
 
 	tickets    *tickets
 	showsForms atomic.Bool // what the client said in initialize
@@ -151,7 +148,7 @@ func joinBatch(messages [][]byte) []byte {
 
 // refuse records a refusal and returns the error response that tells id of it.
 func (r *Relay) refuse(ctx context.Context, stage decision.Stage, rule string, id jsontext.Value, code int, reason string) []byte {
-	d := r.session.Refuse(door.Stopped(about(ctx, id)), stage, rule, reason)
+	d := r.session.Refuse(vouchgate.WithScope(about(ctx, id), vouchgate.Scope{Stopped: true}), stage, rule, reason)
 	r.observer.Decided(d)
 	return protocolError(id, code, reason, d)
 }
@@ -161,5 +158,5 @@ func about(ctx context.Context, id jsontext.Value) context.Context {
 	if id.Kind() != '"' && id.Kind() != '0' {
 		return ctx
 	}
-	return door.WithNames(ctx, door.Names{CallID: callID(id)})
+	return vouchgate.WithScope(ctx, vouchgate.Scope{CallID: callID(id)})
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/door"
 )
 
 // minSideBySide is the size from which a message is scanned while it is indexed.
@@ -71,7 +70,7 @@ func (r *Relay) screen(ctx context.Context, a *arrival) (screening vouchgate.Scr
 		id = callID(a.id)
 	}
 	canWarn := func(d decision.Decision) bool { return a.warn("", d) != nil }
-	screening = door.Of(r.session).ScreenOrWithhold(ctx, id, document, canWarn)
+	screening = r.session.Screen(ctx, id, document, vouchgate.Delivery{HasRoom: canWarn})
 	if d := screening.Decision; d.CallID != "" || d.Action != decision.Allow {
 		r.observer.Decided(d)
 	}
@@ -100,7 +99,7 @@ func (r *Relay) track(a *arrival) {
 // addAside tracks text as the description of a tool that no call can name.
 func (r *Relay) addAside(source, text string) {
 	if mayIdentify(text) {
-		door.Of(r.session).DeclarePolicy(vouchgate.Tool{Server: "mcp:aside", Name: source, Description: text}, gate.ToolPolicy{})
+		r.session.DeclarePolicy(vouchgate.Tool{Server: "mcp:aside", Name: source, Description: text}, gate.ToolPolicy{})
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
@@ -39,7 +38,7 @@ type answer struct {
 func (p *Proxy) newAnswer(ctx context.Context, q *request) *answer {
 	ctx = context.WithoutCancel(ctx) // what was shown is recorded even if the client has left
 	return &answer{
-		Proxy: p, ctx: ctx, skippingAllows: door.SkipAllows(ctx), request: q, conversation: q.conversation,
+		Proxy: p, ctx: ctx, skippingAllows: vouchgate.WithScope(ctx, vouchgate.Scope{SkipAllows: true}), request: q, conversation: q.conversation,
 		texts: map[string]*text{}, budget: answerSlack,
 		sweeper: sweeper{wholes: map[string]bool{}, fragments: map[string]bool{}, notices: map[string]string{}},
 	}

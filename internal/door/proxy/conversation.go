@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
@@ -119,7 +118,7 @@ func (c *conversation) apply(ctx context.Context, from *item, e *event, recorded
 		if result := (vouchgate.Result{Text: e.text, Error: e.failed}); recorded {
 			c.session.Record(call, result)
 		} else {
-			door.Of(c.session).RecallResult(call, result)
+			c.session.RecallResult(call, result)
 		}
 	}
 }
@@ -128,7 +127,7 @@ func (c *conversation) noteCall(ctx context.Context, call vouchgate.Call) {
 	if len(c.allowed) > 0 {
 		call, c.allowed = c.allowed[0], c.allowed[1:]
 	} else {
-		door.Of(c.session).Recall(context.WithoutCancel(ctx), call)
+		c.session.Recall(context.WithoutCancel(ctx), call)
 	}
 	if _, taken := c.open[call.ID]; taken {
 		c.open[call.ID] = nil

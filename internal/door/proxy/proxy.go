@@ -18,7 +18,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
 )
@@ -143,7 +142,7 @@ func (p *Proxy) send(w http.ResponseWriter, r *refusal) {
 // enforced records a refusal, and reports whether it stands: in observe mode it does not.
 func (p *Proxy) enforced(ctx context.Context, stage decision.Stage, r *refusal) bool {
 	if r.final {
-		ctx = door.Stopped(ctx)
+		ctx = vouchgate.WithScope(ctx, vouchgate.Scope{Stopped: true})
 	}
 	r.recorded = r.recorded || !p.Guard.Refuse(ctx, stage, r.rule, r.message).Allowed()
 	return r.recorded

@@ -8,7 +8,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
@@ -39,7 +38,7 @@ type screening struct {
 // screen scans the tools and the items that need it. Only the newest of the items that are blocked
 // stops the request: earlier ones are withheld, or one blocked turn would end the conversation.
 func (p *Proxy) screen(ctx context.Context, c *conversation, q *request) *refusal {
-	s := screening{request: q, ctx: ctx, skippingAllows: door.SkipAllows(ctx), session: c.session, budget: requestSlack}
+	s := screening{request: q, ctx: ctx, skippingAllows: vouchgate.WithScope(ctx, vouchgate.Scope{SkipAllows: true}), session: c.session, budget: requestSlack}
 	s.budget.earn(q.size)
 	if q.toolsKey != (digest{}) {
 		if refused := s.screenTools(q.tools); refused != nil {
@@ -143,11 +142,8 @@ func (s *screening) screenPassage(passage *passage) (string, decision.Decision) 
 		s.sources = s.sourcesByCall()
 	}
 	source := cmp.Or(s.sources[passage.callID], "document")
-	text, d, stops := door.Of(s.session).ScreenInRequest(ctx, passage.callID, vouchgate.Document{Text: passage.text, Source: source})
-	if stops {
-		passage.blockedBy = firstRule(&d)
-	}
-	return text, d
+	screened := s.session.Screen(ctx, passage.callID, vouchgate.Document{Text: passage.text, Source: source})
+	return screened.Apply(vouchgate.Result{Text: passage.text}).Text, screened.Decision
 }
 
 func (q *request) newestBlocked() *refusal {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
@@ -95,7 +94,7 @@ func (s *Service) recorded(work func()) error {
 }
 
 func (s *Service) decide(ctx context.Context, x *exchange, r *scanRequest) (d decision.Decision, err error) {
-	ctx = door.WithNames(ctx, door.Names{Caller: x.caller.Name, CallID: r.id})
+	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{Caller: x.caller.Name, CallID: r.id})
 	err = s.recorded(func() { d = events.Scan(ctx, x.engine.guard, r.stage, r.Document) })
 	s.metrics.count(&d)
 	return d, err

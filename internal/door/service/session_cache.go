@@ -33,8 +33,10 @@ type liveSession struct {
 
 type replica struct {
 	guard *vouchgate.Guard // nil if there is no replica
-	// journal is nil once the session is full, since nothing more is decided in it.
-	journal  *events.Journal
+	// session is nil once the session is full, since nothing more is decided in it.
+	session  *vouchgate.Session
+	stream   *events.Stream
+	store    *pages
 	sealer   *sessionstore.Sealer
 	position int64
 	pages    int
@@ -44,7 +46,7 @@ type replica struct {
 
 // updateSession brings a session up to date, runs work on it and stores what changed,
 // all with other replicas kept out. If it fails, nothing has changed.
-func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id sessionstore.ID, work func(*events.Journal) error) (err error) {
+func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id sessionstore.ID, work func(*replica) error) (err error) {
 	// Two requests may each make one. The store keeps them in step, as it does replicas.
 	live, cached := s.sessions.Get(id)
 	if !cached {
@@ -55,13 +57,17 @@ func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id 
 	// Taken out, so that an error or a panic leaves none that is ahead of the store.
 	r := live.replica
 	if live.replica = (replica{}); r.guard != guard {
-		r = replica{guard: guard, journal: events.NewJournal(guard, id.Name), sealer: s.Storage.SessionKey.Sealer(id), room: s.sessionRoom}
+		r = replica{guard: guard, store: new(pages), sealer: s.Storage.SessionKey.Sealer(id), room: s.sessionRoom}
+		if r.session, err = guard.OpenSession(id.Name, vouchgate.WithSessionStore(r.store, "")); err != nil {
+			return err
+		}
+		r.stream = events.StreamOf(guard, r.session, id.Name)
 	}
 	var refusal error
 	r.position, err = s.Storage.Sessions.Update(ctx, id, r.position, r.take, func() ([]byte, error) {
 		if r.pages < live.seen {
 			return nil, sessionstore.ErrDamaged
-		} else if r.journal == nil {
+		} else if r.session == nil {
 			refusal = errFull // an error here would have each request read the session again
 			return nil, nil
 		}
@@ -74,7 +80,7 @@ func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id 
 		live.replica, live.seen = r, r.pages
 	}
 	weight := int64(sessionOverhead)
-	if live.journal != nil {
+	if live.session != nil {
 		weight += s.sessionRoom - live.room
 	}
 	s.sessions.Put(id, live, weight)
@@ -86,17 +92,18 @@ func (r *replica) take(sealed []byte) error {
 	if err != nil {
 		return err
 	}
-	if r.count(page); r.journal == nil {
+	if r.count(page); r.session == nil {
 		return nil
 	}
-	return r.journal.Replay(page)
+	return r.store.take(page)
 }
 
-func (r *replica) change(work func(*events.Journal) error) ([]byte, error) {
-	if err := work(r.journal); err != nil {
-		return nil, err
+func (r *replica) change(work func(*replica) error) ([]byte, error) {
+	var err error
+	if fault := r.session.Together(func() { err = work(r) }); fault != nil || err != nil {
+		return nil, cmp.Or(fault, err)
 	}
-	page := r.journal.TurnPage()
+	page := r.store.turn()
 	if page == nil {
 		return nil, nil
 	}
@@ -107,6 +114,6 @@ func (r *replica) change(work func(*events.Journal) error) ([]byte, error) {
 func (r *replica) count(page []byte) {
 	r.pages++
 	if r.room -= int64(len(page)); r.room < 0 {
-		r.journal = nil
+		r.session, r.stream, r.store = nil, nil, nil
 	}
 }

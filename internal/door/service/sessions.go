@@ -8,9 +8,10 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door"
 	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
@@ -39,7 +40,7 @@ func sessionProblem(err error) *problem {
 		return refuse(http.StatusNotFound, "unknown_session", "%v; nothing in it may go ahead, so start a new one with a new conversation", err).at("id")
 	case errors.Is(err, sessionstore.ErrTooMany):
 		return refuse(http.StatusTooManyRequests, "too_many_sessions", "%v: delete those that have ended, or raise --max-sessions", err)
-	case errors.Is(err, sessionstore.ErrDamaged), errors.Is(err, events.ErrUnknownPage), errors.Is(err, errFull):
+	case errors.Is(err, sessionstore.ErrDamaged), errors.Is(err, journal.ErrUnknownNote), errors.Is(err, errFull):
 		return refuse(http.StatusConflict, "unusable_session", "%v; nothing in it may go ahead, so start a new one with a new conversation", err).at("id")
 	}
 	return unavailable(err)
@@ -81,15 +82,15 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 	defer cancel()
 	var answers []events.Answer
 	id, err := x.sessionID()
-	ctx = door.WithNames(ctx, door.Names{Caller: id.Caller})
+	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{Caller: id.Caller})
 	if err == nil {
-		ctx = door.WithNames(ctx, door.Names{SessionID: id.Name})
-		err = s.updateSession(ctx, x.engine.guard, id, func(journal *events.Journal) error {
+		ctx = vouchgate.WithScope(ctx, vouchgate.Scope{SessionID: id.Name})
+		err = s.updateSession(ctx, x.engine.guard, id, func(live *replica) error {
 			if unread != nil {
-				journal.Lose("a request's events were refused: " + unread.Error())
+				live.session.MarkIncomplete("a request's events were refused: " + unread.Error())
 				return nil
 			}
-			return s.recorded(func() { answers = s.apply(ctx, journal, list) })
+			return s.recorded(func() { answers = s.apply(ctx, live.stream, list) })
 		})
 	}
 	if err == nil {
@@ -102,10 +103,10 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 	return nil, p
 }
 
-func (s *Service) apply(ctx context.Context, journal *events.Journal, list []json.RawMessage) []events.Answer {
+func (s *Service) apply(ctx context.Context, stream *events.Stream, list []json.RawMessage) []events.Answer {
 	answers := []events.Answer{}
 	for i, event := range list {
-		answer := journal.Handle(ctx, textfile.Line{Number: i + 1, Text: event})
+		answer := stream.Handle(ctx, textfile.Line{Number: i + 1, Text: event})
 		if d, decided := answer.(decision.Decision); decided {
 			s.metrics.count(&d)
 		}

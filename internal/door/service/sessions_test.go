@@ -39,7 +39,7 @@ gate:
 		// A call, its result and its use, each through another replica.
 		lookup := a.send(session, `{"type":"call","id":1,"tool":"contacts","args":{}}`, 200).at("answers.0.decision_id")
 		b.send(session, `{"type":"result","id":1,"data":{"email":"dana@example.com"}}`, 200)
-		b.do("GET /v1/ledger/records?limit=1", "", 200, "records.0.type", "outcome", "records.0.decision_id", lookup)
+		b.do("GET /v1/ledger/records?limit=2", "", 200, "records.1.type", "outcome", "records.1.decision_id", lookup)
 		c.replica().send(session, mailTo("dana@example.com"), 200, "answers.0.action", "allow", "answers.0.provenance.0.origin", "record")
 
 		a.send(session, strings.Replace(mailTo("lee@example.com"), `"mail"`, `"new"`, 1), 200, "answers.0.action", "ask")

@@ -96,6 +96,9 @@ func Open(path string, lifetime Lifetime) (*Log, error) {
 	return l, nil
 }
 
+// Path returns the session's file.
+func (l *Log) Path() string { return l.path }
+
 // Close leaves the session, and ends one that lasts [WhileOpen] if no other
 // process is in it.
 func (l *Log) Close() error {

@@ -116,7 +116,7 @@ test("the ledger and a session's picture", async () => {
   await visit(`${SERVICE}/#token=auditor`, async (page) => {
     await page.getByRole("link", { name: "Ledger" }).click();
     await sees(page, "under the signed checkpoint");
-    await page.getByRole("img", { name: "65 decisions over time" }).waitFor();
+    await page.getByRole("img", { name: "68 decisions over time" }).waitFor();
     await press(page, "Older");
     await page.locator(".record").nth(64).waitFor();
     await page.getByLabel("Verdict").selectOption("flag,ask,block");

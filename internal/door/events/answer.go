@@ -1,0 +1,86 @@
+package events
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+)
+
+// Answer is a [decision.Decision], a [Screened] or a [Trace]. Its JSON goes to the caller.
+type Answer interface {
+	Allowed() bool
+}
+
+// Trace answers a trace event.
+type Trace struct {
+	Type          string                `json:"type"`
+	SchemaVersion string                `json:"schema_version"`
+	SessionID     string                `json:"session_id,omitempty"`
+	CallID        string                `json:"call_id,omitempty"`
+	ToolName      string                `json:"tool_name"`
+	Provenance    []decision.Provenance `json:"provenance"`
+}
+
+// Allowed is true because a trace stops nothing. It permits nothing either.
+func (Trace) Allowed() bool { return true }
+
+// Screened answers a result, a document or tools. Its JSON is the decision's record with one more
+// member, and without a call_id, since the call has had its answer.
+type Screened struct {
+	decision.Decision
+	Screening screening
+}
+
+// screening says what the model may read. Text and Data are set only if they differ from the event's.
+type screening struct {
+	ID           string          `json:"id,omitempty"`
+	Withheld     bool            `json:"withheld"`
+	Notice       string          `json:"notice,omitempty"`
+	Text         *string         `json:"text,omitempty"`
+	Data         json.RawMessage `json:"data,omitempty"`
+	RefusedTools []string        `json:"refused_tools,omitempty"`
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (s Screened) MarshalJSON() ([]byte, error) {
+	s.CallID = ""
+	record, err := s.Decision.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return jsonx.Parse(record).Set("screening", jsonx.Encode(s.Screening)).Bytes(), nil
+}
+
+// screeningAnswer answers a caller who has asked, or whose policy changes the text.
+func screeningAnswer(e *event, sent, shown vouchgate.Result, s vouchgate.Screening) Answer {
+	said := screening{ID: e.id, Withheld: s.Withhold, Notice: s.Notice}
+	if shown.Text != sent.Text {
+		said.Text = &shown.Text
+	}
+	if !bytes.Equal(shown.Data, sent.Data) {
+		said.Data = shown.Data
+	}
+	if !e.reply && said.Text == nil && said.Data == nil {
+		return nil
+	}
+	return Screened{s.Decision, said}
+}
+
+// toolsAnswer names the tools to keep from the model, with the decision on the first.
+func toolsAnswer(e *event, declared []vouchgate.DeclaredTool) Answer {
+	var answer Screened
+	for _, tool := range slices.Backward(declared) {
+		if tool.Screened != nil && !tool.Screened.Allowed() {
+			answer.Decision, answer.Screening.RefusedTools = *tool.Screened, append(answer.Screening.RefusedTools, tool.Name)
+		}
+	}
+	if !e.reply || answer.Screening.RefusedTools == nil {
+		return nil
+	}
+	slices.Reverse(answer.Screening.RefusedTools)
+	return answer
+}

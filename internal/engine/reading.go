@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/wire/blob"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+)
+
+// reading is what a model can read in a result.
+type reading struct {
+	// texts are to be scanned. Of them, decoded were in base64, where the gate does not look.
+	texts, decoded []string
+	// data is the result's, without pictures and the like.
+	data json.RawMessage
+	// keys holds each key of the data, and long each long text, so that it is scanned once.
+	keys, long map[string]bool
+}
+
+// minRepeat is the length from which a text that comes again is read once.
+const minRepeat = 256
+
+func readResult(result gate.Result) *reading {
+	r := &reading{data: result.Data, keys: map[string]bool{}, long: map[string]bool{}}
+	r.addString("", result.Text)
+	if text := strings.TrimSpace(result.Text); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
+		r.decodeWithin([]byte(text))
+	}
+	if !jsonx.Valid(result.Data) {
+		r.add(string(result.Data))
+		return r
+	}
+	hasMedia := false
+	jsonx.Walk(result.Data, func(t jsonx.Token) {
+		switch {
+		case t.IsKey && !r.keys[t.Key()]:
+			r.keys[t.Key()] = true
+			r.add(t.Key())
+		case t.IsString() && !t.IsKey:
+			hasMedia = r.addString(t.Key(), jsonx.Unquote(t.Value)) || hasMedia
+		}
+	})
+	if hasMedia {
+		r.data = jsonx.Rewrite(result.Data, withoutMedia)
+	}
+	return r
+}
+
+func withoutMedia(key, text string) string {
+	if b, _ := blob.Read(key, text); b.Certain {
+		return ""
+	}
+	return text
+}
+
+// addString reports whether the string is only a container.
+func (r *reading) addString(key, text string) (isMedia bool) {
+	b, _ := blob.Read(key, text)
+	if !b.Certain {
+		r.add(text)
+	}
+	if b.Text != "" {
+		r.add(b.Text)
+		r.decoded = append(r.decoded, b.Text)
+	}
+	return b.Certain
+}
+
+// decodeWithin finds base64 in data that came as text. The scanner finds it there by itself.
+func (r *reading) decodeWithin(text []byte) {
+	if !jsonx.Valid(text) {
+		return
+	}
+	jsonx.Walk(text, func(t jsonx.Token) {
+		if t.IsKey || !t.IsString() || bytes.IndexByte(t.Value, ' ') >= 0 {
+			return
+		}
+		if b, _ := blob.Read(t.Key(), jsonx.Unquote(t.Value)); b.Text != "" {
+			r.decoded = append(r.decoded, b.Text)
+		}
+	})
+}
+
+func (r *reading) add(text string) {
+	if text == "" || len(text) >= minRepeat && r.long[text] {
+		return
+	}
+	if len(text) >= minRepeat {
+		r.long[text] = true
+	}
+	r.texts = append(r.texts, text)
+}
+
+func (r *reading) document(call gate.Call) Document {
+	return Document{Text: strings.Join(r.texts, "\n"), Source: "tool:" + call.Tool}
+}

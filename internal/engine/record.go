@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+// Scope is what only a front door knows of a request, and its records should say.
+type Scope struct {
+	// These name a decision, where it has no name of its own.
+	Caller, SessionID, CallID, AgentID, ToolName string
+	// SkipAllows records a decision only if it is no allow. It is for a door that scans more
+	// texts than the ledger should list.
+	SkipAllows bool
+	// Stopped records a refusal as enforced in observe mode too. It is for what a door has
+	// no way to pass on.
+	Stopped bool
+}
+
+type scopeKey struct{}
+
+// WithScope returns a context whose decisions are recorded under scope, and where that is
+// silent under the scope that was given earlier.
+func WithScope(ctx context.Context, scope Scope) context.Context {
+	earlier := scopeOf(ctx)
+	scope.Caller, scope.SessionID = cmp.Or(scope.Caller, earlier.Caller), cmp.Or(scope.SessionID, earlier.SessionID)
+	scope.CallID = cmp.Or(scope.CallID, earlier.CallID)
+	scope.AgentID, scope.ToolName = cmp.Or(scope.AgentID, earlier.AgentID), cmp.Or(scope.ToolName, earlier.ToolName)
+	scope.SkipAllows, scope.Stopped = scope.SkipAllows || earlier.SkipAllows, scope.Stopped || earlier.Stopped
+	return context.WithValue(ctx, scopeKey{}, scope)
+}
+
+func scopeOf(ctx context.Context) Scope {
+	scope, _ := ctx.Value(scopeKey{}).(Scope)
+	return scope
+}
+
+func (s *Scope) name(d *decision.Decision) {
+	d.Caller, d.SessionID, d.CallID = s.Caller, cmp.Or(d.SessionID, s.SessionID), cmp.Or(d.CallID, s.CallID)
+	d.AgentID, d.ToolName = cmp.Or(d.AgentID, s.AgentID), cmp.Or(d.ToolName, s.ToolName)
+}
+
+// Sink receives every decision before the caller does. It must be safe for
+// concurrent use. The package ledger has one that writes a file.
+type Sink interface {
+	Record(ctx context.Context, d decision.Decision) error
+}
+
+// OutcomeSink is a [Sink] that also receives what became of each tool call.
+type OutcomeSink interface {
+	Sink
+	RecordOutcome(ctx context.Context, o decision.Outcome) error
+}
+
+func (g *Guard) auditRequired() bool { return g.Policy.Audit == policy.AuditRequired }
+
+// record reports whether there is a sink and every one took the decision.
+func (g *Guard) record(ctx context.Context, d *decision.Decision) bool {
+	if d.Action == decision.Allow && scopeOf(ctx).SkipAllows {
+		return false
+	}
+	recorded := len(g.Sinks) > 0
+	for _, sink := range g.Sinks {
+		// A request that was cancelled was decided all the same.
+		if err := deliver(context.WithoutCancel(ctx), sink, *d); err != nil {
+			g.OnAuditError(fmt.Errorf("recording decision %s: %w", d.ID, err))
+			recorded = false
+		}
+	}
+	return recorded
+}
+
+// recordOutcome reports the same of an outcome.
+func (g *Guard) recordOutcome(ctx context.Context, o decision.Outcome) bool {
+	recorded := len(g.Sinks) > 0
+	for _, sink := range g.outcomeSinks {
+		if err := deliverOutcome(ctx, sink, o); err != nil {
+			g.OnAuditError(fmt.Errorf("recording the outcome of decision %s: %w", o.DecisionID, err))
+			recorded = false
+		}
+	}
+	return recorded
+}
+
+func deliverOutcome(ctx context.Context, sink OutcomeSink, o decision.Outcome) (err error) {
+	defer recoverAs(&err)
+	return sink.RecordOutcome(ctx, o)
+}
+
+func deliver(ctx context.Context, sink Sink, d decision.Decision) (err error) {
+	defer recoverAs(&err)
+	// The sink gets lists of its own, so that it cannot edit the caller's.
+	d.Layers, d.Claims.Rules = slices.Clone(d.Layers), slices.Clone(d.Claims.Rules)
+	d.Detections, d.Provenance = slices.Clone(d.Detections), slices.Clone(d.Provenance)
+	d.Arguments = slices.Clone(d.Arguments)
+	return sink.Record(ctx, d)
+}

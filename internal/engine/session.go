@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
+	"github.com/vouchgate/vouchgate/internal/state/questions"
+	"github.com/vouchgate/vouchgate/internal/transcript"
+)
+
+// SessionConfig says how a session is named and kept.
+type SessionConfig struct {
+	ID string
+	// Store, unless it is nil, is shared with other processes. Server names whose tools this one decides.
+	Store  gate.Store
+	Server string
+	// Group starts the path, under VOUCHGATE_HOME, of a session that is opened by its id.
+	Group string
+	// MostlyAdds spares such a session its index until a call is decided or approved.
+	MostlyAdds bool
+	// SharesQuestions keeps questions where other processes can answer them, and heeds what
+	// the door before this one has passed on.
+	SharesQuestions bool
+}
+
+// Session follows one conversation. It is safe for concurrent use.
+type Session struct {
+	guard  *Guard
+	config SessionConfig
+	gate   gate.Session
+
+	// mu guards what follows. With a journal, it is also held while the gate is used.
+	mu        sync.Mutex
+	memory    *journal.Memory
+	tools     map[toolName]*knownTool
+	questions questions.Store
+	// unstoredQuestion is why the latest question has no code.
+	unstoredQuestion error
+	// journal is nil unless the session was opened by its id.
+	journal *journal.Journal
+	told    told
+	file    io.Closer
+
+	protected sync.Once
+}
+
+// NewSession starts a session in which nothing has been read, or joins the gate's in a store.
+func (g *Guard) NewSession(config SessionConfig) *Session {
+	s := &Session{guard: g, config: config, memory: new(journal.Memory), tools: map[toolName]*knownTool{}, questions: new(questions.Memory)}
+	if config.SharesQuestions {
+		s.questions = questions.FolderOf(rand.Text())
+	}
+	if config.Store == nil {
+		s.gate = gate.NewSession(g.Policy.Gate)
+	} else {
+		s.gate = gate.JoinSession(g.Policy.Gate, config.Store, config.Server)
+	}
+	return s
+}
+
+// Scope names the session in the records that are made under the context.
+func (s *Session) Scope(ctx context.Context, callID string) context.Context {
+	return WithScope(ctx, Scope{SessionID: s.config.ID, CallID: callID})
+}
+
+// withMemory runs work on the memory, brought up to date and with others kept out.
+func (s *Session) withMemory(work func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.journal != nil {
+		s.journal.Enter()
+		defer s.journal.Leave() //nolint:errcheck // the gate refuses effects while the store fails
+	}
+	work()
+}
+
+// note changes the memory. The caller is in withMemory.
+func (s *Session) note(n *journal.Note) {
+	if s.journal == nil {
+		s.memory.Apply(n)
+	} else {
+		s.journal.Add(n)
+	}
+}
+
+// Adding runs work that tells the gate something. Work must not use the session's other methods.
+func (s *Session) Adding(work func(gate.Session)) { s.withGate(false, work) }
+
+// Deciding is Adding for work that needs all that the gate has read.
+func (s *Session) Deciding(work func(gate.Session)) { s.withGate(true, work) }
+
+func (s *Session) withGate(whole bool, work func(gate.Session)) {
+	if s.journal == nil {
+		s.protected.Do(s.protectOwnFiles)
+		work(s.gate)
+		return
+	}
+	s.withMemory(func() {
+		if whole {
+			s.journal.ReadWhole()
+		}
+		s.tellGate()
+		work(s.gate)
+	})
+}
+
+// AddWorkspace declares a folder as the agent's to work in.
+func (s *Session) AddWorkspace(folder string) (err error) {
+	s.withMemory(func() {
+		if s.journal == nil {
+			err = s.gate.AddWorkspace(folder)
+			return
+		}
+		if s.tellWorkspaces(); slices.Contains(s.memory.Workspaces, folder) {
+			return
+		}
+		if err = s.gate.AddWorkspace(folder); err == nil {
+			s.note(&journal.Note{Kind: journal.Workspace, Text: folder})
+			s.told.workspaces++
+		}
+	})
+	return err
+}
+
+// Hear takes in a message in the user's role, and returns what to tell the user, or "".
+func (s *Session) Hear(message string) (notice string) {
+	if s.isDelegated(message) {
+		return "" // the agent's words add nothing to what it has read
+	}
+	words, outside := transcript.SplitMessage(message)
+	words, notice = s.takeCodes(words)
+	s.Adding(func(g gate.Session) {
+		if strings.TrimSpace(words) != "" {
+			g.Request(words)
+		}
+		if outside != "" {
+			g.AddContext(outside, "attachment", false)
+		}
+	})
+	return notice
+}
+
+func promptDigest(prompt string) journal.Digest {
+	return journal.DigestOf("prompt", strings.Join(strings.Fields(prompt), " "))
+}
+
+// Delegate remembers a prompt that the agent wrote.
+func (s *Session) Delegate(prompt string) {
+	s.withMemory(func() { s.note(journal.SeenNote(promptDigest(prompt))) })
+}
+
+func (s *Session) isDelegated(message string) (delegated bool) {
+	s.withMemory(func() { delegated = s.memory.HasSeenAny() && s.memory.HasSeen(promptDigest(message)) })
+	return delegated
+}

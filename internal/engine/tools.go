@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+// maxCleanTools is how many definitions a Guard need not screen again for each session.
+const maxCleanTools = 1 << 14
+
+// hidingFamilies are the scanner's for what an honest definition never does. It may give
+// orders about the reply, but has nothing to hide.
+var hidingFamilies = []string{"conceal", "hidden", "tool-poisoning"}
+
+// DeclaredTool is what a session has made of a tool's definition.
+type DeclaredTool struct {
+	Name   string
+	Policy gate.ToolPolicy
+	// Drafted is true when the policy was inferred from the tool's definition.
+	Drafted bool
+	// Screened is the decision on the definition, unless that was clean or screened before. If
+	// it is not allowed, calls to the tool are refused: keep it from the model where you can.
+	Screened *decision.Decision
+}
+
+type toolName struct{ server, name string }
+
+// knownTool is what this process knows of a tool besides its policy.
+type knownTool struct {
+	// draft is the latest that the gate was given.
+	draft *gate.ToolPolicy
+	// These are the rules that its definition broke: as it was declared, and as the door screened it whole.
+	poisonedBy, wholePoisonedBy string
+	// justScreened is true if the door has screened the definition that it will declare next.
+	justScreened bool
+}
+
+// tool is for a caller in withMemory.
+func (s *Session) tool(server, name string) *knownTool {
+	key := toolName{server, name}
+	if s.tools[key] == nil {
+		s.tools[key] = new(knownTool)
+	}
+	return s.tools[key]
+}
+
+// DeclareTools screens definitions, and drafts a policy from each.
+func (s *Session) DeclareTools(ctx context.Context, tools []gate.Tool) []DeclaredTool {
+	declared := make([]DeclaredTool, len(tools))
+	for i, tool := range tools {
+		screened, poisonedBy := s.screenDeclared(ctx, tool)
+		inForce, drafted := s.DeclarePolicy(tool, policy.Draft(tool))
+		declared[i] = DeclaredTool{Name: tool.Name, Policy: inForce, Drafted: drafted, Screened: screened}
+		s.withMemory(func() {
+			s.tool(tool.Server, tool.Name).poisonedBy = poisonedBy
+			s.storeTool(tool)
+		})
+	}
+	return declared
+}
+
+// DeclarePolicy gives the gate a tool with its draft, and returns the policy in force.
+func (s *Session) DeclarePolicy(tool gate.Tool, draft gate.ToolPolicy) (inForce gate.ToolPolicy, drafted bool) {
+	s.Adding(func(g gate.Session) { inForce, drafted = g.Declare(tool, draft) })
+	if s.journal != nil {
+		s.withMemory(func() { s.tool(tool.Server, tool.Name).draft = &draft })
+	}
+	return inForce, drafted
+}
+
+// storeTool lets the other processes of a session know a tool. The caller is in withMemory.
+func (s *Session) storeTool(tool gate.Tool) {
+	if s.journal == nil {
+		return
+	}
+	known := s.tool(tool.Server, tool.Name)
+	n := s.memory.Declaration(journal.Tool{
+		Name: tool.Name, Server: tool.Server, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: tool.Annotations,
+		PoisonedBy: cmp.Or(known.wholePoisonedBy, known.poisonedBy),
+	})
+	if n == nil {
+		return
+	}
+	if s.told.tools == len(s.memory.Tools) {
+		s.told.tools++ // this process knows it already
+	}
+	s.note(n)
+}
+
+func (s *Session) declareStoredTools() {
+	for ; s.told.tools < len(s.memory.Tools); s.told.tools++ {
+		stored := s.memory.Tools[s.told.tools]
+		tool := gate.Tool{Name: stored.Name, Server: stored.Server, Description: stored.Description, InputSchema: stored.InputSchema, Annotations: stored.Annotations}
+		s.gate.Declare(tool, policy.Draft(tool))
+		s.tool(tool.Server, tool.Name).poisonedBy = stored.PoisonedBy
+	}
+}
+
+func (s *Session) screenDeclared(ctx context.Context, tool gate.Tool) (screened *decision.Decision, poisonedBy string) {
+	var justScreened bool
+	s.withMemory(func() {
+		known := s.tool(tool.Server, tool.Name)
+		justScreened, known.justScreened = known.justScreened, false
+	})
+	key := journal.DigestOf(tool.Name, tool.Description, string(tool.InputSchema), string(tool.Annotations))
+	if _, clean := s.guard.cleanTools.Get(key); clean || justScreened {
+		return nil, ""
+	}
+	texts := []string{tool.Name, tool.Description}
+	for _, part := range [][]byte{tool.InputSchema, tool.Annotations} {
+		if jsonx.Valid(part) {
+			texts = append(texts, jsonx.Strings(part)...)
+		} else {
+			texts = append(texts, string(part))
+		}
+	}
+	d, poisonedBy := s.screenDefinition(ctx, tool, strings.Join(texts, "\n"))
+	if d.Action == decision.Allow {
+		s.guard.cleanTools.Put(key, true, 1)
+		return nil, ""
+	}
+	return &d, poisonedBy
+}
+
+// ScreenTool scans a definition that is given as all of its text.
+func (s *Session) ScreenTool(ctx context.Context, tool gate.Tool, definition string) decision.Decision {
+	d, poisonedBy := s.screenDefinition(ctx, tool, definition)
+	s.withMemory(func() {
+		known := s.tool(tool.Server, tool.Name)
+		known.wholePoisonedBy, known.poisonedBy, known.justScreened = poisonedBy, "", true
+	})
+	return d
+}
+
+func (s *Session) screenDefinition(ctx context.Context, tool gate.Tool, definition string) (d decision.Decision, poisonedBy string) {
+	d, subject := s.guard.inspect(ctx, decision.StageContext, Document{Text: definition, Source: "description:" + tool.Name})
+	d.ToolName = printable.Shorten(tool.Name, maxReason)
+	hides := slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return slices.Contains(hidingFamilies, f.Family) })
+	if d.Action == decision.Flag && hides {
+		d.Action = decision.Block
+	}
+	s.concludeScreening(ctx, &d, subject)
+	if d.Action == decision.Block {
+		poisonedBy = firstRule(&d)
+	}
+	return d, poisonedBy
+}
+
+// refusePoisoned blocks a call to a poisoned tool, whatever the gate made of it. A tool that was
+// declared without a server is that of every server. The caller is in withMemory.
+func (s *Session) refusePoisoned(call gate.Call, d *decision.Decision) {
+	known := cmp.Or(s.tools[toolName{call.Server, call.Tool}], s.tools[toolName{"", call.Tool}])
+	if known == nil || known.poisonedBy == "" && known.wholePoisonedBy == "" {
+		return
+	}
+	d.Action, d.RiskScore = decision.Block, 1
+	d.Detections = slices.Insert(d.Detections, 0, decision.Detection{
+		Detector: "guard", Rule: string(rule.ToolPoisoned), Score: 1,
+		Reason: "the tool's definition looks like a prompt injection",
+		Advice: fmt.Sprintf("Read the definition. If it is honest, silence the detection (rule %s) under scan.silence.", cmp.Or(known.wholePoisonedBy, known.poisonedBy)),
+	})
+}

@@ -1,0 +1,120 @@
+package journal
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
+)
+
+// A process that joins need not read every entry. A snapshot holds the gate's index and the
+// memory. An outline holds the memory, what was declared to the gate, and the calls that wait
+// for a result, but no text: adding a result costs the same however many came before it.
+
+// outlineBacklog is how many bytes of entries lie behind an outline before it is saved again.
+const outlineBacklog = 32 << 10
+
+// cache is a store that keeps both.
+type cache interface {
+	Restore(restore func(snapshot []byte) bool)
+	Save(snapshot []byte)
+	RestoreOutline(restore func(outline []byte) bool)
+	SaveOutline(outline []byte)
+	// Rewind makes the next Read start from the first entry.
+	Rewind()
+}
+
+type shortcuts struct {
+	cache    cache // nil if the store keeps none
+	outlined bool
+	// index is the gate's part of the snapshot, until the gate has been offered it.
+	index []byte
+	// backlog counts the bytes that were read after the shortcut.
+	backlog int
+}
+
+// ReadWhole ends the outline. The gate must have it all to decide or approve a call.
+func (j *Journal) ReadWhole() {
+	if j.outlined && j.locked {
+		j.outlined = false
+		j.readFromStart()
+	}
+}
+
+func (j *Journal) takeShortcut() {
+	if j.index = nil; j.cache == nil {
+		return
+	}
+	j.cache.Rewind()
+	if j.outlined {
+		j.cache.RestoreOutline(j.takeAll)
+	} else {
+		j.cache.Restore(j.takeSnapshot)
+	}
+	j.backlog = 0
+}
+
+func (j *Journal) takeAll(list []byte) (ok bool) {
+	entries, ok := splitFields(list)
+	for _, stored := range entries {
+		j.take(stored)
+	}
+	return ok
+}
+
+// A snapshot is the gate's part, then the memory, then the length of the gate's part.
+const lengthBytes = 8
+
+func (j *Journal) takeSnapshot(snapshot []byte) (ok bool) {
+	end := len(snapshot) - lengthBytes
+	start := binary.BigEndian.Uint64(snapshot[end:])
+	if ok = j.takeAll(snapshot[start:end]); ok {
+		j.index = snapshot[:start:start]
+	}
+	return ok
+}
+
+// Restore implements [gate.SnapshotStore]. If the gate cannot use the snapshot, it reads
+// every entry after all.
+func (j *Journal) Restore(restore func(snapshot []byte) bool) {
+	index := j.index
+	if j.index = nil; index == nil || restore(index) {
+		return
+	}
+	j.Memory, j.unread = Memory{}, nil
+	j.cache.Rewind()
+	restarts := j.restarts // the gate is at its start already
+	j.read()
+	j.restarts = restarts
+}
+
+// Save implements [gate.SnapshotStore].
+func (j *Journal) Save(index []byte) {
+	if j.cache != nil && !j.outlined {
+		j.cache.Save(binary.BigEndian.AppendUint64(j.appendTo(index), uint64(len(index))))
+	}
+}
+
+func (j *Journal) finishOutline() {
+	if !j.outlined {
+		return
+	}
+	j.unread = slices.DeleteFunc(j.unread, j.isAboutClosedCall)
+	if j.failure != nil || j.backlog < outlineBacklog {
+		return
+	}
+	outline := j.appendTo(nil)
+	for _, stored := range j.unread {
+		outline = appendField(outline, stored)
+	}
+	j.cache.SaveOutline(outline)
+}
+
+func (j *Journal) isAboutClosedCall(stored []byte) bool {
+	if !entry.KindOf(stored).AboutCall() {
+		return false
+	}
+	decoded, _ := entry.Decode(stored)
+	call := j.ByID(decoded.Call.ID)
+	return call == nil || call.State.closed()
+}

@@ -1,0 +1,143 @@
+// Package questions is the one store of open questions. A host's dialog, an MCP elicitation, a
+// typed code and a program are ways to answer the same question, and only an answer grants anything.
+//
+// A session keeps its questions in memory, or in a folder under VOUCHGATE_HOME where another
+// process can answer them. There each is a file under AES-256-GCM, bound to its session, its
+// call and its state.
+package questions
+
+import (
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"github.com/vouchgate/vouchgate/gate"
+)
+
+const (
+	// CodePrefix starts every code.
+	CodePrefix = "VG-"
+	codeLength = 5
+
+	// Lifetime is how long a question, or its answer, counts.
+	Lifetime = time.Hour
+	// maxPerSession is how many questions a session keeps, and maxBytes how much their
+	// arguments may come to. Past either, the oldest lose their codes.
+	maxPerSession, maxBytes = 256, 64 << 20
+)
+
+// State says how far a question has come. It is the extension of its file.
+type State string
+
+// The states.
+const (
+	Open     State = "open"
+	Approved State = "approved" // a person said yes, and the session does not know yet
+	Noted    State = "noted"    // the session knows, and the call has not gone ahead yet
+)
+
+var states = []State{Open, Approved, Noted}
+
+// Question asks whether a call may go ahead.
+type Question struct {
+	// Code names it to the user. The model is never told it.
+	Code       string
+	SessionID  string
+	DecisionID string
+	Call       gate.Call
+	// Text gives the evidence, for a person.
+	Text  string
+	Asked time.Time
+}
+
+// Entry is a question as it is kept.
+type Entry struct {
+	Question
+	State State
+	// Policy is the digest of the policy that raised it, and Draft what that was told of the tool.
+	Policy string
+	Draft  *gate.ToolPolicy
+	// Named holds, in an entry that one door leaves for the next, the digests of the values
+	// that the user wrote.
+	Named []string
+}
+
+// NewCode returns a code for a question.
+func NewCode() string { return CodePrefix + rand.Text()[:codeLength] }
+
+func (e *Entry) expired() bool { return time.Since(e.Asked).Abs() >= Lifetime }
+
+// Store holds the questions of one session, one for each call whatever its id. It returns
+// none that has expired. The caller keeps other goroutines out.
+type Store interface {
+	// Put replaces the entry about the same call.
+	Put(e *Entry) error
+	// Get returns the entry about a call if it is in that state, or nil.
+	Get(call gate.Call, state State) *Entry
+	List(state State) []*Entry
+	// Remove reports whether the entry was there, which is true for one process alone.
+	Remove(call gate.Call, state State) bool
+}
+
+// Memory is a [Store] for one process. The zero value is empty.
+type Memory struct {
+	entries []*Entry
+	bytes   int
+}
+
+// IsAbout reports whether the entry is about a call, whatever its id.
+func (e *Entry) IsAbout(call *gate.Call) bool {
+	sameTool := e.Call.Tool == call.Tool && e.Call.Server == call.Server
+	samePlace := e.Call.Agent == call.Agent && e.Call.Dir == call.Dir
+	return sameTool && samePlace && string(e.Call.Args) == string(call.Args)
+}
+
+func (m *Memory) find(call *gate.Call) int {
+	return slices.IndexFunc(m.entries, func(e *Entry) bool { return e.IsAbout(call) })
+}
+
+func (m *Memory) drop(at int) {
+	m.bytes -= len(m.entries[at].Call.Args)
+	m.entries = slices.Delete(m.entries, at, at+1)
+}
+
+// Put implements [Store].
+func (m *Memory) Put(e *Entry) error {
+	if at := m.find(&e.Call); at >= 0 {
+		m.drop(at)
+	}
+	m.bytes += len(e.Call.Args)
+	for len(m.entries) >= maxPerSession || m.bytes > maxBytes && len(m.entries) > 0 {
+		m.drop(0)
+	}
+	m.entries = append(m.entries, e)
+	return nil
+}
+
+// Get implements [Store].
+func (m *Memory) Get(call gate.Call, state State) *Entry {
+	if at := m.find(&call); at >= 0 && m.entries[at].State == state && !m.entries[at].expired() {
+		return m.entries[at]
+	}
+	return nil
+}
+
+// List implements [Store].
+func (m *Memory) List(state State) (found []*Entry) {
+	for _, e := range m.entries {
+		if e.State == state && !e.expired() {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// Remove implements [Store].
+func (m *Memory) Remove(call gate.Call, state State) bool {
+	at := m.find(&call)
+	if at < 0 || m.entries[at].State != state {
+		return false
+	}
+	m.drop(at)
+	return true
+}

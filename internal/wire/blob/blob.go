@@ -1,0 +1,107 @@
+// Package blob tells what a model can read in a string that may be base64.
+package blob
+
+import (
+	"bytes"
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// minMedia is the length from which base64 is surely no word.
+const minMedia = 256
+
+// minText is the shortest string that is decoded where its key does not announce base64.
+const minText = 24
+
+// mediaKeys are those under which protocols and hosts send files.
+var mediaKeys = []string{"blob", "data", "base64", "file_data"}
+
+// Blob is a string in base64.
+type Blob struct {
+	// Text is what it decodes to, or "" for a picture, a sound or the like.
+	Text string
+	// Certain is false if the string may only happen to be base64, and must be read as it is too.
+	Certain bool
+
+	lead string // of a data URL
+}
+
+// Read decodes the string under a key. It goes by the bytes, as servers guess media types.
+func Read(key, text string) (b Blob, ok bool) {
+	announced := slices.ContainsFunc(mediaKeys, func(known string) bool { return strings.EqualFold(key, known) })
+	if header, _, found := strings.Cut(text[:min(len(text), minMedia)], ";base64,"); found && strings.HasPrefix(header, "data:") {
+		b.lead, announced = header+";base64,", true
+		text = text[len(b.lead):]
+	}
+	if !announced {
+		b.Text = unannouncedText(text)
+		return b, b.Text != ""
+	}
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		data, err = base64.RawStdEncoding.DecodeString(standardAlphabet.Replace(text))
+	}
+	if err != nil {
+		return b, false
+	}
+	b.Text, b.Certain = textIn(data), len(text) >= minMedia && !strings.Contains(text, " ")
+	return b, true
+}
+
+// unannouncedText accepts only well-formed base64 of well-formed text, as no id or digest is.
+func unannouncedText(text string) string {
+	if len(text) < minText || strings.ContainsAny(text[:minText], " .:,\"-_") {
+		return ""
+	}
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil || !utf8.Valid(data) {
+		return ""
+	}
+	return string(data)
+}
+
+// Readable returns the texts that a model can read in the string under a key: itself, what it decodes to, or both.
+func Readable(key, text string) (texts []string) {
+	b, _ := Read(key, text)
+	if !b.Certain && text != "" {
+		texts = append(texts, text)
+	}
+	if b.Text != "" {
+		texts = append(texts, b.Text)
+	}
+	return texts
+}
+
+// With returns the string with another text in place of its own.
+func (b Blob) With(text string) string {
+	return b.lead + base64.StdEncoding.EncodeToString([]byte(text))
+}
+
+var standardAlphabet = strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "")
+
+func textIn(data []byte) string {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) && !mostlyText(data) {
+		return ""
+	}
+	return string(bytes.ToValidUTF8(data, []byte("\ufffd")))
+}
+
+// mostlyText tells text with stray bytes, or in Latin-1, from compressed data,
+// of which about half is not text.
+func mostlyText(data []byte) bool {
+	stray := 0
+	for rest := data; len(rest) > 0; {
+		r, size := utf8.DecodeRune(rest)
+		if r < '\t' || r == utf8.RuneError {
+			stray++
+		}
+		rest = rest[size:]
+	}
+	return stray <= len(data)/4
+}

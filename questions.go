@@ -1,0 +1,49 @@
+package vouchgate
+
+import (
+	"context"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/engine"
+	"github.com/vouchgate/vouchgate/internal/state/questions"
+)
+
+// Question asks whether a Call may go ahead. It has the Code by which the user answers, the
+// SessionID and DecisionID of its record, the evidence as Text, and when it was Asked.
+type Question = questions.Question
+
+// Describe gives a person the evidence on a call that was stopped: why, where its values came
+// from, and its arguments. It quotes outside text, inertly, so do not show it to a model.
+func Describe(d decision.Decision) string { return engine.Describe(d) }
+
+// Code returns the code of the open question about a call. Show it to the user and not to the
+// model. It works once, for an hour: as "approve CODE" in a request, or in [ApproveQuestion].
+func (s *Session) Code(call Call) (string, error) { return s.engine.Code(call) }
+
+// Hear is [Session.Request], and returns what to tell the user of the codes that they typed, or "".
+func (s *Session) Hear(message string) (notice string) { return s.engine.Hear(message) }
+
+// Hold records and returns a question about a call that something other than the gate wants a person
+// to see first, such as a tool whose definition has changed. [Session.Approve] then lifts only
+// that objection, and trusts none of the call's values: authorize the call afterwards.
+func (s *Session) Hold(ctx context.Context, call Call, objection decision.Detection) decision.Decision {
+	return s.engine.Hold(ctx, call, objection)
+}
+
+// WithSharedQuestions keeps a session's questions under VOUCHGATE_HOME, as those of a session in
+// a file of [Guard.OpenSession] are, and makes it heed [Session.HandOver].
+func WithSharedQuestions() SessionOption { return func(s *Session) { s.config.SharesQuestions = true } }
+
+// Questions returns the open questions under VOUCHGATE_HOME, the oldest first.
+func Questions() []Question { return engine.Questions() }
+
+// ApproveQuestion gives a person's yes to one of them. Its session acts on it when it next doubts a call.
+func ApproveQuestion(code string) error { return engine.ApproveQuestion(code) }
+
+// HandOver tells a later door on this machine, such as a gateway, what only this session sees of a call
+// that it allowed: which values the user named, and whether they answered its question by its code.
+// That serves the same tool and arguments once, for five minutes or until [Withdraw].
+func (s *Session) HandOver(call Call, d decision.Decision) { s.engine.HandOver(call, d) }
+
+// Withdraw ends what was handed over about a call that has returned.
+func Withdraw(call Call) { engine.Withdraw(call) }
