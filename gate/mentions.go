@@ -1,16 +1,23 @@
 package gate
 
-import "github.com/vouchgate/vouchgate/internal/gate/ident"
+import (
+	"regexp"
+	"sync"
+
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+)
 
 // runOn matches an address after which a sentence starts without a space, as in
 // "see example.com.Then write".
-var runOn = lazyPattern(`(?:^|\s)([a-z0-9][a-z0-9@_+:/.-]*\.[a-z]{2,})\.[A-Z][a-z]{2,}(?:\s|,)`)
+var runOn = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|\s)([a-z0-9][a-z0-9@_+:/.-]*\.[a-z]{2,})\.[A-Z][a-z]{2,}(?:\s|,)`)
+})
 
 // namedIn reports every value that a request names.
 func namedIn(request string, emit func(ident.Value)) {
 	ident.Named(request, emit)
 	amountsIn(request, emit)
-	for _, match := range runOn.FindAllStringSubmatch(request, -1) {
+	for _, match := range runOn().FindAllStringSubmatch(request, -1) {
 		ident.Readings(match[1], emit)
 	}
 }

@@ -101,6 +101,12 @@ func (s *sharedSession) step(work func(unusable error)) {
 	}
 }
 
+func (s *sharedSession) lockedStep(work func(unusable error)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.step(work)
+}
+
 // publishLosses tells the other processes what this one has missed.
 func (s *sharedSession) publishLosses() error {
 	own := s.session
@@ -171,9 +177,7 @@ func (s *sharedSession) noteLasting(e entry.Entry) {
 
 // note stores an event and then takes it in, which a full session does not.
 func (s *sharedSession) note(e entry.Entry, takeIn func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.step(func(err error) {
+	s.lockedStep(func(err error) {
 		if err == nil && !s.session.full() && s.session.lostRule != rule.SessionFull {
 			err = s.append(e)
 		}
@@ -182,22 +186,23 @@ func (s *sharedSession) note(e entry.Entry, takeIn func()) {
 	})
 }
 
+// tell stores an event, and takes it in as every other process will.
+func (s *sharedSession) tell(e entry.Entry) { s.note(e, func() { s.replay(&e) }) }
+
 func (s *sharedSession) Request(text string) {
-	s.note(entry.Entry{Kind: entry.Request, Text: text}, func() { s.session.Request(text) })
+	s.tell(entry.Entry{Kind: entry.Request, Text: text})
 }
 
 func (s *sharedSession) Answer(text string) {
-	s.note(entry.Entry{Kind: entry.Answer, Text: text}, func() { s.session.Answer(text) })
+	s.tell(entry.Entry{Kind: entry.Answer, Text: text})
 }
 
 func (s *sharedSession) AddContext(text, source string, trusted bool) {
-	e := entry.Entry{Kind: entry.Context, Text: text, Source: source, Flag: trusted}
-	s.note(e, func() { s.session.AddContext(text, source, trusted) })
+	s.tell(entry.Entry{Kind: entry.Context, Text: text, Source: source, Flag: trusted})
 }
 
 func (s *sharedSession) AddRemark(remark Remark) {
-	e := entry.Entry{Kind: entry.Remark, Text: remark.Text, Source: remark.Source, Flag: remark.IdentifiersOnly}
-	s.note(e, func() { s.session.AddRemark(remark) })
+	s.tell(entry.Entry{Kind: entry.Remark, Text: remark.Text, Source: remark.Source, Flag: remark.IdentifiersOnly})
 }
 
 func (s *sharedSession) Record(call Call, result Result) (untrusted bool) {
@@ -209,18 +214,14 @@ func (s *sharedSession) Record(call Call, result Result) (untrusted bool) {
 func (s *sharedSession) MarkIncomplete(cause string) { s.NoteGap(GapAnything, cause) }
 
 func (s *sharedSession) NoteGap(gap Gap, cause string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.step(func(err error) {
+	s.lockedStep(func(err error) {
 		s.session.NoteGap(gap, cause)
 		s.require(err)
 	})
 }
 
 func (s *sharedSession) AssumeRead(call Call) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.step(func(error) { s.session.AssumeRead(call) })
+	s.lockedStep(func(error) { s.session.AssumeRead(call) })
 }
 
 // Trust is [Session.Trust]. It holds in every process, and outlasts a reset.
@@ -316,9 +317,7 @@ func (s *sharedSession) adviseReset(detections []decision.Detection) {
 // Approve is [Session.Approve]. It also reports false if the store fails.
 func (s *sharedSession) Approve(call Call) (noted bool) {
 	ruled := s.ruler.consult(context.Background(), call, nil)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.step(func(err error) {
+	s.lockedStep(func(err error) {
 		if err == nil && s.session.lost == "" && s.session.approve(call, ruled) {
 			err = s.append(entry.Entry{Kind: entry.Approved, Call: entry.Call(call)})
 			s.require(err)
@@ -329,9 +328,7 @@ func (s *sharedSession) Approve(call Call) (noted bool) {
 }
 
 func (s *sharedSession) Trace(call Call) (origins []decision.Provenance, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.step(func(unusable error) {
+	s.lockedStep(func(unusable error) {
 		origins, err = s.session.Trace(call)
 		err = cmp.Or(unusable, err)
 	})

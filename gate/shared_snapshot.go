@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
 
 const (
@@ -48,7 +48,7 @@ func (s *sharedSession) snapshotHeader() []byte {
 
 func (s *sharedSession) snapshotBytes() []byte {
 	const room = 1 << 20 // for the rest, and for what the store adds
-	return snapshot.Encode(append(make([]byte, 0, s.session.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
+	return fields.Encode(append(make([]byte, 0, s.session.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
 }
 
 // restore changes nothing unless it succeeds.
@@ -58,7 +58,7 @@ func (s *sharedSession) restore(data []byte) bool {
 		return false
 	}
 	restored := s.newReplica(s.id)
-	if !snapshot.Decode(data, restored.snapshot) {
+	if !fields.Decode(data, restored.snapshot) {
 		return false
 	}
 	s.replica = restored
@@ -66,29 +66,29 @@ func (s *sharedSession) restore(data []byte) bool {
 }
 
 // snapshot lists what a replica has made of the entries, and nothing of its own process.
-func (r *replica) snapshot(c *snapshot.Codec) {
-	snapshot.Strings(c, &r.learned)
+func (r *replica) snapshot(c *fields.Codec) {
+	fields.Strings(c, &r.learned)
 	if c.Decoding() {
 		r.relearn()
 	}
-	snapshot.Set(c, &r.lastingRead)
-	snapshot.Bool(c, &r.lossKnown)
-	snapshot.Number(c, &r.gapKnown)
+	fields.Set(c, &r.lastingRead)
+	fields.Bool(c, &r.lossKnown)
+	fields.Number(c, &r.gapKnown)
 	r.session.memory.snapshot(c)
-	r.session.operator.Snapshot(c, snapshot.Number)
+	r.session.operator.Snapshot(c, fields.Number)
 }
 
-func (m *memory) snapshot(c *snapshot.Codec) {
+func (m *memory) snapshot(c *fields.Codec) {
 	m.index.Snapshot(c)
-	snapshot.List(c, &m.places.Protected, snapshot.Strings)
+	fields.List(c, &m.places.Protected, fields.Strings)
 	m.project.Snapshot(c)
-	snapshot.Bool(c, &m.requested)
+	fields.Bool(c, &m.requested)
 	m.intent.Snapshot(c)
-	snapshot.Map(c, &m.running, snapshot.Number, snapshot.Number)
-	snapshot.Map(c, &m.approvedCalls, snapshot.Number, snapshot.Bool)
-	snapshot.Number(c, &m.textBytes)
-	snapshot.Number(c, &m.gap)
-	snapshot.String(c, &m.gapCause)
-	snapshot.String(c, &m.lost)
-	snapshot.String(c, &m.lostRule)
+	fields.Map(c, &m.running, fields.Number, fields.Number)
+	fields.Map(c, &m.approvedCalls, fields.Number, fields.Bool)
+	fields.Number(c, &m.textBytes)
+	fields.Number(c, &m.gap)
+	fields.String(c, &m.gapCause)
+	fields.String(c, &m.lost)
+	fields.String(c, &m.lostRule)
 }

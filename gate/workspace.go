@@ -30,8 +30,7 @@ func (s *localSession) DeclareProject(packages, remotes []string) {
 
 // DeclareProject is [Session.DeclareProject]. It holds in every process.
 func (s *sharedSession) DeclareProject(packages, remotes []string) {
-	e := entry.Entry{Kind: entry.Project, Text: strings.Join(packages, "\n"), Source: strings.Join(remotes, "\n")}
-	s.note(e, func() { s.replay(&e) })
+	s.tell(entry.Entry{Kind: entry.Project, Text: strings.Join(packages, "\n"), Source: strings.Join(remotes, "\n")})
 }
 
 func validateWorkspaces(folders []string) error {

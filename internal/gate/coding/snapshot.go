@@ -1,13 +1,13 @@
 package coding
 
-import "github.com/vouchgate/vouchgate/internal/gate/snapshot"
+import "github.com/vouchgate/vouchgate/internal/gate/fields"
 
 // Snapshot lists the project's fields.
-func (p *Project) Snapshot(c *snapshot.Codec) {
-	snapshot.Bool(c, &p.Declared)
+func (p *Project) Snapshot(c *fields.Codec) {
+	fields.Bool(c, &p.Declared)
 	for _, set := range []*map[string]bool{&p.Packages, &p.Programs, &p.Said, &p.Places, &p.Wanted} {
-		snapshot.Set(c, set)
+		fields.Set(c, set)
 	}
-	snapshot.Map(c, &p.Remotes, snapshot.String, snapshot.Strings)
+	fields.Map(c, &p.Remotes, fields.String, fields.Strings)
 	p.History.Snapshot(c)
 }

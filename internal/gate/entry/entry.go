@@ -5,9 +5,11 @@
 package entry
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 const version = 1
@@ -73,51 +75,30 @@ type Call struct {
 	Dir                     string
 }
 
-func (e *Entry) strings() [7]*string {
-	return [...]*string{&e.Text, &e.Source, &e.Call.ID, &e.Call.Tool, &e.Call.Server, &e.Call.Agent, &e.Call.Dir}
+// body lists what follows the first three bytes.
+func (e *Entry) body(c *fields.Codec) {
+	fields.Number(c, &e.Setting)
+	fields.Number(c, &e.Policy)
+	for _, text := range [...]*string{&e.Text, &e.Source, &e.Call.ID, &e.Call.Tool, &e.Call.Server, &e.Call.Agent, &e.Call.Dir} {
+		fields.String(c, text)
+	}
+	fields.Bytes(c, &e.Data)
+	fields.Bytes(c, (*[]byte)(&e.Call.Args))
 }
 
 // Encode returns the stored form.
 func (e *Entry) Encode() []byte {
 	const usualRest = 160
-	b := append(make([]byte, 0, len(e.Text)+len(e.Data)+len(e.Call.Args)+usualRest), version, byte(e.Kind), 0)
-	if e.Flag {
-		b[2] = 1
-	}
-	b = binary.AppendUvarint(binary.AppendUvarint(b, e.Setting), e.Policy)
-	for _, field := range e.strings() {
-		b = append(binary.AppendUvarint(b, uint64(len(*field))), *field...)
-	}
-	for _, field := range [][]byte{e.Data, e.Call.Args} {
-		b = append(binary.AppendUvarint(b, uint64(len(field))), field...)
-	}
-	return b
+	room := make([]byte, 0, len(e.Text)+len(e.Data)+len(e.Call.Args)+usualRest)
+	return fields.Encode(append(room, version, byte(e.Kind), byte(hot.OneIf(e.Flag))), e.body)
 }
 
 // Decode copies each field apart, since a session keeps some.
-func Decode(b []byte) (e Entry, ok bool) {
-	e.Kind = KindOf(b)
-	if e.Kind == 0 {
-		return e, false
+func Decode(encoded []byte) (e Entry, ok bool) {
+	e.Kind = KindOf(encoded)
+	if e.Kind == 0 || !fields.Decode(encoded[3:], e.body) {
+		return Entry{}, false
 	}
-	e.Flag, b, ok = b[2] == 1, b[3:], true
-	number := func() uint64 {
-		n, size := binary.Uvarint(b)
-		ok, b = ok && size > 0, b[max(0, size):]
-		return n
-	}
-	next := func() (field []byte) {
-		n := number()
-		ok = ok && n <= uint64(len(b))
-		if ok {
-			field, b = b[:n], b[n:]
-		}
-		return field
-	}
-	e.Setting, e.Policy = number(), number()
-	for _, field := range e.strings() {
-		*field = string(next())
-	}
-	e.Data, e.Call.Args = slices.Clone(next()), slices.Clone(next())
-	return e, ok && len(b) == 0
+	e.Flag, e.Data, e.Call.Args = encoded[2] == 1, slices.Clone(e.Data), slices.Clone(e.Call.Args)
+	return e, true
 }

@@ -3,7 +3,7 @@ package grants
 import (
 	"strings"
 
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
 
 // maxUnread bounds the text that waits, and so the cost of the call that needs it.
@@ -36,9 +36,9 @@ func (r *Requests) Reading() Reading {
 }
 
 // Snapshot lists the fields of the requests.
-func (r *Requests) Snapshot(c *snapshot.Codec) {
-	snapshot.Number(c, &r.read.asked)
-	snapshot.Bool(c, &r.read.foreign)
-	snapshot.Strings(c, &r.unread)
-	snapshot.Number(c, &r.unreadBytes)
+func (r *Requests) Snapshot(c *fields.Codec) {
+	fields.Number(c, &r.read.asked)
+	fields.Bool(c, &r.read.foreign)
+	fields.Strings(c, &r.unread)
+	fields.Number(c, &r.unreadBytes)
 }

@@ -31,7 +31,10 @@ type Echo struct {
 }
 
 // NewEcho returns an echo of nothing.
-func (x *Index) NewEcho() *Echo { return &Echo{index: x} }
+func (x *Index) NewEcho() *Echo {
+	const usualKeys = 16
+	return &Echo{index: x, keys: keyTable{waiting: make([]keyed, 0, usualKeys)}}
+}
 
 func (e *Echo) insert(loose looseKey, k Key) {
 	e.summary[loose>>6&7] |= 1 << (loose & 63)

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/leak"
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
 )
 
 const (
@@ -38,8 +38,8 @@ const lengthsSize = 1 << 12
 // Len grows with each text that is new.
 func (g *Guarded) Len() int { return g.pieces.len() }
 
-func (g *Guarded) snapshot(c *snapshot.Codec, sources SourceID) {
-	snapshot.List(c, &g.lengths, snapshot.Number)
+func (g *Guarded) snapshot(c *fields.Codec, sources SourceID) {
+	fields.List(c, &g.lengths, fields.Number)
 	g.pieces.snapshot(c, sources)
 	c.Require(len(g.lengths) == lengthsSize || len(g.lengths) == 0 && g.Len() == 0)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dchest/siphash"
 
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -60,11 +60,11 @@ func newHasher() (h hasher) {
 	return h
 }
 
-func (h *hasher) snapshot(c *snapshot.Codec) {
-	snapshot.Number(c, &h.secret[0])
-	snapshot.Number(c, &h.secret[1])
+func (h *hasher) snapshot(c *fields.Codec) {
+	fields.Number(c, &h.secret[0])
+	fields.Number(c, &h.secret[1])
 	for i := range h.seed {
-		snapshot.Number(c, &h.seed[i])
+		fields.Number(c, &h.seed[i])
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"cmp"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
 
 // Index is the memory of one session.
@@ -70,17 +70,22 @@ func (x *Index) Bytes() int {
 }
 
 // Snapshot lists the index's fields.
-func (x *Index) Snapshot(c *snapshot.Codec) {
+func (x *Index) Snapshot(c *fields.Codec) {
 	x.hash.snapshot(c)
-	snapshot.List(c, &x.sources, func(c *snapshot.Codec, s *Source) {
-		snapshot.String(c, &s.Origin)
-		snapshot.String(c, &s.Name)
-		snapshot.String(c, &s.CallID)
-		snapshot.String(c, &s.Field)
-		snapshot.Bool(c, &s.Pointed)
+	var previous Source
+	fields.List(c, &x.sources, func(c *fields.Codec, s *Source) {
+		if c.Decoding() {
+			*s = previous // most texts repeat
+		}
+		fields.String(c, &s.Origin)
+		fields.String(c, &s.Name)
+		fields.String(c, &s.CallID)
+		fields.String(c, &s.Field)
+		fields.Bool(c, &s.Pointed)
+		previous = *s
 	})
 	sources := SourceID(len(x.sources))
-	snapshot.Number(c, &x.firstOutside)
+	fields.Number(c, &x.firstOutside)
 	c.Require(x.firstOutside < sources)
 	x.suspects.snapshot(c, sources)
 	for _, t := range []*keyTable{&x.named, &x.records, &x.cited} {
@@ -88,13 +93,13 @@ func (x *Index) Snapshot(c *snapshot.Codec) {
 	}
 	x.introduced.snapshot(c, present+1)
 	x.facts.snapshot(c, present+1)
-	snapshot.Map(c, &x.objectNames, snapshot.Number, func(c *snapshot.Codec, words *[]Key) { snapshot.List(c, words, snapshot.Number) })
-	snapshot.Map(c, &x.written, snapshot.Number, func(c *snapshot.Codec, file **keyTable) {
+	fields.Map(c, &x.objectNames, fields.Number, func(c *fields.Codec, words *[]Key) { fields.List(c, words, fields.Number) })
+	fields.Map(c, &x.written, fields.Number, func(c *fields.Codec, file **keyTable) {
 		*file = cmp.Or(*file, new(keyTable))
 		(*file).snapshot(c, present+1)
 	})
-	snapshot.Number(c, &x.writtenKeys)
-	snapshot.Bytes(c, &x.sent.texts)
+	fields.Number(c, &x.writtenKeys)
+	fields.Bytes(c, &x.sent.texts)
 	x.Secrets.snapshot(c, sources)
 	x.Private.snapshot(c, sources)
 }

@@ -3,7 +3,7 @@ package index
 import (
 	"encoding/binary"
 
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -117,9 +117,9 @@ func (t *keyTable) grow(keys int) {
 }
 
 // snapshot refuses a table that names a source past the last, or in which a search would not end.
-func (t *keyTable) snapshot(c *snapshot.Codec, sources SourceID) {
+func (t *keyTable) snapshot(c *fields.Codec, sources SourceID) {
 	t.flush()
-	snapshot.Bytes(c, &t.data)
+	fields.Bytes(c, &t.data)
 	if !c.Decoding() {
 		return
 	}

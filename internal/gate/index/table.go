@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
 
 const maxSourceID = 1<<24 - 1
@@ -206,10 +206,10 @@ func (t *table) grow(keys int) {
 }
 
 // snapshot refuses a table that names a source past the last, or in which a search would not end.
-func (t *table) snapshot(c *snapshot.Codec, sources SourceID) {
-	snapshot.Bytes(c, &t.data)
-	snapshot.Number(c, &t.noted)
-	snapshot.Number(c, &t.textBytes)
+func (t *table) snapshot(c *fields.Codec, sources SourceID) {
+	fields.Bytes(c, &t.data)
+	fields.Number(c, &t.noted)
+	fields.Number(c, &t.textBytes)
 	if !c.Decoding() {
 		return
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/snapshot"
 )
 
 func TestTablesKeepFirstSourcesAsTheyGrow(t *testing.T) {
@@ -71,7 +71,7 @@ func TestASnapshotWithABadTableIsRefused(t *testing.T) {
 		x := New()
 		x.AddOutsideText("some words", x.AddSource(Source{}), Everything, x.NewEcho())
 		damage(x)
-		if restored := snapshot.Decode(snapshot.Encode(nil, x.Snapshot), New().Snapshot); restored != (name == "") {
+		if restored := fields.Decode(fields.Encode(nil, x.Snapshot), New().Snapshot); restored != (name == "") {
 			t.Errorf("%q: restored is %v", name, restored)
 		}
 	}

@@ -1,8 +1,9 @@
-// Package snapshot writes a session's memory as bytes, and reads it back.
+// Package fields writes values as bytes, and reads them back: the entries of a shared
+// session, and its snapshot.
 //
-// A type lists its fields once, in a function that takes a [Codec], and that list serves
-// both ways. The bytes are a cache for one build, never an exchange format.
-package snapshot
+// A type lists its fields once, in a function that takes a [Codec], and that list serves both
+// ways. A number is a uvarint, and all else follows its length. Entries are stored, so that stays.
+package fields
 
 import "encoding/binary"
 
@@ -10,22 +11,20 @@ import "encoding/binary"
 type Codec struct {
 	data             []byte // what has been written, or what is left to read
 	decoding, failed bool
-	// recent holds the last string of each length. Most repeat, and need no copy.
-	recent [64]string
 }
 
-// Encode appends the values that fields lists to buffer.
-func Encode(buffer []byte, fields func(*Codec)) []byte {
+// Encode appends the values that list names to buffer.
+func Encode(buffer []byte, list func(*Codec)) []byte {
 	c := Codec{data: buffer}
-	fields(&c)
+	list(&c)
 	return c.data
 }
 
-// Decode fills in the values that fields lists, which keep parts of data. If it reports
+// Decode fills in the values that list names, which keep parts of data. If it reports
 // false the data is malformed, and the values must not be used.
-func Decode(data []byte, fields func(*Codec)) bool {
+func Decode(data []byte, list func(*Codec)) bool {
 	c := Codec{data: data, decoding: true}
-	fields(&c)
+	list(&c)
 	return !c.failed && len(c.data) == 0
 }
 
@@ -87,11 +86,10 @@ func String[T ~string](c *Codec, s *T) {
 		c.data = append(c.data, *s...)
 		return
 	}
-	last := &c.recent[n%len(c.recent)]
-	if *last != string(c.data[:n]) {
-		*last = string(c.data[:n])
+	if *s != T(c.data[:n]) { // a text that is already there needs no copy
+		*s = T(c.data[:n])
 	}
-	*s, c.data = T(*last), c.data[n:]
+	c.data = c.data[n:]
 }
 
 // Strings is for a list of texts.
