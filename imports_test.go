@@ -14,10 +14,10 @@ const module = "github.com/vouchgate/vouchgate"
 var layers = [][]string{
 	{"cmd/...", "bench/...", "docs", "examples/...", "sdk/...", "api"},
 	{"internal/cli"},
-	{"internal/command/train", "internal/door/service"},
+	{"internal/command/train", "internal/command/doctor", "internal/door/service"},
 	{
 		"internal/door/mcp", "internal/door/proxy", "internal/door/hook", "internal/door/events",
-		"internal/command/demo", "internal/command/eval", "internal/command/audit",
+		"internal/command/demo", "internal/command/eval", "internal/command/audit", "internal/command/policytext",
 	},
 	{"."},
 	{"internal/engine"},

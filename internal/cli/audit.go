@@ -4,16 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/command/audit"
 	"github.com/vouchgate/vouchgate/internal/state/home"
-	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
 )
@@ -26,11 +21,8 @@ func newAuditCommand(std streams) *cobra.Command {
 FILE, these commands read the one that mcp, hook, serve and proxy write by default.
 
 Exit status: 0 sound, 1 tampered with or replaced, 2 could not run.`,
-		Args:                       refuseUnknownCommand,
-		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		SuggestionsMinimumDistance: 2,
 	}
-	cmd.AddCommand(
+	return group(cmd,
 		newAuditShowCommand(std),
 		newAuditVerifyCommand(std),
 		newAuditCheckpointCommand(std),
@@ -38,7 +30,6 @@ Exit status: 0 sound, 1 tampered with or replaced, 2 could not run.`,
 		newAuditExportCommand(std),
 		newAuditRestartCommand(std),
 	)
-	return cmd
 }
 
 // ledgerFlags say where a ledger is, and which key checks it.
@@ -62,21 +53,11 @@ func (f *ledgerFlags) registerPlace(cmd *cobra.Command) {
 
 func (f *ledgerFlags) register(cmd *cobra.Command) {
 	f.registerPlace(cmd)
-	cmd.Flags().Func("key", "the public `KEY`, or a file that holds it (default: keys/ledger.key.pub under VOUCHGATE_HOME)", func(key string) error {
-		if f.key = key; key == "" {
-			return errors.New("name a key, or leave the flag out")
-		}
-		return nil
-	})
+	cmd.Flags().Func("key", "the public `KEY`, or a file that holds it (default: keys/ledger.key.pub under VOUCHGATE_HOME)", nonEmpty(&f.key, "key"))
 }
 
 func registerDatabase(cmd *cobra.Command, url *string, usage string) {
-	cmd.Flags().Func("database", usage, func(value string) error {
-		if *url = value; value == "" { // an unset shell variable must not mean files
-			return errors.New("name a database, or leave the flag out")
-		}
-		return nil
-	})
+	cmd.Flags().Func("database", usage, nonEmpty(url, "database"))
 }
 
 // source returns the ledger that the flags and args name. A database stays open until
@@ -88,7 +69,7 @@ func (f *ledgerFlags) source(ctx context.Context, args []string) (_ ledger.Sourc
 		}
 		return f.store, err
 	}
-	path, err := ledgerPath(args)
+	path, err := audit.LedgerPath(args)
 	return ledger.File(path), err
 }
 
@@ -98,30 +79,6 @@ func explainNoLedger(source ledger.Source, err error) error {
 		return fmt.Errorf("%w at %s: run something that records first, or name the file that --audit wrote", ledger.ErrNoLedger, path)
 	}
 	return err
-}
-
-var ledgerSibling = regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`)
-
-func ledgerPath(args []string) (string, error) {
-	if len(args) > 0 {
-		if whole := ledgerSibling.ReplaceAllString(args[0], ""); !hasCheckpoint(args[0]) && hasCheckpoint(whole) {
-			return "", fmt.Errorf("%s is only a part of a ledger: name %s, and its other files are found by themselves", args[0], whole)
-		}
-		return args[0], nil
-	}
-	dir, err := home.Path()
-	return filepath.Join(dir, home.AuditName), err
-}
-
-const maxSmallText = 64 << 20
-
-// readSmallText reads a key, a checkpoint or a proof, however it was saved.
-func readSmallText(path string) (string, error) {
-	data, err := textfile.ReadFile(path, maxSmallText)
-	if err != nil {
-		return "", err
-	}
-	return textfile.Decode(data)
 }
 
 // verify checks the ledger that args name, with progress on a terminal.
@@ -157,11 +114,6 @@ func (f *ledgerFlags) verifySource(ctx context.Context, std streams, source ledg
 	return report, explainNoLedger(source, err)
 }
 
-func hasCheckpoint(path string) bool {
-	_, err := os.Stat(path + ".checkpoint")
-	return err == nil
-}
-
 // tampered reports a fault on standard error and gives its exit status.
 func tampered(std streams, fault *ledger.TamperError) error {
 	if fault == nil {
@@ -169,13 +121,4 @@ func tampered(std streams, fault *ledger.TamperError) error {
 	}
 	std.warn("TAMPERED: %v", fault)
 	return exitStopped
-}
-
-// adviceOnDamage is the next step for a ledger whose records or checkpoint do not hold.
-func adviceOnDamage(source ledger.Source) string {
-	place := "--database URL"
-	if path, isFile := source.(ledger.File); isFile {
-		place = hosts.ShellWord(string(path), runtime.GOOS == "windows")
-	}
-	return "To set it aside as it is and begin anew, run: vouchgate audit restart " + place
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,7 +33,11 @@ shows no other record.`,
 			}
 			source, err := flags.source(cmd.Context(), args)
 			if err == nil && id != "" {
-				seq, err = findDecision(cmd.Context(), std, source, id)
+				var occurrences int
+				seq, occurrences, err = audit.FindDecision(cmd.Context(), source, id)
+				if err == nil && occurrences > 1 {
+					std.warn("that decision was made %d times; this proves the first, record %d, and --seq picks another", occurrences, seq)
+				}
 			}
 			if err != nil {
 				return explainNoLedger(source, err)
@@ -63,31 +65,8 @@ shows no other record.`,
 	return cmd
 }
 
-func findDecision(ctx context.Context, std streams, source ledger.Source, id string) (seq int64, err error) {
-	found, occurrences, needle := "", 0, []byte(`"decision_id":"`+id)
-	err = ledger.Read(ctx, source, func(line ledger.Line) error {
-		if !bytes.Contains(line.Text, needle) {
-			return nil
-		}
-		if e, err := audit.Parse(line); err == nil && e.Decision != nil && strings.HasPrefix(e.DecisionID, id) {
-			if occurrences++; occurrences == 1 {
-				found, seq = e.DecisionID, e.Seq
-			} else if e.DecisionID != found {
-				return fmt.Errorf("several decisions have an id that starts with %q: give more of it", id)
-			}
-		}
-		return nil
-	})
-	if err == nil && occurrences == 0 {
-		err = fmt.Errorf("no decision in the ledger has the id %q", id)
-	} else if err == nil && occurrences > 1 {
-		std.warn("that decision was made %d times; this proves the first, record %d, and --seq picks another", occurrences, seq)
-	}
-	return seq, err
-}
-
 func checkProof(std streams, flags *ledgerFlags, path string) error {
-	text, err := readSmallText(path)
+	text, err := audit.ReadSmallText(path)
 	if err != nil {
 		return fmt.Errorf("--proof: %w", err)
 	}

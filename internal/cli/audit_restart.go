@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"fmt"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
+	"github.com/vouchgate/vouchgate/internal/command/audit"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
@@ -40,7 +38,7 @@ Running it again does nothing until the ledger has a new record.`,
 			}
 			say(std, "Recorded: %v.", restart)
 			if restart.SetAside != "" {
-				say(std, "To read the old one: vouchgate audit show %s", asideArgument(source, restart.SetAside))
+				say(std, "To read the old one: vouchgate audit show %s", audit.AsideArgument(source, restart.SetAside))
 			}
 			return nil
 		},
@@ -48,15 +46,4 @@ Running it again does nothing until the ledger has a new record.`,
 	flags.registerPlace(cmd)
 	cmd.Flags().StringVar(&reason, "reason", "", "record this `TEXT` with the restart, as it is")
 	return cmd
-}
-
-// asideArgument names a ledger that was set aside, as the commands take it.
-func asideArgument(source ledger.Source, name string) string {
-	if path, isFile := source.(ledger.File); isFile {
-		if target, err := filepath.EvalSymlinks(string(path)); err == nil {
-			path = ledger.File(target)
-		}
-		return filepath.Join(filepath.Dir(string(path)), name)
-	}
-	return fmt.Sprintf("--database 'URL?search_path=%s'", name)
 }

@@ -68,9 +68,9 @@ returned, then the totals. The ledger is verified on the way if there is a key.`
 				return err
 			}
 			if verified && report.Fault == nil {
-				std.warn("%s", soundSummary(report))
+				std.warn("%s", audit.SoundSummary(report))
 				if report.Restart != nil {
-					std.warn("%s", describeRestart(report.Restart))
+					std.warn("%s", audit.DescribeRestart(report.Restart))
 				}
 			}
 			return tampered(std, report.Fault)

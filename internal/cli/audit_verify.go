@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +34,7 @@ a history rewritten by someone who has the key.`,
 			}
 			var options ledger.VerifyOptions
 			if cmd.Flags().Changed("since") {
-				text, err := readSmallText(since)
+				text, err := audit.ReadSmallText(since)
 				if err != nil {
 					return fmt.Errorf("--since: %w", err)
 				}
@@ -63,36 +61,27 @@ a history rewritten by someone who has the key.`,
 
 // adviseOnFault names the next step. A fault that a restart mends has named it already.
 func adviseOnFault(std streams, flags *ledgerFlags, source ledger.Source, fault *ledger.TamperError) {
-	switch kept := keptKeyOf(source); {
+	switch kept := audit.KeptKeyOf(source); {
 	case fault.OtherKey && kept != "":
 		std.warn("its checkpoint names a key that was lost. To check the ledger with that, add: --key %s", kept)
 	case fault.OtherKey && flags.key == "":
 		std.warn("if the ledger was written under another VOUCHGATE_HOME or a key that was lost, give its public key with --key")
-	case !fault.Replaced && flags.key == "" && !isSetAside(source):
-		std.warn("%s", adviceOnDamage(source))
+	case !fault.Replaced && flags.key == "" && !audit.IsSetAside(source):
+		std.warn("%s", audit.AdviceOnDamage(source))
 	}
-}
-
-func isSetAside(source ledger.Source) bool {
-	path, _ := source.(ledger.File)
-	return strings.HasPrefix(filepath.Ext(string(path)), ".aside-")
 }
 
 func printReport(std streams, report ledger.Report, asJSON, since bool) error {
 	if asJSON {
-		line, err := printable.AppendJSONLine(nil, audit.NewVerification(report))
-		if err == nil {
-			_, err = std.out.Write(line)
-		}
-		return err
+		return writeJSON(std, audit.NewVerification(report))
 	}
 	if report.Fault != nil {
 		_, err := fmt.Fprintln(std.out, "TAMPERED:", printable.Line(report.Fault.Error()))
 		return err
 	}
-	text := "OK: " + soundSummary(report) + ".\n"
+	text := "OK: " + audit.SoundSummary(report) + ".\n"
 	if report.Restart != nil {
-		text += printable.Line(describeRestart(report.Restart)) + "\n"
+		text += printable.Line(audit.DescribeRestart(report.Restart)) + "\n"
 	}
 	if report.Pruned > 0 {
 		text += fmt.Sprintf("Rotation pruned %s before those, and declared it.\n", count(int(report.Pruned), "record"))
@@ -105,21 +94,6 @@ func printReport(std streams, report ledger.Report, asJSON, since bool) error {
 	}
 	_, err := fmt.Fprint(std.out, text)
 	return err
-}
-
-func describeRestart(restart *ledger.Restart) string {
-	text := fmt.Sprintf("There was a restart, which an operator acknowledged: %v.", restart)
-	if restart.Reason != "" {
-		text += " The reason given: " + restart.Reason
-	}
-	return text
-}
-
-func soundSummary(report ledger.Report) string {
-	if report.Uncovered == 0 {
-		return count(int(report.Records), "record") + " verified, all covered by the signed checkpoint"
-	}
-	return fmt.Sprintf("%s verified, and %d more that no checkpoint covers yet", count(int(report.Records-report.Uncovered), "record"), report.Uncovered)
 }
 
 func newAuditCheckpointCommand(std streams) *cobra.Command {
@@ -138,7 +112,7 @@ machine cannot change it, and give it to "audit verify --since" later.`,
 			case report.Fault != nil:
 				return tampered(std, report.Fault)
 			case report.Uncovered > 0:
-				std.warn("%s", soundSummary(report))
+				std.warn("%s", audit.SoundSummary(report))
 			}
 			_, err = fmt.Fprint(std.out, report.Checkpoint)
 			return err

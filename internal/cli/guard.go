@@ -154,14 +154,6 @@ func (g *openGuard) close() error {
 	return nil
 }
 
-// count writes a number with a regular noun.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // with runs a command's work between open and close. A failure to record
 // outranks the verdict as the exit status.
 func (f *guardFlags) with(std streams, work func(*openGuard) error, options ...vouchgate.Option) error {

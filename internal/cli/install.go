@@ -87,16 +87,16 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 		return err
 	}
 	for _, change := range changes {
-		change.preview(std)
-		change.listUntouched(std, files)
+		previewChange(std, change)
+		listUntouched(std, change, files)
 	}
 	store := hosts.Store{State: gateway.State}
-	err = flags.apply(std, host, changes, func(c fileChange) error {
-		err := store.Install(c.current, c.edited)
-		if err == nil && c.current.Exists() {
-			say(std, "Wrote %s (backup: %s)", c.current.Path, store.Backup(c.current))
+	err = flags.apply(std, host, changes, func(c hosts.Change) error {
+		err := store.Install(c.Current, c.Edited)
+		if err == nil && c.Current.Exists() {
+			say(std, "Wrote %s (backup: %s)", c.Current.Path, store.Backup(c.Current))
 		} else if err == nil {
-			say(std, "Created %s", c.current.Path)
+			say(std, "Created %s", c.Current.Path)
 		}
 		return err
 	})
@@ -110,9 +110,9 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 func adviseOnHooks(std streams, host hosts.Host, files hostFiles, gateway hosts.Gateway) {
 	paths := files.hooks
 	if machine, err := hosts.ThisMachine(); err == nil {
-		paths = slices.Concat(usualFiles(host, machine), paths)
+		paths = slices.Concat(host.UsualFiles(machine), paths)
 	}
-	configs, _ := readConfigs(host, paths) // doctor names the unreadable ones
+	configs, _ := host.ReadAll(paths) // doctor names the unreadable ones
 	if off := host.HooksOff(configs); off != "" {
 		say(std, "The hooks will not run until you change this: %s", off)
 	}
@@ -130,8 +130,8 @@ func say(std streams, format string, args ...any) {
 }
 
 // apply saves the changes, once the user has agreed.
-func (f *editFlags) apply(std streams, host hosts.Host, changes []fileChange, save func(fileChange) error) error {
-	changes = slices.DeleteFunc(changes, func(c fileChange) bool { return c.current.Equal(c.edited) })
+func (f *editFlags) apply(std streams, host hosts.Host, changes []hosts.Change, save func(hosts.Change) error) error {
+	changes = slices.DeleteFunc(changes, func(c hosts.Change) bool { return c.Current.Equal(c.Edited) })
 	switch {
 	case len(changes) == 0:
 		say(std, "Nothing to change.")

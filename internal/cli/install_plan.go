@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/command/hosts"
@@ -44,8 +42,8 @@ func (f *editFlags) files(std streams, host hosts.Host) (files hostFiles, err er
 }
 
 func warnOfProject(std streams, host hosts.Host, edited, project []string) {
-	own, _ := readConfigs(host, edited) // the command reports these errors
-	others, _ := readConfigs(host, project)
+	own, _ := host.ReadAll(edited) // the command reports these errors
+	others, _ := host.ReadAll(project)
 	for _, other := range others {
 		if len(other.Servers()) > 0 && !slices.ContainsFunc(own, other.SameFile) {
 			std.warn("the project's %s is edited only with --project", other.Path)
@@ -53,49 +51,17 @@ func warnOfProject(std streams, host hosts.Host, edited, project []string) {
 	}
 }
 
-// readConfigs reads those of the files that exist, each once.
-func readConfigs(host hosts.Host, paths []string) (configs []*hosts.Config, problems []error) {
-	for i, path := range paths {
-		if slices.Contains(paths[:i], path) {
-			continue
-		}
-		config, err := host.Read(path)
-		if err == nil && !slices.ContainsFunc(configs, config.SameFile) {
-			configs = append(configs, config)
-		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, err)
-		}
-	}
-	return configs, problems
-}
-
-// planChanges edits every file in memory, so that a fault in one leaves all alone.
-func planChanges(host hosts.Host, paths []string, edit func(*hosts.Config) (*hosts.Config, error)) (changes []fileChange, err error) {
-	configs, problems := readConfigs(host, paths)
-	if len(problems) > 0 {
-		return nil, problems[0]
-	}
-	for _, config := range configs {
-		edited, err := edit(config)
-		if err != nil {
-			return nil, err
-		}
-		changes = append(changes, fileChange{config, edited})
-	}
-	return changes, nil
-}
-
-func planInstall(std streams, host hosts.Host, files hostFiles, gateway hosts.Gateway) ([]fileChange, error) {
-	changes, err := planChanges(host, files.servers, func(c *hosts.Config) (*hosts.Config, error) { return c.Wrap(gateway) })
+func planInstall(std streams, host hosts.Host, files hostFiles, gateway hosts.Gateway) ([]hosts.Change, error) {
+	changes, err := host.Plan(files.servers, func(c *hosts.Config) (*hosts.Config, error) { return c.Wrap(gateway) })
 	if err != nil {
 		return nil, err
 	}
-	hasServers := slices.ContainsFunc(changes, func(c fileChange) bool { return len(c.current.Servers()) > 0 })
+	hasServers := slices.ContainsFunc(changes, func(c hosts.Change) bool { return len(c.Current.Servers()) > 0 })
 	switch {
 	case len(files.hooks) == 0 && len(changes) == 0:
 		return nil, fmt.Errorf("%s does not exist: add a server in %s, or name its file with --config", files.servers[0], host.Title)
 	case len(files.hooks) == 0 && !hasServers:
-		return nil, fmt.Errorf("%s lists no MCP server of %s: add one, or name another file with --config", changes[0].current.Path, host.Title)
+		return nil, fmt.Errorf("%s lists no MCP server of %s: add one, or name another file with --config", changes[0].Current.Path, host.Title)
 	case len(files.hooks) == 0:
 		return changes, nil
 	case len(files.servers) > 0 && !hasServers:
@@ -105,10 +71,10 @@ func planInstall(std streams, host hosts.Host, files hostFiles, gateway hosts.Ga
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(changes, func(c fileChange) bool { return c.current.SameFile(config) })
+	i := slices.IndexFunc(changes, func(c hosts.Change) bool { return c.Current.SameFile(config) })
 	if i < 0 {
-		i, changes = len(changes), append(changes, fileChange{config, config})
+		i, changes = len(changes), append(changes, hosts.Change{Current: config, Edited: config})
 	}
-	changes[i].edited, err = changes[i].edited.AddHooks(gateway)
+	changes[i].Edited, err = changes[i].Edited.AddHooks(gateway)
 	return changes, err
 }

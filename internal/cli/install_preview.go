@@ -9,30 +9,27 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
 
-// fileChange is one of a host's files, before and after an edit.
-type fileChange struct{ current, edited *hosts.Config }
-
-// preview prints a diff of how each server and hook is started. A diff of the
+// previewChange prints a diff of how each server and hook is started. A diff of the
 // file's lines would show the secrets that stand on and near them.
-func (c fileChange) preview(std streams) {
-	if c.current.Equal(c.edited) {
+func previewChange(std streams, c hosts.Change) {
+	if c.Current.Equal(c.Edited) {
 		return
 	}
-	say(std, "--- %s", previewName(c.current))
-	say(std, "+++ %s", previewName(c.edited))
+	say(std, "--- %s", previewName(c.Current))
+	say(std, "+++ %s", previewName(c.Edited))
 	before := map[[3]string]hosts.Server{}
-	for _, server := range c.current.Servers() {
+	for _, server := range c.Current.Servers() {
 		before[server.Key()] = server
 	}
-	for _, server := range c.edited.Servers() {
+	for _, server := range c.Edited.Servers() {
 		if old := before[server.Key()]; old.Command != server.Command || !slices.Equal(old.Args, server.Args) {
-			say(std, "@@ %s @@", serverLabel(server))
+			say(std, "@@ %s @@", server.Label())
 			say(std, "- %s", startLine(old))
 			say(std, "+ %s", startLine(server))
 		}
 	}
-	previewHooks(std, "-", c.current, c.edited)
-	previewHooks(std, "+", c.edited, c.current)
+	previewHooks(std, "-", c.Current, c.Edited)
+	previewHooks(std, "+", c.Edited, c.Current)
 }
 
 func previewName(config *hosts.Config) string {
@@ -50,35 +47,28 @@ func previewHooks(std streams, sign string, file, other *hosts.Config) {
 			return o.Event == h.Event && o.Line == h.Line && o.Narrowed == h.Narrowed && o.FailsOpen == h.FailsOpen
 		})
 	})
-	for _, group := range groupHooks(hooks, func(h hosts.Hook) string { return h.Line }) {
-		say(std, "@@ hooks: %s @@", eventList(group))
+	for _, group := range hosts.GroupHooks(hooks, func(h hosts.Hook) string { return h.Line }) {
+		say(std, "@@ hooks: %s @@", hosts.EventList(group))
 		say(std, "%s %s", sign, secret.MaskAll(group[0].Line, secret.Credential))
 	}
 }
 
 // listUntouched says what an install leaves as it is, and why.
-func (c fileChange) listUntouched(std streams, files hostFiles) {
-	if byHand := slices.DeleteFunc(c.edited.Hooks(), func(h hosts.Hook) bool { return !h.ByHand }); len(byHand) > 0 {
-		say(std, "Hooks that were written by hand are left as they are: %s", eventList(byHand))
+func listUntouched(std streams, c hosts.Change, files hostFiles) {
+	if byHand := slices.DeleteFunc(c.Edited.Hooks(), func(h hosts.Hook) bool { return !h.ByHand }); len(byHand) > 0 {
+		say(std, "Hooks that were written by hand are left as they are: %s", hosts.EventList(byHand))
 	}
-	if !slices.Contains(files.servers, c.current.Path) {
+	if !slices.Contains(files.servers, c.Current.Path) {
 		return
 	}
-	for _, server := range c.edited.Servers() {
+	for _, server := range c.Edited.Servers() {
 		switch server.State {
 		case hosts.WrappedByHand:
-			say(std, "%s is left as it is: it was wrapped by hand", serverLabel(server))
+			say(std, "%s is left as it is: it was wrapped by hand", server.Label())
 		case hosts.Bare:
-			say(std, "%s is left unguarded: %s", serverLabel(server), server.Obstacle)
+			say(std, "%s is left unguarded: %s", server.Label(), server.Obstacle)
 		}
 	}
-}
-
-func serverLabel(server hosts.Server) string {
-	if server.Scope != "" {
-		return server.Name + " (project " + server.Scope + ")"
-	}
-	return server.Name
 }
 
 // startLine shows the gateway's arguments, and only counts the server's own.

@@ -8,12 +8,12 @@ import (
 	"iter"
 	"os"
 
+	"github.com/vouchgate/vouchgate/internal/command/walk"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
-// stdinPath stands for standard input among file names.
-const stdinPath = "-"
+const stdinPath = walk.Stdin
 
 func pathsOrStdin(args []string) []string {
 	if len(args) == 0 {

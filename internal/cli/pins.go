@@ -20,9 +20,7 @@ func newPinsCommand(std streams) *cobra.Command {
 		Short: "Review MCP tools that were added or changed",
 		Long: `The gateway remembers a server's tool definitions at first use, and holds a tool
 that is added or changed later until you accept it.`,
-		Args:                       refuseUnknownCommand,
-		RunE:                       func(*cobra.Command, []string) error { return showPins(std, "") },
-		SuggestionsMinimumDistance: 2,
+		RunE: func(*cobra.Command, []string) error { return showPins(std, "") },
 	}
 	var yes bool
 	accept := &cobra.Command{
@@ -32,7 +30,7 @@ that is added or changed later until you accept it.`,
 		RunE:  func(_ *cobra.Command, args []string) error { return acceptPins(std, args[0], args[1:], yes) },
 	}
 	accept.Flags().BoolVarP(&yes, "yes", "y", false, "accept without asking")
-	cmd.AddCommand(accept, &cobra.Command{
+	return group(cmd, accept, &cobra.Command{
 		Use:   "show [SERVER]",
 		Short: "List pinned servers and what has changed in them",
 		Args:  cobra.MaximumNArgs(1),
@@ -49,7 +47,6 @@ that is added or changed later until you accept it.`,
 			return server.Forget()
 		},
 	})
-	return cmd
 }
 
 func pinsFolder() (string, error) {
@@ -116,11 +113,7 @@ func showPins(std streams, name string) error {
 func printChanges(std streams, changes []pins.Change) {
 	colours := paletteFor(std.out)
 	for _, change := range changes {
-		what := "changed"
-		if change.Old == nil {
-			what = "added"
-		}
-		fmt.Fprintf(std.out, "  %s was %s:\n", colours.bold(printable.Line(change.Tool)), what)
+		fmt.Fprintf(std.out, "  %s was %s:\n", colours.bold(printable.Line(change.Tool)), change.Kind())
 		for _, line := range change.Difference() {
 			if line[0] == '+' {
 				line = colours.action(decision.Ask, line)

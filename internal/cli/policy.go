@@ -8,14 +8,10 @@ func newPolicyCommand(std streams) *cobra.Command {
 		Short: "Work with policy files",
 		Long: `A policy file sets the scanner's thresholds, adds and silences rules, and
 describes tools to the gate. It applies only where --policy names it.`,
-		Args:                       refuseUnknownCommand,
-		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		SuggestionsMinimumDistance: 2,
 	}
-	cmd.AddCommand(
+	return group(cmd,
 		newPolicyCheckCommand(std),
 		newPolicyDraftCommand(std),
 		newPolicyExplainCommand(std),
 	)
-	return cmd
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/command/policytext"
 	"github.com/vouchgate/vouchgate/internal/door/mcp"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/policy"
@@ -127,17 +128,13 @@ func printDraft(std streams, tools []gate.Tool, profile string) error {
 	if profile == noProfile {
 		profile = ""
 	}
-	d, err := newDraft(tools, profile)
+	text, summary, err := policytext.Draft(tools, profile)
 	if err != nil {
 		return err
-	}
-	text := d.yaml()
-	if _, err := policy.Parse("the draft", []byte(text)); err != nil {
-		return fmt.Errorf("%w; draft fewer tools, or leave that one out", err)
 	}
 	if _, err := io.WriteString(std.out, text); err != nil {
 		return err
 	}
-	std.warn("%s", d.summary())
+	std.warn("%s", summary)
 	return nil
 }

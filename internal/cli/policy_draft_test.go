@@ -7,6 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/vouchgate/vouchgate/internal/command/policytext"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/policy"
 )
@@ -29,11 +30,11 @@ func TestDraftFileSaysWhatDraftDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		d, err := newDraft(tools, "")
+		text, _, err := policytext.Draft(tools, "")
 		if err != nil {
 			t.Fatal(err)
 		}
-		loaded, err := policy.Parse(server, []byte(d.yaml()))
+		loaded, err := policy.Parse(server, []byte(text))
 		if err != nil {
 			t.Fatal(err)
 		}

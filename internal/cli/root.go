@@ -39,6 +39,9 @@ func (s streams) warn(format string, args ...any) {
 	_, _ = fmt.Fprintln(s.err, "vouchgate:", printable.Line(fmt.Sprintf(format, args...))) // nowhere is left to report a failure
 }
 
+// count writes a number with a regular noun.
+var count = printable.Count
+
 // Main runs the command that os.Args names and returns its exit status.
 func Main() int {
 	std := streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}
@@ -63,18 +66,15 @@ destination was chosen by untrusted text, and records every decision.
 Start with "vouchgate demo".
 
 Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
-		Version:                    version(),
-		Args:                       refuseUnknownCommand,
-		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		SuggestionsMinimumDistance: 2,
-		SilenceErrors:              true,
-		SilenceUsage:               true,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.SetIn(std.in)
 	root.SetOut(std.out)
 	root.SetErr(std.err)
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(
+	return group(root,
 		newDemoCommand(std),
 		newScanCommand(std),
 		newEvalCommand(std),
@@ -93,7 +93,27 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 		withHome(newUninstallCommand(std)),
 		withHome(newDoctorCommand(std)),
 	)
-	return root
+}
+
+// group makes a command hold others. Alone it prints its help, unless it has something else to run.
+func group(cmd *cobra.Command, members ...*cobra.Command) *cobra.Command {
+	cmd.Args, cmd.SuggestionsMinimumDistance = refuseUnknownCommand, 2
+	if cmd.RunE == nil {
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	cmd.AddCommand(members...)
+	return cmd
+}
+
+// nonEmpty sets a flag, and refuses "": an unset shell variable must not mean the default.
+func nonEmpty(flag *string, noun string) func(string) error {
+	return func(value string) error {
+		if value == "" {
+			return fmt.Errorf("name a %s, or leave the flag out", noun)
+		}
+		*flag = value
+		return nil
+	}
 }
 
 func withHome(cmd *cobra.Command) *cobra.Command {

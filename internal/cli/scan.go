@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"path"
 	"slices"
 
@@ -14,6 +13,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/command/sarif"
+	"github.com/vouchgate/vouchgate/internal/command/walk"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
@@ -29,8 +30,7 @@ type scanCommand struct {
 	stage          decision.Stage // empty unless the flags choose one
 	json, jsonl    bool
 	sarif, verbose bool
-	exclude        []string
-	ownFiles       []os.FileInfo // what this run writes to
+	walker         walk.Walker
 }
 
 func newScanCommand(std streams) *cobra.Command {
@@ -79,7 +79,7 @@ not be read or there was nothing to scan.`,
 	cmd.Flags().BoolVar(&s.jsonl, "jsonl", false, `read {"text","stage"?,"id"?} a line and write a record a line, in order`)
 	cmd.Flags().StringArrayVar(&canaries, "canary", nil, "block output that contains `TOKEN` (repeatable)")
 	cmd.Flags().BoolVar(&s.sarif, "sarif", false, "write one SARIF 2.1.0 log, for code scanning")
-	cmd.Flags().StringArrayVar(&s.exclude, "exclude", nil, "in folders, skip names or paths that match `GLOB` (repeatable)")
+	cmd.Flags().StringArrayVar(&s.walker.Exclude, "exclude", nil, "in folders, skip names or paths that match `GLOB` (repeatable)")
 	cmd.Flags().BoolVarP(&s.verbose, "verbose", "v", false, "name every skipped file, however many")
 	return cmd
 }
@@ -99,7 +99,7 @@ func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {
 	if s.sarif && (s.json || s.jsonl) {
 		return nil, errors.New("--sarif cannot go with --json or --jsonl: choose one")
 	}
-	for _, pattern := range s.exclude {
+	for _, pattern := range s.walker.Exclude {
 		if _, err := path.Match(pattern, ""); err != nil {
 			return nil, fmt.Errorf("--exclude %q: %w", pattern, err)
 		}
@@ -126,14 +126,18 @@ func (s *scanCommand) run(ctx context.Context, paths []string) error {
 	} else if len(paths) == 1 && paths[0] == stdinPath {
 		noun = "text"
 	}
-	var log sarifLog
+	var log sarif.Log
 	total, err := s.emit(jobs, noun, &log, s.showsProgress(paths))
 	if err != nil {
 		return err
 	}
 	complete := total.failed == 0 && (total.scanned() > 0 || s.jsonl)
 	if s.sarif {
-		if err := log.write(s.std, complete); err != nil {
+		whole, warning := log.Finish(version(), complete)
+		if warning != "" {
+			s.std.warn("%s", warning)
+		}
+		if err := writeJSON(s.std, whole); err != nil {
 			return err
 		}
 	}
@@ -158,17 +162,19 @@ func (s *scanCommand) showsProgress(paths []string) bool {
 }
 
 // emit runs the jobs and writes their reports in order.
-func (s *scanCommand) emit(jobs iter.Seq[func() scanReport], noun string, log *sarifLog, showProgress bool) (total tally, err error) {
+func (s *scanCommand) emit(jobs iter.Seq[func() scanReport], noun string, log *sarif.Log, showProgress bool) (total tally, err error) {
 	meter := startProgress(s.std.err, showProgress)
 	defer meter.stop()
 	std := streams{out: meter.around(s.std.out), err: meter.around(s.std.err)}
 	err = inOrder(jobs, func(r scanReport) error {
 		total.add(r.tally)
 		meter.set("Scanned %s: %d blocked, %d flagged", count(total.scanned(), noun), total.blocked, total.flagged)
-		if s.sarif {
-			log.add(&r)
+		log.Add(r.results)
+		if s.sarif && r.note != "" {
+			log.Note(r.path, r.note, r.failed > 0)
 		}
-		if r.note != "" && (r.skipped == 0 || total.skipped <= maxNamedSkips || s.verbose) {
+		named := r.skipped == 0 || total.skipped <= maxNamedSkips || s.verbose
+		if r.note != "" && named {
 			std.warn("%s", r.note)
 		}
 		if len(r.output) == 0 {

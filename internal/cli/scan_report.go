@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/command/sarif"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
@@ -21,7 +22,7 @@ type scanReport struct {
 	note   string // for standard error
 	// These are for SARIF.
 	path    string
-	results []sarifEntry
+	results []sarif.Entry
 }
 
 type tally struct{ allowed, flagged, blocked, skipped, failed int }
@@ -112,7 +113,7 @@ func (s *scanCommand) describe(path string, found scanned) scanReport {
 	var report scanReport
 	report.count(d.Action)
 	if s.sarif {
-		report.results = sarifResults(path, text, &d)
+		report.results = sarif.Results(path, text, &d)
 		return report
 	}
 	offsets := make([]int, len(d.Detections))

@@ -43,26 +43,26 @@ func runUninstall(std streams, name string, flags editFlags) error {
 	if err != nil {
 		return err
 	}
-	changes, err := planChanges(host, slices.Concat(files.servers, files.hooks), func(c *hosts.Config) (*hosts.Config, error) {
+	changes, err := host.Plan(slices.Concat(files.servers, files.hooks), func(c *hosts.Config) (*hosts.Config, error) {
 		return withoutPart(store, c, flags.only)
 	})
 	if err != nil {
 		return err
 	}
 	for _, change := range changes {
-		change.preview(std)
+		previewChange(std, change)
 	}
 	defer warnOfOtherInstalls(std, host, store, changes)
-	return flags.apply(std, host, slices.Clone(changes), func(c fileChange) error {
+	return flags.apply(std, host, slices.Clone(changes), func(c hosts.Change) error {
 		save, done := store.Uninstall, "Restored"
-		if c.edited.Installed() {
+		if c.Edited.Installed() {
 			save, done = store.Install, "Wrote"
-		} else if !c.edited.Exists() {
+		} else if !c.Edited.Exists() {
 			done = "Removed"
 		}
-		err := save(c.current, c.edited)
+		err := save(c.Current, c.Edited)
 		if err == nil {
-			say(std, "%s %s", done, c.current.Path)
+			say(std, "%s %s", done, c.Current.Path)
 		}
 		return err
 	})
@@ -83,10 +83,10 @@ func withoutPart(store hosts.Store, config *hosts.Config, only string) (*hosts.C
 }
 
 // warnOfOtherInstalls names the files that would break if the user now deleted the binary.
-func warnOfOtherInstalls(std streams, host hosts.Host, store hosts.Store, changes []fileChange) {
-	others, _ := readConfigs(host, store.Installed(host)) // doctor names the unreadable ones
+func warnOfOtherInstalls(std streams, host hosts.Host, store hosts.Store, changes []hosts.Change) {
+	others, _ := host.ReadAll(store.Installed(host)) // doctor names the unreadable ones
 	for _, other := range others {
-		if other.Installed() && !slices.ContainsFunc(changes, func(c fileChange) bool { return c.current.SameFile(other) }) {
+		if other.Installed() && !slices.ContainsFunc(changes, func(c hosts.Change) bool { return c.Current.SameFile(other) }) {
 			std.warn("%s still starts Vouchgate; to restore it, name it with --config", other.Path)
 		}
 	}

@@ -72,7 +72,7 @@ func (e *Entry) Restart() string {
 		restart := ledger.Restart{Time: e.Timestamp, Cause: cmp.Or(e.Cause, ledger.RestartRemoved), Problem: e.Problem, SetAside: e.SetAside}
 		text = fmt.Sprintf("Restart: %v.", restart)
 		if e.ReplacedRecords > 0 {
-			text += fmt.Sprintf(" It had at least %s.", plural(int(e.ReplacedRecords), "record"))
+			text += fmt.Sprintf(" It had at least %s.", printable.Count(int(e.ReplacedRecords), "record"))
 		}
 	case "acknowledgement":
 		text = "An operator acknowledged the restart on " + e.Timestamp.Format("2 January 2006 at 15:04:05 MST") + "."

@@ -2,8 +2,11 @@ package audit
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -153,4 +156,29 @@ func (q *Query) Summary(snapshot ledger.Snapshot) (s Summary, err error) {
 		s.Buckets[(m.second-first)/s.BucketSeconds].Counts[m.action]++
 	}
 	return s, nil
+}
+
+// FindDecision returns the first record of the decision whose id starts so, and how often that was made.
+func FindDecision(ctx context.Context, source ledger.Source, id string) (seq int64, occurrences int, err error) {
+	found, needle := "", []byte(`"decision_id":"`+id)
+	err = ledger.Read(ctx, source, func(line ledger.Line) error {
+		if !bytes.Contains(line.Text, needle) {
+			return nil
+		}
+		e, err := Parse(line)
+		switch {
+		case err != nil, e.Decision == nil, !strings.HasPrefix(e.DecisionID, id):
+			return nil //nolint:nilerr // verification reports a line that is no record
+		case occurrences == 0:
+			found, seq = e.DecisionID, e.Seq
+		case e.DecisionID != found:
+			return fmt.Errorf("several decisions have an id that starts with %q: give more of it", id)
+		}
+		occurrences++
+		return nil
+	})
+	if err == nil && occurrences == 0 {
+		err = fmt.Errorf("no decision in the ledger has the id %q", id)
+	}
+	return seq, occurrences, err
 }

@@ -236,18 +236,18 @@ func (s *Story) End() error {
 	}
 	s.printf("")
 	if len(s.sessions) > 1 {
-		s.printf("%s.", plural(len(s.sessions), "session"))
+		s.printf("%s.", printable.Count(len(s.sessions), "session"))
 	}
 	s.total("call", s.calls)
 	for _, answer := range slices.Sorted(maps.Keys(s.answers)) {
-		s.printf("%s %s.", plural(s.answers[answer], "question"), printable.Line(short(string(answer))))
+		s.printf("%s %s.", printable.Count(s.answers[answer], "question"), printable.Line(short(string(answer))))
 	}
 	if r := s.results; r.count > 0 {
-		s.printf("%s, %s in all: %d untrusted, %d trusted.", plural(r.count, "result"), size(r.bytes), r.untrusted, r.count-r.untrusted)
+		s.printf("%s, %s in all: %d untrusted, %d trusted.", printable.Count(r.count, "result"), size(r.bytes), r.untrusted, r.count-r.untrusted)
 	}
 	s.total("scan", s.scans)
 	if s.observed > 0 {
-		s.printf("%s in observe mode stopped nothing.", plural(s.observed, "verdict"))
+		s.printf("%s in observe mode stopped nothing.", printable.Count(s.observed, "verdict"))
 	}
 	return s.err
 }
@@ -261,23 +261,16 @@ func (s *Story) total(noun string, counts map[decision.Action]int) {
 		}
 	}
 	if all > 0 {
-		s.printf("%s: %s.", plural(all, noun), strings.Join(parts, ", "))
+		s.printf("%s: %s.", printable.Count(all, noun), strings.Join(parts, ", "))
 	}
 }
 
 func short(text string) string { return printable.Shorten(text, maxValue) }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func size(bytes int) string {
 	switch {
 	case bytes < 1000:
-		return plural(bytes, "byte")
+		return printable.Count(bytes, "byte")
 	case bytes < 1e6:
 		return fmt.Sprintf("%.1f kB", float64(bytes)/1e3)
 	}

@@ -52,3 +52,11 @@ func Shorten(s string, limit int) string {
 	}
 	return s[:limit] + "…"
 }
+
+// Count writes a number with a regular noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

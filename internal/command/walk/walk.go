@@ -1,7 +1,7 @@
-package cli
+// Package walk finds the files that a scan reads, and says why it leaves out the others.
+package walk
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"iter"
@@ -14,24 +14,29 @@ import (
 
 var versionControlFolders = []string{".git", ".hg", ".svn"}
 
-// target is a file to scan, or one that is left out.
-type target struct {
-	path  string
-	named bool // on the command line, not found in a folder
-	// skipped says why leaving it out loses nothing, and err why it cannot be read.
-	skipped string
-	err     error
+// Stdin stands for standard input among file names.
+const Stdin = "-"
+
+// Target is a file to scan, or one that is left out.
+type Target struct {
+	Path  string
+	Named bool // on the command line, not found in a folder
+	// Skipped says why leaving it out loses nothing, and Err why it cannot be read.
+	Skipped string
+	Err     error
 }
 
-func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[func() scanReport] {
-	return func(yield func(func() scanReport) bool) {
-		visit := func(t target) bool {
-			return yield(func() scanReport {
-				report := s.scanTarget(ctx, t)
-				report.path = t.path
-				return report
-			})
-		}
+// Walker says what to leave out of folders.
+type Walker struct {
+	// Exclude holds valid patterns of [path.Match].
+	Exclude []string
+	// Own are the files that will quote the scan's detections.
+	Own []os.FileInfo
+}
+
+// Targets yields each path once or, for a folder, all that is in it.
+func (w *Walker) Targets(paths []string) iter.Seq[Target] {
+	return func(visit func(Target) bool) {
 		named, covered := map[string]bool{}, realPaths(paths)
 		for _, path := range paths {
 			if named[path] {
@@ -39,11 +44,11 @@ func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[fun
 			}
 			named[path] = true
 			// A path that the user names is read whatever it is, a link or a pipe too.
-			if info, err := os.Stat(path); path != stdinPath && err == nil && info.IsDir() {
-				if !s.walk(path, covered, visit) {
+			if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {
+				if !w.walk(path, covered, visit) {
 					return
 				}
-			} else if !visit(target{path: path, named: true}) {
+			} else if !visit(Target{Path: path, Named: true}) {
 				return
 			}
 		}
@@ -52,31 +57,31 @@ func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[fun
 
 // walk visits a folder in the order of its names until visit returns false. It
 // follows no link, which could lead out of the folder or round in a circle.
-func (s *scanCommand) walk(folder string, covered []string, visit func(target) bool) bool {
+func (w *Walker) walk(folder string, covered []string, visit func(Target) bool) bool {
 	entries, err := os.ReadDir(folder)
-	if err != nil && !visit(target{path: folder, err: err}) {
+	if err != nil && !visit(Target{Path: folder, Err: err}) {
 		return false
 	}
 	for _, entry := range entries {
-		t := target{path: join(folder, entry.Name())}
+		t := Target{Path: join(folder, entry.Name())}
 		switch {
-		case s.excludes(t.path):
-			t.skipped = "matches --exclude"
+		case w.excludes(t.Path):
+			t.Skipped = "matches --exclude"
 		case entry.IsDir() && slices.Contains(versionControlFolders, entry.Name()):
-			t.skipped = "version-control data; name it to scan it"
+			t.Skipped = "version-control data; name it to scan it"
 		case entry.IsDir():
-			if !s.walk(t.path, covered, visit) {
+			if !w.walk(t.Path, covered, visit) {
 				return false
 			}
 			continue
 		case entry.Type()&fs.ModeSymlink != 0:
-			t.skipped, t.err = checkLink(t.path, covered)
+			t.Skipped, t.Err = checkLink(t.Path, covered)
 		case entry.Type()&fs.ModeSocket != 0:
-			t.skipped = "a socket"
+			t.Skipped = "a socket"
 		case !entry.Type().IsRegular():
-			t.err = errNotRegular
-		case s.writesTo(entry):
-			t.skipped = "this scan writes to it"
+			t.Err = errNotRegular
+		case w.writesTo(entry):
+			t.Skipped = "this scan writes to it"
 		}
 		if !visit(t) {
 			return false
@@ -132,11 +137,11 @@ func realPaths(names []string) (found []string) {
 
 // excludes matches each pattern against every tail of the path, so that "*.log"
 // and "docs/old" both work at any depth.
-func (s *scanCommand) excludes(name string) bool {
-	for _, pattern := range s.exclude {
+func (w *Walker) excludes(name string) bool {
+	for _, pattern := range w.Exclude {
 		pattern = strings.TrimPrefix(strings.TrimSuffix(path.Clean(filepath.ToSlash(pattern)), "/**"), "**/")
 		for tail, more := filepath.ToSlash(name), true; more; _, tail, more = strings.Cut(tail, "/") {
-			if matched, _ := path.Match(pattern, tail); matched { // configure has checked the pattern
+			if matched, _ := path.Match(pattern, tail); matched {
 				return true
 			}
 		}
@@ -144,27 +149,17 @@ func (s *scanCommand) excludes(name string) bool {
 	return false
 }
 
-// noteOwnFiles finds the files that will quote this scan's detections.
-func (s *scanCommand) noteOwnFiles(audit string) {
-	auditInfo, _ := os.Stat(audit) // nil without one
-	for _, info := range []os.FileInfo{statOf(s.std.out), statOf(s.std.err), auditInfo} {
-		if info != nil && info.Mode().IsRegular() {
-			s.ownFiles = append(s.ownFiles, info)
-		}
-	}
-}
-
-func (s *scanCommand) writesTo(entry fs.DirEntry) bool {
-	if len(s.ownFiles) == 0 {
+func (w *Walker) writesTo(entry fs.DirEntry) bool {
+	if len(w.Own) == 0 {
 		return false
 	}
 	info, err := entry.Info()
-	return err == nil && slices.ContainsFunc(s.ownFiles, func(own os.FileInfo) bool { return os.SameFile(own, info) })
+	return err == nil && slices.ContainsFunc(w.Own, func(own os.FileInfo) bool { return os.SameFile(own, info) })
 }
 
 // join does not clean the path: "link/.." is not ".", and "./-" is not "-".
 func join(folder, name string) string {
-	if folder == "." && name != stdinPath {
+	if folder == "." && name != Stdin {
 		return name
 	}
 	if os.IsPathSeparator(folder[len(folder)-1]) {

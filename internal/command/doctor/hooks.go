@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"os"
@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // checkHooks judges the hooks of all a host's files together, since the host runs them all.
-func (d *doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*hosts.Config) {
+func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*hosts.Config) {
 	missing := slices.Clone(host.HookEvents())
-	before, mode, found, appliesHere := d.problems, "", false, d.oneFile
+	before, mode, found, appliesHere := d.problems, "", false, d.Config != ""
 	fix := `run "vouchgate install ` + host.Name + `"`
 	off := host.HooksOff(configs)
 	for _, config := range configs {
@@ -20,14 +21,14 @@ func (d *doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 			continue
 		}
 		found, fix = true, installAdvice(host, machine, config.Path, " --only hooks")
-		say(d.std, "  %s: %s", config.Path, count(len(hooks), "hook"))
-		for _, group := range groupHooks(hooks, func(h hosts.Hook) string { return h.Command + "\x00" + strings.Join(h.Args, "\x00") }) {
+		d.say("  %s: %s", config.Path, printable.Count(len(hooks), "hook"))
+		for _, group := range hosts.GroupHooks(hooks, func(h hosts.Hook) string { return h.Command + "\x00" + strings.Join(h.Args, "\x00") }) {
 			mode = d.checkHookCommand(group, fix)
 		}
 		if off == "" {
 			d.checkHooksRun(hooks, config.Skipped(machine, configs))
 		}
-		appliesHere = appliesHere || slices.Contains(usualFiles(host, machine), config.Path)
+		appliesHere = appliesHere || slices.Contains(host.UsualFiles(machine), config.Path)
 		missing = slices.DeleteFunc(missing, func(event string) bool {
 			return slices.ContainsFunc(hooks, func(h hosts.Hook) bool { return h.Event == event && !h.Narrowed })
 		})
@@ -53,16 +54,16 @@ func (d *doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 }
 
 // checkHooksRun reports the hooks that the host skips, those with one cause together.
-func (d *doctor) checkHooksRun(hooks []hosts.Hook, skipped func(hosts.Hook) hosts.Skip) {
-	for _, group := range groupHooks(hooks, func(h hosts.Hook) string { return skipped(h).Cause }) {
+func (d *Doctor) checkHooksRun(hooks []hosts.Hook, skipped func(hosts.Hook) hosts.Skip) {
+	for _, group := range hosts.GroupHooks(hooks, func(h hosts.Hook) string { return skipped(h).Cause }) {
 		if skip := skipped(group[0]); skip != (hosts.Skip{}) {
-			d.problem(skip.Status, "hooks: %s: %s; %s", eventList(group), skip.Cause, skip.Fix)
+			d.problem(skip.Status, "hooks: %s: %s; %s", hosts.EventList(group), skip.Cause, skip.Fix)
 		}
 	}
 }
 
 // checkHookCommand checks hooks that share a command, and returns its mode.
-func (d *doctor) checkHookCommand(group []hosts.Hook, fix string) string {
+func (d *Doctor) checkHookCommand(group []hosts.Hook, fix string) string {
 	hook := group[0]
 	if hook.ByHand {
 		fix = "correct the entry, which was written by hand"
@@ -73,27 +74,7 @@ func (d *doctor) checkHookCommand(group []hosts.Hook, fix string) string {
 	}
 	mode := d.checkCommand("hooks", hook.Command, hook.Flag, fix)
 	if open := slices.DeleteFunc(group, func(h hosts.Hook) bool { return !h.FailsOpen }); len(open) > 0 {
-		d.problem("fails open", "hooks: %s: the time-out is too short or the fail-closed setting is missing; %s", eventList(open), fix)
+		d.problem("fails open", "hooks: %s: the time-out is too short or the fail-closed setting is missing; %s", hosts.EventList(open), fix)
 	}
 	return string(mode)
-}
-
-func groupHooks(hooks []hosts.Hook, key func(hosts.Hook) string) (groups [][]hosts.Hook) {
-	places := map[string]int{}
-	for _, hook := range hooks {
-		place, known := places[key(hook)]
-		if !known {
-			place, places[key(hook)], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[place] = append(groups[place], hook)
-	}
-	return groups
-}
-
-func eventList(hooks []hosts.Hook) string {
-	var events []string
-	for _, hook := range hooks {
-		events = append(events, hook.Event)
-	}
-	return strings.Join(events, ", ")
 }

@@ -1,4 +1,4 @@
-package cli
+package policytext
 
 import (
 	"fmt"
@@ -39,6 +39,20 @@ type draftEntry struct {
 	policy gate.ToolPolicy
 }
 
+// Draft returns a commented policy for the tools that a profile, which may be "", does
+// not cover, and a line that sums it up.
+func Draft(tools []gate.Tool, profile string) (text, summary string, err error) {
+	d, err := newDraft(tools, profile)
+	if err != nil {
+		return "", "", err
+	}
+	text = d.yaml()
+	if _, err := policy.Parse("the draft", []byte(text)); err != nil {
+		return "", "", fmt.Errorf("%w; draft fewer tools, or leave that one out", err)
+	}
+	return text, d.summary(), nil
+}
+
 func newDraft(tools []gate.Tool, profile string) (*draft, error) {
 	var reviewed policy.Policy
 	if profile != "" {
@@ -73,9 +87,9 @@ func (d *draft) summary() string {
 	for _, entry := range d.entries {
 		marked += min(len(entry.doubts()), 1)
 	}
-	summary := fmt.Sprintf("drafted %s, %d marked REVIEW", count(len(d.entries), "tool"), marked)
+	summary := fmt.Sprintf("drafted %s, %d marked REVIEW", printable.Count(len(d.entries), "tool"), marked)
 	if d.profile != "" {
-		summary += fmt.Sprintf("; profile %s covers %d more (--profile %s drafts all)", d.profile, d.profiled, noProfile)
+		summary += fmt.Sprintf("; profile %s covers %d more (--profile none drafts all)", d.profile, d.profiled)
 	}
 	return summary
 }
@@ -85,7 +99,7 @@ func (d *draft) yaml() string {
 	b.WriteString(draftHeader)
 	if d.profile != "" {
 		fmt.Fprintf(&b, "# A reviewed profile covers %s. An entry under tools replaces the profile's.\nprofiles: [%s]\n",
-			count(d.profiled, "tool"), yamlText(d.profile))
+			printable.Count(d.profiled, "tool"), yamlText(d.profile))
 	}
 	b.WriteString("gate:\n  mode: auto\n  # Destinations that always pass, such as \"@example.com\".\n  allow: []\n")
 	if len(d.entries) > 0 {

@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"context"
@@ -6,15 +6,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
+	"github.com/vouchgate/vouchgate/internal/command/audit"
 	"github.com/vouchgate/vouchgate/internal/state/filelock"
 	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
 // checkLedger says whether a ledger verifies and whether a writer could add to it.
-func (d *doctor) checkLedger(ctx context.Context, path string) {
-	unwritable := checkWritable(path)
+func (d *Doctor) checkLedger(ctx context.Context, path string) {
+	unwritable := checkWritable(path, d.LockPatience)
 	if unwritable != nil {
 		d.problem("unwritable", "%s: %v. Nothing is recorded until that is mended", path, unwritable)
 		if !isRegular(path) {
@@ -42,16 +44,16 @@ func (d *doctor) checkLedger(ctx context.Context, path string) {
 	case report.Fault != nil && report.Fault.Replaced:
 		d.problem("replaced", "%s: %v", path, report.Fault)
 	case report.Fault != nil:
-		d.problem("damaged", "%s: %v. %s", path, report.Fault, adviceOnDamage(ledger.File(path)))
+		d.problem("damaged", "%s: %v. %s", path, report.Fault, audit.AdviceOnDamage(ledger.File(path)))
 	case unwritable == nil:
-		d.note("ok", "%s: %s", path, soundSummary(report))
+		d.note("ok", "%s: %s", path, audit.SoundSummary(report))
 	}
 }
 
 // checkKeylessLedger says what the next writer will find. With no ledger, past or present,
 // that only makes a key.
-func (d *doctor) checkKeylessLedger(path, keyFile, keyState string) {
-	if sizeOf(path) > 0 || hasCheckpoint(path) {
+func (d *Doctor) checkKeylessLedger(path, keyFile, keyState string) {
+	if log, err := os.Stat(path); err == nil && log.Size() > 0 || audit.HasCheckpoint(path) {
 		d.problem("damaged", "%s: its key %s is %s. Put that back, or the next writer makes a new key and sets the ledger aside", path, keyFile, keyState)
 	} else if fault := ledger.Missing(ledger.File(path), keyFile); fault != nil {
 		d.problem("replaced", "%s: its key %s is %s, and %v", path, keyFile, keyState, fault)
@@ -59,7 +61,7 @@ func (d *doctor) checkKeylessLedger(path, keyFile, keyState string) {
 }
 
 // checkWritable tries what a writer needs, short of writing or making a file.
-func checkWritable(path string) error {
+func checkWritable(path string, patience time.Duration) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		if isLink(path) && !isRegular(target) {
 			return fmt.Errorf("it is a link to %s, which is not a regular file: remove the link", target)
@@ -78,7 +80,7 @@ func checkWritable(path string) error {
 	if _, err := os.Stat(lock); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
-	return filelock.With(lock, hookLockPatience, func() error { return nil })
+	return filelock.With(lock, patience, func() error { return nil })
 }
 
 func checkFileWritable(name string) error {
