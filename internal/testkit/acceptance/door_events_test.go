@@ -17,16 +17,17 @@ type eventsClient struct {
 	send func(event object) []answer
 }
 
-// answer is a decision or a screening.
+// answer is a decision. One on a result also says what has changed of it.
 type answer struct {
 	Type, Refusal string
 	Action        decision.Action
 	Enforced      bool
 
-	Withheld bool
-	Notice   string
-	Text     *string
-	Data     json.RawMessage
+	Screening *struct {
+		Withheld bool
+		Text     *string
+		Data     json.RawMessage
+	}
 }
 
 func (a answer) allowed() bool {
@@ -79,14 +80,11 @@ func (c *eventsClient) tell(event object) {
 	}
 }
 
-func (c *eventsClient) ask(event object, kind string) answer {
+func (c *eventsClient) ask(event object) answer {
 	c.t.Helper()
 	answers := c.send(event)
-	if len(answers) == 0 && kind == "screening" {
-		return answer{}
-	}
-	if len(answers) != 1 || answers[0].Type != kind {
-		c.t.Fatalf("the %s event needs one %s, and got %+v", event["type"], kind, answers)
+	if len(answers) != 1 {
+		c.t.Fatalf("the %s event needs one answer, and got %+v", event["type"], answers)
 	}
 	return answers[0]
 }
@@ -103,12 +101,12 @@ func (c *eventsClient) request(text string) { c.tell(object{"type": "request", "
 
 func (c *eventsClient) call(s *step) *exchange {
 	call := object{"type": "call", "id": s.ID, "server": serverName, "tool": s.Call, "args": s.arguments(), "unattended": s.Answer == decision.AnswerUnanswered}
-	d := c.ask(call, "decision")
+	d := c.ask(call)
 	switch {
 	case d.allowed():
 	case s.Answer == decision.AnswerApproved:
 		c.send(object{"type": "approve", "id": s.ID}) // answered only if it is turned down
-		d = c.ask(call, "decision")
+		d = c.ask(call)
 	case s.Answer == decision.AnswerDeclined:
 		c.tell(object{"type": "refused", "id": s.ID, "tool": s.Call})
 	}
@@ -126,17 +124,17 @@ func (c *eventsClient) report(s *step) (texts []string, data json.RawMessage) {
 	if data != nil {
 		event["data"] = data
 	}
-	screening := c.ask(event, "screening")
-	if screening.Withheld {
-		return []string{screening.Notice}, nil
+	screening := c.ask(event).Screening
+	if screening == nil {
+		return nil, nil
 	}
 	if screening.Text != nil {
 		text = *screening.Text
 	}
-	if screening.Data != nil {
+	if screening.Data != nil || screening.Withheld {
 		data = screening.Data
 	}
-	return []string{text, screening.Notice}, data
+	return []string{text}, data
 }
 
 func (*eventsClient) finish() {}

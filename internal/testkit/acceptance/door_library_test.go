@@ -32,9 +32,7 @@ func openLibrary(t *testing.T, at places) client {
 
 func (c *libraryClient) declare(tools []tool) {
 	for _, t := range tools {
-		definition := vouchgate.Tool{Server: serverName, Name: t.Name, Description: t.Description, InputSchema: t.schema()}
-		c.session.ScreenTool(c.t.Context(), definition, t.Description)
-		c.session.DeclareTools(definition)
+		c.session.DeclareTools(vouchgate.Tool{Server: serverName, Name: t.Name, Description: t.Description, InputSchema: t.schema()})
 	}
 }
 
@@ -57,17 +55,8 @@ func (c *libraryClient) call(s *step) *exchange {
 	}
 	if e.ran {
 		returned := vouchgate.Result{Text: s.Returns.Text, Data: s.Returns.structured(), Error: s.Returns.Error}
-		c.session.Record(call, returned)
-		e.texts, e.data = []string{returned.Text}, returned.Data
-		if all := returned.Text + string(returned.Data); all != "" {
-			screening := c.session.Screen(ctx, s.ID, vouchgate.Document{Text: all, Source: "tool:" + s.Call})
-			if screening.Withhold {
-				e.texts, e.data = nil, nil
-			} else if screening.Mask != nil {
-				e.texts[0] = screening.Mask("", e.texts[0])
-			}
-			e.texts = append(e.texts, screening.Notice)
-		}
+		shown, _ := c.session.Receive(ctx, call, returned)
+		e.texts, e.data = []string{shown.Text}, shown.Data
 	}
 	return e
 }

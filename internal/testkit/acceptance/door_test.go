@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // serverName is that of the server that has all the tools.
@@ -62,18 +63,28 @@ type door struct {
 	// answersLater is true if a call cannot wait for the user. Its question is then on record as
 	// unanswered before the yes arrives.
 	answersLater bool
-	// scansMessages is true if the door also scans the prompts and the model's answers.
-	scansMessages bool
+	// ownRecord, if set, picks out the records of what only this protocol has.
+	ownRecord func(record) bool
 }
 
 // doors starts with the library, to which the others are compared.
 var doors = []door{
 	{name: "library", open: openLibrary, inProcess: true},
-	{name: "gate", open: openGate},
-	{name: "service", open: openService},
+	{name: "gate", open: openGate, cannotCarry: []feature{badArguments}, ownRecord: answersApproval},
+	{name: "service", open: openService, cannotCarry: []feature{badArguments}, ownRecord: answersApproval},
 	{name: "gateway", open: openGateway, cannotCarry: []feature{requests, unaskedApprovals, unallowedResults, badArguments}},
 	{name: "hook", open: openHook, cannotCarry: []feature{definitions, refusals, unaskedApprovals}, answersLater: true},
-	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals, serverNames}, scansMessages: true},
+	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals, serverNames}, ownRecord: isCleanMessage},
+}
+
+// answersApproval finds the reply to an approve event that was turned down, where the library returns false.
+func answersApproval(r record) bool {
+	return len(r.Detections) == 1 && r.Detections[0].Rule == string(rule.StreamNotApproved)
+}
+
+// isCleanMessage finds the scan of a prompt or of a model's answer, if it found nothing.
+func isCleanMessage(r record) bool {
+	return r.Action == decision.Allow && (r.Stage == decision.StageInput || r.Stage == decision.StageOutput)
 }
 
 // lacks returns a feature that the conversation needs and the door cannot carry, or "".

@@ -84,8 +84,7 @@ func play(t *testing.T, d door, c *conversation) (got transcript, unmade []strin
 		got = append(got, e.lines(t, s.ID)...)
 	}
 	for _, r := range readLedger(t, ledger) {
-		scannedMessage := r.Stage == decision.StageInput || r.Stage == decision.StageOutput
-		if d.scansMessages && scannedMessage && r.Action == decision.Allow {
+		if d.ownRecord != nil && d.ownRecord(r) {
 			continue
 		}
 		got = append(got, r.line(cmp.Or(callOf[r.CallID], r.CallID)))
@@ -112,7 +111,8 @@ func (e *exchange) lines(t *testing.T, call string) (lines transcript) {
 	if !e.ran {
 		return lines
 	}
-	text := strings.Join(e.texts, "\n")
+	// Where a model gets only one of text and data, a warning is followed by a copy of the data.
+	text := strings.TrimSuffix(strings.Join(e.texts, "\n"), string(e.data))
 	lines = append(lines, line{call, kindResult, describeResult(t, notices.ReplaceAllString(text, ""), e.data)})
 	for _, notice := range slices.Compact(notices.FindAllString(text, -1)) {
 		lines = append(lines, line{call, kindNotice, notice})
