@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 )
 
 // Mode says how much the gate demands of a call.
@@ -113,5 +114,5 @@ func oneOf[T ~string](what string, value T, known ...T) error {
 	if value == "" || slices.Contains(known, value) {
 		return nil
 	}
-	return fmt.Errorf("unknown %s %q: use one of %v", what, value, known)
+	return &choice.Error{Message: fmt.Sprintf("unknown %s %q: use one of %v", what, value, known), Choices: choice.Strings(known)}
 }

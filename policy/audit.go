@@ -1,8 +1,11 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 )
 
 // Audit says what becomes of a tool call whose decision cannot be recorded.
@@ -15,10 +18,11 @@ const (
 )
 
 func (p *Policy) validateRecording() error {
-	if p.Audit != "" && p.Audit != AuditBestEffort && p.Audit != AuditRequired {
-		return fmt.Errorf("audit is %.40q: use %s or %s", p.Audit, AuditBestEffort, AuditRequired)
-	}
-	if err := p.Results.validate(); err != nil {
+	err := cmp.Or(
+		choice.Check("audit", p.Audit, AuditBestEffort, AuditRequired),
+		choice.Check("results.hostile", p.Results.Hostile, HostileWarn, HostileWithhold),
+	)
+	if err != nil {
 		return err
 	}
 	if lifetime, _ := time.ParseDuration(p.DecisionLifetime); p.DecisionLifetime != "" && lifetime < time.Second {

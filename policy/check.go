@@ -2,12 +2,13 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"slices"
 	"sort"
 	"strings"
 
-	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 	"github.com/vouchgate/vouchgate/scan"
 )
 
@@ -62,10 +63,6 @@ func checkSilence(scanner *scan.Scanner, silence scan.Silence, entry *node) erro
 	return faultAt(entry.child("rule").at, "no rule matches %s%s", quote(silence.Rule), fix)
 }
 
-func placeGateError(section *node, err error) error {
-	return place(section, err, gate.Config.Validate)
-}
-
 // place finds the part of a section that made validate return refusal. At each
 // level it keeps the fewest children that still give that error, and enters the
 // last. So validators need know nothing of files. It cuts the tree down.
@@ -84,17 +81,16 @@ func place[T any](section *node, refusal error, validate func(T) error) error {
 			culprit.children = all[:n]
 			return refused()
 		})
-		if culprit.children = all[:needed]; needed == 0 {
+		culprit.children = all[:needed]
+		if needed == 0 {
 			break
 		}
 		culprit = all[needed-1]
 	}
-	// A refusal lists the values that it would accept after "use".
-	_, accepted, _ := strings.Cut(refusal.Error(), ": use ")
-	choices := strings.FieldsFunc(strings.TrimPrefix(accepted, "one of"), func(r rune) bool { return strings.ContainsRune(" ,[]", r) })
-	choices = slices.DeleteFunc(choices, func(word string) bool { return word == "or" })
-	if _, isNumber := culprit.float(); isNumber || culprit.kind != scalar {
-		choices = nil
+	var choices []string
+	_, isNumber := culprit.float()
+	if unknown, ok := errors.AsType[*choice.Error](refusal); ok && culprit.kind == scalar && !isNumber {
+		choices = unknown.Choices
 	}
 	return faultAt(culprit.at, "%s%s", refusal, didYouMean(culprit.text, choices))
 }

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/scan"
@@ -94,7 +95,7 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 		return nil, place(root, err, func(part document) error { return part.validateRecording() })
 	}
 	if err := p.Gate.Validate(); err != nil {
-		return nil, placeGateError(root.child("gate"), err)
+		return nil, place(root.child("gate"), err, gate.Config.Validate)
 	}
 	if err := p.useProfilesAt(doc.Profiles, root.child("profiles")); err != nil {
 		return nil, err

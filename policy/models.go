@@ -1,12 +1,14 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/scan/classifier"
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 )
 
 const maxModelBytes = 16 << 20
@@ -34,10 +36,10 @@ type Embedding struct {
 }
 
 func (e *Embedding) validate() error {
-	if e == nil || e.Preset == "" || e.Preset == PresetPrecise || e.Preset == PresetBalanced || e.Preset == PresetSensitive {
+	if e == nil {
 		return nil
 	}
-	return fmt.Errorf("preset is %.40q: use %s, %s or %s", e.Preset, PresetPrecise, PresetBalanced, PresetSensitive)
+	return choice.Check("preset", e.Preset, PresetPrecise, PresetBalanced, PresetSensitive)
 }
 
 type embeddingSection struct {
@@ -61,10 +63,8 @@ func (s *embeddingSection) read(section *node, folder string) (*Embedding, error
 		e.Runtime, runtimeErr = pathAt(section.child("runtime"), folder)
 	}
 	e.Head, headErr = readModel(section.child("head"), folder)
-	for _, err := range []error{modelErr, runtimeErr, headErr} {
-		if err != nil {
-			return nil, err
-		}
+	if err := cmp.Or(modelErr, runtimeErr, headErr); err != nil {
+		return nil, err
 	}
 	return e, nil
 }

@@ -1,7 +1,5 @@
 package policy
 
-import "fmt"
-
 // Results says what becomes of text that a tool or server returns, at a front
 // door that stands between it and the model.
 type Results struct {
@@ -18,10 +16,3 @@ const (
 	HostileWarn     Hostile = "warn"     // it is passed on with a warning for the model
 	HostileWithhold Hostile = "withhold" // the model gets a notice in its place
 )
-
-func (r Results) validate() error {
-	if r.Hostile != "" && r.Hostile != HostileWarn && r.Hostile != HostileWithhold {
-		return fmt.Errorf("results.hostile is %.40q: use %s or %s", r.Hostile, HostileWarn, HostileWithhold)
-	}
-	return nil
-}

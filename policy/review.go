@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 	"github.com/vouchgate/vouchgate/judge"
 )
 
@@ -70,12 +72,12 @@ func isVariableName(name string) bool {
 }
 
 func (r *Review) validate() error {
-	for key, action := range []decision.Action{r.OnConflict, r.OnFailure} {
-		if action != "" && action != decision.Flag && action != decision.Block {
-			return fmt.Errorf("%s is %.40q: use flag or block", [...]string{"on_conflict", "on_failure"}[key], action)
-		}
-	}
-	if err := validateForbidden(r.Forbid); err != nil {
+	err := cmp.Or(
+		choice.Check("on_conflict", r.OnConflict, decision.Flag, decision.Block),
+		choice.Check("on_failure", r.OnFailure, decision.Flag, decision.Block),
+		validateForbidden(r.Forbid),
+	)
+	if err != nil {
 		return err
 	}
 	if r.Judge.API == JudgeTerms {
@@ -110,8 +112,10 @@ func (j Judge) validate() error {
 		return nil
 	case j.API == JudgeTerms:
 		return errors.New("the terms judge takes no other setting: remove them")
+	case j.API == "":
+		return fmt.Errorf(`the judge's api is "": use %s, %s or %s`, JudgeAnthropic, JudgeOpenAI, JudgeTerms)
 	case j.API != JudgeAnthropic && j.API != JudgeOpenAI:
-		return fmt.Errorf("the judge's api is %.40q: use %s, %s or %s", j.API, JudgeAnthropic, JudgeOpenAI, JudgeTerms)
+		return choice.Check("the judge's api", j.API, JudgeAnthropic, JudgeOpenAI, JudgeTerms)
 	case !isVariableName(j.KeyEnv): // not quoted: it may be the key itself
 		return errors.New("key_env takes the name of an environment variable, in capitals, and not the key")
 	case j.Timeout != "" && (err != nil || timeout <= 0):

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/threshold"
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 )
 
@@ -68,10 +69,7 @@ func (c Config) validate() error {
 }
 
 func validateVerdict(name string, action decision.Action) error {
-	if action != decision.Allow && action != decision.Flag && action != decision.Block {
-		return fmt.Errorf("%s is %q: use allow, flag or block", name, action)
-	}
-	return nil
+	return choice.Check(name, action, decision.Allow, decision.Flag, decision.Block)
 }
 
 func (c *Config) silences(rule, source string) bool {
