@@ -43,11 +43,12 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 		if recover() != nil {
 			fail(rule.GateError, "the gate failed while deciding this call", "This is a fault in Vouchgate: please report it.")
 		}
+		r.keepStrongest()
+		s.maskParts(call, keys.Question, r.passages, d.Provenance, r.refusals)
 		r.conclude(&d)
 		if d.Action == decision.Allow || d.Action == decision.Flag {
 			s.operator.Pay(keys, ruled.Charges)
 		}
-		s.maskParts(call, keys.Question, r.passages, d.Provenance, d.Detections)
 	}()
 
 	if s.invalid != nil {
@@ -88,7 +89,6 @@ func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
 }
 
 func (r *review) conclude(d *decision.Decision) {
-	r.keepStrongest()
 	for _, refused := range r.refusals {
 		d.Action = decision.Stronger(d.Action, refused.action)
 		d.RiskScore = max(d.RiskScore, refused.detection.Score)

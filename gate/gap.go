@@ -33,7 +33,8 @@ func (s *localSession) MarkIncomplete(cause string) { s.NoteGap(GapAnything, cau
 func (s *localSession) NoteGap(gap Gap, cause string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if gap = min(gap, GapAnything); gap > s.gap {
+	gap = min(gap, GapAnything)
+	if gap > s.gap {
 		s.gap = gap
 		s.readUnknown(cmp.Or(s.display(cause), "an event was lost"))
 	}
@@ -105,7 +106,8 @@ func (r *review) askAboutUnknown(id rule.ID, v *value, problem string) {
 		id, problem = reworded.id, reworded.problem
 	}
 	reason := r.argumentForModel(v.argument) + " " + problem + ", and the agent may have read text that the gate did not see: " + r.gapCause
-	r.refuse(decision.Ask, id, reason, vouchAdvice).Evidence = decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)}
+	r.refuse(decision.Ask, id, reason, vouchAdvice)
+	r.quote(v.argument, decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)})
 }
 
 // readsNamedSite spares a coding agent's ordinary link below a site that the user named.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -71,25 +72,21 @@ func (s *localSession) display(text string) string {
 
 // maskParts masks the values that a decision quotes from a call. Cut out of their
 // argument, secrets and parts of them can no longer be recognised.
-func (s *localSession) maskParts(call Call, question index.Key, passages []passage, origins []decision.Provenance, detections []decision.Detection) {
-	if len(origins) == 0 && len(detections) == 0 {
+func (s *localSession) maskParts(call Call, question index.Key, passages []passage, origins []decision.Provenance, refusals []refusal) {
+	if len(origins) == 0 && len(refusals) == 0 {
 		return
 	}
 	_, secrets := s.maskCall(call, question)
 	leaking := s.leakingArguments(passages, origins)
 	for i := range origins {
 		p := &origins[i]
-		if p.Value = secrets.Part(p.Value); leaking[p.Argument] != "" {
-			p.Value = leaking[p.Argument]
-		}
+		p.Value = cmp.Or(leaking[p.Argument], secrets.Part(p.Value))
 	}
-	for i := range detections {
-		f := &detections[i]
+	for i := range refusals {
+		f := &refusals[i].detection
 		shown := secrets.Part(f.Evidence.Excerpt)
-		for _, p := range origins {
-			if shown != "" && leaking[p.Argument] != "" && strings.Contains(f.Advice, " in "+strconv.Quote(p.Argument)) {
-				shown = leaking[p.Argument]
-			}
+		if shown != "" && len(leaking) > 0 {
+			shown = cmp.Or(leaking[s.display(refusals[i].argument)], shown)
 		}
 		f.Advice = strings.ReplaceAll(f.Advice, strconv.Quote(f.Evidence.Excerpt), strconv.Quote(shown))
 		f.Evidence.Excerpt, f.Reason, f.Advice = shown, secrets.WithoutRepeats(f.Reason), secrets.WithoutRepeats(f.Advice)

@@ -24,7 +24,7 @@ const maxPlainNameBytes, maxPlainNameWords = 48, 4
 // refuse adds a refusal. Its reason is shown to the model, so it never quotes a
 // value. Its advice is for the operator.
 func (r *review) refuse(action decision.Action, id rule.ID, reason, advice string) *decision.Detection {
-	r.refusals = append(r.refusals, refusal{action, decision.Detection{
+	r.refusals = append(r.refusals, refusal{action: action, detection: decision.Detection{
 		Detector: "gate", Rule: string(id), Score: score(action), Reason: reason, Advice: advice,
 	}})
 	return &r.refusals[len(r.refusals)-1].detection
@@ -54,7 +54,14 @@ func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, probl
 	}
 	text := r.display(v.Text)
 	advice = fmt.Sprintf("%q in %q %s. %s", text, r.display(v.argument), r.whence(v.from), advice)
-	r.refuse(action, id, reason+")", advice).Evidence = decision.Evidence{Source: v.from.Name, Excerpt: text}
+	r.refuse(action, id, reason+")", advice)
+	r.quote(v.argument, decision.Evidence{Source: v.from.Name, Excerpt: text})
+}
+
+// quote gives the latest refusal a value of an argument as its evidence.
+func (r *review) quote(argument string, evidence decision.Evidence) {
+	latest := &r.refusals[len(r.refusals)-1]
+	latest.argument, latest.detection.Evidence = argument, evidence
 }
 
 // refuseGuarded refuses text that must not leave, and quotes none of it.

@@ -28,6 +28,8 @@ type review struct {
 type refusal struct {
 	action    decision.Action
 	detection decision.Detection
+	// argument is the one whose value the detection quotes.
+	argument string
 }
 
 // rules run in this order on every call that has an effect. Each can only add
@@ -92,7 +94,8 @@ func (r *review) approvedBefore() bool {
 func (r *review) everyDestination(holds func(*value) bool) (all bool) {
 	for i := range r.values {
 		if v := &r.values[i]; v.role == roleDestination && v.kind != KindAmount {
-			if all = holds(v); !all {
+			all = holds(v)
+			if !all {
 				break
 			}
 		}
