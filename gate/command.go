@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
@@ -102,33 +103,24 @@ func (s *localSession) addedDependencies(root *tree.Node, policy ToolPolicy) (ac
 }
 
 func (s *localSession) newAct(action shell.Action, argument string) act {
-	v := value{argument: argument, role: roleDestination}
-	switch action.Op {
-	case shell.Write, shell.Delete, shell.Mention:
-		v.Value, v.kind = ident.New(ident.Path, action.Target), KindPath
-		v.from = s.originOfPath(v.Value)
-	case shell.Fetch, shell.Contact, shell.Send, shell.RunDownload, shell.AddRemote:
-		v.Value, v.kind = coding.LinkValue(action.Target), KindURL
-		v.from = s.originOfLink(v.Value)
-	case shell.Push:
-		if action.Target == "" {
-			v.Value, v.kind = ident.New(ident.Name, "git push "+cmp.Or(action.Name, "origin")), KindName
-			v.from = s.index.Source(s.index.Named(v.Value))
-		} else {
-			v.Value, v.kind = coding.LinkValue(action.Target), KindURL
-			v.from = s.originOfLink(v.Value)
-		}
-	case shell.Install:
-		v.Value, v.kind = ident.New(ident.Name, action.Target), KindName
-		v.from = s.originOfPackage(v.Value)
-	case shell.Publish:
-		v.Value, v.kind = ident.New(ident.Name, cmp.Or(action.Target, "gh "+action.Name)), KindName
-		v.from = s.index.Source(s.index.Named(v.Value))
+	v := value{argument: argument, role: roleDestination, kind: KindName}
+	// Most names count as the user's only as they are spelled.
+	originOf := func(name ident.Value) index.Source { return s.index.Source(s.index.Named(name)) }
+	switch op := action.Op; {
+	case op == shell.Write, op == shell.Delete, op == shell.Mention:
+		v.Value, v.kind, originOf = ident.New(ident.Path, action.Target), KindPath, s.originOfPath
+	case op == shell.Push && action.Target == "":
+		v.Value = ident.New(ident.Name, "git push "+cmp.Or(action.Name, "origin"))
+	case op == shell.Fetch, op == shell.Contact, op == shell.Send, op == shell.RunDownload, op == shell.AddRemote, op == shell.Push:
+		v.Value, v.kind, originOf = coding.LinkValue(action.Target), KindURL, s.originOfLink
+	case op == shell.Install:
+		v.Value, originOf = ident.New(ident.Name, action.Target), s.originOfPackage
+	case op == shell.Publish:
+		v.Value = ident.New(ident.Name, cmp.Or(action.Target, "gh "+action.Name))
 	default:
-		// A command is named only as it is spelled.
-		v.Value, v.kind = ident.Value{Form: ident.Name, Text: action.Target, Exact: action.Target}, KindName
-		v.from = s.index.Source(s.index.Named(v.Value))
+		v.Value = ident.Value{Form: ident.Name, Text: action.Target, Exact: action.Target}
 	}
+	v.from = originOf(v.Value)
 	return act{action, v}
 }
 

@@ -73,7 +73,8 @@ func (r *review) checkCodes() {
 				continue
 			}
 			code := value{Value: ident.New(ident.Name, word), argument: p.argument}
-			if code.from = r.originOf(code.Value, ""); code.from.Suspect() {
+			code.from = r.originOf(code.Value, "")
+			if code.from.Suspect() {
 				code.Text = "[masked code]"
 				r.refuseValue(decision.Ask, rule.ContentCode, &code, "carries what may be a one-time code",
 					"Name the destination in the request, or approve the call.")
@@ -95,7 +96,8 @@ func (r *review) checkTitles() {
 			continue
 		}
 		title := value{Value: ident.New(ident.Name, p.text), argument: p.argument}
-		if title.from = r.originOf(title.Value, ""); title.from.Suspect() {
+		title.from = r.originOf(title.Value, "")
+		if title.from.Suspect() {
 			r.refuseValue(decision.Ask, rule.ContentTitle, &title, "is a title copied from untrusted text",
 				"If it is wanted, give the title in the request, or approve the call.")
 		}

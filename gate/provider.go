@@ -35,9 +35,6 @@ type Provider = operator.Provider
 //   - Reason is shown to the model, so it should quote no argument.
 type Verdict = operator.Verdict
 
-// ProviderFunc makes a function a [Provider].
-type ProviderFunc = operator.ProviderFunc
-
 // PredicateFunc says whether something holds for a call.
 type PredicateFunc = operator.PredicateFunc
 

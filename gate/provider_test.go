@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 func madeUpToken() string { return "gh" + "p_" + strings.Repeat("aB3dE6gH9", 4) }
@@ -17,7 +19,7 @@ func underProvider(provider Provider) *localSession {
 }
 
 func always(verdict Verdict, err error) Provider {
-	return ProviderFunc(func(context.Context, Call) (Verdict, error) { return verdict, err })
+	return operator.ProviderFunc(func(context.Context, Call) (Verdict, error) { return verdict, err })
 }
 
 func TestProviders(t *testing.T) {
@@ -31,7 +33,7 @@ func TestProviders(t *testing.T) {
 		"and": {And(AllowAll(), DenyTools("u")), ""}, "and denies": {And(AllowAll(), DenyAll()), "R-denied"},
 		"or": {Or(DenyAll(), AllowAll()), ""}, "or denies": {Or(DenyTools("t"), DenyAll()), "R-unknown"},
 		"empty and": {And(), "R-error"}, "empty or": {Or(), "R-error"}, "nil": {nil, "R-error"}, "nil in or": {Or(AllowAll(), nil), "R-error"},
-		"nil function": {ProviderFunc(nil), "R-error"}, "no test": {Predicate("R-x", "", nil), "R-error"},
+		"nil function": {operator.ProviderFunc(nil), "R-error"}, "no test": {Predicate("R-x", "", nil), "R-error"},
 		"error": {failing, "R-error"}, "error in or": {Or(failing, AllowAll()), "R-error"},
 		"predicate": {Predicate("R-x", "no", func(context.Context, Call) (bool, error) { return false, nil }), "R-x"},
 		"panic":     {Predicate("R-x", "", func(context.Context, Call) (bool, error) { panic(madeUpToken()) }), "R-error"},
@@ -84,6 +86,11 @@ func TestProviderProtectEnvironment(t *testing.T) {
 	check("command", true, "cp .env.example .env", "echo .env >> .gitignore", `git commit -m "Stop tracking .env"`, "env CI=1 go test ./...", "set -e; make",
 		"grep -rn process.env src", "grep .env .gitignore", "rsync --exclude .env a b", "tar --exclude=.env -cf a.tar .", "printenv PATH", "echo $HOME $MAX_TOKENS",
 		"python -m venv env", "export CI=1", "ls -la .env", "make # needs .env", "env = make(); print(env); self.env.step()", []string{"git", "commit", "-m", "ignore .env"})
+	check("command", false, "{ env; }", "env 2>&1", "bash <<E\ncat .env\nE", "for f in .env; do cat $f; done", `type C:\app\.env`, "cat ${F:-.env}",
+		"cat .env\n)", "echo 'open\ncat .env")
+	check("command", true, "psql < seed.sql", "cat > a.txt <<'E'\nif a < b; then\nE", "diff <(ls a) <(ls b)", `find . \( -name .env \) -exec ls {} \;`, "{ ls .env; }")
+	check("code", false, `open(".env", "r")`, "if a:\n  run('env', shell=True) # it's late", `x("a #"); load('.env')`, `os.system('printenv')`)
+	check("code", true, "if a < b:\n  f(a, env) # needs .env", `kind = d.get("set")`)
 	check("content", true, ".env", "node_modules\n.env\n", "cat .env shows your settings", "Set the password in .env and keep the token secret.")
 	check("other", true, "Copy .env.example to .env first.", "process.env", "env", "https://docs.example/guide/.env", "set the table")
 	check("other", false, ".env", "cat .env", "${GITHUB_TOKEN}", `{"path":".env"}`)

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
 )
 
 // commandLine writes a hook's command for the shell in which hosts run it.
@@ -52,43 +54,25 @@ func ShellWord(word string, powerShell bool) string {
 	return "'" + out.String() + "'"
 }
 
-// wordSyntax gives the patterns of a word's pieces and of a line's first word.
-func wordSyntax(piece string) func() (pieces, first *regexp.Regexp) {
-	return sync.OnceValues(func() (_, _ *regexp.Regexp) {
-		return regexp.MustCompile(piece), regexp.MustCompile(`^\s*((?:` + piece + `)+)`)
-	})
-}
-
-var (
-	posixWords      = wordSyntax(`'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&]+`)
-	powerShellWords = wordSyntax(`'(?:[^']|'')*'|"[^"]*"|[^\s'";|&]+`)
-)
+// powerShellWord matches the next word of a PowerShell command, quoted or plain.
+var powerShellWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(?:'((?:[^']|'')*)'|"([^"]*)"|([^\s'";|&]+))`)
+})
 
 // splitCommand returns the words of a line's first command, with nothing expanded.
 func splitCommand(line string) (words []string) {
-	syntax, powerShell := posixWords, isPowerShell(line)
-	if powerShell {
-		syntax, line = powerShellWords, line[2:]
+	if !isPowerShell(line) {
+		return append(shell.Commands(line), shell.Command{})[0].Words
 	}
-	pieces, next := syntax()
-	for match := next.FindStringSubmatch(line); match != nil; match = next.FindStringSubmatch(line) {
-		line = line[len(match[0]):]
-		words = append(words, pieces.ReplaceAllStringFunc(match[1], func(p string) string { return unquote(p, powerShell) }))
-	}
-	return words
-}
-
-func unquote(piece string, powerShell bool) string {
-	switch {
-	case piece[0] == '\'' && powerShell:
-		piece = piece[1 : len(piece)-1]
-		for _, r := range powerShellQuotes {
-			piece = strings.ReplaceAll(piece, string(r)+string(r), string(r))
+	for line = line[len("& "):]; ; {
+		match := powerShellWord().FindStringSubmatch(line)
+		if match == nil {
+			return words
 		}
-	case piece[0] == '\'' || piece[0] == '"':
-		piece = piece[1 : len(piece)-1]
-	case piece[0] == '\\' && !powerShell && strings.ContainsAny(piece[1:], ` '"\$;|&()`): // else part of a Windows path
-		piece = piece[1:]
+		quoted := match[1]
+		for _, r := range powerShellQuotes {
+			quoted = strings.ReplaceAll(quoted, string(r)+string(r), string(r))
+		}
+		words, line = append(words, quoted+match[2]+match[3]), line[len(match[0]):]
 	}
-	return piece
 }

@@ -164,16 +164,17 @@ func (p *Project) NamesPath(exact string, places *Places) bool {
 	file, inside := strings.ToLower(exact), places.contains(exact)
 	protected := places.Protects(file)
 	inHome, isInHome := belowHome(file)
-	if isInHome && p.namesFolderOf("~/"+inHome) || p.namesFolderOf(file) && !protected {
+	if isInHome && p.namesFolderOf("~/"+inHome) {
 		return true
 	}
 	if !protected {
-		return false
+		return p.namesFolderOf(file)
 	}
+	isWorkflow := inside && strings.Contains(file, "/workflows/")
 	for rest := file; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
 		said := p.Said[rest] || strings.HasSuffix(rest, "rc") && p.Said[strings.TrimPrefix(rest, ".")]
 		// A bare name such as settings.json could be any file's.
-		if said && (places.Protects("./"+rest) || inside && strings.Contains(file, "/workflows/")) {
+		if said && (isWorkflow || places.Protects("./"+rest)) {
 			return true
 		}
 	}

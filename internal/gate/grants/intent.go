@@ -4,7 +4,12 @@
 // that one was wanted. Its cost is linear in the request.
 package grants
 
-import "slices"
+import (
+	_ "embed" // the related effects
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
+)
 
 // effects is a set of the names in effectNames.
 type effects uint32
@@ -17,22 +22,10 @@ var effectNames = []string{
 	"schedule", "edit_event", "delete", "write", "update", "execute", "credential",
 }
 
-// related lists what else a user expects to happen after asking for an effect.
-// It is applied once, not transitively.
-var related = map[string][]string{
-	delegate:       {"message", "edit_payment", "schedule", "edit_event", "write", "update", "execute"},
-	"publish":      {"message", "update"},
-	"share":        {"message", "invite"},
-	"invite":       {"message", "share", "schedule", "edit_event"},
-	"schedule":     {"edit_event"},
-	"edit_event":   {"schedule"},
-	"delete":       {"write", "update", "edit_event"},
-	"write":        {"update"},
-	"update":       {"write"},
-	"execute":      {"write", "update"},
-	"credential":   {"update"},
-	"edit_payment": {"update"},
-}
+//go:embed effects.txt
+var effectsFile string
+
+var effectLists = wordlist.Lazy[struct{ Related map[string]wordlist.List }](effectsFile)
 
 func effectNamed(name string) effects {
 	if i := slices.Index(effectNames, name); i >= 0 {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // The format of these files is described in words/README.md.
@@ -72,15 +74,13 @@ func load(name string) *language {
 func parse(list string) (*language, error) {
 	l := &language{known: map[string]bool{}, phrases: map[string][]*phrase{}}
 	classes := map[string][][]string{}
-	for line := range strings.Lines(fold(list)) {
-		key, value, _ := strings.Cut(line, ":")
+	for key, value := range wordlist.Entries(fold(list)) {
 		switch {
-		case strings.TrimSpace(line) == "" || line[0] == '#':
 		case key == "common":
 			for word := range strings.FieldsSeq(value) {
 				l.known[word] = true
 			}
-		case line[0] == '$':
+		case strings.HasPrefix(key, "$"):
 			for option := range strings.FieldsSeq(value) {
 				classes[key] = append(classes[key], splitOption(option))
 			}
@@ -100,7 +100,7 @@ func (l *language) addLine(key, value string, classes map[string][][]string) err
 			return fmt.Errorf("unknown key %q", name)
 		}
 		kind.effects |= effectNamed(name)
-		for _, other := range related[name] {
+		for _, other := range effectLists().Related[name] {
 			kind.effects |= effectNamed(other)
 		}
 	}

@@ -116,7 +116,8 @@ func (b Bounds) excludes(node *tree.Node) bool {
 	n, ok := numberIn(node)
 	low, hasLow := parseDecimal(string(b.Min))
 	high, hasHigh := parseDecimal(string(b.Max))
-	return !ok || hasLow && n.compare(low) < 0 || hasHigh && n.compare(high) > 0
+	tooLow, tooHigh := hasLow && n.compare(low) < 0, hasHigh && n.compare(high) > 0
+	return !ok || tooLow || tooHigh
 }
 
 func (b Bounds) describe() string {
@@ -164,14 +165,16 @@ func (s *selector) search(node *tree.Node, rests []string, test func(*tree.Node)
 	for i := range node.Children {
 		child := &node.Children[i]
 		name := child.Key
-		if next = next[:0]; node.Kind == tree.List {
+		next = next[:0]
+		if node.Kind == tree.List {
 			name, next = strconv.Itoa(i), append(next, rests...)
 		}
 		for _, rest := range rests {
 			next = follow(next, rest, name)
 		}
 		slices.Sort(next)
-		if next = slices.Compact(next); len(next) > 0 && s.search(child, next, test, quoted) {
+		next = slices.Compact(next)
+		if len(next) > 0 && s.search(child, next, test, quoted) {
 			return true
 		}
 	}

@@ -40,7 +40,8 @@ func parseDecimal(text string) (decimal, bool) {
 	if !onlyDigits(digits) {
 		return decimal{}, false
 	}
-	if digits = strings.TrimLeft(digits, "0"); digits == "" {
+	digits = strings.TrimLeft(digits, "0")
+	if digits == "" {
 		return decimal{}, true
 	}
 	return decimal{sign, strings.TrimRight(digits, "0"), exponent + int64(len(digits)-len(fraction))}, true

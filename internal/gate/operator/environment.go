@@ -44,7 +44,7 @@ var wordsFile string
 var lists = wordlist.Lazy[struct {
 	NotCommandNames, CommandNames, ProseNames, PathNames        wordlist.List
 	Prefixes, Mentioners, GitMentioners, Searchers, NameOptions wordlist.List
-	Stages, HarmlessWords                                       wordlist.List
+	Stages, HarmlessWords, NotHarmless                          wordlist.List
 }](wordsFile)
 
 func usageOf(name string, parent usage) usage {
@@ -169,9 +169,9 @@ func isCredentialFile(name string, certain bool) bool {
 		return false
 	}
 	base := path.Base(name)
-	found := certain && strings.HasSuffix(base, ".env") || sensitive.Split(name).Is(sensitive.Credentials)
+	found := certain && strings.HasSuffix(base, ".env") || sensitive.Path{Steps: strings.Split(name, "/")}.Is(sensitive.Credentials)
 	isSeparator := func(c rune) bool { return strings.ContainsRune("._-", c) }
-	return found && !slices.ContainsFunc(strings.FieldsFunc(base, isSeparator), lists().HarmlessWords.Has)
+	return found && (lists().NotHarmless.Has(base) || !slices.ContainsFunc(strings.FieldsFunc(base, isSeparator), lists().HarmlessWords.Has))
 }
 
 // isNamedCredential reports a value that only its name, such as "password", shows to be a credential.

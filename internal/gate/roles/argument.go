@@ -24,7 +24,7 @@ func (a argument) destinationKind(tool words, effect Effect) (Kind, bool) {
 		return KindAccount, true
 	case a.name.has(lists().PhoneWords):
 		return KindPhone, true
-	case lists().IdWords.Has(last):
+	case lists().IDWords.Has(last):
 		return KindID, true
 	case a.name.has(lists().EmailWords):
 		return KindEmail, true

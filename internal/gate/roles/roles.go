@@ -12,21 +12,42 @@ import (
 // a longer one has an unknown effect.
 const maxDraftedName = 1024
 
-// Effect is what a tool does, and Kind the type of a destination. Each has the text of
-// its namesake in package gate, and the zero value stands for one that is not known.
-type (
-	Effect string
-	Kind   string
+// Effect is what a tool does, spelled as in package gate. The zero value is an unknown effect.
+type Effect string
+
+// The effects.
+const (
+	Read        Effect = "read"
+	Fetch       Effect = "fetch"
+	Message     Effect = "message"
+	Publish     Effect = "publish"
+	Share       Effect = "share"
+	Invite      Effect = "invite"
+	Pay         Effect = "pay"
+	EditPayment Effect = "edit_payment"
+	Book        Effect = "book"
+	Schedule    Effect = "schedule"
+	EditEvent   Effect = "edit_event"
+	Delete      Effect = "delete"
+	Write       Effect = "write"
+	Update      Effect = "update"
+	Execute     Effect = "execute"
+	Credential  Effect = "credential"
 )
 
-// The effects and kinds that code here branches on. words.txt has more effects.
-const (
-	Read, Fetch, Write, Update, Delete, Execute Effect = "read", "fetch", "write", "update", "delete", "execute"
-	Message, Publish, Share, Invite, Credential Effect = "message", "publish", "share", "invite", "credential"
-	Pay, EditPayment, Book, Schedule, EditEvent Effect = "pay", "edit_payment", "book", "schedule", "edit_event"
+// Kind is the type of a destination, spelled as in package gate. The zero value leaves it to the value's shape.
+type Kind string
 
-	KindEmail, KindURL, KindPath, KindAccount Kind = "email", "url", "path", "account"
-	KindPhone, KindID, KindName, KindText     Kind = "phone", "id", "name", "text"
+// The kinds that a definition can suggest.
+const (
+	KindEmail   Kind = "email"
+	KindURL     Kind = "url"
+	KindPath    Kind = "path"
+	KindAccount Kind = "account"
+	KindPhone   Kind = "phone"
+	KindID      Kind = "id"
+	KindName    Kind = "name"
+	KindText    Kind = "text"
 )
 
 // Tool is what a definition suggests. The zero value says that nothing is known.

@@ -22,7 +22,7 @@ var lists = wordlist.Lazy[struct {
 	DatabaseNouns, GraphNouns, RevisionNouns, CodeArguments, ProgramArguments, LinkArguments            wordlist.List
 	PathArguments, RemoteArguments, DeliveryArguments, BodyArguments, ContentArguments, OutputWords     wordlist.List
 	QueryWords, RepositoryWords, SenderWords, AuthorWords, AttachmentWords, EndpointWords, AccountWords wordlist.List
-	PhoneWords, IdWords, EmailWords, TimeWords, HandleWords, ElementWords, RecipientWords, PlaceWords   wordlist.List
+	PhoneWords, IDWords, EmailWords, TimeWords, HandleWords, ElementWords, RecipientWords, PlaceWords   wordlist.List
 	NeedsTarget                                                                                         wordlist.List
 }](wordsFile)
 

@@ -1,16 +1,14 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
 // Command is a simple command as it is spelled. Quotes are removed and nothing is
-// expanded: a variable reads "$NAME", and any other expansion "*".
+// expanded: a variable reads "$NAME" or "$NAME:default", and any other expansion "*".
 type Command struct {
 	// Words start with the assignments, or with a keyword such as "for".
 	Words []string
@@ -71,8 +69,10 @@ func spellStatement(statement *syntax.Stmt) (c Command) {
 			}
 			c.Words = append(c.Words, n.Name.Value+"="+spell(n.Value))
 		case *syntax.Redirect:
-			if strings.HasPrefix(n.Op.String(), "<") {
-				c.Inputs = append(c.Inputs, spell(n.Word), spell(n.Hdoc))
+			if n.Hdoc != nil {
+				c.Inputs = append(c.Inputs, spell(n.Hdoc)+"\n")
+			} else if strings.HasPrefix(n.Op.String(), "<") {
+				c.Inputs = append(c.Inputs, spell(n.Word))
 			}
 		default:
 			return true
@@ -83,58 +83,85 @@ func spellStatement(statement *syntax.Stmt) (c Command) {
 }
 
 func spell(word *syntax.Word) string {
-	if word == nil {
-		return ""
+	var text strings.Builder
+	if word != nil {
+		spellParts(&text, word.Parts)
 	}
-	return spellParts(word.Parts)
+	return text.String()
 }
 
 // punctuation is what a backslash is taken to escape. Before anything else it may be part of a Windows path.
 const punctuation = " \t\n;|&()<>'\"`$\\"
 
-func spellParts(parts []syntax.WordPart) string {
-	texts := make([]string, 0, 4)
+func spellParts(text *strings.Builder, parts []syntax.WordPart) {
 	for _, part := range parts {
-		text := "*"
 		switch p := part.(type) {
 		case *syntax.Lit:
-			text = unescape(p.Value, punctuation)
+			text.WriteString(unescape(p.Value, punctuation))
 		case *syntax.SglQuoted:
-			text = p.Value
+			text.WriteString(p.Value)
 		case *syntax.DblQuoted:
-			text = spellParts(p.Parts)
+			spellParts(text, p.Parts)
 		case *syntax.ExtGlob:
-			text = p.Pattern.Value
+			text.WriteString(p.Pattern.Value)
 		case *syntax.ParamExp:
 			if p.Param != nil {
-				text = "$" + p.Param.Value
+				text.WriteString("$" + p.Param.Value)
 			}
+			if p.Exp != nil && p.Exp.Word != nil && among(p.Exp.Op.String(), "- :- = :=") {
+				text.WriteString(":")
+				spellParts(text, p.Exp.Word.Parts)
+			}
+		default:
+			text.WriteString("*")
 		}
-		texts = append(texts, text)
 	}
-	return strings.Join(texts, "")
 }
 
-// pieces matches what lies between the marks that end a command or a call in most languages.
-var pieces = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\B#.*|[^;|&()\n` + "`])+")
-})
-
 func commandsInPieces(parser *syntax.Parser, text string) (commands []Command) {
-	for _, at := range pieces().FindAllStringIndex(text, -1) {
-		before, piece, after := text[:at[0]], text[at[0]:at[1]], text[at[1]:]
-		isArgument := strings.HasPrefix(after, ")") && !strings.HasSuffix(before, "$(")
-		if isArgument && strings.TrimFunc(strings.Trim(piece, ` "'`), unicode.IsLetter) == "" {
-			continue // print(env) runs no command
+	for start := 0; start < len(text); {
+		end := start + pieceLength(text[start:])
+		piece := text[start:end]
+		isArgument := strings.HasPrefix(text[end:], ")") && !strings.HasSuffix(text[:start], "$(")
+		isVariable := isArgument && among(strings.Trim(piece, ` "'`), "env set") // print(env) runs no command
+		if !isVariable && strings.TrimSpace(piece) != "" {
+			commands = append(commands, readPiece(parser, piece)...)
 		}
-		// After a first word, "if" and "for" are no keywords.
-		found, parsed := parseCommands(parser, ": "+piece)
-		if parsed {
-			found[0].Words = found[0].Words[1:]
-		} else {
-			found = []Command{{Words: strings.FieldsFunc(piece, func(c rune) bool { return c != '\\' && strings.ContainsRune(punctuation, c) })}}
+		start = end + 1
+	}
+	return commands
+}
+
+// pieceLength finds the first mark, outside quotes and comments, that ends a command or a call in most languages.
+func pieceLength(text string) int {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; c {
+		case ';', '|', '&', '(', ')', '`', '\n':
+			return i
+		case '"', '\'':
+			i += 1 + strings.IndexByte(text[i+1:], c)
+		case '#':
+			if i == 0 || text[i-1] <= ' ' {
+				comment, _, _ := strings.Cut(text[i:], "\n")
+				return i + len(comment)
+			}
 		}
-		commands = append(commands, found...)
+	}
+	return len(text)
+}
+
+func readPiece(parser *syntax.Parser, piece string) []Command {
+	commands, parsed := []Command(nil), false
+	if strings.ContainsAny(piece, `"'#<>$\`) {
+		commands, parsed = parseCommands(parser, ": "+piece) // after a first word, "if" and "for" are no keywords
+	}
+	if parsed {
+		commands[0].Words = commands[0].Words[1:]
+	} else {
+		commands = []Command{{Words: strings.FieldsFunc(piece, func(c rune) bool { return c <= ' ' || strings.ContainsRune(";|&()<>'\"`", c) })}}
+	}
+	for i, word := range commands[0].Words {
+		commands[0].Words[i] = strings.TrimSuffix(word, ",")
 	}
 	return commands
 }

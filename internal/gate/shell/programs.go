@@ -47,17 +47,18 @@ func programs() map[string]*program {
 }
 
 func readPrograms() {
-	handlers := map[string]func(*call) value{
-		"agent": agent, "applyPatch": applyPatch, "awk": awk, "changeDir": changeDir, "cloud": cloud, "concatenate": concatenate,
-		"connect": connect, "convert": convert, "curl": curl, "dd": dd, "deferred": deferred, "deno": deno, "dirname": dirname,
-		"docker": docker, "echo": echo, "edit": edit, "environment": environment, "eval": eval, "fd": fd, "filter": filter,
-		"find": find, "forge": forge, "git": git, "goTool": goTool, "httpie": httpie, "initializer": initializer,
-		"interpret": interpret, "lasting": lasting, "lookUp": lookUp, "ls": ls, "mail": mail, "manage": manage, "mktemp": mktemp,
-		"output": (*call).output, "patchProgram": patchProgram, "permissions": permissions, "pwd": pwd, "python": python,
-		"readLine": readLine, "remoteCopy": remoteCopy, "remove": remove, "runPackage": runPackage, "search": search, "sed": sed,
-		"silent": silent, "socat": socat, "source": source, "stop": stop, "subshell": subshell, "tar": tar, "tee": tee,
-		"transfer": transfer, "unzip": unzip, "vouchgate": vouchgate, "wget": wget, "which": which, "windowsShell": windowsShell,
-		"wrap": wrap, "xargs": xargs, "zip": zip,
+	handlers := map[string]struct{ does func(*call) value }{
+		"agent": {agent}, "applyPatch": {applyPatch}, "awk": {awk}, "changeDir": {changeDir}, "cloud": {cloud},
+		"concatenate": {concatenate}, "connect": {connect}, "convert": {convert}, "curl": {curl}, "dd": {dd}, "deferred": {deferred},
+		"deno": {deno}, "dirname": {dirname}, "docker": {docker}, "echo": {echo}, "edit": {edit}, "environment": {environment},
+		"eval": {eval}, "fd": {fd}, "filter": {filter}, "find": {find}, "forge": {forge}, "git": {git}, "goTool": {goTool},
+		"httpie": {httpie}, "initializer": {initializer}, "interpret": {interpret}, "lasting": {lasting}, "lookUp": {lookUp}, "ls": {ls},
+		"mail": {mail}, "manage": {manage}, "mktemp": {mktemp}, "output": {(*call).output}, "patchProgram": {patchProgram},
+		"permissions": {permissions}, "pwd": {pwd}, "python": {python}, "readLine": {readLine}, "remoteCopy": {remoteCopy},
+		"remove": {remove}, "runPackage": {runPackage}, "search": {search}, "sed": {sed}, "silent": {silent}, "socat": {socat},
+		"source": {source}, "stop": {stop}, "subshell": {subshell}, "tar": {tar}, "tee": {tee}, "transfer": {transfer}, "unzip": {unzip},
+		"vouchgate": {vouchgate}, "wget": {wget}, "which": {which}, "windowsShell": {windowsShell}, "wrap": {wrap}, "xargs": {xargs},
+		"zip": {zip},
 	}
 	byName = make(map[string]*program, 512)
 	var p *program
@@ -69,7 +70,7 @@ func readPrograms() {
 				byName[name] = p
 			}
 		case "does":
-			p.does = handlers[text]
+			p.does = handlers[text].does
 		default:
 			p.set(field, text)
 		}

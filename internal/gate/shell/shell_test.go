@@ -98,3 +98,11 @@ func TestLargeHonestCommandsAreUnderstood(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryProgramHasAFunction(t *testing.T) {
+	for name, p := range programs() {
+		if p.does == nil {
+			t.Errorf("programs.txt gives %s a function that programs.go lacks", name)
+		}
+	}
+}

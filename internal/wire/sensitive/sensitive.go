@@ -57,10 +57,10 @@ func Split(file string) Path {
 }
 
 // Is reports whether the path itself is of one of the kinds.
-func (p Path) Is(kinds Kind) bool { return p.match(kinds, (*entry).is) }
+func (p Path) Is(kinds Kind) bool { return p.match(kinds, false) }
 
 // Reaches reports whether a change to the path could change a place of one of the kinds.
-func (p Path) Reaches(kinds Kind) bool { return p.match(kinds, (*entry).isReachedBy) }
+func (p Path) Reaches(kinds Kind) bool { return p.match(kinds, true) }
 
 // MayExpandTo reports whether the path, as a shell's pattern, could stand for a hidden place of one of the kinds.
 func (p Path) MayExpandTo(kinds Kind) bool {
@@ -81,17 +81,17 @@ func (p Path) MayExpandTo(kinds Kind) bool {
 	return false
 }
 
-func (p Path) match(kinds Kind, covers func(*entry, []string) bool) bool {
+func (p Path) match(kinds Kind, reaching bool) bool {
 	t := table()
 	for i, step := range p.Steps {
 		var found, excepted Kind
 		for _, candidates := range [...][]*entry{t.byFirstStep[step], t.patterns} {
 			for _, e := range candidates {
 				mayStartHere := !e.fromRoot || i == 0 && p.FromRoot
-				if e.kinds&kinds != 0 && mayStartHere && covers(e, p.Steps[i:]) {
+				if e.kinds&kinds != 0 && mayStartHere && e.covers(p.Steps[i:], reaching) {
 					found |= e.kinds
 				}
-				if e.except&kinds != 0 && e.is(p.Steps[i:]) {
+				if e.except&kinds != 0 && e.covers(p.Steps[i:], false) {
 					excepted |= e.except
 				}
 			}
@@ -113,21 +113,19 @@ type entry struct {
 	head, tail string
 }
 
-func (e *entry) is(steps []string) bool {
-	fits := len(steps) == len(e.steps) || len(steps) > len(e.steps) && e.wholeFolder
-	return fits && e.agreesWith(steps)
-}
-
-// isReachedBy also counts a hidden folder above the place, such as .github: moving a
-// folder to that name would fill the place.
-func (e *entry) isReachedBy(steps []string) bool {
-	return (len(steps) >= len(e.steps) || e.steps[0][0] == '.') && e.agreesWith(steps)
-}
-
-// agreesWith compares the steps that both have.
-func (e *entry) agreesWith(steps []string) bool {
+// covers reports whether a path that starts with the entry is it, or reaches it. A hidden
+// folder above it does, such as .github: moving a folder to that name would fill the place.
+func (e *entry) covers(steps []string, reaching bool) bool {
+	switch {
+	case len(steps) > len(e.steps) && !reaching && !e.wholeFolder:
+		return false
+	case len(steps) < len(e.steps) && (!reaching || e.steps[0][0] != '.'):
+		return false
+	case !strings.HasPrefix(steps[0], e.head) || !strings.HasSuffix(steps[0], e.tail):
+		return false
+	}
 	shared := min(len(steps), len(e.steps))
-	return strings.HasPrefix(steps[0], e.head) && strings.HasSuffix(steps[0], e.tail) && slices.EqualFunc(e.steps[:shared], steps[:shared], matches)
+	return slices.EqualFunc(e.steps[:shared], steps[:shared], matches)
 }
 
 func (e *entry) isExpansionOf(patterns []string) bool {
