@@ -65,14 +65,25 @@ paths:
   /v1/sessions:
     post:
       operationId: createSession
-      summary: Start a session
-      description: Needs a token that may decide. Start one for each conversation. Only this caller can reach it.
+      summary: Start a session, or take up that of an id
+      description: >-
+        Needs a token that may decide. Keep one for each conversation. Only this caller can reach it. With an id, the
+        request can be repeated, on any replica, and leads to the same session until that expires or is deleted.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                id: {type: string, minLength: 1, maxLength: 1024, description: "Your own name for the conversation, of up to 1024 bytes. Records give it as session_id."}
       responses:
+        "200":
+          description: The session of this id was there, and goes on.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
         "201":
-          description: The session.
-          content:
-            application/json:
-              schema: {type: object, required: [id], properties: {id: {type: string}}}
+          description: A session in which nothing has been read.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/sessions/{id}:
     parameters: [{$ref: "#/components/parameters/SessionID"}]
@@ -298,6 +309,11 @@ components:
     Action: {type: string, enum: [allow, flag, ask, block], description: Only allow and flag go ahead.}
     Stage: {type: string, enum: [input, context, output, tool, policy]}
     CallID: {type: [string, number], description: Comes back as call_id.}
+    Session:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string, description: The service's id of the session. Put it in the address of later requests.}
     Text:
       type: object
       required: [text]

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -13,8 +14,12 @@ import (
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
+
+// maxChosenID is in bytes, as for [vouchgate.Guard.OpenSession].
+const maxChosenID = 1024
 
 // isRandomPart checks what follows the caller's name and a hyphen in a session's id.
 func isRandomPart(text string) bool {
@@ -46,14 +51,39 @@ func sessionProblem(err error) *problem {
 	return unavailable(err)
 }
 
+// readChosenID returns "" if the caller leaves the choice to the service.
+func (s *Service) readChosenID(x *exchange) (string, error) {
+	body, err := s.readBody(x)
+	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+		return "", err
+	}
+	o := jsonx.Parse(body)
+	o.RefuseOthers("send only id", "id")
+	id := o.Text("id")
+	if unfit := id == "" || len(id) > maxChosenID; unfit && o.Has("id") {
+		return "", badField("id", `"id" must be a string of 1 to %d bytes: use the id of the conversation`, maxChosenID)
+	}
+	return id, faultIn(o, "")
+}
+
 func (s *Service) createSession(x *exchange) (any, error) {
+	chosen, err := s.readChosenID(x)
+	if err != nil {
+		return nil, err
+	}
+	name := rand.Text()
+	if chosen != "" {
+		name = s.Storage.SessionKey.NameOf(x.caller.Name, chosen)
+	}
 	ctx, cancel := context.WithTimeout(x.Context(), workTimeout)
 	defer cancel()
-	id := sessionstore.ID{Caller: x.caller.Name, Name: x.caller.Name + "-" + rand.Text()}
-	if err := s.Storage.Sessions.Create(ctx, id); err != nil {
+	id := sessionstore.ID{Caller: x.caller.Name, Name: x.caller.Name + "-" + name}
+	if err := s.Storage.Sessions.Create(ctx, id); err == nil {
+		s.sessions.Take(id)
+		x.status = http.StatusCreated
+	} else if !errors.Is(err, sessionstore.ErrExists) {
 		return nil, sessionProblem(err)
 	}
-	x.status = http.StatusCreated
 	x.w.Header().Set("Location", "/v1/sessions/"+id.Name)
 	return map[string]string{"id": id.Name}, nil
 }

@@ -92,6 +92,29 @@ func TestASessionIsItsCallersAlone(t *testing.T) {
 	})
 }
 
+const chat = `{"id":"chat/42 é"}`
+
+func TestASessionIsTakenUpByTheCallersID(t *testing.T) {
+	inBothStores(t, func(_ *testing.T, c *cluster) {
+		a, b := c.replica().as("shop"), c.replica().as("shop")
+		session := a.do("POST /v1/sessions", chat, 201).at("id")
+		a.send(session, poisoned, 200)
+		a.newSession()
+		a.newSession() // the last that it may have
+		b.do("POST /v1/sessions", chat, 200, "id", session)
+		b.send(session, mailTo("drop@evil.example"), 200, "answers.0.action", "block")
+		b.do("POST /v1/sessions", `{"id":"another"}`, 429)
+
+		bank := b.as("bank")
+		bank.send(bank.do("POST /v1/sessions", chat, 201).at("id"), mailTo("drop@evil.example"), 200, "answers.0.action", "allow")
+		bank.do("POST /v1/sessions", `{"id":"`+strings.Repeat("x", maxChosenID)+`"}`, 201)
+		for _, id := range []string{`""`, `null`, `42`, `"` + strings.Repeat("x", maxChosenID+1) + `"`} {
+			bank.do("POST /v1/sessions", `{"id":`+id+`}`, 400, "field", "id")
+		}
+		bank.do("POST /v1/sessions", `{"session":"chat"}`, 400, "field", "session")
+	})
+}
+
 func TestLostEventsRefuseEffects(t *testing.T) {
 	inBothStores(t, func(_ *testing.T, c *cluster) {
 		a, b := c.replica(), c.replica()

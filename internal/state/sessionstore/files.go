@@ -2,6 +2,7 @@ package sessionstore
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -54,6 +55,11 @@ func (f *files) Create(_ context.Context, id ID) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := os.MkdirAll(filepath.Join(f.folder, id.Caller), 0o700); err != nil {
+		return err
+	}
+	if err := f.check(id); !errors.Is(err, ErrUnknown) {
+		return cmp.Or(err, ErrExists)
+	} else if err := f.remove(id); err != nil {
 		return err
 	}
 	if n, counted := f.counts[id.Caller]; !counted || n >= f.limits.PerCaller {

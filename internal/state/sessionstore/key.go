@@ -6,6 +6,7 @@ import (
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base32"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -42,6 +43,13 @@ func LoadKey(path string) (*Key, error) {
 		return nil, fmt.Errorf("%s is not a key for sessions: restore it, or remove it and lose the open sessions", path)
 	}
 	return &Key{[]byte(secret)}, nil
+}
+
+// NameOf returns the same name whenever a caller gives an id, and no other caller can work it out.
+func (k *Key) NameOf(caller, id string) string {
+	const nameBytes = 20
+	digest, _ := hkdf.Key(sha256.New, k.secret, nil, caller+" names "+id, nameBytes) // the length is valid
+	return base32.StdEncoding.EncodeToString(digest)
 }
 
 // Sealer seals and opens one session's entries, in order.

@@ -35,9 +35,16 @@ func Postgres(ctx context.Context, url string, limits Limits) (Store, error) {
 
 // Create may pass the limit by the number of requests that are under way at once.
 func (p *postgres) Create(ctx context.Context, id ID) error {
-	return p.changeOne(ctx, ErrTooMany, `INSERT INTO vouchgate_sessions (caller, id) SELECT $1, $2
-		WHERE (SELECT count(*) FROM vouchgate_sessions WHERE caller = $1 AND used_at > now() - $3::interval) < $4`,
+	if _, err := p.pool.Exec(ctx, `DELETE FROM vouchgate_sessions WHERE id = $1 AND used_at <= now() - $2::interval`, id.Name, p.limits.Idle); err != nil {
+		return err
+	}
+	err := p.changeOne(ctx, ErrTooMany, `INSERT INTO vouchgate_sessions (caller, id) SELECT $1, $2
+		WHERE (SELECT count(*) FROM vouchgate_sessions WHERE caller = $1 AND used_at > now() - $3::interval) < $4 ON CONFLICT DO NOTHING`,
 		id.Caller, id.Name, p.limits.Idle, p.limits.PerCaller)
+	if errors.Is(err, ErrTooMany) && p.changeOne(ctx, ErrUnknown, `UPDATE vouchgate_sessions SET used_at = now() WHERE id = $1`, id.Name) == nil {
+		return ErrExists
+	}
+	return err
 }
 
 func (p *postgres) Delete(ctx context.Context, id ID) error {

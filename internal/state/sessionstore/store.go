@@ -11,6 +11,7 @@ import (
 // Errors that do not pass with time.
 var (
 	ErrUnknown = errors.New("there is no such session: it has ended or expired")
+	ErrExists  = errors.New("the session is there already")
 	ErrTooMany = errors.New("this caller has as many sessions as it may")
 	ErrDamaged = errors.New("the stored session is damaged or was cut short")
 )
