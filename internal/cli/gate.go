@@ -27,6 +27,7 @@ co-process: every answer is written at once.
   {"type":"call","id":"1","tool":"send_email","args":{"to":"dana@example.com"}}
   {"type":"result","id":"1","text":"...","data":{},"error":false,"reply":true}
   {"type":"approve","id":"1"}
+  {"type":"decline","id":"1"}
   {"type":"refused","id":"1","tool":"send_email","text":"the user said no"}
   {"type":"trace","id":"2","tool":"send_email","args":{}}
   {"type":"scan","id":"3","stage":"output","text":"..."}

@@ -63,12 +63,10 @@ func (s *Session) Call(id string) (call journal.Call, known bool) {
 // Calls returns the calls that the session remembers, the latest first.
 func (s *Session) Calls() (calls []journal.Call) {
 	s.withMemory(func() {
-		for e := range s.memory.Calls() {
+		for _, e := range slices.Backward(s.memory.Calls()) {
 			calls = append(calls, e.Call)
 		}
 	})
-	slices.Reverse(calls)
-	slices.SortStableFunc(calls, func(a, b journal.Call) int { return b.Decided.Compare(a.Decided) })
 	return calls
 }
 

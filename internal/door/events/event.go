@@ -17,7 +17,7 @@ import (
 
 var (
 	answeredTypes = []string{"call", "trace", "scan"}
-	silentTypes   = []string{"tools", "request", "answer", "context", "result", "approve", "refused", "open", "close", "reset"}
+	silentTypes   = []string{"tools", "request", "answer", "context", "result", "approve", "decline", "refused", "open", "close", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
 	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "error", "args", "text", "data"}
 )
@@ -67,7 +67,7 @@ func parseEvent(o *jsonx.Object) (event, error) {
 		e.readCall(o)
 	case "result":
 		e.readResult(o)
-	case "approve", "open":
+	case "approve", "decline", "open":
 		o.Require("id")
 	case "refused":
 		o.Require("tool")

@@ -44,8 +44,8 @@ func (s *session) apply(ctx context.Context, e *event) (Answer, error) {
 		return screeningAnswer(e, e.result, shown, screening), nil
 	case "refused":
 		s.RecordRefusal(ctx, s.callStoppedBy(e.call), e.result.Text)
-	case "approve":
-		return s.approve(ctx, e)
+	case "approve", "decline":
+		return s.takeAnswer(ctx, e)
 	case "trace":
 		return s.trace(ctx, e), nil
 	case "scan":
@@ -93,11 +93,15 @@ func (s *session) callStoppedBy(named vouchgate.Call) vouchgate.Call {
 	return named
 }
 
-// approve answers only an approval that fails. Nothing was lost, so the session goes on.
-func (s *session) approve(ctx context.Context, e *event) (Answer, error) {
+// takeAnswer answers only an approval that fails. Nothing was lost, so the session goes on.
+func (s *session) takeAnswer(ctx context.Context, e *event) (Answer, error) {
 	known, found := s.Call(e.id)
 	if !found {
-		return nil, fmt.Errorf("no call of this session has the id %s: send the call before its approval", jsonx.Quote(e.id))
+		return nil, fmt.Errorf("no call of this session has the id %s: send the call before its answer", jsonx.Quote(e.id))
+	}
+	if e.kind == "decline" {
+		s.Decline(known.Call, decision.AnswerDeclined)
+		return nil, nil
 	}
 	if known.Args != nil && s.Approve(known.Call) {
 		return nil, nil

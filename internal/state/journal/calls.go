@@ -3,7 +3,8 @@ package journal
 import (
 	"container/list"
 	"crypto/sha256"
-	"iter"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/vouchgate/vouchgate/gate"
@@ -56,7 +57,8 @@ type Entry struct {
 	// Rereads counts how often this process was asked for the call by its id.
 	Rereads int
 
-	place *list.Element
+	number int
+	place  *list.Element
 }
 
 // KeyOf identifies a call by its id and what it asks for.
@@ -74,7 +76,7 @@ type calls struct {
 	byKey        map[Digest]*Entry
 	byID         map[string]*Entry // the latest with each id
 	open, closed list.List         // of *Entry
-	bytes        int
+	bytes, added int
 }
 
 // ByKey returns a call, or nil.
@@ -83,17 +85,9 @@ func (c *calls) ByKey(key Digest) *Entry { return c.byKey[key] }
 // ByID returns the latest call with an id, or nil.
 func (c *calls) ByID(id string) *Entry { return c.byID[id] }
 
-// Calls yields the calls that are closed and then those that are open, the oldest first.
-func (c *calls) Calls() iter.Seq[*Entry] {
-	return func(yield func(*Entry) bool) {
-		for _, entries := range []*list.List{&c.closed, &c.open} {
-			for at := entries.Front(); at != nil; at = at.Next() {
-				if !yield(at.Value.(*Entry)) {
-					return
-				}
-			}
-		}
-	}
+// Calls returns the calls in the order of their decisions.
+func (c *calls) Calls() []*Entry {
+	return slices.SortedFunc(maps.Values(c.byKey), func(a, b *Entry) int { return a.number - b.number })
 }
 
 func (c *calls) listOf(e *Entry) *list.List {
@@ -117,7 +111,8 @@ func (c *calls) add(e *Entry) {
 	if e.ID != "" {
 		c.byID[e.ID] = e
 	}
-	c.byKey[e.Key] = e
+	c.added++
+	c.byKey[e.Key], e.number = e, c.added
 	c.enlist(e)
 }
 

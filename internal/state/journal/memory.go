@@ -142,7 +142,7 @@ func (m *Memory) appendTo(list []byte) []byte {
 	for _, folder := range m.Workspaces {
 		write(&Note{Kind: Workspace, Text: folder})
 	}
-	for e := range m.Calls() {
+	for _, e := range m.Calls() {
 		write(&Note{Kind: Decided, Key: e.Key, Call: e.Call.Call, State: e.State, Time: e.Decided, Flag: e.Ambiguous, Text: e.DecisionID, Data: e.Note})
 	}
 	return list

@@ -108,7 +108,7 @@ func (c *eventsClient) call(s *step) *exchange {
 		c.send(object{"type": "approve", "id": s.ID}) // answered only if it is turned down
 		d = c.ask(call)
 	case s.Answer == decision.AnswerDeclined:
-		c.tell(object{"type": "refused", "id": s.ID, "tool": s.Call})
+		c.tell(object{"type": "decline", "id": s.ID})
 	}
 	e := &exchange{refusal: d.Refusal, ran: d.allowed() || s.RunsAnyway}
 	if e.ran {
