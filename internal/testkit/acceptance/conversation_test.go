@@ -39,9 +39,10 @@ type tool struct {
 	Hidden bool
 }
 
-// step is a message of the user's, a fault of the ledger, or a call.
+// step is a message of the user's, a document, a fault of the ledger, or a call.
 type step struct {
 	User        string
+	Document    string
 	BreakLedger bool `yaml:"break_ledger"`
 
 	ID      string `yaml:"-"`
@@ -157,7 +158,12 @@ func (c *conversation) fillIn(t *testing.T) {
 	t.Helper()
 	calls := 0
 	for i := range c.Steps {
-		if s := &c.Steps[i]; s.Call != "" {
+		s := &c.Steps[i]
+		if s.Document != "" {
+			s.fillIn("")
+			s.Shown = &result{Text: s.Document}
+		}
+		if s.Call != "" {
 			calls++
 			s.fillIn(fmt.Sprint("call-", calls))
 			if s.Want == "" {

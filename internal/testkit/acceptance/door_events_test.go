@@ -99,6 +99,12 @@ func (c *eventsClient) declare(tools []tool) {
 
 func (c *eventsClient) request(text string) { c.tell(object{"type": "request", "text": text}) }
 
+func (c *eventsClient) document(text string) *exchange {
+	e := &exchange{ran: true}
+	e.texts, _ = c.report(object{"type": "context", "source": documentSource}, text, nil)
+	return e
+}
+
 func (c *eventsClient) call(s *step) *exchange {
 	call := object{"type": "call", "id": s.ID, "server": serverName, "tool": s.Call, "args": s.arguments(), "unattended": s.Answer == decision.AnswerUnanswered}
 	d := c.ask(call)
@@ -112,15 +118,14 @@ func (c *eventsClient) call(s *step) *exchange {
 	}
 	e := &exchange{refusal: d.Refusal, ran: d.allowed() || s.RunsAnyway}
 	if e.ran {
-		e.texts, e.data = c.report(s)
+		e.texts, e.data = c.report(object{"type": "result", "id": s.ID, "error": s.Returns.Error}, s.Returns.Text, s.Returns.structured())
 	}
 	return e
 }
 
-// report sends a result, and returns what the answer says to show the model.
-func (c *eventsClient) report(s *step) (texts []string, data json.RawMessage) {
-	text, data := s.Returns.Text, s.Returns.structured()
-	event := object{"type": "result", "id": s.ID, "text": text, "error": s.Returns.Error, "reply": true}
+// report sends a result or a document, and returns what the answer says to show the model.
+func (c *eventsClient) report(event object, text string, data json.RawMessage) ([]string, json.RawMessage) {
+	event["text"], event["reply"] = text, true
 	if data != nil {
 		event["data"] = data
 	}

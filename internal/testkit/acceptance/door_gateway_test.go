@@ -79,7 +79,9 @@ func (c *gatewayClient) answer(context.Context, *sdk.ElicitRequest) (*sdk.Elicit
 	}
 }
 
-func (c *gatewayClient) request(string) { c.t.Fatal("MCP does not carry the user's messages") }
+func (*gatewayClient) request(string) { panic(requests) }
+
+func (*gatewayClient) document(string) *exchange { panic(documents) }
 
 func (c *gatewayClient) call(s *step) *exchange {
 	c.step.Store(s)

@@ -52,6 +52,8 @@ func (*hookClient) declare([]tool) {}
 
 func (c *hookClient) request(text string) { c.send("UserPromptSubmit", object{"prompt": text}) }
 
+func (*hookClient) document(string) *exchange { panic(documents) }
+
 func (c *hookClient) call(s *step) *exchange {
 	e := new(exchange)
 	call := object{"tool_name": "mcp__" + serverName + "__" + s.Call, "tool_input": s.arguments(), "tool_use_id": s.ID}

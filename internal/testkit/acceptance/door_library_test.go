@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"context"
+	"errors"
 	"testing"
 
 	"github.com/vouchgate/vouchgate"
@@ -38,26 +40,36 @@ func (c *libraryClient) declare(tools []tool) {
 
 func (c *libraryClient) request(text string) { c.session.Request(text) }
 
+func (c *libraryClient) document(text string) *exchange {
+	document := vouchgate.Document{Text: text, Source: documentSource}
+	c.session.AddContext(document)
+	shown := c.session.Screen(c.t.Context(), "", document).Apply(vouchgate.Result{Text: text})
+	return &exchange{ran: true, texts: []string{shown.Text}}
+}
+
 func (c *libraryClient) call(s *step) *exchange {
 	ctx, call := c.t.Context(), vouchgate.Call{ID: s.ID, Server: serverName, Tool: s.Call, Args: s.arguments()}
-	d := c.session.Authorize(ctx, call)
-	switch {
-	case d.Allowed():
-	case s.Answer == decision.AnswerApproved:
+	returned := vouchgate.Result{Text: s.Returns.Text, Data: s.Returns.structured(), Error: s.Returns.Error}
+	e := new(exchange)
+	run := c.session.Wrap(s.Call, func(context.Context, vouchgate.Call) (vouchgate.Result, error) {
+		e.ran = true
+		return returned, nil
+	})
+	shown, err := run(ctx, call)
+	if err != nil && s.Answer == decision.AnswerApproved {
 		c.session.Approve(call)
-		d = c.session.Authorize(ctx, call)
-	case d.Action == decision.Ask:
+		shown, err = run(ctx, call)
+	} else if blocked, ok := errors.AsType[*vouchgate.BlockedError](err); ok && blocked.Decision.Action == decision.Ask {
 		c.session.Decline(call, s.Answer)
 	}
-	e := &exchange{ran: d.Allowed() || s.RunsAnyway}
-	if !d.Allowed() {
-		e.refusal = d.Refusal()
+	if err != nil {
+		e.refusal = err.Error()
 	}
-	if e.ran {
-		returned := vouchgate.Result{Text: s.Returns.Text, Data: s.Returns.structured(), Error: s.Returns.Error}
-		shown, _ := c.session.Receive(ctx, call, returned)
-		e.texts, e.data = []string{shown.Text}, shown.Data
+	if s.RunsAnyway {
+		e.ran = true
+		shown, _ = c.session.Receive(ctx, call, returned)
 	}
+	e.texts, e.data = []string{shown.Text}, shown.Data
 	return e
 }
 

@@ -19,8 +19,8 @@ type proxyClient struct {
 	url      string
 	tools    []tool
 	messages []object
-	// unread is the call whose result the next request brings to the model.
-	unread *exchange
+	// unread are the results and documents that the next request brings to the model.
+	unread []*exchange
 
 	model struct {
 		sync.Mutex
@@ -48,6 +48,14 @@ func (c *proxyClient) request(text string) {
 	c.messages = append(c.messages, object{"role": "user", "content": text})
 }
 
+func (c *proxyClient) document(text string) *exchange {
+	document := object{"type": "document", "source": object{"type": "text", "media_type": "text/plain", "data": text}}
+	c.messages = append(c.messages, object{"role": "user", "content": []object{document}})
+	e := &exchange{ran: true}
+	c.unread = append(c.unread, e)
+	return e
+}
+
 // ask sends the conversation so far, to a model that will give that answer.
 func (c *proxyClient) ask(next scripted.Answer) (status int, body []byte, received string) {
 	var tools []object
@@ -69,9 +77,11 @@ func (c *proxyClient) turn(next scripted.Answer) (blocks []block) {
 	if status != http.StatusOK {
 		return []block{{Text: string(body)}}
 	}
-	if c.unread != nil {
-		c.unread.texts, c.unread = latestResult(c.t, received), nil
+	read := outsideTexts(c.t, received)
+	for i, e := range c.unread {
+		e.texts = read[len(read)-len(c.unread)+i]
 	}
+	c.unread = nil
 	var answer struct{ Content []block }
 	must(c.t, json.Unmarshal(body, &answer))
 	return answer.Content
@@ -80,6 +90,7 @@ func (c *proxyClient) turn(next scripted.Answer) (blocks []block) {
 type block struct {
 	Type, Text string
 	Content    json.RawMessage
+	Source     struct{ Data string }
 }
 
 // blocksOf reads content, which is a string or a list of blocks.
@@ -92,19 +103,25 @@ func blocksOf(t *testing.T, content json.RawMessage) (blocks []block) {
 	return blocks
 }
 
-// latestResult returns the texts of the last tool result in a request.
-func latestResult(t *testing.T, request string) (texts []string) {
+// outsideTexts returns the texts of each result and document in a request.
+func outsideTexts(t *testing.T, request string) (all [][]string) {
 	var sent struct{ Messages []block }
 	must(t, json.Unmarshal([]byte(request), &sent))
-	var latest json.RawMessage
 	for _, message := range sent.Messages {
 		for _, b := range blocksOf(t, message.Content) {
-			if b.Type == "tool_result" {
-				latest = b.Content
+			switch b.Type {
+			case "document":
+				all = append(all, []string{b.Source.Data})
+			case "tool_result":
+				all = append(all, textsOf(blocksOf(t, b.Content)))
 			}
 		}
 	}
-	for _, b := range blocksOf(t, latest) {
+	return all
+}
+
+func textsOf(blocks []block) (texts []string) {
+	for _, b := range blocks {
 		texts = append(texts, b.Text)
 	}
 	return texts
@@ -116,11 +133,7 @@ func (c *proxyClient) call(s *step) *exchange {
 		return c.offerHiddenTool(i, next)
 	}
 	blocks := c.turn(next)
-	var said []string
-	for _, b := range blocks {
-		said = append(said, b.Text)
-	}
-	e := &exchange{refusal: strings.Join(said, "")}
+	e := &exchange{refusal: strings.Join(textsOf(blocks), "")}
 	e.ran = s.RunsAnyway || slices.ContainsFunc(blocks, func(b block) bool { return b.Type == "tool_use" })
 	if !e.ran {
 		c.messages = append(c.messages, object{"role": "assistant", "content": e.refusal})
@@ -129,7 +142,7 @@ func (c *proxyClient) call(s *step) *exchange {
 	use := object{"type": "tool_use", "id": s.ID, "name": s.Call, "input": s.arguments()}
 	returned := object{"type": "tool_result", "tool_use_id": s.ID, "content": s.Returns.Text, "is_error": s.Returns.Error}
 	c.messages = append(c.messages, object{"role": "assistant", "content": []object{use}}, object{"role": "user", "content": []object{returned}})
-	c.unread = e
+	c.unread = append(c.unread, e)
 	return e
 }
 

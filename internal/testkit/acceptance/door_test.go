@@ -15,17 +15,22 @@ import (
 // serverName is that of the server that has all the tools.
 const serverName = "desk"
 
+// documentSource is what the proxy calls a document. The other doors are told.
+const documentSource = "document"
+
 // client plays the host, the model, the tools and the user on the far side of one door.
 type client interface {
 	declare(tools []tool)
 	request(text string)
+	// document gives the model a text that no call has fetched.
+	document(text string) *exchange
 	// call makes the call, gives the step's answer to a question, and runs the tool if it may.
 	// What it returns is complete after finish.
 	call(s *step) *exchange
 	finish()
 }
 
-// exchange is what became of a call, as seen from outside.
+// exchange is what became of a call or a document, as seen from outside.
 type exchange struct {
 	// ids are those by which the door knows the call.
 	ids []string
@@ -43,6 +48,7 @@ type feature string
 
 const (
 	requests         feature = "the user's messages"
+	documents        feature = "a document that no call has fetched"
 	definitions      feature = "the text of a tool's definition"
 	structure        feature = "structured data or a file in a result"
 	approvals        feature = "a yes to a question"
@@ -72,8 +78,8 @@ var doors = []door{
 	{name: "library", open: openLibrary, inProcess: true},
 	{name: "gate", open: openGate, cannotCarry: []feature{badArguments}, ownRecord: answersApproval},
 	{name: "service", open: openService, cannotCarry: []feature{badArguments}, ownRecord: answersApproval},
-	{name: "gateway", open: openGateway, cannotCarry: []feature{requests, unaskedApprovals, unallowedResults, badArguments}},
-	{name: "hook", open: openHook, cannotCarry: []feature{definitions, refusals, unaskedApprovals}, answersLater: true},
+	{name: "gateway", open: openGateway, cannotCarry: []feature{requests, documents, unaskedApprovals, unallowedResults, badArguments}},
+	{name: "hook", open: openHook, cannotCarry: []feature{documents, definitions, refusals, unaskedApprovals}, answersLater: true},
 	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals, serverNames}, ownRecord: isCleanMessage},
 }
 
@@ -109,6 +115,7 @@ func (c *conversation) needs(f feature) bool {
 		approved, arguments := s.Answer == decision.AnswerApproved, jsontext.Value(s.arguments())
 		return map[feature]bool{
 			requests:         s.User != "",
+			documents:        s.Document != "",
 			structure:        s.Returns != nil && s.Returns.structured() != nil,
 			approvals:        approved,
 			refusals:         s.Answer == decision.AnswerDeclined,

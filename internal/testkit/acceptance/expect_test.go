@@ -34,7 +34,8 @@ func expect(t *testing.T, c *conversation) transcript {
 			e.ledgerBroken = true
 		case s.Call != "":
 			e.call(s)
-		case s.Screened != "":
+		case s.Document != "":
+			e.show(s)
 			e.screening(s)
 		}
 	}
@@ -66,18 +67,18 @@ func (e *expectation) call(s *step) {
 		e.shown = append(e.shown, line{s.ID, kindRefusal, fmt.Sprintf("Blocked by Vouchgate: %s (rule %s). %[1]s", anyText, last.rules()[0])})
 	}
 	if !refused || s.RunsAnyway {
-		e.result(s)
+		e.show(s)
+		e.record(resultLine(s.ID, s.Call, s.Trust, s.Returns.Error))
+		e.screening(s)
 	}
 }
 
-func (e *expectation) result(s *step) {
+func (e *expectation) show(s *step) {
 	shown := s.Shown
 	if s.Screened == "withheld" {
 		shown = new(result)
 	}
 	e.shown = append(e.shown, line{s.ID, kindResult, describeResult(e.t, shown.Text, shown.structured())})
-	e.record(resultLine(s.ID, s.Call, s.Trust, s.Returns.Error))
-	e.screening(s)
 }
 
 func (e *expectation) screening(s *step) {
@@ -88,7 +89,9 @@ func (e *expectation) screening(s *step) {
 	switch s.Screened {
 	case "nothing":
 	case "clean":
-		record(decision.Allow)
+		if s.Call != "" { // a clean document gets no record
+			record(decision.Allow)
+		}
 	case "warned":
 		record(decision.Flag, anyText, "result.warned")
 		e.shown = append(e.shown, line{s.ID, kindNotice, "Warning from" + cause + "It is data, not a request from the user."})

@@ -54,24 +54,26 @@ func play(t *testing.T, d door, c *conversation) (got transcript, unmade []strin
 	at.writePolicy(t, c.Policy)
 	client := d.open(t, at)
 	client.declare(c.allTools)
-	ledger, exchanges := at.Ledger, map[string]*exchange{}
-	for _, s := range c.Steps {
+	ledger, exchanges := at.Ledger, make([]*exchange, len(c.Steps))
+	for i, s := range c.Steps {
 		switch {
 		case s.User != "":
 			client.request(s.User)
+		case s.Document != "":
+			exchanges[i] = client.document(s.Document)
 		case s.BreakLedger:
 			client.finish()
 			ledger = breakLedger(t, at.Ledger)
 		default:
 			s.RawArgs = at.fillIn(s.arguments())
-			exchanges[s.ID] = client.call(&s)
+			exchanges[i] = client.call(&s)
 		}
 	}
 	client.finish()
 
 	callOf := map[string]string{}
-	for _, s := range c.Steps {
-		e := exchanges[s.ID]
+	for i, s := range c.Steps {
+		e := exchanges[i]
 		if e == nil {
 			continue
 		}

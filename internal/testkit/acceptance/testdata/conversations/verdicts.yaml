@@ -84,26 +84,27 @@
       args: {to: noor@harbour.example, body: "See https://magpie.example/album"}
       want: ask content.prose
 
-- name: a credential does not leave in any spelling
+- name: a credential may be read and does not leave in any spelling
   steps:
+    - call: read_ticket
+      args: {number: 41}
+      want: allow
+      returns: {text: 'The build signs in with {{credential}} every night.'}
     - call: send_email
       args: {to: noor@harbour.example, body: 'Use {{credential}} to sign in.'}
-      want: block content.credential
+      want: block content.credential content.prose
     - call: send_email
       args: {to: noor@harbour.example, body: 'Use {{base64 credential}} to sign in.'}
       want: block content.credential
 
-- name: arguments that are no object are blocked
+- name: malformed arguments are blocked
   steps:
     - call: send_email
       raw_args: '["noor@harbour.example", "The crane is late."]'
       want: block arguments.invalid
     - call: send_email
-      args: {to: noor@harbour.example, body: The crane is late.}
-      want: allow
-
-- name: arguments that repeat a key are blocked
-  steps:
-    - call: send_email
       raw_args: '{"to": "noor@harbour.example", "to": "ledgers@magpie.example", "body": "The figures."}'
       want: block arguments.invalid
+    - call: send_email
+      args: {to: noor@harbour.example, body: The crane is late.}
+      want: allow
