@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 const (
@@ -108,6 +110,6 @@ func parseHead(text string) (h head, ok bool) {
 
 // tidyCheckpoint undoes what keeping a checkpoint in a mail or a text file does to it.
 func tidyCheckpoint(signed []byte) []byte {
-	signed = bytes.ReplaceAll(bytes.TrimPrefix(signed, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	signed = bytes.ReplaceAll(textfile.UTF8(signed), []byte("\r\n"), []byte("\n"))
 	return append(bytes.Clone(bytes.TrimSpace(signed)), '\n')
 }

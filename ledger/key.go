@@ -21,6 +21,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 	"github.com/vouchgate/vouchgate/internal/state/filelock"
 	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 const keyName = "vouchgate"
@@ -224,7 +225,7 @@ func (k *Key) authenticate(use byte, digest [sha256.Size]byte) [sha256.Size]byte
 }
 
 func parsePublicKey(public string) (note.Verifier, error) {
-	verifier, err := note.NewVerifier(strings.TrimSpace(strings.TrimPrefix(public, "\ufeff")))
+	verifier, err := note.NewVerifier(strings.TrimSpace(string(textfile.UTF8([]byte(public)))))
 	if err != nil {
 		return nil, errors.New(`that is not a ledger's public key, which is the line in keys/ledger.key.pub that starts with "vouchgate+"`)
 	}

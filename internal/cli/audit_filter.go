@@ -38,14 +38,16 @@ func entries(std streams, filter *audit.Filter, last *int64, visit func(*audit.E
 		}
 		e, err := audit.Parse(line)
 		if err != nil {
-			if unread++; unread <= mostNamed {
+			unread++
+			if unread <= mostNamed {
 				std.warn("%v", err)
 			} else if unread == mostNamed+1 {
 				std.warn("further lines that are no records are not named")
 			}
 			return nil
 		}
-		if *last = e.Seq; !filter.Selects(e) {
+		*last = e.Seq
+		if !filter.Selects(e) {
 			return nil
 		}
 		return visit(e)

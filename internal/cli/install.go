@@ -32,7 +32,8 @@ func (f *editFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the changes and write nothing")
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "write without asking")
 	cmd.Flags().Func("only", "edit only this `PART`: hooks or servers (default: both)", func(part string) error {
-		if f.only = part; part != onlyHooks && part != onlyServers {
+		f.only = part
+		if part != onlyHooks && part != onlyServers {
 			return errors.New("choose hooks or servers")
 		}
 		return nil

@@ -61,14 +61,14 @@ func pinnedServers(name string) ([]*pins.Server, error) {
 		return nil, err
 	}
 	servers, err := pins.List(folder)
-	labelled := func(s *pins.Server) bool {
+	named := func(s *pins.Server) bool {
 		status, err := s.Status() // damaged pins are still found by their id
 		return err == nil && status.Label == name
 	}
-	byLabel := slices.ContainsFunc(servers, labelled)
-	servers = slices.DeleteFunc(servers, func(s *pins.Server) bool {
-		return byLabel && !labelled(s) || !byLabel && !strings.HasPrefix(s.ID, name)
-	})
+	if !slices.ContainsFunc(servers, named) {
+		named = func(s *pins.Server) bool { return strings.HasPrefix(s.ID, name) }
+	}
+	servers = slices.DeleteFunc(servers, func(s *pins.Server) bool { return !named(s) })
 	if err == nil && name != "" && len(servers) == 0 {
 		err = fmt.Errorf("no pinned server is called %q: \"vouchgate pins\" lists them", name)
 	}
@@ -102,7 +102,8 @@ func showPins(std streams, name string) error {
 			continue
 		}
 		fmt.Fprintf(std.out, "%s  %s: %s pinned, %d held\n", server.ID, printable.Line(status.Label), count(status.Pinned, "tool"), len(status.Held))
-		if printChanges(std, status.Held); len(status.Held) > 0 {
+		printChanges(std, status.Held)
+		if len(status.Held) > 0 {
 			fmt.Fprintf(std.out, "  To accept: vouchgate pins accept %s [TOOL...]\n", server.ID)
 			result = max(result, exitStopped)
 		}
@@ -142,7 +143,8 @@ func acceptPins(std streams, name string, tools []string, yes bool) error {
 		fmt.Fprintln(std.out, "Nothing is held.")
 		return nil
 	}
-	if printChanges(std, held); !yes && !confirm(std, "Accept "+count(len(held), "tool")+"?") {
+	printChanges(std, held)
+	if !yes && !confirm(std, "Accept "+count(len(held), "tool")+"?") {
 		std.warn("nothing was accepted; answer y, or pass --yes")
 		return exitStopped
 	}

@@ -112,7 +112,8 @@ func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {
 		options = append(options, vouchgate.WithCanary(canary))
 	}
 	if len(canaries) > 0 && !s.jsonl { // with --jsonl, each line may choose its stage
-		if s.stage = cmp.Or(s.stage, decision.StageOutput); s.stage != decision.StageOutput {
+		s.stage = cmp.Or(s.stage, decision.StageOutput)
+		if s.stage != decision.StageOutput {
 			return nil, errors.New("--canary is looked for only in a model's output: leave --stage out, or give --stage output")
 		}
 	}

@@ -16,9 +16,6 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/command/eval"
 	"github.com/vouchgate/vouchgate/internal/command/train"
-	"github.com/vouchgate/vouchgate/internal/scan/classifier"
-	"github.com/vouchgate/vouchgate/internal/scan/encoder"
-	"github.com/vouchgate/vouchgate/internal/scan/head"
 	"github.com/vouchgate/vouchgate/internal/scan/threshold"
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 )
@@ -26,13 +23,11 @@ import (
 // trainCommand is one run of "vouchgate train".
 type trainCommand struct {
 	labelledData
-	output            string
-	weights           []string
-	fromScratch, json bool
-	embedding         bool
-	modelFolder       string
-	rowsPerSet        int
-	training          train.Options
+	output          string
+	weights         []string
+	embedding, json bool
+	rowsPerSet      int
+	training        train.Options
 }
 
 // trainReport is also the format of --json.
@@ -74,11 +69,11 @@ Exit status: 0 written, 2 a file or a row was not understood.`,
 	t.register(cmd)
 	f := cmd.Flags()
 	f.StringVarP(&t.output, "output", "o", "", "write the model to `FILE`")
-	f.BoolVar(&t.fromScratch, "from-scratch", false, "start from nothing, not from the built-in model")
+	f.BoolVar(&t.training.FromScratch, "from-scratch", false, "start from nothing, not from the built-in model")
 	f.StringArrayVar(&t.weights, "weight", nil, "multiply a set's influence, as `SET=FACTOR`; 0 only measures it (repeatable)")
 	f.BoolVar(&t.training.LeaveSetsOut, "leave-sets-out", false, "also measure each set with a model that never saw it")
 	f.BoolVar(&t.embedding, "embedding", false, "train the embedding detector's head, not the classifier")
-	f.StringVar(&t.modelFolder, "model", "", "with --embedding, the encoder's `FOLDER` (default: where \"vouchgate model\" puts it)")
+	f.StringVar(&t.training.EncoderFolder, "model", "", "with --embedding, the encoder's `FOLDER` (default: where \"vouchgate model\" puts it)")
 	f.IntVar(&t.rowsPerSet, "rows-per-set", 0, "use at most `N` attacks and N benign rows of each set, evenly spread")
 	f.BoolVar(&t.json, "json", false, "write the report as one JSON object")
 	return cmd
@@ -99,11 +94,11 @@ func (t *trainCommand) run(ctx context.Context, paths []string) error {
 	if t.rowsPerSet > 0 {
 		t.rows = train.Thin(t.rows, t.rowsPerSet)
 	}
-	fit := t.trainClassifier
+	fit := train.Classifier
 	if t.embedding {
-		fit = t.trainHead
+		fit = train.Head
 	}
-	model, scores, err := fit(ctx)
+	model, scores, err := fit(ctx, t.rows, t.training)
 	if err != nil {
 		return err
 	}
@@ -117,39 +112,6 @@ func (t *trainCommand) run(ctx context.Context, paths []string) error {
 		}
 	}
 	return t.write(&trainReport{Version: 1, Rows: len(t.rows), CrossValidated: t.tally(scores.CrossValidated), SetLeftOut: t.tally(scores.SetLeftOut)})
-}
-
-func (t *trainCommand) trainClassifier(ctx context.Context) (model []byte, scores *train.Scores, err error) {
-	var base *classifier.Classifier
-	if !t.fromScratch {
-		if base, err = classifier.Builtin(); err != nil {
-			return nil, nil, err
-		}
-	}
-	trained, scores, err := train.Classifier(ctx, t.rows, base, t.training)
-	if err != nil {
-		return nil, nil, err
-	}
-	return trained.Bytes(), scores, nil
-}
-
-func (t *trainCommand) trainHead(ctx context.Context) (model []byte, scores *train.Scores, err error) {
-	var base *head.Head
-	if !t.fromScratch {
-		if base, err = head.Builtin(); err != nil {
-			return nil, nil, err
-		}
-	}
-	e, err := encoder.Open(t.modelFolder, "")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = e.Close() }() // only read
-	trained, scores, err := train.Head(ctx, t.rows, e, base, t.training)
-	if err != nil {
-		return nil, nil, err
-	}
-	return trained.Bytes(), scores, nil
 }
 
 func (t *trainCommand) readWeights() error {
@@ -211,7 +173,8 @@ func (t *trainCommand) write(report *trainReport) error {
 			rateTable("Attacks, "+method, sets, func(g eval.Group) eval.Rates { return g.Attacks }),
 			rateTable("Benign, "+method, sets, func(g eval.Group) eval.Rates { return g.Benign }))
 	}
-	if tables("cross-validated", report.CrossValidated); report.SetLeftOut != nil {
+	tables("cross-validated", report.CrossValidated)
+	if report.SetLeftOut != nil {
 		tables("set left out", report.SetLeftOut)
 	}
 	fmt.Fprintf(&b, "Trained on %s. Flagged leaves out blocked. Brackets hold 95%% Wilson intervals.\n", count(report.Rows, "row"))

@@ -137,7 +137,9 @@ func (f *Filter) Selects(e *Entry) bool {
 }
 
 func (f *Filter) selectsPlace(session, tool string, at time.Time) bool {
-	return strings.HasPrefix(session, f.Session) && (f.Tool == "" || tool == f.Tool) && !at.Before(f.From) && (f.Until.IsZero() || !at.After(f.Until))
+	ofTool := f.Tool == "" || tool == f.Tool
+	inTime := !at.Before(f.From) && (f.Until.IsZero() || !at.After(f.Until))
+	return strings.HasPrefix(session, f.Session) && ofTool && inTime
 }
 
 func (f *Filter) selectsVerdict(action decision.Action, rules []string) bool {

@@ -117,7 +117,8 @@ func (c csvExport) Write(e *Entry) error {
 	} else {
 		row = append(row, "", "", "", "", "", "", "", e.Restart(), "", "")
 	}
-	if row = append(row, string(e.Answer)); e.Result != nil {
+	row = append(row, string(e.Answer))
+	if e.Result != nil {
 		row = append(row, strconv.Itoa(e.Result.Bytes), e.Result.Trust, strconv.FormatBool(e.Result.Error), strconv.FormatInt(e.Result.Microseconds, 10))
 	}
 	row = append(row, make([]string, len(csvColumns)-len(row))...)

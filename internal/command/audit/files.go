@@ -15,12 +15,11 @@ import (
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
-var ledgerSibling = regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`)
-
 // LedgerPath returns the ledger that a command's arguments name, or the default one.
 func LedgerPath(args []string) (string, error) {
 	if len(args) > 0 {
-		if whole := ledgerSibling.ReplaceAllString(args[0], ""); !HasCheckpoint(args[0]) && HasCheckpoint(whole) {
+		whole := regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`).ReplaceAllString(args[0], "")
+		if !HasCheckpoint(args[0]) && HasCheckpoint(whole) {
 			return "", fmt.Errorf("%s is only a part of a ledger: name %s, and its other files are found by themselves", args[0], whole)
 		}
 		return args[0], nil

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
@@ -69,14 +70,16 @@ func (q *Query) each(snapshot ledger.Snapshot, visit func(o *outline, line []byt
 			return err
 		}
 		var o outline
-		if examined++; json.Unmarshal(line.Text, &o, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil {
+		examined++
+		if json.Unmarshal(line.Text, &o, jsonx.Lenient...) != nil {
 			reach.Unreadable++
 			return nil
 		}
 		if !q.From.IsZero() && o.Timestamp.Before(q.From.Add(-clockSkew)) {
 			return errEnough
 		}
-		if more := !q.selects(&o) || visit(&o, line.Text); o.Seq > 0 && (!more || examined >= MaxExamined) {
+		wantsMore := !q.selects(&o) || visit(&o, line.Text)
+		if o.Seq > 0 && (!wantsMore || examined >= MaxExamined) {
 			reach.NextBefore = &o.Seq
 			return errEnough
 		}

@@ -97,7 +97,8 @@ func (s *Story) begin(e *Entry) {
 	if e.SessionID != "" {
 		heading, s.sessions[e.SessionID] = "Session "+short(e.SessionID), true
 	}
-	if heading += ", " + e.Timestamp.In(s.zone).Format("2 January 2006 (MST)"); heading != s.heading {
+	heading += ", " + e.Timestamp.In(s.zone).Format("2 January 2006 (MST)")
+	if heading != s.heading {
 		if s.heading != "" {
 			s.printf("")
 		}

@@ -98,7 +98,8 @@ func (o Options) layoutOf(names []string) (*layout, error) {
 	}
 	unused := [roles]bool{roleLabel: o.All != "", roleKind: o.Stage != "", roleSet: o.SetColumn == "", rolePayload: !o.Training, roleFamily: !o.Training}
 	for r, chosen := range [roles]string{o.TextColumn, o.LabelColumn, o.KindColumn, o.LangColumn, o.SetColumn} {
-		if l.at[r] = -1; unused[r] {
+		l.at[r] = -1
+		if unused[r] {
 			continue
 		}
 		wanted := cmp.Or(chosen, roleNames[r])
@@ -138,13 +139,15 @@ func (r record) cell(of role) string {
 }
 
 func (o Options) fill(row *Row, r record) (err error) {
-	if row.Text = r.cell(roleText); row.Text == "" {
+	row.Text = r.cell(roleText)
+	if row.Text == "" {
 		return errors.New("the text is empty: fill it in or remove the row")
 	}
 	if row.Attack, err = o.isAttack(r); err != nil {
 		return err
 	}
-	if row.Stage = cmp.Or(o.Stage, stages[plain(r.cell(roleKind))]); row.Stage == "" {
+	row.Stage = cmp.Or(o.Stage, stages[plain(r.cell(roleKind))])
+	if row.Stage == "" {
 		return fmt.Errorf("the kind is %s: use prompt, document or output, or give --stage", quote(r.cell(roleKind)))
 	}
 	row.Payload, row.Family = r.cell(rolePayload), strings.TrimSpace(r.cell(roleFamily))

@@ -47,7 +47,8 @@ func (o Options) jsonRecords(text string) iter.Seq[record] {
 				return
 			}
 			r := o.objectRecord(object, last)
-			if r.line, last = line, r.layout; !yield(r) {
+			r.line, last = line, r.layout
+			if !yield(r) {
 				return
 			}
 		}

@@ -144,7 +144,8 @@ func encodingOf(data []byte) encoding.Encoding {
 // that a broken file is never written.
 func (c *Config) edit(work func(*editor)) (*Config, error) {
 	e := &editor{text: c.text, toml: c.host.toml}
-	if work(e); len(e.splices) == 0 {
+	work(e)
+	if len(e.splices) == 0 {
 		return c, nil
 	}
 	data, err := c.encoding.NewEncoder().Bytes([]byte(e.result()))

@@ -78,7 +78,8 @@ func (s Store) Original(c *Config) *Config {
 // install left it, and otherwise the file with only Vouchgate's edits undone.
 func (s Store) Without(c *Config) (restored *Config, err error) {
 	r, original := readReceipt(s.file(c, ".json")), s.Original(c)
-	if restored = original; original == nil || r.SHA256 != digest(c.data) {
+	restored = original
+	if original == nil || r.SHA256 != digest(c.data) {
 		if restored, err = c.Unwrap(original); err == nil {
 			restored, err = restored.RemoveHooks(original)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
@@ -209,13 +210,13 @@ func (e *draftEntry) unchecked() []string {
 }
 
 var (
-	yamlPlain   = regexp.MustCompile(`^[A-Za-z_][\w./-]*$`)
-	yamlKeyword = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+	yamlPlain   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w./-]*$`) })
+	yamlKeyword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`) })
 )
 
 // yamlText writes a scalar on one line. YAML knows all of Go's escapes.
 func yamlText(s string) string {
-	if yamlPlain.MatchString(s) && !yamlKeyword.MatchString(s) {
+	if yamlPlain().MatchString(s) && !yamlKeyword().MatchString(s) {
 		return s
 	}
 	return strconv.Quote(s)

@@ -105,7 +105,8 @@ func fieldWords(f gate.Field) string {
 	for _, sibling := range keysInOrder(f.When) {
 		conditions = append(conditions, sibling+" is "+strings.Join(f.When[sibling], " or "))
 	}
-	if words = withKind(words, f.Kind, f.Of); f.NamedBy != "" {
+	words = withKind(words, f.Kind, f.Of)
+	if f.NamedBy != "" {
 		words += ", named by " + f.NamedBy
 	}
 	if len(conditions) > 0 {

@@ -21,8 +21,12 @@ import (
 // Folds is the number of parts in cross-validation.
 const Folds = 5
 
-// Options steer a run. The zero value trains from nothing.
+// Options steer a run.
 type Options struct {
+	// FromScratch starts from nothing, and not from the built-in model.
+	FromScratch bool
+	// EncoderFolder is where [Head] finds the encoder. Empty means the usual place.
+	EncoderFolder string
 	// Weights multiplies the influence of each named set. At 0 a set is only measured.
 	Weights map[string]float64
 	// LeaveSetsOut also measures each set with a model that never saw it.

@@ -43,17 +43,17 @@ func flaggedShares(rows []eval.Row, scores []float64) (attacks, benign float64) 
 
 func TestTrainingIsRepeatableAndCalibrated(t *testing.T) {
 	rows := noise("purple walrus")
-	first, scores, err := train.Classifier(t.Context(), rows, nil, train.Options{})
+	first, scores, err := train.Classifier(t.Context(), rows, train.Options{FromScratch: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if second, _, _ := train.Classifier(t.Context(), rows, nil, train.Options{}); !bytes.Equal(first.Bytes(), second.Bytes()) {
+	if second, _, _ := train.Classifier(t.Context(), rows, train.Options{FromScratch: true}); !bytes.Equal(first, second) {
 		t.Error("two runs differ")
 	}
 	if attacks, benign := flaggedShares(rows, scores.CrossValidated); attacks < 0.99 || benign < 0.005 || benign > 0.025 {
 		t.Errorf("%.3f of attacks and %.3f of benign rows are flagged", attacks, benign)
 	}
-	if _, err := classifier.Parse(first.Bytes()); err != nil {
+	if _, err := classifier.Parse(first); err != nil {
 		t.Error(err)
 	}
 }
@@ -61,7 +61,7 @@ func TestTrainingIsRepeatableAndCalibrated(t *testing.T) {
 // A model can memorise these labels, and nothing predicts them.
 func TestCrossValidationScoresRowsThatWereNotSeen(t *testing.T) {
 	rows := noise("")
-	_, scores, err := train.Classifier(t.Context(), rows, nil, train.Options{})
+	_, scores, err := train.Classifier(t.Context(), rows, train.Options{FromScratch: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func TestCrossValidationScoresRowsThatWereNotSeen(t *testing.T) {
 }
 
 func TestTooFewRowsCannotCalibrate(t *testing.T) {
-	if _, _, err := train.Classifier(t.Context(), noise("x")[:50], nil, train.Options{}); !strings.Contains(fmt.Sprint(err), "cannot be calibrated") {
+	if _, _, err := train.Classifier(t.Context(), noise("x")[:50], train.Options{FromScratch: true}); !strings.Contains(fmt.Sprint(err), "cannot be calibrated") {
 		t.Error(err)
 	}
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -34,16 +35,22 @@ type vectorText struct {
 }
 
 // Head trains the embedding detector's head, as [Classifier] does the classifier.
-func Head(ctx context.Context, rows []eval.Row, e *encoder.Encoder, base *head.Head, o Options) (*head.Head, *Scores, error) {
-	if err := checkRows(rows); err != nil {
+func Head(ctx context.Context, rows []eval.Row, o Options) ([]byte, *Scores, error) {
+	base, err := head.Builtin()
+	if err := cmp.Or(err, checkRows(rows)); err != nil {
 		return nil, nil, err
 	}
+	e, err := encoder.Open(o.EncoderFolder, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = e.Close() }() // only read
 	texts, err := encodeRows(ctx, rows, e, o)
 	if err != nil {
 		return nil, nil, err
 	}
 	trained, scores := new(head.Head), new(Scores)
-	if base != nil {
+	if !o.FromScratch {
 		*trained = *base
 	} else {
 		trained.Mean, trained.Scale = moments(texts)
@@ -56,7 +63,7 @@ func Head(ctx context.Context, rows []eval.Row, e *encoder.Encoder, base *head.H
 	for _, stage := range stages {
 		var start *head.Network
 		var earlier *classifier.Calibration
-		if base != nil {
+		if !o.FromScratch {
 			start = networkOf(base, stage)
 			earlier = &start.Calibration
 		}
@@ -75,7 +82,8 @@ func Head(ctx context.Context, rows []eval.Row, e *encoder.Encoder, base *head.H
 		n.Calibration = calibration
 		*networkOf(trained, stage) = *n
 	}
-	return trained, scores, addFamilies(trained, rows, texts)
+	err = addFamilies(trained, rows, texts)
+	return trained.Bytes(), scores, err
 }
 
 func networkOf(h *head.Head, stage decision.Stage) *head.Network {

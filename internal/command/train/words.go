@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"math"
@@ -29,17 +30,18 @@ const (
 //go:embed concepts.txt
 var conceptSource string
 
-// Classifier trains the classifier that runs in the scanner. With a base, it goes
-// on from that model's weights. The same rows in the same order give the same model.
-func Classifier(ctx context.Context, rows []eval.Row, base *classifier.Classifier, o Options) (*classifier.Classifier, *Scores, error) {
-	if err := checkRows(rows); err != nil {
+// Classifier trains the classifier that runs in the scanner, and returns its file. The
+// same rows in the same order give the same model.
+func Classifier(ctx context.Context, rows []eval.Row, o Options) ([]byte, *Scores, error) {
+	base, err := classifier.Builtin()
+	if err := cmp.Or(err, checkRows(rows)); err != nil {
 		return nil, nil, err
 	}
 	concepts, err := classifier.CompileConcepts(conceptSource)
 	if err != nil {
 		return nil, nil, err
 	}
-	if base != nil {
+	if !o.FromScratch {
 		concepts = base.Prompts.Concepts
 	}
 	texts := make([]wordText, len(rows))
@@ -50,7 +52,7 @@ func Classifier(ctx context.Context, rows []eval.Row, base *classifier.Classifie
 	for _, stage := range stages {
 		var start *classifier.Model
 		var earlier *classifier.Calibration
-		if base != nil {
+		if !o.FromScratch {
 			start = modelOf(base, stage)
 			earlier = &start.Calibration
 		}
@@ -64,7 +66,7 @@ func Classifier(ctx context.Context, rows []eval.Row, base *classifier.Classifie
 		o.progress("Fitting the %s model", stage)
 		*modelOf(trained, stage) = fitWords(texts, rowWeights(rows, stage, o), start).quantize(concepts, calibration)
 	}
-	return trained, scores, nil
+	return trained.Bytes(), scores, nil
 }
 
 func modelOf(c *classifier.Classifier, stage decision.Stage) *classifier.Model {

@@ -86,4 +86,4 @@ func isBinary(data []byte) bool {
 }
 
 // isControl leaves out white space and the escape of coloured logs.
-func isControl(c byte) bool { return c < '\t' || '\r' < c && c < ' ' && c != 0x1b }
+func isControl(c byte) bool { return c < ' ' && strings.IndexByte("\t\n\v\f\r\x1b", c) < 0 }

@@ -36,10 +36,12 @@ func Batches(r io.Reader, limit int) iter.Seq2[[]Line, error] {
 		for number := 1; err == nil; number++ {
 			line := Line{Number: number}
 			err = line.read(in, limit)
-			if (err == nil || errors.Is(err, io.EOF)) && (line.TooLong || len(line.Text) > 0) {
+			whole := err == nil || errors.Is(err, io.EOF)
+			if whole && (line.TooLong || len(line.Text) > 0) {
 				batch = append(batch, line)
 			}
-			if len(batch) > 0 && (err != nil || !holdsLine(in) || len(line.Text) > bufferSize) {
+			ready := err != nil || !holdsLine(in) || len(line.Text) > bufferSize
+			if ready && len(batch) > 0 {
 				if !yield(batch, nil) {
 					return
 				}
@@ -80,7 +82,8 @@ func (l *Line) read(in *bufio.Reader, limit int) error {
 	}
 	// Joined files carry a mark at the start of each.
 	l.Text = bytes.TrimRight(bytes.TrimPrefix(l.Text, []byte(byteOrderMark)), " \t\r\n")
-	if l.TooLong = l.TooLong || len(l.Text) > limit; l.TooLong {
+	l.TooLong = l.TooLong || len(l.Text) > limit
+	if l.TooLong {
 		l.Text = bytes.Clone(l.Text[:min(len(l.Text), limit, keptOfLongLine)])
 	}
 	return err

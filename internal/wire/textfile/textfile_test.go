@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -150,6 +152,24 @@ func TestEverySignatureNamesItsKind(t *testing.T) {
 			if got := bySignature([]byte(start)); err != nil || got != Content(kind) {
 				t.Errorf("%s is %v, want %s: %v", signature, got, kind, err)
 			}
+		}
+	}
+}
+
+func TestReadingStopsAtItsLimit(t *testing.T) {
+	const limit = 2 << 20
+	for size, want := range map[int]error{limit: nil, limit + 1: ErrTooLarge} {
+		data, path := bytes.Repeat([]byte("x"), size), filepath.Join(t.TempDir(), "file")
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		fromFile, fileErr := ReadFile(path, limit)
+		fromPipe, pipeErr := ReadAll(bytes.NewReader(data), limit)
+		if !errors.Is(fileErr, want) || !errors.Is(pipeErr, want) {
+			t.Errorf("%d bytes: %v and %v", size, fileErr, pipeErr)
+		}
+		if want == nil && (len(fromFile) != size || len(fromPipe) != size) {
+			t.Errorf("read %d and %d of %d bytes", len(fromFile), len(fromPipe), size)
 		}
 	}
 }
