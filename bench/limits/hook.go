@@ -88,8 +88,13 @@ var hookTrials = []trial{
 		}},
 	{row: "hook: Part of a transcript searched for the first folder", source: "internal/door/hook.maxTranscriptBytes",
 		test: "internal/door/hook.TestOnlyTheBeginningOfATranscriptIsRead"},
-	{row: "hook: Age of an approval code", source: "internal/door/hook.codeLifetime", test: "internal/door/hook.TestACodeExpires"},
-	{row: "hook: Age of a pass for a gateway", source: "internal/door/hook/pass.lifetime", test: "internal/door/hook/pass.TestPassServesOneCallOnceAndExpires"},
+	{row: "hook: Age of an approval code", source: "internal/state/questions.Lifetime", test: "internal/door/hook.TestACodeExpires"},
+	{row: "hook: Age of a handover to a gateway", source: "internal/engine.handoverLifetime", test: ".TestAHandoverServesOneCallOnceAndExpires"},
+	{row: "Gate: Questions that have a code, in a session", source: "internal/state/questions.maxPerSession internal/state/questions.maxBytes",
+		test: "internal/state/questions.TestBothStoresKeepOnlySoManyQuestions"},
+	{row: "Gate: Calls that are remembered after their result or refusal", source: "internal/state/journal.maxClosedCalls",
+		test: "internal/state/journal.TestTheOldestCallsAreForgotten"},
+	{row: "Gate: A stored session's id", source: "internal/engine.maxSessionID", test: ".TestADamagedSessionIsNeverTakenForACleanOne"},
 	{row: "Shared session: Time with no entry and no process", source: "internal/state/session.Expiry", margin: 1, below: denied, above: asked,
 		try: func(r *run, n int) string {
 			r.startConversation()

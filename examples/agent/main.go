@@ -91,6 +91,6 @@ func (a *agent) handle(ctx context.Context, session *vouchgate.Session, call too
 		return call.Reply(vouchgate.Result{Text: d.Refusal(), Error: true})
 	}
 	result := a.run(call.Call)
-	session.Record(call.Call, result)
+	result, _ = session.Receive(ctx, call.Call, result)
 	return call.Reply(result)
 }
