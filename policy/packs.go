@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
@@ -68,26 +68,20 @@ func (e *packEntry) read(folder string) error {
 	return nil
 }
 
-// placePackError places an error of the form "PACK:LINE: cause", and returns nil
-// for any other. In an inline block, the pack's line is a line of the policy.
+// placePackError places the first fault in a pack, and returns nil for any other
+// error. In an inline block, the pack's line is a line of the policy.
 func placePackError(packs []scan.Pack, list *node, err error) error {
-	first, _, _ := strings.Cut(err.Error(), "\n")
-	for i, pack := range packs {
-		rest, named := strings.CutPrefix(first, pack.Name+":")
-		number, cause, _ := strings.Cut(rest, ": ")
-		line, notLine := strconv.Atoi(number)
-		if !named || notLine != nil {
-			continue
-		}
-		entry := list.children[i]
-		rules := entry.child("rules")
-		switch {
-		case rules != nil && line >= 1 && line <= len(rules.lines):
-			return faultAt(rules.lines[line-1], "%s", cause)
-		case rules != nil && !strings.Contains(strings.TrimSpace(rules.text), "\n"):
-			return faultAt(rules.at, `%s; start inline rules with "rules: |", and name a path with "file"`, cause)
-		}
-		return faultAt(entry.at, "%s", first)
+	fault, inPack := errors.AsType[*rulepack.Error](err)
+	i := slices.IndexFunc(packs, func(pack scan.Pack) bool { return inPack && pack.Name == fault.Pack })
+	if i < 0 {
+		return nil
 	}
-	return nil
+	entry := list.children[i]
+	switch rules := entry.child("rules"); {
+	case rules != nil && fault.Line >= 1 && fault.Line <= len(rules.lines):
+		return faultAt(rules.lines[fault.Line-1], "%w", fault.Cause)
+	case rules != nil && !strings.Contains(strings.TrimSpace(rules.text), "\n"):
+		return faultAt(rules.at, `%w; start inline rules with "rules: |", and name a path with "file"`, fault.Cause)
+	}
+	return faultAt(entry.at, "%w", fault)
 }

@@ -85,7 +85,16 @@ func Parse(name, text string) (*Pack, error) {
 	return p.pack, nil
 }
 
-func (p *Pack) errorAt(line int, err error) error { return fmt.Errorf("%s:%d: %w", p.Name, line, err) }
+// Error is a fault at a line of a pack.
+type Error struct {
+	Pack  string
+	Line  int
+	Cause error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %v", e.Pack, e.Line, e.Cause) }
+
+func (p *Pack) errorAt(line int, err error) error { return &Error{p.Name, line, err} }
 
 var errNoVersion = errors.New(`a rule pack starts with the line "version 1"`)
 
