@@ -37,7 +37,7 @@ type Session interface {
 	// only the user or the allow list can send a write there.
 	ProtectPath(path string)
 
-	// Trust notes a standing text of the operator's. The values that it names count as
+	// Trust notes a text that the operator wrote. The values that it names count as
 	// allowed. Unlike a request, it does not switch [ModeAuto] to [ModeVouch].
 	Trust(text string)
 

@@ -74,7 +74,7 @@ func (r *replica) snapshot(c *fields.Codec) {
 	fields.Set(c, &r.lastingRead)
 	fields.Bool(c, &r.lossKnown)
 	fields.Number(c, &r.gapKnown)
-	r.session.memory.snapshot(c)
+	r.session.snapshot(c)
 	r.session.operator.Snapshot(c, fields.Number)
 }
 

@@ -12,7 +12,7 @@ type Store interface {
 	// nor appended. It fails if one is missing or not authentic. take keeps no entry.
 	Read(take func(entry []byte)) error
 	// Append adds an entry, after a Read that succeeded under the same lock. A
-	// standing entry outlasts a reset.
+	// standing entry is one that outlasts a reset.
 	Append(entry []byte, standing bool) error
 	// Abandon makes every Read fail, in every process, until the session is reset.
 	// It is called with or without the lock when an entry could not be appended. The
