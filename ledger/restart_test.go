@@ -452,7 +452,7 @@ func TestAHeldLockIsWaitedForOnce(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	f.check(errors.Join(lock.Close(), l.Record(t.Context(), refusal("2")), l.Close()))
+	f.check(errors.Join(lock.Release(), l.Record(t.Context(), refusal("2")), l.Close()))
 	if report := f.sound(); report.Records != 1 || report.Restart != nil {
 		t.Errorf("%+v", report)
 	}
@@ -468,5 +468,5 @@ func TestARunningWriterLetsGoOfARemovedLock(t *testing.T) {
 	if l.Record(t.Context(), refusal("1")) == nil {
 		t.Error("it wrote while another held the lock")
 	}
-	f.check(errors.Join(lock.Close(), l.Close()))
+	f.check(errors.Join(lock.Release(), l.Close()))
 }

@@ -49,7 +49,7 @@ const (
 )
 
 var commandTrials = []trial{
-	{row: "scan: Results in a SARIF log", pace: big, source: "internal/cli.maxSARIFResults", below: "status 1 & !25000", above: "status 1 & 25000",
+	{row: "scan: Results in a SARIF log", pace: big, source: "internal/command/sarif.maxResults", below: "status 1 & !25000", above: "status 1 & 25000",
 		try: func(r *run, n int) string {
 			for i := 0; i < n; i += 100 {
 				r.file(numbered("texts/f№.txt", i/100), repeat("zqa and so on. ", min(100, n-i)))

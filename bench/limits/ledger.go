@@ -55,7 +55,7 @@ var ledgerTrials = []trial{
 			r.grown("state/keys/ledger.key", "state/keys/ledger.key", n)
 			return r.vouchgate(toDana, "gate", "--audit", path)
 		}},
-	{row: "audit: A key, checkpoint or proof that is named", pace: big, source: "internal/cli.maxSmallText", below: "status 0", above: refused + "64 MiB",
+	{row: "audit: A key, checkpoint or proof that is named", pace: big, source: "internal/command/audit.maxSmallText", below: "status 0", above: refused + "64 MiB",
 		try: func(r *run, n int) string {
 			proof := strings.TrimPrefix(r.vouchgate("", "audit", "prove", "--seq", "0", r.fillLedger(1, 20)), "status 0")
 			return r.vouchgate("", "audit", "verify", "--proof", r.file("proof.json", packed(n, proof+"…", "\n")))

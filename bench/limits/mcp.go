@@ -72,7 +72,7 @@ func (r *run) overHTTP(answer string) *site {
 func (r *run) lockFor(pattern string, n int) {
 	lock := must(filelock.Open(must(filepath.Glob(r.path(pattern)))[0]))
 	check(lock.Acquire(time.Minute))
-	time.AfterFunc(time.Duration(n), func() { _ = lock.Close() })
+	time.AfterFunc(time.Duration(n), func() { _ = lock.Release() })
 }
 
 const (

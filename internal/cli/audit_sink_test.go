@@ -23,7 +23,7 @@ func TestAHookWaitsOnceForAHeldLedgerAndTriesAgainLater(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := lock.Close(); err != nil {
+	if err := lock.Release(); err != nil {
 		t.Fatal(err)
 	}
 	record := func() error { return guard.ledger.RecordOutcome(t.Context(), decision.Outcome{}) }

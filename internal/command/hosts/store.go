@@ -160,29 +160,12 @@ func (c *Config) delete(top string) error {
 	return nil
 }
 
-// write replaces the file in one step, with its mode and owner.
 func (c *Config) write() error {
-	info, err := os.Stat(c.target)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err := os.MkdirAll(filepath.Dir(c.target), 0o700); err != nil {
-			return err
-		}
-		return atomicfile.Replace(c.target, c.data)
-	} else if err != nil {
+	if err := os.MkdirAll(filepath.Dir(c.target), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(c.target), ".vouchgate-*")
-	if err != nil {
+	if err := atomicfile.Rewrite(c.target, c.data); err != nil {
 		return fmt.Errorf("cannot replace %s: %w", c.Path, err)
 	}
-	_, err = file.Write(c.data)
-	keepOwner(file, info)
-	if err = errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), c.target)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-		return fmt.Errorf("cannot replace %s: %w", c.Path, err)
-	}
-	return atomicfile.SyncFolder(c.target)
+	return nil
 }

@@ -2,47 +2,29 @@ package policytext
 
 import (
 	"cmp"
+	_ "embed"
+	"maps"
 	"strings"
+	"sync"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-var effectWords = map[gate.Effect]string{
-	"":                     "has an unknown effect",
-	gate.EffectRead:        "only reads, so its arguments are not checked",
-	gate.EffectFetch:       "makes a request to another host",
-	gate.EffectMessage:     "sends a message",
-	gate.EffectPublish:     "publishes",
-	gate.EffectShare:       "gives access",
-	gate.EffectInvite:      "invites someone",
-	gate.EffectPay:         "pays",
-	gate.EffectEditPayment: "changes a payment",
-	gate.EffectBook:        "books",
-	gate.EffectSchedule:    "creates a calendar entry",
-	gate.EffectEditEvent:   "changes a calendar entry",
-	gate.EffectDelete:      "deletes",
-	gate.EffectWrite:       "writes to the user's own disk",
-	gate.EffectUpdate:      "changes something",
-	gate.EffectExecute:     "runs code",
-	gate.EffectCredential:  "changes a credential",
-}
+//go:embed meanings.txt
+var meaningFile string
 
-var labelWords = map[gate.Label]string{
-	gate.LabelRecord:  "a record, which vouches",
-	gate.LabelListed:  "listed, which vouches although an outsider may have named it",
-	gate.LabelClaimed: "claimed by an outsider",
-	gate.LabelMember:  "a colleague's text",
-	gate.LabelProse:   "untrusted text",
-	gate.LabelMeta:    "the system's, which neither taints nor vouches",
-	gate.LabelSecret:  "secret, and must not leave",
-	gate.LabelPrivate: "private, and leaves only where the user said",
+var meanings = sync.OnceValue(func() map[string]string { return maps.Collect(wordlist.Entries(meaningFile)) })
+
+func meaning[T ~string](kind string, value T) string {
+	return meanings()[strings.TrimSpace(kind+" "+string(value))]
 }
 
 func (e *explanation) tools(tools map[string]gate.ToolPolicy) {
 	e.section("Tools")
 	for _, name := range keysInOrder(tools) {
 		tool := tools[name]
-		e.say("%s %s.", name, effectWords[tool.Effect])
+		e.say("%s %s.", name, meaning("effect", tool.Effect))
 		e.arguments(&tool)
 		e.result(&tool.Result)
 	}
@@ -88,11 +70,11 @@ func withKind(words string, kind gate.Kind, of string) string {
 func (e *explanation) result(r *gate.ResultPolicy) {
 	rest := "Its result"
 	for _, f := range r.Fields {
-		e.say("  In its result, %s: %s.", fieldWords(f), labelWords[f.Label])
+		e.say("  In its result, %s: %s.", fieldWords(f), meaning("label", f.Label))
 		rest = "The rest"
 	}
 	if r.Label != "" && r.Label != gate.LabelProse {
-		e.say("  %s: %s.", rest, labelWords[r.Label])
+		e.say("  %s: %s.", rest, meaning("label", r.Label))
 	}
 }
 

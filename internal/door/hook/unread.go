@@ -39,24 +39,24 @@ func markUnread(sessionFile string) (*unread, error) {
 		return nil, err
 	}
 	if err := u.lock.Acquire(time.Second); err != nil {
-		return nil, errors.Join(err, u.lock.Close())
+		return nil, err
 	}
 	// Unlike writing to it, this needs no room on the disk.
 	if err := os.Chtimes(u.path, time.Time{}, time.Now().Add(-2*timeToLock)); err != nil {
-		return nil, errors.Join(err, u.lock.Close())
+		return nil, errors.Join(err, u.lock.Release())
 	}
 	return u, nil
 }
 
 // clear makes the mark young again before it lets go, so that no other process takes it for a lost one.
 func (u *unread) clear() error {
-	return errors.Join(os.Chtimes(u.path, time.Time{}, time.Now()), u.lock.Close(), os.Remove(u.path))
+	return errors.Join(os.Chtimes(u.path, time.Time{}, time.Now()), u.lock.Release(), os.Remove(u.path))
 }
 
 // abandon leaves a mark that was not cleared to the next process.
 func (u *unread) abandon() {
 	if u != nil {
-		_ = u.lock.Close() // it is closed already if the mark was cleared
+		_ = u.lock.Release() // it is released already if the mark was cleared
 	}
 }
 
@@ -87,6 +87,6 @@ func held(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer lock.Close() //nolint:errcheck // nothing was written
+	defer lock.Release() //nolint:errcheck // nothing was written
 	return lock.Acquire(0) != nil
 }

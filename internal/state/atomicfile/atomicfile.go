@@ -17,11 +17,30 @@ func Replace(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err = fill(file, data); err == nil {
-		err = os.Rename(temporary, path)
+	return putInPlace(file, path, fill(file, data))
+}
+
+// Rewrite is [Replace] for a file of the user's, which keeps its mode and owner. It
+// touches no other file in that folder.
+func Rewrite(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".vouchgate-*")
+	if err != nil {
+		return err
+	}
+	if old, statErr := os.Stat(path); statErr == nil {
+		keepOwner(file, old)
+		err = file.Chmod(old.Mode())
+	}
+	return putInPlace(file, path, errors.Join(err, fill(file, data)))
+}
+
+// putInPlace renames a temporary file, or removes it if writing it gave an error.
+func putInPlace(temporary *os.File, path string, err error) error {
+	if err == nil {
+		err = os.Rename(temporary.Name(), path)
 	}
 	if err != nil {
-		_ = os.Remove(temporary)
+		_ = os.Remove(temporary.Name())
 		return err
 	}
 	return SyncFolder(path)

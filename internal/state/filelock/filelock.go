@@ -63,6 +63,3 @@ func (l *Lock) Acquire(patience time.Duration) error {
 
 // Release gives the lock up, if it is held.
 func (l *Lock) Release() error { return l.file.Unlock() }
-
-// Close is Release: no file stays open between uses.
-func (l *Lock) Close() error { return l.Release() }

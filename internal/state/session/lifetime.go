@@ -31,14 +31,14 @@ func (s *state) join() (*member, error) {
 		return nil, err
 	}
 	if err := lock.Acquire(patience); err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return nil, err
 	}
 	return &member{path, lock}, nil
 }
 
 // leave cannot fail to give up the lock, and a file that stays behind counts for nothing.
 func (m *member) leave() {
-	_ = m.lock.Close()
+	_ = m.lock.Release()
 	_ = os.Remove(m.path)
 }
 
@@ -58,7 +58,7 @@ func (s *state) occupied() bool {
 		if m.lock.Acquire(0) == nil {
 			m.leave()
 		} else {
-			found, _ = true, m.lock.Close()
+			found = true
 		}
 	}
 	return found

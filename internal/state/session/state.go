@@ -102,12 +102,12 @@ func openFolder(folder, path string) (s *state, err error) {
 		return nil, err
 	}
 	if s.headFile, err = os.OpenFile(filepath.Join(folder, headName), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
-		return nil, errors.Join(err, s.lock.Close())
+		return nil, err
 	}
 	return s, nil
 }
 
-func (s *state) close() error { return errors.Join(s.headFile.Close(), s.lock.Close()) }
+func (s *state) close() error { return errors.Join(s.headFile.Close(), s.lock.Release()) }
 
 func (s *state) locked(work func() error) error {
 	if err := s.lock.Acquire(patience); err != nil {

@@ -91,7 +91,7 @@ func (f *files) Update(_ context.Context, id ID, from int64, take func([]byte) e
 	if err != nil {
 		return 0, err
 	}
-	defer func() { _ = lock.Close() }() // which releases it
+	defer func() { _ = lock.Release() }()
 	if err := lock.Acquire(lockPatience); err != nil {
 		return 0, err
 	}
