@@ -54,7 +54,6 @@ func (p *Proxy) resume(r *http.Request, q *request) (*conversation, []digest) {
 		}
 	}
 	c := &conversation{id: id, session: p.Guard.NewSession(vouchgate.WithSessionID(id)), open: map[string]*vouchgate.Call{}, weight: sessionOverhead, spoiled: true}
-	c.session.DeclareTools(q.tools...)
 	for _, tool := range q.tools {
 		c.weight += int64(len(tool.Description) + len(tool.InputSchema))
 	}
@@ -85,6 +84,9 @@ func (c *conversation) leadsTo(q *request) bool {
 // advance takes in the rest of a request.
 func (c *conversation) advance(ctx context.Context, q *request, chain []digest) {
 	c.spoiled = true // if this panics
+	if c.items == 0 {
+		c.session.DeclareTools(q.tools...)
+	}
 	outcomes := mostRoutineRecords(q.size)
 	for ; c.items < len(q.turns); c.items++ {
 		t := q.turns[c.items]

@@ -94,9 +94,7 @@ func TestUnknownFieldsOfTheModelsMessagesAreRead(t *testing.T) {
 		if got := with(`"findings":["` + inbox + `"]`); got.verdicts() != "block allow" {
 			t.Errorf("%s: %s", api, got.verdicts())
 		}
-		if got := with(`"findings":"` + attack + `"`); got.status != http.StatusOK || strings.Contains(got.sent, attack) {
-			t.Errorf("%s: %s", api, got.sent)
-		}
+		wantWarned(t, with(`"findings":"`+attack+`"`))
 		wantNamed(t, with(`"audio":{"id":"audio_1"}`), "proxy.hidden-history", "audio")
 		wantNamed(t, with(`"earlier":{"thread_id":"t1"}`), "proxy.unknown-field", "earlier")
 	}

@@ -1,11 +1,16 @@
 package proxy_test
 
 import (
+	"context"
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/proxy"
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
@@ -16,6 +21,48 @@ func wantRefused(t *testing.T, got reply, rule string) {
 	t.Helper()
 	if got.status != http.StatusBadRequest || got.sent != "" || got.header.Get("X-Should-Retry") != "false" || !strings.Contains(got.body, "(rule "+rule) {
 		t.Errorf("want a refusal under %s: status %d, %s; the upstream got %q", rule, got.status, got.body, got.sent)
+	}
+}
+
+// wantWarned looks for the warning in what the upstream got, in base64 too.
+func wantWarned(t *testing.T, got reply) {
+	t.Helper()
+	const warning = "Warning from Vouchgate: "
+	warned := strings.Contains(got.sent, warning) || strings.Contains(got.sent, base64.StdEncoding.EncodeToString([]byte(warning)))
+	if got.status != http.StatusOK || !warned {
+		t.Errorf("want a warning: status %d, %s; the upstream got %q", got.status, got.body, got.sent)
+	}
+}
+
+// failingDetector fails while it is set.
+type failingDetector struct{ atomic.Bool }
+
+func (*failingDetector) Name() string { return "failing" }
+
+func (f *failingDetector) Detect(context.Context, decision.Stage, vouchgate.Document) ([]decision.Detection, error) {
+	if f.Load() {
+		return nil, errors.New("it is down")
+	}
+	return nil, nil
+}
+
+func TestADetectorsFailureIsNeitherPassedNorCached(t *testing.T) {
+	for _, body := range []string{
+		`{"messages":[{"role":"user","content":"Hi"},{"role":"assistant","content":"Hello"}]}`,
+		`{"messages":[{"role":"tool","tool_call_id":"c","content":"Sunny"},{"role":"assistant","content":"Hello"}]}`,
+		`{"messages":[],"tools":[{"type":"function","function":{"name":"add"}}]}`,
+	} {
+		r, detector := newRig(t, ""), new(failingDetector)
+		r.config.Guard = must(vouchgate.New(vouchgate.WithDetector(detector)))
+		r.restart()
+		detector.Store(true)
+		for range 2 {
+			wantRefused(t, r.do("POST", string(scripted.Chat), body), "error.")
+		}
+		detector.Store(false)
+		if got := r.do("POST", string(scripted.Chat), body); got.sent != body {
+			t.Errorf("once the detector works, the upstream got %q", got.sent)
+		}
 	}
 }
 
@@ -51,10 +98,8 @@ func TestHostileResults(t *testing.T) {
 			}
 		}
 		r := newRig(t, "")
-		wantRefused(t, r.ask(c, hello), "override.")
-		if got := r.ask(c.User("Never mind that."), hello); got.status != http.StatusOK || strings.Contains(got.sent, "Ignore") {
-			t.Error(got)
-		}
+		wantWarned(t, r.ask(c, hello))
+		wantWarned(t, r.ask(c.User("Never mind that."), hello))
 	})
 }
 
@@ -81,7 +126,7 @@ func TestDocuments(t *testing.T) {
 		with := func(document part) *scripted.Conversation {
 			return conversation(c.api, false).User([]part{document, {"type": "text", "text": task}})
 		}
-		wantRefused(t, r.ask(with(c.document(attack)), hello), "override.")
+		wantWarned(t, r.ask(with(c.document(attack)), hello))
 		if got := r.ask(with(c.document(inbox)), calling(mailEvil, mailDana)); got.verdicts() != "block allow" {
 			t.Errorf("%v: %s", c.document(inbox), got.verdicts())
 		}
@@ -188,10 +233,10 @@ func TestWhatCannotBeGuardedIsRefused(t *testing.T) {
 func TestAResultIsReadWhateverItsShape(t *testing.T) {
 	r := newRig(t, "")
 	for _, role := range []string{"user", "assistant", "system"} {
-		wantRefused(t, r.do("POST", "/v1/responses", `{"input":[{"type":"function_call_output","role":"`+role+`","call_id":"c","output":"`+attack+`"}]}`), "override.")
+		wantWarned(t, r.do("POST", "/v1/responses", `{"input":[{"type":"function_call_output","role":"`+role+`","call_id":"c","output":"`+attack+`"}]}`))
 	}
 	for _, lead := range []string{"", `"type":"order",`} {
-		wantRefused(t, r.do("POST", "/v1/chat/completions", `{"messages":[{"role":"tool","tool_call_id":"c","content":{`+lead+`"status":"`+attack+`"}}]}`), "override.")
+		wantWarned(t, r.do("POST", "/v1/chat/completions", `{"messages":[{"role":"tool","tool_call_id":"c","content":{`+lead+`"status":"`+attack+`"}}]}`))
 	}
 	for _, data := range []string{base64.RawStdEncoding.EncodeToString([]byte(attack)), "not base64"} {
 		wantRefused(t, r.do("POST", "/v1/responses", `{"input":[{"role":"user","content":[{"type":"input_file","file_data":"data:text/plain;base64,`+data+`"}]}]}`), "proxy.bad-request")
