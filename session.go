@@ -8,6 +8,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/engine"
+	"github.com/vouchgate/vouchgate/internal/transcript"
 )
 
 type (
@@ -73,15 +74,15 @@ func (s *Session) ReceiveTools(ctx context.Context, tools ...Tool) []DeclaredToo
 
 // Request notes what the user wrote; requests add up. The destinations that it names are
 // trusted, so never pass it text that an agent or a document wrote. What a host is known to
-// add to a message is taken for outside text, and "approve CODE" answers a question.
+// add to a message, or stands in <untrusted> tags, is outside text, and "approve CODE" answers a question.
 func (s *Session) Request(text string) { s.engine.Hear(text) }
 
 // Answer notes what the agent said to the user. It vouches for nothing, and is not scanned.
-func (s *Session) Answer(text string) { s.engine.Adding(func(g gate.Session) { g.Answer(text) }) }
+func (s *Session) Answer(text string) { s.engine.Answer(text) }
 
 // Trust notes a standing text of the operator's: the destinations that it names
 // pass. Unlike [Session.Request], it does not make the user's request visible.
-func (s *Session) Trust(text string) { s.engine.Adding(func(g gate.Session) { g.Trust(text) }) }
+func (s *Session) Trust(text string) { s.engine.Trust(text) }
 
 // AddWorkspace declares a folder as the agent's to work in: a path in it passes,
 // protected places apart. The folder is a full path, or "." to cover relative
@@ -95,8 +96,16 @@ func (s *Session) ProtectPath(path string) {
 }
 
 // AddContext notes a document that the agent was shown. [Session.Screen] scans it.
-func (s *Session) AddContext(document Document) {
-	s.engine.Adding(func(g gate.Session) { g.AddContext(document.Text, document.Source, document.Trusted) })
+func (s *Session) AddContext(document Document) { s.engine.AddContext(document) }
+
+// History takes in the conversation so far: a JSON list of messages in the format "openai" (Chat
+// Completions), "responses" or "anthropic". It skips what the session has seen, in an earlier list or
+// by its other methods, and forgets nothing that the list leaves out. Calls that await a result in the
+// model's last turn are left for [Session.Authorize]. A hostile text is recorded, and cannot be changed.
+//
+// After an error the session is incomplete, as after [Session.MarkIncomplete].
+func (s *Session) History(ctx context.Context, format string, messages []byte) error {
+	return s.engine.History(ctx, transcript.Format(format), messages)
 }
 
 // AddRemark notes a server's log line, report of progress or question. It does not scan it.

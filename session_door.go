@@ -87,9 +87,7 @@ func (s *Session) RecordRefusal(ctx context.Context, call Call, reason string) {
 
 // Recall notes a call from a transcript. It is decided again, so that its result
 // vouches only if it would have been allowed, but nothing is recorded.
-func (s *Session) Recall(ctx context.Context, call Call) {
-	s.engine.Deciding(func(g gate.Session) { g.Authorize(ctx, call) })
-}
+func (s *Session) Recall(ctx context.Context, call Call) { s.engine.Recall(ctx, call) }
 
 // RecallResult notes a result from a transcript, and records nothing.
 func (s *Session) RecallResult(call Call, result Result) { s.engine.RecallResult(call, result) }

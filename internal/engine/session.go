@@ -48,6 +48,8 @@ type Session struct {
 	file    io.Closer
 
 	protected sync.Once
+	// oneHistory is held while a list of messages is taken in.
+	oneHistory sync.Mutex
 }
 
 // NewSession starts a session in which nothing has been read, or joins the gate's in a store.
@@ -133,17 +135,33 @@ func (s *Session) Hear(message string) (notice string) {
 	if s.isDelegated(message) {
 		return "" // the agent's words add nothing to what it has read
 	}
-	words, outside := transcript.SplitMessage(message)
-	words, notice = s.takeCodes(words)
-	s.Adding(func(g gate.Session) {
-		if strings.TrimSpace(words) != "" {
-			g.Request(words)
-		}
-		if outside != "" {
-			g.AddContext(outside, "attachment", false)
-		}
-	})
+	said, outside := transcript.SplitMessage(message)
+	words, notice := s.takeCodes(said)
+	if strings.TrimSpace(words) != "" {
+		s.tell(transcript.Request, said, func(g gate.Session) { g.Request(words) })
+	}
+	if outside != "" {
+		s.AddContext(Document{Text: outside, Source: transcript.Attachment})
+	}
 	return notice
+}
+
+// Request is Hear for a caller who can tell the user nothing.
+func (s *Session) Request(message string) { s.Hear(message) }
+
+// Answer notes what the agent said to the user.
+func (s *Session) Answer(text string) {
+	s.tell(transcript.Answer, text, func(g gate.Session) { g.Answer(text) })
+}
+
+// Trust notes a text of the operator's.
+func (s *Session) Trust(text string) {
+	s.tell(transcript.Trust, text, func(g gate.Session) { g.Trust(text) })
+}
+
+// AddContext notes a document that the agent was shown.
+func (s *Session) AddContext(document Document) {
+	s.tell(transcript.Document, document.Text, func(g gate.Session) { g.AddContext(document.Text, document.Source, document.Trusted) })
 }
 
 func promptDigest(prompt string) journal.Digest {
@@ -156,6 +174,7 @@ func (s *Session) Delegate(prompt string) {
 }
 
 func (s *Session) isDelegated(message string) (delegated bool) {
-	s.withMemory(func() { delegated = s.memory.HasSeenAny() && s.memory.HasSeen(promptDigest(message)) })
+	digest := promptDigest(message)
+	s.withMemory(func() { delegated = s.memory.HasSeen(digest) })
 	return delegated
 }

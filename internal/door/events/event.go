@@ -17,7 +17,7 @@ import (
 
 var (
 	answeredTypes = []string{"call", "trace", "scan"}
-	silentTypes   = []string{"tools", "request", "answer", "context", "result", "approve", "decline", "refused", "open", "close", "reset"}
+	silentTypes   = []string{"tools", "request", "answer", "history", "context", "result", "approve", "decline", "refused", "open", "close", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
 	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "error", "args", "text", "data"}
 )
@@ -38,6 +38,9 @@ type event struct {
 	stage     decision.Stage
 	call      vouchgate.Call
 	result    vouchgate.Result
+
+	format           string
+	system, messages []byte
 }
 
 // parseEvent returns what it could read even with an error, so that the refusal
@@ -63,6 +66,8 @@ func parseEvent(o *jsonx.Object) (event, error) {
 		e.workspace = o.Text("workspace")
 	case "answer", "context", "scan":
 		e.readText(o)
+	case "history":
+		e.readHistory(o)
 	case "call", "trace":
 		e.readCall(o)
 	case "result":
@@ -111,6 +116,12 @@ func (e *event) readText(o *jsonx.Object) {
 	if e.kind == "scan" {
 		e.stage = cmp.Or(readStage(o), decision.StageInput)
 	}
+}
+
+func (e *event) readHistory(o *jsonx.Object) {
+	o.Require("format")
+	o.Require("messages")
+	e.format, e.system, e.messages = o.Name("format"), o.Get("system"), o.Get("messages")
 }
 
 func (e *event) readCall(o *jsonx.Object) {

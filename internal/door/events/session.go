@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -35,6 +36,8 @@ func (s *session) apply(ctx context.Context, e *event) (Answer, error) {
 		return nil, s.takeRequest(e)
 	case "answer":
 		s.Answer(e.document.Text)
+	case "history":
+		return nil, s.takeHistory(ctx, e)
 	case "context":
 		return s.takeContext(ctx, e), nil
 	case "call":
@@ -60,6 +63,13 @@ func (s *session) takeRequest(e *event) (err error) {
 	}
 	s.Request(e.document.Text)
 	return err
+}
+
+func (s *session) takeHistory(ctx context.Context, e *event) (err error) {
+	if e.system != nil {
+		err = s.History(ctx, e.format, fmt.Appendf(nil, `[{"role":"system","content":%s}]`, e.system))
+	}
+	return cmp.Or(err, s.History(ctx, e.format, e.messages))
 }
 
 func (s *session) takeContext(ctx context.Context, e *event) Answer {

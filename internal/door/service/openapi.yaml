@@ -329,11 +329,14 @@ components:
       description: An event of "vouchgate gate". Its type says which members count.
       required: [type]
       properties:
-        type: {type: string, enum: [tools, request, context, call, result, approve, refused, trace, scan, reset]}
+        type: {type: string, enum: [tools, request, history, context, call, result, approve, refused, trace, scan, reset]}
         id: {$ref: "#/components/schemas/CallID"}
         tools: {type: array, items: {type: object}, description: "tools: definitions in the MCP, Anthropic or OpenAI shape."}
         text: {type: string, description: "request, context, result, refused, scan"}
         workspace: {type: string, description: request}
+        format: {type: string, enum: [openai, responses, anthropic], description: history}
+        messages: {type: array, items: {type: object}, description: "history: the conversation so far, in that API's shape."}
+        system: {type: [string, array], description: "history: the operator's text, where the API has it beside the messages."}
         source: {type: string, description: "context, scan"}
         trust: {type: string, enum: [trusted, untrusted], description: "context, scan"}
         stage: {type: string, enum: [input, context, output, policy], description: scan}

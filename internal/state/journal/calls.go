@@ -73,6 +73,7 @@ func (e *Entry) size() int {
 
 // calls holds the calls of a session, the oldest first.
 type calls struct {
+	seen
 	byKey        map[Digest]*Entry
 	byID         map[string]*Entry // the latest with each id
 	open, closed list.List         // of *Entry
@@ -142,6 +143,9 @@ func (c *calls) delist(e *Entry) {
 }
 
 func (c *calls) forget(e *Entry) {
+	if e.DecisionID != "" && !c.IsFull() && !c.HasSeen(e.ListedMark()) {
+		c.see(ForgottenMark(e.Call.Call, e.State == Returned))
+	}
 	c.delist(e)
 	delete(c.byKey, e.Key)
 	if c.byID[e.ID] == e {

@@ -78,7 +78,7 @@ func TestASnapshotMakesTheSameMemory(t *testing.T) {
 func TestANoteOfALaterReleaseStopsTheSession(t *testing.T) {
 	whole := decided("1", Running, nil).Encode()
 	for name, entry := range map[string][]byte{
-		"kind": (&Note{Kind: Reset + 1}).Encode(), "version": slices.Concat([]byte{noteTag, 3}, whole[2:]), "cut": whole[:len(whole)-1],
+		"kind": (&Note{Kind: Listed + 1}).Encode(), "version": slices.Concat([]byte{noteTag, 3}, whole[2:]), "cut": whole[:len(whole)-1],
 	} {
 		j := New(&entries{[][]byte{entry}}, false)
 		for range 2 {

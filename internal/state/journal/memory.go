@@ -2,8 +2,6 @@ package journal
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/vouchgate/vouchgate/gate"
 )
@@ -34,7 +32,6 @@ type Memory struct {
 
 	// declared holds the digest of each tool's latest note.
 	declared map[[2]string]Digest
-	seen     map[Digest]bool
 	resets   uint64
 }
 
@@ -45,21 +42,6 @@ func (m *Memory) Declaration(tool Tool) *Note {
 		return nil
 	}
 	return &Note{Kind: Declared, Data: data}
-}
-
-// HasSeen reports whether a [Seen] note held the digest.
-func (m *Memory) HasSeen(digest Digest) bool { return m.seen[digest] }
-
-// HasSeenAny spares a caller the work of a digest.
-func (m *Memory) HasSeenAny() bool { return len(m.seen) > 0 }
-
-// SeenNote returns the note that adds digests to those that were seen.
-func SeenNote(digests ...Digest) *Note {
-	n := &Note{Kind: Seen}
-	for _, digest := range digests {
-		n.Data = append(n.Data, digest[:]...)
-	}
-	return n
 }
 
 // Apply takes in a note, and may keep its bytes.
@@ -81,8 +63,8 @@ func (m *Memory) Apply(n *Note) (understood bool) {
 		return m.declare(n.Data)
 	case Workspace:
 		m.Workspaces = append(m.Workspaces, n.Text)
-	case Seen:
-		return m.see(n.Data)
+	case Seen, Listed:
+		return m.applySeen(n)
 	case Missed:
 		if gap := gate.Gap(n.State); gap > m.Gap {
 			m.Gap, m.GapCause = gap, n.Text
@@ -114,19 +96,6 @@ func (m *Memory) declare(data []byte) (understood bool) {
 	return true
 }
 
-func (m *Memory) see(digests []byte) (understood bool) {
-	if len(digests)%len(Digest{}) != 0 {
-		return false
-	}
-	if m.seen == nil {
-		m.seen = map[Digest]bool{}
-	}
-	for digest := range slices.Chunk(digests, len(Digest{})) {
-		m.seen[Digest(digest)] = true
-	}
-	return true
-}
-
 // appendTo writes the fewest notes that make this memory again.
 func (m *Memory) appendTo(list []byte) []byte {
 	write := func(n *Note) { list = appendField(list, n.Encode()) }
@@ -135,7 +104,7 @@ func (m *Memory) appendTo(list []byte) []byte {
 	}
 	write(&Note{Kind: Labelled, Data: m.Label})
 	write(&Note{Kind: Missed, State: State(m.Gap), Text: m.GapCause})
-	write(SeenNote(slices.Collect(maps.Keys(m.seen))...))
+	m.writeSeen(write)
 	for _, tool := range m.Tools {
 		write(new(Memory).Declaration(tool))
 	}

@@ -36,6 +36,7 @@ const (
 	Seen                      // Data holds digests
 	Missed                    // State is a [gate.Gap], and Text its cause
 	Reset                     // all before it is forgotten, but for the tools
+	Listed                    // Data holds the digests of the events in the message of this Key
 )
 
 // Note is one change to a session's [Memory].

@@ -27,6 +27,8 @@ type Blob struct {
 	Text string
 	// Certain is false if the string may only happen to be base64, and must be read as it is too.
 	Certain bool
+	// Announced is true if its key or its own start says that it is a file.
+	Announced bool
 
 	lead string // of a data URL
 }
@@ -49,6 +51,7 @@ func Read(key, text string) (b Blob, ok bool) {
 	if err != nil {
 		return b, false
 	}
+	b.Announced = true
 	b.Text, b.Certain = textIn(data), len(text) >= minMedia && !strings.Contains(text, " ")
 	return b, true
 }

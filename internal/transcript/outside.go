@@ -1,0 +1,126 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/wire/blob"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+)
+
+// Unread stands for a picture or the like, so that the gate knows that outside content was seen.
+const Unread = "[content that is not text]"
+
+const maxDepth = 16
+
+// TextIn returns what a model can read in something that a provider's tool returned.
+func TextIn(raw jsontext.Value) (string, error) {
+	var r reading
+	return r.outside(raw).Text, r.Err()
+}
+
+func (r *reading) document(raw jsontext.Value) {
+	if e := r.outside(raw); e.Text != "" {
+		e.Kind, e.Source = Document, "document"
+		r.add(e)
+	}
+}
+
+func (r *reading) result(callID string, failed bool, raw jsontext.Value) {
+	e := r.outside(raw)
+	e.Kind, e.Call.ID, e.Failed = Result, callID, failed
+	r.add(e)
+}
+
+// outside makes a passage of every string in a value, and one text of them all.
+func (r *reading) outside(raw jsontext.Value) (e Event) {
+	var texts []string
+	r.eachString("", raw, 1, func(key, text string) {
+		readable, passage := readString(key, text)
+		texts = append(texts, readable...)
+		if passage.Text != "" {
+			e.Passages = append(e.Passages, passage)
+		}
+	})
+	e.Text = strings.Join(texts, "\n")
+	return e
+}
+
+func (r *reading) eachString(key string, raw jsontext.Value, depth int, visit func(key, text string)) {
+	switch kind := raw.Kind(); {
+	case !r.hasRoom():
+	case depth > maxDepth:
+		r.Fail(fmt.Errorf("content is nested over %d deep", maxDepth))
+	case kind == '"':
+		visit(key, jsonx.Unquote(raw))
+	case kind == '[':
+		for _, element := range r.Elements(raw) {
+			r.eachString(key, element, depth+1, visit)
+		}
+	case kind == '{':
+		o := r.Open(raw)
+		isPart, isPlainText := o.Has("type"), jsonx.Unquote(o.Get("type")) == "text"
+		for key, member := range o.All() {
+			if isPlainText && key == "data" { // Anthropic's source of a document, which is no base64
+				key = "text"
+			}
+			if !isPart || !isStructure(key, member) {
+				r.eachString(key, member, depth+1, visit)
+			}
+		}
+	}
+}
+
+func asItIs(text string) string { return text }
+
+// readString returns the texts in a string, and a passage without a Text if there is none to change.
+func readString(key, text string) (readable []string, p Passage) {
+	p = Passage{Key: key, Whole: text, Text: text, With: asItIs}
+	if key == "encrypted_content" && isToken(text) {
+		return []string{Unread}, Passage{}
+	}
+	if key == "" { // a whole result, which the engine decodes as it does for any door
+		return []string{text}, p
+	}
+	b, isBase64 := blob.Read(key, text)
+	if !isBase64 {
+		return []string{text}, p
+	}
+	if b.Certain || b.Announced && b.Text != "" {
+		p.Text, p.With = b.Text, b.With
+	}
+	if b.Certain {
+		return []string{cmp.Or(b.Text, Unread)}, p
+	}
+	return []string{text, b.Text}, p
+}
+
+// isStructure tells a member of an API's own part from a tool's field of the same name.
+func isStructure(key string, member jsontext.Value) bool {
+	if member.Kind() != '{' {
+		return lists().StructureKeys.Has(key) && holdsToken(member)
+	}
+	if !lists().StructureGroups.Has(key) {
+		return false
+	}
+	for _, setting := range jsonx.Parse(member).All() {
+		if !holdsToken(setting) {
+			return false
+		}
+	}
+	return true
+}
+
+func holdsToken(raw jsontext.Value) bool { return raw.Kind() == '"' && isToken(jsonx.Unquote(raw)) }
+
+// isToken accepts an id, a media type or base64, and no sentence, address or link.
+func isToken(text string) bool {
+	return !strings.ContainsFunc(text, func(c rune) bool {
+		isAlphanumeric := c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c))
+		return !isAlphanumeric && !strings.ContainsRune("_-+/=", c)
+	})
+}
