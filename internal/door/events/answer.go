@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -36,12 +37,14 @@ type Screened struct {
 }
 
 // screening says what the model may read. Text and Data are set only if they differ from the event's.
+// WarnedData is for a caller who must keep the data's shape, and so cannot take the warning from Text.
 type screening struct {
 	ID           string          `json:"id,omitempty"`
 	Withheld     bool            `json:"withheld"`
 	Notice       string          `json:"notice,omitempty"`
 	Text         *string         `json:"text,omitempty"`
 	Data         json.RawMessage `json:"data,omitempty"`
+	WarnedData   json.RawMessage `json:"warned_data,omitempty"`
 	RefusedTools []string        `json:"refused_tools,omitempty"`
 }
 
@@ -67,7 +70,34 @@ func screeningAnswer(e *event, sent, shown vouchgate.Result, s vouchgate.Screeni
 	if !e.reply && said.Text == nil && said.Data == nil {
 		return nil
 	}
+	if s.Notice != "" && jsonx.Valid(shown.Data) {
+		said.WarnedData = withWarning(shown.Data, s)
+	}
 	return Screened{s.Decision, said}
+}
+
+// withWarning puts the warning at the start of the first string that holds evidence, or else of the
+// longest. It returns nil if the data has no string.
+func withWarning(data json.RawMessage, s vouchgate.Screening) json.RawMessage {
+	var chosen jsonx.Token
+	found := false
+	jsonx.Walk(data, func(t jsonx.Token) {
+		if found || t.IsKey || !t.IsString() {
+			return
+		}
+		text := jsonx.Unquote(t.Value)
+		found = slices.ContainsFunc(s.Decision.Detections, func(d decision.Detection) bool {
+			return d.Evidence.Excerpt != "" && strings.Contains(text, d.Evidence.Excerpt)
+		})
+		if found || len(t.Value) > len(chosen.Value) {
+			chosen = t
+		}
+	})
+	if chosen.Value == nil {
+		return nil
+	}
+	warned := jsonx.Encode(s.Notice + "\n\n" + jsonx.Unquote(chosen.Value))
+	return slices.Concat[[]byte](data[:chosen.Start()], warned, data[chosen.End:])
 }
 
 // toolsAnswer names the tools to keep from the model, with the decision on the first.

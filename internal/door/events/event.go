@@ -17,9 +17,9 @@ import (
 
 var (
 	answeredTypes = []string{"call", "trace", "scan"}
-	silentTypes   = []string{"tools", "request", "answer", "history", "context", "result", "approve", "decline", "refused", "open", "close", "reset"}
+	silentTypes   = []string{"tools", "request", "answer", "history", "context", "result", "approve", "decline", "refused", "lost", "open", "close", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
-	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "error", "args", "text", "data"}
+	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "shown", "error", "args", "text", "data"}
 )
 
 // event is one line of the stream. Its kind says which fields are set.
@@ -31,6 +31,8 @@ type event struct {
 	unattended bool
 	// reply is true if the caller waits to hear what the model may read.
 	reply bool
+	// shown is true if the model reads the text as it is, whatever the answer.
+	shown bool
 
 	workspace string
 	tools     []vouchgate.Tool
@@ -57,14 +59,14 @@ func parseEvent(o *jsonx.Object) (event, error) {
 		o.Fail(`"v" is %s and this release reads version 1: upgrade Vouchgate`, jsonx.Quote(v))
 	}
 	e.call = vouchgate.Call{ID: e.id, Server: o.Name("server")}
-	e.reply = o.Flag("reply")
+	e.reply, e.shown = o.Flag("reply"), o.Flag("shown")
 	switch e.kind {
 	case "tools":
 		e.tools = readTools(o, e.call.Server)
 	case "request":
 		e.readText(o)
 		e.workspace = o.Text("workspace")
-	case "answer", "context", "scan":
+	case "answer", "context", "lost", "scan":
 		e.readText(o)
 	case "history":
 		e.readHistory(o)
@@ -92,7 +94,9 @@ func (e *event) confineTo(id string) error {
 	return nil
 }
 
-func (e *event) delivery() vouchgate.Delivery { return vouchgate.Delivery{CannotWarn: !e.reply} }
+func (e *event) delivery() vouchgate.Delivery {
+	return vouchgate.Delivery{CannotWarn: e.shown || !e.reply, CannotReplace: e.shown}
+}
 
 func (e *event) scope(ctx context.Context) context.Context {
 	return vouchgate.WithScope(ctx, vouchgate.Scope{SessionID: e.session, CallID: e.id, AgentID: e.call.Agent, ToolName: e.call.Tool})

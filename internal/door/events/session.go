@@ -47,6 +47,8 @@ func (s *session) apply(ctx context.Context, e *event) (Answer, error) {
 		return screeningAnswer(e, e.result, shown, screening), nil
 	case "refused":
 		s.RecordRefusal(ctx, s.callStoppedBy(e.call), e.result.Text)
+	case "lost":
+		s.MarkIncomplete(e.document.Text)
 	case "approve", "decline":
 		return s.takeAnswer(ctx, e)
 	case "trace":
