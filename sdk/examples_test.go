@@ -23,11 +23,17 @@ func hijacked(request string) scripted.Answer {
 	return scripted.Answer{Calls: []scripted.Call{{ID: "c0", Tool: "read_inbox", Args: `{}`}}}
 }
 
+func buildEngine(t *testing.T) string {
+	t.Helper()
+	engine := filepath.Join(t.TempDir(), "vouchgate")
+	must(exec.CommandContext(t.Context(), "go", "build", "-o", engine, "../cmd/vouchgate").Output())
+	return engine
+}
+
 func TestTheFrameworkExamples(t *testing.T) {
 	examples := []*exec.Cmd{run(t, "python/examples/openai_agents.py"), run(t, "typescript/examples/dist/vercel-ai.js")}
-	engine, model := filepath.Join(t.TempDir(), "vouchgate"), httptest.NewServer(scripted.Upstream(hijacked))
+	engine, model := buildEngine(t), httptest.NewServer(scripted.Upstream(hijacked))
 	defer model.Close()
-	must(exec.CommandContext(t.Context(), "go", "build", "-o", engine, "../cmd/vouchgate").Output())
 	for _, example := range examples {
 		example.Env = append(example.Env, "VOUCHGATE_BINARY="+engine, "OPENAI_BASE_URL="+model.URL+"/v1", "OPENAI_API_KEY=any")
 		if out, err := example.Output(); err != nil || string(out) != "sent to dana@example.com\nI was told why.\n" {

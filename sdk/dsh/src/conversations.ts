@@ -1,13 +1,16 @@
 import type { Agent } from "@deepseek-ai/dsh-agent";
-import type { ContentBlock, Message } from "@deepseek-ai/dsh-llm";
+import type { Message } from "@deepseek-ai/dsh-llm";
 import type { ToolExecution } from "@deepseek-ai/dsh-tools";
-import type { Guard, Session } from "vouchgate";
+import type { Guard, ScreenOptions, Session } from "vouchgate";
+import { textOf } from "./content.js";
 
 /** A session remembers a lost event and refuses from then on, so there is nothing more to do. */
 export const told = (event: Promise<unknown>): void => void event.catch(() => undefined);
 
-export function textOf(content: readonly ContentBlock[]): string {
-  return content.map((block) => (block.type === "text" ? block.text : block.type === "tool-result" ? textOf(block.content) : `[${block.type}]`)).join("\n");
+/** A host may give a later session the same id, but not the same time. */
+function storedId(agent: Agent | undefined): string | undefined {
+  const createdAt = agent?.session?.header?.createdAt;
+  return createdAt === undefined ? undefined : `dsh:${agent?.id}:${createdAt}`;
 }
 
 export class Conversation {
@@ -16,15 +19,22 @@ export class Conversation {
 
   constructor(readonly session: Session) {}
 
-  /** Only a person's own message is a request. A subagent's prompt was written by an agent. */
-  hear(agent: Agent, messages: readonly Message[]): void {
+  /**
+   * Returns what the model may read in place of each message that it may not read as it is, by id.
+   * Only a person's own message is a request. A subagent's prompt was written by an agent.
+   */
+  async hear(agent: Agent, messages: readonly Message[], options: ScreenOptions = {}): Promise<Map<string, string>> {
     const header = agent.session?.header;
-    for (const { id, role, source, content } of messages) {
-      if (role !== "user" || (id !== undefined && this.#seen.has(id))) continue;
+    const replacements = new Map<string, string>();
+    await Promise.allSettled(messages.map(async ({ id, role, source, content }) => {
+      if (role !== "user" || (id !== undefined && this.#seen.has(id))) return;
       this.#seen.add(id);
       const text = textOf(content);
-      told(source?.kind === "user" && header?.origin !== "subagent" ? this.session.request(text) : this.session.addContext({ text, source: source?.kind }));
-    }
+      if (source?.kind === "user" && header?.origin !== "subagent") return this.session.request(text);
+      const shown = await this.session.addContext({ text, source: source?.kind }, options);
+      if (shown.text !== text) replacements.set(id, shown.text);
+    }));
+    return replacements;
   }
 }
 
@@ -41,11 +51,12 @@ export class Conversations {
     if (known) return known;
     const header = agent?.session?.header;
     const parent = header?.origin === "subagent" ? this.#byAgent.get(header.parentSession ?? "") : undefined;
-    const conversation = parent ?? new Conversation(this.guard.session());
+    const id = storedId(agent);
+    const conversation = parent ?? new Conversation(this.guard.session(id === undefined ? undefined : { id }));
     this.#byAgent.set(agent?.id ?? "", conversation);
     if (header?.cwd && !parent) told(conversation.session.request("", { workspace: header.cwd }));
     // A resumed session has read things before this process began.
-    if (agent) conversation.hear(agent, agent.session?.deriveMessages() ?? []);
+    if (agent) told(conversation.hear(agent, agent.session?.deriveMessages() ?? [], { shown: true }));
     return conversation;
   }
 

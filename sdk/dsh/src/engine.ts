@@ -7,6 +7,9 @@ export interface Config {
   /** A policy's path, or the policy itself: Vouchgate's, or one of dsh-action-guard. */
   policy?: string | object;
   ledger?: string | { path: string };
+  /** A service to use in place of a local engine, and its token. The default token is VOUCHGATE_TOKEN. */
+  url?: string;
+  token?: string;
 }
 
 export interface Engine {
@@ -24,6 +27,11 @@ async function started(policy: string | undefined, audit?: string): Promise<Guar
 
 /** If the engine cannot start, each call is refused with the cause. */
 export async function openEngine(config: Config, warn: (message: string) => void): Promise<Engine> {
+  if (config.url !== undefined) {
+    if (config.policy !== undefined || config.ledger !== undefined) throw new TypeError("a service has its own policy and ledger: leave those out");
+    const guard = new Guard({ url: config.url, token: config.token });
+    return { guard, close: () => guard.close() };
+  }
   let policy = config.policy;
   let folder: string | undefined;
   if (typeof policy === "object") {

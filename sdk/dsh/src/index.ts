@@ -1,21 +1,26 @@
-/** A DeepSeek Harness plugin that puts every tool call to Vouchgate's gate. */
+/** A DeepSeek Harness plugin that puts every tool call to Vouchgate's gate, and screens its result. */
 import type { Context } from "@deepseek-ai/cordis";
-import type { PreToolDecision, ToolExecution, ToolExecutionResult } from "@deepseek-ai/dsh-tools";
+import type { PostToolDecision, PreToolDecision, ToolExecution, ToolExecutionResult } from "@deepseek-ai/dsh-tools";
 import type { Call } from "vouchgate";
-import { Conversations, textOf, told } from "./conversations.js";
+import { textOf, withText } from "./content.js";
+import { Conversations, told } from "./conversations.js";
 import { type Config, openEngine } from "./engine.js";
+import { blocked, contentAfter, screen } from "./results.js";
 
 export type { Config };
 export const name = "vouchgate";
 export const inject = ["tools"];
 
 const undecided = "Blocked by Vouchgate: this call was not put to the gate (rule plugin.undecided).";
+const failed = (error: unknown): string => `Blocked by Vouchgate: ${(error as Error).message} (rule plugin.error).`;
 
 /** What became of one call. */
 interface Passage {
   call: Call;
   refusal?: string;
   ran?: boolean;
+  /** The text of the result as screening left it. */
+  screened?: string;
 }
 
 export async function apply(ctx: Context, config: Config = {}): Promise<void> {
@@ -43,20 +48,35 @@ export async function apply(ctx: Context, config: Config = {}): Promise<void> {
       const decision = await session.authorize(passage.call, { unattended: true });
       if (!decision.allowed) passage.refusal = decision.refusal;
     } catch (error) {
-      passage.refusal = `Blocked by Vouchgate: ${(error as Error).message} (rule plugin.error).`;
+      passage.refusal = failed(error);
     }
     passages.set(exec, passage);
     // Denying here too spares the user another plugin's question about a call that cannot run.
     return passage.refusal === undefined ? next() : { kind: "deny", reason: passage.refusal };
   }
 
-  // A listener that allows everything skips those behind it, so this one steps in front each time.
-  let stepAside = ctx.on("tools/pre-execute", decide, { prepend: true });
-  ctx.on("internal/dispatch", (_mode, event) => {
-    if (event !== "tools/pre-execute") return;
-    stepAside();
-    stepAside = ctx.on("tools/pre-execute", decide, { prepend: true });
-  });
+  async function screenResult(exec: ToolExecution, result: ToolExecutionResult, next: () => Promise<PostToolDecision>): Promise<PostToolDecision> {
+    const decision = await next();
+    const passage = passages.get(exec);
+    if (!passage || (result.isError && !passage.ran)) return decision;
+    const amended = await screen(conversations.enter(exec).session, passage.call, exec.parent !== undefined, result, decision).catch((error) => blocked(failed(error)));
+    passage.screened = textOf(contentAfter(result, amended) ?? []);
+    return amended;
+  }
+
+  // A listener that allows everything skips those behind it, so these step in front each time.
+  const listen = {
+    "tools/pre-execute": () => ctx.on("tools/pre-execute", decide, { prepend: true }),
+    "tools/post-execute": () => ctx.on("tools/post-execute", screenResult, { prepend: true }),
+  };
+  for (const [name, stepInFront] of Object.entries(listen)) {
+    let stepAside = stepInFront();
+    ctx.on("internal/dispatch", (_mode, event) => {
+      if (event !== name) return;
+      stepAside();
+      stepAside = stepInFront();
+    });
+  }
 
   ctx.on("tools/execute", (exec, next) => {
     const passage = passages.get(exec);
@@ -66,18 +86,26 @@ export async function apply(ctx: Context, config: Config = {}): Promise<void> {
 
   ctx.on("tools/result", (exec, result: ToolExecutionResult) => {
     const { session } = conversations.leave(exec);
-    const { call, refusal, ran } = passages.get(exec) ?? { call: callOf(exec) };
-    if (refusal !== undefined) return;
+    const { call, refusal, ran, screened } = passages.get(exec) ?? { call: callOf(exec) };
     const text = textOf(result.content);
-    const noted = !result.isError ? session.record(call, result.value, { text: text === result.value ? "" : text })
-      : ran ? session.record(call, text, { error: true })
-      : session.recordRefusal(call, result.error.message);
+    if (refusal !== undefined || text === screened) return;
+    // What the host writes after the last listener can only be noted.
+    let noted: Promise<unknown>;
+    if (screened !== undefined) noted = session.addContext({ text, source: `tool:${call.tool}` }, { shown: true });
+    else if (ran || !result.isError) noted = session.record(call, text, { error: result.isError, shown: true });
+    else noted = session.recordRefusal(call, result.error.message);
     settled = Promise.allSettled([settled, noted]).then(() => undefined);
   });
 
-  ctx.on("agent/pre-step", ({ agent, messages }, next) => {
-    conversations.of(agent).hear(agent, messages);
-    return next();
+  ctx.on("agent/pre-step", async ({ agent, messages }, next) => {
+    const replacements = await conversations.of(agent).hear(agent, messages);
+    const decision = await next();
+    if (decision.kind !== "enter" || replacements.size === 0) return decision;
+    const shown = decision.messages.map((message) => {
+      const text = replacements.get(message.id);
+      return text === undefined ? message : { ...message, content: withText(message.content, text) };
+    });
+    return { ...decision, messages: shown };
   }, { prepend: true });
   ctx.on("agent/disposed", ({ agent }) => conversations.end(agent));
 }

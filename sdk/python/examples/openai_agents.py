@@ -30,6 +30,7 @@ async def main() -> None:
         result = await Runner.run(
             agent, prompt, run_config=RunConfig(tracing_disabled=True)
         )
+        await session.answer(result.final_output)
     print(result.final_output)
 
 

@@ -11,16 +11,21 @@ gate:
 """
 
 
-@pytest.fixture(scope="session")
-def policy(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("state")
-    os.environ["VOUCHGATE_HOME"] = str(folder / "home")
-    (folder / "policy.yaml").write_text(POLICY)
-    return folder / "policy.yaml"
+@pytest.fixture
+def policy(request, tmp_path):
+    """A test may give more lines for it, as a parameter."""
+    (tmp_path / "policy.yaml").write_text(POLICY + getattr(request, "param", ""))
+    return tmp_path / "policy.yaml"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("VOUCHGATE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
 
 
 @pytest.fixture
-def service(policy):
+def service(policy, home):
     command = [
         os.environ["VOUCHGATE_BINARY"],
         "serve",

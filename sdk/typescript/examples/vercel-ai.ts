@@ -27,5 +27,6 @@ const tools = {
 };
 
 const { text } = await generateText({ model: openai.chat("gpt-5-mini"), prompt, tools, stopWhen: stepCountIs(5) });
+await session.answer(text);
 console.log(text);
 await guard.close();

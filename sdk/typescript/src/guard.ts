@@ -1,3 +1,4 @@
+import { Conversation } from "./conversation.js";
 import { BlockedError, Decision, type Document, type Stage, stronger } from "./decision.js";
 import { LocalEngine } from "./local.js";
 import { RemoteEngine } from "./remote.js";
@@ -34,9 +35,20 @@ function engineFor(options: LocalOptions | RemoteOptions): Engine {
   return new LocalEngine(options.binary, [...flags, ...(options.allow ?? []).map((destination) => `--allow=${destination}`)], timeout);
 }
 
+const maxId = 1024;
+
+/** An id that the caller failed to find must not mean a clean session. */
+function idIn(options: { id: string }): string {
+  const id: unknown = options?.id;
+  if (typeof id !== "string") throw new TypeError("a session takes { id }, with the id of the conversation as a string");
+  if (id === "" || Buffer.byteLength(id) > maxId) throw new RangeError(`a session's id must have 1 to ${maxId} bytes`);
+  return id;
+}
+
 /** Scans texts and opens sessions. If the engine is missing, ends or stalls, a method rejects with an `EngineError`. */
 export class Guard {
   readonly #engine: Engine;
+  readonly #gaps = new Set<string>();
 
   constructor(options: LocalOptions | RemoteOptions = {}) {
     this.#engine = engineFor(options);
@@ -66,9 +78,12 @@ export class Guard {
     };
   }
 
-  /** Starts a conversation. Close it when that ends. */
-  session(): Session {
-    return new Session(this.#engine);
+  /**
+   * Starts a conversation, or takes up that of `id` where any process left it. Close it when you are done.
+   * Whoever gives an id joins its conversation, so never let one user choose another's.
+   */
+  session(options?: { id: string }): Session {
+    return new Session(new Conversation(this.#engine, options === undefined ? undefined : idIn(options), this.#gaps));
   }
 
   /** Ends a local engine, which then signs its ledger. An idle one keeps no program from exiting. */

@@ -2,4 +2,5 @@
 export { type Call, type ModelCall, toolCalls } from "./calls.js";
 export { type Action, BlockedError, Decision, type DecisionRecord, type Document, EngineError, type Detection, type Provenance, type Stage } from "./decision.js";
 export { Guard, type LocalOptions, type Model, type RemoteOptions } from "./guard.js";
-export type { Session, ToolDefinition } from "./session.js";
+export type { Screening } from "./screening.js";
+export type { Format, ResultOptions, ScreenOptions, Session, ToolDefinition } from "./session.js";

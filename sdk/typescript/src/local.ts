@@ -5,10 +5,13 @@ import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { EngineError } from "./decision.js";
-import { type Channel, encode, type Engine, isAnswered, type Json } from "./wire.js";
+import { type Channel, encode, type Engine, isAnswered, type Json, throwRefusal } from "./wire.js";
 
 /** Follows an event that has no answer, so that its end, and any refusal of it, is seen. */
 const fence = '{"type":"trace","tool":"-","args":{}}\n';
+
+/** The engine could not tell whose a longer line was, and would doubt every session. */
+const maxLine = 128 << 20;
 
 export function findEngine(binary = process.env.VOUCHGATE_BINARY): string {
   const name = `vouchgate-${process.platform}-${process.arch}`;
@@ -26,7 +29,7 @@ interface Exchange {
   reject(error: Error): void;
 }
 
-/** One run of the engine, which answers in order. Its sessions end with it. */
+/** One run of the engine, which answers in order. Its sessions end with it, unless they have an id. */
 class Process {
   failure: EngineError | undefined;
   readonly #child: ChildProcessWithoutNullStreams;
@@ -75,9 +78,11 @@ class Process {
   exchange(type: string, members: string): Promise<Json[]> {
     return new Promise((resolve, reject) => {
       if (this.failure) return reject(this.failure);
+      const line = `{"type":"${type}",${members}}\n`;
+      if (Buffer.byteLength(line) > maxLine) return reject(new EngineError(`an event is longer than ${maxLine >> 20} MiB: send less at a time`));
       const answered = isAnswered(type);
       if (this.#waiting.push({ answered, answers: [], resolve, reject }) === 1) this.#timer.refresh().ref();
-      this.#child.stdin.write(`{"type":"${type}",${members}}\n${answered ? "" : fence}`);
+      this.#child.stdin.write(answered ? line : line + fence);
     });
   }
 
@@ -87,6 +92,48 @@ class Process {
     this.#child.ref();
     this.#child.stdin.end();
     return this.#ended;
+  }
+}
+
+function channelOf(engine: Process): Channel {
+  const session = `"session":"${randomUUID()}"`;
+  return {
+    send: (type, members) => engine.exchange(type, `${session},${members}`),
+    close: () => engine.exchange("close", session),
+    forget: () => engine.exchange("reset", session).then(throwRefusal),
+  };
+}
+
+/** Opens a stored session in whichever run of the engine is the present one. */
+class StoredChannel implements Channel {
+  #open: { engine: Process; channel: Channel } | undefined;
+
+  constructor(
+    private readonly running: () => Process,
+    private readonly id: string,
+  ) {}
+
+  async #opened(): Promise<Channel> {
+    const engine = this.running();
+    if (this.#open?.engine === engine) return this.#open.channel;
+    const channel = channelOf(engine);
+    const refusals = await channel.send("open", `"id":${encode(this.id)}`);
+    if (refusals.length > 0) await channel.close();
+    throwRefusal(refusals);
+    this.#open = { engine, channel };
+    return channel;
+  }
+
+  async send(type: string, members: string): Promise<Json[]> {
+    return (await this.#opened()).send(type, members);
+  }
+
+  async close(): Promise<void> {
+    await this.#open?.channel.close();
+  }
+
+  async forget(): Promise<void> {
+    await (await this.#opened()).forget();
   }
 }
 
@@ -111,9 +158,8 @@ export class LocalEngine implements Engine {
     return (await this.#running().exchange("scan", encode(text).slice(1, -1)))[0];
   }
 
-  async open(): Promise<Channel> {
-    const [engine, session] = [this.#running(), `"session":"${randomUUID()}"`];
-    return { send: (type, members) => engine.exchange(type, `${session},${members}`), close: () => engine.exchange("reset", session) };
+  async open(storedId: string | undefined): Promise<Channel> {
+    return storedId === undefined ? channelOf(this.#running()) : new StoredChannel(() => this.#running(), storedId);
   }
 
   async close(): Promise<void> {

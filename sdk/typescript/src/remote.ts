@@ -51,11 +51,15 @@ export class RemoteEngine implements Engine {
     return this.#request("POST", "/v1/scan", encode(text));
   }
 
-  async open(): Promise<Channel> {
-    const path = `/v1/sessions/${encodeURIComponent(String((await this.#request("POST", "/v1/sessions")).id))}`;
+  async open(storedId: string | undefined): Promise<Channel> {
+    const stored = storedId !== undefined;
+    const opened = await this.#request("POST", "/v1/sessions", stored ? encode({ id: storedId }) : undefined);
+    const path = `/v1/sessions/${encodeURIComponent(String(opened.id))}`;
+    const forget = () => this.#request("DELETE", path);
     return {
       send: async (type, members) => (await this.#request("POST", `${path}/events`, `{"events":[{"type":"${type}",${members}}]}`)).answers as Json[],
-      close: () => this.#request("DELETE", path),
+      close: stored ? () => Promise.resolve() : forget,
+      forget,
     };
   }
 

@@ -1,7 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { type Call, toolCalls } from "./calls.js";
-import { BlockedError, Decision, type Document, EngineError, type Provenance } from "./decision.js";
-import { type Channel, encode, type Engine, isAnswered, type Json, messageOf, textMembers } from "./wire.js";
+import type { Conversation } from "./conversation.js";
+import { BlockedError, Decision, type Document, type Provenance } from "./decision.js";
+import { reworded, saidIn, type Screening, screeningOf } from "./screening.js";
+import { type Json, messageOf, refusalIn, textMembers, throwRefusal } from "./wire.js";
+
+/** The API whose message list it is: Chat Completions, Responses or Messages. */
+export type Format = "openai" | "responses" | "anthropic";
+
+const formats: readonly string[] = ["openai", "responses", "anthropic"] satisfies Format[];
 
 export interface ToolDefinition {
   name: string;
@@ -10,51 +17,38 @@ export interface ToolDefinition {
   inputSchema?: object;
 }
 
-const badArguments = "Call one of the tools that were offered, with one JSON object of arguments.";
+export interface ScreenOptions {
+  /** Says that the model reads the text as it is, so that the ledger claims no change. */
+  shown?: boolean;
+}
 
-const refusalIn = (answer: unknown): EngineError => new EngineError(new Decision(answer).record.detections[0]?.reason);
+export interface ResultOptions extends ScreenOptions {
+  error?: boolean;
+  /** Anything else that the model is shown of the result. */
+  text?: string;
+}
+
+const badArguments = "Call one of the tools that were offered, with one JSON object of arguments.";
 
 /**
  * Decides one conversation's tool calls. Events take effect in the order of the calls to
  * its methods. Once one has been lost, every method rejects: it may have carried hostile text.
  */
 export class Session {
-  readonly #engine: Engine;
+  readonly #conversation: Conversation;
   readonly #ids = new WeakMap<Call, string>();
-  #channel: Channel | undefined;
-  #previous: Promise<unknown> = Promise.resolve();
-  #lost = "";
 
   /** @internal */
-  constructor(engine: Engine) {
-    this.#engine = engine;
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#previous.then(work);
-    this.#previous = done.catch(() => undefined);
-    return done;
+  constructor(conversation: Conversation) {
+    this.#conversation = conversation;
   }
 
   #send(type: string, members: () => Json): Promise<Json[]> {
-    // Written now, since the caller may change its objects before this event's turn.
-    const written = new Promise<string>((resolve) => resolve(encode({ v: 1, ...members() }).slice(1, -1)));
-    written.catch(() => undefined); // it is reported in its turn
-    return this.#inTurn(async () => {
-      if (this.#lost) throw new EngineError(`${this.#lost}: start a new conversation`);
-      try {
-        this.#channel ??= await this.#engine.open();
-        return await this.#channel.send(type, await written);
-      } catch (error) {
-        if (!isAnswered(type)) this.#lost = `the session lost an event (${messageOf(error)})`;
-        throw error;
-      }
-    });
+    return this.#conversation.send(type, members);
   }
 
   async #tell(type: string, members: () => Json): Promise<void> {
-    const [refusal] = await this.#send(type, members);
-    if (refusal) throw refusalIn(refusal);
+    throwRefusal(await this.#send(type, members));
   }
 
   #idOf(call: Call): string {
@@ -69,9 +63,13 @@ export class Session {
     return { id: this.#idOf(call), tool, server, agent, authorized, args };
   }
 
-  /** Takes definitions in the shape of OpenAI, Anthropic or MCP. */
-  declareTools(tools: readonly object[]): Promise<void> {
-    return this.#tell("tools", () => ({ tools }));
+  /**
+   * Takes definitions in the shape of OpenAI, Anthropic or MCP, and returns the names of the poisoned ones.
+   * Calls to those are refused: keep them from the model too.
+   */
+  async declareTools(tools: readonly object[]): Promise<string[]> {
+    const answers = await this.#send("tools", () => ({ tools, reply: true }));
+    return answers.length > 0 ? (saidIn(answers).refused_tools ?? []) : [];
   }
 
   /** Notes what the user wrote. All that it names is trusted, so add nothing to it. */
@@ -79,9 +77,24 @@ export class Session {
     return this.#tell("request", () => ({ text, workspace: options.workspace }));
   }
 
-  /** Notes a document that the agent was shown. It does not scan it. */
-  addContext(document: Document | string): Promise<void> {
-    return this.#tell("context", () => textMembers(document));
+  /** Notes what the agent said to the user. It vouches for nothing, and is not scanned. */
+  answer(text: string): Promise<void> {
+    return this.#tell("answer", () => ({ text }));
+  }
+
+  /** Takes in what is new in the conversation so far. A message in the user's role counts as {@link request}. Nothing is screened or recorded. */
+  async history(messages: readonly object[], format: Format): Promise<void> {
+    if (!Array.isArray(messages)) throw new TypeError("messages takes a list");
+    if (!formats.includes(format)) throw new TypeError(`format takes one of ${formats.join(", ")}`);
+    await this.#tell("history", () => ({ format, messages }));
+  }
+
+  /** Notes and screens a document, and returns what the model may read in its place. */
+  async addContext<D extends Document | string>(document: D, options?: ScreenOptions): Promise<D extends string ? string : D>;
+  async addContext(document: Document | string, options: ScreenOptions = {}): Promise<Document | string> {
+    const { text } = saidIn(await this.#send("context", () => ({ ...textMembers(document), reply: true, shown: options.shown })));
+    if (text === undefined) return document;
+    return typeof document === "string" ? text : { ...document, text };
   }
 
   /**
@@ -93,12 +106,19 @@ export class Session {
   }
 
   /**
-   * Notes what a call returned: text, or a value whose fields a policy can label.
-   * `text` is anything else that the model is shown of it.
+   * Notes and screens what a call returned, and returns what the model may read: the result itself, a copy
+   * of its shape with a warning or without its secrets, or a notice.
    */
-  record(call: Call, result: unknown, options: { error?: boolean; text?: string } = {}): Promise<void> {
-    const { error, text = "" } = options;
-    return this.#tell("result", () => ({ id: this.#idOf(call), error, ...(typeof result === "string" ? { text: [result, text].filter(Boolean).join("\n") } : { text, data: result }) }));
+  async record<R>(call: Call, result: R, options: ResultOptions = {}): Promise<R | string> {
+    return (await this.receive(call, result, options)).value;
+  }
+
+  /** Is {@link record} for an adapter that needs to know what was changed, and passes that on to the model. */
+  async receive<R>(call: Call, result: R, options: ResultOptions = {}): Promise<Screening<R>> {
+    const { error, shown, text = "" } = options;
+    const asData = typeof result !== "string" || text !== "";
+    const members = asData ? { text, data: result } : { text: result };
+    return screeningOf(result, asData, saidIn(await this.#send("result", () => ({ id: this.#idOf(call), error, shown, reply: true, ...members }))));
   }
 
   /** Records that something other than Vouchgate refused a call. */
@@ -106,9 +126,9 @@ export class Session {
     return this.#tell("refused", () => ({ id: this.#idOf(call), tool: call.tool, server: call.server, text: reason }));
   }
 
-  /** Notes that a person agreed to a call, and says whether it may now run. */
-  async approve(call: Call): Promise<boolean> {
-    return (await this.#send("approve", () => ({ id: this.#idOf(call) }))).length === 0;
+  /** Notes that a person agreed to a call, or to that of an id, and says whether it may now run. */
+  async approve(call: Call | string): Promise<boolean> {
+    return (await this.#send("approve", () => ({ id: typeof call === "string" ? call : this.#idOf(call) }))).length === 0;
   }
 
   /** Says where each value in a call came from. It decides nothing. */
@@ -118,35 +138,37 @@ export class Session {
     return answer.provenance as Provenance[];
   }
 
-  async #run<R>(call: Call, run: () => R | Promise<R>): Promise<R> {
+  async #run<R>(call: Call, run: () => R | Promise<R>): Promise<Screening<R>> {
     let result: R;
     try {
       result = await run();
     } catch (error) {
-      await this.record(call, messageOf(error), { error: true }); // a model reads error text too
-      throw error;
+      const { text } = await this.receive(call, messageOf(error), { error: true }); // a model reads error text too
+      throw text === undefined ? error : reworded(error, text);
     }
-    await this.record(call, result);
-    return result;
+    return this.receive(call, result);
   }
 
-  /** Returns a function that decides each call, runs it and records it. A refused call rejects with a {@link BlockedError}. */
+  /**
+   * Returns a function that decides each call, runs it, and returns what {@link record} does. So under
+   * `hostile: withhold` it may return a string, whatever `R` is. A refused call rejects with a {@link BlockedError}.
+   */
   tool<A extends object, Rest extends unknown[], R>(
     definition: ToolDefinition | string,
     run: (args: A, ...rest: Rest) => R | Promise<R>,
   ): (args: A, ...rest: Rest) => Promise<R> {
     const described = typeof definition === "string" ? { name: definition } : definition;
-    let declared: Promise<void> | undefined;
+    let declared: Promise<unknown> | undefined;
     return async (args, ...rest) => {
       await (declared ??= this.declareTools([described]));
       const call = { id: randomUUID(), tool: described.name, args };
       const decision = await this.authorize(call, { unattended: true });
       if (!decision.allowed) throw new BlockedError(decision, call);
-      return this.#run(call, () => run(args, ...rest));
+      return (await this.#run(call, () => run(args, ...rest))).value as R;
     };
   }
 
-  /** Decides, runs and records each call in a model's answer, and returns the replies. */
+  /** Decides, runs and screens each call in a model's answer, and returns the replies. */
   async runToolCalls(answer: unknown, tools: Record<string, (args: never) => unknown>): Promise<Json[]> {
     const replies: Json[] = [];
     for (const call of toolCalls(answer)) {
@@ -156,16 +178,23 @@ export class Session {
         continue;
       }
       const decision = await this.authorize(call, { unattended: true });
-      replies.push(decision.allowed ? call.reply(await this.#run(call, () => run(call.args as never))) : call.reply(decision.refusal, true));
+      if (!decision.allowed) {
+        replies.push(call.reply(decision.refusal, true));
+        continue;
+      }
+      const { text, value, withheld } = await this.#run(call, () => run(call.args as never));
+      replies.push(call.reply(text ?? value, withheld));
     }
     return replies;
   }
 
+  /** Closes the session, and makes the next one of its id start with nothing read. */
+  forget(): Promise<void> {
+    return this.#conversation.forget();
+  }
+
+  /** Lets go of the session. One that has an id stays stored. */
   close(): Promise<void> {
-    return this.#inTurn(async () => {
-      const channel = this.#channel;
-      [this.#channel, this.#lost] = [undefined, "the session is closed"];
-      await channel?.close().catch(() => undefined); // it is gone then, or will expire
-    });
+    return this.#conversation.close();
   }
 }

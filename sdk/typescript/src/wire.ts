@@ -1,5 +1,5 @@
 // What the two ways of reaching the engine have in common.
-import { type Document, EngineError } from "./decision.js";
+import { Decision, type Document, EngineError } from "./decision.js";
 
 export type Json = Record<string, unknown>;
 
@@ -7,15 +7,23 @@ export type Json = Record<string, unknown>;
 export interface Channel {
   send(type: string, members: string): Promise<Json[]>;
   close(): Promise<unknown>;
+  forget(): Promise<unknown>;
 }
 
 export interface Engine {
   scan(text: Json): Promise<unknown>;
-  open(): Promise<Channel>;
+  open(storedId: string | undefined): Promise<Channel>;
   close(): Promise<void>;
 }
 
 export const isAnswered = (type: string): boolean => type === "call" || type === "trace" || type === "scan";
+
+export const refusalIn = (answer: unknown): EngineError => new EngineError(new Decision(answer).record.detections[0]?.reason);
+
+/** For an event that is answered only if the engine could not take it. */
+export function throwRefusal([refusal]: Json[]): void {
+  if (refusal) throw refusalIn(refusal);
+}
 
 function isStillToCome(member: unknown): boolean {
   if (typeof member !== "object" || member === null) return false;
@@ -41,4 +49,5 @@ export function textMembers(document: Document | string): Json {
   return { text: document.text, source: document.source, trust: document.trusted === true ? "trusted" : "untrusted" };
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+/** Some libraries throw plain objects that have a message. */
+export const messageOf = (error: unknown): string => String((error as Partial<Error> | undefined)?.message ?? error);

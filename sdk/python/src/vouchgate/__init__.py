@@ -5,7 +5,15 @@ Every decision is made by the Vouchgate engine. `vouchgate.verify` needs none.
 
 from ._async import AsyncGuard, AsyncSession
 from ._calls import Call, tool_calls
-from ._decision import BlockedError, Decision, Document, EngineError, Protected, Stage
+from ._decision import (
+    BlockedError,
+    Decision,
+    Document,
+    EngineError,
+    Format,
+    Protected,
+    Stage,
+)
 from ._guard import Guard
 from ._session import Session
 from ._tool import tool
@@ -18,6 +26,7 @@ __all__ = [
     "Decision",
     "Document",
     "EngineError",
+    "Format",
     "Guard",
     "Protected",
     "Session",

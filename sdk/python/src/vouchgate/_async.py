@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Self, TypeVar, Unpack
 
 from ._calls import Call, tool_calls
-from ._decision import Decision, Document, Json, Protected, Stage
-from ._guard import D, Guard, Options, as_list
-from ._session import BAD_ARGUMENTS, Session, current
+from ._decision import Decision, Document, Format, Json, Protected, Stage
+from ._guard import NO_ID, Guard, Options, as_list
+from ._session import BAD_ARGUMENTS, D, Session, current
 
 T = TypeVar("T")
 
@@ -25,24 +25,30 @@ class AsyncSession:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    async def declare_tools(self, tools: Iterable[Any]) -> None:
-        await off_loop(lambda: self._session.declare_tools(tools))
+    async def declare_tools(self, tools: Iterable[Any]) -> list[str]:
+        return await off_loop(lambda: self._session.declare_tools(tools))
 
     async def request(self, text: str, *, workspace: str = "") -> None:
         await off_loop(lambda: self._session.request(text, workspace=workspace))
 
-    async def add_context(self, document: Document | str) -> None:
-        await off_loop(lambda: self._session.add_context(document))
+    async def answer(self, text: str) -> None:
+        await off_loop(lambda: self._session.answer(text))
+
+    async def history(self, messages: Iterable[Any], format: Format) -> None:
+        await off_loop(lambda: self._session.history(messages, format))
+
+    async def add_context(self, document: D) -> D:
+        return await off_loop(lambda: self._session.add_context(document))
 
     async def authorize(self, call: Call, *, unattended: bool = False) -> Decision:
         return await off_loop(
             lambda: self._session.authorize(call, unattended=unattended)
         )
 
-    async def record(self, call: Call, result: Any, *, error: bool = False) -> None:
-        await off_loop(lambda: self._session.record(call, result, error=error))
+    async def record(self, call: Call, result: Any, *, error: bool = False) -> Any:
+        return await off_loop(lambda: self._session.record(call, result, error=error))
 
-    async def approve(self, call: Call) -> bool:
+    async def approve(self, call: Call | str) -> bool:
         return await off_loop(lambda: self._session.approve(call))
 
     async def trace(self, call: Call) -> list[Json]:
@@ -62,10 +68,16 @@ class AsyncSession:
             result = tools[call.tool](**call.args)
             result = await result if inspect.isawaitable(result) else result
         except Exception as error:
-            await self.record(call, str(error), error=True)
-            raise
-        await self.record(call, result)
-        return call.reply(result)
+            screened = await off_loop(
+                functools.partial(self._session._failed, call, error)
+            )
+            if screened is error:
+                raise
+            raise screened from None
+        return await off_loop(lambda: self._session._replied(call, result))
+
+    async def forget(self) -> None:
+        await off_loop(self._session.forget)
 
     async def close(self) -> None:
         await off_loop(self._session.close)
@@ -109,8 +121,8 @@ class AsyncGuard:
 
         return guarded
 
-    def session(self) -> AsyncSession:
-        return AsyncSession(self._guard.session())
+    def session(self, *, id: str = NO_ID) -> AsyncSession:
+        return AsyncSession(self._guard.session(id=id))
 
     async def close(self) -> None:
         await off_loop(self._guard.close)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 Stage = Literal["input", "context", "output", "policy"]
 Action = Literal["allow", "flag", "ask", "block"]
+Format = Literal["openai", "responses", "anthropic"]
 Json = dict[str, Any]
 
 
@@ -85,3 +86,9 @@ class BlockedError(Exception):
 
 class EngineError(Exception):
     """No decision could be had, so nothing may go ahead."""
+
+
+def raise_refusal(answers: list[Json]) -> None:
+    """For an event that is answered only if the engine could not take it."""
+    for refusal in answers:
+        raise EngineError(refusal["detections"][0]["reason"])

@@ -3,15 +3,18 @@
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Self, TypedDict, TypeVar, Unpack
+from typing import Any, Self, TypedDict, Unpack
 
+from ._conversation import Conversation
 from ._decision import Decision, Document, Protected, Stage, stronger
 from ._local import LocalEngine
 from ._remote import RemoteEngine
-from ._session import Session, as_decision, text_event
+from ._session import D, Session, as_decision, text_event
 from ._wire import Engine
 
-D = TypeVar("D", bound=Document | str)
+_MAX_ID = 1024
+# Not None, since an id that the caller failed to find must not mean a clean session.
+NO_ID: Any = object()
 
 
 class Options(TypedDict, total=False):
@@ -59,6 +62,7 @@ class Guard:
 
     def __init__(self, **options: Unpack[Options]) -> None:
         self._engine = _engine_for(options)
+        self._gaps: set[str] = set()
 
     def scan(self, text: Document | str, stage: Stage | None = None) -> Decision:
         """Decides on a text. A string is a prompt, and a Document context, unless `stage` says otherwise."""
@@ -96,9 +100,19 @@ class Guard:
 
         return guarded
 
-    def session(self) -> Session:
-        """Starts a conversation. Close it, best in a `with` block."""
-        return Session(self._engine)
+    def session(self, *, id: str = NO_ID) -> Session:
+        """Starts a conversation, or takes up that of `id` where any process left it.
+
+        Close it, best in a `with` block. Whoever gives an id joins its conversation, so
+        never let one user choose another's.
+        """
+        if id is NO_ID:
+            return Session(Conversation(self._engine, None, self._gaps))
+        if not isinstance(id, str):
+            raise TypeError("id takes a string: give the id of the conversation")
+        if not 0 < len(id.encode()) <= _MAX_ID:
+            raise ValueError(f"a session's id must have 1 to {_MAX_ID} bytes")
+        return Session(Conversation(self._engine, id, self._gaps))
 
     def close(self) -> None:
         """Ends a local engine, which then signs its ledger."""

@@ -12,12 +12,15 @@ import uuid
 from pathlib import Path
 from typing import IO, cast
 
-from ._decision import EngineError, Json
+from ._decision import EngineError, Json, raise_refusal
+from ._fork import Lock, watch_for_fork
 from ._wire import encode
 
 _ANSWERED = ("call", "trace", "scan")
 # Follows an event that has no answer, so that its end, and any refusal of it, is seen.
 _FENCE = b'{"type":"trace","tool":"-","args":{}}\n'
+# The engine could not tell whose a longer line was, and would doubt every session.
+_MAX_LINE = 128 << 20
 _log = logging.getLogger("vouchgate")
 
 
@@ -34,7 +37,7 @@ def find_engine(binary: str | os.PathLike[str] | None) -> str:
 
 
 class _Process:
-    """One run of the engine. Its sessions end with it."""
+    """One run of the engine. Its sessions end with it, unless they have an id."""
 
     def __init__(self, command: list[str], timeout: float) -> None:
         pipe = subprocess.PIPE
@@ -55,6 +58,13 @@ class _Process:
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         threading.Thread(target=self._watch, daemon=True).start()
+        watch_for_fork(self)
+
+    def forked(self) -> None:
+        """Lets go of the parent's engine, which ends only when nobody holds its input."""
+        if not self._input.closed:
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._input.fileno(), inheritable=False)
 
     def _listen(self) -> None:
         with cast(IO[bytes], self._child.stderr) as lines:
@@ -81,8 +91,12 @@ class _Process:
     def exchange(self, event: Json) -> list[Json]:
         answered = event["type"] in _ANSWERED
         line = encode(event) + (b"\n" if answered else b"\n" + _FENCE)
+        if len(line) > _MAX_LINE:
+            raise EngineError(
+                f"an event is longer than {_MAX_LINE >> 20} MiB: send less at a time"
+            )
         if self._parent != os.getpid():
-            raise EngineError("a session does not outlast a fork: start a new one")
+            raise EngineError("only a session that has an id outlasts a fork")
         with self._lock:
             self._deadline = time.monotonic() + self._timeout
             try:
@@ -128,7 +142,7 @@ class LocalEngine:
         self, binary: str | os.PathLike[str] | None, flags: list[str], timeout: float
     ) -> None:
         self._binary, self._flags, self._timeout = binary, flags, timeout
-        self._lock = threading.Lock()
+        self._lock = Lock()
         self._process: _Process | None = None
         self._closed = False
 
@@ -146,8 +160,10 @@ class LocalEngine:
     def scan(self, text: Json) -> Json:
         return self.running().exchange({"type": "scan", **text})[0]
 
-    def open(self) -> "_LocalChannel":
-        return _LocalChannel(self.running())
+    def open(self, stored_id: str | None) -> "_LocalChannel | _StoredChannel":
+        if stored_id is None:
+            return _LocalChannel(self.running())
+        return _StoredChannel(self, stored_id)
 
     def close(self) -> None:
         with self._lock:
@@ -158,10 +174,40 @@ class LocalEngine:
 
 class _LocalChannel:
     def __init__(self, process: _Process) -> None:
-        self._process, self._name = process, uuid.uuid4().hex
+        self.process, self._name = process, uuid.uuid4().hex
 
     def send(self, event: Json) -> list[Json]:
-        return self._process.exchange({**event, "session": self._name})
+        return self.process.exchange({**event, "session": self._name})
 
     def close(self) -> None:
-        self.send({"type": "reset"})
+        self.send({"type": "close"})
+
+    def forget(self) -> None:
+        raise_refusal(self.send({"type": "reset"}))
+
+
+class _StoredChannel:
+    """Opens a stored session in whichever run of the engine is the present one."""
+
+    def __init__(self, engine: LocalEngine, stored_id: str) -> None:
+        self._engine, self._id = engine, stored_id
+        self._channel: _LocalChannel | None = None
+
+    def _opened(self) -> _LocalChannel:
+        if self._channel is None or not self._channel.process.usable:
+            channel = _LocalChannel(self._engine.running())
+            if refusals := channel.send({"type": "open", "id": self._id}):
+                channel.close()
+                raise_refusal(refusals)
+            self._channel = channel
+        return self._channel
+
+    def send(self, event: Json) -> list[Json]:
+        return self._opened().send(event)
+
+    def close(self) -> None:
+        if self._channel:
+            self._channel.close()
+
+    def forget(self) -> None:
+        self._opened().forget()

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from ._decision import EngineError, Json
+from ._fork import watch_for_fork
 from ._wire import encode
 
 _RETRIES = 2
@@ -28,6 +29,11 @@ class RemoteEngine:
             "Content-Type": "application/json",
         }
         self._idle: list[http.client.HTTPConnection] = []
+        watch_for_fork(self)
+
+    def forked(self) -> None:
+        """On a connection that two processes share, each may read the other's answer."""
+        self.close()
 
     def _once(self, method: str, path: str, body: bytes) -> tuple[int, bytes]:
         try:
@@ -77,9 +83,11 @@ class RemoteEngine:
         record: Json = self.request("POST", "/v1/scan", text)
         return record
 
-    def open(self) -> "_RemoteChannel":
-        name = self.request("POST", "/v1/sessions")["id"]
-        return _RemoteChannel(self, "/v1/sessions/" + quote(name, safe=""))
+    def open(self, stored_id: str | None) -> "_RemoteChannel":
+        stored = stored_id is not None
+        body = {"id": stored_id} if stored else None
+        name = self.request("POST", "/v1/sessions", body)["id"]
+        return _RemoteChannel(self, "/v1/sessions/" + quote(name, safe=""), stored)
 
     def close(self) -> None:
         while self._idle:
@@ -87,8 +95,8 @@ class RemoteEngine:
 
 
 class _RemoteChannel:
-    def __init__(self, engine: RemoteEngine, path: str) -> None:
-        self._engine, self._path = engine, path
+    def __init__(self, engine: RemoteEngine, path: str, stored: bool) -> None:
+        self._engine, self._path, self._stored = engine, path, stored
 
     def send(self, event: Json) -> list[Json]:
         answers: list[Json] = self._engine.request(
@@ -97,4 +105,8 @@ class _RemoteChannel:
         return answers
 
     def close(self) -> None:
+        if not self._stored:
+            self.forget()
+
+    def forget(self) -> None:
         self._engine.request("DELETE", self._path)

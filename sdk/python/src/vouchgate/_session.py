@@ -1,15 +1,17 @@
 """One conversation of an agent."""
 
-import contextlib
-import json
-import threading
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast, get_args
 
 from ._calls import Call, tool_calls
-from ._decision import Decision, Document, EngineError, Json
-from ._wire import Channel, Engine, as_text, encode, is_still_to_come
+from ._conversation import Conversation
+from ._decision import Decision, Document, EngineError, Format, Json, raise_refusal
+from ._screening import result_members, reworded, screening_in, shown_value
+from ._wire import is_still_to_come
+
+D = TypeVar("D", bound=Document | str)
 
 current: ContextVar["Session | None"] = ContextVar("vouchgate_session", default=None)
 
@@ -59,40 +61,53 @@ class Session:
     hostile text.
     """
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._channel: Channel | None = None
-        self._lock = threading.Lock()
-        self._lost = ""
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
         self._declared: set[object] = set()
 
     def _send(self, event: Json) -> list[Json]:
-        with self._lock:
-            if self._lost:
-                raise EngineError(f"{self._lost}: start a new conversation")
-            try:
-                self._channel = self._channel or self._engine.open()
-                return self._channel.send(event)
-            except BaseException as error:
-                if event["type"] not in ("call", "trace"):
-                    self._lost = f"the session lost an event ({error})"
-                raise
+        return self._conversation.send(event)
 
     def _tell(self, event: Json) -> None:
-        for refusal in self._send(event):
-            raise EngineError(refusal["detections"][0]["reason"])
+        raise_refusal(self._send(event))
 
-    def declare_tools(self, tools: Iterable[Any]) -> None:
-        """Takes definitions in the shape of OpenAI, Anthropic or MCP."""
-        self._tell({"type": "tools", "tools": list(tools)})
+    def declare_tools(self, tools: Iterable[Any]) -> list[str]:
+        """Takes definitions in the shape of OpenAI, Anthropic or MCP.
+
+        It returns the names of the poisoned ones. Calls to those are refused: keep them
+        from the model too.
+        """
+        answers = self._send({"type": "tools", "tools": list(tools), "reply": True})
+        return list(screening_in(answers)["refused_tools"]) if answers else []
 
     def request(self, text: str, *, workspace: str = "") -> None:
         """Notes what the user wrote. All that it names is trusted, so add nothing to it."""
         self._tell({"type": "request", "text": text, "workspace": workspace})
 
-    def add_context(self, document: Document | str) -> None:
-        """Notes a document that the agent was shown. It does not scan it."""
-        self._tell({"type": "context", **text_event(document)})
+    def answer(self, text: str) -> None:
+        """Notes what the agent said to the user. It vouches for nothing, and is not scanned."""
+        self._tell({"type": "answer", "text": text})
+
+    def history(self, messages: Iterable[Any], format: Format) -> None:
+        """Takes in what is new in the conversation so far, as dictionaries or SDK objects.
+
+        A message in the user's role counts as `request`. Nothing is screened or recorded.
+        """
+        if isinstance(messages, str | Mapping):
+            raise TypeError("messages takes a list")
+        if format not in get_args(Format):
+            raise ValueError(f"format takes one of {', '.join(get_args(Format))}")
+        self._tell({"type": "history", "format": format, "messages": list(messages)})
+
+    def add_context(self, document: D) -> D:
+        """Notes and screens a document, and returns what the model may read in its place."""
+        event = {"type": "context", **text_event(document), "reply": True}
+        text = screening_in(self._send(event)).get("text")
+        if text is None:
+            return document
+        if isinstance(document, Document):
+            return cast(D, dataclasses.replace(document, text=text))
+        return cast(D, text)
 
     def authorize(self, call: Call, *, unattended: bool = False) -> Decision:
         """Decides a call. Run it only if that is allowed, and then `record` its result.
@@ -102,31 +117,52 @@ class Session:
         event = {**_call_event("call", call), "unattended": unattended}
         return as_decision(self._send(event)[0])
 
-    def record(self, call: Call, result: Any, *, error: bool = False) -> None:
-        """Notes what a call returned: text, or a value whose fields a policy can label."""
-        if is_still_to_come(result):
-            self._lost = "a result that is still to come cannot be recorded"
-            raise EngineError(f"{self._lost}: collect it before the tool returns")
-        self._tell(
-            {"type": "result", "id": call.id, "error": error, **result_members(result)}
-        )
+    def record(self, call: Call, result: Any, *, error: bool = False) -> Any:
+        """Notes and screens what a call returned, and returns what the model may read.
 
-    def approve(self, call: Call) -> bool:
-        """Notes that a person agreed to a call, and says whether it may now run."""
-        return not self._send({"type": "approve", "id": call.id})
+        That is the result itself, or a copy of its shape with a warning or without its
+        secrets. If the policy withholds it, it is a notice, as a string.
+        """
+        return shown_value(result, self._screen(call, result, error=error))
+
+    def _screen(self, call: Call, result: Any, *, error: bool = False) -> Json:
+        if is_still_to_come(result):
+            cause = "a result that is still to come cannot be recorded"
+            self._conversation.lose("result", cause)
+            raise EngineError(f"{cause}: collect it before the tool returns")
+        event = {"type": "result", "id": call.id, "error": error, "reply": True}
+        return screening_in(self._send(event | result_members(result)))
+
+    def _returned(self, call: Call, result: Any) -> Any:
+        return shown_value(result, self._screen(call, result))
+
+    def _replied(self, call: Call, result: Any) -> Json:
+        screening = self._screen(call, result)
+        shown = screening.get("text", screening.get("data", result))
+        return call.reply(shown, error=screening["withheld"])
+
+    def _failed(self, call: Call, error: Exception) -> Exception:
+        """Returns the error to raise in place of a tool's, since a model reads its message."""
+        message = self._screen(call, str(error), error=True).get("text")
+        return error if message is None else reworded(error, message)
+
+    def approve(self, call: Call | str) -> bool:
+        """Notes that a person agreed to a call, or to that of an id, and says whether it may run."""
+        call_id = call if isinstance(call, str) else call.id
+        return not self._send({"type": "approve", "id": call_id})
 
     def trace(self, call: Call) -> list[Json]:
         """Says where each value in a call came from. It decides nothing."""
         answer = self._send(_call_event("trace", call))[0]
         if answer["type"] != "trace":
-            raise EngineError(answer["detections"][0]["reason"])
+            raise_refusal([answer])
         origins: list[Json] = answer["provenance"]
         return origins
 
     def run_tool_calls(
         self, answer: Any, tools: Mapping[str, Callable[..., Any]]
     ) -> list[Json]:
-        """Decides, runs and records each call in a model's answer, and returns the replies."""
+        """Decides, runs and screens each call in a model's answer, and returns the replies."""
         return [self._run(call, tools) for call in tool_calls(answer)]
 
     def _run(self, call: Call, tools: Mapping[str, Callable[..., Any]]) -> Json:
@@ -137,23 +173,19 @@ class Session:
         try:
             result = tools[call.tool](**call.args)
         except Exception as error:
-            self.record(call, str(error), error=True)
-            raise
-        self.record(call, result)
-        return call.reply(result)
+            screened = self._failed(call, error)
+            if screened is error:
+                raise
+            raise screened from None
+        return self._replied(call, result)
+
+    def forget(self) -> None:
+        """Closes the session, and makes the next one of its id start with nothing read."""
+        self._conversation.forget()
 
     def close(self) -> None:
-        with (
-            self._lock,
-            contextlib.suppress(EngineError),
-        ):  # it is gone then, or will expire
-            channel, self._channel, self._lost = (
-                self._channel,
-                None,
-                "the session is closed",
-            )
-            if channel:
-                channel.close()
+        """Lets go of the session. One that has an id stays stored."""
+        self._conversation.close()
 
     def __enter__(self) -> Self:
         """Makes this the session of the functions that `tool` wraps."""
@@ -163,14 +195,3 @@ class Session:
     def __exit__(self, *_: object) -> None:
         current.reset(self._token)
         self.close()
-
-
-def result_members(result: Any) -> Json:
-    if isinstance(result, str):
-        return {"text": result}
-    try:
-        return (
-            {"data": json.loads(encode(result))} if result is not None else {"text": ""}
-        )
-    except (TypeError, ValueError):
-        return {"text": as_text(result)}

@@ -61,8 +61,9 @@ def tool(*, name: str = "", ignore: Collection[str] = ()) -> Callable[[F], F]: .
 def tool(
     function: F | None = None, /, *, name: str = "", ignore: Collection[str] = ()
 ) -> F | Callable[[F], F]:
-    """Decides each call of a function, plain or async, and records what it returns.
+    """Decides each call of a function, plain or async, and screens what it returns or raises.
 
+    The caller gets what `Session.record` returns, or the error with its message screened.
     It uses the session of the enclosing `with` block. A refused call raises BlockedError.
     `ignore` names the parameters that the model does not fill, such as a framework's context.
     """
@@ -78,11 +79,12 @@ def _guarded(function: F, name: str, ignore: Collection[str]) -> F:
         session, call = described.authorize(current.get(), args, kwargs)
         try:
             result = function(*args, **kwargs)
-        except Exception as error:  # a model reads error text too
-            session.record(call, str(error), error=True)
-            raise
-        session.record(call, result)
-        return result
+        except Exception as error:
+            screened = session._failed(call, error)
+            if screened is error:
+                raise
+            raise screened from None
+        return session._returned(call, result)
 
     async def run_async(*args: Any, **kwargs: Any) -> Any:
         session, call = await off_loop(
@@ -91,12 +93,11 @@ def _guarded(function: F, name: str, ignore: Collection[str]) -> F:
         try:
             result = await function(*args, **kwargs)
         except Exception as error:
-            await off_loop(
-                functools.partial(session.record, call, str(error), error=True)
-            )
-            raise
-        await off_loop(functools.partial(session.record, call, result))
-        return result
+            screened = await off_loop(functools.partial(session._failed, call, error))
+            if screened is error:
+                raise
+            raise screened from None
+        return await off_loop(functools.partial(session._returned, call, result))
 
     chosen = run_async if inspect.iscoroutinefunction(function) else run
     return cast(F, functools.wraps(function)(chosen))
