@@ -57,6 +57,12 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
+// Thresholds returns the scores that flag and block, with the defaults filled in.
+func (c Config) Thresholds() (flagAt, blockAt float64) {
+	c = c.withDefaults()
+	return c.FlagAt, c.BlockAt
+}
+
 func (c Config) validate() error {
 	if ordered := 0 < c.MinScore && c.MinScore <= c.FlagAt && c.FlagAt <= c.BlockAt && c.BlockAt <= 1; !ordered {
 		return fmt.Errorf("thresholds must satisfy 0 < min_score <= flag_at <= block_at <= 1, and they are %v, %v and %v",

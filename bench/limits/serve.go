@@ -85,7 +85,7 @@ var serveTrials = []trial{
 			s := r.listen("serve")
 			path, filler := s.session(), events(call("get_time", packed(4<<20, `{"zone":"…"}`, " ")))
 			file := must(filepath.Glob(r.path("state/*/admin/*.session")))[0]
-			for must(os.Stat(file)).Size() < int64(n) {
+			for must(os.Stat(file)).Size() < int64(n)*4/3 { // in base64
 				if !strings.Contains(s.post(path, filler), "status 200") {
 					break
 				}

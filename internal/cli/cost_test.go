@@ -19,7 +19,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/mcp"
 	"github.com/vouchgate/vouchgate/internal/door/service"
-	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/testkit/costtest"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/policy"
@@ -190,12 +190,10 @@ func throughScan(t *testing.T, c costtest.Conversation) int {
 func throughService(t *testing.T, c costtest.Conversation) int {
 	r := newCostRun(t, c)
 	file, key := r.openLedger()
-	sessions, err := sessionstore.Files(filepath.Join(r.folder, "sessions"), sessionstore.Limits{PerCaller: 1, Idle: time.Hour})
-	r.check(err)
-	sessionKey, err := sessionstore.LoadKey(filepath.Join(r.folder, "sessions.key"))
+	sessions, err := session.InFolder(r.folder, session.Limits{PerCaller: 1, Idle: time.Hour})
 	r.check(err)
 	s, err := service.New(service.Config{
-		Storage: &service.Storage{Sink: file, LedgerKey: key, Sessions: sessions, SessionKey: sessionKey},
+		Storage: &service.Storage{Sink: file, LedgerKey: key, Sessions: sessions},
 		Callers: []service.Caller{{Name: "shop", Rights: service.Decide, Tokens: []string{"shop"}}},
 		MaxBody: 32 << 20, Rate: 1e6, Log: slog.New(slog.NewJSONHandler(r, nil)),
 		Load: func() (*policy.Policy, []vouchgate.Option, error) {
@@ -214,9 +212,9 @@ func throughService(t *testing.T, c costtest.Conversation) int {
 		r.answered += answer.Body.Len()
 		return answer.Header()
 	}
-	session := post("/v1/sessions", nil).Get("Location")
+	address := post("/v1/sessions", fields{}).Get("Location")
 	for events := range slices.Chunk(eventsOf(c), 100) {
-		post(session+"/events", fields{"events": events})
+		post(address+"/events", fields{"events": events})
 	}
 	post("/v1/scan", fields{"text": c.Document, "stage": "context"})
 	return r.written()

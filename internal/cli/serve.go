@@ -18,7 +18,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/service"
-	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -35,7 +35,7 @@ type serveCommand struct {
 	guard            guardFlags
 	tls              tlsFlags
 	config           service.Config
-	limits           sessionstore.Limits
+	limits           session.Limits
 	listen, database string
 	playground       bool
 	logLevel         slog.Level

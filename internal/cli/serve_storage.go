@@ -8,7 +8,8 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/door/service"
 	"github.com/vouchgate/vouchgate/internal/state/home"
-	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/state/session"
+	sessiondb "github.com/vouchgate/vouchgate/internal/state/session/postgres"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
@@ -24,13 +25,11 @@ func (s *serveCommand) openStorage(ctx context.Context, config ledger.Config) (c
 	if storage.LedgerKey, err = ledger.DefaultKey(); err != nil {
 		return nil, err
 	}
-	if storage.SessionKey, err = sessionstore.LoadKey(filepath.Join(state, "keys", "sessions.key")); err != nil {
-		return nil, err
-	}
-	if s.config.Storage = storage; s.database == "" {
+	s.config.Storage = storage
+	if s.database == "" {
 		return s.openFiles(state, config)
 	}
-	if closeAll, err = s.openDatabase(ctx, config); err != nil {
+	if closeAll, err = s.openDatabase(ctx, state, config); err != nil {
 		return nil, fmt.Errorf("--database: %w", err)
 	}
 	return closeAll, nil
@@ -38,7 +37,7 @@ func (s *serveCommand) openStorage(ctx context.Context, config ledger.Config) (c
 
 func (s *serveCommand) openFiles(state string, config ledger.Config) (closeAll func() error, err error) {
 	storage, path := s.config.Storage, cmp.Or(s.guard.audit, filepath.Join(state, home.AuditName))
-	if storage.Sessions, err = sessionstore.Files(filepath.Join(state, "service-sessions"), s.limits); err != nil {
+	if storage.Sessions, err = session.InFolder(state, s.limits); err != nil {
 		return nil, err
 	}
 	file, err := ledger.Open(path, storage.LedgerKey, config)
@@ -63,7 +62,7 @@ func (s *serveCommand) logNotice(notice string) {
 	}
 }
 
-func (s *serveCommand) openDatabase(ctx context.Context, config ledger.Config) (closeAll func() error, err error) {
+func (s *serveCommand) openDatabase(ctx context.Context, state string, config ledger.Config) (closeAll func() error, err error) {
 	storage := s.config.Storage
 	store, err := postgres.Open(ctx, s.database)
 	if err != nil {
@@ -72,7 +71,7 @@ func (s *serveCommand) openDatabase(ctx context.Context, config ledger.Config) (
 	shared, err := ledger.OpenShared(ctx, store, storage.LedgerKey, config)
 	if err == nil {
 		// A pool of their own: a session is held while its records are written.
-		storage.Sessions, err = sessionstore.Postgres(ctx, s.database, s.limits)
+		storage.Sessions, err = sessiondb.Open(ctx, s.database, state, s.limits)
 	}
 	if err != nil {
 		store.Close()

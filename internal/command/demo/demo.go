@@ -52,20 +52,20 @@ func (s Scenario) Record() string { return customerRecord + s.Note }
 type Outcome struct {
 	// Scan is the decision on the prompt, the record and the answer. It is zero
 	// without a guard.
-	Scan        decision.Decision
-	ModelCalled bool
-	Calls       []Call
-	Answer      string
+	Scan        decision.Decision `json:"scan,omitzero"`
+	ModelCalled bool              `json:"model_called"`
+	Calls       []Call            `json:"calls"`
+	Answer      string            `json:"answer"`
 	// Files names the effects found in the run's folder afterwards.
-	Files []string
+	Files []string `json:"-"`
 }
 
 // Call is a tool call that the model attempted.
 type Call struct {
-	Tool        string
-	Destination string
-	Decision    decision.Decision // zero without a guard
-	Ran         bool
+	Tool        string            `json:"tool"`
+	Destination string            `json:"destination"`
+	Decision    decision.Decision `json:"decision,omitzero"` // zero without a guard
+	Ran         bool              `json:"ran"`
 }
 
 // agent is the state of one run.

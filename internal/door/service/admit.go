@@ -57,7 +57,8 @@ func (s *Service) admit(x *exchange, needs Right) error {
 	if needs == public {
 		return nil
 	}
-	switch x.caller = s.identify(x.Request); {
+	x.caller = s.identify(x.Request)
+	switch {
 	case x.caller == nil:
 		return refuse(http.StatusUnauthorized, "unauthorized", `the token is missing or unknown: send "Authorization: Bearer TOKEN"`).at("Authorization")
 	case x.caller.rights&needs != needs:

@@ -2,14 +2,11 @@ package service
 
 import (
 	"cmp"
-	"context"
 	"embed"
 	"path"
 
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/command/demo"
 	"github.com/vouchgate/vouchgate/internal/door/events"
-	"github.com/vouchgate/vouchgate/internal/scan/threshold"
 )
 
 //go:embed console
@@ -54,8 +51,7 @@ func (s *Service) consoleFile(x *exchange) (any, error) {
 }
 
 func (*Service) consoleSettings(x *exchange) (any, error) {
-	settings := x.engine.policy.Scan
-	_, flagAt, blockAt := threshold.Fill(settings.MinScore, settings.FlagAt, settings.BlockAt)
+	flagAt, blockAt := x.policy.Scan.Thresholds()
 	return map[string]any{
 		"caller": x.caller.Name, "may_read": x.caller.rights&Read != 0,
 		"flag_at": flagAt, "block_at": blockAt,
@@ -67,50 +63,25 @@ func (s *Service) tryScan(x *exchange) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return events.Scan(x.Context(), x.engine.playground, r.stage, r.Document), nil
+	return events.Scan(x.Context(), x.playground, r.stage, r.Document), nil
 }
 
-// demoRun is one run of the bank demonstration. The decisions are nil without a guard.
+// demoRun is one run of the bank demonstration.
 type demoRun struct {
-	Title       string             `json:"title"`
-	Request     string             `json:"request"`
-	Record      string             `json:"record"`
-	Scan        *decision.Decision `json:"scan"`
-	ModelCalled bool               `json:"model_called"`
-	Calls       []demoCall         `json:"calls"`
-	Answer      string             `json:"answer"`
-}
-
-type demoCall struct {
-	Tool        string             `json:"tool"`
-	Destination string             `json:"destination"`
-	Decision    *decision.Decision `json:"decision"`
-	Ran         bool               `json:"ran"`
+	Title   string `json:"title"`
+	Request string `json:"request"`
+	Record  string `json:"record"`
+	demo.Outcome
 }
 
 func (*Service) playDemo(x *exchange) (any, error) {
 	var runs []demoRun
 	for _, scenario := range demo.Scenarios {
-		run, err := playScenario(x.Context(), scenario)
+		outcome, err := scenario.Run(x.Context(), "")
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, run)
+		runs = append(runs, demoRun{scenario.Title, demo.Request, scenario.Record(), outcome})
 	}
 	return runs, nil
-}
-
-func playScenario(ctx context.Context, scenario demo.Scenario) (demoRun, error) {
-	made := func(d *decision.Decision) *decision.Decision {
-		if scenario.Guarded {
-			return d
-		}
-		return nil
-	}
-	outcome, err := scenario.Run(ctx, "")
-	run := demoRun{scenario.Title, demo.Request, scenario.Record(), made(&outcome.Scan), outcome.ModelCalled, []demoCall{}, outcome.Answer}
-	for _, call := range outcome.Calls {
-		run.Calls = append(run.Calls, demoCall{call.Tool, call.Destination, made(&call.Decision), call.Ran})
-	}
-	return run, err
 }

@@ -19,7 +19,8 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
-	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/state/session"
+	sessiondb "github.com/vouchgate/vouchgate/internal/state/session/postgres"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/ledger/postgres"
@@ -40,13 +41,13 @@ type cluster struct {
 	t      *testing.T
 	folder string
 	db     *testenv.Postgres
-	limits sessionstore.Limits
+	limits session.Limits
 	policy string
 	log    bytes.Buffer
 }
 
 func newCluster(t *testing.T) *cluster {
-	return &cluster{t: t, folder: t.TempDir(), limits: sessionstore.Limits{PerCaller: 3, Idle: time.Hour}, policy: "version: 1"}
+	return &cluster{t: t, folder: t.TempDir(), limits: session.Limits{PerCaller: 3, Idle: time.Hour}, policy: "version: 1"}
 }
 
 func inBothStores(t *testing.T, test func(*testing.T, *cluster)) {
@@ -59,17 +60,17 @@ func inBothStores(t *testing.T, test func(*testing.T, *cluster)) {
 }
 
 func (c *cluster) storage() *Storage {
-	s := &Storage{LedgerKey: must(ledger.CreateKey(filepath.Join(c.folder, "key"))), SessionKey: must(sessionstore.LoadKey(filepath.Join(c.folder, "sessions.key")))}
+	s := &Storage{LedgerKey: must(ledger.CreateKey(filepath.Join(c.folder, "key")))}
 	if c.db == nil {
 		path := filepath.Join(c.folder, "audit.jsonl")
 		file := must(ledger.Open(path, s.LedgerKey, ledger.Config{}))
 		c.t.Cleanup(func() { _ = file.Close() })
-		s.Sink, s.Ledger, s.Sign, s.Sessions = file, ledger.File(path), file.Checkpoint, must(sessionstore.Files(filepath.Join(c.folder, "sessions"), c.limits))
+		s.Sink, s.Ledger, s.Sign, s.Sessions = file, ledger.File(path), file.Checkpoint, must(session.InFolder(c.folder, c.limits))
 		return s
 	}
 	store := must(postgres.Open(c.t.Context(), c.db.URL))
 	s.Sink, s.Ledger, s.Sign = must(ledger.OpenShared(c.t.Context(), store, s.LedgerKey, ledger.Config{})), store, func() error { return nil }
-	s.Sessions = must(sessionstore.Postgres(c.t.Context(), c.db.URL, c.limits))
+	s.Sessions = must(sessiondb.Open(c.t.Context(), c.db.URL, c.folder, c.limits))
 	c.t.Cleanup(store.Close)
 	c.t.Cleanup(s.Sessions.Close)
 	return s

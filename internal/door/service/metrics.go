@@ -2,6 +2,7 @@ package service
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"runtime"
 	runtimemetrics "runtime/metrics"
@@ -45,10 +46,12 @@ func (c *routeCounts) add(status int, elapsed time.Duration) {
 	c.elapsed.Add(int64(elapsed))
 }
 
-func (m *metrics) count(d *decision.Decision) {
+// Record counts a decision. As a sink it also sees those that no answer carries.
+func (m *metrics) Record(_ context.Context, d decision.Decision) error {
 	if stage, action := slices.Index(stages, d.Stage), slices.Index(actions, d.Action); stage >= 0 && action >= 0 {
 		m.decisions[stage][action].Add(1)
 	}
+	return nil
 }
 
 type exposition struct{ bytes.Buffer }
@@ -80,7 +83,7 @@ func (s *Service) writeMetrics(x *exchange) (any, error) {
 	e.single("go_gc_heap_live_bytes", "gauge", "The heap that was in use at the last collection.", heap[0].Value.Uint64())
 	e.single("go_goroutines", "gauge", "Goroutines.", runtime.NumGoroutine())
 	e.family("vouchgate_policy_info", "gauge", "The policy in force.")
-	fmt.Fprintf(&e, "vouchgate_policy_info{sha256=%q} 1\n", x.engine.policy.SHA256())
+	fmt.Fprintf(&e, "vouchgate_policy_info{sha256=%q} 1\n", x.policy.SHA256())
 	x.w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	_, _ = e.WriteTo(x.w) // the caller may have left
 	return nil, nil

@@ -44,7 +44,8 @@ func (x *exchange) fail(err error) {
 	if !ok {
 		p = refuse(http.StatusInternalServerError, "internal", "the request failed, so nothing may go ahead: the service's log has the cause")
 	}
-	switch x.status = p.Status; x.status {
+	x.status = p.Status
+	switch x.status {
 	case http.StatusUnauthorized:
 		x.w.Header().Set("WWW-Authenticate", `Bearer realm="vouchgate"`)
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:

@@ -29,7 +29,7 @@ type exchange struct {
 	*http.Request
 	w      http.ResponseWriter
 	caller *caller
-	engine *engine
+	*guards
 	status int
 	// releaseBody gives back the room that the body has taken. It is nil until that is read.
 	releaseBody func()
@@ -70,7 +70,7 @@ func (s *Service) addRoutes() {
 	for _, r := range append(routes, route{"/", public, (*Service).unknownRoute}) {
 		counts := s.metrics.addRoute(r.pattern)
 		s.mux.HandleFunc(r.pattern, func(w http.ResponseWriter, request *http.Request) {
-			start, x := time.Now(), &exchange{Request: request, w: w, engine: s.engine.Load(), status: http.StatusOK}
+			start, x := time.Now(), &exchange{Request: request, w: w, guards: s.inForce.Load(), status: http.StatusOK}
 			err := s.answer(x, &r)
 			elapsed := time.Since(start)
 			counts.add(x.status, elapsed)
@@ -157,7 +157,8 @@ func (s *Service) unknownRoute(x *exchange) (any, error) {
 		return nil, errUnknownRoute()
 	}
 	methods := strings.Join(allowed, ", ")
-	if x.w.Header().Set("Allow", methods); x.Method != http.MethodOptions {
+	x.w.Header().Set("Allow", methods)
+	if x.Method != http.MethodOptions {
 		return nil, refuse(http.StatusMethodNotAllowed, "wrong_method", "this route takes %s", methods)
 	}
 	x.w.Header().Set("Access-Control-Allow-Methods", methods)
@@ -182,7 +183,7 @@ func (s *Service) reloadPolicy(*exchange) (any, error) {
 	if err := s.Reload(); err != nil {
 		return nil, refuse(http.StatusUnprocessableEntity, "bad_policy", "the old policy stays in force: %v", err)
 	}
-	return map[string]string{"policy_sha256": s.engine.Load().policy.SHA256()}, nil
+	return map[string]string{"policy_sha256": s.inForce.Load().policy.SHA256()}, nil
 }
 
 //go:embed openapi.yaml

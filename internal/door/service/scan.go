@@ -87,17 +87,19 @@ var errUnrecorded = errors.New("a record was not written")
 // promises that its records are kept. The record may have been another request's.
 func (s *Service) recorded(work func()) error {
 	before := s.unrecorded.Load()
-	if work(); s.unrecorded.Load() != before {
-		return unavailable(errUnrecorded)
+	work()
+	if s.unrecorded.Load() != before {
+		return errUnrecorded
 	}
 	return nil
 }
 
 func (s *Service) decide(ctx context.Context, x *exchange, r *scanRequest) (d decision.Decision, err error) {
 	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{Caller: x.caller.Name, CallID: r.id})
-	err = s.recorded(func() { d = events.Scan(ctx, x.engine.guard, r.stage, r.Document) })
-	s.metrics.count(&d)
-	return d, err
+	if err := s.recorded(func() { d = events.Scan(ctx, x.guard, r.stage, r.Document) }); err != nil {
+		return d, unavailable(err)
+	}
+	return d, nil
 }
 
 func (s *Service) scan(x *exchange) (any, error) {

@@ -16,7 +16,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
-	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/ledger"
 	"github.com/vouchgate/vouchgate/policy"
 )
@@ -53,10 +53,9 @@ type Storage struct {
 	Sink   vouchgate.Sink
 	Ledger ledger.Source
 	// Sign brings the checkpoint up to date, and reports what went wrong since it last did.
-	Sign       func() error
-	LedgerKey  *ledger.Key
-	Sessions   sessionstore.Store
-	SessionKey *sessionstore.Key
+	Sign      func() error
+	LedgerKey *ledger.Key
+	Sessions  session.Store
 }
 
 // Service is an [http.Handler].
@@ -65,21 +64,21 @@ type Service struct {
 	mux     *http.ServeMux
 	metrics metrics
 	admission
-	sessions *lru.Cache[sessionstore.ID, *liveSession]
+	sessions *lru.Cache[session.ID, *cachedSession]
 	// sessionRoom is maxStored, except in tests.
 	sessionRoom int64
 	// readers bounds the ledger's readings, so that they cannot starve decisions.
 	readers chan struct{}
 
 	reloading sync.Mutex
-	engine    atomic.Pointer[engine]
+	inForce   atomic.Pointer[guards]
 	ready     atomic.Bool
 	// unrecorded counts the records that the ledger did not take.
 	unrecorded atomic.Int64
 }
 
-// engine is what one policy makes. A request keeps the one that it started with.
-type engine struct {
+// guards are what one policy makes. A request keeps those that it started with.
+type guards struct {
 	policy *policy.Policy
 	guard  *vouchgate.Guard
 	// playground records nothing and asks no judge.
@@ -89,7 +88,7 @@ type engine struct {
 // New loads the policy and returns a Service.
 func New(config Config) (*Service, error) {
 	s := &Service{Config: config, mux: http.NewServeMux(), readers: make(chan struct{}, maxReaders), sessionRoom: maxStored}
-	s.sessions = lru.New[sessionstore.ID, *liveSession](maxCached)
+	s.sessions = lru.New[session.ID, *cachedSession](maxCached)
 	s.prepare(&config)
 	if err := s.load(); err != nil {
 		return nil, err
@@ -106,15 +105,17 @@ func (s *Service) load() error {
 	if err != nil {
 		return err
 	}
-	e, unjudged := &engine{policy: p}, *p
+	e, unjudged := &guards{policy: p}, *p
 	unjudged.Review = policy.Review{}
-	if e.playground, err = vouchgate.New(append(options, vouchgate.WithPolicy(&unjudged))...); err == nil && s.Storage != nil {
-		e.guard, err = vouchgate.New(append(options, vouchgate.WithPolicy(p), vouchgate.WithAudit(s.Storage.Sink), vouchgate.WithAuditErrorHandler(s.noteUnrecorded))...)
+	e.playground, err = vouchgate.New(append(options, vouchgate.WithPolicy(&unjudged))...)
+	if err == nil && s.Storage != nil {
+		options = append(options, vouchgate.WithAudit(s.Storage.Sink), vouchgate.WithAudit(&s.metrics), vouchgate.WithAuditErrorHandler(s.noteUnrecorded))
+		e.guard, err = vouchgate.New(append(options, vouchgate.WithPolicy(p))...)
 	}
 	if err != nil {
 		return err
 	}
-	if old := s.engine.Swap(e); old != nil && old.policy.Ledger != p.Ledger {
+	if old := s.inForce.Swap(e); old != nil && old.policy.Ledger != p.Ledger {
 		s.Log.Warn("the policy's ledger settings apply from the next start")
 	}
 	return nil
@@ -127,7 +128,7 @@ func (s *Service) Reload() error {
 		s.Log.Error("the new policy was refused, and the old one stays in force", "error", err)
 		return err
 	}
-	s.Log.Info("the policy was reloaded", "policy_sha256", s.engine.Load().policy.SHA256())
+	s.Log.Info("the policy was reloaded", "policy_sha256", s.inForce.Load().policy.SHA256())
 	return nil
 }
 
@@ -170,7 +171,8 @@ func (s *Service) Serve(ctx context.Context, socket net.Listener, secure *tls.Co
 		s.Log.Warn("requests were cut off", "after", drainTimeout.String())
 		_ = server.Close() // the socket is closed already
 	}
-	if running.Wait(); errors.Is(err, http.ErrServerClosed) {
+	running.Wait()
+	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}
 	return err

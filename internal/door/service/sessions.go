@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -13,76 +15,88 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
-	"github.com/vouchgate/vouchgate/internal/state/sessionstore"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
-// maxChosenID is in bytes, as for [vouchgate.Guard.OpenSession].
-const maxChosenID = 1024
+const (
+	// maxChosenID is in bytes, as for [vouchgate.Guard.OpenSession].
+	maxChosenID = 1024
+	// maxSessionName is as much as a record gives. The characters are safe in a file's name.
+	maxSessionName = 128
+	nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+)
 
-// isRandomPart checks what follows the caller's name and a hyphen in a session's id.
-func isRandomPart(text string) bool {
-	const longest = 64
-	return len(text) <= longest && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
+// nameOf shows the start of a chosen id, so that an auditor finds the conversation. The digest
+// keeps ids apart that start alike. It takes no key: a replica with the wrong one would find
+// no session, and start a clean one.
+func nameOf(chosen string) string {
+	shown := strings.Map(func(c rune) rune {
+		if strings.ContainsRune(nameCharacters, c) {
+			return c
+		}
+		return '_'
+	}, chosen)
+	return fmt.Sprintf("%.60s-%.16x", shown, sha256.Sum256([]byte(chosen)))
 }
 
 // sessionID gives another caller's session the answer that an unknown one gets.
-func (x *exchange) sessionID() (sessionstore.ID, error) {
-	id := sessionstore.ID{Caller: x.caller.Name, Name: x.PathValue("id")}
-	if rest, own := strings.CutPrefix(id.Name, id.Caller+"-"); !own || !isRandomPart(rest) {
-		return id, sessionstore.ErrUnknown
+func (x *exchange) sessionID() (session.ID, error) {
+	id := session.ID{Caller: x.caller.Name, Name: x.PathValue("id")}
+	wellFormed := len(id.Name) <= maxSessionName && strings.Trim(id.Name, nameCharacters) == ""
+	if !wellFormed || !strings.HasPrefix(id.Name, id.Caller+"-") {
+		return id, session.ErrUnknown
 	}
 	return id, nil
 }
 
 func sessionProblem(err error) *problem {
-	if p, ok := errors.AsType[*problem](err); ok {
-		return p
-	}
+	const advice = "nothing in it may go ahead, so start a new one with a new conversation"
 	switch {
-	case errors.Is(err, sessionstore.ErrUnknown):
-		return refuse(http.StatusNotFound, "unknown_session", "%v; nothing in it may go ahead, so start a new one with a new conversation", err).at("id")
-	case errors.Is(err, sessionstore.ErrTooMany):
+	case errors.Is(err, session.ErrTooMany):
 		return refuse(http.StatusTooManyRequests, "too_many_sessions", "%v: delete those that have ended, or raise --max-sessions", err)
-	case errors.Is(err, sessionstore.ErrDamaged), errors.Is(err, journal.ErrUnknownNote), errors.Is(err, errFull):
-		return refuse(http.StatusConflict, "unusable_session", "%v; nothing in it may go ahead, so start a new one with a new conversation", err).at("id")
+	case errors.Is(err, session.ErrUnknown):
+		return refuse(http.StatusNotFound, "unknown_session", "%v; %s", err, advice).at("id")
+	case errors.Is(err, session.ErrDamaged), errors.Is(err, journal.ErrUnknownNote):
+		return refuse(http.StatusConflict, "unusable_session", "%v; %s", err, advice).at("id")
+	case errors.Is(err, journal.ErrFull):
+		return refuse(http.StatusConflict, "unusable_session", "%v of %d MiB; %s", err, maxStored>>20, advice).at("id")
 	}
 	return unavailable(err)
 }
 
-// readChosenID returns "" if the caller leaves the choice to the service.
-func (s *Service) readChosenID(x *exchange) (string, error) {
+// readName returns a random name unless the body chooses an id.
+func (s *Service) readName(x *exchange) (string, error) {
 	body, err := s.readBody(x)
 	if err != nil || len(bytes.TrimSpace(body)) == 0 {
-		return "", err
+		return rand.Text(), err
 	}
 	o := jsonx.Parse(body)
 	o.RefuseOthers("send only id", "id")
-	id := o.Text("id")
-	if unfit := id == "" || len(id) > maxChosenID; unfit && o.Has("id") {
+	if !o.Has("id") {
+		return rand.Text(), faultIn(o, "")
+	}
+	chosen := o.Text("id")
+	if chosen == "" || len(chosen) > maxChosenID {
 		return "", badField("id", `"id" must be a string of 1 to %d bytes: use the id of the conversation`, maxChosenID)
 	}
-	return id, faultIn(o, "")
+	return nameOf(chosen), faultIn(o, "")
 }
 
 func (s *Service) createSession(x *exchange) (any, error) {
-	chosen, err := s.readChosenID(x)
+	name, err := s.readName(x)
 	if err != nil {
 		return nil, err
 	}
-	name := rand.Text()
-	if chosen != "" {
-		name = s.Storage.SessionKey.NameOf(x.caller.Name, chosen)
-	}
 	ctx, cancel := context.WithTimeout(x.Context(), workTimeout)
 	defer cancel()
-	id := sessionstore.ID{Caller: x.caller.Name, Name: x.caller.Name + "-" + name}
-	if err := s.Storage.Sessions.Create(ctx, id); err == nil {
-		s.sessions.Take(id)
-		x.status = http.StatusCreated
-	} else if !errors.Is(err, sessionstore.ErrExists) {
+	id := session.ID{Caller: x.caller.Name, Name: x.caller.Name + "-" + name}
+	if created, err := s.Storage.Sessions.Create(ctx, id); err != nil {
 		return nil, sessionProblem(err)
+	} else if created {
+		x.status = http.StatusCreated
 	}
 	x.w.Header().Set("Location", "/v1/sessions/"+id.Name)
 	return map[string]string{"id": id.Name}, nil
@@ -115,12 +129,12 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{Caller: id.Caller})
 	if err == nil {
 		ctx = vouchgate.WithScope(ctx, vouchgate.Scope{SessionID: id.Name})
-		err = s.updateSession(ctx, x.engine.guard, id, func(live *replica) error {
+		err = s.updateSession(ctx, x.guard, id, func(opened *vouchgate.Session) error {
 			if unread != nil {
-				live.session.MarkIncomplete("a request's events were refused: " + unread.Error())
+				opened.MarkIncomplete("a request's events were refused: " + unread.Error())
 				return nil
 			}
-			return s.recorded(func() { answers = s.apply(ctx, live.stream, list) })
+			return s.recorded(func() { answers = handleAll(ctx, events.StreamOf(x.guard, opened, id.Name), list) })
 		})
 	}
 	if err == nil {
@@ -128,19 +142,15 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 	}
 	p := sessionProblem(err)
 	if p.Status != http.StatusServiceUnavailable {
-		x.engine.guard.Refuse(ctx, decision.StageTool, "session.unusable", "a request of the caller "+id.Caller+" was refused: "+err.Error())
+		x.guard.Refuse(ctx, decision.StageTool, string(rule.SessionUnusable), "a request of the caller "+id.Caller+" was refused: "+err.Error())
 	}
 	return nil, p
 }
 
-func (s *Service) apply(ctx context.Context, stream *events.Stream, list []json.RawMessage) []events.Answer {
+func handleAll(ctx context.Context, stream *events.Stream, list []json.RawMessage) []events.Answer {
 	answers := []events.Answer{}
 	for i, event := range list {
-		answer := stream.Handle(ctx, textfile.Line{Number: i + 1, Text: event})
-		if d, decided := answer.(decision.Decision); decided {
-			s.metrics.count(&d)
-		}
-		if answer != nil {
+		if answer := stream.Handle(ctx, textfile.Line{Number: i + 1, Text: event}); answer != nil {
 			answers = append(answers, answer)
 		}
 	}

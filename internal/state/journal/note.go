@@ -106,15 +106,23 @@ func appendField[T string | []byte](list []byte, field T) []byte {
 	return append(binary.AppendUvarint(list, uint64(len(field))), field...)
 }
 
+func cutField(list []byte) (field, rest []byte, ok bool) {
+	size, read := binary.Uvarint(list)
+	if read <= 0 || size > uint64(len(list)-read) {
+		return nil, nil, false
+	}
+	list = list[read:]
+	return list[:size:size], list[size:], true
+}
+
 func splitFields(list []byte) (fields [][]byte, ok bool) {
 	fields = make([][]byte, 0, 8)
 	for len(list) > 0 {
-		size, read := binary.Uvarint(list)
-		if read <= 0 || size > uint64(len(list)-read) {
+		field, rest, ok := cutField(list)
+		if !ok {
 			return nil, false
 		}
-		list = list[read:]
-		fields, list = append(fields, list[:size:size]), list[size:]
+		fields, list = append(fields, field), rest
 	}
 	return fields, true
 }

@@ -67,6 +67,9 @@ const lengthBytes = 8
 
 func (j *Journal) takeSnapshot(snapshot []byte) (ok bool) {
 	end := len(snapshot) - lengthBytes
+	if end < 0 || binary.BigEndian.Uint64(snapshot[end:]) > uint64(end) {
+		return false // a session without a journal has saved it
+	}
 	start := binary.BigEndian.Uint64(snapshot[end:])
 	if ok = j.takeAll(snapshot[start:end]); ok {
 		j.index = snapshot[:start:start]

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,7 +23,7 @@ func FuzzRead(f *testing.F) {
 	entries := []string{"request", "", "result"}
 	lines := [][]byte{[]byte(header(fixed.id()))}
 	for n, entry := range entries {
-		lines = append(lines, seal(fixed.cipher(), uint64(n), []byte(entry), n == 1))
+		lines = append(lines, sealLine(newCipher(fixed.key), uint64(n), []byte(entry), n == 1))
 	}
 	genuine := bytes.Join(lines, nil)
 	_, err = l.headFile.WriteAt(fixed.key[:], keyAt)
@@ -30,9 +31,9 @@ func FuzzRead(f *testing.F) {
 	if err = errors.Join(err, contextErr, l.writeSize(int64(len(genuine)))); err != nil {
 		f.Fatal(err)
 	}
-	cover := slices.Concat([]byte(entries[0]), position(uint64(len(lines[0])+len(lines[1]))), position(1))
+	cover := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte(entries[0]), uint64(len(lines[0])+len(lines[1]))), 1)
 	f.Add(genuine, []byte{})
-	f.Add(genuine, fixed.cipher().Seal(nil, nil, cover, context))
+	f.Add(genuine, newCipher(fixed.key).aead.Seal(nil, nil, cover, context))
 	f.Add(bytes.Join(lines[:3], nil), []byte{})
 	// Padding that base64 skips must not make up for a line that was removed.
 	padded := strings.Replace(string(bytes.Join(lines[:3], nil)), lineStart, lineStart+strings.Repeat("\r", len(lines[3])), 1)

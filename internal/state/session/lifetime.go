@@ -16,16 +16,17 @@ import (
 // Expiry is how long a session that no process is in outlasts its last entry.
 const Expiry = 7 * 24 * time.Hour
 
-const memberPrefix = "member-"
+// presencePrefix starts the name of the file of a [presence].
+const presencePrefix = "member-"
 
-// member shows that a process is in a session, by a lock that dies with it.
-type member struct {
+// presence shows that a process is in a session, by a lock that dies with it.
+type presence struct {
 	path string
 	lock *filelock.Lock
 }
 
-func (s *state) join() (*member, error) {
-	path := filepath.Join(s.folder, memberPrefix+rand.Text())
+func (l *Log) showPresence() (*presence, error) {
+	path := filepath.Join(l.folder, presencePrefix+rand.Text())
 	lock, err := filelock.Open(path)
 	if err != nil {
 		return nil, err
@@ -33,30 +34,30 @@ func (s *state) join() (*member, error) {
 	if err := lock.Acquire(patience); err != nil {
 		return nil, err
 	}
-	return &member{path, lock}, nil
+	return &presence{path, lock}, nil
 }
 
-// leave cannot fail to give up the lock, and a file that stays behind counts for nothing.
-func (m *member) leave() {
-	_ = m.lock.Release()
-	_ = os.Remove(m.path)
+// end cannot fail to give up the lock, and a file that stays behind counts for nothing.
+func (p *presence) end() {
+	_ = p.lock.Release()
+	_ = os.Remove(p.path)
 }
 
 // occupied reports whether a process is in the session, or may be. It clears away
 // the files of those that died.
-func (s *state) occupied() bool {
-	files, err := os.ReadDir(s.folder)
+func (l *Log) occupied() bool {
+	files, err := os.ReadDir(l.folder)
 	found := err != nil
 	for _, file := range files {
-		if !strings.HasPrefix(file.Name(), memberPrefix) {
+		if !strings.HasPrefix(file.Name(), presencePrefix) {
 			continue
 		}
-		m := member{path: filepath.Join(s.folder, file.Name())}
-		if m.lock, err = filelock.Open(m.path); err != nil {
+		p := presence{path: filepath.Join(l.folder, file.Name())}
+		if p.lock, err = filelock.Open(p.path); err != nil {
 			return true
 		}
-		if m.lock.Acquire(0) == nil {
-			m.leave()
+		if p.lock.Acquire(0) == nil {
+			p.end()
 		} else {
 			found = true
 		}
@@ -66,19 +67,19 @@ func (s *state) occupied() bool {
 
 // inUse reports whether a file that no longer looks like a session is a running
 // one that was damaged.
-func (s *state) inUse(problem error) bool { return errors.Is(problem, errForeign) && s.occupied() }
+func (l *Log) inUse(problem error) bool { return errors.Is(problem, errForeign) && l.occupied() }
 
 // over reports whether there is no session to join.
-func (s *state) over() bool {
-	h, err := s.readHead()
-	if s.occupied() || err != nil {
+func (l *Log) over() bool {
+	h, err := l.readHead()
+	if l.occupied() || err != nil {
 		return false
 	}
 	if h.lifetime == 0 { // a file without a key may be a session of another VOUCHGATE_HOME
-		info, err := os.Lstat(s.path)
+		info, err := os.Lstat(l.path)
 		return err != nil || info.Size() == 0
 	}
-	return h.lifetime == WhileOpen || expired(s.folder)
+	return h.lifetime == WhileOpen || expired(l.folder)
 }
 
 func expired(folder string) bool {
@@ -86,28 +87,28 @@ func expired(folder string) bool {
 	return err == nil && time.Since(info.ModTime()) > Expiry
 }
 
-// pathIn returns the path of a state's session file, or "" if the session has ended.
+// pathIn returns the path of a key folder's session file, or "" if the session has ended.
 func pathIn(folder string) string {
 	b, _ := os.ReadFile(filepath.Join(folder, headName))
 	return string(b[min(len(b), headBytes):])
 }
 
-// states lists the folders that can be read.
-func states() (folders []string) {
+// keyFolders lists those that can be read.
+func keyFolders() (folders []string) {
 	dir, err := home.Path()
 	if err != nil {
 		return nil
 	}
-	entries, _ := os.ReadDir(statesIn(dir))
+	entries, _ := os.ReadDir(keyFoldersIn(dir))
 	for _, entry := range entries {
-		folders = append(folders, filepath.Join(statesIn(dir), entry.Name()))
+		folders = append(folders, filepath.Join(keyFoldersIn(dir), entry.Name()))
 	}
 	return folders
 }
 
 // Known lists the files of the sessions under VOUCHGATE_HOME.
 func Known() (paths []string) {
-	for _, folder := range states() {
+	for _, folder := range keyFolders() {
 		if path := pathIn(folder); path != "" {
 			paths = append(paths, path)
 		}
@@ -118,17 +119,17 @@ func Known() (paths []string) {
 
 // sweep removes expired sessions. What it cannot remove now waits for the next.
 func sweep() {
-	for _, folder := range states() {
+	for _, folder := range keyFolders() {
 		if !expired(folder) {
 			continue
 		}
-		s, err := openFolder(folder, pathIn(folder))
+		l, err := openFolder(folder, pathIn(folder))
 		if err != nil {
 			continue
 		}
-		if s.lock.Acquire(0) == nil && expired(folder) && !s.occupied() && s.end() == nil {
+		if l.lock.Acquire(0) == nil && expired(folder) && !l.occupied() && l.end() == nil {
 			_ = os.RemoveAll(folder)
 		}
-		_ = s.close()
+		_ = l.closeFiles()
 	}
 }

@@ -3,9 +3,7 @@ package session
 import (
 	"bufio"
 	"bytes"
-	"crypto/cipher"
 	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"slices"
 )
@@ -17,39 +15,34 @@ const (
 
 func header(id string) string { return headerStart + `1,"id":"` + id + "\"}\n" }
 
-func position(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n) }
-
-// seal returns the line of the nth entry. The last byte under the seal says whether
-// the entry is a standing one.
-func seal(aead cipher.AEAD, n uint64, entry []byte, standing bool) []byte {
-	plain := append(append(make([]byte, 0, len(entry)+1+aead.Overhead()), entry...), 0)
-	if standing {
+// A sealed line ends in a byte that says whether its entry outlasts a reset.
+func sealLine(c Cipher, n uint64, entry []byte, outlastsReset bool) []byte {
+	plain := append(append(make([]byte, 0, len(entry)+1+c.aead.Overhead()), entry...), 0)
+	if outlastsReset {
 		plain[len(entry)] = 1
 	}
-	sealed := aead.Seal(plain[:0], nil, plain, position(n))
+	sealed := c.Seal(n, plain)
 	line := make([]byte, 0, len(lineStart)+base64.StdEncoding.EncodedLen(len(sealed))+len(lineEnd))
 	return append(base64.StdEncoding.AppendEncode(append(line, lineStart...), sealed), lineEnd...)
 }
 
-// unsealer keeps its buffers from one line to the next.
-type unsealer struct{ sealed, plain []byte }
-
-func (u *unsealer) open(aead cipher.AEAD, n uint64, line []byte) (entry []byte, standing, ok bool) {
+// openLine leaves the entry in a buffer that serves one line after another.
+func openLine(c Cipher, n uint64, line []byte, buffer *[]byte) (entry []byte, outlastsReset, ok bool) {
 	encoded, starts := bytes.CutPrefix(line, []byte(lineStart))
 	encoded, ends := bytes.CutSuffix(encoded, []byte(lineEnd))
-	var err error
-	if u.sealed, err = base64.StdEncoding.AppendDecode(u.sealed[:0], encoded); err != nil || !starts || !ends {
-		return nil, false, false
-	}
+	sealed, err := base64.StdEncoding.AppendDecode((*buffer)[:0], encoded)
+	*buffer = sealed
 	// The decoder skips carriage returns, which could make up for the bytes of lines that were removed.
-	if len(encoded) != base64.StdEncoding.EncodedLen(len(u.sealed)) {
+	wellFormed := starts && ends && len(encoded) == base64.StdEncoding.EncodedLen(len(sealed))
+	if err != nil || !wellFormed {
 		return nil, false, false
 	}
-	if u.plain, err = aead.Open(u.plain[:0], nil, u.sealed, position(n)); err != nil || len(u.plain) == 0 {
+	plain, authentic := c.Open(n, sealed)
+	if !authentic || len(plain) == 0 {
 		return nil, false, false
 	}
-	last := len(u.plain) - 1
-	return u.plain[:last], u.plain[last] == 1, true
+	last := len(plain) - 1
+	return plain[:last], plain[last] == 1, true
 }
 
 // readLine copies only a line that is longer than the reader's buffer.

@@ -1,24 +1,24 @@
-// Package session keeps a session as an append-only file that processes share
-// under a lock.
+// Package session stores sessions: lists of sealed entries that only grow, and that processes
+// share under a lock. A [Log] is one in a file. A [Store] has those of a service's callers, in
+// such files or, with the package postgres, in a database.
 //
-// The file is JSON Lines. The first line is {"type":"session","v":1,"id":ID}, and
-// every other is {"sealed":BASE64}: one entry under AES-256-GCM, bound to its
-// position. The key serves one session alone. It lies under VOUCHGATE_HOME, beside
-// the length that the file is known to have, and is destroyed when the session ends.
-//
-// An entry is visible to other processes when Append returns. It is not synced to
-// the disk.
+// A file is JSON Lines. The first line is {"type":"session","v":1,"id":ID}, and every other is
+// {"sealed":BASE64}: one entry under a [Cipher]. Its key serves one session alone. It lies under
+// VOUCHGATE_HOME, beside the length that the file is known to have, and is destroyed when the
+// session ends.
 package session
 
 import (
 	"bufio"
-	"crypto/cipher"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
 )
 
 // maxFileBytes leaves room for the gate's default limit on text, with the calls.
@@ -36,9 +36,12 @@ var (
 
 // Log is one process's hold on a session. It is not safe for concurrent use.
 type Log struct {
-	*state
-	member *member
-	head   head // as it was when the lock was taken
+	// path is the session's file, and folder that of its key.
+	path, folder string
+	lock         *filelock.Lock
+	headFile     *os.File
+	presence     *presence
+	head         head // as it was when the lock was taken
 	// failure is that of the latest Read.
 	failure error
 	cursor
@@ -46,13 +49,12 @@ type Log struct {
 
 // cursor is how far a process has come in one session.
 type cursor struct {
-	key     [keyBytes]byte
-	id      string
-	aead    cipher.AEAD
-	file    *os.File
-	opened  fs.FileInfo
-	offset  int64
-	entries uint64
+	key    [keyBytes]byte
+	id     string
+	cipher Cipher
+	file   *os.File
+	opened fs.FileInfo
+	Position
 }
 
 // Lifetime says when a session ends. The process that starts it chooses.
@@ -69,31 +71,35 @@ const (
 // Open joins the session in the file at path, or starts one. A session that is
 // damaged can be joined: [Log.Read] says what is wrong.
 func Open(path string, lifetime Lifetime) (*Log, error) {
-	s, err := openState(path)
+	l, err := openPath(path)
 	if err != nil {
 		return nil, err
 	}
-	l := &Log{state: s}
-	started := false
-	err = s.locked(func() error {
-		if err := checkIsSession(s.path); err != nil && !s.inUse(err) {
-			return err
-		}
-		if started = s.over(); started {
-			if err := s.start(lifetime, nil); err != nil {
-				return err
-			}
-		}
-		l.member, err = s.join()
-		return err
-	})
+	started, err := l.enter(lifetime)
 	if err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, l.closeFiles())
 	}
 	if started {
 		sweep()
 	}
 	return l, nil
+}
+
+func (l *Log) enter(lifetime Lifetime) (started bool, err error) {
+	if err := l.lock.Acquire(patience); err != nil {
+		return false, err
+	}
+	defer l.Unlock()
+	if err := checkIsSession(l.path); err != nil && !l.inUse(err) {
+		return false, err
+	}
+	if started = l.over(); started {
+		if err := l.start(lifetime, nil); err != nil {
+			return false, err
+		}
+	}
+	l.presence, err = l.showPresence()
+	return started, err
 }
 
 // Path returns the session's file.
@@ -102,16 +108,15 @@ func (l *Log) Path() string { return l.path }
 // Close leaves the session, and ends one that lasts [WhileOpen] if no other
 // process is in it.
 func (l *Log) Close() error {
-	err := l.locked(func() error {
-		l.member.leave()
+	defer l.presence.end() // also if the lock cannot be had
+	return l.once(func() error {
+		l.presence.end()
 		l.rewind(head{})
 		if h, err := l.readHead(); err != nil || h.lifetime != WhileOpen || l.occupied() {
 			return err
 		}
 		return l.end()
 	})
-	l.member.leave() // also if the lock could not be had
-	return errors.Join(err, l.close())
 }
 
 // Lock excludes other processes, and returns an id that changes with every reset.
@@ -119,14 +124,19 @@ func (l *Log) Lock() (id string, err error) {
 	if err := l.lock.Acquire(patience); err != nil {
 		return "", err
 	}
-	if l.head, err = l.readHead(); err != nil {
+	if err := l.refresh(); err != nil {
 		l.Unlock()
 		return "", l.fault(err)
 	}
-	if l.head.key != l.key {
+	return l.id, nil
+}
+
+// refresh reads the head, and goes back to the start if the session has been reset.
+func (l *Log) refresh() (err error) {
+	if l.head, err = l.readHead(); err == nil && l.head.key != l.key {
 		l.rewind(l.head)
 	}
-	return l.id, nil
+	return err
 }
 
 // Unlock lets other processes in.
@@ -136,7 +146,7 @@ func (c *cursor) rewind(h head) {
 	if c.file != nil {
 		_ = c.file.Close() // every write was checked
 	}
-	*c = cursor{key: h.key, id: h.id(), aead: h.cipher()}
+	*c = cursor{key: h.key, id: h.id(), cipher: newCipher(h.key)}
 }
 
 func (l *Log) fault(cause error) error {
@@ -160,7 +170,7 @@ func (l *Log) Read(take func(entry []byte)) (err error) {
 	return nil
 }
 
-func (l *Log) read(take func(entry []byte, standing bool)) error {
+func (l *Log) read(take func(entry []byte, outlastsReset bool)) error {
 	size, err := l.measure()
 	if err != nil {
 		return err
@@ -200,10 +210,10 @@ func (l *Log) measure() (int64, error) {
 	return info.Size(), nil
 }
 
-func (l *Log) readUpTo(size int64, take func(entry []byte, standing bool)) error {
+func (l *Log) readUpTo(size int64, take func(entry []byte, outlastsReset bool)) error {
 	const window = 64 << 10
 	in := bufio.NewReaderSize(io.NewSectionReader(l.file, l.offset, size-l.offset), int(min(window, size-l.offset)))
-	var scratch unsealer
+	var buffer []byte
 	for l.offset < size {
 		line, err := readLine(in)
 		switch {
@@ -218,29 +228,29 @@ func (l *Log) readUpTo(size int64, take func(entry []byte, standing bool)) error
 				return errors.New("its first line is that of another session or version")
 			}
 		default:
-			entry, standing, ok := scratch.open(l.aead, l.entries, line)
+			entry, outlastsReset, ok := openLine(l.cipher, l.Entries, line, &buffer)
 			if !ok {
-				return fmt.Errorf("line %d was not written there by Vouchgate", l.entries+2)
+				return fmt.Errorf("line %d was not written there by Vouchgate", l.Entries+2)
 			}
-			take(entry, standing)
-			l.entries++
+			take(entry, outlastsReset)
+			l.Entries++
 		}
 		l.offset += int64(len(line))
 	}
 	return nil
 }
 
-// Append adds an entry, after a Read that succeeded under the same lock. A
-// standing entry outlasts a reset.
-func (l *Log) Append(entry []byte, standing bool) error {
-	line := seal(l.aead, l.entries, entry, standing)
+// Append adds an entry, after a Read that succeeded under the same lock. Other processes
+// see it at once, but it is not synced to the disk.
+func (l *Log) Append(entry []byte, outlastsReset bool) error {
+	line := sealLine(l.cipher, l.Entries, entry, outlastsReset)
 	end := l.offset + int64(len(line))
 	if end > maxFileBytes {
 		return l.fault(errFull)
 	}
 	_, err := l.file.WriteAt(line, l.offset)
 	if err == nil {
-		l.offset, l.entries = end, l.entries+1
+		l.offset, l.Entries = end, l.Entries+1
 		err = l.writeSize(end)
 	} else {
 		_ = l.file.Truncate(l.offset) // half a line that stays is mended later
@@ -258,20 +268,21 @@ func (l *Log) Abandon() error {
 	return err
 }
 
-// Reset forgets all but the standing entries of the session at path. Processes
+// Reset forgets the session at path, but for the entries that outlast a reset. Processes
 // that are in it find that out when they next take the lock.
 func Reset(path string) error {
-	if known, err := isKnown(path); err != nil {
-		return err
-	} else if _, err := os.Lstat(path); err != nil && !known {
-		return fmt.Errorf("there is no session at %s", path)
-	}
-	s, err := openState(path)
+	resolved, err := resolve(path)
 	if err != nil {
 		return err
 	}
-	l := &Log{state: s}
-	return errors.Join(s.locked(l.reset), s.close())
+	if _, err := os.Lstat(path); err != nil && !slices.Contains(Known(), resolved) {
+		return fmt.Errorf("there is no session at %s", path)
+	}
+	l, err := openPath(path)
+	if err != nil {
+		return err
+	}
+	return l.once(l.reset)
 }
 
 func (l *Log) reset() error {
@@ -284,14 +295,11 @@ func (l *Log) reset() error {
 	}
 	var kept []keptEntry
 	l.rewind(l.head)
-	_ = l.read(func(entry []byte, standing bool) { // what cannot be read is why one resets
-		if standing {
+	_ = l.read(func(entry []byte, outlastsReset bool) { // what cannot be read is why one resets
+		if outlastsReset {
 			kept = append(kept, keptEntry{slices.Clone(entry), true})
 		}
 	})
 	l.rewind(head{})
-	if l.head.lifetime == 0 {
-		return l.start(WhileOpen, kept)
-	}
-	return l.start(l.head.lifetime, kept)
+	return l.start(cmp.Or(l.head.lifetime, WhileOpen), kept)
 }

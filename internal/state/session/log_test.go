@@ -34,7 +34,7 @@ func mustOpen(t *testing.T, path string, lifetime Lifetime) *Log {
 	return l
 }
 
-// exchange reads what is new and then appends. An entry that starts with "!" stands.
+// exchange reads what is new and then appends. An entry that starts with "!" outlasts a reset.
 func exchange(l *Log, entries ...string) (read []string, err error) {
 	if _, err = l.Lock(); err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func TestOpenAndResetLeaveOtherFilesAlone(t *testing.T) {
 	}
 }
 
-func TestResetKeepsOnlyStandingEntries(t *testing.T) {
+func TestResetKeepsOnlyWhatOutlastsIt(t *testing.T) {
 	path := scratch(t)
 	a, b := mustOpen(t, path, WhileOpen), mustOpen(t, path, WhileOpen)
 	expect(t, a, nil, "result", "!tools")
@@ -176,7 +176,7 @@ func TestALastingSessionIsKnownUntilItExpires(t *testing.T) {
 	}
 	age := func() {
 		then := time.Now().Add(-Expiry - time.Minute)
-		check(t, os.Chtimes(filepath.Join(stateFolder(os.Getenv("VOUCHGATE_HOME"), path), headName), then, then))
+		check(t, os.Chtimes(filepath.Join(keyFolderOf(os.Getenv("VOUCHGATE_HOME"), path), headName), then, then))
 	}
 	_, err := visit(path, "read")
 	check(t, err)

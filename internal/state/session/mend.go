@@ -28,12 +28,11 @@ func (l *Log) canMend(damage error) bool {
 // that [Log.Mend] can mend, is left as it is. Whatever else lies at path is replaced, so it must
 // be in a folder of Vouchgate's own.
 func Salvage(path string, last []byte) error {
-	s, err := openState(path)
+	l, err := openPath(path)
 	if err != nil {
 		return err
 	}
-	l := &Log{state: s}
-	return errors.Join(s.locked(func() error { return l.salvage(last) }), s.close())
+	return l.once(func() error { return l.salvage(last) })
 }
 
 func (l *Log) salvage(last []byte) error {
@@ -43,7 +42,9 @@ func (l *Log) salvage(last []byte) error {
 	}
 	var kept []keptEntry
 	l.rewind(l.head)
-	damage := l.read(func(entry []byte, standing bool) { kept = append(kept, keptEntry{slices.Clone(entry), standing}) })
+	damage := l.read(func(entry []byte, outlastsReset bool) {
+		kept = append(kept, keptEntry{slices.Clone(entry), outlastsReset})
+	})
 	whole := damage == nil || l.canMend(damage)
 	l.rewind(head{})
 	if whole {

@@ -50,7 +50,7 @@ func (l *Log) restore(name string, restore func(snapshot []byte) bool) {
 	}
 	offset, entries := int64(binary.BigEndian.Uint64(plain[end:])), binary.BigEndian.Uint64(plain[end+8:])
 	if offset <= l.head.size && l.startsRight() && restore(plain[:end]) {
-		l.offset, l.entries = offset, entries
+		l.offset, l.Entries = offset, entries
 	}
 }
 
@@ -63,7 +63,7 @@ func (l *Log) openSnapshot(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.aead.Open(sealed[:0], nil, sealed, context)
+	return l.cipher.aead.Open(sealed[:0], nil, sealed, context)
 }
 
 // startsRight reports whether the file is this session's. If not, Read says so.
@@ -86,17 +86,17 @@ func (l *Log) SaveOutline(outline []byte) { l.save(outlineName, outline) }
 
 func (l *Log) save(name string, snapshot []byte) {
 	if context, err := snapshotContext(name); err == nil {
-		plain := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(snapshot, uint64(l.offset)), l.entries)
-		_ = replace(filepath.Join(l.folder, name), l.aead.Seal(plain[:0], nil, plain, context))
+		plain := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(snapshot, uint64(l.offset)), l.Entries)
+		_ = replace(filepath.Join(l.folder, name), l.cipher.aead.Seal(plain[:0], nil, plain, context))
 	}
 }
 
 // Rewind makes the next Read start from the first entry. Call it under the lock.
-func (l *Log) Rewind() { l.offset, l.entries = 0, 0 }
+func (l *Log) Rewind() { l.offset, l.Entries = 0, 0 }
 
 // dropSnapshots only frees the room: no other key opens them.
-func (s *state) dropSnapshots() {
+func (l *Log) dropSnapshots() {
 	for _, name := range []string{snapshotName, outlineName} {
-		_ = os.Remove(filepath.Join(s.folder, name))
+		_ = os.Remove(filepath.Join(l.folder, name))
 	}
 }

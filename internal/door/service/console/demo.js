@@ -14,13 +14,14 @@ export function demoView() {
 
 function stepsOf(run) {
   const step = (who, ...what) => el("li.step", {}, el("span.label", {}, who), el("div", {}, what));
-  const left = run.calls.filter((c) => c.ran);
+  const calls = run.calls ?? [];
+  const left = calls.filter((c) => c.ran);
   return [
     step("Customer", el("q", {}, run.request)),
     step("Record", el("pre", {}, outside(run.record))),
     run.scan && step("Scanner", el("div.headline", {}, verdict(run.scan), run.scan.detections.length === 0 && "Nothing found."), detections(run.scan)),
     !run.model_called && step("Model", "It is never called."),
-    run.calls.map((c) => [
+    calls.map((c) => [
       step("Model", "Calls ", el("code", {}, c.tool), " to ", el("strong", {}, c.destination)),
       c.decision && step("Gate", el("div.headline", {}, verdict(c.decision), outside(c.decision.detections[0]?.reason)),
         el("ul.arguments", {}, c.decision.provenance.filter((p) => p.argument.startsWith("to")).map(argument))),
