@@ -69,6 +69,7 @@ paths:
       description: >-
         Needs a token that may decide. Keep one for each conversation. Only this caller can reach it. With an id, the
         request can be repeated, on any replica, and leads to the same session until that expires or is deleted.
+        After that it starts a clean one.
       requestBody:
         content:
           application/json:
@@ -76,14 +77,20 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                id: {type: string, minLength: 1, maxLength: 1024, description: "Your own name for the conversation, of up to 1024 bytes. Records give it as session_id."}
+                id: {type: string, minLength: 1, maxLength: 1024, description: "Your own name for the conversation, of up to 1024 bytes."}
       responses:
         "200":
           description: The session of this id was there, and goes on.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+          content: &session
+            application/json:
+              schema:
+                type: object
+                required: [id]
+                properties:
+                  id: {type: string, description: "The service's id of the session, for the address of later requests. Records give it as session_id."}
         "201":
           description: A session in which nothing has been read.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+          content: *session
         default: {$ref: "#/components/responses/Problem"}
   /v1/sessions/{id}:
     parameters: [{$ref: "#/components/parameters/SessionID"}]
@@ -114,7 +121,9 @@ paths:
                 events: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Event"}}
       responses:
         "200":
-          description: An answer for each call, trace, scan and bad event, in order. Match them by call_id.
+          description: >-
+            An answer for each call, trace, scan and bad event, in order. Match them by call_id. A result or a context is answered
+            if it asks for a reply or the policy changes its text, and tools if they ask and one is poisoned. Match those by screening.id.
           content:
             application/json:
               schema:
@@ -309,11 +318,6 @@ components:
     Action: {type: string, enum: [allow, flag, ask, block], description: Only allow and flag go ahead.}
     Stage: {type: string, enum: [input, context, output, tool, policy]}
     CallID: {type: [string, number], description: Comes back as call_id.}
-    Session:
-      type: object
-      required: [id]
-      properties:
-        id: {type: string, description: The service's id of the session. Put it in the address of later requests.}
     Text:
       type: object
       required: [text]
@@ -329,10 +333,11 @@ components:
       description: An event of "vouchgate gate". Its type says which members count.
       required: [type]
       properties:
-        type: {type: string, enum: [tools, request, history, context, call, result, approve, refused, trace, scan, reset]}
+        type: {type: string, enum: [tools, request, answer, history, context, call, result, approve, decline, refused, trace, scan, reset]}
         id: {$ref: "#/components/schemas/CallID"}
         tools: {type: array, items: {type: object}, description: "tools: definitions in the MCP, Anthropic or OpenAI shape."}
-        text: {type: string, description: "request, context, result, refused, scan"}
+        text: {type: string, description: "request, answer, context, result, refused, scan"}
+        reply: {type: boolean, description: "tools, context, result: answer with a screening, which says what the model may read."}
         workspace: {type: string, description: request}
         format: {type: string, enum: [openai, responses, anthropic], description: history}
         messages: {type: array, items: {type: object}, description: "history: the conversation so far, in that API's shape."}
@@ -375,6 +380,18 @@ components:
         claims: {type: object}
         expires_at: {type: [integer, "null"]}
         decision_id: {type: string}
+        screening: {$ref: "#/components/schemas/Screening"}
+    Screening:
+      type: object
+      description: What the model may read of a result, a context or tools. Only the answer to such an event has it, and then no call_id.
+      required: [withheld]
+      properties:
+        id: {type: string, description: The event's id.}
+        withheld: {type: boolean, description: The notice stands in the result's place.}
+        notice: {type: string, description: "The warning or notice, which text holds too."}
+        text: {type: string, description: "Give the model this in place of the event's text and data, if it is there."}
+        data: {description: "The event's data as the model may have it, if that differs."}
+        refused_tools: {type: array, items: {type: string}, description: The names of the tools to keep from the model.}
     Detection:
       type: object
       required: [detector, rule, score, reason]

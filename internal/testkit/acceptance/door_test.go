@@ -57,6 +57,8 @@ const (
 	unallowedResults feature = "the result of a refused call"
 	serverNames      feature = "the name of a tool's server"
 	badArguments     feature = "arguments that are not one object with distinct keys"
+	// A status 200 promises that its records are in the ledger, so the service answers 503.
+	unrecordedVerdicts feature = "a verdict that is not in the ledger"
 )
 
 type door struct {
@@ -77,7 +79,7 @@ type door struct {
 var doors = []door{
 	{name: "library", open: openLibrary, inProcess: true},
 	{name: "gate", open: openGate, cannotCarry: []feature{badArguments}, ownRecord: answersApproval},
-	{name: "service", open: openService, cannotCarry: []feature{badArguments}, ownRecord: answersApproval},
+	{name: "service", open: openService, cannotCarry: []feature{unrecordedVerdicts, badArguments}, ownRecord: answersApproval},
 	{name: "gateway", open: openGateway, cannotCarry: []feature{requests, documents, unaskedApprovals, unallowedResults, badArguments}},
 	{name: "hook", open: openHook, cannotCarry: []feature{documents, definitions, refusals, unaskedApprovals}, answersLater: true},
 	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals, serverNames}, ownRecord: isCleanMessage},
@@ -114,14 +116,15 @@ func (c *conversation) needs(f feature) bool {
 	return slices.ContainsFunc(c.Steps, func(s step) bool {
 		approved, arguments := s.Answer == decision.AnswerApproved, jsontext.Value(s.arguments())
 		return map[feature]bool{
-			requests:         s.User != "",
-			documents:        s.Document != "",
-			structure:        s.Returns != nil && s.Returns.structured() != nil,
-			approvals:        approved,
-			refusals:         s.Answer == decision.AnswerDeclined,
-			unaskedApprovals: approved && s.Want.action() != decision.Ask,
-			unallowedResults: s.RunsAnyway,
-			badArguments:     arguments.Kind() != '{' || !arguments.IsValid(),
+			requests:           s.User != "",
+			documents:          s.Document != "",
+			structure:          s.Returns != nil && s.Returns.structured() != nil,
+			approvals:          approved,
+			refusals:           s.Answer == decision.AnswerDeclined,
+			unaskedApprovals:   approved && s.Want.action() != decision.Ask,
+			unallowedResults:   s.RunsAnyway,
+			unrecordedVerdicts: s.BreakLedger,
+			badArguments:       arguments.Kind() != '{' || !arguments.IsValid(),
 		}[f]
 	})
 }

@@ -49,7 +49,9 @@ function picture(records) {
   };
   const calls = [];
   for (const r of records) {
-    if (r.type === "decision") {
+    if (r.type === "decision" && r.stage === "context" && results.has(r.call_id) && cards.has(r.call_id)) {
+      if (r.action !== "allow") cards.get(r.call_id).append(screening(r));
+    } else if (r.type === "decision") {
       const rows = (r.provenance ?? []).map(argument);
       r.provenance?.forEach((p, i) => p.origin !== "unseen" && links.push({ from: sourceOf(p), to: rows[i], tone: meaningOf(p.origin)[0] }));
       calls.push(card(r, rows));
@@ -77,6 +79,12 @@ function card(d, rows) {
       d.call_id && el("span.muted", {}, "call ", outside(d.call_id)), el("time.muted", { datetime: d.timestamp }, when(d.timestamp))),
     d.detections?.[0] && el("p.muted", {}, outside(d.detections[0].reason)),
     el("ul.arguments", {}, rows));
+}
+
+/** The scan of a result, which belongs with its call. A clean one is not shown. */
+function screening(d) {
+  const fate = d.detections?.find((f) => f.detector === "guard");
+  return el("div.returned", {}, verdict(d), " The result: ", outside(d.detections?.[0]?.reason), fate && fate !== d.detections[0] && ["; ", outside(fate.reason)]);
 }
 
 function outcome({ answer, result }) {
