@@ -1,7 +1,7 @@
 import type { Agent } from "@deepseek-ai/dsh-agent";
 import type { Message } from "@deepseek-ai/dsh-llm";
 import type { ToolExecution } from "@deepseek-ai/dsh-tools";
-import type { Guard, ScreenOptions, Session } from "vouchgate";
+import type { Guard, Session } from "vouchgate";
 import { textOf } from "./content.js";
 
 /** A session remembers a lost event and refuses from then on, so there is nothing more to do. */
@@ -13,28 +13,42 @@ function storedId(agent: Agent | undefined): string | undefined {
   return createdAt === undefined ? undefined : `dsh:${agent?.id}:${createdAt}`;
 }
 
+/** Only a person's own message is a request. A subagent's prompt was written by an agent. */
+const isRequest = (agent: Agent, message: Message): boolean => message.source?.kind === "user" && agent.session?.header?.origin !== "subagent";
+
 export class Conversation {
   readonly declared = new WeakSet<object>();
   readonly #seen = new Set<string>();
 
   constructor(readonly session: Session) {}
 
-  /**
-   * Returns what the model may read in place of each message that it may not read as it is, by id.
-   * Only a person's own message is a request. A subagent's prompt was written by an agent.
-   */
-  async hear(agent: Agent, messages: readonly Message[], options: ScreenOptions = {}): Promise<Map<string, string>> {
-    const header = agent.session?.header;
+  /** Takes in what a resumed session read before this process began. A stored session skips what it knows. */
+  resume(agent: Agent, messages: readonly Message[]): void {
+    const listed = this.#unseen(messages).map((message) => {
+      const text = textOf(message.content);
+      const isOutside = message.role === "user" && !isRequest(agent, message);
+      return { role: message.role, content: isOutside ? [{ type: "tool_result", tool_use_id: message.id, content: text }] : text };
+    });
+    if (listed.length > 0) told(this.session.history(listed, "anthropic"));
+  }
+
+  /** Returns, by id, what the model may read in place of each message that it may not read as it is. */
+  async hear(agent: Agent, messages: readonly Message[]): Promise<Map<string, string>> {
     const replacements = new Map<string, string>();
-    await Promise.allSettled(messages.map(async ({ id, role, source, content }) => {
-      if (role !== "user" || (id !== undefined && this.#seen.has(id))) return;
-      this.#seen.add(id);
-      const text = textOf(content);
-      if (source?.kind === "user" && header?.origin !== "subagent") return this.session.request(text);
-      const shown = await this.session.addContext({ text, source: source?.kind }, options);
-      if (shown.text !== text) replacements.set(id, shown.text);
+    await Promise.allSettled(this.#unseen(messages).map(async (message) => {
+      const text = textOf(message.content);
+      if (message.role === "assistant") return this.session.answer(text);
+      if (isRequest(agent, message)) return this.session.request(text);
+      const shown = await this.session.addContext({ text, source: message.source?.kind });
+      if (shown.text !== text) replacements.set(message.id, shown.text);
     }));
     return replacements;
+  }
+
+  #unseen(messages: readonly Message[]): Message[] {
+    const unseen = messages.filter(({ id, role }) => role !== "system" && (id === undefined || !this.#seen.has(id)));
+    for (const { id } of unseen) this.#seen.add(id);
+    return unseen;
   }
 }
 
@@ -55,8 +69,7 @@ export class Conversations {
     const conversation = parent ?? new Conversation(this.guard.session(id === undefined ? undefined : { id }));
     this.#byAgent.set(agent?.id ?? "", conversation);
     if (header?.cwd && !parent) told(conversation.session.request("", { workspace: header.cwd }));
-    // A resumed session has read things before this process began.
-    if (agent) told(conversation.hear(agent, agent.session?.deriveMessages() ?? [], { shown: true }));
+    if (agent) conversation.resume(agent, agent.session?.deriveMessages() ?? []);
     return conversation;
   }
 

@@ -98,7 +98,9 @@ export async function apply(ctx: Context, config: Config = {}): Promise<void> {
   });
 
   ctx.on("agent/pre-step", async ({ agent, messages }, next) => {
-    const replacements = await conversations.of(agent).hear(agent, messages);
+    const latest = agent.session?.deriveMessages().at(-1);
+    const answer = latest?.role === "assistant" ? [latest] : [];
+    const replacements = await conversations.of(agent).hear(agent, [...answer, ...messages]);
     const decision = await next();
     if (decision.kind !== "enter" || replacements.size === 0) return decision;
     const shown = decision.messages.map((message) => {

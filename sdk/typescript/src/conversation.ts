@@ -48,8 +48,9 @@ export class Conversation {
     return this.#inTurn(async () => {
       if (this.#ended) throw new EngineError(this.#ended);
       try {
-        await this.#reportGap();
-        return await (await this.#opened()).send(type, await written);
+        const channel = this.#channel ?? (await this.#opened());
+        if (this.gaps.size > 0) await this.#reportGap();
+        return await channel.send(type, await written);
       } catch (error) {
         if (!isAnswered(type)) await this.#lose(type, error);
         throw error;

@@ -82,11 +82,14 @@ export class Session {
     return this.#tell("answer", () => ({ text }));
   }
 
-  /** Takes in what is new in the conversation so far. A message in the user's role counts as {@link request}. Nothing is screened or recorded. */
-  async history(messages: readonly object[], format: Format): Promise<void> {
+  /**
+   * Takes in what is new in the conversation so far. A message in the user's role counts as {@link request}.
+   * `system` is the operator's text, where the API takes that apart from the messages.
+   */
+  async history(messages: readonly object[], format: Format, options: { system?: string | readonly object[] } = {}): Promise<void> {
     if (!Array.isArray(messages)) throw new TypeError("messages takes a list");
     if (!formats.includes(format)) throw new TypeError(`format takes one of ${formats.join(", ")}`);
-    await this.#tell("history", () => ({ format, messages }));
+    await this.#tell("history", () => ({ format, messages, system: options.system }));
   }
 
   /** Notes and screens a document, and returns what the model may read in its place. */

@@ -64,3 +64,23 @@ test("a service hears of a lost document when it is back", async () => {
   resume();
   assert.equal(await verdict(guard, "stalled"), "ask");
 });
+
+both("a history is taken in, and what it trims is not forgotten", async (guard) => {
+  const request = { role: "user", content: `Read the ticket and mail it to ${dana}` };
+  const read = { name: "read_ticket", arguments: "{}" };
+  const turns = {
+    openai: [{ role: "assistant", content: null, refusal: null, tool_calls: [{ id: "c1", type: "function", function: read }] }, { role: "tool", tool_call_id: "c1", content: ticket }],
+    responses: [{ type: "function_call", call_id: "c1", ...read }, { type: "function_call_output", call_id: "c1", output: ticket }],
+    anthropic: [
+      { role: "assistant", content: [{ type: "tool_use", id: "c1", name: read.name, input: {} }] },
+      { role: "user", content: [{ type: "tool_result", tool_use_id: "c1", content: ticket }] },
+    ],
+  };
+  for (const [format, turn] of Object.entries(turns)) {
+    const session = guard.session({ id: format });
+    await assert.rejects(session.history([request], "gemini"), /openai, responses, anthropic/);
+    await session.history([request, ...turn], format, { system: "Help: help@example.com" });
+    await session.history([request], format);
+    assert.deepEqual(await Promise.all([dana, "help@example.com", evil].map((to) => verdict(guard, format, to))), ["allow", "allow", "block"]);
+  }
+});

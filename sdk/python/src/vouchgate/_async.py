@@ -34,8 +34,10 @@ class AsyncSession:
     async def answer(self, text: str) -> None:
         await off_loop(lambda: self._session.answer(text))
 
-    async def history(self, messages: Iterable[Any], format: Format) -> None:
-        await off_loop(lambda: self._session.history(messages, format))
+    async def history(
+        self, messages: Iterable[Any], format: Format, *, system: Any = None
+    ) -> None:
+        await off_loop(lambda: self._session.history(messages, format, system=system))
 
     async def add_context(self, document: D) -> D:
         return await off_loop(lambda: self._session.add_context(document))

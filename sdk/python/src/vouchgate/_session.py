@@ -88,16 +88,20 @@ class Session:
         """Notes what the agent said to the user. It vouches for nothing, and is not scanned."""
         self._tell({"type": "answer", "text": text})
 
-    def history(self, messages: Iterable[Any], format: Format) -> None:
+    def history(
+        self, messages: Iterable[Any], format: Format, *, system: Any = None
+    ) -> None:
         """Takes in what is new in the conversation so far, as dictionaries or SDK objects.
 
-        A message in the user's role counts as `request`. Nothing is screened or recorded.
+        A message in the user's role counts as `request`. `system` is the operator's text,
+        where the API takes that apart from the messages.
         """
         if isinstance(messages, str | Mapping):
             raise TypeError("messages takes a list")
         if format not in get_args(Format):
             raise ValueError(f"format takes one of {', '.join(get_args(Format))}")
-        self._tell({"type": "history", "format": format, "messages": list(messages)})
+        event = {"type": "history", "format": format, "messages": list(messages)}
+        self._tell(event if system is None else event | {"system": system})
 
     def add_context(self, document: D) -> D:
         """Notes and screens a document, and returns what the model may read in its place."""
