@@ -11,9 +11,8 @@ type Store interface {
 	// Read, under the lock, passes take each entry that this Store has neither read
 	// nor appended. It fails if one is missing or not authentic. take keeps no entry.
 	Read(take func(entry []byte)) error
-	// Append adds an entry, after a Read that succeeded under the same lock. A
-	// standing entry is one that outlasts a reset.
-	Append(entry []byte, standing bool) error
+	// Append adds an entry, after a Read that succeeded under the same lock.
+	Append(entry []byte, outlastsReset bool) error
 	// Abandon makes every Read fail, in every process, until the session is reset.
 	// It is called with or without the lock when an entry could not be appended. The
 	// store of vouchgate.OpenSessionFile needs no reset: it goes on with a [GapText].

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 	"github.com/vouchgate/vouchgate/internal/door/proxy"
 	"github.com/vouchgate/vouchgate/internal/state/home"
 )
@@ -132,23 +133,6 @@ func (p *proxyCommand) serve(ctx context.Context, socket net.Listener) error {
 		Handler: proxy.New(p.config), TLSConfig: p.tls.config(), ErrorLog: log.New(p.std.err, "vouchgate: ", 0),
 		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 	}
-	failed := make(chan error, 1)
-	go func() {
-		if server.TLSConfig != nil {
-			failed <- server.ServeTLS(socket, "", "")
-		} else {
-			failed <- server.Serve(socket)
-		}
-	}()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	draining, stop := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer stop()
-	if server.Shutdown(draining) != nil {
-		return server.Close()
-	}
-	return nil
+	_, err := httpguard.Serve(ctx, server, socket, drainTimeout)
+	return err
 }

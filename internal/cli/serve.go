@@ -95,8 +95,10 @@ func (s *serveCommand) check(cmd *cobra.Command) error {
 		s.config.Rate = playgroundRate
 	}
 	const highestRate = 1e9
-	switch inRange := s.config.Rate > 0 && s.config.Rate <= highestRate; {
-	case !inRange || s.config.MaxBody < 1 || s.limits.PerCaller < 1 || s.limits.Idle <= 0:
+	rateInRange := s.config.Rate > 0 && s.config.Rate <= highestRate
+	limitsAboveZero := s.config.MaxBody > 0 && s.limits.PerCaller > 0 && s.limits.Idle > 0
+	switch {
+	case !rateInRange || !limitsAboveZero:
 		return errors.New("--rate, --max-body, --max-sessions and --idle-timeout must be above zero, and --rate at most 1e9")
 	case s.playground && (s.database != "" || s.guard.audit != ""):
 		return errors.New("--playground stores nothing: leave --database and --audit out")

@@ -1,5 +1,5 @@
-// Package httpguard keeps web pages from using a listener that was not meant for them, and
-// requests from filling its memory.
+// Package httpguard is what every listener needs. It keeps out web pages that it was not meant
+// for, keeps requests from filling its memory, and lets them finish when it stops.
 package httpguard
 
 import (
@@ -31,7 +31,9 @@ func (e *RefusedError) Error() string {
 func (a *Access) Check(reply http.Header, r *http.Request) error {
 	host := (&url.URL{Host: r.Host}).Hostname()
 	address, err := netip.ParseAddr(host)
-	if byAddress := address.IsLoopback() || a.AnyAddress && err == nil; !byAddress && !strings.EqualFold(host, "localhost") && !containsFold(a.Hosts, host) {
+	byAddress := address.IsLoopback() || a.AnyAddress && err == nil
+	byName := strings.EqualFold(host, "localhost") || containsFold(a.Hosts, host)
+	if !byAddress && !byName {
 		return &RefusedError{"Host"}
 	}
 	switch origin := strings.Join(r.Header["Origin"], ","); {

@@ -65,6 +65,7 @@ func ReadCallers(environment []string) (callers []Caller, err error) {
 }
 
 func readCaller(right, name, tokens string) (c Caller, err error) {
+	wellFormed := len(name) <= longestName && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 	c = Caller{Name: name, Rights: map[string]Right{"": All, "DECIDE": Decide, "READ": Read}[right]}
 	switch {
 	case right == "" && name != "":
@@ -73,7 +74,7 @@ func readCaller(right, name, tokens string) (c Caller, err error) {
 		c.Name = AdminName
 	case name == "":
 		c.Name = strings.ToLower(right)
-	case len(name) > longestName || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" || name == AdminName:
+	case !wellFormed || name == AdminName:
 		return c, fmt.Errorf("must end in a name of up to 32 letters, digits and underscores, other than %s", strings.ToUpper(AdminName))
 	}
 	for token := range strings.SplitSeq(tokens, ",") {

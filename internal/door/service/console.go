@@ -59,7 +59,7 @@ func (*Service) consoleSettings(x *exchange) (any, error) {
 }
 
 func (s *Service) tryScan(x *exchange) (any, error) {
-	r, err := s.readScan(x)
+	r, err := s.readScan(x, scanKeys...)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -31,10 +32,12 @@ type scanRequest struct {
 	id    string
 }
 
-// parseScan refuses unknown keys: under a misspelled "stage", a document would pass as a prompt.
-func parseScan(body []byte, path string) (scanRequest, error) {
+var scanKeys = []string{"text", "stage", "source", "trust", "id"}
+
+// parseScan refuses other keys: under a misspelled "stage", a document would pass as a prompt.
+func parseScan(body []byte, path string, keys ...string) (scanRequest, error) {
 	o := jsonx.Parse(body)
-	o.RefuseOthers("use text, stage, source, trust or id", "text", "stage", "source", "trust", "id")
+	o.RefuseOthers("use "+strings.Join(keys, ", "), keys...)
 	o.Require("text")
 	r := scanRequest{
 		Document: vouchgate.Document{Text: o.Text("text"), Source: o.Name("source"), Trusted: o.OneOf("trust", "trusted", "untrusted") == "trusted"},
@@ -57,12 +60,12 @@ func faultIn(o *jsonx.Object, path string) error {
 	return badField(path+"."+o.Field, "%s: %v", path, o.Err)
 }
 
-func (s *Service) readScan(x *exchange) (scanRequest, error) {
+func (s *Service) readScan(x *exchange, keys ...string) (scanRequest, error) {
 	body, err := s.readBody(x)
 	if err != nil {
 		return scanRequest{}, err
 	}
-	return parseScan(body, "")
+	return parseScan(body, "", keys...)
 }
 
 // readList reads a body that is one list under a key.
@@ -103,7 +106,7 @@ func (s *Service) decide(ctx context.Context, x *exchange, r *scanRequest) (d de
 }
 
 func (s *Service) scan(x *exchange) (any, error) {
-	r, err := s.readScan(x)
+	r, err := s.readScan(x, scanKeys...)
 	if err != nil {
 		return nil, err
 	}
@@ -111,17 +114,11 @@ func (s *Service) scan(x *exchange) (any, error) {
 }
 
 func (s *Service) review(x *exchange) (any, error) {
-	body, err := s.readBody(x)
+	r, err := s.readScan(x, "text", "id")
 	if err != nil {
 		return nil, err
 	}
-	o := jsonx.Parse(body)
-	o.RefuseOthers("use text or id", "text", "id")
-	o.Require("text")
-	r := scanRequest{vouchgate.Document{Text: o.Text("text")}, decision.StagePolicy, o.ID("id")}
-	if err := faultIn(o, ""); err != nil {
-		return nil, err
-	}
+	r.stage = decision.StagePolicy
 	return s.decide(x.Context(), x, &r)
 }
 
@@ -132,12 +129,13 @@ func (s *Service) scanBatch(x *exchange) (any, error) {
 	}
 	requests := make([]scanRequest, len(items))
 	for i, item := range items {
-		if requests[i], err = parseScan(item, fmt.Sprintf("items[%d]", i)); err != nil {
+		if requests[i], err = parseScan(item, fmt.Sprintf("items[%d]", i), scanKeys...); err != nil {
 			return nil, err
 		}
 	}
 	// Each item counts against the rate, up to what a caller can save up.
-	if limiter := x.caller.limiter; len(items) > 1 && !limiter.AllowN(time.Now(), min(len(items), limiter.Burst())-1) {
+	limiter := x.caller.limiter
+	if len(items) > 1 && !limiter.AllowN(time.Now(), min(len(items), limiter.Burst())-1) {
 		return nil, s.tooFast()
 	}
 	ctx, cancel := context.WithTimeout(x.Context(), workTimeout)

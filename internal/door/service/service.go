@@ -152,28 +152,17 @@ func (s *Service) Serve(ctx context.Context, socket net.Listener, secure *tls.Co
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * time.Minute,
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	var err error
-	running.Go(func() {
-		defer cancel()
-		if secure != nil {
-			err = server.ServeTLS(socket, "", "")
-		} else {
-			err = server.Serve(socket)
-		}
+	var maintaining sync.WaitGroup
+	defer maintaining.Wait()
+	defer cancel()
+	maintaining.Go(func() {
+		s.maintain(ctx)
+		s.ready.Store(false)
+		s.Log.Info("shutting down")
 	})
-	s.maintain(ctx)
-	s.ready.Store(false)
-	s.Log.Info("shutting down")
-	draining, stop := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer stop()
-	if server.Shutdown(draining) != nil {
+	cutOff, err := httpguard.Serve(ctx, server, socket, drainTimeout)
+	if cutOff {
 		s.Log.Warn("requests were cut off", "after", drainTimeout.String())
-		_ = server.Close() // the socket is closed already
-	}
-	running.Wait()
-	if errors.Is(err, http.ErrServerClosed) {
-		return nil
 	}
 	return err
 }

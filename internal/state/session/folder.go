@@ -74,6 +74,9 @@ func (f *folderStore) use(id ID) error {
 }
 
 func (f *folderStore) Create(_ context.Context, id ID) (created bool, err error) {
+	if f.use(id) == nil {
+		return false, nil // the usual case need not wait for sessions that are being started
+	}
 	err = f.forCaller(id.Caller, func() error {
 		if err := f.use(id); !errors.Is(err, ErrUnknown) {
 			return err
