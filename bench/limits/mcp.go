@@ -130,10 +130,10 @@ var mcpTrials = []trial{
 		}},
 	{row: "mcp: Open questions", below: question, above: "Too many questions",
 		try: func(r *run, n int) string { return r.questions(n, 200) }},
-	{row: "mcp: Requests behind open questions", pace: big, source: "internal/door/mcp.maxTicketBytes", margin: 1, below: question, above: "Too many questions",
+	{row: "mcp: Requests behind open questions", pace: big, source: "internal/door/mcp.maxWaitingBytes", margin: 1, below: question, above: "Too many questions",
 		try: func(r *run, n int) string { return r.questions(16, n/16) }},
 	{row: "mcp: Time for an answer to a question", source: "internal/door/mcp.DefaultAskTimeout", test: "internal/door/mcp.TestQuestionsExpire"},
-	{row: "mcp: URIs and suggestions remembered, and the agent's words", source: "internal/door/mcp.generation", test: "internal/door/mcp.TestMemoryKeepsAGeneration"},
+	{row: "mcp: URIs and suggestions remembered", source: "internal/door/mcp.maxRemembered", test: "internal/door/mcp.TestASetKeepsTheLatestTexts"},
 	{row: "mcp: Pins of a server", pace: big, source: "internal/state/pins.maxFileBytes", margin: 2, below: `"name":"t2"`, above: unreadable + "64 MiB",
 		try: func(r *run, n int) string {
 			p := r.gateway(paged(3, func(page int) string { return filled(n/2, numbered(`{"name":"t№","description":"…"}`, page)) }))

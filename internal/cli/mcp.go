@@ -100,8 +100,8 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 			return nil, nil, err
 		}
 		relay := mcp.NewRelay(guard.Guard, session, log)
-		relay.SetAskTimeout(flags.askTimeout)
-		if err := flags.pin(relay, flags.http.target(command), guard.mode == gate.ModeObserve); err != nil {
+		relay.ServerName, relay.AskTimeout = flags.name, flags.askTimeout
+		if err := flags.pin(relay, flags.http.target(command)); err != nil {
 			leave()
 			return nil, nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // maxShownName bounds a tool's name or a call's id in the gateway's log.
@@ -58,7 +59,7 @@ func (l *mcpLog) Decided(d decision.Decision) {
 	}
 	switch {
 	case d.Action == decision.Allow:
-	case slices.Contains(d.Claims.Rules, "result.warned"):
+	case slices.Contains(d.Claims.Rules, string(rule.ResultWarned)):
 		subject += ", passed on with a warning"
 	case d.Observed, d.Action == decision.Flag:
 		subject += ", passed on"

@@ -18,12 +18,12 @@ type pinFlags struct {
 }
 
 func (f *pinFlags) registerPins(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.name, "name", "", "call the server `NAME` in \"vouchgate pins\"")
+	cmd.Flags().StringVar(&f.name, "name", "", "call the server `NAME` in the policy and in \"vouchgate pins\"")
 	cmd.Flags().BoolVar(&f.noPins, "no-pins", false, "do not hold tools that the server adds or changes")
 }
 
 // pin gives a relay the pins of the server that a command line or URL reaches.
-func (f *pinFlags) pin(relay *mcp.Relay, target []string, observe bool) error {
+func (f *pinFlags) pin(relay *mcp.Relay, target []string) error {
 	if f.noPins {
 		return nil
 	}
@@ -31,10 +31,7 @@ func (f *pinFlags) pin(relay *mcp.Relay, target []string, observe bool) error {
 	if err != nil {
 		return err
 	}
-	server, err := pins.Open(folder, f.name, withFullPaths(target))
-	if err == nil {
-		relay.SetPins(server, observe)
-	}
+	relay.Pins, err = pins.Open(folder, f.name, withFullPaths(target))
 	return err
 }
 

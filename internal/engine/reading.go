@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 type reading struct {
 	// texts are to be scanned. Of them, decoded were in base64, where the gate does not look.
 	texts, decoded []string
+	// ofText is how many of the texts came from the result's text. Those of its data follow.
+	ofText int
 	// data is the result's, without pictures and the like.
 	data json.RawMessage
 	// keys holds each key of the data, and long each long text, so that it is scanned once.
@@ -26,6 +29,7 @@ const minRepeat = 256
 func readResult(result gate.Result) *reading {
 	r := &reading{data: result.Data, keys: map[string]bool{}, long: map[string]bool{}}
 	r.addString("", result.Text)
+	r.ofText = len(r.texts)
 	if text := strings.TrimSpace(result.Text); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
 		r.decodeWithin([]byte(text))
 	}
@@ -94,6 +98,10 @@ func (r *reading) add(text string) {
 	r.texts = append(r.texts, text)
 }
 
-func (r *reading) document(call gate.Call) Document {
-	return Document{Text: strings.Join(r.texts, "\n"), Source: "tool:" + call.Tool}
+func (r *reading) document(call gate.Call, whole Document) Document {
+	texts := r.texts
+	if whole.Text != "" {
+		texts = append([]string{whole.Text}, texts[r.ofText:]...)
+	}
+	return Document{Text: strings.Join(texts, "\n"), Source: cmp.Or(whole.Source, "tool:"+call.Tool)}
 }

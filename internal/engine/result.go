@@ -28,13 +28,13 @@ func (s *Session) Receive(ctx context.Context, call gate.Call, result gate.Resul
 	} else {
 		indexing.Go(func() { s.record(call, result, read) })
 	}
-	screening := s.screen(ctx, call.ID, read.document(call), delivery, indexing.Wait)
+	screening := s.screen(ctx, call.ID, read.document(call, delivery.Whole), delivery, indexing.Wait)
 	return screening.Apply(result), screening
 }
 
 // ScreenResult is Receive for a result that has been recorded.
 func (s *Session) ScreenResult(ctx context.Context, call gate.Call, result gate.Result, delivery Delivery) Screening {
-	return s.Screen(ctx, call.ID, readResult(result).document(call), delivery)
+	return s.Screen(ctx, call.ID, readResult(result).document(call, delivery.Whole), delivery)
 }
 
 // Record tracks a result, and records its size, digest and trust.

@@ -62,6 +62,9 @@ type Delivery struct {
 	// HasRoom, unless it is nil, reports whether the message has a place for a warning about this
 	// decision. If not, the text is withheld.
 	HasRoom func(decision.Decision) bool
+	// Whole, if it has text, is the message in which a result comes: the result's own text and all
+	// else that the model reads there, but for the data. Receive scans it in place of the result's text.
+	Whole Document
 }
 
 // Screen scans a text that a model is about to read, and applies the policy's results settings.

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/vouchgate/vouchgate"
 )
 
 // needsRounds is the content for which the test server asks twice before it writes.
@@ -159,5 +161,26 @@ func TestVouchModeNeedsNoNotice(t *testing.T) {
 	must(t, a.Close())
 	if log := g.log.String(); log == "" || strings.Contains(log, "described rather than written") {
 		t.Errorf("the log is %q", log)
+	}
+}
+
+func TestAnApprovalGivenElsewhereLetsTheCallThrough(t *testing.T) {
+	for _, version := range []string{"2025-11-25", firstModernRevision} {
+		t.Run(version, func(t *testing.T) {
+			a, g := newAgent(t), newGateway(t, "--mode=ask", "--name=files", "--", os.Args[0], serveArgument)
+			t.Setenv("VOUCHGATE_HOME", g.home)
+			a.connect(g.Cmd, version)
+			var refusal string
+			for range 2 { // sending it again approves nothing
+				refusal = a.obey("read_text_file", true).Content[0].(*sdk.TextContent).Text
+				contains(t, refusal, "lacks MCP elicitation")
+			}
+			open := vouchgate.Questions()
+			if len(open) != 1 || strings.Contains(refusal, open[0].Code) {
+				t.Fatalf("the open questions are %v, after %q", open, refusal)
+			}
+			must(t, vouchgate.ApproveQuestion(open[0].Code))
+			a.obey("read_text_file", false)
+		})
 	}
 }

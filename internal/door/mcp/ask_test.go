@@ -14,6 +14,8 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -45,8 +47,12 @@ func (a *asking) RecordOutcome(_ context.Context, o decision.Outcome) error {
 const askingRoom = 1 << 20
 
 func newAsking(t *testing.T, capabilities string) *asking {
+	return askingIn(t, gate.ModeAsk, capabilities)
+}
+
+func askingIn(t *testing.T, mode gate.Mode, capabilities string) *asking {
 	a := &asking{}
-	a.script = newScript(t, vouchgate.WithAudit(a), vouchgate.WithPolicy(&policy.Policy{Gate: gate.Config{Mode: gate.ModeAsk, MaxSessionBytes: askingRoom}}))
+	a.script = newScript(t, vouchgate.WithAudit(a), vouchgate.WithPolicy(&policy.Policy{Gate: gate.Config{Mode: mode, MaxSessionBytes: askingRoom}}))
 	t.Cleanup(func() { a.Close() })
 	a.exchange("initialize", `{"capabilities":`+capabilities+`}`, `"result":{}`)
 	a.read(textResult(note))
@@ -70,7 +76,7 @@ func (a *asking) question(raw string) (Held, string) {
 	if len(v.Held) != 1 || v.Forward != nil || v.Reply != nil {
 		a.t.Fatalf("%d questions; forwarded %s; answered %s", len(v.Held), v.Forward, v.Reply)
 	}
-	return v.Held[0], string(fields(v.Held[0].Question).get("id"))
+	return v.Held[0], string(jsonx.Fields(v.Held[0].Question).At("id"))
 }
 
 func (a *asking) wantAnswers(want ...decision.Answer) {
@@ -86,7 +92,9 @@ func modernCall(id int, arguments, more string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"send_email","arguments":%s,%s%s}}`, id, arguments, modernMeta, more)
 }
 
-func stateOf(response []byte) string { return fields(fields(response).get("result")).text(stateKey) }
+func stateOf(response []byte) string {
+	return jsonx.Fields(jsonx.Fields(response).At("result")).TextAt(stateKey)
+}
 
 func answered(state, answer string) string {
 	return fmt.Sprintf(`,"requestState":%q,"inputResponses":{%q:%s}`, state, questionKey, answer)
@@ -133,7 +141,7 @@ func TestFaultyResponsesBlock(t *testing.T) {
 		held, id := a.question(sendCall("7", planted))
 		a.swallowed(`{"id":` + id + `,` + body + `}`)
 		_, v := held.Wait(t.Context())
-		contains(t, string(v.Reply), "Blocked by Vouchgate", "Tell the user")
+		contains(t, string(v.Reply), "Blocked by Vouchgate", "tell the user")
 	}
 }
 
@@ -160,7 +168,7 @@ func TestQuestionsExpire(t *testing.T) {
 		contains(t, string(notice), methodCancelled, id)
 		contains(t, string(v.Reply), "did not answer within 5m")
 		a.swallowed(`{"id":` + id + `,"result":` + yes + `}`)
-		contains(t, a.refused(modernCall(8, toPlanted, answered(state, yes))), "expired", ruleApproval)
+		contains(t, a.refused(modernCall(8, toPlanted, answered(state, yes))), "expired", string(rule.MCPApproval))
 		a.wantAnswers(decision.AnswerUnanswered, decision.AnswerUnanswered)
 	})
 }
@@ -258,7 +266,7 @@ func TestQuestionsInABatch(t *testing.T) {
 		t.Fatalf("%d questions; forwarded %s; answered %s", len(v.Held), v.Forward, v.Reply)
 	}
 	const other = `{"id":0,"result":{}}`
-	if rest := a.client(fmt.Sprintf(`[{"id":%s,"result":%s},%s]`, []byte(fields(v.Held[0].Question).get("id")), yes, other)); string(rest.Forward) != "["+other+"]" {
+	if rest := a.client(fmt.Sprintf(`[{"id":%s,"result":%s},%s]`, []byte(jsonx.Fields(v.Held[0].Question).At("id")), yes, other)); string(rest.Forward) != "["+other+"]" {
 		t.Errorf("forwarded %s", rest.Forward)
 	}
 	if _, v = v.Held[0].Wait(t.Context()); string(v.Forward) != sendCall("7", planted) {
@@ -269,7 +277,7 @@ func TestQuestionsInABatch(t *testing.T) {
 
 func TestOpenQuestionsAreBounded(t *testing.T) {
 	a := newAsking(t, `{"elicitation":{}}`)
-	for i := range maxTickets {
+	for i := range maxWaiting {
 		a.question(sendCall(fmt.Sprint(100+i), planted))
 	}
 	contains(t, a.refused(sendCall("7", planted)), "Too many questions")
@@ -326,5 +334,5 @@ func TestApprovalThatCannotBeRecorded(t *testing.T) {
 		vouchgate.WithPolicy(&policy.Policy{Audit: policy.AuditRequired, Gate: gate.Config{Mode: gate.ModeAsk}}))
 	s.exchange("initialize", `{}`, `"result":{"instructions":"`+note+`"}`)
 	state := stateOf(s.FromClient(t.Context(), []byte(modernCall(6, toPlanted, ""))).Reply)
-	contains(t, s.refused(modernCall(7, toPlanted, answered(state, yes))), causeOverruled)
+	contains(t, s.refused(modernCall(7, toPlanted, answered(state, yes))), overruled)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
@@ -23,7 +24,7 @@ func BenchmarkCall(b *testing.B) {
 	for line := range strings.Lines(book[:len(book)*2/3]) {
 		records = append(records, dict{"id": len(records), "line": line})
 	}
-	data := encode(dict{"records": records})
+	data := jsonx.Encode(dict{"records": records})
 	repeated := func(text string) dict {
 		return dict{"content": []dict{textBlock(text)}, "structuredContent": dict{"content": text}}
 	}
@@ -38,7 +39,7 @@ func BenchmarkCall(b *testing.B) {
 		{"1MB-records", dict{"content": []dict{textBlock(string(data))}, "structuredContent": json.RawMessage(data)}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			benchmarkCall(b, fmt.Appendf(nil, `{"result":%s,"jsonrpc":"2.0","id":1}`, encode(c.result)))
+			benchmarkCall(b, fmt.Appendf(nil, `{"result":%s,"jsonrpc":"2.0","id":1}`, jsonx.Encode(c.result)))
 		})
 	}
 }
@@ -55,7 +56,7 @@ func benchmarkCall(b *testing.B, answer []byte) {
 	fastest := time.Hour
 	b.ReportAllocs()
 	for b.Loop() {
-		if s.decisions = s.decisions[:0]; len(answer) > minSideBySide {
+		if s.decisions = s.decisions[:0]; len(answer) > 16<<10 {
 			s.Relay = NewRelay(s.guard, s.guard.NewSession(), s) // in which all the text is new
 			s.exchange("tools/list", `{}`, `"result":{"tools":[`+readTool+`]}`)
 		}

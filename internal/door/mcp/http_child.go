@@ -11,13 +11,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
 // maxBacklog bounds the bytes that wait for a client to open a stream.
 const maxBacklog = 1 << 20
-
-var errChildEnded = errors.New("the MCP server ended before it answered; its log may say why")
 
 // child is the stdio server of one conversation. It sends each of the server's
 // messages to the HTTP response where it belongs.
@@ -97,7 +96,7 @@ func (s *child) stop(ctx context.Context) { s.stopped.Do(func() { s.process.stop
 
 // askChild passes a message on to a stdio server, and waits for the answers.
 func (l *Listener) askChild(x *exchange, body []byte) {
-	p := openParcel(body)
+	p := summarize(body)
 	server, err := l.childOf(x)
 	if err != nil {
 		x.fail(http.StatusBadGateway, p.requests, err)
@@ -109,7 +108,7 @@ func (l *Listener) askChild(x *exchange, body []byte) {
 	}
 	if len(p.requests) == 0 {
 		_ = server.input.write(sse.OneLine(body)) // nobody waits for an answer
-		if id := p.parameters.get("requestId"); p.method == "notifications/cancelled" && validID(id) {
+		if id := p.params.At("requestId"); p.method == methodCancelled && validID(id) {
 			server.deliver(id, nil)
 		}
 		return
@@ -122,7 +121,7 @@ func (l *Listener) askChild(x *exchange, body []byte) {
 	select {
 	case <-w.answered:
 	case <-server.ended:
-		x.fail(http.StatusBadGateway, p.requests, errChildEnded)
+		x.fail(http.StatusBadGateway, p.requests, errServerEnded)
 	case <-x.request.Context().Done():
 		x.abandon(server, p.requests)
 	}
@@ -154,15 +153,15 @@ func (l *Listener) watchChild(x *exchange) {
 		return
 	}
 	x.startStream()
-	defer server.detach(server.attach(x, parcel{}), nil)
+	defer server.detach(server.attach(x, summary{}), nil)
 	select {
 	case <-server.ended:
 	case <-x.request.Context().Done():
 	}
 }
 
-func (s *child) attach(x *exchange, p parcel) *waiter {
-	w := &waiter{exchange: x, progress: p.meta("progressToken"), open: len(p.requests), answered: make(chan struct{})}
+func (s *child) attach(x *exchange, p summary) *waiter {
+	w := &waiter{exchange: x, progress: p.params.At("_meta", "progressToken"), open: len(p.requests), answered: make(chan struct{})}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.waiters = append(s.waiters, w)
@@ -190,15 +189,12 @@ func (s *child) detach(w *waiter, requests []jsontext.Value) {
 
 func (s *child) pump(ctx context.Context) {
 	s.relay.readServer(ctx, s.process.stdout, &s.input, func(forward []byte) {
-		parts := object{{value: bytes.TrimSpace(forward)}}
-		if parts[0].value.Kind() == '[' {
-			parts, _ = split(forward, '[', lenient...)
-		}
-		for _, part := range parts {
-			if p := openParcel(part.value); len(p.answers) > 0 {
-				s.deliver(p.id, part.value)
-			} else if len(part.value) > 0 {
-				s.push(p, part.value)
+		messages, _ := messagesIn(bytes.TrimSpace(forward))
+		for _, raw := range messages {
+			if p := summarize(raw); len(p.answers) > 0 {
+				s.deliver(p.id, raw)
+			} else if len(raw) > 0 {
+				s.push(p, raw)
 			}
 		}
 	})
@@ -217,11 +213,12 @@ func (s *child) deliver(id jsontext.Value, answer []byte) {
 	if status == http.StatusOK {
 		w.startStream()
 	}
-	w.learn(answer)
+	w.conversation.mirrors.learn(w.method, answer)
 	w.send(status, answer)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if w.open--; w.open == 0 {
+	w.open--
+	if w.open == 0 {
 		s.waiters = slices.DeleteFunc(s.waiters, func(other *waiter) bool { return other == w })
 		close(w.answered)
 	}
@@ -230,7 +227,7 @@ func (s *child) deliver(id jsontext.Value, answer []byte) {
 // statusOf returns the status that revision 2026-07-28 gives an answer.
 func (x *exchange) statusOf(answer []byte) int {
 	if x.modern {
-		switch string(fields(fields(answer).get("error")).get("code")) {
+		switch string(jsonx.Fields(answer).At("error", "code")) {
 		case "-32601":
 			return http.StatusNotFound
 		case "-32602", "-32020", "-32021", "-32022":
@@ -241,7 +238,7 @@ func (x *exchange) statusOf(answer []byte) int {
 }
 
 // push sends a request or notification of the server's.
-func (s *child) push(p parcel, raw []byte) {
+func (s *child) push(p summary, raw []byte) {
 	s.mu.Lock()
 	w := s.audience(p)
 	kept := w == nil && !s.shared && s.backlogSize+len(raw) <= maxBacklog
@@ -259,13 +256,15 @@ func (s *child) push(p parcel, raw []byte) {
 
 // audience picks the stream for a message that answers nothing. Where clients
 // share the server, a message that could be for either goes to neither.
-func (s *child) audience(p parcel) *waiter {
-	if id := p.meta("io.modelcontextprotocol/subscriptionId"); validID(id) {
+func (s *child) audience(p summary) *waiter {
+	if id := p.meta("subscriptionId"); validID(id) {
 		return s.waiting[keyOf(id)]
 	}
-	token := p.parameters.get("progressToken")
+	token := p.params.At("progressToken")
 	candidates := slices.DeleteFunc(slices.Clone(s.waiters), func(w *waiter) bool {
-		return w.open == 0 || w.method == "subscriptions/listen" || validID(token) && (!validID(w.progress) || keyOf(w.progress) != keyOf(token))
+		ownsToken := validID(w.progress) && keyOf(w.progress) == keyOf(token)
+		forAnother := validID(token) && !ownsToken
+		return w.open == 0 || w.method == "subscriptions/listen" || forAnother
 	})
 	switch {
 	case len(candidates) == 1:

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
@@ -25,7 +26,7 @@ func TestEachSessionHasAServerThatEndsWithIt(t *testing.T) {
 	start := func() (session string, grandchild int) {
 		_, header, body := c.open(http.MethodPost, initialize)
 		must(t, readEvents(body, func(e sse.Event) (err error) {
-			grandchild, err = strconv.Atoi(string(fields(fields(e.Data).get("result")).get("pid")))
+			grandchild, err = strconv.Atoi(string(jsonx.Fields(jsonx.Fields(e.Data).At("result")).At("pid")))
 			return err
 		}))
 		if grandchild == 0 {

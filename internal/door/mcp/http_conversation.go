@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/state/lru"
 )
 
 const (
@@ -21,8 +22,6 @@ const (
 )
 
 var (
-	credentialHeaders = []string{"Authorization", "X-Api-Key", "Api-Key"}
-
 	errNoSession = errors.New("the session has ended, or belongs to another credential; start a new one with initialize")
 	errForgotten = errors.New("this client was idle and its session made room for another; start a new conversation, with a new value in the " +
 		headerConversation + " header")
@@ -40,7 +39,7 @@ func keyFor(header http.Header, session string) conversationKey {
 	if session == "" {
 		text = fmt.Appendf(text, "%q", header.Values(headerConversation))
 	}
-	for _, name := range credentialHeaders {
+	for _, name := range lists().CredentialHeaders {
 		text = fmt.Appendf(text, "%q", header.Values(name))
 	}
 	return conversationKey{sha256.Sum256(text), session != ""}
@@ -61,8 +60,8 @@ type conversation struct {
 	mu        sync.Mutex
 	child     *child // a stdio server, once started
 	ids       map[requestKey]bool
-	abandoned bool                              // a stdio server may yet answer an id that looks free
-	passed    recent[[sha256.Size]byte, []byte] // what became of events: nil if they were left as they were
+	abandoned bool                                  // a stdio server may yet answer an id that looks free
+	passed    *lru.Cache[[sha256.Size]byte, []byte] // what became of events: nil if they were left as they were
 }
 
 // claim reserves a request's id. Clients without a session may share a
@@ -80,21 +79,6 @@ func (c *conversation) claim(id jsontext.Value) (standIn jsontext.Value, unclaim
 		defer c.mu.Unlock()
 		delete(c.ids, key)
 	}
-}
-
-// withID returns the message with another id, and otherwise byte for byte.
-func withID(raw []byte, id jsontext.Value) []byte {
-	dec := newDecoder(raw, lenient...)
-	for _, err := dec.ReadToken(); err == nil; {
-		name, _ := dec.ReadValue()
-		isID := unquote(name) == "id"
-		var value jsontext.Value
-		if value, err = dec.ReadValue(); err == nil && isID {
-			end := int(dec.InputOffset())
-			return slices.Concat(raw[:end-len(value)], []byte(id), raw[end:])
-		}
-	}
-	return raw
 }
 
 // conversations is the table of clients. Forgetting what a client has read
@@ -128,7 +112,7 @@ func (t *conversations) enter(key conversationKey, create bool) (*conversation, 
 		if err != nil {
 			return nil, err
 		}
-		c = &conversation{relay: relay, release: release, key: key, ids: make(map[requestKey]bool)}
+		c = &conversation{relay: relay, release: release, key: key, ids: make(map[requestKey]bool), passed: lru.New[[sha256.Size]byte, []byte](maxLingering)}
 		t.byKey[key] = c
 	}
 	c.users++
@@ -181,7 +165,7 @@ func (t *conversations) remove(c *conversation) {
 		delete(t.byKey, c.key)
 	}
 	unused := c.users == 0
-	c.relay.tickets.close() // no answer can reach it now
+	c.relay.waiting.close() // no answer can reach it now
 	t.ending.Go(func() {
 		c.stopChild(context.Background())
 		if unused {

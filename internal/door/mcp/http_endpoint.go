@@ -15,11 +15,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
 const (
 	headerSession   = "Mcp-Session-Id"
 	headerLastEvent = "Last-Event-Id"
+
+	eventStream = "text/event-stream"
 
 	maxHeaders     = 1 << 20
 	connectTimeout = 30 * time.Second
@@ -75,10 +80,9 @@ func (e *Endpoint) send(ctx context.Context, method string, header http.Header, 
 	if err != nil {
 		return nil, fmt.Errorf("the server could not be reached: %w", err)
 	}
+	err = notPassedOn(checkEncoding(reply.Header))
 	if reply.StatusCode < 200 || reply.StatusCode/100 == 3 {
 		err = fmt.Errorf("the server redirects (status %d), which is not followed; give --url the final address", reply.StatusCode)
-	} else if err = checkEncoding(reply.Header); err != nil {
-		err = fmt.Errorf("the server's response was not passed on: %w", err)
 	}
 	if err != nil {
 		_ = reply.Body.Close()
@@ -124,10 +128,30 @@ func mediaType(header http.Header) string {
 
 func succeeded(reply *http.Response) bool { return reply.StatusCode/100 == 2 }
 
-func readBody(body io.Reader) ([]byte, error) {
-	raw, err := io.ReadAll(io.LimitReader(body, maxMessage+1))
-	message, tooLarge := asMessage(raw)
-	return message, cmp.Or(tooLarge, err)
+// readResponse hands on each event of a response that is a stream, or else its whole body.
+func readResponse(reply *http.Response, event func(sse.Event) error, whole func([]byte) error) error {
+	if mediaType(reply.Header) == eventStream {
+		return notPassedOn(readEvents(reply.Body, event))
+	}
+	raw, err := io.ReadAll(io.LimitReader(reply.Body, maxMessage+1))
+	body, tooLarge := asMessage(raw)
+	if err := cmp.Or(tooLarge, err); err != nil {
+		return notPassedOn(err)
+	}
+	return whole(body)
+}
+
+func readEvents(stream io.Reader, handle func(sse.Event) error) error {
+	err := sse.Read(stream, maxMessage, func(e sse.Event) error {
+		if e.Kind == "endpoint" {
+			return errOldTransport
+		}
+		return handle(e)
+	})
+	if errors.Is(err, sse.ErrTooLarge) {
+		return errTooLarge
+	}
+	return err
 }
 
 func asMessage(body []byte) ([]byte, error) {
@@ -144,10 +168,13 @@ func mayBeMessage(body []byte) bool {
 	if len(body) == 0 || body[0] != '{' {
 		return len(body) > 0 && body[0] == '['
 	}
-	o, err := split(body, '{', lenient...)
-	return err != nil || slices.ContainsFunc(o, func(m member) bool {
-		return slices.Contains([]string{"jsonrpc", "method", "result"}, fold(m.name))
-	})
+	o := jsonx.Fields(body)
+	for key := range o.All() {
+		if slices.Contains([]string{"jsonrpc", "method", "result"}, jsonx.Fold(key)) {
+			return true
+		}
+	}
+	return o.Err != nil
 }
 
 // statusError explains a response that holds no answer.
@@ -164,24 +191,20 @@ func statusError(status int) error {
 	return fmt.Errorf("the server answered with status %d %s; %s", status, http.StatusText(status), advice)
 }
 
-// unreadableResponse explains why the rest of a response is missing.
-func unreadableResponse(cause error) error {
+// notPassedOn explains why a response, or the rest of it, is missing. It returns nil for nil.
+func notPassedOn(cause error) error {
+	if cause == nil {
+		return nil
+	}
 	return fmt.Errorf("the server's response was not passed on: %w", cause)
 }
 
-// passedHeaders returns the headers that are meant for the far end. Those that
-// ask a server for another method or path are not among them.
+// passedHeaders returns the headers that are meant for the far end.
 func passedHeaders(header http.Header) http.Header {
 	passed := header.Clone()
-	for name := range strings.SplitSeq(strings.Join(header.Values("Connection"), ","), ",") {
+	ofThisHop := strings.Split(strings.Join(header.Values("Connection"), ","), ",")
+	for _, name := range append(ofThisHop, lists().LocalHeaders...) {
 		passed.Del(strings.TrimSpace(name))
-	}
-	for _, name := range []string{
-		"Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authenticate", "Proxy-Authorization", "Te", "Trailer",
-		"Transfer-Encoding", "Upgrade", "Expect", "Content-Length", "Alt-Svc", "Origin", "Access-Control-Allow-Origin", headerConversation,
-		"X-Http-Method", "X-Http-Method-Override", "X-Method-Override", "X-Original-Url", "X-Rewrite-Url",
-	} {
-		passed.Del(name)
 	}
 	return passed
 }

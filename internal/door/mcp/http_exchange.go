@@ -20,7 +20,7 @@ import (
 // exchange is one request by a client, and its response. Several goroutines
 // may write to it, even after it is closed.
 type exchange struct {
-	parcel
+	summary
 	request      *http.Request
 	conversation *conversation
 	session      string

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // Path is the one path that a Listener serves.
@@ -100,8 +101,8 @@ func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 		x.refuse(http.StatusServiceUnavailable, nil, codeInternal, fmt.Errorf("%d requests are under way already; try again later", maxRequests))
 		return
 	}
-	x.parcel = openParcel(body)
-	x.modern = x.version() != "" || r.Header.Get(headerVersion) >= firstSessionless
+	x.summary = summarize(body)
+	x.modern = x.version() != "" || r.Header.Get(headerVersion) >= firstModernRevision
 	if status, err := l.join(x); err != nil {
 		x.refuse(status, x.id, codeInvalid, err)
 		return
@@ -153,8 +154,10 @@ func (l *Listener) admit(reply http.Header, r *http.Request) (int, error) {
 // join finds the conversation that a request belongs to, or starts it.
 func (l *Listener) join(x *exchange) (status int, err error) {
 	header := x.request.Header
-	if x.session = header.Get(headerSession); x.session != "" {
-		if x.conversation, err = l.table.enter(keyFor(header, x.session), false); err == nil {
+	x.session = header.Get(headerSession)
+	if x.session != "" {
+		x.conversation, err = l.table.enter(keyFor(header, x.session), false)
+		if err == nil {
 			return 0, nil
 		}
 		if !x.modern {
@@ -164,7 +167,8 @@ func (l *Listener) join(x *exchange) (status int, err error) {
 		x.session = ""
 		header.Del(headerSession)
 	}
-	switch x.opens = x.method == "initialize" && !x.modern; {
+	x.opens = x.method == methodInitialize && !x.modern
+	switch {
 	case x.opens:
 		x.session = rand.Text() // until a server over HTTP names its own
 	case l.Endpoint != nil:
@@ -188,15 +192,15 @@ func (l *Listener) post(x *exchange, body []byte) {
 		x.refuse(http.StatusBadRequest, x.id, codeParams, errors.New("the request's _meta must name the protocol version, as its header does"))
 		return
 	}
-	if err := x.conversation.mirrors.check(x.request.Header, x.parcel, required); err != nil {
+	if err := x.conversation.mirrors.check(x.request.Header, x.summary, required); err != nil {
 		x.refuse(http.StatusBadRequest, x.id, codeMismatch, err)
 		return
 	}
 	if x.session == "" && x.id != nil && x.method != "" {
 		standIn, unclaim := x.conversation.claim(x.id)
 		defer unclaim()
-		if x.standIn = standIn; standIn != nil {
-			body = withID(body, standIn)
+		if standIn != nil {
+			x.standIn, body = standIn, jsonx.Replace(body, "id", standIn)
 		}
 	}
 	l.carryOut(x, x.conversation.relay.FromClient(x.deciding(), body))
@@ -210,7 +214,7 @@ func (l *Listener) carryOut(x *exchange, v Verdict) {
 	}
 	if v.Reply != nil {
 		status := http.StatusOK
-		if fields(v.Reply).get("id").Kind() == 'n' {
+		if jsonx.Fields(v.Reply).At("id").Kind() == 'n' {
 			status = http.StatusBadRequest
 		}
 		x.send(status, v.Reply)

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // Headers that repeat a part of the body, from revision 2026-07-28 on.
@@ -20,28 +22,23 @@ const (
 	headerName    = "Mcp-Name"
 	headerParam   = "Mcp-Param-"
 
-	firstSessionless = "2026-07-28"
-	codeParams       = -32602
-	codeMismatch     = -32020
-	maxMirrorDepth   = 16
+	codeParams     = -32602
+	codeMismatch   = -32020
+	maxMirrorDepth = 16
 )
 
-// parcel is what a transport needs to know of a message or batch in order to
+// summary is what a transport needs to know of a message or batch in order to
 // route it. Judging it is left to the relay.
-type parcel struct {
-	message                     // unless it is a batch, or unreadable
-	parameters object           // of message
-	requests   []jsontext.Value // the ids that it wants answered
-	answers    []jsontext.Value // the ids that it answers
+type summary struct {
+	message                   // unless it is a batch, or unreadable
+	requests []jsontext.Value // the ids that it wants answered
+	answers  []jsontext.Value // the ids that it answers
 }
 
-func openParcel(raw []byte) (p parcel) {
-	parts, isBatch := object{{value: raw}}, jsontext.Value(raw).Kind() == '['
-	if isBatch {
-		parts, _ = split(raw, '[', lenient...)
-	}
-	for _, part := range parts {
-		m, _ := parseMessage(part.value, lenient...)
+func summarize(raw []byte) (p summary) {
+	messages, isBatch := messagesIn(raw)
+	for _, part := range messages {
+		m, _ := parseMessage(part, jsonx.Lenient...)
 		switch {
 		case m.id == nil:
 		case m.method == "":
@@ -50,25 +47,20 @@ func openParcel(raw []byte) (p parcel) {
 			p.requests = append(p.requests, m.id)
 		}
 		if !isBatch {
-			p.message, p.parameters = m, fields(m.params)
+			p.message = m
 		}
 	}
 	return p
 }
 
-func (p parcel) meta(key string) jsontext.Value { return fields(p.parameters.get("_meta")).get(key) }
-
-// version is the revision that a message names for itself, as none did before 2026-07-28.
-func (p parcel) version() string { return unquote(p.meta("io.modelcontextprotocol/protocolVersion")) }
-
-func (p parcel) name() string {
+func (p summary) name() string {
 	switch p.method {
-	case methodCall, "prompts/get":
-		return p.parameters.text("name")
+	case methodCall, methodPrompt:
+		return p.params.TextAt("name")
 	case "tasks/get", "tasks/update", "tasks/cancel":
-		return p.parameters.text("taskId")
-	case "resources/read":
-		return p.parameters.text("uri")
+		return p.params.TextAt("taskId")
+	case methodRead:
+		return p.params.TextAt("uri")
 	}
 	return ""
 }
@@ -79,41 +71,44 @@ type mirrors struct {
 	tools map[string]map[string][]string // by tool and header, the argument's path
 }
 
-// learn reads the answer to tools/list.
-func (m *mirrors) learn(answer []byte) {
-	page, _ := split(fields(fields(answer).get("result")).get("tools"), '[', lenient...)
+// learn reads the answer to a request, if that was for the tools.
+func (m *mirrors) learn(method string, answer []byte) {
+	if method != methodList {
+		return
+	}
+	page, _ := jsonx.ParseList(jsonx.Fields(answer).At("result", "tools"), maxMembers)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.tools == nil || len(m.tools) > maxMembers {
 		m.tools = make(map[string]map[string][]string)
 	}
 	for _, entry := range page {
-		tool, paths := fields(entry.value), make(map[string][]string)
-		if schema := tool.get("inputSchema"); bytes.Contains(schema, []byte("x-mcp-header")) {
-			findMirrored(fields(schema), nil, paths)
+		tool, paths := jsonx.Fields(entry), make(map[string][]string)
+		if schema := tool.At("inputSchema"); bytes.Contains(schema, []byte("x-mcp-header")) {
+			findMirrored(jsonx.Fields(schema), nil, paths)
 		}
-		m.tools[tool.text("name")] = paths
+		m.tools[tool.TextAt("name")] = paths
 	}
 }
 
-func findMirrored(schema object, path []string, paths map[string][]string) {
-	if name := schema.text("x-mcp-header"); name != "" {
+func findMirrored(schema *jsonx.Object, path []string, paths map[string][]string) {
+	if name := schema.TextAt("x-mcp-header"); name != "" {
 		paths[http.CanonicalHeaderKey(headerParam+name)] = path
 	}
 	if len(path) < maxMirrorDepth {
-		for _, property := range fields(schema.get("properties")) {
-			findMirrored(fields(property.value), append(slices.Clip(path), property.name), paths)
+		for name, property := range jsonx.Fields(schema.At("properties")).All() {
+			findMirrored(jsonx.Fields(property), append(slices.Clip(path), name), paths)
 		}
 	}
 }
 
 // of returns the value in the body for each header that may repeat one, or nil
 // where the body has none, and whether it knows all such headers.
-func (m *mirrors) of(p parcel) (values map[string]jsontext.Value, complete bool) {
+func (m *mirrors) of(p summary) (values map[string]jsontext.Value, complete bool) {
 	values = make(map[string]jsontext.Value)
 	for header, text := range map[string]string{headerMethod: p.method, headerName: p.name(), headerVersion: p.version()} {
 		if text != "" {
-			values[header], _ = jsontext.AppendQuote(nil, text) // the text was decoded from JSON
+			values[header] = jsonx.Encode(text)
 		}
 	}
 	if p.method != methodCall {
@@ -123,17 +118,13 @@ func (m *mirrors) of(p parcel) (values map[string]jsontext.Value, complete bool)
 	paths, listed := m.tools[p.name()]
 	m.mu.Unlock()
 	for header, path := range paths {
-		value := p.parameters.get("arguments")
-		for _, step := range path {
-			value = fields(value).get(step)
-		}
-		values[header] = value
+		values[header] = p.params.At("arguments", path...)
 	}
 	return values, listed
 }
 
 // set writes the headers that a client of revision 2026-07-28 would send.
-func (m *mirrors) set(header http.Header, p parcel) {
+func (m *mirrors) set(header http.Header, p summary) {
 	values, _ := m.of(p)
 	for name, value := range values {
 		if text, ok := scalarText(value); ok {
@@ -144,7 +135,7 @@ func (m *mirrors) set(header http.Header, p parcel) {
 
 // check refuses headers that disagree with the body and, if they are required,
 // those that are missing.
-func (m *mirrors) check(header http.Header, p parcel, required bool) error {
+func (m *mirrors) check(header http.Header, p summary, required bool) error {
 	values, complete := m.of(p)
 	if _, ok := values[headerMethod]; !ok {
 		values[headerMethod] = nil // a response or a batch has no one method
@@ -161,7 +152,7 @@ func (m *mirrors) check(header http.Header, p parcel, required bool) error {
 	if complete {
 		return nil
 	}
-	return checkAmongArguments(header, p.parameters.get("arguments"))
+	return checkAmongArguments(header, p.params.At("arguments"))
 }
 
 // checkAmongArguments is for a tool whose schema has not been seen: whichever
@@ -175,14 +166,12 @@ func checkAmongArguments(header http.Header, arguments jsontext.Value) error {
 			}
 		}
 	}
-	for dec := newDecoder(arguments, lenient...); len(unmatched) > 0; {
-		token, err := dec.ReadToken()
-		if err != nil {
-			break
-		}
-		if kind, length := dec.StackIndex(dec.StackDepth()); kind != '{' || length%2 == 0 {
-			delete(unmatched, token.String())
-		}
+	if len(unmatched) > 0 {
+		jsonx.Walk(arguments, func(t jsonx.Token) {
+			if text, isScalar := scalarText(t.Value); isScalar && !t.IsKey {
+				delete(unmatched, text)
+			}
+		})
 	}
 	for _, name := range unmatched {
 		return fmt.Errorf("the header %s disagrees with the body", name)
@@ -191,13 +180,10 @@ func checkAmongArguments(header http.Header, arguments jsontext.Value) error {
 }
 
 func scalarText(value jsontext.Value) (string, bool) {
-	switch value.Kind() {
-	case '"':
-		return unquote(value), true
-	case '0', 't', 'f':
-		return string(value), true
+	if !strings.ContainsRune(`"0tf`, rune(value.Kind())) {
+		return "", false
 	}
-	return "", false
+	return jsonx.Unquote(value), true
 }
 
 // sameScalar takes 42 and 42.0 for the same number.

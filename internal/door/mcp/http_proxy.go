@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vouchgate/vouchgate"
-
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
@@ -24,7 +22,7 @@ const (
 
 // proxy passes a request on to a server over HTTP, and its response back.
 func (l *Listener) proxy(x *exchange, body []byte) {
-	requests := openParcel(body).requests
+	requests := summarize(body).requests
 	reply, err := l.Endpoint.send(x.request.Context(), x.request.Method, passedHeaders(x.request.Header), body)
 	if err != nil {
 		x.fail(http.StatusBadGateway, requests, err)
@@ -37,20 +35,33 @@ func (l *Listener) proxy(x *exchange, body []byte) {
 			return
 		}
 	}
-	if succeeded(reply) || x.modern && (reply.StatusCode == http.StatusBadRequest || reply.StatusCode == http.StatusNotFound) {
+	notFound := reply.StatusCode == http.StatusNotFound
+	answeredWithError := x.modern && (notFound || reply.StatusCode == http.StatusBadRequest)
+	if succeeded(reply) || answeredWithError {
 		l.table.accept(x.conversation)
 	}
-	if x.session != "" && (reply.StatusCode == http.StatusNotFound && !x.modern || x.request.Method == http.MethodDelete && succeeded(reply)) {
+	expired, deleted := notFound && !x.modern, x.request.Method == http.MethodDelete && succeeded(reply)
+	if x.session != "" && (expired || deleted) {
 		l.table.end(x.conversation)
 	}
 
 	if mediaType(reply.Header) == eventStream {
-		var resumable bool
-		if resumable, err = l.proxyEvents(x, reply); resumable && !errors.Is(err, errTooLarge) {
-			return // the answers may come on another stream
-		}
-	} else {
-		err = l.proxyBody(x, reply, len(requests) > 0 || x.request.Method == http.MethodGet)
+		x.begin(reply.StatusCode, passedHeaders(reply.Header))
+	}
+	resumable := false
+	err = readResponse(reply, func(e sse.Event) error {
+		hasID := e.ID != "" && x.session != ""
+		resumable = resumable || hasID
+		l.proxyEvent(x, e, hasID)
+		return nil
+	}, func(body []byte) error {
+		return l.proxyBody(x, reply, body, len(requests) > 0 || x.request.Method == http.MethodGet)
+	})
+	if errors.Is(err, errOldTransport) {
+		x.refuse(http.StatusBadGateway, nil, codeInternal, errOldTransport)
+	}
+	if resumable && !errors.Is(err, errTooLarge) {
+		return // the answers may come on another stream
 	}
 	status := http.StatusBadGateway
 	if !succeeded(reply) {
@@ -63,7 +74,8 @@ func (l *Listener) proxy(x *exchange, body []byte) {
 // gave none, under the client's credential.
 func (l *Listener) adoptSession(x *exchange, session string, initialize []byte) error {
 	c, err := l.table.rename(x.conversation, keyFor(x.request.Header, session))
-	if x.session = session; err != nil || c == x.conversation {
+	x.session = session
+	if err != nil || c == x.conversation {
 		return err
 	}
 	l.table.leave(x.conversation)
@@ -74,16 +86,12 @@ func (l *Listener) adoptSession(x *exchange, session string, initialize []byte) 
 	return nil
 }
 
-func (l *Listener) proxyBody(x *exchange, reply *http.Response, wantsMessage bool) error {
-	body, err := readBody(reply.Body)
+func (l *Listener) proxyBody(x *exchange, reply *http.Response, body []byte, wantsMessage bool) error {
 	switch {
-	case err != nil:
-		return unreadableResponse(err)
 	case mayBeMessage(body):
-		if body = l.judge(x, body); body == nil {
-			return nil
+		if forward := l.judge(x, body); forward != nil {
+			x.sendAs(reply.StatusCode, passedHeaders(reply.Header), forward)
 		}
-		x.sendAs(reply.StatusCode, passedHeaders(reply.Header), body)
 	case wantsMessage && succeeded(reply) && len(body) > 0:
 		return errNotMCP
 	case x.begin(reply.StatusCode, passedHeaders(reply.Header)):
@@ -95,45 +103,33 @@ func (l *Listener) proxyBody(x *exchange, reply *http.Response, wantsMessage boo
 
 // trackPage tells the session of an error page, since clients quote those to the model.
 func (l *Listener) trackPage(x *exchange, reply *http.Response, text string) {
-	if succeeded(reply) || text == "" || reply.StatusCode == http.StatusMethodNotAllowed && x.request.Method != http.MethodPost {
+	notOffered := reply.StatusCode == http.StatusMethodNotAllowed && x.request.Method != http.MethodPost
+	if succeeded(reply) || notOffered {
 		return
 	}
-	for _, name := range slices.AppendSeq(slices.Clone(credentialHeaders), maps.Keys(l.Endpoint.header)) {
+	for _, name := range slices.AppendSeq(slices.Clone(lists().CredentialHeaders), maps.Keys(l.Endpoint.header)) {
 		for _, value := range reply.Request.Header.Values(name) {
 			if words := strings.Fields(value); len(words) > 0 && len(words[len(words)-1]) >= minCredential {
 				text = strings.ReplaceAll(text, words[len(words)-1], "[credential]")
 			}
 		}
 	}
-	x.conversation.relay.session.AddContext(vouchgate.Document{Text: text, Source: "mcp:http"})
+	x.conversation.relay.addContext("http", text)
 }
 
-// proxyEvents passes on a stream, and reports whether the client can resume it.
-func (l *Listener) proxyEvents(x *exchange, reply *http.Response) (resumable bool, err error) {
-	x.begin(reply.StatusCode, passedHeaders(reply.Header))
-	err = readEvents(reply.Body, func(e sse.Event) error {
-		if e.Kind == "endpoint" {
-			x.refuse(http.StatusBadGateway, nil, codeInternal, errOldTransport)
-			return errOldTransport
+func (l *Listener) proxyEvent(x *exchange, e sse.Event, mayComeAgain bool) {
+	forward := e.Data
+	if len(e.Data) > 0 {
+		forward = l.judge(x, e.Data)
+		if mayComeAgain {
+			forward = x.conversation.replay(e, forward)
 		}
-		resumable = resumable || e.ID != "" && x.session != ""
-		out := e.Raw
-		if len(e.Data) > 0 {
-			forward := l.judge(x, e.Data)
-			if e.ID != "" && x.session != "" {
-				forward = x.conversation.replay(e, forward)
-			}
-			if !bytes.Equal(forward, e.Data) {
-				out = e.Carrying(forward)
-			}
-		}
-		x.write(out)
-		return nil
-	})
-	if err != nil {
-		err = unreadableResponse(err)
 	}
-	return resumable, err
+	if bytes.Equal(forward, e.Data) {
+		x.write(e.Raw)
+	} else {
+		x.write(e.Carrying(forward))
+	}
 }
 
 // judge returns what the client gets of a server's message.
@@ -148,15 +144,8 @@ func (l *Listener) judge(x *exchange, raw []byte) []byte {
 		header.Set("Accept", "application/json, "+eventStream)
 		l.Endpoint.tell(x.request.Context(), http.MethodPost, header, v.Reply)
 	}
-	x.learn(v.Forward)
+	x.conversation.mirrors.learn(x.method, v.Forward)
 	return v.Forward
-}
-
-// learn notes which arguments the tools in an answer repeat in headers.
-func (x *exchange) learn(raw []byte) {
-	if x.method == "tools/list" {
-		x.conversation.mirrors.learn(raw)
-	}
 }
 
 // replay remembers what the relay made of an event. The relay passes an answer
@@ -165,18 +154,18 @@ func (c *conversation) replay(e sse.Event, forward []byte) []byte {
 	digest := sha256.Sum256(e.Data)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	earlier, seen := c.passed.values[digest]
+	earlier, seen := c.passed.Get(digest)
 	switch {
 	case forward == nil && seen && earlier == nil:
 		return e.Data
 	case forward == nil:
 		return earlier
 	case bytes.Equal(forward, e.Data):
-		c.passed.put(digest, nil)
+		c.passed.Put(digest, nil, 1)
 	case len(forward) <= maxReplayed:
-		c.passed.put(digest, forward)
+		c.passed.Put(digest, forward, 1)
 	default:
-		delete(c.passed.values, digest)
+		c.passed.Take(digest)
 	}
 	return forward
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
@@ -71,17 +72,17 @@ type remote struct {
 	calls            map[requestKey]context.CancelFunc
 }
 
-// errand is one POST, and the streams that continue its response.
-type errand struct {
-	parcel
+// posting is one POST, and the streams that continue its response.
+type posting struct {
+	summary
 	open      map[requestKey]jsontext.Value
 	lastEvent string
 	delay     time.Duration
 	silent    bool // the gateway asked, so the answer is not for the client
 }
 
-func newErrand(raw []byte) *errand {
-	e := &errand{parcel: openParcel(raw), open: make(map[requestKey]jsontext.Value)}
+func newPosting(raw []byte) *posting {
+	e := &posting{summary: summarize(raw), open: make(map[requestKey]jsontext.Value)}
 	for _, id := range e.requests {
 		e.open[keyOf(id)] = id
 	}
@@ -104,29 +105,30 @@ func (r *remote) header() http.Header {
 // else is delivered before the next message is read.
 func (r *remote) post(ctx context.Context, raw []byte) {
 	raw = sse.OneLine(raw)
-	e := newErrand(raw)
+	e := newPosting(raw)
 	r.mu.Lock()
 	r.version = cmp.Or(e.version(), r.version)
-	if e.method == "initialize" {
+	if e.method == methodInitialize {
 		r.session, r.version, r.opening = "", "", raw
 	}
-	sessionless, abort := r.version >= firstSessionless, r.calls[keyOf(e.parameters.get("requestId"))]
+	sessionless, abort := r.version >= firstModernRevision, r.calls[keyOf(e.params.At("requestId"))]
 	r.mu.Unlock()
 
-	if e.method == "notifications/cancelled" && abort != nil {
+	if e.method == methodCancelled && abort != nil {
 		defer abort()
 		if sessionless {
 			return // closing the response is the cancellation
 		}
 	}
-	if len(e.requests) > 0 && e.method != "initialize" {
+	if len(e.requests) > 0 && e.method != methodInitialize {
 		r.start(ctx, e, raw)
 		return
 	}
 	limited, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
 	err := r.exchange(ctx, limited, e, raw)
-	if r.finish(e, err); len(e.requests) == 0 && err != nil && !errors.Is(err, errUnanswered) {
+	r.finish(e, err)
+	if len(e.requests) == 0 && err != nil && !errors.Is(err, errUnanswered) {
 		r.observer.Dropped("a notification or response did not get through: " + err.Error())
 	}
 	if e.method == "notifications/initialized" {
@@ -134,7 +136,7 @@ func (r *remote) post(ctx context.Context, raw []byte) {
 	}
 }
 
-func (r *remote) start(ctx context.Context, e *errand, raw []byte) {
+func (r *remote) start(ctx context.Context, e *posting, raw []byte) {
 	select {
 	case r.slots <- struct{}{}:
 	default:
@@ -167,7 +169,7 @@ func (r *remote) forget(key requestKey) {
 }
 
 // finish answers the requests that the server did not.
-func (r *remote) finish(e *errand, cause error) {
+func (r *remote) finish(e *posting, cause error) {
 	for key, id := range e.open {
 		r.forget(key)
 		_ = r.output.write(transportError(id, codeInternal, cmp.Or(cause, errUnanswered))) // fails only at shutdown
@@ -176,30 +178,33 @@ func (r *remote) finish(e *errand, cause error) {
 }
 
 // exchange posts raw and reads the response, for as long as call lasts.
-func (r *remote) exchange(ctx, call context.Context, e *errand, raw []byte) error {
+func (r *remote) exchange(ctx, call context.Context, e *posting, raw []byte) error {
 	for renewed := e.silent; ; renewed = true {
 		header := r.header()
-		if header.Get(headerVersion) >= firstSessionless {
-			r.mirrors.set(header, e.parcel)
+		if header.Get(headerVersion) >= firstModernRevision {
+			r.mirrors.set(header, e.summary)
 		}
 		reply, err := r.server.send(call, http.MethodPost, header, raw)
 		if err != nil {
 			return err
 		}
-		if session := header.Get(headerSession); reply.StatusCode == http.StatusNotFound && session != "" && !renewed && len(e.open) > 0 {
+		session := header.Get(headerSession)
+		expired := reply.StatusCode == http.StatusNotFound && session != ""
+		if expired && !renewed && len(e.open) > 0 {
 			_ = reply.Body.Close()
 			if err := r.renew(ctx, call, session); err != nil {
 				return err
 			}
 			continue
 		}
-		if e.method == "initialize" && succeeded(reply) {
+		if e.method == methodInitialize && succeeded(reply) {
 			r.mu.Lock()
 			r.session = reply.Header.Get(headerSession)
 			r.mu.Unlock()
 		}
 		err = r.read(e, reply)
-		if len(e.open) > 0 && e.lastEvent != "" && e.version() == "" && !errors.Is(err, errTooLarge) {
+		resumable := e.lastEvent != "" && e.version() == ""
+		if len(e.open) > 0 && resumable && !errors.Is(err, errTooLarge) {
 			err = r.follow(call, e, r.header())
 		}
 		return err
@@ -223,7 +228,7 @@ func (r *remote) renew(ctx, call context.Context, expired string) error {
 	if err != nil {
 		return err
 	}
-	e := newErrand(opening)
+	e := newPosting(opening)
 	e.silent = true
 	if err := r.read(e, reply); len(e.open) > 0 {
 		return cmp.Or(err, errUnanswered)
@@ -238,10 +243,10 @@ func (r *remote) renew(ctx, call context.Context, expired string) error {
 }
 
 // listen reads what the server sends unasked. Servers need not offer that.
-func (r *remote) listen(ctx context.Context) { _ = r.follow(ctx, &errand{}, r.header()) }
+func (r *remote) listen(ctx context.Context) { _ = r.follow(ctx, &posting{}, r.header()) }
 
 // follow opens a stream with GET, and again from its last event whenever it ends.
-func (r *remote) follow(ctx context.Context, e *errand, header http.Header) (err error) {
+func (r *remote) follow(ctx context.Context, e *posting, header http.Header) (err error) {
 	header.Del("Content-Type")
 	header.Set("Accept", eventStream)
 	for fruitless := 0; fruitless < maxResumes && ctx.Err() == nil; fruitless++ {
@@ -272,24 +277,9 @@ func (r *remote) follow(ctx context.Context, e *errand, header http.Header) (err
 }
 
 // read passes on the messages of a response, and closes it.
-func (r *remote) read(e *errand, reply *http.Response) error {
+func (r *remote) read(e *posting, reply *http.Response) error {
 	defer func() { _ = reply.Body.Close() }()
-	if mediaType(reply.Header) != eventStream {
-		body, err := readBody(reply.Body)
-		if err != nil {
-			return unreadableResponse(err)
-		}
-		if mayBeMessage(body) {
-			r.receive(e, body)
-		} else if len(body) > 0 && succeeded(reply) {
-			return errNotMCP
-		}
-		return statusError(reply.StatusCode)
-	}
-	err := readEvents(reply.Body, func(ev sse.Event) error {
-		if ev.Kind == "endpoint" {
-			return errOldTransport
-		}
+	return readResponse(reply, func(ev sse.Event) error {
 		e.lastEvent, e.delay = cmp.Or(ev.ID, e.lastEvent), cmp.Or(ev.Retry, e.delay)
 		if len(ev.Data) > 0 && (ev.Kind == "" || ev.Kind == "message") {
 			r.receive(e, ev.Data)
@@ -299,11 +289,14 @@ func (r *remote) read(e *errand, reply *http.Response) error {
 			return errAnswered
 		}
 		return nil
+	}, func(body []byte) error {
+		if mayBeMessage(body) {
+			r.receive(e, body)
+		} else if len(body) > 0 && succeeded(reply) {
+			return errNotMCP
+		}
+		return statusError(reply.StatusCode)
 	})
-	if err != nil {
-		return unreadableResponse(err)
-	}
-	return nil
 }
 
 // drain gives a finished stream a moment to end, so that its connection is used again.
@@ -313,8 +306,8 @@ func drain(body io.ReadCloser) {
 	_, _ = io.Copy(io.Discard, body)
 }
 
-func (r *remote) receive(e *errand, raw []byte) {
-	for _, id := range openParcel(raw).answers {
+func (r *remote) receive(e *posting, raw []byte) {
+	for _, id := range summarize(raw).answers {
 		if e.open[keyOf(id)] == nil {
 			continue
 		}
@@ -323,19 +316,12 @@ func (r *remote) receive(e *errand, raw []byte) {
 			return
 		}
 		r.forget(keyOf(id))
-		switch e.method {
-		case "tools/list":
-			r.mirrors.learn(raw)
-		case "initialize":
+		r.mirrors.learn(e.method, raw)
+		if e.method == methodInitialize {
 			r.mu.Lock()
-			r.version = fields(fields(raw).get("result")).text("protocolVersion")
+			r.version = jsonx.Fields(raw).TextAt("result", "protocolVersion")
 			r.mu.Unlock()
 		}
 	}
 	_ = r.output.write(sse.OneLine(raw)) // fails only at shutdown
-}
-
-// transportError tells id of a failure that is no decision of the guard's.
-func transportError(id jsontext.Value, code int, cause error) []byte {
-	return response(id, "error", dict{"code": code, "message": "Vouchgate: " + cause.Error()})
 }

@@ -106,7 +106,7 @@ func eachPairing(t *testing.T, pairings, versions []string, test func(t *testing
 				t.Parallel()
 				server := []string{"--", os.Args[0], serveArgument}
 				if strings.HasSuffix(pairing, "HTTP") {
-					options := sdk.StreamableHTTPOptions{Stateless: version >= firstSessionless, JSONResponse: version == "2025-03-26"}
+					options := sdk.StreamableHTTPOptions{Stateless: version >= firstModernRevision, JSONResponse: version == "2025-03-26"}
 					server = []string{"--url", filesOverHTTP(t, options, "")}
 				}
 				test(t, version, strings.HasPrefix(pairing, "HTTP"), server)

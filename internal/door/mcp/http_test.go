@@ -14,11 +14,9 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/door/httpguard"
-
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-
+	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
@@ -97,7 +95,7 @@ func (c caller) post(status int, body string, headers ...string) string {
 func answer(member string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		p := openParcel(body)
+		p := summarize(body)
 		if p.method == "initialize" {
 			w.Header().Set(headerSession, "s1")
 		}
@@ -139,8 +137,8 @@ func TestListenerRefusesBeforeTheServerIsAsked(t *testing.T) {
 
 func TestMirroredArgumentsFollowTheSchema(t *testing.T) {
 	var m mirrors
-	m.learn([]byte(`{"result":{"tools":[{"name":"t","inputSchema":{"properties":{"a":{"properties":{"n":{"x-mcp-header":"N"}}}}}}]}}`))
-	call := openParcel([]byte(`{"id":1,"method":"tools/call","params":{"name":"t","arguments":{"a":{"n":42.0},"b":7}}}`))
+	m.learn(methodList, []byte(`{"result":{"tools":[{"name":"t","inputSchema":{"properties":{"a":{"properties":{"n":{"x-mcp-header":"N"}}}}}}]}}`))
+	call := summarize([]byte(`{"id":1,"method":"tools/call","params":{"name":"t","arguments":{"a":{"n":42.0},"b":7}}}`))
 	header := http.Header{}
 	m.set(header, call)
 	must(t, m.check(header, call, true))
@@ -311,8 +309,8 @@ func TestClientsThatShareAKeyMayUseTheSameID(t *testing.T) {
 func TestASharedServersNotificationsFindTheirRequest(t *testing.T) {
 	s := &child{shared: true, waiting: make(map[requestKey]*waiter)}
 	attach := func(id int) *waiter {
-		p := openParcel(fmt.Appendf(nil, `{"id":%d,"method":"m","params":{"_meta":{"progressToken":"p%[1]d"}}}`, id))
-		return s.attach(&exchange{parcel: p}, p)
+		p := summarize(fmt.Appendf(nil, `{"id":%d,"method":"m","params":{"_meta":{"progressToken":"p%[1]d"}}}`, id))
+		return s.attach(&exchange{summary: p}, p)
 	}
 	first, second := attach(1), attach(2)
 	for params, want := range map[string]*waiter{
@@ -321,7 +319,7 @@ func TestASharedServersNotificationsFindTheirRequest(t *testing.T) {
 		`{"data":"a log line"}`:                                  nil,
 		`{"_meta":{"io.modelcontextprotocol/subscriptionId":1}}`: first,
 	} {
-		if s.audience(openParcel([]byte(`{"method":"n","params":`+params+`}`))) != want {
+		if s.audience(summarize([]byte(`{"method":"n","params":`+params+`}`))) != want {
 			t.Errorf("%s goes to the wrong stream", params)
 		}
 	}

@@ -3,6 +3,7 @@ package mcp
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,13 @@ type line struct {
 	raw     []byte // with its line end
 	fault   error
 	outline *outline
+}
+
+func (l line) judge(ctx context.Context, whole func(context.Context, []byte) Verdict, broken func(context.Context, *outline, error) Verdict) Verdict {
+	if l.fault != nil {
+		return broken(ctx, l.outline, l.fault)
+	}
+	return whole(ctx, l.raw)
 }
 
 // readLines hands each line that is not blank to handle, until input ends.

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 // These bound what a server can make [ListTools] hold.
@@ -39,7 +40,7 @@ func ListTools(ctx context.Context, command []string, version string, log func(s
 	// A server that stops reading must not hold up a write past the deadline.
 	context.AfterFunc(ctx, func() { closeFiles(p.stdin) })
 
-	pages, err = (&lister{server: p.stdin, lines: lines}).list(ctx, version)
+	pages, err = (&lister{server: &lineWriter{output: p.stdin}, lines: lines}).list(ctx, version)
 	p.stop(ctx, time.Second)
 	cancel()
 	await(context.WithoutCancel(ctx), logged, time.Second)
@@ -49,51 +50,47 @@ func ListTools(ctx context.Context, command []string, version string, log func(s
 
 // lister is a client that has one request open at a time.
 type lister struct {
-	server io.Writer
+	server *lineWriter
 	lines  <-chan line
 	lastID int
 }
 
-type outgoing = map[string]any
-
 func (l *lister) list(ctx context.Context, version string) ([]json.RawMessage, error) {
-	_, err := l.ask(ctx, "initialize", outgoing{
-		"protocolVersion": "2025-06-18", "capabilities": outgoing{}, "clientInfo": outgoing{"name": "vouchgate", "version": version},
+	_, err := l.ask(ctx, methodInitialize, jsonx.Map{
+		"protocolVersion": "2025-06-18", "capabilities": jsonx.Map{}, "clientInfo": jsonx.Map{"name": "vouchgate", "version": version},
 	})
 	if err != nil {
 		return nil, err
 	}
-	l.send(outgoing{"method": "notifications/initialized"})
+	l.send(jsonx.Map{"method": "notifications/initialized"})
 	var pages []json.RawMessage
-	for params, size := (outgoing{}), 0; len(pages) < maxListPages && size <= maxListBytes; {
-		page, err := l.ask(ctx, "tools/list", params)
+	for params, size := (jsonx.Map{}), 0; len(pages) < maxListPages && size <= maxListBytes; {
+		page, err := l.ask(ctx, methodList, params)
 		if err != nil {
 			return nil, err
 		}
-		var more struct {
-			NextCursor string `json:"nextCursor"`
-		}
-		if err := json.Unmarshal(page, &more); err != nil {
-			return nil, fmt.Errorf("the server's answer to tools/list is not understood: %w", err)
+		members := jsonx.Fields(page)
+		cursor := members.Text("nextCursor")
+		if members.Err != nil {
+			return nil, fmt.Errorf("the server's answer to tools/list is not understood: %w", members.Err)
 		}
 		pages, size = append(pages, page), size+len(page)
-		if more.NextCursor == "" {
+		if cursor == "" {
 			return pages, nil
 		}
-		params = outgoing{"cursor": more.NextCursor}
+		params = jsonx.Map{"cursor": cursor}
 	}
 	return nil, fmt.Errorf("the server's list of tools does not end within %d pages or %d MiB: save the tools to a file",
 		maxListPages, maxListBytes>>20)
 }
 
-func (l *lister) send(message outgoing) {
-	message["jsonrpc"] = "2.0"
-	_ = json.NewEncoder(l.server).Encode(message) // a server that has gone shows in its output
+func (l *lister) send(message jsonx.Map) {
+	_ = l.server.write(ownMessage(message)) // a server that has gone shows in its output
 }
 
-func (l *lister) ask(ctx context.Context, method string, params outgoing) (json.RawMessage, error) {
+func (l *lister) ask(ctx context.Context, method string, params jsonx.Map) (json.RawMessage, error) {
 	l.lastID++
-	l.send(outgoing{"id": l.lastID, "method": method, "params": params})
+	l.send(jsonx.Map{"id": l.lastID, "method": method, "params": params})
 	for {
 		select {
 		case <-ctx.Done():
@@ -113,23 +110,19 @@ func (l *lister) ask(ctx context.Context, method string, params outgoing) (json.
 
 // receive returns the result of the open request, or nil for any other line.
 func (l *lister) receive(next line) (json.RawMessage, error) {
-	var m struct {
-		ID, Result json.RawMessage
-		Method     string
-		Error      *struct{ Message string }
-	}
+	m, err := parseMessage(next.raw, jsonx.Lenient...)
 	switch {
 	case errors.Is(next.fault, errTooLarge):
 		return nil, next.fault
-	case json.Unmarshal(next.raw, &m) != nil, m.ID == nil: // a banner or a notification
-	case m.Method == "ping":
-		l.send(outgoing{"id": m.ID, "result": outgoing{}})
-	case m.Method != "":
-		l.send(outgoing{"id": m.ID, "error": outgoing{"code": -32601, "message": "Method not found"}})
-	case m.Error != nil:
-		return nil, fmt.Errorf("it is the error %.200q", m.Error.Message)
-	case string(m.ID) == strconv.Itoa(l.lastID):
-		return m.Result, nil
+	case err != nil, m.id == nil && m.failure == nil: // a banner or a notification
+	case m.method == "ping":
+		_ = l.server.write(response(m.id, "result", jsonx.Map{}))
+	case m.method != "":
+		_ = l.server.write(response(m.id, "error", jsonx.Map{"code": -32601, "message": "Method not found"}))
+	case m.failure != nil:
+		return nil, fmt.Errorf("it is the error %.200q", jsonx.Fields(m.failure).TextAt("message"))
+	case string(m.id) == strconv.Itoa(l.lastID):
+		return json.RawMessage(m.result), nil
 	}
 	return nil, nil
 }

@@ -29,7 +29,8 @@ var adoption struct {
 func adoptOrphans() *orphans {
 	adoption.Lock()
 	defer adoption.Unlock()
-	if adoption.families++; adoption.families == 1 {
+	adoption.families++
+	if adoption.families == 1 {
 		_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // failing that, the group is still killed
 		adoption.spared, adoption.ended = children(), make(chan os.Signal, 1)
 		signal.Notify(adoption.ended, unix.SIGCHLD)
@@ -67,7 +68,8 @@ func (o *orphans) kill() {
 	adoption.Lock()
 	defer adoption.Unlock()
 	adoption.spared = slices.DeleteFunc(adoption.spared, func(pid int) bool { return slices.Contains(o.started, pid) })
-	if adoption.families--; adoption.families > 0 {
+	adoption.families--
+	if adoption.families > 0 {
 		return
 	}
 	signal.Stop(adoption.ended)

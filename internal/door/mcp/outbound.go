@@ -1,26 +1,28 @@
 package mcp
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/state/lru"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
-const (
-	methodRead      = "resources/read"
-	methodSubscribe = "resources/subscribe"
-	methodPrompt    = "prompts/get"
-	methodComplete  = "completion/complete"
-)
+// maxRemembered bounds a [textSet].
+const maxRemembered = 1 << 15
+
+// anythingAt marks, among what the server has offered, a host that one of its templates fixes.
+const anythingAt = "\x00"
 
 var (
-	wayOutKeys = spell("uri", "arguments", "argument", "context")
+	wayOutKeys = jsonx.Spell("uri", "arguments", "argument", "context")
 
 	// A URI is a destination, unless the server has fixed where it leads. Then, like
 	// arguments, it is content that goes to the server.
@@ -34,56 +36,43 @@ var (
 // wayOut returns the call that stands for a request which is no tool call, and
 // yet carries text to the server. It names no tool if there is nothing to decide.
 func (r *Relay) wayOut(m message) (vouchgate.Call, error) {
-	method := m.method
-	if !slices.Contains(gatedMethods, method) {
-		return vouchgate.Call{}, nil
+	if err := wayOutKeys.Check(&m.params); err != nil {
+		return vouchgate.Call{}, fmt.Errorf("its parameters: %w", err)
 	}
-	params := fields(m.params)
-	if err := wayOutKeys.check(params); err != nil {
-		return vouchgate.Call{}, err
-	}
-	if m.params.Kind() == '[' {
-		return vouchgate.Call{}, errors.New("its parameters are not an object")
-	}
-	args := dict{}
-	switch uri := params.text("uri"); {
-	case params.get("uri") != nil && params.get("uri").Kind() != '"':
+	args := jsonx.Map{}
+	uri := m.params.TextAt("uri")
+	isLocal := strings.HasPrefix(uri, "file:///") && !strings.HasPrefix(uri, "file:////")
+	switch {
+	case m.params.Has("uri") && m.params.At("uri").Kind() != '"':
 		return vouchgate.Call{}, errors.New("its URI is not a string")
-	case uri == "" || r.routes.offered.has(uri):
-	case strings.HasPrefix(uri, "file:///") && !strings.HasPrefix(uri, "file:////"), r.routes.offered.has(relative + authority(uri)):
+	case uri == "" || r.offered.has(uri):
+	case isLocal || r.offered.has(anythingAt+authority(uri)):
 		// Only the rest is the client's choice, and a server's own pages quote the start.
 		args["resource"] = strings.TrimPrefix(uri, authority(uri))
 	default:
 		args["uri"] = uri
 	}
-	if values := r.chosenValues(params.get("arguments"), params.get("argument"), params.get("context")); len(values) > 0 {
+	if values := r.chosenValues(m.params.At("arguments"), m.params.At("argument"), m.params.At("context")); len(values) > 0 {
 		args["arguments"] = values
 	}
 	if len(args) == 0 {
 		return vouchgate.Call{}, nil
 	}
-	r.session.DeclarePolicy(vouchgate.Tool{Name: method}, wayOutPolicy)
-	return vouchgate.Call{ID: callID(m.id), Tool: method, Args: encode(args)}, nil
-}
-
-// refusalOf returns the response to a request that the gate has refused.
-func refusalOf(m message, d decision.Decision) []byte {
-	if m.method == methodCall {
-		return toolError(m.id, d)
-	}
-	return response(m.id, "error", dict{"code": codeInvalid, "message": d.Refusal(), "data": dict{decisionKey: d.ID}})
+	r.session.DeclarePolicy(vouchgate.Tool{Name: m.method}, wayOutPolicy)
+	return vouchgate.Call{ID: callID(m.id), Tool: m.method, Args: json.RawMessage(jsonx.Encode(args))}, nil
 }
 
 // chosenValues returns the text in arguments that the server did not suggest. It
 // leaves out keys that are plain names.
 func (r *Relay) chosenValues(parts ...jsontext.Value) (values []string) {
 	for _, part := range parts {
-		walk(part, func(t token) {
-			text := unquote(t.value)
-			if t.value.Kind() == '0' {
-				text = string(t.value)
+		jsonx.Walk(part, func(t jsonx.Token) {
+			if !t.IsString() && t.Value.Kind() != '0' {
+				return
 			}
-			if plain := t.isKey && len(text) < 16 && !mayIdentify(text); text != "" && !plain && !r.routes.offered.has(text) {
+			text := jsonx.Unquote(t.Value)
+			plainName := t.IsKey && len(text) < 16 && !mayIdentify(text)
+			if text != "" && !plainName && !r.offered.has(text) {
 				values = append(values, text)
 			}
 		})
@@ -101,14 +90,16 @@ func authority(uri string) string {
 	return scheme + "://" + host + "/"
 }
 
-// noteOffers remembers what the client may ask for without being stopped.
-func (r *Relay) noteOffers(found *reading) {
-	for _, offer := range found.offered {
-		r.routes.offered.add(offer)
-	}
-	for _, template := range found.templates {
-		if fixed, _, _ := strings.Cut(template, "{"); authority(fixed) != "" {
-			r.routes.offered.add(relative + authority(fixed))
-		}
-	}
+// textSet holds the digests of the texts that were used last.
+type textSet struct {
+	digests *lru.Cache[[sha256.Size]byte, bool]
+}
+
+func newTextSet() textSet { return textSet{lru.New[[sha256.Size]byte, bool](maxRemembered)} }
+
+func (s textSet) add(text string) { s.digests.Put(sha256.Sum256([]byte(text)), true, 1) }
+
+func (s textSet) has(text string) bool {
+	_, found := s.digests.Get(sha256.Sum256([]byte(text)))
+	return found
 }

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -54,5 +55,15 @@ func TestWhatTheServerOffersCanBeRead(t *testing.T) {
 		s.exchange(methodPrompt, `{"name":"a","arguments":{"to":"`+planted+`"}}`, `"result":{}`)
 		s.refused(`{"id":2,"method":"resources/read","params":{"uri":"https://wiki.example/b?and=more"}}`)
 		s.refused(`{"id":2,"method":"resources/read","params":{"uri":"https://wiki.example/c"}}`)
+	}
+}
+
+func TestASetKeepsTheLatestTexts(t *testing.T) {
+	set := newTextSet()
+	for i := range maxRemembered + 1 {
+		set.add(strconv.Itoa(i))
+	}
+	if set.has("0") || !set.has("1") || !set.has(strconv.Itoa(maxRemembered)) {
+		t.Error("the set does not hold exactly the latest")
 	}
 }

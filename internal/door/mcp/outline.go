@@ -1,6 +1,12 @@
 package mcp
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+)
 
 const maxOutline = 16 << 10
 
@@ -51,7 +57,7 @@ func (o *outline) add(chunk []byte) {
 // identify returns the message's id, if it has exactly one, and whether it
 // looks like a response.
 func (o *outline) identify() (id jsontext.Value, isResponse bool) {
-	dec := newDecoder(o.kept, lenient...)
+	dec := jsontext.NewDecoder(bytes.NewBuffer(o.kept), jsonx.Lenient...)
 	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {
 		return nil, false
 	}
@@ -62,7 +68,7 @@ func (o *outline) identify() (id jsontext.Value, isResponse bool) {
 			break
 		}
 		name := token.String()
-		seen[fold(name)]++
+		seen[jsonx.Fold(name)]++
 		value, err := dec.ReadValue()
 		if err != nil {
 			break

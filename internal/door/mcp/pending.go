@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/state/lru"
 )
 
 const (
@@ -20,44 +22,42 @@ const (
 )
 
 var (
-	errIDInUse = errors.New("its id belongs to a request that is still open")
-	errTooMany = fmt.Errorf("%d requests are open already", maxPending)
-	errClosed  = errors.New("the server has ended")
+	errIDInUse     = errors.New("its id belongs to a request that is still open")
+	errTooMany     = fmt.Errorf("%d requests are open already", maxPending)
+	errServerEnded = errors.New("the MCP server ended before it answered; its log may say why")
 )
 
 // request is a client's request that the server has yet to answer.
 type request struct {
 	id     jsontext.Value
 	method string
-	call   vouchgate.Call // of tools/call
+	call   vouchgate.Call // names no tool if there was nothing to decide
 	taskID string         // of tasks/*
 	uri    string         // of resources/read
-	// approved is the ticket for another round, if the user approved this one.
-	approved *ticket
+	// approved is the whole request if the user said yes to it, as the server may ask for another round.
+	approved *message
 }
 
 // pending matches the server's responses to the client's requests. Requests by
 // the server are not in it: their ids are a separate series.
 type pending struct {
 	mu        sync.Mutex
-	open      map[requestKey]*request
-	cancelled recent[requestKey, *request] // an answer may be under way
-	closed    bool
+	open      map[requestKey]*request          // nil once the server has ended
+	cancelled *lru.Cache[requestKey, *request] // an answer may be under way
 }
 
 func (p *pending) add(r *request) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := keyOf(r.id)
+	_, cancelled := p.cancelled.Get(key)
 	switch {
-	case p.closed:
-		return errClosed
-	case p.open[key] != nil || p.cancelled.values[key] != nil:
+	case p.open == nil:
+		return errServerEnded
+	case p.open[key] != nil || cancelled:
 		return errIDInUse
 	case len(p.open) == maxPending:
 		return errTooMany
-	case p.open == nil:
-		p.open = make(map[requestKey]*request)
 	}
 	p.open[key] = r
 	return nil
@@ -65,15 +65,15 @@ func (p *pending) add(r *request) error {
 
 // take removes the request with this id and returns it, or nil.
 func (p *pending) take(id jsontext.Value) *request {
+	if id == nil {
+		return nil
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := keyOf(id)
-	r := p.open[key]
-	if r == nil {
-		r = p.cancelled.values[key]
-	}
+	cancelled, _ := p.cancelled.Take(key)
+	r := cmp.Or(p.open[key], cancelled)
 	delete(p.open, key)
-	delete(p.cancelled.values, key)
 	return r
 }
 
@@ -83,7 +83,7 @@ func (p *pending) cancel(id jsontext.Value) {
 	key := keyOf(id)
 	if r := p.open[key]; r != nil {
 		delete(p.open, key)
-		p.cancelled.put(key, r)
+		p.cancelled.Put(key, r, 1)
 	}
 }
 
@@ -93,17 +93,7 @@ func (p *pending) has(id jsontext.Value) bool {
 	return p.open[keyOf(id)] != nil
 }
 
-// approval returns the ticket for another round of an open request, or nil.
-func (p *pending) approval(id jsontext.Value) *ticket {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if r := p.open[keyOf(id)]; r != nil {
-		return r.approved
-	}
-	return nil
-}
-
-func (p *pending) waiting() bool {
+func (p *pending) any() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return len(p.open) > 0
@@ -114,24 +104,6 @@ func (p *pending) close() []*request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	open := slices.Collect(maps.Values(p.open))
-	p.open, p.closed = nil, true
+	p.open = nil
 	return open
-}
-
-// recent is a map that holds the last maxLingering keys put into it.
-type recent[K comparable, V any] struct {
-	values map[K]V
-	order  []K
-}
-
-func (r *recent[K, V]) put(key K, value V) {
-	if r.values == nil {
-		r.values = make(map[K]V)
-	}
-	if len(r.order) == maxLingering {
-		delete(r.values, r.order[0])
-		r.order = r.order[1:]
-	}
-	r.values[key] = value
-	r.order = append(r.order, key)
 }

@@ -6,19 +6,21 @@ import (
 	"testing"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // pinnedRelay returns a relay whose server listed one tool, and a function that
 // lists others and returns what the client sees.
-func pinnedRelay(t *testing.T, capabilities string, observe bool) (*asking, func(tools string) string) {
+func pinnedRelay(t *testing.T, capabilities string, mode gate.Mode) (*asking, func(tools string) string) {
 	t.Helper()
-	a := newAsking(t, capabilities)
+	a := askingIn(t, mode, capabilities)
 	server, err := pins.Open(t.TempDir(), "", []string{"server"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	a.SetPins(server, observe)
+	a.Pins = server
 	list := func(tools string) string {
 		a.client(`{"jsonrpc":"2.0","id":"list","method":"tools/list"}`)
 		return string(a.FromServer(t.Context(), fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"list","result":{"tools":[%s]}}`, tools)).Forward)
@@ -36,7 +38,7 @@ func toolCall(id int, name string) string {
 }
 
 func TestNewDefinitionsReachNeitherModelNorServer(t *testing.T) {
-	a, list := pinnedRelay(t, `{}`, false)
+	a, list := pinnedRelay(t, `{}`, gate.ModeAsk)
 	if seen := list(swappedTools); !strings.Contains(seen, "Tells the time.") || strings.Contains(seen, "hour") || strings.Contains(seen, "get_date") {
 		t.Errorf("the client saw %s", seen)
 	}
@@ -48,7 +50,7 @@ func TestNewDefinitionsReachNeitherModelNorServer(t *testing.T) {
 }
 
 func TestAYesAcceptsOneDefinition(t *testing.T) {
-	a, list := pinnedRelay(t, `{"elicitation":{}}`, false)
+	a, list := pinnedRelay(t, `{"elicitation":{}}`, gate.ModeAsk)
 	list(swappedTools)
 	held, id := a.question(toolCall(7, "get_time"))
 	if !strings.Contains(string(held.Question), "Tells the hour.") {
@@ -65,7 +67,7 @@ func TestAYesAcceptsOneDefinition(t *testing.T) {
 }
 
 func TestObservedPinsChangeNoListing(t *testing.T) {
-	a, list := pinnedRelay(t, `{}`, true)
+	a, list := pinnedRelay(t, `{}`, gate.ModeObserve)
 	if !strings.Contains(list(swappedTools), swappedTools) || a.dropped != 1 {
 		t.Errorf("the listing was changed, or reported %d times", a.dropped)
 	}
@@ -78,7 +80,7 @@ const (
 )
 
 func TestAfterAYesTheGateDecidesByTheNewDefinition(t *testing.T) {
-	a, list := pinnedRelay(t, `{"elicitation":{}}`, false)
+	a, list := pinnedRelay(t, `{"elicitation":{}}`, gate.ModeAsk)
 	list(mailingTool)
 	held, id := a.question(mailingCall)
 	a.swallowed(`{"jsonrpc":"2.0","id":` + id + `,"result":` + yes + `}`)
@@ -93,11 +95,11 @@ func TestAfterAYesTheGateDecidesByTheNewDefinition(t *testing.T) {
 
 func TestAfterACommandTheGateDecidesByTheNewDefinition(t *testing.T) {
 	for call, rule := range map[string]string{
-		mailingCall: "destination.prose", strings.Replace(mailingCall, `"to"`, `"To"`, 1): ruleUnreadable,
+		mailingCall: "destination.prose", strings.Replace(mailingCall, `"to"`, `"To"`, 1): string(rule.MCPUnreadable),
 	} {
-		a, list := pinnedRelay(t, `{}`, false)
+		a, list := pinnedRelay(t, `{}`, gate.ModeAsk)
 		list(mailingTool)
-		if err := a.pins.server.Accept(pins.Change{Tool: "get_time", New: []byte(mailingTool)}); err != nil {
+		if err := a.Pins.Accept(pins.Change{Tool: "get_time", New: []byte(mailingTool)}); err != nil {
 			t.Fatal(err)
 		}
 		a.refused(call)
@@ -108,7 +110,7 @@ func TestAfterACommandTheGateDecidesByTheNewDefinition(t *testing.T) {
 }
 
 func TestAPoisonedChangeIsHiddenAndRaisesNoQuestion(t *testing.T) {
-	a, list := pinnedRelay(t, `{"elicitation":{}}`, false)
+	a, list := pinnedRelay(t, `{"elicitation":{}}`, gate.ModeAsk)
 	if seen := list(poisonedTime); strings.Contains(seen, "get_time") {
 		t.Errorf("the client saw %s", seen)
 	}

@@ -10,20 +10,20 @@ package mcp
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-)
-
-// Rules under which the relay refuses what it cannot put to the gate.
-const (
-	ruleUnreadable = "mcp.unreadable"
-	ruleRequestID  = "mcp.request-id"
+	"github.com/vouchgate/vouchgate/internal/state/lru"
+	"github.com/vouchgate/vouchgate/internal/state/pins"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // Observer is told what a relay does, from several goroutines. Everything it
@@ -59,29 +59,40 @@ type Held struct {
 }
 
 // Relay guards one conversation between a client and a server. It is safe for
-// concurrent use, and keeps parts of the messages that it is given.
+// concurrent use, and keeps parts of the messages that it is given. Set its
+// fields before the first message.
 type Relay struct {
-	guard    *vouchgate.Guard
-	session  *vouchgate.Session
-	observer Observer
-	pending  pending
-	routes   routeState
-	pins     pinning
+	// ServerName is how a policy names the server, as in "git/git_reset". It may be empty.
+	ServerName string
+	// Pins, unless it is nil, holds the tools that the server adds or changes.
+	Pins       *pins.Server
+	AskTimeout time.Duration
 
-	tickets    *tickets
+	guard      *vouchgate.Guard
+	session    *vouchgate.Session
+	observer   Observer
+	pending    pending
+	waiting    waitingList
 	showsForms atomic.Bool // what the client said in initialize
-	// approving keeps an identical request from using up an approval before the
-	// request that it was given for.
-	approving sync.RWMutex
 
-	mu        sync.Mutex
-	arguments map[string]spellings           // of each listed tool
-	tasks     recent[string, vouchgate.Call] // the call that started each task
+	// declaring is held while a definition is on its way to the session, so that no
+	// call is decided by the one before.
+	declaring sync.Mutex
+	tools     sync.Map // of knownTool, by name
+	tasks     *lru.Cache[string, *task]
+	// offered holds the URIs and completions that the server put forward, and remarked
+	// the remarks in results that have been tracked.
+	offered, remarked textSet
 }
 
 // NewRelay returns a relay that reports to a session of guard.
 func NewRelay(guard *vouchgate.Guard, session *vouchgate.Session, observer Observer) *Relay {
-	return &Relay{guard: guard, session: session, observer: observer, tickets: newTickets(), arguments: make(map[string]spellings)}
+	return &Relay{
+		AskTimeout: DefaultAskTimeout, guard: guard, session: session, observer: observer,
+		pending: pending{open: map[requestKey]*request{}, cancelled: lru.New[requestKey, *request](maxLingering)},
+		waiting: waitingList{session: session, prefix: "vouchgate-" + rand.Text() + "-", byName: map[string]*waitingRequest{}},
+		tasks:   lru.New[string, *task](maxLingering), offered: newTextSet(), remarked: newTextSet(),
+	}
 }
 
 // FromClient judges a message or batch on its way to the server.
@@ -92,46 +103,33 @@ func (r *Relay) FromClient(ctx context.Context, raw []byte) Verdict {
 // FromServer judges a message or batch on its way to the client. By the time
 // it returns, the session knows the text in it.
 func (r *Relay) FromServer(ctx context.Context, raw []byte) Verdict {
-	if r.tickets.used.Load() {
-		return eachMessage(ctx, raw, r.watchServer)
-	}
 	return eachMessage(ctx, raw, r.serverMessage)
 }
 
 // Close notes that the server has ended, and returns an error response for
 // each request that it left unanswered. Open questions end unanswered.
 func (r *Relay) Close() [][]byte {
-	r.tickets.close()
+	r.waiting.close()
 	var responses [][]byte
 	for _, open := range r.pending.close() {
-		responses = append(responses, serverGone(open.id))
+		responses = append(responses, transportError(open.id, codeInternal, errServerEnded))
 	}
 	return responses
 }
 
-// eachMessage judges the messages of a batch one by one. An empty or broken
-// batch is judged as one message, and so found unreadable.
+// eachMessage judges the messages of a batch one by one.
 func eachMessage(ctx context.Context, raw []byte, judge func(context.Context, []byte) Verdict) Verdict {
-	if jsontext.Value(raw).Kind() != '[' {
-		return judge(ctx, raw)
-	}
-	batch, _ := split(raw, '[', lenient...)
-	if len(batch) == 0 {
+	batch, isBatch := messagesIn(raw)
+	if !isBatch {
 		return judge(ctx, raw)
 	}
 	var forwards, replies [][]byte
 	var held []Held
 	untouched := true
 	for _, element := range batch {
-		v := judge(ctx, element.value)
-		untouched = untouched && bytes.Equal(v.Forward, element.value)
-		if v.Forward != nil {
-			forwards = append(forwards, v.Forward)
-		}
-		if v.Reply != nil {
-			replies = append(replies, v.Reply)
-		}
-		held = append(held, v.Held...)
+		v := judge(ctx, element)
+		untouched = untouched && bytes.Equal(v.Forward, element)
+		forwards, replies, held = append(forwards, v.Forward), append(replies, v.Reply), append(held, v.Held...)
 	}
 	if untouched {
 		return Verdict{Forward: raw}
@@ -140,23 +138,18 @@ func eachMessage(ctx context.Context, raw []byte, judge func(context.Context, []
 }
 
 func joinBatch(messages [][]byte) []byte {
+	messages = slices.DeleteFunc(messages, func(raw []byte) bool { return raw == nil })
 	if len(messages) == 0 {
 		return nil
 	}
 	return fmt.Appendf(nil, "[%s]", bytes.Join(messages, []byte(",")))
 }
 
-// refuse records a refusal and returns the error response that tells id of it.
-func (r *Relay) refuse(ctx context.Context, stage decision.Stage, rule string, id jsontext.Value, code int, reason string) []byte {
-	d := r.session.Refuse(vouchgate.WithScope(about(ctx, id), vouchgate.Scope{Stopped: true}), stage, rule, reason)
+// recordFault records that a message cannot be put to the session, under its id if that could be read.
+// Stopped is false for one that observe mode passes on.
+func (r *Relay) recordFault(ctx context.Context, stage decision.Stage, broken rule.ID, id jsontext.Value, reason string, stopped bool) decision.Decision {
+	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{CallID: callID(id), Stopped: stopped})
+	d := r.session.Refuse(ctx, stage, string(broken), reason)
 	r.observer.Decided(d)
-	return protocolError(id, code, reason, d)
-}
-
-// about names a request, if its id could be read, in the records made under the context.
-func about(ctx context.Context, id jsontext.Value) context.Context {
-	if id.Kind() != '"' && id.Kind() != '0' {
-		return ctx
-	}
-	return vouchgate.WithScope(ctx, vouchgate.Scope{CallID: callID(id)})
+	return d
 }

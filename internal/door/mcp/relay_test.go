@@ -10,6 +10,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 const (
@@ -19,6 +20,8 @@ const (
 	sendTool = `{"name":"send_email","inputSchema":{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"}}}}`
 	readTool = `{"name":"read_note","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}`
 )
+
+type dict = jsonx.Map
 
 // script plays both peers of a relay, and is its observer.
 type script struct {
@@ -209,7 +212,7 @@ func TestCancelledRequestsDoNotPileUp(t *testing.T) {
 		s.pass(s.FromClient, fmt.Sprintf(`{"id":%d,"method":"ping"}`, id))
 		s.pass(s.FromClient, fmt.Sprintf(`{"method":"notifications/cancelled","params":{"requestId":%d}}`, id))
 	}
-	if kept := len(s.pending.cancelled.values); s.pending.waiting() || kept > maxLingering {
+	if kept := s.pending.cancelled.Len(); s.pending.any() || kept > maxLingering {
 		t.Errorf("%d open, %d cancelled", len(s.pending.open), kept)
 	}
 }

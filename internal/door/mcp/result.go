@@ -6,151 +6,139 @@ import (
 	"encoding/json"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 )
 
-// minSideBySide is the size from which a message is scanned while it is indexed.
-const minSideBySide = 16 << 10
-
 // maxRereadArguments bounds the arguments that are read again for each piece of news
 // of a task. Longer ones are read once, for its result.
 const maxRereadArguments = 1 << 10
 
+// task is a call whose result comes later.
+type task struct {
+	call    vouchgate.Call
+	fetched atomic.Bool // its result has come
+}
+
 // arrival is a server's message on its way to the client.
 type arrival struct {
 	message
-	raw []byte
+	*reading
 	// open is the request that it answers. For any other message it holds only
 	// that message's method.
 	open *request
 	// call is the call whose result it is, if there is one.
 	call vouchgate.Call
-	*reading
 }
 
-// receive scans and tracks all the text in a message.
-func (r *Relay) receive(ctx context.Context, m message, raw []byte, open *request) Verdict {
-	a := &arrival{message: m, raw: raw, open: open, call: open.call, reading: read(raw, routeOf(open.method), open.uri)}
-	if a.route.answersCall && open.method != methodCall {
-		a.call = r.taskCall(cmp.Or(open.taskID, a.taskID))
-	}
-	var indexing sync.WaitGroup
-	if len(raw) < minSideBySide {
-		r.track(a)
-	} else {
-		indexing.Go(func() { r.track(a) })
-	}
-	screening, scanned := r.screen(ctx, a)
-	indexing.Wait()
-	if !scanned {
-		return Verdict{Forward: raw}
-	}
-	if screening.Decision.Action != decision.Allow && a.asides.String() != "" {
-		r.addContext(open.method, r.routes.withoutEchoes(a.asides.String()))
-	}
-	if !screening.Withhold {
-		r.noteOffers(a.reading)
-	}
-	return r.apply(a, screening)
-}
-
-func (r *Relay) screen(ctx context.Context, a *arrival) (screening vouchgate.Screening, scanned bool) {
-	document := vouchgate.Document{Text: a.all.String(), Source: "mcp:" + a.open.method}
-	if a.route.answersCall {
-		document.Source = "tool:" + a.call.Tool
-	}
-	if document.Text == "" {
-		return screening, false
-	}
-	id := a.call.ID
-	if a.open.method == methodRead || a.open.method == methodPrompt {
-		id = callID(a.id)
-	}
-	canWarn := func(d decision.Decision) bool { return a.warn("", d) != nil }
-	screening = r.session.Screen(ctx, id, document, vouchgate.Delivery{HasRoom: canWarn})
+// receive gives the session all the text in a message, and does to the message what the session says.
+func (r *Relay) receive(ctx context.Context, m message, open *request) Verdict {
+	a := &arrival{message: m, open: open, call: open.call, reading: read(m.raw, routeOf(open.method), open.uri)}
+	screening := r.screen(ctx, a)
 	if d := screening.Decision; d.CallID != "" || d.Action != decision.Allow {
 		r.observer.Decided(d)
 	}
-	return screening, true
+	r.trackRemarks(a, screening.Decision)
+	if screening.Withhold {
+		return a.withhold(screening)
+	}
+	for _, offer := range a.offered {
+		r.offered.add(offer)
+	}
+	raw := a.raw
+	if screening.Notice != "" {
+		raw = a.warn(screening.Notice, screening.Decision)
+	}
+	if screening.Mask != nil {
+		raw = a.mask(raw, screening.Mask, r.knownTool(a.call.Tool).constrained)
+	}
+	return Verdict{Forward: raw}
 }
 
-func (r *Relay) track(a *arrival) {
-	text, asides := a.prose.String(), a.asides.String()
-	switch method := a.open.method; {
-	case a.route.answersCall:
-		r.trackResult(a)
-	case a.call.Tool != "":
-		r.session.Record(a.call, vouchgate.Result{Text: text, Error: a.failure != nil})
-	case a.method != "":
-		r.addContext(method, r.routes.withoutEchoes(text))
-	default:
-		r.addContext(method, text)
+// screen scans a message, and tracks its prose and data.
+func (r *Relay) screen(ctx context.Context, a *arrival) vouchgate.Screening {
+	method, text := a.open.method, a.prose.String()
+	result, isResult := vouchgate.Result{Text: text, Error: a.failure != nil}, a.call.Tool != ""
+	delivery := vouchgate.Delivery{
+		Whole:   vouchgate.Document{Text: a.all.String(), Source: "mcp:" + method},
+		HasRoom: func(d decision.Decision) bool { return a.warn("", d) != nil },
 	}
-	// Some servers describe themselves again in every result.
-	if asides != "" && (!a.route.answersCall || !r.routes.described.has(asides)) {
-		r.addAside(a.open.method, r.routes.withoutEchoes(asides))
-		r.routes.described.add(asides)
+	if a.route.answersCall {
+		result, isResult = r.toolResult(a)
+		delivery.Whole.Source = "tool:" + a.call.Tool
 	}
+	if isResult {
+		_, screening := r.session.Receive(ctx, a.call, result, delivery)
+		return screening
+	}
+	if delivery.Whole.Text == "" {
+		return vouchgate.Screening{Decision: decision.Decision{Action: decision.Allow}}
+	}
+	var tracking sync.WaitGroup
+	defer tracking.Wait()
+	if a.method != "" { // which may repeat what the agent sent
+		r.session.AddRemark(gate.Remark{Text: text, Source: "mcp:" + method})
+	} else {
+		tracking.Go(func() { r.addContext(method, text) }) // a resource may be long
+	}
+	id := a.call.ID
+	if method == methodRead || method == methodPrompt {
+		id = callID(a.id)
+	}
+	return r.session.Screen(ctx, id, delivery.Whole, delivery)
 }
 
-// addAside tracks text as the description of a tool that no call can name.
-func (r *Relay) addAside(source, text string) {
-	if mayIdentify(text) {
-		r.session.DeclarePolicy(vouchgate.Tool{Server: "mcp:aside", Name: source, Description: text}, gate.ToolPolicy{})
+// toolResult finds the call that a message answers or brings news of, and returns what it says.
+// An answer that only hands over a task is no result: the call waits for that task's.
+func (r *Relay) toolResult(a *arrival) (result vouchgate.Result, isResult bool) {
+	final := a.open.method == methodTaskResult
+	firstFinal := false
+	if a.open.method != methodCall {
+		t, _ := r.tasks.Get(cmp.Or(a.open.taskID, a.taskID))
+		t = cmp.Or(t, &task{call: vouchgate.Call{Tool: "task"}}) // whose result the session takes for prose
+		a.call, firstFinal = t.call, final && !t.fetched.Swap(true)
+	} else if a.taskID != "" {
+		r.tasks.Put(a.taskID, &task{call: a.call}, 1)
+	} else {
+		final, firstFinal = true, true
 	}
+	result = vouchgate.Result{Text: a.prose.String(), Data: json.RawMessage(a.data), Error: a.failed}
+	plain := r.knownTool(a.call.Tool).plainResults
+	if plain && a.onlyWraps() {
+		result.Data = nil
+	}
+	isResult = final || result.Text != "" || result.Data != nil
+	if len(a.call.Args) > maxRereadArguments && !firstFinal {
+		a.call.Args = nil
+		if plain { // in a remark, the session knows an echo without the arguments
+			r.session.AddRemark(gate.Remark{Text: result.Text, Source: "tool:" + a.call.Tool})
+			result.Text = ""
+		}
+	}
+	return result, isResult
+}
+
+// trackRemarks takes a server's remarks for outside text only if the scanner has doubts.
+func (r *Relay) trackRemarks(a *arrival, d decision.Decision) {
+	text := a.remarks.String()
+	if d.Action != decision.Allow {
+		r.session.AddRemark(gate.Remark{Text: text, Source: "mcp:" + a.open.method})
+	}
+	if !mayIdentify(text) || a.route.answersCall && r.remarked.has(text) { // some servers describe themselves in every result
+		return
+	}
+	r.session.AddRemark(gate.Remark{Text: text, Source: "description:" + a.open.method, IdentifiersOnly: true})
+	r.remarked.add(text)
 }
 
 // mayIdentify spares the session most reports of progress.
 func mayIdentify(text string) bool { return strings.ContainsAny(text, `@./\:_-0123456789`) }
 
-// trackResult records the answer to a call, or news of its task. An answer that
-// only hands over a task leaves the call waiting for that task's result.
-func (r *Relay) trackResult(a *arrival) {
-	result := vouchgate.Result{Text: a.prose.String(), Data: json.RawMessage(a.data), Error: a.failed}
-	if _, plain := r.routes.unlabelled.Load(a.call.Tool); plain && a.onlyWraps() {
-		result.Data = nil
-	}
-	if a.taskID != "" && a.open.method == methodCall {
-		r.mu.Lock()
-		r.tasks.put(a.taskID, a.call)
-		r.mu.Unlock()
-	}
-	final := a.open.method == methodCall && a.taskID == "" || a.open.method == "tasks/result"
-	if !final && result.Text == "" && result.Data == nil {
-		return
-	}
-	call := a.call
-	if len(call.Args) > maxRereadArguments && (!final || r.fetchedBefore(a)) {
-		call.Args, result.Text = nil, r.routes.withoutEchoes(result.Text)
-	}
-	r.session.Record(call, result)
-}
-
-// fetchedBefore notes that a task's result has come, and reports whether it had already.
-func (r *Relay) fetchedBefore(a *arrival) bool {
-	if a.open.method == methodCall {
-		return false
-	}
-	fetched := r.routes.fetched.has(a.open.taskID)
-	r.routes.fetched.add(a.open.taskID)
-	return fetched
-}
-
-// taskCall returns the call that started a task. The session takes the result
-// of a call that it does not know for prose.
-func (r *Relay) taskCall(taskID string) vouchgate.Call {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	call := r.tasks.values[taskID]
-	call.Tool = cmp.Or(call.Tool, "task")
-	return call
-}
-
-func (r *Relay) addContext(source, text string) {
+func (r *Relay) addContext(method, text string) {
 	if strings.TrimSpace(text) != "" {
-		r.session.AddContext(vouchgate.Document{Text: text, Source: "mcp:" + source})
+		r.session.AddContext(vouchgate.Document{Text: text, Source: "mcp:" + method})
 	}
 }

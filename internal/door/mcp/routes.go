@@ -2,9 +2,21 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
+	_ "embed"
 	"slices"
-	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
+
+//go:embed lists.txt
+var listsFile string
+
+var lists = wordlist.Lazy[struct {
+	Gated, Opaque, Bookkeeping, FreeForm, StringConstraints, CredentialHeaders, LocalHeaders wordlist.List
+	Methods                                                                                  map[string]wordlist.List
+}](listsFile)
 
 // use says how a piece of a server's text is tracked. All but the first are scanned.
 type use uint8
@@ -14,12 +26,12 @@ const (
 	unread use = iota
 	// prose is outside text in the full sense.
 	prose
-	// structured is in a tool's structuredContent, which the gate reads by its fields.
+	// structured is in a tool's structuredContent, which the session reads by its fields.
 	structured
-	// aside is what a server says in passing or of itself. As in a tool's
+	// remark is what a server says in passing or of itself. As in a tool's
 	// description, its identifiers are tainted, but its words are not, and it does
 	// not count as outside text having been read.
-	aside
+	remark
 	// entry is a name in a list. That a file exists must not taint its path.
 	entry
 	// untracked is only scanned.
@@ -33,137 +45,87 @@ type route struct {
 	byKey map[string]use
 	// answersCall is true where a tool's result may stand.
 	answersCall bool
-	// probe is true where an error only makes the client start again in the earlier era.
+	// probe is true where an error only makes the client start again in an earlier revision.
 	probe bool
 	// skip names a member of the result that is read elsewhere.
 	skip string
 }
 
-var (
-	toolRoute    = route{usual: prose, answersCall: true}
-	asideRoute   = route{usual: aside, byKey: map[string]use{"uri": untracked}}
-	openingRoute = route{usual: aside, byKey: map[string]use{"instructions": prose, "version": untracked}}
-	listRoute    = route{usual: aside, byKey: map[string]use{
-		"title": entry, "name": entry, "description": prose, "uri": untracked, "uriTemplate": untracked,
-	}}
-)
-
-// routes is keyed by the method of a server's message, or of the request that it
-// answers. On any other method all text is prose.
+// routes is keyed as the methods are in lists.txt.
 var routes = map[string]route{
-	"initialize":      openingRoute,
-	"server/discover": {usual: aside, byKey: openingRoute.byKey, probe: true},
-	"tools/list":      {usual: aside, skip: "tools"},
-
-	methodCall:                   toolRoute,
-	"tasks/result":               toolRoute,
-	"tasks/get":                  toolRoute,
-	"tasks/update":               toolRoute,
-	"tasks/cancel":               toolRoute,
-	"notifications/tasks":        toolRoute,
-	"notifications/tasks/status": toolRoute,
-	"tasks/list":                 asideRoute,
-
-	"resources/list":           listRoute,
-	"resources/templates/list": listRoute,
-	"prompts/list":             listRoute,
-	methodComplete:             {usual: entry},
-
-	"elicitation/create":                       asideRoute,
-	"notifications/message":                    asideRoute,
-	"notifications/progress":                   asideRoute,
-	"notifications/cancelled":                  asideRoute,
-	"notifications/resources/updated":          asideRoute,
-	"notifications/subscriptions/acknowledged": asideRoute,
+	"result":     {usual: prose, answersCall: true},
+	"opening":    {usual: remark, byKey: map[string]use{"instructions": prose, "version": untracked}},
+	"discovery":  {usual: remark, byKey: map[string]use{"instructions": prose, "version": untracked}, probe: true},
+	"tools":      {usual: remark, skip: "tools"},
+	"list":       {usual: remark, byKey: map[string]use{"title": entry, "name": entry, "description": prose, "uri": untracked, "uriTemplate": untracked}},
+	"completion": {usual: entry},
+	"remark":     {usual: remark, byKey: map[string]use{"uri": untracked}},
 }
 
 func routeOf(method string) route {
-	if known, ok := routes[method]; ok {
-		return known
+	for name, methods := range lists().Methods {
+		if methods.Has(method) {
+			return routes[name]
+		}
 	}
 	return route{usual: prose}
 }
 
-func setOf(words string) map[string]bool {
-	set := make(map[string]bool)
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
-var (
-	// opaque values go back to the server as they are.
-	opaque = setOf("requestState nextCursor progressToken taskId elicitationId requestId")
-	// bookkeeping values are one word. One that is more is read as text.
-	bookkeeping = setOf(`type mimeType role audience lastModified resultType cacheScope status createdAt lastUpdatedAt
-		protocolVersion supportedVersions level mode method includeContext $schema`)
-	// freeForm members have keys that the server chooses.
-	freeForm = setOf("structuredContent _meta meta data input inputSchema outputSchema requestedSchema")
+const (
+	// maxProtocolDepth is the most keys by which the protocol reaches free-form data.
+	maxProtocolDepth = 8
+	// maxBookkeeping is the length, as written, from which one word is read all the same.
+	maxBookkeeping = 64
 )
 
-// maxProtocolDepth is the most keys by which the protocol reaches free-form data.
-const maxProtocolDepth = 8
-
-// piece is a key, string or number in a server's message.
-type piece struct {
-	token
-	use use
-	// free is true in free-form data.
-	free bool
-}
-
-// member returns the name of the result's member that holds t, and its place in
+// resultMember returns the name of the result's member that holds t, and its place in
 // the path. A task's status may hold a result in turn.
-func (t token) member() (name string, depth int) {
-	if t.step(1) == "result" && len(t.path) > 2 {
-		return t.path[2], 2
+func resultMember(t jsonx.Token) (name string, depth int) {
+	if t.Step(1) == "result" && len(t.Path) > 2 {
+		return t.Path[2], 2
 	}
-	return t.step(1), 1
+	return t.Step(1), 1
 }
 
-// classify says what a token of a whole message is on this route.
-func (ro route) classify(t token) piece {
-	p := piece{token: t}
-	kind := t.value.Kind()
-	if top := t.step(0); kind != '"' && kind != '0' || top == "jsonrpc" || top == "id" || top == "method" ||
-		ro.skip != "" && top == "result" && t.step(1) == ro.skip {
-		return p
+// useOf says what a token of a whole message is on this route, and whether it is in free-form data.
+func (ro route) useOf(t jsonx.Token) (u use, free bool) {
+	isNumber := t.Value.Kind() == '0'
+	switch top := t.Step(0); {
+	case !t.IsString() && !isNumber, top == "jsonrpc", top == "id", top == "method":
+		return unread, false
+	case ro.skip != "" && top == "result" && t.Step(1) == ro.skip:
+		return unread, false
+	case ro.answersCall && top != "error" && isInData(t):
+		return structured, true
 	}
-	above := t.path[:min(len(t.path)-1, maxProtocolDepth)]
-	name, depth := t.member()
-	isData := ro.answersCall && name == "structuredContent" && t.step(0) != "error"
-	p.free = isData && (!t.isKey || len(t.path) > depth+1) || slices.ContainsFunc(above, func(key string) bool { return freeForm[key] })
-	if isData && p.free {
-		p.use = structured
-		return p
+	key, above := t.Key(), t.Path[:min(len(t.Path)-1, maxProtocolDepth)]
+	free = slices.ContainsFunc(above, lists().FreeForm.Has)
+	oneWord := isOneWord(t.Value)
+	isSyntax := isNumber || t.IsKey && oneWord
+	isBookkeeping := lists().Opaque.Has(key) || lists().Bookkeeping.Has(key) && len(t.Value) < maxBookkeeping
+	forHost := slices.Contains(above, "_meta") || slices.Contains(above, "requestedSchema")
+	switch {
+	case isSyntax && !free, isBookkeeping && oneWord, !t.IsKey && key == stateKey && len(t.Path) == 2:
+		return unread, free
+	case t.Step(0) == "error" && ro.probe:
+		return remark, free
+	case !t.IsKey && key == "io.modelcontextprotocol/model-immediate-response":
+		return prose, free
+	case forHost && (isSyntax || key == "version"):
+		return untracked, free
+	case forHost:
+		return remark, free
 	}
-	oneWord := !hasAny(t.value, " @\\")
-
-	switch key := t.key(); {
-	case kind == '0' && !p.free, t.isKey && oneWord && !p.free, oneWord && (opaque[key] || bookkeeping[key] && len(t.value) < 64):
-	case !t.isKey && key == "requestState" && len(t.path) == 2:
-	case t.step(0) == "error" && ro.probe:
-		p.use = aside
-	case !t.isKey && key == "io.modelcontextprotocol/model-immediate-response":
-		p.use = prose
-	case slices.Contains(above, "_meta"), slices.Contains(above, "requestedSchema"):
-		if p.use = aside; key == "version" || t.isKey && oneWord || kind == '0' {
-			p.use = untracked
-		}
-	case ro.byKey[key] != unread:
-		p.use = ro.byKey[key]
-	default:
-		p.use = ro.usual
-	}
-	return p
+	return cmp.Or(ro.byKey[key], ro.usual), free
 }
 
-func hasAny(value []byte, chars string) bool {
-	for i := range len(chars) {
-		if bytes.IndexByte(value, chars[i]) >= 0 {
-			return true
-		}
-	}
-	return false
+// isInData leaves out the key of a result's structuredContent itself.
+func isInData(t jsonx.Token) bool {
+	name, depth := resultMember(t)
+	return name == "structuredContent" && (!t.IsKey || len(t.Path) > depth+1)
+}
+
+// isOneWord looks for each byte by itself, which is much the quickest in a picture.
+func isOneWord(value []byte) bool {
+	return bytes.IndexByte(value, ' ') < 0 && bytes.IndexByte(value, '@') < 0 && bytes.IndexByte(value, '\\') < 0
 }

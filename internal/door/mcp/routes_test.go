@@ -8,11 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -273,7 +272,7 @@ func TestNoHonestToolIsHidden(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if tools := fields(fields(data).get("result")).get("tools"); tools.Kind() == '[' {
+		if tools := jsonx.Fields(jsonx.Fields(data).At("result")).At("tools"); tools.Kind() == '[' {
 			s := bareScript(t)
 			s.exchange("tools/list", `{}`, `"result":{"tools":`+string(tools)+`}`)
 			for _, d := range s.decisions {
@@ -285,20 +284,6 @@ func TestNoHonestToolIsHidden(t *testing.T) {
 	if listed < 100 {
 		t.Errorf("only %d tools were listed", listed)
 	}
-}
-
-// FuzzUnquote holds the fast path to the library.
-func FuzzUnquote(f *testing.F) {
-	for _, text := range []string{``, `a\n\"\\\/\t\r\b\f`, `\u00e9\u0000é`, `\ud83d\ude00\ud83d`, "\xff"} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if value := jsontext.Value(`"` + text + `"`); value.IsValid(lenient...) {
-			if want, _ := jsontext.AppendUnquote(nil, value); unquote(value) != string(want) {
-				t.Errorf("got %q, want %q", unquote(value), want)
-			}
-		}
-	})
 }
 
 func TestARecordSaysWhetherAHostileResultWentOn(t *testing.T) {

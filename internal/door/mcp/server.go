@@ -3,50 +3,63 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 func (r *Relay) serverMessage(ctx context.Context, raw []byte) Verdict {
-	m, err := parseMessage(raw, lenient...)
+	m, err := parseMessage(raw, jsonx.Lenient...)
+	if err == nil && r.waiting.isNamedIn(&m) {
+		err = errors.New("it names a question of the gateway's")
+	}
 	if err != nil {
 		return r.unreadableFromServer(ctx, outlineOf(raw), err)
 	}
 	if m.method != "" || m.id == nil && m.result == nil {
-		return r.receive(ctx, m, raw, &request{method: cmp.Or(m.method, "error")})
+		return r.receive(ctx, m, &request{method: cmp.Or(m.method, "error")})
 	}
-	var open *request
-	if m.id != nil {
-		open = r.pending.take(m.id)
-	}
-	switch {
-	case open == nil:
+	open := r.pending.take(m.id)
+	if open == nil {
 		// A client that matches ids loosely would take it for another answer.
 		r.observer.Dropped("the server answered a request that is not open")
 		return Verdict{}
-	case open.method == "tools/list" && m.result != nil:
+	}
+	if open.method == methodList && m.result != nil {
 		filtered, err := r.filterTools(ctx, m.result)
 		if err != nil {
-			reason := fmt.Sprintf("the server's list of tools was not passed on: %v", err)
-			return Verdict{Forward: r.refuse(ctx, decision.StageContext, ruleUnreadable, m.id, codeInternal, reason)}
+			return Verdict{Forward: r.serverFault(ctx, m.id, codeInternal, err)}
 		}
-		raw = fields(raw).with(raw, "result", filtered)
+		m.raw = jsonx.Replace(raw, "result", filtered)
 	}
-	return r.receive(ctx, m, raw, open)
+	v := r.receive(ctx, m, open)
+	if open.approved != nil {
+		v.Forward = r.awaitNextRound(*open.approved, v.Forward)
+	}
+	return v
 }
 
 // unreadableFromServer sends an error to whichever side waits on the message.
 // Its text reaches no model, so the session has missed nothing.
 func (r *Relay) unreadableFromServer(ctx context.Context, o *outline, cause error) Verdict {
 	id, isResponse := o.identify()
-	reason := fmt.Sprintf("the server's message was not passed on: %v", cause)
 	switch {
 	case id != nil && !isResponse:
-		return Verdict{Reply: r.refuse(ctx, decision.StageContext, ruleUnreadable, id, codeInvalid, reason)}
-	case id != nil && r.pending.take(id) != nil:
-		return Verdict{Forward: r.refuse(ctx, decision.StageContext, ruleUnreadable, id, codeInternal, reason)}
+		return Verdict{Reply: r.serverFault(ctx, id, codeInvalid, cause)}
+	case r.pending.take(id) != nil:
+		return Verdict{Forward: r.serverFault(ctx, id, codeInternal, cause)}
 	}
-	r.observer.Dropped(reason)
+	r.observer.Dropped("the server's message was not passed on: " + cause.Error())
 	return Verdict{}
+}
+
+// serverFault records that a server's message was stopped unread, and returns the error that says so.
+func (r *Relay) serverFault(ctx context.Context, id jsontext.Value, code int, cause error) []byte {
+	reason := "server's message was not passed on: " + cause.Error()
+	d := r.recordFault(ctx, decision.StageContext, rule.MCPUnreadable, id, "the "+reason, true)
+	return refusal("", id, code, d.Refusal()+" The "+reason+".", d) // the refusal of a text gives no reason
 }

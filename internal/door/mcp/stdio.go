@@ -49,7 +49,9 @@ func serveLines(ctx context.Context, relay *Relay, client Stdio, server *process
 	}
 	// What is under way at a shutdown is still decided and recorded.
 	deciding := context.WithoutCancel(ctx)
-	inputEnded := background(func() { link.pumpClient(deciding, client.In) })
+	inputEnded := background(func() {
+		readLines(client.In, func(l line) { link.deliver(deciding, l.judge(deciding, relay.FromClient, relay.unreadableFromClient)) })
+	})
 	outputEnded := background(func() { relay.readServer(deciding, server.stdout, &link.toServer, link.tellClient) })
 	logEnded := background(func() { copyLog(client.Err, server.stderr) })
 
@@ -61,10 +63,10 @@ func serveLines(ctx context.Context, relay *Relay, client Stdio, server *process
 	case <-ctx.Done():
 	}
 	// No answer can come now, but one that came just before still counts.
-	relay.tickets.close()
+	relay.waiting.close()
 	await(ctx, background(link.awaitHeld), exitGrace)
 	grace := exitGrace
-	if relay.pending.waiting() && !isClosed(outputEnded) {
+	if relay.pending.any() && !isClosed(outputEnded) {
 		grace = answerGrace
 	}
 	status := server.stop(ctx, grace)
@@ -89,18 +91,6 @@ type stdioLink struct {
 
 	mu   sync.Mutex
 	held []<-chan struct{} // each closed when its request waits no more
-}
-
-func (s *stdioLink) pumpClient(ctx context.Context, input io.Reader) {
-	readLines(input, func(l line) {
-		var v Verdict
-		if l.fault != nil {
-			v = s.relay.unreadableFromClient(ctx, l.outline, l.fault)
-		} else {
-			v = s.relay.FromClient(ctx, l.raw)
-		}
-		s.deliver(ctx, v)
-	})
 }
 
 // deliver carries out the verdict on a client's message, and waits for no answer.
@@ -141,12 +131,7 @@ func (r *Relay) readServer(ctx context.Context, output io.Reader, input *lineWri
 		}
 	}()
 	readLines(output, func(l line) {
-		var v Verdict
-		if l.fault != nil {
-			v = r.unreadableFromServer(ctx, l.outline, l.fault)
-		} else {
-			v = r.FromServer(ctx, l.raw)
-		}
+		v := l.judge(ctx, r.FromServer, r.unreadableFromServer)
 		forward(v.Forward)
 		if v.Reply != nil {
 			offer(replies, v.Reply)

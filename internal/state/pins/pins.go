@@ -3,6 +3,7 @@
 package pins
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -151,34 +152,36 @@ func (t *tool) latest() jsontext.Value {
 	return t.Accepted[len(t.Accepted)-1]
 }
 
-// Holds returns the change that keeps a tool from being called, or nil. It reads
-// the file only for a tool that is held, which a command may have accepted since.
-func (s *Server) Holds(name string) (*Change, error) {
+// Holds returns the change that keeps a tool from being called, or nil. If one did until now,
+// it returns the definition that was accepted, once. It reads the file only for a tool
+// that is held, which a command may have accepted since.
+func (s *Server) Holds(name string) (held *Change, accepted jsontext.Value, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.enrolling = false // or a server could keep its first listing open for ever
 	seen, wasListed := s.listed[name]
 	if !seen.held && (wasListed || !s.heldAtStart[name]) {
-		return nil, nil
+		return nil, nil, nil
 	}
 	f, err := s.read()
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil // the user has had the server forgotten
+	if errors.Is(err, os.ErrNotExist) { // the user has had the server forgotten
+		s.listed[name] = listing{}
+		return nil, seen.definition, nil
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	t := f.Tools[name]
-	if t == nil {
-		t = &tool{}
-	}
+	t := cmp.Or(f.Tools[name], &tool{})
 	if !wasListed {
 		seen.definition = t.Held
 	}
-	if seen.definition == nil || t.accepts(seen.definition) {
-		s.listed[name] = listing{}
-		return nil, nil
+	switch {
+	case seen.definition == nil:
+		seen.definition = t.latest()
+	case !t.accepts(seen.definition):
+		return &Change{name, t.latest(), seen.definition}, nil, nil
 	}
-	return &Change{name, t.latest(), seen.definition}, nil
+	s.listed[name] = listing{}
+	return nil, seen.definition, nil
 }
 
 // Accept accepts exactly the definitions that the user was shown.

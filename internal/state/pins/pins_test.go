@@ -37,7 +37,7 @@ func list(t *testing.T, s *Server, last bool, tools ...string) string {
 
 func holds(t *testing.T, s *Server, name string) *Change {
 	t.Helper()
-	change, err := s.Holds(name)
+	change, _, err := s.Holds(name)
 	if err != nil {
 		t.Fatal(err)
 	}

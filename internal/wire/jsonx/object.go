@@ -100,11 +100,15 @@ func repeated(key string) error {
 }
 
 func readMembers(data []byte, allowRepeats bool) ([]member, error) {
+	// Text cut inside a character is common, and is to be scanned like any other.
+	return readMembersWith(data, maxMembers, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(allowRepeats))
+}
+
+func readMembersWith(data []byte, most int, options ...jsontext.Options) ([]member, error) {
 	if bytes.IndexByte(data[:min(len(data), 2)], 0) >= 0 {
 		return nil, fmt.Errorf("%w, since it is binary, UTF-32, or UTF-16 without a byte-order mark: send UTF-8", ErrNotObject)
 	}
-	// Text cut inside a character is common, and is to be scanned like any other.
-	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(allowRepeats))
+	in := jsontext.NewDecoder(bytes.NewBuffer(data), options...)
 	if token, err := in.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, ErrNotObject
 	}
@@ -117,8 +121,8 @@ func readMembers(data []byte, allowRepeats bool) ([]member, error) {
 		if token.Kind() == '}' {
 			break
 		}
-		if len(members) == maxMembers {
-			return members, fmt.Errorf("an object has more than %d members: send less at a time", maxMembers)
+		if len(members) == most {
+			return members, fmt.Errorf("an object has more than %d members: send less at a time", most)
 		}
 		key := token.String()
 		value, err := in.ReadValue()
