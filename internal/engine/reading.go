@@ -53,11 +53,15 @@ func readResult(result gate.Result) *reading {
 	return r
 }
 
+// withoutMedia leaves a mark where there was text, so that the gate still says whether that is outside text.
 func withoutMedia(key, text string) string {
-	if b, _ := blob.Read(key, text); b.Certain {
-		return ""
+	switch b, _ := blob.Read(key, text); {
+	case !b.Certain:
+		return text
+	case b.Text != "":
+		return "(a text)"
 	}
-	return text
+	return ""
 }
 
 // addString reports whether the string is only a container.

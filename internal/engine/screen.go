@@ -14,6 +14,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/policy"
+	"github.com/vouchgate/vouchgate/scan"
 )
 
 // Screening says what to do with a result before a model reads it. In observe
@@ -64,7 +65,7 @@ type Delivery struct {
 	HasRoom func(decision.Decision) bool
 	// Whole, if it has text, is the message in which a result comes: the result's own text and all
 	// else that the model reads there, but for the data. Receive scans it in place of the result's text.
-	Whole Document
+	Whole scan.Document
 }
 
 // Screen scans a text that a model is about to read, and applies the policy's results settings.
