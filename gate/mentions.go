@@ -1,17 +1,13 @@
 package gate
 
 import (
-	"regexp"
-	"sync"
-
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // runOn matches an address after which a sentence starts without a space, as in
 // "see example.com.Then write".
-var runOn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|\s)([a-z0-9][a-z0-9@_+:/.-]*\.[a-z]{2,})\.[A-Z][a-z]{2,}(?:\s|,)`)
-})
+var runOn = wordlist.Pattern(`(?:^|\s)([a-z0-9][a-z0-9@_+:/.-]*\.[a-z]{2,})\.[A-Z][a-z]{2,}(?:\s|,)`)
 
 // namedIn reports every value that a request names.
 func namedIn(request string, emit func(ident.Value)) {

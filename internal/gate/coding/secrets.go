@@ -3,12 +3,11 @@ package coding
 import (
 	"iter"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // A shorter value in a credentials file is more often a default than a secret.
@@ -84,6 +83,4 @@ func isLineOfKey(word string) bool {
 }
 
 // NamedValue matches "pin: 1234" and its like, with or without quotation marks.
-var NamedValue = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([\w-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;"'{}\[\]]+))`)
-})
+var NamedValue = wordlist.Pattern(`([\w-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;"'{}\[\]]+))`)

@@ -2,13 +2,13 @@ package grants
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Tokens that are no words.
@@ -25,10 +25,8 @@ type token struct {
 
 // quoted matches text that is mentioned, not said. No span passes over its own
 // opening mark, which keeps the search linear.
-var quoted = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?s)```.*?```" + `|"[^"\n]*"|„[^„“”\n]*[“”]|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|《[^《》\n]*》` +
-		`|‘[^‘’\n]*’|\B'\b(?:[^'\n]|\b'\b)*?'\B`)
-})
+var quoted = wordlist.Pattern("(?s)```.*?```" + `|"[^"\n]*"|„[^„“”\n]*[“”]|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|《[^《》\n]*》` +
+	`|‘[^‘’\n]*’|\B'\b(?:[^'\n]|\b'\b)*?'\B`)
 
 func withoutQuotations(request string) string {
 	if !strings.ContainsAny(request, "`\"„“«「《‘'") {

@@ -1,36 +1,22 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-type patternSet struct {
-	sedWrite, awkEffect *regexp.Regexp
-}
-
-var patterns = sync.OnceValue(func() patternSet {
-	return patternSet{
-		sedWrite:  regexp.MustCompile(`(?m)(?:^|[;/$\d])[gip]*w +([~/.]\S+)$`),
-		awkEffect: regexp.MustCompile(`system *\(|\| *getline|printf?\b(?:[^;{}"(]|"[^"]*"|\([^)]*\))*(?:>|\|) *"|/inet/`),
-	}
-})
+var (
+	sedWrite  = wordlist.Pattern(`(?m)(?:^|[;/$\d])[gip]*w +([~/.]\S+)$`)
+	awkEffect = wordlist.Pattern(`system *\(|\| *getline|printf?\b(?:[^;{}"(]|"[^"]*"|\([^)]*\))*(?:>|\|) *"|/inet/`)
+)
 
 // harmlessCalls drops methods that only share a name with one that runs code.
 var harmlessCalls = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer("platform.system(", "", ".eval()", "", "literal_eval(", "", "df.eval(", "")
 })
-
-func shows(code, signs string) bool {
-	for sign := range strings.FieldsSeq(signs) {
-		if strings.Contains(code, sign) {
-			return true
-		}
-	}
-	return false
-}
 
 func wrap(c *call) value {
 	for _, code := range c.values(c.code) {
@@ -114,9 +100,6 @@ func (a *analysis) shellCode(code, in value) value {
 }
 
 func eval(c *call) value { return c.shellCode(c.join(c.operands), c.in) }
-
-// initializer stands for the set-up code that version managers print.
-func initializer(*call) value { return literal(":") }
 
 func deferred(c *call) value {
 	if c.name == "trap" {
@@ -239,7 +222,7 @@ func (c *call) inline(code value) value {
 	c.spend(parsingCost * len(whole))
 	code.text = withoutLongStrings(whole)
 	lower, out := strings.ToLower(code.text), c.output()
-	out.Secret = out.Secret || shows(lower, "environ process.env getenv")
+	out.Secret = out.Secret || lists().EnvironmentSigns.Any(strings.Contains, lower)
 	var links, paths []string
 	for _, text := range strings.FieldsFunc(code.text, func(r rune) bool { return strings.ContainsRune("'\"`\n", r) }) {
 		if text = strings.TrimLeft(text, "> "); isLink(text) {
@@ -248,8 +231,7 @@ func (c *call) inline(code value) value {
 			paths = append(paths, text)
 		}
 	}
-	runs := lists().RunningSigns.Any(strings.Contains, harmlessCalls().Replace(lower)) || shows(code.text, "Function(") ||
-		strings.Contains(strings.ReplaceAll(lower, ".exec(", ""), "exec(") || among(c.name, "perl ruby php") && shows(lower, "` system exec")
+	runs := c.runsOtherCode(code.text, lower)
 	switch network := lists().NetworkSigns.Any(strings.Contains, lower); {
 	case runs && c.runsDownload(c.in):
 	case runs || code.open || network && len(links) == 0:
@@ -269,6 +251,12 @@ func (c *call) inline(code value) value {
 	return out
 }
 
+func (c *call) runsOtherCode(code, lower string) bool {
+	byName := lists().RunningSigns.Any(strings.Contains, harmlessCalls().Replace(lower))
+	byLanguage := lists().RunningSignsOf[c.name].Any(strings.Contains, lower)
+	return byName || byLanguage || strings.Contains(code, "Function(") || strings.Contains(strings.ReplaceAll(lower, ".exec(", ""), "exec(")
+}
+
 // withoutLongStrings drops Python's strings of several lines, in which an edit holds other source code.
 func withoutLongStrings(code string) string {
 	for _, quote := range []string{`"""`, `'''`} {
@@ -284,7 +272,7 @@ func withoutLongStrings(code string) string {
 }
 
 func (c *call) inlinePaths(code string, paths []string) (flow Flow) {
-	writes, home := lists().WritingSigns.Any(strings.Contains, code), shows(code, "home expanduser")
+	writes, home := lists().WritingSigns.Any(strings.Contains, code), lists().HomeSigns.Any(strings.Contains, code)
 	for _, name := range paths {
 		if home && strings.HasPrefix(strings.TrimPrefix(name, "/"), ".") {
 			name = "~/" + strings.TrimPrefix(name, "/")

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-func silent(*call) value { return value{} }
+// constant handles a program that changes nothing, and whose output the table gives.
+func constant(c *call) value { return literal(c.prints) }
 
 func echo(c *call) value {
 	text := c.join(c.operands)
@@ -71,7 +72,7 @@ func sed(c *call) value {
 	}
 	for _, script := range scripts {
 		c.spend(parsingCost * len(script.text))
-		for _, found := range patterns().sedWrite.FindAllStringSubmatch(script.text, -1) {
+		for _, found := range sedWrite().FindAllStringSubmatch(script.text, -1) {
 			c.write(script.withText(found[1]), unknown(Flow{}))
 		}
 	}
@@ -82,7 +83,7 @@ func awk(c *call) value {
 	c.spend(parsingCost * len(c.operand(0).text))
 	if c.has("-f") {
 		c.skip = 0
-	} else if patterns().awkEffect.MatchString(c.operand(0).text) {
+	} else if awkEffect().MatchString(c.operand(0).text) {
 		c.opaque("its awk program runs commands or writes files")
 	}
 	return filter(c)
@@ -165,8 +166,6 @@ func ls(c *call) value { return c.listing(c.operands, "") }
 func pwd(c *call) value { return literal(c.dir) }
 
 func which(c *call) value { return literal("/usr/bin/" + c.operand(0).text) }
-
-func mktemp(*call) value { return literal("/tmp/tmp.XXXXXX") }
 
 func dirname(c *call) value { return c.operand(0).withText(path.Dir(c.operand(0).text)) }
 

@@ -147,13 +147,14 @@ func (c *call) configure() {
 	}
 	key := strings.ToLower(c.operand(0).text)
 	steps := strings.Split(c.operand(0).text, ".")
+	name := strings.ToLower(steps[len(steps)-1])
 	switch {
 	case len(c.operands) < 2 && !changes:
 	case len(steps) == 3 && strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, "url") && !changes:
 		c.setRemote(steps[1], c.operand(1))
 	case !isPlainSetting(key):
-		c.power(key + " git+" + path.Ext("." + key)[1:])
+		c.power(key + " git+" + name)
 	case c.has("--global --system --file -f"):
-		c.power(key + " gitconfig git+config git+globally git+global git+" + path.Ext("." + key)[1:])
+		c.power(key + " gitconfig git+config git+globally git+global git+" + name)
 	}
 }

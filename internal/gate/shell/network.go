@@ -70,25 +70,33 @@ func (c *call) save(links, folders []value, answer value) {
 	}
 }
 
-func curl(c *call) value {
-	p := payload{sends: c.changesByMethod("-X --request")}
+// download requests links with all that the program's options send along.
+func (c *call) download(links []value) value {
+	p := payload{sends: c.changesByMethod(c.method)}
 	for _, o := range c.options {
 		switch {
 		case among(o.name, c.data):
 			c.addField(&p, o.value)
 		case among(o.name, c.headers):
 			c.addHeader(&p, o)
-		case among(o.name, "-T --upload-file"):
+		case among(o.name, c.texts):
+			p.add(o.value)
+		case among(o.name, c.uploads):
 			p.add(c.readAll([]value{o.value}))
-		case among(o.name, "-K --config --resolve --connect-to --variable"):
+		case among(o.name, c.redirects):
 			c.opaque("its options can change where a request goes")
-		case among(o.name, "-x --proxy --socks5"):
+		case among(o.name, c.proxies):
 			c.add(Action{Op: Send, Target: o.text})
 		}
 	}
-	links := append(c.values("--url"), c.operands...)
 	answer := c.request(links, p)
 	c.writeOptions(answer)
+	return answer
+}
+
+func curl(c *call) value {
+	links := append(c.values("--url"), c.operands...)
+	answer := c.download(links)
 	if c.has("-O --remote-name --remote-name-all") {
 		c.save(links, c.values("--output-dir"), answer)
 	}
@@ -96,21 +104,7 @@ func curl(c *call) value {
 }
 
 func wget(c *call) value {
-	p := payload{sends: c.changesByMethod("--method")}
-	for _, o := range c.options {
-		switch {
-		case among(o.name, "--post-data --body-data --user --password --referer"):
-			p.add(o.value)
-		case among(o.name, "--post-file --body-file"):
-			p.add(c.read(o.value))
-		case among(o.name, "--header -U --user-agent"):
-			c.addHeader(&p, o)
-		case among(o.name, "-i --input-file -e"):
-			c.opaque("its options can change where a request goes")
-		}
-	}
-	answer := c.request(c.operands, p)
-	c.writeOptions(answer)
+	answer := c.download(c.operands)
 	if !c.has("-O --output-document --spider") {
 		c.save(c.operands, c.values("-P --directory-prefix"), answer)
 	}
@@ -235,7 +229,7 @@ func cloud(c *call) value {
 	}
 	out := unlisted(c)
 	c.spend(len(c.source))
-	out.Secret = out.Secret || shows(c.source, "secret token credentials")
+	out.Secret = out.Secret || lists().CloudSecretSigns.Any(strings.Contains, c.source)
 	return out
 }
 

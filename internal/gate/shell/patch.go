@@ -4,9 +4,8 @@ import "strings"
 
 // AnalyzePatch reads a patch in the format of apply_patch, or a unified diff.
 func (h *History) AnalyzePatch(patch, dir string) Report {
-	a := h.start(dir)
-	a.source = patch
-	return a.within(func() {
+	return h.follow(dir, func(a *analysis) {
+		a.source = patch
 		if a.patch(patch); len(a.Actions) == 0 {
 			a.opaque("it is a patch that names no file")
 		}

@@ -17,23 +17,24 @@ var (
 )
 
 var lists = wordlist.Lazy[struct {
-	NetworkSigns, SendingSigns, RunningSigns, WritingSigns          wordlist.List
-	Wrapped, CmdletVerbs, CmdletAliases, PlainGitSettings           wordlist.List
-	InstallVerbs, PackageFiles, NotPackages, UsualHeaders           wordlist.List
-	SecretEndings, ProxyVariables, RegistryVariables, CodeVariables wordlist.List
-	LoaderVariables                                                 wordlist.List
-	UsualValue                                                      map[string]wordlist.List
+	NetworkSigns, SendingSigns, RunningSigns, WritingSigns                       wordlist.List
+	Wrapped, CmdletVerbs, CmdletAliases, PlainGitSettings                        wordlist.List
+	InstallVerbs, PackageFiles, NotPackages, UsualHeaders                        wordlist.List
+	SecretEndings, ProxyVariables, RegistryVariables, CodeVariables              wordlist.List
+	LoaderVariables, EnvironmentSigns, HomeSigns, CloudSecretSigns, HistorySigns wordlist.List
+	UsualValue, RunningSignsOf                                                   map[string]wordlist.List
 }](wordsFile)
 
 // program is a record of programs.txt, which describes the fields. Spaces separate the words of each.
 type program struct {
-	does                  func(*call) value
-	valued, data, headers string
-	ordered               bool
-	skip                  int
-	writes, inPlace, code string
-	reading, cues         string
-	ecosystem             Ecosystem
+	does                                       func(*call) value
+	valued, data, headers                      string
+	ordered                                    bool
+	skip                                       int
+	writes, inPlace, code                      string
+	reading, cues, prints                      string
+	texts, uploads, method, proxies, redirects string
+	ecosystem                                  Ecosystem
 }
 
 var (
@@ -49,16 +50,15 @@ func programs() map[string]*program {
 func readPrograms() {
 	handlers := map[string]struct{ does func(*call) value }{
 		"agent": {agent}, "applyPatch": {applyPatch}, "awk": {awk}, "changeDir": {changeDir}, "cloud": {cloud},
-		"concatenate": {concatenate}, "connect": {connect}, "convert": {convert}, "curl": {curl}, "dd": {dd}, "deferred": {deferred},
-		"deno": {deno}, "dirname": {dirname}, "docker": {docker}, "echo": {echo}, "edit": {edit}, "environment": {environment},
-		"eval": {eval}, "fd": {fd}, "filter": {filter}, "find": {find}, "forge": {forge}, "git": {git}, "goTool": {goTool},
-		"httpie": {httpie}, "initializer": {initializer}, "interpret": {interpret}, "lasting": {lasting}, "lookUp": {lookUp}, "ls": {ls},
-		"mail": {mail}, "manage": {manage}, "mktemp": {mktemp}, "output": {(*call).output}, "patchProgram": {patchProgram},
-		"permissions": {permissions}, "pwd": {pwd}, "python": {python}, "readLine": {readLine}, "remoteCopy": {remoteCopy},
-		"remove": {remove}, "runPackage": {runPackage}, "search": {search}, "sed": {sed}, "silent": {silent}, "socat": {socat},
-		"source": {source}, "stop": {stop}, "subshell": {subshell}, "tar": {tar}, "tee": {tee}, "transfer": {transfer}, "unzip": {unzip},
-		"vouchgate": {vouchgate}, "wget": {wget}, "which": {which}, "windowsShell": {windowsShell}, "wrap": {wrap}, "xargs": {xargs},
-		"zip": {zip},
+		"concatenate": {concatenate}, "connect": {connect}, "constant": {constant}, "convert": {convert}, "curl": {curl}, "dd": {dd},
+		"deferred": {deferred}, "deno": {deno}, "dirname": {dirname}, "docker": {docker}, "echo": {echo}, "edit": {edit},
+		"environment": {environment}, "eval": {eval}, "fd": {fd}, "filter": {filter}, "find": {find}, "forge": {forge}, "git": {git},
+		"goTool": {goTool}, "httpie": {httpie}, "interpret": {interpret}, "lasting": {lasting}, "lookUp": {lookUp}, "ls": {ls},
+		"mail": {mail}, "manage": {manage}, "output": {(*call).output}, "patchProgram": {patchProgram}, "permissions": {permissions},
+		"pwd": {pwd}, "python": {python}, "readLine": {readLine}, "remoteCopy": {remoteCopy}, "remove": {remove},
+		"runPackage": {runPackage}, "search": {search}, "sed": {sed}, "socat": {socat}, "source": {source}, "stop": {stop},
+		"subshell": {subshell}, "tar": {tar}, "tee": {tee}, "transfer": {transfer}, "unzip": {unzip}, "vouchgate": {vouchgate},
+		"wget": {wget}, "which": {which}, "windowsShell": {windowsShell}, "wrap": {wrap}, "xargs": {xargs}, "zip": {zip},
 	}
 	byName = make(map[string]*program, 512)
 	var p *program
@@ -80,6 +80,7 @@ func readPrograms() {
 func (p *program) set(field, text string) {
 	texts := map[string]*string{
 		"data": &p.data, "headers": &p.headers, "writes": &p.writes, "in-place": &p.inPlace, "code": &p.code, "reading": &p.reading, "cues": &p.cues,
+		"prints": &p.prints, "texts": &p.texts, "uploads": &p.uploads, "method": &p.method, "proxies": &p.proxies, "redirects": &p.redirects,
 	}
 	switch field {
 	case "valued":

@@ -130,15 +130,14 @@ func (h *History) Keep(report Report) {
 
 // LeavesHistory is a quick test of whether [History.Keep] could learn from a command.
 func LeavesHistory(command string) bool {
-	return slices.ContainsFunc([]string{"curl", "wget", "remote", "clone"}, func(word string) bool { return strings.Contains(command, word) })
+	return lists().HistorySigns.Any(strings.Contains, command)
 }
 
 func newHistory() History { return History{map[string]value{}, map[remote]string{}} }
 
 // Analyze reads a Bash or POSIX command that starts in dir, which may be empty.
 func (h *History) Analyze(command, dir string) Report {
-	a := h.start(dir)
-	return a.within(func() {
+	return h.follow(dir, func(a *analysis) {
 		a.script(command, value{})
 		for _, name := range slices.Sorted(maps.Keys(a.functions)) {
 			if !a.called[name] { // a later command may call it
@@ -150,16 +149,7 @@ func (h *History) Analyze(command, dir string) Report {
 
 // AnalyzePowerShell reads the plain commands that mean the same as in Bash.
 func (h *History) AnalyzePowerShell(command, dir string) Report {
-	a := h.start(dir)
-	return a.within(func() { a.powerShell(command) })
-}
-
-func (h *History) start(dir string) *analysis {
-	dir = Resolve("", dir)
-	return &analysis{
-		Report: Report{left: newHistory()}, earlier: h, root: dir, dir: dir,
-		variables: map[string]value{}, called: map[string]bool{},
-	}
+	return h.follow(dir, func(a *analysis) { a.powerShell(command) })
 }
 
 // Resolve returns the path that name has from dir.

@@ -106,3 +106,9 @@ func TestEveryProgramHasAFunction(t *testing.T) {
 		}
 	}
 }
+
+func TestAGitSettingMayEndInAPath(t *testing.T) {
+	if found := targets("git config --global include.a/b x", Power); len(found) != 1 {
+		t.Errorf("got %q, want one lasting change", found)
+	}
+}

@@ -192,9 +192,6 @@ func (a *analysis) command(command syntax.Command, in value) value {
 }
 
 func (a *analysis) declare(function *syntax.FuncDecl) {
-	if a.functions == nil {
-		a.functions = map[string]*syntax.Stmt{}
-	}
 	if function.Name == nil || a.functions[function.Name.Value] != nil {
 		a.statement(function.Body, value{})
 		return
@@ -222,18 +219,16 @@ func (a *analysis) loop(c *syntax.ForClause, in value) (out value) {
 
 func (a *analysis) simple(c *syntax.CallExpr, in value) value {
 	words := a.words(c.Args)
-	if len(c.Assigns) == 0 || len(words) == 0 {
+	run := func() value {
 		for _, assignment := range c.Assigns {
 			a.assign(assignment)
 		}
 		return a.run(words, in)
 	}
-	return a.apart(func() value {
-		for _, assignment := range c.Assigns {
-			a.assign(assignment)
-		}
-		return a.run(words, in)
-	})
+	if len(c.Assigns) > 0 && len(words) > 0 { // the variables hold for this command alone
+		return a.apart(run)
+	}
+	return run()
 }
 
 func (a *analysis) assign(assignment *syntax.Assign) {

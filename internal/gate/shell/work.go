@@ -3,6 +3,8 @@ package shell
 import (
 	"fmt"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Work is counted in bytes. Whatever a command can repeat is paid for each time.
@@ -19,8 +21,13 @@ const (
 // tooMuch is what an analysis panics with at a limit, so that no loop can go on past it.
 type tooMuch struct{ source, why string }
 
-// within runs an analysis, and ends it with an [Opaque] action if it passes a limit.
-func (a *analysis) within(analyse func()) (report Report) {
+// follow runs an analysis that starts in dir, and ends it with an [Opaque] action if it passes a limit.
+func (h *History) follow(dir string, analyse func(*analysis)) (report Report) {
+	dir = Resolve("", dir)
+	a := &analysis{
+		Report: Report{left: newHistory()}, earlier: h, root: dir, dir: dir,
+		variables: map[string]value{}, functions: map[string]*syntax.Stmt{}, called: map[string]bool{},
+	}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -31,7 +38,7 @@ func (a *analysis) within(analyse func()) (report Report) {
 		}
 		report = a.Report
 	}()
-	analyse()
+	analyse(a)
 	return report
 }
 

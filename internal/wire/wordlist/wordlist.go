@@ -7,6 +7,7 @@ package wordlist
 import (
 	"iter"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -77,4 +78,9 @@ func fill(field reflect.Value, key string, words List) {
 		field.Set(reflect.ValueOf(map[string]List{}))
 	}
 	field.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(words))
+}
+
+// Pattern returns a function that compiles a regular expression when it is first called.
+func Pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
