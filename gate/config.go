@@ -88,10 +88,10 @@ type Config struct {
 // Validate reports the first thing in c that the gate does not understand.
 func (c Config) Validate() error {
 	err := cmp.Or(
-		oneOf("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
-		oneOf("fetch_links", c.FetchLinks, LinksNone, LinksMembers, LinksAny),
-		oneOf("packages", c.Packages, PackagesAny, PackagesKnown),
-		oneOf("propagation", c.Propagation, PropagationScope, PropagationArguments),
+		choice.Check("mode", c.Mode, ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk, ModeObserve),
+		choice.Check("fetch_links", c.FetchLinks, LinksNone, LinksMembers, LinksAny),
+		choice.Check("packages", c.Packages, PackagesAny, PackagesKnown),
+		choice.Check("propagation", c.Propagation, PropagationScope, PropagationArguments),
 		operator.Validate(&c.Rules),
 		validateWorkspaces(c.Workspaces),
 	)
@@ -107,12 +107,4 @@ func (c Config) Validate() error {
 		}
 	}
 	return nil
-}
-
-// oneOf accepts a known value, or the empty one that selects a default.
-func oneOf[T ~string](what string, value T, known ...T) error {
-	if value == "" || slices.Contains(known, value) {
-		return nil
-	}
-	return &choice.Error{Message: fmt.Sprintf("unknown %s %q: use one of %v", what, value, known), Choices: choice.Strings(known)}
 }

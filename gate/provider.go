@@ -1,6 +1,12 @@
 package gate
 
-import "github.com/vouchgate/vouchgate/internal/gate/operator"
+import (
+	"context"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+)
 
 // Rules are the operator's own limits. They apply to every tool, before anything
 // else, and nothing lifts their denial. docs/operator-rules.md describes them.
@@ -39,17 +45,23 @@ type Verdict = operator.Verdict
 type PredicateFunc = operator.PredicateFunc
 
 // AllowAll objects to nothing.
-func AllowAll() Provider { return operator.AllowAll() }
+func AllowAll() Provider { return operator.RuledBy(Rules{}) }
 
 // DenyAll denies every call, as "R-denied".
-func DenyAll() Provider { return operator.DenyAll() }
+func DenyAll() Provider {
+	return Predicate(string(rule.OperatorDenied), "the operator allows no calls", func(context.Context, Call) (bool, error) { return false, nil })
+}
 
 // AllowTools denies every tool but these, as "R-unknown". Names are written as
 // in [Rules].
-func AllowTools(names ...string) Provider { return operator.AllowTools(names...) }
+func AllowTools(names ...string) Provider {
+	return operator.RuledBy(Rules{AllowTools: append([]string{}, names...)})
+}
 
 // DenyTools denies these tools, as "R-unknown".
-func DenyTools(names ...string) Provider { return operator.DenyTools(names...) }
+func DenyTools(names ...string) Provider {
+	return operator.RuledBy(Rules{DenyTools: slices.Clone(names)})
+}
 
 // Predicate allows the calls that pass the test, and denies others under the
 // given rule id. A nil test is an error for every call.
@@ -73,4 +85,4 @@ type Compiler = operator.Compiler
 // credential, name a file of credentials such as .env, or run a command that
 // prints the environment. Templates such as .env.example pass, and so does prose
 // that mentions these things. It reads spellings, and is no sandbox.
-func ProtectEnvironment() Provider { return operator.ProtectEnvironment() }
+func ProtectEnvironment() Provider { return operator.RuledBy(Rules{ProtectEnvironment: true}) }

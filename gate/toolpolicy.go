@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 )
 
 // ToolPolicy says what a tool does, which arguments say where, and who wrote
@@ -180,10 +182,10 @@ func (p ToolPolicy) opaque() bool {
 
 func (p ToolPolicy) validate() error {
 	err := cmp.Or(
-		oneOf("effect", p.Effect, EffectRead, EffectFetch, EffectMessage, EffectPublish, EffectShare, EffectInvite,
+		choice.Check("effect", p.Effect, EffectRead, EffectFetch, EffectMessage, EffectPublish, EffectShare, EffectInvite,
 			EffectPay, EffectEditPayment, EffectBook, EffectSchedule, EffectEditEvent, EffectDelete, EffectWrite,
 			EffectUpdate, EffectExecute, EffectCredential),
-		oneOf("result format", p.Result.Format, FormatText, FormatJSON, FormatYAML, FormatLines),
+		choice.Check("result format", p.Result.Format, FormatText, FormatJSON, FormatYAML, FormatLines),
 		p.Result.Label.validate(),
 	)
 	for _, d := range p.Destinations {
@@ -221,10 +223,10 @@ func validateOf(of string, kind Kind) error {
 }
 
 func (k Kind) validate() error {
-	return oneOf("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindAmount, KindText,
+	return choice.Check("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindAmount, KindText,
 		KindCommand, KindPowerShell, KindPatch)
 }
 
 func (l Label) validate() error {
-	return oneOf("label", l, LabelRecord, LabelListed, LabelClaimed, LabelMember, LabelProse, LabelMeta, LabelSecret, LabelPrivate)
+	return choice.Check("label", l, LabelRecord, LabelListed, LabelClaimed, LabelMember, LabelProse, LabelMeta, LabelSecret, LabelPrivate)
 }

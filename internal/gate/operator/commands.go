@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // maxShells is how many commands inside commands are read. More count as exposure.
@@ -15,17 +16,17 @@ const maxShells = 8
 const sensitiveName = `(?:\w*_)?(?:SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)\b`
 
 var (
-	secretReference = lazyPattern(`\$(?:\{|[Ee]nv:)?` + sensitiveName)
-	secretName      = lazyPattern(`^` + sensitiveName + `$`)
+	secretReference = wordlist.Pattern(`\$(?:\{|[Ee]nv:)?` + sensitiveName)
+	secretName      = wordlist.Pattern(`^` + sensitiveName + `$`)
 	// codeExposure matches program text that reads a secret variable, or prints all.
-	codeExposure = lazyPattern(`(?:\benv(?:iron)?(?:\.get)?|[Gg]etenv|\bENV)[.\[(]["']?` + sensitiveName +
+	codeExposure = wordlist.Pattern(`(?:\benv(?:iron)?(?:\.get)?|[Gg]etenv|\bENV)[.\[(]["']?` + sensitiveName +
 		`|\b(?:print|log|dumps|stringify|dict|Println)\((?:os\.environ|process\.env|os\.Environ\(\))[,)]`)
 	// tokenCommand matches commands whose output is a credential or the environment.
-	tokenCommand = lazyPattern(`^(?:(?:set|export|export -p|declare -[px]+|printenv(?: -\S+)?)$|gh auth token\b|gcloud auth .*print-\w+-token|` +
+	tokenCommand = wordlist.Pattern(`^(?:(?:set|export|export -p|declare -[px]+|printenv(?: -\S+)?)$|gh auth token\b|gcloud auth .*print-\w+-token|` +
 		`aws configure (?:export-credentials|get \S*(?:secret|token))|az account get-access-token|git credential fill|` +
 		`security find-\w+-password|(?i:Get-ChildItem|gci|dir|ls) (?i:env):)`)
 	// startsAsCommand spots a command in an argument whose name does not say so.
-	startsAsCommand = lazyPattern(`^(?:printenv\b|env *\||(?:sudo|cat|grep|curl|scp|cp|base64|xxd|bash|sh|echo) )`)
+	startsAsCommand = wordlist.Pattern(`^(?:printenv\b|env *\||(?:sudo|cat|grep|curl|scp|cp|base64|xxd|bash|sh|echo) )`)
 )
 
 // readsVariables reports whether text reads a secret variable, or prints all.

@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Rules are the operator's own limits. docs/operator-rules.md describes them.
@@ -26,7 +25,7 @@ type Rules struct {
 	DenyValues map[string]map[string][]json.RawMessage `json:"deny_values,omitempty"`
 	// Bounds limits numbers, by tool and argument.
 	Bounds map[string]map[string]Bounds `json:"bounds,omitempty"`
-	// ProtectEnvironment switches on [ProtectEnvironment].
+	// ProtectEnvironment denies a call that carries, names or prints credentials.
 	ProtectEnvironment bool     `json:"protect_environment,omitzero"`
 	Budgets            []Budget `json:"budgets,omitempty"`
 	// Conditions block every call until [Rules.Compile] has prepared them.
@@ -66,11 +65,7 @@ type Condition struct {
 // IsRuleID reports whether a text may be the id of a rule.
 func IsRuleID(text string) bool { return ruleID().MatchString(text) }
 
-func lazyPattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
-var ruleID = lazyPattern(`^[A-Za-z][\w.-]{0,63}$`)
+var ruleID = wordlist.Pattern(`^[A-Za-z][\w.-]{0,63}$`)
 
 // Validate reports the first thing in the rules that is not understood.
 func Validate(r *Rules) error {
@@ -105,12 +100,7 @@ func firstError[T any](list []T, validate func(T) error) error {
 	return nil
 }
 
-func sortedKeys[T any](m map[string]T) []string {
-	if len(m) == 0 {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(m))
-}
+func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
 
 func validateKeyed[T any](m map[string]T, validateKey func(string) error, validate func(T) error) error {
 	return firstError(sortedKeys(m), func(name string) error {

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"context"
 	_ "embed" // the words
 	"path"
 	"slices"
@@ -16,17 +15,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
-
-// ProtectEnvironment denies a call that carries, names or prints credentials.
-func ProtectEnvironment() Provider {
-	return ProviderFunc(func(_ context.Context, call Call) (Verdict, error) {
-		root, err := Arguments(call)
-		if err != nil {
-			return Verdict{}, err
-		}
-		return decideEnvironment(&root), nil
-	})
-}
 
 // usage is what an argument's name says of its text.
 type usage uint8
@@ -147,7 +135,7 @@ func holdsCredential(text string) bool {
 	return kind != "" || unread != nil
 }
 
-var startsAsPath = lazyPattern(`^(?:[~.]*/|[A-Za-z]:\\)`)
+var startsAsPath = wordlist.Pattern(`^(?:[~.]*/|[A-Za-z]:\\)`)
 
 // maxOpenablePath is the longest path on any system: 32,767 UTF-16 units on Windows.
 const maxOpenablePath = 3 * 32767

@@ -42,35 +42,23 @@ func denial(id rule.ID, format string, args ...any) Verdict {
 	return Verdict{Rule: string(id), Reason: fmt.Sprintf(format, args...)}
 }
 
-func always(verdict Verdict, err error) Provider {
-	return ProviderFunc(func(context.Context, Call) (Verdict, error) { return verdict, err })
+func failing(err error) Provider {
+	return ProviderFunc(func(context.Context, Call) (Verdict, error) { return Verdict{}, err })
 }
 
-// AllowAll objects to nothing.
-func AllowAll() Provider { return always(noObjection, nil) }
-
-// DenyAll denies every call, as "R-denied".
-func DenyAll() Provider {
-	return always(denial(rule.OperatorDenied, "the operator allows no calls"), nil)
-}
-
-// AllowTools denies every tool but these.
-func AllowTools(names ...string) Provider {
-	return toolList(Rules{AllowTools: append([]string{}, names...)})
-}
-
-// DenyTools denies these tools, as "R-unknown".
-func DenyTools(names ...string) Provider { return toolList(Rules{DenyTools: slices.Clone(names)}) }
-
-func toolList(tools Rules) Provider {
-	invalid := Validate(&tools)
-	return ProviderFunc(func(_ context.Context, call Call) (Verdict, error) { return tools.decideTool(call), invalid })
+// RuledBy makes a provider of rules that need no session.
+func RuledBy(rules Rules) Provider {
+	invalid := Validate(&rules)
+	return ProviderFunc(func(ctx context.Context, call Call) (Verdict, error) {
+		ruled := Consult(ctx, &rules, call, nil)
+		return ruled.Verdict, cmp.Or(invalid, ruled.Err)
+	})
 }
 
 // Predicate denies the calls that fail a test.
 func Predicate(id, reason string, allowed PredicateFunc) Provider {
 	if allowed == nil {
-		return always(Verdict{}, errors.New("a predicate has no test"))
+		return failing(errors.New("a predicate has no test"))
 	}
 	return ProviderFunc(func(ctx context.Context, call Call) (Verdict, error) {
 		if ok, err := allowed(ctx, call); !ok || err != nil {
@@ -89,7 +77,7 @@ func Or(providers ...Provider) Provider { return combine("Or", providers, true) 
 // combine stops at the first verdict whose Allow equals decisive.
 func combine(name string, providers []Provider, decisive bool) Provider {
 	if len(providers) == 0 || slices.Contains(providers, nil) {
-		return always(Verdict{}, fmt.Errorf("%s needs at least one provider, and none that is nil", name))
+		return failing(fmt.Errorf("%s needs at least one provider, and none that is nil", name))
 	}
 	providers = slices.Clone(providers)
 	return ProviderFunc(func(ctx context.Context, call Call) (first Verdict, _ error) {

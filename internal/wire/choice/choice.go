@@ -20,14 +20,9 @@ func Check[T ~string](setting string, value T, known ...T) error {
 	if value == "" || slices.Contains(known, value) {
 		return nil
 	}
-	choices, last := Strings(known), len(known)-1
-	return &Error{fmt.Sprintf("%s is %.40q: use %s or %s", setting, value, strings.Join(choices[:last], ", "), choices[last]), choices}
-}
-
-// Strings returns values as plain strings.
-func Strings[T ~string](values []T) (plain []string) {
-	for _, value := range values {
-		plain = append(plain, string(value))
+	choices, last := make([]string, len(known)), len(known)-1
+	for i, choice := range known {
+		choices[i] = string(choice)
 	}
-	return plain
+	return &Error{fmt.Sprintf("%s is %.40q: use %s or %s", setting, value, strings.Join(choices[:last], ", "), choices[last]), choices}
 }
