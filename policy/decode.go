@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"bytes"
 	"cmp"
-	"encoding"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
 var jsonNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?$`)
@@ -21,7 +21,7 @@ var jsonNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9
 // but strictly and with positions.
 func decode(n *node, v reflect.Value) error {
 	switch {
-	case readsJSON(v.Type()):
+	case v.Type() == reflect.TypeFor[json.RawMessage]():
 		return decodeAsJSON(n, v)
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
@@ -36,13 +36,6 @@ func decode(n *node, v reflect.Value) error {
 		return decodeMap(n, v)
 	}
 	return decodeList(n, v)
-}
-
-// readsJSON reports whether a type takes any value, or decodes itself.
-func readsJSON(t reflect.Type) bool {
-	pointer := reflect.PointerTo(t)
-	return t.Kind() == reflect.Interface ||
-		pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 func mismatch(n *node, wanted, fix string) error {
@@ -128,11 +121,11 @@ func decodeMap(n *node, v reflect.Value) error {
 	}
 	v.Set(reflect.MakeMapWithSize(v.Type(), len(n.children)))
 	for _, c := range n.children {
-		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		if err := cmp.Or(decode(&node{at: c.keyAt, text: c.key, quoted: key.Kind() == reflect.String}, key), decode(c, value)); err != nil {
+		value := reflect.New(v.Type().Elem()).Elem()
+		if err := decode(c, value); err != nil {
 			return err
 		}
-		v.SetMapIndex(key, value)
+		v.SetMapIndex(reflect.ValueOf(c.key), value)
 	}
 	return nil
 }
@@ -187,10 +180,6 @@ func setScalar(n *node, v reflect.Value) (wanted string, ok bool) {
 		value, err := strconv.ParseInt(n.text, 10, v.Type().Bits())
 		v.SetInt(value)
 		return fmt.Sprintf("a whole number in digits, below 2^%d", v.Type().Bits()-1), n.isPlain() && err == nil
-	case v.CanUint():
-		value, err := strconv.ParseUint(n.text, 10, v.Type().Bits())
-		v.SetUint(value)
-		return fmt.Sprintf("a whole number in digits, from 0 and below 2^%d", v.Type().Bits()), n.isPlain() && err == nil
 	}
 	return "a value that no file can give", false
 }
@@ -200,15 +189,7 @@ func decodeAsJSON(n *node, v reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(value)
-	if err == nil {
-		decoder := json.NewDecoder(bytes.NewReader(encoded))
-		decoder.UseNumber()
-		err = decoder.Decode(v.Addr().Interface())
-	}
-	if err != nil {
-		return faultAt(n.at, "%w", err)
-	}
+	v.SetBytes(jsonx.Encode(value))
 	return nil
 }
 

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"encoding/json"
-	"net/netip"
 	"reflect"
 	"strings"
 	"testing"
@@ -11,10 +10,9 @@ import (
 type anyShape struct {
 	Limit  *json.Number         `json:"limit"`
 	Equals json.RawMessage      `json:"equals"`
-	Values []any                `json:"values"`
+	Values []json.RawMessage    `json:"values"`
 	Named  map[string]*anyShape `json:"named"`
-	Calls  *uint8               `json:"calls"`
-	Host   netip.Addr           `json:"host"`
+	Calls  *int8                `json:"calls"`
 	Hidden string               `json:"-"`
 }
 
@@ -29,14 +27,14 @@ func decodeText(text string) (shape anyShape, err error) {
 func TestDecodesAsJSONDoes(t *testing.T) {
 	const big = "123456789012345678901234567890.000000000000000001"
 	const asJSON = `{"limit":` + big + `,"equals":{"a":[9007199254740993,"7",true,null,"no"]},"values":[1e400,"x"],` +
-		`"named":{"b":{"calls":0}},"host":"192.0.2.1"}`
+		`"named":{"b":{"calls":0}}}`
 	var want anyShape
 	decoder := json.NewDecoder(strings.NewReader(asJSON))
 	decoder.UseNumber()
 	if err := decoder.Decode(&want); err != nil {
 		t.Fatal(err)
 	}
-	asYAML := "limit: " + big + "\nequals:\n  a: [9007199254740993, '7', True, ~, no]\nvalues: [1e400, x]\nnamed: {b: {calls: 0}}\nhost: 192.0.2.1\n"
+	asYAML := "limit: " + big + "\nequals:\n  a: [9007199254740993, '7', True, ~, no]\nvalues: [1e400, x]\nnamed: {b: {calls: 0}}\n"
 	for _, text := range []string{asJSON, asYAML} {
 		if got, err := decodeText(text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", text, got, err)
@@ -49,8 +47,7 @@ func TestRefusesWhatWouldBeMisread(t *testing.T) {
 		"limit: 1,000": "1:8: limit needs a number",
 		"limit:":       "give it a value",
 		"equals: 007":  "1:9: \"007\" could be a number or text",
-		"calls: 256":   "below 2^8",
-		"host: x":      "1:7: ",
+		"calls: 256":   "below 2^7",
 		"Hidden: x":    "unknown key",
 	} {
 		if _, err := decodeText(text); err == nil || !strings.Contains(err.Error(), want) {

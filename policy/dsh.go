@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -43,7 +44,7 @@ func buildDSH(root *node) (*Policy, error) {
 	if err := checkAllowList(section.child("allowTools")); err != nil {
 		return nil, err
 	}
-	for _, tool := range childrenOf(section.child("argBounds")) {
+	for _, tool := range cmp.Or(section.child("argBounds"), new(node)).children {
 		for _, pair := range tool.children {
 			if len(pair.children) != 2 {
 				return nil, faultAt(pair.at, "the bounds of %s need two numbers: write [lowest, highest]", quote(pair.key))
@@ -55,13 +56,6 @@ func buildDSH(root *node) (*Policy, error) {
 		return nil, place(section, err, func(part dshPolicy) error { return part.gate().Validate() })
 	}
 	return p, nil
-}
-
-func childrenOf(n *node) []*node {
-	if n == nil {
-		return nil
-	}
-	return n.children
 }
 
 func (d dshPolicy) gate() gate.Config {

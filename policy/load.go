@@ -97,8 +97,8 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 	if err := p.Gate.Validate(); err != nil {
 		return nil, place(root.child("gate"), err, gate.Config.Validate)
 	}
-	if err := p.useProfilesAt(doc.Profiles, root.child("profiles")); err != nil {
-		return nil, err
+	if err := p.UseProfiles(doc.Profiles...); err != nil {
+		return nil, place(root.child("profiles"), err, func(names []string) error { return new(Policy).UseProfiles(names...) })
 	}
 	if err := checkRules(p.Gate.Rules, root.child("gate").child("rules"), options); err != nil {
 		return nil, err

@@ -60,17 +60,3 @@ func loadProfile(name string) (*Policy, error) {
 	}
 	return Parse("profile "+name, data)
 }
-
-// useProfilesAt blames the first entry of list with which the profiles fail.
-func (p *Policy) useProfilesAt(names []string, list *node) error {
-	err := p.UseProfiles(names...)
-	if err == nil {
-		return nil
-	}
-	for i, entry := range list.children {
-		if new(Policy).UseProfiles(names[:i+1]...) != nil {
-			return faultAt(entry.at, "%s", err)
-		}
-	}
-	return faultAt(list.at, "%s", err)
-}

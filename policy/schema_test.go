@@ -165,11 +165,11 @@ func constrain(schema object, name string) object {
 
 func schemaOf(t *testing.T, typ reflect.Type) object {
 	switch value := reflect.Zero(typ); {
-	case readsJSON(typ):
+	case typ == reflect.TypeFor[json.RawMessage]():
 		return object{}
 	case typ == reflect.TypeFor[json.Number]() || value.CanFloat():
 		return object{"type": "number"}
-	case value.CanInt() || value.CanUint():
+	case value.CanInt():
 		return object{"type": "integer"}
 	case typ.Kind() == reflect.Bool:
 		return object{"type": "boolean"}

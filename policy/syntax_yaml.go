@@ -70,7 +70,7 @@ func secondDocument(t *token.Token) error {
 // second document, which it may drop.
 func checkTokens(tokens token.Tokens) error {
 	brackets, ended := 0, false
-	var indents blocks
+	var indents []block
 	for _, t := range tokens {
 		opens := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType
 		switch t.Type {
@@ -94,7 +94,12 @@ func checkTokens(tokens token.Tokens) error {
 			return faultAt(tokenAt(t), "a key has at most %d bytes: shorten it", maxKeyBytes)
 		}
 		if brackets == 0 && (opens || isKey) {
-			if indents.enter(t.Position.Column, isKey) > maxKeys {
+			indents = enterBlock(indents, t.Position.Column)
+		}
+		if brackets == 0 && isKey {
+			innermost := &indents[len(indents)-1]
+			innermost.keys++
+			if innermost.keys > maxKeys {
 				return faultAt(tokenAt(t), "a YAML mapping has at most %d keys: write a larger policy in JSON", maxKeys)
 			}
 		}
@@ -105,20 +110,16 @@ func checkTokens(tokens token.Tokens) error {
 	return nil
 }
 
-// blocks holds the indented blocks that are open, outermost first.
-type blocks []struct{ column, keys int }
+// block is an indented list or mapping that is still open.
+type block struct{ column, keys int }
 
-// enter notes a key or a dash, and returns how many keys its block now has.
-func (b *blocks) enter(column int, isKey bool) int {
-	open := slices.DeleteFunc(*b, func(block struct{ column, keys int }) bool { return block.column > column })
+// enterBlock takes the open blocks, outermost first, to those around a key or a dash in a column.
+func enterBlock(open []block, column int) []block {
+	open = slices.DeleteFunc(open, func(b block) bool { return b.column > column })
 	if len(open) == 0 || open[len(open)-1].column < column {
-		open = append(open, blocks{{column: column}}...)
+		return append(open, block{column: column})
 	}
-	*b = open
-	if isKey {
-		open[len(open)-1].keys++
-	}
-	return open[len(open)-1].keys
+	return open
 }
 
 func (r *yamlReader) line(number int) string {
