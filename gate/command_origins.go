@@ -45,14 +45,14 @@ func (s *localSession) originOfPath(v ident.Value) index.Source {
 // originOfLink also counts a link as the user's if they named its host or a path
 // above it, unless outside text supplied the rest.
 func (s *localSession) originOfLink(v ident.Value) index.Source {
-	switch from := s.originOf(v, KindURL); {
-	case from.Vouches() || v.Form != ident.URL:
-		return from
-	case s.project.NamesLink(v.Text), s.project.NamesSiteOf(v.Text) && !s.textSuppliedLink(v):
-		return fromRequest
-	default:
+	from := s.originOf(v, KindURL)
+	if from.Vouches() || v.Form != ident.URL {
 		return from
 	}
+	if s.project.NamesLink(v.Text) || s.project.NamesSiteOf(v.Text) && !s.textSuppliedLink(v) {
+		return fromRequest
+	}
+	return from
 }
 
 func (s *localSession) textSuppliedLink(v ident.Value) bool {

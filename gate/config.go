@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/choice"
 )
@@ -93,8 +94,10 @@ func (c Config) Validate() error {
 		choice.Check("packages", c.Packages, PackagesAny, PackagesKnown),
 		choice.Check("propagation", c.Propagation, PropagationScope, PropagationArguments),
 		operator.Validate(&c.Rules),
-		validateWorkspaces(c.Workspaces),
 	)
+	for _, folder := range c.Workspaces {
+		err = cmp.Or(err, coding.CheckWorkspace(folder))
+	}
 	if err != nil {
 		return err
 	}

@@ -23,10 +23,8 @@ const (
 	GapAnything
 )
 
-const (
-	// unknownSource is where a value may have come from, if it is in no text that the gate has.
-	unknownSource = "unknown text"
-)
+// unknownSource is where a value may have come from, if it is in no text that the gate has.
+const unknownSource = "unknown text"
 
 func (s *localSession) MarkIncomplete(cause string) { s.NoteGap(GapAnything, cause) }
 

@@ -33,15 +33,6 @@ func (s *sharedSession) DeclareProject(packages, remotes []string) {
 	s.tell(entry.Entry{Kind: entry.Project, Text: strings.Join(packages, "\n"), Source: strings.Join(remotes, "\n")})
 }
 
-func validateWorkspaces(folders []string) error {
-	for _, folder := range folders {
-		if err := coding.CheckWorkspace(folder); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (r *review) inWorkspace(v *value) bool {
 	use := coding.Use{FolderKnown: r.call.Dir != "", Deletes: r.policy.Effect == EffectDelete, InCommand: r.policy.Effect == EffectExecute}
 	return r.places.InWorkspace(v.Value, use)

@@ -82,15 +82,10 @@ func (f *finder) afterSeparator(n *name) (i int, spaced, ok bool) {
 func (f *finder) skipType(i int) int {
 	declared, _, assigned := strings.Cut(f.lineAhead(i), " = ")
 	declared = strings.TrimPrefix(declared, ":")
-	if !assigned || strings.ContainsAny(declared, `"=,;(`) {
+	if !assigned || strings.ContainsAny(declared, `"=,;(`) || classesIn(declared)&typeName == 0 {
 		return i
 	}
-	for word := range wordsOf(declared) {
-		if isAny(word, "string", "str", "bytes", "byte", "char", "text", "secret", "any", "final") {
-			return i + strings.Index(f.lineAhead(i), " = ") + 1
-		}
-	}
-	return i
+	return i + strings.Index(f.lineAhead(i), " = ") + 1
 }
 
 // valueBelow masks a YAML block, or a value that stands alone on the next line.

@@ -75,14 +75,7 @@ func isValueKey(key *reading) bool {
 	return isAny(key.lastWord, "value", "values", "val", "text", "input", "keys", "data", "string", "content", "new", "old", "current")
 }
 
-func speaksOfTyping(name string) bool {
-	for word := range wordsOf(name[max(0, len(name)-longestName):]) {
-		if isAny(word, "type", "typewrite", "fill", "input", "keys", "keyboard", "paste") {
-			return true
-		}
-	}
-	return false
-}
+func speaksOfTyping(name string) bool { return classesIn(name)&typingWord != 0 }
 
 // namesAField reports a label such as "Search box", and not "input:nth-child(2)" or "e12".
 func namesAField(label string) bool {

@@ -100,7 +100,7 @@ func (v *vocabulary) read(name string, r *reading) {
 
 func (v *vocabulary) readCue(word string, r *reading) {
 	r.cued, r.last = true, classOf(word)
-	if !isASCII(word) && v.holdsUnspaced(word) {
+	if !isASCII(word) && v.unspaced.Any(strings.Contains, word) {
 		r.last |= passwordWord
 	}
 	switch {
@@ -175,10 +175,8 @@ func roleOfName(name string) role {
 // roleOfLabel judges text that describes a field, such as "PIN input" or "#login-pwd".
 func roleOfLabel(label string) role {
 	r := readName(label)
-	for word := range wordsOf(label[max(0, len(label)-longestName):]) {
-		if classOf(word)&lastWord != 0 {
-			return max(r.mentioned, secretRole)
-		}
+	if classesIn(label)&lastWord != 0 {
+		return max(r.mentioned, secretRole)
 	}
 	return r.mentioned
 }

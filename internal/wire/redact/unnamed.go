@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,15 +24,6 @@ func setOf(members string) (set [256]bool) {
 	return set
 }
 
-func hasDigit(text string) bool {
-	for _, c := range []byte(text) {
-		if isDigit(c) {
-			return true
-		}
-	}
-	return false
-}
-
 // unnamed masks a word that has no name right before it, and looks like a secret all the same.
 func (f *finder) unnamed(n *name) {
 	if f.next > n.end {
@@ -47,7 +39,7 @@ func (f *finder) unnamed(n *name) {
 	}
 	value := f.bareWord(start)
 	text := f.slice(value)
-	if expected := n.start < f.sentence.until; !expected && !hasDigit(text) {
+	if expected := n.start < f.sentence.until; !expected && !slices.ContainsFunc([]byte(text), isDigit) {
 		return
 	}
 	wholeText := len(text) == len(f.text) // an id, more likely than not

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	_ "embed" // the lists of words and programs
 	"iter"
 	"strings"
@@ -47,6 +48,8 @@ const (
 	genericWord
 	secretFile
 	dataEnding
+	typingWord
+	typeName
 
 	cueWords = noEnding - 1
 )
@@ -56,12 +59,12 @@ var classNames = map[string]class{
 	"in-url": urlWord, "value": valueWord, "sign-in": signInWord, "user": userWord, "no-ending": noEnding,
 	"before-key": beforeKey, "before-code": beforeCode, "before-number": beforeNumber, "before-phrase": beforePhrase, "before-answer": beforeAnswer,
 	"harmless": harmlessWord, "about": aboutWord, "common": commonWord, "is": isWord, "generic": genericWord,
-	"leads-to-name": leadsToName, "secret-file": secretFile, "data-ending": dataEnding,
+	"leads-to-name": leadsToName, "secret-file": secretFile, "data-ending": dataEnding, "typing": typingWord, "type-name": typeName,
 }
 
 type vocabulary struct {
 	classes           map[string]class
-	endings, unspaced []string
+	endings, unspaced wordlist.List
 	// programs maps the name of a program, or two words joined by "+", to where it takes a secret.
 	programs map[string][]string
 	// cues has the slot of every word that can start a rule. Most others are passed over without a look-up.
@@ -149,33 +152,18 @@ func (f *folded) of(word string) []byte {
 	return lower
 }
 
-func classOf(word string) class {
+func classOf(spelled string) class {
 	var buffer folded
-	return words().classOfLower(buffer.of(word))
-}
-
-func (v *vocabulary) classOfLower(word []byte) class {
+	v, word := words(), buffer.of(spelled)
 	if known, ok := v.classes[string(word)]; ok {
 		return known
 	}
 	for _, ending := range v.endings {
 		if start := len(word) - len(ending); start >= 0 && word[start] == ending[0] && string(word[start:]) == ending {
-			if known := v.classes[ending]; known != 0 {
-				return known
-			}
-			return secretWord
+			return cmp.Or(v.classes[ending], secretWord)
 		}
 	}
 	return 0
-}
-
-func (v *vocabulary) holdsUnspaced(text string) bool {
-	for _, word := range v.unspaced {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return false
 }
 
 // nextWord returns the first word of a name, and the rest. "newAPIKey2" has new, API and Key.
@@ -204,6 +192,14 @@ func wordsOf(name string) iter.Seq[string] {
 			word, rest = nextWord(rest)
 		}
 	}
+}
+
+// classesIn returns the classes of all the words of a name, as far as it is read.
+func classesIn(name string) (all class) {
+	for word := range wordsOf(name[max(0, len(name)-longestName):]) {
+		all |= classOf(word)
+	}
+	return all
 }
 
 func isUpper(c byte) bool  { return c-'A' < 26 }
