@@ -83,6 +83,8 @@ func (c *call) download(links []value) value {
 			p.add(o.value)
 		case among(o.name, c.uploads):
 			p.add(c.readAll([]value{o.value}))
+		case among(o.name, c.bodies):
+			p.add(c.read(o.value))
 		case among(o.name, c.redirects):
 			c.opaque("its options can change where a request goes")
 		case among(o.name, c.proxies):

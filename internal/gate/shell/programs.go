@@ -27,14 +27,14 @@ var lists = wordlist.Lazy[struct {
 
 // program is a record of programs.txt, which describes the fields. Spaces separate the words of each.
 type program struct {
-	does                                       func(*call) value
-	valued, data, headers                      string
-	ordered                                    bool
-	skip                                       int
-	writes, inPlace, code                      string
-	reading, cues, prints                      string
-	texts, uploads, method, proxies, redirects string
-	ecosystem                                  Ecosystem
+	does                                               func(*call) value
+	valued, data, headers                              string
+	ordered                                            bool
+	skip                                               int
+	writes, inPlace, code                              string
+	reading, cues, prints                              string
+	texts, uploads, bodies, method, proxies, redirects string
+	ecosystem                                          Ecosystem
 }
 
 var (
@@ -80,7 +80,7 @@ func readPrograms() {
 func (p *program) set(field, text string) {
 	texts := map[string]*string{
 		"data": &p.data, "headers": &p.headers, "writes": &p.writes, "in-place": &p.inPlace, "code": &p.code, "reading": &p.reading, "cues": &p.cues,
-		"prints": &p.prints, "texts": &p.texts, "uploads": &p.uploads, "method": &p.method, "proxies": &p.proxies, "redirects": &p.redirects,
+		"prints": &p.prints, "texts": &p.texts, "uploads": &p.uploads, "bodies": &p.bodies, "method": &p.method, "proxies": &p.proxies, "redirects": &p.redirects,
 	}
 	switch field {
 	case "valued":
