@@ -156,9 +156,14 @@ func TestListsCanMatch(t *testing.T) {
 		}
 	}
 	for _, list := range []string{"levitate: rise", "pay: $nothing", "pay: a||b", "pay: a,"} {
-		if _, err := parse(list); err == nil {
-			t.Errorf("%q was accepted", list)
-		}
+		func() {
+			defer func() {
+				if recover() == nil {
+					t.Errorf("%q was accepted", list)
+				}
+			}()
+			parse(list)
+		}()
 	}
 }
 

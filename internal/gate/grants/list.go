@@ -2,7 +2,6 @@ package grants
 
 import (
 	"embed"
-	"fmt"
 	"strings"
 	"sync"
 	"unicode"
@@ -58,20 +57,16 @@ type step struct {
 	options  [][]string
 }
 
-// load panics on a faulty list: the lists are compiled in, and tests load each.
 func load(name string) *language {
 	data, err := files.ReadFile("words/" + name + ".txt")
 	if err != nil {
 		panic(err)
 	}
-	l, err := parse(string(data))
-	if err != nil {
-		panic(fmt.Errorf("word list %s: %w", name, err))
-	}
-	return l
+	return parse(string(data))
 }
 
-func parse(list string) (*language, error) {
+// parse panics on a faulty list: the lists are compiled in, and tests load each.
+func parse(list string) *language {
 	l := &language{known: map[string]bool{}, phrases: map[string][]*phrase{}}
 	classes := map[string][][]string{}
 	for key, value := range wordlist.Entries(fold(list)) {
@@ -85,19 +80,17 @@ func parse(list string) (*language, error) {
 				classes[key] = append(classes[key], splitOption(option))
 			}
 		default:
-			if err := l.addLine(key, value, classes); err != nil {
-				return nil, err
-			}
+			l.addLine(key, value, classes)
 		}
 	}
-	return l, nil
+	return l
 }
 
-func (l *language) addLine(key, value string, classes map[string][][]string) error {
+func (l *language) addLine(key, value string, classes map[string][][]string) {
 	kind := phrase{role: roles[key]}
 	for name := range strings.FieldsSeq(key) {
 		if kind.role == roleOrder && effectNamed(name) == 0 {
-			return fmt.Errorf("unknown key %q", name)
+			panic("a word list has the unknown key " + name)
 		}
 		kind.effects |= effectNamed(name)
 		for _, other := range effectLists().Related[name] {
@@ -107,16 +100,12 @@ func (l *language) addLine(key, value string, classes map[string][][]string) err
 	for text := range strings.SplitSeq(value, ",") {
 		p := kind
 		text, p.leading = strings.CutPrefix(strings.TrimSpace(text), "^")
-		var err error
-		if p.steps, err = parseSteps(text, classes); err != nil {
-			return fmt.Errorf("%s: %w", key, err)
-		}
+		p.steps = parseSteps(text, classes)
 		l.index(&p)
 	}
-	return nil
 }
 
-func parseSteps(text string, classes map[string][][]string) ([]step, error) {
+func parseSteps(text string, classes map[string][][]string) []step {
 	var steps []step
 	var next step
 	for field := range strings.FieldsSeq(text) {
@@ -128,7 +117,7 @@ func parseSteps(text string, classes map[string][][]string) ([]step, error) {
 		for option := range strings.SplitSeq(field, "|") {
 			switch {
 			case option == "", option[0] == '$' && classes[option] == nil:
-				return nil, fmt.Errorf("%q has an empty option or an unknown class", text)
+				panic("a word list has an empty option or an unknown class in " + text)
 			case option[0] == '$':
 				next.options = append(next.options, classes[option]...)
 			default:
@@ -138,9 +127,9 @@ func parseSteps(text string, classes map[string][][]string) ([]step, error) {
 		steps, next = append(steps, next), step{}
 	}
 	if len(steps) == 0 {
-		return nil, fmt.Errorf("%q is no phrase", text)
+		panic("a word list has an empty phrase")
 	}
-	return steps, nil
+	return steps
 }
 
 func splitOption(option string) []string {
