@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -18,7 +17,7 @@ type (
 	// ruling is what the operator's rules make of a call, budgets apart.
 	ruling = operator.Ruling
 	// callKeys identifies a call to the operator's rules.
-	callKeys = operator.Keys[index.Key]
+	callKeys = operator.Keys
 )
 
 // consult must be called without the session's lock, since it runs providers.

@@ -32,7 +32,7 @@ type localSession struct {
 	schemas  schemas
 	parsed   lastParsed
 	clean    cleanTexts
-	operator operator.State[index.Key]
+	operator operator.State
 	memory
 }
 

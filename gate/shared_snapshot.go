@@ -75,7 +75,7 @@ func (r *replica) snapshot(c *fields.Codec) {
 	fields.Bool(c, &r.lossKnown)
 	fields.Number(c, &r.gapKnown)
 	r.session.snapshot(c)
-	r.session.operator.Snapshot(c, fields.Number)
+	r.session.operator.Snapshot(c)
 }
 
 func (m *memory) snapshot(c *fields.Codec) {

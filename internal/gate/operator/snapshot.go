@@ -7,10 +7,10 @@ import (
 )
 
 // Snapshot lists the state's fields.
-func (s *State[Key]) Snapshot(c *fields.Codec, key func(*fields.Codec, *Key)) {
-	fields.Map(c, &s.Denied, key, fields.Bool)
+func (s *State) Snapshot(c *fields.Codec) {
+	fields.Map(c, &s.Denied, fields.Number, fields.Bool)
 	fields.Map(c, &s.Spent, fields.Number, snapshotAmount)
-	fields.Map(c, &s.Advances, key, func(c *fields.Codec, list *[]Advance) { fields.List(c, list, snapshotAdvance) })
+	fields.Map(c, &s.Advances, fields.Number, func(c *fields.Codec, list *[]Advance) { fields.List(c, list, snapshotAdvance) })
 }
 
 func snapshotAdvance(c *fields.Codec, a *Advance) {

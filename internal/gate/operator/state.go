@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -12,19 +13,19 @@ import (
 const maxDenied = 1 << 20
 
 // State is what the rules remember of a session, as plain data. The zero value is
-// empty. The session's lock guards it, and the session chooses the type of its keys.
-type State[Key comparable] struct {
+// empty. The session's lock guards it.
+type State struct {
 	// Denied holds the calls that a rule denied when they were last decided, by [Keys.AskedBy].
-	Denied map[Key]bool
+	Denied map[index.Key]bool
 	// Spent is keyed by a budget's position in the rules.
 	Spent map[int]*big.Rat
 	// Advances holds the approved calls that have not returned, by [Keys.Question].
-	Advances map[Key][]Advance
+	Advances map[index.Key][]Advance
 }
 
 // Keys identify a call: Question by what it asks for, and AskedBy by its agent too.
-type Keys[Key comparable] struct {
-	Question, AskedBy Key
+type Keys struct {
+	Question, AskedBy index.Key
 	ID                string
 }
 
@@ -37,7 +38,7 @@ type Advance struct {
 }
 
 // Admit adds the budgets to a ruling, and remembers whether the ruling denied the call.
-func (s *State[Key]) Admit(budgets []Budget, call Keys[Key], ruled Ruling) Verdict {
+func (s *State) Admit(budgets []Budget, call Keys, ruled Ruling) Verdict {
 	s.Remember(call, !ruled.passes())
 	switch {
 	case ruled.Err != nil:
@@ -49,7 +50,7 @@ func (s *State[Key]) Admit(budgets []Budget, call Keys[Key], ruled Ruling) Verdi
 }
 
 // Remember notes whether a rule denies a call.
-func (s *State[Key]) Remember(call Keys[Key], denied bool) {
+func (s *State) Remember(call Keys, denied bool) {
 	switch {
 	case len(s.Denied) >= maxDenied:
 	case denied:
@@ -68,7 +69,7 @@ func put[K comparable, V any](m *map[K]V, key K, value V) {
 
 // Approve reports whether an approved call may go ahead, and charges it if so.
 // Providers are not asked again, as they may depend on the call's context.
-func (s *State[Key]) Approve(budgets []Budget, call Keys[Key], ruled Ruling) bool {
+func (s *State) Approve(budgets []Budget, call Keys, ruled Ruling) bool {
 	if !ruled.passes() || len(s.Denied) >= maxDenied || s.Denied[call.AskedBy] {
 		return false
 	}
@@ -87,7 +88,7 @@ func (s *State[Key]) Approve(budgets []Budget, call Keys[Key], ruled Ruling) boo
 
 // ApprovedElsewhere returns the ruling with which to [State.Approve] a call that another
 // process approved. That process may have no such budget, so the call counts even past one.
-func (s *State[Key]) ApprovedElsewhere(budgets []Budget, call Keys[Key], charges []Charge) Ruling {
+func (s *State) ApprovedElsewhere(budgets []Budget, call Keys, charges []Charge) Ruling {
 	if s.advanceFor(call) == nil && !s.afford(budgets, charges).Allow {
 		s.spend(charges)
 		charges = nil
@@ -96,7 +97,7 @@ func (s *State[Key]) ApprovedElsewhere(budgets []Budget, call Keys[Key], charges
 }
 
 // Pay charges a call that goes ahead.
-func (s *State[Key]) Pay(call Keys[Key], charges []Charge) {
+func (s *State) Pay(call Keys, charges []Charge) {
 	switch paid := s.advanceFor(call); {
 	case paid == nil:
 		s.spend(charges)
@@ -108,7 +109,7 @@ func (s *State[Key]) Pay(call Keys[Key], charges []Charge) {
 }
 
 // Returned closes a call's advance. If another call took it, both have run.
-func (s *State[Key]) Returned(call Keys[Key]) {
+func (s *State) Returned(call Keys) {
 	if dropped := s.dropAdvance(call, true); dropped != nil {
 		s.spend(dropped.Charges)
 	} else {
@@ -116,7 +117,7 @@ func (s *State[Key]) Returned(call Keys[Key]) {
 	}
 }
 
-func (s *State[Key]) totalWith(c Charge) *big.Rat {
+func (s *State) totalWith(c Charge) *big.Rat {
 	total := new(big.Rat).Set(c.Amount)
 	if spent := s.Spent[c.Budget]; spent != nil {
 		total.Add(total, spent)
@@ -124,7 +125,7 @@ func (s *State[Key]) totalWith(c Charge) *big.Rat {
 	return total
 }
 
-func (s *State[Key]) afford(budgets []Budget, charges []Charge) Verdict {
+func (s *State) afford(budgets []Budget, charges []Charge) Verdict {
 	for _, c := range charges {
 		budget := &budgets[c.Budget]
 		switch limit, _ := parseDecimal(string(budget.Max)); {
@@ -138,14 +139,14 @@ func (s *State[Key]) afford(budgets []Budget, charges []Charge) Verdict {
 	return noObjection
 }
 
-func (s *State[Key]) spend(charges []Charge) {
+func (s *State) spend(charges []Charge) {
 	for _, c := range charges {
 		put(&s.Spent, c.Budget, s.totalWith(c))
 	}
 }
 
 // advanceFor returns the approval that has paid for a call, if one has.
-func (s *State[Key]) advanceFor(call Keys[Key]) (found *Advance) {
+func (s *State) advanceFor(call Keys) (found *Advance) {
 	list := s.Advances[call.Question]
 	for i := range list {
 		if a := &list[i]; !a.Claimed && (found == nil || a.ID == call.ID) {
@@ -155,7 +156,7 @@ func (s *State[Key]) advanceFor(call Keys[Key]) (found *Advance) {
 	return found
 }
 
-func (s *State[Key]) dropAdvance(call Keys[Key], claimed bool) *Advance {
+func (s *State) dropAdvance(call Keys, claimed bool) *Advance {
 	list := s.Advances[call.Question]
 	i := slices.IndexFunc(list, func(a Advance) bool { return a.ID == call.ID && a.Claimed == claimed })
 	if i < 0 {
