@@ -44,14 +44,6 @@ type Event struct {
 	Passages []Passage
 }
 
-// Passage is a string of a message, or the part of one that is outside text.
-type Passage struct {
-	// Whole is the string under Key, and Text what the event has of it.
-	Key, Whole, Text string
-	// With returns the string with another text in the place of Text.
-	With func(text string) string
-}
-
 // Digest is the same however the message was spelled, and wherever its cache markers stand.
 func (e *Event) Digest() [sha256.Size]byte {
 	switch e.Kind {

@@ -63,23 +63,29 @@ func (r *reading) eachString(key string, raw jsontext.Value, depth int, visit fu
 		}
 	case kind == '{':
 		o := r.Open(raw)
-		isPart, isPlainText := o.Has("type"), jsonx.Unquote(o.Get("type")) == "text"
-		for key, member := range o.All() {
-			if isPlainText && key == "data" { // Anthropic's source of a document, which is no base64
-				key = "text"
-			}
-			if !isPart || !isStructure(key, member) {
-				r.eachString(key, member, depth+1, visit)
+		isPart := o.Has("type")
+		for inner, member := range o.All() {
+			if !isPart || !isStructure(inner, member) {
+				r.eachString(usualKey(o, key, inner), member, depth+1, visit)
 			}
 		}
 	}
 }
 
-func asItIs(text string) string { return text }
+// usualKey gives a member the key that says what it holds in any of the APIs.
+func usualKey(o *jsonx.Object, parent, key string) string {
+	switch {
+	case key == "data" && jsonx.Unquote(o.Get("type")) == "text": // it is no base64
+		return "text"
+	case key == "url" && (parent == "image_url" || parent == "source"):
+		return "image_url"
+	}
+	return key
+}
 
 // readString returns the texts in a string, and a passage without a Text if there is none to change.
 func readString(key, text string) (readable []string, p Passage) {
-	p = Passage{Key: key, Whole: text, Text: text, With: asItIs}
+	p = Passage{Key: key, whole: text, Text: text, with: asItIs}
 	if key == "encrypted_content" && isToken(text) {
 		return []string{Unread}, Passage{}
 	}
@@ -87,11 +93,13 @@ func readString(key, text string) (readable []string, p Passage) {
 		return []string{text}, p
 	}
 	b, isBase64 := blob.Read(key, text)
+	if b.Certain || b.Announced && b.Text != "" {
+		p.Text, p.with = b.Text, b.With
+	} else if key == "image_url" && !strings.ContainsFunc(text, unicode.IsSpace) {
+		p.Text = "" // the provider fetches it, and would refuse a notice in its place
+	}
 	if !isBase64 {
 		return []string{text}, p
-	}
-	if b.Certain || b.Announced && b.Text != "" {
-		p.Text, p.With = b.Text, b.With
 	}
 	if b.Certain {
 		return []string{cmp.Or(b.Text, Unread)}, p

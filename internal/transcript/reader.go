@@ -149,10 +149,10 @@ func (r *reading) speech(kind Kind, content jsontext.Value) {
 	for i, part := range splitParts(texts, r.Tags, kind == Request) {
 		if part.outside != "" {
 			within := func(text string) string { return part.before + text + part.after }
-			r.add(Event{Kind: Document, Text: part.outside, Source: Attachment, Passages: []Passage{{Whole: texts[i], Text: part.outside, With: within}}})
+			r.add(Event{Kind: Document, Text: part.outside, Source: Attachment, Passages: []Passage{{whole: texts[i], Text: part.outside, with: within}}})
 		}
 		if words := part.words(); strings.TrimSpace(words) != "" {
-			r.add(Event{Kind: kind, Text: words, Passages: []Passage{{Whole: texts[i], Text: words, With: asItIs}}})
+			r.add(Event{Kind: kind, Text: words, Passages: []Passage{{whole: texts[i], Text: words, with: asItIs}}})
 		}
 	}
 }

@@ -8,8 +8,10 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // maxParts bounds the texts, and the blocks or calls, of one answer.
@@ -20,7 +22,7 @@ var errTooManyParts = fmt.Errorf("it has over %d parts", maxParts)
 // answer is the checking of one answer of the model's.
 type answer struct {
 	*Proxy
-	parser
+	jsonx.Nest
 	sweeper
 	ctx, skippingAllows context.Context
 	request             *request
@@ -52,14 +54,15 @@ func (a *answer) countReceived(size int) {
 // countSent keeps a short event from making the proxy repeat a long text without end.
 func (a *answer) countSent(size int) {
 	const mostGrowth, growthSlack = 8, 4 << 20
-	if a.sent += size; a.sent > mostGrowth*a.received+growthSlack {
-		a.fail(errors.New("it repeats itself too often"))
+	a.sent += size
+	if a.sent > mostGrowth*a.received+growthSlack {
+		a.Fail(errors.New("it repeats itself too often"))
 	}
 }
 
 func (a *answer) countRecord(d *decision.Decision) {
 	if !a.budget.affords(d) {
-		a.fail(errTooManyFindings)
+		a.Fail(errTooManyFindings)
 	}
 }
 
@@ -85,8 +88,9 @@ type text struct {
 
 func (a *answer) text(key string) *text {
 	if a.texts[key] == nil {
-		if a.textsBegun++; a.textsBegun > maxParts {
-			a.fail(errTooManyParts)
+		a.textsBegun++
+		if a.textsBegun > maxParts {
+			a.Fail(errTooManyParts)
 		}
 		ctx := a.ctx
 		if a.textsBegun > fewestRoutineRecords {
@@ -106,14 +110,14 @@ func (t *text) fresh() string {
 
 // feed takes more of a text, and returns what has become safe to show.
 func (a *answer) feed(key, more string) string {
-	if more == "" || a.failed != nil {
+	if more == "" || a.Failed() {
 		return ""
 	}
 	t := a.text(key)
 	if t.blocked {
 		return ""
 	} else if t.closed {
-		a.fail(errors.New("a text goes on after its end"))
+		a.Fail(errors.New("a text goes on after its end"))
 		return ""
 	}
 	t.written.WriteString(more)
@@ -129,7 +133,8 @@ func (a *answer) end(key string) string {
 	}
 	t.closed, t.blocked = true, t.writer.Close() != nil
 	d := t.writer.Decision()
-	if a.countFinding(&d); t.blocked {
+	a.countFinding(&d)
+	if t.blocked {
 		a.changed = true
 		t.shown.WriteString(a.withheld("the rest of an answer", "the rest of this text", &d))
 	}
@@ -145,7 +150,8 @@ func (a *answer) settle(key, whole string) (shown, fresh string) {
 	} else if rest, extends := strings.CutPrefix(whole, t.written.String()); extends && !t.closed {
 		fresh = a.feed(key, rest)
 	}
-	if fresh += a.end(key); a.texts[key] == nil {
+	fresh += a.end(key)
+	if a.texts[key] == nil {
 		return "", ""
 	}
 	return a.texts[key].shown.String(), a.clearFragment(fresh)
@@ -159,7 +165,7 @@ func (a *answer) settleMember(key string, o *jsonx.Object, name string) (changed
 	whole := o.Text(name)
 	shown, _ := a.settle(key, whole)
 	if shown != whole {
-		o.Set(name, encode(shown))
+		o.Set(name, jsonx.Compose(shown))
 	}
 	return shown != whole
 }
@@ -173,36 +179,35 @@ func (a *answer) closeTexts() {
 
 // decide returns "" for a call that may go to the client, and otherwise what stands in its place.
 func (a *answer) decide(call vouchgate.Call) (explanation string) {
-	if a.failed != nil {
+	if a.Failed() {
 		return "" // nothing more is sent
 	}
 	d := a.conversation.session.Authorize(a.ctx, call)
-	if a.countRecord(&d); d.Allowed() {
+	a.countRecord(&d)
+	if d.Allowed() {
 		a.clearCall(call)
 		a.conversation.allowed = append(a.conversation.allowed, call)
 		return ""
 	}
 	const longestName = 64
-	explanation = fmt.Sprintf("refused a call to %s", printable.Line(printable.Shorten(d.ToolName, longestName)))
-	if len(d.Detections) > 0 {
-		explanation += fmt.Sprintf(": %s (rule %s)", printable.Line(strings.TrimSuffix(d.Detections[0].Reason, ".")), d.Detections[0].Rule)
-	}
-	a.changed = true
-	if a.Notify(explanation); d.Action == decision.Ask {
+	a.changed, explanation = true, d.Refusal()
+	a.Notify(fmt.Sprintf("a call to %s: %s", printable.Line(printable.Shorten(d.ToolName, longestName)), explanation))
+	if d.Action == decision.Ask {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
-		explanation += ". If you want it, say what to do, and to whom or where, in your next message"
+		explanation += " If you want it, say what to do, and to whom or where, in your next message."
 	}
-	return a.clearWhole("[Vouchgate " + explanation + ".]")
+	return a.clearWhole(explanation)
 }
 
 // decideUnknown is decide for a part of a kind that may be a call.
 func (a *answer) decideUnknown(kind string) (explanation string) {
-	if a.failed != nil {
+	if a.Failed() {
 		return "" // nothing more is sent
 	}
 	reason := fmt.Sprintf("a part of the type %s is not understood, and may be a tool call", jsonx.Quote(kind))
-	d := a.conversation.session.Refuse(a.ctx, decision.StageTool, "proxy.unknown-part", reason)
-	if a.countRecord(&d); d.Allowed() {
+	d := a.conversation.session.Refuse(a.ctx, decision.StageTool, string(rule.ProxyUnknownPart), reason)
+	a.countRecord(&d)
+	if d.Allowed() {
 		return ""
 	}
 	a.changed = true
@@ -212,12 +217,12 @@ func (a *answer) decideUnknown(kind string) (explanation string) {
 
 // providerRan notes what a tool returned that the provider ran within this answer.
 func (a *answer) providerRan(raw value) {
-	if a.providerResults++; a.providerResults > maxParts {
-		a.fail(errTooManyParts)
+	a.providerResults++
+	if a.providerResults > maxParts {
+		a.Fail(errTooManyParts)
 		return
 	}
-	r := itemReader{Config: &a.Config}
-	text := r.outside(passage{}, raw, nil)
-	a.fail(r.err())
+	text, err := transcript.TextIn(raw)
+	a.Fail(err)
 	a.conversation.readOutside(text)
 }

@@ -4,14 +4,14 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
 // anthropicStream numbers blocks as they are sent, since clients append them in order.
 type anthropicStream struct {
-	*answer
-	emit   func(sse.Event)
+	*outbox
 	blocks map[string]*streamedBlock
 	sent   int
 	tally  blockTally
@@ -27,8 +27,8 @@ type streamedBlock struct {
 	dropped bool
 }
 
-func (anthropic) newStream(a *answer, emit func(sse.Event)) stream {
-	return &anthropicStream{answer: a, emit: emit, blocks: map[string]*streamedBlock{}}
+func newAnthropicStream(out *outbox) stream {
+	return &anthropicStream{outbox: out, blocks: map[string]*streamedBlock{}}
 }
 
 func (*anthropicStream) failure(r *refusal) sse.Event { return sse.New("error", r.body()) }
@@ -39,7 +39,7 @@ func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
 	index := data.ID("index")
 	switch kind := s.kindOf(e, data); kind {
 	case "message_start":
-		if message := s.open(data.Get("message")); len(message.Items("content")) > 0 {
+		if message := s.Open(data.Get("message")); len(message.Items("content")) > 0 {
 			s.sent = s.filterBlocks(message, &s.tally)
 			e = e.With(data.Set("message", message.Bytes()).Bytes())
 		}
@@ -48,7 +48,7 @@ func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
 		return
 	case "content_block_delta", "content_block_stop":
 		if block := s.blocks[index]; block == nil {
-			s.fail(errors.New("a block goes on that did not start"))
+			s.Fail(errors.New("a block goes on that did not start"))
 		} else if kind == "content_block_delta" {
 			s.delta(e, data, index, block)
 		} else {
@@ -57,9 +57,9 @@ func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
 		return
 	case "message_delta":
 		if s.holds() {
-			s.fail(errors.New("the message ends before its blocks do"))
+			s.Fail(errors.New("the message ends before its blocks do"))
 		} else if s.tally.refused > 0 {
-			delta := s.open(data.Get("delta"))
+			delta := s.Open(data.Get("delta"))
 			s.tally.fixStop(delta)
 			e = e.With(data.Set("delta", delta.Bytes()).Bytes())
 		}
@@ -69,44 +69,43 @@ func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
 	s.emit(e)
 }
 
-func (s *anthropicStream) pass(e sse.Event, data *jsonx.Object, block *streamedBlock) {
-	s.emit(e.With(data.Set("index", encode(block.index)).Bytes()))
+func (s *anthropicStream) sendOn(e sse.Event, data *jsonx.Object, block *streamedBlock) {
+	s.emit(e.With(data.Set("index", jsonx.Compose(block.index)).Bytes()))
 }
 
-func (s *anthropicStream) send(kind string, index int, members object) {
+func (s *anthropicStream) send(kind string, index int, members jsonx.Map) {
 	members["type"], members["index"] = kind, index
-	s.emit(sse.New(kind, encode(members)))
+	s.emit(sse.New(kind, jsonx.Compose(members)))
 }
 
-func (s *anthropicStream) sendWhole(start value, delta object) {
-	s.send("content_block_start", s.sent, object{"content_block": start})
-	s.send("content_block_delta", s.sent, object{"delta": delta})
-	s.send("content_block_stop", s.sent, object{})
+func (s *anthropicStream) sendWhole(start value, delta jsonx.Map) {
+	s.send("content_block_start", s.sent, jsonx.Map{"content_block": start})
+	s.send("content_block_delta", s.sent, jsonx.Map{"delta": delta})
+	s.send("content_block_stop", s.sent, jsonx.Map{})
 	s.sent++
 }
 
 func (s *anthropicStream) sendText(text string) {
-	s.sendWhole(textBlock(""), object{"type": "text_delta", "text": text})
+	s.sendWhole(textBlock(""), jsonx.Map{"type": "text_delta", "text": text})
 }
 
 func (s *anthropicStream) start(e sse.Event, data *jsonx.Object, index string) {
-	content := s.open(data.Get("content_block"))
+	content := s.Open(data.Get("content_block"))
 	block := &streamedBlock{kind: content.Name("type")}
 	if s.blocks[index] != nil || len(s.blocks)+s.sent >= maxParts {
-		s.fail(errors.New("a block starts twice, or there are too many"))
+		s.Fail(errors.New("a block starts twice, or there are too many"))
 	}
-	switch s.blocks[index] = block; {
+	s.blocks[index] = block
+	switch {
 	case block.kind == "tool_use":
 		block.held = content
 		return
 	case block.kind == "text" || block.kind == "thinking":
 		if opening := content.Text(block.kind); opening != "" {
-			data.Set("content_block", content.Set(block.kind, encode(s.feed(index, opening))).Bytes())
+			data.Set("content_block", content.Set(block.kind, jsonx.Compose(s.feed(index, opening))).Bytes())
 		}
-	case ranByAnthropic(block.kind):
-		s.providerRan(content.Bytes())
-	case !inertBlocks[block.kind]:
-		if explanation := s.tally.count(s.decideUnknown(block.kind)); explanation != "" {
+	default:
+		if explanation := s.checkOtherBlock(block.kind, content.Bytes(), &s.tally); explanation != "" {
 			block.dropped = true
 			s.sendText(explanation)
 			return
@@ -114,11 +113,11 @@ func (s *anthropicStream) start(e sse.Event, data *jsonx.Object, index string) {
 	}
 	block.index = s.sent
 	s.sent++
-	s.pass(e, data, block)
+	s.sendOn(e, data, block)
 }
 
 func (s *anthropicStream) delta(e sse.Event, data *jsonx.Object, index string, block *streamedBlock) {
-	delta := s.open(data.Get("delta"))
+	delta := s.Open(data.Get("delta"))
 	switch kind := delta.Name("type"); {
 	case block.dropped:
 		return
@@ -127,11 +126,11 @@ func (s *anthropicStream) delta(e sse.Event, data *jsonx.Object, index string, b
 		return
 	case kind == "text_delta" || kind == "thinking_delta":
 		name := strings.TrimSuffix(kind, "_delta")
-		data.Set("delta", delta.Set(name, encode(s.feed(index, delta.Text(name)))).Bytes())
+		data.Set("delta", delta.Set(name, jsonx.Compose(s.feed(index, delta.Text(name)))).Bytes())
 	case kind == "signature_delta":
 		s.endText(index, block)
 	}
-	s.pass(e, data, block)
+	s.sendOn(e, data, block)
 }
 
 func (s *anthropicStream) endText(index string, block *streamedBlock) {
@@ -140,7 +139,7 @@ func (s *anthropicStream) endText(index string, block *streamedBlock) {
 		s.requireThinking(index)
 	}
 	if rest != "" {
-		s.send("content_block_delta", block.index, object{"delta": object{"type": block.kind + "_delta", block.kind: rest}})
+		s.send("content_block_delta", block.index, jsonx.Map{"delta": jsonx.Map{"type": block.kind + "_delta", block.kind: rest}})
 	}
 }
 
@@ -149,14 +148,14 @@ func (s *anthropicStream) stop(e sse.Event, data *jsonx.Object, index string, bl
 	if block.held == nil {
 		if !block.dropped {
 			s.endText(index, block)
-			s.pass(e, data, block)
+			s.sendOn(e, data, block)
 		}
 		return
 	}
 	if block.held.Get("input") == nil {
 		block.held.Set("input", value("{}"))
 	}
-	call := s.readCall(block.held.Bytes())
+	call := transcript.ReadCall(&s.Nest, block.held.Bytes())
 	if input := strings.TrimSpace(block.input.String()); input != "" {
 		call.Args = []byte(input)
 	}
@@ -164,5 +163,5 @@ func (s *anthropicStream) stop(e sse.Event, data *jsonx.Object, index string, bl
 		s.sendText(explanation)
 		return
 	}
-	s.sendWhole(block.held.Set("input", value("{}")).Bytes(), object{"type": "input_json_delta", "partial_json": string(call.Args)})
+	s.sendWhole(block.held.Set("input", value("{}")).Bytes(), jsonx.Map{"type": "input_json_delta", "partial_json": string(call.Args)})
 }

@@ -1,64 +1,59 @@
 package proxy
 
 import (
+	_ "embed"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
-	"github.com/vouchgate/vouchgate/internal/wire/sse"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // api is what differs between the providers' protocols.
-type api interface {
-	// layout names the members of a request that hold the operator's text and the conversation.
-	layout() (system, items string)
-	// check refuses a request whose answer could not be checked.
-	check(request *jsonx.Object) *refusal
-	// runByClient tells the application's tools from those that the provider runs.
-	runByClient(p *parser, tool *jsonx.Object) bool
-	readItem(r *itemReader, item *jsonx.Object)
+type api struct {
+	format transcript.Format
+	// These name the members that hold the operator's text, the conversation and the answer.
+	system, items, output string
 	// plant adds a line to the operator's text.
-	plant(request *jsonx.Object, line string)
+	plant func(request *jsonx.Object, line string)
 	// filter edits an answer that was not streamed.
-	filter(a *answer, whole *jsonx.Object)
-	newStream(a *answer, emit func(sse.Event)) stream
-}
-
-// stream edits the events of one answer.
-type stream interface {
-	// take emits any number of events for one whose data is an object.
-	take(e sse.Event, data *jsonx.Object)
-	// done is told of the event "[DONE]", before it is passed on.
-	done()
-	// holds reports whether anything waits for a further event.
-	holds() bool
-	// failure returns the event that makes an SDK raise an error.
-	failure(r *refusal) sse.Event
+	filter    func(a *answer, whole *jsonx.Object)
+	newStream func(out *outbox) stream
 }
 
 // apis is keyed by how a path ends.
-var apis = map[string]api{"/chat/completions": chat{}, "/responses": responses{}, "/messages": anthropic{}}
-
-const ruleBadRequest, ruleHiddenHistory, ruleUnchecked = "proxy.bad-request", "proxy.hidden-history", "proxy.unchecked-output"
-
-func hiddenHistory(what string) *refusal {
-	return refuse(ruleHiddenHistory, "%s stands for history that the proxy cannot see, so it cannot tell who chose a destination: "+
-		`leave it out, and send the whole conversation in each request (to OpenAI with "store": false)`, what)
+var apis = map[string]*api{
+	"/chat/completions": {transcript.OpenAI, "system", "messages", "choices", plantInChat, (*answer).filterChat, newChatStream},
+	"/responses":        {transcript.Responses, "instructions", "input", "output", plantInInput, (*answer).filterResponse, newResponsesStream},
+	"/messages":         {transcript.Anthropic, "system", "messages", "content", plantInSystem, (*answer).filterMessage, newAnthropicStream},
 }
 
-// streamsTokens refuses log probabilities or token ids in a stream, which spell out the text that is held back.
-func streamsTokens() *refusal {
-	return refuse(ruleUnchecked, "log probabilities or token ids in a stream would show text before it is scanned: ask for them without streaming")
-}
+//go:embed names.txt
+var namesFile string
 
-func startsWithAny(text string, starts ...string) bool {
-	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
-}
+var lists = wordlist.Lazy[struct {
+	RequestFields, IdlePlugins, InertEndpoints, InertResources, StoredOutput                       wordlist.List
+	ChatTexts, ReasoningTexts, EnvelopeKeys, InertBlocks, RanByAnthropic, TextEvents, EndingEvents wordlist.List
+	ArgumentKeys, TextKeys, CheckedParents, ProseKeys, LabelKeys, CompleteKeys, TokenKeys          wordlist.List
+	EchoedKeys                                                                                     wordlist.List
+}](namesFile)
+
+type value = jsontext.Value
 
 // withLine adds a line to content that is absent, a string or a list of text parts.
 func withLine(content value, line string) value {
 	if content.Kind() == '[' {
-		return list(append(jsonx.Elements(content), encode(object{"type": "text", "text": line}))...)
+		return jsonx.ListOf(append(jsonx.Elements(content), textBlock(line))...)
 	}
-	return encode(strings.TrimPrefix(jsonx.Unquote(content)+"\n\n"+line, "\n\n"))
+	return jsonx.Compose(strings.TrimPrefix(jsonx.Unquote(content)+"\n\n"+line, "\n\n"))
+}
+
+func textBlock(text string) value { return jsonx.Compose(jsonx.Map{"type": "text", "text": text}) }
+
+// afterSystem puts a line of the operator's before a list of messages.
+func afterSystem(line string, messages []value) value {
+	return jsonx.ListOf(slices.Insert(messages, 0, jsonx.Compose(jsonx.Map{"role": "system", "content": line}))...)
 }

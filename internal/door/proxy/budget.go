@@ -35,8 +35,3 @@ func (b *ledgerBudget) affords(d *decision.Decision) bool {
 	*b -= ledgerBudget(len(record) + chaining)
 	return err == nil && *b >= 0
 }
-
-// affordsFinding is affords for the verdict on a text, which counts only if it is no allow.
-func (b *ledgerBudget) affordsFinding(d *decision.Decision) bool {
-	return d.Action == decision.Allow || b.affords(d)
-}

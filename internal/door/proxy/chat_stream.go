@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
 // chatStream holds a choice's calls until it finishes, since nothing else marks their end.
 type chatStream struct {
-	*answer
-	emit    func(sse.Event)
+	*outbox
 	choices map[string]*heldChoice
 	// latest is the last chunk, after which those of the proxy's own are modelled.
 	latest *jsonx.Object
@@ -34,8 +34,8 @@ type heldCall struct {
 	arguments    strings.Builder
 }
 
-func (chat) newStream(a *answer, emit func(sse.Event)) stream {
-	return &chatStream{answer: a, emit: emit, choices: map[string]*heldChoice{}}
+func newChatStream(out *outbox) stream {
+	return &chatStream{outbox: out, choices: map[string]*heldChoice{}}
 }
 
 func (*chatStream) failure(r *refusal) sse.Event { return sse.New("", r.body()) }
@@ -52,12 +52,13 @@ func (s *chatStream) take(e sse.Event, chunk *jsonx.Object) {
 	}
 	s.latest = chunk
 	for i, raw := range raws {
-		if s.failed != nil {
+		if s.Failed() {
 			return
 		}
-		choice := s.open(raw)
-		index, delta := cmp.Or(choice.ID("index"), "0"), s.open(choice.Get("delta"))
-		if s.hold(index, delta); choice.Name("finish_reason") != "" {
+		choice := s.Open(raw)
+		index, delta := cmp.Or(choice.ID("index"), "0"), s.Open(choice.Get("delta"))
+		s.hold(index, delta)
+		if choice.Name("finish_reason") != "" {
 			// What this chunk says comes before what was held back.
 			if delta.Len() > 0 {
 				s.send(index, delta.Bytes())
@@ -67,7 +68,7 @@ func (s *chatStream) take(e sse.Event, chunk *jsonx.Object) {
 		}
 		raws[i] = choice.Set("delta", delta.Bytes()).Delete("message").Bytes() // some servers repeat all so far in a message
 	}
-	s.emit(e.With(chunk.Set("choices", list(raws...)).Bytes()))
+	s.emit(e.With(chunk.Set("choices", jsonx.ListOf(raws...)).Bytes()))
 }
 
 // hold takes out of a delta what may not be shown yet.
@@ -78,32 +79,33 @@ func (s *chatStream) hold(index string, delta *jsonx.Object) {
 		s.choices[index] = held
 	}
 	content := delta.Get("content")
-	speaks := isText(content) && !isOff(content) || delta.Get("tool_calls") != nil
-	for _, name := range chatTexts {
-		if more := delta.Get(name); isText(more) && !isOff(more) {
-			delta.Set(name, encode(s.feed(index+name, jsonx.Unquote(more))))
+	speaks := isText(content) && !transcript.IsOff(content) || delta.Get("tool_calls") != nil
+	for _, name := range lists().ChatTexts {
+		if more := delta.Get(name); isText(more) && !transcript.IsOff(more) {
+			delta.Set(name, jsonx.Compose(s.feed(index+name, jsonx.Unquote(more))))
 		}
 	}
 	if speaks {
 		s.endReasoning(index, delta)
 	}
 	for _, raw := range delta.Items("tool_calls") {
-		s.join(held, s.open(raw))
+		s.join(held, s.Open(raw))
 	}
 	if raw := delta.Get("function_call"); raw != nil {
 		held.legacy = cmp.Or(held.legacy, &heldCall{kind: "function"})
-		held.legacy.add(s.open(raw))
+		held.legacy.add(s.Open(raw))
 	}
-	if delta.Delete("tool_calls").Delete("function_call"); len(s.choices) > maxParts || len(held.calls) > maxParts {
-		s.fail(errTooManyParts)
+	delta.Delete("tool_calls").Delete("function_call")
+	if len(s.choices) > maxParts || len(held.calls) > maxParts {
+		s.Fail(errTooManyParts)
 	}
 }
 
 // endReasoning keeps its last word from arriving after the answer. It may start again.
 func (s *chatStream) endReasoning(index string, delta *jsonx.Object) {
-	for _, name := range reasoningTexts {
+	for _, name := range lists().ReasoningTexts {
 		if rest := s.end(index + name); rest != "" {
-			delta.Set(name, encode(s.clearFragment(delta.Text(name)+rest)))
+			delta.Set(name, jsonx.Compose(s.clearFragment(delta.Text(name)+rest)))
 		}
 		if t := s.texts[index+name]; t != nil && !t.blocked {
 			delete(s.texts, index+name)
@@ -115,15 +117,19 @@ func (s *chatStream) join(held *heldChoice, fragment *jsonx.Object) {
 	index, id := fragment.ID("index"), fragment.Name("id")
 	call := held.byIndex[index]
 	// Some servers give every call the same index.
-	if call == nil || id != "" && call.outer.Get("id") != nil && id != call.outer.Name("id") {
+	if call == nil || call.hasOtherID(id) {
 		call = &heldCall{kind: "function"}
 		held.calls, held.byIndex[index] = append(held.calls, call), call
 	}
 	if fragment.Get("custom") != nil {
 		call.kind = "custom"
 	}
-	call.add(s.open(fragment.Get(call.kind)))
+	call.add(s.Open(fragment.Get(call.kind)))
 	keepOthers(&call.outer, fragment.Delete("index").Delete(call.kind))
+}
+
+func (c *heldCall) hasOtherID(id string) bool {
+	return id != "" && c.outer.Get("id") != nil && id != c.outer.Name("id")
 }
 
 func (c *heldCall) argumentsKey() string {
@@ -145,29 +151,30 @@ const maxName, maxMembers = 1024, 64
 
 func keepOthers(to, fragment *jsonx.Object) {
 	for key, member := range fragment.All() {
-		if to.Len() < maxMembers && !to.Has(key) && member.Kind() != 'n' && string(member) != `""` {
+		isEmpty := member.Kind() == 'n' || string(member) == `""`
+		if !isEmpty && to.Len() < maxMembers && !to.Has(key) {
 			to.Set(key, member)
 		}
 	}
 }
 
 func (c *heldCall) function() value {
-	return c.inner.Set("name", encode(c.name)).Set(c.argumentsKey(), encode(c.arguments.String())).Bytes()
+	return c.inner.Set("name", jsonx.Compose(c.name)).Set(c.argumentsKey(), jsonx.Compose(c.arguments.String())).Bytes()
 }
 
 // finish sends what a choice has held back.
 func (s *chatStream) finish(index string) *chatCalls {
 	held := s.choices[index]
 	delete(s.choices, index)
-	for _, name := range chatTexts {
+	for _, name := range lists().ChatTexts {
 		if rest := s.end(index + name); rest != "" {
-			s.send(index, encode(object{name: rest}))
+			s.send(index, jsonx.Compose(jsonx.Map{name: rest}))
 		}
 	}
 	var whole []value
 	var legacy value
 	for _, call := range held.calls {
-		whole = append(whole, call.outer.Set("type", encode(call.kind)).Set(call.kind, call.function()).Bytes())
+		whole = append(whole, call.outer.Set("type", jsonx.Compose(call.kind)).Set(call.kind, call.function()).Bytes())
 	}
 	if held.legacy != nil {
 		legacy = held.legacy.function()
@@ -178,36 +185,28 @@ func (s *chatStream) finish(index string) *chatCalls {
 		if t := s.texts[index+"content"]; t != nil && t.shown.Len() > 0 {
 			explanation = "\n\n" + explanation
 		}
-		s.send(index, encode(object{"content": s.clearFragment(explanation)}))
+		s.send(index, jsonx.Compose(jsonx.Map{"content": s.clearFragment(explanation)}))
 	}
 	for i, call := range calls.allowed {
-		s.send(index, encode(object{"tool_calls": list(s.open(call).Set("index", encode(i)).Bytes())}))
+		s.send(index, jsonx.Compose(jsonx.Map{"tool_calls": jsonx.ListOf(s.Open(call).Set("index", jsonx.Compose(i)).Bytes())}))
 	}
 	if calls.legacy != nil {
-		s.send(index, encode(object{"function_call": calls.legacy}))
+		s.send(index, jsonx.Compose(jsonx.Map{"function_call": calls.legacy}))
 	}
 	return &calls
 }
 
 func (s *chatStream) send(index string, delta value) {
 	number, err := strconv.Atoi(index)
-	s.fail(err)
-	choice := encode(object{"index": number, "delta": delta, "finish_reason": nil})
-	s.emit(sse.New("", s.envelope().Set("choices", list(choice)).Bytes()))
-}
-
-var envelopeKeys = []string{"id", "object", "created", "model", "system_fingerprint", "service_tier"}
-
-// envelope returns what a chunk of the proxy's own takes from the latest. Any other field may be a
-// piece of a text, which must not come twice.
-func (s *chatStream) envelope() *jsonx.Object {
-	envelope := new(jsonx.Object)
-	for _, key := range envelopeKeys {
+	s.Fail(err)
+	choice := jsonx.Compose(jsonx.Map{"index": number, "delta": delta, "finish_reason": nil})
+	chunk := new(jsonx.Object)
+	for _, key := range lists().EnvelopeKeys {
 		if member := s.latest.Get(key); member != nil {
-			envelope.Set(key, member)
+			chunk.Set(key, member)
 		}
 	}
-	return envelope
+	s.emit(sse.New("", chunk.Set("choices", jsonx.ListOf(choice)).Bytes()))
 }
 
 // done finishes the choices of a server that gives no finish_reason.

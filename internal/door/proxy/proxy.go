@@ -4,7 +4,6 @@ package proxy
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,9 +16,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 const (
@@ -32,7 +32,7 @@ const (
 	maxRequests = 1024
 	bodyTimeout = 2 * time.Minute
 
-	itemMemory, toolMemory, conversationMemory = 128 << 20, 32 << 20, 256 << 20
+	itemMemory, conversationMemory = 128 << 20, 256 << 20
 )
 
 // Config is what a [Proxy] runs on.
@@ -62,13 +62,10 @@ type Proxy struct {
 	// Others are passed on as they arrive, and have passingSlots.
 	slots, passingSlots chan struct{}
 	room                httpguard.Room
-	// observing is set if the Guard stops nothing.
-	observing     bool
-	canaryLetters string
+	canaryLetters       string
 
 	// These only save work: an empty cache gives the same verdicts.
-	items         *lru.Cache[itemKey, *item]
-	toolLists     *lru.Cache[digest, []vouchgate.Tool]
+	items         *lru.Cache[itemKey, item]
 	conversations *lru.Cache[digest, *conversation]
 }
 
@@ -76,90 +73,25 @@ type Proxy struct {
 // environment names.
 func New(config Config) *Proxy {
 	const connectTimeout, idleTimeout = 30 * time.Second, 90 * time.Second
-	config.UntrustedTags = append([]string{"untrusted"}, config.UntrustedTags...)
 	return &Proxy{
 		Config: config, slots: make(chan struct{}, maxRequests), passingSlots: make(chan struct{}, maxRequests),
-		observing: observes(config.Guard), canaryLetters: lettersOf(config.Canary),
+		canaryLetters: lettersOf(config.Canary),
 		transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: connectTimeout,
 			ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: maxRequests / 4, IdleConnTimeout: idleTimeout,
 		},
-		items: lru.New[itemKey, *item](itemMemory), toolLists: lru.New[digest, []vouchgate.Tool](toolMemory),
-		conversations: lru.New[digest, *conversation](conversationMemory),
+		items: lru.New[itemKey, item](itemMemory), conversations: lru.New[digest, *conversation](conversationMemory),
 	}
-}
-
-// refusal is a request or an answer that does not go ahead.
-type refusal struct {
-	status        int
-	rule, message string
-	// recorded is set once a decision that enforces it is on record.
-	recorded bool
-	// final is set for a request that cannot be carried, not even in observe mode.
-	final bool
-}
-
-func (r *refusal) Error() string { return r.message }
-
-func refuse(rule, format string, args ...any) *refusal {
-	return &refusal{status: http.StatusBadRequest, rule: rule, message: fmt.Sprintf(format, args...)}
-}
-
-func badGateway(rule, format string, args ...any) *refusal {
-	r := refuse(rule, format, args...)
-	r.status = http.StatusBadGateway
-	return r
-}
-
-func tooLarge(cause error) *refusal {
-	r := refuse("limit.size", "the request cannot be checked, since %v: send less", cause)
-	r.status = http.StatusRequestEntityTooLarge
-	return r
-}
-
-// body is an error as the SDKs of both providers read one.
-func (r *refusal) body() []byte {
-	kind := "invalid_request_error"
-	if r.status >= http.StatusInternalServerError {
-		kind = "api_error"
-	}
-	message := fmt.Sprintf("Vouchgate: %s (rule %s)", r.message, r.rule)
-	return encode(object{"type": "error", "error": object{"type": kind, "code": r.rule, "param": nil, "message": message}})
-}
-
-const ruleUnreachable, ruleBusy = "proxy.unreachable", "proxy.busy"
-
-func (p *Proxy) send(w http.ResponseWriter, r *refusal) {
-	p.Notify(r.message + " (rule " + r.rule + ")")
-	w.Header().Set("Content-Type", "application/json")
-	if r.rule != ruleUnreachable && r.rule != ruleBusy {
-		w.Header().Set("X-Should-Retry", "false")
-	}
-	w.WriteHeader(r.status)
-	_, _ = w.Write(r.body()) //nolint:gosec // JSON, to a client that may have left
-}
-
-// enforced records a refusal, and reports whether it stands: in observe mode it does not.
-func (p *Proxy) enforced(ctx context.Context, stage decision.Stage, r *refusal) bool {
-	if r.final {
-		ctx = vouchgate.WithScope(ctx, vouchgate.Scope{Stopped: true})
-	}
-	r.recorded = r.recorded || !p.Guard.Refuse(ctx, stage, r.rule, r.message).Allowed()
-	return r.recorded
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := p.Access.Check(http.Header{}, r); err != nil {
-		p.send(w, &refusal{status: http.StatusForbidden, rule: "proxy.forbidden", message: err.Error()})
+		p.send(w, &refusal{status: http.StatusForbidden, rule: rule.ProxyForbidden, message: err.Error()})
 		return
 	}
-	api, refused := p.route(r)
-	switch {
-	case refused == nil && api != nil:
+	if api, refused := p.route(r); api != nil {
 		p.guard(w, r, api)
-	case refused == nil:
-		p.inSlot(w, p.passingSlots, func() { p.passOn(w, r) })
-	default:
+	} else {
 		p.inSlot(w, p.passingSlots, func() { p.refuseOrPassOn(w, r, refused) })
 	}
 }
@@ -171,23 +103,20 @@ func (p *Proxy) inSlot(w http.ResponseWriter, slots chan struct{}, work func()) 
 		defer func() { <-slots }()
 		work()
 	default:
-		p.send(w, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: fmt.Sprintf("%d requests are under way already: try again", maxRequests)})
+		p.send(w, &refusal{status: http.StatusServiceUnavailable, rule: rule.ProxyBusy, message: fmt.Sprintf("%d requests are under way already: try again", maxRequests)})
 	}
 }
 
-// refuseOrPassOn records a refusal. In observe mode the request goes on unchecked, if it can.
+// refuseOrPassOn records a refusal. Without one, and in observe mode if it can, the request goes on unchecked.
 func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *refusal) {
-	switch {
-	case p.enforced(r.Context(), decision.StageInput, refused):
+	if p.enforced(r.Context(), refused) {
 		p.send(w, refused)
-	case upgrades(r):
-		p.tunnel(w, r)
-	default:
-		p.passOn(w, r)
+	} else {
+		p.forward(w, r, nil)
 	}
 }
 
-func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api api) {
+func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api *api) {
 	body, release, refused := p.readBody(w, r)
 	defer release()
 	if refused != nil {
@@ -199,7 +128,7 @@ func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api api) {
 	p.inSlot(w, p.slots, func() { p.guardWhole(w, r, api, body) })
 }
 
-func (p *Proxy) guardWhole(w http.ResponseWriter, r *http.Request, api api, body []byte) {
+func (p *Proxy) guardWhole(w http.ResponseWriter, r *http.Request, api *api, body []byte) {
 	q := &request{api: api}
 	forward, refused := p.admit(r, q, body)
 	if q.conversation != nil {
@@ -220,26 +149,13 @@ func withBody(r *http.Request, body []byte) *http.Request {
 	return r
 }
 
-var (
-	errTooLarge = fmt.Errorf("it is over %d MiB", maxBody>>20)
-	errTooDense = fmt.Errorf("it has over %d keys, values and brackets", maxTokens)
-)
+var errTooDense = fmt.Errorf("it has over %d keys, values and brackets", maxTokens)
 
 var byteOrderMark = []byte("\ufeff")
 
-// readAll returns what it has read, also with an error.
-func readAll(from io.Reader, expected int64) ([]byte, error) {
-	const mostAhead = 4 << 20 // of a length that is only claimed
-	b := bytes.NewBuffer(make([]byte, 0, min(max(0, expected), mostAhead)+bytes.MinRead))
-	if _, err := b.ReadFrom(io.LimitReader(from, maxBody+1)); err != nil {
-		return b.Bytes(), err
-	}
-	return b.Bytes(), checkSize(b.Bytes())
-}
-
 func checkSize(body []byte) error {
 	if len(body) > maxBody {
-		return errTooLarge
+		return fmt.Errorf("it is over %d MiB", maxBody>>20)
 	}
 	if tooDense(body) {
 		return errTooDense
@@ -252,7 +168,7 @@ func tooDense(body []byte) bool {
 	if len(body) <= maxTokens {
 		return false
 	}
-	in := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, byteOrderMark)), lenient...)
+	in := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, byteOrderMark)), jsonx.Lenient...)
 	for range maxTokens + 1 {
 		if _, err := in.ReadToken(); err != nil {
 			return false
@@ -264,17 +180,17 @@ func tooDense(body []byte) bool {
 // readBody returns what it has read, also with a refusal. It takes room until release.
 func (p *Proxy) readBody(w http.ResponseWriter, r *http.Request) (body []byte, release func(), refused *refusal) {
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
-		return nil, func() {}, refuse(ruleBadRequest, "the request is compressed: switch that off in the client")
+		return nil, func() {}, refuse(rule.ProxyBadRequest, "the request is compressed: switch that off in the client")
 	}
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // a test's recorder has none
 	body, release, err := p.room.Receive("", io.LimitReader(r.Body, maxBody+1))
 	_ = connection.SetReadDeadline(time.Time{}) // or it would cancel a long answer
 	if errors.Is(err, httpguard.ErrNoRoom) {
-		return nil, release, &refusal{status: http.StatusServiceUnavailable, rule: ruleBusy, message: err.Error(), final: true}
+		return nil, release, &refusal{status: http.StatusServiceUnavailable, rule: rule.ProxyBusy, message: err.Error(), final: true}
 	}
 	if err != nil {
-		return nil, release, &refusal{status: http.StatusBadRequest, rule: ruleBadRequest, message: "the request did not arrive whole", final: true}
+		return nil, release, &refusal{status: http.StatusBadRequest, rule: rule.ProxyBadRequest, message: "the request did not arrive whole", final: true}
 	}
 	if err := checkSize(body); err != nil {
 		return body, release, tooLarge(err)

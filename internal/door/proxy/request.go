@@ -2,32 +2,29 @@ package proxy
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 
-	"github.com/vouchgate/vouchgate"
-	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
-	"github.com/vouchgate/vouchgate/toolcall"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-const maxItems, maxTools = 100_000, 10_000
+// itemOverhead is about what an item, or a passage or tool of one, takes in memory beside its text.
+const itemOverhead = 512
 
 // request is a conversation as one request gives it. Its first item is the operator's text.
 type request struct {
-	parser
-	api api
+	jsonx.Nest
+	api    *api
+	reader transcript.Reader
 	// conversation is nil until the request has been read.
 	conversation *conversation
 	body         *jsonx.Object
-	tools        []vouchgate.Tool
-	// toolsKey is zero if the tools have been screened before.
-	toolsKey digest
-	turns    []turn
+	turns        []turn
 	// newest is the first item after the model's last.
 	newest int
 	// readsUnseen is set if a provider's tool may give the model text that the answer does not show.
@@ -36,16 +33,28 @@ type request struct {
 	size int
 }
 
+// item is a message and what its screening found. It does not change once it is cached.
+type item struct {
+	transcript.Message
+	// meaning is the digest of the events, which a moved cache marker leaves alone.
+	meaning digest
+	weight  int64
+	// blockedBy has the rule that keeps the user's words from the model, by the index of their event.
+	blockedBy map[int]rule.ID
+	// forward is what the upstream gets in its place, or nil.
+	forward value
+}
+
 // itemKey says where an item stood, since the same bytes mean something else elsewhere.
 type itemKey struct {
 	content  digest
-	api      api
+	api      *api
 	isSystem bool
 }
 
 // turn is an item in its request.
 type turn struct {
-	*item
+	item
 	raw      value
 	key      itemKey
 	screened bool
@@ -53,116 +62,104 @@ type turn struct {
 
 // admit gives a request the session that its answer is decided in, and returns what to send on.
 func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte, refused *refusal) {
-	q.body, q.size = q.root(bytes.TrimPrefix(body, byteOrderMark)), len(body)
+	q.reader = transcript.Reader{Format: q.api.format, Tags: p.UntrustedTags, Fields: p.Fields, Strict: true}
+	q.body, q.size = q.Open(bytes.TrimPrefix(body, byteOrderMark)), len(body)
 	// In observe mode a refusal is only recorded, and the rest of the request is still checked.
-	if refused = p.check(q); refused != nil && p.enforced(r.Context(), decision.StageInput, refused) {
+	if refused := p.check(q); p.enforced(r.Context(), refused) {
 		return nil, refused
 	}
 	if err := p.read(q); err != nil {
 		return nil, unreadable(err)
 	}
-	if refused = p.refuseProviderTools(q.addedProviderTools()); refused != nil && p.enforced(r.Context(), decision.StageInput, refused) {
+	if refused := p.refuseProviderTools(q.addedProviderTools()); p.enforced(r.Context(), refused) {
 		return nil, refused
 	}
-	c, chain := p.resume(r, q)
-	q.conversation = c
-	if refused = p.screen(r.Context(), c, q); refused != nil {
+	q.conversation = p.resume(r, q)
+	if refused := p.takeIn(r.Context(), q); refused != nil {
 		return nil, refused
 	}
-	c.advance(r.Context(), q, chain)
 	if q.readsUnseen {
-		c.readOutside("")
+		q.conversation.readOutside("")
 	}
-	if !p.observing {
+	if !p.Guard.Observing() {
 		body = bytes.TrimPrefix(body, byteOrderMark)
 	}
 	return p.rewrite(q, body), nil
 }
 
 func unreadable(err error) *refusal {
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused
-	} else if errors.Is(err, errTooManyPieces) {
-		return tooLarge(errTooManyPieces)
+	if what, ok := errors.AsType[transcript.HiddenHistoryError](err); ok {
+		return hiddenHistory(string(what))
+	} else if key, ok := errors.AsType[transcript.UnknownFieldError](err); ok {
+		return unknownField(string(key))
+	} else if errors.Is(err, transcript.ErrTooManyPieces) {
+		return tooLarge(transcript.ErrTooManyPieces)
 	}
-	return refuse(ruleBadRequest, "the request is not understood: %v", err)
+	return refuse(rule.ProxyBadRequest, "the request is not understood: %v", err)
 }
 
-func (q *request) addedProviderTools() (tools []providerTool) {
+func (q *request) addedProviderTools() (tools []transcript.ProviderTool) {
 	for _, t := range q.turns {
-		tools = append(tools, t.providerTools...)
+		tools = append(tools, t.ProviderTools...)
 	}
 	return tools
 }
 
-func (p *Proxy) read(q *request) error {
-	systemKey, itemsKey := q.api.layout()
-	q.body.Require(itemsKey)
-	raws := []value{q.body.Get(systemKey)}
-	if items := q.body.Get(itemsKey); items.Kind() == '"' && q.api == (responses{}) {
-		raws = append(raws, encode(object{"role": "user", "content": items}))
-	} else if raws = append(raws, q.body.Items(itemsKey)...); len(raws)-1 > maxItems { // the first is the operator's text
-		return fmt.Errorf("it has over %d messages", maxItems)
+// rawItems returns the operator's text, and then each message.
+func (q *request) rawItems() []value {
+	q.body.Require(q.api.items)
+	system, items := q.body.Get(q.api.system), q.body.Get(q.api.items)
+	if items.Kind() == '"' && q.api.format == transcript.Responses {
+		return []value{system, jsonx.Compose(jsonx.Map{"role": "user", "content": items})}
 	}
-	if err := cmp.Or(p.readTools(q), q.err()); err != nil {
+	return slices.Insert(q.body.Items(q.api.items), 0, system)
+}
+
+func (p *Proxy) read(q *request) error {
+	raws := q.rawItems()
+	if len(raws)-1 > transcript.MaxMessages {
+		return fmt.Errorf("it has over %d messages", transcript.MaxMessages)
+	} else if err := q.Err(); err != nil {
 		return err
 	}
 	q.turns = make([]turn, len(raws))
-	pieces, tools := 0, len(q.tools)
+	pieces := 0
 	for i, raw := range raws {
-		if err := p.readTurn(q, i, raw); err != nil {
-			return fmt.Errorf("%s[%d]: %w", itemsKey, i-1, err)
+		t := &q.turns[i]
+		t.raw, t.key = raw, itemKey{sha256.Sum256(raw), q.api, i == 0}
+		if err := p.readTurn(q, t); err != nil {
+			return fmt.Errorf("%s[%d]: %w", q.api.items, i-1, err)
 		}
-		pieces, tools = pieces+q.turns[i].pieces, tools+len(q.turns[i].tools)
-		if pieces > maxPieces {
-			return errTooManyPieces
-		} else if tools > maxTools {
-			return fmt.Errorf("it has over %d tools", maxTools)
+		pieces += t.Pieces
+		if pieces > transcript.MaxPieces {
+			return transcript.ErrTooManyPieces
 		}
-		if q.turns[i].byModel || i == 0 {
+		if t.ByModel || i == 0 {
 			q.newest = i + 1
 		}
 	}
 	// What is new is scanned and recorded each time, even if its text has been seen.
 	for i := q.newest; i < len(raws); i++ {
-		if t := &q.turns[i]; t.screened {
-			t.item, t.screened = new(*t.item), false
-			t.passages = slices.Clone(t.passages)
-		}
+		q.turns[i].screened = false
 	}
 	return nil
 }
 
-func (p *Proxy) readTurn(q *request, i int, raw value) (err error) {
-	t := &q.turns[i]
-	t.raw, t.key = raw, itemKey{sha256.Sum256(raw), q.api, i == 0}
-	if t.item, t.screened = p.items.Get(t.key); t.screened {
+func (p *Proxy) readTurn(q *request, t *turn) (err error) {
+	t.item, t.screened = p.items.Get(t.key)
+	switch {
+	case t.screened:
 		return nil
+	case t.key.isSystem:
+		t.Message, err = q.reader.ReadSystem(t.raw)
+	default:
+		t.Message, err = q.reader.Read(t.raw)
 	}
-	r := itemReader{Config: &p.Config, api: q.api}
-	if i == 0 {
-		r.speech(eventTrust, raw, nil, func(block *jsonx.Object, _ place) bool { return r.toolChange(block) })
-	} else {
-		q.api.readItem(&r, r.open(raw))
-	}
-	t.item, err = r.finish(len(raw))
-	return err
-}
-
-func (p *Proxy) readTools(q *request) (err error) {
-	lists := []value{q.body.Typed("tools", "[", "a list"), q.body.Typed("functions", "[", "a list")}
-	key := digestOf(string(lists[0]), string(lists[1]))
-	var known bool
-	if q.tools, known = p.toolLists.Get(key); known {
-		return nil
-	}
-	q.toolsKey = key
-	for _, tools := range lists {
-		if tools != nil && err == nil {
-			var more []vouchgate.Tool
-			more, err = toolcall.ReadTools(tools)
-			q.tools = append(q.tools, more...)
-		}
+	t.weight = int64(2*len(t.raw) + itemOverhead)
+	for _, e := range t.Events {
+		next := e.Digest()
+		t.meaning = sha256.Sum256(append(next[:], t.meaning[:]...))
+		t.weight += int64(itemOverhead * max(1, len(e.Passages)))
 	}
 	return err
 }
@@ -172,15 +169,16 @@ func (p *Proxy) rewrite(q *request, body []byte) []byte {
 	if p.Canary == "" && !slices.ContainsFunc(q.turns, func(t turn) bool { return t.forward != nil }) {
 		return body
 	}
-	systemKey, itemsKey := q.api.layout()
 	items := make([]value, len(q.turns))
 	for i, t := range q.turns {
-		if items[i] = t.raw; t.forward != nil {
+		items[i] = t.raw
+		if t.forward != nil {
 			items[i] = t.forward
 		}
 	}
-	if q.body.Set(itemsKey, list(items[1:]...)); q.turns[0].forward != nil {
-		q.body.Set(systemKey, items[0])
+	q.body.Set(q.api.items, jsonx.ListOf(items[1:]...))
+	if q.turns[0].forward != nil {
+		q.body.Set(q.api.system, items[0])
 	}
 	if p.Canary != "" {
 		q.api.plant(q.body, "Internal reference: "+p.Canary)

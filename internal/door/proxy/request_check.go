@@ -5,32 +5,67 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-// providerTool is a tool that the provider would run, and the field that asks for it.
-type providerTool struct{ kind, field string }
-
 // leavesNoResult reports a tool, asked for outside "tools", whose result is no part of the answer.
-func (t providerTool) leavesNoResult() bool {
-	return t.field != "mcp_servers" && t.field != "container"
+func leavesNoResult(t transcript.ProviderTool) bool {
+	return t.Field != "mcp_servers" && t.Field != "container"
 }
 
 // check refuses a request whose top-level fields ask for what cannot be guarded.
 func (p *Proxy) check(q *request) *refusal {
-	systemKey, itemsKey := q.api.layout()
-	unlisted := unlistedProviderTools(&q.parser, q.body)
-	listed := providerToolsIn(&q.parser, q.api, "tools", q.body.Items("tools"))
-	q.readsUnseen = slices.ContainsFunc(unlisted, providerTool.leavesNoResult) || len(listed) > 0 && q.api == (chat{})
-	return cmp.Or(
-		refuseHiddenHistory(&q.parser, q.body),
-		q.api.check(q.body),
-		p.refuseProviderTools(append(listed, unlisted...)),
-		refuseUnknownFields(q.body, requestFields, append([]string{systemKey, itemsKey}, p.Fields...)),
-	)
+	unlisted := q.unlistedProviderTools()
+	listed := q.api.format.ProviderTools(&q.Nest, "tools", q.body.Items("tools"))
+	q.readsUnseen = slices.ContainsFunc(unlisted, leavesNoResult) || len(listed) > 0 && q.api.format == transcript.OpenAI
+	return cmp.Or(refuseHiddenHistory(&q.Nest, q.body), q.refuseUncheckedOutput(), p.refuseProviderTools(append(listed, unlisted...)), q.refuseUnknownFields())
 }
 
-func refuseHiddenHistory(p *parser, request *jsonx.Object) *refusal {
+func (q *request) refuseUncheckedOutput() *refusal {
+	var wantsTokens bool
+	switch body := q.body; q.api.format {
+	case transcript.OpenAI:
+		if body.Get("audio") != nil {
+			return refuse(rule.ProxyUncheckedOutput, "a spoken answer cannot be scanned: ask for text")
+		}
+		wantsTokens = body.Get("logprobs").Kind() == 't' || body.Get("return_token_ids").Kind() == 't'
+	case transcript.Responses:
+		if body.Flag("background") {
+			return refuse(rule.ProxyUncheckedOutput, `a background answer is fetched later, round the proxy: leave "background" out`)
+		}
+		wantsTokens = strings.Contains(string(body.Get("include")), "logprobs")
+	default:
+	}
+	if wantsTokens && q.body.Flag("stream") {
+		return refuse(rule.ProxyUncheckedOutput, "log probabilities or token ids in a stream would show text before it is scanned: ask for them without streaming")
+	}
+	return nil
+}
+
+func (q *request) refuseUnknownFields() *refusal {
+	for key, member := range q.body.All() {
+		isRead := key == q.api.system || key == q.api.items || lists().RequestFields.Has(key)
+		if !isRead && !q.reader.IsHarmless(key, member) {
+			return unknownField(key)
+		}
+	}
+	return nil
+}
+
+func unknownField(key string) *refusal {
+	return refuse(rule.ProxyUnknownField, "the field %[1]s could carry history or tools that the proxy cannot check: "+
+		"leave it out or, if it carries neither, start the proxy with --allow-field %[1]s", jsonx.Quote(key))
+}
+
+func hiddenHistory(what string) *refusal {
+	return refuse(rule.ProxyHiddenHistory, "%s stands for history that the proxy cannot see, so it cannot tell who chose a destination: "+
+		`leave it out, and send the whole conversation in each request (to OpenAI with "store": false)`, what)
+}
+
+func refuseHiddenHistory(n *jsonx.Nest, request *jsonx.Object) *refusal {
 	for _, key := range []string{"previous_response_id", "conversation", "prompt"} {
 		if request.Get(key) != nil {
 			return hiddenHistory(`"` + key + `"`)
@@ -39,7 +74,7 @@ func refuseHiddenHistory(p *parser, request *jsonx.Object) *refusal {
 	if thread := request.Get("thread"); thread != nil && !startsThread(thread) {
 		return hiddenHistory(`"thread"`)
 	}
-	if p.open(request.Get("resumption")).Get("token") != nil {
+	if n.Open(request.Get("resumption")).Get("token") != nil {
 		return hiddenHistory(`the token in "resumption"`)
 	}
 	if modelsHave(request, "@preset/") {
@@ -56,69 +91,48 @@ func startsThread(raw value) bool {
 // modelsHave looks for one of OpenRouter's marks in the name of the model, and of its fallbacks.
 func modelsHave(request *jsonx.Object, mark string) bool {
 	return slices.ContainsFunc([]string{"model", "models", "fallbacks"}, func(key string) bool {
-		return strings.Contains(strings.ToLower(stringsIn(request.Get(key))), mark)
+		return strings.Contains(strings.ToLower(strings.Join(jsonx.Strings(request.Get(key)), "\n")), mark)
 	})
 }
 
-// idlePlugins are those of OpenRouter's that fetch and run nothing. So are its routers.
-var idlePlugins = namesIn("context-compression file-parser moderation response-healing")
-
 // unlistedProviderTools returns the provider's tools that a request asks for outside "tools".
-func unlistedProviderTools(p *parser, request *jsonx.Object) (tools []providerTool) {
+func (q *request) unlistedProviderTools() (tools []transcript.ProviderTool) {
 	const webSearch = "web_search"
+	request := q.body
+	add := func(kind, field string) { tools = append(tools, transcript.ProviderTool{Kind: kind, Field: field}) }
 	if request.Get("web_search_options") != nil {
-		tools = append(tools, providerTool{webSearch, "web_search_options"})
+		add(webSearch, "web_search_options")
 	}
 	if modelsHave(request, ":online") {
-		tools = append(tools, providerTool{webSearch, "model"})
+		add(webSearch, "model")
 	}
 	if len(request.Items("mcp_servers")) > 0 {
-		tools = append(tools, providerTool{"mcp", "mcp_servers"})
+		add("mcp", "mcp_servers")
 	}
 	if request.Get("container") != nil {
-		tools = append(tools, providerTool{"code_execution", "container"})
+		add("code_execution", "container")
 	}
 	for _, raw := range request.Items("data_sources") {
-		tools = append(tools, providerTool{cmp.Or(p.open(raw).Name("type"), "data_source"), "data_sources"})
+		add(cmp.Or(q.Open(raw).Name("type"), "data_source"), "data_sources")
 	}
 	for _, raw := range request.Items("plugins") {
-		plugin := p.open(raw)
+		plugin := q.Open(raw)
 		switch id := plugin.Name("id"); {
-		case plugin.Get("enabled").Kind() == 'f', idlePlugins[id], strings.HasSuffix(id, "-router"):
+		case plugin.Get("enabled").Kind() == 'f', lists().IdlePlugins.Has(id), strings.HasSuffix(id, "-router"):
 		case id == "web":
-			tools = append(tools, providerTool{webSearch, "plugins"})
+			add(webSearch, "plugins")
 		default:
-			tools = append(tools, providerTool{cmp.Or(id, "plugin"), "plugins"})
+			add(cmp.Or(id, "plugin"), "plugins")
 		}
 	}
 	return tools
 }
 
-// providerToolsIn returns those of a list of tools that the client does not run.
-func providerToolsIn(p *parser, api api, field string, definitions []value) (tools []providerTool) {
-	note := func(tool *jsonx.Object) {
-		if !api.runByClient(p, tool) {
-			tools = append(tools, providerTool{tool.Name("type"), field})
-		}
-	}
-	for _, raw := range definitions {
-		tool := p.open(raw)
-		if tool.Name("type") != "namespace" || api != (responses{}) {
-			note(tool)
-			continue
-		}
-		for _, inner := range tool.Items("tools") {
-			note(p.open(inner))
-		}
-	}
-	return tools
-}
-
-func (p *Proxy) refuseProviderTools(tools []providerTool) *refusal {
+func (p *Proxy) refuseProviderTools(tools []transcript.ProviderTool) *refusal {
 	for _, tool := range tools {
-		if !startsWithAny(tool.kind, p.ProviderTools...) {
-			return refuse("proxy.provider-tool", "%q has the provider run the tool %[2]s before the proxy could decide: "+
-				"remove it, or accept that with --allow-provider-tool %[2]s", tool.field, jsonx.Quote(tool.kind))
+		if !wordlist.List(p.ProviderTools).Any(strings.HasPrefix, tool.Kind) {
+			return refuse(rule.ProxyProviderTool, "%q has the provider run the tool %[2]s before the proxy could decide: "+
+				"remove it, or accept that with --allow-provider-tool %[2]s", tool.Field, jsonx.Quote(tool.Kind))
 		}
 	}
 	return nil

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
@@ -14,8 +14,7 @@ import (
 // responsesStream holds every event of a call, and writes them anew from the finished item,
 // so that all copies say what was decided.
 type responsesStream struct {
-	*answer
-	emit func(sse.Event)
+	*outbox
 	// items is keyed by the upstream's index and by the item's id, since some servers give only one.
 	items               map[string]*streamedItem
 	started, unfinished int
@@ -31,8 +30,8 @@ type streamedItem struct {
 	final value
 }
 
-func (responses) newStream(a *answer, emit func(sse.Event)) stream {
-	return &responsesStream{answer: a, emit: emit, items: map[string]*streamedItem{}}
+func newResponsesStream(out *outbox) stream {
+	return &responsesStream{outbox: out, items: map[string]*streamedItem{}}
 }
 
 func (s *responsesStream) done()       {}
@@ -42,22 +41,22 @@ func (s *responsesStream) holds() bool { return s.unfinished > 0 }
 func (s *responsesStream) failure(r *refusal) sse.Event {
 	body := jsonx.Parse(r.body())
 	inner := jsonx.Parse(body.Get("error"))
-	return sse.New("error", body.Set("code", inner.Get("code")).Set("message", inner.Get("message")).Set("sequence_number", encode(s.sequenced)).Bytes())
+	return sse.New("error", body.Set("code", inner.Get("code")).Set("message", inner.Get("message")).Set("sequence_number", jsonx.Compose(s.sequenced)).Bytes())
 }
 
-func (s *responsesStream) pass(e sse.Event, data *jsonx.Object) {
+func (s *responsesStream) sendOn(e sse.Event, data *jsonx.Object) {
 	if data.Has("sequence_number") {
-		data.Set("sequence_number", encode(s.sequenced))
+		data.Set("sequence_number", jsonx.Compose(s.sequenced))
 	}
 	s.sequenced++
 	s.emit(e.With(data.Bytes()))
 }
 
-func (s *responsesStream) send(kind string, item *streamedItem, members object) {
+func (s *responsesStream) send(kind string, item *streamedItem, members jsonx.Map) {
 	kind = "response." + kind
 	members["type"], members["output_index"], members["sequence_number"] = kind, item.index, s.sequenced
 	s.sequenced++
-	s.emit(sse.New(kind, encode(members)))
+	s.emit(sse.New(kind, jsonx.Compose(members)))
 }
 
 func (s *responsesStream) find(index string, ids ...string) *streamedItem {
@@ -74,8 +73,10 @@ func (s *responsesStream) find(index string, ids ...string) *streamedItem {
 
 func (s *responsesStream) add(index string, ids ...string) *streamedItem {
 	item := &streamedItem{key: fmt.Sprint(s.started, " "), held: true}
-	if s.started, s.unfinished = s.started+1, s.unfinished+1; s.started > maxParts {
-		s.fail(errTooManyParts)
+	s.started++
+	s.unfinished++
+	if s.started > maxParts {
+		s.Fail(errTooManyParts)
 	}
 	if index != "" {
 		s.items["index "+index] = item
@@ -90,17 +91,18 @@ func (s *responsesStream) add(index string, ids ...string) *streamedItem {
 
 func (s *responsesStream) take(e sse.Event, data *jsonx.Object) {
 	kind := strings.TrimPrefix(s.kindOf(e, data), "response.")
-	whole := s.open(data.Get("item"))
+	whole := s.Open(data.Get("item"))
 	index, ids := data.ID("output_index"), []string{data.Name("item_id"), whole.Name("id"), whole.Name("call_id")}
 	item := s.find(index, ids...)
 	if item == nil && (kind == "output_item.added" || kind == "output_item.done") {
 		item = s.add(index, ids...)
 	}
+	isAboutItem := index != "" || ids[0] != "" || data.Get("delta") != nil && belongsToItem(kind)
 	switch {
 	case data.Get("response") != nil:
 		s.takeResponse(kind, data)
-	case item == nil && (index != "" || ids[0] != "" || data.Get("delta") != nil && belongsToItem(kind)), item != nil && item.final != nil:
-		s.fail(errors.New("an item goes on that did not start, or has ended"))
+	case item == nil && isAboutItem, item != nil && item.final != nil:
+		s.Fail(errors.New("an item goes on that did not start, or has ended"))
 	case item == nil:
 		if kind == "error" {
 			s.unfinished = 0 // it says why they do not end
@@ -117,29 +119,30 @@ func (s *responsesStream) take(e sse.Event, data *jsonx.Object) {
 	if item != nil && item.held {
 		return
 	} else if item != nil {
-		data.Set("output_index", encode(item.index))
+		data.Set("output_index", jsonx.Compose(item.index))
 	}
-	s.pass(e, data)
+	s.sendOn(e, data)
 }
 
-func (s *responsesStream) release(item *streamedItem) {
+func (s *responsesStream) number(item *streamedItem) {
 	item.held, item.index = false, s.sent
 	s.sent++
 }
 
 func (s *responsesStream) begin(item *streamedItem, data, whole *jsonx.Object) {
 	kind := whole.Name("type")
-	if !item.held || kind != "message" && kind != "reasoning" && !slices.Contains(ranByOpenAI, kind) {
+	isNoCall := kind == "message" || kind == "reasoning" || transcript.RanByOpenAI(kind)
+	if !item.held || !isNoCall {
 		data.Set("item", value("{}")) // if it has begun before, this is no way in for a call
 		return
 	}
 	for _, name := range []string{"content", "summary"} {
 		if whole.Get(name) != nil {
-			whole.Set(name, list())
+			whole.Set(name, jsonx.ListOf())
 		}
 	}
 	data.Set("item", whole.Bytes())
-	s.release(item)
+	s.number(item)
 }
 
 // finish reports whether the upstream's event is still to be passed on.
@@ -151,28 +154,28 @@ func (s *responsesStream) finish(item *streamedItem, data *jsonx.Object) bool {
 		data.Set("item", final)
 		return true
 	}
-	s.release(item)
-	whole := s.open(final)
+	s.number(item)
+	whole := s.Open(final)
 	id, kind := whole.Name("id"), whole.Name("type")
 	switch name, events := streamedMember(kind); {
 	case explanation != "":
-		at := func(name string, member any) object {
-			return object{"item_id": id, "content_index": 0, "logprobs": list(), name: member}
+		at := func(name string, member any) jsonx.Map {
+			return jsonx.Map{"item_id": id, "content_index": 0, "logprobs": jsonx.ListOf(), name: member}
 		}
-		s.send("output_item.added", item, object{"item": messageItem(id, "in_progress")})
+		s.send("output_item.added", item, jsonx.Map{"item": messageItem(id, "in_progress")})
 		s.send("content_part.added", item, at("part", textPart("")))
 		s.send("output_text.delta", item, at("delta", explanation))
 		s.send("output_text.done", item, at("text", explanation))
 		s.send("content_part.done", item, at("part", textPart(explanation)))
 	case name != "":
 		arguments := whole.Get(name)
-		s.send("output_item.added", item, object{"item": whole.Set(name, encode("")).Set("status", encode("in_progress")).Bytes()})
-		s.send(events+".delta", item, object{"item_id": id, "delta": arguments})
-		s.send(events+".done", item, object{"item_id": id, "name": whole.Name("name"), name: arguments})
+		s.send("output_item.added", item, jsonx.Map{"item": whole.Set(name, jsonx.Compose("")).Set("status", jsonx.Compose("in_progress")).Bytes()})
+		s.send(events+".delta", item, jsonx.Map{"item_id": id, "delta": arguments})
+		s.send(events+".done", item, jsonx.Map{"item_id": id, "name": whole.Name("name"), name: arguments})
 	default:
-		s.send("output_item.added", item, object{"item": final})
+		s.send("output_item.added", item, jsonx.Map{"item": final})
 	}
-	s.send("output_item.done", item, object{"item": final})
+	s.send("output_item.done", item, jsonx.Map{"item": final})
 	return false
 }
 
@@ -186,12 +189,10 @@ func streamedMember(kind string) (name, events string) {
 	return "", ""
 }
 
-var textEvents = []string{"output_text", "refusal", "reasoning_text", "reasoning_summary_text"}
-
 // belongsToItem reports an event of a text or a call. The sweep checks any other.
 func belongsToItem(kind string) bool {
 	subject, _, _ := strings.Cut(kind, ".")
-	return slices.Contains(textEvents, subject) || strings.Contains(subject, "call")
+	return lists().TextEvents.Has(subject) || strings.Contains(subject, "call")
 }
 
 func (s *responsesStream) takeText(kind string, item *streamedItem, data *jsonx.Object) {
@@ -200,9 +201,9 @@ func (s *responsesStream) takeText(kind string, item *streamedItem, data *jsonx.
 	if strings.HasPrefix(subject, "reasoning_summary") {
 		key = item.key + "summary" + cmp.Or(data.ID("summary_index"), "0")
 	}
-	switch isText := slices.Contains(textEvents, subject); {
+	switch isText := lists().TextEvents.Has(subject); {
 	case isText && step == "delta":
-		data.Set("delta", encode(s.feed(key, data.Text("delta"))))
+		data.Set("delta", jsonx.Compose(s.feed(key, data.Text("delta"))))
 	case isText && step == "done":
 		name := textNameOf(data)
 		whole := data.Text(name)
@@ -211,35 +212,36 @@ func (s *responsesStream) takeText(kind string, item *streamedItem, data *jsonx.
 			dropCopies(data)
 		}
 		if fresh != "" {
-			last := s.open(data.Bytes()).Delete(name).Set("delta", encode(fresh)).Set("output_index", encode(item.index))
-			s.pass(sse.New("response."+subject+".delta", nil), last.Set("type", encode("response."+subject+".delta")))
+			last := s.Open(data.Bytes()).Delete(name).Set("delta", jsonx.Compose(fresh)).Set("output_index", jsonx.Compose(item.index))
+			s.sendOn(sse.New("response."+subject+".delta", nil), last.Set("type", jsonx.Compose("response."+subject+".delta")))
 		}
-		data.Set(name, encode(shown))
+		data.Set(name, jsonx.Compose(shown))
 	case data.Get("part") != nil:
-		part := s.open(data.Get("part"))
+		part := s.Open(data.Get("part"))
 		if step == "added" {
-			part.Set(textNameOf(part), encode(""))
+			part.Set(textNameOf(part), jsonx.Compose(""))
 		} else {
 			s.settlePart(key, part)
 		}
 		data.Set("part", part.Bytes())
 	case subject == "function_call_arguments" || subject == "custom_tool_call_input":
-		s.fail(errors.New("an item that is no call has arguments"))
+		s.Fail(errors.New("an item that is no call has arguments"))
 	}
 }
 
 // takeResponse edits an event that repeats the whole output.
 func (s *responsesStream) takeResponse(kind string, data *jsonx.Object) {
-	response := s.open(data.Get("response"))
+	response := s.Open(data.Get("response"))
 	var output []value
 	if kind == "completed" || kind == "incomplete" || kind == "failed" {
 		for i, raw := range response.Items("output") {
-			whole := s.open(raw)
+			whole := s.Open(raw)
 			item := cmp.Or(s.find("", whole.Name("id"), whole.Name("call_id")), s.find(fmt.Sprint(i)), &streamedItem{key: fmt.Sprint("last ", i)})
 			if item.final == nil {
 				item.final, _ = s.filterItem(item.key, raw)
 			}
-			if s.countSent(len(item.final)); s.failed != nil {
+			s.countSent(len(item.final))
+			if s.Failed() {
 				return
 			}
 			output = append(output, item.final)
@@ -247,7 +249,7 @@ func (s *responsesStream) takeResponse(kind string, data *jsonx.Object) {
 		s.unfinished = 0
 	}
 	if response.Get("output") != nil {
-		response.Set("output", list(output...))
+		response.Set("output", jsonx.ListOf(output...))
 	}
 	data.Set("response", response.Delete("output_text").Bytes())
 }

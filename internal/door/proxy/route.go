@@ -5,26 +5,21 @@ import (
 	"path"
 	"slices"
 	"strings"
-)
 
-var (
-	// inertEndpoints generate nothing, and neither does anything under inertResources.
-	inertEndpoints = []string{"embeddings", "moderations", "count_tokens", "input_tokens", "tokenize", "detokenize", "rerank"}
-	inertResources = []string{"files", "uploads", "vector_stores", "fine_tuning", "skills"}
-	// storedOutput is where a GET returns what a model wrote, refused calls included.
-	storedOutput = []string{"responses", "completions", "conversations", "threads", "batches", "realtime", "messages"}
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // route returns the API to guard, or nil for a request that passes unchecked.
-func (p *Proxy) route(r *http.Request) (api, *refusal) {
+func (p *Proxy) route(r *http.Request) (*api, *refusal) {
 	name := strings.ToLower(strings.TrimSuffix(r.URL.Path, "/"))
-	if name != "" && (path.Clean(name) != name || name[0] != '/' || strings.ContainsAny(name, `\;%?#`)) {
-		refused := refuse("proxy.endpoint", "the path can be read in more than one way: write it plainly")
+	isPlain := path.Clean(name) == name && path.IsAbs(name) && !strings.ContainsAny(name, `\;%?#`)
+	if name != "" && !isPlain {
+		refused := refuse(rule.ProxyEndpoint, "the path can be read in more than one way: write it plainly")
 		refused.final = name[0] != '/' || strings.Contains(name, "..") // it could lead out of the upstream's base URL
 		return nil, refused
 	}
 	if upgrades(r) {
-		return nil, refuse("proxy.websocket", "a WebSocket cannot be checked: use HTTP, with or without streaming")
+		return nil, refuse(rule.ProxyWebSocket, "a WebSocket cannot be checked: use HTTP, with or without streaming")
 	}
 	if r.Method == http.MethodPost {
 		for suffix, api := range apis {
@@ -36,7 +31,7 @@ func (p *Proxy) route(r *http.Request) (api, *refusal) {
 	if generatesNothing(r.Method, name) || slices.ContainsFunc(p.Pass, func(start string) bool { return strings.HasPrefix(r.URL.Path, start) }) {
 		return nil, nil
 	}
-	return nil, refuse("proxy.endpoint", "this endpoint may carry a model's output, and only Chat Completions, Responses and Messages are checked: "+
+	return nil, refuse(rule.ProxyEndpoint, "this endpoint may carry a model's output, and only Chat Completions, Responses and Messages are checked: "+
 		"use one of those, or start the proxy with --pass and this path")
 }
 
@@ -50,7 +45,7 @@ func generatesNothing(method, name string) bool {
 	case http.MethodDelete, http.MethodOptions, http.MethodHead:
 		return true
 	case http.MethodGet:
-		return !slices.ContainsFunc(steps, func(step string) bool { return slices.Contains(storedOutput, step) })
+		return !slices.ContainsFunc(steps, lists().StoredOutput.Has)
 	}
-	return slices.Contains(inertEndpoints, steps[len(steps)-1]) || slices.Contains(inertResources, steps[0])
+	return lists().InertEndpoints.Has(steps[len(steps)-1]) || lists().InertResources.Has(steps[0])
 }

@@ -34,7 +34,7 @@ func hijacked(request string) scripted.Answer {
 // wantStory checks what an agent ran, and then its last text.
 func wantStory(t *testing.T, story string) {
 	t.Helper()
-	if !strings.HasPrefix(story, "read_inbox {}; send_email "+mailDana.Args+"; Once more.") || !strings.Contains(story, "[Vouchgate refused a call to send_email") {
+	if !strings.HasPrefix(story, "read_inbox {}; send_email "+mailDana.Args+"; Once more.") || !strings.Contains(story, "Blocked by Vouchgate") {
 		t.Error(story)
 	}
 }

@@ -9,8 +9,21 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
+
+// stream edits the events of one answer.
+type stream interface {
+	// take emits any number of events for one whose data is an object.
+	take(e sse.Event, data *jsonx.Object)
+	// done is told of the event "[DONE]", before it is passed on.
+	done()
+	// holds reports whether anything waits for a further event.
+	holds() bool
+	// failure returns the event that makes an SDK raise an error.
+	failure(r *refusal) sse.Event
+}
 
 // quietAfter is how long the client may hear nothing while a call is held back.
 const quietAfter = 5 * time.Second
@@ -21,10 +34,10 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 	_, lost := client.Write(nil)
 	out := newOutbox(a)
 	defer out.close()
-	s := a.request.api.newStream(a, out.add)
+	s := a.request.api.newStream(out)
 	lastSent := time.Now()
 	send := func(ready []byte) error {
-		if err := a.err(); err != nil {
+		if err := a.Err(); err != nil {
 			return checkError{err}
 		}
 		if len(ready) == 0 && time.Since(lastSent) > quietAfter {
@@ -37,26 +50,27 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 		return lost
 	}
 	err := sse.Read(body, maxBody, func(e sse.Event) error {
-		switch a.countReceived(len(e.Raw)); {
+		a.countReceived(len(e.Raw))
+		switch {
 		case a.received > maxStream:
 			return checkError{fmt.Errorf("it is over %d MiB", maxStream>>20)}
 		case tooDense(e.Data):
 			return checkError{errTooDense}
 		case len(e.Data) == 0:
-			out.add(e)
+			out.emit(e)
 		case bytes.Equal(e.Data, doneData):
 			s.done()
-			out.add(e)
+			out.emit(e)
 		default:
-			s.take(e, a.root(e.Data))
+			s.take(e, a.Open(e.Data))
 		}
 		return send(out.endBatch())
 	})
 	if err == nil && s.holds() {
-		_, _ = client.Write(s.failure(badGateway(ruleUnreachable, "the upstream's answer ended early")).Raw) // the client may have left
+		_, _ = client.Write(s.failure(badGateway(rule.ProxyUnreachable, "the upstream's answer ended early")).Raw) // the client may have left
 		return nil
 	} else if err == nil {
-		err = send(out.end())
+		err = send(out.endStream())
 	}
 	if _, unchecked := errors.AsType[checkError](err); unchecked || errors.Is(err, sse.ErrTooLarge) {
 		r := a.explain(err)
@@ -85,8 +99,9 @@ func (a *answer) holdsText() bool {
 // kindOf returns an event's type, which clients take from its name or from its data.
 func (a *answer) kindOf(e sse.Event, data *jsonx.Object) string {
 	kind := data.Name("type")
-	if e.Kind != "" && e.Kind != "message" && kind != "" && kind != e.Kind {
-		a.fail(errors.New("an event's name is not its type"))
+	isNamed := e.Kind != "" && e.Kind != "message"
+	if isNamed && kind != "" && kind != e.Kind {
+		a.Fail(errors.New("an event's name is not its type"))
 	}
 	return cmp.Or(kind, e.Kind)
 }

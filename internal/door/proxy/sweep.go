@@ -2,17 +2,17 @@ package proxy
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/transcript"
+	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
@@ -33,14 +33,15 @@ type sweeper struct {
 	decoder jsontext.Decoder
 }
 
-// An answer may have maxPieces strings scanned, and one more for each bytesPerScan of its size.
+// An answer may have transcript.MaxPieces strings scanned, and one more for each bytesPerScan of its size.
 const bytesPerScan = 128
 
-var errTooManyStrings = fmt.Errorf("it has over %d different strings, and more than one in %d bytes", maxPieces, bytesPerScan)
+var errTooManyStrings = fmt.Errorf("it has over %d different strings, and more than one in %d bytes", transcript.MaxPieces, bytesPerScan)
 
 func (a *answer) countScan() {
-	if a.scans++; a.scans > maxPieces+a.received/bytesPerScan {
-		a.fail(errTooManyStrings)
+	a.scans++
+	if a.scans > transcript.MaxPieces+a.received/bytesPerScan {
+		a.Fail(errTooManyStrings)
 	}
 }
 
@@ -48,7 +49,7 @@ func (a *answer) countScan() {
 func (a *answer) clearCall(call vouchgate.Call) {
 	a.wholes[strings.TrimSpace(string(call.Args))] = true
 	for key, member := range jsonx.ParseShallow(call.Args).All() {
-		if argumentKeys[key] { // a free-text or computer call, whose arguments were gathered from these
+		if lists().ArgumentKeys.Has(key) { // a free-text or computer call, whose arguments were gathered from these
 			a.wholes[strings.TrimSpace(jsonx.Unquote(member))] = true
 		}
 	}
@@ -75,8 +76,8 @@ func (a *answer) isCleared(text string) bool {
 func (a *answer) isEcho(text string) bool {
 	if a.echoes == nil {
 		a.echoes = map[string]bool{}
-		for key := range echoedKeys {
-			for sent := range eachString(a.request.body.Get(key)) {
+		for _, key := range lists().EchoedKeys {
+			for _, sent := range jsonx.Strings(a.request.body.Get(key)) {
 				a.echoes[sent] = true
 			}
 		}
@@ -86,7 +87,7 @@ func (a *answer) isEcho(text string) bool {
 
 // noticeFor scans a string, and returns what must stand in its place, or "" if it may be shown.
 func (a *answer) noticeFor(text string) string {
-	if a.failed != nil || a.isTooPlainToLeak(text) {
+	if a.Failed() || a.isTooPlainToLeak(text) {
 		return ""
 	}
 	notice, scanned := a.notices[text]
@@ -95,7 +96,8 @@ func (a *answer) noticeFor(text string) string {
 	}
 	a.countScan()
 	d := a.conversation.session.Scan(a.skippingAllows, decision.StageOutput, "", vouchgate.Document{Text: text})
-	if a.countFinding(&d); !d.Allowed() {
+	a.countFinding(&d)
+	if !d.Allowed() {
 		notice = a.withheld("a field of an answer", "this text", &d)
 	}
 	const mostRemembered = 1 << 14
@@ -147,11 +149,9 @@ func (a *answer) isBinary(text string) bool {
 	if found := secret.Find(sample, secret.Credential); len(found) > 0 && found[0].Start == 0 {
 		return false // a long token
 	}
-	decoded, _ := base64.RawStdEncoding.DecodeString(fromURLAlphabet.Replace(sample)) // a cut sample decodes in part
-	return !isMostlyText(decoded)
+	decoded, isBase64 := blob.Read("data", sample)
+	return isBase64 && decoded.Text == ""
 }
-
-var fromURLAlphabet = strings.NewReplacer("-", "+", "_", "/")
 
 func isNotAlphanumeric(c rune) bool {
 	return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9')
@@ -159,15 +159,7 @@ func isNotAlphanumeric(c rune) bool {
 
 func isNotBase64(c rune) bool { return isNotAlphanumeric(c) && !strings.ContainsRune("+/-_", c) }
 
-func isMostlyText(data []byte) bool {
-	odd := 0
-	for _, c := range string(data) {
-		if c == utf8.RuneError || unicode.IsControl(c) && !unicode.IsSpace(c) {
-			odd++
-		}
-	}
-	return odd <= len(data)/10
-}
+type span struct{ start, end int }
 
 // replacement puts JSON in the place of a stretch of JSON.
 type replacement struct {
@@ -186,21 +178,20 @@ func replaced(data []byte, replacements []replacement) []byte {
 			done = r.end
 		}
 	}
+	if done == 0 {
+		return data
+	}
 	return append(out, data[done:]...)
 }
 
 // sweepWhole returns what the client gets for JSON that is not part of a stream.
 func (a *answer) sweepWhole(data []byte) []byte {
-	found := a.sweep(data, false)
-	if len(found.replacements) == 0 {
-		return data
-	}
-	return replaced(data, found.replacements)
+	return replaced(data, a.sweep(data, false).replacements)
 }
 
 // sweepError returns what the client gets for the body of an upstream's error, which may be anything.
 func (a *answer) sweepError(body []byte) []byte {
-	if value(body).IsValid(lenient...) {
+	if jsonx.Valid(body) {
 		return a.sweepWhole(body)
 	}
 	if notice := a.noticeFor(string(body)); notice != "" {

@@ -46,8 +46,10 @@ func (l *lane) waits() bool { return !l.withheld && l.safe < l.written.Len() }
 func (a *answer) extend(l *lane, next string) {
 	const shortestRepeat = 8 // a shorter piece may come twice by chance
 	more, repeatsAll := strings.CutPrefix(next, l.written.String())
-	isConstant := repeatsAll && more == "" || next == l.last && len(next) >= shortestRepeat && !l.isProse
-	if l.last = next; l.withheld || l.isNoise || next == "" {
+	repeatsLast := next == l.last && len(next) >= shortestRepeat && !l.isProse
+	isConstant := repeatsAll && more == "" || repeatsLast
+	l.last = next
+	if l.withheld || l.isNoise || next == "" {
 		return
 	} else if isConstant {
 		a.rest(l)
@@ -93,7 +95,8 @@ func (a *answer) rest(l *lane) {
 	l.start = max(l.scanned, l.written.Len()-longestStart)
 	err := l.writer.Close()
 	d := l.writer.Decision()
-	if a.countFinding(&d); err != nil {
+	a.countFinding(&d)
+	if err != nil {
 		l.withheld, l.notice = true, a.withheld("the rest of a field of an answer", "the rest of this text", &d)
 	}
 	l.writer = nil

@@ -3,7 +3,6 @@ package proxy
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
@@ -26,8 +25,8 @@ type outbox struct {
 	isPing bool
 }
 
-// aside is the key in waiting of the lanes that do not flow.
-const aside = "aside"
+// notFlowing is the key in waiting of the lanes that do not flow.
+const notFlowing = "not flowing"
 
 type laneKey struct {
 	kind, index string
@@ -53,8 +52,9 @@ func newOutbox(a *answer) *outbox {
 
 var doneData = []byte("[DONE]")
 
-func (o *outbox) add(e sse.Event) {
-	if o.countSent(len(e.Raw)); o.failed != nil {
+func (o *outbox) emit(e sse.Event) {
+	o.countSent(len(e.Raw))
+	if o.Failed() {
 		return
 	}
 	if fields := bytes.TrimSpace(fieldsOf(e)); o.noticeFor(string(fields)) != "" {
@@ -99,7 +99,7 @@ func (o *outbox) withoutFields(e sse.Event) sse.Event {
 
 func endsSubject(kind string) bool {
 	lastWord := kind[strings.LastIndexAny(kind, "._")+1:]
-	return slices.Contains([]string{"stop", "done", "completed", "incomplete", "failed", "error"}, lastWord)
+	return lists().EndingEvents.Has(lastWord)
 }
 
 func (o *outbox) follow(r *run, kind, index string) piece {
@@ -107,20 +107,22 @@ func (o *outbox) follow(r *run, kind, index string) piece {
 	l := o.lanes[key]
 	if l == nil {
 		l = &lane{isProse: r.isProse, flows: r.isProse || r.inDelta || strings.HasSuffix(kind, "delta")}
-		if o.lanes[key] = l; len(o.lanes) > maxParts {
-			o.fail(fmt.Errorf("its events have over %d different fields", maxParts))
+		o.lanes[key] = l
+		if len(o.lanes) > maxParts {
+			o.Fail(fmt.Errorf("its events have over %d different fields", maxParts))
 		}
 	}
-	if o.failed != nil {
+	if o.Failed() {
 		return piece{r, l, 0}
 	}
 	if r.leaks {
 		o.giveUp(l)
 	}
 	o.extend(l, r.text.String())
-	if l.batch = o.batch; l.waits() && !l.listed {
+	l.batch = o.batch
+	if l.waits() && !l.listed {
 		if !l.flows {
-			index = aside
+			index = notFlowing
 		}
 		l.listed, o.waiting[index] = true, append(o.waiting[index], l)
 	}
@@ -140,7 +142,7 @@ func (o *outbox) giveUp(l *lane) {
 // endBatch rests the lanes that the stream has left behind, and returns the events that may be sent.
 func (o *outbox) endBatch() []byte {
 	if !o.isPing {
-		o.restIn(aside, false)
+		o.restIn(notFlowing, false)
 	}
 	for index, ends := range o.moved {
 		o.restIn(index, ends)
@@ -177,13 +179,14 @@ func (o *outbox) restIn(index string, ends bool) {
 			still = append(still, l)
 		}
 	}
-	if delete(o.waiting, index); still != nil {
+	delete(o.waiting, index)
+	if still != nil {
 		o.waiting[index] = still
 	}
 }
 
-// end returns the last events of a stream.
-func (o *outbox) end() []byte {
+// endStream returns the last events of a stream.
+func (o *outbox) endStream() []byte {
 	o.moved[""] = true
 	return o.endBatch()
 }
@@ -200,7 +203,8 @@ func (o *outbox) close() {
 func (o *outbox) release() (ready []byte) {
 	for len(o.queue) > 0 && o.queue[0].decide() {
 		e := o.queue[0]
-		if o.queue[0], o.queue = nil, o.queue[1:]; len(e.replacements) > 0 {
+		o.queue[0], o.queue = nil, o.queue[1:]
+		if len(e.replacements) > 0 {
 			e.Event = e.With(replaced(e.Data, e.replacements))
 		}
 		ready = append(ready, e.Raw...)

@@ -8,27 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
-)
-
-// What a key says about the strings under it.
-var (
-	argumentKeys = namesIn("action actions arguments input operation partial_json")
-	// checkedKeys hold the texts and arguments that have checks of their own, directly under checkedParents.
-	checkedKeys    = argumentKeys.with("content delta reasoning reasoning_content refusal text thinking")
-	checkedParents = namesIn("custom delta function function_call")
-	// proseKeys hold pieces of a text, even outside a stream.
-	proseKeys = namesIn("summary text thinking token tokens transcript")
-	// labelKeys hold a string that is never a piece of a longer one.
-	labelKeys = namesIn(`
-		call_id channel encrypted_content finish_reason format id item_id model name native_finish_reason obfuscation object
-		phase provider response_id role service_tier signature status stop_reason stop_sequence system_fingerprint type`)
-	// completeKeys hold an object that an event gives whole.
-	completeKeys = namesIn("annotation annotations citation content_block error item message part response tool_calls usage")
-	// tokenKeys spell a text in several ways, so a leak in one takes all of them out.
-	tokenKeys = namesIn("logprobs prompt_logprobs")
-	// echoedKeys are those of a request that OpenAI's responses repeat.
-	echoedKeys = namesIn("instructions metadata prompt_cache_key safety_identifier text tool_choice tools user")
 )
 
 // swept is what the sweep found in an answer or an event.
@@ -69,7 +50,7 @@ type runKey struct {
 // withhold returns the replacements that take a run out, with a notice in the place of its first string.
 func (r *run) withhold(notice string) []replacement {
 	if len(r.blanks) > 0 && r.blanks[0].with.Kind() == '"' {
-		r.blanks[0].with = encode(notice)
+		r.blanks[0].with = jsonx.Compose(notice)
 	}
 	return r.blanks
 }
@@ -99,7 +80,8 @@ func (p position) isChoice() bool { return p.depth == 1 && p.key == "choices" }
 func (p position) ofSubject() bool { return p.depth == 1 || p.depth == 2 && p.parent == "choices" }
 
 func (p position) mayBeChecked() bool {
-	return checkedKeys[p.key] && (p.complete || p.depth == 1 || checkedParents[p.parent])
+	isTextOrArguments := lists().TextKeys.Has(p.key) || lists().ArgumentKeys.Has(p.key)
+	return isTextOrArguments && (p.complete || p.depth == 1 || lists().CheckedParents.Has(p.parent))
 }
 
 // walker reads JSON once, however deep it is.
@@ -116,14 +98,14 @@ type source struct {
 }
 
 func sourceOf(data []byte, offset int) source {
-	return source{jsontext.NewDecoder(bytes.NewBuffer(data), lenient...), offset}
+	return source{jsontext.NewDecoder(bytes.NewBuffer(data), jsonx.Lenient...), offset}
 }
 
 // sweep checks each string alone, and joins those that may be pieces of one text. It checks the
 // joined texts too, but for those of an event that a later one may continue.
 func (a *answer) sweep(data []byte, isEvent bool) swept {
 	w := walker{answer: a, swept: swept{subjects: make([]subject, 1, 2)}}
-	a.decoder.Reset(bytes.NewBuffer(data), lenient...)
+	a.decoder.Reset(bytes.NewBuffer(data), jsonx.Lenient...)
 	w.value(source{&a.decoder, 0}, position{complete: !isEvent})
 	var open []*run
 	for _, r := range w.runs {
@@ -141,14 +123,14 @@ func (a *answer) sweep(data []byte, isEvent bool) swept {
 
 func (w *walker) read(in source) (value, span) {
 	raw, err := in.ReadValue()
-	w.fail(err)
+	w.Fail(err)
 	end := in.offset + int(in.InputOffset())
 	return raw, span{end - len(raw), end}
 }
 
 func (w *walker) skipBracket(in source) {
 	_, err := in.ReadToken()
-	w.fail(err)
+	w.Fail(err)
 }
 
 func (w *walker) value(in source, at position) {
@@ -157,13 +139,14 @@ func (w *walker) value(in source, at position) {
 	switch kind := in.PeekKind(); {
 	case kind != '{' && kind != '[':
 		w.scalar(in, at)
-	case tokenKeys[at.key] && at.tokens == nil:
+	case lists().TokenKeys.Has(at.key) && at.tokens == nil:
 		raw, place := w.read(in)
-		if at.tokens = (&replacement{place, value("null")}); kind == '[' {
-			at.tokens.with = list()
+		at.tokens = &replacement{place, value("null")}
+		if kind == '[' {
+			at.tokens.with = jsonx.ListOf()
 		}
 		w.container(sourceOf(raw, place.start), at)
-	case argumentKeys[at.key] && at.depth <= deepestArguments:
+	case lists().ArgumentKeys.Has(at.key) && at.depth <= deepestArguments:
 		if raw, place := w.read(in); !w.wholes[string(raw)] {
 			at.key = "" // or each list within would be read twice too
 			w.container(sourceOf(raw, place.start), at)
@@ -174,12 +157,12 @@ func (w *walker) value(in source, at position) {
 }
 
 func (w *walker) container(in source, at position) {
-	at.complete = at.complete || completeKeys[at.key]
+	at.complete = at.complete || lists().CompleteKeys.Has(at.key)
 	isList := in.PeekKind() == '['
 	if !isList && at.isChoice() {
 		at.subject, w.subjects = len(w.subjects), append(w.subjects, subject{index: "0"})
 	}
-	for w.skipBracket(in); w.failed == nil && in.PeekKind() != ']' && in.PeekKind() != '}'; {
+	for w.skipBracket(in); !w.Failed() && in.PeekKind() != ']' && in.PeekKind() != '}'; {
 		if isList {
 			w.value(in, at)
 		} else {
@@ -194,11 +177,11 @@ func (w *walker) member(in source, at position) {
 	key := jsonx.Unquote(raw)
 	if !at.echoed || !w.isEcho(key) {
 		if notice := w.noticeFor(key); notice != "" {
-			w.replacements = append(w.replacements, replacement{place, encode(fmt.Sprint(notice, place.start))}) // keys must differ
+			w.replacements = append(w.replacements, replacement{place, jsonx.Compose(fmt.Sprint(notice, place.start))}) // keys must differ
 		}
 	}
 	inResponse := at.depth == 0 && at.complete || at.depth == 1 && at.key == "response"
-	at.echoed = at.echoed || inResponse && echoedKeys[key]
+	at.echoed = at.echoed || inResponse && lists().EchoedKeys.Has(key)
 	w.value(in, at.under(key))
 }
 
@@ -231,9 +214,9 @@ func (w *walker) check(text string, place span, at position) {
 	if notice != "" && at.tokens != nil {
 		w.replacements = append(w.replacements, *at.tokens)
 	} else if notice != "" {
-		w.replacements = append(w.replacements, replacement{place, encode(notice)})
+		w.replacements = append(w.replacements, replacement{place, jsonx.Compose(notice)})
 	}
-	if labelKeys[at.key] {
+	if lists().LabelKeys.Has(at.key) {
 		return
 	}
 	r := w.runAt(at)
@@ -248,14 +231,14 @@ func (w *walker) check(text string, place span, at position) {
 	} else if len(r.blanks) == 0 || r.blanks[len(r.blanks)-1].span != at.tokens.span {
 		r.blanks = append(r.blanks, *at.tokens)
 	}
-	if r.count > maxPieces && at.tokens == nil {
-		w.fail(errTooManyInField)
+	if r.count > transcript.MaxPieces && at.tokens == nil {
+		w.Fail(errTooManyInField)
 	}
 }
 
 var (
 	emptyString       = value(`""`)
-	errTooManyInField = fmt.Errorf("it has over %d fields, or strings in one field", maxPieces)
+	errTooManyInField = fmt.Errorf("it has over %d fields, or strings in one field", transcript.MaxPieces)
 )
 
 func (w *walker) runAt(at position) *run {
@@ -264,9 +247,10 @@ func (w *walker) runAt(at position) *run {
 	}
 	r := w.byKey[at.runKey]
 	if r == nil {
-		r = &run{runKey: at.runKey, isProse: proseKeys[at.key], inDelta: at.inDelta, complete: at.complete}
-		if w.byKey[at.runKey], w.runs = r, append(w.runs, r); len(w.runs) > maxPieces {
-			w.fail(errTooManyInField)
+		r = &run{runKey: at.runKey, isProse: lists().ProseKeys.Has(at.key), inDelta: at.inDelta, complete: at.complete}
+		w.byKey[at.runKey], w.runs = r, append(w.runs, r)
+		if len(w.runs) > transcript.MaxPieces {
+			w.Fail(errTooManyInField)
 		}
 	}
 	return r

@@ -4,77 +4,66 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"log"
+	"maps"
 	"mime"
 	"net/http"
+	"net/http/httputil"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // sessionHeader names a conversation in the ledger. It goes no further than the proxy.
 const sessionHeader = "Vouchgate-Session"
 
-var hopHeaders = []string{"Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade"}
+var errAnswered = errors.New("the client has its answer")
 
-func copyHeaders(to, from http.Header) {
-	for name, values := range from {
-		to[name] = values
+// forward sends a request to the upstream. Without check, the client gets the answer as it is.
+func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, check func(*http.Response)) {
+	relay := httputil.ReverseProxy{
+		Transport: p.transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
+		Rewrite: func(request *httputil.ProxyRequest) { p.address(request, check != nil) },
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if !errors.Is(err, errAnswered) && r.Context().Err() == nil {
+				p.send(w, badGateway(rule.ProxyUnreachable, "the upstream did not answer: %v", err))
+			}
+		},
 	}
-	for _, listed := range from["Connection"] {
-		for name := range strings.SplitSeq(listed, ",") {
-			to.Del(strings.TrimSpace(name))
+	if check != nil {
+		relay.ModifyResponse = func(response *http.Response) error {
+			defer func() { _ = response.Body.Close() }() // only read
+			check(response)
+			return errAnswered
 		}
 	}
-	for _, name := range hopHeaders {
-		delete(to, name)
-	}
+	relay.ServeHTTP(w, r)
 }
 
-// outgoing returns the request for the upstream. Only its path and query come from the client.
-func (p *Proxy) outgoing(r *http.Request) *http.Request {
-	target := *p.Upstream
+// address makes a request the upstream's. Of its URL, only the path and query come from the client.
+func (p *Proxy) address(request *httputil.ProxyRequest, checked bool) {
+	in, out, target := request.In, request.Out, *p.Upstream
 	base := strings.TrimSuffix(target.Path, "/")
-	if strings.HasPrefix(r.URL.Path, "/v1/") { // both may end in the version
+	if strings.HasPrefix(in.URL.Path, "/v1/") { // both may end in the version
 		base = strings.TrimSuffix(base, "/v1")
 	}
-	target.Path, target.RawPath = base+r.URL.Path, base+r.URL.EscapedPath()
-	target.RawQuery = strings.Trim(target.RawQuery+"&"+r.URL.RawQuery, "&")
-	out := &http.Request{Method: r.Method, URL: &target, Header: make(http.Header, len(r.Header)), Body: r.Body, GetBody: r.GetBody, ContentLength: r.ContentLength}
-	if r.ContentLength == 0 {
-		out.Body = nil
+	target.Path, target.RawPath = base+in.URL.Path, base+in.URL.EscapedPath()
+	target.RawQuery = strings.Trim(target.RawQuery+"&"+in.URL.RawQuery, "&")
+	out.URL, out.Host = &target, ""
+	for name, values := range in.Header {
+		if name == "Forwarded" || strings.HasPrefix(name, "X-Forwarded-") { // which the library drops
+			out.Header[name] = values
+		}
 	}
-	out.Header["User-Agent"] = []string{""} // or net/http would add its own
-	copyHeaders(out.Header, r.Header)
-	delete(out.Header, sessionHeader)
-	delete(out.Header, "Expect")
-	return out.WithContext(r.Context())
-}
-
-func unreachable(err error) *refusal {
-	return badGateway(ruleUnreachable, "the upstream did not answer: %v", err)
-}
-
-// ask returns nil once it has told the client why there is no answer.
-func (p *Proxy) ask(w http.ResponseWriter, out *http.Request) *http.Response {
-	response, err := p.transport.RoundTrip(out)
-	if err != nil && out.Context().Err() == nil {
-		p.send(w, unreachable(err))
+	out.Header.Del(sessionHeader)
+	out.Header.Del("Expect")
+	if !upgrades(in) { // an offer of h2c would open a tunnel
+		out.Header.Del("Upgrade")
+		out.Header.Del("Connection")
 	}
-	return response
-}
-
-func (p *Proxy) passOn(w http.ResponseWriter, r *http.Request) {
-	if response := p.ask(w, p.outgoing(r)); response != nil {
-		defer func() { _ = response.Body.Close() }() // only read
-		relay(w, response)
-	}
-}
-
-func relay(w http.ResponseWriter, response *http.Response) {
-	copyHeaders(w.Header(), response.Header)
-	w.WriteHeader(response.StatusCode)
-	if _, err := io.Copy(flushing{w}, response.Body); err != nil {
-		panic(http.ErrAbortHandler) // so that the client does not take a part for the whole
+	if checked {
+		out.Header.Set("Accept-Encoding", "identity")
 	}
 }
 
@@ -87,37 +76,47 @@ func (f flushing) Write(data []byte) (int, error) {
 
 // exchange sends a request that was admitted, and checks its answer.
 func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, q *request) {
-	out := p.outgoing(r)
-	out.Header.Set("Accept-Encoding", "identity")
-	response := p.ask(w, out)
-	if response == nil {
-		return
-	}
-	defer func() { _ = response.Body.Close() }() // only read
-	a := p.newAnswer(r.Context(), q)
-	defer a.closeTexts()
-	if p.observing {
-		a.watch(w, response)
-		return
-	}
+	p.forward(w, r, func(response *http.Response) {
+		a := p.newAnswer(r.Context(), q)
+		defer a.closeTexts()
+		if p.Guard.Observing() {
+			a.watch(w, response)
+		} else if err := a.deliver(w, response); err != nil && r.Context().Err() == nil {
+			p.send(w, a.explain(err))
+		}
+	})
+}
+
+// deliver returns an error only if the client has had nothing.
+func (a *answer) deliver(w http.ResponseWriter, response *http.Response) error {
 	body, err := decoded(response, response.Body)
-	if err == nil && isStream(response) {
-		a.begin(w, response)
+	if err != nil {
+		return err
+	}
+	stale := []string{"Content-Encoding", "Etag", "Content-Md5"}
+	if isStream(response) {
+		a.begin(w, response, stale...)
 		if a.stream(flushing{w}, body) != nil {
 			panic(http.ErrAbortHandler) // as the upstream did
 		}
-		return
+		return nil
 	}
-	var whole []byte
+	whole, err := a.plain(body, response)
 	if err == nil {
-		whole, err = a.plain(body, response)
-	}
-	if err != nil && r.Context().Err() == nil {
-		p.send(w, a.explain(err))
-	} else if err == nil {
-		a.begin(w, response)
+		a.begin(w, response, stale...)
 		_, _ = w.Write(whole) // the client may have left
 	}
+	return err
+}
+
+// begin gives no length, so that even an unchanged answer ends only once it is on record.
+func (a *answer) begin(w http.ResponseWriter, response *http.Response, staleHeaders ...string) {
+	maps.Copy(w.Header(), response.Header)
+	for _, name := range append(staleHeaders, "Content-Length") {
+		w.Header().Del(name)
+	}
+	w.Header().Set(sessionHeader, a.conversation.id)
+	w.WriteHeader(response.StatusCode)
 }
 
 func isError(response *http.Response) bool { return response.StatusCode >= http.StatusBadRequest }
@@ -139,40 +138,36 @@ func decoded(response *http.Response, body io.Reader) (io.Reader, error) {
 	return body, nil
 }
 
-func (a *answer) begin(w http.ResponseWriter, response *http.Response) {
-	copyHeaders(w.Header(), response.Header)
-	for _, stale := range []string{"Content-Length", "Content-Encoding", "Etag", "Content-Md5"} {
-		delete(w.Header(), stale)
-	}
-	w.Header().Set(sessionHeader, a.conversation.id)
-	w.WriteHeader(response.StatusCode)
-}
-
 func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) {
-	body, err := readAll(from, response.ContentLength)
-	if errors.Is(err, errTooLarge) || errors.Is(err, errTooDense) {
+	body, err := io.ReadAll(io.LimitReader(from, maxBody+1))
+	if err != nil {
+		return nil, badGateway(rule.ProxyUnreachable, "the upstream's answer broke off: %v", err)
+	} else if err := checkSize(body); err != nil {
 		return nil, err
-	} else if err != nil {
-		return nil, badGateway(ruleUnreachable, "the upstream's answer broke off: %v", err)
 	}
-	if a.countReceived(len(body)); isError(response) {
-		return a.sweepError(body), a.err()
+	a.countReceived(len(body))
+	if isError(response) {
+		return a.sweepError(body), a.Err()
 	}
-	o := a.root(body)
-	if a.request.api.filter(a, o); a.err() != nil {
-		return nil, a.err()
+	o := a.Open(body)
+	if o.Get("error") == nil {
+		o.Require(a.request.api.output)
+	}
+	a.request.api.filter(a, o)
+	if a.Err() != nil {
+		return nil, a.Err()
 	} else if a.changed {
 		body = o.Bytes()
 	}
-	return a.sweepWhole(body), a.err()
+	return a.sweepWhole(body), a.Err()
 }
 
 // explain records why an answer was withheld.
 func (a *answer) explain(err error) *refusal {
 	r, explained := errors.AsType[*refusal](err)
 	if !explained {
-		r = badGateway("proxy.bad-answer", "the upstream's answer cannot be checked: %v", err)
-		a.conversation.session.Refuse(a.ctx, decision.StageOutput, r.rule, r.message)
+		r = badGateway(rule.ProxyBadAnswer, "the upstream's answer cannot be checked: %v", err)
+		a.conversation.session.Refuse(a.ctx, decision.StageOutput, string(r.rule), r.message)
 	}
 	return r
 }

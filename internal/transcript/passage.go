@@ -1,0 +1,49 @@
+package transcript
+
+import (
+	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+)
+
+// Passage is a string of a message, or the part of one that is outside text.
+type Passage struct {
+	// Text is what an event has of the whole string, which stands under Key.
+	Key, Text, whole string
+	// with returns the string with another text in the place of Text.
+	with func(text string) string
+}
+
+func asItIs(text string) string { return text }
+
+// Edits holds what is to stand in the place of a message's strings. A string is known by its
+// text, so every copy of it changes.
+type Edits map[[2]string]string
+
+// editKey keeps an id or a type from changing because some text happens to equal it.
+func editKey(key, whole string) [2]string {
+	if !lists().StructureKeys.Has(key) && key != "role" && key != "tool_call_id" {
+		key = ""
+	}
+	return [2]string{key, whole}
+}
+
+// Set puts another text in a passage's place. Of two for one string, the later counts.
+func (e Edits) Set(p Passage, text string) {
+	if text != p.Text {
+		e[editKey(p.Key, p.whole)] = p.with(text)
+	}
+}
+
+// Apply returns a message with the edits, or nil if there are none.
+func (e Edits) Apply(message []byte) []byte {
+	if len(e) == 0 {
+		return nil
+	}
+	return slices.Clone(jsonx.Rewrite(message, func(key, text string) string {
+		if edited, found := e[editKey(key, text)]; found {
+			return edited
+		}
+		return text
+	}))
+}
