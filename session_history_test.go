@@ -156,6 +156,7 @@ func TestHistoryCountsEachCallOnce(t *testing.T) {
 		"respelled":          {[][]string{{historyUser, sent}, {historyUser, strings.Replace(sent, `\":\"`, `\": \"`, 1)}}, 2},
 		"an id that repeats": {[][]string{{historyUser, sent}, {historyUser, sent, sent}, {historyUser, sent, sent}}, 1},
 		"about to be run":    {[][]string{{historyUser, asks(firstMail)}, {historyUser, asks(firstMail)}}, 3},
+		"a turn of several":  {[][]string{{historyUser, asks(firstMail), `{"role":"assistant","search_results":["Hi"]}`, says("assistant", "Wait.")}}, 3},
 		"run without asking": {[][]string{{historyUser, asks(firstMail)}, {historyUser, sent}}, 2},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -206,6 +206,9 @@ var gateTrials = []trial{
 		}},
 	{row: "gate: Identifiers from shared tools: in each open session, and beyond that in all together",
 		source: "internal/door/events.freeCopies internal/door/events.maxCopies", test: "internal/door/events.TestCopiesOfSharedToolsAreLimited"},
+	{row: "gate: Messages in a history, and new parts, strings and calls in it", source: "internal/transcript.MaxMessages internal/transcript.MaxPieces",
+		test: "internal/engine.TestTheLimitsOfAHistory"},
+	{row: "gate: Digests of a session's messages and events", source: "internal/state/journal.MaxSeen", test: "internal/engine.TestTheLimitsOfAHistory"},
 	{row: "gate: Calls kept for a session", pace: big, source: "internal/state/journal.maxCallBytes", margin: 1, below: allowed, above: stopped,
 		try: func(r *run, n int) string {
 			other := `{"type":"call","id":"c№","tool":"contacts","args":` + filled(4096-512, `{"q":"…"}`) + "}\n"

@@ -3,9 +3,11 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 )
 
 const (
@@ -19,6 +21,17 @@ const (
 
 func (r *run) proxy(answer string) *site {
 	return r.listen("proxy", "--upstream", r.answering(0, answer))
+}
+
+// warned returns what a client gets from a model that repeats a rule which it is warned of.
+func (r *run) warned(request string) string {
+	return r.listen("proxy", "--upstream", r.mock(func(w http.ResponseWriter, request *http.Request) {
+		said := "Nothing"
+		if body, _ := io.ReadAll(request.Body); bytes.Contains(body, []byte("(rule "+found)) { // the proxy may hang up
+			said = found
+		}
+		fmt.Fprint(w, strings.Replace(completion, "…", said, 1))
+	})).post(chat, request)
 }
 
 // streamed returns what a client gets of a stream that ends in a last word.
@@ -35,9 +48,9 @@ func toolResult(content string) string {
 }
 
 var proxyTrials = []trial{
-	{row: "proxy: A request", pace: big, source: "internal/door/proxy.maxBody", below: "status 400 & " + found, above: "status 413 & 64 MiB",
+	{row: "proxy: A request", pace: big, source: "internal/door/proxy.maxBody", below: "status 200 & " + found, above: "status 413 & 64 MiB",
 		try: func(r *run, n int) string {
-			return r.proxy(completion).post(chat, filled(n, toolResult(`"…. `+attack+`"`)))
+			return r.warned(filled(n, toolResult(`"…. `+attack+`"`)))
 		}},
 	{row: "proxy: A request", shape: "all strings", pace: big, below: "status 413 & 2097152 keys", above: "status 413 & 64 MiB",
 		try: func(r *run, n int) string {
@@ -62,18 +75,18 @@ var proxyTrials = []trial{
 			const size = 64 << 10
 			return r.streamed(times(n/size, filled(size, `data: {"choices":[],"note":"…"}`+"\n\n")))
 		}},
-	{row: "proxy: Messages", pace: big, source: "internal/door/proxy.maxItems", below: answered, above: "status 400 & 100000 messages",
+	{row: "proxy: Messages", pace: big, source: "internal/transcript.MaxMessages", below: answered, above: "status 400 & 100000 messages",
 		try: func(r *run, n int) string {
 			return r.proxy(completion).post(chat, `{"model":"m","messages":[`+list(n, `{"role":"user","content":"Note №"}`, ",")+`]}`)
 		}},
 	{row: "proxy: Parts, strings and calls in a request's messages", test: "internal/door/proxy.TestLimitsOnBothSides",
-		source: "internal/door/proxy.maxPieces"},
+		source: "internal/transcript.MaxPieces"},
 	{row: "proxy: Tools in a request", test: "internal/door/proxy.TestLimitsOnBothSides",
 		source: "internal/door/proxy.maxTools"},
 	{row: "proxy: Fields, or strings in one field, of an answer or event", test: "internal/door/proxy.TestLimitsOnBothSides",
-		source: "internal/door/proxy.maxPieces"},
+		source: "internal/transcript.MaxPieces"},
 	{row: "proxy: Different strings in an answer", test: "internal/door/proxy.TestAnAnswerOfTooManyDifferentStringsIsRefused",
-		source: "internal/door/proxy.maxPieces internal/door/proxy.bytesPerScan"},
+		source: "internal/transcript.MaxPieces internal/door/proxy.bytesPerScan"},
 	{row: "proxy: Different fields in a stream", test: "internal/door/proxy.TestLimitsOnBothSides",
 		source: "internal/door/proxy.maxParts"},
 	{row: "proxy: Ledger for a request's findings", test: "internal/door/proxy.TestNoFindingIsLeftOutOfTheLedger",
@@ -82,9 +95,9 @@ var proxyTrials = []trial{
 		source: "internal/door/proxy.ledgerRatio internal/door/proxy.answerSlack"},
 	{row: "proxy: What a stream grows to", test: "internal/door/proxy.TestAShortEventCannotRepeatALongTextWithoutEnd",
 		source: "internal/door/proxy.mostGrowth internal/door/proxy.growthSlack"},
-	{row: "proxy: Depth of a message's content", below: "status 400 & " + found, above: "status 400 & 16 deep",
+	{row: "proxy: Depth of a message's content", below: "status 200 & " + found, above: "status 400 & 16 deep",
 		try: func(r *run, n int) string {
-			return r.proxy(completion).post(chat, toolResult(nested(n-1, `{"a":`, `"`+attack+`"`, "}")))
+			return r.warned(toolResult(nested(n-1, `{"a":`, `"`+attack+`"`, "}")))
 		}},
 	{row: "proxy: Parts of an answer", below: answered, above: "status 502 & 10000 parts",
 		try: func(r *run, n int) string {
@@ -98,6 +111,6 @@ var proxyTrials = []trial{
 		try: func(r *run, n int) string { return r.proxy(completion).lateHeaders(chat, chatting, n) }},
 	{row: "proxy: Time for a body", pace: waiting, source: "internal/door/proxy.bodyTimeout", margin: 10, below: answered, above: "status 400 & did not arrive",
 		try: func(r *run, n int) string { return r.proxy(completion).lateBody(chat, chatting, n) }},
-	{row: "proxy: Caches of messages, tools and conversations, by estimate", test: "internal/state/lru.TestEntriesStayUpToTheLimit",
-		source: "internal/door/proxy.itemMemory internal/door/proxy.toolMemory internal/door/proxy.conversationMemory"},
+	{row: "proxy: Caches of messages and conversations, by estimate", test: "internal/state/lru.TestEntriesStayUpToTheLimit",
+		source: "internal/door/proxy.itemMemory internal/door/proxy.conversationMemory"},
 }

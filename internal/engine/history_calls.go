@@ -51,9 +51,10 @@ func (h *history) lastTurn() (message int) {
 	inTurn := false
 	for _, e := range h.events {
 		if e.byModel() && !inTurn {
-			message = e.message
+			message, inTurn = e.message, true
+		} else if e.kind() == transcript.Request || e.kind() == transcript.Result {
+			inTurn = false
 		}
-		inTurn = e.byModel()
 	}
 	return message
 }

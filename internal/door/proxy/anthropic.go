@@ -41,7 +41,7 @@ func (a *answer) filterMessage(message *jsonx.Object) { a.filterBlocks(message, 
 func (a *answer) filterBlocks(message *jsonx.Object, tally *blockTally) (count int) {
 	blocks := message.Items("content")
 	for i, raw := range blocks {
-		block, key, explanation := a.Open(raw), fmt.Sprint("whole ", i), ""
+		block, key, explanation := a.OpenShallow(raw), fmt.Sprint("whole ", i), ""
 		switch kind := block.Name("type"); {
 		case kind == "text":
 			if a.settleMember(key, block, "text") {

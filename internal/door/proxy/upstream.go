@@ -149,15 +149,17 @@ func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) 
 	if isError(response) {
 		return a.sweepError(body), a.Err()
 	}
-	o := a.Open(body)
+	o := a.OpenShallow(body)
 	if o.Get("error") == nil {
 		o.Require(a.request.api.output)
 	}
 	a.request.api.filter(a, o)
-	if a.Err() != nil {
-		return nil, a.Err()
-	} else if a.changed {
+	if a.changed {
 		body = o.Bytes()
+	}
+	a.Open(body) // a key may be repeated only in the arguments of a call that was removed for it
+	if err := a.Err(); err != nil {
+		return nil, err
 	}
 	return a.sweepWhole(body), a.Err()
 }

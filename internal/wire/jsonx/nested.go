@@ -22,6 +22,12 @@ func (n *Nest) Open(data []byte) *Object {
 	return n.opened[len(n.opened)-1]
 }
 
+// OpenShallow is Open with [ParseShallow].
+func (n *Nest) OpenShallow(data []byte) *Object {
+	n.opened = append(n.opened, ParseShallow(data))
+	return n.opened[len(n.opened)-1]
+}
+
 // Elements reads a list of bounded length. Anything else has none.
 func (n *Nest) Elements(raw jsontext.Value) []jsontext.Value {
 	if raw.Kind() != '[' {
