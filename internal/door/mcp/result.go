@@ -94,15 +94,16 @@ func (r *Relay) screen(ctx context.Context, a *arrival) vouchgate.Screening {
 // toolResult finds the call that a message answers or brings news of, and returns what it says.
 // An answer that only hands over a task is no result: the call waits for that task's.
 func (r *Relay) toolResult(a *arrival) (result vouchgate.Result, isResult bool) {
-	final := a.open.method == methodTaskResult
-	firstFinal := false
-	if a.open.method != methodCall {
+	var final, firstFinal bool
+	switch {
+	case a.open.method != methodCall:
 		t, _ := r.tasks.Get(cmp.Or(a.open.taskID, a.taskID))
 		t = cmp.Or(t, &task{call: vouchgate.Call{Tool: "task"}}) // whose result the session takes for prose
-		a.call, firstFinal = t.call, final && !t.fetched.Swap(true)
-	} else if a.taskID != "" {
+		a.call, final = t.call, a.open.method == methodTaskResult
+		firstFinal = final && !t.fetched.Swap(true)
+	case a.taskID != "":
 		r.tasks.Put(a.taskID, &task{call: a.call}, 1)
-	} else {
+	default:
 		final, firstFinal = true, true
 	}
 	result = vouchgate.Result{Text: a.prose.String(), Data: json.RawMessage(a.data), Error: a.failed}
