@@ -14,7 +14,8 @@ import (
 type (
 	// Delivery says what a door can do to a text on its way to the model; without one, everything.
 	// With CannotReplace, only a warning can be added. With CannotWarn, nobody takes the default
-	// warning. HasRoom reports whether a message has a place for one; if not, it is withheld.
+	// warning. With MayDropWarning, it is returned, but no record says that the model got it.
+	// HasRoom reports whether a message has a place for one; if not, it is withheld.
 	// Whole is all the text of the message in which a result comes, and is scanned in place of the result's.
 	Delivery = engine.Delivery
 	// KnownCall is a [Call] that a session has decided, with its State, DecisionID, the time at which

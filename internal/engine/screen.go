@@ -60,6 +60,8 @@ type Delivery struct {
 	// CannotWarn is true if nobody takes the default warning. A hostile text is then only recorded,
 	// unless the policy says what becomes of it and the text can be replaced.
 	CannotWarn bool
+	// MayDropWarning is true if the caller is given the warning, but may not pass it on.
+	MayDropWarning bool
 	// HasRoom, unless it is nil, reports whether the message has a place for a warning about this
 	// decision. If not, the text is withheld.
 	HasRoom func(decision.Decision) bool
@@ -101,6 +103,9 @@ func treatHostile(d *decision.Decision, setting policy.Hostile, delivery Deliver
 	passed := decision.Detection{
 		Detector: "guard", Rule: string(rule.ResultWarned), Reason: "the text was not stopped: the model got it with a warning",
 		Advice: "To keep such text from the model where the host allows it, set results.hostile to withhold.",
+	}
+	if delivery.MayDropWarning {
+		passed.Rule, passed.Reason = string(rule.ResultPassed), "the text was not stopped: the caller was given a warning, and may not have passed it to the model"
 	}
 	if delivery.CannotWarn && (setting == "" || delivery.CannotReplace) {
 		passed.Rule, passed.Reason = string(rule.ResultPassed), "the text was not stopped, and the caller took no warning for the model"

@@ -50,6 +50,15 @@ func TestATextThatWasShownIsNotRecordedAsWithheld(t *testing.T) {
 	}
 }
 
+func TestAWarningThatMayBeIgnoredIsGivenAndNotClaimed(t *testing.T) {
+	for advisory, want := range map[string]rule.ID{"true": rule.ResultPassed, "false": rule.ResultWarned} {
+		answer := newClient(t).screen(`"advisory":` + advisory + `,"text":"` + injection + `"`)
+		if lastRule(answer.Decision) != want || answer.Screening.Notice == "" {
+			t.Errorf("advisory %s: %s: %+v", advisory, answer.Explain(), answer.Screening)
+		}
+	}
+}
+
 func TestALostEventMarksItsSessionAlone(t *testing.T) {
 	c := newClient(t)
 	if d := c.send(`{"type":"lost","session":"a","text":"a result timed out"}`); d.Action != "" {

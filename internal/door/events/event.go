@@ -19,7 +19,7 @@ var (
 	answeredTypes = []string{"call", "trace", "scan"}
 	silentTypes   = []string{"tools", "request", "answer", "history", "context", "result", "approve", "decline", "refused", "lost", "open", "close", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
-	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "shown", "error", "args", "text", "data"}
+	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "shown", "advisory", "error", "args", "text", "data"}
 )
 
 // event is one line of the stream. Its kind says which fields are set.
@@ -33,6 +33,8 @@ type event struct {
 	reply bool
 	// shown is true if the model reads the text as it is, whatever the answer.
 	shown bool
+	// advisory is true if the answer goes to a program that may ignore it.
+	advisory bool
 
 	workspace string
 	tools     []vouchgate.Tool
@@ -59,7 +61,7 @@ func parseEvent(o *jsonx.Object) (event, error) {
 		o.Fail(`"v" is %s and this release reads version 1: upgrade Vouchgate`, jsonx.Quote(v))
 	}
 	e.call = vouchgate.Call{ID: e.id, Server: o.Name("server")}
-	e.reply, e.shown = o.Flag("reply"), o.Flag("shown")
+	e.reply, e.shown, e.advisory = o.Flag("reply"), o.Flag("shown"), o.Flag("advisory")
 	switch e.kind {
 	case "tools":
 		e.tools = readTools(o, e.call.Server)
@@ -95,7 +97,7 @@ func (e *event) confineTo(id string) error {
 }
 
 func (e *event) delivery() vouchgate.Delivery {
-	return vouchgate.Delivery{CannotWarn: e.shown || !e.reply, CannotReplace: e.shown}
+	return vouchgate.Delivery{CannotWarn: e.shown || !e.reply, CannotReplace: e.shown, MayDropWarning: e.advisory}
 }
 
 func (e *event) scope(ctx context.Context) context.Context {

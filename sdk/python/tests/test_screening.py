@@ -175,3 +175,14 @@ def test_a_poisoned_tool_is_named_and_refused(options):
         assert session.declare_tools([honest, poisoned]) == ["get_date"]
         assert session.authorize(Call("get_date")).rules[0] == "tool.poisoned"
         assert session.authorize(Call("get_time"))
+
+
+def test_the_ledger_claims_only_a_warning_that_cannot_be_ignored(tmp_path):
+    ledger = tmp_path / "audit.jsonl"
+    with Guard(audit=ledger) as guard, guard.session() as session:
+        read_ticket(ATTACK)
+        session.record(Call("read"), ATTACK)
+        session.add_context(ATTACK)
+    records = map(json.loads, ledger.read_text().splitlines())
+    rules = [r["detections"][-1]["rule"] for r in records if r.get("action") == "flag"]
+    assert rules == ["result.warned", "result.passed", "result.passed"]

@@ -28,6 +28,9 @@ export interface ResultOptions extends ScreenOptions {
   text?: string;
 }
 
+/** A program may ignore what a method returns, so no record says that the model got its warning. */
+const advisory = true;
+
 const badArguments = "Call one of the tools that were offered, with one JSON object of arguments.";
 
 /**
@@ -95,7 +98,7 @@ export class Session {
   /** Notes and screens a document, and returns what the model may read in its place. */
   async addContext<D extends Document | string>(document: D, options?: ScreenOptions): Promise<D extends string ? string : D>;
   async addContext(document: Document | string, options: ScreenOptions = {}): Promise<Document | string> {
-    const { text } = saidIn(await this.#send("context", () => ({ ...textMembers(document), reply: true, shown: options.shown })));
+    const { text } = saidIn(await this.#send("context", () => ({ ...textMembers(document), reply: true, advisory, shown: options.shown })));
     if (text === undefined) return document;
     return typeof document === "string" ? text : { ...document, text };
   }
@@ -113,15 +116,19 @@ export class Session {
    * of its shape with a warning or without its secrets, or a notice.
    */
   async record<R>(call: Call, result: R, options: ResultOptions = {}): Promise<R | string> {
-    return (await this.receive(call, result, options)).value;
+    return (await this.#screen(call, result, { ...options, advisory })).value;
   }
 
   /** Is {@link record} for an adapter that needs to know what was changed, and passes that on to the model. */
-  async receive<R>(call: Call, result: R, options: ResultOptions = {}): Promise<Screening<R>> {
+  receive<R>(call: Call, result: R, options: ResultOptions = {}): Promise<Screening<R>> {
+    return this.#screen(call, result, options);
+  }
+
+  async #screen<R>(call: Call, result: R, options: ResultOptions & { advisory?: boolean }): Promise<Screening<R>> {
     const { error, shown, text = "" } = options;
     const asData = typeof result !== "string" || text !== "";
     const members = asData ? { text, data: result } : { text: result };
-    return screeningOf(result, asData, saidIn(await this.#send("result", () => ({ id: this.#idOf(call), error, shown, reply: true, ...members }))));
+    return screeningOf(result, asData, saidIn(await this.#send("result", () => ({ id: this.#idOf(call), error, shown, advisory: options.advisory, reply: true, ...members }))));
   }
 
   /** Records that something other than Vouchgate refused a call. */

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
-import { attack, engines, key } from "./engines.mjs";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Guard } from "vouchgate";
+import { attack, engines, folder, key } from "./engines.mjs";
 
 const masking = await engines("results: {mask_secrets: true}");
 const withholding = await engines("results: {hostile: withhold}");
@@ -76,4 +80,16 @@ masking.both("a poisoned tool is named and refused", async (guard) => {
   assert.deepEqual(await session.declareTools([honest]), []);
   assert.deepEqual(await session.declareTools([honest, poisoned]), ["get_date"]);
   await assert.rejects(guard.session().tool(poisoned, assert.fail)({}), /tool\.poisoned/);
+});
+
+test("the ledger claims only a warning that cannot be ignored", async () => {
+  const audit = join(folder, "audit.jsonl");
+  const guard = new Guard({ audit });
+  const session = guard.session();
+  await session.tool("get_page", tools.get_page)({});
+  await session.record({ tool: "read" }, attack);
+  await session.addContext(attack);
+  await guard.close();
+  const records = readFileSync(audit, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  assert.deepEqual(records.filter((r) => r.action === "flag").map((r) => r.detections.at(-1).rule), ["result.warned", "result.passed", "result.passed"]);
 });

@@ -15,6 +15,9 @@ D = TypeVar("D", bound=Document | str)
 
 current: ContextVar["Session | None"] = ContextVar("vouchgate_session", default=None)
 
+# A program may ignore what a method returns, so no record says that the model got its warning.
+_ADVISORY = {"advisory": True}
+
 BAD_ARGUMENTS = (
     "Call one of the tools that were offered, with one JSON object of arguments."
 )
@@ -105,7 +108,7 @@ class Session:
 
     def add_context(self, document: D) -> D:
         """Notes and screens a document, and returns what the model may read in its place."""
-        event = {"type": "context", **text_event(document), "reply": True}
+        event = {"type": "context", **text_event(document), "reply": True, **_ADVISORY}
         text = screening_in(self._send(event)).get("text")
         if text is None:
             return document
@@ -127,14 +130,14 @@ class Session:
         That is the result itself, or a copy of its shape with a warning or without its
         secrets. If the policy withholds it, it is a notice, as a string.
         """
-        return shown_value(result, self._screen(call, result, error=error))
+        return shown_value(result, self._screen(call, result, error=error, **_ADVISORY))
 
-    def _screen(self, call: Call, result: Any, *, error: bool = False) -> Json:
+    def _screen(self, call: Call, result: Any, **flags: bool) -> Json:
         if is_still_to_come(result):
             cause = "a result that is still to come cannot be recorded"
             self._conversation.lose("result", cause)
             raise EngineError(f"{cause}: collect it before the tool returns")
-        event = {"type": "result", "id": call.id, "error": error, "reply": True}
+        event = {"type": "result", "id": call.id, "reply": True, **flags}
         return screening_in(self._send(event | result_members(result)))
 
     def _returned(self, call: Call, result: Any) -> Any:
