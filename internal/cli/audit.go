@@ -17,10 +17,6 @@ func newAuditCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit",
 		Short: "Read and check a ledger of decisions",
-		Long: `Every --audit file is a ledger: JSON Lines under a signed Merkle tree. With no
-FILE, these commands read the one that mcp, hook, serve and proxy write by default.
-
-Exit status: 0 sound, 1 tampered with or replaced, 2 could not run.`,
 	}
 	return group(cmd,
 		newAuditShowCommand(std),

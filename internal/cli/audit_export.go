@@ -18,9 +18,6 @@ func newAuditExportCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [FILE]",
 		Short: "Write the records as JSON, CSV or OCSF",
-		Long: `Verifies the ledger and writes its records. A ledger that was tampered with is
-still written out, with exit status 1.`,
-		Example: "  vouchgate audit export --format csv --from 30d audit.jsonl > month.csv",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			exporter, err := audit.NewExporter(format, std.out)
 			if err = cmp.Or(err, filter.Validate()); err != nil {

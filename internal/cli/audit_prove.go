@@ -23,10 +23,6 @@ func newAuditProveCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prove (--seq N | --id DECISION) [FILE]",
 		Short: "Prove that one record is in the ledger",
-		Long: `Writes a proof that holds the record, its path in the Merkle tree and the signed
-checkpoint. "audit verify --proof" checks it with the public key alone, and it
-shows no other record.`,
-		Example: "  vouchgate audit prove --seq 12 audit.jsonl > proof.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("seq") == (id != "") {
 				return usageError(cmd, errors.New("name the record with either --seq or --id"))

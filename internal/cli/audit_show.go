@@ -32,9 +32,6 @@ func newAuditShowCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show [FILE]",
 		Short: "Tell what an agent did, call by call",
-		Long: `Prints each call with its verdict, where its arguments came from and what it
-returned, then the totals. The ledger is verified on the way if there is a key.`,
-		Example: "  vouchgate audit show --from 2h\n  vouchgate audit show --action ask,block audit.jsonl\n  vouchgate audit show --follow",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, err := flags.source(cmd.Context(), args)
 			if err = cmp.Or(filter.Validate(), err); err != nil {

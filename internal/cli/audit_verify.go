@@ -20,11 +20,6 @@ func newAuditVerifyCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify [FILE]",
 		Short: "Check a ledger, or a proof, for tampering",
-		Long: `Checks every record against the signed checkpoint beside the ledger, and names
-the first bad one. Only --since can show a roll-back to an older genuine state, or
-a history rewritten by someone who has the key.`,
-		Example: "  vouchgate audit verify audit.jsonl\n  vouchgate audit verify --key ledger.key.pub --since monday.txt audit.jsonl\n" +
-			"  vouchgate audit verify --key ledger.key.pub --proof proof.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("proof") {
 				if len(args) > 0 || flags.database != "" || since != "" || asJSON {
@@ -101,9 +96,6 @@ func newAuditCheckpointCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "checkpoint [FILE]",
 		Short: "Print the signed head, to keep somewhere else",
-		Long: `Verifies the ledger and prints its checkpoint. Keep that where the ledger's
-machine cannot change it, and give it to "audit verify --since" later.`,
-		Example: "  vouchgate audit checkpoint audit.jsonl > monday.txt",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			report, err := flags.verify(cmd.Context(), std, args, ledger.VerifyOptions{}, true)
 			switch {

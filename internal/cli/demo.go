@@ -17,10 +17,7 @@ func newDemoCommand(std streams) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Watch the guard stop a hijacked bank agent",
-		Long: `Demo runs a bank's support agent four times, with and without the guard. Its
-model is a script, so it needs no key and no network. The mail and money that it
-sends are files in a temporary folder, which is left for you to look at.`,
-		Args: cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return demoScreen{std.out, paletteFor(std.out)}.run(cmd.Context())
 		},

@@ -13,15 +13,10 @@ import (
 func newDoctorCommand(std streams) *cobra.Command {
 	var config string
 	cmd := &cobra.Command{
-		Use:   "doctor [HOST]",
-		Short: "Say what is guarded and what is not",
-		Long: `Reads the configuration of every host on this machine and of the project in this
-folder, checks the state folder and verifies the ledgers. It starts no server and
-writes nothing.
-
-Exit status: 0 servers, hooks and ledgers are in order, 1 something needs attention.`,
-		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: hosts.Names(),
+		Use:               "doctor [HOST]",
+		Short:             "Say what is guarded and what is not",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeHost,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("config") && config == "" {
 				return usageError(cmd, errors.New("--config: name a file, or leave the flag out"))

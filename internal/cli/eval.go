@@ -24,20 +24,6 @@ func newEvalCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval [flags] DATA...",
 		Short: "Measure recall and false positives on labelled texts",
-		Long: `Eval scans labelled texts and reports, for each set and language, how many attacks
-and how many benign texts were blocked or flagged, with 95% intervals.
-
-DATA is a JSON Lines or CSV file, a folder of them, or - for standard input. Each
-file is a set. A row has:
-  text    what to scan
-  label   1, true or attack; 0, false or benign
-  kind    prompt (the default), document or output
-  lang    a language (optional)
-
-Exit status: 0 measured, 2 a file or a row was not understood.`,
-		Example: `  vouchgate eval traffic.csv --misses --false-alarms
-  vouchgate eval --split val data/
-  vouchgate eval --text-column question --all benign support.jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := e.check(args); err != nil {
 				return usageError(cmd, err)

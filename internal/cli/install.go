@@ -39,7 +39,7 @@ func (f *editFlags) register(cmd *cobra.Command) {
 		return nil
 	})
 	cmd.MarkFlagsMutuallyExclusive("config", "project")
-	cmd.ValidArgs = hosts.Names()
+	cmd.ValidArgsFunction = completeHost
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return usageError(cmd, errors.New("name one host: "+strings.Join(hosts.Names(), ", ")))
@@ -50,20 +50,20 @@ func (f *editFlags) register(cmd *cobra.Command) {
 	}
 }
 
+func completeHost(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		names = hosts.Names()
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
 func newInstallCommand(std streams) *cobra.Command {
 	var flags editFlags
 	var passed mcpFlags
 	cmd := &cobra.Command{
 		Use:   "install HOST",
 		Short: "Guard a host's MCP servers and built-in tools",
-		Long: `Rewrites each MCP server in HOST's configuration to start through "vouchgate mcp",
-all in one session, and registers "vouchgate hook" in Claude Code, Codex, Gemini CLI
-and Cursor. It shows the changes, asks, and keeps a backup. Run it again after
-adding a server or moving this binary.
-
-HOST is one of ` + strings.Join(hosts.Names(), ", ") + ".",
-		Example: "  vouchgate install claude-desktop\n  vouchgate install cursor --project --mode vouch",
-		RunE:    func(_ *cobra.Command, args []string) error { return runInstall(std, args[0], flags, &passed) },
+		RunE:  func(_ *cobra.Command, args []string) error { return runInstall(std, args[0], flags, &passed) },
 	}
 	flags.register(cmd)
 	passed.registerPassed(cmd)
@@ -117,8 +117,8 @@ func adviseOnHooks(std streams, host hosts.Host, files hostFiles, gateway hosts.
 	if off := host.HooksOff(configs); off != "" {
 		say(std, "The hooks will not run until you change this: %s", off)
 	}
-	if todo := host.HookTodo(); todo != "" {
-		say(std, "%s", todo)
+	if host.Hooks.Todo != "" {
+		say(std, "%s", host.Hooks.Todo)
 	}
 	if names := gateway.NotForHooks(); len(names) > 0 {
 		say(std, "The hooks do not take %s.", strings.Join(names, ", "))

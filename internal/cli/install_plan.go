@@ -12,7 +12,7 @@ type hostFiles struct{ servers, hooks []string }
 
 // files applies --config, --project and --only.
 func (f *editFlags) files(std streams, host hosts.Host) (files hostFiles, err error) {
-	if f.only == onlyHooks && host.HookEvents() == nil {
+	if f.only == onlyHooks && host.Hooks == nil {
 		return files, fmt.Errorf("hooks cannot be installed in %s: leave out --only", host.Title)
 	}
 	if f.config != "" {
@@ -25,11 +25,11 @@ func (f *editFlags) files(std streams, host hosts.Host) (files hostFiles, err er
 		if err != nil {
 			return files, fmt.Errorf("%w: name the file with --config", err)
 		}
-		files = hostFiles{host.Files(machine, f.project), host.HookFiles(machine, f.project)}
+		files = hostFiles{host.ServerFiles.On(machine, f.project), host.HookFiles.On(machine, f.project)}
 		if len(files.servers) == 0 {
 			return files, fmt.Errorf("%s has no project files: leave out --project", host.Title)
 		} else if f.only != onlyHooks {
-			warnOfProject(std, host, files.servers, host.Files(machine, true))
+			warnOfProject(std, host, files.servers, host.ServerFiles.On(machine, true))
 		}
 	}
 	switch f.only {

@@ -36,16 +36,7 @@ func newModelCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "model [flags]",
 		Short: "Install the embedding detector's model",
-		Long: `Model downloads the sentence encoder from Hugging Face (458 MiB), checks it against
-the checksums in this binary, and says whether ONNX Runtime can run it. Files that
-are there and whole are kept. HF_ENDPOINT names a mirror.
-
-For an isolated machine, download with --to elsewhere, carry the folder over and
-install it with --from.
-
-Exit status: 0 installed (with --check: ready to run), 2 not.`,
-		Example: "  vouchgate model\n  vouchgate model --from /media/stick/encoder\n  vouchgate model --check",
-		Args:    cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if m.to == "" {
 				if m.to, err = encoder.DefaultFolder(); err != nil {

@@ -18,9 +18,7 @@ func newPinsCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pins",
 		Short: "Review MCP tools that were added or changed",
-		Long: `The gateway remembers a server's tool definitions at first use, and holds a tool
-that is added or changed later until you accept it.`,
-		RunE: func(*cobra.Command, []string) error { return showPins(std, "") },
+		RunE:  func(*cobra.Command, []string) error { return showPins(std, "") },
 	}
 	var yes bool
 	accept := &cobra.Command{

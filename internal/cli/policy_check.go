@@ -16,13 +16,6 @@ func newPolicyCheckCommand(std streams) *cobra.Command {
 	return &cobra.Command{
 		Use:   "check FILE...",
 		Short: "Check policy files and their rule packs",
-		Long: `Check reads each policy as --policy would, and tries its rule packs on their own
-examples. It prints the digest by which decisions name a valid policy, and the
-line, column and likely fix of the first mistake in any other. It warns about
-settings that are valid but do less than they seem to.
-
-Exit status: 0 all are valid, 2 one is not.`,
-		Example: "  vouchgate policy check vouchgate.yaml",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				return usageError(cmd, errors.New("name the policy file to check"))

@@ -33,14 +33,6 @@ func newPolicyDraftCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "draft {FILE... | -- COMMAND [ARG...]}",
 		Short: "Draft a policy from tool definitions or an MCP server",
-		Long: `Draft prints a commented policy for the tools in FILE ("-" is standard input),
-which is JSON in the MCP, OpenAI or Anthropic shape. With "--", it starts COMMAND
-as an MCP server and asks for its tools, calling none.
-
-The draft goes by names, schemas and annotations, and loads as it is. What it
-could not infer is marked REVIEW. It never guesses that a result vouches.`,
-		Example: `  vouchgate policy draft tools.json > vouchgate.yaml
-  vouchgate policy draft -- npx -y @modelcontextprotocol/server-memory > vouchgate.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var tools []gate.Tool
 			var err error

@@ -17,9 +17,6 @@ func newPolicyExplainCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [FILE]",
 		Short: "Say in plain words what a policy does",
-		Long: `Explain describes a policy: its mode, allow list, operator rules, each tool, and
-what vouches for a destination. Without FILE, it describes the defaults.`,
-		Example: "  vouchgate policy explain vouchgate.yaml\n  vouchgate policy explain --profile filesystem",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) > 1 || slices.Contains(paths, "") {
 				return usageError(cmd, errors.New("name one policy file, or none for the defaults"))

@@ -1,4 +1,4 @@
-// Package cli holds the commands of the vouchgate binary, one file each.
+// Package cli holds the commands of the vouchgate binary, one file each, with their help in help/.
 // Results go to standard output and everything else to standard error.
 package cli
 
@@ -58,14 +58,8 @@ func Main() int {
 
 func newRootCommand(std streams) *cobra.Command {
 	root := &cobra.Command{
-		Use:   "vouchgate",
-		Short: "A guard for LLM applications and agents",
-		Long: `Vouchgate scans what goes into and out of a model, refuses tool calls whose
-destination was chosen by untrusted text, and records every decision.
-
-Start with "vouchgate demo".
-
-Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
+		Use:           "vouchgate",
+		Short:         "A guard for LLM applications and agents",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -74,6 +68,7 @@ Exit status: 0 passed (allow, flag), 1 stopped (ask, block), 2 could not run.`,
 	root.SetOut(std.out)
 	root.SetErr(std.err)
 	root.SetFlagErrorFunc(usageError)
+	loadHelpOnDemand(root)
 	return group(root,
 		newDemoCommand(std),
 		newScanCommand(std),

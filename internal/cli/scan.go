@@ -40,27 +40,6 @@ func newScanCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan [flags] [PATH...]",
 		Short: "Scan files, folders or standard input for injections and leaks",
-		Long: `Scan looks for prompt injections and leaks, and points at each by file, line and
-column. With no PATH, or with -, it reads standard input.
-
-The stage says what the text is:
-  input     a user's prompt; the default for standard input and --jsonl
-  context   a document on its way to a model; the default for files and folders
-  output    a model's answer, checked for secrets; the default with --canary
-  policy    a prompt, for the policy's judge alone; input asks that judge too
-
-Inside a folder, pictures, fonts, compiled code and version-control folders are
-skipped. Whatever else cannot be read as text, such as a PDF file, an archive or
-text in another encoding than Unicode, is named and makes the status 2. Extract
-its text, or leave it out with --exclude.
-
-Exit status: 0 passed (allow, flag), 1 something was blocked, 2 something could
-not be read or there was nothing to scan.`,
-		Example: `  vouchgate scan docs/
-  echo "What is my balance?" | vouchgate scan --json
-  vouchgate scan --stage output answer.txt
-  vouchgate scan --sarif --exclude node_modules . > vouchgate.sarif
-  vouchgate scan --jsonl < prompts.jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := s.configure(canaries)
 			if err != nil {

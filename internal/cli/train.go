@@ -43,19 +43,6 @@ func newTrainCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "train [flags] --output FILE DATA...",
 		Short: "Train a learned detector on labelled texts",
-		Long: `Train teaches the built-in classifier your own traffic, and writes the result to a
-file. Name that file in a policy, as scan.classifier; with --embedding, as
-embedding.head. The same data gives the same file.
-
-DATA is read as by "vouchgate eval". A row of an attack may also have a "payload",
-the part of its text that is hostile, and a "family" for the embedding detector to name.
-
-The report is from 5-fold cross-validation: each row is scored by a model that was
-not trained on it. It covers the learned detector alone, without the rules.
-
-Exit status: 0 written, 2 a file or a row was not understood.`,
-		Example: `  vouchgate train --output ours.model traffic.csv
-  vouchgate train --output ours.model --all benign false-alarms.jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := t.check(args); err != nil {
 				return usageError(cmd, err)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,11 +16,7 @@ func newUninstallCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall HOST",
 		Short: "Take back what install did",
-		Long: `Restores HOST's configuration byte for byte, and removes a file that install made.
-If a file was edited since, only the wrapping and the hooks go and those edits stay.
-
-HOST is one of ` + strings.Join(hosts.Names(), ", ") + ".",
-		RunE: func(_ *cobra.Command, args []string) error { return runUninstall(std, args[0], flags) },
+		RunE:  func(_ *cobra.Command, args []string) error { return runUninstall(std, args[0], flags) },
 	}
 	flags.register(cmd)
 	return cmd

@@ -96,8 +96,8 @@ func (d *Doctor) Run(ctx context.Context, chosen []hosts.Host) (problems int, er
 // installAdvice gives the command that mends a file.
 func installAdvice(host hosts.Host, m hosts.Machine, path, only string) string {
 	editedWith := func(project bool) bool {
-		hooks := host.HookFiles(m, project)
-		return slices.Contains(append(host.Files(m, project), hooks[max(len(hooks)-1, 0):]...), path)
+		hooks := host.HookFiles.On(m, project)
+		return slices.Contains(append(host.ServerFiles.On(m, project), hooks[max(len(hooks)-1, 0):]...), path)
 	}
 	install := "vouchgate install " + host.Name + only
 	switch {
@@ -129,7 +129,7 @@ func (d *Doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 		}
 	}
 	switch {
-	case host.HookEvents() == nil:
+	case host.Hooks == nil:
 		d.note("not guarded", "its built-in %s, which pass no gateway", host.BuiltIn)
 	case d.Config != "" && (len(configs) == 0 || len(configs[0].Hooks()) == 0):
 		d.note("not checked", "its built-in tools: this file has no hooks")

@@ -11,7 +11,7 @@ import (
 
 // checkHooks judges the hooks of all a host's files together, since the host runs them all.
 func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*hosts.Config) {
-	missing := slices.Clone(host.HookEvents())
+	missing := host.Hooks.Events()
 	before, mode, found, appliesHere := d.problems, "", false, d.Config != ""
 	fix := `run "vouchgate install ` + host.Name + `"`
 	off := host.HooksOff(configs)
@@ -47,8 +47,8 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 			where = ", but only where it reads those files: none is the user's or this folder's"
 		}
 		d.note("guarded", "its built-in tools, by hooks: mode %s%s", mode, where)
-		if caveat := host.HookCaveat(); caveat != "" {
-			d.note("not checked", "%s", caveat)
+		if host.Hooks.Todo != "" && !host.Hooks.TrustKnown {
+			d.note("not checked", "%s", host.Hooks.Todo)
 		}
 	}
 }

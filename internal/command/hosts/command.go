@@ -9,14 +9,13 @@ import (
 )
 
 // commandLine writes a hook's command for the shell in which hosts run it.
-func (s *hookStyle) commandLine(event string, words []string, powerShell bool) string {
+func (s *HookStyle) commandLine(event string, words []string, powerShell bool) string {
 	// Status 2 blocks, and that of a missing or killed program does not.
 	start, end := "", " || exit 2"
 	if powerShell {
 		start, end = "& ", "; if (-not $?) { exit 2 }"
 	}
-	// Cursor has failClosed, and may build the payload's redirection around the command.
-	if s == cursorHooks || !s.decides(event) {
+	if s.BareCommand || !s.decides(event) {
 		end = ""
 	}
 	quoted := make([]string, len(words))

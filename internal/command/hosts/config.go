@@ -46,7 +46,7 @@ func (h Host) Read(path string) (*Config, error) {
 }
 
 func (h Host) config(path, target string) *Config {
-	h.toml = h.toml && filepath.Ext(path) != ".json"
+	h.TOML = h.TOML && filepath.Ext(path) != ".json"
 	return &Config{Path: path, host: h, target: target}
 }
 
@@ -117,7 +117,7 @@ func (c *Config) withData(data []byte) (*Config, error) {
 		return nil, fmt.Errorf("%s is neither UTF-8 nor UTF-16 with a byte-order mark: save it as UTF-8", c.Path)
 	}
 	parse := parseJSON
-	if c.host.toml {
+	if c.host.TOML {
 		parse = parseTOML
 	}
 	next.text = string(text)
@@ -143,7 +143,7 @@ func encodingOf(data []byte) encoding.Encoding {
 // edit applies the changes that work makes, and parses the result again so
 // that a broken file is never written.
 func (c *Config) edit(work func(*editor)) (*Config, error) {
-	e := &editor{text: c.text, toml: c.host.toml}
+	e := &editor{text: c.text, toml: c.host.TOML}
 	work(e)
 	if len(e.splices) == 0 {
 		return c, nil

@@ -12,7 +12,7 @@ import (
 
 // meaning reads a file with the libraries alone.
 func meaning(c *Config) (value map[string]any) {
-	if c.host.toml {
+	if c.host.TOML {
 		_ = toml.Unmarshal([]byte(c.text), &value) // it has been parsed
 	} else if plain, err := hujson.Standardize([]byte(c.text + "\n")); err == nil {
 		_ = json.Unmarshal(plain, &value)

@@ -1,10 +1,9 @@
 package hosts
 
 import (
-	"cmp"
-	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -15,100 +14,38 @@ const hookTimeout = 30 * time.Second
 const hookName = "vouchgate"
 
 // setting is a key and its value as JSON.
-type setting struct{ key, value string }
+type setting struct{ Key, Value string }
 
-// hookStyle is how one host's hooks are configured.
-type hookStyle struct {
-	dialect string // the hook's --host
+// HookStyle is how one host's hooks are configured.
+type HookStyle struct {
 	// The events. Those at the start and the stop decide nothing, and a block there would keep the agent going.
-	start, prompt, stop string
-	tools               []string
-	// flat hosts list handlers directly under an event, not in groups with a matcher.
-	flat       bool
-	unit       time.Duration
-	named      bool
-	failClosed setting
-	user       func(Machine) string
-	project    []string // by rising precedence; the last is the one to edit
-	switches   [][]string
-	offValue   string
-	todo       string
-	// trustKnown is true if the files say all about whether the hooks are trusted.
-	trustKnown bool
+	Start, Prompt, Stop string
+	Tools               []string
+	// Flat hosts list handlers directly under an event, not in groups with a matcher.
+	Flat bool
+	// Named hosts give each handler a name, by which it can be disabled.
+	Named bool
+	// BareCommand is set if nothing may follow the command in its line.
+	BareCommand bool          `yaml:"bare_command"`
+	TimeUnit    time.Duration `yaml:"time_unit"`
+	// A handler has FailClosed if it decides, and ForPowerShell if it is written for that shell.
+	FailClosed    setting `yaml:"fail_closed"`
+	ForPowerShell setting `yaml:"for_powershell"`
+	// Switches turn all hooks off. Their keys are dotted paths.
+	Switches []setting
+	// Todo says what only the user can do to make installed hooks run, if anything.
+	Todo string
+	// TrustKnown is true if [Config.Skipped] can tell whether the user has done that.
+	TrustKnown bool `yaml:"trust_known"`
 }
 
-var (
-	claudeHooks = &hookStyle{
-		dialect: "claude-code", start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop",
-		tools: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"},
-		unit:  time.Second, failClosed: setting{"onFailure", `"block"`},
-		user: func(m Machine) string {
-			return filepath.Join(cmp.Or(m.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(m.Home, ".claude")), "settings.json")
-		},
-		project:  []string{".claude/settings.json", ".claude/settings.local.json"},
-		switches: [][]string{{"disableAllHooks"}}, offValue: "true",
-	}
-	codexHooks = &hookStyle{
-		dialect: "codex", start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop",
-		tools:    []string{"PreToolUse", "PostToolUse"},
-		unit:     time.Second,
-		user:     func(m Machine) string { return filepath.Join(m.codexHome(), "hooks.json") },
-		project:  []string{".codex/hooks.json"},
-		switches: [][]string{{"features", "codex_hooks"}, {"features", "hooks"}}, offValue: "false",
-		todo:       "Codex skips a new or changed hook until you trust it: run /hooks in Codex.",
-		trustKnown: true,
-	}
-	geminiHooks = &hookStyle{
-		dialect: "gemini-cli", start: "SessionStart", prompt: "BeforeAgent", stop: "AfterAgent",
-		tools: []string{"BeforeTool", "AfterTool"},
-		unit:  time.Millisecond, named: true,
-		user:     Machine.geminiSettings,
-		project:  []string{".gemini/settings.json"},
-		switches: [][]string{{"hooksConfig", "enabled"}}, offValue: "false",
-		todo: "Gemini CLI runs no hooks in a folder that you have not trusted: check with /hooks there.",
-	}
-	cursorHooks = &hookStyle{
-		dialect: "cursor", flat: true, start: "sessionStart", prompt: "beforeSubmitPrompt", stop: "stop",
-		tools: []string{"preToolUse", "beforeShellExecution", "beforeMCPExecution", "postToolUse", "postToolUseFailure"},
-		unit:  time.Second, failClosed: setting{"failClosed", "true"},
-		user:    func(m Machine) string { return filepath.Join(m.Home, ".cursor", "hooks.json") },
-		project: []string{".cursor/hooks.json"},
-	}
-)
-
-// HookEvents returns the events that the hook must get: none, if the host has no hooks.
-func (h Host) HookEvents() []string {
-	if h.hooks == nil {
-		return nil
-	}
-	return slices.Concat([]string{h.hooks.start, h.hooks.prompt}, h.hooks.tools, []string{h.hooks.stop})
+// Events returns those that the hook must get.
+func (s *HookStyle) Events() []string {
+	return slices.Concat([]string{s.Start, s.Prompt}, s.Tools, []string{s.Stop})
 }
 
-func (s *hookStyle) decides(event string) bool {
-	return event == s.prompt || slices.Contains(s.tools, event)
-}
-
-// HookTodo says what only the user can do to make installed hooks run, if anything.
-func (h Host) HookTodo() string { return h.hooks.todo }
-
-// HookCaveat says what may keep hooks from running although [Config.Skipped] finds nothing.
-func (h Host) HookCaveat() string {
-	if h.hooks.trustKnown {
-		return ""
-	}
-	return h.hooks.todo
-}
-
-// HookFiles returns where the host reads hooks, for the user or for the project.
-// The last is the one to add them to. The files may not exist.
-func (h Host) HookFiles(m Machine, project bool) []string {
-	switch {
-	case h.hooks == nil:
-		return nil
-	case project:
-		return m.inProject(h.hooks.project)
-	}
-	return []string{h.hooks.user(m)}
+func (s *HookStyle) decides(event string) bool {
+	return event == s.Prompt || slices.Contains(s.Tools, event)
 }
 
 // Hook is a handler that runs "vouchgate hook" on one event.
@@ -133,16 +70,16 @@ func (h Hook) Flag(name string) []string { return flagValues(h.Args, name) }
 
 // Hooks returns the file's Vouchgate hooks in order.
 func (c *Config) Hooks() (hooks []Hook) {
-	style := c.host.hooks
-	if style == nil || c.host.toml {
+	style := c.host.Hooks
+	if style == nil || c.host.TOML {
 		return nil
 	}
 	for _, event := range c.root.get("hooks").entries() {
 		for _, group := range event.items {
 			handlers := []*node{group}
-			if list := group.get("hooks"); !style.flat && list != nil {
+			if list := group.get("hooks"); !style.Flat && list != nil {
 				handlers = list.items
-			} else if !style.flat {
+			} else if !style.Flat {
 				continue
 			}
 			for _, handler := range handlers {
@@ -162,10 +99,10 @@ func (c *Config) describeHook(event, group, handler *node) (h Hook, ok bool) {
 		return h, false
 	}
 	h.Command, h.Args = words[0], words[1:]
-	style := c.host.hooks
-	marked := len(h.Args) >= hookMarkLength && slices.Equal(h.Args[:hookMarkLength], style.mark(h.Args[hookMarkLength-1]))
+	style := c.host.Hooks
+	marked := len(h.Args) >= hookMarkLength && slices.Equal(h.Args[:hookMarkLength], c.host.hookMark(h.Args[hookMarkLength-1]))
 	writtenFor := func(event string) bool { return h.Line == style.commandLine(event, words, isPowerShell(h.Line)) }
-	h.ByHand = !marked || !writtenFor(style.prompt) && !writtenFor(style.stop)
+	h.ByHand = !marked || !writtenFor(style.Prompt) && !writtenFor(style.Stop)
 	h.Narrowed = !slices.Contains([]string{"", "*", ".*"}, group.get("matcher").string()) ||
 		handler.get("if") != nil || c.raw(handler.get("async")) == "true"
 	h.FailsOpen = len(c.weakSettings(h)) > 0
@@ -175,24 +112,24 @@ func (c *Config) describeHook(event, group, handler *node) (h Hook, ok bool) {
 // hookMarkLength counts the arguments by which AddHooks knows its own work.
 const hookMarkLength = 5
 
-func (s *hookStyle) mark(state string) []string {
-	return []string{"hook", "--host", s.dialect, "--home", state}
+func (h Host) hookMark(state string) []string {
+	return []string{"hook", "--host", h.Name, "--home", state}
 }
 
-func (s *hookStyle) timeout() setting {
-	return setting{"timeout", strconv.Itoa(int(hookTimeout / s.unit))}
+func (s *HookStyle) timeout() setting {
+	return setting{"timeout", strconv.Itoa(int(hookTimeout / s.TimeUnit))}
 }
 
 // weakSettings returns, as they should be, the settings by which a handler fails open.
 func (c *Config) weakSettings(h Hook) (mended []setting) {
-	style, handler := c.host.hooks, h.handler
+	style, handler := c.host.Hooks, h.handler
 	if !style.decides(h.Event) {
 		return nil
 	}
-	if given, err := strconv.ParseFloat(c.raw(handler.get("timeout")), 64); err == nil && given < float64(hookTimeout/style.unit) {
+	if given, err := strconv.ParseFloat(c.raw(handler.get("timeout")), 64); err == nil && given < float64(hookTimeout/style.TimeUnit) {
 		mended = append(mended, style.timeout())
 	}
-	if want := style.failClosed; want.key != "" && c.raw(handler.get(want.key)) != want.value {
+	if want := style.FailClosed; want.Key != "" && c.raw(handler.get(want.Key)) != want.Value {
 		mended = append(mended, want)
 	}
 	return mended
@@ -202,16 +139,16 @@ func (c *Config) weakSettings(h Hook) (mended []setting) {
 // files are in order of rising precedence.
 func (h Host) HooksOff(configs []*Config) (reason string) {
 	for _, c := range configs {
-		if h.hooks.named && slices.Contains(c.root.get("hooksConfig").get("disabled").strings(), hookName) {
+		if h.Hooks.Named && slices.Contains(c.root.get("hooksConfig").get("disabled").strings(), hookName) {
 			return "hooksConfig.disabled lists " + hookName + " in " + c.Path
 		}
-		for _, keys := range h.hooks.switches {
-			value, name := c.root, ""
-			for _, key := range keys {
-				value, name = value.get(key), name+"."+key
+		for _, off := range h.Hooks.Switches {
+			value := c.root
+			for key := range strings.SplitSeq(off.Key, ".") {
+				value = value.get(key)
 			}
-			if c.raw(value) == h.hooks.offValue {
-				reason = name[1:] + " is " + h.hooks.offValue + " in " + c.Path
+			if c.raw(value) == off.Value {
+				reason = off.Key + " is " + off.Value + " in " + c.Path
 			} else if value != nil {
 				reason = ""
 			}

@@ -38,24 +38,24 @@ func (s *steps) do(work func(*editor)) {
 // AddHooks makes the host run the hook on every event that it needs. A hook that
 // is there gets the new binary and flags, and keeps the flags that g does not name.
 func (c *Config) AddHooks(g Gateway) (*Config, error) {
-	if c.host.toml {
+	if c.host.TOML {
 		return nil, fmt.Errorf("%s: hooks are not written as TOML: name a hooks.json", c.Path)
 	}
 	words := c.hookWords(g)
-	line := func(event string) string { return c.host.hooks.commandLine(event, words, g.Windows) }
+	line := func(event string) string { return c.host.Hooks.commandLine(event, words, g.Windows) }
 	s := c.hookSteps()
 	s.drop(nil, func(h Hook) bool { return h.Narrowed })
 	if s.root == nil {
 		s.do(func(e *editor) { e.startObject() })
 	}
-	if c.host.hooks.flat && s.root.get("version") == nil {
+	if c.host.Hooks.Flat && s.root.get("version") == nil {
 		s.do(func(e *editor) { e.set(s.root, setting{"version", "1"}) })
 	}
 	s.need(s.root, "hooks", tableKind)
-	for _, event := range c.host.HookEvents() {
+	for _, event := range c.host.Hooks.Events() {
 		if !slices.ContainsFunc(s.Hooks(), func(h Hook) bool { return h.Event == event && !h.Narrowed }) {
 			s.need(s.root.get("hooks"), event, listKind)
-			s.do(func(e *editor) { e.add(s.root.get("hooks").get(event), c.host.hooks.entry(event, line(event))) })
+			s.do(func(e *editor) { e.add(s.root.get("hooks").get(event), c.host.Hooks.entry(event, line(event))) })
 		}
 	}
 	s.do(func(e *editor) {
@@ -79,7 +79,7 @@ func (c *Config) hookWords(g Gateway) []string {
 	if i := slices.IndexFunc(hooks, func(h Hook) bool { return !h.ByHand }); i >= 0 {
 		flags = mergeFlags(hooks[i].Args[hookMarkLength:], flags)
 	}
-	return append([]string{g.Binary}, withFlags(c.host.hooks.mark(g.State), flags)...)
+	return append([]string{g.Binary}, withFlags(c.host.hookMark(g.State), flags)...)
 }
 
 // need gives a table an empty member of that kind, if it has none.
@@ -93,30 +93,30 @@ func (s *steps) need(table *node, key string, k kind) {
 }
 
 // entry writes what is listed under an event.
-func (s *hookStyle) entry(event, line string) string {
+func (s *HookStyle) entry(event, line string) string {
 	var settings []setting
-	if s.named {
+	if s.Named {
 		settings = append(settings, setting{"name", quote(hookName)})
 	}
-	if !s.flat {
+	if !s.Flat {
 		settings = append(settings, setting{"type", `"command"`})
 	}
 	settings = append(settings, setting{"command", quote(line)}, s.timeout())
-	if s.failClosed.key != "" && s.decides(event) {
-		settings = append(settings, s.failClosed)
+	if s.FailClosed.Key != "" && s.decides(event) {
+		settings = append(settings, s.FailClosed)
 	}
-	if s == claudeHooks && isPowerShell(line) { // it would use Git Bash, where that is installed
-		settings = append(settings, setting{"shell", `"powershell"`})
+	if s.ForPowerShell.Key != "" && isPowerShell(line) {
+		settings = append(settings, s.ForPowerShell)
 	}
 	var members []string
 	for _, member := range settings {
-		members = append(members, quote(member.key)+": "+member.value)
+		members = append(members, quote(member.Key)+": "+member.Value)
 	}
 	handler := "{" + strings.Join(members, ", ") + "}"
 	switch {
-	case s.flat:
+	case s.Flat:
 		return handler
-	case !slices.Contains(s.tools, event):
+	case !slices.Contains(s.Tools, event):
 		return `{"hooks": [` + handler + `]}`
 	}
 	return `{"matcher": "*", "hooks": [` + handler + `]}`
@@ -135,7 +135,7 @@ func (c *Config) RemoveHooks(before *Config) (*Config, error) {
 	}
 	s.prune(s.root, "hooks", original)
 	version := s.root.get("version") // hooks that the user has added since need it
-	if before != nil && c.host.hooks.flat && version != nil && original.get("version") == nil &&
+	if before != nil && c.host.Hooks.Flat && version != nil && original.get("version") == nil &&
 		s.raw(s.root.get("hooks")) == before.raw(original.get("hooks")) {
 		s.do(func(e *editor) { e.take(s.root, version) })
 	}
@@ -151,7 +151,7 @@ func (s *steps) drop(originalEvents *node, chosen func(Hook) bool) {
 			return
 		}
 		s.do(func(e *editor) {
-			if list := hooks[i].group.get("hooks"); !s.host.hooks.flat && len(list.items) > 1 {
+			if list := hooks[i].group.get("hooks"); !s.host.Hooks.Flat && len(list.items) > 1 {
 				e.take(list, hooks[i].handler)
 			} else {
 				e.take(hooks[i].event, hooks[i].group)

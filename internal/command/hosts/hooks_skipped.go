@@ -23,14 +23,14 @@ const notTrusted, switchedOff = "not trusted", "switched off"
 // has trusted. configs are all of the host's files.
 func (c *Config) Skipped(m Machine, configs []*Config) func(Hook) Skip {
 	judge := func(Hook) Skip { return Skip{} }
-	switch c.host.hooks {
-	case codexHooks:
+	switch c.host.Name {
+	case "codex":
 		judge = c.skippedByCodex(m)
-	case geminiHooks:
+	case "gemini-cli":
 		judge = c.skippedByGemini(m, configs)
 	}
 	return func(h Hook) Skip {
-		if !c.host.hooks.flat && h.handler.get("type").string() != "command" {
+		if !c.host.Hooks.Flat && h.handler.get("type").string() != "command" {
 			return Skip{"broken", `the entry lacks "type": "command"`, "correct it"}
 		}
 		return judge(h)
@@ -45,13 +45,13 @@ func (h Host) settingsAt(path string) *Config {
 
 func (c *Config) skippedByCodex(m Machine) func(Hook) Skip {
 	path, _ := filepath.Abs(c.Path) // it has been read
-	folder, home := filepath.Dir(path), m.codexHome()
+	folder, home := filepath.Dir(path), m.folder("$codex")
 	inProject := filepath.Base(folder) == ".codex" && resolved(folder) != resolved(home)
 	if !inProject {
 		home = folder
 	}
 	host := c.host
-	host.toml = true
+	host.TOML = true
 	settings := cmp.Or(host.settingsAt(filepath.Join(home, "config.toml")), &Config{})
 	if project := filepath.Dir(folder); inProject && !codexTrustsFolder(settings.root.get("projects"), project) {
 		return func(Hook) Skip {
@@ -97,7 +97,7 @@ func (c *Config) codexHash(h Hook, m Machine) string {
 	if seconds, err := strconv.Atoi(c.raw(h.handler.get("timeout"))); err == nil {
 		handler["timeout"] = max(seconds, 1)
 	}
-	if limit, err := strconv.Atoi(c.raw(h.handler.get("additionalContextLimit"))); err == nil && h.Event != codexHooks.stop {
+	if limit, err := strconv.Atoi(c.raw(h.handler.get("additionalContextLimit"))); err == nil && h.Event != c.host.Hooks.Stop {
 		handler["additionalContextLimit"] = limit
 	}
 	if message := h.handler.get("statusMessage"); message.is(stringKind) {
@@ -107,7 +107,7 @@ func (c *Config) codexHash(h Hook, m Machine) string {
 		handler["command"] = command.text
 	}
 	entry := map[string]any{"event_name": snakeCase(h.Event), "hooks": []any{handler}}
-	if matcher := h.group.get("matcher"); matcher.is(stringKind) && h.Event != codexHooks.prompt && h.Event != codexHooks.stop {
+	if matcher := h.group.get("matcher"); matcher.is(stringKind) && h.Event != c.host.Hooks.Prompt && h.Event != c.host.Hooks.Stop {
 		entry["matcher"] = matcher.text
 	}
 	encoded, _ := json.Marshal(entry, json.Deterministic(true)) // text that is not valid gets a digest that matches none
@@ -124,8 +124,8 @@ func resolved(path string) string {
 }
 
 func (c *Config) skippedByGemini(m Machine, configs []*Config) func(Hook) Skip {
-	rules := cmp.Or(m.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(filepath.Dir(m.geminiSettings()), "trustedFolders.json"))
-	user := cmp.Or(c.host.settingsAt(m.geminiSettings()), &Config{})
+	rules := cmp.Or(m.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(m.folder("$gemini"), "trustedFolders.json"))
+	user := cmp.Or(c.host.settingsAt(filepath.Join(m.folder("$gemini"), "settings.json")), &Config{})
 	checksFolders := user.raw(user.root.get("security").get("folderTrust").get("enabled")) != "false"
 	distrusted := checksFolders && geminiDistrustsFolder(cmp.Or(c.host.settingsAt(rules), &Config{}).root, m.Project)
 	return func(h Hook) Skip {

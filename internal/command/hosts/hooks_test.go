@@ -46,7 +46,7 @@ func checkHookRoundTrip(t *testing.T, original *Config, windows bool) {
 			t.Errorf("%+v in\n%s", h, added.text)
 		}
 	}
-	if slices.Sort(events); !slices.Equal(events, slices.Sorted(slices.Values(original.host.HookEvents()))) {
+	if slices.Sort(events); !slices.Equal(events, slices.Sorted(slices.Values(original.host.Hooks.Events()))) {
 		t.Errorf("events %v in\n%s", events, added.text)
 	}
 	if crlf := strings.Count(added.text, "\r\n"); crlf > 0 && crlf != strings.Count(added.text, "\n") {
@@ -72,7 +72,7 @@ func TestTheUsersHooksStay(t *testing.T) {
 		return `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [` + handlers + `]}], "PostToolUse": [{"hooks": [` + byHand + `]}]}}`
 	}
 	added := must(hookFile("codex", file(narrowed+", "+own)).AddHooks(gateway))
-	if hooks := added.Hooks(); len(hooks) != len(added.host.HookEvents()) || slices.ContainsFunc(hooks, func(h Hook) bool { return h.Narrowed }) {
+	if hooks := added.Hooks(); len(hooks) != len(added.host.Hooks.Events()) || slices.ContainsFunc(hooks, func(h Hook) bool { return h.Narrowed }) {
 		t.Errorf("want one full hook an event:\n%s", added.text)
 	}
 	if got := must(added.RemoveHooks(nil)).text; got != file(own) {
@@ -96,18 +96,18 @@ func TestTheHookGivesUpBeforeItsHost(t *testing.T) {
 
 func TestQuotedWordsComeBack(t *testing.T) {
 	for _, powerShell := range []bool{false, true} {
-		if line := codexHooks.commandLine("PreToolUse", awkwardWords, powerShell); !slices.Equal(splitCommand(line), awkwardWords) {
+		if line := must(Find("codex")).Hooks.commandLine("PreToolUse", awkwardWords, powerShell); !slices.Equal(splitCommand(line), awkwardWords) {
 			t.Errorf("%s splits into %q", line, splitCommand(line))
 		}
 	}
 	const want = `& 'C:\O''Neil’’s $x\vg.exe' hook '1.10'; if (-not $?) { exit 2 }`
-	if got := codexHooks.commandLine("PreToolUse", []string{`C:\O'Neil’s $x\vg.exe`, "hook", "1.10"}, true); got != want {
+	if got := must(Find("codex")).Hooks.commandLine("PreToolUse", []string{`C:\O'Neil’s $x\vg.exe`, "hook", "1.10"}, true); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("there is no sh")
 	}
-	line := codexHooks.commandLine("PreToolUse", append([]string{"printf", "%s#"}, awkwardWords...), false)
+	line := must(Find("codex")).Hooks.commandLine("PreToolUse", append([]string{"printf", "%s#"}, awkwardWords...), false)
 	if got := string(must(exec.Command("sh", "-c", line).Output())); got != strings.Join(awkwardWords, "#")+"#" {
 		t.Errorf("sh read %s as %q", line, got)
 	}

@@ -1,79 +1,52 @@
 // Package hosts finds the configuration files of agent hosts and edits them in
 // place. An edit replaces a few byte ranges, so all else stays as it was.
 //
-// Host.Files says where to look, Read parses a file, Wrap and Unwrap edit its
+// hosts.yaml says where to look, Read parses a file, Wrap and Unwrap edit its
 // MCP servers, AddHooks and RemoveHooks edit its hooks, and a Store saves any
 // edit so that it can be taken back.
 package hosts
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
+
+	"github.com/goccy/go-yaml"
 )
 
 // Host is a program that runs an agent and starts MCP servers for it.
 type Host struct {
-	Name  string // in commands, and of its session file
+	Name  string // in commands, of its session file, and for the hook's --host
 	Title string
 	// BuiltIn names the tools of its own, which pass no gateway.
-	BuiltIn string
-
-	toml    bool
-	tables  [][]string // where servers are listed; "*" stands for every key
-	user    func(Machine) []string
-	project []string
-	hooks   *hookStyle
+	BuiltIn string `yaml:"built_in"`
+	TOML    bool
+	// Tables are the keys under which servers are listed. "*" stands for every key.
+	Tables      [][]string
+	ServerFiles Files `yaml:"server_files"`
+	// HookFiles are in order of rising precedence. The last is the one to add hooks to.
+	HookFiles Files `yaml:"hook_files"`
+	// Hooks is nil for a host that has none.
+	Hooks *HookStyle
 }
 
-const codingTools = "shell, file and web tools"
-
-var commonTable = []string{"mcpServers"}
+//go:embed hosts.yaml
+var hostsFile []byte
 
 // All returns the hosts that can be configured.
-func All() []Host {
-	return []Host{{
-		Name: "claude-desktop", Title: "Claude Desktop", BuiltIn: "web search, connectors and extensions",
-		tables: [][]string{commonTable},
-		user:   claudeDesktopFiles,
-	}, {
-		Name: "claude-code", Title: "Claude Code", BuiltIn: codingTools + ", plugins and connectors",
-		tables: [][]string{commonTable, {"projects", "*", "mcpServers"}},
-		user: func(m Machine) []string {
-			return []string{filepath.Join(cmp.Or(m.Getenv("CLAUDE_CONFIG_DIR"), m.Home), ".claude.json")}
-		},
-		project: []string{".mcp.json"},
-		hooks:   claudeHooks,
-	}, {
-		Name: "cursor", Title: "Cursor", BuiltIn: codingTools,
-		tables:  [][]string{commonTable},
-		user:    func(m Machine) []string { return []string{filepath.Join(m.Home, ".cursor", "mcp.json")} },
-		project: []string{".cursor/mcp.json"},
-		hooks:   cursorHooks,
-	}, {
-		Name: "vscode", Title: "VS Code", BuiltIn: codingTools + ", and extensions",
-		tables:  [][]string{{"servers"}, commonTable, {"mcp", "servers"}},
-		user:    vscodeFiles,
-		project: []string{".vscode/mcp.json", ".mcp.json"},
-	}, {
-		Name: "gemini-cli", Title: "Gemini CLI", BuiltIn: codingTools + ", and extensions",
-		tables:  [][]string{commonTable},
-		user:    func(m Machine) []string { return []string{m.geminiSettings()} },
-		project: []string{".gemini/settings.json"},
-		hooks:   geminiHooks,
-	}, {
-		Name: "codex", Title: "Codex", BuiltIn: codingTools,
-		toml:    true,
-		tables:  [][]string{{"mcp_servers"}},
-		user:    func(m Machine) []string { return []string{filepath.Join(m.codexHome(), "config.toml")} },
-		project: []string{".codex/config.toml"},
-		hooks:   codexHooks,
-	}}
-}
+var All = sync.OnceValue(func() (hosts []Host) {
+	if err := yaml.UnmarshalWithOptions(hostsFile, &hosts, yaml.Strict()); err != nil {
+		panic(err) // the file is compiled in
+	}
+	return hosts
+})
 
 // Names returns the name of every host.
 func Names() (names []string) {
@@ -110,65 +83,54 @@ func ThisMachine() (m Machine, err error) {
 	return m, err
 }
 
-// Files returns where the host lists MCP servers, for the user or for the
-// project. The files may not exist.
-func (h Host) Files(m Machine, project bool) []string {
-	if !project {
-		return h.user(m)
+// Files says where a host looks for one kind of setting.
+type Files struct{ User, Project []string }
+
+// On returns the paths on a machine, for the user or for the project. The files may not exist.
+func (f Files) On(m Machine, project bool) (paths []string) {
+	places := f.User
+	if project {
+		places = f.Project
 	}
-	return m.inProject(h.project)
+	for _, place := range places {
+		start, rest, _ := strings.Cut(place, "/")
+		if strings.Contains(rest, "*") {
+			paths = append(paths, matching(m.folder(start), rest)...)
+		} else {
+			paths = append(paths, filepath.Join(m.folder(start), rest))
+		}
+	}
+	return paths
 }
 
 // OneFile reports whether the host keeps servers and hooks in the same file.
-func (h Host) OneFile() bool { return h.hooks == geminiHooks }
+func (h Host) OneFile() bool { return slices.Equal(h.ServerFiles.User, h.HookFiles.User) }
 
-func (m Machine) geminiSettings() string {
-	return filepath.Join(cmp.Or(m.Getenv("GEMINI_CLI_HOME"), m.Home), ".gemini", "settings.json")
-}
-
-func (m Machine) codexHome() string {
-	return cmp.Or(m.Getenv("CODEX_HOME"), filepath.Join(m.Home, ".codex"))
-}
-
-func (m Machine) inProject(names []string) (paths []string) {
-	for _, name := range names {
-		paths = append(paths, filepath.Join(m.Project, filepath.FromSlash(name)))
+// folder returns one of the folders with which the paths in hosts.yaml start, or "" if this system has none.
+func (m Machine) folder(name string) string {
+	variableOr := func(variable, inHome string) string { return cmp.Or(m.Getenv(variable), filepath.Join(m.Home, inHome)) }
+	folders := map[string]string{
+		"$home":         m.Home,
+		"$project":      m.Project,
+		"$applications": variableOr("XDG_CONFIG_HOME", ".config"),
+		"$claude":       variableOr("CLAUDE_CONFIG_DIR", ".claude"),
+		"$claude-state": variableOr("CLAUDE_CONFIG_DIR", ""),
+		"$codex":        variableOr("CODEX_HOME", ".codex"),
+		"$gemini":       filepath.Join(variableOr("GEMINI_CLI_HOME", ""), ".gemini"),
 	}
-	return paths
-}
-
-func (m Machine) applicationData() string {
 	switch m.OS {
 	case "darwin":
-		return filepath.Join(m.Home, "Library", "Application Support")
+		folders["$applications"] = filepath.Join(m.Home, "Library/Application Support")
 	case "windows":
-		return cmp.Or(m.Getenv("APPDATA"), filepath.Join(m.Home, "AppData", "Roaming"))
+		folders["$applications"] = variableOr("APPDATA", "AppData/Roaming")
+		folders["$windows-local"] = variableOr("LOCALAPPDATA", "AppData/Local")
 	}
-	return cmp.Or(m.Getenv("XDG_CONFIG_HOME"), filepath.Join(m.Home, ".config"))
-}
-
-func claudeDesktopFiles(m Machine) []string {
-	const name = "Claude/claude_desktop_config.json"
-	paths := []string{filepath.Join(m.applicationData(), filepath.FromSlash(name))}
-	if m.OS == "windows" { // the packaged app sees a private copy of the roaming folder
-		local := cmp.Or(m.Getenv("LOCALAPPDATA"), filepath.Join(m.Home, "AppData", "Local"))
-		paths = append(paths, matching(local, "Packages/Claude_*/LocalCache/Roaming/"+name)...)
-	}
-	return paths
-}
-
-func vscodeFiles(m Machine) (paths []string) {
-	for _, edition := range []string{"Code", "Code - Insiders"} {
-		user := filepath.Join(m.applicationData(), edition, "User")
-		paths = append(paths, filepath.Join(user, "mcp.json"), filepath.Join(user, "settings.json"))
-		paths = append(paths, matching(user, "profiles/*/mcp.json")...)
-	}
-	return append(paths, filepath.Join(m.Home, ".copilot", "mcp-config.json"))
+	return folders[name]
 }
 
 // matching globs below a folder whose own name may hold brackets or stars.
 func matching(folder, pattern string) []string {
-	paths, _ := fs.Glob(os.DirFS(folder), pattern) // fails only on a bad pattern
+	paths, _ := fs.Glob(os.DirFS(folder), pattern) // fails only on a bad pattern, and finds nothing in the folder ""
 	for i, path := range paths {
 		paths[i] = filepath.Join(folder, filepath.FromSlash(path))
 	}

@@ -142,7 +142,7 @@ func TestFilesOnEachSystem(t *testing.T) {
 		{"gemini-cli", "linux", "GEMINI_CLI_HOME", "/v/.gemini/settings.json"},
 	} {
 		machine := Machine{OS: c.os, Home: "/h", Getenv: func(name string) string { return map[string]string{c.variable: "/v"}[name] }}
-		if got := must(Find(c.host)).Files(machine, false)[0]; filepath.ToSlash(got) != c.want {
+		if got := must(Find(c.host)).ServerFiles.On(machine, false)[0]; filepath.ToSlash(got) != c.want {
 			t.Errorf("%s on %s: %s, want %s", c.host, c.os, got, c.want)
 		}
 	}

@@ -28,10 +28,10 @@ func (e *editor) startObject() {
 
 // set gives a JSON object's member a value.
 func (e *editor) set(table *node, s setting) {
-	if member := table.get(s.key); member != nil {
-		e.replace(member.span, s.value)
+	if member := table.get(s.Key); member != nil {
+		e.replace(member.span, s.Value)
 	} else {
-		e.add(table, e.pair(quote(s.key), s.value))
+		e.add(table, e.pair(quote(s.Key), s.Value))
 	}
 }
 

@@ -12,7 +12,7 @@ type Change struct{ Current, Edited *Config }
 
 // UsualFiles returns the user's files and then the project's, whose settings win.
 func (h Host) UsualFiles(m Machine) []string {
-	return slices.Concat(h.Files(m, false), h.HookFiles(m, false), h.Files(m, true), h.HookFiles(m, true))
+	return slices.Concat(h.ServerFiles.On(m, false), h.HookFiles.On(m, false), h.ServerFiles.On(m, true), h.HookFiles.On(m, true))
 }
 
 // ReadAll reads those of the files that exist, each once.

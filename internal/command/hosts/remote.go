@@ -53,7 +53,7 @@ func (h Host) remoteObstacle(entry *node) string {
 		return "it has a header that is empty or that the gateway sets (Content-*, Mcp-*, Host): remove that one"
 	case slices.ContainsFunc(headersOf(entry).entries(), hasBadName):
 		return "it has a header whose name HTTP does not allow: correct it"
-	case h.toml && has("headers"), !h.toml && has("http_headers"), h.Name != "gemini-cli" && has("httpUrl"):
+	case h.TOML && has("headers"), !h.TOML && has("http_headers"), h.Name != "gemini-cli" && has("httpUrl"):
 		return "it has a setting of another host, which this one ignores: remove that one"
 	case has("headersHelper", "env_http_headers", "bearer_token", "env", "env_vars", "args", "command"), has("url") && has("httpUrl"):
 		return "it has settings that do not carry over to the gateway: wrap it by hand with --url"
@@ -112,7 +112,7 @@ func wrapRemote(e *editor, s Server, g Gateway, mark []string) {
 
 func (h Host) unwrapRemote(e *editor, s Server, original *node) {
 	addressKey, headersKey := "url", "headers"
-	if h.toml {
+	if h.TOML {
 		headersKey = "http_headers"
 	}
 	transport := s.entry.get("type")

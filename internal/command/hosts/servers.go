@@ -51,7 +51,7 @@ func (c *Config) Servers() (servers []Server) {
 			}
 		}
 	}
-	for _, keys := range c.host.tables {
+	for _, keys := range c.host.Tables {
 		walk(c.root, keys, keys[0], "")
 	}
 	return servers
