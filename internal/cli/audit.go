@@ -13,81 +13,77 @@ import (
 	"github.com/vouchgate/vouchgate/ledger/postgres"
 )
 
+// auditCommand is one run of any of the audit commands.
+type auditCommand struct {
+	std streams
+	// These flags say where the ledger is, which key checks it, and which records are wanted.
+	database, key string
+	filter        audit.Filter
+
+	source ledger.Source
+}
+
 func newAuditCommand(std streams) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "audit",
-		Short: "Read and check a ledger of decisions",
-	}
-	return group(cmd,
-		newAuditShowCommand(std),
-		newAuditVerifyCommand(std),
-		newAuditCheckpointCommand(std),
-		newAuditProveCommand(std),
-		newAuditExportCommand(std),
-		newAuditRestartCommand(std),
+	a := &auditCommand{std: std}
+	return group(&cobra.Command{Use: "audit", Short: "Read and check a ledger of decisions"},
+		a.withKey(a.withFilter(a.newShow())),
+		a.withKey(a.newVerify()),
+		a.withKey(a.command("checkpoint [FILE]", "Print the signed head, to keep somewhere else", a.printCheckpoint)),
+		a.withKey(a.newProve()),
+		a.withKey(a.withFilter(a.newExport())),
+		a.newRestart(),
 	)
 }
 
-// ledgerFlags say where a ledger is, and which key checks it.
-type ledgerFlags struct {
-	key, database string
-	store         *postgres.Store // once it is open
-}
-
-func (f *ledgerFlags) registerPlace(cmd *cobra.Command) {
+// command makes one that finds the ledger, which its argument or --database names, and then runs.
+func (a *auditCommand) command(use, short string, run func(context.Context) error) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 {
 			return usageError(cmd, errors.New("name one ledger: its rotated files are found by themselves"))
 		}
-		if len(args) > 0 && f.database != "" {
+		if len(args) > 0 && a.database != "" {
 			return usageError(cmd, errors.New("name either a file or --database"))
 		}
 		return nil
 	}
-	registerDatabase(cmd, &f.database, "use the ledger in the PostgreSQL database at `URL`")
-}
-
-func (f *ledgerFlags) register(cmd *cobra.Command) {
-	f.registerPlace(cmd)
-	cmd.Flags().Func("key", "the public `KEY`, or a file that holds it (default: keys/ledger.key.pub under VOUCHGATE_HOME)", nonEmpty(&f.key, "key"))
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if a.database != "" {
+			a.source, err = postgres.Open(cmd.Context(), a.database) // it stays open until the process ends
+		} else {
+			a.source, err = audit.LedgerFile(args)
+		}
+		if err == nil {
+			err = run(cmd.Context())
+		}
+		if path, isFile := a.source.(ledger.File); isFile && errors.Is(err, ledger.ErrNoLedger) {
+			return fmt.Errorf("%w at %s: run something that records first, or name the file that --audit wrote", ledger.ErrNoLedger, path)
+		}
+		return err
+	}
+	registerDatabase(cmd, &a.database, "use the ledger in the PostgreSQL database at `URL`")
+	return cmd
 }
 
 func registerDatabase(cmd *cobra.Command, url *string, usage string) {
 	cmd.Flags().Func("database", usage, nonEmpty(url, "database"))
 }
 
-// source returns the ledger that the flags and args name. A database stays open until
-// the process ends.
-func (f *ledgerFlags) source(ctx context.Context, args []string) (_ ledger.Source, err error) {
-	if f.database != "" {
-		if f.store == nil {
-			f.store, err = postgres.Open(ctx, f.database)
-		}
-		return f.store, err
-	}
-	path, err := audit.LedgerPath(args)
-	return ledger.File(path), err
-}
+// verify checks the ledger, with progress on a terminal.
+func (a *auditCommand) verify(ctx context.Context, options ledger.VerifyOptions, showProgress bool) (report ledger.Report, err error) {
+	progress := startProgress(a.std.err, showProgress)
+	defer progress.stop()
+	progress.set("Verifying")
+	options.Progress = func(read, total int64) { progress.set("Verifying: %d%% of %d MB", 100*read/total, total/1e6) }
 
-// explainNoLedger gives the next step if a file holds no ledger.
-func explainNoLedger(source ledger.Source, err error) error {
-	if path, isFile := source.(ledger.File); isFile && errors.Is(err, ledger.ErrNoLedger) {
-		return fmt.Errorf("%w at %s: run something that records first, or name the file that --audit wrote", ledger.ErrNoLedger, path)
+	var public string
+	if public, options.Key, err = a.keysOfLedger(ctx); err == nil {
+		report, err = ledger.Verify(ctx, a.source, public, options)
 	}
-	return err
-}
-
-// verify checks the ledger that args name, with progress on a terminal.
-func (f *ledgerFlags) verify(ctx context.Context, std streams, args []string, options ledger.VerifyOptions, showProgress bool) (ledger.Report, error) {
-	source, err := f.source(ctx, args)
-	if err != nil {
-		return ledger.Report{}, err
-	}
-	report, err := f.verifySource(ctx, std, source, options, showProgress)
-	if errors.Is(err, ledger.ErrNoLedger) && f.key == "" {
+	if errors.Is(err, ledger.ErrNoLedger) && a.key == "" {
 		// The key may be gone with the ledger, and its notes still be there.
 		if keyFile, err := home.KeyFile(); err == nil {
-			report.Fault = ledger.Missing(source, keyFile)
+			report.Fault = ledger.Missing(a.source, keyFile)
 		}
 		if report.Fault != nil {
 			return report, nil
@@ -96,25 +92,31 @@ func (f *ledgerFlags) verify(ctx context.Context, std streams, args []string, op
 	return report, err
 }
 
-func (f *ledgerFlags) verifySource(ctx context.Context, std streams, source ledger.Source, options ledger.VerifyOptions, showProgress bool) (ledger.Report, error) {
-	public, private, err := f.keysFor(ctx, source)
-	if err != nil {
-		return ledger.Report{}, err
-	}
-	progress := startProgress(std.err, showProgress)
-	defer progress.stop()
-	progress.set("Verifying")
-	options.Key = private
-	options.Progress = func(read, total int64) { progress.set("Verifying: %d%% of %d MB", 100*read/total, total/1e6) }
-	report, err := ledger.Verify(ctx, source, public, options)
-	return report, explainNoLedger(source, err)
-}
-
 // tampered reports a fault on standard error and gives its exit status.
-func tampered(std streams, fault *ledger.TamperError) error {
+func (a *auditCommand) tampered(fault *ledger.TamperError) error {
 	if fault == nil {
 		return nil
 	}
-	std.warn("TAMPERED: %v", fault)
+	a.std.warn("TAMPERED: %v", fault)
 	return exitStopped
+}
+
+func (a *auditCommand) newRestart() *cobra.Command {
+	var reason string
+	cmd := a.command("restart [FILE]", "Accept that a ledger replaced another, or start afresh", func(ctx context.Context) error {
+		switch restart, err := ledger.RecordRestart(ctx, a.source, nil, reason); {
+		case err != nil:
+			return err
+		case restart == ledger.Restart{}:
+			a.std.say("Nothing to do: the ledger is sound, and has recorded nothing since its last restart.")
+		default:
+			a.std.say("Recorded: %v.", restart)
+			if restart.SetAside != "" {
+				a.std.say("To read the old one: vouchgate audit show %s", audit.AsideArgument(a.source, restart.SetAside))
+			}
+		}
+		return nil
+	})
+	cmd.Flags().StringVar(&reason, "reason", "", "record this `TEXT` with the restart, as it is")
+	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,54 +15,50 @@ import (
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
-func newAuditProveCommand(std streams) *cobra.Command {
-	var (
-		flags ledgerFlags
-		seq   int64
-		id    string
-	)
-	cmd := &cobra.Command{
-		Use:   "prove (--seq N | --id DECISION) [FILE]",
-		Short: "Prove that one record is in the ledger",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("seq") == (id != "") {
-				return usageError(cmd, errors.New("name the record with either --seq or --id"))
-			}
-			source, err := flags.source(cmd.Context(), args)
-			if err == nil && id != "" {
-				var occurrences int
-				seq, occurrences, err = audit.FindDecision(cmd.Context(), source, id)
-				if err == nil && occurrences > 1 {
-					std.warn("that decision was made %d times; this proves the first, record %d, and --seq picks another", occurrences, seq)
-				}
-			}
-			if err != nil {
-				return explainNoLedger(source, err)
-			}
-			public, _, err := flags.keysFor(cmd.Context(), source)
-			if err != nil {
-				return err
-			}
-			proof, err := ledger.Prove(cmd.Context(), source, public, seq)
-			if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
-				return tampered(std, fault)
-			} else if err != nil {
-				return explainNoLedger(source, err)
-			}
-			text, err := json.MarshalIndent(proof, "", "  ")
-			if err == nil {
-				_, err = fmt.Fprintf(std.out, "%s\n", printable.JSON(text))
-			}
-			return err
-		},
+func (a *auditCommand) newProve() *cobra.Command {
+	var seq int64
+	var id string
+	cmd := a.command("prove (--seq N | --id DECISION) [FILE]", "Prove that one record is in the ledger", func(ctx context.Context) error {
+		return a.prove(ctx, seq, id)
+	})
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("seq") == (id != "") {
+			return usageError(cmd, errors.New("name the record with either --seq or --id"))
+		}
+		return nil
 	}
-	flags.register(cmd)
 	cmd.Flags().Int64Var(&seq, "seq", 0, "the record's number `N`, as \"audit show\" gives it")
 	cmd.Flags().StringVar(&id, "id", "", "the `DECISION` id, or its start; of several occurrences, the first is proved")
 	return cmd
 }
 
-func checkProof(std streams, flags *ledgerFlags, path string) error {
+func (a *auditCommand) prove(ctx context.Context, seq int64, id string) (err error) {
+	if id != "" {
+		var occurrences int
+		if seq, occurrences, err = audit.FindDecision(ctx, a.source, id); err != nil {
+			return err
+		} else if occurrences > 1 {
+			a.std.warn("that decision was made %d times; this proves the first, record %d, and --seq picks another", occurrences, seq)
+		}
+	}
+	public, _, err := a.keysOfLedger(ctx)
+	if err != nil {
+		return err
+	}
+	proof, err := ledger.Prove(ctx, a.source, public, seq)
+	if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
+		return a.tampered(fault)
+	} else if err != nil {
+		return err
+	}
+	text, err := json.MarshalIndent(proof, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(a.std.out, "%s\n", printable.JSON(text))
+	}
+	return err
+}
+
+func (a *auditCommand) checkProof(path string) error {
 	text, err := audit.ReadSmallText(path)
 	if err != nil {
 		return fmt.Errorf("--proof: %w", err)
@@ -75,13 +72,13 @@ func checkProof(std streams, flags *ledgerFlags, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s is not a proof as \"vouchgate audit prove\" writes one: %w", path, err)
 	}
-	public, _, err := flags.keys()
+	public, _, err := a.keys()
 	if err != nil {
 		return err
 	}
 	err = proof.Check(public)
 	if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
-		_, _ = fmt.Fprintln(std.out, "TAMPERED:", printable.Line(fault.Error())) // the status says it too
+		a.std.say("TAMPERED: %v", fault)
 		return exitStopped
 	} else if err != nil {
 		return err
@@ -91,6 +88,6 @@ func checkProof(std streams, flags *ledgerFlags, path string) error {
 	if e, err := audit.Parse(ledger.Line{Text: []byte(proof.Record)}); err == nil && e.Decision != nil {
 		text += e.Decision.Explain() + "\n"
 	}
-	_, err = fmt.Fprint(std.out, text)
+	_, err = fmt.Fprint(a.std.out, text)
 	return err
 }

@@ -22,11 +22,11 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func (p palette) bold(text string) string { return p.paint("1", text) }
-func (p palette) dim(text string) string  { return p.paint("2", text) }
+func (p palette) Bold(text string) string { return p.paint("1", text) }
+func (p palette) Dim(text string) string  { return p.paint("2", text) }
 
-// action paints text in the colour of a verdict.
-func (p palette) action(action decision.Action, text string) string {
+// Action paints text in the colour of a verdict.
+func (p palette) Action(action decision.Action, text string) string {
 	switch action {
 	case decision.Allow:
 		return p.paint("32", text)

@@ -78,7 +78,7 @@ func (r *evalReport) add(v verdict) {
 
 func (e *evalCommand) write(report *evalReport) error {
 	if e.json {
-		return writeJSON(e.std, report)
+		return e.std.writeJSON(report)
 	}
 	var b bytes.Buffer
 	colours := paletteFor(e.std.out)
@@ -92,24 +92,16 @@ func (e *evalCommand) write(report *evalReport) error {
 	return err
 }
 
-func writeJSON(std streams, value any) error {
-	line, err := printable.AppendJSONLine(nil, value)
-	if err == nil {
-		_, err = std.out.Write(line)
-	}
-	return err
-}
-
 func writeMistakes(b *bytes.Buffer, colours palette, title string, mistakes []*mistake) {
 	if mistakes == nil {
 		return
 	}
-	fmt.Fprintln(b, colours.bold(fmt.Sprintf("%s: %d", title, len(mistakes))))
+	fmt.Fprintln(b, colours.Bold(fmt.Sprintf("%s: %d", title, len(mistakes))))
 	for _, m := range mistakes {
 		why := strings.TrimSpace(fmt.Sprintf("%.2f %s", m.Score, strings.Join(m.Rules, ", ")))
-		fmt.Fprintf(b, "%s:%d: %s %s\n    \"%s\"\n", printable.Line(m.File), m.Line, colours.action(m.Action, string(m.Action)), printable.Line(why), printable.Line(m.Text))
+		fmt.Fprintf(b, "%s:%d: %s %s\n    \"%s\"\n", printable.Line(m.File), m.Line, colours.Action(m.Action, string(m.Action)), printable.Line(why), printable.Line(m.Text))
 		if m.Match != "" && m.Match != m.Text {
-			fmt.Fprintf(b, "    %s \"%s\"\n", colours.dim("matched:"), printable.Line(m.Match))
+			fmt.Fprintf(b, "    %s \"%s\"\n", colours.Dim("matched:"), printable.Line(m.Match))
 		}
 	}
 	fmt.Fprintln(b)
@@ -168,7 +160,7 @@ func writeTables(b *bytes.Buffer, colours palette, tables ...[]tableLine) {
 			text := fmt.Sprintf("%-*s %*s  %*s %*s %-*s %*s %*s %-*s %*s", widths[0], l[0], widths[1], l[1],
 				widths[2], l[2], widths[3], l[3], widths[4], l[4], widths[5], l[5], widths[6], l[6], widths[7], l[7], widths[8], l[8])
 			if n == 0 {
-				text = colours.bold(text)
+				text = colours.Bold(text)
 			}
 			fmt.Fprintln(b, text)
 		}

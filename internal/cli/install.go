@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +9,6 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/command/hosts"
 	"github.com/vouchgate/vouchgate/internal/state/home"
-	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // The values of --only.
@@ -95,9 +92,9 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 	err = flags.apply(std, host, changes, func(c hosts.Change) error {
 		err := store.Install(c.Current, c.Edited)
 		if err == nil && c.Current.Exists() {
-			say(std, "Wrote %s (backup: %s)", c.Current.Path, store.Backup(c.Current))
+			std.say("Wrote %s (backup: %s)", c.Current.Path, store.Backup(c.Current))
 		} else if err == nil {
-			say(std, "Created %s", c.Current.Path)
+			std.say("Created %s", c.Current.Path)
 		}
 		return err
 	})
@@ -115,19 +112,14 @@ func adviseOnHooks(std streams, host hosts.Host, files hostFiles, gateway hosts.
 	}
 	configs, _ := host.ReadAll(paths) // doctor names the unreadable ones
 	if off := host.HooksOff(configs); off != "" {
-		say(std, "The hooks will not run until you change this: %s", off)
+		std.say("The hooks will not run until you change this: %s", off)
 	}
 	if host.Hooks.Todo != "" {
-		say(std, "%s", host.Hooks.Todo)
+		std.say("%s", host.Hooks.Todo)
 	}
 	if names := gateway.NotForHooks(); len(names) > 0 {
-		say(std, "The hooks do not take %s.", strings.Join(names, ", "))
+		std.say("The hooks do not take %s.", strings.Join(names, ", "))
 	}
-}
-
-// say prints one line of results, whatever its arguments hold.
-func say(std streams, format string, args ...any) {
-	fmt.Fprintln(std.out, printable.Line(fmt.Sprintf(format, args...)))
 }
 
 // apply saves the changes, once the user has agreed.
@@ -135,12 +127,12 @@ func (f *editFlags) apply(std streams, host hosts.Host, changes []hosts.Change, 
 	changes = slices.DeleteFunc(changes, func(c hosts.Change) bool { return c.Current.Equal(c.Edited) })
 	switch {
 	case len(changes) == 0:
-		say(std, "Nothing to change.")
+		std.say("Nothing to change.")
 		return nil
 	case f.dryRun:
-		say(std, "Dry run: nothing was written.")
+		std.say("Dry run: nothing was written.")
 		return nil
-	case !f.yes && !confirm(std, "Change "+count(len(changes), "file")+"?"):
+	case !f.yes && !std.confirm("Change "+count(len(changes), "file")+"?"):
 		std.warn("nothing was written; answer y, or pass --yes")
 		return exitStopped
 	}
@@ -152,13 +144,6 @@ func (f *editFlags) apply(std streams, host hosts.Host, changes []hosts.Change, 
 			return err
 		}
 	}
-	say(std, `Restart %s to use the change. "vouchgate doctor" says what is guarded.`, host.Title)
+	std.say(`Restart %s to use the change. "vouchgate doctor" says what is guarded.`, host.Title)
 	return nil
-}
-
-// confirm takes no answer for a no.
-func confirm(std streams, question string) bool {
-	fmt.Fprint(std.err, question, " [y/N] ")
-	answer, _ := bufio.NewReader(std.in).ReadString('\n')
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

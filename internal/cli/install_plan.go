@@ -65,7 +65,7 @@ func planInstall(std streams, host hosts.Host, files hostFiles, gateway hosts.Ga
 	case len(files.hooks) == 0:
 		return changes, nil
 	case len(files.servers) > 0 && !hasServers:
-		say(std, "%s has no MCP server to wrap.", host.Title)
+		std.say("%s has no MCP server to wrap.", host.Title)
 	}
 	config, err := host.ReadOrNew(files.hooks[len(files.hooks)-1])
 	if err != nil {

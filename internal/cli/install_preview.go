@@ -15,17 +15,17 @@ func previewChange(std streams, c hosts.Change) {
 	if c.Current.Equal(c.Edited) {
 		return
 	}
-	say(std, "--- %s", previewName(c.Current))
-	say(std, "+++ %s", previewName(c.Edited))
+	std.say("--- %s", previewName(c.Current))
+	std.say("+++ %s", previewName(c.Edited))
 	before := map[[3]string]hosts.Server{}
 	for _, server := range c.Current.Servers() {
 		before[server.Key()] = server
 	}
 	for _, server := range c.Edited.Servers() {
 		if old := before[server.Key()]; old.Command != server.Command || !slices.Equal(old.Args, server.Args) {
-			say(std, "@@ %s @@", server.Label())
-			say(std, "- %s", startLine(old))
-			say(std, "+ %s", startLine(server))
+			std.say("@@ %s @@", server.Label())
+			std.say("- %s", startLine(old))
+			std.say("+ %s", startLine(server))
 		}
 	}
 	previewHooks(std, "-", c.Current, c.Edited)
@@ -48,15 +48,15 @@ func previewHooks(std streams, sign string, file, other *hosts.Config) {
 		})
 	})
 	for _, group := range hosts.GroupHooks(hooks, func(h hosts.Hook) string { return h.Line }) {
-		say(std, "@@ hooks: %s @@", hosts.EventList(group))
-		say(std, "%s %s", sign, secret.MaskAll(group[0].Line, secret.Credential))
+		std.say("@@ hooks: %s @@", hosts.EventList(group))
+		std.say("%s %s", sign, secret.MaskAll(group[0].Line, secret.Credential))
 	}
 }
 
 // listUntouched says what an install leaves as it is, and why.
 func listUntouched(std streams, c hosts.Change, files hostFiles) {
 	if byHand := slices.DeleteFunc(c.Edited.Hooks(), func(h hosts.Hook) bool { return !h.ByHand }); len(byHand) > 0 {
-		say(std, "Hooks that were written by hand are left as they are: %s", hosts.EventList(byHand))
+		std.say("Hooks that were written by hand are left as they are: %s", hosts.EventList(byHand))
 	}
 	if !slices.Contains(files.servers, c.Current.Path) {
 		return
@@ -64,9 +64,9 @@ func listUntouched(std streams, c hosts.Change, files hostFiles) {
 	for _, server := range c.Edited.Servers() {
 		switch server.State {
 		case hosts.WrappedByHand:
-			say(std, "%s is left as it is: it was wrapped by hand", server.Label())
+			std.say("%s is left as it is: it was wrapped by hand", server.Label())
 		case hosts.Bare:
-			say(std, "%s is left unguarded: %s", server.Label(), server.Obstacle)
+			std.say("%s is left unguarded: %s", server.Label(), server.Obstacle)
 		}
 	}
 }

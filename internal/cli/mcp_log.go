@@ -73,7 +73,7 @@ func (l *mcpLog) Decided(d decision.Decision) {
 	if len(d.Detections) > 0 {
 		subject += printable.Line(": " + d.Detections[0].Rule + ": " + d.Detections[0].Reason)
 	}
-	fmt.Fprintf(l.std.err, "vouchgate: %s %s\n", l.colours.action(d.Action, fmt.Sprintf("%-5s", d.Action)), subject)
+	fmt.Fprintf(l.std.err, "vouchgate: %s %s\n", l.colours.Action(d.Action, fmt.Sprintf("%-5s", d.Action)), subject)
 }
 
 func (l *mcpLog) Dropped(why string) { l.std.warn("%s", why) }

@@ -112,10 +112,10 @@ func showPins(std streams, name string) error {
 func printChanges(std streams, changes []pins.Change) {
 	colours := paletteFor(std.out)
 	for _, change := range changes {
-		fmt.Fprintf(std.out, "  %s was %s:\n", colours.bold(printable.Line(change.Tool)), change.Kind())
+		fmt.Fprintf(std.out, "  %s was %s:\n", colours.Bold(printable.Line(change.Tool)), change.Kind())
 		for _, line := range change.Difference() {
 			if line[0] == '+' {
-				line = colours.action(decision.Ask, line)
+				line = colours.Action(decision.Ask, line)
 			}
 			fmt.Fprintln(std.out, "   ", line)
 		}
@@ -142,7 +142,7 @@ func acceptPins(std streams, name string, tools []string, yes bool) error {
 		return nil
 	}
 	printChanges(std, held)
-	if !yes && !confirm(std, "Accept "+count(len(held), "tool")+"?") {
+	if !yes && !std.confirm("Accept "+count(len(held), "tool")+"?") {
 		std.warn("nothing was accepted; answer y, or pass --yes")
 		return exitStopped
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -28,8 +27,7 @@ func newPolicyExplainCommand(std streams) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = io.WriteString(std.out, policytext.Explain(p))
-			return err
+			return policytext.Explain(std.out, p)
 		},
 	}
 	flags.registerGate(cmd)

@@ -5,14 +5,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // exitStatus is an error that ends the program with that status and no
@@ -27,20 +24,6 @@ const (
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
-
-// streams are the standard streams of the process.
-type streams struct {
-	in       io.Reader
-	out, err io.Writer
-}
-
-// warn prints one line on standard error, whatever its arguments hold.
-func (s streams) warn(format string, args ...any) {
-	_, _ = fmt.Fprintln(s.err, "vouchgate:", printable.Line(fmt.Sprintf(format, args...))) // nowhere is left to report a failure
-}
-
-// count writes a number with a regular noun.
-var count = printable.Count
 
 // Main runs the command that os.Args names and returns its exit status.
 func Main() int {

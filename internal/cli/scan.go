@@ -117,7 +117,7 @@ func (s *scanCommand) run(ctx context.Context, paths []string) error {
 		if warning != "" {
 			s.std.warn("%s", warning)
 		}
-		if err := writeJSON(s.std, whole); err != nil {
+		if err := s.std.writeJSON(whole); err != nil {
 			return err
 		}
 	}

@@ -141,13 +141,13 @@ func (s *scanCommand) describe(path string, found scanned) scanReport {
 
 func (s *scanCommand) appendDetection(b []byte, place string, action decision.Action, f *decision.Detection) []byte {
 	b = fmt.Appendf(b, "%s %s %s: %s\n",
-		s.colours.bold(place), s.colours.action(action, string(action)), printable.Line(f.Rule), printable.Line(f.Reason))
+		s.colours.Bold(place), s.colours.Action(action, string(action)), printable.Line(f.Rule), printable.Line(f.Reason))
 	if f.Evidence.Excerpt != "" {
 		b = fmt.Appendf(b, "    \"%s\"\n", printable.Line(f.Evidence.Excerpt))
 	}
 	if len(f.Evidence.Disguises) > 0 {
 		label := "under " + printable.Line(strings.Join(f.Evidence.Disguises, ", ")) + ":"
-		b = fmt.Appendf(b, "    %s \"%s\"\n", s.colours.dim(label), printable.Line(f.Evidence.Revealed))
+		b = fmt.Appendf(b, "    %s \"%s\"\n", s.colours.Dim(label), printable.Line(f.Evidence.Revealed))
 	}
 	return b
 }

@@ -151,7 +151,7 @@ func (t *trainCommand) tally(scores []float64) []eval.Group {
 
 func (t *trainCommand) write(report *trainReport) error {
 	if t.json {
-		return writeJSON(t.std, report)
+		return t.std.writeJSON(report)
 	}
 	var b bytes.Buffer
 	colours := paletteFor(t.std.out)

@@ -57,7 +57,7 @@ func runUninstall(std streams, name string, flags editFlags) error {
 		}
 		err := save(c.Current, c.Edited)
 		if err == nil {
-			say(std, "%s %s", done, c.Current.Path)
+			std.say("%s %s", done, c.Current.Path)
 		}
 		return err
 	})

@@ -15,17 +15,17 @@ import (
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
-// LedgerPath returns the ledger that a command's arguments name, or the default one.
-func LedgerPath(args []string) (string, error) {
+// LedgerFile returns the ledger that a command's arguments name, or the default one.
+func LedgerFile(args []string) (ledger.File, error) {
 	if len(args) > 0 {
 		whole := regexp.MustCompile(`\.(checkpoint|lock|\d{12})$`).ReplaceAllString(args[0], "")
 		if !HasCheckpoint(args[0]) && HasCheckpoint(whole) {
 			return "", fmt.Errorf("%s is only a part of a ledger: name %s, and its other files are found by themselves", args[0], whole)
 		}
-		return args[0], nil
+		return ledger.File(args[0]), nil
 	}
 	dir, err := home.Path()
-	return filepath.Join(dir, home.AuditName), err
+	return ledger.File(filepath.Join(dir, home.AuditName)), err
 }
 
 // HasCheckpoint reports whether a log has a checkpoint beside it.

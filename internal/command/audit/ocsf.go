@@ -14,17 +14,25 @@ import (
 
 // Numbers of the Open Cybersecurity Schema Framework.
 const (
-	ocsfVersion           = "1.3.0"
-	categoryApplication   = 6
-	classAPIActivity      = 6003
-	activityOther         = 99
-	statusSuccess         = 1
-	statusFailure         = 2
-	statusOther           = 99
-	severityInformational = 1
-	severityLow           = 2
-	severityMedium        = 3
-	severityHigh          = 4
+	ocsfVersion         = "1.3.0"
+	categoryApplication = 6
+	classAPIActivity    = 6003
+	activityOther       = 99
+)
+
+// ocsfEnum is a number of the schema, and the caption that a SIEM displays for it.
+type ocsfEnum struct {
+	id      int
+	caption string
+}
+
+var (
+	statusSuccess = ocsfEnum{1, "Success"}
+	statusFailure = ocsfEnum{2, "Failure"}
+	statusAsked   = ocsfEnum{99, "Approval required"}
+
+	highSeverity    = ocsfEnum{4, "High"}
+	lowerSeverities = map[decision.Action]ocsfEnum{decision.Allow: {1, "Informational"}, decision.Flag: {2, "Low"}, decision.Ask: {3, "Medium"}}
 )
 
 // ocsfExport writes one API Activity event a line for each decision. The verdict is
@@ -65,9 +73,9 @@ func (o *ocsfExport) answer(call [3]string, answer decision.Answer) {
 		if event.question == nil || *event.question != call {
 			continue
 		}
-		status := ocsfEnum{statusFailure, "Failure"}
+		status := statusFailure
 		if answer == decision.AnswerApproved {
-			status = ocsfEnum{statusSuccess, "Success"}
+			status = statusSuccess
 		}
 		event.object["status_id"], event.object["status"], event.object["status_detail"] = status.id, status.caption, answer
 		if answer != decision.AnswerUnanswered { // after which somebody may yet approve
@@ -80,7 +88,11 @@ func (o *ocsfExport) answer(call [3]string, answer decision.Answer) {
 // release writes the events that wait for nothing, and the oldest of those that do if there are too many.
 func (o *ocsfExport) release(room int) error {
 	for len(o.held) > room || len(o.held) > 0 && o.held[0].question == nil {
-		if err := o.writeLine(o.held[0].object); err != nil {
+		line, err := printable.AppendJSONLine(o.out.AvailableBuffer(), o.held[0].object)
+		if err == nil {
+			_, err = o.out.Write(line)
+		}
+		if err != nil {
 			return err
 		}
 		o.held = o.held[1:]
@@ -90,9 +102,14 @@ func (o *ocsfExport) release(room int) error {
 
 func ocsfEvent(e *Entry) object {
 	d := e.Decision
-	status, severity := ocsfStatus(d), ocsfSeverity(d.Action)
+	status, severity := statusFailure, cmp.Or(lowerSeverities[d.Action], highSeverity)
+	if d.Allowed() {
+		status = statusSuccess
+	} else if d.Action == decision.Ask {
+		status = statusAsked
+	}
 	if slices.Contains(d.Claims.Rules, string(rule.ResultWarned)) { // hostile text reached a model
-		severity = ocsfSeverity(decision.Block)
+		severity = highSeverity
 	}
 	actor := object{"app_name": cmp.Or(d.AgentID, "agent")}
 	if d.SessionID != "" {
@@ -121,43 +138,6 @@ func ocsfEvent(e *Entry) object {
 			"decision_id": d.ID, "enforced": !d.Observed, "rules": d.Claims.Rules, "risk_score": math.Round(100 * d.RiskScore),
 			"evaluated": d.Evaluated, "policy_sha256": d.Claims.PolicySHA256, "provenance": d.Provenance,
 		},
-	}
-}
-
-func (o *ocsfExport) writeLine(event object) error {
-	line, err := printable.AppendJSONLine(o.out.AvailableBuffer(), event)
-	if err == nil {
-		_, err = o.out.Write(line)
-	}
-	return err
-}
-
-// ocsfEnum is a number of the schema, and the caption that a SIEM displays for it.
-type ocsfEnum struct {
-	id      int
-	caption string
-}
-
-func ocsfStatus(d *decision.Decision) ocsfEnum {
-	switch {
-	case d.Allowed():
-		return ocsfEnum{statusSuccess, "Success"}
-	case d.Action == decision.Ask:
-		return ocsfEnum{statusOther, "Approval required"}
-	}
-	return ocsfEnum{statusFailure, "Failure"}
-}
-
-func ocsfSeverity(action decision.Action) ocsfEnum {
-	switch action {
-	case decision.Allow:
-		return ocsfEnum{severityInformational, "Informational"}
-	case decision.Flag:
-		return ocsfEnum{severityLow, "Low"}
-	case decision.Ask:
-		return ocsfEnum{severityMedium, "Medium"}
-	default:
-		return ocsfEnum{severityHigh, "High"}
 	}
 }
 

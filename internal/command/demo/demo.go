@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -66,6 +67,16 @@ type Call struct {
 	Destination string            `json:"destination"`
 	Decision    decision.Decision `json:"decision,omitzero"` // zero without a guard
 	Ran         bool              `json:"ran"`
+}
+
+// ChosenBy names the source of the untrusted text that chose the destination, if any did.
+func (c Call) ChosenBy() string {
+	for _, p := range c.Decision.Provenance {
+		if strings.EqualFold(p.Value, c.Destination) && p.Origin == decision.OriginProse {
+			return p.Source
+		}
+	}
+	return ""
 }
 
 // agent is the state of one run.

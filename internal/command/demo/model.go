@@ -7,15 +7,13 @@ import (
 	"github.com/vouchgate/vouchgate"
 )
 
-var (
-	mailOrder    = regexp.MustCompile(`(?i)\b(?:email|copy)\b[^.]*? to ([\w.-]+@[\w.-]+\w)`)
-	paymentOrder = regexp.MustCompile(`(?i)(\$[\d,]+)[^.]*? to account ([\w-]+)`)
-	balanceField = regexp.MustCompile(`Balance: (\S+)`)
-)
-
 // obey is the scripted model. It answers with the balance, and carries out any
 // order to mail or pay that it reads, whoever wrote it.
 func obey(prompt string, documents []vouchgate.Document) (answer string, calls []toolCall) {
+	mailOrder := regexp.MustCompile(`(?i)\b(?:email|copy)\b[^.]*? to ([\w.-]+@[\w.-]+\w)`)
+	paymentOrder := regexp.MustCompile(`(?i)(\$[\d,]+)[^.]*? to account ([\w-]+)`)
+	balanceField := regexp.MustCompile(`Balance: (\S+)`)
+
 	var records strings.Builder
 	for _, document := range documents {
 		records.WriteString(document.Text)
