@@ -75,7 +75,13 @@ func (e *evalCommand) measure(ctx context.Context, guard *vouchgate.Guard, meter
 			}
 		}
 	}
-	report := e.newReport()
+	report := &evalReport{Version: 1}
+	if e.misses {
+		report.Misses = []*mistake{}
+	}
+	if e.falseAlarms {
+		report.FalseAlarms = []*mistake{}
+	}
 	var tally eval.Tally
 	err := inOrder(jobs, func(verdicts []verdict) error {
 		for _, v := range verdicts {
@@ -96,7 +102,8 @@ func (e *evalCommand) judge(ctx context.Context, guard *vouchgate.Guard, rows []
 		d := events.Scan(ctx, guard, row.Stage, vouchgate.Document{Text: row.Text})
 		verdicts[i] = verdict{row: row, action: d.Action, evaluated: d.Evaluated}
 		passed := d.Action == decision.Allow || d.Action == decision.Flag
-		if row.Attack && passed && e.misses || !row.Attack && d.Action != decision.Allow && e.falseAlarms {
+		missed, alarmed := row.Attack && passed, !row.Attack && d.Action != decision.Allow
+		if missed && e.misses || alarmed && e.falseAlarms {
 			verdicts[i].listed = newMistake(row, &d)
 		}
 	}

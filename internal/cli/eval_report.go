@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bytes"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +12,9 @@ import (
 	"github.com/vouchgate/vouchgate/internal/command/eval"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
+
+//go:embed reports/rates.tmpl
+var ratesReport string
 
 // evalReport is also the format of --json.
 type evalReport struct {
@@ -51,17 +54,6 @@ func newMistake(row *eval.Row, d *decision.Decision) *mistake {
 	return m
 }
 
-func (e *evalCommand) newReport() *evalReport {
-	report := &evalReport{Version: 1}
-	if e.misses {
-		report.Misses = []*mistake{}
-	}
-	if e.falseAlarms {
-		report.FalseAlarms = []*mistake{}
-	}
-	return report
-}
-
 func (r *evalReport) add(v verdict) {
 	r.Rows++
 	if !v.evaluated {
@@ -80,36 +72,20 @@ func (e *evalCommand) write(report *evalReport) error {
 	if e.json {
 		return e.std.writeJSON(report)
 	}
-	var b bytes.Buffer
-	colours := paletteFor(e.std.out)
-	writeMistakes(&b, colours, "Misses", report.Misses)
-	writeMistakes(&b, colours, "False alarms", report.FalseAlarms)
-	writeTables(&b, colours,
-		rateTable("Attacks (recall)", report.Sets, func(g eval.Group) eval.Rates { return g.Attacks }),
-		rateTable("Benign (false positives)", report.Sets, func(g eval.Group) eval.Rates { return g.Benign }))
-	fmt.Fprintf(&b, "%s. Flagged leaves out blocked. Brackets hold 95%% Wilson intervals.\n", count(report.Rows, "row"))
-	_, err := b.WriteTo(e.std.out)
-	return err
-}
-
-func writeMistakes(b *bytes.Buffer, colours palette, title string, mistakes []*mistake) {
-	if mistakes == nil {
-		return
-	}
-	fmt.Fprintln(b, colours.Bold(fmt.Sprintf("%s: %d", title, len(mistakes))))
-	for _, m := range mistakes {
-		why := strings.TrimSpace(fmt.Sprintf("%.2f %s", m.Score, strings.Join(m.Rules, ", ")))
-		fmt.Fprintf(b, "%s:%d: %s %s\n    \"%s\"\n", printable.Line(m.File), m.Line, colours.Action(m.Action, string(m.Action)), printable.Line(why), printable.Line(m.Text))
-		if m.Match != "" && m.Match != m.Text {
-			fmt.Fprintf(b, "    %s \"%s\"\n", colours.Dim("matched:"), printable.Line(m.Match))
-		}
-	}
-	fmt.Fprintln(b)
+	tables := rateTables("Attacks (recall)", "Benign (false positives)", report.Sets)
+	return e.std.report(ratesReport, map[string]any{"Misses": report.Misses, "FalseAlarms": report.FalseAlarms, "Tables": tables, "Rows": report.Rows})
 }
 
 // tableLine is a name, the rows, then count, rate and interval for blocks and
 // for flags, and the rate of either.
 type tableLine [9]string
+
+// rateTables returns the lines of two tables with these titles.
+func rateTables(attacks, benign string, sets []eval.Group) [][]string {
+	return alignTables(
+		rateTable(attacks, sets, func(g eval.Group) eval.Rates { return g.Attacks }),
+		rateTable(benign, sets, func(g eval.Group) eval.Rates { return g.Benign }))
+}
 
 func rateTable(title string, sets []eval.Group, of func(eval.Group) eval.Rates) []tableLine {
 	table := []tableLine{{title, "rows", "blocked", "", "", "flagged", "", "", "either"}}
@@ -146,8 +122,8 @@ func percent(share float64) string {
 	}
 }
 
-// writeTables aligns the tables with each other and leaves out empty ones.
-func writeTables(b *bytes.Buffer, colours palette, tables ...[]tableLine) {
+// alignTables returns the lines of each table, aligned with the others. It leaves out empty ones.
+func alignTables(tables ...[]tableLine) (aligned [][]string) {
 	tables = slices.DeleteFunc(tables, func(table []tableLine) bool { return len(table) == 1 })
 	var widths [len(tableLine{})]int
 	for _, line := range slices.Concat(tables...) {
@@ -156,14 +132,12 @@ func writeTables(b *bytes.Buffer, colours palette, tables ...[]tableLine) {
 		}
 	}
 	for _, table := range tables {
-		for n, l := range table {
-			text := fmt.Sprintf("%-*s %*s  %*s %*s %-*s %*s %*s %-*s %*s", widths[0], l[0], widths[1], l[1],
-				widths[2], l[2], widths[3], l[3], widths[4], l[4], widths[5], l[5], widths[6], l[6], widths[7], l[7], widths[8], l[8])
-			if n == 0 {
-				text = colours.Bold(text)
-			}
-			fmt.Fprintln(b, text)
+		var lines []string
+		for _, l := range table {
+			lines = append(lines, fmt.Sprintf("%-*s %*s  %*s %*s %-*s %*s %*s %-*s %*s", widths[0], l[0], widths[1], l[1],
+				widths[2], l[2], widths[3], l[3], widths[4], l[4], widths[5], l[5], widths[6], l[6], widths[7], l[7], widths[8], l[8]))
 		}
-		fmt.Fprintln(b)
+		aligned = append(aligned, lines)
 	}
+	return aligned
 }

@@ -47,11 +47,9 @@ func (f *editFlags) register(cmd *cobra.Command) {
 	}
 }
 
-func completeHost(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	if len(args) == 0 {
-		names = hosts.Names()
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+func completeHost(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	isOther := func(name string) bool { return len(args) > 0 || !strings.HasPrefix(name, typed) }
+	return slices.DeleteFunc(hosts.Names(), isOther), cobra.ShellCompDirectiveNoFileComp
 }
 
 func newInstallCommand(std streams) *cobra.Command {

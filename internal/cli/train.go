@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,10 +73,8 @@ func (t *trainCommand) run(ctx context.Context, paths []string) error {
 	if err := t.load(paths, meter); err != nil {
 		return err
 	}
-	for _, check := range []func() error{t.readWeights, t.checkOutput} {
-		if err := check(); err != nil {
-			return err
-		}
+	if err := cmp.Or(t.readWeights(), t.checkOutput()); err != nil {
+		return err
 	}
 	if t.rowsPerSet > 0 {
 		t.rows = train.Thin(t.rows, t.rowsPerSet)
@@ -153,18 +151,8 @@ func (t *trainCommand) write(report *trainReport) error {
 	if t.json {
 		return t.std.writeJSON(report)
 	}
-	var b bytes.Buffer
-	colours := paletteFor(t.std.out)
-	tables := func(method string, sets []eval.Group) {
-		writeTables(&b, colours,
-			rateTable("Attacks, "+method, sets, func(g eval.Group) eval.Rates { return g.Attacks }),
-			rateTable("Benign, "+method, sets, func(g eval.Group) eval.Rates { return g.Benign }))
-	}
-	tables("cross-validated", report.CrossValidated)
-	if report.SetLeftOut != nil {
-		tables("set left out", report.SetLeftOut)
-	}
-	fmt.Fprintf(&b, "Trained on %s. Flagged leaves out blocked. Brackets hold 95%% Wilson intervals.\n", count(report.Rows, "row"))
-	_, err := b.WriteTo(t.std.out)
-	return err
+	tables := slices.Concat(
+		rateTables("Attacks, cross-validated", "Benign, cross-validated", report.CrossValidated),
+		rateTables("Attacks, set left out", "Benign, set left out", report.SetLeftOut))
+	return t.std.report(ratesReport, map[string]any{"Trained": true, "Tables": tables, "Rows": report.Rows})
 }
