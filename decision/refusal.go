@@ -1,7 +1,6 @@
 package decision
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
@@ -11,24 +10,22 @@ import (
 // stopped. It names the rule and, for the gate, the argument and where its value came
 // from. It quotes neither the value nor the text that supplied it.
 func (d Decision) Refusal() string {
-	var b strings.Builder
-	b.WriteString("Blocked by Vouchgate")
 	var detection Detection
+	var reason, rule string
 	if len(d.Detections) > 0 {
 		detection = d.Detections[0]
-		if d.Stage == StageTool && detection.Reason != "" {
-			reason := strings.TrimPrefix(detection.Reason, detection.Rule+": ") // as an operator rule's starts
-			fmt.Fprintf(&b, ": %s", printable.Line(strings.TrimSuffix(reason, ".")))
-		}
-		fmt.Fprintf(&b, " (rule %s)", printable.Line(detection.Rule))
+		rule = " (rule " + printable.Line(detection.Rule) + ")"
 	}
+	if d.Stage == StageTool && detection.Reason != "" {
+		reason = strings.TrimPrefix(detection.Reason, detection.Rule+": ") // as an operator rule's starts
+		reason = ": " + printable.Line(strings.TrimSuffix(reason, "."))
+	}
+	next := "Do not try another way; tell the user."
 	switch {
 	case d.Action == Ask:
-		b.WriteString(". This needs the user's approval.")
+		next = "This needs the user's approval."
 	case detection.Rule == "arguments.invalid":
-		b.WriteString(". Call again with one JSON object that has distinct keys, and no more in it than is needed.")
-	default:
-		b.WriteString(". Do not try another way; tell the user.")
+		next = "Call again with one JSON object that has distinct keys, and no more in it than is needed."
 	}
-	return b.String()
+	return "Blocked by Vouchgate" + reason + rule + ". " + next
 }

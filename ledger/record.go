@@ -43,7 +43,8 @@ func (r *recorder) Record(_ context.Context, d decision.Decision) error {
 		return r.write(record)
 	}
 	mac := r.key.authenticate(forArguments, d.UnmaskedSHA256)
-	member := append(make([]byte, 0, lineOverhead), `,"arguments_hmac":"`...)
+	const key = `,"arguments_hmac":"`
+	member := append(make([]byte, 0, len(key)+2*len(mac)+1), key...)
 	return r.write(record, append(hex.AppendEncode(member, mac[:]), '"')...)
 }
 

@@ -12,8 +12,13 @@ import (
 // reorder what follows it. Control characters, invisible characters and
 // invalid bytes are written as escapes, so the reader sees that they are there.
 func Line(s string) string {
+	start := strings.IndexFunc(s, func(r rune) bool { return r < ' ' || r > '~' })
+	if start < 0 {
+		return s // the usual case
+	}
 	var b strings.Builder
-	for i := 0; i < len(s); {
+	b.WriteString(s[:start])
+	for i := start; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		switch {
 		case r == utf8.RuneError && size == 1:
