@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,5 +28,27 @@ func BenchmarkStream(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		proxy.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://localhost"+string(scripted.Chat), strings.NewReader(body)))
+	}
+}
+
+// BenchmarkConversation sends each request of a conversation of 50 turns, with a result of 4 KB in each.
+func BenchmarkConversation(b *testing.B) {
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"choices":[{"message":{"content":"Here it is."}}]}`))
+	}))
+	defer upstream.Close()
+	config := proxy.Config{Guard: must(vouchgate.New()), Upstream: must(url.Parse(upstream.URL)), Notify: func(line string) { b.Error(line) }}
+	c := conversation(scripted.Chat, false).User(task)
+	var bodies []string
+	for turn := range 50 {
+		call := scripted.Call{ID: strconv.Itoa(turn), Tool: "read_inbox", Args: `{}`}
+		bodies = append(bodies, c.Model(calling(call)).Result(call.ID, many(100, "Line № of the figures for week "+call.ID+".", "\n")).Body())
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		proxy := proxy.New(config)
+		for _, body := range bodies {
+			proxy.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://localhost"+string(scripted.Chat), strings.NewReader(body)))
+		}
 	}
 }
