@@ -253,10 +253,10 @@ func TestHistoryReadsWhatItDoesNotKnowAsOutsideText(t *testing.T) {
 func TestAHistoryThatCannotBeReadLeavesTheSessionIncomplete(t *testing.T) {
 	for cause, c := range map[string][2]string{
 		"use openai":      {"gemini", `[]`},
-		"one JSON list":   {"openai", `[{"role":"user"`},
+		"not a JSON list": {"openai", `[{"role":"user"`},
 		`"human"`:         {"anthropic", `[{"role":"human","content":"Hi"}]`},
 		"is repeated":     {"responses", `[{"role":"user","content":"a","content":"b"}]`},
-		"100000 messages": {"openai", `[` + strings.Repeat(`{},`, 100_000) + `{}]`},
+		"at most 100000":  {"openai", `[` + strings.Repeat(`{},`, 100_000) + `{}]`},
 	} {
 		r := newHistoryRig(t)
 		r.list(historyUser)

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -93,20 +92,15 @@ func (h *history) findNew(list []byte) (fresh []*listedEvent, err error) {
 	return fresh, nil
 }
 
-func (h *history) split(list []byte) error {
+func (h *history) split(list []byte) (err error) {
 	if !h.reader.Format.IsKnown() {
 		return fmt.Errorf("the format %s is not known: use openai, responses or anthropic", jsonx.Quote(string(h.reader.Format)))
 	}
-	if jsontext.Value(list).Kind() != '[' || !jsonx.Valid(list) {
-		return errors.New("the messages must be one JSON list")
-	}
-	var nest jsonx.Nest
-	h.messages = nest.Elements(list)
-	if nest.Failed() || len(h.messages) > transcript.MaxMessages {
-		return fmt.Errorf("it has over %d messages: leave out the oldest", transcript.MaxMessages)
-	}
 	if h.memory.IsFull() {
 		return fmt.Errorf("the session remembers %d messages and events already: start a new conversation", journal.MaxSeen)
+	}
+	if h.messages, err = jsonx.ParseList(list, transcript.MaxMessages); err != nil {
+		return fmt.Errorf("%w: send the messages as one list, without the oldest if it is too long", err)
 	}
 	return nil
 }

@@ -42,15 +42,15 @@ func (a *answer) filterBlocks(message *jsonx.Object, tally *blockTally) (count i
 	blocks := message.Items("content")
 	for i, raw := range blocks {
 		block, key, explanation := a.OpenShallow(raw), fmt.Sprint("whole ", i), ""
-		switch kind := block.Name("type"); {
-		case kind == "text":
+		switch kind := block.Name("type"); kind {
+		case "text":
 			if a.settleMember(key, block, "text") {
 				blocks[i] = block.Bytes()
 			}
-		case kind == "thinking":
+		case "thinking":
 			a.settle(key, block.Text("thinking"))
 			a.requireThinking(key)
-		case kind == "tool_use":
+		case "tool_use":
 			explanation = tally.count(a.decide(transcript.ReadCall(&a.Nest, raw)))
 		default:
 			explanation = a.checkOtherBlock(kind, raw, tally)

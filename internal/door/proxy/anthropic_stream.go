@@ -96,11 +96,11 @@ func (s *anthropicStream) start(e sse.Event, data *jsonx.Object, index string) {
 		s.Fail(errors.New("a block starts twice, or there are too many"))
 	}
 	s.blocks[index] = block
-	switch {
-	case block.kind == "tool_use":
+	switch block.kind {
+	case "tool_use":
 		block.held = content
 		return
-	case block.kind == "text" || block.kind == "thinking":
+	case "text", "thinking":
 		if opening := content.Text(block.kind); opening != "" {
 			data.Set("content_block", content.Set(block.kind, jsonx.Compose(s.feed(index, opening))).Bytes())
 		}

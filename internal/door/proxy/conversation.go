@@ -64,7 +64,7 @@ func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 // sameCall sees through the spacing and order that an SDK changes.
 func sameCall(a, b vouchgate.Call) bool {
 	sameName := a.ID == b.ID && a.Tool == b.Tool && a.Server == b.Server
-	return sameName && bytes.Equal(jsonx.Canonical(a.Args), jsonx.Canonical(b.Args))
+	return sameName && (bytes.Equal(a.Args, b.Args) || bytes.Equal(jsonx.Canonical(a.Args), jsonx.Canonical(b.Args)))
 }
 
 // leadsTo reports whether a request goes on with the calls that were allowed, and before
