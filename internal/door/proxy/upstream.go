@@ -64,6 +64,7 @@ func (p *Proxy) address(request *httputil.ProxyRequest, checked bool) {
 	}
 	if checked {
 		out.Header.Set("Accept-Encoding", "identity")
+		out.Body = in.Body // unwrapped, the transport sees that it is in memory, and sends it with the headers
 	}
 }
 
