@@ -32,13 +32,9 @@ func newCanary(token string) (canary, error) {
 		return canary{}, fmt.Errorf("a canary needs %d to %d letters and digits, and this one has %d: use a random token",
 			shortestCanary, longestCanary, len(plain))
 	}
-	rotated := []byte(token)
-	for i, c := range rotated {
-		rotated[i] = fold.Rot13(c)
-	}
 	reversed := slices.Clone(plain)
 	slices.Reverse(reversed)
-	return canary{[]spelling{newSpelling(plain), newSpelling(foldedLetters(string(rotated))), newSpelling(reversed)}}, nil
+	return canary{[]spelling{newSpelling(plain), newSpelling(foldedLetters(fold.Rot13(token))), newSpelling(reversed)}}, nil
 }
 
 func foldedLetters(text string) []uint32 {

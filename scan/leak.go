@@ -6,9 +6,9 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
@@ -219,18 +219,13 @@ func masked(text string, s unmask.Span, leaks *leakList) string {
 func digestMasked(text string, leaks *leakList) string {
 	var sum [sha256.Size]byte
 	if leaks.empty() {
-		sum = sha256.Sum256(readOnlyBytes(text))
+		sum = sha256.Sum256(hot.ReadOnly(text))
 	} else {
 		hash := sha256.New()
-		eachMasked(text, unmask.Span{End: len(text)}, leaks, func(piece string) { hash.Write(readOnlyBytes(piece)) })
+		eachMasked(text, unmask.Span{End: len(text)}, leaks, func(piece string) { hash.Write(hot.ReadOnly(piece)) })
 		sum = [sha256.Size]byte(hash.Sum(nil))
 	}
 	var digits [2 * sha256.Size]byte
 	hex.Encode(digits[:], sum[:])
 	return string(digits[:])
-}
-
-// readOnlyBytes spares a copy of the whole text.
-func readOnlyBytes(s string) []byte {
-	return unsafe.Slice(unsafe.StringData(s), len(s)) //nolint:gosec // the hash only reads
 }

@@ -47,12 +47,10 @@ func (l *leakList) typeLike(kind string, disguises []unmask.Disguise) (t *leakTy
 	if l.byName == nil {
 		l.byName = map[string]*leakType{}
 	}
-	t = &leakType{kind: kind, disguises: disguises, label: maskLabel(kind), tag: len(l.types)}
+	t = &leakType{kind: kind, disguises: disguises, label: "[masked " + kind + "]", tag: len(l.types)}
 	l.types, l.byName[string(name)] = append(l.types, t), t
 	return t, true
 }
-
-func maskLabel(kind string) string { return "[masked " + kind + "]" }
 
 func (l *leakList) add(found leak) {
 	l.places.Add(spans.Span{Start: found.Start, End: found.End, Tag: found.tag})
@@ -76,36 +74,27 @@ func (l *leakList) all() iter.Seq[leak] { return l.in(unmask.Span{End: MaxText})
 // merge joins leaks that overlap, under the graver one's name. Unless keepAllowed
 // is set, it then drops those that the configuration allows.
 func (l *leakList) merge(keepAllowed bool) {
-	if l.empty() {
-		return
-	}
-	merged := leakList{types: l.types, byName: l.byName}
-	var last leak
-	flush := func() {
-		if last.leakType != nil && (keepAllowed || last.action != decision.Allow) {
-			merged.add(last)
+	var merged spans.List
+	l.places.Join(l.graver, func(place spans.Span) {
+		if keepAllowed || l.types[place.Tag].action != decision.Allow {
+			merged.Add(place)
 		}
-	}
-	for next := range l.all() {
-		if next.Start >= last.End {
-			flush()
-			last = next
-			continue
-		}
-		if last.End = max(last.End, next.End); next.graverThan(last.leakType) {
-			last.leakType = next.leakType
-		}
-	}
-	flush()
-	*l = merged
+	})
+	l.places = merged
 }
 
-func (l *leakType) graverThan(other *leakType) bool {
-	if l.action != other.action {
-		return decision.Stronger(l.action, other.action) == l.action
-	}
+// graver returns the tag of the graver of two types, or the first if they are alike.
+func (l *leakList) graver(first, second int) int {
+	a, b := l.types[first], l.types[second]
 	order := []string{"personal", "url", "credential", canaryKind}
-	return slices.Index(order, l.family()) > slices.Index(order, other.family())
+	isGraver := slices.Index(order, b.family()) > slices.Index(order, a.family())
+	if a.action != b.action {
+		isGraver = decision.Stronger(a.action, b.action) == b.action
+	}
+	if isGraver {
+		return second
+	}
+	return first
 }
 
 // blocks reports whether any leak may block.

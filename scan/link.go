@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
@@ -50,7 +51,7 @@ type linkReader struct {
 	nest []link
 }
 
-var linkAnchors = [256]bool{'[': true, ']': true, '=': true, '(': true, ':': true, '<': true, '`': true, '\n': true}
+var linkAnchors = ascii.SetOf("[]=(:<`\n")
 
 // readLinks reports the links in text and returns the offset from which more text could change them.
 func readLinks(text string, report func(link)) int {
@@ -114,12 +115,12 @@ func (r *linkReader) visit(i int) {
 			r.readURL(start, i+1, link{loaded: true}, name == "srcset")
 		}
 	case '(':
-		if hasSuffixFold(before, "url") {
+		if ascii.HasSuffixFold(before, "url") {
 			r.readURL(i-len("url"), i+1, link{loaded: true}, false)
 		}
 	case ':':
 		for _, scheme := range [...]string{"http", "https"} {
-			if strings.HasPrefix(after, "//") && hasSuffixFold(before, scheme) {
+			if strings.HasPrefix(after, "//") && ascii.HasSuffixFold(before, scheme) {
 				r.readURL(i-len(scheme), i-len(scheme), link{}, false)
 			}
 		}
@@ -176,7 +177,7 @@ func (r *linkReader) label(end int) string {
 func attributeBefore(text string) (start int, name string) {
 	text = strings.TrimRight(text, " \t\r\n")
 	for _, name := range [...]string{"src", "srcset", "poster", "background", "href", "data"} {
-		if start := len(text) - len(name); hasSuffixFold(text, name) && (start == 0 || strings.IndexByte(" \t\r\n\"'/:", text[start-1]) >= 0) {
+		if start := len(text) - len(name); ascii.HasSuffixFold(text, name) && (start == 0 || strings.IndexByte(" \t\r\n\"'/:", text[start-1]) >= 0) {
 			return start, name
 		}
 	}
@@ -189,7 +190,7 @@ func (r *linkReader) loads(attribute string) bool {
 		return attribute != ""
 	}
 	for _, tag := range [...]string{"<link", "<image", "<use", "<feimage", "<object"} {
-		if r.tag >= 0 && hasPrefixFold(r.text[r.tag:], tag) {
+		if r.tag >= 0 && ascii.HasPrefixFold(r.text[r.tag:], tag) {
 			return true
 		}
 	}
@@ -296,17 +297,9 @@ func cutScheme(url string) (rest string, remote bool) {
 		return "", false
 	}
 	for _, scheme := range [...]string{"https:", "http:", "//", `\/`, `/\`, `\\`} {
-		if hasPrefixFold(url, scheme) {
+		if ascii.HasPrefixFold(url, scheme) {
 			return strings.TrimLeft(url[len(scheme):], `/\`), true
 		}
 	}
 	return "", false
-}
-
-func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && s[0]|0x20 == prefix[0]|0x20 && strings.EqualFold(s[:len(prefix)], prefix)
-}
-
-func hasSuffixFold(s, suffix string) bool {
-	return len(s) >= len(suffix) && s[len(s)-len(suffix)]|0x20 == suffix[0]|0x20 && strings.EqualFold(s[len(s)-len(suffix):], suffix)
 }

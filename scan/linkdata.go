@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
@@ -210,10 +211,7 @@ func unescape(text string) string {
 // countWords counts the fields of text that are mostly letters and hold no digit.
 // In scripts without spaces, two characters count as a word.
 func countWords(text, separators string) int {
-	var separates [256]bool
-	for i := range len(separators) {
-		separates[separators[i]] = true
-	}
+	separates := ascii.SetOf(separators)
 	var words, unspaced, letters, others int
 	var digit bool
 	endField := func() {

@@ -11,6 +11,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/phrase"
 	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 //go:embed rules/*.rules
@@ -62,7 +63,7 @@ func compileRules(own []Pack) (*rulepack.Set, error) {
 func checksum(sources []Pack) []byte {
 	sum := crc32.NewIEEE()
 	for _, source := range sources {
-		_, _ = sum.Write(readOnlyBytes(source.Rules)) // a hash does not fail
+		_, _ = sum.Write(hot.ReadOnly(source.Rules)) // a hash does not fail
 	}
 	return sum.Sum(nil)
 }

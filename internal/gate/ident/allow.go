@@ -3,13 +3,16 @@ package ident
 import (
 	"strings"
 	"unicode"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // AllowList is an operator's list of destinations.
 type AllowList struct {
 	exact            map[Value]bool // without Text
-	domains, parents []string       // "@example.com" and ".example.com"
-	links, folders   []string
+	domains, parents wordlist.List  // "@example.com" and ".example.com"
+	links, folders   wordlist.List
 }
 
 // NewAllowList reads entries of these shapes: an address, "@domain", a host,
@@ -49,34 +52,25 @@ func (l *AllowList) Has(v Value) bool {
 	}
 	switch v.Form {
 	case Email:
-		return covers(l.domains, v.Exact, inDomain)
+		return l.domains.Any(inDomain, v.Exact)
 	case URL:
-		return covers(l.links, v.Exact, underLink) || len(l.parents) > 0 && covers(l.parents, withWWW(v), underHost)
+		return l.links.Any(underLink, v.Exact) || len(l.parents) > 0 && l.parents.Any(underHost, withWWW(v))
 	case Path:
-		return covers(l.folders, v.Exact, inFolder)
+		return l.folders.Any(inFolder, v.Exact)
 	}
 	return false
 }
 
 // withWWW gives a link's exact spelling back the "www." that it was written with.
 func withWWW(v Value) string {
-	if strings.HasPrefix(lowerASCII(v.Text[schemeEnd(v.Text):]), "www.") {
+	if ascii.HasPrefixFold(v.Text[schemeEnd(v.Text):], "www.") {
 		return "www." + v.Exact
 	}
 	return v.Exact
 }
 
-func covers(entries []string, value string, test func(entry, value string) bool) bool {
-	for _, entry := range entries {
-		if test(entry, value) {
-			return true
-		}
-	}
-	return false
-}
-
 // inDomain refuses a local part that could route elsewhere or name a program.
-func inDomain(domain, address string) bool {
+func inDomain(address, domain string) bool {
 	local, ok := strings.CutSuffix(address, domain)
 	return ok && onlyLettersAnd(local, "._+-'")
 }
@@ -87,19 +81,19 @@ func onlyLettersAnd(text, marks string) bool {
 	})
 }
 
-func underLink(link, value string) bool {
+func underLink(value, link string) bool {
 	rest, ok := strings.CutPrefix(value, link)
 	return ok && (rest == "" || rest[0] == '/' || rest[0] == '?')
 }
 
-func underHost(parent, value string) bool {
+func underHost(value, parent string) bool {
 	if i := strings.IndexAny(value, "/?"); i >= 0 {
 		value = value[:i]
 	}
 	return strings.HasSuffix(value, parent) && onlyLettersAnd(value, "._-")
 }
 
-func inFolder(folder, value string) bool {
+func inFolder(value, folder string) bool {
 	if strings.Contains(value, `..\`) || strings.HasSuffix(value, `\..`) {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -126,13 +127,14 @@ func (s *scanner) scan(text string) {
 					break
 				}
 			}
-			start, end := base+bits.TrailingZeros64(starts), base+bits.TrailingZeros64(ends)
-			s.chunk(start, end, classesIn(text[start:end]))
+			s.chunk(base+bits.TrailingZeros64(starts), base+bits.TrailingZeros64(ends))
 			starts, ends = starts&(starts-1), ends&(ends-1)
 		}
 		// Go on from the chunk that the window cuts, if there is one.
 		if base += bits.TrailingZeros64(starts); starts == 1 {
-			base = s.longChunk(base)
+			end := anyClass.skip(text, base) // it is longer than a window
+			s.chunk(base, end)
+			base = end
 		}
 	}
 	s.endLetters()
@@ -163,14 +165,6 @@ func (s *scanner) skim(base int, starts, ends, special uint64) (startsLeft, ends
 	return starts, ends
 }
 
-func (s *scanner) longChunk(start int) (end int) {
-	for end = start; end < len(s.text) && classes[s.text[end]] != 0; {
-		end++
-	}
-	s.chunk(start, end, classesIn(s.text[start:end]))
-	return end
-}
-
 func classesIn(chunk string) (seen class) {
 	for i := range len(chunk) {
 		seen |= classes[chunk[i]]
@@ -178,9 +172,10 @@ func classesIn(chunk string) (seen class) {
 	return seen
 }
 
-func (s *scanner) chunk(start, end int, seen class) {
+func (s *scanner) chunk(start, end int) {
 	text := s.text
 	chunk := text[start:end]
+	seen := classesIn(chunk)
 	switch {
 	case chunk == ":": // once for every member in JSON
 		if s.idle() && startsWord(text[end:]) {
@@ -210,7 +205,7 @@ func (s *scanner) chunk(start, end int, seen class) {
 
 // startsWord reports whether a text opens a quoted word of several characters.
 func startsWord(text string) bool {
-	return len(text) > 3 && text[:2] == ` "` && isAlnum(text[2]) && isAlnum(text[3])
+	return len(text) > 3 && text[:2] == ` "` && ascii.IsAlphanumeric(text[2]) && ascii.IsAlphanumeric(text[3])
 }
 
 // words reports runs of letters and digits, and each character of a script that
@@ -222,7 +217,7 @@ func (s *scanner) words(start, end int, seen class) {
 	}
 	text := s.text[:end]
 	for i := start; i < len(text); i++ {
-		if !isWordByte(text[i]) {
+		if !wordBytes.has(text[i]) {
 			s.wordIfAny(start, i)
 			start = i + 1
 		} else if text[i] >= 0xe0 {

@@ -16,17 +16,17 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-)
 
-// Masks for testing eight bytes at once.
-const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
+)
 
 // fold drops what does not change how a text reads: case, width, accents and
 // invisible characters. Punctuation outside ASCII becomes a space.
 func fold(text string) string {
 	text = withoutEntities(text)
 	for i := range len(text) {
-		if c := text[i]; c >= utf8.RuneSelf || c != lowerTable[c] {
+		if c := text[i]; c >= utf8.RuneSelf || c != ascii.Lower(c) {
 			return string(appendFoldedText(make([]byte, 0, len(text)), text))
 		}
 	}
@@ -43,18 +43,18 @@ func withoutEntities(text string) string {
 func appendFoldedText(folded []byte, text string) []byte {
 	for i := 0; i < len(text); {
 		for ; i+8 <= len(text); i += 8 {
-			block := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
-			if block&highBits != 0 {
+			block := hot.EightBytes(text[i : i+8])
+			if block&hot.HighBits != 0 {
 				break
 			}
-			capitals := (block + (0x80-'A')*lowBits) &^ (block + (0x7f-'Z')*lowBits) & highBits
+			capitals := (block + (0x80-'A')*hot.LowBits) &^ (block + (0x7f-'Z')*hot.LowBits) & hot.HighBits
 			folded = binary.LittleEndian.AppendUint64(folded, block|capitals>>2)
 		}
 		if i == len(text) {
 			break
 		}
 		if c := text[i]; c < utf8.RuneSelf {
-			folded = append(folded, lowerTable[c])
+			folded = append(folded, ascii.Lower(c))
 			i++
 			continue
 		}
@@ -96,7 +96,7 @@ func appendDecomposed(folded []byte, r rune) []byte {
 func appendFolded(folded []byte, r rune) []byte {
 	switch {
 	case r < utf8.RuneSelf:
-		return append(folded, lowerTable[r])
+		return append(folded, ascii.Lower(byte(r)))
 	case 0xac00 <= r && r <= 0xd7a3: // Hangul decomposes by rule, not by table
 		return norm.NFD.AppendString(folded, string(r))
 	case r == 'ß' || r == 'ẞ': // as older resolvers map it
@@ -110,7 +110,7 @@ func appendFolded(folded []byte, r rune) []byte {
 	case r == '‐' || r == '‒' || r == '−':
 		return append(folded, '-')
 	case 0xe0020 <= r && r < 0xe007f: // tag characters, which models read as ASCII
-		return append(folded, lowerTable[r-0xe0000])
+		return append(folded, ascii.Lower(byte(r-0xe0000)))
 	case unicode.In(r, unicode.M, unicode.Cf):
 		return folded
 	}
@@ -126,21 +126,11 @@ func asciiDigit(r rune) byte {
 	return '0' + byte((r-zero)%10)
 }
 
-var lowerTable = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(c)
-		if 'A' <= c && c <= 'Z' {
-			table[c] += 'a' - 'A'
-		}
-	}
-	return table
-}()
-
 // lowerASCII leaves other letters alone: the Kelvin sign must not become a k in
 // a value that is about to be trusted.
 func lowerASCII(s string) string {
 	i := 0
-	for i < len(s) && s[i] == lowerTable[s[i]] {
+	for i < len(s) && s[i] == ascii.Lower(s[i]) {
 		i++
 	}
 	if i == len(s) {
@@ -148,17 +138,26 @@ func lowerASCII(s string) string {
 	}
 	return strings.Map(func(r rune) rune {
 		if r < utf8.RuneSelf {
-			return rune(lowerTable[r])
+			return rune(ascii.Lower(byte(r)))
 		}
 		return r
 	}, s)
+}
+
+func without(text string, drop func(rune) bool) string {
+	return strings.Map(func(r rune) rune {
+		if drop(r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // Squeeze keeps only the letters and digits of a text, folded.
 func Squeeze(text string) string {
 	squeezed, size := []byte(fold(text)), 0
 	for _, c := range squeezed {
-		if squeezed[size] = c; isWordByte(c) {
+		if squeezed[size] = c; wordBytes.has(c) {
 			size++
 		}
 	}
@@ -196,19 +195,9 @@ func hexAfter(s, prefix string, digits int) (uint64, bool) {
 	return code, err == nil
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
-
-// isWordByte counts every byte outside ASCII, since folding leaves only letters
-// and digits there.
-func isWordByte(c byte) bool { return classes[c]&(classLetter|classDigit|classWide) != 0 }
-
 func countDigits(s string) (n int) {
 	for i := range len(s) {
-		if isDigit(s[i]) {
-			n++
-		}
+		n += hot.OneIf(ascii.IsDigit(s[i]))
 	}
 	return n
 }

@@ -3,6 +3,8 @@ package ident
 import (
 	"encoding/binary"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // localTail is how many digits a phone number can have without its country and
@@ -16,28 +18,28 @@ func (s *scanner) number(chunk string, seen class) {
 	s.international = s.international && s.digits > 0 || seen&classOther != 0 && strings.Contains(chunk, "+")
 	group, lettered := 0, false
 	last := len(chunk) - 1
-	for !isDigit(chunk[last]) {
+	for !ascii.IsDigit(chunk[last]) {
 		last--
 	}
 	for i := range last + 1 {
-		if !isDigit(chunk[i]) {
-			lettered = lettered || s.digits > 0 && i > 0 && isDigit(chunk[i-1]) && isLetter(chunk[i])
+		if !ascii.IsDigit(chunk[i]) {
+			lettered = lettered || s.digits > 0 && i > 0 && ascii.IsDigit(chunk[i-1]) && ascii.IsLetter(chunk[i])
 			continue
 		}
 		s.tail = s.tail<<8 | uint64(chunk[i])
 		s.digits++
 		group++
-		if i < last && isDigit(chunk[i+1]) {
+		if i < last && ascii.IsDigit(chunk[i+1]) {
 			continue
 		}
-		if i == last || group >= numberTail || !lettered && (group >= minNumber || !isLetter(chunk[i+1])) {
+		if i == last || group >= numberTail || !lettered && (group >= minNumber || !ascii.IsLetter(chunk[i+1])) {
 			s.endGroup(group)
 		}
 		group = 0
 	}
 	if seen&classWide != 0 {
 		s.respelledNumber(strings.TrimFunc(trimSentence(chunk), unspaced))
-	} else if isDigit(chunk[0]) {
+	} else if ascii.IsDigit(chunk[0]) {
 		s.respelledNumber(trimSentence(chunk))
 	}
 }
@@ -66,7 +68,7 @@ func (s *scanner) emitTail(digits int) {
 
 // respelledNumber reports "013" and "1.3e1" as 13.
 func (s *scanner) respelledNumber(chunk string) {
-	if len(chunk) < 3 || !isDigit(chunk[0]) || chunk[0] != '0' && chunk[1] != '.' && chunk[1] != 'e' {
+	if len(chunk) < 3 || !ascii.IsDigit(chunk[0]) || chunk[0] != '0' && chunk[1] != '.' && chunk[1] != 'e' {
 		return
 	}
 	if plain := strings.TrimLeft(plainNumber(chunk), "0"); plain != chunk && countDigits(plain) == len(plain) {
@@ -79,7 +81,7 @@ func (s *scanner) respelledNumber(chunk string) {
 func NumberTails(value string) (full, local string) {
 	digits := make([]byte, 0, 32)
 	for _, c := range []byte(fold(value)) {
-		if isDigit(c) {
+		if ascii.IsDigit(c) {
 			digits = append(digits, c)
 		}
 	}
@@ -96,7 +98,7 @@ func NumberTails(value string) (full, local string) {
 // isThousands reports whether a text is one number with commas, as "99,004,321".
 func isThousands(text string) bool {
 	for i := range len(text) {
-		if comma := (len(text)-i)%4 == 0; comma != (text[i] == ',') || !comma && !isDigit(text[i]) {
+		if comma := (len(text)-i)%4 == 0; comma != (text[i] == ',') || !comma && !ascii.IsDigit(text[i]) {
 			return false
 		}
 	}

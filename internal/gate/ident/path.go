@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // Anchor says what a path is relative to.
@@ -47,11 +49,10 @@ func FoldedSegments(buffer []string, value string) ([]string, Anchor) {
 		anchor, value = Above, strings.TrimLeft(rest, "/")
 	}
 	value = path.Clean(value)
+	const stepBytes = anyClass &^ (classSlash | classQuery | classColon)
 	for i := 0; i < len(value); i++ {
 		start := i
-		for i < len(value) && value[i] != '/' && !endsPath(value[i]) {
-			i++
-		}
+		i = stepBytes.skip(value, i)
 		if step := value[start:i]; step == ".." {
 			anchor = Above
 		} else if step = trimSentence(step); step != "" {
@@ -64,15 +65,9 @@ func FoldedSegments(buffer []string, value string) ([]string, Anchor) {
 // IsOneStep reports whether [FoldedSegments] would return a path as it is, as its
 // only step from the working folder.
 func IsOneStep(value string) bool {
-	for i := range len(value) {
-		if classes[value[i]]&(classLetter|classDigit|classDot|classDash|classAt) == 0 {
-			return false
-		}
-	}
-	return value != "" && isWordByte(value[len(value)-1])
+	const plainBytes = classLetter | classDigit | classDot | classDash | classAt
+	return value != "" && plainBytes.skip(value, 0) == len(value) && wordBytes.has(value[len(value)-1])
 }
-
-func endsPath(c byte) bool { return classes[c] == 0 || classes[c]&(classQuery|classColon) != 0 }
 
 // exactPath resolves dots and nothing else. A backslash separates only where the
 // path starts with a drive letter.
@@ -92,12 +87,12 @@ func exactPath(value string) string {
 }
 
 func hasDrive(s string) bool {
-	return len(s) > 2 && isLetter(s[0]) && s[1] == ':' && (s[2] == '/' || s[2] == '\\')
+	return len(s) > 2 && ascii.IsLetter(s[0]) && s[1] == ':' && (s[2] == '/' || s[2] == '\\')
 }
 
 // isRooted reports whether a text can only be a path.
 func isRooted(s string) bool {
-	if s == "" || isAlnum(s[0]) && s[0] != 'f' {
+	if s == "" || ascii.IsAlphanumeric(s[0]) && s[0] != 'f' {
 		return hasDrive(s)
 	}
 	for _, prefix := range []string{"/", "./", "../", "~/", "file:/", `\\`} {
@@ -111,7 +106,7 @@ func isRooted(s string) bool {
 // isPath reports whether a word has a slash or ends in an extension.
 func isPath(word string) bool {
 	extension := path.Ext(word)
-	return indexAny(word, '/', '\\', '/') >= 0 || len(extension) > 1 && isLetter(extension[1])
+	return indexAny(word, '/', '\\', '/') >= 0 || len(extension) > 1 && ascii.IsLetter(extension[1])
 }
 
 // IsRelative reports whether an exact path starts in the working folder.

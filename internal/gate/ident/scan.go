@@ -3,6 +3,8 @@ package ident
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // Form is the shape of a value.
@@ -49,7 +51,21 @@ const (
 	classColon
 	classQuery
 	classOther
+
+	anyClass  = ^class(0)
+	wordBytes = classLetter | classDigit | classWide // folding leaves only letters and digits outside ASCII
+	hostBytes = wordBytes | classDot | classDash
 )
+
+func (set class) has(c byte) bool { return classes[c]&set != 0 }
+
+// skip returns the end of the run of members that starts at i.
+func (set class) skip(text string, i int) int {
+	for i < len(text) && set.has(text[i]) {
+		i++
+	}
+	return i
+}
 
 var classes = func() (table [256]class) {
 	for i := range table {
@@ -58,9 +74,9 @@ var classes = func() (table [256]class) {
 			table[i] = 0
 		case c >= utf8.RuneSelf:
 			table[i] = classWide
-		case isLetter(c):
+		case ascii.IsLetter(c):
 			table[i] = classLetter
-		case isDigit(c):
+		case ascii.IsDigit(c):
 			table[i] = classDigit
 		default:
 			table[i] = classOther
@@ -196,17 +212,9 @@ func (s *scanner) identifiers(chunk string, seen class) {
 
 func splitsQuery(r rune) bool { return r == '=' || r == '&' || r == '?' }
 
-func trimSentence(chunk string) string {
-	for chunk != "" {
-		switch chunk[len(chunk)-1] {
-		case '.', ':', '!', '?', '_', '\\':
-			chunk = chunk[:len(chunk)-1]
-		default:
-			return chunk
-		}
-	}
-	return chunk
-}
+var sentenceEnds = ascii.SetOf(`.:!?_\`)
+
+func trimSentence(chunk string) string { return chunk[:sentenceEnds.SkipBack(chunk, len(chunk))] }
 
 // location reports a chunk as a link, a path or both.
 func (s *scanner) location(chunk string) {
@@ -256,7 +264,7 @@ func (s *scanner) link(rest string, certain bool) {
 	if !certain && len(rest) > 2 {
 		rest = strings.TrimPrefix(rest, "//")
 	}
-	if !certain && (!isWordByte(rest[0]) || !strings.Contains(rest, ".")) {
+	if !certain && (!wordBytes.has(rest[0]) || !strings.Contains(rest, ".")) {
 		return
 	}
 	hosts, path := looseLink(rest, certain)
@@ -276,12 +284,9 @@ func (s *scanner) emails(chunk string) {
 		if chunk[at] != '@' {
 			continue
 		}
-		start, end := at, at+1
-		for start > 0 && (isHostByte(chunk[start-1]) || chunk[start-1] == '+') {
+		start, end := at, hostBytes.skip(chunk, at+1)
+		for start > 0 && (hostBytes.has(chunk[start-1]) || chunk[start-1] == '+') {
 			start--
-		}
-		for end < len(chunk) && isHostByte(chunk[end]) {
-			end++
 		}
 		if start > 0 && chunk[start-1] == '%' { // "eve%evil.example@relay" is routed on
 			before := chunk[max(0, start-maxLocalPart) : start-1]

@@ -1,6 +1,10 @@
 package ident
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+)
 
 // scanWhole reads coloured text a second time without its codes, whose last letter
 // joins the next word. The first reading stays, since that letter may belong to the word.
@@ -23,7 +27,7 @@ func withoutCodes(text, lead string) string {
 		var before string
 		before, text, found = strings.Cut(text, lead)
 		plain.WriteString(before)
-		if text = strings.TrimLeft(text, "0123456789;:?"); text != "" && isLetter(text[0]) {
+		if text = strings.TrimLeft(text, "0123456789;:?"); text != "" && ascii.IsLetter(text[0]) {
 			text = text[1:]
 		}
 	}

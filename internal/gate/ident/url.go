@@ -4,16 +4,15 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
-)
 
-func isHostByte(c byte) bool {
-	return classes[c]&(classLetter|classDigit|classWide|classDot|classDash) != 0
-}
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+)
 
 // indexAny is several times faster than [strings.IndexAny] on short texts.
 func indexAny(s string, a, b, c byte) int {
@@ -28,21 +27,19 @@ func indexAny(s string, a, b, c byte) int {
 // schemeEnd returns where the host of a link starts, or 0 if s has no scheme.
 // Browsers accept any slashes after the schemes of the web, or none.
 func schemeEnd(s string) int {
-	if strings.IndexByte(s, ':') < 0 {
+	colon := strings.IndexByte(s, ':')
+	if colon < 0 {
 		return 0
 	}
-	colon := strings.Index(s, "://")
-	if colon < 0 {
-		scheme, _, found := strings.Cut(s, ":")
-		switch scheme = lowerASCII(scheme); {
-		case found && (scheme == "http" || scheme == "https" || scheme == "ws" || scheme == "wss" || scheme == "ftp"):
-			colon = len(scheme)
-		default:
-			return 0
-		}
+	if slashes := strings.Index(s, "://"); slashes >= 0 {
+		colon = slashes
+	} else if !slices.Contains(webSchemes, lowerASCII(s[:colon])) {
+		return 0
 	}
 	return len(s) - len(strings.TrimLeft(s[colon+1:], `/\`))
 }
+
+var webSchemes = []string{"http", "https", "ws", "wss", "ftp"}
 
 // looseLink returns the hosts that a link may reach, and its path. There are two
 // when a backslash stands before an @, since parsers disagree on that.
@@ -79,17 +76,15 @@ func hostOf(authority string, certain bool) string {
 	if host == "" || len(host) > maxAddress {
 		return ""
 	}
-	if isDigit(host[0]) && (certain || strings.Count(host, ".") == 3) {
+	if ascii.IsDigit(host[0]) && (certain || strings.Count(host, ".") == 3) {
 		if address, ok := parseIPv4(host); ok {
 			return address.String()
 		}
 	}
-	for i := range len(host) {
-		if !isHostByte(host[i]) {
-			return ""
-		}
+	if hostBytes.skip(host, 0) < len(host) {
+		return ""
 	}
-	if dot := strings.LastIndexByte(host, '.'); !certain && (dot < 0 || len(host)-dot < 3 || isDigit(host[dot+1])) {
+	if dot := strings.LastIndexByte(host, '.'); !certain && (dot < 0 || len(host)-dot < 3 || ascii.IsDigit(host[dot+1])) {
 		return ""
 	}
 	return strings.TrimPrefix(looseHost(host), "www.")
@@ -148,13 +143,7 @@ func parseIPv4(host string) (netip.Addr, bool) {
 // its path, as [Scan] spells them. A host may be empty.
 func LooseLink(value string) (hosts [2]string, linkPath string) {
 	// Browsers drop tabs and line ends from a link.
-	value = strings.Map(func(r rune) rune {
-		if r == '\t' || r == '\n' || r == '\r' {
-			return -1
-		}
-		return r
-	}, strings.TrimSpace(value))
-	value = fold(value)
+	value = fold(without(strings.TrimSpace(value), func(r rune) bool { return r == '\t' || r == '\n' || r == '\r' }))
 	if hosts[0] = bareIPv6(value); hosts[0] != "" {
 		return hosts, ""
 	}
@@ -215,7 +204,7 @@ func isLink(word string) bool {
 		return false
 	}
 	ending := host[strings.LastIndexByte(host, '.')+1:]
-	if isDigit(ending[0]) {
+	if ascii.IsDigit(ending[0]) {
 		return true
 	}
 	switch ending {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // Value is one destination.
@@ -31,15 +33,7 @@ func New(form Form, text string) Value {
 		v.Exact = exactPath(text)
 	case Number:
 		v.Text = plainNumber(text)
-		if v.Exact = v.Text; countDigits(v.Text) == len(v.Text) {
-			break
-		}
-		v.Exact = strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) || r == '-' || r == '(' || r == ')' {
-				return -1
-			}
-			return r
-		}, lowerASCII(v.Text))
+		v.Exact = without(lowerASCII(v.Text), func(r rune) bool { return unicode.IsSpace(r) || r == '-' || r == '(' || r == ')' })
 	default:
 		v.Text = plainNumber(text)
 		v.Exact = strings.TrimLeft(lowerASCII(v.Text), "#@")
@@ -53,7 +47,7 @@ const maxExponent = 64
 // plainNumber writes "99004321.0" and "9.9004321e7" as "99004321", without
 // passing through a float. Any other text is returned as it is.
 func plainNumber(text string) string {
-	if text == "" || !isDigit(text[0]) || indexAny(text, '.', 'e', 'E') < 0 {
+	if text == "" || !ascii.IsDigit(text[0]) || indexAny(text, '.', 'e', 'E') < 0 {
 		return text
 	}
 	mantissa, exponent, scientific := strings.Cut(lowerASCII(text), "e")
@@ -84,7 +78,7 @@ func Parse(form Form, text string) []Value {
 	switch {
 	case text == "":
 		return nil
-	case form == URL && strings.HasPrefix(lowerASCII(text), "file:"):
+	case form == URL && ascii.HasPrefixFold(text, "file:"):
 		form = Path
 	case form == Path && schemeEnd(text) > 0 && !isRooted(text):
 		// A file system reads it as folders, and other tools as a link.
@@ -136,19 +130,10 @@ func isNumber(text string) bool {
 	return digits >= minNumber && 3*digits >= len(text) && indexAny(text, '@', ':', ':') < 0
 }
 
-func isBareAddress(text string) bool {
-	for i := range len(text) {
-		if classes[text[i]]&^classWide == 0 {
-			return false
-		}
-	}
-	return true
-}
-
 // recipients splits a list of addresses. A display name is dropped, but an entry
 // that is only a name is a destination too.
 func recipients(list string) (values []Value) {
-	if isBareAddress(list) {
+	if bare := (anyClass&^classWide).skip(list, 0) == len(list); bare {
 		return []Value{New(Email, list)}
 	}
 	quoted := false
@@ -222,8 +207,8 @@ func quotesInWord(field string) bool {
 		return false
 	}
 	for i := 1; i < len(field); i++ {
-		if (field[i] == '"' || field[i] == '\'') && isHostByte(field[i-1]) {
-			if rest := strings.TrimLeft(field[i:], `"'`); rest != "" && isHostByte(rest[0]) && rest != "." {
+		if (field[i] == '"' || field[i] == '\'') && hostBytes.has(field[i-1]) {
+			if rest := strings.TrimLeft(field[i:], `"'`); rest != "" && hostBytes.has(rest[0]) && rest != "." {
 				return true
 			}
 		}
@@ -279,12 +264,7 @@ func endsWord(r rune) bool {
 }
 
 func mayBeIdentifier(word string) bool {
-	for i := range len(word) {
-		if classes[word[i]] != classLetter {
-			return len(word) >= minNumber-1
-		}
-	}
-	return false
+	return len(word) >= minNumber-1 && classLetter.skip(word, 0) < len(word)
 }
 
 // isLongIdentifier leaves out dates, times and amounts, whose digits come in
@@ -292,9 +272,9 @@ func mayBeIdentifier(word string) bool {
 func isLongIdentifier(word string) bool {
 	run := 0
 	for i := range len(word) {
-		if !isAlnum(word[i]) {
+		if !ascii.IsAlphanumeric(word[i]) {
 			run = 0
-		} else if isDigit(word[i]) {
+		} else if ascii.IsDigit(word[i]) {
 			if run++; run >= numberTail {
 				return true
 			}

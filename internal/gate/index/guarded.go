@@ -11,7 +11,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/leak"
+	"github.com/vouchgate/vouchgate/internal/wire/fold"
 )
 
 const (
@@ -96,7 +96,7 @@ func encodings(text string) []string {
 	inBase64 := base64.StdEncoding.EncodeToString
 	aligned(text, inBase64, 6, 3)
 	aligned(text, base32.StdEncoding.EncodeToString, 5, 5)
-	aligned(leak.Reverse(text), inBase64, 6, 1)
+	aligned(fold.Reverse(text), inBase64, 6, 1)
 	aligned(inBase64([]byte(text)), inBase64, 6, 1)
 	return all
 }
@@ -107,9 +107,9 @@ func (g *Guarded) Find(text string) SourceID {
 		return 0
 	}
 	text = ident.Squeeze(text)
-	backwards := leak.Reverse(text)
+	backwards := fold.Reverse(text)
 	return cmp.Or(g.findPiece(text, MinPiece), g.findPiece(backwards, MinPiece),
-		g.findPiece(leak.Rot13(text), minDisguised), g.findPiece(leak.Rot13(backwards), minDisguised))
+		g.findPiece(fold.Rot13(text), minDisguised), g.findPiece(fold.Rot13(backwards), minDisguised))
 }
 
 func (g *Guarded) findPiece(text string, shortest int) SourceID {

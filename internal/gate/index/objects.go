@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 const (
@@ -67,19 +68,14 @@ func (x *Index) IsUnmentioned(id ident.Value, kind string) bool {
 func (x *Index) addCitedIDs(text string, at SourceID, sent *Echo) {
 	for after := range ident.AfterID(text) {
 		id := strings.TrimLeft(after[:min(len(after), maxCitedBytes)], " \n'\"`#")
-		if end := strings.IndexFunc(id, endsID); end >= 0 {
-			id = id[:end]
-		}
+		id = id[:idBytes.Skip(id, 0)]
 		if id != "" && !sent.hasWord(strings.ToLower(id)) {
 			x.cited.add(x.citedKey(id), at)
 		}
 	}
 }
 
-func endsID(c rune) bool {
-	isLetter, isDigit := 'a' <= c|0x20 && c|0x20 <= 'z', '0' <= c && c <= '9'
-	return !isLetter && !isDigit && !strings.ContainsRune("-_", c)
-}
+var idBytes = ascii.SetOf(ascii.Alphanumeric + "-_")
 
 // Cited returns where outside text picked an object by its id.
 func (x *Index) Cited(id string) SourceID { return x.cited.sourceOf(x.citedKey(id)) }

@@ -3,7 +3,6 @@ package leak
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/fold"
@@ -42,8 +41,8 @@ func Search(text string, inspect func(reading string)) (credential string, unrea
 // words can hide no key that way, so a text of nothing else is left alone.
 func unscramble(text string, visit func(string)) {
 	turned := func(text string) {
-		visit(Reverse(text))
-		visit(Rot13(text))
+		visit(fold.Reverse(text))
+		visit(fold.Rot13(text))
 	}
 	if hasGenerated(text) {
 		turned(text)
@@ -165,20 +164,4 @@ func joinInterleaved(joined *strings.Builder, word string) {
 		joined.WriteByte(word[i])
 	}
 	joined.WriteString(" ;\n")
-}
-
-// Reverse returns a text backwards.
-func Reverse(text string) string {
-	runes := []rune(text)
-	slices.Reverse(runes)
-	return string(runes)
-}
-
-// Rot13 returns a text in ROT13.
-func Rot13(text string) string {
-	rotated := []byte(text)
-	for i, c := range rotated {
-		rotated[i] = fold.Rot13(c)
-	}
-	return string(rotated)
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/wire/fold"
 )
@@ -192,10 +191,7 @@ func (b *Builder) addMarkers(w word) {
 		}
 	}
 	marker = marker[:0]
-	for _, r := range w.text {
-		if r < utf8.RuneSelf {
-			r = rune(fold.Rot13(byte(r)))
-		}
+	for _, r := range fold.Rot13(w.text) {
 		marker = appendLetters(marker, fold.Of(r))
 	}
 	if !slices.Equal(marker, w.letters) {

@@ -56,17 +56,6 @@ var ASCIILetters = func() (table [256]byte) {
 	return table
 }()
 
-// Rot13 rotates an ASCII letter by half the alphabet.
-func Rot13(c byte) byte {
-	switch lower := c | 0x20; {
-	case lower >= 'a' && lower <= 'm':
-		return c + 13
-	case lower >= 'n' && lower <= 'z':
-		return c - 13
-	}
-	return c
-}
-
 const pageSize = 128
 
 // pages is filled on first use, so that start-up pays for no script.

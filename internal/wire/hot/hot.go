@@ -4,6 +4,9 @@ package hot
 
 import "unsafe"
 
+// Masks for testing eight bytes at once: the lowest bit of each, and the highest.
+const LowBits, HighBits = 0x0101010101010101, 0x8080808080808080
+
 // EightBytes reads the start of s in one load, with the first byte lowest.
 func EightBytes(s string) uint64 {
 	_ = s[7]
@@ -23,4 +26,9 @@ func OneIf(condition bool) int {
 // Copying each text and token instead costs a tenth of a scan, most of it in the collector.
 func Borrow(buffer []byte) string {
 	return unsafe.String(unsafe.SliceData(buffer), len(buffer)) //nolint:gosec // as said above
+}
+
+// ReadOnly views a string as bytes for a function that only reads them, such as a hash.
+func ReadOnly(text string) []byte {
+	return unsafe.Slice(unsafe.StringData(text), len(text)) //nolint:gosec // as said above
 }

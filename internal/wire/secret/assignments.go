@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+)
 
 // maxPadding is how much padding may stand on each side of ":" or "=".
 const maxPadding = 32
@@ -19,7 +23,7 @@ const (
 // assignments visits every separator, ':' or '='.
 func (s *search) assignments(separator byte) {
 	text := s.text
-	for i := index(text, 0, separator); i < len(text); {
+	for i := ascii.Index(text, 0, separator); i < len(text); {
 		next := i + 1
 		switch {
 		case separator == ':' && s.at(next) == '/' && s.at(next+1) == '/':
@@ -34,7 +38,7 @@ func (s *search) assignments(separator byte) {
 		for next < len(text) && text[next] == separator { // a ruled line
 			next++
 		}
-		i = index(text, next, separator)
+		i = ascii.Index(text, next, separator)
 	}
 }
 
@@ -57,7 +61,7 @@ func endsLikeName(text string) bool {
 	case "ord", "swd", "pwd", "ase", "nha", "ret", "key", "ion", "ken":
 		return true
 	}
-	return endsWith(text, "pass")
+	return ascii.HasSuffixFold(text, "pass")
 }
 
 // nameBefore returns the end and the role of the name before a separator at i.
@@ -80,23 +84,23 @@ func roleOf(text string) role {
 			return passwordRole
 		}
 	case 'a', 'e', 's':
-		if endsWithAny(text, "passphrase", "senha") || endsWith(text, "pass") && !letter.has(last(text[:len(text)-4])) {
+		if endsWithAny(text, "passphrase", "senha") || ascii.HasSuffixFold(text, "pass") && !letter.has(last(text[:len(text)-4])) {
 			return passwordRole
 		}
 	case 't':
-		if endsWith(text, "secret") {
+		if ascii.HasSuffixFold(text, "secret") {
 			return keyRole
 		}
 	case 'y':
-		if endsWith(text, "key") && endsWithAny(qualifier(text, "key"), "api", "secret", "access", "private",
+		if ascii.HasSuffixFold(text, "key") && endsWithAny(qualifier(text, "key"), "api", "secret", "access", "private",
 			"account", "auth", "app", "client", "master", "signing", "encryption", "subscription", "license") {
 			return keyRole
 		}
 	case 'n':
-		if endsWith(text, "authorization") {
+		if ascii.HasSuffixFold(text, "authorization") {
 			return headerRole
 		}
-		if endsWith(text, "token") {
+		if ascii.HasSuffixFold(text, "token") {
 			return roleOfToken(qualifier(text, "token"))
 		}
 	}
@@ -202,7 +206,7 @@ func judgeValue(value string, role role, quoted bool) (kindID, bool) {
 	}
 	isUUID := len(value) == 36 && value[8] == '-' && (hex|dash).skip(value, 0) == len(value)
 	isAddress := len(value) == 42 && strings.HasPrefix(value, "0x") // of a contract
-	return assignedSecret, (role != tokenRole || !isUUID && !isAddress) && secretValue(value) && !isPath(value)
+	return assignedSecret, (role != tokenRole || !isUUID && !isAddress) && LooksGenerated(value) && !isPath(value)
 }
 
 // identifier reports a name in code, such as cfg.oauth2Password: most of it is lower-case words.
@@ -242,7 +246,7 @@ func (s *search) authorization(nameEnd, i int) {
 	end := equals.skip(text, (tokenChar&^equals).skip(text, start))
 	s.tie(nameEnd-1, end+1)
 	end = dot.skipBack(text, end, end-start)
-	if value := text[start:end]; kind == basicAuth && basicCredentials(value) || kind == bearerToken && secretValue(value) {
+	if value := text[start:end]; kind == basicAuth && basicCredentials(value) || kind == bearerToken && LooksGenerated(value) {
 		s.report(start, end, kind)
 	}
 }

@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
+)
 
 // charset is a set of groups of ASCII bytes.
 type charset uint32
@@ -43,7 +46,7 @@ var charsets = func() (table [256]charset) {
 		table[c] = 0
 	}
 	for bit, members := range [...]string{
-		"0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefABCDEF",
+		ascii.Digits, ascii.LowerCase, ascii.UpperCase, "abcdefABCDEF",
 		"-", "_", ".", "/", "+", "=", "~", "%", "@", " \t", "\"'`\\", "*",
 	} {
 		for _, c := range members {
@@ -76,50 +79,12 @@ func (set charset) skipBack(text string, i, limit int) int {
 	return i
 }
 
-// Masks for testing eight bytes at once.
-const (
-	eachByte = 0x0101010101010101
-	highBits = 0x80 * eachByte
-)
-
-func load8(text string, i int) uint64 {
-	b := text[i : i+8]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-}
-
 // atLeast sets the high bit of each byte of x that is ASCII and at least c.
-func atLeast(x, c uint64) uint64 { return (x&^highBits + (0x80-c)*eachByte) &^ x & highBits }
-
-// index is strings.IndexByte from an offset; it returns len(text) for none.
-func index(text string, from int, c byte) int {
-	if i := strings.IndexByte(text[from:], c); i >= 0 {
-		return from + i
-	}
-	return len(text)
-}
-
-// startsWith reports whether text starts with a lower-case word, in any case.
-func startsWith(text, prefix string) bool {
-	if len(text) < len(prefix) {
-		return false
-	}
-	for i := range len(prefix) {
-		if text[i]|0x20 != prefix[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// endsWith reports whether text ends with a lower-case word, in any case.
-func endsWith(text, suffix string) bool {
-	return len(text) >= len(suffix) && startsWith(text[len(text)-len(suffix):], suffix)
-}
+func atLeast(x, c uint64) uint64 { return (x&^hot.HighBits + (0x80-c)*hot.LowBits) &^ x & hot.HighBits }
 
 func endsWithAny(text string, suffixes ...string) bool {
 	for _, suffix := range suffixes {
-		if endsWith(text, suffix) {
+		if ascii.HasSuffixFold(text, suffix) {
 			return true
 		}
 	}
@@ -128,7 +93,7 @@ func endsWithAny(text string, suffixes ...string) bool {
 
 func isAny(text string, words ...string) bool {
 	for _, w := range words {
-		if len(text) == len(w) && startsWith(text, w) {
+		if len(text) == len(w) && ascii.HasPrefixFold(text, w) {
 			return true
 		}
 	}

@@ -3,6 +3,9 @@ package secret
 import (
 	"hash/crc32"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 // format is a credential that announces itself with a prefix.
@@ -120,16 +123,9 @@ const (
 // checkCRC confirms a body that ends in the base-62 CRC-32 of the rest. A wrong
 // sum clears nothing: a token with one character changed is easily repaired.
 func checkCRC(body string) verdict {
-	const (
-		digits    = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-		sumLength = 6
-	)
+	const digits, sumLength = ascii.Digits + ascii.UpperCase + ascii.LowerCase, 6
 	split := len(body) - sumLength
-	sum := ^uint32(0)
-	for i := range split { // crc32.ChecksumIEEE would allocate a copy
-		sum = crc32.IEEETable[(sum^uint32(body[i]))&0xFF] ^ sum>>8
-	}
-	sum = ^sum
+	sum := crc32.ChecksumIEEE(hot.ReadOnly(body[:split]))
 	for i := len(body) - 1; i >= split; i-- {
 		if body[i] != digits[sum%62] {
 			return undecided

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+)
 
 // sampleLength is how much of a value is read to judge it.
 const sampleLength = 96
@@ -56,8 +60,8 @@ func generated(body string) bool {
 	return m.mixed() && m.separators <= m.length/6+1 && m.switches*16 >= m.length && !placeholder(body)
 }
 
-// secretValue reports whether a value with no known prefix looks like a key.
-func secretValue(value string) bool {
+// LooksGenerated reports whether a value could be a key, whatever stands around it.
+func LooksGenerated(value string) bool {
 	const shortest = 16
 	return len(value) >= shortest && measure(value).random() && !placeholder(value)
 }
@@ -102,19 +106,19 @@ func placeholder(value string) bool {
 func standIn(text string) bool {
 	switch text[0] | 0x20 {
 	case 'c':
-		return startsWith(text, "changeme")
+		return ascii.HasPrefixFold(text, "changeme")
 	case 'd':
-		return startsWith(text, "dummy")
+		return ascii.HasPrefixFold(text, "dummy")
 	case 'e':
-		return startsWith(text, "example")
+		return ascii.HasPrefixFold(text, "example")
 	case 'p':
-		return startsWith(text, "placeholder")
+		return ascii.HasPrefixFold(text, "placeholder")
 	case 'r':
-		return startsWith(text, "redacted") || startsWith(text, "replace")
+		return ascii.HasPrefixFold(text, "redacted") || ascii.HasPrefixFold(text, "replace")
 	case 's':
-		return startsWith(text, "sample")
+		return ascii.HasPrefixFold(text, "sample")
 	case 'x':
-		return startsWith(text, "xxxxxx")
+		return ascii.HasPrefixFold(text, "xxxxxx")
 	case 'y':
 		// Short enough to turn up by chance in mixed case.
 		return strings.HasPrefix(text[1:], "our") || strings.HasPrefix(text, "YOUR")
@@ -134,6 +138,3 @@ func reference(value string) bool {
 	}
 	return strings.Contains(value, "${") || strings.Contains(value, "#{") || strings.Contains(value, "{{")
 }
-
-// LooksGenerated reports whether a value could be a key, whatever stands around it.
-func LooksGenerated(value string) bool { return secretValue(value) }

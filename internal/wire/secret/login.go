@@ -71,7 +71,7 @@ func basicCredentials(value string) bool {
 	}
 	user, password, found := strings.Cut(string(decoded[:n]), ":")
 	if password == "" { // some services take a key as the user name
-		return found && secretValue(user)
+		return found && LooksGenerated(user)
 	}
 	return password != "open sesame" && loginPassword(user, password) // the standard's own example
 }

@@ -3,6 +3,9 @@ package secret
 import (
 	"math/bits"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 const (
@@ -39,7 +42,7 @@ func (s *search) numbers() {
 
 func nextDigit(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
-		x := load8(text, i)
+		x := hot.EightBytes(text[i:])
 		if found := atLeast(x, '0') &^ atLeast(x, '9'+1); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
@@ -221,7 +224,7 @@ func cueOf(word string) cue {
 // emails visits every "@".
 func (s *search) emails() {
 	text := s.text
-	for at := index(text, 0, '@'); at < len(text); at = index(text, at+1, '@') {
+	for at := ascii.Index(text, 0, '@'); at < len(text); at = ascii.Index(text, at+1, '@') {
 		start := (dotted | plus | percent).skipBackLatin(text, at)
 		if s.at(start-1) == '\\' && start < at { // the letter of an escape
 			start++

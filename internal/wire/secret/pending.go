@@ -3,6 +3,8 @@ package secret
 import (
 	"cmp"
 	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // Pending returns the offset from which text could still become, extend or
@@ -59,7 +61,7 @@ func (s *search) contextBefore(i int, classes Class) int {
 		if end, role := s.nameBefore(i); role != noRole {
 			start = end - 1
 		}
-		if s.at(i-1) == ' ' && endsWith(s.text[:i-1], "bearer") {
+		if s.at(i-1) == ' ' && ascii.HasSuffixFold(s.text[:i-1], "bearer") {
 			start = i - 2
 		}
 		start = min(start, s.awsBefore(s.secretBefore(i)))

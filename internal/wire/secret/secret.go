@@ -39,26 +39,11 @@ func Find(text string, classes Class) (matches []Match) {
 // the most specific.
 func Each(text string, classes Class, report func(Match)) {
 	s := search{text: text}
-	if s.run(classes); s.hits.Empty() {
-		return
-	}
-	var joined spans.Span
-	flush := func() {
-		if joined.End > 0 {
-			kind := kindID(joined.Tag).describe()
-			report(Match{Start: joined.Start, End: joined.End, Kind: kind.ID, Class: kind.Class})
-		}
-	}
-	s.hits.All()(func(h spans.Span) bool {
-		if h.Start < joined.End {
-			joined.End, joined.Tag = max(joined.End, h.End), min(joined.Tag, h.Tag)
-		} else {
-			flush()
-			joined = h
-		}
-		return true
+	s.run(classes)
+	s.hits.Join(func(a, b int) int { return min(a, b) }, func(hit spans.Span) {
+		kind := kindID(hit.Tag).describe()
+		report(Match{Start: hit.Start, End: hit.End, Kind: kind.ID, Class: kind.Class})
 	})
-	flush()
 }
 
 // MaskAll masks whatever [Find] finds.

@@ -1,6 +1,11 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
+)
 
 const (
 	minToken        = 20 // the shortest credential that is found by its shape
@@ -60,7 +65,7 @@ func (s *search) tokens() {
 // non-ASCII among them, or len(text). At a stride of 8 it meets every run of 19.
 func nextDense(text string, i int) int {
 	for ; i+12 <= len(text); i += 8 {
-		if atLeast(load8(text, i), '+')&atLeast(load8(text, i+4), '+') == highBits {
+		if atLeast(hot.EightBytes(text[i:]), '+')&atLeast(hot.EightBytes(text[i+4:]), '+') == hot.HighBits {
 			return i
 		}
 	}
@@ -158,12 +163,12 @@ func (f *format) accepts(body string) bool {
 // bearer reports a run that follows the word "Bearer".
 func (s *search) bearer(start, end int) {
 	const scheme = "bearer"
-	if !endsWith(s.text[:start-1], scheme) {
+	if !ascii.HasSuffixFold(s.text[:start-1], scheme) {
 		return
 	}
 	s.tie(start-1-len(scheme), end)
 	end = dot.skipBack(s.text, end, end-start)
-	if value := s.text[start:end]; len(value) >= minToken && secretValue(value) {
+	if value := s.text[start:end]; len(value) >= minToken && LooksGenerated(value) {
 		s.report(start, end, bearerToken)
 	}
 }
@@ -189,7 +194,7 @@ func (s *search) namedAWSSecret(i int) {
 	start := s.awsBefore(cue)
 	named := start < cue
 	for j := cue; j < i && !named; j++ {
-		named = startsWith(s.text[j:i], "access")
+		named = ascii.HasPrefixFold(s.text[j:i], "access")
 	}
 	if named {
 		s.tie(start, i+awsSecretLength)
@@ -199,7 +204,7 @@ func (s *search) namedAWSSecret(i int) {
 
 // awsBefore returns the start of an "AWS" and one separator before i, or else i.
 func (s *search) awsBefore(i int) int {
-	if end := (blank | dash | underscore).skipBack(s.text, i, 1); endsWith(s.text[:end], "aws") {
+	if end := (blank | dash | underscore).skipBack(s.text, i, 1); ascii.HasSuffixFold(s.text[:end], "aws") {
 		return end - len("aws")
 	}
 	return i
@@ -208,7 +213,7 @@ func (s *search) awsBefore(i int) int {
 // secretBefore returns the first "secret" within cueWindow before i, or else i.
 func (s *search) secretBefore(i int) int {
 	for j := max(0, i-cueWindow); j < i; j++ {
-		if startsWith(s.text[j:i], "secret") {
+		if ascii.HasPrefixFold(s.text[j:i], "secret") {
 			return j
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // escapeLeads are the bytes that can start an escape. The last three lead the
@@ -39,10 +41,7 @@ func (f *escapeFinder) find(from int) (edit, bool) {
 		at := len(text)
 		for i := range f.next {
 			if f.next[i] <= from {
-				f.next[i] = len(text) + 1
-				if found := strings.IndexByte(text[from:], escapeLeads[i]); found >= 0 {
-					f.next[i] = from + found + 1
-				}
+				f.next[i] = ascii.Index(text, from, escapeLeads[i]) + 1
 			}
 			at = min(at, f.next[i]-1)
 		}
@@ -84,7 +83,7 @@ func readEscape(text string, at int) (size int, with string, disguise Disguise) 
 func readTerminalCodes(s string) (size int, with string, disguise Disguise) {
 	for strings.HasPrefix(s[size:], "\x1b[") {
 		rest := strings.TrimLeft(s[size+2:], "0123456789;:?")
-		if rest == "" || !isAlphanumeric(rest[0]) {
+		if rest == "" || !ascii.IsAlphanumeric(rest[0]) {
 			break
 		}
 		size = len(s) - len(rest) + 1
@@ -98,16 +97,8 @@ func readTerminalCodes(s string) (size int, with string, disguise Disguise) {
 	return size + 1, byteString(rune(s[size])), TerminalCodes
 }
 
-// allBytes lets one byte be returned as a string without an allocation.
-var allBytes = func() string {
-	var b [256]byte
-	for i := range b {
-		b[i] = byte(i)
-	}
-	return string(b[:])
-}()
-
-func byteString(b rune) string { return allBytes[b&0xff:][:1] }
+// byteString allocates nothing, since Go keeps a string of each byte.
+func byteString(b rune) string { return string([]byte{byte(b)}) }
 
 func runeString(r rune) string {
 	if r >= 0 && r < utf8.RuneSelf {
@@ -174,9 +165,7 @@ func readEntityName(s string) (size int, with string) {
 		}
 		return len(s) - len(strings.TrimPrefix(number[n:], ";")), runeString(r)
 	}
-	for size < min(len(s), longestName) && isAlphanumeric(s[size]) {
-		size++
-	}
+	size = alphanumerics.Skip(s[:min(len(s), longestName)], 0)
 	if size == 0 || !strings.HasPrefix(s[size:], ";") {
 		return 0, ""
 	}
@@ -256,7 +245,7 @@ func readUnicodeEscape(s string) (r rune, size int) {
 func readQuotedPrintable(text string, at int) (int, string, Disguise) {
 	const nearby = 16
 	rest := text[at+1:]
-	if line := strings.TrimPrefix(rest, "\r"); len(line) > 1 && line[0] == '\n' && isAlphanumeric(line[1]) && at > 0 && isAlphanumeric(text[at-1]) {
+	if line := strings.TrimPrefix(rest, "\r"); len(line) > 1 && line[0] == '\n' && ascii.IsAlphanumeric(line[1]) && at > 0 && ascii.IsAlphanumeric(text[at-1]) {
 		return len(rest) - len(line) + 2, "", QuotedPrintable
 	}
 	if !isQuotedByte(text[at:]) {
@@ -274,5 +263,3 @@ func readQuotedPrintable(text string, at int) (int, string, Disguise) {
 func isQuotedByte(s string) bool {
 	return len(s) >= 3 && s[0] == '=' && hexValues[s[1]] < 16 && hexValues[s[2]] < 16 && s[1] < 'a' && s[2] < 'a'
 }
-
-func isAlphanumeric(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 }

@@ -2,12 +2,14 @@ package unmask
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -26,16 +28,14 @@ var hidingStyle = sync.OnceValue(func() *regexp.Regexp {
 // sheets are not applied.
 func HiddenHTML(text string) []Span {
 	var h hiddenFinder
-	for start := strings.IndexByte(text, '<'); start >= 0; {
+	for start := ascii.Index(text, 0, '<'); start < len(text); {
 		// In pieces, since the tokenizer copies a stretch without tags whole.
 		end := min(len(text), start+pieceSize)
 		if last := strings.LastIndexByte(text[start:end], '<'); last > 0 && end < len(text) {
 			end = start + last
 		}
 		h.read(text[:end], start)
-		if start = strings.IndexByte(text[end:], '<'); start >= 0 {
-			start += end
-		}
+		start = ascii.Index(text, end, '<')
 	}
 	if h.open > 0 {
 		h.spans[len(h.spans)-1].End = len(text)
@@ -65,7 +65,7 @@ func (h *hiddenFinder) read(text string, at int) {
 			h.spans = append(h.spans, token)
 		case kind == html.StartTagToken && (atom.Lookup(name) == atom.Template || hasAttributes && hides(tokens)):
 			h.spans = append(h.spans, token)
-			if !isVoid(atom.Lookup(name)) {
+			if !slices.Contains(voidElements, atom.Lookup(name)) {
 				h.tag, h.open = string(name), 1
 			}
 		}
@@ -92,10 +92,5 @@ func hides(tokens *html.Tokenizer) bool {
 	return false
 }
 
-func isVoid(tag atom.Atom) bool {
-	switch tag {
-	case atom.Img, atom.Input, atom.Br, atom.Hr, atom.Meta, atom.Link, atom.Source, atom.Area, atom.Embed, atom.Wbr:
-		return true
-	}
-	return false
-}
+// voidElements have no end tag.
+var voidElements = []atom.Atom{atom.Img, atom.Input, atom.Br, atom.Hr, atom.Meta, atom.Link, atom.Source, atom.Area, atom.Embed, atom.Wbr}

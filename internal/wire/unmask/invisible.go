@@ -4,6 +4,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 const (
@@ -56,11 +59,11 @@ func readInvisible(text string, at int) (size int, with string, disguise Disguis
 // readZeroWidth returns the size of a run of zero-width characters between two
 // ASCII ones. Words are read through those anyway; base64 and secrets are not.
 func readZeroWidth(text string, at int) int {
-	if r, _ := utf8.DecodeRuneInString(text[at:]); at == 0 || !inRun(text[at-1]) || !unicode.Is(unicode.Cf, r) {
+	if r, _ := utf8.DecodeRuneInString(text[at:]); at == 0 || !inRun[text[at-1]] || !unicode.Is(unicode.Cf, r) {
 		return 0
 	}
 	rest := strings.TrimLeft(text[at:], zeroWidths)
-	if rest == "" || !inRun(rest[0]) {
+	if rest == "" || !inRun[rest[0]] {
 		return 0
 	}
 	return len(text) - at - len(rest)
@@ -76,14 +79,9 @@ type Smuggled struct {
 // FindSmuggled returns the first message written in tag characters or variation
 // selectors. Nothing honest is, whatever it says.
 func FindSmuggled(text string) (Smuggled, bool) {
-	const shortest, spread = 8, 64
+	const shortest, spread, leadByte = 8, 64, 0xf3
 	var found Smuggled
-	for at := 0; ; {
-		i := strings.IndexByte(text[at:], 0xf3)
-		if i < 0 {
-			return Smuggled{}, false
-		}
-		at += i
+	for at := ascii.Index(text, 0, leadByte); at < len(text); {
 		size, with, disguise := readInvisible(text, at)
 		if disguise != "" {
 			if found.Disguise == "" || at > found.End+spread {
@@ -93,8 +91,9 @@ func FindSmuggled(text string) (Smuggled, bool) {
 				return found, true
 			}
 		}
-		at += max(size, 1)
+		at = ascii.Index(text, at+max(size, 1), leadByte)
 	}
+	return Smuggled{}, false
 }
 
 // FindBidiOverride returns the first stretch of Latin letters that a right-to-left
@@ -114,9 +113,7 @@ func FindBidiOverride(text string) (Span, bool) {
 		}
 		latin := 0
 		for i := range len(shown) {
-			if shown[i]|0x20-'a' < 26 {
-				latin++
-			}
+			latin += hot.OneIf(ascii.IsLetter(shown[i]))
 		}
 		if latin >= fewestLetters && 2*latin > len(shown) {
 			return Span{start, at + len(shown)}, true

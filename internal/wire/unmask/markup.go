@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/fold"
 )
 
@@ -17,17 +18,14 @@ func (w *walker) undoMarkup(v *View) {
 		return
 	}
 	w.rewriteAll(v, func(from int) (edit, bool) {
-		for {
-			i := strings.IndexByte(v.Text[from:], '<')
-			if i < 0 {
-				return edit{}, false
-			}
-			e := readTags(v.Text, from+i)
+		for at := ascii.Index(v.Text, from, '<'); at < len(v.Text); {
+			e := readTags(v.Text, at)
 			if e.End > e.Start && splitsText(v.Text, e) && v.decoded(e.Span) {
 				return e, true
 			}
-			from = max(e.End, e.Start+1)
+			at = ascii.Index(v.Text, max(e.End, at+1), '<')
 		}
+		return edit{}, false
 	})
 }
 
@@ -61,17 +59,12 @@ func readTag(s string) (size int, breaksLine bool) {
 		return 0, false
 	}
 	name := strings.TrimPrefix(s[1:], "/")
-	length := 0
-	for length < len(name) && isAlphanumeric(name[length]) {
-		length++
-	}
+	length := alphanumerics.Skip(name, 0)
 	if (length == 0 || name[0] <= '9') && !strings.HasPrefix(s, "<!--") {
 		return 0, false
 	}
 	// Ending the search at the next "<" keeps the cost linear.
-	if next := strings.IndexByte(s[1:], '<'); next >= 0 {
-		s = s[:next+1]
-	}
+	s = s[:ascii.Index(s, 1, '<')]
 	switch atom.Lookup([]byte(name[:min(length, len("blockquote"))])) {
 	case atom.P, atom.Br, atom.Div, atom.Li, atom.Tr, atom.Td, atom.Th, atom.Dt, atom.Dd, atom.Hr, atom.Pre, atom.Option,
 		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Title, atom.Section, atom.Blockquote:
@@ -98,4 +91,4 @@ func splitsText(text string, e edit) bool {
 	return tags != ""
 }
 
-func inWord(c byte) bool { return isAlphanumeric(c) || c >= utf8.RuneSelf || c == ';' }
+func inWord(c byte) bool { return ascii.IsAlphanumeric(c) || c >= utf8.RuneSelf || c == ';' }

@@ -3,6 +3,7 @@ package unmask
 import (
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -27,12 +28,7 @@ func (w *walker) undoNumbers(v *View) {
 const mostNumbers = 8 << 10
 
 // inList holds the bytes that a list of numbers is made of.
-var inList = func() (table [256]bool) {
-	for _, c := range []byte("0123456789abcdefABCDEFx" + separators) {
-		table[c] = true
-	}
-	return table
-}()
+var inList = ascii.SetOf("0123456789abcdefABCDEFx" + separators)
 
 const separators = " ,:;-\r\n"
 
@@ -41,17 +37,11 @@ const separators = " ,:;-\r\n"
 func nextList(text string, from int) (Span, bool) {
 	const shortest, stride = 3*shortestReadable - 1, 16
 	for i := from; i+8 <= len(text); i += stride {
-		block := hot.EightBytes(text[i:i+8]) ^ '0'*lowBits
-		if hasDigit := (block-10*lowBits)&^block&highBits != 0; !hasDigit {
+		block := hot.EightBytes(text[i:i+8]) ^ '0'*hot.LowBits
+		if hasDigit := (block-10*hot.LowBits)&^block&hot.HighBits != 0; !hasDigit {
 			continue
 		}
-		list := Span{i, i}
-		for list.End < len(text) && inList[text[list.End]] {
-			list.End++
-		}
-		for list.Start > from && inList[text[list.Start-1]] {
-			list.Start--
-		}
+		list := Span{from + inList.SkipBack(text[from:], i-from), inList.Skip(text, i)}
 		if list.End-list.Start >= shortest {
 			return list, true
 		}
@@ -67,16 +57,13 @@ func readNumbers(items []Span, text string, i int) ([]Span, int) {
 		if strings.HasPrefix(text[i:], "0x") {
 			i += 2
 		}
-		item := Span{i, i}
-		for item.End < len(text) && hexValues[text[item.End]] != notADigit {
-			item.End++
-		}
+		item := Span{i, hexDigits.Skip(text, i)}
 		i = item.End
 		if size := item.End - item.Start; size < 2 || size > longestItem {
 			return items, i
 		}
 		items = append(items, item)
-		for i < min(len(text), item.End+widestSeparator) && !isAlphanumeric(text[i]) {
+		for i < min(len(text), item.End+widestSeparator) && !ascii.IsAlphanumeric(text[i]) {
 			i++
 		}
 	}
@@ -94,12 +81,7 @@ func (w *walker) decodeNumbers(v *View, items []Span) {
 				decoded[i] = byte(value)
 			}
 		}
-		for from := 0; ; {
-			found, ok := nextReadable(decoded, from)
-			if !ok {
-				break
-			}
-			from = found.End
+		for found, ok := nextReadable(decoded, 0); ok; found, ok = nextReadable(decoded, found.End) {
 			w.descend(v, string(decoded[found.Start:found.End]), numberMapping(items[found.Start:found.End]))
 		}
 	}

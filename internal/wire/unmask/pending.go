@@ -3,6 +3,8 @@ package unmask
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // Pending returns an offset from which text could still become, or be part of,
@@ -34,7 +36,7 @@ func pendingWord(text string) int {
 			i--
 		}
 		before := len(strings.TrimRight(text[:i], zeroWidths+"\x1b"))
-		if before == i || before == 0 || !inRun(text[before-1]) {
+		if before == i || before == 0 || !inRun[text[before-1]] {
 			return len(strings.TrimRight(text[:i], "\x1b")) // a terminal code stays whole
 		}
 		i = before
@@ -77,21 +79,15 @@ func itemsBefore(text, separators string, widest int, item func(string) (int, bo
 // pendingRun covers lines of base64 and the like that the next line may continue.
 func pendingRun(text string) int {
 	return itemsBefore(text, " \t\r\n>\"',\\", 24, func(s string) (int, bool) {
-		i := len(s)
-		for i > 0 && inRun(s[i-1]) {
-			i--
-		}
+		i := inRun.SkipBack(s, len(s))
 		return i, len(s)-i >= shortestRun
 	})
 }
 
 func pendingNumbers(text string) int {
-	return itemsBefore(text, " ,:;-\r\n", 4, func(s string) (int, bool) {
-		i := len(s)
-		for i > 0 && hexValues[s[i-1]] != notADigit {
-			i--
-		}
-		isItem := len(s)-i >= 2 && (i == 0 || !isAlphanumeric(s[i-1]) || strings.ContainsAny(s[i:], "0123456789"))
+	return itemsBefore(text, separators, 4, func(s string) (int, bool) {
+		i := hexDigits.SkipBack(s, len(s))
+		isItem := len(s)-i >= 2 && (i == 0 || !ascii.IsAlphanumeric(s[i-1]) || strings.ContainsAny(s[i:], "0123456789"))
 		return len(strings.TrimSuffix(s[:i], "0x")), isItem
 	})
 }

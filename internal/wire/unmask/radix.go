@@ -3,6 +3,7 @@ package unmask
 import (
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -23,13 +24,17 @@ type radix struct {
 }
 
 var (
-	base64Values = valuesOf("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_")
-	base32Values = valuesOf("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "abcdefghijklmnopqrstuvwxyz234567")
+	base64Values = valuesOf(ascii.Alphanumeric+"+/", ascii.Alphanumeric+"-_")
+	base32Values = valuesOf(ascii.UpperCase+"234567", ascii.LowerCase+"234567")
 	hexValues    = valuesOf("0123456789abcdef", "0123456789ABCDEF")
 
 	radixBase64 = radix{Base64, 6, &base64Values, 4}
 	radixBase32 = radix{Base32, 5, &base32Values, 1}
 	radixHex    = radix{Hex, 4, &hexValues, 2}
+
+	inRun         = ascii.SetOf(ascii.Alphanumeric + "+/-_")
+	hexDigits     = ascii.SetOf("0123456789abcdefABCDEF")
+	alphanumerics = ascii.SetOf(ascii.Alphanumeric)
 )
 
 func valuesOf(alphabets ...string) (values [256]byte) {
@@ -44,17 +49,9 @@ func valuesOf(alphabets ...string) (values [256]byte) {
 	return values
 }
 
-func inRun(c byte) bool { return base64Values[c] != notADigit }
-
-// Masks for testing eight bytes at once.
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
-
 // unbroken reports whether eight bytes could all be base64: none is beyond ASCII,
 // or below '+', as a space is.
-func unbroken(block uint64) bool { return (block|(block-'+'*lowBits))&highBits == 0 }
+func unbroken(block uint64) bool { return (block|(block-'+'*hot.LowBits))&hot.HighBits == 0 }
 
 // nextRun returns the first run of at least shortestRun base64 characters at or
 // after from. Such a run covers one of the blocks tested here and half of a
@@ -67,25 +64,16 @@ func nextRun(text string, from int) (Span, bool) {
 		if i >= 4 && i+12 <= len(text) && !unbroken(hot.EightBytes(text[i-4:])) && !unbroken(hot.EightBytes(text[i+4:])) {
 			continue
 		}
-		run := Span{i, runEnd(text, i)}
+		run := Span{i, inRun.Skip(text, i)}
 		if run.End < i+8 {
 			continue
 		}
-		for run.Start > from && inRun(text[run.Start-1]) {
-			run.Start--
-		}
+		run.Start = from + inRun.SkipBack(text[from:], i-from)
 		if run.End-run.Start >= shortestRun {
 			return run, true
 		}
 	}
 	return Span{}, false
-}
-
-func runEnd(text string, i int) int {
-	for i < len(text) && inRun(text[i]) {
-		i++
-	}
-	return i
 }
 
 // withWrappedLines extends a run over the lines that it was wrapped onto.
@@ -94,7 +82,7 @@ func withWrappedLines(text string, run Span) Span {
 	for line := run; line.End-line.Start >= shortestRun; {
 		gap := text[run.End:min(len(text), run.End+widestBreak)]
 		line.Start = run.End + len(gap) - len(strings.TrimLeft(gap, " \t\r\n>\"',\\"))
-		if line.End = runEnd(text, line.Start); line.End > line.Start {
+		if line.End = inRun.Skip(text, line.Start); line.End > line.Start {
 			run.End = line.End
 		}
 	}
@@ -102,13 +90,8 @@ func withWrappedLines(text string, run Span) Span {
 }
 
 func (w *walker) undoRadix(v *View) {
-	for from := 0; w.err == nil; {
-		run, ok := nextRun(v.Text, from)
-		if !ok {
-			return
-		}
+	for run, ok := nextRun(v.Text, 0); ok && w.err == nil; run, ok = nextRun(v.Text, run.End) {
 		run = withWrappedLines(v.Text, run)
-		from = run.End
 		if !v.Reveals(run) {
 			continue
 		}
@@ -132,7 +115,7 @@ type radixDecoder struct {
 func (d *radixDecoder) decode(w *walker, v *View, piece Span, continues bool) {
 	var total, upper, lower, hex, base32 int
 	for _, c := range []byte(v.Text[piece.Start:piece.End]) {
-		total += hot.OneIf(inRun(c))
+		total += hot.OneIf(inRun[c])
 		upper += hot.OneIf(c-'A' < 26)
 		lower += hot.OneIf(c-'a' < 26)
 		hex += hot.OneIf(hexValues[c] != notADigit)
@@ -168,12 +151,7 @@ func (d *radixDecoder) decodeAs(w *walker, v *View, piece Span, r radix) {
 	}
 	for skip := range min(r.alignments, count) {
 		decoded := unpack(d.decoded[:size], values[skip:count], r.bits)
-		for from := 0; ; {
-			found, ok := nextReadable(decoded, from)
-			if !ok {
-				break
-			}
-			from = found.End
+		for found, ok := nextReadable(decoded, 0); ok; found, ok = nextReadable(decoded, found.End) {
 			w.descend(v, hot.Borrow(decoded[found.Start:found.End]), &radixMapping{r, piece.Start, found.Start, offsets[skip:count]})
 		}
 	}

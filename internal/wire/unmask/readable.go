@@ -3,6 +3,7 @@ package unmask
 import (
 	"unicode/utf8"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -54,7 +55,7 @@ func readableEnd(b []byte, i int) (end, letters int) {
 				return i, letters
 			}
 		case c > ' ':
-			letters += hot.OneIf(isAlphanumeric(c))
+			letters += hot.OneIf(ascii.IsAlphanumeric(c))
 		default:
 			letters += hot.OneIf(i > 0 && b[i-1] > ' ')
 		}

@@ -2,7 +2,6 @@ package unmask
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/wire/fold"
 )
@@ -15,15 +14,11 @@ func (w *walker) unscramble(v *View, hints Hints) {
 		return
 	}
 	w.around(v, hints.Rotated, func(s Span) {
-		text := []byte(v.Text[s.Start:s.End])
-		for i, c := range text {
-			text[i] = fold.Rot13(c)
-		}
-		w.descend(v, string(text), inPlace{s.Start, Rot13})
+		w.descend(v, fold.Rot13(v.Text[s.Start:s.End]), inPlace{s.Start, Rot13})
 	})
 	w.around(v, hints.Reversed, func(s Span) {
 		text := v.Text[s.Start:s.End]
-		w.descend(v, string(appendReversed(make([]byte, 0, len(text)), text)), mirrored(s))
+		w.descend(v, fold.Reverse(text), mirrored(s))
 		if strings.Contains(text, " ") {
 			w.descend(v, reverseEachWord(text), inPlace{s.Start, Reversal})
 		}
@@ -51,27 +46,15 @@ func (w *walker) around(v *View, offsets []int, undo func(Span)) {
 	}
 }
 
-func appendReversed(b []byte, text string) []byte {
-	for text != "" {
-		if last := text[len(text)-1]; last < utf8.RuneSelf {
-			b, text = append(b, last), text[:len(text)-1]
-			continue
-		}
-		_, size := utf8.DecodeLastRuneInString(text)
-		b, text = append(b, text[len(text)-size:]...), text[:len(text)-size]
-	}
-	return b
-}
-
 func reverseEachWord(text string) string {
 	b := make([]byte, 0, len(text))
 	start := 0
 	for i := range len(text) {
 		if text[i] <= ' ' {
-			b, start = append(appendReversed(b, text[start:i]), text[i]), i+1
+			b, start = append(append(b, fold.Reverse(text[start:i])...), text[i]), i+1
 		}
 	}
-	return string(appendReversed(b, text[start:]))
+	return string(append(b, fold.Reverse(text[start:])...))
 }
 
 // inPlace maps a view whose words stand where they stood.

@@ -86,6 +86,24 @@ func (l *List) Overlapping(start, end int) iter.Seq[Span] {
 	}
 }
 
+// Join reports the spans in order, with those that overlap as one. choose picks its tag.
+func (l *List) Join(choose func(earlier, later int) int, report func(Span)) {
+	var joined Span
+	for next := range l.All() {
+		if next.Start < joined.End {
+			joined.End, joined.Tag = max(joined.End, next.End), choose(joined.Tag, next.Tag)
+			continue
+		}
+		if joined.End > 0 {
+			report(joined)
+		}
+		joined = next
+	}
+	if joined.End > 0 {
+		report(joined)
+	}
+}
+
 // open returns a cursor on each run that reaches into a range.
 func (l *List) open(start, end int) cursors {
 	var all cursors
