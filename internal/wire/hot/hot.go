@@ -4,8 +4,11 @@ package hot
 
 import "unsafe"
 
-// Masks for testing eight bytes at once: the lowest bit of each, and the highest.
-const LowBits, HighBits = 0x0101010101010101, 0x8080808080808080
+// Masks for testing eight bytes at once.
+const (
+	LowBits  = 0x0101010101010101
+	HighBits = 0x8080808080808080
+)
 
 // EightBytes reads the start of s in one load, with the first byte lowest.
 func EightBytes(s string) uint64 {

@@ -64,7 +64,7 @@ func BenchmarkPrompt(b *testing.B) {
 
 func BenchmarkCrafted(b *testing.B) {
 	var everyPrefix string
-	for _, f := range formats {
+	for _, f := range formats() {
 		if first, _, _ := strings.Cut(f.prefixes, " "); f.body&dash != 0 && base64URL.skip(first, 0) == len(first) {
 			everyPrefix += first + "-"
 		}

@@ -1,6 +1,8 @@
 package secret
 
 import (
+	"slices"
+
 	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
@@ -83,21 +85,11 @@ func (set charset) skipBack(text string, i, limit int) int {
 func atLeast(x, c uint64) uint64 { return (x&^hot.HighBits + (0x80-c)*hot.LowBits) &^ x & hot.HighBits }
 
 func endsWithAny(text string, suffixes ...string) bool {
-	for _, suffix := range suffixes {
-		if ascii.HasSuffixFold(text, suffix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return ascii.HasSuffixFold(text, suffix) })
 }
 
 func isAny(text string, words ...string) bool {
-	for _, w := range words {
-		if len(text) == len(w) && ascii.HasPrefixFold(text, w) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(words, func(w string) bool { return len(text) == len(w) && ascii.HasPrefixFold(text, w) })
 }
 
 // accentedBefore returns how many bytes before i belong to one accented Latin letter.

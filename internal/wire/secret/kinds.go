@@ -1,6 +1,9 @@
 package secret
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Kind describes one value of Match.Kind.
 type Kind struct {
@@ -9,14 +12,14 @@ type Kind struct {
 	Name  string // "an AWS access key"
 }
 
-// Kinds lists every kind that Find reports, credentials first.
-func Kinds() []Kind {
-	var kinds []Kind
-	for id := range kindCount {
-		kinds = append(kinds, id.describe())
+// Kinds lists every kind that Find reports, credentials first. Do not change the list.
+var Kinds = sync.OnceValue(func() []Kind {
+	kinds := []Kind{otherKinds[privateKey]}
+	for _, f := range formats() {
+		kinds = append(kinds, f.Kind)
 	}
-	return slices.Compact(kinds) // a kind may have several formats
-}
+	return slices.Compact(append(kinds, otherKinds[awsSecretKey:]...)) // a kind may have several formats
+})
 
 // kindID numbers the kinds from the most specific to the least.
 type kindID uint8
@@ -27,7 +30,7 @@ const (
 )
 
 const (
-	awsSecretKey = firstFormat + kindID(len(formats)) + iota
+	awsSecretKey = firstFormat + mostFormats + iota
 	telegramToken
 	urlPassword
 	basicAuth
@@ -40,10 +43,9 @@ const (
 	brazilCPF
 	emailAddress
 	phoneNumber
-	kindCount
 )
 
-var otherKinds = [kindCount]Kind{
+var otherKinds = [...]Kind{
 	privateKey:       {"private-key", Credential, "a private key"},
 	awsSecretKey:     {"aws-secret-key", Credential, "an AWS secret key"},
 	telegramToken:    {"telegram-bot-token", Credential, "a Telegram bot token"},
@@ -62,8 +64,7 @@ var otherKinds = [kindCount]Kind{
 
 func (k kindID) describe() Kind {
 	if k >= firstFormat && k < awsSecretKey {
-		f := &formats[k-firstFormat]
-		return Kind{f.id, Credential, f.name}
+		return formats()[k-firstFormat].Kind
 	}
 	return otherKinds[k]
 }

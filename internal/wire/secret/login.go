@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 )
 
@@ -61,13 +62,8 @@ func basicCredentials(value string) bool {
 	var encoded, decoded [256]byte
 	n := copy(encoded[:], strings.TrimRight(value, "="))
 	n, err := base64.RawStdEncoding.Decode(decoded[:], encoded[:n])
-	if err != nil {
+	if err != nil || slices.ContainsFunc(decoded[:n], func(c byte) bool { return c < ' ' }) {
 		return false
-	}
-	for _, c := range decoded[:n] {
-		if c < ' ' {
-			return false
-		}
 	}
 	user, password, found := strings.Cut(string(decoded[:n]), ":")
 	if password == "" { // some services take a key as the user name

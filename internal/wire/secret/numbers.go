@@ -42,7 +42,7 @@ func (s *search) numbers() {
 
 func nextDigit(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
-		x := hot.EightBytes(text[i:])
+		x := hot.EightBytes(text[i : i+8])
 		if found := atLeast(x, '0') &^ atLeast(x, '9'+1); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
@@ -95,9 +95,7 @@ func (s *search) readNumber(n *number, i, limit int, spaces bool) {
 			copy(n.digits[n.count:], s.text[i:n.end])
 		}
 		n.count, n.groups = n.count+n.end-i, n.groups+1
-		for n.shape <<= 8; i < n.end && n.shape&0xFF < 0xFF; i++ {
-			n.shape++
-		}
+		n.shape = n.shape<<8 | uint64(min(n.end-i, 0xFF))
 		if i = s.nextGroup(n.end, spaces); i >= limit || !digit.has(s.text[i]) {
 			break
 		}

@@ -28,9 +28,9 @@ var issuers = [...]struct{ low, high, usual int }{
 	{2131, 2131, 0},
 }
 
-func decimal(digits []byte) int {
+func decimal[Text string | []byte](digits Text) int {
 	n := 0
-	for _, d := range digits {
+	for _, d := range []byte(digits) {
 		n = n*10 + int(d-'0')
 	}
 	return n

@@ -39,7 +39,9 @@ func Find(text string, classes Class) (matches []Match) {
 // the most specific.
 func Each(text string, classes Class, report func(Match)) {
 	s := search{text: text}
-	s.run(classes)
+	if s.run(classes); s.hits.Empty() {
+		return
+	}
 	s.hits.Join(func(a, b int) int { return min(a, b) }, func(hit spans.Span) {
 		kind := kindID(hit.Tag).describe()
 		report(Match{Start: hit.Start, End: hit.End, Kind: kind.ID, Class: kind.Class})
@@ -54,19 +56,13 @@ func Mask(text string, matches []Match) string {
 	if len(matches) == 0 {
 		return text
 	}
-	const open, shut = "[masked ", "]"
-	size := len(text)
-	for _, m := range matches {
-		size += len(open) + len(m.Kind) + len(shut) - (m.End - m.Start)
-	}
+	const usualMask = len("[masked generic-secret]")
 	var out strings.Builder
-	out.Grow(size)
+	out.Grow(len(text) + usualMask*len(matches))
 	done := 0
 	for _, m := range matches {
 		out.WriteString(text[done:m.Start])
-		out.WriteString(open)
-		out.WriteString(m.Kind)
-		out.WriteString(shut)
+		out.WriteString("[masked " + m.Kind + "]")
 		done = m.End
 	}
 	out.WriteString(text[done:])

@@ -52,10 +52,16 @@ func TestTables(t *testing.T) {
 		}
 		ids = append(ids, kind.ID)
 	}
-	for _, f := range formats {
+	if len(formats()) > mostFormats {
+		t.Errorf("%d formats do not fit among the kinds", len(formats()))
+	}
+	for _, f := range formats() {
+		if f.body == 0 || f.shortest == 0 {
+			t.Errorf("%s has no body", f.ID)
+		}
 		for p := range strings.SplitSeq(f.prefixes, " ") {
 			if len(p)+f.shortest < minToken || f.longest < f.shortest || tokenChar.skip(p, 0) < len(p) {
-				t.Errorf("%s: prefix %q cannot be found at every length", f.id, p)
+				t.Errorf("%s: prefix %q cannot be found at every length", f.ID, p)
 			}
 		}
 	}

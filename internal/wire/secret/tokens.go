@@ -2,6 +2,7 @@ package secret
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
@@ -15,34 +16,28 @@ const (
 type prefix struct {
 	text   string
 	format uint8
-	next   uint8 // in the same bucket; 0 for none
 }
 
-// prefixIndex chains the formats' prefixes by their first two bytes.
-type prefixIndex struct {
-	buckets [2048]uint8
-	entries [256]prefix
+// prefixIndex groups the formats' prefixes by their first two bytes.
+type prefixIndex [1024][]prefix
+
+func (x *prefixIndex) group(text string) *[]prefix {
+	return &x[(uint(text[0])*67+uint(text[1]))%uint(len(x))]
 }
 
-var prefixes prefixIndex
-
-func init() {
-	n := uint8(0)
-	for format := range uint8(len(formats)) {
-		for text := range strings.SplitSeq(formats[format].prefixes, " ") {
-			n++
-			head := &prefixes.buckets[bucket(text)]
-			prefixes.entries[n] = prefix{text, format, *head}
-			*head = n
+var prefixes = sync.OnceValue(func() *prefixIndex {
+	x := new(prefixIndex)
+	for i, f := range formats() {
+		for text := range strings.SplitSeq(f.prefixes, " ") {
+			*x.group(text) = append(*x.group(text), prefix{text, uint8(i)})
 		}
 	}
-}
-
-func bucket(text string) uint { return (uint(text[0])*67 + uint(text[1])) % 2048 }
+	return x
+})
 
 // mutes holds, for each format, the end of its last rejected body. Not trying
 // it again before there keeps a run of repeated prefixes linear.
-type mutes [len(formats)]int
+type mutes [mostFormats]int
 
 // tokens visits every run of at least minToken token bytes.
 func (s *search) tokens() {
@@ -65,7 +60,7 @@ func (s *search) tokens() {
 // non-ASCII among them, or len(text). At a stride of 8 it meets every run of 19.
 func nextDense(text string, i int) int {
 	for ; i+12 <= len(text); i += 8 {
-		if atLeast(hot.EightBytes(text[i:]), '+')&atLeast(hot.EightBytes(text[i+4:]), '+') == hot.HighBits {
+		if atLeast(hot.EightBytes(text[i:i+8]), '+')&atLeast(hot.EightBytes(text[i+4:i+12]), '+') == hot.HighBits {
 			return i
 		}
 	}
@@ -74,7 +69,7 @@ func nextDense(text string, i int) int {
 
 // tokensIn tries the start of every word in a run.
 func (s *search) tokensIn(start, end int, muted *mutes) {
-	text := s.text
+	text, index := s.text, prefixes()
 	if s.at(start-1) == ' ' && s.at(start-2)|0x20 == 'r' {
 		s.bearer(start, end)
 	}
@@ -91,8 +86,8 @@ func (s *search) tokensIn(start, end int, muted *mutes) {
 			s.namedAWSSecret(i)
 		}
 		next := i
-		if prefixes.buckets[bucket(text[i:])] != 0 {
-			next = s.prefixed(i, muted)
+		if candidates := *index.group(text[i:]); candidates != nil {
+			next = s.prefixed(i, candidates, muted)
 		}
 		if next == i && i < escaped {
 			i = escaped
@@ -103,30 +98,25 @@ func (s *search) tokensIn(start, end int, muted *mutes) {
 }
 
 // prefixed reports a token that starts at i and returns its end, or else i.
-func (s *search) prefixed(i int, muted *mutes) int {
+func (s *search) prefixed(i int, candidates []prefix, muted *mutes) int {
 	text := s.text
-	for n := prefixes.buckets[bucket(text[i:])]; n != 0; n = prefixes.entries[n].next {
-		p := &prefixes.entries[n]
+	for _, p := range candidates {
 		if len(p.text) > 2 && text[i+2] != p.text[2] || i < muted[p.format] || !strings.HasPrefix(text[i:], p.text) {
 			continue
 		}
-		f, from := &formats[p.format], i+len(p.text)
+		f, from := &formats()[p.format], i+len(p.text)
 		reach := f.body.skip(text, from)
 		end := dot.skipBack(text, reach, reach-from) // a full stop is the sentence's
-		if !f.accepts(text[from:end]) {
-			muted[p.format] = reach
-			continue
-		}
-		if s.byChance(f, i, from, end) {
+		if !f.accepts(text[from:end]) || s.byChance(f, i, from, end) {
 			muted[p.format] = reach
 			continue
 		}
 		end = alnum.skip(text, end)
-		if f.id == awsKeyID && signsURL(text[:i]) {
+		if f.ID == awsKeyID && signsURL(text[:i]) {
 			return end
 		}
 		s.report(i, end, firstFormat+kindID(p.format))
-		if f.id == awsKeyID {
+		if f.ID == awsKeyID {
 			s.pairedAWSSecret(i, end)
 		}
 		return end

@@ -136,30 +136,23 @@ func (c *cursor) number() int {
 	return int(n)
 }
 
-// cursors is a binary heap, earliest first.
-type cursors []cursor
-
-func (h cursors) before(i, j int) bool {
-	return h[i].Start < h[j].Start || h[i].Start == h[j].Start && h[i].run < h[j].run
+func (c *cursor) before(other *cursor) bool {
+	return c.Start < other.Start || c.Start == other.Start && c.run < other.run
 }
 
-// take returns the earliest span and the heap without it.
-func (h cursors) take() (Span, cursors) {
-	s := h[0].Span
-	if len(h[0].rest) > 0 {
-		h[0].advance()
-	} else {
-		h[0] = h[len(h)-1]
-		h = h[:len(h)-1]
+// cursors are in order, earliest first.
+type cursors []cursor
+
+// take returns the earliest span and the cursors that are left. Each pass over a text adds
+// its spans nearly in order, so few runs overlap, and a cursor moves past few others.
+func (all cursors) take() (Span, cursors) {
+	s := all[0].Span
+	if len(all[0].rest) == 0 {
+		return s, all[1:]
 	}
-	for parent, child := 0, 1; child < len(h); parent, child = child, 2*child+1 {
-		if child+1 < len(h) && h.before(child+1, child) {
-			child++
-		}
-		if h.before(parent, child) {
-			break
-		}
-		h[parent], h[child] = h[child], h[parent]
+	all[0].advance()
+	for i := 1; i < len(all) && all[i].before(&all[i-1]); i++ {
+		all[i], all[i-1] = all[i-1], all[i]
 	}
-	return s, h
+	return s, all
 }
