@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
@@ -11,6 +12,7 @@ const maxSourceID = 1<<24 - 1
 
 // slot is 40 bits of a key and 24 of a source, then a small Bloom filter of the word pairs that
 // this word stood in. The filter finds names of several words without a slot for every pair.
+// In a [keyTable], the rest of the key takes the filter's place.
 type slot [slotBytes]byte
 
 func (s *slot) keyAndSource() looseKey { return looseKey(binary.LittleEndian.Uint64(s[:])) }
@@ -18,6 +20,13 @@ func (s *slot) keyAndSource() looseKey { return looseKey(binary.LittleEndian.Uin
 func (s *slot) set(keyAndSource looseKey) { binary.LittleEndian.PutUint64(s[:], uint64(keyAndSource)) }
 
 func (s *slot) source() SourceID { return SourceID(s.keyAndSource() & maxSourceID) }
+
+func (s *slot) sourceIfAny() SourceID {
+	if s == nil {
+		return 0
+	}
+	return s.source()
+}
 
 func (s *slot) pairs() uint32 { return binary.LittleEndian.Uint32(s[8:]) }
 
@@ -122,17 +131,12 @@ func (t *table) find(k looseKey) *slot {
 	if t.used == 0 {
 		return nil
 	}
-	return t.search(k, false)
+	return t.search(k, keptBits, false)
 }
 
 func (t *table) has(k looseKey) bool { return t.find(k) != nil }
 
-func (t *table) sourceOf(k looseKey) SourceID {
-	if s := t.find(k); s != nil {
-		return s.source()
-	}
-	return 0
-}
+func (t *table) sourceOf(k looseKey) SourceID { return t.find(k).sourceIfAny() }
 
 // insert returns the key's slot, which is valid until the table next grows.
 func (t *table) insert(k looseKey) *slot {
@@ -141,14 +145,19 @@ func (t *table) insert(k looseKey) *slot {
 }
 
 // place is insert for a key that there is room for.
-func (t *table) place(k looseKey) *slot { return t.search(k, true) }
+func (t *table) place(k looseKey) *slot { return t.search(k, keptBits, true) }
 
-func (t *table) search(k looseKey, add bool) *slot {
+// A search compares the bits of a key that every slot keeps, or with this mask, the rest too.
+const keptBits, wholeKey uint32 = 0, math.MaxUint32
+
+func (t *table) search(k looseKey, restMask uint32, add bool) *slot {
+	rest := uint32(k) & restMask
 	k = k.kept()
 	for i := t.home(k); ; i = t.next(i) {
 		b := t.bucket(i)
 		for same := b.candidates(k); same != 0; same &= same - 1 {
-			if s := b.slot(uint(bits.TrailingZeros32(same)) / tagBits); s.keyAndSource()&^maxSourceID == k {
+			s := b.slot(uint(bits.TrailingZeros32(same)) / tagBits)
+			if s.keyAndSource()&^maxSourceID == k && s.pairs()&restMask == rest {
 				return s
 			}
 		}
@@ -158,6 +167,7 @@ func (t *table) search(k looseKey, add bool) *slot {
 			t.used++
 			s := b.add(k)
 			s.set(k)
+			s.addPair(rest)
 			return s
 		default:
 			return nil
@@ -185,7 +195,7 @@ func (t *table) reserve(keys int) {
 // grow multiplies a table that is small beside its text, as it is for any
 // language. Where nearly every token is new, it trades speed for room.
 func (t *table) grow(keys int) {
-	const fewest, small = 8, 256
+	const fewest, small = 2, 256
 	old := *t
 	size := max(fewest, keys/2)
 	if room := t.textBytes * 11 / 4 / bucketBytes; size > small && t.textBytes > 0 {

@@ -65,7 +65,7 @@ func TestASnapshotWithABadTableIsRefused(t *testing.T) {
 		"a bucket with six slots":  func(x *Index) { x.suspects.data[3] = 0xff },
 		"only full buckets":        func(x *Index) { x.suspects.data = append([]byte{0, 0, 0, 1}, make([]byte, bucketBytes-4)...) },
 		"half a bucket":            func(x *Index) { x.suspects.data = make([]byte, bucketBytes/2) },
-		"no free slot":             func(x *Index) { x.named.data = []byte{8: 1, slotBytes - 1: 0} },
+		"no free slot":             func(x *Index) { x.named.table.data = []byte{3: 1, bucketBytes - 1: 0} },
 		"pieces with no lengths":   func(x *Index) { x.Secrets.pieces.add(1, 1) },
 	} {
 		x := New()
