@@ -26,8 +26,6 @@ const (
 // unknownSource is where a value may have come from, if it is in no text that the gate has.
 const unknownSource = "unknown text"
 
-func (s *localSession) MarkIncomplete(cause string) { s.NoteGap(GapAnything, cause) }
-
 func (s *localSession) NoteGap(gap Gap, cause string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -49,7 +49,7 @@ func TestOnlyAResultThatCouldHoldOutsideTextIsAssumedRead(t *testing.T) {
 
 func TestAfterALostEventEffectsNeedApproval(t *testing.T) {
 	s := session(gate.Config{Allow: []string{"dana@corp.example"}, Workspaces: []string{"/work"}})
-	s.MarkIncomplete("line 3 was unreadable")
+	s.NoteGap(gate.GapAnything, "line 3 was unreadable")
 	expect(t, s, call("read", "x"), "")
 	expect(t, s, call("save", "/work/a.txt"), "")
 	mail := call("mail", "dana@corp.example")

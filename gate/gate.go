@@ -85,9 +85,6 @@ type Session interface {
 	// are, without a copy; those that do not parse become one string.
 	MaskedArguments(call Call) json.RawMessage
 
-	// MarkIncomplete notes that an event was lost. It is NoteGap with [GapAnything].
-	MarkIncomplete(cause string)
-
 	// NoteGap notes that the session has missed something, and why. The cause is shown
 	// to the model and the user.
 	NoteGap(gap Gap, cause string)

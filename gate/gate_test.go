@@ -222,7 +222,7 @@ func TestLostTextRefusesEffects(t *testing.T) {
 	expect(t, s, call("mail", "a@ok.example"), "session.full")
 	expect(t, s, call("read", "x"), "")
 	s = session(gate.Config{})
-	s.MarkIncomplete("line 3 was unreadable")
+	s.NoteGap(gate.GapAnything, "line 3 was unreadable")
 	expect(t, s, call("mail", "a@ok.example"), "session.incomplete")
 }
 

@@ -164,6 +164,8 @@ func (s *sharedSession) publishLasting() error {
 
 // noteLasting notes what holds for as long as this process runs, once however often it is said.
 func (s *sharedSession) noteLasting(e entry.Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if digest := digestOf(e.Encode()); !s.declared[digest] {
 		s.declared[digest] = true
 		s.lasting = append(s.lasting, e)
@@ -206,12 +208,10 @@ func (s *sharedSession) AddRemark(remark Remark) {
 }
 
 func (s *sharedSession) Record(call Call, result Result) (untrusted bool) {
-	e := entry.Entry{Kind: entry.Result, Call: entry.Call(call), Text: result.Text, Data: result.Data, Flag: result.Error}
+	e := entry.Entry{Kind: entry.Result, Call: call, Text: result.Text, Data: result.Data, Flag: result.Error}
 	s.note(e, func() { untrusted = s.session.Record(call, result) })
 	return untrusted
 }
-
-func (s *sharedSession) MarkIncomplete(cause string) { s.NoteGap(GapAnything, cause) }
 
 func (s *sharedSession) NoteGap(gap Gap, cause string) {
 	s.lockedStep(func(err error) {
@@ -226,23 +226,19 @@ func (s *sharedSession) AssumeRead(call Call) {
 
 // Trust is [Session.Trust]. It holds in every process, and outlasts a reset.
 func (s *sharedSession) Trust(text string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.noteLasting(entry.Entry{Kind: entry.Trust, Text: text})
 }
 
 // ProtectPath is [Session.ProtectPath]. It holds in every process, and outlasts a reset.
 func (s *sharedSession) ProtectPath(path string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.noteLasting(entry.Entry{Kind: entry.Protect, Text: path})
 }
 
 // Declare is [Session.Declare]. The draft serves this process alone.
 func (s *sharedSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
+	s.noteLasting(entry.Entry{Kind: entry.Definition, Source: tool.Name, Text: tool.Description, Data: slices.Clone(tool.InputSchema)})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.noteLasting(entry.Entry{Kind: entry.Definition, Source: tool.Name, Text: tool.Description, Data: slices.Clone(tool.InputSchema)})
 	s.session.schemas.note(tool)
 	// A session of its own takes the draft even when the shared one is full.
 	drafter := newLocalSession(Config{})
@@ -274,10 +270,10 @@ func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.De
 		wasDenied := s.session.operator.Denied[asker]
 		d = s.session.decide(call, ruled)
 		if denied := s.session.operator.Denied[asker]; denied != wasDenied {
-			err = s.append(entry.Entry{Kind: entry.Ruled, Call: entry.Call(call), Flag: denied})
+			err = s.append(entry.Entry{Kind: entry.Ruled, Call: call, Flag: denied})
 		}
 		if err == nil && (d.Action == decision.Allow || d.Action == decision.Flag) {
-			err = s.append(entry.Entry{Kind: entry.Allowed, Call: entry.Call(call)})
+			err = s.append(entry.Entry{Kind: entry.Allowed, Call: call})
 		}
 		s.require(err)
 		if err != nil {
@@ -319,7 +315,7 @@ func (s *sharedSession) Approve(call Call) (noted bool) {
 	ruled := s.ruler.consult(context.Background(), call, nil)
 	s.lockedStep(func(err error) {
 		if err == nil && s.session.lost == "" && s.session.approve(call, ruled) {
-			err = s.append(entry.Entry{Kind: entry.Approved, Call: entry.Call(call)})
+			err = s.append(entry.Entry{Kind: entry.Approved, Call: call})
 			s.require(err)
 			noted = err == nil
 		}

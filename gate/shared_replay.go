@@ -86,7 +86,7 @@ func (s *sharedSession) append(e entry.Entry) (err error) {
 				return err
 			}
 		}
-		policy, declared := s.session.policyFor(Call(e.Call))
+		policy, declared := s.session.policyFor(e.Call)
 		if e.Policy, err = s.numberOf(entry.Policy, policyInForce{policy, declared}); err != nil {
 			return err
 		}
@@ -156,7 +156,7 @@ func (s *sharedSession) replayGap(gap Gap, cause string) {
 
 // replayCall repeats what another process noted. It does not decide again.
 func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policyInForce) {
-	into, call := s.session, Call(e.Call)
+	into, call := s.session, e.Call
 	if from.Server != s.server {
 		call.Server = from.Server + "\x00" + call.Server
 	}
@@ -173,11 +173,11 @@ func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policy
 				values = into.readArguments(&root, policy.Policy).values
 			}
 			into.release(keys, &root, values)
-			into.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, Call(e.Call)))
+			into.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, e.Call))
 		})
 	case entry.Approved:
 		budgets := s.config.Rules.Budgets
-		into.approve(call, into.operator.ApprovedElsewhere(budgets, into.keysOf(call), operator.Charges(budgets, Call(e.Call))))
+		into.approve(call, into.operator.ApprovedElsewhere(budgets, into.keysOf(call), operator.Charges(budgets, e.Call)))
 	default:
 		into.Record(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
 	}

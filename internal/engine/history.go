@@ -59,7 +59,7 @@ func (s *Session) History(ctx context.Context, format transcript.Format, message
 			return
 		}
 		err = fmt.Errorf("the history cannot be read: %w", err)
-		s.Adding(func(g gate.Session) { g.MarkIncomplete(err.Error()) })
+		s.Adding(func(g gate.Session) { g.NoteGap(gate.GapAnything, err.Error()) })
 	})
 	return cmp.Or(err, fault)
 }

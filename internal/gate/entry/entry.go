@@ -5,10 +5,10 @@
 package entry
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
@@ -45,7 +45,7 @@ func KindOf(encoded []byte) Kind {
 	return Kind(encoded[1])
 }
 
-// AboutCall reports whether such an entry has a [Call].
+// AboutCall reports whether such an entry has a call.
 func (k Kind) AboutCall() bool { return k >= Ruled && k <= Result }
 
 // HoldsText reports whether such an entry holds text of the conversation.
@@ -62,17 +62,9 @@ type Entry struct {
 	Flag         bool
 	Text, Source string
 	Data         []byte
-	Call         Call
+	Call         operator.Call // its Authorized is not stored
 	// Setting and Policy number the entries of those kinds under which the call was made.
 	Setting, Policy uint64
-}
-
-// Call converts to and from the Call of package gate. Authorized is not stored.
-type Call struct {
-	ID, Tool, Server, Agent string
-	Args                    json.RawMessage
-	Authorized              bool
-	Dir                     string
 }
 
 // body lists what follows the first three bytes.

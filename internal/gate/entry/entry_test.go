@@ -3,13 +3,15 @@ package entry
 import (
 	"reflect"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 func TestTheStoredFormStays(t *testing.T) {
 	const stored = "\x01\x0c\x01" + "\x02\xac\x02" + "\x01t\x01s\x01i\x04tool\x01v\x01a\x01/" + "\x01d\x02{}"
 	want := Entry{
 		Kind: Result, Flag: true, Setting: 2, Policy: 300, Text: "t", Source: "s", Data: []byte("d"),
-		Call: Call{ID: "i", Tool: "tool", Server: "v", Agent: "a", Dir: "/", Args: []byte("{}")},
+		Call: operator.Call{ID: "i", Tool: "tool", Server: "v", Agent: "a", Dir: "/", Args: []byte("{}")},
 	}
 	encoded := want.Encode()
 	if string(encoded) != stored {
