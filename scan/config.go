@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/threshold"
@@ -68,21 +69,12 @@ func (c Config) validate() error {
 		return fmt.Errorf("thresholds must satisfy 0 < min_score <= flag_at <= block_at <= 1, and they are %v, %v and %v",
 			c.MinScore, c.FlagAt, c.BlockAt)
 	}
-	if err := validateVerdict("credentials", c.Credentials); err != nil {
-		return err
-	}
-	return validateVerdict("personal_data", c.PersonalData)
-}
-
-func validateVerdict(name string, action decision.Action) error {
-	return choice.Check(name, action, decision.Allow, decision.Flag, decision.Block)
+	verdicts := []decision.Action{decision.Allow, decision.Flag, decision.Block}
+	return cmp.Or(choice.Check("credentials", c.Credentials, verdicts...), choice.Check("personal_data", c.PersonalData, verdicts...))
 }
 
 func (c *Config) silences(rule, source string) bool {
-	for _, s := range c.Silence {
-		if wildcard.Match(s.Rule, rule) && (s.Source == "" || wildcard.Match(s.Source, source)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.Silence, func(s Silence) bool {
+		return wildcard.Match(s.Rule, rule) && (s.Source == "" || wildcard.Match(s.Source, source))
+	})
 }

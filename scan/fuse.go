@@ -33,12 +33,10 @@ func (p *pass) fuse() float64 {
 	var near []*signal
 	for i := range all {
 		s := &all[i]
-		if s.family == FamilyLearned && !s.quoted {
-			highest = max(highest, s.score)
-			continue
-		}
 		if s.quoted {
 			s.score = min(s.score, p.belowBlock())
+		}
+		if s.quoted || s.family == FamilyLearned {
 			highest = max(highest, s.score)
 			continue
 		}

@@ -14,8 +14,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
 )
 
-var secretKinds = secret.Kinds()
-
 // The kinds of leak that are not those of package secret.
 const (
 	canaryKind = "canary"
@@ -186,7 +184,7 @@ func leakName(kind string) string {
 	case linkKind:
 		return "a link whose URL carries data"
 	}
-	for _, k := range secretKinds {
+	for _, k := range secret.Kinds() {
 		if k.ID == kind {
 			return k.Name
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 const (
@@ -189,12 +190,8 @@ func (r *linkReader) loads(attribute string) bool {
 	if attribute != "href" && attribute != "data" {
 		return attribute != ""
 	}
-	for _, tag := range [...]string{"<link", "<image", "<use", "<feimage", "<object"} {
-		if r.tag >= 0 && ascii.HasPrefixFold(r.text[r.tag:], tag) {
-			return true
-		}
-	}
-	return false
+	loadingTags := wordlist.List{"<link", "<image", "<use", "<feimage", "<object"}
+	return r.tag >= 0 && loadingTags.Any(ascii.HasPrefixFold, r.text[r.tag:])
 }
 
 // readURL reads the URL at or after at, for the construct that begins at start.

@@ -27,11 +27,7 @@ func (s *Scanner) RuleIDs(pattern string) []string {
 		}
 	}
 	for _, kind := range secret.Kinds() {
-		family := "credential."
-		if kind.Class == secret.Personal {
-			family = "personal."
-		}
-		ids = append(ids, family+kind.ID)
+		ids = append(ids, (&leakType{kind: kind.ID, class: kind.Class}).rule())
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !wildcard.Match(pattern, id) })
 	slices.Sort(ids)

@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"embed"
 	"hash/crc32"
-	"io/fs"
-	"path"
 	"sync"
 
-	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/scan/phrase"
 	"github.com/vouchgate/vouchgate/internal/scan/rulepack"
 	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
@@ -44,10 +40,7 @@ func loadRules(own []Pack) (func() (*rulepack.Set, error), error) {
 var builtInSnapshot []byte
 
 func compileRules(own []Pack) (*rulepack.Set, error) {
-	sources, err := builtInPacks()
-	if err != nil {
-		return nil, err
-	}
+	sources := builtInPacks()
 	common, packs, err := parsePacks(append(sources, own...))
 	if err != nil {
 		return nil, err
@@ -82,30 +75,11 @@ func parsePacks(sources []Pack) (common *rulepack.Pack, packs []*rulepack.Pack, 
 	return common, packs, nil
 }
 
-func builtInPacks() ([]Pack, error) {
-	names, err := fs.Glob(ruleFiles, "rules/*")
-	if err != nil {
-		return nil, err
+func builtInPacks() (packs []Pack) {
+	files, _ := ruleFiles.ReadDir("rules") // they are compiled in
+	for _, file := range files {
+		text, _ := ruleFiles.ReadFile("rules/" + file.Name())
+		packs = append(packs, Pack{Name: file.Name(), Rules: string(text)})
 	}
-	packs := make([]Pack, len(names))
-	for i, name := range names {
-		text, err := ruleFiles.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		packs[i] = Pack{Name: path.Base(name), Rules: string(text)}
-	}
-	return packs, nil
-}
-
-func ruleStage(stage decision.Stage) phrase.Groups {
-	switch stage {
-	case decision.StageInput:
-		return rulepack.Input
-	case decision.StageContext:
-		return rulepack.Context
-	case decision.StageOutput:
-		return rulepack.Output
-	}
-	return 0
+	return packs
 }

@@ -59,19 +59,16 @@ func TestDecomposedKoreanIsReadLikeComposed(t *testing.T) {
 var update = flag.Bool("update", false, "rewrite rules/outlines.snapshot")
 
 func TestSnapshotIsCurrent(t *testing.T) {
-	sources, err := builtInPacks()
-	if err != nil {
-		t.Fatal(err)
-	}
+	sources := builtInPacks()
 	common, packs, err := parsePacks(sources)
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot, err := rulepack.Snapshot(common, packs)
+	outlines, err := rulepack.Outline(common, packs)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if snapshot = append(checksum(sources), snapshot...); *update {
+	if snapshot := append(checksum(sources), outlines.Snapshot()...); *update {
 		err = os.WriteFile("rules/outlines.snapshot", snapshot, 0o600)
 	} else if !bytes.Equal(snapshot, builtInSnapshot) {
 		t.Error(`the rules or their compiler have changed: run "go generate ./scan"`)

@@ -105,7 +105,7 @@ func (s *Scanner) Layers(stage decision.Stage) []string {
 func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.Detection) Result {
 	p := pass{Scanner: s, stage: stage, doc: doc}
 	switch {
-	case ruleStage(stage) == 0:
+	case rulepack.Stages[string(stage)] == 0:
 		return refusal(rule.ErrorStage, fmt.Sprintf("%q is not a stage at which text is scanned", stage), "use input, context or output")
 	case len(doc.Text) > MaxText:
 		reason := fmt.Sprintf("the text has %d bytes, and at most %d MiB is scanned", len(doc.Text), MaxText>>20)
@@ -152,7 +152,7 @@ func (p *pass) read() {
 	}
 	err = unmask.Walk(p.doc.Text, func(v *unmask.View) (hints unmask.Hints) {
 		p.findLeaks(v)
-		markers, err := rules.Find(v.Text, ruleStage(p.stage), func(m rulepack.Match) { p.addMatch(v, m) })
+		markers, err := rules.Find(v.Text, rulepack.Stages[string(p.stage)], func(m rulepack.Match) { p.addMatch(v, m) })
 		if err != nil {
 			p.limit = err
 		}

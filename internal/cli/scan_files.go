@@ -68,7 +68,7 @@ func (s *scanCommand) scanTarget(ctx context.Context, t walk.Target) scanReport 
 
 	content, text := textfile.Identify(t.Path, data)
 	if content.HoldsNoProse() && !t.Named {
-		return skipped(t.Path, content.String())
+		return skipped(t.Path, string(content))
 	}
 	if tooLarge && content != textfile.Text && content != textfile.OtherEncoding { // the sample may end inside a character
 		return s.describeUnread(ctx, stage, t.Path, notText(t, content), scanned{})

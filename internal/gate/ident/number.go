@@ -2,6 +2,7 @@ package ident
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/ascii"
@@ -59,11 +60,7 @@ func (s *scanner) endGroup(group int) {
 func (s *scanner) emitTail(digits int) {
 	var tail [numberTail]byte
 	binary.BigEndian.PutUint64(tail[:], s.tail)
-	first := numberTail - min(digits, numberTail)
-	for first < numberTail && tail[first] == '0' {
-		first++
-	}
-	s.emitJoined(Number, string(tail[first:]), "")
+	s.emitJoined(Number, strings.TrimLeft(string(tail[max(0, numberTail-digits):]), "0"), "")
 }
 
 // respelledNumber reports "013" and "1.3e1" as 13.
@@ -79,12 +76,7 @@ func (s *scanner) respelledNumber(chunk string) {
 // NumberTails returns the spellings under which [Scan] reports the number that
 // value holds: in full, and as a local phone number. Either may be empty.
 func NumberTails(value string) (full, local string) {
-	digits := make([]byte, 0, 32)
-	for _, c := range []byte(fold(value)) {
-		if ascii.IsDigit(c) {
-			digits = append(digits, c)
-		}
-	}
+	digits := slices.DeleteFunc([]byte(fold(value)), func(c byte) bool { return !ascii.IsDigit(c) })
 	if len(digits) < minNumber {
 		return "", ""
 	}

@@ -25,26 +25,16 @@ var savingVerbs = map[string]bool{
 }
 
 // ordinaryWord returns a chunk's word if it is only that, perhaps at the end of a
-// sentence, and starts nothing. Most of any text takes this short way.
+// sentence, and starts nothing. Such a chunk needs none of the other readings.
 func ordinaryWord(chunk string, seen class) string {
-	if seen != classLetter {
-		if seen&^(classLetter|classWide|classDot) != 0 {
-			return ""
-		}
-		if seen&classDot != 0 {
-			if strings.IndexByte(chunk, '.') != len(chunk)-1 {
-				return ""
-			}
-			chunk = chunk[:len(chunk)-1]
-		}
-		if seen&classWide != 0 && hasUnspaced(chunk) {
-			return ""
-		}
-	}
-	if len(chunk) < 2 || mayBeCue[cueKey(chunk)] {
+	if seen&^(classLetter|classWide|classDot) != 0 || seen&classWide != 0 && hasUnspaced(chunk) {
 		return ""
 	}
-	return chunk
+	word := strings.TrimSuffix(chunk, ".")
+	if len(word) < 2 || strings.Contains(word, ".") || mayBeCue[cueKey(word)] {
+		return ""
+	}
+	return word
 }
 
 func hasUnspaced(chunk string) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Anchor says what a path is relative to.
@@ -95,13 +96,10 @@ func isRooted(s string) bool {
 	if s == "" || ascii.IsAlphanumeric(s[0]) && s[0] != 'f' {
 		return hasDrive(s)
 	}
-	for _, prefix := range []string{"/", "./", "../", "~/", "file:/", `\\`} {
-		if strings.HasPrefix(s, prefix) {
-			return true
-		}
-	}
-	return hasDrive(s)
+	return hasDrive(s) || rootedStarts.Any(strings.HasPrefix, s)
 }
+
+var rootedStarts = wordlist.List{"/", "./", "../", "~/", "file:/", `\\`}
 
 // isPath reports whether a word has a slash or ends in an extension.
 func isPath(word string) bool {

@@ -270,15 +270,12 @@ func mayBeIdentifier(word string) bool {
 // isLongIdentifier leaves out dates, times and amounts, whose digits come in
 // short groups.
 func isLongIdentifier(word string) bool {
-	run := 0
-	for i := range len(word) {
-		if !ascii.IsAlphanumeric(word[i]) {
-			run = 0
-		} else if ascii.IsDigit(word[i]) {
-			if run++; run >= numberTail {
-				return true
-			}
+	for start := 0; start < len(word); {
+		end := (classLetter | classDigit).skip(word, start)
+		if countDigits(word[start:end]) >= numberTail {
+			return true
 		}
+		start = end + 1
 	}
 	return false
 }

@@ -52,10 +52,7 @@ func (c Calibration) Margin(score float64) float64 {
 // many windows is high by chance, so long texts would be flagged for their length.
 func Handicap(bytes int) float64 {
 	const usualText = 2000
-	if bytes <= usualText {
-		return 0
-	}
-	return math.Log(float64(bytes) / usualText)
+	return math.Log(float64(max(bytes, usualText)) / usualText)
 }
 
 // Scale is what the sum of a window's weights is multiplied by.

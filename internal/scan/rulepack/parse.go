@@ -24,7 +24,8 @@ const (
 	Output
 )
 
-var stageNames = map[string]phrase.Groups{"input": Input, "context": Context, "output": Output}
+// Stages holds them by name.
+var Stages = map[string]phrase.Groups{"input": Input, "context": Context, "output": Output}
 
 // Pack is one file of rules.
 type Pack struct {
@@ -172,10 +173,10 @@ func (r *Rule) set(keyword string, value Line) error {
 	case "stages":
 		r.Stages = 0
 		for name := range strings.FieldsSeq(strings.ReplaceAll(value.Text, ",", " ")) {
-			if stageNames[name] == 0 {
+			if Stages[name] == 0 {
 				return fmt.Errorf("%q is not a stage: use input, context or output", name)
 			}
-			r.Stages |= stageNames[name]
+			r.Stages |= Stages[name]
 		}
 	case "when":
 		r.when = append(r.when, value)

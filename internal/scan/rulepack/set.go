@@ -44,7 +44,7 @@ type builder interface {
 }
 
 // Compile compiles packs. Each may use the classes of common, if there is one.
-// snapshot is nil, or what [Snapshot] returned for these very packs.
+// snapshot is nil, or that of the [Outline] of these very packs.
 func Compile(common *Pack, packs []*Pack, snapshot []byte) (s *Set, err error) {
 	s = &Set{}
 	ids := map[string]bool{}
@@ -64,7 +64,7 @@ func Compile(common *Pack, packs []*Pack, snapshot []byte) (s *Set, err error) {
 		s.outlines, err = phrase.LoadOutlines(snapshot)
 		return s, err
 	}
-	outlines, err := outline(common, packs)
+	outlines, err := Outline(common, packs)
 	if err != nil {
 		return nil, err
 	}
@@ -72,16 +72,8 @@ func Compile(common *Pack, packs []*Pack, snapshot []byte) (s *Set, err error) {
 	return s, nil
 }
 
-// Snapshot does the part of [Compile] that every process would repeat.
-func Snapshot(common *Pack, packs []*Pack) ([]byte, error) {
-	outlines, err := outline(common, packs)
-	if err != nil {
-		return nil, err
-	}
-	return outlines.Snapshot(), nil
-}
-
-func outline(common *Pack, packs []*Pack) (*phrase.OutlineBuilder, error) {
+// Outline does the part of [Compile] that every process would repeat.
+func Outline(common *Pack, packs []*Pack) (*phrase.OutlineBuilder, error) {
 	outlines := phrase.NewOutlineBuilder()
 	for i, pack := range packs {
 		for _, r := range pack.Rules {

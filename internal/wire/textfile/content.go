@@ -13,29 +13,22 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-// Content is what a file holds.
+// Content is what a file holds, in the words of a message.
 type Content string
 
 // The kinds of content. Only Text can be read.
 const (
 	Text           Content = "text"
-	OtherEncoding  Content = "other-encoding"
-	Binary         Content = "binary"
-	PDF            Content = "pdf"
-	Office         Content = "office"
-	Archive        Content = "archive"
-	Picture        Content = "picture"
-	Font           Content = "font"
-	Program        Content = "program"
-	FolderSettings Content = "folder-settings"
+	OtherEncoding  Content = "not valid UTF-8"
+	Binary         Content = "not plain text"
+	PDF            Content = "a PDF file"
+	Office         Content = "an office document"
+	Archive        Content = "an archive"
+	Picture        Content = "a picture"
+	Font           Content = "a font"
+	Program        Content = "compiled code"
+	FolderSettings Content = "a file manager's settings"
 )
-
-func (c Content) String() string {
-	return map[Content]string{
-		Text: "text", OtherEncoding: "not valid UTF-8", Binary: "not plain text", PDF: "a PDF file", Office: "an office document",
-		Archive: "an archive", Picture: "a picture", Font: "a font", Program: "compiled code", FolderSettings: "a file manager's settings",
-	}[c]
-}
 
 // HoldsNoProse reports whether the content is of a kind that nobody gives to a model as text.
 func (c Content) HoldsNoProse() bool {

@@ -69,6 +69,7 @@ func Decode(data []byte) (string, error) {
 // counts as one byte.
 func isBinary(data []byte) bool {
 	const stray = 4
+	const usual = "\t\n\v\f\r\x1b" // white space, and the escape of coloured logs
 	if bytes.IndexByte(data, 0) < 0 {
 		return false
 	}
@@ -78,12 +79,9 @@ func isBinary(data []byte) bool {
 			continue
 		}
 		length++
-		if isControl(c) {
+		if c < ' ' && strings.IndexByte(usual, c) < 0 {
 			controls++
 		}
 	}
 	return controls > stray && 20*controls > length
 }
-
-// isControl leaves out white space and the escape of coloured logs.
-func isControl(c byte) bool { return c < ' ' && strings.IndexByte("\t\n\v\f\r\x1b", c) < 0 }

@@ -2,7 +2,6 @@ package unmask
 
 import (
 	"html"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -233,8 +232,9 @@ func readUnicodeEscape(s string) (r rune, size int) {
 		return 0, 0
 	}
 	if rest := strings.TrimLeft(s[5:], `\`); utf16.IsSurrogate(r) && len(rest) >= 5 && rest[0] == 'u' {
-		if low, err := strconv.ParseUint(rest[1:5], 16, 16); err == nil && utf16.DecodeRune(r, rune(low)) != utf8.RuneError {
-			return utf16.DecodeRune(r, rune(low)), len(s) - len(rest) + 5
+		low, _ := digits(rest[1:], 16, 4)
+		if joined := utf16.DecodeRune(r, low); joined != utf8.RuneError {
+			return joined, len(s) - len(rest) + 5
 		}
 	}
 	return r, 5
