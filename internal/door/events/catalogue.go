@@ -183,11 +183,21 @@ func (s *session) learnWhole(ctx context.Context, shared *catalogue, name toolNa
 	if entry == nil || entry.version > s.learned.version || entry.version == s.learned.whole[name] {
 		return
 	}
+	s.noteDeclared(shared, []vouchgate.Tool{entry.Tool})
+	s.ReceiveTools(ctx, entry.Tool)
+}
+
+// noteDeclared keeps shared tools that the session has whole from being screened and recorded again.
+func (s *session) noteDeclared(shared *catalogue, tools []vouchgate.Tool) {
 	if s.learned.whole == nil {
 		s.learned.whole = map[toolName]int{}
 	}
-	s.learned.whole[name] = entry.version
-	s.ReceiveTools(ctx, entry.Tool)
+	for _, tool := range tools {
+		name := toolName{tool.Server, tool.Name}
+		if entry := shared.entries[name]; entry != nil {
+			s.learned.whole[name] = entry.version
+		}
+	}
 }
 
 // learnNamesakes comes before a session's own definitions, which a shared one from earlier must not replace.

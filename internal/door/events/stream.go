@@ -113,6 +113,7 @@ func (s *Stream) apply(ctx context.Context, e *event) (answer Answer, err error)
 	})
 	if err == nil && e.kind == "tools" && e.session == "" {
 		err = s.shared.add(e.tools)
+		session.noteDeclared(&s.shared, e.tools)
 	}
 	return answer, cmp.Or(err, fault)
 }
