@@ -9,40 +9,41 @@ import (
 
 const module = "github.com/vouchgate/vouchgate"
 
-// layers is the code map of docs/architecture.md. A package may import those of
-// later layers. Within a layer, only machinery may import its neighbours.
+// layers is the code map of docs/architecture.md. A package may import those of later
+// layers. Only where a layer is written with "..." may it import its neighbours.
 var layers = [][]string{
-	{"cmd/...", "bench/...", "docs", "examples/...", "sdk/...", "api"},
+	{"cmd/...", "bench/...", "docs", "examples/...", "sdk/...", "api", "internal/testkit/..."},
 	{"internal/cli"},
-	{"internal/command/train", "internal/command/doctor", "internal/door/service"},
-	{
-		"internal/door/mcp", "internal/door/proxy", "internal/door/hook", "internal/door/events",
-		"internal/command/demo", "internal/command/eval", "internal/command/audit", "internal/command/policytext",
-	},
+	{"internal/door/service"},
+	{"internal/command/...", "internal/door/..."},
 	{"."},
 	{"internal/engine"},
 	{"policy/cel", "judge/remote", "scan/embedding", "ledger/postgres"},
-	{"policy"},
-	{"internal/transcript"},
-	{"internal/state/journal", "internal/state/questions"},
+	{"policy", "internal/transcript", "internal/state/journal", "internal/state/questions"},
 	{"toolcall"},
 	{"scan", "gate", "judge", "ledger"},
-	{"internal/..."},
+	{"internal/gate/...", "internal/scan/..."},
+	{"internal/state/..."},
+	{"internal/wire/..."},
 	{"decision"},
 	{"internal/wire/printable"},
 }
 
+// within reports whether a package is one of the folders, or below one.
+func within(name string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return name == folder || strings.HasPrefix(name, folder+"/") })
+}
+
 func layerOf(name string) int {
-	wildcard := -1
-	for i, layer := range layers {
-		if slices.Contains(layer, name) {
-			return i
-		}
-		if top, _, _ := strings.Cut(name, "/"); slices.Contains(layer, top+"/...") {
-			wildcard = i
-		}
+	if exact := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) }); exact >= 0 {
+		return exact
 	}
-	return wildcard
+	return slices.IndexFunc(layers, func(layer []string) bool {
+		return slices.ContainsFunc(layer, func(pattern string) bool {
+			folder, isPattern := strings.CutSuffix(pattern, "/...")
+			return isPattern && within(name, folder)
+		})
+	})
 }
 
 // goList maps each of the module's packages to one of its lists: Imports or Deps.
@@ -75,11 +76,55 @@ func TestImportsPointDownTheCodeMap(t *testing.T) {
 	}
 }
 
+// wantApart fails if a package within from has one within to in the list.
+func wantApart(t *testing.T, lists map[string][]string, from, to []string, why string) {
+	t.Helper()
+	checked := 0
+	for name, others := range lists {
+		if !within(name, from...) {
+			continue
+		}
+		checked++
+		for _, other := range others {
+			if own, isOwn := strings.CutPrefix(other, "./"); isOwn && within(own, to...) {
+				t.Errorf("%s uses %s: %s", name, own, why)
+			}
+		}
+	}
+	if checked == 0 {
+		t.Errorf("there is no package in %q", from)
+	}
+}
+
+func TestGateAndScannerKnowNothingOfEachOther(t *testing.T) {
+	gate, scanner, dependencies := []string{"gate", "internal/gate"}, []string{"internal/scan"}, goList(t, "Deps")
+	wantApart(t, dependencies, gate, append(scanner, "scan"), "nothing that the scanner finds may loosen the gate")
+	dependencies["internal/scan"] = dependencies["scan"] // without its plug-in, which reads a policy
+	wantApart(t, dependencies, scanner, gate, "only the engine joins the two")
+}
+
+func TestDoorsUseOnlyThePublicAPI(t *testing.T) {
+	machinery := []string{"internal/engine", "internal/gate", "internal/scan", "internal/state/questions"}
+	wantApart(t, goList(t, "Imports"), []string{"internal/door"}, machinery, "a door decides nothing, and a library user must be able to build one")
+}
+
+func TestInternalHasOnlyTheFoldersOfTheCodeMap(t *testing.T) {
+	known := []string{"cli", "command", "door", "engine", "gate", "scan", "state", "testkit", "transcript", "wire"}
+	for name := range goList(t, "Imports") {
+		if rest, internal := strings.CutPrefix(name, "internal/"); internal && !within(rest, known...) {
+			t.Errorf("%s is in none of the folders %q", name, known)
+		}
+	}
+}
+
 func TestDecidingDoesNoIO(t *testing.T) {
-	imports := goList(t, "Imports")
-	for _, name := range []string{"scan", "gate", "judge", "decision"} {
+	for name, imports := range goList(t, "Imports") {
+		decides := slices.Contains([]string{"scan", "gate", "judge", "decision", "internal/transcript"}, name) || within(name, "internal/gate", "internal/scan")
+		if !decides || name == "internal/scan/encoder" { // the embedding plug-in's, which loads a model
+			continue
+		}
 		for _, banned := range []string{"os", "os/exec", "net", "net/http", "log", "log/slog"} {
-			if slices.Contains(imports[name], banned) {
+			if slices.Contains(imports, banned) {
 				t.Errorf("%s imports %s: every front door must get the same answer from values alone", name, banned)
 			}
 		}

@@ -1,8 +1,11 @@
 package gate
 
 import (
+	"encoding/json"
 	"reflect"
 	"slices"
+
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
@@ -107,3 +110,39 @@ func union[T comparable](a, b []T) []T {
 	}
 	return a
 }
+
+// Excerpt returns a tool with only those texts that hold an address, link, path or the like, and how
+// many these are. Declaring it taints them as the whole definition would, and says nothing of the
+// tool's arguments. It is for many sessions that share tools which each may never call.
+func Excerpt(tool Tool) (excerpt Tool, identifiers int) {
+	counter := new(identifierCounter)
+	excerpt = Tool{Name: tool.Name, Server: tool.Server}
+	if counter.findsIn(tool.Description) {
+		excerpt.Description = tool.Description
+	}
+	var texts []string
+	toolschema.Prose(tool.InputSchema, func(text string) {
+		if counter.findsIn(text) {
+			texts = append(texts, text)
+		}
+	})
+	if len(texts) > 0 {
+		excerpt.InputSchema, _ = json.Marshal(texts) // strings always encode
+	}
+	return excerpt, counter.found
+}
+
+// identifierCounter reads a text as the index does.
+type identifierCounter struct {
+	batcher ident.Batcher
+	found   int
+}
+
+func (c *identifierCounter) findsIn(text string) bool {
+	before := c.found
+	c.batcher.Scan(text, c)
+	return c.found > before
+}
+
+func (c *identifierCounter) Token(ident.Form, string) { c.found++ }
+func (*identifierCounter) Words(string, []ident.Span) {}

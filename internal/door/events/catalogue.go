@@ -3,14 +3,11 @@ package events
 import (
 	"container/list"
 	"context"
-	"encoding/json"
 	"fmt"
 	"reflect"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/gate/ident"
-	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -79,7 +76,7 @@ func (c *catalogue) add(tools []vouchgate.Tool) error {
 			return fmt.Errorf(`the shared tool definitions exceed %d MiB: declare tools with a "session"`, maxKept>>20)
 		}
 		entry.draft = policy.Draft(tool)
-		entry.excerpt, entry.weight = excerptOf(tool)
+		entry.excerpt, entry.weight = gate.Excerpt(tool)
 		if earlier != nil {
 			c.replace(earlier, entry)
 		}
@@ -105,41 +102,6 @@ func (c *catalogue) replace(earlier, later *catalogued) {
 	c.bytes -= earlier.size
 	c.weight -= earlier.weight
 }
-
-// excerptOf puts a list of texts in the schema's place. The gate reads them, and learns
-// nothing about the tool's arguments.
-func excerptOf(tool vouchgate.Tool) (excerpt vouchgate.Tool, identifiers int) {
-	counter := new(identifierCounter)
-	excerpt = vouchgate.Tool{Name: tool.Name, Server: tool.Server}
-	if counter.findsIn(tool.Description) {
-		excerpt.Description = tool.Description
-	}
-	var texts []string
-	toolschema.Prose(tool.InputSchema, func(text string) {
-		if counter.findsIn(text) {
-			texts = append(texts, text)
-		}
-	})
-	if len(texts) > 0 {
-		excerpt.InputSchema, _ = json.Marshal(texts) // strings always encode
-	}
-	return excerpt, counter.found
-}
-
-// identifierCounter reads a text as the gate's index does.
-type identifierCounter struct {
-	batcher ident.Batcher
-	found   int
-}
-
-func (c *identifierCounter) findsIn(text string) bool {
-	before := c.found
-	c.batcher.Scan(text, c)
-	return c.found > before
-}
-
-func (c *identifierCounter) Token(ident.Form, string) { c.found++ }
-func (*identifierCounter) Words(string, []ident.Span) {}
 
 // learned is what a session has of a catalogue.
 type learned struct {
