@@ -1,9 +1,7 @@
 // Package acceptance holds every door to the same conversations. README.md says how to add one.
 package acceptance
 
-import (
-	"testing"
-)
+import "testing"
 
 func TestConversations(t *testing.T) {
 	for _, c := range conversations(t) {
@@ -18,11 +16,11 @@ func TestConversations(t *testing.T) {
 				}
 				t.Run(d.name, func(t *testing.T) {
 					got, fault := check(t, d, c, library)
-					if i == 0 && fault == "" {
-						library = got
+					if fault != "" {
+						t.Fatal(fault)
 					}
-					if fault = excuse(t, c.Name+" "+d.name, fault); fault != "" {
-						t.Error(fault)
+					if i == 0 {
+						library = got
 					}
 				})
 			}
