@@ -1,6 +1,7 @@
 package vouchgate_test
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -138,5 +139,13 @@ func TestTheLibraryStaysLight(t *testing.T) {
 				t.Errorf("the root package pulls in %s, which every program that imports it would pay for", dependency)
 			}
 		}
+	}
+}
+
+func TestTheBinaryNeedsNoCgo(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "./cmd/vouchgate")
+	list.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := list.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
 	}
 }

@@ -218,3 +218,11 @@ func TestAScreenedResultIsRecordedAsWhatBecameOfIt(t *testing.T) {
 		}
 	}
 }
+
+func TestMaskingARecordRefusesNothing(t *testing.T) {
+	call := vouchgate.Call{Tool: "log_in", Args: []byte(`{"user":"dana","password":"tulip` + `garden"}`)}
+	d := mustGuard(t).NewSession().Authorize(t.Context(), call)
+	if d.Action != decision.Allow || !strings.Contains(string(d.Arguments), "[masked") {
+		t.Errorf("%s with %s", d.Action, d.Arguments)
+	}
+}
