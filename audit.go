@@ -3,9 +3,7 @@ package vouchgate
 import (
 	"context"
 	"errors"
-	"log/slog"
 
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/engine"
 )
 
@@ -48,34 +46,4 @@ func WithAuditErrorHandler(handle func(error)) Option {
 		g.config.OnAuditError = handle
 		return nil
 	}
-}
-
-// LogSink returns a sink that logs one line a decision: allow at level Info and
-// the others at Warn. The line names the rules and holds no scanned text.
-func LogSink(logger *slog.Logger) Sink { return logSink{logger} }
-
-type logSink struct{ logger *slog.Logger }
-
-func (s logSink) Record(ctx context.Context, d decision.Decision) error {
-	level := slog.LevelWarn
-	if d.Action == decision.Allow {
-		level = slog.LevelInfo
-	}
-	handler := s.logger.Handler()
-	if !handler.Enabled(ctx, level) {
-		return nil
-	}
-	line := slog.NewRecord(d.Timestamp, level, "vouchgate decision", 0)
-	line.Add("stage", string(d.Stage), "action", string(d.Action), "risk_score", d.RiskScore,
-		"evaluated", d.Evaluated, "enforced", !d.Observed, "rules", d.Claims.Rules, "decision_id", d.ID)
-	for _, attr := range []slog.Attr{
-		slog.String("session_id", d.SessionID), slog.String("call_id", d.CallID),
-		slog.String("agent_id", d.AgentID), slog.String("tool_name", d.ToolName),
-	} {
-		if attr.Value.String() != "" {
-			line.AddAttrs(attr)
-		}
-	}
-	// Calling the handler, not the logger, brings a failed write back as an error.
-	return handler.Handle(ctx, line)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"log/slog"
 	"math"
 	"slices"
 	"strings"
@@ -160,10 +159,11 @@ func TestBrokenSinkChangesNothing(t *testing.T) {
 
 func TestSecretsReachNoRecord(t *testing.T) {
 	var log bytes.Buffer
+	logged := sinkFunc(func(d decision.Decision) error { return json.NewEncoder(&log).Encode(d) })
 	pointsIntoTheKey := detectorFunc(func(text string) ([]decision.Detection, error) {
 		return []decision.Detection{{Score: 1, Evidence: decision.Evidence{Start: 12, End: len(text)}}}, nil
 	})
-	guard := mustGuard(t, vouchgate.WithDetector(pointsIntoTheKey), vouchgate.WithAudit(vouchgate.LogSink(slog.New(slog.NewJSONHandler(&log, nil)))))
+	guard := mustGuard(t, vouchgate.WithDetector(pointsIntoTheKey), vouchgate.WithAudit(logged))
 	for _, d := range []decision.Decision{
 		guard.ScanOutput(t.Context(), "The key is "+cloudKey),
 		guard.ScanInput(t.Context(), "Look at "+cloudKey),
