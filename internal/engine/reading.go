@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
@@ -30,9 +29,6 @@ func readResult(result gate.Result) *reading {
 	r := &reading{data: result.Data, keys: map[string]bool{}, long: map[string]bool{}}
 	r.addString("", result.Text)
 	r.ofText = len(r.texts)
-	if text := strings.TrimSpace(result.Text); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
-		r.decodeWithin([]byte(text))
-	}
 	if !jsonx.Valid(result.Data) {
 		r.add(string(result.Data))
 		return r
@@ -73,23 +69,10 @@ func (r *reading) addString(key, text string) (isMedia bool) {
 	if b.Text != "" {
 		r.add(b.Text)
 		r.decoded = append(r.decoded, b.Text)
+	} else if !b.Certain {
+		r.decoded = append(r.decoded, blob.Within(text)...) // the scanner finds these by itself
 	}
 	return b.Certain
-}
-
-// decodeWithin finds base64 in data that came as text. The scanner finds it there by itself.
-func (r *reading) decodeWithin(text []byte) {
-	if !jsonx.Valid(text) {
-		return
-	}
-	jsonx.Walk(text, func(t jsonx.Token) {
-		if t.IsKey || !t.IsString() || bytes.IndexByte(t.Value, ' ') >= 0 {
-			return
-		}
-		if b, _ := blob.Read(t.Key(), jsonx.Unquote(t.Value)); b.Text != "" {
-			r.decoded = append(r.decoded, b.Text)
-		}
-	})
 }
 
 func (r *reading) add(text string) {

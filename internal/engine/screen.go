@@ -152,7 +152,7 @@ func maskString(field, text string) string {
 	if b.Certain {
 		return text
 	}
-	return maskField(field, text)
+	return maskField(field, blob.Rewrite(text, func(decoded string) string { return maskField("", decoded) }))
 }
 
 // maskField reads a text both alone and as the value of its key, since only the

@@ -12,6 +12,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/state/questions"
 	"github.com/vouchgate/vouchgate/internal/transcript"
+	"github.com/vouchgate/vouchgate/internal/wire/blob"
 )
 
 // SessionConfig says how a session is named and kept.
@@ -161,7 +162,12 @@ func (s *Session) Trust(text string) {
 
 // AddContext notes a document that the agent was shown.
 func (s *Session) AddContext(document Document) {
-	s.tell(transcript.Document, document.Text, func(g gate.Session) { g.AddContext(document.Text, document.Source, document.Trusted) })
+	s.tell(transcript.Document, document.Text, func(g gate.Session) {
+		g.AddContext(document.Text, document.Source, document.Trusted)
+		if decoded := blob.Within(document.Text); len(decoded) > 0 && !document.Trusted {
+			g.AddContext(strings.Join(decoded, "\n"), document.Source, false)
+		}
+	})
 }
 
 func promptDigest(prompt string) journal.Digest {

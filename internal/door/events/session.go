@@ -49,8 +49,10 @@ func (s *session) apply(ctx context.Context, e *event) (Answer, error) {
 		s.RecordRefusal(ctx, s.callStoppedBy(e.call), e.result.Text)
 	case "lost":
 		s.MarkIncomplete(e.document.Text)
-	case "approve", "decline":
-		return s.takeAnswer(ctx, e)
+	case "approve":
+		return s.approve(ctx, e), nil
+	case "decline":
+		s.Decline(s.callAnsweredBy(e.call), decision.AnswerDeclined)
 	case "trace":
 		return s.trace(ctx, e), nil
 	case "scan":
@@ -105,22 +107,18 @@ func (s *session) callStoppedBy(named vouchgate.Call) vouchgate.Call {
 	return named
 }
 
-// takeAnswer answers only an approval that fails. Nothing was lost, so the session goes on.
-func (s *session) takeAnswer(ctx context.Context, e *event) (Answer, error) {
+// approve answers only an approval that fails. Nothing was lost, so the session goes on.
+func (s *session) approve(ctx context.Context, e *event) Answer {
 	known, found := s.Call(e.id)
-	if !found {
-		return nil, fmt.Errorf("no call of this session has the id %s: send the call before its answer", jsonx.Quote(e.id))
-	}
-	if e.kind == "decline" {
-		s.Decline(known.Call, decision.AnswerDeclined)
-		return nil, nil
-	}
 	if known.Args != nil && s.Approve(known.Call) {
-		return nil, nil
+		return nil
 	}
 	reason := fmt.Sprintf("call %s cannot be approved, so do not run it: send it again to see which rule denies it", jsonx.Quote(e.id))
+	if !found {
+		reason = fmt.Sprintf("no call of this session has the id %s: send the call before its approval", jsonx.Quote(e.id))
+	}
 	e.id = "" // the call has had its answer
-	return s.Refuse(e.scope(ctx), decision.StageTool, string(rule.StreamNotApproved), reason), nil
+	return s.Refuse(e.scope(ctx), decision.StageTool, string(rule.StreamNotApproved), reason)
 }
 
 func (s *session) trace(ctx context.Context, e *event) Answer {

@@ -72,7 +72,7 @@ func (s *Stream) Handle(ctx context.Context, line textfile.Line) (answer Answer)
 	if slices.Contains(silentTypes, e.kind) {
 		e.id = "" // it names an earlier call, which has had its answer
 	}
-	reason := cause + "; effects need approval until a reset event"
+	reason := cause + "; effects need approval until the session is reset, or forgotten in an SDK"
 	return s.guard.Refuse(e.scope(ctx), cmp.Or(e.stage, decision.StageTool), string(rule.StreamBadLine), reason)
 }
 

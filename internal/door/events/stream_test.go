@@ -67,7 +67,6 @@ func TestBadLineIsNamedAndRefusesEffectsUntilReset(t *testing.T) {
 		{`{"type":"call","tool":"t","arguments":{"to":"a"}}`, `put the arguments in "args"`, ""},
 		{`{"type":"call","tool":"` + strings.Repeat("t", 1025) + `"}`, "longer than 1024", ""},
 		{`{"type":"result","id":"7","content":"a"}`, `put the result in "text"`, ""},
-		{`{"type":"approve","id":"7"}`, `no call of this session has the id "7"`, ""},
 		{`{"type":"request","text":"a","workspace":5}`, `"workspace" must be a string`, ""},
 		{`{"type":"request","text":"a","workspace":"app"}`, "workspace", ""},
 		{`{"type":"tools","tools":{}}`, "must be a list", ""},
@@ -174,4 +173,12 @@ func TestALongCallIsReadAgainOnlySoOften(t *testing.T) {
 			t.Errorf("approval %d: %+v", i, d.Detections)
 		}
 	}
+}
+
+func TestAStaleApprovalCostsTheSessionNothing(t *testing.T) {
+	c := newClient(t)
+	if d := c.send(`{"type":"approve","session":"a","id":"7"}`); !strings.Contains(d.Explain(), `no call of this session has the id "7"`) {
+		t.Errorf("got %s", d.Explain())
+	}
+	c.mayMail("a", true)
 }

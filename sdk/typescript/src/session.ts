@@ -81,8 +81,8 @@ export class Session {
   }
 
   /** Notes what the agent said to the user. It vouches for nothing, and is not scanned. */
-  answer(text: string): Promise<void> {
-    return this.#tell("answer", () => ({ text }));
+  answer(text: string | null): Promise<void> {
+    return this.#tell("answer", () => ({ text: text ?? "" }));
   }
 
   /**

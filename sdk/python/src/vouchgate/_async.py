@@ -31,7 +31,7 @@ class AsyncSession:
     async def request(self, text: str, *, workspace: str = "") -> None:
         await off_loop(lambda: self._session.request(text, workspace=workspace))
 
-    async def answer(self, text: str) -> None:
+    async def answer(self, text: str | None) -> None:
         await off_loop(lambda: self._session.answer(text))
 
     async def history(

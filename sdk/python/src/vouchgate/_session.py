@@ -87,9 +87,9 @@ class Session:
         """Notes what the user wrote. All that it names is trusted, so add nothing to it."""
         self._tell({"type": "request", "text": text, "workspace": workspace})
 
-    def answer(self, text: str) -> None:
-        """Notes what the agent said to the user. It vouches for nothing, and is not scanned."""
-        self._tell({"type": "answer", "text": text})
+    def answer(self, text: str | None) -> None:
+        """Notes what the agent said to the user, if anything. It vouches for nothing, and is not scanned."""
+        self._tell({"type": "answer", "text": text or ""})
 
     def history(
         self, messages: Iterable[Any], format: Format, *, system: Any = None
