@@ -34,16 +34,13 @@ func (t *tree) addLeaf(hash tlog.Hash) {
 }
 
 func (t *tree) offer(level int, n int64, hash tlog.Hash) {
-	if len(t.wanted) > 0 {
-		if index := tlog.StoredHashIndex(level, n); t.wants(index) {
-			t.wanted[index] = new(hash)
-		}
+	if len(t.wanted) == 0 {
+		return
 	}
-}
-
-func (t *tree) wants(index int64) bool {
-	_, ok := t.wanted[index]
-	return ok
+	index := tlog.StoredHashIndex(level, n)
+	if _, isWanted := t.wanted[index]; isWanted {
+		t.wanted[index] = new(hash)
+	}
 }
 
 // want notes the hashes that a function of package tlog will ask for.

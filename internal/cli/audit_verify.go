@@ -15,7 +15,7 @@ import (
 func (a *auditCommand) newVerify() *cobra.Command {
 	var since, proof string
 	var asJSON bool
-	var cmd *cobra.Command
+	var cmd *cobra.Command // the work asks it which flags were given
 	cmd = a.command("verify [FILE]", "Check a ledger, or a proof, for tampering", func(ctx context.Context) error {
 		if cmd.Flags().Changed("proof") {
 			return a.checkProof(proof)

@@ -89,7 +89,7 @@ func showPins(std streams, name string) error {
 		return err
 	}
 	if len(servers) == 0 {
-		fmt.Fprintln(std.out, `No server is pinned yet. "vouchgate mcp" pins one when its tools are first listed.`)
+		std.say(`No server is pinned yet. "vouchgate mcp" pins one when its tools are first listed.`)
 	}
 	result := exitPassed
 	for _, server := range servers {
@@ -99,10 +99,10 @@ func showPins(std streams, name string) error {
 			result = exitFailed
 			continue
 		}
-		fmt.Fprintf(std.out, "%s  %s: %s pinned, %d held\n", server.ID, printable.Line(status.Label), count(status.Pinned, "tool"), len(status.Held))
+		std.say("%s  %s: %s pinned, %d held", server.ID, status.Label, count(status.Pinned, "tool"), len(status.Held))
 		printChanges(std, status.Held)
 		if len(status.Held) > 0 {
-			fmt.Fprintf(std.out, "  To accept: vouchgate pins accept %s [TOOL...]\n", server.ID)
+			std.say("  To accept: vouchgate pins accept %s [TOOL...]", server.ID)
 			result = max(result, exitStopped)
 		}
 	}
@@ -138,7 +138,7 @@ func acceptPins(std streams, name string, tools []string, yes bool) error {
 	}
 	held := slices.DeleteFunc(status.Held, func(c pins.Change) bool { return len(tools) > 0 && !slices.Contains(tools, c.Tool) })
 	if len(held) == 0 {
-		fmt.Fprintln(std.out, "Nothing is held.")
+		std.say("Nothing is held.")
 		return nil
 	}
 	printChanges(std, held)
@@ -149,6 +149,6 @@ func acceptPins(std streams, name string, tools []string, yes bool) error {
 	if err := server.Accept(held...); err != nil {
 		return err
 	}
-	fmt.Fprintf(std.out, "Accepted %s. The host sees the change when it next lists the tools.\n", count(len(held), "tool"))
+	std.say("Accepted %s. The host sees the change when it next lists the tools.", count(len(held), "tool"))
 	return nil
 }
