@@ -34,12 +34,6 @@ func newHookCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
 		Short: "Guard a coding agent through its hooks",
-		Long: `Reads one hook event of Claude Code, Codex, Gemini CLI or Cursor from standard
-input, and answers in that host's format. "vouchgate install HOST" sets it up.
-
-Decisions are recorded in audit.jsonl under VOUCHGATE_HOME, unless --audit names
-another file. The exit status is 0 with a verdict, and 2, which every host takes
-for a block, when there is none. In mode observe it is always 0.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var mistake error
 			if len(args) > 0 {

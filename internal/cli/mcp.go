@@ -38,17 +38,6 @@ func newMCPCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp [flags] -- COMMAND [ARG...]",
 		Short: "Guard an MCP server",
-		Long: `Starts COMMAND as an MCP server and stands between it and the client, over
-standard input and output. A tool call whose destination was chosen by untrusted
-text is answered with an error and never reaches the server. A doubtful one is
-put to the user as a question, if the client can show one.
-
-With --url, the server is reached over Streamable HTTP and there is no COMMAND.
-With --listen, clients connect over Streamable HTTP.
-
-Decisions are recorded in audit.jsonl under VOUCHGATE_HOME, unless --audit names
-another file. The exit status is the server's.`,
-		Example: "  vouchgate mcp -- npx -y @modelcontextprotocol/server-filesystem ~/notes",
 		RunE: func(cmd *cobra.Command, command []string) error {
 			if err := flags.http.check(cmd, command); err != nil {
 				return usageError(cmd, err)

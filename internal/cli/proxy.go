@@ -39,16 +39,7 @@ func newProxyCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "proxy --upstream URL [flags]",
 		Short: "Guard an application by changing its base URL",
-		Long: `Proxy stands in for OpenAI's Chat Completions and Responses, and Anthropic's
-Messages. It scans what goes in and out, and removes the tool calls whose destination
-was chosen by untrusted text. The application's API key passes through.
-
-Whatever a user or system message names is trusted. If your application pastes
-retrieved text into one, wrap that in <untrusted> and </untrusted>, or name the tag
-that it already uses with --untrusted-tag.`,
-		Example: `  vouchgate proxy --upstream https://api.openai.com      # OPENAI_BASE_URL=http://127.0.0.1:8480/v1
-  vouchgate proxy --upstream https://api.anthropic.com   # ANTHROPIC_BASE_URL=http://127.0.0.1:8480`,
-		Args: cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := p.check(cmd); err != nil {
 				return usageError(cmd, err)

@@ -46,21 +46,7 @@ func newServeCommand(std streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [flags]",
 		Short: "Run the HTTP API and the web console",
-		Long: `Serve answers the API that /v1/openapi.json describes, and shows a console at /.
-It keeps the ledger and the sessions under VOUCHGATE_HOME, or in --database.
-
-Every request needs a bearer token, from the environment:
-  VOUCHGATE_TOKEN               may do everything
-  VOUCHGATE_DECIDE_TOKEN_NAME   may scan, review and keep sessions of its own
-  VOUCHGATE_READ_TOKEN_NAME     may read the ledger
-With none set, one is made up and shown at the start.
-
-SIGHUP reloads the policy and the certificate. SIGTERM lets requests finish.`,
-		Example: `  vouchgate serve
-  vouchgate serve --listen 0.0.0.0:8443 --tls-cert cert.pem --tls-key key.pem --allow-host guard.example.com
-  vouchgate serve --database postgres://vouchgate@db/vouchgate
-  vouchgate serve --playground`,
-		Args: cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := s.check(cmd); err != nil {
 				return usageError(cmd, err)

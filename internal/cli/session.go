@@ -24,11 +24,6 @@ func newSessionCommand(std streams) *cobra.Command {
 	cmd.AddCommand(&cobra.Command{
 		Use:   "reset [FILE]",
 		Short: "Forget what a session has read, approved and spent",
-		Long: `Resets the session in FILE while its gateways keep running. FILE may be left out
-if there is only one session.
-
-Start a new conversation in the host first: the model still remembers what the
-gate forgets.`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) > 1 {
 				return usageError(cmd, errors.New("name one file"))
