@@ -9,6 +9,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
@@ -36,7 +38,7 @@ func readDocument(data []byte, name string, visit visitor) error {
 		return fmt.Errorf("the list is not valid JSON: %w", json.Unmarshal(data, new(any)))
 	}
 	list := new(jsonx.Object).Set(name, data)
-	elements := list.List(name)
+	elements := list.Items(name)
 	return cmp.Or(list.Err, readElements(elements, name, 0, visit))
 }
 
@@ -51,7 +53,7 @@ func readObject(data []byte, depth int, visit visitor) error {
 	return o.Err
 }
 
-func readElements(elements []json.RawMessage, name string, depth int, visit visitor) error {
+func readElements(elements []jsontext.Value, name string, depth int, visit visitor) error {
 	for i, element := range elements {
 		if err := readObject(element, depth, visit); err != nil {
 			return fmt.Errorf("%s[%d]: %w", name, i, err)
@@ -72,7 +74,7 @@ func enter(o *jsonx.Object, key string, depth int, visit visitor) {
 
 // enterEach visits the objects of the list under a key, if there is one.
 func enterEach(o *jsonx.Object, key string, depth int, visit visitor) {
-	if err := readElements(o.List(key), key, depth+1, visit); err != nil {
+	if err := readElements(o.Items(key), key, depth+1, visit); err != nil {
 		o.Fail("%w", err)
 	}
 }

@@ -130,9 +130,7 @@ func ReadCallItem(n *jsonx.Nest, item *jsonx.Object) gate.Call {
 	}
 	args := new(jsonx.Object)
 	for _, key := range keys {
-		if item.Get(key) != nil {
-			args.Set(key, item.Get(key))
-		}
+		args.Set(key, item.Get(key))
 	}
 	call.Args = []byte(args.Bytes())
 	return call

@@ -176,8 +176,8 @@ func (e *event) asks(permissionMode string) bool {
 func (h Host) mayPromptFirst() bool { return h == Cursor || h == Gemini }
 
 func (e *event) readRoots(o *jsonx.Object) {
-	for _, raw := range o.List("workspace_roots") {
-		root := jsonx.Unquote([]byte(raw))
+	for _, raw := range o.Items("workspace_roots") {
+		root := jsonx.Unquote(raw)
 		if len(root) > 2 && root[0] == '/' && root[2] == ':' { // "/c:/work"
 			root = root[1:]
 		}

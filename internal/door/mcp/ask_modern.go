@@ -35,12 +35,12 @@ func (r *Relay) retry(ctx context.Context, m message) Verdict {
 		return r.refuseRetry(ctx, m, "the request differs from the one that the user was asked about")
 	}
 	// The server gets the request that the user saw, with its own state and answers.
-	params := w.params.With("_meta", m.params.At("_meta"))
+	params := jsonx.Fields(w.params.Bytes()).Set("_meta", m.params.At("_meta"))
 	if w.question == nil {
-		params = params.With(stateKey, w.serverState).With(responsesKey, m.params.At(responsesKey))
+		params.Set(stateKey, w.serverState).Set(responsesKey, m.params.At(responsesKey))
 	}
 	end := readAnswer(m.params.At(responsesKey, questionKey))
-	m.params, m.raw = *params, jsonx.Fields(w.raw).With("id", m.id).With("params", params.Bytes()).Bytes()
+	m.params, m.raw = *params, jsonx.Fields(w.raw).Set("id", m.id).Set("params", params.Bytes()).Bytes()
 	switch {
 	case w.question == nil:
 		return r.admit(ctx, m, true)
@@ -57,7 +57,7 @@ func (r *Relay) refuseRetry(ctx context.Context, m message, reason string) Verdi
 
 // askedFor returns the parameters that a retry may not change, whatever their order and spacing.
 func (m *message) askedFor() []byte {
-	return jsonx.Canonical(m.params.With("_meta", nil).Delete(stateKey).Delete(responsesKey).Bytes())
+	return jsonx.Canonical(jsonx.Fields(m.params.Bytes()).Delete("_meta").Delete(stateKey).Delete(responsesKey).Bytes())
 }
 
 // awaitNextRound puts a state of the gateway's in place of the server's, if its response to an
@@ -69,5 +69,5 @@ func (r *Relay) awaitNextRound(approved message, raw []byte) []byte {
 	if result.TextAt("resultType") != "input_required" || r.waiting.add(w, r.AskTimeout) != (ending{}) {
 		return raw
 	}
-	return answer.Set("result", result.With(stateKey, jsonx.Encode(w.name)).Bytes()).Bytes()
+	return answer.Set("result", result.Delete(stateKey).Set(stateKey, jsonx.Encode(w.name)).Bytes()).Bytes()
 }

@@ -39,12 +39,11 @@ func constraintsOf(schema jsontext.Value) constrained {
 
 // mask returns a message with the secrets in its keys and strings masked.
 func (a *arrival) mask(raw []byte, mask func(key, text string) string, strict constrained) []byte {
-	var masked []byte
-	copied, fits := 0, true
-	jsonx.Walk(raw, func(t jsonx.Token) {
+	fits := true
+	masked := jsonx.Edit(raw, func(t jsonx.Token) []byte {
 		u, free := a.route.useOf(t)
 		if u == unread || !t.IsString() {
-			return
+			return nil
 		}
 		key, text := t.Key(), jsonx.Unquote(t.Value)
 		if t.IsKey || key == "text" && !free {
@@ -52,16 +51,12 @@ func (a *arrival) mask(raw []byte, mask func(key, text string) string, strict co
 		}
 		other := mask(key, text)
 		if other == text {
-			return
+			return nil
 		}
-		masked, copied = append(append(masked, raw[copied:t.Start()]...), jsonx.Encode(other)...), t.End
 		restricted := t.IsKey || strict[key] || strict[""]
 		fits = fits && (u != structured || !restricted)
+		return jsonx.Encode(other)
 	})
-	if masked == nil {
-		return raw
-	}
-	masked = append(masked, raw[copied:]...)
 	if fits {
 		return masked
 	}
@@ -78,6 +73,6 @@ func withoutData(raw []byte) []byte {
 			result = t // the inner of two comes first
 		}
 	})
-	kept := jsonx.Fields(result.Value).Delete("structuredContent").With("isError", []byte("true"))
+	kept := jsonx.Fields(result.Value).Delete("structuredContent").Delete("isError").Set("isError", []byte("true"))
 	return slices.Concat[[]byte](raw[:result.Start()], kept.Bytes(), raw[result.End:])
 }

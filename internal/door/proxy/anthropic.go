@@ -41,7 +41,7 @@ func (a *answer) filterMessage(message *jsonx.Object) { a.filterBlocks(message, 
 func (a *answer) filterBlocks(message *jsonx.Object, tally *blockTally) (count int) {
 	blocks := message.Items("content")
 	for i, raw := range blocks {
-		block, key, explanation := a.OpenShallow(raw), fmt.Sprint("whole ", i), ""
+		block, key, explanation := a.Watch(jsonx.ParseShallow(raw)), fmt.Sprint("whole ", i), ""
 		switch kind := block.Name("type"); kind {
 		case "text":
 			if a.settleMember(key, block, "text") {

@@ -41,12 +41,9 @@ func (a *answer) filterChat(completion *jsonx.Object) {
 			continue
 		}
 		if calls.explanations != nil {
-			message.Set("content", a.explained(message.Get("content"), calls.explanations)).Delete("tool_calls").Delete("function_call")
+			message.Set("content", a.explained(message.Get("content"), calls.explanations)).Set("function_call", calls.legacy).Delete("tool_calls")
 			if calls.allowed != nil {
 				message.Set("tool_calls", jsonx.ListOf(calls.allowed...))
-			}
-			if calls.legacy != nil {
-				message.Set("function_call", calls.legacy)
 			}
 			calls.fixFinish(choice)
 		}

@@ -202,9 +202,7 @@ func (s *chatStream) send(index string, delta value) {
 	choice := jsonx.Compose(jsonx.Map{"index": number, "delta": delta, "finish_reason": nil})
 	chunk := new(jsonx.Object)
 	for _, key := range lists().EnvelopeKeys {
-		if member := s.latest.Get(key); member != nil {
-			chunk.Set(key, member)
-		}
+		chunk.Set(key, s.latest.Get(key))
 	}
 	s.emit(sse.New("", chunk.Set("choices", jsonx.ListOf(choice)).Bytes()))
 }

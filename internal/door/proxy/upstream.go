@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -150,7 +151,7 @@ func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) 
 	if isError(response) {
 		return a.sweepError(body), a.Err()
 	}
-	o := a.OpenShallow(body)
+	o := a.Watch(jsonx.ParseShallow(body))
 	if o.Get("error") == nil {
 		o.Require(a.request.api.output)
 	}

@@ -3,13 +3,13 @@ package service
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vouchgate/vouchgate"
@@ -69,7 +69,7 @@ func (s *Service) readScan(x *exchange, keys ...string) (scanRequest, error) {
 }
 
 // readList reads a body that is one list under a key.
-func (s *Service) readList(x *exchange, key string) ([]json.RawMessage, error) {
+func (s *Service) readList(x *exchange, key string) ([]jsontext.Value, error) {
 	body, err := s.readBody(x)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (s *Service) readList(x *exchange, key string) ([]json.RawMessage, error) {
 	o := jsonx.ParseShallow(body)
 	o.Require(key)
 	o.RefuseOthers("send only "+key, key)
-	list := o.List(key)
+	list := o.Items(key)
 	if len(list) > maxItems {
 		return nil, badField(key, "%q has %d entries: send at most %d at a time", key, len(list), maxItems)
 	}

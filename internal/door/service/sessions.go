@@ -5,11 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -147,7 +148,7 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 	return nil, p
 }
 
-func handleAll(ctx context.Context, stream *events.Stream, list []json.RawMessage) []events.Answer {
+func handleAll(ctx context.Context, stream *events.Stream, list []jsontext.Value) []events.Answer {
 	answers := []events.Answer{}
 	for i, event := range list {
 		if answer := stream.Handle(ctx, textfile.Line{Number: i + 1, Text: event}); answer != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
@@ -25,12 +26,8 @@ func Same(a, b jsontext.Value) bool {
 // repeated or the path is that of required names.
 func flatten(definition jsontext.Value) map[string][]string {
 	flat := map[string][]string{}
-	if definition == nil {
-		return flat
-	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(definition), lenient)
-	if err := flattenValue(decoder, "", flat); err != nil {
-		return map[string][]string{"": {string(definition)}}
+	if definition != nil {
+		flattenValue(definition, "", flat)
 	}
 	return flat
 }
@@ -38,43 +35,35 @@ func flatten(definition jsontext.Value) map[string][]string {
 // maxPath keeps the cost linear in a deep schema, below which a value is taken whole.
 const maxPath = 256
 
-func flattenValue(d *jsontext.Decoder, path string, flat map[string][]string) error {
-	kind := d.PeekKind()
-	if kind != '{' && kind != '[' || len(path) > maxPath || path == "_meta" {
-		value, err := d.ReadValue()
-		if value = value.Clone(); err == nil && path != "_meta" {
-			err = value.Canonicalize(lenient, jsontext.CanonicalizeRawInts(false))
-			flat[path] = append(flat[path], string(value))
-		}
-		return err
+func flattenValue(value jsontext.Value, path string, flat map[string][]string) {
+	members, elements := new(jsonx.Object), []jsontext.Value(nil)
+	switch {
+	case path == "_meta":
+		return
+	case len(path) > maxPath:
+	case value.Kind() == '{':
+		members = jsonx.Fields(value)
+	case value.Kind() == '[':
+		elements = jsonx.Elements(value)
 	}
-	if _, err := d.ReadToken(); err != nil {
-		return err
+	if members.Len()+len(elements) == 0 {
+		value = value.Clone()
+		_ = value.Canonicalize(lenient, jsontext.CanonicalizeRawInts(false)) // failing that, it counts as it is written
+		flat[path] = append(flat[path], string(value))
 	}
-	unordered := kind == '[' && strings.HasSuffix(path, ".required")
-	i := 0
-	for ; d.PeekKind() != '}' && d.PeekKind() != ']'; i++ {
+	for key, member := range members.All() {
+		flattenValue(member, strings.TrimPrefix(path+"."+step(key), "."), flat)
+	}
+	for i, element := range elements {
 		inner := path + "[" + strconv.Itoa(i) + "]"
-		if kind == '{' {
-			key, err := d.ReadToken()
-			if err != nil {
-				return err
-			}
-			inner = strings.TrimPrefix(path+"."+step(key.String()), ".")
-		} else if unordered && d.PeekKind() == '"' {
+		if strings.HasSuffix(path, ".required") && element.Kind() == '"' {
 			inner = path + "[]"
 		}
-		if err := flattenValue(d, inner, flat); err != nil {
-			return err
-		}
+		flattenValue(element, inner, flat)
 	}
-	if i == 0 {
-		flat[path] = append(flat[path], map[jsontext.Kind]string{'{': "{}", '[': "[]"}[kind])
-	} else if unordered {
+	if elements != nil {
 		slices.Sort(flat[path+"[]"])
 	}
-	_, err := d.ReadToken()
-	return err
 }
 
 // step quotes a key that could otherwise pass for a longer path.

@@ -1,59 +1,16 @@
 package jsonx
 
 import (
-	"bytes"
-	"iter"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Elements returns the parts of a list that has been parsed, without copying them.
-func Elements(list []byte) []jsontext.Value { return firstElements(list, len(list)) }
-
-func firstElements(list []byte, most int) (elements []jsontext.Value) {
-	in := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if token, err := in.ReadToken(); err != nil || token.Kind() != '[' {
-		return nil
-	}
-	for in.PeekKind() != ']' && len(elements) < most {
-		value, err := in.ReadValue()
-		if err != nil {
-			break
-		}
-		end := int(in.InputOffset())
-		elements = append(elements, list[end-len(value):end:end])
-	}
-	return elements
-}
-
-// Items reads a list, without copying its elements.
-func (o *Object) Items(key string) []jsontext.Value {
-	elements := firstElements(o.Typed(key, "[", "a list"), maxMembers+1)
-	if len(elements) > maxMembers {
-		o.failAt(key, "%q has more than %d members: send less at a time", key, maxMembers)
-		return nil
-	}
-	return elements
-}
-
-// Len returns the number of fields.
-func (o *Object) Len() int { return len(o.members) }
-
-// All yields each key and its value.
-func (o *Object) All() iter.Seq2[string, jsontext.Value] {
-	return func(yield func(string, jsontext.Value) bool) {
-		for _, m := range o.members {
-			if !yield(m.key, m.value) {
-				return
-			}
-		}
-	}
-}
-
-// Set replaces or adds a field, whose value is JSON.
+// Set replaces or adds a field, whose value is JSON. Nil removes it.
 func (o *Object) Set(key string, value []byte) *Object {
-	if i := slices.IndexFunc(o.members, func(m member) bool { return m.key == key }); i >= 0 {
+	if value == nil {
+		return o.Delete(key)
+	} else if i := slices.IndexFunc(o.members, func(m member) bool { return m.key == key }); i >= 0 {
 		o.members[i].value = value
 	} else {
 		o.members = append(o.members, member{key, value})
@@ -82,4 +39,44 @@ func (o *Object) Bytes() jsontext.Value {
 		b = append(append(b, ':'), m.value...)
 	}
 	return append(b, '}')
+}
+
+// Edit returns a valid value with what change returns in the place of each token, and otherwise byte
+// for byte. Nil keeps a token, and what holds a changed one stays. It returns raw itself if all stay.
+func Edit(raw []byte, change func(Token) []byte) []byte {
+	var edited []byte
+	copied := 0
+	Walk(raw, func(t Token) {
+		if other := change(t); other != nil && t.Start() >= copied {
+			edited, copied = append(append(edited, raw[copied:t.Start()]...), other...), t.End
+		}
+	})
+	if copied == 0 {
+		return raw
+	}
+	return append(edited, raw[copied:]...)
+}
+
+// Rewrite is [Edit] for the strings that are no keys. Key is the nearest one.
+func Rewrite(raw []byte, change func(key, text string) string) []byte {
+	return Edit(raw, func(t Token) []byte {
+		if t.IsKey || !t.IsString() {
+			return nil
+		}
+		text := Unquote(t.Value)
+		if other := change(t.Key(), text); other != text {
+			return Encode(other)
+		}
+		return nil
+	})
+}
+
+// Replace is [Edit] for the value of one of an object's own keys.
+func Replace(object []byte, key string, value []byte) []byte {
+	return Edit(object, func(t Token) []byte {
+		if isMember := len(t.Path) == 1 && t.Whole && !t.IsKey; isMember && t.Key() == key {
+			return value
+		}
+		return nil
+	})
 }

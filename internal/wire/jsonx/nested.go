@@ -2,8 +2,8 @@ package jsonx
 
 import (
 	"cmp"
+	"fmt"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -18,14 +18,13 @@ func (n *Nest) Open(data []byte) *Object {
 	if data == nil {
 		return new(Object)
 	}
-	n.opened = append(n.opened, Parse(data))
-	return n.opened[len(n.opened)-1]
+	return n.Watch(Parse(data))
 }
 
-// OpenShallow is Open with [ParseShallow].
-func (n *Nest) OpenShallow(data []byte) *Object {
-	n.opened = append(n.opened, ParseShallow(data))
-	return n.opened[len(n.opened)-1]
+// Watch adds an object, however it was read.
+func (n *Nest) Watch(o *Object) *Object {
+	n.opened = append(n.opened, o)
+	return o
 }
 
 // Elements reads a list of bounded length. Anything else has none.
@@ -33,9 +32,10 @@ func (n *Nest) Elements(raw jsontext.Value) []jsontext.Value {
 	if raw.Kind() != '[' {
 		return nil
 	}
-	holder := new(Object).Set("content", raw)
-	elements := holder.Items("content")
-	n.Fail(holder.Err)
+	elements, err := ParseList(raw, maxMembers)
+	if err != nil {
+		n.Fail(fmt.Errorf("a list has more than %d members: send less at a time", maxMembers))
+	}
 	return elements
 }
 
@@ -52,22 +52,4 @@ func (n *Nest) Err() error {
 	}
 	n.opened = n.opened[:0]
 	return n.failed
-}
-
-// Compose is [Encode] for what is passed on: the strings of any JSON in it keep their spelling.
-func Compose(value any) jsontext.Value {
-	composed, _ := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true)) // what has parsed can be written
-	return composed
-}
-
-// ListOf writes a list of values as they are spelled.
-func ListOf(elements ...jsontext.Value) jsontext.Value {
-	list := []byte{'['}
-	for i, element := range elements {
-		if i > 0 {
-			list = append(list, ',')
-		}
-		list = append(list, element...)
-	}
-	return append(list, ']')
 }

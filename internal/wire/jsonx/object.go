@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,111 +46,8 @@ type Object struct {
 	Field string
 }
 
-// Parse refuses a repeated key at any depth, which two readers could take
-// differently. With an error, it still holds the members that could be read.
-func Parse(data []byte) *Object {
-	if hasTooManyKeys(data) {
-		members, _ := readMembers(data, true) // the size is the error to report
-		return &Object{members: members, Err: fmt.Errorf("an object has more than %d keys: send less at a time", maxKeys)}
-	}
-	members, err := readMembers(data, false)
-	if errors.Is(err, jsontext.ErrDuplicateName) {
-		members, _ = readMembers(data, true) // the first error is the one to report
-	}
-	return &Object{members: members, Err: explainSyntax(err)}
-}
-
-func hasTooManyKeys(data []byte) bool {
-	if len(data) <= maxKeys || bytes.Count(data, []byte(":")) <= maxKeys {
-		return false
-	}
-	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	for {
-		if _, err := in.ReadToken(); err != nil {
-			return false
-		}
-		if kind, tokens := in.StackIndex(in.StackDepth()); kind == '{' && tokens > 2*maxKeys {
-			return true
-		}
-	}
-}
-
-// ParseShallow refuses a repeated key in the object itself, and leaves those in
-// its values to whoever reads them.
-func ParseShallow(data []byte) *Object {
-	members, err := readMembers(data, true)
-	o := &Object{members: members, Err: explainSyntax(err)}
-	seen := make(map[string]bool, len(members))
-	for _, m := range members {
-		if seen[m.key] && o.Err == nil {
-			o.Err = repeated(m.key)
-		}
-		seen[m.key] = true
-	}
-	return o
-}
-
 // Has reports whether a field is there, even as null.
-func (o *Object) Has(key string) bool {
-	return slices.ContainsFunc(o.members, func(m member) bool { return m.key == key })
-}
-
-func repeated(key string) error {
-	return fmt.Errorf("the key %s is repeated: send it once", Quote(key))
-}
-
-func readMembers(data []byte, allowRepeats bool) ([]member, error) {
-	// Text cut inside a character is common, and is to be scanned like any other.
-	return readMembersWith(data, maxMembers, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(allowRepeats))
-}
-
-func readMembersWith(data []byte, most int, options ...jsontext.Options) ([]member, error) {
-	if bytes.IndexByte(data[:min(len(data), 2)], 0) >= 0 {
-		return nil, fmt.Errorf("%w, since it is binary, UTF-32, or UTF-16 without a byte-order mark: send UTF-8", ErrNotObject)
-	}
-	in := jsontext.NewDecoder(bytes.NewBuffer(data), options...)
-	if token, err := in.ReadToken(); err != nil || token.Kind() != '{' {
-		return nil, ErrNotObject
-	}
-	var members []member
-	for {
-		token, err := in.ReadToken()
-		if err != nil {
-			return members, err
-		}
-		if token.Kind() == '}' {
-			break
-		}
-		if len(members) == most {
-			return members, fmt.Errorf("an object has more than %d members: send less at a time", most)
-		}
-		key := token.String()
-		value, err := in.ReadValue()
-		if err != nil {
-			return members, err
-		}
-		end := int(in.InputOffset())
-		members = append(members, member{key, data[end-len(value) : end]})
-	}
-	if len(bytes.TrimSpace(data[in.InputOffset():])) > 0 {
-		return members, fmt.Errorf("%w, since more follows the JSON object", ErrNotObject)
-	}
-	return members, nil
-}
-
-// explainSyntax words the decoder's errors, which can quote much of the input.
-func explainSyntax(err error) error {
-	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the JSON object is cut short: send it whole")
-	case !ok:
-		return err
-	case errors.Is(err, jsontext.ErrDuplicateName):
-		return repeated(syntax.JSONPointer.LastToken())
-	}
-	return fmt.Errorf("not valid JSON at byte %d: %s", syntax.ByteOffset+1, printable.Shorten(syntax.Err.Error(), 80))
-}
+func (o *Object) Has(key string) bool { return o.At(key) != nil }
 
 // Quote shows a piece of input in a message that will be recorded.
 func Quote(text string) string {
@@ -238,15 +135,6 @@ func (o *Object) Nested(key string) json.RawMessage {
 	return bytes.Clone(o.Typed(key, "{", "a JSON object"))
 }
 
-// List returns the elements of a list.
-func (o *Object) List(key string) []json.RawMessage {
-	var elements []json.RawMessage
-	for _, element := range o.Items(key) {
-		elements = append(elements, json.RawMessage(element))
-	}
-	return elements
-}
-
 // OneOf reads a string from a short list. It is empty when absent or wrong.
 func (o *Object) OneOf(key string, choices ...string) string {
 	text := o.Text(key)
@@ -255,4 +143,38 @@ func (o *Object) OneOf(key string, choices ...string) string {
 		return ""
 	}
 	return text
+}
+
+// At follows keys, each spelled exactly, and returns the first value there, or nil.
+func (o *Object) At(key string, inner ...string) jsontext.Value {
+	i := slices.IndexFunc(o.members, func(m member) bool { return m.key == key })
+	switch {
+	case i < 0:
+		return nil
+	case len(inner) == 0:
+		return o.members[i].value
+	}
+	return Fields(o.members[i].value).At(inner[0], inner[1:]...)
+}
+
+// TextAt is At for a string. It returns "" for any other value.
+func (o *Object) TextAt(key string, inner ...string) string {
+	if value := o.At(key, inner...); value.Kind() == '"' {
+		return Unquote(value)
+	}
+	return ""
+}
+
+// Len returns the number of fields.
+func (o *Object) Len() int { return len(o.members) }
+
+// All yields each key and its value.
+func (o *Object) All() iter.Seq2[string, jsontext.Value] {
+	return func(yield func(string, jsontext.Value) bool) {
+		for _, m := range o.members {
+			if !yield(m.key, m.value) {
+				return
+			}
+		}
+	}
 }

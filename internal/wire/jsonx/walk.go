@@ -6,11 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Lenient reads what a tool may well return: half a character, or a key twice.
 var Lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
+
+const whiteSpace = " \t\r\n"
 
 // Valid reports whether raw is one JSON value, read leniently.
 func Valid(raw []byte) bool { return jsontext.Value(raw).IsValid(Lenient...) }
@@ -25,6 +28,12 @@ func Encode(value any) jsontext.Value {
 		panic(err) // it was not plain data
 	}
 	return encoded
+}
+
+// Compose is [Encode] for what is passed on: the strings of any JSON in it keep their spelling.
+func Compose(value any) jsontext.Value {
+	composed, _ := jsonv2.Marshal(value, jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true)) // what has parsed can be written
+	return composed
 }
 
 // Canonical spells a value the same however it was ordered, spaced or escaped. Numbers stay
@@ -128,25 +137,4 @@ func Strings(raw []byte) (texts []string) {
 		}
 	})
 	return texts
-}
-
-// Rewrite changes the strings of a valid value, and keeps its keys and its shape. Key is the
-// nearest one. It returns raw itself if nothing changes.
-func Rewrite(raw []byte, change func(key, text string) string) []byte {
-	var changed []byte
-	copied := 0
-	Walk(raw, func(t Token) {
-		if t.IsKey || !t.IsString() {
-			return
-		}
-		text := Unquote(t.Value)
-		if other := change(t.Key(), text); other != text {
-			changed = append(append(changed, raw[copied:t.Start()]...), Encode(other)...)
-			copied = t.End
-		}
-	})
-	if copied == 0 {
-		return raw
-	}
-	return append(changed, raw[copied:]...)
 }
