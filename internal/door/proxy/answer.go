@@ -17,8 +17,6 @@ import (
 // maxParts bounds the texts, and the blocks or calls, of one answer.
 const maxParts = 10_000
 
-var errTooManyParts = fmt.Errorf("it has over %d parts", maxParts)
-
 // answer is the checking of one answer of the model's.
 type answer struct {
 	*Proxy
@@ -35,6 +33,8 @@ type answer struct {
 	budget         ledgerBudget
 	// changed is set once anything has been withheld.
 	changed bool
+	// callsPassed and partsRefused tell whether the turn still ends in a call.
+	callsPassed, partsRefused bool
 }
 
 func (p *Proxy) newAnswer(ctx context.Context, q *request) *answer {
@@ -43,6 +43,12 @@ func (p *Proxy) newAnswer(ctx context.Context, q *request) *answer {
 		Proxy: p, ctx: ctx, skippingAllows: vouchgate.WithScope(ctx, vouchgate.Scope{SkipAllows: true}), request: q, conversation: q.conversation,
 		texts: map[string]*text{}, budget: answerSlack,
 		sweeper: sweeper{wholes: map[string]bool{}, fragments: map[string]bool{}, notices: map[string]string{}},
+	}
+}
+
+func (a *answer) limitParts(count int) {
+	if count > maxParts {
+		a.Fail(fmt.Errorf("it has over %d parts", maxParts))
 	}
 }
 
@@ -89,9 +95,7 @@ type text struct {
 func (a *answer) text(key string) *text {
 	if a.texts[key] == nil {
 		a.textsBegun++
-		if a.textsBegun > maxParts {
-			a.Fail(errTooManyParts)
-		}
+		a.limitParts(a.textsBegun)
 		ctx := a.ctx
 		if a.textsBegun > fewestRoutineRecords {
 			ctx = a.skippingAllows
@@ -183,14 +187,13 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 		return "" // nothing more is sent
 	}
 	d := a.conversation.session.Authorize(a.ctx, call)
-	a.countRecord(&d)
-	if d.Allowed() {
+	if a.passes(&d) {
 		a.clearCall(call)
 		a.conversation.allowed = append(a.conversation.allowed, call)
 		return ""
 	}
 	const longestName = 64
-	a.changed, explanation = true, d.Refusal()
+	explanation = d.Refusal()
 	a.Notify(fmt.Sprintf("a call to %s: %s", printable.Line(printable.Shorten(d.ToolName, longestName)), explanation))
 	if d.Action == decision.Ask {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
@@ -206,20 +209,29 @@ func (a *answer) decideUnknown(kind string) (explanation string) {
 	}
 	reason := fmt.Sprintf("a part of the type %s is not understood, and may be a tool call", jsonx.Quote(kind))
 	d := a.conversation.session.Refuse(a.ctx, decision.StageTool, string(rule.ProxyUnknownPart), reason)
-	a.countRecord(&d)
-	if d.Allowed() {
+	if a.passes(&d) {
 		return ""
 	}
-	a.changed = true
 	a.Notify(reason)
 	return a.clearWhole("[Vouchgate withheld it: " + reason + ".]")
+}
+
+// passes counts the decision on a call, and reports whether it is allowed.
+func (a *answer) passes(d *decision.Decision) bool {
+	a.countRecord(d)
+	if d.Allowed() {
+		a.callsPassed = true
+	} else {
+		a.changed, a.partsRefused = true, true
+	}
+	return d.Allowed()
 }
 
 // providerRan notes what a tool returned that the provider ran within this answer.
 func (a *answer) providerRan(raw value) {
 	a.providerResults++
-	if a.providerResults > maxParts {
-		a.Fail(errTooManyParts)
+	a.limitParts(a.providerResults)
+	if a.Failed() {
 		return
 	}
 	text, err := transcript.TextIn(raw)

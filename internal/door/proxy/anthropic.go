@@ -18,27 +18,14 @@ func plantInSystem(request *jsonx.Object, line string) {
 	request.Set("system", withLine(request.Get("system"), line))
 }
 
-// blockTally counts an answer's calls, to tell whether its turn still ends in one.
-type blockTally struct{ allowed, refused int }
-
-func (t *blockTally) fixStop(holder *jsonx.Object) {
-	if t.refused > 0 && t.allowed == 0 && holder.Name("stop_reason") == "tool_use" {
+// fixStop keeps a turn from ending in a call that is gone.
+func (a *answer) fixStop(holder *jsonx.Object) {
+	if a.partsRefused && !a.callsPassed && holder.Name("stop_reason") == "tool_use" {
 		holder.Set("stop_reason", jsonx.Compose("end_turn"))
 	}
 }
 
-func (t *blockTally) count(explanation string) string {
-	if explanation == "" {
-		t.allowed++
-	} else {
-		t.refused++
-	}
-	return explanation
-}
-
-func (a *answer) filterMessage(message *jsonx.Object) { a.filterBlocks(message, new(blockTally)) }
-
-func (a *answer) filterBlocks(message *jsonx.Object, tally *blockTally) (count int) {
+func (a *answer) filterMessage(message *jsonx.Object) {
 	blocks := message.Items("content")
 	for i, raw := range blocks {
 		block, key, explanation := a.Watch(jsonx.ParseShallow(raw)), fmt.Sprint("whole ", i), ""
@@ -51,26 +38,25 @@ func (a *answer) filterBlocks(message *jsonx.Object, tally *blockTally) (count i
 			a.settle(key, block.Text("thinking"))
 			a.requireThinking(key)
 		case "tool_use":
-			explanation = tally.count(a.decide(transcript.ReadCall(&a.Nest, raw)))
+			explanation = a.decide(transcript.ReadCall(&a.Nest, raw))
 		default:
-			explanation = a.checkOtherBlock(kind, raw, tally)
+			explanation = a.checkOtherBlock(kind, raw)
 		}
 		if explanation != "" {
 			blocks[i] = textBlock(explanation)
 		}
 	}
 	if a.changed {
-		tally.fixStop(message.Set("content", jsonx.ListOf(blocks...)))
+		a.fixStop(message.Set("content", jsonx.ListOf(blocks...)))
 	}
-	return len(blocks)
 }
 
 // checkOtherBlock returns what stands in the place of a block that is no text and no call, or "".
-func (a *answer) checkOtherBlock(kind string, raw value, tally *blockTally) (explanation string) {
+func (a *answer) checkOtherBlock(kind string, raw value) (explanation string) {
 	if ranByAnthropic(kind) {
 		a.providerRan(raw)
 	} else if !lists().InertBlocks.Has(kind) {
-		return tally.count(a.decideUnknown(kind))
+		return a.decideUnknown(kind)
 	}
 	return ""
 }

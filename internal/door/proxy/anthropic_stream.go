@@ -14,7 +14,6 @@ type anthropicStream struct {
 	*outbox
 	blocks map[string]*streamedBlock
 	sent   int
-	tally  blockTally
 }
 
 type streamedBlock struct {
@@ -40,7 +39,8 @@ func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
 	switch kind := s.kindOf(e, data); kind {
 	case "message_start":
 		if message := s.Open(data.Get("message")); len(message.Items("content")) > 0 {
-			s.sent = s.filterBlocks(message, &s.tally)
+			s.sent = len(message.Items("content"))
+			s.filterMessage(message)
 			e = e.With(data.Set("message", message.Bytes()).Bytes())
 		}
 	case "content_block_start":
@@ -58,9 +58,9 @@ func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
 	case "message_delta":
 		if s.holds() {
 			s.Fail(errors.New("the message ends before its blocks do"))
-		} else if s.tally.refused > 0 {
+		} else if s.partsRefused {
 			delta := s.Open(data.Get("delta"))
-			s.tally.fixStop(delta)
+			s.fixStop(delta)
 			e = e.With(data.Set("delta", delta.Bytes()).Bytes())
 		}
 	case "error":
@@ -105,7 +105,7 @@ func (s *anthropicStream) start(e sse.Event, data *jsonx.Object, index string) {
 			data.Set("content_block", content.Set(block.kind, jsonx.Compose(s.feed(index, opening))).Bytes())
 		}
 	default:
-		if explanation := s.checkOtherBlock(block.kind, content.Bytes(), &s.tally); explanation != "" {
+		if explanation := s.checkOtherBlock(block.kind, content.Bytes()); explanation != "" {
 			block.dropped = true
 			s.sendText(explanation)
 			return
@@ -159,7 +159,7 @@ func (s *anthropicStream) stop(e sse.Event, data *jsonx.Object, index string, bl
 	if input := strings.TrimSpace(block.input.String()); input != "" {
 		call.Args = []byte(input)
 	}
-	if explanation := s.tally.count(s.decide(call)); explanation != "" {
+	if explanation := s.decide(call); explanation != "" {
 		s.sendText(explanation)
 		return
 	}

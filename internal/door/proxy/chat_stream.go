@@ -96,9 +96,7 @@ func (s *chatStream) hold(index string, delta *jsonx.Object) {
 		held.legacy.add(s.Open(raw))
 	}
 	delta.Delete("tool_calls").Delete("function_call")
-	if len(s.choices) > maxParts || len(held.calls) > maxParts {
-		s.Fail(errTooManyParts)
-	}
+	s.limitParts(max(len(s.choices), len(held.calls)))
 }
 
 // endReasoning keeps its last word from arriving after the answer. It may start again.

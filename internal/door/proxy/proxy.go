@@ -86,24 +86,33 @@ func New(config Config) *Proxy {
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := p.Access.Check(http.Header{}, r); err != nil {
-		p.send(w, &refusal{status: http.StatusForbidden, rule: rule.ProxyForbidden, message: err.Error()})
+		p.send(w, refuse(rule.ProxyForbidden, "%v", err))
 		return
 	}
-	if api, refused := p.route(r); api != nil {
-		p.guard(w, r, api)
-	} else {
-		p.inSlot(w, p.passingSlots, func() { p.refuseOrPassOn(w, r, refused) })
+	api, refused := p.route(r)
+	var body []byte
+	if api != nil {
+		var release func()
+		body, release, refused = p.readBody(w, r)
+		defer release()
+		r = r.WithContext(r.Context())
+		r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body)) // for observe mode, which passes on what is refused
 	}
-}
-
-// inSlot does a request's work, unless too many are under way.
-func (p *Proxy) inSlot(w http.ResponseWriter, slots chan struct{}, work func()) {
+	slots, isChecked := p.passingSlots, api != nil && refused == nil
+	if isChecked {
+		slots = p.slots
+	}
 	select {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
-		work()
 	default:
-		p.send(w, &refusal{status: http.StatusServiceUnavailable, rule: rule.ProxyBusy, message: fmt.Sprintf("%d requests are under way already: try again", maxRequests)})
+		p.send(w, refuse(rule.ProxyBusy, "%d requests are under way already: try again", maxRequests))
+		return
+	}
+	if isChecked {
+		p.guard(w, r, api, body)
+	} else {
+		p.refuseOrPassOn(w, r, refused)
 	}
 }
 
@@ -116,19 +125,7 @@ func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *
 	}
 }
 
-func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api *api) {
-	body, release, refused := p.readBody(w, r)
-	defer release()
-	if refused != nil {
-		whole := r.WithContext(r.Context())
-		whole.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
-		p.inSlot(w, p.passingSlots, func() { p.refuseOrPassOn(w, whole, refused) })
-		return
-	}
-	p.inSlot(w, p.slots, func() { p.guardWhole(w, r, api, body) })
-}
-
-func (p *Proxy) guardWhole(w http.ResponseWriter, r *http.Request, api *api, body []byte) {
+func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api *api, body []byte) {
 	q := &request{api: api}
 	forward, refused := p.admit(r, q, body)
 	if q.conversation != nil {
@@ -149,32 +146,23 @@ func withBody(r *http.Request, body []byte) *http.Request {
 	return r
 }
 
-var errTooDense = fmt.Errorf("it has over %d keys, values and brackets", maxTokens)
-
 var byteOrderMark = []byte("\ufeff")
 
+// checkSize leaves a fault in the syntax to whoever parses the body.
 func checkSize(body []byte) error {
 	if len(body) > maxBody {
 		return fmt.Errorf("it is over %d MiB", maxBody>>20)
 	}
-	if tooDense(body) {
-		return errTooDense
-	}
-	return nil
-}
-
-// tooDense leaves a fault in the syntax to whoever parses the body.
-func tooDense(body []byte) bool {
 	if len(body) <= maxTokens {
-		return false
+		return nil
 	}
 	in := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, byteOrderMark)), jsonx.Lenient...)
 	for range maxTokens + 1 {
 		if _, err := in.ReadToken(); err != nil {
-			return false
+			return nil //nolint:nilerr // it has ended, or is no JSON
 		}
 	}
-	return true
+	return fmt.Errorf("it has over %d keys, values and brackets", maxTokens)
 }
 
 // readBody returns what it has read, also with a refusal. It takes room until release.

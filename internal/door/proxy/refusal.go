@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -25,19 +26,17 @@ type refusal struct {
 func (r *refusal) Error() string { return r.message }
 
 func refuse(id rule.ID, format string, args ...any) *refusal {
-	return &refusal{status: http.StatusBadRequest, rule: id, message: fmt.Sprintf(format, args...)}
-}
-
-func badGateway(id rule.ID, format string, args ...any) *refusal {
-	r := refuse(id, format, args...)
-	r.status = http.StatusBadGateway
-	return r
+	return &refusal{status: cmp.Or(statuses[id], http.StatusBadRequest), rule: id, message: fmt.Sprintf(format, args...)}
 }
 
 func tooLarge(cause error) *refusal {
-	r := refuse(rule.LimitSize, "the request cannot be checked, since %v: send less", cause)
-	r.status = http.StatusRequestEntityTooLarge
-	return r
+	return refuse(rule.LimitSize, "the request cannot be checked, since %v: send less", cause)
+}
+
+// statuses has those that are not 400.
+var statuses = map[rule.ID]int{
+	rule.ProxyForbidden: http.StatusForbidden, rule.LimitSize: http.StatusRequestEntityTooLarge, rule.ProxyBusy: http.StatusServiceUnavailable,
+	rule.ProxyUnreachable: http.StatusBadGateway, rule.ProxyBadAnswer: http.StatusBadGateway,
 }
 
 // body is an error as the SDKs of both providers read one.
@@ -72,9 +71,7 @@ func (p *Proxy) enforced(ctx context.Context, r *refusal) bool {
 
 // blocked is a refusal that a decision has put on record.
 func blocked(id rule.ID, format string, args ...any) *refusal {
-	r := refuse(id, format, args...)
-	r.recorded = true
-	return r
+	return &refusal{status: http.StatusBadRequest, rule: id, message: fmt.Sprintf(format, args...), recorded: true}
 }
 
 func firstRule(d *decision.Decision) rule.ID {

@@ -29,6 +29,8 @@ type request struct {
 	newest int
 	// readsUnseen is set if a provider's tool may give the model text that the answer does not show.
 	readsUnseen bool
+	// addedTools are those that messages add and the provider would run.
+	addedTools []transcript.ProviderTool
 	// size is that of the body.
 	size int
 }
@@ -71,7 +73,7 @@ func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte,
 	if err := p.read(q); err != nil {
 		return nil, unreadable(err)
 	}
-	if refused := p.refuseProviderTools(q.addedProviderTools()); p.enforced(r.Context(), refused) {
+	if refused := p.refuseProviderTools(q.addedTools); p.enforced(r.Context(), refused) {
 		return nil, refused
 	}
 	q.conversation = p.resume(r, q)
@@ -96,13 +98,6 @@ func unreadable(err error) *refusal {
 		return tooLarge(transcript.ErrTooManyPieces)
 	}
 	return refuse(rule.ProxyBadRequest, "the request is not understood: %v", err)
-}
-
-func (q *request) addedProviderTools() (tools []transcript.ProviderTool) {
-	for _, t := range q.turns {
-		tools = append(tools, t.ProviderTools...)
-	}
-	return tools
 }
 
 // rawItems returns the operator's text, and then each message.
@@ -131,6 +126,7 @@ func (p *Proxy) read(q *request) error {
 			return fmt.Errorf("%s[%d]: %w", q.api.items, i-1, err)
 		}
 		pieces += t.Pieces
+		q.addedTools = append(q.addedTools, t.ProviderTools...)
 		if pieces > transcript.MaxPieces {
 			return transcript.ErrTooManyPieces
 		}

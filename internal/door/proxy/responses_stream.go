@@ -75,9 +75,7 @@ func (s *responsesStream) add(index string, ids ...string) *streamedItem {
 	item := &streamedItem{key: fmt.Sprint(s.started, " "), held: true}
 	s.started++
 	s.unfinished++
-	if s.started > maxParts {
-		s.Fail(errTooManyParts)
-	}
+	s.limitParts(s.started)
 	if index != "" {
 		s.items["index "+index] = item
 	}
@@ -156,8 +154,8 @@ func (s *responsesStream) finish(item *streamedItem, data *jsonx.Object) bool {
 	}
 	s.number(item)
 	whole := s.Open(final)
-	id, kind := whole.Name("id"), whole.Name("type")
-	switch name, events := streamedMember(kind); {
+	id, streamed := whole.Name("id"), streamedMembers[whole.Name("type")]
+	switch name, events := streamed.name, streamed.events; {
 	case explanation != "":
 		at := func(name string, member any) jsonx.Map {
 			return jsonx.Map{"item_id": id, "content_index": 0, "logprobs": jsonx.ListOf(), name: member}
@@ -179,14 +177,10 @@ func (s *responsesStream) finish(item *streamedItem, data *jsonx.Object) bool {
 	return false
 }
 
-func streamedMember(kind string) (name, events string) {
-	switch kind {
-	case "function_call":
-		return "arguments", "function_call_arguments"
-	case "custom_tool_call":
-		return "input", "custom_tool_call_input"
-	}
-	return "", ""
+// streamedMembers has, for the calls whose arguments come in events, their member and the start of those events' names.
+var streamedMembers = map[string]struct{ name, events string }{
+	"function_call":    {"arguments", "function_call_arguments"},
+	"custom_tool_call": {"input", "custom_tool_call_input"},
 }
 
 // belongsToItem reports an event of a text or a call. The sweep checks any other.

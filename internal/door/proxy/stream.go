@@ -38,7 +38,7 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 	lastSent := time.Now()
 	send := func(ready []byte) error {
 		if err := a.Err(); err != nil {
-			return checkError{err}
+			return err
 		}
 		if len(ready) == 0 && time.Since(lastSent) > quietAfter {
 			ready = []byte(":\n\n")
@@ -51,11 +51,11 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 	}
 	err := sse.Read(body, maxBody, func(e sse.Event) error {
 		a.countReceived(len(e.Raw))
-		switch {
+		switch err := checkSize(e.Data); {
 		case a.received > maxStream:
-			return checkError{fmt.Errorf("it is over %d MiB", maxStream>>20)}
-		case tooDense(e.Data):
-			return checkError{errTooDense}
+			a.Fail(fmt.Errorf("it is over %d MiB", maxStream>>20))
+		case err != nil:
+			a.Fail(err)
 		case len(e.Data) == 0:
 			out.emit(e)
 		case bytes.Equal(e.Data, doneData):
@@ -67,12 +67,12 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 		return send(out.endBatch())
 	})
 	if err == nil && s.holds() {
-		_, _ = client.Write(s.failure(badGateway(rule.ProxyUnreachable, "the upstream's answer ended early")).Raw) // the client may have left
+		_, _ = client.Write(s.failure(refuse(rule.ProxyUnreachable, "the upstream's answer ended early")).Raw) // the client may have left
 		return nil
 	} else if err == nil {
 		err = send(out.endStream())
 	}
-	if _, unchecked := errors.AsType[checkError](err); unchecked || errors.Is(err, sse.ErrTooLarge) {
+	if a.Failed() || errors.Is(err, sse.ErrTooLarge) {
 		r := a.explain(err)
 		a.Notify(r.message)
 		_, _ = client.Write(s.failure(r).Raw) // the client may have left
@@ -80,11 +80,6 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 	}
 	return err
 }
-
-// checkError is a fault in an event, and not in a connection.
-type checkError struct{ error }
-
-func (e checkError) Unwrap() error { return e.error }
 
 // holdsText reports whether a text has not ended.
 func (a *answer) holdsText() bool {

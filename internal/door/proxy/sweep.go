@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/transcript"
@@ -29,8 +27,8 @@ type sweeper struct {
 	// echoes holds the request's strings that a response may repeat. It is nil until it is needed.
 	echoes map[string]bool
 	scans  int
-	// decoder serves each event in turn.
-	decoder jsontext.Decoder
+	// positions has that of the whole, and one for each key that leads to where the walk stands.
+	positions []position
 }
 
 // An answer may have transcript.MaxPieces strings scanned, and one more for each bytesPerScan of its size.

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"strings"
@@ -11,17 +12,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
-
-// swept is what the sweep found in an answer or an event.
-type swept struct {
-	replacements []replacement
-	// runs are the strings that a later event may continue.
-	runs []*run
-	// kind is the event's type.
-	kind string
-	// subjects has the event itself, and then each of its choices.
-	subjects []subject
-}
 
 // subject is the choice, block or item that an event is about.
 type subject struct {
@@ -67,15 +57,6 @@ type position struct {
 
 var pathSeed = maphash.MakeSeed()
 
-func (p position) under(key string) position {
-	p.path = maphash.Comparable(pathSeed, [2]uint64{p.path, maphash.String(pathSeed, key)})
-	p.key, p.parent, p.depth = key, p.key, p.depth+1
-	p.inDelta = p.inDelta || key == "delta"
-	return p
-}
-
-func (p position) isChoice() bool { return p.depth == 1 && p.key == "choices" }
-
 // ofSubject reports a member of the event itself, or of a choice.
 func (p position) ofSubject() bool { return p.depth == 1 || p.depth == 2 && p.parent == "choices" }
 
@@ -84,29 +65,33 @@ func (p position) mayBeChecked() bool {
 	return isTextOrArguments && (p.complete || p.depth == 1 || lists().CheckedParents.Has(p.parent))
 }
 
-// walker reads JSON once, however deep it is.
+// walker reads an answer or an event once, however deep it is, and holds what it has found.
 type walker struct {
 	*answer
-	swept
+	data []byte
+	// skipTo is the end of arguments that have been cleared.
+	skipTo int
+
+	replacements []replacement
+	// runs are the strings that a later event may continue.
+	runs  []*run
 	byKey map[runKey]*run
-}
-
-// source is a decoder of the JSON that starts at an offset of what is swept.
-type source struct {
-	*jsontext.Decoder
-	offset int
-}
-
-func sourceOf(data []byte, offset int) source {
-	return source{jsontext.NewDecoder(bytes.NewBuffer(data), jsonx.Lenient...), offset}
+	// kind is the event's type.
+	kind string
+	// subjects has the event itself, and then each of its choices.
+	subjects []subject
 }
 
 // sweep checks each string alone, and joins those that may be pieces of one text. It checks the
 // joined texts too, but for those of an event that a later one may continue.
-func (a *answer) sweep(data []byte, isEvent bool) swept {
-	w := walker{answer: a, swept: swept{subjects: make([]subject, 1, 2)}}
-	a.decoder.Reset(bytes.NewBuffer(data), jsonx.Lenient...)
-	w.value(source{&a.decoder, 0}, position{complete: !isEvent})
+func (a *answer) sweep(data []byte, isEvent bool) walker {
+	w := walker{answer: a, data: data, byKey: map[runKey]*run{}, subjects: make([]subject, 1, 2)}
+	a.positions = append(a.positions[:0], position{complete: !isEvent})
+	if jsonx.Valid(data) {
+		jsonx.Walk(data, w.take)
+	} else {
+		a.Fail(errors.New("it is not valid JSON"))
+	}
 	var open []*run
 	for _, r := range w.runs {
 		if isEvent && (!r.complete || strings.HasSuffix(w.kind, "delta")) {
@@ -118,76 +103,78 @@ func (a *answer) sweep(data []byte, isEvent bool) swept {
 		}
 	}
 	w.runs = open
-	return w.swept
+	return w
 }
 
-func (w *walker) read(in source) (value, span) {
-	raw, err := in.ReadValue()
-	w.Fail(err)
-	end := in.offset + int(in.InputOffset())
-	return raw, span{end - len(raw), end}
-}
-
-func (w *walker) skipBracket(in source) {
-	_, err := in.ReadToken()
-	w.Fail(err)
-}
-
-func (w *walker) value(in source, at position) {
-	// A call's arguments stand no deeper, and looking for them reads a value twice.
-	const deepestArguments = 3
-	switch kind := in.PeekKind(); {
-	case kind != '{' && kind != '[':
-		w.scalar(in, at)
-	case lists().TokenKeys.Has(at.key) && at.tokens == nil:
-		raw, place := w.read(in)
-		at.tokens = &replacement{place, value("null")}
-		if kind == '[' {
-			at.tokens.with = jsonx.ListOf()
-		}
-		w.container(sourceOf(raw, place.start), at)
-	case lists().ArgumentKeys.Has(at.key) && at.depth <= deepestArguments:
-		if raw, place := w.read(in); !w.wholes[string(raw)] {
-			at.key = "" // or each list within would be read twice too
-			w.container(sourceOf(raw, place.start), at)
-		}
+func (w *walker) take(t jsonx.Token) {
+	switch depth, kind := len(t.Path), t.Value.Kind(); {
+	case t.End <= w.skipTo, w.Failed(), kind == '[', kind == '{':
+	case t.IsKey:
+		w.positions = append(w.positions[:depth], w.member(t, w.positions[depth-1]))
 	default:
-		w.container(in, at)
+		w.scalar(t, w.positions[depth])
 	}
 }
 
-func (w *walker) container(in source, at position) {
-	at.complete = at.complete || lists().CompleteKeys.Has(at.key)
-	isList := in.PeekKind() == '['
-	if !isList && at.isChoice() {
-		at.subject, w.subjects = len(w.subjects), append(w.subjects, subject{index: "0"})
-	}
-	for w.skipBracket(in); !w.Failed() && in.PeekKind() != ']' && in.PeekKind() != '}'; {
-		if isList {
-			w.value(in, at)
-		} else {
-			w.member(in, at)
-		}
-	}
-	w.skipBracket(in)
-}
-
-func (w *walker) member(in source, at position) {
-	raw, place := w.read(in)
-	key := jsonx.Unquote(raw)
+// member checks a key, and returns the position of its value.
+func (w *walker) member(t jsonx.Token, at position) position {
+	key := t.Key()
 	if !at.echoed || !w.isEcho(key) {
 		if notice := w.noticeFor(key); notice != "" {
-			w.replacements = append(w.replacements, replacement{place, jsonx.Compose(fmt.Sprint(notice, place.start))}) // keys must differ
+			w.replacements = append(w.replacements, replacement{spanOf(t), jsonx.Compose(fmt.Sprint(notice, t.Start()))}) // keys must differ
 		}
+	}
+	if at.depth == 1 && at.key == "choices" {
+		at.subject = w.choiceOf(t)
 	}
 	inResponse := at.depth == 0 && at.complete || at.depth == 1 && at.key == "response"
 	at.echoed = at.echoed || inResponse && lists().EchoedKeys.Has(key)
-	w.value(in, at.under(key))
+	at.path = maphash.Comparable(pathSeed, [2]uint64{at.path, maphash.String(pathSeed, key)})
+	at.key, at.parent, at.depth = key, at.key, at.depth+1
+	at.inDelta = at.inDelta || key == "delta"
+	if rest := value(bytes.TrimLeft(w.data[t.End:], ": \t\r\n")); rest[0] == '{' || rest[0] == '[' {
+		return w.container(len(w.data)-len(rest), at)
+	}
+	return at
 }
 
-func (w *walker) scalar(in source, at position) {
-	raw, place := w.read(in)
-	about := &w.subjects[at.subject]
+// choiceOf returns the subject of a choice's key. The first key begins a new one.
+func (w *walker) choiceOf(key jsonx.Token) int {
+	if bytes.HasSuffix(bytes.TrimSpace(w.data[:key.Start()]), []byte("{")) {
+		w.subjects = append(w.subjects, subject{index: "0"})
+	}
+	return len(w.subjects) - 1
+}
+
+// container returns the position of what is in the object or list at an offset.
+func (w *walker) container(start int, at position) position {
+	// A call's arguments stand no deeper, and looking for them reads a value twice.
+	const deepestArguments = 3
+	switch {
+	case lists().TokenKeys.Has(at.key) && at.tokens == nil:
+		at.tokens = &replacement{span{start, start + len(w.valueAt(start))}, value("null")}
+		if w.data[start] == '[' {
+			at.tokens.with = jsonx.ListOf()
+		}
+	case lists().ArgumentKeys.Has(at.key) && at.depth <= deepestArguments:
+		if raw := w.valueAt(start); w.wholes[string(raw)] {
+			w.skipTo = start + len(raw)
+		}
+		at.key = "" // a string in a list is not the arguments
+	}
+	at.complete = at.complete || lists().CompleteKeys.Has(at.key)
+	return at
+}
+
+func (w *walker) valueAt(start int) value {
+	raw, _ := jsontext.NewDecoder(bytes.NewBuffer(w.data[start:]), jsonx.Lenient...).ReadValue() // the whole is valid
+	return raw
+}
+
+func spanOf(t jsonx.Token) span { return span{t.Start(), t.End} }
+
+func (w *walker) scalar(t jsonx.Token, at position) {
+	raw, about := t.Value, &w.subjects[at.subject]
 	if at.ofSubject() && (at.key == "index" || at.key == "output_index") {
 		about.index = string(raw)
 	}
@@ -205,7 +192,7 @@ func (w *walker) scalar(in source, at position) {
 		about.speaks = true
 	case at.echoed && w.isEcho(text), w.isBinary(text):
 	default:
-		w.check(text, place, at)
+		w.check(text, spanOf(t), at)
 	}
 }
 
@@ -242,9 +229,6 @@ var (
 )
 
 func (w *walker) runAt(at position) *run {
-	if w.byKey == nil {
-		w.byKey = map[runKey]*run{}
-	}
 	r := w.byKey[at.runKey]
 	if r == nil {
 		r = &run{runKey: at.runKey, isProse: lists().ProseKeys.Has(at.key), inDelta: at.inDelta, complete: at.complete}

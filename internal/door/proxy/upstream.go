@@ -28,7 +28,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, check func(*http
 		Rewrite: func(request *httputil.ProxyRequest) { p.address(request, check != nil) },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			if !errors.Is(err, errAnswered) && r.Context().Err() == nil {
-				p.send(w, badGateway(rule.ProxyUnreachable, "the upstream did not answer: %v", err))
+				p.send(w, refuse(rule.ProxyUnreachable, "the upstream did not answer: %v", err))
 			}
 		},
 	}
@@ -143,7 +143,7 @@ func decoded(response *http.Response, body io.Reader) (io.Reader, error) {
 func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(from, maxBody+1))
 	if err != nil {
-		return nil, badGateway(rule.ProxyUnreachable, "the upstream's answer broke off: %v", err)
+		return nil, refuse(rule.ProxyUnreachable, "the upstream's answer broke off: %v", err)
 	} else if err := checkSize(body); err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) 
 func (a *answer) explain(err error) *refusal {
 	r, explained := errors.AsType[*refusal](err)
 	if !explained {
-		r = badGateway(rule.ProxyBadAnswer, "the upstream's answer cannot be checked: %v", err)
+		r = refuse(rule.ProxyBadAnswer, "the upstream's answer cannot be checked: %v", err)
 		a.conversation.session.Refuse(a.ctx, decision.StageOutput, string(r.rule), r.message)
 	}
 	return r
