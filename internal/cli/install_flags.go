@@ -63,7 +63,7 @@ func (f *mcpFlags) checkPassed() error {
 	}
 	guard, err := vouchgate.New()
 	if err == nil {
-		_, err = f.newSession(guard)
+		err = f.addWorkspaces(guard.NewSession())
 	}
 	return err
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door/mcp"
 	"github.com/vouchgate/vouchgate/internal/state/home"
@@ -27,10 +26,10 @@ type mcpFlags struct {
 	guardFlags
 	http httpFlags
 	sessionFlags
-	pinFlags
-	quiet      bool
-	workspaces []string
-	askTimeout time.Duration
+	name          string
+	noPins, quiet bool
+	workspaces    []string
+	askTimeout    time.Duration
 }
 
 func newMCPCommand(std streams) *cobra.Command {
@@ -52,9 +51,10 @@ func newMCPCommand(std streams) *cobra.Command {
 	flags.registerGate(cmd)
 	flags.honoured = flags.honouredByGateway
 	flags.http.register(cmd)
-	flags.registerPins(cmd)
 	flags.registerForHosts(cmd)
 	flags.registerSession(cmd)
+	cmd.Flags().StringVar(&flags.name, "name", "", "call the server `NAME` in the policy and in \"vouchgate pins\"")
+	cmd.Flags().BoolVar(&flags.noPins, "no-pins", false, "do not hold tools that the server adds or changes")
 	cmd.Flags().StringArrayVar(&flags.profiles, "profile", nil,
 		"use the built-in profile `NAME`: "+strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND)")
 	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil,
@@ -81,21 +81,6 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 	if err != nil {
 		return err
 	}
-	log := &mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet}
-	// There is one relay for a stdio client, and one for each client over HTTP.
-	newRelay := func(context.Context) (*mcp.Relay, func(), error) {
-		session, leave, err := flags.openSession(std, guard.Guard)
-		if err != nil {
-			return nil, nil, err
-		}
-		relay := mcp.NewRelay(guard.Guard, session, log)
-		relay.ServerName, relay.AskTimeout = flags.name, flags.askTimeout
-		if err := flags.pin(relay, flags.http.target(command)); err != nil {
-			leave()
-			return nil, nil, err
-		}
-		return relay, leave, nil
-	}
 	if !flags.quiet {
 		fmt.Fprintln(std.err, "vouchgate:", choice)
 		if slices.Contains([]gate.Mode{"", gate.ModeAuto, gate.ModeTaint, gate.ModeAsk}, guard.mode) {
@@ -107,6 +92,7 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 	// A client that hangs up must fail a write, not end the gateway before the server.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	newRelay := func() (*mcp.Relay, func(), error) { return flags.newRelay(std, guard.Guard, command) }
 	status, err := flags.http.serve(ctx, std, newRelay, command)
 	if err := guard.close(); err != nil {
 		std.warn("%v", err)
@@ -115,15 +101,4 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 		return err
 	}
 	return exitStatus(status)
-}
-
-// newSession starts a session in the gateway's workspaces.
-func (f *mcpFlags) newSession(guard *vouchgate.Guard, options ...vouchgate.SessionOption) (*vouchgate.Session, error) {
-	session := guard.NewSession(append(options, vouchgate.WithSharedQuestions())...)
-	for _, folder := range f.workspaces {
-		if err := session.AddWorkspace(folder); err != nil {
-			return nil, fmt.Errorf("--workspace: %w", err)
-		}
-	}
-	return session, nil
 }

@@ -97,18 +97,10 @@ func parseHeaders(lines []string) (http.Header, error) {
 	return header, nil
 }
 
-// target names the server: by its address, or else by its command.
-func (f *httpFlags) target(command []string) []string {
-	if f.url != "" {
-		return []string{f.url}
-	}
-	return command
-}
-
 // serve runs the gateway, and returns its exit status.
-func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func(context.Context) (*mcp.Relay, func(), error), command []string) (int, error) {
+func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func() (*mcp.Relay, func(), error), command []string) (int, error) {
 	// Under --listen nobody uses this one, but a bad setting shows at the start.
-	relay, release, err := newRelay(ctx)
+	relay, release, err := newRelay()
 	if err != nil {
 		return 0, err
 	}

@@ -6,33 +6,21 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/spf13/cobra"
-
-	"github.com/vouchgate/vouchgate/internal/door/mcp"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
 )
 
-type pinFlags struct {
-	name   string
-	noPins bool
-}
-
-func (f *pinFlags) registerPins(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.name, "name", "", "call the server `NAME` in the policy and in \"vouchgate pins\"")
-	cmd.Flags().BoolVar(&f.noPins, "no-pins", false, "do not hold tools that the server adds or changes")
-}
-
-// pin gives a relay the pins of the server that a command line or URL reaches.
-func (f *pinFlags) pin(relay *mcp.Relay, target []string) error {
+// openPins returns those of the server, which its address or else its command names, or nil if they are off.
+func (f *mcpFlags) openPins(target []string) (*pins.Server, error) {
 	if f.noPins {
-		return nil
+		return nil, nil
+	} else if f.http.url != "" {
+		target = []string{f.http.url}
 	}
 	folder, err := pinsFolder()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	relay.Pins, err = pins.Open(folder, f.name, withFullPaths(target))
-	return err
+	return pins.Open(folder, f.name, withFullPaths(target))
 }
 
 var scriptSuffix = regexp.MustCompile(`\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$`)

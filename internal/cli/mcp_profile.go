@@ -1,34 +1,25 @@
 package cli
 
 import (
+	_ "embed"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // noProfile is the value of --profile that leaves every tool to its draft.
 const noProfile = "none"
 
-// Profiles by what starts their servers. The same name can belong to different
-// owners on npm and PyPI, so the lists stay apart.
-var (
-	npmProfiles = map[string]string{
-		"@modelcontextprotocol/server-everything": "everything",
-		"@modelcontextprotocol/server-filesystem": "filesystem",
-		"@modelcontextprotocol/server-github":     "github",
-		"@modelcontextprotocol/server-memory":     "memory",
-		"@modelcontextprotocol/server-postgres":   "postgres",
-		"@modelcontextprotocol/server-slack":      "slack",
-		"@cyanheads/git-mcp-server":               "git-cyanheads",
-		"@playwright/mcp":                         "playwright",
-	}
-	pythonProfiles  = map[string]string{"mcp-server-git": "git", "mcp-server-fetch": "fetch"}
-	programProfiles = map[string]string{
-		"mcp-server-everything": "everything", "mcp-server-filesystem": "filesystem", "mcp-server-github": "github",
-		"mcp-server-memory": "memory", "mcp-server-postgres": "postgres", "mcp-server-slack": "slack",
-		"mcp-server-git": "git", "mcp-server-fetch": "fetch", "playwright-mcp": "playwright",
-	}
-)
+//go:embed mcp_servers.txt
+var serversFile string
+
+// listedProfile returns the profile of an "npm" or "python" package or of a "program", or "".
+func listedProfile(kind, name string) string {
+	return maps.Collect(wordlist.Entries(serversFile))[kind+" "+name]
+}
 
 var (
 	// launcherWords may stand between a launcher and its package. Any other option
@@ -51,17 +42,17 @@ func profileFor(command []string) string {
 	for len(rest) > 0 && slices.Contains(launcherWords, rest[0]) {
 		rest = rest[1:]
 	}
-	if profile := programProfiles[program]; profile != "" || len(rest) == 0 {
+	if profile := listedProfile("program", program); profile != "" || len(rest) == 0 {
 		return profile
 	}
 	switch name := packageVersion.ReplaceAllString(rest[0], ""); program {
 	case "npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx":
-		return npmProfiles[name]
+		return listedProfile("npm", name)
 	case "uvx", "uv", "pipx":
-		return pythonProfiles[name]
+		return listedProfile("python", name)
 	case "node":
 		if match := installedScript.FindStringSubmatch(strings.ReplaceAll(rest[0], `\`, "/")); match != nil {
-			return npmProfiles[match[1]]
+			return listedProfile("npm", match[1])
 		}
 	case "cmd":
 		if len(rest) > 1 && strings.EqualFold(rest[0], "/c") {
@@ -69,7 +60,7 @@ func profileFor(command []string) string {
 		}
 	}
 	if pythonProgram.MatchString(program) && len(rest) > 1 && rest[0] == "-m" {
-		return pythonProfiles[strings.ReplaceAll(rest[1], "_", "-")]
+		return listedProfile("python", strings.ReplaceAll(rest[1], "_", "-"))
 	}
 	return ""
 }

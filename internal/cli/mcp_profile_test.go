@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -37,7 +37,12 @@ func TestProfileIsChosenByProgramOrPackage(t *testing.T) {
 }
 
 func TestEveryProfileHasAPackage(t *testing.T) {
-	got := slices.AppendSeq(slices.Collect(maps.Values(npmProfiles)), maps.Values(pythonProfiles))
+	var got []string
+	for server, profile := range wordlist.Entries(serversFile) {
+		if !strings.HasPrefix(server, "program ") {
+			got = append(got, profile)
+		}
+	}
 	got = append(got, "claude-code", "codex", "cursor", "gemini-cli") // a hook selects these
 	if slices.Sort(got); !slices.Equal(got, policy.Profiles()) {
 		t.Errorf("packages select %v, want %v", got, policy.Profiles())

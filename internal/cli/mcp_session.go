@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/door/mcp"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 )
 
@@ -50,18 +51,34 @@ func (f *sessionFlags) enterSession(std streams) (options []vouchgate.SessionOpt
 	return []vouchgate.SessionOption{vouchgate.WithSessionStore(log, rand.Text())}, leave, nil
 }
 
-// openSession returns the session of one client.
-func (f *mcpFlags) openSession(std streams, guard *vouchgate.Guard) (session *vouchgate.Session, leave func(), err error) {
+// newRelay returns the relay of one client, in a session of its own or the shared one.
+func (f *mcpFlags) newRelay(std streams, guard *vouchgate.Guard, command []string) (_ *mcp.Relay, leave func(), err error) {
+	serverPins, err := f.openPins(command)
+	if err != nil {
+		return nil, nil, err
+	}
 	options, leave, err := f.enterSession(std)
 	if err != nil {
 		return nil, nil, err
 	}
-	if session, err = f.newSession(guard, options...); err != nil {
+	session := guard.NewSession(append(options, vouchgate.WithSharedQuestions())...)
+	if err := f.addWorkspaces(session); err != nil {
 		leave()
 		return nil, nil, err
 	}
 	for _, text := range f.trusted {
 		session.Trust(text)
 	}
-	return session, leave, nil
+	relay := mcp.NewRelay(guard, session, &mcpLog{std: std, colours: paletteFor(std.err), quiet: f.quiet})
+	relay.ServerName, relay.AskTimeout, relay.Pins = f.name, f.askTimeout, serverPins
+	return relay, leave, nil
+}
+
+func (f *mcpFlags) addWorkspaces(session *vouchgate.Session) error {
+	for _, folder := range f.workspaces {
+		if err := session.AddWorkspace(folder); err != nil {
+			return fmt.Errorf("--workspace: %w", err)
+		}
+	}
+	return nil
 }

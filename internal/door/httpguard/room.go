@@ -3,7 +3,6 @@ package httpguard
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -67,7 +66,7 @@ func (r *Room) Receive(caller string, body io.Reader) (data []byte, release func
 	}
 	for err == nil && len(piece) > 0 {
 		if err = r.keep(u, piece); err == nil {
-			piece, err = nextPiece(body)
+			piece, err = io.ReadAll(io.LimitReader(body, pieceBytes))
 		}
 	}
 	if err == nil {
@@ -77,21 +76,6 @@ func (r *Room) Receive(caller string, body io.Reader) (data []byte, release func
 		release()
 	}
 	return data, release, err
-}
-
-// nextPiece returns an empty piece at the end of the body.
-func nextPiece(body io.Reader) ([]byte, error) {
-	piece, filled := make([]byte, pieceBytes), 0
-	for filled < len(piece) {
-		n, err := body.Read(piece[filled:])
-		filled += n
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return piece[:filled], nil
 }
 
 func (r *Room) begin(caller string) *upload {

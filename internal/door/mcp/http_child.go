@@ -86,12 +86,6 @@ func (c *conversation) takeChild() *child {
 	return server
 }
 
-func (c *conversation) stopChild(ctx context.Context) {
-	if server := c.takeChild(); server != nil {
-		server.stop(ctx)
-	}
-}
-
 func (s *child) stop(ctx context.Context) { s.stopped.Do(func() { s.process.stop(ctx, exitGrace) }) }
 
 // askChild passes a message on to a stdio server, and waits for the answers.
@@ -102,7 +96,7 @@ func (l *Listener) askChild(x *exchange, body []byte) {
 		x.fail(http.StatusBadGateway, p.requests, err)
 		return
 	}
-	l.table.accept(x.conversation)
+	x.conversation.accepted.Store(true)
 	if x.opens {
 		x.w.Header().Set(headerSession, x.session)
 	}
@@ -131,15 +125,11 @@ func (l *Listener) askChild(x *exchange, body []byte) {
 // abandon gives up requests whose response is closed. Without a session, that
 // is how a client cancels.
 func (x *exchange) abandon(server *child, requests []jsontext.Value) {
-	if server.shared {
-		x.conversation.mu.Lock()
-		x.conversation.abandoned = true
-		x.conversation.mu.Unlock()
-		for _, id := range requests {
+	for _, id := range requests {
+		if server.shared {
+			x.conversation.abandoned.Store(true)
 			_ = server.input.write(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%s}}`, []byte(id)))
 		}
-	}
-	for _, id := range requests {
 		server.relay.pending.cancel(id) // a late answer is still tracked
 		x.refuse(http.StatusServiceUnavailable, id, codeInternal, errors.New("the gateway is shutting down"))
 	}

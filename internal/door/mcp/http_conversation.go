@@ -2,15 +2,13 @@ package mcp
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/internal/state/lru"
 )
@@ -47,38 +45,21 @@ func keyFor(header http.Header, session string) conversationKey {
 
 // conversation is what the gateway keeps for one client.
 type conversation struct {
-	relay   *Relay
-	release func()
-	mirrors mirrors
+	relay     *Relay
+	release   func()
+	mirrors   mirrors
+	accepted  atomic.Bool // by the server; until then it lasts only as long as its requests
+	ids       sync.Map    // the requestKey of each request that is under way without a session
+	abandoned atomic.Bool // a stdio server may yet answer an id that looks free
 
 	// Guarded by the table's lock.
 	key      conversationKey
 	users    int
 	lastUsed time.Time
-	accepted bool // by the server; until then it lasts only as long as its requests
 
-	mu        sync.Mutex
-	child     *child // a stdio server, once started
-	ids       map[requestKey]bool
-	abandoned bool                                  // a stdio server may yet answer an id that looks free
-	passed    *lru.Cache[[sha256.Size]byte, []byte] // what became of events: nil if they were left as they were
-}
-
-// claim reserves a request's id. Clients without a session may share a
-// conversation and count alike, so an id that is taken gets a stand-in.
-func (c *conversation) claim(id jsontext.Value) (standIn jsontext.Value, unclaim func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	key := keyOf(id)
-	if c.ids[key] || c.abandoned {
-		return jsontext.Value(`"vouchgate-` + rand.Text() + `"`), func() {}
-	}
-	c.ids[key] = true
-	return nil, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.ids, key)
-	}
+	mu     sync.Mutex
+	child  *child                                // a stdio server, once started
+	passed *lru.Cache[[sha256.Size]byte, []byte] // what became of events: nil if they were left as they were
 }
 
 // conversations is the table of clients. Forgetting what a client has read
@@ -112,7 +93,7 @@ func (t *conversations) enter(key conversationKey, create bool) (*conversation, 
 		if err != nil {
 			return nil, err
 		}
-		c = &conversation{relay: relay, release: release, key: key, ids: make(map[requestKey]bool), passed: lru.New[[sha256.Size]byte, []byte](maxLingering)}
+		c = &conversation{relay: relay, release: release, key: key, mirrors: newMirrors(), passed: lru.New[[sha256.Size]byte, []byte](maxLingering)}
 		t.byKey[key] = c
 	}
 	c.users++
@@ -123,15 +104,9 @@ func (t *conversations) leave(c *conversation) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c.users, c.lastUsed = c.users-1, time.Now()
-	if c.users == 0 && (!c.accepted || t.byKey[c.key] != c) {
+	if c.users == 0 && (!c.accepted.Load() || t.byKey[c.key] != c) {
 		t.remove(c)
 	}
-}
-
-func (t *conversations) accept(c *conversation) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	c.accepted = true
 }
 
 // rename files a new conversation under its lasting key. If there is one
@@ -167,7 +142,9 @@ func (t *conversations) remove(c *conversation) {
 	unused := c.users == 0
 	c.relay.waiting.close() // no answer can reach it now
 	t.ending.Go(func() {
-		c.stopChild(context.Background())
+		if server := c.takeChild(); server != nil {
+			server.stop(context.Background())
+		}
 		if unused {
 			c.relay.Close()
 			c.release()

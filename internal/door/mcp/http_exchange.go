@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,9 +29,10 @@ type exchange struct {
 	opens        bool           // it starts a session
 	standIn      jsontext.Value // the id under which the relay and the server know the request
 
-	mu                       sync.Mutex
-	w                        http.ResponseWriter
-	begun, streaming, closed bool
+	mu            sync.Mutex
+	w             http.ResponseWriter
+	begun, closed bool
+	streaming     atomic.Bool
 }
 
 // deciding outlasts the client: what is under way is still decided and recorded.
@@ -72,9 +74,10 @@ func (x *exchange) begin(status int, header http.Header) bool {
 	if header.Get("Content-Type") == "" {
 		x.w.Header()["Content-Type"] = nil // or one would be guessed
 	}
-	x.begun, x.streaming = true, mediaType(header) == eventStream
+	x.begun = true
 	x.w.WriteHeader(status)
-	if x.streaming {
+	if mediaType(header) == eventStream {
+		x.streaming.Store(true)
 		_ = http.NewResponseController(x.w).Flush() // the next write fails too
 	}
 	return true
@@ -96,7 +99,7 @@ func (x *exchange) write(raw []byte) {
 	}
 	control := http.NewResponseController(x.w)
 	_ = control.SetWriteDeadline(time.Now().Add(transferTimeout))
-	if _, err := x.w.Write(raw); err == nil && x.streaming {
+	if _, err := x.w.Write(raw); err == nil && x.streaming.Load() {
 		_ = control.Flush()
 	}
 	_ = control.SetWriteDeadline(time.Time{})
@@ -112,15 +115,9 @@ func (x *exchange) send(status int, raw []byte) {
 func (x *exchange) sendAs(status int, header http.Header, raw []byte) {
 	if x.begin(status, header) {
 		x.write(raw)
-	} else if x.isStreaming() {
+	} else if x.streaming.Load() {
 		x.write(sse.Event{}.Carrying(raw))
 	}
-}
-
-func (x *exchange) isStreaming() bool {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	return x.streaming
 }
 
 func (x *exchange) refuse(status int, id jsontext.Value, code int, cause error) {
@@ -137,7 +134,7 @@ func (x *exchange) fail(status int, requests []jsontext.Value, cause error) {
 			x.refuse(status, id, codeInternal, cause)
 		}
 	}
-	if !x.isStreaming() {
+	if !x.streaming.Load() {
 		x.refuse(status, nil, codeInternal, cause) // unless it has been answered
 	}
 }

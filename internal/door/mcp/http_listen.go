@@ -25,7 +25,7 @@ const transferTimeout = 2 * time.Minute // to read one request, or to write one 
 // Listener serves clients over Streamable HTTP, each with a relay of its own.
 type Listener struct {
 	// NewRelay returns a relay, and what to call when it is no longer used.
-	NewRelay func(context.Context) (relay *Relay, release func(), err error)
+	NewRelay func() (relay *Relay, release func(), err error)
 	// The server is Endpoint or else Command, which is started for each client
 	// and writes its standard error to Log.
 	Endpoint    *Endpoint
@@ -47,7 +47,7 @@ func (l *Listener) Serve(ctx context.Context, socket net.Listener) error {
 	defer cancel()
 	l.slots = make(chan struct{}, maxRequests)
 	l.table = &conversations{
-		newRelay: func() (*Relay, func(), error) { return l.NewRelay(context.WithoutCancel(ctx)) },
+		newRelay: l.NewRelay,
 		limit:    l.MaxSessions, idle: l.IdleTimeout,
 		byKey: make(map[conversationKey]*conversation), forgotten: make(map[conversationKey]bool),
 	}
@@ -59,21 +59,15 @@ func (l *Listener) Serve(ctx context.Context, socket net.Listener) error {
 		MaxHeaderBytes:    maxHeaders,
 		ErrorLog:          log.New(l.Log, "vouchgate: ", 0),
 	}
-	var err error
-	served := background(func() { err = server.Serve(socket) })
-	for ctx.Err() == nil && !await(ctx, served, min(l.IdleTimeout, time.Minute)) {
-		l.table.sweep()
-	}
+	swept := background(func() {
+		for !await(ctx, ctx.Done(), min(l.IdleTimeout, time.Minute)) {
+			l.table.sweep()
+		}
+	})
+	_, err := httpguard.Serve(ctx, server, socket, exitGrace)
 	cancel()
-	closing, done := context.WithTimeout(context.WithoutCancel(ctx), exitGrace)
-	defer done()
-	if server.Shutdown(closing) != nil {
-		_ = server.Close() // the socket is closed already
-	}
+	<-swept
 	l.table.close()
-	if <-served; errors.Is(err, http.ErrServerClosed) {
-		return nil
-	}
 	return err
 }
 
@@ -197,10 +191,14 @@ func (l *Listener) post(x *exchange, body []byte) {
 		return
 	}
 	if x.session == "" && x.id != nil && x.method != "" {
-		standIn, unclaim := x.conversation.claim(x.id)
-		defer unclaim()
-		if standIn != nil {
-			x.standIn, body = standIn, jsonx.Replace(body, "id", standIn)
+		// Clients without a session may share a conversation and count alike, so an id that is taken gets a stand-in.
+		_, taken := x.conversation.ids.LoadOrStore(keyOf(x.id), true)
+		if !taken {
+			defer x.conversation.ids.Delete(keyOf(x.id))
+		}
+		if taken || x.conversation.abandoned.Load() {
+			x.standIn = jsonx.Encode("vouchgate-" + rand.Text())
+			body = jsonx.Replace(body, "id", x.standIn)
 		}
 	}
 	l.carryOut(x, x.conversation.relay.FromClient(x.deciding(), body))

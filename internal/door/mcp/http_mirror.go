@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/state/lru"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
@@ -53,23 +53,22 @@ func summarize(raw []byte) (p summary) {
 	return p
 }
 
+// name returns the parameter that a request's method has repeated in a header, or "".
 func (p summary) name() string {
-	switch p.method {
-	case methodCall, methodPrompt:
-		return p.params.TextAt("name")
-	case "tasks/get", "tasks/update", "tasks/cancel":
-		return p.params.TextAt("taskId")
-	case methodRead:
-		return p.params.TextAt("uri")
+	for parameter, methods := range lists().NamedBy {
+		if methods.Has(p.method) {
+			return p.params.TextAt(parameter)
+		}
 	}
 	return ""
 }
 
 // mirrors knows which arguments of the listed tools are repeated in headers.
 type mirrors struct {
-	mu    sync.Mutex
-	tools map[string]map[string][]string // by tool and header, the argument's path
+	tools *lru.Cache[string, map[string][]string] // by tool and header, the argument's path
 }
+
+func newMirrors() mirrors { return mirrors{lru.New[string, map[string][]string](maxMembers)} }
 
 // learn reads the answer to a request, if that was for the tools.
 func (m *mirrors) learn(method string, answer []byte) {
@@ -77,17 +76,12 @@ func (m *mirrors) learn(method string, answer []byte) {
 		return
 	}
 	page, _ := jsonx.ParseList(jsonx.Fields(answer).At("result", "tools"), maxMembers)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.tools == nil || len(m.tools) > maxMembers {
-		m.tools = make(map[string]map[string][]string)
-	}
 	for _, entry := range page {
 		tool, paths := jsonx.Fields(entry), make(map[string][]string)
 		if schema := tool.At("inputSchema"); bytes.Contains(schema, []byte("x-mcp-header")) {
 			findMirrored(jsonx.Fields(schema), nil, paths)
 		}
-		m.tools[tool.TextAt("name")] = paths
+		m.tools.Put(tool.TextAt("name"), paths, 1)
 	}
 }
 
@@ -114,9 +108,7 @@ func (m *mirrors) of(p summary) (values map[string]jsontext.Value, complete bool
 	if p.method != methodCall {
 		return values, true
 	}
-	m.mu.Lock()
-	paths, listed := m.tools[p.name()]
-	m.mu.Unlock()
+	paths, listed := m.tools.Get(p.name())
 	for header, path := range paths {
 		values[header] = p.params.At("arguments", path...)
 	}

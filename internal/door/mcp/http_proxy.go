@@ -38,7 +38,7 @@ func (l *Listener) proxy(x *exchange, body []byte) {
 	notFound := reply.StatusCode == http.StatusNotFound
 	answeredWithError := x.modern && (notFound || reply.StatusCode == http.StatusBadRequest)
 	if succeeded(reply) || answeredWithError {
-		l.table.accept(x.conversation)
+		x.conversation.accepted.Store(true)
 	}
 	expired, deleted := notFound && !x.modern, x.request.Method == http.MethodDelete && succeeded(reply)
 	if x.session != "" && (expired || deleted) {

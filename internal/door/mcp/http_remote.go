@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/state/lru"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
@@ -34,7 +36,7 @@ func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoi
 	defer cancel()
 	r := &remote{
 		server: server, observer: relay.observer, output: lineWriter{output: outWrite},
-		calls: make(map[requestKey]context.CancelFunc), slots: make(chan struct{}, maxRequests),
+		mirrors: newMirrors(), calls: lru.New[requestKey, context.CancelFunc](maxRequests), slots: make(chan struct{}, maxRequests),
 	}
 	exited := background(func() {
 		readLines(inRead, func(l line) { r.post(running, l.raw) })
@@ -45,8 +47,8 @@ func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoi
 		await(ctx, exited, grace)
 		cancel()
 		_ = outWrite.Close()
-		if header := r.header(); header.Get(headerSession) != "" {
-			server.tell(ctx, http.MethodDelete, header, nil)
+		if r.session.get() != "" {
+			server.tell(ctx, http.MethodDelete, r.header(), nil)
 		}
 		return 0
 	}
@@ -65,12 +67,17 @@ type remote struct {
 	posts    sync.WaitGroup
 	slots    chan struct{}
 	renewing sync.Mutex
+	calls    *lru.Cache[requestKey, context.CancelFunc]
 
-	mu               sync.Mutex
-	session, version string
-	opening          []byte // the client's initialize request
-	calls            map[requestKey]context.CancelFunc
+	session, version sharedText
+	opening          sharedText // the client's initialize request
 }
+
+// sharedText is a string that several goroutines set and get.
+type sharedText struct{ atomic.Pointer[string] }
+
+func (t *sharedText) get() string     { return *cmp.Or(t.Load(), new("")) }
+func (t *sharedText) set(text string) { t.Store(&text) }
 
 // posting is one POST, and the streams that continue its response.
 type posting struct {
@@ -90,10 +97,8 @@ func newPosting(raw []byte) *posting {
 }
 
 func (r *remote) header() http.Header {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	header := http.Header{"Accept": {"application/json, " + eventStream}, "Content-Type": {"application/json"}}
-	for name, value := range map[string]string{headerSession: r.session, headerVersion: r.version} {
+	for name, value := range map[string]string{headerSession: r.session.get(), headerVersion: r.version.get()} {
 		if value != "" {
 			header.Set(name, value)
 		}
@@ -106,17 +111,16 @@ func (r *remote) header() http.Header {
 func (r *remote) post(ctx context.Context, raw []byte) {
 	raw = sse.OneLine(raw)
 	e := newPosting(raw)
-	r.mu.Lock()
-	r.version = cmp.Or(e.version(), r.version)
 	if e.method == methodInitialize {
-		r.session, r.version, r.opening = "", "", raw
+		r.session.set("")
+		r.version.set("")
+		r.opening.set(string(raw))
+	} else if version := e.version(); version != "" {
+		r.version.set(version)
 	}
-	sessionless, abort := r.version >= firstModernRevision, r.calls[keyOf(e.params.At("requestId"))]
-	r.mu.Unlock()
-
-	if e.method == methodCancelled && abort != nil {
+	if abort, found := r.calls.Get(keyOf(e.params.At("requestId"))); found && e.method == methodCancelled {
 		defer abort()
-		if sessionless {
+		if r.version.get() >= firstModernRevision {
 			return // closing the response is the cancellation
 		}
 	}
@@ -145,33 +149,25 @@ func (r *remote) start(ctx context.Context, e *posting, raw []byte) {
 	}
 	call, cancel := context.WithCancel(ctx)
 	key := keyOf(e.requests[0])
-	r.mu.Lock()
 	if e.id != nil {
-		r.calls[key] = cancel
+		r.calls.Put(key, cancel, 1)
 	}
-	r.mu.Unlock()
 	r.posts.Go(func() {
 		defer cancel()
 		if err := r.exchange(ctx, call, e, raw); call.Err() == nil {
 			r.finish(e, err)
 		}
 		if len(e.open) > 0 {
-			r.forget(key)
+			r.calls.Take(key)
 		}
 		<-r.slots
 	})
 }
 
-func (r *remote) forget(key requestKey) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	delete(r.calls, key)
-}
-
 // finish answers the requests that the server did not.
 func (r *remote) finish(e *posting, cause error) {
 	for key, id := range e.open {
-		r.forget(key)
+		r.calls.Take(key)
 		_ = r.output.write(transportError(id, codeInternal, cmp.Or(cause, errUnanswered))) // fails only at shutdown
 	}
 	clear(e.open)
@@ -179,7 +175,7 @@ func (r *remote) finish(e *posting, cause error) {
 
 // exchange posts raw and reads the response, for as long as call lasts.
 func (r *remote) exchange(ctx, call context.Context, e *posting, raw []byte) error {
-	for renewed := e.silent; ; renewed = true {
+	for renewed := false; ; renewed = true {
 		header := r.header()
 		if header.Get(headerVersion) >= firstModernRevision {
 			r.mirrors.set(header, e.summary)
@@ -198,9 +194,7 @@ func (r *remote) exchange(ctx, call context.Context, e *posting, raw []byte) err
 			continue
 		}
 		if e.method == methodInitialize && succeeded(reply) {
-			r.mu.Lock()
-			r.session = reply.Header.Get(headerSession)
-			r.mu.Unlock()
+			r.session.set(reply.Header.Get(headerSession))
 		}
 		err = r.read(e, reply)
 		resumable := e.lastEvent != "" && e.version() == ""
@@ -216,13 +210,10 @@ func (r *remote) exchange(ctx, call context.Context, e *posting, raw []byte) err
 func (r *remote) renew(ctx, call context.Context, expired string) error {
 	r.renewing.Lock()
 	defer r.renewing.Unlock()
-	r.mu.Lock()
-	current, opening := r.session, r.opening
-	r.mu.Unlock()
-	if current != expired {
+	if r.session.get() != expired {
 		return nil
 	}
-	header := r.header()
+	header, opening := r.header(), []byte(r.opening.get())
 	header.Del(headerSession)
 	reply, err := r.server.send(call, http.MethodPost, header, opening) //nolint:bodyclose // read closes it
 	if err != nil {
@@ -235,9 +226,7 @@ func (r *remote) renew(ctx, call context.Context, expired string) error {
 	}
 	header.Set(headerSession, reply.Header.Get(headerSession))
 	r.server.tell(call, http.MethodPost, header, []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}`))
-	r.mu.Lock()
-	r.session = header.Get(headerSession)
-	r.mu.Unlock()
+	r.session.set(header.Get(headerSession))
 	go r.listen(ctx)
 	return nil
 }
@@ -315,12 +304,10 @@ func (r *remote) receive(e *posting, raw []byte) {
 		if e.silent {
 			return
 		}
-		r.forget(keyOf(id))
+		r.calls.Take(keyOf(id))
 		r.mirrors.learn(e.method, raw)
 		if e.method == methodInitialize {
-			r.mu.Lock()
-			r.version = jsonx.Fields(raw).TextAt("result", "protocolVersion")
-			r.mu.Unlock()
+			r.version.set(jsonx.Fields(raw).TextAt("result", "protocolVersion"))
 		}
 	}
 	_ = r.output.write(sse.OneLine(raw)) // fails only at shutdown

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"net"
@@ -46,7 +45,7 @@ func listenBefore(t *testing.T, l *Listener, handle http.HandlerFunc) caller {
 	must(t, err)
 	l.Endpoint, err = NewEndpoint(mockServer(t, handle), nil)
 	must(t, err)
-	l.NewRelay = func(context.Context) (*Relay, func(), error) {
+	l.NewRelay = func() (*Relay, func(), error) {
 		return NewRelay(guard, guard.NewSession(), unobserved{}), func() {}, nil
 	}
 	if l.Log = io.Discard; l.MaxSessions == 0 {
@@ -136,7 +135,7 @@ func TestListenerRefusesBeforeTheServerIsAsked(t *testing.T) {
 }
 
 func TestMirroredArgumentsFollowTheSchema(t *testing.T) {
-	var m mirrors
+	m := newMirrors()
 	m.learn(methodList, []byte(`{"result":{"tools":[{"name":"t","inputSchema":{"properties":{"a":{"properties":{"n":{"x-mcp-header":"N"}}}}}}]}}`))
 	call := summarize([]byte(`{"id":1,"method":"tools/call","params":{"name":"t","arguments":{"a":{"n":42.0},"b":7}}}`))
 	header := http.Header{}

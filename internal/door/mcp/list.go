@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,34 +26,22 @@ func ListTools(ctx context.Context, command []string, version string, log func(s
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	lines := make(chan line)
-	go func() {
-		defer close(lines)
-		readLines(p.stdout, func(l line) {
-			select {
-			case lines <- l:
-			case <-ctx.Done():
-			}
-		})
-	}()
+	defer p.closeOutput()
 	logged := background(func() { readLines(p.stderr, func(l line) { log(string(l.raw)) }) })
-	// A server that stops reading must not hold up a write past the deadline.
-	context.AfterFunc(ctx, func() { closeFiles(p.stdin) })
+	// A server that stalls must not hold up a write or a read past the deadline.
+	defer context.AfterFunc(ctx, func() { closeFiles(p.stdin, p.stdout) })()
 
-	pages, err = (&lister{server: &lineWriter{output: p.stdin}, lines: lines}).list(ctx, version)
+	pages, err = (&lister{server: &lineWriter{output: p.stdin}, answers: bufio.NewReader(p.stdout)}).list(ctx, version)
 	p.stop(ctx, time.Second)
-	cancel()
 	await(context.WithoutCancel(ctx), logged, time.Second)
-	p.closeOutput()
 	return pages, err
 }
 
 // lister is a client that has one request open at a time.
 type lister struct {
-	server *lineWriter
-	lines  <-chan line
-	lastID int
+	server  *lineWriter
+	answers *bufio.Reader
+	lastID  int
 }
 
 func (l *lister) list(ctx context.Context, version string) ([]json.RawMessage, error) {
@@ -92,18 +81,16 @@ func (l *lister) ask(ctx context.Context, method string, params jsonx.Map) (json
 	l.lastID++
 	l.send(jsonx.Map{"id": l.lastID, "method": method, "params": params})
 	for {
-		select {
-		case <-ctx.Done():
+		next, ended := readLine(l.answers)
+		switch result, err := l.receive(next); {
+		case err != nil:
+			return nil, fmt.Errorf("the server's answer to %s: %w", method, err)
+		case result != nil:
+			return result, nil
+		case ctx.Err() != nil:
 			return nil, fmt.Errorf("the server did not answer %s: %w", method, context.Cause(ctx))
-		case next, open := <-l.lines:
-			if !open {
-				return nil, fmt.Errorf(`the server ended before it answered %s: check the command after "--"`, method)
-			}
-			if result, err := l.receive(next); err != nil {
-				return nil, fmt.Errorf("the server's answer to %s: %w", method, err)
-			} else if result != nil {
-				return result, nil
-			}
+		case ended != nil:
+			return nil, fmt.Errorf(`the server ended before it answered %s: check the command after "--"`, method)
 		}
 	}
 }

@@ -15,7 +15,7 @@ var listsFile string
 
 var lists = wordlist.Lazy[struct {
 	Gated, Opaque, Bookkeeping, FreeForm, StringConstraints, CredentialHeaders, LocalHeaders wordlist.List
-	Methods                                                                                  map[string]wordlist.List
+	Methods, NamedBy                                                                         map[string]wordlist.List
 }](listsFile)
 
 // use says how a piece of a server's text is tracked. All but the first are scanned.
