@@ -71,7 +71,7 @@ func (s *Session) maskedArguments(call gate.Call) (masked json.RawMessage) {
 // concludeCall adds the Guard's own objections to a decision, records it, and remembers the call.
 // waiting is the call's state if the decision asks.
 func (s *Session) concludeCall(ctx context.Context, call gate.Call, d *decision.Decision, masked json.RawMessage, waiting journal.State) {
-	s.withMemory(func() { s.refusePoisoned(call, d) })
+	s.refusePoisoned(call, d)
 	s.guard.refuseCanary(call, d)
 	d.SessionID = s.config.ID
 	d.UnmaskedSHA256, d.Arguments = sha256.Sum256(call.Args), fitForDecision(masked)
@@ -84,17 +84,18 @@ func (s *Session) concludeCall(ctx context.Context, call gate.Call, d *decision.
 	}
 
 	call.Args = slices.Clone(call.Args)
-	n := journal.Note{Kind: journal.Decided, Key: journal.KeyOf(call), Call: call, State: journal.Refused, Text: d.ID, Time: time.Now()}
+	decided := journal.Call{Call: call, State: journal.Refused, DecisionID: d.ID, Decided: time.Now()}
 	if d.Allowed() {
-		n.State = journal.Running
+		decided.State = journal.Running
 	} else if isQuestion(d) {
-		n.State = waiting
+		decided.State = waiting
 	}
-	s.withMemory(func() {
-		if s.note(&n); n.State == journal.Asked {
-			s.openQuestion(call, d)
-		}
-	})
+	s.lock()
+	defer s.unlock()
+	s.journal.Add(journal.Note{Kind: journal.Decided, Key: journal.KeyOf(call), Call: decided})
+	if decided.State == journal.Asked {
+		s.openQuestion(call, d)
+	}
 }
 
 // fitForDecision abridges arguments that are too long to carry whole, and returns nil if that does not help.

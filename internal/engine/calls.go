@@ -1,14 +1,11 @@
 package engine
 
 import (
-	"context"
 	"slices"
 	"time"
 
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
-	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
 
 // A call that is asked for by its id has its arguments read again. Those over
@@ -19,77 +16,73 @@ const shortArguments, maxRereads = 512, 16
 // value if the session does not know it.
 func (s *Session) moveCall(call gate.Call, to journal.State) (before journal.Call) {
 	key := journal.KeyOf(call)
-	s.withMemory(func() {
-		if e := s.memory.ByKey(key); e != nil {
-			before = e.Call
-			s.note(&journal.Note{Kind: journal.Moved, Key: key, State: to})
-		}
-	})
+	s.lock()
+	defer s.unlock()
+	if e := s.journal.ByKey(key); e != nil {
+		before = e.Call
+		s.journal.Add(journal.Note{Kind: journal.Moved, Key: key, Call: journal.Call{State: to}})
+	}
 	return before
 }
 
 // noteReturned is moveCall for a result, which may come for a call that something rewrote after
 // its decision, or that was never put to the session.
 func (s *Session) noteReturned(call gate.Call) (before journal.Call) {
-	if before = s.moveCall(call, journal.Returned); before.State != 0 || call.ID == "" {
+	before = s.moveCall(call, journal.Returned)
+	if before.State != 0 || call.ID == "" {
 		return before
 	}
-	s.withMemory(func() {
-		if e := s.memory.ByID(call.ID); e == nil {
-			call.Args = nil
-			s.note(&journal.Note{Kind: journal.Decided, Key: journal.KeyOf(call), Call: call, State: journal.Returned, Time: time.Now()})
-		} else if !e.Ambiguous {
-			s.note(&journal.Note{Kind: journal.Moved, Key: e.Key, State: journal.Returned})
-		}
-	})
+	call.Args = nil
+	returned := journal.Call{Call: call, State: journal.Returned, Decided: time.Now()}
+	s.lock()
+	defer s.unlock()
+	if e := s.journal.ByID(call.ID); e == nil {
+		s.journal.Add(journal.Note{Kind: journal.Decided, Key: journal.KeyOf(call), Call: returned})
+	} else if !e.Ambiguous {
+		s.journal.Add(journal.Note{Kind: journal.Moved, Key: e.Key, Call: returned})
+	}
 	return before
 }
 
 // Call returns the call that an id stands for.
 func (s *Session) Call(id string) (call journal.Call, known bool) {
-	s.withMemory(func() {
-		e := s.memory.ByID(id)
-		if known = e != nil; !known {
-			return
-		}
-		call = e.Call
-		if e.Rereads++; len(call.Args) > shortArguments && e.Rereads > maxRereads {
-			call.Args = nil
-		}
-	})
-	return call, known
+	s.lock()
+	defer s.unlock()
+	e := s.journal.ByID(id)
+	if e == nil {
+		return call, false
+	}
+	call = e.Call
+	e.Rereads++
+	if len(call.Args) > shortArguments && e.Rereads > maxRereads {
+		call.Args = nil
+	}
+	return call, true
 }
 
 // Calls returns the calls that the session remembers, the latest first.
 func (s *Session) Calls() (calls []journal.Call) {
-	s.withMemory(func() {
-		for _, e := range slices.Backward(s.memory.Calls()) {
-			calls = append(calls, e.Call)
-		}
-	})
+	s.lock()
+	defer s.unlock()
+	for _, e := range slices.Backward(s.journal.Calls()) {
+		calls = append(calls, e.Call)
+	}
 	return calls
 }
 
 // SetNote keeps a door's own bytes with the latest call of an id, or for "" with the session.
 func (s *Session) SetNote(callID string, note []byte) {
-	s.withMemory(func() {
-		n := journal.Note{Kind: journal.Labelled, Data: slices.Clone(note)}
-		if e := s.memory.ByID(callID); e != nil {
-			n.Key = e.Key
-		} else if callID != "" {
-			return
-		}
-		s.note(&n)
-	})
+	s.lock()
+	defer s.unlock()
+	if e := s.journal.ByID(callID); e != nil {
+		s.journal.Add(journal.Note{Kind: journal.Labelled, Key: e.Key, Data: slices.Clone(note)})
+	} else if callID == "" {
+		s.journal.Add(journal.Note{Kind: journal.Labelled, Data: slices.Clone(note)})
+	}
 }
 
 // Note returns what was noted on the session.
 func (s *Session) Note() (note []byte) {
-	s.withMemory(func() { note = slices.Clone(s.memory.Label) })
+	s.locked(func() { note = slices.Clone(s.journal.Label) })
 	return note
-}
-
-func (s *Session) recordOutcome(call gate.Call, o decision.Outcome) (recorded bool) {
-	o.Timestamp, o.SessionID, o.CallID, o.ToolName = time.Now().UTC(), s.config.ID, call.ID, secret.MaskAll(call.Tool, secret.Credential)
-	return s.guard.recordOutcome(context.Background(), o)
 }

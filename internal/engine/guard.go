@@ -52,7 +52,6 @@ type Guard struct {
 	policySHA256 string
 	scanner      *scan.Scanner
 	lifetime     time.Duration
-	outcomeSinks []OutcomeSink
 	ownFiles     func() []string
 	// cleanTools holds the digests of definitions that were screened and allowed.
 	cleanTools *lru.Cache[journal.Digest, bool]
@@ -70,11 +69,6 @@ func New(config Config) (g *Guard, err error) {
 	g.policySHA256 = g.Policy.SHA256()
 	g.lifetime, _ = time.ParseDuration(g.Policy.DecisionLifetime) // validated above, or empty
 	g.ownFiles = sync.OnceValue(g.findOwnFiles)
-	for _, sink := range g.Sinks {
-		if outcomes, ok := sink.(OutcomeSink); ok {
-			g.outcomeSinks = append(g.outcomeSinks, outcomes)
-		}
-	}
 	return g, cmp.Or(g.prepareRules(), g.prepareJudge(), g.checkDetectors())
 }
 
@@ -108,7 +102,8 @@ func (g *Guard) examine(ctx context.Context, stage decision.Stage, doc Document)
 		g.review(ctx, &d, doc.Text)
 		return d, g.scanner.Scan(decision.StageInput, doc).SubjectSHA256
 	}
-	if d, subjectSHA256 = g.inspect(ctx, stage, doc); stage == decision.StageInput {
+	d, subjectSHA256 = g.inspect(ctx, stage, doc)
+	if stage == decision.StageInput {
 		g.reviewPrompt(ctx, &d, doc.Text)
 	}
 	return d, subjectSHA256

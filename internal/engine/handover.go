@@ -42,7 +42,7 @@ func (s *Session) HandOver(call gate.Call, d decision.Decision) {
 	}
 	e := questions.Entry{State: questions.Noted, Named: namedIn(d.Provenance)}
 	e.Call, e.Asked = asEveryDoorSeesIt(call), time.Now()
-	s.withMemory(func() {
+	s.locked(func() {
 		if s.questions.Get(call, questions.Noted) != nil && s.questions.Remove(call, questions.Noted) {
 			e.State = questions.Approved
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -53,7 +54,7 @@ func (s *Session) History(ctx context.Context, format transcript.Format, message
 	h := history{Session: s, reader: transcript.Reader{Format: format}, parsed: map[int][]transcript.Event{}}
 	fault := s.Together(func() {
 		var fresh []*listedEvent
-		s.withMemory(func() { fresh, err = h.findNew(messages) })
+		s.locked(func() { fresh, err = h.findNew(messages) })
 		if err == nil {
 			h.takeIn(WithScope(ctx, Scope{SkipAllows: true}), fresh)
 			return
@@ -64,7 +65,7 @@ func (s *Session) History(ctx context.Context, format transcript.Format, message
 	return cmp.Or(err, fault)
 }
 
-// findNew returns the events that no earlier list had, parsed. The caller is in withMemory.
+// findNew returns the events that no earlier list had, parsed. The caller holds the lock.
 func (h *history) findNew(list []byte) (fresh []*listedEvent, err error) {
 	if err := h.split(list); err != nil {
 		return nil, err
@@ -96,7 +97,7 @@ func (h *history) split(list []byte) (err error) {
 	if !h.reader.Format.IsKnown() {
 		return fmt.Errorf("the format %s is not known: use openai, responses or anthropic", jsonx.Quote(string(h.reader.Format)))
 	}
-	if h.memory.IsFull() {
+	if h.journal.IsFull() {
 		return fmt.Errorf("the session remembers %d messages and events already: start a new conversation", journal.MaxSeen)
 	}
 	if h.messages, err = jsonx.ParseList(list, transcript.MaxMessages); err != nil {
@@ -122,8 +123,9 @@ func (h *history) parse(message int) ([]transcript.Event, error) {
 }
 
 func (h *history) addEventsOf(message int) error {
-	key := journal.MessageKey(string(h.reader.Format), h.messages[message])
-	digests, known := h.memory.EventsOf(key)
+	sum := sha256.Sum256(h.messages[message])
+	key := journal.DigestOf(string(h.reader.Format), string(sum[:]))
+	digests, known := h.journal.Messages[key]
 	if !known {
 		events, err := h.parse(message)
 		if err != nil {
@@ -132,7 +134,7 @@ func (h *history) addEventsOf(message int) error {
 		for i := range events {
 			digests = append(digests, fingerprint(&events[i]))
 		}
-		h.note(journal.ListedNote(key, digests))
+		h.journal.Add(journal.Note{Kind: journal.Listed, Key: key, Digests: digests})
 	}
 	for position, digest := range digests {
 		h.events = append(h.events, listedEvent{digest: digest, message: message, position: position, inKnownMessage: known})
@@ -146,7 +148,7 @@ func (h *history) markUnseen() {
 	for i := range h.events {
 		e := &h.events[i]
 		times[e.digest]++
-		e.isNew = times[e.digest] > h.memory.TimesSeen(e.digest)
+		e.isNew = times[e.digest] > h.journal.TimesSeen[e.digest]
 	}
 }
 
@@ -198,7 +200,7 @@ func (h *history) takeIn(ctx context.Context, fresh []*listedEvent) {
 		seen = append(seen, e.digest)
 	}
 	if len(seen) > 0 {
-		h.withMemory(func() { h.note(journal.SeenNote(seen...)) })
+		h.locked(func() { h.see(seen...) })
 	}
 }
 
@@ -208,12 +210,12 @@ var onlyRecorded = Delivery{CannotReplace: true, CannotWarn: true}
 func (h *history) takeText(ctx context.Context, e *listedEvent) {
 	told := toldDigest(e.Kind, e.Text)
 	var wasTold bool
-	h.withMemory(func() { wasTold = h.claim(told) })
+	h.locked(func() { wasTold = h.claim(told) })
 	if wasTold {
 		return
 	}
 	e.Tell(h.Session)
-	h.withMemory(func() { h.claim(told) }) // or this telling would stand for the next such text
+	h.locked(func() { h.claim(told) }) // or this telling would stand for the next such text
 	if e.Kind == transcript.Document {
 		h.Screen(ctx, "", e.Document(), onlyRecorded)
 	}
@@ -229,21 +231,21 @@ func (s *Session) tell(kind transcript.Kind, text string, add func(gate.Session)
 	told := toldDigest(kind, text)
 	_ = s.Together(func() { // the gate refuses effects while the store fails
 		s.Adding(add)
-		s.withMemory(func() {
-			if !s.memory.IsFull() {
-				s.note(journal.SeenNote(told))
+		s.locked(func() {
+			if !s.journal.IsFull() {
+				s.see(told)
 			}
 		})
 	})
 }
 
 // claim reports whether the session has seen something more often than lists have accounted
-// for, and if so accounts for it once more. The caller is in withMemory.
+// for, and if so accounts for it once more. The caller holds the lock.
 func (s *Session) claim(seen journal.Digest) bool {
 	claimed := journal.DigestOf("claimed", string(seen[:]))
-	if s.memory.TimesSeen(seen) <= s.memory.TimesSeen(claimed) {
+	if s.journal.TimesSeen[seen] <= s.journal.TimesSeen[claimed] {
 		return false
 	}
-	s.note(journal.SeenNote(claimed))
+	s.see(claimed)
 	return true
 }

@@ -41,7 +41,7 @@ func (h *history) pairCalls(fresh []*listedEvent) map[*listedEvent]*listedCall {
 		byEvent[e], call.isPending = call, false
 	}
 	if len(calls) > 0 {
-		h.withMemory(func() { h.findDecided(calls) })
+		h.locked(func() { h.findDecided(calls) })
 	}
 	return byEvent
 }
@@ -76,13 +76,13 @@ func byContent(call gate.Call) string {
 func byBoth(call gate.Call) string { return call.ID + "\x00" + byContent(call) }
 
 // findDecided looks for the session's decision on each call. A framework may have filled in
-// arguments, or made an id of its own, so either is enough. The caller is in withMemory.
+// arguments, or made an id of its own, so either is enough. The caller holds the lock.
 func (h *history) findDecided(calls []*listedCall) {
 	ids := map[string]bool{}
 	for _, call := range calls {
 		ids[call.ID] = true
 	}
-	decided := slices.DeleteFunc(h.memory.Calls(), func(e *journal.Entry) bool { return e.DecisionID == "" || h.memory.HasSeen(e.ListedMark()) })
+	decided := slices.DeleteFunc(h.journal.Calls(), func(e *journal.Entry) bool { return e.DecisionID == "" || h.journal.TimesSeen[e.ListedMark()] > 0 })
 	calls = slices.DeleteFunc(calls, func(call *listedCall) bool { return call.isPending })
 
 	calls, decided = h.match(calls, decided, byBoth)
@@ -108,7 +108,7 @@ func (h *history) match(calls []*listedCall, decided []*journal.Entry, keyOf fun
 			call := alike[key][last]
 			call.Call, call.state = e.Call.Call, e.State
 			alike[key], matched[key], decided[i] = alike[key][:last], append(matched[key], call), nil
-			h.note(journal.SeenNote(e.ListedMark()))
+			h.see(e.ListedMark())
 		}
 	}
 	for key, namesakes := range matched {

@@ -25,7 +25,7 @@ func TestTheLimitsOfAHistory(t *testing.T) {
 			return `[{"role":"user","content":"Hi"},{"role":"tool","content":` + listOf(n-2, "0") + `}]`
 		}},
 		{journal.MaxSeen - 1, "new conversation", func(s *Session, n int) string {
-			s.note(&journal.Note{Kind: journal.Seen, Data: make([]byte, n*len(journal.Digest{}))})
+			s.see(make([]journal.Digest, n)...)
 			return "[]"
 		}},
 	} {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/questions"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/policy"
 )
 
 // maxSessionID is far above any id that a framework makes. A record gives the start of a long one.
@@ -24,20 +24,24 @@ func (g *Guard) OpenSession(config SessionConfig) (*Session, error) {
 	if config.ID == "" || len(config.ID) > maxSessionID {
 		return nil, fmt.Errorf("a session's id must have 1 to %d bytes: use the id of the conversation", maxSessionID)
 	}
-	s := &Session{guard: g, config: config, tools: map[toolName]*knownTool{}, questions: new(questions.Memory)}
+	s := g.newSession(config)
+	s.stored = true
 	s.config.ID = printable.Shorten(config.ID, maxRecordedID)
 	// Where earlier results bear on the trust in a new one, adding needs the index too.
 	s.config.MostlyAdds = config.MostlyAdds && g.Policy.Gate.Propagation != gate.PropagationArguments
 	if config.Store != nil {
-		s.join(config.Store)
+		s.journal = journal.New(config.Store, s.config.MostlyAdds)
 		return s, nil
 	}
-	path, err := pathOf(config)
-	if err == nil {
-		err = s.openFile(path)
+	state, err := home.Ensure()
+	if err != nil {
+		return nil, err
 	}
-	// Of a file that is damaged, keep what is authentic, with a note that the rest is missing.
-	if err != nil && path != "" && session.Salvage(path, damaged.Encode()) == nil {
+	// The file lies in a folder of Vouchgate's own, where salvaging can cost nobody a file.
+	path := filepath.Join(state, fmt.Sprintf("%s%x.jsonl", cmp.Or(config.Group, "conversations/"), journal.DigestOf(config.ID)))
+	err = s.openFile(path)
+	// Of a file that is damaged, keep what is authentic, and say that the rest is missing.
+	if err != nil && session.Salvage(path, journal.GapEntry(gate.GapCalls, "part of what was stored of this conversation is damaged or gone")) == nil {
 		err = s.openFile(path)
 	}
 	if err != nil {
@@ -47,34 +51,17 @@ func (g *Guard) OpenSession(config SessionConfig) (*Session, error) {
 	return s, nil
 }
 
-var damaged = journal.Note{Kind: journal.Missed, State: journal.State(gate.GapCalls), Text: "part of what was stored of this conversation is damaged or gone"}
-
-// pathOf puts a session in a folder of Vouchgate's own, where salvaging can cost nobody a file.
-func pathOf(config SessionConfig) (string, error) {
-	state, err := home.Ensure()
-	if err != nil {
-		return "", err
-	}
-	name := journal.DigestOf(config.ID)
-	return filepath.Join(state, cmp.Or(config.Group, "conversations/")+hex.EncodeToString(name[:])+".jsonl"), nil
-}
-
 func (s *Session) openFile(path string) error {
 	file, err := session.Open(path, session.UntilExpiry)
 	if err != nil {
 		return err
 	}
-	s.join(file)
+	s.journal = journal.New(file, s.config.MostlyAdds)
 	if err := s.Together(func() {}); err != nil {
 		return errors.Join(err, file.Close())
 	}
 	s.file = file
 	return nil
-}
-
-func (s *Session) join(store gate.Store) {
-	s.journal = journal.New(store, s.config.MostlyAdds)
-	s.memory = &s.journal.Memory
 }
 
 // Close leaves a session that was opened by its id.
@@ -89,28 +76,24 @@ func (s *Session) Close() (err error) {
 
 // Together keeps other processes out during work, and returns the store's first fault.
 func (s *Session) Together(work func()) (err error) {
-	if s.journal == nil {
-		work()
-		return nil
-	}
-	s.withMemory(s.journal.Enter)
-	defer s.withMemory(func() { err = s.journal.Leave() })
+	s.locked(s.journal.Enter)
+	defer s.locked(func() { err = s.journal.Leave() })
 	work()
 	return nil
 }
 
 // Reset forgets all but the tools of a session that was opened by its id.
 func (s *Session) Reset() error {
-	if s.journal == nil {
+	if !s.stored {
 		return errors.New("only a session that was opened by its id can be reset: start a new one")
 	}
 	return s.Together(func() {
-		s.withMemory(func() {
-			s.note(&journal.Note{Kind: journal.Reset})
-			for _, e := range slices.Concat(s.questions.List(questions.Open), s.questions.List(questions.Approved)) {
-				s.questions.Remove(e.Call, e.State)
-			}
-		})
+		s.lock()
+		defer s.unlock()
+		s.journal.Add(journal.Note{Kind: journal.Reset})
+		for _, e := range slices.Concat(s.questions.List(questions.Open), s.questions.List(questions.Approved), s.questions.List(questions.Noted)) {
+			s.questions.Remove(e.Call, e.State)
+		}
 	})
 }
 
@@ -121,26 +104,27 @@ type told struct {
 	tools, workspaces int
 }
 
-// tellWorkspaces comes first, since they bear on how the gate reads its entries. The caller is in withMemory.
+// tellWorkspaces comes first, since they bear on how the gate reads its entries. The caller holds the lock.
 func (s *Session) tellWorkspaces() {
 	if s.gate == nil || s.told.life != s.journal.Life() { // the gate would keep its workspaces through a reset
 		s.gate = gate.JoinSession(s.guard.Policy.Gate, s.journal, s.config.Server)
 		s.told = told{life: s.journal.Life()}
 	}
-	for ; s.told.workspaces < len(s.memory.Workspaces); s.told.workspaces++ {
-		_ = s.gate.AddWorkspace(s.memory.Workspaces[s.told.workspaces]) // it was accepted before
+	for ; s.told.workspaces < len(s.journal.Workspaces); s.told.workspaces++ {
+		_ = s.gate.AddWorkspace(s.journal.Workspaces[s.told.workspaces]) // it was accepted before
 	}
 }
 
-// tellGate passes on what any process has declared. The caller is in withMemory.
+// tellGate passes on what any process has declared. The caller holds the lock.
 func (s *Session) tellGate() {
 	s.tellWorkspaces()
 	if !s.told.started {
 		s.told.started = true
 		s.protectOwnFiles()
 	}
-	s.declareStoredTools()
-	if s.memory.Gap > 0 {
-		s.gate.NoteGap(s.memory.Gap, s.memory.GapCause)
+	for ; s.told.tools < len(s.journal.Tools); s.told.tools++ {
+		stored := s.journal.Tools[s.told.tools]
+		s.gate.Declare(stored.Tool, policy.Draft(stored.Tool))
+		s.tool(stored.Tool).poisonedBy = stored.PoisonedBy
 	}
 }

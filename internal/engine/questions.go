@@ -23,7 +23,7 @@ var approvalPhrase = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?im)^[ \t"'` + "`" + `]*(?:(?:yes|ok|okay|please)[ ,.]+)*approve[ \t]+(vg-\w+)`)
 })
 
-// openQuestion keeps the code of a question that is open already. The caller is in withMemory.
+// openQuestion keeps the code of a question that is open already. The caller holds the lock.
 func (s *Session) openQuestion(call gate.Call, d *decision.Decision) {
 	if s.questions.Get(call, questions.Open) != nil {
 		return
@@ -41,20 +41,18 @@ func (s *Session) openQuestion(call gate.Call, d *decision.Decision) {
 }
 
 // Code returns the code of the open question about a call.
-func (s *Session) Code(call gate.Call) (code string, err error) {
-	s.withMemory(func() {
-		if e := s.questions.Get(call, questions.Open); e != nil {
-			code = e.Code
-		} else {
-			err = cmp.Or(s.unstoredQuestion, errors.New("no question about this call is open"))
-		}
-	})
-	return code, err
+func (s *Session) Code(call gate.Call) (string, error) {
+	s.lock()
+	defer s.unlock()
+	if e := s.questions.Get(call, questions.Open); e != nil {
+		return e.Code, nil
+	}
+	return "", cmp.Or(s.unstoredQuestion, errors.New("no question about this call is open"))
 }
 
 // Approve notes a person's yes, and reports whether the call may go ahead.
 func (s *Session) Approve(call gate.Call) bool {
-	s.withMemory(func() { s.questions.Remove(call, questions.Open) })
+	s.locked(func() { s.questions.Remove(call, questions.Open) })
 	before := s.moveCall(call, journal.Refused)
 	approved := s.approve(call, before.DecisionID, before.State == journal.Held)
 	if approved && before.State != journal.Held {
@@ -75,7 +73,7 @@ func (s *Session) approve(call gate.Call, decisionID string, held bool) (approve
 // Decline records any other end of a question. One that went unanswered stays open.
 func (s *Session) Decline(call gate.Call, answer decision.Answer) {
 	if answer != decision.AnswerUnanswered {
-		s.withMemory(func() { s.questions.Remove(call, questions.Open) })
+		s.locked(func() { s.questions.Remove(call, questions.Open) })
 	}
 	if answer != decision.AnswerCancelled && answer != decision.AnswerUnanswered {
 		answer = decision.AnswerDeclined
@@ -136,7 +134,7 @@ func (s *Session) takeCodes(words string) (rest, notice string) {
 func (s *Session) takeCode(code string) (notice string) {
 	var e *questions.Entry
 	var err error
-	s.withMemory(func() { e, err = approveCode(s.questions, code) })
+	s.locked(func() { e, err = approveCode(s.questions, code) })
 	switch {
 	case e == nil:
 		return unknownCode(code)
@@ -152,7 +150,7 @@ func (s *Session) takeCode(code string) (notice string) {
 // counted. One that was given under another policy waits for its own call.
 func (s *Session) takeAnswers(current *gate.Call) (taken bool) {
 	var answered []*questions.Entry
-	s.withMemory(func() { answered = s.questions.List(questions.Approved) })
+	s.locked(func() { answered = s.questions.List(questions.Approved) })
 	for _, e := range answered {
 		if e.Policy == s.guard.policySHA256 || e.IsAbout(current) {
 			taken = s.takeAnswer(e) || taken
@@ -162,13 +160,13 @@ func (s *Session) takeAnswers(current *gate.Call) (taken bool) {
 }
 
 func (s *Session) takeAnswer(e *questions.Entry) (approved bool) {
-	s.withMemory(func() { approved = s.questions.Remove(e.Call, questions.Approved) })
+	s.locked(func() { approved = s.questions.Remove(e.Call, questions.Approved) })
 	if approved && e.Draft != nil {
 		s.DeclarePolicy(gate.Tool{Name: e.Call.Tool, Server: e.Call.Server}, *e.Draft)
 	}
 	if approved = approved && s.approve(e.Call, e.DecisionID, false); approved {
 		e.State = questions.Noted
-		s.withMemory(func() { _ = s.questions.Put(e) }) // without it, a later door asks again
+		s.locked(func() { _ = s.questions.Put(e) }) // without it, a later door asks again
 	}
 	return approved
 }

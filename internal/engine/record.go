@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/wire/secret"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -64,39 +67,44 @@ func (g *Guard) record(ctx context.Context, d *decision.Decision) bool {
 	if d.Action == decision.Allow && scopeOf(ctx).SkipAllows {
 		return false
 	}
-	recorded := len(g.Sinks) > 0
+	return g.deliver("decision", d.ID, func(sink Sink) error {
+		// The sink gets lists of its own, so that it cannot edit the caller's.
+		own := *d
+		own.Layers, own.Claims.Rules = slices.Clone(d.Layers), slices.Clone(d.Claims.Rules)
+		own.Detections, own.Provenance = slices.Clone(d.Detections), slices.Clone(d.Provenance)
+		own.Arguments = slices.Clone(d.Arguments)
+		return sink.Record(context.WithoutCancel(ctx), own) // a request that was cancelled was decided all the same
+	})
+}
+
+// recordOutcome reports the same of what became of a call.
+func (s *Session) recordOutcome(call gate.Call, o decision.Outcome) bool {
+	o.Timestamp, o.SessionID, o.CallID, o.ToolName = time.Now().UTC(), s.config.ID, call.ID, secret.MaskAll(call.Tool, secret.Credential)
+	return s.guard.deliver("the outcome of decision", o.DecisionID, func(sink Sink) error {
+		if !takesOutcomes(sink) {
+			return nil
+		}
+		return sink.(OutcomeSink).RecordOutcome(context.Background(), o)
+	})
+}
+
+func takesOutcomes(sink Sink) bool {
+	_, takes := sink.(OutcomeSink)
+	return takes
+}
+
+func (g *Guard) deliver(what, id string, to func(Sink) error) (recorded bool) {
+	recorded = len(g.Sinks) > 0
 	for _, sink := range g.Sinks {
-		// A request that was cancelled was decided all the same.
-		if err := deliver(context.WithoutCancel(ctx), sink, *d); err != nil {
-			g.OnAuditError(fmt.Errorf("recording decision %s: %w", d.ID, err))
+		if err := unpanicked(func() error { return to(sink) }); err != nil {
+			g.OnAuditError(fmt.Errorf("recording %s %s: %w", what, id, err))
 			recorded = false
 		}
 	}
 	return recorded
 }
 
-// recordOutcome reports the same of an outcome.
-func (g *Guard) recordOutcome(ctx context.Context, o decision.Outcome) bool {
-	recorded := len(g.Sinks) > 0
-	for _, sink := range g.outcomeSinks {
-		if err := deliverOutcome(ctx, sink, o); err != nil {
-			g.OnAuditError(fmt.Errorf("recording the outcome of decision %s: %w", o.DecisionID, err))
-			recorded = false
-		}
-	}
-	return recorded
-}
-
-func deliverOutcome(ctx context.Context, sink OutcomeSink, o decision.Outcome) (err error) {
+func unpanicked(work func() error) (err error) {
 	defer recoverAs(&err)
-	return sink.RecordOutcome(ctx, o)
-}
-
-func deliver(ctx context.Context, sink Sink, d decision.Decision) (err error) {
-	defer recoverAs(&err)
-	// The sink gets lists of its own, so that it cannot edit the caller's.
-	d.Layers, d.Claims.Rules = slices.Clone(d.Layers), slices.Clone(d.Claims.Rules)
-	d.Detections, d.Provenance = slices.Clone(d.Detections), slices.Clone(d.Provenance)
-	d.Arguments = slices.Clone(d.Arguments)
-	return sink.Record(ctx, d)
+	return work()
 }

@@ -2,9 +2,7 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -62,7 +60,7 @@ func (s *Session) record(call gate.Call, result gate.Result, read *reading) {
 	returned := time.Now()
 	untrusted := s.track(call, result, read)
 	before := s.noteReturned(call)
-	if len(s.guard.outcomeSinks) == 0 {
+	if !slices.ContainsFunc(s.guard.Sinks, takesOutcomes) {
 		return
 	}
 	outcome := decision.Outcome{Result: describeResult(result, untrusted)}
@@ -73,13 +71,8 @@ func (s *Session) record(call gate.Call, result gate.Result, read *reading) {
 }
 
 func describeResult(result gate.Result, untrusted bool) *decision.Result {
-	hash := sha256.New()
-	for _, part := range []string{result.Text, string(result.Data)} {
-		_, _ = io.WriteString(hash, maskForDigest(part)) // a hash does not fail
-	}
-	described := &decision.Result{
-		Bytes: len(result.Text) + len(result.Data), SHA256: hex.EncodeToString(hash.Sum(nil)), Trust: "trusted", Error: result.Error,
-	}
+	masked := maskForDigest(result.Text) + maskForDigest(string(result.Data))
+	described := &decision.Result{Bytes: len(result.Text) + len(result.Data), SHA256: digest(masked), Trust: "trusted", Error: result.Error}
 	if untrusted {
 		described.Trust = "untrusted"
 	}

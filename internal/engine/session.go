@@ -35,27 +35,31 @@ type Session struct {
 	guard  *Guard
 	config SessionConfig
 	gate   gate.Session
+	// stored is true if the session was opened by its id.
+	stored bool
 
-	// mu guards what follows. With a journal, it is also held while the gate is used.
+	// mu guards what follows. In a stored session, it is also held while the gate is used.
 	mu        sync.Mutex
-	memory    *journal.Memory
+	journal   *journal.Journal
 	tools     map[toolName]*knownTool
 	questions questions.Store
 	// unstoredQuestion is why the latest question has no code.
 	unstoredQuestion error
-	// journal is nil unless the session was opened by its id.
-	journal *journal.Journal
-	told    told
-	file    io.Closer
+	told             told
+	file             io.Closer
 
 	protected sync.Once
 	// oneHistory is held while a list of messages is taken in.
 	oneHistory sync.Mutex
 }
 
+func (g *Guard) newSession(config SessionConfig) *Session {
+	return &Session{guard: g, config: config, journal: journal.New(nil, false), tools: map[toolName]*knownTool{}, questions: new(questions.Memory)}
+}
+
 // NewSession starts a session in which nothing has been read, or joins the gate's in a store.
 func (g *Guard) NewSession(config SessionConfig) *Session {
-	s := &Session{guard: g, config: config, memory: new(journal.Memory), tools: map[toolName]*knownTool{}, questions: new(questions.Memory)}
+	s := g.newSession(config)
 	if config.SharesQuestions {
 		s.questions = questions.FolderOf(rand.Text())
 	}
@@ -72,24 +76,22 @@ func (s *Session) Scope(ctx context.Context, callID string) context.Context {
 	return WithScope(ctx, Scope{SessionID: s.config.ID, CallID: callID})
 }
 
-// withMemory runs work on the memory, brought up to date and with others kept out.
-func (s *Session) withMemory(work func()) {
+// lock brings the journal up to date, and keeps other goroutines and processes out.
+func (s *Session) lock() {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.journal != nil {
-		s.journal.Enter()
-		defer s.journal.Leave() //nolint:errcheck // the gate refuses effects while the store fails
-	}
-	work()
+	s.journal.Enter()
 }
 
-// note changes the memory. The caller is in withMemory.
-func (s *Session) note(n *journal.Note) {
-	if s.journal == nil {
-		s.memory.Apply(n)
-	} else {
-		s.journal.Add(n)
-	}
+func (s *Session) unlock() {
+	_ = s.journal.Leave() // the gate refuses effects while the store fails
+	s.mu.Unlock()
+}
+
+// locked runs a step of a method under the lock.
+func (s *Session) locked(step func()) {
+	s.lock()
+	defer s.unlock()
+	step()
 }
 
 // Adding runs work that tells the gate something. Work must not use the session's other methods.
@@ -99,41 +101,39 @@ func (s *Session) Adding(work func(gate.Session)) { s.withGate(false, work) }
 func (s *Session) Deciding(work func(gate.Session)) { s.withGate(true, work) }
 
 func (s *Session) withGate(whole bool, work func(gate.Session)) {
-	if s.journal == nil {
-		s.protected.Do(s.protectOwnFiles)
-		work(s.gate)
-		return
-	}
-	s.withMemory(func() {
+	if s.stored {
+		s.lock()
+		defer s.unlock()
 		if whole {
 			s.journal.ReadWhole()
 		}
 		s.tellGate()
-		work(s.gate)
-	})
+	} else {
+		s.protected.Do(s.protectOwnFiles)
+	}
+	work(s.gate)
 }
 
 // AddWorkspace declares a folder as the agent's to work in.
-func (s *Session) AddWorkspace(folder string) (err error) {
-	s.withMemory(func() {
-		if s.journal == nil {
-			err = s.gate.AddWorkspace(folder)
-			return
-		}
-		if s.tellWorkspaces(); slices.Contains(s.memory.Workspaces, folder) {
-			return
-		}
-		if err = s.gate.AddWorkspace(folder); err == nil {
-			s.note(&journal.Note{Kind: journal.Workspace, Text: folder})
-			s.told.workspaces++
-		}
-	})
+func (s *Session) AddWorkspace(folder string) error {
+	s.lock()
+	defer s.unlock()
+	s.tellWorkspaces()
+	if slices.Contains(s.journal.Workspaces, folder) {
+		return nil
+	}
+	err := s.gate.AddWorkspace(folder)
+	if err == nil {
+		s.journal.Add(journal.Note{Kind: journal.Workspace, Data: []byte(folder)})
+	}
 	return err
 }
 
 // Hear takes in a message in the user's role, and returns what to tell the user, or "".
 func (s *Session) Hear(message string) (notice string) {
-	if s.isDelegated(message) {
+	var delegated bool
+	s.locked(func() { delegated = s.journal.TimesSeen[promptDigest(message)] > 0 })
+	if delegated {
 		return "" // the agent's words add nothing to what it has read
 	}
 	said, outside := transcript.SplitMessage(message)
@@ -175,12 +175,9 @@ func promptDigest(prompt string) journal.Digest {
 }
 
 // Delegate remembers a prompt that the agent wrote.
-func (s *Session) Delegate(prompt string) {
-	s.withMemory(func() { s.note(journal.SeenNote(promptDigest(prompt))) })
-}
+func (s *Session) Delegate(prompt string) { s.locked(func() { s.see(promptDigest(prompt)) }) }
 
-func (s *Session) isDelegated(message string) (delegated bool) {
-	digest := promptDigest(message)
-	s.withMemory(func() { delegated = s.memory.HasSeen(digest) })
-	return delegated
+// see is for a caller who holds the lock.
+func (s *Session) see(digests ...journal.Digest) {
+	s.journal.Add(journal.Note{Kind: journal.Seen, Digests: digests})
 }

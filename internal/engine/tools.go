@@ -46,9 +46,11 @@ type knownTool struct {
 	justScreened bool
 }
 
-// tool is for a caller in withMemory.
-func (s *Session) tool(server, name string) *knownTool {
-	key := toolName{server, name}
+func (t *knownTool) poison() string { return cmp.Or(t.wholePoisonedBy, t.poisonedBy) }
+
+// tool is for a caller who holds the lock.
+func (s *Session) tool(tool gate.Tool) *knownTool {
+	key := toolName{tool.Server, tool.Name}
 	if s.tools[key] == nil {
 		s.tools[key] = new(knownTool)
 	}
@@ -62,10 +64,7 @@ func (s *Session) DeclareTools(ctx context.Context, tools []gate.Tool) []Declare
 		screened, poisonedBy := s.screenDeclared(ctx, tool)
 		inForce, drafted := s.DeclarePolicy(tool, policy.Draft(tool))
 		declared[i] = DeclaredTool{Name: tool.Name, Policy: inForce, Drafted: drafted, Screened: screened}
-		s.withMemory(func() {
-			s.tool(tool.Server, tool.Name).poisonedBy = poisonedBy
-			s.storeTool(tool)
-		})
+		s.noteDeclared(tool, poisonedBy)
 	}
 	return declared
 }
@@ -73,44 +72,33 @@ func (s *Session) DeclareTools(ctx context.Context, tools []gate.Tool) []Declare
 // DeclarePolicy gives the gate a tool with its draft, and returns the policy in force.
 func (s *Session) DeclarePolicy(tool gate.Tool, draft gate.ToolPolicy) (inForce gate.ToolPolicy, drafted bool) {
 	s.Adding(func(g gate.Session) { inForce, drafted = g.Declare(tool, draft) })
-	if s.journal != nil {
-		s.withMemory(func() { s.tool(tool.Server, tool.Name).draft = &draft })
+	if s.stored {
+		s.locked(func() { s.tool(tool).draft = &draft })
 	}
 	return inForce, drafted
 }
 
-// storeTool lets the other processes of a session know a tool. The caller is in withMemory.
-func (s *Session) storeTool(tool gate.Tool) {
-	if s.journal == nil {
+// noteDeclared lets the other processes of a stored session know a tool too.
+func (s *Session) noteDeclared(tool gate.Tool, poisonedBy string) {
+	s.lock()
+	defer s.unlock()
+	known := s.tool(tool)
+	known.poisonedBy = poisonedBy
+	declared := journal.Tool{Tool: tool, PoisonedBy: known.poison()}
+	if !s.stored || s.journal.HasTool(declared) {
 		return
 	}
-	known := s.tool(tool.Server, tool.Name)
-	n := s.memory.Declaration(journal.Tool{
-		Name: tool.Name, Server: tool.Server, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: tool.Annotations,
-		PoisonedBy: cmp.Or(known.wholePoisonedBy, known.poisonedBy),
-	})
-	if n == nil {
-		return
-	}
-	if s.told.tools == len(s.memory.Tools) {
+	if s.told.tools == len(s.journal.Tools) {
 		s.told.tools++ // this process knows it already
 	}
-	s.note(n)
-}
-
-func (s *Session) declareStoredTools() {
-	for ; s.told.tools < len(s.memory.Tools); s.told.tools++ {
-		stored := s.memory.Tools[s.told.tools]
-		tool := gate.Tool{Name: stored.Name, Server: stored.Server, Description: stored.Description, InputSchema: stored.InputSchema, Annotations: stored.Annotations}
-		s.gate.Declare(tool, policy.Draft(tool))
-		s.tool(tool.Server, tool.Name).poisonedBy = stored.PoisonedBy
-	}
+	declared.InputSchema, declared.Annotations = slices.Clone(tool.InputSchema), slices.Clone(tool.Annotations)
+	s.journal.Add(journal.Note{Kind: journal.Declared, Tool: declared})
 }
 
 func (s *Session) screenDeclared(ctx context.Context, tool gate.Tool) (screened *decision.Decision, poisonedBy string) {
 	var justScreened bool
-	s.withMemory(func() {
-		known := s.tool(tool.Server, tool.Name)
+	s.locked(func() {
+		known := s.tool(tool)
 		justScreened, known.justScreened = known.justScreened, false
 	})
 	key := journal.DigestOf(tool.Name, tool.Description, string(tool.InputSchema), string(tool.Annotations))
@@ -136,8 +124,8 @@ func (s *Session) screenDeclared(ctx context.Context, tool gate.Tool) (screened 
 // ScreenTool scans a definition that is given as all of its text.
 func (s *Session) ScreenTool(ctx context.Context, tool gate.Tool, definition string) decision.Decision {
 	d, poisonedBy := s.screenDefinition(ctx, tool, definition)
-	s.withMemory(func() {
-		known := s.tool(tool.Server, tool.Name)
+	s.locked(func() {
+		known := s.tool(tool)
 		known.wholePoisonedBy, known.poisonedBy, known.justScreened = poisonedBy, "", true
 	})
 	return d
@@ -158,16 +146,18 @@ func (s *Session) screenDefinition(ctx context.Context, tool gate.Tool, definiti
 }
 
 // refusePoisoned blocks a call to a poisoned tool, whatever the gate made of it. A tool that was
-// declared without a server is that of every server. The caller is in withMemory.
+// declared without a server is that of every server.
 func (s *Session) refusePoisoned(call gate.Call, d *decision.Decision) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	known := cmp.Or(s.tools[toolName{call.Server, call.Tool}], s.tools[toolName{"", call.Tool}])
-	if known == nil || known.poisonedBy == "" && known.wholePoisonedBy == "" {
+	if known == nil || known.poison() == "" {
 		return
 	}
 	d.Action, d.RiskScore = decision.Block, 1
 	d.Detections = slices.Insert(d.Detections, 0, decision.Detection{
 		Detector: "guard", Rule: string(rule.ToolPoisoned), Score: 1,
 		Reason: "the tool's definition looks like a prompt injection",
-		Advice: fmt.Sprintf("Read the definition. If it is honest, silence the detection (rule %s) under scan.silence.", cmp.Or(known.wholePoisonedBy, known.poisonedBy)),
+		Advice: fmt.Sprintf("Read the definition. If it is honest, silence the detection (rule %s) under scan.silence.", known.poison()),
 	})
 }

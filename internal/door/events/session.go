@@ -110,7 +110,7 @@ func (s *session) callStoppedBy(named vouchgate.Call) vouchgate.Call {
 // approve answers only an approval that fails. Nothing was lost, so the session goes on.
 func (s *session) approve(ctx context.Context, e *event) Answer {
 	known, found := s.Call(e.id)
-	if known.Args != nil && s.Approve(known.Call) {
+	if len(known.Args) > 0 && s.Approve(known.Call) {
 		return nil
 	}
 	reason := fmt.Sprintf("call %s cannot be approved, so do not run it: send it again to see which rule denies it", jsonx.Quote(e.id))

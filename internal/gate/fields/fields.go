@@ -31,6 +31,9 @@ func Decode(data []byte, list func(*Codec)) bool {
 // Decoding reports whether values are being filled in.
 func (c *Codec) Decoding() bool { return c.decoding }
 
+// More reports whether there is more to fill in.
+func (c *Codec) More() bool { return !c.failed && len(c.data) > 0 }
+
 // Require refuses the data unless a condition holds, and reports whether all is well so far.
 func (c *Codec) Require(condition bool) bool {
 	c.failed = c.failed || !condition

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/vouchgate/vouchgate/gate"
@@ -71,84 +72,80 @@ func (e *Entry) size() int {
 	return callOverhead + len(e.ID) + len(e.Tool) + len(e.Server) + len(e.Agent) + len(e.Dir) + len(e.Args)
 }
 
-// calls holds the calls of a session, the oldest first.
-type calls struct {
-	seen
-	byKey        map[Digest]*Entry
-	byID         map[string]*Entry // the latest with each id
-	open, closed list.List         // of *Entry
-	bytes, added int
+// ListedMark is seen once a list of messages has had the call.
+func (e *Entry) ListedMark() Digest { return DigestOf("listed", e.DecisionID) }
+
+// ForgottenMark is seen for each call that was decided, and dropped before a list had it.
+func ForgottenMark(call gate.Call, returned bool) Digest {
+	return DigestOf("forgotten", strconv.FormatBool(returned), call.ID, call.Tool)
 }
 
 // ByKey returns a call, or nil.
-func (c *calls) ByKey(key Digest) *Entry { return c.byKey[key] }
+func (m *Memory) ByKey(key Digest) *Entry { return m.byKey[key] }
 
 // ByID returns the latest call with an id, or nil.
-func (c *calls) ByID(id string) *Entry { return c.byID[id] }
+func (m *Memory) ByID(id string) *Entry { return m.byID[id] }
 
 // Calls returns the calls in the order of their decisions.
-func (c *calls) Calls() []*Entry {
-	return slices.SortedFunc(maps.Values(c.byKey), func(a, b *Entry) int { return a.number - b.number })
+func (m *Memory) Calls() []*Entry {
+	return slices.SortedFunc(maps.Values(m.byKey), func(a, b *Entry) int { return a.number - b.number })
 }
 
-func (c *calls) listOf(e *Entry) *list.List {
+func (m *Memory) listOf(e *Entry) *list.List {
 	if e.State.closed() {
-		return &c.closed
+		return &m.closed
 	}
-	return &c.open
+	return &m.open
 }
 
-func (c *calls) add(e *Entry) {
-	if c.byKey == nil {
-		c.byKey, c.byID = map[Digest]*Entry{}, map[string]*Entry{}
-	}
-	if earlier := c.byID[e.ID]; earlier != nil {
+func (m *Memory) add(e *Entry) {
+	if earlier := m.byID[e.ID]; earlier != nil {
 		collides := earlier.State.mayRun() && earlier.Key != e.Key
 		e.Ambiguous = e.Ambiguous || earlier.Ambiguous || collides
 	}
-	if same := c.byKey[e.Key]; same != nil {
-		c.forget(same)
+	if same := m.byKey[e.Key]; same != nil {
+		m.forget(same)
 	}
 	if e.ID != "" {
-		c.byID[e.ID] = e
+		m.byID[e.ID] = e
 	}
-	c.added++
-	c.byKey[e.Key], e.number = e, c.added
-	c.enlist(e)
+	m.added++
+	m.byKey[e.Key], e.number = e, m.added
+	m.enlist(e)
 }
 
-func (c *calls) move(e *Entry, to State) {
-	c.delist(e)
+func (m *Memory) move(e *Entry, to State) {
+	m.delist(e)
 	e.State = to
-	c.enlist(e)
+	m.enlist(e)
 }
 
-func (c *calls) enlist(e *Entry) {
+func (m *Memory) enlist(e *Entry) {
 	if e.State == Returned && len(e.Args) > maxReturnedArguments {
 		e.Args = nil
 	}
-	c.bytes += e.size()
-	for c.closed.Len() > maxClosedCalls || c.bytes > maxCallBytes && c.closed.Len() > 0 {
-		c.forget(c.closed.Front().Value.(*Entry))
+	m.bytes += e.size()
+	for m.closed.Len() > maxClosedCalls || m.bytes > maxCallBytes && m.closed.Len() > 0 {
+		m.forget(m.closed.Front().Value.(*Entry))
 	}
-	for c.bytes > maxCallBytes && c.open.Len() > 0 {
-		c.forget(c.open.Front().Value.(*Entry))
+	for m.bytes > maxCallBytes && m.open.Len() > 0 {
+		m.forget(m.open.Front().Value.(*Entry))
 	}
-	e.place = c.listOf(e).PushBack(e)
+	e.place = m.listOf(e).PushBack(e)
 }
 
-func (c *calls) delist(e *Entry) {
-	c.listOf(e).Remove(e.place)
-	c.bytes -= e.size()
+func (m *Memory) delist(e *Entry) {
+	m.listOf(e).Remove(e.place)
+	m.bytes -= e.size()
 }
 
-func (c *calls) forget(e *Entry) {
-	if e.DecisionID != "" && !c.IsFull() && !c.HasSeen(e.ListedMark()) {
-		c.see(ForgottenMark(e.Call.Call, e.State == Returned))
+func (m *Memory) forget(e *Entry) {
+	if e.DecisionID != "" && !m.IsFull() && m.TimesSeen[e.ListedMark()] == 0 {
+		m.see(ForgottenMark(e.Call.Call, e.State == Returned))
 	}
-	c.delist(e)
-	delete(c.byKey, e.Key)
-	if c.byID[e.ID] == e {
-		delete(c.byID, e.ID)
+	m.delist(e)
+	delete(m.byKey, e.Key)
+	if m.byID[e.ID] == e {
+		delete(m.byID, e.ID)
 	}
 }

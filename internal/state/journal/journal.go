@@ -17,12 +17,13 @@ import (
 // ErrUnknownNote says that a session cannot be taken up.
 var ErrUnknownNote = errors.New("a later release of Vouchgate has written to the session")
 
-// Journal is one process's hold on a stored session. Whoever uses it keeps other goroutines
+// Journal is one process's hold on a session. Whoever uses it keeps other goroutines
 // out, and steps the gate only between [Journal.Enter] and [Journal.Leave]. To the gate it is
 // a store that never has to wait.
 type Journal struct {
-	Memory
+	*Memory
 
+	// store is nil for a session that ends with this process.
 	store gate.Store
 	// storeID changes when the store is reset, and restarts when the gate must begin again.
 	storeID  string
@@ -42,7 +43,7 @@ type Journal struct {
 // New returns the journal in a store. With outline, it reads only what a process needs to
 // add to the session, until [Journal.ReadWhole].
 func New(store gate.Store, outline bool) *Journal {
-	j := &Journal{store: store}
+	j := &Journal{Memory: newMemory(), store: store}
 	j.cache, _ = store.(cache)
 	j.outlined = outline && j.cache != nil
 	return j
@@ -50,11 +51,13 @@ func New(store gate.Store, outline bool) *Journal {
 
 // Enter keeps other processes out, and takes in what they have noted. Calls may nest.
 func (j *Journal) Enter() {
-	if j.depth++; j.depth > 1 {
+	j.depth++
+	if j.depth > 1 || j.store == nil {
 		return
 	}
 	id, err := j.store.Lock()
-	if j.locked, j.failure = err == nil, err; err != nil {
+	j.locked, j.failure = err == nil, err
+	if err != nil {
 		return
 	}
 	if j.started && id == j.storeID {
@@ -67,7 +70,8 @@ func (j *Journal) Enter() {
 
 // Leave returns the first fault since the outermost Enter.
 func (j *Journal) Leave() error {
-	if j.depth--; j.depth == 0 && j.locked {
+	j.depth--
+	if j.depth == 0 && j.locked {
 		j.store.Unlock()
 	}
 	return j.failure
@@ -83,19 +87,24 @@ type Life struct {
 func (j *Journal) Life() Life { return Life{j.storeID, j.resets} }
 
 func (j *Journal) readFromStart() {
-	j.Memory, j.unread, j.unknown = Memory{}, nil, false
+	j.Memory, j.unread, j.index, j.unknown = newMemory(), nil, nil, false
 	j.restarts++
 	j.takeShortcut()
 	j.read()
 	j.finishOutline()
 }
 
+// GapEntry returns the entry that tells every process's gate of a gap.
+func GapEntry(gap gate.Gap, cause string) []byte {
+	return (&entry.Entry{Kind: entry.Gap, Data: []byte{byte(gap)}, Text: cause}).Encode()
+}
+
 func (j *Journal) read() {
 	err := j.store.Read(j.take)
 	if store, canMend := j.store.(interface{ Mend(entry []byte) bool }); err != nil && canMend {
-		torn := Note{Kind: Missed, State: State(gate.GapText), Text: "a process could not store what the agent read"}
-		if store.Mend(torn.Encode()) {
-			j.Apply(&torn)
+		gap := GapEntry(gate.GapText, "a process could not store what the agent read")
+		if store.Mend(gap) {
+			j.take(gap)
 			err = nil
 		}
 	}
@@ -123,13 +132,18 @@ func (j *Journal) apply(n *Note) (understood bool) {
 		j.unread, j.index = nil, nil
 		j.restarts++
 	}
-	return j.Apply(n)
+	return j.Memory.apply(n)
 }
 
-// Add stores a note and takes it in.
-func (j *Journal) Add(n *Note) {
-	j.apply(n)
-	_ = j.Append(n.Encode(), n.Kind == Declared) // Leave returns the failure
+// Add stores a note and takes it in. A reset that is not stored does not happen, or this
+// process would go on without what the others know.
+func (j *Journal) Add(n Note) {
+	if j.store != nil {
+		_ = j.Append(n.encode(), n.Kind == Declared) // Leave returns the failure
+	}
+	if j.failure == nil || n.Kind != Reset {
+		j.apply(&n)
+	}
 }
 
 // The methods from here on are for the gate.

@@ -1,57 +1,74 @@
 package journal
 
 import (
-	"encoding/json"
+	"cmp"
+	"container/list"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
+
+// MaxSeen bounds the digests that a session keeps of what it has seen.
+const MaxSeen = 1 << 21
 
 // Tool is a tool that was declared in a session.
 type Tool struct {
-	Name        string `json:"name"`
-	Server      string `json:"server,omitempty"`
-	Description string `json:"description,omitempty"`
-	InputSchema []byte `json:"input_schema,omitempty"`
-	Annotations []byte `json:"annotations,omitempty"`
+	gate.Tool
 	// PoisonedBy is the rule that its definition broke, or "".
-	PoisonedBy string `json:"poisoned_by,omitempty"`
+	PoisonedBy string
 }
 
-// Memory is what a session knows besides its gate. It is not safe for concurrent use, and
-// changes only by [Memory.Apply].
+// Memory is what a session knows besides its gate. It changes only by a [Note].
 type Memory struct {
-	calls
 	// Label is what a door has noted on the session.
 	Label []byte
 	// Tools and Workspaces only grow, until a reset.
 	Tools      []Tool
 	Workspaces []string
-	// Gap is the most that the journal is known to have lost, and GapCause says how.
-	Gap      gate.Gap
-	GapCause string
+	// TimesSeen counts what is remembered only by its digest, and Messages holds the events of
+	// each message that a list has had. digests is the size of both.
+	TimesSeen map[Digest]int
+	Messages  map[Digest][]Digest
+	digests   int
 
-	// declared holds the digest of each tool's latest note.
-	declared map[[2]string]Digest
+	// declared holds the latest definition under each tool's name.
+	declared map[Digest]Digest
 	resets   uint64
+
+	byKey        map[Digest]*Entry
+	byID         map[string]*Entry // the latest with each id
+	open, closed list.List         // of *Entry, the oldest first
+	bytes, added int
 }
 
-// Declaration returns the note that declares a tool, or nil if that would change nothing.
-func (m *Memory) Declaration(tool Tool) *Note {
-	data, _ := json.Marshal(tool) // strings and bytes always encode
-	if m.declared[[2]string{tool.Server, tool.Name}] == DigestOf(string(data)) {
-		return nil
+func newMemory() *Memory {
+	return &Memory{
+		TimesSeen: map[Digest]int{}, Messages: map[Digest][]Digest{}, declared: map[Digest]Digest{},
+		byKey: map[Digest]*Entry{}, byID: map[string]*Entry{},
 	}
-	return &Note{Kind: Declared, Data: data}
 }
 
-// Apply takes in a note, and may keep its bytes.
-func (m *Memory) Apply(n *Note) (understood bool) {
+// IsFull reports that no more digests are to be noted.
+func (m *Memory) IsFull() bool { return m.digests >= MaxSeen }
+
+// HasTool reports whether declaring a tool would change nothing.
+func (m *Memory) HasTool(tool Tool) bool {
+	name, definition := tool.digests()
+	return m.declared[name] == definition
+}
+
+func (t *Tool) digests() (name, definition Digest) {
+	return DigestOf(t.Server, t.Name), DigestOf(t.PoisonedBy, t.Description, string(t.InputSchema), string(t.Annotations))
+}
+
+// apply takes in a note, and may keep its bytes.
+func (m *Memory) apply(n *Note) (understood bool) {
 	switch n.Kind {
 	case Decided:
-		m.add(&Entry{Call: Call{n.Call, n.State, n.Text, n.Time, n.Flag, n.Data}, Key: n.Key})
+		m.add(&Entry{Call: n.Call, Key: n.Key})
 	case Moved:
-		if e := m.subjectOf(n); e != nil {
-			m.move(e, n.State)
+		if e := cmp.Or(m.ByKey(n.Key), m.ByID(n.Call.ID)); e != nil {
+			m.move(e, n.Call.State)
 		}
 	case Labelled:
 		if n.Key == (Digest{}) {
@@ -60,59 +77,49 @@ func (m *Memory) Apply(n *Note) (understood bool) {
 			e.Note = n.Data
 		}
 	case Declared:
-		return m.declare(n.Data)
+		name, definition := n.Tool.digests()
+		m.Tools, m.declared[name] = append(m.Tools, n.Tool), definition
 	case Workspace:
-		m.Workspaces = append(m.Workspaces, n.Text)
-	case Seen, Listed:
-		return m.applySeen(n)
-	case Missed:
-		if gap := gate.Gap(n.State); gap > m.Gap {
-			m.Gap, m.GapCause = gap, n.Text
-		}
+		m.Workspaces = append(m.Workspaces, string(n.Data))
+	case Seen:
+		m.see(n.Digests...)
+	case Listed:
+		m.Messages[n.Key] = n.Digests
+		m.digests += 1 + len(n.Digests)
 	case Reset:
-		*m = Memory{Tools: m.Tools, declared: m.declared, resets: m.resets + 1}
+		fresh := newMemory()
+		fresh.Tools, fresh.declared, fresh.resets = m.Tools, m.declared, m.resets+1
+		*m = *fresh
 	default:
 		return false
 	}
 	return true
 }
 
-func (m *Memory) subjectOf(n *Note) *Entry {
-	if n.Key == (Digest{}) {
-		return m.ByID(n.Call.ID)
+func (m *Memory) see(digests ...Digest) {
+	for _, digest := range digests {
+		m.TimesSeen[digest]++
 	}
-	return m.ByKey(n.Key)
+	m.digests += len(digests)
 }
 
-func (m *Memory) declare(data []byte) (understood bool) {
-	var tool Tool
-	if json.Unmarshal(data, &tool) != nil {
-		return false
-	}
-	if m.declared == nil {
-		m.declared = map[[2]string]Digest{}
-	}
-	m.Tools, m.declared[[2]string{tool.Server, tool.Name}] = append(m.Tools, tool), DigestOf(string(data))
-	return true
-}
-
-// appendTo writes the fewest notes that make this memory again.
-func (m *Memory) appendTo(list []byte) []byte {
-	write := func(n *Note) { list = appendField(list, n.Encode()) }
-	for range m.resets {
-		write(&Note{Kind: Reset})
-	}
-	write(&Note{Kind: Labelled, Data: m.Label})
-	write(&Note{Kind: Missed, State: State(m.Gap), Text: m.GapCause})
-	m.writeSeen(write)
-	for _, tool := range m.Tools {
-		write(new(Memory).Declaration(tool))
-	}
-	for _, folder := range m.Workspaces {
-		write(&Note{Kind: Workspace, Text: folder})
-	}
-	for _, e := range m.Calls() {
-		write(&Note{Kind: Decided, Key: e.Key, Call: e.Call.Call, State: e.State, Time: e.Decided, Flag: e.Ambiguous, Text: e.DecisionID, Data: e.Note})
-	}
-	return list
+// snapshot lists the whole memory.
+func (m *Memory) snapshot(c *fields.Codec) {
+	fields.Bytes(c, &m.Label)
+	fields.List(c, &m.Tools, toolFields)
+	fields.Strings(c, &m.Workspaces)
+	fields.Map(c, &m.TimesSeen, digestField, fields.Number)
+	fields.Map(c, &m.Messages, digestField, digestsField)
+	fields.Number(c, &m.digests)
+	fields.Map(c, &m.declared, digestField, digestField)
+	fields.Number(c, &m.resets)
+	calls := m.Calls()
+	fields.List(c, &calls, func(c *fields.Codec, e **Entry) {
+		if c.Decoding() {
+			*e = new(Entry)
+			defer m.add(*e) // once it is filled in
+		}
+		digestField(c, &(*e).Key)
+		callFields(c, &(*e).Call)
+	})
 }

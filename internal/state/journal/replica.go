@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 )
 
@@ -43,7 +44,8 @@ func (r *Replica) Update(ctx context.Context, store session.Store, id session.ID
 			return ErrFull
 		}
 		fromStart := rewind || stored.Life() != r.at.life
-		if r.stored = stored; fromStart {
+		r.stored = stored
+		if fromStart {
 			r.at = progress{life: stored.Life()}
 		}
 		if err := work(fromStart); err != nil || r.page == nil {
@@ -68,7 +70,8 @@ func (r *Replica) Size() int64 { return r.at.bytes }
 // Read implements [gate.Store].
 func (r *Replica) Read(take func(entry []byte)) error {
 	stored := r.stored
-	if r.stored = nil; stored == nil {
+	r.stored = nil
+	if stored == nil {
 		return nil
 	}
 	var unknown error
@@ -84,38 +87,43 @@ func (r *Replica) Read(take func(entry []byte)) error {
 	if err = cmp.Or(err, unknown); err != nil {
 		return err
 	}
-	if r.furthest = r.at; r.isFull(r.at.life) {
+	r.furthest = r.at
+	if r.isFull(r.at.life) {
 		return ErrFull
 	}
 	return nil
 }
 
 func readPage(page []byte, take func(entry []byte)) error {
-	for len(page) > 0 {
-		kind := page[0]
-		count, ok := fieldsOfPart[kind]
-		page = page[1:]
-		fields := make([][]byte, count)
-		for i := 0; ok && i < count; i++ {
-			fields[i], page, ok = cutField(page)
-		}
-		switch {
-		case !ok:
-			return ErrUnknownNote
-		case kind == entryPart:
-			take(fields[0])
-		default:
-			for _, note := range notesOfV1(kind, fields) {
-				take(note.Encode())
+	understood := fields.Decode(page, func(c *fields.Codec) {
+		for c.More() {
+			var kind byte
+			fields.Number(c, &kind)
+			count, known := fieldsOfPart[kind]
+			part := make([][]byte, count)
+			for i := range part {
+				fields.Bytes(c, &part[i])
+			}
+			switch {
+			case !c.Require(known):
+			case kind == entryPart:
+				take(part[0])
+			default:
+				for _, note := range notesOfV1(kind, part) {
+					take(note.encode())
+				}
 			}
 		}
+	})
+	if !understood {
+		return ErrUnknownNote
 	}
 	return nil
 }
 
 // Append implements [gate.Store].
 func (r *Replica) Append(entry []byte, _ bool) error {
-	r.page = appendField(append(r.page, entryPart), entry)
+	r.page = fields.Encode(append(r.page, entryPart), func(c *fields.Codec) { fields.Bytes(c, &entry) })
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
 
 // A process that joins need not read every entry. A snapshot holds the gate's index and the
@@ -42,49 +43,53 @@ func (j *Journal) ReadWhole() {
 }
 
 func (j *Journal) takeShortcut() {
-	if j.index = nil; j.cache == nil {
+	if j.cache == nil {
 		return
 	}
 	j.cache.Rewind()
 	if j.outlined {
-		j.cache.RestoreOutline(j.takeAll)
+		j.cache.RestoreOutline(j.restoreFrom)
 	} else {
-		j.cache.Restore(j.takeSnapshot)
+		j.cache.Restore(j.restoreFrom)
 	}
 	j.backlog = 0
 }
 
-func (j *Journal) takeAll(list []byte) (ok bool) {
-	entries, ok := splitFields(list)
-	for _, stored := range entries {
-		j.take(stored)
-	}
-	return ok
-}
-
-// A snapshot is the gate's part, then the memory, then the length of the gate's part.
+// Both shortcuts are the gate's index, which an outline lacks, then what snapshot lists, and
+// then the length of the index.
 const lengthBytes = 8
 
-func (j *Journal) takeSnapshot(snapshot []byte) (ok bool) {
-	end := len(snapshot) - lengthBytes
-	if end < 0 || binary.BigEndian.Uint64(snapshot[end:]) > uint64(end) {
+func (j *Journal) snapshot(c *fields.Codec) {
+	j.Memory.snapshot(c)
+	fields.List(c, &j.unread, fields.Bytes)
+}
+
+func (j *Journal) appendTo(index []byte) []byte {
+	return binary.BigEndian.AppendUint64(fields.Encode(index, j.snapshot), uint64(len(index)))
+}
+
+func (j *Journal) restoreFrom(shortcut []byte) (ok bool) {
+	end := len(shortcut) - lengthBytes
+	if end < 0 || binary.BigEndian.Uint64(shortcut[end:]) > uint64(end) {
 		return false // a session without a journal has saved it
 	}
-	start := binary.BigEndian.Uint64(snapshot[end:])
-	if ok = j.takeAll(snapshot[start:end]); ok {
-		j.index = snapshot[:start:start]
+	start, restored := binary.BigEndian.Uint64(shortcut[end:]), Journal{Memory: newMemory()}
+	if !fields.Decode(shortcut[start:end], restored.snapshot) {
+		return false
 	}
-	return ok
+	j.Memory, j.unread, j.index = restored.Memory, restored.unread, shortcut[:start:start]
+	return true
 }
 
 // Restore implements [gate.SnapshotStore]. If the gate cannot use the snapshot, it reads
 // every entry after all.
 func (j *Journal) Restore(restore func(snapshot []byte) bool) {
 	index := j.index
-	if j.index = nil; index == nil || restore(index) {
+	j.index = nil
+	if len(index) == 0 || restore(index) {
 		return
 	}
-	j.Memory, j.unread = Memory{}, nil
+	j.Memory, j.unread = newMemory(), nil
 	j.cache.Rewind()
 	restarts := j.restarts // the gate is at its start already
 	j.read()
@@ -94,7 +99,7 @@ func (j *Journal) Restore(restore func(snapshot []byte) bool) {
 // Save implements [gate.SnapshotStore].
 func (j *Journal) Save(index []byte) {
 	if j.cache != nil && !j.outlined {
-		j.cache.Save(binary.BigEndian.AppendUint64(j.appendTo(index), uint64(len(index))))
+		j.cache.Save(j.appendTo(index))
 	}
 }
 
@@ -103,14 +108,9 @@ func (j *Journal) finishOutline() {
 		return
 	}
 	j.unread = slices.DeleteFunc(j.unread, j.isAboutClosedCall)
-	if j.failure != nil || j.backlog < outlineBacklog {
-		return
+	if j.failure == nil && j.backlog >= outlineBacklog {
+		j.cache.SaveOutline(j.appendTo(nil))
 	}
-	outline := j.appendTo(nil)
-	for _, stored := range j.unread {
-		outline = appendField(outline, stored)
-	}
-	j.cache.SaveOutline(outline)
 }
 
 func (j *Journal) isAboutClosedCall(stored []byte) bool {
