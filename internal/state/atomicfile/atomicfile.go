@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/vouchgate/vouchgate/internal/state/fileowner"
 )
 
 // Replace replaces a file in one durable step, with one that only its owner can
@@ -28,7 +30,8 @@ func Rewrite(path string, data []byte) error {
 		return err
 	}
 	if old, statErr := os.Stat(path); statErr == nil {
-		keepOwner(file, old)
+		user, group, _ := fileowner.Of(old)
+		_ = file.Chown(user, group) // only root may give a file away, and nobody on Windows
 		err = file.Chmod(old.Mode())
 	}
 	return putInPlace(file, path, errors.Join(err, fill(file, data)))

@@ -27,12 +27,18 @@ func Open(path string) (*Lock, error) {
 	return &Lock{flock.New(path, flock.SetFlag(openFlags))}, file.Close()
 }
 
+// Take opens the lock at path and acquires it.
+func Take(path string, patience time.Duration) (*Lock, error) {
+	lock, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return lock, lock.Acquire(patience)
+}
+
 // With runs work while it holds the lock at path.
 func With(path string, patience time.Duration, work func() error) error {
-	lock, err := Open(path)
-	if err == nil {
-		err = lock.Acquire(patience)
-	}
+	lock, err := Take(path, patience)
 	if err != nil {
 		return err
 	}
@@ -63,3 +69,9 @@ func (l *Lock) Acquire(patience time.Duration) error {
 
 // Release gives the lock up, if it is held.
 func (l *Lock) Release() error { return l.file.Unlock() }
+
+// Path returns the lock's file.
+func (l *Lock) Path() string { return l.file.Path() }
+
+// Remove gives the lock up, and deletes its file.
+func (l *Lock) Remove() error { return errors.Join(l.Release(), os.Remove(l.Path())) }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/vouchgate/vouchgate/internal/state/fileowner"
 )
 
 const variable = "VOUCHGATE_HOME"
@@ -42,6 +44,23 @@ func Ensure() (string, error) {
 		return "", fmt.Errorf("cannot use the state folder: %w; set %s to a folder of your own", err, variable)
 	}
 	return dir, nil
+}
+
+func makePrivate(dir string) error {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	switch user, _, known := fileowner.Of(info); {
+	case !known: // the access list that it inherits under the user's profile admits no other user
+	case user != os.Geteuid():
+		return fmt.Errorf("%s belongs to another user", dir)
+	case info.Mode()&0o002 != 0:
+		return fmt.Errorf("anyone can write to %s", dir)
+	case info.Mode()&0o077 != 0:
+		return os.Chmod(dir, info.Mode()&^0o077)
+	}
+	return nil
 }
 
 // AuditFile returns the path of the default audit file, in a folder that exists.

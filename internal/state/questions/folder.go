@@ -1,14 +1,9 @@
 package questions
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,20 +12,17 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 )
-
-// keyBytes is half for sealing entries, and half for naming their files.
-const keyBytes = 64
 
 // Folder is a [Store] under VOUCHGATE_HOME. It is only a cache of what a person may yet answer:
 // an entry that cannot be read counts as absent, and its question is put again.
 type Folder struct{ name string }
 
 // FolderOf returns the folder of the session that every process knows by this name.
-func FolderOf(session string) Folder {
-	sum := sha256.Sum256([]byte(session))
+func FolderOf(name string) Folder {
+	sum := sha256.Sum256([]byte(name))
 	return Folder{hex.EncodeToString(sum[:16])}
 }
 
@@ -59,7 +51,7 @@ type stored struct {
 
 // Put implements [Store].
 func (f Folder) Put(e *Entry) error {
-	k, err := ensureKey()
+	key, err := loadKey()
 	if err != nil {
 		return err
 	}
@@ -72,11 +64,12 @@ func (f Folder) Put(e *Entry) error {
 	if err != nil {
 		return err
 	}
+	name := nameOf(key, e.Call)
 	for _, state := range states {
-		_ = os.Remove(f.path(k.fileOf(e.Call, state))) // at most one is there
+		_ = os.Remove(f.path(name + string(state))) // at most one is there
 	}
-	file := k.fileOf(e.Call, e.State)
-	return os.WriteFile(f.path(file), k.aead.Seal(nil, nil, plain, []byte(f.name+file)), 0o600)
+	file := name + string(e.State)
+	return os.WriteFile(f.path(file), f.cipher(key, file).Seal(0, plain), 0o600)
 }
 
 // makeRoom removes the entries that have expired, and the oldest of too many. A new folder
@@ -112,38 +105,32 @@ func (f Folder) trim(count, size int) {
 
 // Get implements [Store].
 func (f Folder) Get(call gate.Call, state State) *Entry {
-	k, err := readKey()
-	if err != nil {
-		return nil
+	if key := f.keyIfUsed(); key != nil {
+		return f.open(key, nameOf(key, call)+string(state))
 	}
-	return f.open(k, k.fileOf(call, state))
+	return nil
 }
 
 // List implements [Store].
 func (f Folder) List(state State) (found []*Entry) {
-	k, err := readKey()
-	if err != nil {
-		return nil
-	}
+	key := f.keyIfUsed()
 	files, _ := os.ReadDir(f.path())
 	for _, file := range files {
-		if filepath.Ext(file.Name()) != "."+string(state) {
+		if key == nil || filepath.Ext(file.Name()) != string(state) {
 			continue
 		}
-		if e := f.open(k, file.Name()); e != nil {
+		if e := f.open(key, file.Name()); e != nil {
 			found = append(found, e)
 		}
 	}
 	return found
 }
 
-func (f Folder) open(k *key, file string) *Entry {
-	content, err := os.ReadFile(f.path(file))
-	if err == nil {
-		content, err = k.aead.Open(nil, nil, content, []byte(f.name+file))
-	}
+func (f Folder) open(key *session.Key, file string) *Entry {
+	sealed, _ := os.ReadFile(f.path(file)) // nothing is not authentic
+	plain, authentic := f.cipher(key, file).Open(0, sealed)
 	var s stored
-	if err != nil || json.Unmarshal(content, &s) != nil || s.expired() {
+	if !authentic || json.Unmarshal(plain, &s) != nil || s.expired() {
 		return nil
 	}
 	s.Call.Args = s.Args
@@ -152,60 +139,31 @@ func (f Folder) open(k *key, file string) *Entry {
 
 // Remove implements [Store].
 func (f Folder) Remove(call gate.Call, state State) bool {
-	k, err := readKey()
-	return err == nil && os.Remove(f.path(k.fileOf(call, state))) == nil
+	key := f.keyIfUsed()
+	return key != nil && os.Remove(f.path(nameOf(key, call)+string(state))) == nil
 }
 
-type key struct {
-	aead   cipher.AEAD
-	naming []byte
+// nameOf is keyed, since a password among the arguments could be guessed from a plain digest.
+func nameOf(key *session.Key, call gate.Call) string {
+	return key.Name(fmt.Sprintf("%q %q %q %q %x", call.Server, call.Tool, call.Agent, call.Dir, sha256.Sum256(call.Args)))
 }
 
-// fileOf is keyed, since a password among the arguments could be guessed from a plain digest.
-func (k *key) fileOf(call gate.Call, state State) string {
-	mac := hmac.New(sha256.New, k.naming)
-	_, _ = fmt.Fprintf(mac, "%q %q %q %q ", call.Server, call.Tool, call.Agent, call.Dir) // a hash does not fail
-	mac.Write(call.Args)
-	return hex.EncodeToString(mac.Sum(nil)[:16]) + "." + string(state)
+func (f Folder) cipher(key *session.Key, file string) session.Cipher {
+	return key.Cipher(session.ID{Caller: "questions/" + f.name, Name: file}, "")
 }
 
-func keyPath(state string) string { return filepath.Join(state, "keys", "questions.key") }
-
-func readKey() (*key, error) {
-	state, err := home.Path()
+func loadKey() (*session.Key, error) {
+	state, err := home.Ensure() // or somebody else may have chosen the key
 	if err != nil {
 		return nil, err
 	}
-	secret, err := os.ReadFile(keyPath(state))
-	if err != nil {
-		return nil, err
-	}
-	if _, err := home.Ensure(); err != nil { // somebody else may have chosen the key
-		return nil, err
-	}
-	if len(secret) != keyBytes {
-		return nil, fmt.Errorf("%s is damaged: delete it", keyPath(state))
-	}
-	block, _ := aes.NewCipher(secret[:keyBytes/2]) // the key has a valid size
-	aead, _ := cipher.NewGCMWithRandomNonce(block) // the block is AES
-	return &key{aead, secret[keyBytes/2:]}, nil
+	return session.LoadKey(state)
 }
 
-func ensureKey() (*key, error) {
-	if k, err := readKey(); !errors.Is(err, fs.ErrNotExist) {
-		return k, err
+// keyIfUsed returns nil unless there may be something to read, so that looking makes no key.
+func (f Folder) keyIfUsed() (key *session.Key) {
+	if _, err := os.Stat(f.path()); err == nil {
+		key, _ = loadKey()
 	}
-	secret := make([]byte, keyBytes)
-	_, _ = rand.Read(secret) // it never fails
-	state, err := home.Ensure()
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(keyPath(state)), 0o700)
-	}
-	if err == nil {
-		err = atomicfile.Create(keyPath(state), secret)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return readKey() // another process may have made one first
+	return key
 }

@@ -31,9 +31,9 @@ type State string
 
 // The states.
 const (
-	Open     State = "open"
-	Approved State = "approved" // a person said yes, and the session does not know yet
-	Noted    State = "noted"    // the session knows, and the call has not gone ahead yet
+	Open     State = ".open"
+	Approved State = ".approved" // a person said yes, and the session does not know yet
+	Noted    State = ".noted"    // the session knows, and the call has not gone ahead yet
 )
 
 var states = []State{Open, Approved, Noted}
@@ -79,11 +79,8 @@ type Store interface {
 	Remove(call gate.Call, state State) bool
 }
 
-// Memory is a [Store] for one process. The zero value is empty.
-type Memory struct {
-	entries []*Entry
-	bytes   int
-}
+// Memory is a [Store] for one process, with the oldest entry first. The zero value is empty.
+type Memory struct{ entries []*Entry }
 
 // IsAbout reports whether the entry is about a call, whatever its id.
 func (e *Entry) IsAbout(call *gate.Call) bool {
@@ -92,23 +89,16 @@ func (e *Entry) IsAbout(call *gate.Call) bool {
 	return sameTool && samePlace && string(e.Call.Args) == string(call.Args)
 }
 
-func (m *Memory) find(call *gate.Call) int {
-	return slices.IndexFunc(m.entries, func(e *Entry) bool { return e.IsAbout(call) })
-}
-
-func (m *Memory) drop(at int) {
-	m.bytes -= len(m.entries[at].Call.Args)
-	m.entries = slices.Delete(m.entries, at, at+1)
-}
-
 // Put implements [Store].
 func (m *Memory) Put(e *Entry) error {
-	if at := m.find(&e.Call); at >= 0 {
-		m.drop(at)
-	}
-	m.bytes += len(e.Call.Args)
-	for len(m.entries) >= maxPerSession || m.bytes > maxBytes && len(m.entries) > 0 {
-		m.drop(0)
+	m.entries = slices.DeleteFunc(m.entries, func(old *Entry) bool { return old.IsAbout(&e.Call) })
+	count, size := 1, len(e.Call.Args)
+	for i, old := range slices.Backward(m.entries) {
+		count, size = count+1, size+len(old.Call.Args)
+		if count > maxPerSession || size > maxBytes {
+			m.entries = slices.Delete(m.entries, 0, i+1)
+			break
+		}
 	}
 	m.entries = append(m.entries, e)
 	return nil
@@ -116,28 +106,22 @@ func (m *Memory) Put(e *Entry) error {
 
 // Get implements [Store].
 func (m *Memory) Get(call gate.Call, state State) *Entry {
-	if at := m.find(&call); at >= 0 && m.entries[at].State == state && !m.entries[at].expired() {
-		return m.entries[at]
+	for _, e := range m.entries {
+		if e.State == state && e.IsAbout(&call) && !e.expired() {
+			return e
+		}
 	}
 	return nil
 }
 
 // List implements [Store].
-func (m *Memory) List(state State) (found []*Entry) {
-	for _, e := range m.entries {
-		if e.State == state && !e.expired() {
-			found = append(found, e)
-		}
-	}
-	return found
+func (m *Memory) List(state State) []*Entry {
+	return slices.DeleteFunc(slices.Clone(m.entries), func(e *Entry) bool { return e.State != state || e.expired() })
 }
 
 // Remove implements [Store].
 func (m *Memory) Remove(call gate.Call, state State) bool {
-	at := m.find(&call)
-	if at < 0 || m.entries[at].State != state {
-		return false
-	}
-	m.drop(at)
-	return true
+	before := len(m.entries)
+	m.entries = slices.DeleteFunc(m.entries, func(e *Entry) bool { return e.State == state && e.IsAbout(&call) })
+	return len(m.entries) < before
 }

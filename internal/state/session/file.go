@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/state/fileowner"
 )
 
 var (
@@ -44,8 +47,16 @@ func inspect(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
+var thisUser = os.Geteuid()
+
+// othersCanWrite does not read access lists. What others write there fails its seal.
+func othersCanWrite(info fs.FileInfo) bool {
+	user, _, known := fileowner.Of(info)
+	return known && (user != thisUser || info.Mode()&0o022 != 0)
+}
+
 func openExisting(path string) (*os.File, fs.FileInfo, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|noFollow, 0)
+	file, err := os.OpenFile(path, os.O_RDWR|fileowner.NoFollow, 0)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,9 +75,7 @@ func checkIsSession(path string) error {
 		return nil
 	}
 	if err == nil || errors.Is(err, errShared) {
-		if unlike := checkStart(path); unlike != nil {
-			err = unlike
-		}
+		err = cmp.Or(checkStart(path), err)
 	}
 	switch {
 	case err == nil:
@@ -86,16 +95,13 @@ func checkStart(path string) error {
 	if err == nil && !strings.HasPrefix(headerStart, string(start)) {
 		err = errForeign
 	}
-	if closeErr := file.Close(); err == nil {
-		return closeErr
-	}
-	return err
+	return cmp.Or(err, file.Close())
 }
 
 // replace writes a file that is the user's alone. Where it can, it makes a new one,
 // since others may hold the old one open for writing.
 func replace(path string, content []byte) error {
-	flags := os.O_WRONLY | os.O_CREATE | noFollow
+	flags := os.O_WRONLY | os.O_CREATE | fileowner.NoFollow
 	if err := os.Remove(path); err == nil || errors.Is(err, fs.ErrNotExist) {
 		flags |= os.O_EXCL
 	} else if _, unfit := inspect(path); unfit != nil {

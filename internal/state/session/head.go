@@ -43,18 +43,19 @@ type head struct {
 	key       [keyBytes]byte
 }
 
-func (h head) id() string {
-	sum := sha256.Sum256(h.key[:])
+func nameFor(data []byte) string {
+	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:16])
 }
+
+func (h head) id() string { return nameFor(h.key[:]) }
 
 // keyFoldersIn holds a folder for each session file: its head, its lock, its snapshots, and
 // a file for each process that is in the session.
 func keyFoldersIn(home string) string { return filepath.Join(home, "session-keys") }
 
 func keyFolderOf(home, resolved string) string {
-	sum := sha256.Sum256([]byte(resolved))
-	return filepath.Join(keyFoldersIn(home), hex.EncodeToString(sum[:16]))
+	return filepath.Join(keyFoldersIn(home), nameFor([]byte(resolved)))
 }
 
 func openPath(path string) (*Log, error) {
@@ -126,6 +127,7 @@ type keptEntry struct {
 
 // start begins a session under a new key.
 func (l *Log) start(lifetime Lifetime, kept []keptEntry) error {
+	l.rewind(head{}) // an open file cannot be replaced everywhere
 	content, err := l.newKey(lifetime, kept)
 	if err != nil {
 		return err

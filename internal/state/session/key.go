@@ -1,9 +1,13 @@
 package session
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,10 +18,32 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 )
 
+const keyBytes = 32
+
+// Cipher seals the entries of one session with AES-256-GCM, each bound to its number.
+type Cipher struct{ aead cipher.AEAD }
+
+func newCipher(key [keyBytes]byte) Cipher {
+	block, _ := aes.NewCipher(key[:])              // the key has a valid size
+	aead, _ := cipher.NewGCMWithRandomNonce(block) // the block is AES
+	return Cipher{aead}
+}
+
+// Seal returns the nth entry as it is stored. It may overwrite entry.
+func (c Cipher) Seal(n uint64, entry []byte) []byte {
+	return c.aead.Seal(entry[:0], nil, entry, binary.BigEndian.AppendUint64(nil, n))
+}
+
+// Open returns the nth entry, if it was sealed as that. It overwrites sealed.
+func (c Cipher) Open(n uint64, sealed []byte) (entry []byte, authentic bool) {
+	entry, err := c.aead.Open(sealed[:0], nil, sealed, binary.BigEndian.AppendUint64(nil, n))
+	return entry, err == nil
+}
+
 const keyFormat = "vouchgate-session-key/1 "
 
-// Key seals the sessions in a database. It stays out of that, so whoever can read or
-// edit the tables can neither read an entry nor forge one.
+// Key seals the sessions in a database, and open questions. It lies apart from them, so whoever
+// can read or edit those can neither read an entry nor forge one.
 type Key struct{ secret []byte }
 
 // LoadKey returns the key in a state folder, where it is made on first use.
@@ -46,4 +72,10 @@ func LoadKey(home string) (*Key, error) {
 func (k *Key) Cipher(id ID, life string) Cipher {
 	key, _ := hkdf.Key(sha256.New, k.secret, []byte(life), id.Caller+"/"+id.Name, keyBytes) // the length is valid
 	return newCipher([keyBytes]byte(key))
+}
+
+// Name returns a digest from which nobody without the key can guess the text.
+func (k *Key) Name(text string) string {
+	name, _ := hkdf.Key(sha256.New, k.secret, []byte("names"), text, 16) // the length is valid
+	return hex.EncodeToString(name)
 }

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"crypto/rand"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,32 +14,9 @@ import (
 // Expiry is how long a session that no process is in outlasts its last entry.
 const Expiry = 7 * 24 * time.Hour
 
-// presencePrefix starts the name of the file of a [presence].
+// presencePrefix starts the name of a lock that shows a process to be in a session, and dies
+// with it. A file that stays behind counts for nothing.
 const presencePrefix = "member-"
-
-// presence shows that a process is in a session, by a lock that dies with it.
-type presence struct {
-	path string
-	lock *filelock.Lock
-}
-
-func (l *Log) showPresence() (*presence, error) {
-	path := filepath.Join(l.folder, presencePrefix+rand.Text())
-	lock, err := filelock.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := lock.Acquire(patience); err != nil {
-		return nil, err
-	}
-	return &presence{path, lock}, nil
-}
-
-// end cannot fail to give up the lock, and a file that stays behind counts for nothing.
-func (p *presence) end() {
-	_ = p.lock.Release()
-	_ = os.Remove(p.path)
-}
 
 // occupied reports whether a process is in the session, or may be. It clears away
 // the files of those that died.
@@ -52,22 +27,14 @@ func (l *Log) occupied() bool {
 		if !strings.HasPrefix(file.Name(), presencePrefix) {
 			continue
 		}
-		p := presence{path: filepath.Join(l.folder, file.Name())}
-		if p.lock, err = filelock.Open(p.path); err != nil {
-			return true
-		}
-		if p.lock.Acquire(0) == nil {
-			p.end()
+		if presence, err := filelock.Take(filepath.Join(l.folder, file.Name()), 0); err == nil {
+			_ = presence.Remove()
 		} else {
 			found = true
 		}
 	}
 	return found
 }
-
-// inUse reports whether a file that no longer looks like a session is a running
-// one that was damaged.
-func (l *Log) inUse(problem error) bool { return errors.Is(problem, errForeign) && l.occupied() }
 
 // over reports whether there is no session to join.
 func (l *Log) over() bool {

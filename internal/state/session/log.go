@@ -11,11 +11,13 @@ package session
 import (
 	"bufio"
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/state/filelock"
@@ -40,7 +42,7 @@ type Log struct {
 	path, folder string
 	lock         *filelock.Lock
 	headFile     *os.File
-	presence     *presence
+	presence     *filelock.Lock
 	head         head // as it was when the lock was taken
 	// failure is that of the latest Read.
 	failure error
@@ -90,15 +92,17 @@ func (l *Log) enter(lifetime Lifetime) (started bool, err error) {
 		return false, err
 	}
 	defer l.Unlock()
-	if err := checkIsSession(l.path); err != nil && !l.inUse(err) {
+	// A file that does not look like a session may be a running one that was damaged.
+	if err := checkIsSession(l.path); err != nil && (!errors.Is(err, errForeign) || !l.occupied()) {
 		return false, err
 	}
-	if started = l.over(); started {
+	started = l.over()
+	if started {
 		if err := l.start(lifetime, nil); err != nil {
 			return false, err
 		}
 	}
-	l.presence, err = l.showPresence()
+	l.presence, err = filelock.Take(filepath.Join(l.folder, presencePrefix+rand.Text()), patience)
 	return started, err
 }
 
@@ -108,9 +112,9 @@ func (l *Log) Path() string { return l.path }
 // Close leaves the session, and ends one that lasts [WhileOpen] if no other
 // process is in it.
 func (l *Log) Close() error {
-	defer l.presence.end() // also if the lock cannot be had
+	defer l.presence.Remove() //nolint:errcheck // also if the lock cannot be had
 	return l.once(func() error {
-		l.presence.end()
+		_ = l.presence.Remove()
 		l.rewind(head{})
 		if h, err := l.readHead(); err != nil || h.lifetime != WhileOpen || l.occupied() {
 			return err
@@ -150,40 +154,32 @@ func (c *cursor) rewind(h head) {
 }
 
 func (l *Log) fault(cause error) error {
+	if cause == nil {
+		return nil
+	}
 	return fmt.Errorf("the session file is unusable: %w (%s)", cause, l.path)
 }
 
 // Read passes take each entry that this Log has neither read nor appended. The
 // entry is valid until take returns.
-func (l *Log) Read(take func(entry []byte)) (err error) {
-	if l.head.size-l.offset > 2*batchBytes {
-		err = readAhead(l.read, take)
-	} else {
-		err = l.read(func(entry []byte, _ bool) { take(entry) })
-	}
+func (l *Log) Read(take func(entry []byte)) error {
+	err := l.read(func(entry []byte, _ bool) { take(entry) })
 	if err == nil && l.head.abandoned {
 		err = errAbandoned
 	}
-	if l.failure = err; err != nil {
-		return l.fault(err)
-	}
-	return nil
+	l.failure = err
+	return l.fault(err)
 }
 
 func (l *Log) read(take func(entry []byte, outlastsReset bool)) error {
 	size, err := l.measure()
-	if err != nil {
-		return err
+	if err == nil && size > l.offset {
+		err = l.readUpTo(size, take)
 	}
-	if size > l.offset {
-		if err := l.readUpTo(size, take); err != nil {
-			return err
-		}
-	}
-	if size < max(l.offset, l.head.size) {
+	if size < max(l.offset, l.head.size) && (err == nil || errors.Is(err, errTorn)) {
 		return errShorter
 	}
-	return nil
+	return err
 }
 
 // measure returns the size of the file, which must be the one that was opened.
@@ -217,8 +213,6 @@ func (l *Log) readUpTo(size int64, take func(entry []byte, outlastsReset bool)) 
 	for l.offset < size {
 		line, err := readLine(in)
 		switch {
-		case errors.Is(err, io.EOF) && size < l.head.size:
-			return errShorter
 		case errors.Is(err, io.EOF):
 			return errTorn
 		case err != nil:
@@ -255,10 +249,7 @@ func (l *Log) Append(entry []byte, outlastsReset bool) error {
 	} else {
 		_ = l.file.Truncate(l.offset) // half a line that stays is mended later
 	}
-	if err != nil {
-		return l.fault(err)
-	}
-	return nil
+	return l.fault(err)
 }
 
 // Abandon makes every Read fail, in every process, until the session is mended or
@@ -293,13 +284,17 @@ func (l *Log) reset() error {
 	if l.head.lifetime != UntilExpiry && !l.occupied() {
 		return l.end()
 	}
-	var kept []keptEntry
+	kept, _ := l.keep(func(k keptEntry) bool { return k.outlastsReset }) // what cannot be read is why one resets
+	return l.start(cmp.Or(l.head.lifetime, WhileOpen), kept)
+}
+
+// keep returns the wanted entries from the start of the file, up to any damage.
+func (l *Log) keep(wanted func(keptEntry) bool) (kept []keptEntry, damage error) {
 	l.rewind(l.head)
-	_ = l.read(func(entry []byte, outlastsReset bool) { // what cannot be read is why one resets
-		if outlastsReset {
-			kept = append(kept, keptEntry{slices.Clone(entry), true})
+	damage = l.read(func(entry []byte, outlastsReset bool) {
+		if wanted(keptEntry{entry, outlastsReset}) {
+			kept = append(kept, keptEntry{slices.Clone(entry), outlastsReset})
 		}
 	})
-	l.rewind(head{})
-	return l.start(cmp.Or(l.head.lifetime, WhileOpen), kept)
+	return kept, damage
 }

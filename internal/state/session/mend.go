@@ -1,9 +1,6 @@
 package session
 
-import (
-	"errors"
-	"slices"
-)
+import "errors"
 
 // Mend makes a session usable again after a passing fault: a process could not append,
 // or died while it did. It appends entry, which must tell readers that something is
@@ -36,18 +33,11 @@ func Salvage(path string, last []byte) error {
 }
 
 func (l *Log) salvage(last []byte) error {
-	var headErr error
-	if l.head, headErr = l.readHead(); headErr == nil && l.over() && checkIsSession(l.path) == nil {
+	if l.refresh() == nil && l.over() && checkIsSession(l.path) == nil {
 		return nil
 	}
-	var kept []keptEntry
-	l.rewind(l.head)
-	damage := l.read(func(entry []byte, outlastsReset bool) {
-		kept = append(kept, keptEntry{slices.Clone(entry), outlastsReset})
-	})
-	whole := damage == nil || l.canMend(damage)
-	l.rewind(head{})
-	if whole {
+	kept, damage := l.keep(func(keptEntry) bool { return true })
+	if damage == nil || l.canMend(damage) {
 		return nil
 	}
 	return l.start(UntilExpiry, append(kept, keptEntry{entry: last}))

@@ -20,10 +20,7 @@ const (
 // snapshotContext keeps a snapshot from passing for an entry, and from serving
 // another executable, which may read the entries differently.
 func snapshotContext(name string) ([]byte, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
+	path, _ := os.Executable() // "" is no file
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
