@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -12,15 +11,10 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
-
-	_ "embed"
 )
 
 // ownID starts the id of a call to which the host gave none.
 const ownID = "hook-"
-
-//go:embed delegating_tools.txt
-var delegatingTools string
 
 func (h *handler) decide(ctx context.Context) (verdict, error) {
 	earlier := h.session.Calls()
@@ -103,7 +97,7 @@ func (h *handler) assumeMissingResults(earlier []vouchgate.KnownCall) {
 		case h.isAbout(call): // this call was made before that result
 		case noteOn(call).MCP:
 			h.session.AssumeRead(vouchgate.Call{}) // its name may be that of a built-in tool
-		case !strings.Contains(delegatingTools, "\n"+call.Tool+"\n"):
+		case !words().DelegatingTools.Has(call.Tool):
 			h.session.AssumeRead(vouchgate.Call{Tool: call.Tool})
 		}
 	}
@@ -136,7 +130,7 @@ func (h *handler) answeredCall() (answered vouchgate.KnownCall, repeated bool) {
 		if !h.isAbout(call) {
 			continue
 		}
-		if n := noteOn(call); h.call.ID != "" && n.HostID == h.call.ID && bytes.Equal(n.Result, h.output.digest()) {
+		if n := noteOn(call); h.call.ID != "" && n.HostID == h.call.ID && n.Result == h.output.digest() {
 			return call, true
 		}
 		sameID := call.ID == h.call.ID || h.call.ID == "" || strings.HasPrefix(call.ID, ownID)

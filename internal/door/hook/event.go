@@ -2,14 +2,17 @@ package hook
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // maxPayloadBytes is far above what any host lets a tool return.
@@ -36,39 +39,37 @@ func ParseHost(name string) (Host, error) {
 	return "", errors.New("choose from claude-code, codex, gemini-cli and cursor")
 }
 
+//go:embed words.txt
+var wordsFile string
+
+var words = wordlist.Lazy[struct {
+	Events                                                         map[string]wordlist.List
+	DelegatingTools, MemberFolders, ForeignFolders, DependencyKeys wordlist.List
+}](wordsFile)
+
 // kind is what an event means, whatever its host calls it.
-type kind int
+type kind string
 
 const (
-	unknown kind = iota
-	started
-	prompted
-	calling
-	returned
-	ended
-	irrelevant
+	unknown    kind = ""
+	started    kind = "started"
+	prompted   kind = "prompted"
+	calling    kind = "calling"
+	returned   kind = "returned"
+	ended      kind = "ended"
+	irrelevant kind = "irrelevant"
 )
 
-// kindOf ignores case, in which alone Cursor's names differ from Claude Code's.
 func kindOf(name string) kind {
-	switch strings.ToLower(name) {
-	case "sessionstart":
-		return started
-	case "userpromptsubmit", "beforeagent", "beforesubmitprompt":
-		return prompted
-	case "pretooluse", "beforetool", "beforeshellexecution", "beforemcpexecution", "beforereadfile":
-		return calling
-	case "posttooluse", "posttoolusefailure", "aftertool":
-		return returned
-	case "stop", "afteragent", "sessionend":
-		return ended
-	case "permissionrequest", "permissiondenied", "notification", "subagentstart", "subagentstop", "precompact", "postcompact",
-		"posttoolbatch", "configchange", "precompress", "beforemodel", "aftermodel", "beforetoolselection",
-		"aftershellexecution", "aftermcpexecution", "afterfileedit", "afteragentresponse", "afteragentthought":
-		return irrelevant
+	for meaning, names := range words().Events {
+		if names.Has(strings.ToLower(name)) {
+			return kind(meaning)
+		}
 	}
 	return unknown
 }
+
+func (k kind) needsSession() bool { return k != ended && k != irrelevant }
 
 // event is one payload, in the terms that all hosts share.
 type event struct {
@@ -92,9 +93,7 @@ type event struct {
 	call vouchgate.Call
 	mcp  bool
 	// subject is the same in every event about one call.
-	subject digest
-	// partial is true if the host sent less of the call than its result will repeat.
-	partial bool
+	subject journal.Digest
 	output  output
 }
 
@@ -134,7 +133,7 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 		e.readOutput(o)
 	case ended, irrelevant:
 	}
-	if e.conversation == "" && e.kind < ended {
+	if e.conversation == "" && e.kind.needsSession() {
 		o.Fail("it has neither a session_id nor a conversation_id")
 	}
 	if err = cmp.Or(err, o.Err); err != nil {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
@@ -34,12 +36,12 @@ func (e *event) readCall(o *jsonx.Object) {
 	if e.mcp {
 		identity += "\x00mcp"
 	}
-	e.subject = digestOf(e.call.Server, e.call.Tool, identity)
+	e.subject = journal.DigestOf(e.call.Server, e.call.Tool, identity)
 }
 
 func (e *event) readPartial(o *jsonx.Object, tool, argument string) {
 	o.Require(argument)
-	e.call.Tool, e.call.Args, e.partial = tool, []byte(jsonx.Encode(jsonx.Map{argument: o.Text(argument)})), true
+	e.call.Tool, e.call.Args = tool, []byte(jsonx.Encode(jsonx.Map{argument: o.Text(argument)}))
 }
 
 // cursorIdentity returns the one argument that all of Cursor's events about a call have.
@@ -97,41 +99,24 @@ func definition(call vouchgate.Call) vouchgate.Tool {
 
 // schemaOf describes every key of the values, which are one argument or the items of a list.
 func schemaOf(values ...tree.Node) jsonx.Map {
-	var items []tree.Node
-	members := map[string][]tree.Node{}
-	kinds := map[string]bool{}
+	if len(values) == 0 || slices.ContainsFunc(values, func(v tree.Node) bool { return v.Kind != values[0].Kind }) {
+		return jsonx.Map{}
+	}
+	members := map[string][]tree.Node{} // the items of a list have no key
 	for _, v := range values {
-		switch v.Kind {
-		case tree.Object:
-			kinds["object"] = true
-			for _, child := range v.Children {
-				members[child.Key] = append(members[child.Key], child)
-			}
-		case tree.List:
-			kinds["array"], items = true, append(items, v.Children...)
-		case tree.String:
-			kinds["string"] = true
-		case tree.Number:
-			kinds["number"] = true
-		case tree.Literal:
-			kinds["boolean"] = true
+		for _, child := range v.Children {
+			members[child.Key] = append(members[child.Key], child)
 		}
 	}
-	schema := jsonx.Map{}
-	if len(kinds) != 1 {
-		return schema
-	}
-	for name := range kinds {
-		schema["type"] = name
-	}
-	if kinds["array"] {
-		schema["items"] = schemaOf(items...)
-	} else if kinds["object"] {
+	switch values[0].Kind {
+	case tree.Object:
 		properties := jsonx.Map{}
 		for key, children := range members {
 			properties[key] = schemaOf(children...)
 		}
-		schema["properties"], schema["additionalProperties"] = properties, false
+		return jsonx.Map{"type": "object", "properties": properties, "additionalProperties": false}
+	case tree.List:
+		return jsonx.Map{"type": "array", "items": schemaOf(members[""]...)}
 	}
-	return schema
+	return jsonx.Map{"type": map[tree.Kind]string{tree.String: "string", tree.Number: "number", tree.Literal: "boolean"}[values[0].Kind]}
 }

@@ -2,12 +2,14 @@ package hook
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
@@ -78,16 +80,16 @@ func (out *output) read(raw []byte, mcp bool) {
 func (out *output) readMCP(raw []byte) {
 	o := jsonx.ParseShallow(raw)
 	o.RefuseOthers("", "content", "structuredContent", "isError", "_meta")
-	if out.result.Error = o.Flag("isError"); o.Err != nil {
+	out.result.Error = o.Flag("isError")
+	if o.Err != nil {
 		out.result.Data = raw
 		return
 	}
 	out.result.Text, out.result.Data = textOf(o.Get("content")), json.RawMessage(o.Get("structuredContent"))
 }
 
-func (out *output) digest() []byte {
-	sum := digestOf(out.result.Text, string(out.result.Data))
-	return sum[:]
+func (out *output) digest() string {
+	return fmt.Sprintf("%x", journal.DigestOf(out.result.Text, string(out.result.Data)))
 }
 
 // textOf joins the strings of a JSON value, less those that only give it shape.

@@ -5,7 +5,6 @@ package hook
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -14,7 +13,9 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/state/filelock"
 	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/policy"
@@ -23,8 +24,6 @@ import (
 // Deadline is how long an event may take. A host's own timeout must be longer,
 // since a host that gives up lets the call run.
 const Deadline = 8 * time.Second
-
-const folderName = "hooks"
 
 // Config says how events are decided.
 type Config struct {
@@ -77,7 +76,7 @@ func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
 		if err != nil {
 			return h.fail(err, v.news)
 		}
-		return Reply{Output: h.render(v), Unhurried: v.refusal != "" || v.news != "" || h.kind >= ended}, nil
+		return Reply{Output: h.render(v), Unhurried: v.refusal != "" || v.news != "" || !h.kind.needsSession()}, nil
 	case <-ctx.Done():
 		return h.fail(fmt.Errorf("the hook did not finish within %s", config.Deadline), "")
 	}
@@ -91,7 +90,8 @@ type handler struct {
 	guard       *vouchgate.Guard
 	noted       conversationNote
 	session     *vouchgate.Session
-	unread      *unread
+	// unread is the mark of this event's result.
+	unread *filelock.Lock
 	// read is the event once it has been read, for the goroutine that keeps the time.
 	read atomic.Pointer[event]
 	// losing is true while a failure would lose a result.
@@ -130,15 +130,19 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 	var unreadable error
 	h.event, unreadable = readEvent(in, h.Host)
 	h.read.Store(&event{host: h.host, name: h.name, kind: h.kind})
-	if unreadable == nil && h.kind >= ended {
+	if unreadable == nil && !h.kind.needsSession() {
 		if h.kind == ended {
 			_, _ = h.Open() // only to sign the ledger: a block here would keep the agent from stopping
 		}
 		return v, nil
 	}
-	defer func() { h.unread.abandon() }()
+	defer func() {
+		if h.unread != nil {
+			_ = h.unread.Release() // a mark that was not cleared is left to the next process
+		}
+	}()
 	if err = h.locate(); err == nil {
-		h.guard, err = h.Open(h.profilesFor(h.call.Tool, h.mcp)...)
+		h.guard, err = h.Open(h.profiles()...)
 	}
 	if err != nil {
 		return v, cmp.Or(unreadable, err)
@@ -154,16 +158,15 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 	return v, err
 }
 
-// profilesFor leaves the host's profile out for an MCP tool that has the name of a built-in one.
-func (h *handler) profilesFor(tool string, mcp bool) []string {
-	profiles := []string{string(h.host)}
+// profiles leaves the host's out for an MCP tool that has the name of a built-in one.
+func (h *handler) profiles() []string {
 	var builtIn policy.Policy
-	if mcp && builtIn.UseProfiles(profiles...) == nil {
-		if _, taken := builtIn.Gate.Tools[tool]; taken {
+	if h.mcp && builtIn.UseProfiles(string(h.host)) == nil {
+		if _, taken := builtIn.Gate.Tools[h.call.Tool]; taken {
 			return nil
 		}
 	}
-	return profiles
+	return []string{string(h.host)}
 }
 
 func shown(text string) string {
@@ -177,8 +180,7 @@ func (h *handler) locate() error {
 	if err != nil || h.conversation == "" {
 		return err
 	}
-	name := digestOf(h.conversation)
-	h.sessionFile = filepath.Join(state, h.group()+hex.EncodeToString(name[:])+".jsonl")
+	h.sessionFile = filepath.Join(state, fmt.Sprintf("%s%x.jsonl", h.group(), journal.DigestOf(h.conversation)))
 	if h.kind == returned || h.name == "" {
 		h.losing.Store(true)
 		h.unread, err = markUnread(h.sessionFile)

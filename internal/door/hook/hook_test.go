@@ -69,7 +69,7 @@ func TestResultIsLostOnlyOnceItsProcessIsGone(t *testing.T) {
 		}
 	}
 	expect(file, 0)
-	if err := mark.lock.Release(); err != nil {
+	if err := mark.Release(); err != nil {
 		t.Fatal(err)
 	}
 	expect(file, 1)

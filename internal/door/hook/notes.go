@@ -2,25 +2,14 @@ package hook
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
-	"io"
 	"slices"
 	"time"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
-
-type digest [16]byte
-
-func digestOf(parts ...string) digest {
-	hash := sha256.New()
-	for _, part := range parts {
-		_, _ = io.WriteString(hash, part+"\x00") // a hash does not fail
-	}
-	return digest(hash.Sum(nil))
-}
 
 // conversationNote is what one hook process tells later ones of the conversation.
 type conversationNote struct {
@@ -41,7 +30,7 @@ type callNote struct {
 	MCP      bool     `json:"mcp,omitempty"`
 	// HostID is the id under which its result came, and Result a digest of that.
 	HostID string `json:"host_id,omitempty"`
-	Result []byte `json:"result,omitempty"`
+	Result string `json:"result,omitempty"`
 }
 
 func (h *handler) saveCall(id string, n callNote) {
@@ -49,7 +38,7 @@ func (h *handler) saveCall(id string, n callNote) {
 }
 
 func noteOn(call vouchgate.KnownCall) (n callNote) {
-	_ = json.Unmarshal(call.Note[min(len(call.Note), len(digest{})):], &n) // a hook wrote it, or died first
+	_ = json.Unmarshal(call.Note[min(len(call.Note), len(journal.Digest{})):], &n) // a hook wrote it, or died first
 	return n
 }
 

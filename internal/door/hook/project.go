@@ -21,23 +21,25 @@ const (
 	maxFolders       = 256
 )
 
+// readRegular never waits for a pipe. Of a file over the limit, it returns the start and an error.
+func readRegular(path string, limit int64) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, os.ErrNotExist
+	}
+	return textfile.ReadFile(path, limit)
+}
+
 func readText(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestBytes {
+	data, err := readRegular(path, maxManifestBytes)
+	if err != nil {
 		return ""
 	}
-	data, _ := os.ReadFile(path)
 	text, _ := textfile.Decode(data)
 	return text
 }
 
-// memberFolders are where a repository of several projects keeps them.
-var memberFolders = []string{"packages", "apps", "services", "crates", "libs", "modules", "plugins", "tools"}
-
-// foreignFolders are where a project keeps other people's code.
-var foreignFolders = []string{"node_modules", "vendor"}
-
 // declaredPackages returns the dependencies in the manifests of root, of the folders
-// directly in it, and of those in its memberFolders. If they are read late, a repository
+// directly in it, and of those in its member folders. If they are read late, a repository
 // among those folders is left out, since the agent may have cloned it.
 func declaredPackages(root string, late bool) (packages []string) {
 	packages, folders := packagesIn(root)
@@ -46,7 +48,8 @@ func declaredPackages(root string, late bool) (packages []string) {
 			continue
 		}
 		more, inner := packagesIn(folders[i])
-		if packages = append(packages, more...); slices.Contains(memberFolders, filepath.Base(folders[i])) {
+		packages = append(packages, more...)
+		if words().MemberFolders.Has(filepath.Base(folders[i])) {
 			folders = append(folders, inner...)
 		}
 	}
@@ -61,7 +64,7 @@ func packagesIn(folder string) (packages, folders []string) {
 		path := filepath.Join(folder, name)
 		switch {
 		case entry.IsDir():
-			if name[0] != '.' && !slices.Contains(foreignFolders, name) {
+			if name[0] != '.' && !words().ForeignFolders.Has(name) {
 				folders = append(folders, path)
 			}
 		case name == "package.json", name == "composer.json":
@@ -96,7 +99,7 @@ func packagesUnder(table jsonx.Map) (packages []string) {
 			for _, group := range inner {
 				packages = append(packages, requirementsIn(group)...)
 			}
-		case strings.HasSuffix(key, "dependencies"), slices.Contains([]string{"require", "require-dev", "requires", "packages", "dev-packages"}, key):
+		case strings.HasSuffix(key, "dependencies"), words().DependencyKeys.Has(key):
 			packages = append(packages, slices.Collect(maps.Keys(inner))...)
 			if key != "packages" { // as a list, it names the project's own
 				packages = append(packages, requirementsIn(value)...)
@@ -144,11 +147,11 @@ func goRequirements(text string) (modules []string) {
 }
 
 func gemName(line string) string {
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,()\"'", r) })
-	if len(words) < 2 || words[0] != "gem" {
+	parts := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,()\"'", r) })
+	if len(parts) < 2 || parts[0] != "gem" {
 		return ""
 	}
-	return words[1]
+	return parts[1]
 }
 
 // gitRemotes returns "name url" for each remote of the repository that holds root.

@@ -47,7 +47,7 @@ func (h *handler) handle(ctx context.Context) (v verdict, err error) {
 }
 
 // group starts the name of a conversation's file.
-func (h *handler) group() string { return folderName + "/" + string(h.host) + "-" }
+func (h *handler) group() string { return "hooks/" + string(h.host) + "-" }
 
 // join tells the session of the project, and of all that it is known to have missed. It
 // returns the marks of the results among that.
@@ -100,7 +100,7 @@ func (h *handler) clearMarks(lost []string) error {
 	if h.kind != returned {
 		return nil
 	}
-	err := h.unread.clear()
+	err := clearUnread(h.unread)
 	h.losing.Store(err != nil)
 	return err
 }

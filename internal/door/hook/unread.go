@@ -12,14 +12,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/session"
 )
 
-// unread marks a result that the model will see and the session does not have yet.
-// It is a locked file, so a process that fails, overruns or is killed leaves it
-// behind unlocked without having to do anything.
-type unread struct {
-	path string
-	lock *filelock.Lock
-}
-
 // timeToLock is the age below which a mark may not be locked yet. Its process backdates
 // it once it is.
 const timeToLock = time.Minute
@@ -28,36 +20,25 @@ func unreadFolder(sessionFile string) string {
 	return filepath.Join(filepath.Dir(sessionFile), "unread")
 }
 
-func markUnread(sessionFile string) (*unread, error) {
+// markUnread marks a result that the model will see and the session does not have yet.
+// The mark is a locked file, so a process that fails, overruns or is killed leaves it
+// behind unlocked without having to do anything.
+func markUnread(sessionFile string) (*filelock.Lock, error) {
 	folder := unreadFolder(sessionFile)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	u := &unread{path: filepath.Join(folder, filepath.Base(sessionFile)+"-"+rand.Text())}
-	var err error
-	if u.lock, err = filelock.Open(u.path); err != nil {
-		return nil, err
-	}
-	if err := u.lock.Acquire(time.Second); err != nil {
+	mark, err := filelock.Take(filepath.Join(folder, filepath.Base(sessionFile)+"-"+rand.Text()), time.Second)
+	if err != nil {
 		return nil, err
 	}
 	// Unlike writing to it, this needs no room on the disk.
-	if err := os.Chtimes(u.path, time.Time{}, time.Now().Add(-2*timeToLock)); err != nil {
-		return nil, errors.Join(err, u.lock.Release())
-	}
-	return u, nil
+	return mark, os.Chtimes(mark.Path(), time.Time{}, time.Now().Add(-2*timeToLock))
 }
 
-// clear makes the mark young again before it lets go, so that no other process takes it for a lost one.
-func (u *unread) clear() error {
-	return errors.Join(os.Chtimes(u.path, time.Time{}, time.Now()), u.lock.Release(), os.Remove(u.path))
-}
-
-// abandon leaves a mark that was not cleared to the next process.
-func (u *unread) abandon() {
-	if u != nil {
-		_ = u.lock.Release() // it is released already if the mark was cleared
-	}
+// clearUnread makes the mark young again before it lets go, so that no other process takes it for a lost one.
+func clearUnread(mark *filelock.Lock) error {
+	return errors.Join(os.Chtimes(mark.Path(), time.Time{}, time.Now()), mark.Remove())
 }
 
 // lostResults returns the marks of a session whose processes are gone.

@@ -1,12 +1,11 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -33,15 +32,8 @@ func (e *event) firstFolder() string {
 
 // folderInTranscript reads the transcripts of Claude Code and Codex.
 func folderInTranscript(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close() //nolint:errcheck // only read
-	for lines := json.NewDecoder(io.LimitReader(file, maxTranscriptBytes)); ; {
+	start, _ := readRegular(path, maxTranscriptBytes)
+	for lines := json.NewDecoder(bytes.NewReader(start)); ; {
 		var line struct {
 			Cwd     string
 			Payload struct{ Cwd string }
@@ -64,7 +56,7 @@ func projectAround(cwd string) string {
 	project, inner := "", ""
 	for folder := filepath.Clean(cwd); !tooWide(folder); folder = filepath.Dir(folder) {
 		packages, _ := packagesIn(folder)
-		if project == "" || isRepository(folder) || len(packages) > 0 || slices.Contains(foreignFolders, inner) {
+		if project == "" || isRepository(folder) || len(packages) > 0 || words().ForeignFolders.Has(inner) {
 			project = folder
 		}
 		inner = filepath.Base(folder)
