@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
@@ -126,9 +127,6 @@ func isStructure(key string, member jsontext.Value) bool {
 func holdsToken(raw jsontext.Value) bool { return raw.Kind() == '"' && isToken(jsonx.Unquote(raw)) }
 
 // isToken accepts an id, a media type or base64, and no sentence, address or link.
-func isToken(text string) bool {
-	return !strings.ContainsFunc(text, func(c rune) bool {
-		isAlphanumeric := c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c))
-		return !isAlphanumeric && !strings.ContainsRune("_-+/=", c)
-	})
-}
+func isToken(text string) bool { return tokenBytes.Skip(text, 0) == len(text) }
+
+var tokenBytes = ascii.SetOf(ascii.Alphanumeric + "_-+/=")

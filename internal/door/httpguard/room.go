@@ -66,7 +66,7 @@ func (r *Room) Receive(caller string, body io.Reader) (data []byte, release func
 	}
 	for err == nil && len(piece) > 0 {
 		if err = r.keep(u, piece); err == nil {
-			piece, err = io.ReadAll(io.LimitReader(body, pieceBytes))
+			piece, err = nextPiece(body)
 		}
 	}
 	if err == nil {
@@ -76,6 +76,13 @@ func (r *Room) Receive(caller string, body io.Reader) (data []byte, release func
 		release()
 	}
 	return data, release, err
+}
+
+// nextPiece returns an empty piece at the end of the body. It leaves the spare bytes without which a buffer would grow.
+func nextPiece(body io.Reader) ([]byte, error) {
+	piece := bytes.NewBuffer(make([]byte, 0, pieceBytes))
+	_, err := piece.ReadFrom(io.LimitReader(body, pieceBytes-bytes.MinRead))
+	return piece.Bytes(), err
 }
 
 func (r *Room) begin(caller string) *upload {

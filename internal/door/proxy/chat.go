@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
@@ -36,16 +37,11 @@ func (a *answer) filterChat(completion *jsonx.Object) {
 				changed = a.settleMember(fmt.Sprint(i, name), message, name) || changed
 			}
 		}
-		calls := a.decideChat(message.Items("tool_calls"), message.Get("function_call"))
-		if !changed && calls.explanations == nil {
+		if explanation := a.decideChat(message); explanation != "" {
+			message.Set("content", a.explained(message.Get("content"), explanation))
+			fixFinish(choice, message)
+		} else if !changed {
 			continue
-		}
-		if calls.explanations != nil {
-			message.Set("content", a.explained(message.Get("content"), calls.explanations)).Set("function_call", calls.legacy).Delete("tool_calls")
-			if calls.allowed != nil {
-				message.Set("tool_calls", jsonx.ListOf(calls.allowed...))
-			}
-			calls.fixFinish(choice)
 		}
 		choices[i] = choice.Set("message", message.Delete("reasoning_details").Bytes()).Set("logprobs", value("null")).Delete("token_ids").Bytes()
 	}
@@ -54,36 +50,34 @@ func (a *answer) filterChat(completion *jsonx.Object) {
 	}
 }
 
-// chatCalls is what is left of a choice's calls.
-type chatCalls struct {
-	allowed      []value
-	legacy       value
-	explanations []string
-}
-
-func (a *answer) decideChat(calls []value, legacy value) (left chatCalls) {
-	passes := func(call vouchgate.Call) bool {
+// decideChat takes the calls that are refused out of a message, and returns what stands in their place.
+func (a *answer) decideChat(message *jsonx.Object) string {
+	var explanations []string
+	isRefused := func(call vouchgate.Call) bool {
 		explanation := a.decide(call)
 		if explanation != "" {
-			left.explanations = append(left.explanations, explanation)
+			explanations = append(explanations, explanation)
 		}
-		return explanation == ""
+		return explanation != ""
 	}
-	for _, raw := range calls {
-		if !a.Failed() && passes(transcript.ReadCall(&a.Nest, raw)) {
-			left.allowed = append(left.allowed, raw)
-		}
+	allowed := slices.DeleteFunc(message.Items("tool_calls"), func(raw value) bool {
+		return a.Failed() || isRefused(transcript.ReadCall(&a.Nest, raw))
+	})
+	if legacy := message.Get("function_call"); legacy != nil && isRefused(transcript.ReadLegacyCall(&a.Nest, legacy)) {
+		message.Delete("function_call")
 	}
-	if legacy != nil && passes(transcript.ReadLegacyCall(&a.Nest, legacy)) {
-		left.legacy = legacy
+	if len(allowed) > 0 {
+		message.Set("tool_calls", jsonx.ListOf(allowed...))
+	} else if explanations != nil {
+		message.Delete("tool_calls")
 	}
-	return left
+	return strings.Join(explanations, "\n")
 }
 
-// explained returns content, which may be a list of parts, with explanations after it.
-func (a *answer) explained(content value, explanations []string) value {
+// explained returns content, which may be a list of parts, with an explanation after it.
+func (a *answer) explained(content value, explanation string) value {
 	wasChecked := content == nil || isText(content)
-	content = withLine(content, a.clearWhole(strings.Join(explanations, "\n")))
+	content = withLine(content, a.clearWhole(explanation))
 	if wasChecked {
 		a.clearWhole(jsonx.Unquote(content))
 	}
@@ -93,9 +87,11 @@ func (a *answer) explained(content value, explanations []string) value {
 // isText tells a string from the list or object that some servers give instead, which the sweep checks.
 func isText(member value) bool { return member.Kind() == '"' }
 
-func (c *chatCalls) fixFinish(choice *jsonx.Object) {
+// fixFinish keeps a choice from ending in calls that its message no longer has.
+func fixFinish(choice, message *jsonx.Object) {
 	reason := choice.Name("finish_reason")
-	if c.allowed == nil && c.legacy == nil && (reason == "tool_calls" || reason == "function_call") {
+	hasCalls := message.Get("tool_calls") != nil || message.Get("function_call") != nil
+	if !hasCalls && (reason == "tool_calls" || reason == "function_call") {
 		choice.Set("finish_reason", jsonx.Compose("stop"))
 	}
 }

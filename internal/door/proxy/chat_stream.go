@@ -63,7 +63,7 @@ func (s *chatStream) take(e sse.Event, chunk *jsonx.Object) {
 			if delta.Len() > 0 {
 				s.send(index, delta.Bytes())
 			}
-			s.finish(index).fixFinish(choice)
+			fixFinish(choice, s.finish(index))
 			delta = new(jsonx.Object)
 		}
 		raws[i] = choice.Set("delta", delta.Bytes()).Delete("message").Bytes() // some servers repeat all so far in a message
@@ -160,8 +160,8 @@ func (c *heldCall) function() value {
 	return c.inner.Set("name", jsonx.Compose(c.name)).Set(c.argumentsKey(), jsonx.Compose(c.arguments.String())).Bytes()
 }
 
-// finish sends what a choice has held back.
-func (s *chatStream) finish(index string) *chatCalls {
+// finish sends what a choice has held back, and returns a message with the calls that were sent.
+func (s *chatStream) finish(index string) *jsonx.Object {
 	held := s.choices[index]
 	delete(s.choices, index)
 	for _, name := range lists().ChatTexts {
@@ -170,28 +170,29 @@ func (s *chatStream) finish(index string) *chatCalls {
 		}
 	}
 	var whole []value
-	var legacy value
 	for _, call := range held.calls {
 		whole = append(whole, call.outer.Set("type", jsonx.Compose(call.kind)).Set(call.kind, call.function()).Bytes())
 	}
-	if held.legacy != nil {
-		legacy = held.legacy.function()
+	message := new(jsonx.Object)
+	if whole != nil {
+		message.Set("tool_calls", jsonx.ListOf(whole...))
 	}
-	calls := s.decideChat(whole, legacy)
-	if calls.explanations != nil {
-		explanation := strings.Join(calls.explanations, "\n")
+	if held.legacy != nil {
+		message.Set("function_call", held.legacy.function())
+	}
+	if explanation := s.decideChat(message); explanation != "" {
 		if t := s.texts[index+"content"]; t != nil && t.shown.Len() > 0 {
 			explanation = "\n\n" + explanation
 		}
 		s.send(index, jsonx.Compose(jsonx.Map{"content": s.clearFragment(explanation)}))
 	}
-	for i, call := range calls.allowed {
+	for i, call := range message.Items("tool_calls") {
 		s.send(index, jsonx.Compose(jsonx.Map{"tool_calls": jsonx.ListOf(s.Open(call).Set("index", jsonx.Compose(i)).Bytes())}))
 	}
-	if calls.legacy != nil {
-		s.send(index, jsonx.Compose(jsonx.Map{"function_call": calls.legacy}))
+	if legacy := message.Get("function_call"); legacy != nil {
+		s.send(index, jsonx.Compose(jsonx.Map{"function_call": legacy}))
 	}
-	return &calls
+	return message
 }
 
 func (s *chatStream) send(index string, delta value) {

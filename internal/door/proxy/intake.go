@@ -54,14 +54,11 @@ func (p *Proxy) takeIn(ctx context.Context, q *request) *refusal {
 	return nil
 }
 
-func isScreened(kind transcript.Kind) bool {
-	return kind == transcript.Request || kind == transcript.Document || kind == transcript.Result
-}
-
 func (q *request) unscreenedTexts() (count int) {
 	for _, t := range q.turns {
 		for _, e := range t.Events {
-			if !t.screened && isScreened(e.Kind) {
+			isText := e.Kind == transcript.Request || e.Kind == transcript.Document || e.Kind == transcript.Result
+			if isText && !t.screened {
 				count++
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/transcript"
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
@@ -113,10 +114,10 @@ func (a *answer) isTooPlainToLeak(text string) bool {
 		return true
 	case len(text) > longestName, a.Canary != "" && len(text) >= len(a.canaryLetters):
 		return false
-	case !strings.ContainsFunc(text, func(c rune) bool { return (c < 'a' || c > 'z') && c != '_' && c != '.' }):
+	case nameBytes.Skip(text, 0) == len(text):
 		return true
 	}
-	return len(text) <= longestPadding && !strings.ContainsFunc(text, isNotAlphanumeric) && strings.ContainsFunc(text, unicode.IsLetter)
+	return len(text) <= longestPadding && paddingBytes.Skip(text, 0) == len(text) && strings.ContainsFunc(text, unicode.IsLetter)
 }
 
 // lettersOf returns a text's letters and digits, in lower case.
@@ -140,7 +141,7 @@ func (a *answer) isBinary(text string) bool {
 		text = data
 	}
 	text = strings.TrimRight(text, "=")
-	if strings.ContainsFunc(text, isNotBase64) || a.Canary != "" && strings.Contains(text, a.Canary) {
+	if base64Bytes.Skip(text, 0) < len(text) || a.Canary != "" && strings.Contains(text, a.Canary) {
 		return false
 	}
 	sample := text[:min(len(text), sampled)]
@@ -151,11 +152,11 @@ func (a *answer) isBinary(text string) bool {
 	return isBase64 && decoded.Text == ""
 }
 
-func isNotAlphanumeric(c rune) bool {
-	return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9')
-}
-
-func isNotBase64(c rune) bool { return isNotAlphanumeric(c) && !strings.ContainsRune("+/-_", c) }
+var (
+	nameBytes    = ascii.SetOf(ascii.LowerCase + "_.")
+	paddingBytes = ascii.SetOf(ascii.Alphanumeric)
+	base64Bytes  = ascii.SetOf(ascii.Alphanumeric + "+/-_")
+)
 
 type span struct{ start, end int }
 

@@ -7,8 +7,6 @@ import (
 	"hash/maphash"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
@@ -152,23 +150,18 @@ func (w *walker) container(start int, at position) position {
 	const deepestArguments = 3
 	switch {
 	case lists().TokenKeys.Has(at.key) && at.tokens == nil:
-		at.tokens = &replacement{span{start, start + len(w.valueAt(start))}, value("null")}
+		at.tokens = &replacement{span{start, start + len(jsonx.Leading(w.data[start:]))}, value("null")}
 		if w.data[start] == '[' {
 			at.tokens.with = jsonx.ListOf()
 		}
 	case lists().ArgumentKeys.Has(at.key) && at.depth <= deepestArguments:
-		if raw := w.valueAt(start); w.wholes[string(raw)] {
+		if raw := jsonx.Leading(w.data[start:]); w.wholes[string(raw)] {
 			w.skipTo = start + len(raw)
 		}
 		at.key = "" // a string in a list is not the arguments
 	}
 	at.complete = at.complete || lists().CompleteKeys.Has(at.key)
 	return at
-}
-
-func (w *walker) valueAt(start int) value {
-	raw, _ := jsontext.NewDecoder(bytes.NewBuffer(w.data[start:]), jsonx.Lenient...).ReadValue() // the whole is valid
-	return raw
 }
 
 func spanOf(t jsonx.Token) span { return span{t.Start(), t.End} }

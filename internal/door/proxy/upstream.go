@@ -111,6 +111,27 @@ func (a *answer) deliver(w http.ResponseWriter, response *http.Response) error {
 	return err
 }
 
+// watch gives the client the upstream's answer byte for byte, and checks a copy for the record.
+func (a *answer) watch(w http.ResponseWriter, response *http.Response) {
+	a.begin(w, response)
+	client := flushing{w}
+	_, _ = client.Write(nil) // the client may have left
+	copied := io.TeeReader(response.Body, client)
+
+	body, err := decoded(response, copied)
+	if err == nil && isStream(response) {
+		_ = a.stream(io.Discard, body) // a connection that has failed fails again below
+	} else if err == nil {
+		_, err = a.plain(body, response)
+	}
+	if err != nil {
+		_ = a.explain(err) // only for the record
+	}
+	if _, err := io.Copy(io.Discard, copied); err != nil {
+		panic(http.ErrAbortHandler) // so that the client does not take a part for the whole
+	}
+}
+
 // begin gives no length, so that even an unchanged answer ends only once it is on record.
 func (a *answer) begin(w http.ResponseWriter, response *http.Response, staleHeaders ...string) {
 	maps.Copy(w.Header(), response.Header)

@@ -120,13 +120,11 @@ func (s *Server) Review(page []Entry, last bool) (held []Change, err error) {
 	err = s.update(func(f *file, isNew bool) (changed bool) {
 		s.enrolling, changed = s.enrolling || isNew, isNew
 		for _, entry := range page {
-			t := f.Tools[entry.Name]
-			if t == nil {
-				t = &tool{}
-				if f.Tools[entry.Name] = t; s.enrolling {
-					t.Accepted, changed = []jsontext.Value{entry.Definition}, true
-				}
+			t := cmp.Or(f.Tools[entry.Name], &tool{})
+			if f.Tools[entry.Name] == nil && s.enrolling {
+				t.Accepted, changed = []jsontext.Value{entry.Definition}, true
 			}
+			f.Tools[entry.Name] = t
 			var waiting jsontext.Value
 			if !t.accepts(entry.Definition) {
 				waiting = entry.Definition
@@ -190,11 +188,8 @@ func (s *Server) Accept(changes ...Change) error {
 	defer s.mu.Unlock()
 	return s.update(func(f *file, _ bool) bool {
 		for _, change := range changes {
-			t := f.Tools[change.Tool]
-			if t == nil {
-				t = &tool{}
-				f.Tools[change.Tool] = t
-			}
+			t := cmp.Or(f.Tools[change.Tool], &tool{})
+			f.Tools[change.Tool] = t
 			if !t.accepts(change.New) {
 				t.Accepted = append(t.Accepted[max(0, len(t.Accepted)+1-maxAccepted):], change.New)
 			}

@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Set replaces or adds a field, whose value is JSON. Nil removes it.
+// Set replaces or adds a field, whose value is valid JSON. Nil removes it.
 func (o *Object) Set(key string, value []byte) *Object {
 	if value == nil {
 		return o.Delete(key)

@@ -34,3 +34,15 @@ func TestWhatParsersReadDifferentlyIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAListIsSplitWhereItsElementsEnd(t *testing.T) {
+	for list, want := range map[string]string{
+		" [ ] ": "[]", `["a,]\"\\" , {"b":["]"]}]`: `["a,]\"\\",{"b":["]"]}]`, "[[1,2],\n-3e1]": "[[1,2],-3e1]",
+		"[1,2,3]": "", "[1,]": "", "[1": "", "[1] 2": "", `{"a":1}`: "", "": "",
+	} {
+		elements, err := ParseList([]byte(list), 2)
+		if (err != nil) != (want == "") || err == nil && string(ListOf(elements...)) != want {
+			t.Errorf("%q: got %s, %v, want %q", list, elements, err, want)
+		}
+	}
+}

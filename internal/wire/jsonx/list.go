@@ -8,37 +8,42 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// ParseList reads a list of at most so many elements, leniently and without copying them.
-func ParseList(data []byte, most int) (elements []jsontext.Value, err error) {
-	in := jsontext.NewDecoder(bytes.NewBuffer(data), Lenient...)
-	opening, err := in.ReadToken()
-	isList := err == nil && opening.Kind() == '['
-	for isList && in.PeekKind() != ']' && len(elements) < most {
-		value, err := in.ReadValue()
-		isList = err == nil
-		end := int(in.InputOffset())
-		elements = append(elements, data[end-len(value):end:end])
+// ParseList reads a list of at most so many elements, leniently.
+func ParseList(data []byte, most int) ([]jsontext.Value, error) {
+	if jsontext.Value(data).Kind() == '[' && Valid(data) {
+		if elements, fits := split(data, most); fits {
+			return elements, nil
+		}
 	}
-	if !isList || string(bytes.Trim(data[in.InputOffset():], whiteSpace)) != "]" {
-		return nil, fmt.Errorf("it is not a JSON list of at most %d members", most)
+	return nil, fmt.Errorf("it is not a JSON list of at most %d members", most)
+}
+
+// split returns the elements of a valid list without copying them, unless there are too many. Any other value has none.
+func split(list jsontext.Value, most int) (elements []jsontext.Value, fits bool) {
+	if list.Kind() != '[' {
+		return nil, true
 	}
-	return elements, nil
+	for rest := list[bytes.IndexByte(list, '[')+1:]; len(elements) <= most; {
+		rest = bytes.TrimLeft(rest, ","+whiteSpace)
+		if rest[0] == ']' {
+			return elements, true
+		}
+		element := Leading(rest)
+		elements, rest = append(elements, element), rest[len(element):]
+	}
+	return nil, false
 }
 
 // Elements returns the parts of a list that has been parsed. Any other value has none.
 func Elements(list []byte) []jsontext.Value {
-	elements, _ := ParseList(list, len(list))
+	elements, _ := split(list, len(list))
 	return elements
 }
 
 // Items reads a field that is a list.
 func (o *Object) Items(key string) []jsontext.Value {
-	list := o.Typed(key, "[", "a list")
-	if list == nil {
-		return nil
-	}
-	elements, err := ParseList(list, maxMembers)
-	if err != nil {
+	elements, fits := split(o.Typed(key, "[", "a list"), maxMembers)
+	if !fits {
 		o.failAt(key, "%q has more than %d members: send less at a time", key, maxMembers)
 	}
 	return elements

@@ -27,13 +27,10 @@ func (n *Nest) Watch(o *Object) *Object {
 	return o
 }
 
-// Elements reads a list of bounded length. Anything else has none.
+// Elements reads a valid list of bounded length. Anything else has none.
 func (n *Nest) Elements(raw jsontext.Value) []jsontext.Value {
-	if raw.Kind() != '[' {
-		return nil
-	}
-	elements, err := ParseList(raw, maxMembers)
-	if err != nil {
+	elements, fits := split(raw, maxMembers)
+	if !fits {
 		n.Fail(fmt.Errorf("a list has more than %d members: send less at a time", maxMembers))
 	}
 	return elements

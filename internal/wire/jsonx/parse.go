@@ -66,7 +66,7 @@ func readMembers(data []byte, most int, options ...jsontext.Options) ([]member, 
 	if token, err := in.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, ErrNotObject
 	}
-	var members []member
+	members := make([]member, 0, 8) // most objects have no more
 	for {
 		token, err := in.ReadToken()
 		if err != nil {

@@ -106,13 +106,28 @@ func Walk(raw []byte, visit func(Token)) {
 				path[len(path)-1] = Unquote(raw[start:at])
 			}
 		default:
-			for at < len(raw) && strings.IndexByte(",]} \t\r\n", raw[at]) < 0 {
-				at++
-			}
+			at = start + len(Leading(raw[start:]))
 		}
 		visit(Token{path, raw[start:at:at], at, wantKey, len(open) == 0 || raw[open[len(open)-1]] == '{'})
 		wantKey = false
 	}
+}
+
+// Leading returns the value at the very start of rest, which is the end of some valid JSON.
+func Leading(rest []byte) jsontext.Value {
+	for at, depth := 0, 0; at < len(rest); at++ {
+		switch c := rest[at]; {
+		case c == '"':
+			at = stringEnd(rest, at+1) - 1
+		case c == '{' || c == '[':
+			depth++
+		case depth == 0 && strings.IndexByte(",]}"+whiteSpace, c) >= 0:
+			return rest[:at:at]
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return rest
 }
 
 // stringEnd returns the offset after the quote that closes a string.
