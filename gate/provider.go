@@ -28,7 +28,8 @@ type Budget = operator.Budget
 type Condition = operator.Condition
 
 // Provider is an operator rule. It must be safe for concurrent use. No lock is
-// held while it runs, so it may be slow and may use the session.
+// held while it runs, so it may be slow and may use the session. A session that was opened
+// by its id is the exception: it is locked meanwhile.
 //
 // Its one method is Decide(ctx, call) (Verdict, error). An error or a panic blocks the call as "R-error".
 type Provider = operator.Provider

@@ -210,7 +210,11 @@ var onlyRecorded = Delivery{CannotReplace: true, CannotWarn: true}
 func (h *history) takeText(ctx context.Context, e *listedEvent) {
 	told := toldDigest(e.Kind, e.Text)
 	var wasTold bool
-	h.locked(func() { wasTold = h.claim(told) })
+	h.locked(func() {
+		// A document does not become the user's or the operator's word by standing in their message.
+		isDocument := e.Kind != transcript.Document && h.journal.TimesSeen[toldDigest(transcript.Document, e.Text)] > 0
+		wasTold = isDocument || h.claim(told)
+	})
 	if wasTold {
 		return
 	}

@@ -88,7 +88,21 @@ func (h *history) findDecided(calls []*listedCall) {
 	calls, decided = h.match(calls, decided, byBoth)
 	calls, decided = h.match(calls, decided, byID)
 	calls = slices.DeleteFunc(calls, h.wasForgotten)
-	h.match(calls, slices.DeleteFunc(decided, func(e *journal.Entry) bool { return ids[e.ID] }), byContent)
+	calls, decided = h.match(calls, slices.DeleteFunc(decided, func(e *journal.Entry) bool { return ids[e.ID] }), byContent)
+	h.matchLoosely(calls, decided)
+}
+
+// matchLoosely keeps a call from spending its budget twice if a framework has changed both its id
+// and its arguments, or a later list has cleared them. It is a guess, so the result is read again.
+func (h *history) matchLoosely(calls []*listedCall, decided []*journal.Entry) {
+	returned := slices.DeleteFunc(decided, func(e *journal.Entry) bool { return e.State != journal.Returned })
+	h.match(slices.Clone(calls), returned, func(call gate.Call) string { return call.Tool })
+	for _, call := range calls {
+		if known := h.journal.ByID(call.ID); call.state == 0 && known != nil && known.Tool == call.Tool {
+			call.state = journal.Returned
+		}
+		call.isOneOfMany = call.state != 0
+	}
 }
 
 // match pairs the calls and decisions that have the same key, the latest first, and returns the rest.
