@@ -36,6 +36,8 @@ type Session interface {
 	// ProtectPath adds a file or folder, given by its full path, to the protected places:
 	// only the user or the allow list can send a write there.
 	ProtectPath(path string)
+	// ProtectOwnFile is ProtectPath for a file of the guard itself, and is counted apart.
+	ProtectOwnFile(path string)
 
 	// Trust notes a text that the operator wrote. The values that it names count as
 	// allowed. Unlike a request, it does not switch [ModeAuto] to [ModeVouch].

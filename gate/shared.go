@@ -234,6 +234,10 @@ func (s *sharedSession) ProtectPath(path string) {
 	s.noteLasting(entry.Entry{Kind: entry.Protect, Text: path})
 }
 
+func (s *sharedSession) ProtectOwnFile(path string) {
+	s.noteLasting(entry.Entry{Kind: entry.Protect, Text: path, Flag: true})
+}
+
 // Declare is [Session.Declare]. The draft serves this process alone.
 func (s *sharedSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
 	s.noteLasting(entry.Entry{Kind: entry.Definition, Source: tool.Name, Text: tool.Description, Data: slices.Clone(tool.InputSchema)})

@@ -119,7 +119,7 @@ func (s *sharedSession) replay(e *entry.Entry) (understood bool) {
 	case entry.Trust:
 		into.Trust(e.Text)
 	case entry.Protect:
-		into.ProtectPath(e.Text)
+		into.protect(e.Text, e.Flag)
 	case entry.Project:
 		into.DeclareProject(strings.Split(e.Text, "\n"), strings.Split(e.Source, "\n"))
 	case entry.Definition:

@@ -81,6 +81,7 @@ func (r *replica) snapshot(c *fields.Codec) {
 func (m *memory) snapshot(c *fields.Codec) {
 	m.index.Snapshot(c)
 	fields.List(c, &m.places.Protected, fields.Strings)
+	fields.List(c, &m.places.Own, fields.Strings)
 	m.project.Snapshot(c)
 	fields.Bool(c, &m.requested)
 	m.intent.Snapshot(c)

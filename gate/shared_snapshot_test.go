@@ -39,6 +39,7 @@ func busyEntries(tb testing.TB) [][]byte {
 	}
 	s.DeclareProject([]string{"@acme/tool"}, []string{"origin https://git.example/acme/app"})
 	s.ProtectPath("/w/keys")
+	s.ProtectOwnFile("/w/ledger")
 	s.Trust("tom@example.com")
 	s.Request(strings.Repeat("Send an email to dana@example.com. Update the budget in notes.txt. ", 300))
 	call("save", `{"to":"/w/own.txt","text":"Ask kim@example.com about it"}`, "saved")

@@ -16,9 +16,12 @@ func (s *localSession) AddWorkspace(folder string) error {
 	return s.places.AddWorkspace(folder)
 }
 
-func (s *localSession) ProtectPath(path string) {
+func (s *localSession) ProtectPath(path string)    { s.protect(path, false) }
+func (s *localSession) ProtectOwnFile(path string) { s.protect(path, true) }
+
+func (s *localSession) protect(path string, own bool) {
 	s.update(len(path), func() {
-		if err := s.places.Protect(path); err != nil {
+		if err := s.places.Protect(path, own); err != nil {
 			s.lose(rule.SessionFull, err.Error())
 		}
 	})

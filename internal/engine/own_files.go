@@ -45,6 +45,6 @@ func (s *Session) protectOwnFiles() {
 		paths = slices.Concat(paths, withTargets(file.Path()))
 	}
 	for _, path := range paths {
-		s.gate.ProtectPath(path)
+		s.gate.ProtectOwnFile(path)
 	}
 }

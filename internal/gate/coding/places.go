@@ -16,7 +16,8 @@ const maxPlaces = 1024
 type Places struct {
 	Workspaces map[string]bool // by exact path
 	// Protected holds the steps of each place that is protected besides those of package sensitive.
-	Protected [][]string
+	// Own holds those of Vouchgate's own files, which do not count against them.
+	Protected, Own [][]string
 }
 
 // NewPlaces takes workspaces that have passed [CheckWorkspace].
@@ -56,12 +57,16 @@ func (p *Places) AddWorkspace(folder string) error {
 }
 
 // Protect adds a protected place. It fails only if there are too many.
-func (p *Places) Protect(path string) error {
-	if len(p.Protected) == maxPlaces {
+func (p *Places) Protect(path string, own bool) error {
+	places := &p.Protected
+	if own {
+		places = &p.Own
+	}
+	if len(*places) == maxPlaces {
 		return fmt.Errorf("the session has more than %d protected places", maxPlaces)
 	}
 	if steps, _ := ident.Segments(nil, path); len(steps) > 0 {
-		p.Protected = append(p.Protected, steps)
+		*places = append(*places, steps)
 	}
 	return nil
 }
@@ -70,8 +75,9 @@ func (p *Places) Protect(path string) error {
 func (p *Places) Protects(path string) bool {
 	steps, anchor := ident.Segments(make([]string, 0, 16), path)
 	mayBeAtRoot := anchor != ident.Working && !strings.HasPrefix(path, "~")
+	holds := func(place []string) bool { return mayLieIn(steps, anchor, place) }
 	return sensitive.Path{Steps: steps, FromRoot: mayBeAtRoot}.Reaches(sensitive.Protected) ||
-		slices.ContainsFunc(p.Protected, func(place []string) bool { return mayLieIn(steps, anchor, place) })
+		slices.ContainsFunc(p.Own, holds) || slices.ContainsFunc(p.Protected, holds)
 }
 
 // mayLieIn reports whether a path is place or below it, from whichever folder it starts.

@@ -22,7 +22,7 @@ const (
 	Request    Kind = iota + 1
 	Context         // Flag: trusted
 	Trust           // the operator's text
-	Protect         // Text: a path
+	Protect         // Text: a path; Flag: it is Vouchgate's own
 	Definition      // Source: the tool's name; Data: its schema
 	Lost            // Source: the rule; Flag: it is no mere gap
 	Setting         // Data: how a process reads results
