@@ -2,7 +2,6 @@ package vouchgate
 
 import (
 	"context"
-	"errors"
 
 	"github.com/vouchgate/vouchgate/internal/engine"
 )
@@ -27,23 +26,11 @@ func WithScope(ctx context.Context, scope Scope) context.Context { return engine
 // WithAudit adds a sink. One that fails or panics does not keep the decision from
 // the other sinks, and does not change it unless the policy requires an audit trail.
 func WithAudit(sink Sink) Option {
-	return func(g *Guard) error {
-		if sink == nil {
-			return errors.New("WithAudit needs a sink")
-		}
-		g.config.Sinks = append(g.config.Sinks, sink)
-		return nil
-	}
+	return option(sink == nil, "WithAudit needs a sink", func(c *engine.Config) { c.Sinks = append(c.Sinks, sink) })
 }
 
 // WithAuditErrorHandler sets what receives the errors of sinks. By default
 // they go to [slog.Error].
 func WithAuditErrorHandler(handle func(error)) Option {
-	return func(g *Guard) error {
-		if handle == nil {
-			return errors.New("WithAuditErrorHandler needs a function")
-		}
-		g.config.OnAuditError = handle
-		return nil
-	}
+	return option(handle == nil, "WithAuditErrorHandler needs a function", func(c *engine.Config) { c.OnAuditError = handle })
 }

@@ -15,15 +15,21 @@ import (
 // Option configures a [Guard].
 type Option func(*Guard) error
 
-// WithPolicy replaces the default policy. Later changes to p have no effect.
-func WithPolicy(p *policy.Policy) Option {
+// option makes an [Option] that fails with advice if its argument is missing.
+func option(missing bool, advice string, set func(*engine.Config)) Option {
 	return func(g *Guard) error {
-		if p == nil {
-			return errors.New("WithPolicy needs a policy; leave the option out for the defaults")
+		if missing {
+			return errors.New(advice)
 		}
-		g.config.Policy = deepcopy.Of(p)
+		set(&g.config)
 		return nil
 	}
+}
+
+// WithPolicy replaces the default policy. Later changes to p have no effect.
+func WithPolicy(p *policy.Policy) Option {
+	return option(p == nil, "WithPolicy needs a policy; leave the option out for the defaults",
+		func(c *engine.Config) { c.Policy = deepcopy.Of(p) })
 }
 
 // NewCanary returns a random token for a system prompt and [WithCanary].
@@ -32,10 +38,7 @@ func NewCanary() string { return "vg-" + strings.ToLower(rand.Text()[:20]) }
 // WithCanary blocks output and tool calls that hold token, in any disguise. Put it in
 // the system prompt, and its appearance shows that the prompt is leaking.
 func WithCanary(token string) Option {
-	return func(g *Guard) error {
-		g.config.Canaries = append(g.config.Canaries, token)
-		return nil
-	}
+	return option(false, "", func(c *engine.Config) { c.Canaries = append(c.Canaries, token) })
 }
 
 // Detector adds a program's own check to every scan. It must be safe for concurrent use.
@@ -47,45 +50,26 @@ type Detector = engine.Detector
 
 // WithDetector adds a detector.
 func WithDetector(detector Detector) Option {
-	return func(g *Guard) error {
-		if detector == nil || detector.Name() == "" {
-			return errors.New("WithDetector needs a detector that has a name")
-		}
-		g.config.Detectors = append(g.config.Detectors, detector)
-		return nil
-	}
+	return option(detector == nil || detector.Name() == "", "WithDetector needs a detector that has a name",
+		func(c *engine.Config) { c.Detectors = append(c.Detectors, detector) })
 }
 
 // WithProvider adds an operator rule, which must allow every tool call. Providers
 // are asked in the order given, after the policy's rules. They are not part of the
 // policy's digest.
 func WithProvider(provider gate.Provider) Option {
-	return func(g *Guard) error {
-		if provider == nil {
-			return errors.New("WithProvider needs a provider, not nil")
-		}
-		g.config.Providers = append(g.config.Providers, provider)
-		return nil
-	}
+	return option(provider == nil, "WithProvider needs a provider, not nil",
+		func(c *engine.Config) { c.Providers = append(c.Providers, provider) })
 }
 
 // WithConditions supplies what evaluates the policy's conditions: Compile, of
 // package policy/cel. Without it, [New] refuses a policy that has any.
 func WithConditions(compile gate.Compiler) Option {
-	return func(g *Guard) error {
-		g.config.Compile = compile
-		return nil
-	}
+	return option(false, "", func(c *engine.Config) { c.Compile = compile })
 }
 
 // WithJudge supplies who reviews prompts against the policy's [policy.Review]: a
 // judge of package judge/remote, or your own. It replaces the one that the policy names.
 func WithJudge(j judge.Judge) Option {
-	return func(g *Guard) error {
-		if j == nil {
-			return errors.New("WithJudge needs a judge, not nil")
-		}
-		g.config.Judge = j
-		return nil
-	}
+	return option(j == nil, "WithJudge needs a judge, not nil", func(c *engine.Config) { c.Judge = j })
 }

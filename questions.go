@@ -46,4 +46,4 @@ func ApproveQuestion(code string) error { return engine.ApproveQuestion(code) }
 func (s *Session) HandOver(call Call, d decision.Decision) { s.engine.HandOver(call, d) }
 
 // Withdraw ends what was handed over about a call that has returned.
-func Withdraw(call Call) { engine.Withdraw(call) }
+func Withdraw(call Call) { engine.TakeHandover(call) }

@@ -76,6 +76,16 @@ func (f *guardFlags) loadPolicy() (p *policy.Policy, err error) {
 	return p, f.honoured(p)
 }
 
+// load returns that policy with the plug-ins that it needs.
+func (f *guardFlags) load() (*policy.Policy, []vouchgate.Option, error) {
+	p, err := f.loadPolicy()
+	if err != nil {
+		return nil, nil, err
+	}
+	plugins, err := f.plugins(p)
+	return p, plugins, err
+}
+
 // readPolicy loads a policy file and places any mistake in its conditions.
 func readPolicy(path string) (*policy.Policy, error) {
 	return policy.Load(path, policy.CheckConditions(cel.Compile))
@@ -91,15 +101,11 @@ type openGuard struct {
 
 // open builds the Guard. The caller closes it.
 func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard, error) {
-	p, err := f.loadPolicy() // before a mistake in it can create an audit file
+	p, plugins, err := f.load() // before a mistake in it can create an audit file
 	if err != nil {
 		return nil, err
 	}
 	g := &openGuard{mode: p.Gate.Mode}
-	plugins, err := f.plugins(p)
-	if err != nil {
-		return nil, err
-	}
 	options = append(append(options, vouchgate.WithPolicy(p)), plugins...)
 	if f.audit != "" {
 		if g.ledger, err = f.openLedger(std, p); err != nil {
@@ -134,7 +140,7 @@ func (f *guardFlags) openLedger(std streams, p *policy.Policy) (*ledgerSink, err
 // notice is what the user must be told about the ledger, or "". Only the one process
 // that set a ledger aside or found it gone has any. Ask after the last decision.
 func (g *openGuard) notice() string {
-	if g.ledger == nil || g.ledger.told.Load() == nil {
+	if g == nil || g.ledger == nil || g.ledger.told.Load() == nil {
 		return ""
 	}
 	return *g.ledger.told.Load()

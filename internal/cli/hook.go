@@ -70,30 +70,24 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	f.audit = cmp.Or(f.audit, filepath.Join(state, home.AuditName))
 
 	var guard *openGuard
-	var opened []*openGuard
 	before := sizeOf(f.audit)
 	reply, err := hook.Run(ctx, std.in, hook.Config{
 		Host: f.host, Deadline: hook.Deadline,
 		Settings:  fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
 		Observing: f.observing,
-		Notice: func() (notices string) {
-			for _, g := range opened {
-				notices += g.notice()
-			}
-			return notices
-		},
+		Notice:    func() string { return guard.notice() },
 		LedgerFault: func() error {
-			_, err := opened[0].ledger.open()
+			_, err := guard.ledger.open()
 			return err
 		},
 		Open: func(profiles ...string) (_ *vouchgate.Guard, err error) {
-			if f.profiles = profiles; mistake != nil {
+			if mistake != nil {
 				return nil, mistake
 			}
+			f.profiles = profiles
 			if guard, err = f.open(std); err != nil {
 				return nil, err
 			}
-			opened = append(opened, guard)
 			return guard.Guard, nil
 		},
 	})

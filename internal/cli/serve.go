@@ -16,7 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/service"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/policy"
@@ -95,17 +94,8 @@ func (s *serveCommand) check(cmd *cobra.Command) error {
 	return tidyAccess(&s.config.Access)
 }
 
-func (s *serveCommand) load() (*policy.Policy, []vouchgate.Option, error) {
-	p, err := s.guard.loadPolicy()
-	if err != nil {
-		return nil, nil, err
-	}
-	plugins, err := s.guard.plugins(p)
-	return p, plugins, err
-}
-
 func (s *serveCommand) run(ctx context.Context) (err error) {
-	p, _, err := s.load() // before a mistake in it can start a ledger
+	p, _, err := s.guard.load() // before a mistake in it can start a ledger
 	if err = cmp.Or(err, s.tls.load()); err != nil {
 		return err
 	}
@@ -114,7 +104,7 @@ func (s *serveCommand) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { _ = socket.Close() }() // closed already, if it was served
-	s.config.Load, s.config.Log = s.load, slog.New(slog.NewJSONHandler(s.std.err, &slog.HandlerOptions{Level: s.logLevel}))
+	s.config.Load, s.config.Log = s.guard.load, slog.New(slog.NewJSONHandler(s.std.err, &slog.HandlerOptions{Level: s.logLevel}))
 	madeUp := ""
 	if !s.playground {
 		if madeUp, err = s.readCallers(socket); err != nil {

@@ -31,16 +31,19 @@ func (e *BlockedError) Error() string { return e.Decision.Refusal() }
 
 // Authorize decides a call, records the decision, and opens its question if it has one.
 func (s *Session) Authorize(ctx context.Context, call gate.Call) decision.Decision {
-	d, masked := s.decide(ctx, call)
+	var d decision.Decision
+	var masked json.RawMessage
+	decide := func(g gate.Session) { d, masked = g.Authorize(ctx, call), g.MaskedArguments(call) }
+	s.Deciding(decide)
 	if doubted(&d) && s.takeAnswers(&call) {
-		d, masked = s.decide(ctx, call)
+		s.Deciding(decide)
 	}
 	var fromHook *questions.Entry
 	if doubted(&d) && s.config.SharesQuestions {
-		fromHook = takeHandover(call)
+		fromHook = TakeHandover(call)
 	}
 	if fromHook != nil && s.approveNamed(call, &d, fromHook.Named) {
-		d, masked = s.decide(ctx, call)
+		s.Deciding(decide)
 	}
 	s.concludeCall(ctx, call, &d, masked, journal.Asked)
 	if fromHook != nil && fromHook.State == questions.Approved && isQuestion(&d) && s.Approve(call) {
@@ -53,15 +56,6 @@ func (s *Session) Authorize(ctx context.Context, call gate.Call) decision.Decisi
 func doubted(d *decision.Decision) bool { return d.Evaluated && !d.Allowed() }
 
 func isQuestion(d *decision.Decision) bool { return d.Action == decision.Ask && !d.Allowed() }
-
-// decide returns the gate's decision, and the arguments as a record may give them.
-func (s *Session) decide(ctx context.Context, call gate.Call) (d decision.Decision, masked json.RawMessage) {
-	s.Deciding(func(g gate.Session) {
-		d = g.Authorize(ctx, call)
-		masked = g.MaskedArguments(call)
-	})
-	return d, masked
-}
 
 func (s *Session) maskedArguments(call gate.Call) (masked json.RawMessage) {
 	s.Deciding(func(g gate.Session) { masked = g.MaskedArguments(call) })

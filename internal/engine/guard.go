@@ -69,15 +69,11 @@ func New(config Config) (g *Guard, err error) {
 	g.policySHA256 = g.Policy.SHA256()
 	g.lifetime, _ = time.ParseDuration(g.Policy.DecisionLifetime) // validated above, or empty
 	g.ownFiles = sync.OnceValue(g.findOwnFiles)
-	return g, cmp.Or(g.prepareRules(), g.prepareJudge(), g.checkDetectors())
-}
-
-// prepareRules changes the Guard's copy of the policy, so it follows the digest.
-func (g *Guard) prepareRules() error {
-	rules, err := g.Policy.Gate.Rules.Compile(g.Compile)
+	// This changes the Guard's copy of the policy, so it follows the digest.
+	rules := &g.Policy.Gate.Rules
+	*rules, err = rules.Compile(g.Compile)
 	rules.Providers = append(rules.Providers, g.Providers...)
-	g.Policy.Gate.Rules = rules
-	return err
+	return g, cmp.Or(err, g.prepareJudge(), g.checkDetectors())
 }
 
 // Refuse records and returns a block for input that a door could not read.

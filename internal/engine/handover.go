@@ -21,7 +21,7 @@ import (
 // handoverLifetime leaves the user time for the host's own question, which comes between the two.
 const handoverLifetime = 5 * time.Minute
 
-func handovers() questions.Folder { return questions.FolderOf("handovers") }
+var handovers = questions.FolderOf("handovers")
 
 // asEveryDoorSeesIt leaves out what hosts change: the server's name, the punctuation in the
 // tool's, and the spelling of the arguments.
@@ -48,18 +48,15 @@ func (s *Session) HandOver(call gate.Call, d decision.Decision) {
 		}
 	})
 	if e.State == questions.Approved || len(e.Named) > 0 {
-		_ = handovers().Put(&e) // without it, the next door decides alone
+		_ = handovers.Put(&e) // without it, the next door decides alone
 	}
 }
 
-// Withdraw removes the entry of a call that is over.
-func Withdraw(call gate.Call) { takeHandover(call) }
-
-// takeHandover uses up a call's entry, and returns it or nil.
-func takeHandover(call gate.Call) *questions.Entry {
+// TakeHandover uses up a call's entry, and returns it or nil.
+func TakeHandover(call gate.Call) *questions.Entry {
 	call = asEveryDoorSeesIt(call)
-	e := cmp.Or(handovers().Get(call, questions.Approved), handovers().Get(call, questions.Noted))
-	if e == nil || !handovers().Remove(call, e.State) || time.Since(e.Asked) >= handoverLifetime {
+	e := cmp.Or(handovers.Get(call, questions.Approved), handovers.Get(call, questions.Noted))
+	if e == nil || !handovers.Remove(call, e.State) || time.Since(e.Asked) >= handoverLifetime {
 		return nil
 	}
 	return e

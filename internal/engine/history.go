@@ -67,8 +67,14 @@ func (s *Session) History(ctx context.Context, format transcript.Format, message
 
 // findNew returns the events that no earlier list had, parsed. The caller holds the lock.
 func (h *history) findNew(list []byte) (fresh []*listedEvent, err error) {
-	if err := h.split(list); err != nil {
-		return nil, err
+	if !h.reader.Format.IsKnown() {
+		return nil, fmt.Errorf("the format %s is not known: use openai, responses or anthropic", jsonx.Quote(string(h.reader.Format)))
+	}
+	if h.journal.IsFull() {
+		return nil, fmt.Errorf("the session remembers %d messages and events already: start a new conversation", journal.MaxSeen)
+	}
+	if h.messages, err = jsonx.ParseList(list, transcript.MaxMessages); err != nil {
+		return nil, fmt.Errorf("%w: send the messages as one list, without the oldest if it is too long", err)
 	}
 	for i := range h.messages {
 		if err := h.addEventsOf(i); err != nil {
@@ -91,19 +97,6 @@ func (h *history) findNew(list []byte) (fresh []*listedEvent, err error) {
 		}
 	}
 	return fresh, nil
-}
-
-func (h *history) split(list []byte) (err error) {
-	if !h.reader.Format.IsKnown() {
-		return fmt.Errorf("the format %s is not known: use openai, responses or anthropic", jsonx.Quote(string(h.reader.Format)))
-	}
-	if h.journal.IsFull() {
-		return fmt.Errorf("the session remembers %d messages and events already: start a new conversation", journal.MaxSeen)
-	}
-	if h.messages, err = jsonx.ParseList(list, transcript.MaxMessages); err != nil {
-		return fmt.Errorf("%w: send the messages as one list, without the oldest if it is too long", err)
-	}
-	return nil
 }
 
 func (h *history) parse(message int) ([]transcript.Event, error) {

@@ -14,17 +14,13 @@ var errWriterClosed = errors.New("vouchgate: the OutputWriter is closed; open a 
 
 // Redact masks the leaks in an answer, or refuses it.
 func (g *Guard) Redact(ctx context.Context, answer string) (string, decision.Decision, error) {
-	d, subject := g.inspectOutput(ctx, answer)
+	d, subject := g.inspect(ctx, decision.StageOutput, Document{Text: answer})
 	text, safe := g.redact(ctx, answer, &d)
 	g.conclude(ctx, &d, subject)
 	if !safe {
 		return "", d, &BlockedError{Decision: d}
 	}
 	return text, d, nil
-}
-
-func (g *Guard) inspectOutput(ctx context.Context, answer string) (decision.Decision, string) {
-	return g.inspect(ctx, decision.StageOutput, Document{Text: answer})
 }
 
 func (g *Guard) redact(ctx context.Context, answer string, d *decision.Decision) (text string, safe bool) {
@@ -38,7 +34,7 @@ func (g *Guard) redact(ctx context.Context, answer string, d *decision.Decision)
 	if d.Action == decision.Flag || g.Observing() {
 		return text, true
 	}
-	after, _ := g.inspectOutput(ctx, text)
+	after, _ := g.inspect(ctx, decision.StageOutput, Document{Text: text})
 	return text, after.Allowed()
 }
 
@@ -95,7 +91,7 @@ func (w *OutputWriter) pass(text string) {
 
 // stopIfBlocked tells the caller early, so that it can stop the model.
 func (w *OutputWriter) stopIfBlocked() {
-	d, subject := w.guard.inspectOutput(w.ctx, w.stream.Text())
+	d, subject := w.guard.inspect(w.ctx, decision.StageOutput, Document{Text: w.stream.Text()})
 	if !d.Evaluated || !w.mask && !d.Allowed() {
 		d.Seal(subject, w.guard.policySHA256)
 		w.err = &BlockedError{Decision: d}
@@ -111,7 +107,7 @@ func (w *OutputWriter) Close() error {
 	}
 	w.closed = true
 	text := w.stream.Text()
-	d, subject := w.guard.inspectOutput(w.ctx, text)
+	d, subject := w.guard.inspect(w.ctx, decision.StageOutput, Document{Text: text})
 	safe := d.Allowed() || w.onlyObserves()
 	if w.mask {
 		text, safe = w.guard.redact(w.ctx, text, &d)

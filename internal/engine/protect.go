@@ -54,7 +54,8 @@ func (r *protectedRequest) inspect(ctx context.Context, stage decision.Stage, do
 		evidence := &d.Detections[i].Evidence
 		evidence.Source = cmp.Or(evidence.Source, name)
 	}
-	if r.subjects = append(r.subjects, subject); len(r.subjects) == 1 {
+	r.subjects = append(r.subjects, subject)
+	if len(r.subjects) == 1 {
 		r.verdict = d
 		return
 	}

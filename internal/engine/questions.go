@@ -3,10 +3,8 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -14,14 +12,13 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/state/questions"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // maxCodes is how many codes one message can answer.
 const maxCodes = 6
 
-var approvalPhrase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^[ \t"'` + "`" + `]*(?:(?:yes|ok|okay|please)[ ,.]+)*approve[ \t]+(vg-\w+)`)
-})
+var approvalPhrase = wordlist.Pattern(`(?im)^[ \t"'` + "`" + `]*(?:(?:yes|ok|okay|please)[ ,.]+)*approve[ \t]+(vg-\w+)`)
 
 // openQuestion keeps the code of a question that is open already. The caller holds the lock.
 func (s *Session) openQuestion(call gate.Call, d *decision.Decision) {
@@ -64,7 +61,8 @@ func (s *Session) Approve(call gate.Call) bool {
 // approve trusts none of the values of a call that was only held.
 func (s *Session) approve(call gate.Call, decisionID string, held bool) (approved bool) {
 	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: decisionID, Answer: decision.AnswerApproved})
-	if approved = recorded || !s.guard.auditRequired(); approved && !held {
+	approved = recorded || !s.guard.auditRequired()
+	if approved && !held {
 		s.Deciding(func(g gate.Session) { approved = g.Approve(call) })
 	}
 	return approved
@@ -164,7 +162,8 @@ func (s *Session) takeAnswer(e *questions.Entry) (approved bool) {
 	if approved && e.Draft != nil {
 		s.DeclarePolicy(gate.Tool{Name: e.Call.Tool, Server: e.Call.Server}, *e.Draft)
 	}
-	if approved = approved && s.approve(e.Call, e.DecisionID, false); approved {
+	approved = approved && s.approve(e.Call, e.DecisionID, false)
+	if approved {
 		e.State = questions.Noted
 		s.locked(func() { _ = s.questions.Put(e) }) // without it, a later door asks again
 	}

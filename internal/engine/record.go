@@ -96,7 +96,7 @@ func takesOutcomes(sink Sink) bool {
 func (g *Guard) deliver(what, id string, to func(Sink) error) (recorded bool) {
 	recorded = len(g.Sinks) > 0
 	for _, sink := range g.Sinks {
-		if err := unpanicked(func() error { return to(sink) }); err != nil {
+		if err := deliverTo(sink, to); err != nil {
 			g.OnAuditError(fmt.Errorf("recording %s %s: %w", what, id, err))
 			recorded = false
 		}
@@ -104,7 +104,7 @@ func (g *Guard) deliver(what, id string, to func(Sink) error) (recorded bool) {
 	return recorded
 }
 
-func unpanicked(work func() error) (err error) {
+func deliverTo(sink Sink, deliver func(Sink) error) (err error) {
 	defer recoverAs(&err)
-	return work()
+	return deliver(sink)
 }

@@ -42,7 +42,8 @@ func (g *Guard) review(ctx context.Context, d *decision.Decision, request string
 	detection := decision.Detection{Detector: layerJudge, Score: 1}
 	action := cmp.Or(settings.OnConflict, decision.Flag)
 	verdict, err := g.askJudge(ctx, request)
-	switch d.Layers = append(d.Layers, layerJudge); {
+	d.Layers = append(d.Layers, layerJudge)
+	switch {
 	case err != nil:
 		action, d.Evaluated = cmp.Or(settings.OnFailure, decision.Block), false
 		detection.Rule, detection.Reason = string(rule.ErrorJudge), "not evaluated: "+err.Error()

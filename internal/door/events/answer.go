@@ -102,15 +102,13 @@ func withWarning(data json.RawMessage, s vouchgate.Screening) json.RawMessage {
 
 // toolsAnswer names the tools to keep from the model, with the decision on the first.
 func toolsAnswer(e *event, declared []vouchgate.DeclaredTool) Answer {
-	var answer Screened
-	for _, tool := range slices.Backward(declared) {
-		if tool.Screened != nil && !tool.Screened.Allowed() {
-			answer.Decision, answer.Screening.RefusedTools = *tool.Screened, append(answer.Screening.RefusedTools, tool.Name)
-		}
-	}
-	if !e.reply || answer.Screening.RefusedTools == nil {
+	declared = slices.DeleteFunc(declared, func(tool vouchgate.DeclaredTool) bool { return tool.Screened == nil || tool.Screened.Allowed() })
+	if !e.reply || len(declared) == 0 {
 		return nil
 	}
-	slices.Reverse(answer.Screening.RefusedTools)
+	answer := Screened{Decision: *declared[0].Screened}
+	for _, tool := range declared {
+		answer.Screening.RefusedTools = append(answer.Screening.RefusedTools, tool.Name)
+	}
 	return answer
 }

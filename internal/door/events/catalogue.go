@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"container/list"
 	"context"
 	"fmt"
@@ -60,9 +61,6 @@ type firstDraft struct {
 }
 
 func (c *catalogue) add(tools []vouchgate.Tool) error {
-	if c.entries == nil {
-		c.entries = map[toolName]*catalogued{}
-	}
 	c.version++
 	for _, tool := range tools {
 		name := toolName{tool.Server, tool.Name}
@@ -93,9 +91,7 @@ func (c *catalogue) add(tools []vouchgate.Tool) error {
 }
 
 func (c *catalogue) replace(earlier, later *catalogued) {
-	if later.first = earlier.first; later.first == nil {
-		later.first = &firstDraft{draft: earlier.draft, from: earlier.version, until: later.version}
-	}
+	later.first = cmp.Or(earlier.first, &firstDraft{draft: earlier.draft, from: earlier.version, until: later.version})
 	if earlier.place != nil {
 		c.excerpted.Remove(earlier.place)
 	}
@@ -159,12 +155,5 @@ func (s *session) noteDeclared(shared *catalogue, tools []vouchgate.Tool) {
 		if entry := shared.entries[name]; entry != nil {
 			s.learned.whole[name] = entry.version
 		}
-	}
-}
-
-// learnNamesakes comes before a session's own definitions, which a shared one from earlier must not replace.
-func (s *session) learnNamesakes(ctx context.Context, shared *catalogue, own []vouchgate.Tool) {
-	for _, tool := range own {
-		s.learnWhole(ctx, shared, toolName{tool.Server, tool.Name})
 	}
 }

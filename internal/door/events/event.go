@@ -30,11 +30,8 @@ type event struct {
 	// unattended is true for a call about which nobody can be asked.
 	unattended bool
 	// reply is true if the caller waits to hear what the model may read.
-	reply bool
-	// shown is true if the model reads the text as it is, whatever the answer.
-	shown bool
-	// advisory is true if the answer goes to a program that may ignore it.
-	advisory bool
+	reply    bool
+	delivery vouchgate.Delivery
 
 	workspace string
 	tools     []vouchgate.Tool
@@ -61,23 +58,31 @@ func parseEvent(o *jsonx.Object) (event, error) {
 		o.Fail(`"v" is %s and this release reads version 1: upgrade Vouchgate`, jsonx.Quote(v))
 	}
 	e.call = vouchgate.Call{ID: e.id, Server: o.Name("server")}
-	e.reply, e.shown, e.advisory = o.Flag("reply"), o.Flag("shown"), o.Flag("advisory")
+	// What is "shown" the model reads whatever the answer, and an "advisory" answer may be ignored.
+	e.reply = o.Flag("reply")
+	e.delivery = vouchgate.Delivery{CannotWarn: o.Flag("shown") || !e.reply, CannotReplace: o.Flag("shown"), MayDropWarning: o.Flag("advisory")}
 	switch e.kind {
 	case "tools":
 		e.tools = readTools(o, e.call.Server)
 	case "request":
-		e.readText(o)
-		e.workspace = o.Text("workspace")
-	case "answer", "context", "lost", "scan":
-		e.readText(o)
+		e.document, e.workspace = readDocument(o), o.Text("workspace")
+	case "answer", "context", "lost":
+		e.document = readDocument(o)
+	case "scan":
+		e.document, e.stage = readDocument(o), cmp.Or(readStage(o), decision.StageInput)
 	case "history":
-		e.readHistory(o)
+		o.Require("format")
+		o.Require("messages")
+		e.format, e.system, e.messages = o.Name("format"), o.Get("system"), o.Get("messages")
 	case "call", "trace":
 		e.readCall(o)
 	case "result":
 		e.readResult(o)
 	case "approve", "decline", "open":
 		o.Require("id")
+		if e.kind == "open" && e.id == "" {
+			o.Fail(`"id" is empty: use the id of the conversation`)
+		}
 	case "refused":
 		o.Require("tool")
 		e.call.Tool, e.result.Text = o.Name("tool"), o.Text("text")
@@ -96,10 +101,6 @@ func (e *event) confineTo(id string) error {
 	return nil
 }
 
-func (e *event) delivery() vouchgate.Delivery {
-	return vouchgate.Delivery{CannotWarn: e.shown || !e.reply, CannotReplace: e.shown, MayDropWarning: e.advisory}
-}
-
 func (e *event) scope(ctx context.Context) context.Context {
 	return vouchgate.WithScope(ctx, vouchgate.Scope{SessionID: e.session, CallID: e.id, AgentID: e.call.Agent, ToolName: e.call.Tool})
 }
@@ -112,31 +113,21 @@ func refuseRecordKey(o *jsonx.Object, theirs, ours string) {
 	}
 }
 
-func (e *event) readText(o *jsonx.Object) {
+// readDocument reads a text and where it came from.
+func readDocument(o *jsonx.Object) vouchgate.Document {
 	o.Require("text")
-	e.document = vouchgate.Document{
-		Text:    o.Text("text"),
-		Source:  o.Text("source"),
-		Trusted: o.OneOf("trust", "trusted", "untrusted") == "trusted",
-	}
-	if e.kind == "scan" {
-		e.stage = cmp.Or(readStage(o), decision.StageInput)
-	}
-}
-
-func (e *event) readHistory(o *jsonx.Object) {
-	o.Require("format")
-	o.Require("messages")
-	e.format, e.system, e.messages = o.Name("format"), o.Get("system"), o.Get("messages")
+	return vouchgate.Document{Text: o.Text("text"), Source: o.Text("source"), Trusted: o.OneOf("trust", "trusted", "untrusted") == "trusted"}
 }
 
 func (e *event) readCall(o *jsonx.Object) {
-	if e.call.Tool = o.Name("tool"); e.call.Tool == "" {
+	e.call.Tool = o.Name("tool")
+	if e.call.Tool == "" {
 		o.Fail(`"tool" is missing`)
 	}
 	e.call.Agent, e.call.Authorized = o.Name("agent"), o.Flag("authorized")
 	e.unattended = o.Flag("unattended")
-	if e.call.Args = o.Nested("args"); e.call.Args == nil {
+	e.call.Args = o.Nested("args")
+	if e.call.Args == nil {
 		// Arguments under another key would go unchecked.
 		o.RefuseOthers(`put the arguments in "args", or send "args":{}`, commonKeys...)
 		e.call.Args = json.RawMessage("{}")

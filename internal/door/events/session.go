@@ -43,7 +43,7 @@ func (s *session) apply(ctx context.Context, e *event) (Answer, error) {
 	case "call":
 		return s.authorize(ctx, e), nil
 	case "result":
-		shown, screening := s.Receive(ctx, s.callAnsweredBy(e.call), e.result, e.delivery())
+		shown, screening := s.Receive(ctx, s.callAnsweredBy(e.call), e.result, e.delivery)
 		return screeningAnswer(e, e.result, shown, screening), nil
 	case "refused":
 		s.RecordRefusal(ctx, s.callStoppedBy(e.call), e.result.Text)
@@ -78,7 +78,7 @@ func (s *session) takeHistory(ctx context.Context, e *event) (err error) {
 
 func (s *session) takeContext(ctx context.Context, e *event) Answer {
 	s.AddContext(e.document)
-	screening, sent := s.Screen(ctx, "", e.document, e.delivery()), vouchgate.Result{Text: e.document.Text}
+	screening, sent := s.Screen(ctx, "", e.document, e.delivery), vouchgate.Result{Text: e.document.Text}
 	return screeningAnswer(e, sent, screening.Apply(sent), screening)
 }
 

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
@@ -37,20 +39,25 @@ type Stream struct {
 	// lost is the cause of a lost event that may have been the first of a
 	// session which is not open yet.
 	lost string
-	// only is the name of the one session that a stream from [StreamOf] has.
+	// only is the name of the one session that the stream of [HandleAll] has.
 	only string
 }
 
 // NewStream returns a stream with no sessions.
 func NewStream(guard *vouchgate.Guard) *Stream {
-	return &Stream{guard: guard, sessions: map[string]*session{}, recent: map[string]bool{}}
+	return &Stream{guard: guard, sessions: map[string]*session{}, recent: map[string]bool{}, shared: catalogue{entries: map[toolName]*catalogued{}}}
 }
 
-// StreamOf returns a stream whose events are all for one session, which was opened by this id.
-func StreamOf(guard *vouchgate.Guard, opened *vouchgate.Session, id string) *Stream {
-	s := NewStream(guard)
+// HandleAll applies events that are all for one session, which was opened by this id, and returns their answers.
+func HandleAll(ctx context.Context, guard *vouchgate.Guard, opened *vouchgate.Session, id string, list []jsontext.Value) []Answer {
+	s, answers := NewStream(guard), []Answer{}
 	s.only, s.sessions[id] = id, &session{Session: opened, storedAs: id}
-	return s
+	for i, event := range list {
+		if answer := s.Handle(ctx, textfile.Line{Number: i + 1, Text: event}); answer != nil {
+			answers = append(answers, answer)
+		}
+	}
+	return answers
 }
 
 // Handle applies one event and returns its answer, or nil if it has none. A bad
@@ -96,13 +103,14 @@ func describe(line textfile.Line, err error) string {
 func (s *Stream) apply(ctx context.Context, e *event) (answer Answer, err error) {
 	switch e.kind {
 	case "open":
-		return nil, s.openStored(e.session, e.id)
+		_, err := s.open(e.session, e.id)
+		return nil, err
 	case "close":
 		return nil, s.end(e.session)
 	case "reset":
 		return nil, s.reset(e.session)
 	}
-	session, err := s.open(e.session)
+	session, err := s.open(e.session, "")
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +132,9 @@ func (s *Stream) share(ctx context.Context, session *session, e *event) error {
 	case "call", "trace":
 		return s.shareTools(ctx, session, e.call)
 	case "tools":
-		session.learnNamesakes(ctx, &s.shared, e.tools)
+		for _, own := range e.tools { // a shared namesake from earlier must not replace it later
+			session.learnWhole(ctx, &s.shared, toolName{own.Server, own.Name})
+		}
 	}
 	return nil
 }
@@ -141,46 +151,30 @@ func (s *Stream) shareTools(ctx context.Context, session *session, call vouchgat
 	return nil
 }
 
-func (s *Stream) checkRoom() error {
-	if len(s.sessions) >= MaxSessions {
-		return fmt.Errorf("%d sessions are open: reset those that have ended", MaxSessions)
+// open returns the session of a name, and starts it if need be. With an id, the name stands
+// for the stored session of that id.
+func (s *Stream) open(name, id string) (opened *session, err error) {
+	opened = s.sessions[name]
+	switch {
+	case opened != nil && id != "" && opened.storedAs != id:
+		return nil, errors.New(`this session has begun: send "open" as its first event`)
+	case opened != nil:
+		return opened, nil
+	case len(s.sessions) >= MaxSessions:
+		return nil, fmt.Errorf("%d sessions are open: reset those that have ended", MaxSessions)
+	case id == "":
+		opened = newSession(s.guard, name)
+	default:
+		opened = &session{storedAs: id}
+		if opened.Session, err = s.guard.OpenSession(id); err != nil {
+			return nil, err
+		}
 	}
-	return nil
-}
-
-func (s *Stream) open(name string) (*session, error) {
-	if open, ok := s.sessions[name]; ok {
-		return open, nil
-	}
-	if err := s.checkRoom(); err != nil {
-		return nil, err
-	}
-	return s.add(name, newSession(s.guard, name)), nil
-}
-
-func (s *Stream) add(name string, opened *session) *session {
 	if s.lost != "" {
 		opened.MarkIncomplete(s.lost)
 	}
 	s.sessions[name], s.recent[name] = opened, true
-	return opened
-}
-
-// openStored makes a name stand for the stored session of an id.
-func (s *Stream) openStored(name, id string) error {
-	if open := s.sessions[name]; open != nil && open.storedAs == id {
-		return nil
-	} else if open != nil {
-		return errors.New(`this session has begun: send "open" as its first event`)
-	}
-	if err := s.checkRoom(); err != nil {
-		return err
-	}
-	opened, err := s.guard.OpenSession(id)
-	if err == nil {
-		s.add(name, &session{Session: opened, storedAs: id})
-	}
-	return err
+	return opened, nil
 }
 
 // reset leaves a stored session open, since its next event must not start one that is not stored.
@@ -214,7 +208,7 @@ func (s *Stream) end(name string) (err error) {
 // lose marks every session that the line may have been meant for.
 func (s *Stream) lose(e *event, cause string) {
 	if e.addressed {
-		if session, err := s.open(e.session); err == nil {
+		if session, err := s.open(e.session, ""); err == nil {
 			session.MarkIncomplete(cause)
 			return
 		}

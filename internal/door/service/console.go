@@ -39,7 +39,7 @@ func (s *Service) consoleFile(x *exchange) (any, error) {
 	name := cmp.Or(x.PathValue("file"), "index.html")
 	content, err := console.ReadFile("console/" + name)
 	if err != nil {
-		return nil, errUnknownRoute()
+		return nil, errUnknownRoute
 	}
 	header := x.w.Header()
 	header.Set("Content-Type", contentTypes[path.Ext(name)])

@@ -121,48 +121,40 @@ func parseQuery(raw string) (q *audit.Query, limit int, err error) {
 	}
 	q, pageSize := &audit.Query{Before: math.MaxInt64}, int64(usualPage)
 	for name, given := range values {
-		switch value := strings.Join(given, ","); {
-		case len(given) > 1 && name != "action":
-			err = badField(name, "the parameter is repeated: give it once")
-		case name == "limit":
+		if len(given) > 1 && name != "action" {
+			return nil, 0, badField(name, "the parameter is repeated: give it once")
+		}
+		switch value := strings.Join(given, ","); name {
+		case "limit":
 			pageSize, err = parseNumber(name, value, 1, largestPage)
-		case name == "before":
+		case "before":
 			q.Before, err = parseNumber(name, value, 0, math.MaxInt64)
-		default:
-			if err = setFilter(q, name, value); err != nil {
-				err = badField(name, "%v", err)
+		case "session":
+			q.Session = value
+		case "tool":
+			q.Tool = value
+		case "rule":
+			q.Rule = value
+		case "action":
+			q.Actions = strings.Split(value, ",")
+			err = q.Validate()
+		case "stage":
+			q.Stage = decision.Stage(value)
+			if !slices.Contains(stages, q.Stage) {
+				err = errors.New("that is not a stage: use input, context, output, tool or policy")
 			}
+		case "from":
+			q.From, err = audit.ParseTime(value, time.Now().UTC())
+		case "until":
+			q.Until, err = audit.ParseEnd(value, time.Now().UTC())
+		default:
+			err = errors.New("there is no such parameter: use session, tool, rule, action, stage, from, until, before or limit")
 		}
 		if err != nil {
-			return nil, 0, err
+			return nil, 0, badField(name, "%v", err)
 		}
 	}
 	return q, int(pageSize), nil
 }
 
 var stages = []decision.Stage{decision.StageInput, decision.StageContext, decision.StageOutput, decision.StageTool, decision.StagePolicy}
-
-func setFilter(q *audit.Query, name, value string) (err error) {
-	switch name {
-	case "session":
-		q.Session = value
-	case "tool":
-		q.Tool = value
-	case "rule":
-		q.Rule = value
-	case "action":
-		q.Actions = strings.Split(value, ",")
-		err = q.Validate()
-	case "stage":
-		if q.Stage = decision.Stage(value); !slices.Contains(stages, q.Stage) {
-			err = errors.New("that is not a stage: use input, context, output, tool or policy")
-		}
-	case "from":
-		q.From, err = audit.ParseTime(value, time.Now().UTC())
-	case "until":
-		q.Until, err = audit.ParseEnd(value, time.Now().UTC())
-	default:
-		err = errors.New("there is no such parameter: use session, tool, rule, action, stage, from, until, before or limit")
-	}
-	return err
-}

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
@@ -36,9 +39,9 @@ type exchange struct {
 }
 
 var apiRoutes = []route{
-	{"POST /v1/scan", Decide, (*Service).scan},
+	{"POST /v1/scan", Decide, scanning("", scanKeys...)},
 	{"POST /v1/scan/batch", Decide, (*Service).scanBatch},
-	{"POST /v1/review", Decide, (*Service).review},
+	{"POST /v1/review", Decide, scanning(decision.StagePolicy, "text", "id")},
 	{"POST /v1/sessions", Decide, (*Service).createSession},
 	{"POST /v1/sessions/{id}/events", Decide, (*Service).sendEvents},
 	{"DELETE /v1/sessions/{id}", Decide, (*Service).deleteSession},
@@ -54,12 +57,8 @@ var apiRoutes = []route{
 
 // probeRoutes answer under any Host, since a load balancer uses its own.
 var probeRoutes = []route{
-	{"GET /healthz", probe, func(*Service, *exchange) (any, error) { return status{"ok"}, nil }},
+	{"GET /healthz", probe, func(*Service, *exchange) (any, error) { return jsonx.Map{"status": "ok"}, nil }},
 	{"GET /readyz", probe, (*Service).readiness},
-}
-
-type status struct {
-	Status string `json:"status"`
 }
 
 func (s *Service) addRoutes() {
@@ -68,7 +67,8 @@ func (s *Service) addRoutes() {
 		routes = append(routes, apiRoutes...)
 	}
 	for _, r := range append(routes, route{"/", public, (*Service).unknownRoute}) {
-		counts := s.metrics.addRoute(r.pattern)
+		counts := &routeCounts{Pattern: r.pattern}
+		s.metrics.routes = append(s.metrics.routes, counts)
 		s.mux.HandleFunc(r.pattern, func(w http.ResponseWriter, request *http.Request) {
 			start, x := time.Now(), &exchange{Request: request, w: w, guards: s.inForce.Load(), status: http.StatusOK}
 			err := s.answer(x, &r)
@@ -141,9 +141,7 @@ func (s *Service) logRequest(x *exchange, pattern string, elapsed time.Duration,
 	s.Log.Log(context.Background(), level, "request", attributes...)
 }
 
-func errUnknownRoute() error {
-	return refuse(http.StatusNotFound, "unknown_route", "there is no such route: /v1/openapi.json lists them")
-}
+var errUnknownRoute = refuse(http.StatusNotFound, "unknown_route", "there is no such route: /v1/openapi.json lists them")
 
 // unknownRoute also answers a browser's preflight, which has passed the check of its Origin.
 func (s *Service) unknownRoute(x *exchange) (any, error) {
@@ -154,7 +152,7 @@ func (s *Service) unknownRoute(x *exchange) (any, error) {
 		}
 	}
 	if len(allowed) == 0 {
-		return nil, errUnknownRoute()
+		return nil, errUnknownRoute
 	}
 	methods := strings.Join(allowed, ", ")
 	x.w.Header().Set("Allow", methods)
@@ -176,7 +174,7 @@ func (s *Service) readiness(*exchange) (any, error) {
 	if !s.ready.Load() {
 		return nil, refuse(http.StatusServiceUnavailable, "not_ready", "the storage cannot be used, or the service is shutting down: its log says which")
 	}
-	return status{"ready"}, nil
+	return jsonx.Map{"status": "ready"}, nil
 }
 
 func (s *Service) reloadPolicy(*exchange) (any, error) {
@@ -191,11 +189,7 @@ var openAPISource []byte
 
 var openAPI = sync.OnceValues(func() ([]byte, error) { return yaml.YAMLToJSON(openAPISource) })
 
-func (*Service) describe(x *exchange) (any, error) {
+func (*Service) describe(*exchange) (any, error) {
 	document, err := openAPI()
-	if err == nil {
-		x.w.Header()["Content-Type"] = jsonType
-		_, _ = x.w.Write(document) // the caller may have left
-	}
-	return nil, err
+	return json.RawMessage(document), err
 }

@@ -84,15 +84,13 @@ func (s *Service) readList(x *exchange, key string) ([]jsontext.Value, error) {
 	return list, faultIn(o, "")
 }
 
-var errUnrecorded = errors.New("a record was not written")
-
 // recorded runs work, and fails if the ledger refused a record meanwhile: an answer
 // promises that its records are kept. The record may have been another request's.
 func (s *Service) recorded(work func()) error {
 	before := s.unrecorded.Load()
 	work()
 	if s.unrecorded.Load() != before {
-		return errUnrecorded
+		return errors.New("a record was not written")
 	}
 	return nil
 }
@@ -105,21 +103,16 @@ func (s *Service) decide(ctx context.Context, x *exchange, r *scanRequest) (d de
 	return d, nil
 }
 
-func (s *Service) scan(x *exchange) (any, error) {
-	r, err := s.readScan(x, scanKeys...)
-	if err != nil {
-		return nil, err
+// scanning returns the handler of one text, at a fixed stage or else at that of the body.
+func scanning(stage decision.Stage, keys ...string) func(*Service, *exchange) (any, error) {
+	return func(s *Service, x *exchange) (any, error) {
+		r, err := s.readScan(x, keys...)
+		if err != nil {
+			return nil, err
+		}
+		r.stage = cmp.Or(stage, r.stage)
+		return s.decide(x.Context(), x, &r)
 	}
-	return s.decide(x.Context(), x, &r)
-}
-
-func (s *Service) review(x *exchange) (any, error) {
-	r, err := s.readScan(x, "text", "id")
-	if err != nil {
-		return nil, err
-	}
-	r.stage = decision.StagePolicy
-	return s.decide(x.Context(), x, &r)
 }
 
 func (s *Service) scanBatch(x *exchange) (any, error) {

@@ -10,8 +10,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/events"
@@ -19,7 +17,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
-	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 const (
@@ -135,7 +132,7 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 				opened.MarkIncomplete("a request's events were refused: " + unread.Error())
 				return nil
 			}
-			return s.recorded(func() { answers = handleAll(ctx, events.StreamOf(x.guard, opened, id.Name), list) })
+			return s.recorded(func() { answers = events.HandleAll(ctx, x.guard, opened, id.Name, list) })
 		})
 	}
 	if err == nil {
@@ -146,14 +143,4 @@ func (s *Service) sendEvents(x *exchange) (any, error) {
 		x.guard.Refuse(ctx, decision.StageTool, string(rule.SessionUnusable), "a request of the caller "+id.Caller+" was refused: "+err.Error())
 	}
 	return nil, p
-}
-
-func handleAll(ctx context.Context, stream *events.Stream, list []jsontext.Value) []events.Answer {
-	answers := []events.Answer{}
-	for i, event := range list {
-		if answer := stream.Handle(ctx, textfile.Line{Number: i + 1, Text: event}); answer != nil {
-			answers = append(answers, answer)
-		}
-	}
-	return answers
 }
