@@ -55,15 +55,10 @@ type Server struct {
 	mu sync.Mutex
 	// enrolling is true while the server's very first listing is being read.
 	enrolling bool
-	// listed is the definition that each tool last had in this process.
-	listed map[string]listing
+	// listed has the tools that this process has seen: with their last definition if that is held, and otherwise nil.
+	listed map[string]jsontext.Value
 	// heldAtStart covers calls that a client makes from a list that it has cached.
 	heldAtStart map[string]bool
-}
-
-type listing struct {
-	definition jsontext.Value
-	held       bool
 }
 
 // Open returns the pins in folder of the server that a command line or URL reaches.
@@ -87,7 +82,7 @@ func Open(folder, name string, target []string) (*Server, error) {
 }
 
 func at(folder, id string) *Server {
-	return &Server{ID: id, path: filepath.Join(folder, id+".json"), listed: map[string]listing{}, heldAtStart: map[string]bool{}}
+	return &Server{ID: id, path: filepath.Join(folder, id+".json"), listed: map[string]jsontext.Value{}, heldAtStart: map[string]bool{}}
 }
 
 // labelOf leaves out all that could hold a secret: options, and a URL's path.
@@ -131,7 +126,7 @@ func (s *Server) Review(page []Entry, last bool) (held []Change, err error) {
 				held = append(held, Change{entry.Name, t.latest(), waiting.Clone()})
 			}
 			changed = changed || (waiting == nil) != (t.Held == nil) || waiting != nil && !Same(waiting, t.Held)
-			t.Held, s.listed[entry.Name] = waiting, listing{waiting.Clone(), waiting != nil}
+			t.Held, s.listed[entry.Name] = waiting, waiting.Clone()
 		}
 		return changed
 	})
@@ -158,28 +153,28 @@ func (s *Server) Holds(name string) (held *Change, accepted jsontext.Value, err 
 	defer s.mu.Unlock()
 	s.enrolling = false // or a server could keep its first listing open for ever
 	seen, wasListed := s.listed[name]
-	if !seen.held && (wasListed || !s.heldAtStart[name]) {
+	if seen == nil && (wasListed || !s.heldAtStart[name]) {
 		return nil, nil, nil
 	}
 	f, err := s.read()
 	if errors.Is(err, os.ErrNotExist) { // the user has had the server forgotten
-		s.listed[name] = listing{}
-		return nil, seen.definition, nil
+		s.listed[name] = nil
+		return nil, seen, nil
 	} else if err != nil {
 		return nil, nil, err
 	}
 	t := cmp.Or(f.Tools[name], &tool{})
 	if !wasListed {
-		seen.definition = t.Held
+		seen = t.Held
 	}
 	switch {
-	case seen.definition == nil:
-		seen.definition = t.latest()
-	case !t.accepts(seen.definition):
-		return &Change{name, t.latest(), seen.definition}, nil, nil
+	case seen == nil:
+		seen = t.latest()
+	case !t.accepts(seen):
+		return &Change{name, t.latest(), seen}, nil, nil
 	}
-	s.listed[name] = listing{}
-	return nil, seen.definition, nil
+	s.listed[name] = nil
+	return nil, seen, nil
 }
 
 // Accept accepts exactly the definitions that the user was shown.
