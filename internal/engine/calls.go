@@ -18,7 +18,7 @@ func (s *Session) moveCall(call gate.Call, to journal.State) (before journal.Cal
 	key := journal.KeyOf(call)
 	s.lock()
 	defer s.unlock()
-	if e := s.journal.ByKey(key); e != nil {
+	if e := s.journal.ByKey[key]; e != nil {
 		before = e.Call
 		s.journal.Add(journal.Note{Kind: journal.Moved, Key: key, Call: journal.Call{State: to}})
 	}
@@ -36,7 +36,7 @@ func (s *Session) noteReturned(call gate.Call) (before journal.Call) {
 	returned := journal.Call{Call: call, State: journal.Returned, Decided: time.Now()}
 	s.lock()
 	defer s.unlock()
-	if e := s.journal.ByID(call.ID); e == nil {
+	if e := s.journal.ByID[call.ID]; e == nil {
 		s.journal.Add(journal.Note{Kind: journal.Decided, Key: journal.KeyOf(call), Call: returned})
 	} else if !e.Ambiguous {
 		s.journal.Add(journal.Note{Kind: journal.Moved, Key: e.Key, Call: returned})
@@ -48,7 +48,7 @@ func (s *Session) noteReturned(call gate.Call) (before journal.Call) {
 func (s *Session) Call(id string) (call journal.Call, known bool) {
 	s.lock()
 	defer s.unlock()
-	e := s.journal.ByID(id)
+	e := s.journal.ByID[id]
 	if e == nil {
 		return call, false
 	}
@@ -74,7 +74,7 @@ func (s *Session) Calls() (calls []journal.Call) {
 func (s *Session) SetNote(callID string, note []byte) {
 	s.lock()
 	defer s.unlock()
-	if e := s.journal.ByID(callID); e != nil {
+	if e := s.journal.ByID[callID]; e != nil {
 		s.journal.Add(journal.Note{Kind: journal.Labelled, Key: e.Key, Data: slices.Clone(note)})
 	} else if callID == "" {
 		s.journal.Add(journal.Note{Kind: journal.Labelled, Data: slices.Clone(note)})

@@ -123,8 +123,9 @@ func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document)
 // conclude seals a decision and reports whether it was recorded.
 func (g *Guard) conclude(ctx context.Context, d *decision.Decision, subjectSHA256 string) (recorded bool) {
 	scope := scopeOf(ctx)
-	scope.name(d)
-	d.ToolName = secret.MaskAll(d.ToolName, secret.Credential) // a model chooses it
+	d.Caller, d.SessionID, d.CallID = scope.Caller, cmp.Or(d.SessionID, scope.SessionID), cmp.Or(d.CallID, scope.CallID)
+	d.AgentID = cmp.Or(d.AgentID, scope.AgentID)
+	d.ToolName = secret.MaskAll(cmp.Or(d.ToolName, scope.ToolName), secret.Credential) // a model chooses it
 	d.Observed = d.Observed || g.Observing() && !scope.Stopped
 	if g.lifetime > 0 {
 		d.Timestamp = time.Now().UTC()

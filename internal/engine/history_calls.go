@@ -98,7 +98,7 @@ func (h *history) matchLoosely(calls []*listedCall, decided []*journal.Entry) {
 	returned := slices.DeleteFunc(decided, func(e *journal.Entry) bool { return e.State != journal.Returned })
 	h.match(slices.Clone(calls), returned, func(call gate.Call) string { return call.Tool })
 	for _, call := range calls {
-		if known := h.journal.ByID(call.ID); call.state == 0 && known != nil && known.Tool == call.Tool {
+		if known := h.journal.ByID[call.ID]; call.state == 0 && known != nil && known.Tool == call.Tool {
 			call.state = journal.Returned
 		}
 		call.isOneOfMany = call.state != 0

@@ -43,11 +43,6 @@ func scopeOf(ctx context.Context) Scope {
 	return scope
 }
 
-func (s *Scope) name(d *decision.Decision) {
-	d.Caller, d.SessionID, d.CallID = s.Caller, cmp.Or(d.SessionID, s.SessionID), cmp.Or(d.CallID, s.CallID)
-	d.AgentID, d.ToolName = cmp.Or(d.AgentID, s.AgentID), cmp.Or(d.ToolName, s.ToolName)
-}
-
 // Sink receives every decision before the caller does. It must be safe for
 // concurrent use. The package ledger has one that writes a file.
 type Sink interface {

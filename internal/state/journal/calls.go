@@ -2,13 +2,13 @@ package journal
 
 import (
 	"container/list"
-	"crypto/sha256"
 	"maps"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/wire/hot"
 )
 
 const (
@@ -64,8 +64,7 @@ type Entry struct {
 
 // KeyOf identifies a call by its id and what it asks for.
 func KeyOf(call gate.Call) Digest {
-	args := sha256.Sum256(call.Args)
-	return DigestOf(call.ID, call.Server, call.Tool, string(args[:]))
+	return DigestOf(call.ID, call.Server, call.Tool, hot.Borrow(call.Args))
 }
 
 func (e *Entry) size() int {
@@ -80,15 +79,9 @@ func ForgottenMark(call gate.Call, returned bool) Digest {
 	return DigestOf("forgotten", strconv.FormatBool(returned), call.ID, call.Tool)
 }
 
-// ByKey returns a call, or nil.
-func (m *Memory) ByKey(key Digest) *Entry { return m.byKey[key] }
-
-// ByID returns the latest call with an id, or nil.
-func (m *Memory) ByID(id string) *Entry { return m.byID[id] }
-
 // Calls returns the calls in the order of their decisions.
 func (m *Memory) Calls() []*Entry {
-	return slices.SortedFunc(maps.Values(m.byKey), func(a, b *Entry) int { return a.number - b.number })
+	return slices.SortedFunc(maps.Values(m.ByKey), func(a, b *Entry) int { return a.number - b.number })
 }
 
 func (m *Memory) listOf(e *Entry) *list.List {
@@ -99,24 +92,18 @@ func (m *Memory) listOf(e *Entry) *list.List {
 }
 
 func (m *Memory) add(e *Entry) {
-	if earlier := m.byID[e.ID]; earlier != nil {
+	if earlier := m.ByID[e.ID]; earlier != nil {
 		collides := earlier.State.mayRun() && earlier.Key != e.Key
 		e.Ambiguous = e.Ambiguous || earlier.Ambiguous || collides
 	}
-	if same := m.byKey[e.Key]; same != nil {
+	if same := m.ByKey[e.Key]; same != nil {
 		m.forget(same)
 	}
 	if e.ID != "" {
-		m.byID[e.ID] = e
+		m.ByID[e.ID] = e
 	}
 	m.added++
-	m.byKey[e.Key], e.number = e, m.added
-	m.enlist(e)
-}
-
-func (m *Memory) move(e *Entry, to State) {
-	m.delist(e)
-	e.State = to
+	m.ByKey[e.Key], e.number = e, m.added
 	m.enlist(e)
 }
 
@@ -140,12 +127,13 @@ func (m *Memory) delist(e *Entry) {
 }
 
 func (m *Memory) forget(e *Entry) {
-	if e.DecisionID != "" && !m.IsFull() && m.TimesSeen[e.ListedMark()] == 0 {
+	wasListed := len(m.Messages) > 0 && m.TimesSeen[e.ListedMark()] > 0
+	if e.DecisionID != "" && !wasListed && !m.IsFull() {
 		m.see(ForgottenMark(e.Call.Call, e.State == Returned))
 	}
 	m.delist(e)
-	delete(m.byKey, e.Key)
-	if m.byID[e.ID] == e {
-		delete(m.byID, e.ID)
+	delete(m.ByKey, e.Key)
+	if m.ByID[e.ID] == e {
+		delete(m.ByID, e.ID)
 	}
 }

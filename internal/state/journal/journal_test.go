@@ -22,13 +22,13 @@ func TestTheOldestCallsAreForgotten(t *testing.T) {
 	for i := range maxClosedCalls + 2 {
 		m.apply(decided(fmt.Sprint(i), Returned, nil))
 	}
-	if m.ByID("0") != nil || m.ByID("2") == nil || m.ByID("waits") == nil {
+	if m.ByID["0"] != nil || m.ByID["2"] == nil || m.ByID["waits"] == nil {
 		t.Error("only the oldest of the closed calls must go")
 	}
 	half := make([]byte, maxCallBytes/2)
 	m.apply(decided("first", Running, half))
 	m.apply(decided("second", Running, half))
-	if m.ByID("first") != nil || m.ByID("second") == nil || m.bytes > maxCallBytes {
+	if m.ByID["first"] != nil || m.ByID["second"] == nil || m.bytes > maxCallBytes {
 		t.Errorf("kept %d bytes", m.bytes)
 	}
 }
@@ -66,7 +66,7 @@ func TestASnapshotMakesTheSameMemory(t *testing.T) {
 		for _, e := range m.Calls() {
 			all = append(all, e.Call)
 		}
-		return append(all, m.ByID("1").Call)
+		return append(all, m.ByID["1"].Call)
 	}
 	if !reflect.DeepEqual(calls(m), calls(j.Memory)) {
 		t.Errorf("calls:\n%+v\n%+v", calls(m), calls(j.Memory))
@@ -103,7 +103,7 @@ func TestAResetThatIsNotStoredForgetsNothing(t *testing.T) {
 	j.Enter()
 	life := j.Life()
 	j.Add(Note{Kind: Reset})
-	if err := j.Leave(); err == nil || j.Life() != life || j.ByID("1") == nil || j.restarts != 1 {
+	if err := j.Leave(); err == nil || j.Life() != life || j.ByID["1"] == nil || j.restarts != 1 {
 		t.Errorf("the session was reset in this process alone, with the error %v", err)
 	}
 }

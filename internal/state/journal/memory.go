@@ -35,8 +35,8 @@ type Memory struct {
 	declared map[Digest]Digest
 	resets   uint64
 
-	byKey        map[Digest]*Entry
-	byID         map[string]*Entry // the latest with each id
+	ByKey        map[Digest]*Entry // the calls
+	ByID         map[string]*Entry // the latest with each id
 	open, closed list.List         // of *Entry, the oldest first
 	bytes, added int
 }
@@ -44,7 +44,7 @@ type Memory struct {
 func newMemory() *Memory {
 	return &Memory{
 		TimesSeen: map[Digest]int{}, Messages: map[Digest][]Digest{}, declared: map[Digest]Digest{},
-		byKey: map[Digest]*Entry{}, byID: map[string]*Entry{},
+		ByKey: map[Digest]*Entry{}, ByID: map[string]*Entry{},
 	}
 }
 
@@ -67,13 +67,15 @@ func (m *Memory) apply(n *Note) (understood bool) {
 	case Decided:
 		m.add(&Entry{Call: n.Call, Key: n.Key})
 	case Moved:
-		if e := cmp.Or(m.ByKey(n.Key), m.ByID(n.Call.ID)); e != nil {
-			m.move(e, n.Call.State)
+		if e := cmp.Or(m.ByKey[n.Key], m.ByID[n.Call.ID]); e != nil {
+			m.delist(e)
+			e.State = n.Call.State
+			m.enlist(e)
 		}
 	case Labelled:
 		if n.Key == (Digest{}) {
 			m.Label = n.Data
-		} else if e := m.ByKey(n.Key); e != nil {
+		} else if e := m.ByKey[n.Key]; e != nil {
 			e.Note = n.Data
 		}
 	case Declared:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 )
 
 // A process that joins need not read every entry. A snapshot holds the gate's index and the
@@ -17,10 +18,8 @@ const outlineBacklog = 32 << 10
 
 // cache is a store that keeps both.
 type cache interface {
-	Restore(restore func(snapshot []byte) bool)
-	Save(snapshot []byte)
-	RestoreOutline(restore func(outline []byte) bool)
-	SaveOutline(outline []byte)
+	RestoreAs(name string, restore func(shortcut []byte) bool)
+	SaveAs(name string, shortcut []byte)
 	// Rewind makes the next Read start from the first entry.
 	Rewind()
 }
@@ -48,9 +47,9 @@ func (j *Journal) takeShortcut() {
 	}
 	j.cache.Rewind()
 	if j.outlined {
-		j.cache.RestoreOutline(j.restoreFrom)
+		j.cache.RestoreAs(session.Outline, j.restoreFrom)
 	} else {
-		j.cache.Restore(j.restoreFrom)
+		j.cache.RestoreAs(session.Whole, j.restoreFrom)
 	}
 	j.backlog = 0
 }
@@ -99,7 +98,7 @@ func (j *Journal) Restore(restore func(snapshot []byte) bool) {
 // Save implements [gate.SnapshotStore].
 func (j *Journal) Save(index []byte) {
 	if j.cache != nil && !j.outlined {
-		j.cache.Save(j.appendTo(index))
+		j.cache.SaveAs(session.Whole, j.appendTo(index))
 	}
 }
 
@@ -109,7 +108,7 @@ func (j *Journal) finishOutline() {
 	}
 	j.unread = slices.DeleteFunc(j.unread, j.isAboutClosedCall)
 	if j.failure == nil && j.backlog >= outlineBacklog {
-		j.cache.SaveOutline(j.appendTo(nil))
+		j.cache.SaveAs(session.Outline, j.appendTo(nil))
 	}
 }
 
@@ -118,6 +117,6 @@ func (j *Journal) isAboutClosedCall(stored []byte) bool {
 		return false
 	}
 	decoded, _ := entry.Decode(stored)
-	call := j.ByID(decoded.Call.ID)
+	call := j.ByID[decoded.Call.ID]
 	return call == nil || call.State.closed()
 }

@@ -27,8 +27,8 @@ func FuzzRead(f *testing.F) {
 	}
 	genuine := bytes.Join(lines, nil)
 	_, err = l.headFile.WriteAt(fixed.key[:], keyAt)
-	context, contextErr := snapshotContext(snapshotName)
-	if err = errors.Join(err, contextErr, l.writeSize(int64(len(genuine)))); err != nil {
+	context := snapshotContext(Whole)
+	if err = errors.Join(err, l.writeSize(int64(len(genuine)))); err != nil {
 		f.Fatal(err)
 	}
 	cover := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte(entries[0]), uint64(len(lines[0])+len(lines[1]))), 1)
@@ -40,7 +40,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(padded), []byte{})
 
 	f.Fuzz(func(t *testing.T, content, snapshot []byte) {
-		check(t, errors.Join(os.WriteFile(l.path, content, 0o600), os.WriteFile(filepath.Join(l.folder, snapshotName), snapshot, 0o600)))
+		check(t, errors.Join(os.WriteFile(l.path, content, 0o600), os.WriteFile(filepath.Join(l.folder, Whole), snapshot, 0o600)))
 		_, err := l.Lock()
 		check(t, err)
 		defer l.Unlock()

@@ -29,16 +29,14 @@ func Salvage(path string, last []byte) error {
 	if err != nil {
 		return err
 	}
-	return l.once(func() error { return l.salvage(last) })
-}
-
-func (l *Log) salvage(last []byte) error {
-	if l.refresh() == nil && l.over() && checkIsSession(l.path) == nil {
-		return nil
-	}
-	kept, damage := l.keep(func(keptEntry) bool { return true })
-	if damage == nil || l.canMend(damage) {
-		return nil
-	}
-	return l.start(UntilExpiry, append(kept, keptEntry{entry: last}))
+	return l.once(func() error {
+		if l.refresh() == nil && l.over() && checkIsSession(l.path) == nil {
+			return nil
+		}
+		kept, damage := l.keep(func(keptEntry) bool { return true })
+		if damage == nil || l.canMend(damage) {
+			return nil
+		}
+		return l.start(UntilExpiry, append(kept, keptEntry{entry: last}))
+	})
 }

@@ -11,36 +11,36 @@ import (
 // A snapshot lies beside the key, as one message under it: the caller's bytes, then
 // the offset and the number of the first entry that they do not cover.
 const (
-	snapshotName    = "snapshot"
-	outlineName     = "outline"
+	// Whole names the snapshot of the gate, and Outline a second one for processes that need less.
+	Whole, Outline = "snapshot", "outline"
+
 	snapshotVersion = 1
 	coverBytes      = 16
 )
 
-// snapshotContext keeps a snapshot from passing for an entry, and from serving
-// another executable, which may read the entries differently.
-func snapshotContext(name string) ([]byte, error) {
+// snapshotContext keeps a snapshot from passing for an entry, and from serving another
+// executable, which may read the entries differently. It is nil if that cannot be told.
+func snapshotContext(name string) []byte {
 	path, _ := os.Executable() // "" is no file
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	return fmt.Appendf(nil, "%s %d of %d %d", name, snapshotVersion, info.Size(), info.ModTime().UnixNano()), nil
+	return fmt.Appendf(nil, "%s %d of %d %d", name, snapshotVersion, info.Size(), info.ModTime().UnixNano())
 }
 
 // Restore passes restore the snapshot if there is an authentic one. If restore reports
 // true, Read starts after the entries that it covers. Call it under the lock, before
 // the first Read.
-func (l *Log) Restore(restore func(snapshot []byte) bool) { l.restore(snapshotName, restore) }
+func (l *Log) Restore(restore func(snapshot []byte) bool) { l.RestoreAs(Whole, restore) }
 
-// RestoreOutline is [Log.Restore] for a second snapshot, kept for processes that need less.
-func (l *Log) RestoreOutline(restore func(outline []byte) bool) { l.restore(outlineName, restore) }
-
-func (l *Log) restore(name string, restore func(snapshot []byte) bool) {
+// RestoreAs is [Log.Restore] for the snapshot of a name.
+func (l *Log) RestoreAs(name string, restore func(snapshot []byte) bool) {
 	if l.offset != 0 || l.head.lifetime == 0 {
 		return
 	}
-	plain, err := l.openSnapshot(name)
+	sealed, _ := os.ReadFile(filepath.Join(l.folder, name)) // a missing one is not authentic
+	plain, err := l.cipher.aead.Open(sealed[:0], nil, sealed, snapshotContext(name))
 	end := len(plain) - coverBytes
 	if err != nil || end < 0 {
 		return
@@ -49,18 +49,6 @@ func (l *Log) restore(name string, restore func(snapshot []byte) bool) {
 	if offset <= l.head.size && l.startsRight() && restore(plain[:end]) {
 		l.offset, l.Entries = offset, entries
 	}
-}
-
-func (l *Log) openSnapshot(name string) ([]byte, error) {
-	sealed, err := os.ReadFile(filepath.Join(l.folder, name))
-	if err != nil {
-		return nil, err
-	}
-	context, err := snapshotContext(name)
-	if err != nil {
-		return nil, err
-	}
-	return l.cipher.aead.Open(sealed[:0], nil, sealed, context)
 }
 
 // startsRight reports whether the file is this session's. If not, Read says so.
@@ -76,13 +64,11 @@ func (l *Log) startsRight() bool {
 // Save replaces the snapshot by one that covers the entries read or appended so far.
 // Call it under the lock. It overwrites the bytes. One that is not written whole fails
 // authentication, which only costs the next process time.
-func (l *Log) Save(snapshot []byte) { l.save(snapshotName, snapshot) }
+func (l *Log) Save(snapshot []byte) { l.SaveAs(Whole, snapshot) }
 
-// SaveOutline is [Log.Save] for the snapshot of [Log.RestoreOutline].
-func (l *Log) SaveOutline(outline []byte) { l.save(outlineName, outline) }
-
-func (l *Log) save(name string, snapshot []byte) {
-	if context, err := snapshotContext(name); err == nil {
+// SaveAs is [Log.Save] for the snapshot of a name.
+func (l *Log) SaveAs(name string, snapshot []byte) {
+	if context := snapshotContext(name); context != nil {
 		plain := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(snapshot, uint64(l.offset)), l.Entries)
 		_ = replace(filepath.Join(l.folder, name), l.cipher.aead.Seal(plain[:0], nil, plain, context))
 	}
@@ -93,7 +79,7 @@ func (l *Log) Rewind() { l.offset, l.Entries = 0, 0 }
 
 // dropSnapshots only frees the room: no other key opens them.
 func (l *Log) dropSnapshots() {
-	for _, name := range []string{snapshotName, outlineName} {
+	for _, name := range []string{Whole, Outline} {
 		_ = os.Remove(filepath.Join(l.folder, name))
 	}
 }
