@@ -35,9 +35,11 @@ func codeFor(t *testing.T, s *vouchgate.Session, call vouchgate.Call) string {
 func TestEveryWayAnswersTheSameQuestion(t *testing.T) {
 	kim := sendTo("kim@other.example")
 	for name, answer := range map[string]func(s *vouchgate.Session, code string) bool{
-		"by the call":     func(s *vouchgate.Session, _ string) bool { return s.Approve(kim) },
-		"by a typed code": func(s *vouchgate.Session, code string) bool { return strings.Contains(s.Hear("approve "+code), "approved") },
-		"from elsewhere":  func(_ *vouchgate.Session, code string) bool { return vouchgate.ApproveQuestion(code) == nil },
+		"by the call": func(s *vouchgate.Session, _ string) bool { return s.Approve(kim) },
+		"by a typed code": func(s *vouchgate.Session, code string) bool {
+			return strings.Contains(s.Hear("approve "+code), "approved")
+		},
+		"from elsewhere": func(_ *vouchgate.Session, code string) bool { return vouchgate.ApproveQuestion(code) == nil },
 	} {
 		t.Run(name, func(t *testing.T) {
 			sessionPath(t)

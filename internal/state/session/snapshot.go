@@ -11,8 +11,8 @@ import (
 // A snapshot lies beside the key, as one message under it: the caller's bytes, then
 // the offset and the number of the first entry that they do not cover.
 const (
-	// Whole names the snapshot of the gate, and Outline a second one for processes that need less.
-	Whole, Outline = "snapshot", "outline"
+	Whole   = "snapshot" // names that of the gate
+	Outline = "outline"  // names a second one, for processes that need less
 
 	snapshotVersion = 1
 	coverBytes      = 16
