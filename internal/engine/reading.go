@@ -18,28 +18,31 @@ type reading struct {
 	ofText int
 	// data is the result's, without pictures and the like.
 	data json.RawMessage
-	// keys holds each key of the data, and long each long text, so that it is scanned once.
-	keys, long map[string]bool
+	// added holds each key and each long string of the data, so that it is scanned once.
+	added map[string]bool
 }
 
 // minRepeat is the length from which a text that comes again is read once.
 const minRepeat = 256
 
 func readResult(result gate.Result) *reading {
-	r := &reading{data: result.Data, keys: map[string]bool{}, long: map[string]bool{}}
+	r := &reading{data: result.Data}
 	r.addString("", result.Text)
 	r.ofText = len(r.texts)
 	if !jsonx.Valid(result.Data) {
 		r.add(string(result.Data))
 		return r
 	}
+	r.added = map[string]bool{}
+	for _, text := range r.texts { // the data often repeats the text
+		r.added[text] = true
+	}
 	hasMedia := false
 	jsonx.Walk(result.Data, func(t jsonx.Token) {
 		switch {
-		case t.IsKey && !r.keys[t.Key()]:
-			r.keys[t.Key()] = true
-			r.add(t.Key())
-		case t.IsString() && !t.IsKey:
+		case t.IsKey:
+			r.addOnce(t.Key())
+		case t.IsString():
 			hasMedia = r.addString(t.Key(), jsonx.Unquote(t.Value)) || hasMedia
 		}
 	})
@@ -76,13 +79,17 @@ func (r *reading) addString(key, text string) (isMedia bool) {
 }
 
 func (r *reading) add(text string) {
-	if text == "" || len(text) >= minRepeat && r.long[text] {
-		return
+	if r.added != nil && len(text) >= minRepeat {
+		r.addOnce(text)
+	} else if text != "" {
+		r.texts = append(r.texts, text)
 	}
-	if len(text) >= minRepeat {
-		r.long[text] = true
+}
+
+func (r *reading) addOnce(text string) {
+	if text != "" && !r.added[text] {
+		r.texts, r.added[text] = append(r.texts, text), true
 	}
-	r.texts = append(r.texts, text)
 }
 
 func (r *reading) document(call gate.Call, whole Document) Document {

@@ -55,3 +55,15 @@ func TestBase64WithinOtherText(t *testing.T) {
 		t.Errorf("found %q", got)
 	}
 }
+
+func TestTheShortestRunIsFoundAtEveryOffset(t *testing.T) {
+	const text = "eighteen bytes: 18"
+	run := base64.StdEncoding.EncodeToString([]byte(text))
+	padded := base64.StdEncoding.EncodeToString([]byte(text + "!"))
+	for offset := range 2 * minText {
+		found := Within(strings.Repeat(" ", offset) + run + " " + padded + run + " ")
+		if strings.Join(found, "|") != text+"|"+text+"!|"+text {
+			t.Errorf("at %d: %q", offset, found)
+		}
+	}
+}

@@ -30,8 +30,9 @@ func Within(text string) (decoded []string) {
 func Rewrite(text string, change func(decoded string) string) string {
 	var changed strings.Builder
 	copied := 0
-	for at := minText - 1; at < len(text); at += minText { // every run that is long enough covers one of these
-		if !alphabet[text[at]] {
+	const step = minText / 2
+	for at := 0; at+step < len(text); at += step { // every run that is long enough covers one such stretch
+		if strings.IndexByte(text[at:at+step+1], ' ') >= 0 || !alphabet[text[at]] {
 			continue
 		}
 		start := alphabet.SkipBack(text, at)
@@ -46,7 +47,7 @@ func Rewrite(text string, change func(decoded string) string) string {
 			changed.WriteString(text[copied:start] + Blob{}.With(other))
 			copied = end
 		}
-		at = end
+		at = end - 1 // the next run may follow the padding at once
 	}
 	if copied == 0 {
 		return text
