@@ -111,7 +111,7 @@ func (s *sharedSession) lockedStep(work func(unusable error)) {
 func (s *sharedSession) publishLosses() error {
 	own := s.session
 	if own.gap > s.gapKnown {
-		if err := s.append(gapEntry(own.gap, own.gapCause)); err != nil {
+		if err := s.append(*entry.OfGap(byte(own.gap), own.gapCause)); err != nil {
 			return err
 		}
 		s.gapKnown = own.gap
@@ -125,19 +125,11 @@ func (s *sharedSession) publishLosses() error {
 	return nil
 }
 
-func gapEntry(gap Gap, cause string) entry.Entry {
-	return entry.Entry{Kind: entry.Gap, Data: []byte{byte(gap)}, Text: cause}
-}
-
-// unstored is the cause of a gap that a failing store left. Only text can be missing,
-// since no call that a budget counts goes ahead unless it is stored.
-const unstored = "a process could not store what the agent read"
-
 // require stops the effects of every process if an entry was not stored, until the store
 // is mended or reset.
 func (s *sharedSession) require(err error) {
 	if err != nil {
-		s.session.NoteGap(GapText, unstored)
+		s.session.NoteGap(GapText, entry.Unstored)
 		_ = s.store.Abandon() // if this fails too, the next step that can write publishes the gap
 	}
 }
@@ -145,8 +137,8 @@ func (s *sharedSession) require(err error) {
 // mend goes on after a passing fault of the store, with a gap in place of what was not stored.
 func (s *sharedSession) mend() (mended bool) {
 	store, can := s.store.(interface{ Mend(encoded []byte) bool })
-	gap := gapEntry(GapText, unstored)
-	return can && store.Mend(gap.Encode()) && s.replay(&gap)
+	gap := entry.OfGap(byte(GapText), entry.Unstored)
+	return can && store.Mend(gap.Encode()) && s.replay(gap)
 }
 
 func (s *sharedSession) publishLasting() error {

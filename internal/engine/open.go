@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/state/questions"
@@ -41,7 +43,8 @@ func (g *Guard) OpenSession(config SessionConfig) (*Session, error) {
 	path := filepath.Join(state, fmt.Sprintf("%s%x.jsonl", cmp.Or(config.Group, "conversations/"), journal.DigestOf(config.ID)))
 	err = s.openFile(path)
 	// Of a file that is damaged, keep what is authentic, and say that the rest is missing.
-	if err != nil && session.Salvage(path, journal.GapEntry(gate.GapCalls, "part of what was stored of this conversation is damaged or gone")) == nil {
+	damaged := entry.OfGap(byte(gate.GapCalls), "part of what was stored of this conversation is damaged or gone")
+	if err != nil && session.Salvage(path, damaged.Encode()) == nil {
 		err = s.openFile(path)
 	}
 	if err != nil {
@@ -97,10 +100,10 @@ func (s *Session) Reset() error {
 	})
 }
 
-// told is how much of the memory this process has passed on to its gate.
+// told is how much this process has passed on to its gate.
 type told struct {
 	life              journal.Life
-	started           bool
+	ownFiles          sync.Once
 	tools, workspaces int
 }
 
@@ -118,10 +121,7 @@ func (s *Session) tellWorkspaces() {
 // tellGate passes on what any process has declared. The caller holds the lock.
 func (s *Session) tellGate() {
 	s.tellWorkspaces()
-	if !s.told.started {
-		s.told.started = true
-		s.protectOwnFiles()
-	}
+	s.told.ownFiles.Do(s.protectOwnFiles)
 	for ; s.told.tools < len(s.journal.Tools); s.told.tools++ {
 		stored := s.journal.Tools[s.told.tools]
 		s.gate.Declare(stored.Tool, policy.Draft(stored.Tool))

@@ -10,8 +10,6 @@ import (
 	"github.com/vouchgate/vouchgate/scan"
 )
 
-var errWriterClosed = errors.New("vouchgate: the OutputWriter is closed; open a new one for each answer")
-
 // Redact masks the leaks in an answer, or refuses it.
 func (g *Guard) Redact(ctx context.Context, answer string) (string, decision.Decision, error) {
 	d, subject := g.inspect(ctx, decision.StageOutput, Document{Text: answer})
@@ -63,7 +61,7 @@ func (g *Guard) NewOutputWriter(ctx context.Context, to io.Writer, mask bool) *O
 // more is passed on, but what is written still counts in the decision.
 func (w *OutputWriter) Write(chunk []byte) (int, error) {
 	if w.closed {
-		return 0, errWriterClosed
+		return 0, errors.New("vouchgate: the OutputWriter is closed; open a new one for each answer")
 	}
 	safe, stalled := w.stream.Add(chunk)
 	if w.onlyObserves() {

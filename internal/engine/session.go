@@ -48,7 +48,6 @@ type Session struct {
 	told             told
 	file             io.Closer
 
-	protected sync.Once
 	// oneHistory is held while a list of messages is taken in.
 	oneHistory sync.Mutex
 }
@@ -109,7 +108,7 @@ func (s *Session) withGate(whole bool, work func(gate.Session)) {
 		}
 		s.tellGate()
 	} else {
-		s.protected.Do(s.protectOwnFiles)
+		s.told.ownFiles.Do(s.protectOwnFiles)
 	}
 	work(s.gate)
 }

@@ -3,6 +3,7 @@ package events
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 
 	"github.com/vouchgate/vouchgate"
@@ -21,10 +22,7 @@ type session struct {
 }
 
 func newSession(guard *vouchgate.Guard, name string) *session {
-	if name == "" {
-		return &session{Session: guard.NewSession()}
-	}
-	return &session{Session: guard.NewSession(vouchgate.WithSessionID(name))}
+	return &session{Session: guard.NewSession(vouchgate.WithSessionID(cmp.Or(name, rand.Text())))}
 }
 
 // apply takes an event that concerns this session alone.

@@ -132,15 +132,11 @@ func (s *Service) Reload() error {
 	return nil
 }
 
+// noteUnrecorded logs the failure, but not at the rate of the requests that meet it.
 func (s *Service) noteUnrecorded(err error) {
 	s.unrecorded.Add(1)
-	s.complain("a record was not written", err)
-}
-
-// complain logs a failure of the storage, but not at the rate of the requests that meet it.
-func (s *Service) complain(what string, err error) {
 	if s.complaints.Allow() {
-		s.Log.Error(what, "error", err)
+		s.Log.Error("a record was not written", "error", err)
 	}
 }
 
@@ -182,7 +178,7 @@ func (s *Service) maintain(ctx context.Context) {
 			s.checkStorage(ctx)
 		case <-sweep:
 			if err := s.Storage.Sessions.Sweep(ctx); err != nil {
-				s.complain("expired sessions were not deleted", err)
+				s.Log.Error("expired sessions were not deleted", "error", err)
 			}
 		}
 	}

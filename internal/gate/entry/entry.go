@@ -67,6 +67,15 @@ type Entry struct {
 	Setting, Policy uint64
 }
 
+// Unstored is the cause of a gap that a failing store left. Only text can be missing,
+// since no call that a budget counts goes ahead unless it is stored.
+const Unstored = "a process could not store what the agent read"
+
+// OfGap returns the entry that tells every process what the session has missed.
+func OfGap(extent byte, cause string) *Entry {
+	return &Entry{Kind: Gap, Data: []byte{extent}, Text: cause}
+}
+
 // body lists what follows the first three bytes.
 func (e *Entry) body(c *fields.Codec) {
 	fields.Number(c, &e.Setting)

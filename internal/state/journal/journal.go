@@ -94,15 +94,10 @@ func (j *Journal) readFromStart() {
 	j.finishOutline()
 }
 
-// GapEntry returns the entry that tells every process's gate of a gap.
-func GapEntry(gap gate.Gap, cause string) []byte {
-	return (&entry.Entry{Kind: entry.Gap, Data: []byte{byte(gap)}, Text: cause}).Encode()
-}
-
 func (j *Journal) read() {
 	err := j.store.Read(j.take)
 	if store, canMend := j.store.(interface{ Mend(entry []byte) bool }); err != nil && canMend {
-		gap := GapEntry(gate.GapText, "a process could not store what the agent read")
+		gap := entry.OfGap(byte(gate.GapText), entry.Unstored).Encode()
 		if store.Mend(gap) {
 			j.take(gap)
 			err = nil
