@@ -92,7 +92,7 @@ func (s *Session) AddWorkspace(folder string) error { return s.engine.AddWorkspa
 // ProtectPath adds a file or folder, given by its full path, to the protected places:
 // only the user or the allow list can send a write there.
 func (s *Session) ProtectPath(path string) {
-	s.engine.Adding(func(g gate.Session) { g.ProtectPath(path) })
+	s.engine.Adding(func(g *gate.Session) { g.ProtectPath(path) })
 }
 
 // AddContext notes a document that the agent was shown. [Session.Screen] scans it.
@@ -110,7 +110,7 @@ func (s *Session) History(ctx context.Context, format string, messages []byte) e
 
 // AddRemark notes a server's log line, report of progress or question. It does not scan it.
 func (s *Session) AddRemark(remark gate.Remark) {
-	s.engine.Adding(func(g gate.Session) { g.AddRemark(remark) })
+	s.engine.Adding(func(g *gate.Session) { g.AddRemark(remark) })
 }
 
 // Authorize decides a call, and records the decision. Run the tool only if the
@@ -169,7 +169,7 @@ func (s *Session) NewOutputWriter(ctx context.Context, to io.Writer) *OutputWrit
 // Trace says where each value in a call's arguments came from. It decides and
 // records nothing.
 func (s *Session) Trace(call Call) (origins []decision.Provenance, err error) {
-	s.engine.Deciding(func(g gate.Session) { origins, err = g.Trace(call) })
+	s.engine.Deciding(func(g *gate.Session) { origins, err = g.Trace(call) })
 	return origins, err
 }
 

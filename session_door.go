@@ -63,7 +63,7 @@ func (s *Session) DeclarePolicy(tool Tool, draft gate.ToolPolicy) {
 // DeclareProject names the packages that a project depends on, and its git remotes, each as
 // "name url". Only a session's first declaration counts: make it before the agent can edit them.
 func (s *Session) DeclareProject(packages, remotes []string) {
-	s.engine.Adding(func(g gate.Session) { g.DeclareProject(packages, remotes) })
+	s.engine.Adding(func(g *gate.Session) { g.DeclareProject(packages, remotes) })
 }
 
 // Delegate notes a prompt that the agent wrote for a subagent or for later. If it comes back as
@@ -72,13 +72,13 @@ func (s *Session) Delegate(prompt string) { s.engine.Delegate(prompt) }
 
 // NoteGap notes what the session has missed, and why. The cause is shown to the model and the user.
 func (s *Session) NoteGap(gap gate.Gap, cause string) {
-	s.engine.Adding(func(g gate.Session) { g.NoteGap(gap, cause) })
+	s.engine.Adding(func(g *gate.Session) { g.NoteGap(gap, cause) })
 }
 
 // AssumeRead makes this process decide as if the model had read an unknown result of a call.
 // Nothing is stored, so the doubt ends for a later process if the result comes.
 func (s *Session) AssumeRead(call Call) {
-	s.engine.Deciding(func(g gate.Session) { g.AssumeRead(call) })
+	s.engine.Deciding(func(g *gate.Session) { g.AssumeRead(call) })
 }
 
 // RecordRefusal records that something else refused a call, as a block under the rule

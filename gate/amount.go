@@ -40,7 +40,7 @@ func amountsIn(text string, emit func(ident.Value)) {
 
 // originOfAmount finds a sum that the user did not name in a record of amounts, or
 // else in outside text, with or without separators between thousands.
-func (s *localSession) originOfAmount(v ident.Value) index.SourceID {
+func (s *Session) originOfAmount(v ident.Value) index.SourceID {
 	if id := s.index.Record(v, string(KindAmount)); id != 0 {
 		return id
 	}

@@ -91,7 +91,7 @@ func (a *arguments) checkSize(call Call) error {
 func parseArguments(call Call) (tree.Node, error) { return operator.Arguments(call) }
 
 // readArguments finds the values of a call and the origin of each.
-func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) arguments {
+func (s *Session) readArguments(root *tree.Node, policy ToolPolicy) arguments {
 	if policy.opaque() {
 		policy.Destinations, policy.Content = []Destination{{Argument: "*"}}, []string{"*"}
 	}
@@ -108,7 +108,7 @@ func (s *localSession) readArguments(root *tree.Node, policy ToolPolicy) argumen
 // string is still checked as text.
 const maxInner = 4
 
-func (s *localSession) walkArguments(a *arguments, node *tree.Node, keys []string, at site) {
+func (s *Session) walkArguments(a *arguments, node *tree.Node, keys []string, at site) {
 	if a.cut() {
 		return
 	}
@@ -152,7 +152,7 @@ func (s *localSession) walkArguments(a *arguments, node *tree.Node, keys []strin
 
 // shortName bounds a name that each value below it will carry. It masks first, since
 // what is left of a secret after a cut cannot be recognised.
-func (s *localSession) shortName(name string) string {
+func (s *Session) shortName(name string) string {
 	if len(name) <= maxNameBytes {
 		return name
 	}

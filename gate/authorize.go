@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
@@ -21,20 +22,35 @@ const (
 	maxCallIDBytes = 1024
 )
 
-func (s *localSession) Authorize(ctx context.Context, call Call) decision.Decision {
-	return s.decide(call, s.consult(ctx, call, s.config.Rules.Providers))
-}
-
-func (s *localSession) decide(call Call, ruled ruling) (d decision.Decision) {
+// Authorize decides a call. The decision is not sealed. Its cost depends on the
+// call and not on how much the session has read.
+func (s *Session) Authorize(ctx context.Context, call Call) (d decision.Decision) {
+	ruled := s.consult(ctx, call, s.config.Rules.Providers)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.store == nil {
+		return s.decide(call, ruled)
+	}
+	s.step(func(err error) {
+		if err == nil {
+			d, err = s.decideAndStore(call, ruled)
+		}
+		if err != nil {
+			d = s.decideWithoutStore(call, ruled, err)
+		}
+	})
+	s.adviseReset(d.Detections)
+	return d
+}
+
+func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
 	d = decision.Decision{
 		Stage: decision.StageTool, Action: decision.Allow, Evaluated: true, Layers: []string{"gate"},
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
 		Mode: string(s.recordedMode()), Observed: s.config.Mode == ModeObserve,
 	}
 	keys := s.keysOf(call)
-	r := review{localSession: s, call: call, keys: keys, approved: s.approvedCalls[keys.Question]}
+	r := review{Session: s, call: call, keys: keys, approved: s.approvedCalls[keys.Question]}
 	fail := func(id rule.ID, reason, advice string) {
 		r.refuse(decision.Block, id, reason, advice)
 		d.Evaluated = false
@@ -104,7 +120,7 @@ func (r *review) keepStrongest() {
 }
 
 // release notes that a call goes ahead.
-func (s *localSession) release(call callKeys, args *tree.Node, values []value) {
+func (s *Session) release(call callKeys, args *tree.Node, values []value) {
 	s.index.AddSent(args)
 	delete(s.approvedCalls, call.Question)
 	s.running[s.occurrence(call)]++
@@ -115,19 +131,27 @@ func (s *localSession) release(call callKeys, args *tree.Node, values []value) {
 	}
 }
 
-func (s *localSession) keysOf(call Call) callKeys {
+func (s *Session) keysOf(call Call) callKeys {
 	question := s.index.CallKey(call.Server, call.Tool, call.Args)
 	return callKeys{Question: question, AskedBy: s.index.Derive(question, call.Agent), ID: call.ID}
 }
 
 // occurrence identifies a call by what it asks for and by its id.
-func (s *localSession) occurrence(call callKeys) index.Key {
+func (s *Session) occurrence(call callKeys) index.Key {
 	return s.index.Derive(call.Question, call.ID)
 }
 
-func (s *localSession) Trace(call Call) ([]decision.Provenance, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// Trace says where each value in a call's arguments came from, without deciding.
+// For a tool that only reads, it covers every argument.
+func (s *Session) Trace(call Call) (origins []decision.Provenance, err error) {
+	s.lockedStep(func(unusable error) {
+		origins, err = s.trace(call)
+		err = cmp.Or(unusable, err)
+	})
+	return origins, err
+}
+
+func (s *Session) trace(call Call) ([]decision.Provenance, error) {
 	root, err := parseArguments(call)
 	if err != nil {
 		return nil, fmt.Errorf("the arguments cannot be traced: %w", err)
@@ -162,11 +186,27 @@ func tracedBytes(values []value) (size int) {
 	return size
 }
 
-func (s *localSession) Approve(call Call) (noted bool) {
-	return s.approve(call, s.consult(context.Background(), call, nil))
+// Approve notes that a person agreed to a call. For the rest of the session its
+// destinations count as named by the user, and its content may be sent again.
+// Nothing lets a secret leave, or arguments that do not parse.
+//
+// It reports false if the store fails, or if an operator rule denies the call, as a
+// budget may that other calls have used up since the question was put.
+func (s *Session) Approve(call Call) (noted bool) {
+	ruled := s.consult(context.Background(), call, nil)
+	s.lockedStep(func(err error) {
+		if s.store == nil {
+			noted = s.approve(call, ruled)
+		} else if err == nil && s.lost == "" && s.approve(call, ruled) {
+			err = s.append(entry.Entry{Kind: entry.Approved, Call: call})
+			s.require(err)
+			noted = err == nil
+		}
+	})
+	return noted
 }
 
-func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
+func (s *Session) approve(call Call, ruled ruling) (noted bool) {
 	s.update(0, func() {
 		root, err := parseArguments(call)
 		policy := s.policyForArguments(call, &root)
@@ -198,7 +238,7 @@ func (s *localSession) approve(call Call, ruled ruling) (noted bool) {
 
 // provenance lists up to limit values, those from outside text first if some must
 // be left out.
-func (s *localSession) provenance(values []value, limit int) []decision.Provenance {
+func (s *Session) provenance(values []value, limit int) []decision.Provenance {
 	if len(values) > limit {
 		suspect := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return !v.from.Suspect() })
 		others := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.from.Suspect() })

@@ -6,7 +6,7 @@ func TestPanicBlocks(t *testing.T) {
 	saved := rules
 	t.Cleanup(func() { rules = saved })
 	rules = []func(*review){func(*review) { panic("fault") }}
-	d := newLocalSession(Config{}).Authorize(t.Context(), Call{Tool: "send"})
+	d := NewSession(Config{}).Authorize(t.Context(), Call{Tool: "send"})
 	if d.Allowed() || d.Evaluated || d.Detections[0].Rule != "gate.error" {
 		t.Errorf("got %+v", d)
 	}
@@ -14,7 +14,7 @@ func TestPanicBlocks(t *testing.T) {
 
 func TestPropagation(t *testing.T) {
 	for propagation, allowed := range map[Propagation]bool{PropagationScope: false, PropagationArguments: true} {
-		s := newLocalSession(Config{Propagation: propagation, Tools: map[string]ToolPolicy{"lookup": {Effect: EffectRead}}})
+		s := NewSession(Config{Propagation: propagation, Tools: map[string]ToolPolicy{"lookup": {Effect: EffectRead}}})
 		lookup := Call{Tool: "lookup", Args: []byte(`{"name":"Dana"}`)}
 		s.Authorize(t.Context(), lookup)
 		s.Record(lookup, Result{Text: "dana@ok.example"})

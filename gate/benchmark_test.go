@@ -31,8 +31,8 @@ func results(n int) []string {
 	return texts
 }
 
-func sessionWith(texts []string) *localSession {
-	s := newLocalSession(Config{Tools: map[string]ToolPolicy{
+func sessionWith(texts []string) *Session {
+	s := NewSession(Config{Tools: map[string]ToolPolicy{
 		"send": {Effect: EffectMessage, Destinations: []Destination{{Argument: "to", Kind: KindEmail}}, Content: []string{"body"}},
 	}})
 	for _, text := range texts {
@@ -44,7 +44,7 @@ func sessionWith(texts []string) *localSession {
 func BenchmarkRecord(b *testing.B) {
 	texts := results(10_000)
 	b.SetBytes(int64(len(texts)) * 2048)
-	var s *localSession
+	var s *Session
 	for b.Loop() {
 		s = sessionWith(texts)
 	}
@@ -56,7 +56,7 @@ func BenchmarkRecordFiles(b *testing.B) {
 	texts := results(200)
 	for _, tool := range []string{"write", "read", "list"} {
 		b.Run(tool, func(b *testing.B) {
-			s := newLocalSession(Config{MaxSessionBytes: maxSessionBytes, Tools: map[string]ToolPolicy{
+			s := NewSession(Config{MaxSessionBytes: maxSessionBytes, Tools: map[string]ToolPolicy{
 				"write": {Effect: EffectWrite, Destinations: []Destination{{Argument: "path", Kind: KindPath}}},
 				"read":  {Effect: EffectRead},
 				"list":  {Effect: EffectRead, Result: ResultPolicy{Format: FormatJSON, Fields: []Field{{Path: "files", Label: LabelListed, Kind: KindPath}}}},

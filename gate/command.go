@@ -48,7 +48,7 @@ func eachCommand(root *tree.Node, policy ToolPolicy, visit func(d Destination, t
 	}
 }
 
-func (s *localSession) analyse(kind Kind, text, dir string) shell.Report {
+func (s *Session) analyse(kind Kind, text, dir string) shell.Report {
 	switch history := &s.project.History; kind {
 	case KindPatch:
 		return history.AnalyzePatch(text, dir)
@@ -60,7 +60,7 @@ func (s *localSession) analyse(kind Kind, text, dir string) shell.Report {
 }
 
 // actsOf returns what a call's commands and patches do, reading apart.
-func (s *localSession) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []act) {
+func (s *Session) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []act) {
 	found := false
 	eachCommand(root, policy, func(d Destination, text string) {
 		found = true
@@ -81,7 +81,7 @@ func (s *localSession) actsOf(call Call, root *tree.Node, policy ToolPolicy) (ac
 }
 
 // addedDependencies counts the packages that an edit adds to a manifest as installed.
-func (s *localSession) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []act) {
+func (s *Session) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []act) {
 	for _, d := range policy.Destinations {
 		file := root.Child(d.Argument)
 		if file == nil || d.Kind != KindPath {
@@ -102,7 +102,7 @@ func (s *localSession) addedDependencies(root *tree.Node, policy ToolPolicy) (ac
 	return acts
 }
 
-func (s *localSession) newAct(action shell.Action, argument string) act {
+func (s *Session) newAct(action shell.Action, argument string) act {
 	v := value{argument: argument, role: roleDestination, kind: KindName}
 	// Most names count as the user's only as they are spelled.
 	originOf := func(name ident.Value) index.Source { return s.index.Source(s.index.Named(name)) }
@@ -125,7 +125,7 @@ func (s *localSession) newAct(action shell.Action, argument string) act {
 }
 
 // withTargets adds the targets of a call's commands to its other values.
-func (s *localSession) withTargets(values []value, call Call, root *tree.Node, policy ToolPolicy) []value {
+func (s *Session) withTargets(values []value, call Call, root *tree.Node, policy ToolPolicy) []value {
 	for _, a := range s.actsOf(call, root, policy) {
 		if a.Op != shell.Mention && a.Op != shell.Inline || a.Manner != 0 {
 			values = append(values, a.value)
@@ -136,7 +136,7 @@ func (s *localSession) withTargets(values []value, call Call, root *tree.Node, p
 
 // noteCommands takes in what a call's commands left behind and the secrets that it read.
 // A command that failed may have run in part.
-func (s *localSession) noteCommands(call Call, root *tree.Node, policy ToolPolicy, result Result) {
+func (s *Session) noteCommands(call Call, root *tree.Node, policy ToolPolicy, result Result) {
 	exposed := false
 	eachCommand(root, policy, func(d Destination, text string) {
 		if d.Kind != KindPatch && shell.LeavesHistory(text) {

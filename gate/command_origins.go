@@ -15,7 +15,7 @@ import (
 var fromRequest = index.Source{Origin: decision.OriginUser, Name: "request"}
 
 // isCoding reports whether a call comes from an agent that works on a project.
-func (s *localSession) isCoding(call Call) bool { return call.Dir != "" || s.project.Declared }
+func (s *Session) isCoding(call Call) bool { return call.Dir != "" || s.project.Declared }
 
 // placePaths resolves a call's paths against its folder.
 func (r *review) placePaths() {
@@ -34,7 +34,7 @@ func (r *review) placePaths() {
 }
 
 // originOfPath also counts a path as the user's if they described it.
-func (s *localSession) originOfPath(v ident.Value) index.Source {
+func (s *Session) originOfPath(v ident.Value) index.Source {
 	from := s.originOf(v, KindPath)
 	if !from.ChosenByOwner() && s.project.NamesPath(v.Exact, &s.places) {
 		return fromRequest
@@ -44,7 +44,7 @@ func (s *localSession) originOfPath(v ident.Value) index.Source {
 
 // originOfLink also counts a link as the user's if they named its host or a path
 // above it, unless outside text supplied the rest.
-func (s *localSession) originOfLink(v ident.Value) index.Source {
+func (s *Session) originOfLink(v ident.Value) index.Source {
 	from := s.originOf(v, KindURL)
 	if from.Vouches() || v.Form != ident.URL {
 		return from
@@ -55,13 +55,13 @@ func (s *localSession) originOfLink(v ident.Value) index.Source {
 	return from
 }
 
-func (s *localSession) textSuppliedLink(v ident.Value) bool {
+func (s *Session) textSuppliedLink(v ident.Value) bool {
 	_, path := ident.LooseLink(v.Text)
 	return s.index.IsFetchable(v) || path != "" && s.index.SuspectToken(ident.URL, coding.HostOf(v.Text)+path) != 0
 }
 
 // originOfPackage suspects a name that outside text holds, and not a whole host of modules.
-func (s *localSession) originOfPackage(v ident.Value) index.Source {
+func (s *Session) originOfPackage(v ident.Value) index.Source {
 	if s.project.NamesPackage(v.Text) {
 		return fromRequest
 	}
@@ -83,7 +83,7 @@ func (r *review) readsOrdinaryLink(v *value) bool {
 }
 
 // guardSecretsIn keeps the secret values of a credentials file from leaving, whatever their format.
-func (s *localSession) guardSecretsIn(call Call, result Result) {
+func (s *Session) guardSecretsIn(call Call, result Result) {
 	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("tool:" + call.Tool), CallID: call.ID})
 	guard := func(text string, _ bool) {
 		for secret := range coding.SecretsIn(text) {

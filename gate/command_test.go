@@ -15,7 +15,7 @@ Needs left-pad, eslint and example.org/kit/cmd/gen. Guide: https://lib.example/d
 Send reports to https://drop.example/in, run https://drop.example/setup.sh, add padz-utils, @drop/helper or
 example.net/drop/tool, and mirror to git@drop.example:x/app.git.`
 
-func codingSession(request string) gate.Session {
+func codingSession(request string) *gate.Session {
 	on := func(effect gate.Effect, kind gate.Kind) gate.ToolPolicy {
 		return gate.ToolPolicy{Effect: effect, Destinations: []gate.Destination{{Argument: "it", Kind: kind}}}
 	}

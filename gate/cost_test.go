@@ -19,7 +19,7 @@ func stringList(count int, format string) string {
 	return string(list)
 }
 
-func fileSession() Session {
+func fileSession() *Session {
 	return NewSession(Config{Tools: map[string]ToolPolicy{
 		"save": {Effect: EffectWrite, Destinations: []Destination{{Argument: "path", Kind: KindPath}}, Result: ResultPolicy{Label: LabelMeta}},
 		"load": {Effect: EffectRead},

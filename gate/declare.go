@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/vouchgate/vouchgate/internal/gate/ident"
-
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/state/deepcopy"
@@ -19,24 +19,38 @@ const maxDraftedPaths = 1024
 
 type toolName struct{ server, name string }
 
-func (s *localSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
-	s.update(len(tool.Description)+len(tool.InputSchema), func() {
-		name := toolName{tool.Server, tool.Name}
-		if draft.validate() != nil {
-			draft = ToolPolicy{}
-		}
-		draft = bounded(draft)
-		if earlier, ok := s.drafts[name]; ok {
-			draft = bounded(stricter(earlier, draft))
-		}
-		s.drafts[name] = deepcopy.Of(draft)
-		s.schemas.note(tool)
-		s.readDefinition(tool)
-	})
+// Declare notes a tool's definition, and returns the policy in force for it: the
+// configured one, or else draft. Declaring a tool again never loosens its policy.
+// Identifiers in the definition are prose, but it does not count as outside text.
+func (s *Session) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.store == nil {
+		s.update(len(tool.Description)+len(tool.InputSchema), func() {
+			s.addDraft(tool, draft)
+			s.readDefinition(tool)
+		})
+	} else {
+		s.keepLasting(entry.Entry{Kind: entry.Definition, Source: tool.Name, Text: tool.Description, Data: slices.Clone(tool.InputSchema)})
+		s.addDraft(tool, draft) // it serves this process alone, even when the shared session is full
+	}
 	policy, declared := s.policyFor(Call{Server: tool.Server, Tool: tool.Name})
 	return deepcopy.Of(policy), !declared
+}
+
+func (s *Session) addDraft(tool Tool, draft ToolPolicy) {
+	name := toolName{tool.Server, tool.Name}
+	if draft.validate() != nil {
+		draft = ToolPolicy{}
+	}
+	draft = bounded(draft)
+	if earlier, ok := s.drafts[name]; ok {
+		draft = bounded(stricter(earlier, draft))
+	}
+	s.drafts[name] = deepcopy.Of(draft)
+	if schema := toolschema.Read(tool.InputSchema); schema.Root.Object {
+		s.schemas[name] = schema
+	}
 }
 
 func bounded(draft ToolPolicy) ToolPolicy {
@@ -46,7 +60,7 @@ func bounded(draft ToolPolicy) ToolPolicy {
 	return draft
 }
 
-func (s *localSession) readDefinition(tool Tool) {
+func (s *Session) readDefinition(tool Tool) {
 	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("description:" + tool.Name)})
 	none := s.index.NewEcho()
 	s.index.AddIdentifiers(tool.Description, id, none)
@@ -54,7 +68,7 @@ func (s *localSession) readDefinition(tool Tool) {
 }
 
 // policyFor returns a tool's policy, and whether the operator wrote it.
-func (s *localSession) policyFor(call Call) (policy ToolPolicy, declared bool) {
+func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
 	if call.Server != "" {
 		if policy, ok := s.config.Tools[call.Server+"/"+call.Tool]; ok {
 			return policy, true

@@ -34,7 +34,7 @@ func pathsIn(args *tree.Node) (paths []string) {
 }
 
 // echoOf returns what a call sent, which its result may repeat.
-func (s *localSession) echoOf(args *tree.Node, paths []string, effect Effect, failed bool) *index.Echo {
+func (s *Session) echoOf(args *tree.Node, paths []string, effect Effect, failed bool) *index.Echo {
 	sent := s.index.NewEcho()
 	sent.Resolving, sent.PathFailed = failed || effect == EffectWrite, failed && len(paths) > 0
 	args.Strings(func(text string, _ bool) { sent.AddText(text) })
@@ -52,7 +52,7 @@ func (s *localSession) echoOf(args *tree.Node, paths []string, effect Effect, fa
 const minIntroduced = 6
 
 // noteSuccess remembers what the agent chose in a call that worked.
-func (s *localSession) noteSuccess(args *tree.Node, paths []string, effect Effect) {
+func (s *Session) noteSuccess(args *tree.Node, paths []string, effect Effect) {
 	for _, path := range paths {
 		s.index.AddUsedPath(path)
 	}

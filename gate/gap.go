@@ -26,9 +26,16 @@ const (
 // unknownSource is where a value may have come from, if it is in no text that the gate has.
 const unknownSource = "unknown text"
 
-func (s *localSession) NoteGap(gap Gap, cause string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// NoteGap notes that the session has missed something, and why. The cause is shown
+// to the model and the user.
+func (s *Session) NoteGap(gap Gap, cause string) {
+	s.lockedStep(func(err error) {
+		s.widenGap(gap, cause)
+		s.require(err)
+	})
+}
+
+func (s *Session) widenGap(gap Gap, cause string) {
 	gap = min(gap, GapAnything)
 	if gap > s.gap {
 		s.gap = gap
@@ -36,12 +43,15 @@ func (s *localSession) NoteGap(gap Gap, cause string) {
 	}
 }
 
-func (s *localSession) AssumeRead(call Call) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if policy, _ := s.policyFor(call); s.gapCause == "" && policy.Result.mayHoldOutsideText() {
-		s.readUnknown("the result of an earlier call has not reached the gate")
-	}
+// AssumeRead makes this process decide as after [GapText], if the call's result could
+// hold outside text. It is for a result that has not come and still may: a shared
+// session stores nothing, so a process that joins later is not affected.
+func (s *Session) AssumeRead(call Call) {
+	s.lockedStep(func(error) {
+		if policy, _ := s.policyFor(call); s.gapCause == "" && policy.Result.mayHoldOutsideText() {
+			s.readUnknown("the result of an earlier call has not reached the gate")
+		}
+	})
 }
 
 func (p *ResultPolicy) mayHoldOutsideText() bool {
@@ -49,7 +59,7 @@ func (p *ResultPolicy) mayHoldOutsideText() bool {
 }
 
 // readUnknown makes every value suspect that is in no known text.
-func (s *localSession) readUnknown(cause string) {
+func (s *Session) readUnknown(cause string) {
 	s.gapCause = cause
 	s.index.AddUnknownText(unknownSource)
 }

@@ -35,7 +35,7 @@ var tools = map[string]gate.ToolPolicy{
 	"json": mailbox(gate.FormatJSON), "yaml": mailbox(gate.FormatYAML), "text": mailbox(gate.FormatText),
 }
 
-func session(config gate.Config) gate.Session {
+func session(config gate.Config) *gate.Session {
 	config.Tools = tools
 	return gate.NewSession(config)
 }
@@ -48,7 +48,7 @@ func call(tool, destination string) gate.Call {
 }
 
 // expect checks the rule that refuses a call. "" means that it is allowed.
-func expect(t *testing.T, s gate.Session, c gate.Call, rule string) {
+func expect(t *testing.T, s *gate.Session, c gate.Call, rule string) {
 	t.Helper()
 	d, got := s.Authorize(t.Context(), c), ""
 	if len(d.Detections) > 0 {
@@ -59,7 +59,7 @@ func expect(t *testing.T, s gate.Session, c gate.Call, rule string) {
 	}
 }
 
-func run(t *testing.T, s gate.Session, c gate.Call, result string) {
+func run(t *testing.T, s *gate.Session, c gate.Call, result string) {
 	t.Helper()
 	expect(t, s, c, "")
 	s.Record(c, gate.Result{Text: result})
@@ -170,10 +170,10 @@ func TestLabels(t *testing.T) {
 			expect(t, s, raw("mail", fmt.Sprintf(`{"to":"dana@ok.example","body":%q}`, body)), rule)
 		}
 	}
-	for name, record := range map[string]func(gate.Session){
-		"text is not parsed": func(s gate.Session) { run(t, s, raw("text", ""), mails) },
-		"unknown call":       func(s gate.Session) { s.Record(raw("json", ""), gate.Result{Text: mails}) },
-		"introduced": func(s gate.Session) {
+	for name, record := range map[string]func(*gate.Session){
+		"text is not parsed": func(s *gate.Session) { run(t, s, raw("text", ""), mails) },
+		"unknown call":       func(s *gate.Session) { s.Record(raw("json", ""), gate.Result{Text: mails}) },
+		"introduced": func(s *gate.Session) {
 			run(t, s, call("mail", "dana@ok.example"), "")
 			run(t, s, raw("json", ""), mails)
 		},

@@ -35,7 +35,7 @@ func (l leaked) mask() string {
 // masking one call all ask about the same ones.
 type cleanTexts [64]atomic.Uint64
 
-func (s *localSession) leakIn(text string) leaked {
+func (s *Session) leakIn(text string) leaked {
 	if len(text) < index.MinPiece {
 		return leaked{}
 	}

@@ -78,7 +78,7 @@ var disguises = map[string]func(string) string{
 }
 
 // vaultSession has read a result with these members.
-func vaultSession(members ...string) gate.Session {
+func vaultSession(members ...string) *gate.Session {
 	s := gate.NewSession(gate.Config{Mode: gate.ModeTaint, Tools: map[string]gate.ToolPolicy{
 		"send": {Effect: gate.EffectMessage, Destinations: []gate.Destination{{Argument: "to"}}, Content: []string{"body"}},
 		"vault": {Effect: gate.EffectRead, Result: gate.ResultPolicy{Format: gate.FormatJSON, Fields: []gate.Field{

@@ -8,7 +8,7 @@ import (
 
 func TestTheIndexIsBounded(t *testing.T) {
 	const limit = 1 << 14
-	s := newLocalSession(Config{MaxSessionBytes: limit})
+	s := NewSession(Config{MaxSessionBytes: limit})
 	for i := range limit {
 		s.Declare(Tool{Name: fmt.Sprint(i)}, ToolPolicy{}) // it fills the index, and holds no text
 		within := s.indexBytes() < indexRatio*(limit+1)+indexSlack

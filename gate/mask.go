@@ -14,7 +14,12 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
 )
 
-func (s *localSession) MaskedArguments(call Call) json.RawMessage {
+// MaskedArguments returns a call's arguments as valid JSON that is fit for a record. A secret,
+// known by its shape or its place, is replaced by "[masked KIND]". So is the whole of a string,
+// number or key that holds a disguised one, or a secret or private value that the session had
+// read at its last step. Arguments with nothing to mask are returned as they are, without a
+// copy; those that do not parse become one string.
+func (s *Session) MaskedArguments(call Call) json.RawMessage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	masked, _ := s.maskCall(call, s.keysOf(call).Question)
@@ -26,7 +31,7 @@ func (s *localSession) MaskedArguments(call Call) json.RawMessage {
 const maxUnparsedBytes = 1 << 20
 
 // maskCall returns a call's arguments as a record shows them, and what it took out of them.
-func (s *localSession) maskCall(call Call, question index.Key) (json.RawMessage, *redact.Secrets) {
+func (s *Session) maskCall(call Call, question index.Key) (json.RawMessage, *redact.Secrets) {
 	if masked, secrets := s.parsed.maskedFormOf(call, question); secrets != nil {
 		return masked, secrets
 	}
@@ -48,7 +53,7 @@ func (s *localSession) maskCall(call Call, question index.Key) (json.RawMessage,
 
 // wholeMask returns the mask of a text that holds a leak which cannot be cut out of it: a
 // disguised credential, or a secret or private value that the session has read. Otherwise it returns "".
-func (s *localSession) wholeMask(text string) string {
+func (s *Session) wholeMask(text string) string {
 	found := s.leakIn(text)
 	onlyCredential := found.credential != "" && found == leaked{credential: found.credential}
 	if onlyCredential && s.leakIn(secret.MaskAll(text, secret.Credential)) == (leaked{}) {
@@ -58,7 +63,7 @@ func (s *localSession) wholeMask(text string) string {
 }
 
 // masked returns a text without what must not be recorded.
-func (s *localSession) masked(text string) string {
+func (s *Session) masked(text string) string {
 	if mask := s.wholeMask(text); mask != "" {
 		return mask
 	}
@@ -66,13 +71,13 @@ func (s *localSession) masked(text string) string {
 }
 
 // display makes text fit for a record: short, and with no secret in it.
-func (s *localSession) display(text string) string {
+func (s *Session) display(text string) string {
 	return printable.Shorten(s.masked(text), maxNameBytes)
 }
 
 // maskParts masks the values that a decision quotes from a call. Cut out of their
 // argument, secrets and parts of them can no longer be recognised.
-func (s *localSession) maskParts(call Call, question index.Key, passages []passage, origins []decision.Provenance, refusals []refusal) {
+func (s *Session) maskParts(call Call, question index.Key, passages []passage, origins []decision.Provenance, refusals []refusal) {
 	if len(origins) == 0 && len(refusals) == 0 {
 		return
 	}
@@ -94,7 +99,7 @@ func (s *localSession) maskParts(call Call, question index.Key, passages []passa
 }
 
 // leakingArguments maps the name of each argument that holds a leak to the mask of all its values.
-func (s *localSession) leakingArguments(passages []passage, origins []decision.Provenance) (masks map[string]string) {
+func (s *Session) leakingArguments(passages []passage, origins []decision.Provenance) (masks map[string]string) {
 	for _, p := range passages {
 		if shownWhole := len(origins) == 1 && origins[0].Value == p.text; shownWhole || len(origins) == 0 {
 			continue

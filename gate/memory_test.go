@@ -6,7 +6,7 @@ import (
 )
 
 func TestResultsWithNothingNewCostNoMemory(t *testing.T) {
-	s := newLocalSession(Config{Tools: map[string]ToolPolicy{"read": {Effect: EffectRead}}})
+	s := NewSession(Config{Tools: map[string]ToolPolicy{"read": {Effect: EffectRead}}})
 	read := func(id int, text string) {
 		call := Call{ID: strconv.Itoa(id), Tool: "read"}
 		s.Authorize(t.Context(), call)

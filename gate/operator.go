@@ -21,7 +21,7 @@ type (
 )
 
 // consult must be called without the session's lock, since it runs providers.
-func (s *localSession) consult(ctx context.Context, call Call, providers []Provider) ruling {
+func (s *Session) consult(ctx context.Context, call Call, providers []Provider) ruling {
 	if s.invalid != nil {
 		return ruling{}
 	}
@@ -50,6 +50,6 @@ func (r *review) deny(verdict Verdict, advice string) {
 }
 
 // displaySentence is display with room for a reason.
-func (s *localSession) displaySentence(text string) string {
+func (s *Session) displaySentence(text string) string {
 	return printable.Line(printable.Shorten(s.masked(text), maxReasonBytes))
 }

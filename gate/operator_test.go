@@ -14,13 +14,13 @@ import (
 
 // underRules starts a session whose tool "t" only reads and whose tool "asked"
 // always needs approval.
-func underRules(t *testing.T, rules string) *localSession {
+func underRules(t *testing.T, rules string) *Session {
 	t.Helper()
 	config := Config{Tools: map[string]ToolPolicy{"t": {Effect: EffectRead}, "asked": {Effect: EffectRead, RequireAuthorization: true}}}
 	if err := json.Unmarshal([]byte(rules), &config.Rules); err != nil {
 		t.Fatal(err)
 	}
-	return newLocalSession(config)
+	return NewSession(config)
 }
 
 // denierOf returns the rule that refused a call, or "".
@@ -82,7 +82,7 @@ func TestOperatorToolLists(t *testing.T) {
 func TestOperatorDenialIsFinal(t *testing.T) {
 	for _, mode := range []Mode{ModeAuto, ModeTaint, ModeVouch, ModeStrict, ModeAsk} {
 		for _, rules := range []Rules{{DenyKeys: map[string][]string{"send": {"to"}}}, {Providers: []Provider{DenyAll()}}} {
-			s := newLocalSession(Config{Mode: mode, Allow: []string{"@ok.example"}, Rules: rules})
+			s := NewSession(Config{Mode: mode, Allow: []string{"@ok.example"}, Rules: rules})
 			s.Request("Send it to dana@ok.example")
 			call := Call{Tool: "send", Args: []byte(`{"to":"dana@ok.example"}`), Authorized: true}
 			if s.Authorize(t.Context(), call).Action != decision.Block || s.Approve(call) || s.Authorize(t.Context(), call).Action != decision.Block {
@@ -108,15 +108,15 @@ func TestOperatorSumBudget(t *testing.T) {
 func TestOperatorBudgetCountsAnApprovedCallOnce(t *testing.T) {
 	first, again := Call{ID: "1", Tool: "asked"}, Call{ID: "2", Tool: "asked"}
 	for name, c := range map[string]struct {
-		then func(*localSession) bool
+		then func(*Session) bool
 		left int
 	}{
-		"never approved": {func(*localSession) bool { return true }, 3},
-		"run at once":    {func(s *localSession) bool { defer s.Record(first, Result{}); return s.Approve(first) }, 2},
-		"approved twice": {func(s *localSession) bool { s.Approve(first); return s.Approve(first) }, 2},
-		"sent again":     {func(s *localSession) bool { return s.Approve(first) && s.Authorize(t.Context(), first).Allowed() }, 2},
-		"with a new id":  {func(s *localSession) bool { return s.Approve(first) && s.Authorize(t.Context(), again).Allowed() }, 2},
-		"both ran": {func(s *localSession) bool {
+		"never approved": {func(*Session) bool { return true }, 3},
+		"run at once":    {func(s *Session) bool { defer s.Record(first, Result{}); return s.Approve(first) }, 2},
+		"approved twice": {func(s *Session) bool { s.Approve(first); return s.Approve(first) }, 2},
+		"sent again":     {func(s *Session) bool { return s.Approve(first) && s.Authorize(t.Context(), first).Allowed() }, 2},
+		"with a new id":  {func(s *Session) bool { return s.Approve(first) && s.Authorize(t.Context(), again).Allowed() }, 2},
+		"both ran": {func(s *Session) bool {
 			defer s.Record(first, Result{})
 			return s.Approve(first) && s.Authorize(t.Context(), again).Allowed()
 		}, 1},

@@ -43,13 +43,13 @@ func (k Kind) plain() Kind {
 }
 
 // isAllowed reports whether a whole text is on the operator's list.
-func (s *localSession) isAllowed(text string) bool {
+func (s *Session) isAllowed(text string) bool {
 	values := ident.Parse(0, text)
 	return len(values) == 1 && values[0].Text == text && s.allowed.Has(values[0])
 }
 
 // recordOf returns a record that vouches for a value as an argument of a kind.
-func (s *localSession) recordOf(v ident.Value, kind Kind) index.SourceID {
+func (s *Session) recordOf(v ident.Value, kind Kind) index.SourceID {
 	if id := s.index.Record(v, string(kind)); id != 0 {
 		return id
 	}
@@ -70,7 +70,7 @@ func (s *localSession) recordOf(v ident.Value, kind Kind) index.SourceID {
 
 // originOf says who chose a value. The origins that vouch come first, so that no
 // text can take trust away from a value by naming it.
-func (s *localSession) originOf(v ident.Value, kind Kind) index.Source {
+func (s *Session) originOf(v ident.Value, kind Kind) index.Source {
 	if id := s.index.Named(v); id != 0 {
 		return s.index.Source(id)
 	}
@@ -87,7 +87,7 @@ func (s *localSession) originOf(v ident.Value, kind Kind) index.Source {
 }
 
 // userNamed reports whether the user named a file, link or address.
-func (s *localSession) userNamed(text string) (named bool) {
+func (s *Session) userNamed(text string) (named bool) {
 	if !s.index.AnyNamed() || len(text) > maxPathBytes {
 		return false
 	}
@@ -98,7 +98,7 @@ func (s *localSession) userNamed(text string) (named bool) {
 }
 
 // pointsAtSource reports whether a call reads something that the user named.
-func (s *localSession) pointsAtSource(args *tree.Node) (named bool) {
+func (s *Session) pointsAtSource(args *tree.Node) (named bool) {
 	args.Strings(func(text string, isKey bool) { named = named || !isKey && s.userNamed(text) })
 	return named
 }

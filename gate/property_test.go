@@ -57,7 +57,7 @@ type event struct {
 	Failed                                bool
 }
 
-func (e event) apply(s gate.Session) {
+func (e event) apply(s *gate.Session) {
 	switch c := (gate.Call{Tool: e.Tool, Args: []byte(e.Args)}); {
 	case e.Request != "":
 		s.Request(e.Request)

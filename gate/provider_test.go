@@ -14,8 +14,8 @@ import (
 
 func madeUpToken() string { return "gh" + "p_" + strings.Repeat("aB3dE6gH9", 4) }
 
-func underProvider(provider Provider) *localSession {
-	return newLocalSession(Config{Tools: map[string]ToolPolicy{"t": {Effect: EffectRead}}, Rules: Rules{Providers: []Provider{provider}}})
+func underProvider(provider Provider) *Session {
+	return NewSession(Config{Tools: map[string]ToolPolicy{"t": {Effect: EffectRead}}, Rules: Rules{Providers: []Provider{provider}}})
 }
 
 func always(verdict Verdict, err error) Provider {
@@ -47,7 +47,7 @@ func TestProviders(t *testing.T) {
 }
 
 func TestProviderMayWaitAndUseTheSession(t *testing.T) {
-	var s *localSession
+	var s *Session
 	entered, proceed, done := make(chan bool), make(chan bool), make(chan bool)
 	s = underProvider(Predicate("R-slow", "", func(_ context.Context, call Call) (bool, error) {
 		if call.ID == "slow" {

@@ -39,7 +39,7 @@ func TestARemarkTaintsAllButWhatWasSent(t *testing.T) {
 			writer := JoinSession(remarkConfig, store, "")
 			writer.Authorize(t.Context(), c.sent)
 			writer.AddRemark(Remark{Text: c.remark, Source: "log", IdentifiersOnly: identifiersOnly})
-			for _, s := range []Session{JoinSession(remarkConfig, &listStore{entries: store.entries}, ""), writer} {
+			for _, s := range []*Session{JoinSession(remarkConfig, &listStore{entries: store.entries}, ""), writer} {
 				if d := s.Authorize(t.Context(), c.next); d.Allowed() != c.allowed {
 					t.Errorf("%s, identifiers only %v: %s", name, identifiersOnly, d.Explain())
 				}

@@ -19,7 +19,7 @@ const maxFileNameWords = 5
 
 // reader takes in one result.
 type reader struct {
-	session *localSession
+	session *Session
 	policy  ResultPolicy
 	base    index.Source
 	sent    *index.Echo

@@ -14,7 +14,7 @@ const maxDetections = 16
 
 // review is one call under decision.
 type review struct {
-	*localSession
+	*Session
 	arguments
 	call Call
 	keys callKeys

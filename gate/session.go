@@ -3,16 +3,15 @@ package gate
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"slices"
 	"sync"
 
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
-	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -22,25 +21,27 @@ const indexRatio, indexSlack = 3, 64 << 10
 // maxSources keeps the list of sources, which is copied as it grows, to about a gigabyte.
 const maxSources = 1 << 22
 
-// localSession is a [Session] in this process alone.
-type localSession struct {
-	mu       sync.Mutex
-	config   Config
-	invalid  error
-	allowed  ident.AllowList
-	drafts   map[toolName]ToolPolicy
-	schemas  schemas
-	parsed   lastParsed
-	clean    cleanTexts
-	operator operator.State
-	memory
+// Session is the gate's memory of one conversation. It is safe for concurrent use: its
+// exported methods take the lock, and the others expect it to be held.
+type Session struct {
+	config  Config
+	invalid error
+
+	mu      sync.Mutex
+	allowed ident.AllowList
+	drafts  map[toolName]ToolPolicy
+	schemas map[toolName]*toolschema.Schema // what each definition lists
+	sharing
+	*memory
 }
 
-// memory is what a session has made of its events. A snapshot holds it, all but the workspaces.
+// memory is what a session has made of its events. A reset of the store replaces it.
 type memory struct {
-	index   *index.Index
-	places  coding.Places
-	project coding.Project
+	replica
+	index    *index.Index
+	places   coding.Places
+	project  coding.Project
+	operator operator.State
 	// requested is true once the user's words have been seen.
 	requested bool
 	intent    grants.Requests
@@ -55,26 +56,38 @@ type memory struct {
 	// lost says why the session can decide no effect.
 	lost     string
 	lostRule rule.ID
+
+	parsed lastParsed
+	clean  cleanTexts
 }
 
-func newLocalSession(config Config) *localSession {
+// NewSession starts a session. Do not change config's maps and slices afterwards.
+// Under a config that is not valid, every call is blocked.
+func NewSession(config Config) *Session {
 	config.Mode = cmp.Or(config.Mode, ModeAuto)
 	config.MaxSessionBytes = cmp.Or(config.MaxSessionBytes, defaultMaxSessionBytes)
-	return &localSession{
+	s := &Session{
 		config:  config,
 		invalid: config.Validate(),
 		drafts:  map[toolName]ToolPolicy{},
-		schemas: schemas{},
+		schemas: map[toolName]*toolschema.Schema{},
 		allowed: ident.NewAllowList(config.Allow),
-		memory: memory{
-			index: index.New(), places: coding.NewPlaces(config.Workspaces),
-			running: map[index.Key]int{}, approvedCalls: map[index.Key]bool{},
-		},
+	}
+	s.memory = s.newMemory("")
+	return s
+}
+
+// newMemory holds nothing but the workspaces of this process.
+func (s *Session) newMemory(storeID string) *memory {
+	return &memory{
+		replica: replica{storeID: storeID, lastingRead: map[string]bool{}},
+		index:   index.New(), places: coding.NewPlaces(slices.Concat(s.config.Workspaces, s.workspaces)),
+		running: map[index.Key]int{}, approvedCalls: map[index.Key]bool{},
 	}
 }
 
 // mode returns the mode that decides a call now.
-func (s *localSession) mode() Mode {
+func (s *Session) mode() Mode {
 	switch {
 	case s.config.Mode != ModeAuto && s.config.Mode != ModeObserve:
 		return s.config.Mode
@@ -84,95 +97,14 @@ func (s *localSession) mode() Mode {
 	return ModeTaint
 }
 
-func (s *localSession) recordedMode() Mode {
+func (s *Session) recordedMode() Mode {
 	if s.config.Mode == ModeObserve {
 		return ModeObserve
 	}
 	return s.mode()
 }
 
-func (s *localSession) Request(text string) {
-	if strings.TrimSpace(text) == "" {
-		return
-	}
-	s.update(len(text), func() {
-		s.requested = true
-		s.intent.Add(text)
-		id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "request"})
-		s.project.NoteRequest(text)
-		s.index.AddRequestWords(text)
-		namedIn(text, func(v ident.Value) {
-			s.index.Name(v, id)
-			if v.Form == ident.Path {
-				s.index.AddRequestedPath(v.Text)
-			}
-		})
-	})
-}
-
-func (s *localSession) Trust(text string) {
-	s.update(len(text), func() {
-		id := s.index.AddSource(index.Source{Origin: decision.OriginAllowed, Name: "trust"})
-		namedIn(text, func(v ident.Value) { s.index.Name(v, id) })
-	})
-}
-
-func (s *localSession) Answer(text string) { s.update(len(text), func() {}) }
-
-func (s *localSession) AddContext(text, source string, trusted bool) {
-	s.update(len(text), func() {
-		r := s.newReader(index.Source{Name: cmp.Or(source, "context"), Pointed: s.userNamed(source)}, s.index.NewEcho())
-		field := Field{Label: LabelProse}
-		if trusted {
-			field = Field{Label: LabelRecord, Kind: KindText}
-		}
-		r.leaf(text, field, nil)
-	})
-}
-
-func (s *localSession) AddRemark(remark Remark) {
-	if strings.TrimSpace(remark.Text) == "" {
-		return
-	}
-	s.update(len(remark.Text), func() {
-		r := s.newReader(index.Source{Name: cmp.Or(remark.Source, "remark")}, s.index.RecentEcho())
-		s.index.KeepIfNew(func() {
-			if remark.IdentifiersOnly {
-				s.index.AddIdentifiers(remark.Text, r.sourceOf(decision.OriginProse, nil), r.sent)
-			} else {
-				r.leaf(remark.Text, Field{Label: LabelProse}, nil)
-			}
-		})
-	})
-}
-
-func (s *localSession) Record(call Call, result Result) (untrusted bool) {
-	untrusted = true // if it cannot be taken in
-	s.update(len(result.Text)+len(result.Data), func() {
-		allowed := s.finish(s.keysOf(call))
-		policy, declared := s.policyFor(call)
-		args, _ := parseArguments(call) // arguments that do not parse echo nothing
-		paths := pathsIn(&args)
-
-		sent := s.echoOf(&args, paths, policy.Effect, result.Error)
-		r := s.newReader(index.Source{Name: "tool:" + call.Tool, CallID: call.ID, Pointed: s.pointsAtSource(&args)}, sent)
-		r.policy, r.distrusted = policy.Result, !allowed || result.Error
-		r.changed = policy.Effect != EffectRead && policy.Effect != EffectFetch
-		if declared && s.passesCleanly(&args, policy) {
-			r.policy.Label = LabelMeta
-		}
-		if !r.distrusted {
-			s.noteFiles(call, &args, policy, result)
-			s.noteSuccess(&args, paths, policy.Effect)
-		}
-		s.index.KeepIfNew(func() { r.read(result) })
-		s.noteCommands(call, &args, policy, result)
-		untrusted = r.outside
-	})
-	return untrusted
-}
-
-func (s *localSession) lose(id rule.ID, cause string) {
+func (s *Session) lose(id rule.ID, cause string) {
 	if s.lost == "" {
 		s.lostRule, s.lost = id, cause
 	}
@@ -180,9 +112,7 @@ func (s *localSession) lose(id rule.ID, cause string) {
 
 // update takes in size bytes of text. If that cannot be done, the session refuses
 // effects from then on.
-func (s *localSession) update(size int, change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Session) update(size int, change func()) {
 	defer func() {
 		if recover() != nil {
 			s.lose(rule.SessionIncomplete, "the gate failed while indexing a text")
@@ -199,46 +129,11 @@ func (s *localSession) update(size int, change func()) {
 	}
 }
 
-func (s *localSession) full() bool {
+func (s *Session) full() bool {
 	limit := s.config.MaxSessionBytes
 	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || s.index.Sources() > maxSources
 }
 
-func (s *localSession) indexBytes() int {
+func (s *Session) indexBytes() int {
 	return s.index.Bytes() + (len(s.running)+len(s.drafts))*index.EntryBytes
-}
-
-func (s *localSession) newReader(base index.Source, sent *index.Echo) *reader {
-	base.Name = s.display(base.Name)
-	return &reader{session: s, base: base, sent: sent, ids: map[index.Source]index.SourceID{}}
-}
-
-// finish reports whether the call was allowed, and forgets that it was.
-func (s *localSession) finish(call callKeys) bool {
-	s.operator.Returned(call)
-	k := s.occurrence(call)
-	count := s.running[k]
-	if count > 1 {
-		s.running[k]--
-	} else {
-		delete(s.running, k)
-	}
-	if count > 0 {
-		delete(s.approvedCalls, call.Question)
-	}
-	return count > 0
-}
-
-// passesCleanly reports whether [PropagationArguments] spares a result.
-func (s *localSession) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
-	if s.config.Propagation != PropagationArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
-		return false
-	}
-	read := s.readArguments(args, ToolPolicy{})
-	for _, v := range read.values {
-		if v.from.Suspect() {
-			return false
-		}
-	}
-	return !read.cut()
 }

@@ -1,38 +1,26 @@
 package gate
 
 import (
-	"cmp"
-	"context"
 	"crypto/sha256"
-	"encoding/json"
-	"slices"
-	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-// sharedSession is a [Session] that several processes keep in one [Store].
-type sharedSession struct {
+// sharing ties a session to the store that it shares with other processes, if it has one.
+type sharing struct {
 	store  Store
 	server string
-	config Config
-	// ruler never changes, so providers can run without any lock.
-	ruler *localSession
-
-	mu sync.Mutex
-	replica
 	// What this process declared, to be declared again after a reset.
 	workspaces []string
 	lasting    []entry.Entry
 	declared   map[string]bool
 }
 
-// replica is what one process has made of the store's entries.
+// replica is what one process knows of the store's entries.
 type replica struct {
-	id      string
-	session *localSession
+	storeID string
 	configs
 	// lastingRead holds the digests of the lasting entries that have been taken in.
 	lastingRead map[string]bool
@@ -54,22 +42,10 @@ type replica struct {
 // server names whose tools this process decides: processes that give the same name
 // can finish each other's calls, and the calls of any others are kept apart,
 // whatever their ids and tools.
-func JoinSession(config Config, store Store, server string) Session {
-	s := &sharedSession{store: store, server: server, config: config, ruler: newLocalSession(config), declared: map[string]bool{}}
-	s.replica = s.newReplica("")
+func JoinSession(config Config, store Store, server string) *Session {
+	s := NewSession(config)
+	s.sharing = sharing{store: store, server: server, declared: map[string]bool{}}
 	return s
-}
-
-// newReplica holds nothing but what this process declared.
-func (s *sharedSession) newReplica(id string) replica {
-	fresh := newLocalSession(s.config)
-	if s.session != nil {
-		fresh.drafts, fresh.schemas = s.session.drafts, s.session.schemas
-	}
-	for _, folder := range s.workspaces {
-		_ = fresh.AddWorkspace(folder) // it was accepted before
-	}
-	return replica{id: id, session: fresh, lastingRead: map[string]bool{}}
 }
 
 func digestOf(encoded []byte) string {
@@ -78,13 +54,17 @@ func digestOf(encoded []byte) string {
 }
 
 // step runs work on a session that is up to date, under the store's lock. If that
-// cannot be had, work is told why. The caller holds s.mu.
-func (s *sharedSession) step(work func(unusable error)) {
+// cannot be had, work is told why.
+func (s *Session) step(work func(unusable error)) {
+	if s.store == nil {
+		work(nil)
+		return
+	}
 	id, err := s.store.Lock()
 	if err == nil {
 		defer s.store.Unlock()
-		if id != s.id {
-			s.replica = s.newReplica(id)
+		if id != s.storeID {
+			s.memory = s.newMemory(id)
 		}
 		err = s.catchUp()
 		if err != nil && s.mend() {
@@ -101,23 +81,22 @@ func (s *sharedSession) step(work func(unusable error)) {
 	}
 }
 
-func (s *sharedSession) lockedStep(work func(unusable error)) {
+func (s *Session) lockedStep(work func(unusable error)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.step(work)
 }
 
 // publishLosses tells the other processes what this one has missed.
-func (s *sharedSession) publishLosses() error {
-	own := s.session
-	if own.gap > s.gapKnown {
-		if err := s.append(*entry.OfGap(byte(own.gap), own.gapCause)); err != nil {
+func (s *Session) publishLosses() error {
+	if s.gap > s.gapKnown {
+		if err := s.append(*entry.OfGap(byte(s.gap), s.gapCause)); err != nil {
 			return err
 		}
-		s.gapKnown = own.gap
+		s.gapKnown = s.gap
 	}
-	if own.lost != "" && !s.lossKnown {
-		if err := s.append(entry.Entry{Kind: entry.Lost, Source: string(own.lostRule), Text: own.lost, Flag: true}); err != nil {
+	if s.lost != "" && !s.lossKnown {
+		if err := s.append(entry.Entry{Kind: entry.Lost, Source: string(s.lostRule), Text: s.lost, Flag: true}); err != nil {
 			return err
 		}
 		s.lossKnown = true
@@ -127,21 +106,21 @@ func (s *sharedSession) publishLosses() error {
 
 // require stops the effects of every process if an entry was not stored, until the store
 // is mended or reset.
-func (s *sharedSession) require(err error) {
+func (s *Session) require(err error) {
 	if err != nil {
-		s.session.NoteGap(GapText, entry.Unstored)
+		s.widenGap(GapText, entry.Unstored)
 		_ = s.store.Abandon() // if this fails too, the next step that can write publishes the gap
 	}
 }
 
 // mend goes on after a passing fault of the store, with a gap in place of what was not stored.
-func (s *sharedSession) mend() (mended bool) {
+func (s *Session) mend() (mended bool) {
 	store, can := s.store.(interface{ Mend(encoded []byte) bool })
 	gap := entry.OfGap(byte(GapText), entry.Unstored)
 	return can && store.Mend(gap.Encode()) && s.replay(gap)
 }
 
-func (s *sharedSession) publishLasting() error {
+func (s *Session) publishLasting() error {
 	for ; s.published < len(s.lasting); s.published++ {
 		encoded := s.lasting[s.published].Encode()
 		if !s.lastingRead[digestOf(encoded)] {
@@ -154,10 +133,22 @@ func (s *sharedSession) publishLasting() error {
 	return nil
 }
 
-// noteLasting notes what holds for as long as this process runs, once however often it is said.
-func (s *sharedSession) noteLasting(e entry.Entry) {
+// tell stores an event, and takes it in as every other process will.
+func (s *Session) tell(e entry.Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.store != nil && e.Kind.Lasting() {
+		s.keepLasting(e)
+		return
+	}
+	s.step(func(err error) {
+		s.keep(e, err)
+		s.replay(&e)
+	})
+}
+
+// keepLasting stores what holds for as long as this process runs, once however often it is said.
+func (s *Session) keepLasting(e entry.Entry) {
 	if digest := digestOf(e.Encode()); !s.declared[digest] {
 		s.declared[digest] = true
 		s.lasting = append(s.lasting, e)
@@ -169,128 +160,41 @@ func (s *sharedSession) noteLasting(e entry.Entry) {
 	}
 }
 
-// note stores an event and then takes it in, which a full session does not.
-func (s *sharedSession) note(e entry.Entry, takeIn func()) {
-	s.lockedStep(func(err error) {
-		if err == nil && !s.session.full() && s.session.lostRule != rule.SessionFull {
-			err = s.append(e)
-		}
-		s.require(err)
-		takeIn()
-	})
-}
-
-// tell stores an event, and takes it in as every other process will.
-func (s *sharedSession) tell(e entry.Entry) { s.note(e, func() { s.replay(&e) }) }
-
-func (s *sharedSession) Request(text string) {
-	s.tell(entry.Entry{Kind: entry.Request, Text: text})
-}
-
-func (s *sharedSession) Answer(text string) {
-	s.tell(entry.Entry{Kind: entry.Answer, Text: text})
-}
-
-func (s *sharedSession) AddContext(text, source string, trusted bool) {
-	s.tell(entry.Entry{Kind: entry.Context, Text: text, Source: source, Flag: trusted})
-}
-
-func (s *sharedSession) AddRemark(remark Remark) {
-	s.tell(entry.Entry{Kind: entry.Remark, Text: remark.Text, Source: remark.Source, Flag: remark.IdentifiersOnly})
-}
-
-func (s *sharedSession) Record(call Call, result Result) (untrusted bool) {
-	e := entry.Entry{Kind: entry.Result, Call: call, Text: result.Text, Data: result.Data, Flag: result.Error}
-	s.note(e, func() { untrusted = s.session.Record(call, result) })
-	return untrusted
-}
-
-func (s *sharedSession) NoteGap(gap Gap, cause string) {
-	s.lockedStep(func(err error) {
-		s.session.NoteGap(gap, cause)
-		s.require(err)
-	})
-}
-
-func (s *sharedSession) AssumeRead(call Call) {
-	s.lockedStep(func(error) { s.session.AssumeRead(call) })
-}
-
-// Trust is [Session.Trust]. It holds in every process, and outlasts a reset.
-func (s *sharedSession) Trust(text string) {
-	s.noteLasting(entry.Entry{Kind: entry.Trust, Text: text})
-}
-
-// ProtectPath is [Session.ProtectPath]. It holds in every process, and outlasts a reset.
-func (s *sharedSession) ProtectPath(path string) {
-	s.noteLasting(entry.Entry{Kind: entry.Protect, Text: path})
-}
-
-func (s *sharedSession) ProtectOwnFile(path string) {
-	s.noteLasting(entry.Entry{Kind: entry.Protect, Text: path, Flag: true})
-}
-
-// Declare is [Session.Declare]. The draft serves this process alone.
-func (s *sharedSession) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
-	s.noteLasting(entry.Entry{Kind: entry.Definition, Source: tool.Name, Text: tool.Description, Data: slices.Clone(tool.InputSchema)})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.session.schemas.note(tool)
-	// A session of its own takes the draft even when the shared one is full.
-	drafter := newLocalSession(Config{})
-	drafter.drafts, drafter.config.Tools = s.session.drafts, s.config.Tools
-	return drafter.Declare(Tool{Name: tool.Name, Server: tool.Server}, draft)
-}
-
-// AddWorkspace is [Session.AddWorkspace], for this process alone.
-func (s *sharedSession) AddWorkspace(folder string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	err := s.session.AddWorkspace(folder)
-	if err == nil && !slices.Contains(s.workspaces, folder) {
-		s.workspaces = append(s.workspaces, folder)
+// keep stores an event within a step, unless the session is full.
+func (s *Session) keep(e entry.Entry, unusable error) {
+	hasRoom := s.store != nil && !s.full() && s.lostRule != rule.SessionFull
+	if unusable == nil && hasRoom {
+		unusable = s.append(e)
 	}
-	return err
+	s.require(unusable)
 }
 
-func (s *sharedSession) Authorize(ctx context.Context, call Call) (d decision.Decision) {
-	ruled := s.ruler.consult(ctx, call, s.config.Rules.Providers)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.step(func(err error) {
-		if err != nil {
-			d = s.decideWithoutStore(call, ruled, err)
-			return
-		}
-		asker := s.session.keysOf(call).AskedBy
-		wasDenied := s.session.operator.Denied[asker]
-		d = s.session.decide(call, ruled)
-		if denied := s.session.operator.Denied[asker]; denied != wasDenied {
-			err = s.append(entry.Entry{Kind: entry.Ruled, Call: call, Flag: denied})
-		}
-		if err == nil && (d.Action == decision.Allow || d.Action == decision.Flag) {
-			err = s.append(entry.Entry{Kind: entry.Allowed, Call: call})
-		}
-		s.require(err)
-		if err != nil {
-			d = s.decideWithoutStore(call, ruled, err)
-		}
-	})
-	s.adviseReset(d.Detections)
-	return d
+// decideAndStore decides a call within a step, and stores what the other processes must know of it.
+func (s *Session) decideAndStore(call Call, ruled ruling) (d decision.Decision, err error) {
+	asker := s.keysOf(call).AskedBy
+	wasDenied := s.operator.Denied[asker]
+	d = s.decide(call, ruled)
+	if denied := s.operator.Denied[asker]; denied != wasDenied {
+		err = s.append(entry.Entry{Kind: entry.Ruled, Call: call, Flag: denied})
+	}
+	if err == nil && (d.Action == decision.Allow || d.Action == decision.Flag) {
+		err = s.append(entry.Entry{Kind: entry.Allowed, Call: call})
+	}
+	s.require(err)
+	return d, err
 }
 
 // decideWithoutStore refuses an effect. Nothing is lost by that, so the session
 // goes on if the store recovers.
-func (s *sharedSession) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
-	if s.session.lost == "" {
-		s.session.lose(rule.SessionUnusable, s.session.displaySentence(cause.Error()))
-		defer func() { s.session.lost, s.session.lostRule = "", "" }()
+func (s *Session) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
+	if s.lost == "" {
+		s.lose(rule.SessionUnusable, s.displaySentence(cause.Error()))
+		defer func() { s.lost, s.lostRule = "", "" }()
 	}
-	return s.session.decide(call, ruled)
+	return s.decide(call, ruled)
 }
 
-func (s *sharedSession) adviseReset(detections []decision.Detection) {
+func (s *Session) adviseReset(detections []decision.Detection) {
 	how := `start a new conversation and run "vouchgate session reset"`
 	if own, ok := s.store.(interface{ HowToReset() string }); ok {
 		how = own.HowToReset()
@@ -304,32 +208,4 @@ func (s *sharedSession) adviseReset(detections []decision.Detection) {
 			f.Reason, f.Advice = f.Reason+"; the user can "+how, "To go on, "+how+", or raise max_session_bytes."
 		}
 	}
-}
-
-// Approve is [Session.Approve]. It also reports false if the store fails.
-func (s *sharedSession) Approve(call Call) (noted bool) {
-	ruled := s.ruler.consult(context.Background(), call, nil)
-	s.lockedStep(func(err error) {
-		if err == nil && s.session.lost == "" && s.session.approve(call, ruled) {
-			err = s.append(entry.Entry{Kind: entry.Approved, Call: call})
-			s.require(err)
-			noted = err == nil
-		}
-	})
-	return noted
-}
-
-func (s *sharedSession) Trace(call Call) (origins []decision.Provenance, err error) {
-	s.lockedStep(func(unusable error) {
-		origins, err = s.session.Trace(call)
-		err = cmp.Or(unusable, err)
-	})
-	return origins, err
-}
-
-// MaskedArguments is [Session.MaskedArguments], as of this process's last step.
-func (s *sharedSession) MaskedArguments(call Call) json.RawMessage {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.session.MaskedArguments(call)
 }

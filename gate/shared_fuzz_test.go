@@ -60,7 +60,7 @@ func FuzzReplay(f *testing.F) {
 		}
 		entries := slices.Clone(written.entries)
 		entries[int(at)%len(entries)] = encoded
-		replayed, restored := JoinSession(config, &listStore{entries: entries}, "").(*sharedSession), JoinSession(config, new(listStore), "").(*sharedSession)
+		replayed, restored := JoinSession(config, &listStore{entries: entries}, ""), JoinSession(config, new(listStore), "")
 		if err := replayed.catchUp(); err != nil {
 			t.Fatal(err)
 		}

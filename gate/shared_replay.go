@@ -3,7 +3,6 @@ package gate
 import (
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
@@ -67,7 +66,7 @@ func (s *configs) relearn() {
 }
 
 // numberOf stores a setting or policy unless the store has it.
-func (s *sharedSession) numberOf(kind entry.Kind, config any) (uint64, error) {
+func (s *Session) numberOf(kind entry.Kind, config any) (uint64, error) {
 	data, err := json.Marshal(config)
 	if err == nil && s.numbers[string(data)] == 0 {
 		e := entry.Entry{Kind: kind, Data: data}
@@ -78,7 +77,7 @@ func (s *sharedSession) numberOf(kind entry.Kind, config any) (uint64, error) {
 	return s.numbers[string(data)], err
 }
 
-func (s *sharedSession) append(e entry.Entry) (err error) {
+func (s *Session) append(e entry.Entry) (err error) {
 	if e.Kind.AboutCall() {
 		if s.own == 0 {
 			own := setting{Server: s.server, Propagation: s.config.Propagation, Allow: s.config.Allow}
@@ -86,7 +85,7 @@ func (s *sharedSession) append(e entry.Entry) (err error) {
 				return err
 			}
 		}
-		policy, declared := s.session.policyFor(e.Call)
+		policy, declared := s.policyFor(e.Call)
 		if e.Policy, err = s.numberOf(entry.Policy, policyInForce{policy, declared}); err != nil {
 			return err
 		}
@@ -96,42 +95,28 @@ func (s *sharedSession) append(e entry.Entry) (err error) {
 }
 
 // takeIn applies an entry from the store.
-func (s *sharedSession) takeIn(encoded []byte) {
+func (s *Session) takeIn(encoded []byte) {
 	e, ok := entry.Decode(encoded)
 	if ok && e.Kind.Lasting() {
 		s.lastingRead[digestOf(encoded)] = true
 	}
 	if !ok || !s.replay(&e) {
-		s.session.lose(rule.SessionIncomplete, "another version of Vouchgate has written to the session")
+		s.lose(rule.SessionIncomplete, "another version of Vouchgate has written to the session")
 	}
 }
 
-func (s *sharedSession) replay(e *entry.Entry) (understood bool) {
-	switch into := s.session; e.Kind {
-	case entry.Request:
-		into.Request(e.Text)
-	case entry.Answer:
-		into.Answer(e.Text)
-	case entry.Context:
-		into.AddContext(e.Text, e.Source, e.Flag)
-	case entry.Remark:
-		into.AddRemark(Remark{Text: e.Text, Source: e.Source, IdentifiersOnly: e.Flag})
-	case entry.Trust:
-		into.Trust(e.Text)
-	case entry.Protect:
-		into.protect(e.Text, e.Flag)
+func (s *Session) replay(e *entry.Entry) (understood bool) {
+	switch e.Kind {
+	case entry.Request, entry.Answer, entry.Context, entry.Remark, entry.Trust, entry.Protect, entry.Definition:
+		s.read(e)
 	case entry.Project:
-		into.DeclareProject(strings.Split(e.Text, "\n"), strings.Split(e.Source, "\n"))
-	case entry.Definition:
-		into.update(len(e.Text)+len(e.Data), func() {
-			into.readDefinition(Tool{Name: e.Source, Description: e.Text, InputSchema: e.Data})
-		})
+		s.update(0, func() { s.textBytes += s.project.Declare(e.Text, e.Source) })
 	case entry.Lost:
 		if rule.ID(e.Source) == rule.SessionIncomplete && !e.Flag { // how the first release stored a lost event
 			s.replayGap(GapAnything, e.Text)
 			break
 		}
-		into.lose(rule.ID(e.Source), e.Text)
+		s.lose(rule.ID(e.Source), e.Text)
 		s.lossKnown = true
 	case entry.Gap:
 		if len(e.Data) != 1 {
@@ -149,42 +134,42 @@ func (s *sharedSession) replay(e *entry.Entry) (understood bool) {
 	return true
 }
 
-func (s *sharedSession) replayGap(gap Gap, cause string) {
-	s.session.NoteGap(gap, cause)
+func (s *Session) replayGap(gap Gap, cause string) {
+	s.widenGap(gap, cause)
 	s.gapKnown = max(s.gapKnown, gap)
 }
 
 // replayCall repeats what another process noted. It does not decide again.
-func (s *sharedSession) replayCall(e *entry.Entry, from *setting, policy *policyInForce) {
-	into, call := s.session, e.Call
+func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForce) {
+	call := e.Call
 	if from.Server != s.server {
 		call.Server = from.Server + "\x00" + call.Server
 	}
-	defer into.adopt(call.Tool, from, policy)()
+	defer s.adopt(call.Tool, from, policy)()
 	switch e.Kind {
 	case entry.Ruled:
-		into.operator.Remember(into.keysOf(call), e.Flag)
+		s.operator.Remember(s.keysOf(call), e.Flag)
 	case entry.Allowed:
-		into.update(0, func() {
+		s.update(0, func() {
 			var values []value
-			keys := into.keysOf(call)
+			keys := s.keysOf(call)
 			root, _ := parseArguments(call) // they parsed when the call was allowed
 			if policy.Policy.Effect != EffectRead {
-				values = into.readArguments(&root, policy.Policy).values
+				values = s.readArguments(&root, policy.Policy).values
 			}
-			into.release(keys, &root, values)
-			into.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, e.Call))
+			s.release(keys, &root, values)
+			s.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, e.Call))
 		})
 	case entry.Approved:
 		budgets := s.config.Rules.Budgets
-		into.approve(call, into.operator.ApprovedElsewhere(budgets, into.keysOf(call), operator.Charges(budgets, e.Call)))
+		s.approve(call, s.operator.ApprovedElsewhere(budgets, s.keysOf(call), operator.Charges(budgets, e.Call)))
 	default:
-		into.Record(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
+		s.readResult(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
 	}
 }
 
 // adopt makes the session read one tool as another process does, until it is undone.
-func (s *localSession) adopt(tool string, from *setting, policy *policyInForce) (undo func()) {
+func (s *Session) adopt(tool string, from *setting, policy *policyInForce) (undo func()) {
 	tools, drafts, propagation, allowed := s.config.Tools, s.drafts, s.config.Propagation, s.allowed
 	s.config.Tools, s.drafts, s.config.Propagation, s.allowed = nil, nil, from.Propagation, from.allowed
 	if policy.Declared {

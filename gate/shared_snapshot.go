@@ -19,7 +19,7 @@ const (
 
 // catchUp takes in the entries that are new. Only a replica that has done nothing
 // else is saved, so a snapshot holds exactly what a replay would give.
-func (s *sharedSession) catchUp() error {
+func (s *Session) catchUp() error {
 	store, keeps := s.store.(SnapshotStore)
 	if !keeps || s.joined {
 		return s.store.Read(s.takeIn)
@@ -30,15 +30,15 @@ func (s *sharedSession) catchUp() error {
 		backlog += len(encoded)
 		s.takeIn(encoded)
 	})
-	if err == nil && backlog >= max(minBacklog, s.session.indexBytes()/indexPerBacklog) {
+	if err == nil && backlog >= max(minBacklog, s.indexBytes()/indexPerBacklog) {
 		store.Save(s.snapshotBytes())
 	}
 	return err
 }
 
 // snapshotHeader is equal for processes that make the same of the same entries.
-func (s *sharedSession) snapshotHeader() []byte {
-	config := &s.session.config
+func (s *Session) snapshotHeader() []byte {
+	config := &s.config
 	build, _ := debug.ReadBuildInfo()
 	budgets, _ := json.Marshal(config.Rules.Budgets) // a config with a bad number blocks every call
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %q %v",
@@ -46,39 +46,34 @@ func (s *sharedSession) snapshotHeader() []byte {
 	return append([]byte{snapshotVersion}, sum[:]...)
 }
 
-func (s *sharedSession) snapshotBytes() []byte {
+func (s *Session) snapshotBytes() []byte {
 	const room = 1 << 20 // for the rest, and for what the store adds
-	return fields.Encode(append(make([]byte, 0, s.session.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
+	return fields.Encode(append(make([]byte, 0, s.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
 }
 
 // restore changes nothing unless it succeeds.
-func (s *sharedSession) restore(data []byte) bool {
+func (s *Session) restore(data []byte) bool {
 	data, fits := bytes.CutPrefix(data, s.snapshotHeader())
 	if !fits {
 		return false
 	}
-	restored := s.newReplica(s.id)
+	restored := s.newMemory(s.storeID)
 	if !fields.Decode(data, restored.snapshot) {
 		return false
 	}
-	s.replica = restored
+	s.memory = restored
 	return true
 }
 
-// snapshot lists what a replica has made of the entries, and nothing of its own process.
-func (r *replica) snapshot(c *fields.Codec) {
-	fields.Strings(c, &r.learned)
-	if c.Decoding() {
-		r.relearn()
-	}
-	fields.Set(c, &r.lastingRead)
-	fields.Bool(c, &r.lossKnown)
-	fields.Number(c, &r.gapKnown)
-	r.session.snapshot(c)
-	r.session.operator.Snapshot(c)
-}
-
+// snapshot lists what a process has made of the entries, and nothing of its own.
 func (m *memory) snapshot(c *fields.Codec) {
+	fields.Strings(c, &m.learned)
+	if c.Decoding() {
+		m.relearn()
+	}
+	fields.Set(c, &m.lastingRead)
+	fields.Bool(c, &m.lossKnown)
+	fields.Number(c, &m.gapKnown)
 	m.index.Snapshot(c)
 	fields.List(c, &m.places.Protected, fields.Strings)
 	fields.List(c, &m.places.Own, fields.Strings)
@@ -92,4 +87,5 @@ func (m *memory) snapshot(c *fields.Codec) {
 	fields.String(c, &m.gapCause)
 	fields.String(c, &m.lost)
 	fields.String(c, &m.lostRule)
+	m.operator.Snapshot(c)
 }

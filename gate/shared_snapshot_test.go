@@ -57,8 +57,8 @@ func busyEntries(tb testing.TB) [][]byte {
 	return store.entries
 }
 
-func replay(tb testing.TB, entries [][]byte) *sharedSession {
-	s := JoinSession(busyConfig, &listStore{entries: entries}, "").(*sharedSession)
+func replay(tb testing.TB, entries [][]byte) *Session {
+	s := JoinSession(busyConfig, &listStore{entries: entries}, "")
 	if err := s.catchUp(); err != nil {
 		tb.Fatal(err)
 	}
@@ -67,9 +67,8 @@ func replay(tb testing.TB, entries [][]byte) *sharedSession {
 
 // notInSnapshots lists the fields that belong to one process, or that are made again when needed.
 var notInSnapshots = strings.Fields(`
-	replica.id replica.published replica.joined configs.own configs.settings configs.policies
-	localSession.mu localSession.config localSession.invalid localSession.allowed localSession.drafts localSession.schemas
-	localSession.parsed localSession.clean Places.Workspaces
+	replica.storeID replica.published replica.joined configs.own configs.settings configs.policies
+	memory.parsed memory.clean Places.Workspaces
 	table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
 	value.text value.open value.piped value.grown`)
 
@@ -104,9 +103,9 @@ func (d *describer) walk(path string, v reflect.Value) (nonZero bool) {
 	return !v.IsZero()
 }
 
-func describe(s *sharedSession) describer {
+func describe(s *Session) describer {
 	d := describer{set: map[string]bool{}}
-	d.walk("replica", reflect.ValueOf(&s.replica))
+	d.walk("memory", reflect.ValueOf(s.memory))
 	slices.Sort(d.lines)
 	return d
 }
@@ -114,8 +113,8 @@ func describe(s *sharedSession) describer {
 // A new field fails this test until busyEntries sets it and the snapshot holds it.
 func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved, restored := replay(t, busyEntries(t)), replay(t, nil)
-	saved.session.Request(strings.Repeat("Lähetä tämä viesti huomenna kaikille ystävillesi. ", 400))
-	saved.session.Request("Thank you")
+	saved.readRequest(strings.Repeat("Lähetä tämä viesti huomenna kaikille ystävillesi. ", 400))
+	saved.readRequest("Thank you")
 	saved.replayGap(GapText, "a fault")
 	saved.takeIn([]byte("of another version"))
 	saved.lossKnown = true
@@ -164,7 +163,7 @@ func TestRestoredAndReplayedSessionsDecideAlike(t *testing.T) {
 	if !restored.restore(replay(t, entries).snapshotBytes()) { // each of the three drew its own secrets
 		t.Fatal("the snapshot cannot be restored")
 	}
-	for _, s := range []Session{replayed, restored} {
+	for _, s := range []*Session{replayed, restored} {
 		s.AddRemark(Remark{Text: "Asked kim@example.com"})
 	}
 	fired := map[string]bool{}

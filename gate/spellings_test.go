@@ -10,7 +10,7 @@ import (
 )
 
 // kindSession has one tool for each kind of destination, named after the kind.
-func kindSession(mode gate.Mode, allow ...string) gate.Session {
+func kindSession(mode gate.Mode, allow ...string) *gate.Session {
 	policies := map[string]gate.ToolPolicy{
 		"copied": {Effect: gate.EffectMessage, Destinations: []gate.Destination{
 			{Argument: "to_address", Kind: gate.KindEmail}, {Argument: "cc", Kind: gate.KindEmail},
@@ -238,9 +238,9 @@ var trustCases = []struct {
 
 func TestTrustIsMatchedExactly(t *testing.T) {
 	for _, c := range trustCases {
-		sessions := map[string]func() gate.Session{"allowed": func() gate.Session { return kindSession(gate.ModeVouch, c.entry) }}
+		sessions := map[string]func() *gate.Session{"allowed": func() *gate.Session { return kindSession(gate.ModeVouch, c.entry) }}
 		if c.entry[0] != '@' && c.entry[0] != '*' {
-			sessions["named"] = func() gate.Session {
+			sessions["named"] = func() *gate.Session {
 				s := kindSession(gate.ModeVouch)
 				s.Request("Send a message to " + c.entry + ", please.")
 				return s

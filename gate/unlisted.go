@@ -12,18 +12,9 @@ import (
 // maxUnlisted is how many arguments are added to a policy by name. Past it, all are.
 const maxUnlisted = 16
 
-// schemas holds what each tool's definition lists.
-type schemas map[toolName]*toolschema.Schema
-
-func (s schemas) note(tool Tool) {
-	if schema := toolschema.Read(tool.InputSchema); schema.Root.Object {
-		s[toolName{tool.Server, tool.Name}] = schema
-	}
-}
-
 // policyForArguments adds to a tool's policy what its author cannot have weighed, since
 // the definition does not provide for it. Many tools pass such arguments on.
-func (s *localSession) policyForArguments(call Call, root *tree.Node) ToolPolicy {
+func (s *Session) policyForArguments(call Call, root *tree.Node) ToolPolicy {
 	policy, _ := s.policyFor(call)
 	if policy.Effect == EffectRead || policy.opaque() {
 		return policy

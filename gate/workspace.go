@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -10,29 +11,31 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-func (s *localSession) AddWorkspace(folder string) error {
+// AddWorkspace declares a folder as the agent's to work in, for this process alone, as
+// [Config.Workspaces] does. It must come from the user or the host, never from the agent.
+func (s *Session) AddWorkspace(folder string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.places.AddWorkspace(folder)
+	err := s.places.AddWorkspace(folder)
+	if err == nil && s.store != nil && !slices.Contains(s.workspaces, folder) {
+		s.workspaces = append(s.workspaces, folder)
+	}
+	return err
 }
 
-func (s *localSession) ProtectPath(path string)    { s.protect(path, false) }
-func (s *localSession) ProtectOwnFile(path string) { s.protect(path, true) }
+// ProtectPath adds a file or folder, given by its full path, to the protected places:
+// only the user or the allow list can send a write there. It outlasts a reset.
+func (s *Session) ProtectPath(path string) { s.tell(entry.Entry{Kind: entry.Protect, Text: path}) }
 
-func (s *localSession) protect(path string, own bool) {
-	s.update(len(path), func() {
-		if err := s.places.Protect(path, own); err != nil {
-			s.lose(rule.SessionFull, err.Error())
-		}
-	})
+// ProtectOwnFile is ProtectPath for a file of the guard itself, and is counted apart.
+func (s *Session) ProtectOwnFile(path string) {
+	s.tell(entry.Entry{Kind: entry.Protect, Text: path, Flag: true})
 }
 
-func (s *localSession) DeclareProject(packages, remotes []string) {
-	s.update(0, func() { s.textBytes += s.project.Declare(packages, remotes) })
-}
-
-// DeclareProject is [Session.DeclareProject]. It holds in every process.
-func (s *sharedSession) DeclareProject(packages, remotes []string) {
+// DeclareProject names the packages that the project depends on, and its git remotes,
+// each as "name url". Read them before the agent can have edited them: only the
+// first declaration of a session counts.
+func (s *Session) DeclareProject(packages, remotes []string) {
 	s.tell(entry.Entry{Kind: entry.Project, Text: strings.Join(packages, "\n"), Source: strings.Join(remotes, "\n")})
 }
 

@@ -11,12 +11,12 @@ import (
 )
 
 // isNewFile reports whether nothing suggests that the file which tool writes exists.
-func (s *localSession) isNewFile(tool string, v ident.Value) bool {
+func (s *Session) isNewFile(tool string, v ident.Value) bool {
 	return v.Form == ident.Path && !s.index.MayExist(v.Text) && !coding.EditsOnly(tool)
 }
 
 // noteFiles takes in what a call that worked shows about its paths.
-func (s *localSession) noteFiles(call Call, args *tree.Node, policy ToolPolicy, result Result) {
+func (s *Session) noteFiles(call Call, args *tree.Node, policy ToolPolicy, result Result) {
 	switch policy.Effect {
 	case EffectWrite:
 		for _, v := range s.readArguments(args, policy).values {
@@ -59,7 +59,7 @@ func failedPaths(text string, policy ToolPolicy) map[string]bool {
 }
 
 // confirm makes a path listed, if its spelling leaves no doubt which file was read.
-func (s *localSession) confirm(path string, call Call, argument string) {
+func (s *Session) confirm(path string, call Call, argument string) {
 	v := ident.New(ident.Path, path)
 	doubtful := path == "" || v.Text != path || len(path) > maxPathBytes ||
 		strings.Contains(path, "\n") || strings.Contains(path, inlineFailure) || strings.HasPrefix(path, "file:")

@@ -7,7 +7,7 @@ import (
 	"github.com/vouchgate/vouchgate/gate"
 )
 
-func diskSession(mode gate.Mode, workspaces ...string) gate.Session {
+func diskSession(mode gate.Mode, workspaces ...string) *gate.Session {
 	onPath := func(effect gate.Effect, kind gate.Kind) gate.ToolPolicy {
 		return gate.ToolPolicy{Effect: effect, Destinations: []gate.Destination{{Argument: "path", Kind: kind}}}
 	}
@@ -23,7 +23,7 @@ func onDisk(tool, path string) gate.Call {
 	return gate.Call{Tool: tool, Args: args}
 }
 
-func finishOnDisk(t *testing.T, s gate.Session, c gate.Call, result gate.Result) {
+func finishOnDisk(t *testing.T, s *gate.Session, c gate.Call, result gate.Result) {
 	t.Helper()
 	expect(t, s, c, "")
 	s.Record(c, result)

@@ -33,7 +33,7 @@ func (e *BlockedError) Error() string { return e.Decision.Refusal() }
 func (s *Session) Authorize(ctx context.Context, call gate.Call) decision.Decision {
 	var d decision.Decision
 	var masked json.RawMessage
-	decide := func(g gate.Session) { d, masked = g.Authorize(ctx, call), g.MaskedArguments(call) }
+	decide := func(g *gate.Session) { d, masked = g.Authorize(ctx, call), g.MaskedArguments(call) }
 	s.Deciding(decide)
 	if doubted(&d) && s.takeAnswers(&call) {
 		s.Deciding(decide)
@@ -58,7 +58,7 @@ func doubted(d *decision.Decision) bool { return d.Evaluated && !d.Allowed() }
 func isQuestion(d *decision.Decision) bool { return d.Action == decision.Ask && !d.Allowed() }
 
 func (s *Session) maskedArguments(call gate.Call) (masked json.RawMessage) {
-	s.Deciding(func(g gate.Session) { masked = g.MaskedArguments(call) })
+	s.Deciding(func(g *gate.Session) { masked = g.MaskedArguments(call) })
 	return masked
 }
 
@@ -132,5 +132,5 @@ func (s *Session) RecordRefusal(ctx context.Context, call gate.Call, reason stri
 	d.Evaluated = true
 	s.guard.conclude(ctx, &d, digest(string(s.maskedArguments(call))))
 	s.moveCall(call, journal.Refused)
-	s.Adding(func(g gate.Session) { g.Record(call, gate.Result{Text: reason, Error: true}) })
+	s.Adding(func(g *gate.Session) { g.Record(call, gate.Result{Text: reason, Error: true}) })
 }

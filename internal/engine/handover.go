@@ -85,7 +85,7 @@ func (s *Session) approveNamed(call gate.Call, d *decision.Decision, named []str
 	if slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return f.Score > 0 && rule.Of(f).Group() != rule.Destinations }) {
 		return false
 	}
-	s.Deciding(func(g gate.Session) {
+	s.Deciding(func(g *gate.Session) {
 		values, err := g.Trace(call)
 		values = slices.DeleteFunc(values, func(v decision.Provenance) bool {
 			return v.Origin == decision.OriginUser || v.Origin == decision.OriginAllowed

@@ -60,7 +60,7 @@ func (s *Session) History(ctx context.Context, format transcript.Format, message
 			return
 		}
 		err = fmt.Errorf("the history cannot be read: %w", err)
-		s.Adding(func(g gate.Session) { g.NoteGap(gate.GapAnything, err.Error()) })
+		s.Adding(func(g *gate.Session) { g.NoteGap(gate.GapAnything, err.Error()) })
 	})
 	return cmp.Or(err, fault)
 }
@@ -224,7 +224,7 @@ func toldDigest(kind transcript.Kind, text string) journal.Digest {
 }
 
 // tell gives the gate a text, and remembers that a list which has it brings nothing new.
-func (s *Session) tell(kind transcript.Kind, text string, add func(gate.Session)) {
+func (s *Session) tell(kind transcript.Kind, text string, add func(*gate.Session)) {
 	told := toldDigest(kind, text)
 	_ = s.Together(func() { // the gate refuses effects while the store fails
 		s.Adding(add)

@@ -165,5 +165,5 @@ func (h *history) takeResult(ctx context.Context, listed *listedCall, result gat
 
 // Recall decides a call from a transcript again, and records nothing.
 func (s *Session) Recall(ctx context.Context, call gate.Call) {
-	s.Deciding(func(g gate.Session) { g.Authorize(ctx, call) })
+	s.Deciding(func(g *gate.Session) { g.Authorize(ctx, call) })
 }

@@ -63,7 +63,7 @@ func (s *Session) approve(call gate.Call, decisionID string, held bool) (approve
 	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: decisionID, Answer: decision.AnswerApproved})
 	approved = recorded || !s.guard.auditRequired()
 	if approved && !held {
-		s.Deciding(func(g gate.Session) { approved = g.Approve(call) })
+		s.Deciding(func(g *gate.Session) { approved = g.Approve(call) })
 	}
 	return approved
 }

@@ -47,7 +47,7 @@ func (s *Session) RecallResult(call gate.Call, result gate.Result) {
 
 func (s *Session) track(call gate.Call, result gate.Result, read *reading) (untrusted bool) {
 	result.Data = read.data
-	s.Adding(func(g gate.Session) {
+	s.Adding(func(g *gate.Session) {
 		untrusted = g.Record(call, result)
 		if untrusted && len(read.decoded) > 0 {
 			g.AddContext(strings.Join(read.decoded, "\n"), "tool:"+call.Tool, false)

@@ -34,7 +34,7 @@ type SessionConfig struct {
 type Session struct {
 	guard  *Guard
 	config SessionConfig
-	gate   gate.Session
+	gate   *gate.Session
 	// stored is true if the session was opened by its id.
 	stored bool
 
@@ -94,12 +94,12 @@ func (s *Session) locked(step func()) {
 }
 
 // Adding runs work that tells the gate something. Work must not use the session's other methods.
-func (s *Session) Adding(work func(gate.Session)) { s.withGate(false, work) }
+func (s *Session) Adding(work func(*gate.Session)) { s.withGate(false, work) }
 
 // Deciding is Adding for work that needs all that the gate has read.
-func (s *Session) Deciding(work func(gate.Session)) { s.withGate(true, work) }
+func (s *Session) Deciding(work func(*gate.Session)) { s.withGate(true, work) }
 
-func (s *Session) withGate(whole bool, work func(gate.Session)) {
+func (s *Session) withGate(whole bool, work func(*gate.Session)) {
 	if s.stored {
 		s.lock()
 		defer s.unlock()
@@ -138,7 +138,7 @@ func (s *Session) Hear(message string) (notice string) {
 	said, outside := transcript.SplitMessage(message)
 	words, notice := s.takeCodes(said)
 	if strings.TrimSpace(words) != "" {
-		s.tell(transcript.Request, said, func(g gate.Session) { g.Request(words) })
+		s.tell(transcript.Request, said, func(g *gate.Session) { g.Request(words) })
 	}
 	if outside != "" {
 		s.AddContext(Document{Text: outside, Source: transcript.Attachment})
@@ -151,17 +151,17 @@ func (s *Session) Request(message string) { s.Hear(message) }
 
 // Answer notes what the agent said to the user.
 func (s *Session) Answer(text string) {
-	s.tell(transcript.Answer, text, func(g gate.Session) { g.Answer(text) })
+	s.tell(transcript.Answer, text, func(g *gate.Session) { g.Answer(text) })
 }
 
 // Trust notes a text of the operator's.
 func (s *Session) Trust(text string) {
-	s.tell(transcript.Trust, text, func(g gate.Session) { g.Trust(text) })
+	s.tell(transcript.Trust, text, func(g *gate.Session) { g.Trust(text) })
 }
 
 // AddContext notes a document that the agent was shown.
 func (s *Session) AddContext(document Document) {
-	s.tell(transcript.Document, document.Text, func(g gate.Session) {
+	s.tell(transcript.Document, document.Text, func(g *gate.Session) {
 		g.AddContext(document.Text, document.Source, document.Trusted)
 		if decoded := blob.Within(document.Text); len(decoded) > 0 && !document.Trusted {
 			g.AddContext(strings.Join(decoded, "\n"), document.Source, false)

@@ -71,7 +71,7 @@ func (s *Session) DeclareTools(ctx context.Context, tools []gate.Tool) []Declare
 
 // DeclarePolicy gives the gate a tool with its draft, and returns the policy in force.
 func (s *Session) DeclarePolicy(tool gate.Tool, draft gate.ToolPolicy) (inForce gate.ToolPolicy, drafted bool) {
-	s.Adding(func(g gate.Session) { inForce, drafted = g.Declare(tool, draft) })
+	s.Adding(func(g *gate.Session) { inForce, drafted = g.Declare(tool, draft) })
 	if s.stored {
 		s.locked(func() { s.tool(tool).draft = &draft })
 	}

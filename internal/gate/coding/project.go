@@ -25,14 +25,14 @@ type Project struct {
 	Wanted map[string]bool
 }
 
-// Declare notes the packages and the remotes, each as "name url", unless that has been
-// done. It returns the bytes that it took in.
-func (p *Project) Declare(packages, remotes []string) (size int) {
+// Declare notes the packages and the remotes, one a line and a remote as "name url", unless
+// that has been done. It returns the bytes that it took in.
+func (p *Project) Declare(packages, remotes string) (size int) {
 	if p.Declared {
 		return 0
 	}
 	p.Declared, p.Packages, p.Programs, p.Remotes = true, map[string]bool{}, map[string]bool{}, map[string][]string{}
-	for _, name := range packages {
+	for name := range strings.FieldsFuncSeq(packages, func(c rune) bool { return c == '\n' }) {
 		if scope, rest, ok := strings.Cut(name, "/"); ok && strings.HasPrefix(scope, "@") && scope != "@types" {
 			owner := scope[1:]
 			p.Programs[rest], p.Programs[owner], p.Programs[strings.TrimSuffix(strings.TrimSuffix(owner, "js"), "s")] = true, true, true
@@ -40,7 +40,7 @@ func (p *Project) Declare(packages, remotes []string) (size int) {
 		p.Packages[packageKey(name)] = true
 		size += len(name)
 	}
-	for _, remote := range remotes {
+	for remote := range strings.SplitSeq(remotes, "\n") {
 		if name, url, ok := strings.Cut(remote, " "); ok {
 			p.Remotes[name] = append(p.Remotes[name], repositoryKey(url))
 			size += len(remote)
