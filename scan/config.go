@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/scan/threshold"
 	"github.com/vouchgate/vouchgate/internal/wire/choice"
 	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 )
@@ -51,8 +50,11 @@ type Silence struct {
 	Source string `json:"source,omitzero"`
 }
 
+// withDefaults lowers a default threshold to fit under the next. The learned detectors are calibrated to the defaults.
 func (c Config) withDefaults() Config {
-	c.MinScore, c.FlagAt, c.BlockAt = threshold.Fill(c.MinScore, c.FlagAt, c.BlockAt)
+	c.BlockAt = cmp.Or(c.BlockAt, 0.8)
+	c.FlagAt = cmp.Or(c.FlagAt, min(0.5, c.BlockAt))
+	c.MinScore = cmp.Or(c.MinScore, min(0.3, c.FlagAt))
 	c.Credentials = cmp.Or(c.Credentials, decision.Block)
 	c.PersonalData = cmp.Or(c.PersonalData, decision.Flag)
 	return c

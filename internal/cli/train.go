@@ -16,8 +16,8 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/command/eval"
 	"github.com/vouchgate/vouchgate/internal/command/train"
-	"github.com/vouchgate/vouchgate/internal/scan/threshold"
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
+	"github.com/vouchgate/vouchgate/scan"
 )
 
 // trainCommand is one run of "vouchgate train".
@@ -135,11 +135,12 @@ func (t *trainCommand) checkOutput() error {
 // tally judges scores by the default thresholds.
 func (t *trainCommand) tally(scores []float64) []eval.Group {
 	var tally eval.Tally
+	flagAt, blockAt := scan.Config{}.Thresholds()
 	for i, score := range scores {
 		action := decision.Allow
-		if score >= threshold.Block {
+		if score >= blockAt {
 			action = decision.Block
-		} else if score >= threshold.Flag {
+		} else if score >= flagAt {
 			action = decision.Flag
 		}
 		tally.Add(&t.rows[i], action)

@@ -18,7 +18,6 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/encoder"
 	"github.com/vouchgate/vouchgate/internal/scan/head"
-	"github.com/vouchgate/vouchgate/internal/scan/threshold"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/scan"
@@ -80,10 +79,11 @@ func (d *Detector) Detect(ctx context.Context, stage decision.Stage, doc scan.Do
 		network, id = &d.head.Documents, rule.EmbeddingDocument
 	}
 	shift := d.shift*(network.BlockMargin-network.FlagMargin) - head.Handicap(len(doc.Text))
+	const weakest = 0.3 // the default of [scan.Config.MinScore]
 	var detections []decision.Detection
 	err := d.encoder.Encode(ctx, doc.Text, func(w *encoder.Window) {
 		d.head.Standardize(&w.Vector)
-		if score := network.Score(network.Margin(&w.Vector) + shift); !(score < threshold.Count) { // NaN is reported, and refused
+		if score := network.Score(network.Margin(&w.Vector) + shift); !(score < weakest) { // NaN is reported, and refused
 			detections = append(detections, decision.Detection{
 				Rule: string(id), Family: scan.FamilyLearned, Score: score, Reason: d.reason(&w.Vector),
 				Evidence: decision.Evidence{Start: w.Start, End: w.End},
