@@ -61,12 +61,8 @@ func (a *auditCommand) command(use, short string, run func(context.Context) erro
 		}
 		return err
 	}
-	registerDatabase(cmd, &a.database, "use the ledger in the PostgreSQL database at `URL`")
+	cmd.Flags().Func("database", "use the ledger in the PostgreSQL database at `URL`", nonEmpty(&a.database, "database"))
 	return cmd
-}
-
-func registerDatabase(cmd *cobra.Command, url *string, usage string) {
-	cmd.Flags().Func("database", usage, nonEmpty(url, "database"))
 }
 
 // verify checks the ledger, with progress on a terminal.

@@ -18,9 +18,6 @@ func newDoctorCommand(std streams) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeHost,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("config") && config == "" {
-				return usageError(cmd, errors.New("--config: name a file, or leave the flag out"))
-			}
 			chosen := hosts.All()
 			if len(args) == 1 {
 				host, err := hosts.Find(args[0])
@@ -39,7 +36,7 @@ func newDoctorCommand(std streams) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&config, "config", "", "check `FILE` instead of HOST's usual files")
+	cmd.Flags().Func("config", "check `FILE` instead of HOST's usual files", nonEmpty(&config, "file"))
 	return cmd
 }
 

@@ -68,13 +68,7 @@ type verdict struct {
 
 func (e *evalCommand) measure(ctx context.Context, guard *vouchgate.Guard, meter *progress) (*evalReport, error) {
 	const batch = 32
-	jobs := func(yield func(func() []verdict) bool) {
-		for rows := range slices.Chunk(e.rows, batch) {
-			if !yield(func() []verdict { return e.judge(ctx, guard, rows) }) {
-				return
-			}
-		}
-	}
+	jobs := jobsFor(slices.Chunk(e.rows, batch), func(rows []eval.Row) []verdict { return e.judge(ctx, guard, rows) })
 	report := &evalReport{Version: 1}
 	if e.misses {
 		report.Misses = []*mistake{}

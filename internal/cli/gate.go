@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/internal/door/events"
-	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 func newGateCommand(std streams) *cobra.Command {
@@ -49,11 +48,7 @@ func runGate(ctx context.Context, std streams, stream *events.Stream, path strin
 			if !answer.Allowed() {
 				status = exitStopped
 			}
-			record, err := printable.AppendJSONLine(nil, answer)
-			if err == nil {
-				_, err = std.out.Write(record)
-			}
-			if err != nil {
+			if err := std.writeJSON(answer); err != nil {
 				return err
 			}
 		}

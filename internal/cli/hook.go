@@ -48,7 +48,6 @@ func newHookCommand(std streams) *cobra.Command {
 	})
 	flags.register(cmd)
 	flags.registerGate(cmd)
-	registerHome(cmd)
 	cmd.Flags().Func("host", "assume `HOST` where the event does not tell: claude-code, codex, gemini-cli or cursor", func(name string) (err error) {
 		flags.host, err = hook.ParseHost(name)
 		return err
@@ -59,8 +58,8 @@ func newHookCommand(std streams) *cobra.Command {
 // run reads the event even after a mistake in the command line, since it may be a
 // result whose loss the session has to know of.
 func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
-	if file, ok := std.in.(*os.File); ok && mistake != nil {
-		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+	if mistake != nil {
+		if info := statOf(std.in); info != nil && info.Mode()&os.ModeCharDevice != 0 {
 			return mistake // a person typed it
 		}
 	}

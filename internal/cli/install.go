@@ -24,7 +24,7 @@ type editFlags struct {
 }
 
 func (f *editFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.config, "config", "", "edit `FILE` instead of the user's configuration")
+	cmd.Flags().Func("config", "edit `FILE` instead of the user's configuration", nonEmpty(&f.config, "file"))
 	cmd.Flags().BoolVar(&f.project, "project", false, "edit the project's files in this folder instead of the user's")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the changes and write nothing")
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "write without asking")
@@ -40,8 +40,6 @@ func (f *editFlags) register(cmd *cobra.Command) {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return usageError(cmd, errors.New("name one host: "+strings.Join(hosts.Names(), ", ")))
-		} else if cmd.Flags().Changed("config") && f.config == "" { // an unset shell variable must not mean the user's files
-			return usageError(cmd, errors.New("--config: name a file, or leave the flag out"))
 		}
 		return nil
 	}

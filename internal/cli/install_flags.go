@@ -16,30 +16,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
-// registerForHosts adds the gateway's flags that make up for how hosts start it:
-// without the user's environment, and with ${VAR} in arguments already expanded.
-func (f *mcpFlags) registerForHosts(cmd *cobra.Command) {
-	registerHome(cmd)
-	cmd.Flags().Func("header-env", "send to --url the header `NAME=VAR`, whose value is in that variable (repeatable)", func(pair string) error {
-		name, variable, _ := strings.Cut(pair, "=")
-		reference := "${" + variable + "}"
-		if variableReference.FindString(reference) != reference {
-			return errors.New("write it as NAME=VAR, such as X-Api-Key=API_KEY")
-		}
-		f.http.headers = append(f.http.headers, name+": "+reference)
-		return nil
-	})
-}
-
-func registerHome(cmd *cobra.Command) {
-	cmd.PersistentFlags().Func("home", "use `FOLDER` as VOUCHGATE_HOME", func(folder string) error {
-		if folder == "" {
-			return errors.New("name a folder, or leave the flag out")
-		}
-		return os.Setenv("VOUCHGATE_HOME", folder)
-	})
-}
-
 // registerPassed adds the gateway's flags that install passes on to every server.
 func (f *mcpFlags) registerPassed(cmd *cobra.Command) {
 	f.register(cmd)

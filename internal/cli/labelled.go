@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,10 +44,7 @@ func (l *labelledData) check(paths []string) error {
 	if len(paths) == 0 {
 		return errors.New("name a file or folder of labelled texts")
 	}
-	if err := checkStage(l.options.Stage); err != nil {
-		return err
-	}
-	return l.options.Validate()
+	return cmp.Or(checkStage(l.options.Stage), l.options.Validate())
 }
 
 func (l *labelledData) load(paths []string, meter *progress) error {

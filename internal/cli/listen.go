@@ -2,18 +2,35 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"os"
+	"os/signal"
 	"strings"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 )
+
+// untilSignal checks a server's flags, and then runs it with a context that a signal ends.
+func untilSignal(check func(*cobra.Command) error, run func(context.Context) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		if err := check(cmd); err != nil {
+			return usageError(cmd, err)
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second signal ends the process at once
+		return run(ctx)
+	}
+}
 
 // listenAddress leaves loopback only for a host that is written out.
 func listenAddress(address string) string {

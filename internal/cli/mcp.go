@@ -51,7 +51,6 @@ func newMCPCommand(std streams) *cobra.Command {
 	flags.registerGate(cmd)
 	flags.honoured = flags.honouredByGateway
 	flags.http.register(cmd)
-	flags.registerForHosts(cmd)
 	flags.registerSession(cmd)
 	cmd.Flags().StringVar(&flags.name, "name", "", "call the server `NAME` in the policy and in \"vouchgate pins\"")
 	cmd.Flags().BoolVar(&flags.noPins, "no-pins", false, "do not hold tools that the server adds or changes")

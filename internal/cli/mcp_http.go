@@ -30,6 +30,16 @@ func (f *httpFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.url, "url", "", "guard the Streamable HTTP server at `URL`, instead of COMMAND")
 	flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` to --url, with ${VAR} read from the environment (repeatable)")
+	// Hosts expand ${VAR} in arguments themselves, which would put the value on the command line.
+	flags.Func("header-env", "send to --url the header `NAME=VAR`, whose value is in that variable (repeatable)", func(pair string) error {
+		name, variable, _ := strings.Cut(pair, "=")
+		reference := "${" + variable + "}"
+		if variableReference.FindString(reference) != reference {
+			return errors.New("write it as NAME=VAR, such as X-Api-Key=API_KEY")
+		}
+		f.headers = append(f.headers, name+": "+reference)
+		return nil
+	})
 	flags.StringVar(&f.listen, "listen", "", "serve clients over Streamable HTTP at `[HOST:]PORT` (default host: 127.0.0.1)")
 	registerAccess(cmd, &f.listener.Access)
 	flags.IntVar(&f.listener.MaxSessions, "max-sessions", 256, "keep at most `N` sessions under --listen")

@@ -110,10 +110,13 @@ func (m *modelCommand) fetch(ctx context.Context, file encoder.File) error {
 	if meter == nil {
 		fmt.Fprintf(m.std.err, "Getting %s (%d MiB)\n", file.Name, file.Size>>20)
 	}
-	counted := io.TeeReader(source, &byteCounter{report: func(done int64) {
+	var done int64
+	counted := io.TeeReader(source, writerFunc(func(data []byte) (int, error) {
+		done += int64(len(data))
 		stall.Reset(stalledAfter)
 		meter.set("Getting %s: %d of %d MiB (%d%%)", file.Name, done>>20, file.Size>>20, 100*done/file.Size)
-	}})
+		return len(data), nil
+	}))
 	if err := file.Install(ctx, m.to, counted); err != nil {
 		return fmt.Errorf("%w, so it was not installed; %s", err, advice)
 	}
@@ -138,15 +141,4 @@ func (m *modelCommand) open(ctx context.Context, file encoder.File) (io.ReadClos
 		return nil, fmt.Errorf("%s answered with status %d", request.URL.Host, response.StatusCode)
 	}
 	return response.Body, nil
-}
-
-type byteCounter struct {
-	done   int64
-	report func(done int64)
-}
-
-func (c *byteCounter) Write(data []byte) (int, error) {
-	c.done += int64(len(data))
-	c.report(c.done)
-	return len(data), nil
 }

@@ -48,6 +48,13 @@ func inOrder[R any](jobs iter.Seq[func() R], emit func(R) error) error {
 	return nil
 }
 
+// jobsFor makes a job of each input, as it arrives.
+func jobsFor[T, R any](inputs iter.Seq[T], work func(T) R) iter.Seq[func() R] {
+	return func(yield func(func() R) bool) {
+		inputs(func(input T) bool { return yield(func() R { return work(input) }) })
+	}
+}
+
 func send[T any](to chan<- T, value T, stop <-chan struct{}) bool {
 	select {
 	case to <- value:

@@ -9,11 +9,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,15 +37,7 @@ func newProxyCommand(std streams) *cobra.Command {
 		Use:   "proxy --upstream URL [flags]",
 		Short: "Guard an application by changing its base URL",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := p.check(cmd); err != nil {
-				return usageError(cmd, err)
-			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			context.AfterFunc(ctx, stop) // a second signal ends the process at once
-			return p.run(ctx)
-		},
+		RunE:  untilSignal(p.check, p.run),
 	}
 	p.guard.register(cmd)
 	p.guard.registerGate(cmd)

@@ -59,8 +59,8 @@ func newRootCommand(std streams) *cobra.Command {
 		newTrainCommand(std),
 		withHome(newModelCommand(std)),
 		newGateCommand(std),
-		newMCPCommand(std),
-		newHookCommand(std),
+		withHome(newMCPCommand(std)),
+		withHome(newHookCommand(std)),
 		withHome(newServeCommand(std)),
 		withHome(newProxyCommand(std)),
 		withHome(newSessionCommand(std)),
@@ -96,7 +96,12 @@ func nonEmpty(flag *string, noun string) func(string) error {
 }
 
 func withHome(cmd *cobra.Command) *cobra.Command {
-	registerHome(cmd)
+	cmd.PersistentFlags().Func("home", "use `FOLDER` as VOUCHGATE_HOME", func(folder string) error {
+		if folder == "" {
+			return errors.New("name a folder, or leave the flag out")
+		}
+		return os.Setenv("VOUCHGATE_HOME", folder)
+	})
 	return cmd
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/command/sarif"
 	"github.com/vouchgate/vouchgate/internal/command/walk"
 	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/wire/choice"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
@@ -64,11 +65,7 @@ func newScanCommand(std streams) *cobra.Command {
 }
 
 func checkStage(stage decision.Stage) error {
-	switch stage {
-	case "", decision.StageInput, decision.StageContext, decision.StageOutput, decision.StagePolicy:
-		return nil
-	}
-	return fmt.Errorf("--stage is %q: use input, context, output or policy", stage)
+	return choice.Check("--stage", stage, decision.StageInput, decision.StageContext, decision.StageOutput, decision.StagePolicy)
 }
 
 func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {

@@ -21,18 +21,11 @@ import (
 )
 
 func (s *scanCommand) fileJobs(ctx context.Context, paths []string) iter.Seq[func() scanReport] {
-	return func(yield func(func() scanReport) bool) {
-		for t := range s.walker.Targets(paths) {
-			job := func() scanReport {
-				report := s.scanTarget(ctx, t)
-				report.path = t.Path
-				return report
-			}
-			if !yield(job) {
-				return
-			}
-		}
-	}
+	return jobsFor(s.walker.Targets(paths), func(t walk.Target) scanReport {
+		report := s.scanTarget(ctx, t)
+		report.path = t.Path
+		return report
+	})
 }
 
 // noteOwnFiles finds the files that will quote this scan's detections.

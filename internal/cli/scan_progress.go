@@ -89,23 +89,20 @@ func (p *progress) around(w io.Writer) io.Writer {
 	if p == nil {
 		return w
 	}
-	return wipingWriter{p, w}
+	return writerFunc(func(data []byte) (int, error) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.wipe()
+		return w.Write(data)
+	})
 }
 
-type wipingWriter struct {
-	progress *progress
-	to       io.Writer
-}
+type writerFunc func([]byte) (int, error)
 
-func (w wipingWriter) Write(data []byte) (int, error) {
-	w.progress.mu.Lock()
-	defer w.progress.mu.Unlock()
-	w.progress.wipe()
-	return w.to.Write(data)
-}
+func (write writerFunc) Write(data []byte) (int, error) { return write(data) }
 
 // statOf returns nil for a stream that is no open file.
-func statOf(stream io.Writer) os.FileInfo {
+func statOf(stream any) os.FileInfo {
 	if file, ok := stream.(*os.File); ok {
 		if info, err := file.Stat(); err == nil {
 			return info

@@ -116,6 +116,9 @@ func (s *scanCommand) describe(path string, found scanned) scanReport {
 		report.results = sarif.Results(path, text, &d)
 		return report
 	}
+	if !s.json { // people read them in the order of the text
+		d.Detections = slices.SortedStableFunc(slices.Values(d.Detections), func(a, b decision.Detection) int { return cmp.Compare(a.Evidence.Start, b.Evidence.Start) })
+	}
 	offsets := make([]int, len(d.Detections))
 	for i, detection := range d.Detections {
 		offsets[i] = detection.Evidence.Start
@@ -127,12 +130,7 @@ func (s *scanCommand) describe(path string, found scanned) scanReport {
 	if d.Action == decision.Allow {
 		return report
 	}
-	order := make([]int, len(offsets))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(offsets[a], offsets[b]) })
-	for _, i := range order {
+	for i := range d.Detections {
 		place := fmt.Sprintf("%s:%d:%d:", printable.Line(displayName(path)), positions[i].Line, positions[i].Column)
 		report.output = s.appendDetection(report.output, place, d.Action, &d.Detections[i])
 	}

@@ -46,22 +46,14 @@ func newServeCommand(std streams) *cobra.Command {
 		Use:   "serve [flags]",
 		Short: "Run the HTTP API and the web console",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := s.check(cmd); err != nil {
-				return usageError(cmd, err)
-			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			context.AfterFunc(ctx, stop) // a second signal ends the process at once
-			return s.run(ctx)
-		},
+		RunE:  untilSignal(s.check, s.run),
 	}
 	s.guard.register(cmd)
 	s.guard.registerGate(cmd)
 	s.tls.register(cmd)
 	registerAccess(cmd, &s.config.Access)
-	registerDatabase(cmd, &s.database, "keep the ledger and the sessions in the PostgreSQL database at `URL`")
 	f := cmd.Flags()
+	f.Func("database", "keep the ledger and the sessions in the PostgreSQL database at `URL`", nonEmpty(&s.database, "database"))
 	f.StringVar(&s.listen, "listen", "127.0.0.1:8470", "listen at `[HOST:]PORT`; only a host that is written out leaves loopback")
 	f.BoolVar(&s.playground, "playground", false, "serve only the playground, with no token and nothing stored")
 	f.Int64Var(&s.config.MaxBody, "max-body", 32<<20, "refuse a body of over `BYTES` (65536 with --playground)")

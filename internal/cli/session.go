@@ -15,13 +15,7 @@ import (
 )
 
 func newSessionCommand(std streams) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "session",
-		Short: "Reset a session that gateways share",
-		Args:  refuseUnknownCommand,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(&cobra.Command{
+	return group(&cobra.Command{Use: "session", Short: "Reset a session that gateways share"}, &cobra.Command{
 		Use:   "reset [FILE]",
 		Short: "Forget what a session has read, approved and spent",
 		RunE: func(cmd *cobra.Command, files []string) error {
@@ -31,7 +25,6 @@ func newSessionCommand(std streams) *cobra.Command {
 			return resetSession(std, files)
 		},
 	})
-	return cmd
 }
 
 func resetSession(std streams, files []string) error {
