@@ -1,11 +1,10 @@
 package hosts
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // commandLine writes a hook's command for the shell in which hosts run it.
@@ -54,9 +53,7 @@ func ShellWord(word string, powerShell bool) string {
 }
 
 // powerShellWord matches the next word of a PowerShell command, quoted or plain.
-var powerShellWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(?:'((?:[^']|'')*)'|"([^"]*)"|([^\s'";|&]+))`)
-})
+var powerShellWord = wordlist.Pattern(`^\s*(?:'((?:[^']|'')*)'|"([^"]*)"|([^\s'";|&]+))`)
 
 // splitCommand returns the words of a line's first command, with nothing expanded.
 func splitCommand(line string) (words []string) {

@@ -38,7 +38,7 @@ func (h Host) Read(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := readLimited(target)
+	data, err := textfile.ReadRegular(target, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -91,13 +91,6 @@ func (c *Config) raw(n *node) string {
 		return ""
 	}
 	return c.text[n.start:n.end]
-}
-
-func readLimited(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	return textfile.ReadFile(path, maxFileSize)
 }
 
 // SameFile reports whether both were read from one file, by whatever path.

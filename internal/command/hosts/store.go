@@ -15,6 +15,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
 	"github.com/vouchgate/vouchgate/internal/state/filelock"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 const receiptVersion = 1
@@ -47,7 +48,7 @@ func (s Store) Backup(c *Config) string { return s.file(c, ".backup") }
 // readReceipt returns the zero receipt for one that is lost or not understood:
 // the wrapped entries themselves say enough to unwrap them.
 func readReceipt(path string) (r receipt) {
-	data, err := readLimited(path)
+	data, err := textfile.ReadRegular(path, maxFileSize)
 	if err != nil || json.Unmarshal(data, &r) != nil || r.Version != receiptVersion {
 		return receipt{}
 	}
@@ -66,7 +67,7 @@ func (s Store) Installed(h Host) (paths []string) {
 
 // Original returns the file as it was before the install, or nil if that is not known.
 func (s Store) Original(c *Config) *Config {
-	data, err := readLimited(s.Backup(c))
+	data, err := textfile.ReadRegular(s.Backup(c), maxFileSize)
 	if err != nil || digest(data) != readReceipt(s.file(c, ".json")).Backup {
 		return nil // a damaged backup is as good as none
 	}
@@ -137,7 +138,7 @@ func (s Store) locked(current *Config, work func() error) error {
 		return err
 	}
 	return filelock.With(filepath.Join(s.folder(), "lock"), 10*time.Second, func() error {
-		now, err := readLimited(current.target)
+		now, err := textfile.ReadRegular(current.target, maxFileSize)
 		absent := errors.Is(err, fs.ErrNotExist)
 		if err != nil && !absent {
 			return err

@@ -5,17 +5,16 @@ import (
 	_ "embed"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"text/template"
 
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/command/report"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -147,8 +146,8 @@ func (e *draftEntry) Unchecked() []string {
 }
 
 var (
-	yamlPlain   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w./-]*$`) })
-	yamlKeyword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`) })
+	yamlPlain   = wordlist.Pattern(`^[A-Za-z_][\w./-]*$`)
+	yamlKeyword = wordlist.Pattern(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 )
 
 // yamlText writes a scalar on one line. YAML knows all of Go's escapes.

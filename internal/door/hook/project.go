@@ -21,16 +21,8 @@ const (
 	maxFolders       = 256
 )
 
-// readRegular never waits for a pipe. Of a file over the limit, it returns the start and an error.
-func readRegular(path string, limit int64) ([]byte, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, os.ErrNotExist
-	}
-	return textfile.ReadFile(path, limit)
-}
-
 func readText(path string) string {
-	data, err := readRegular(path, maxManifestBytes)
+	data, err := textfile.ReadRegular(path, maxManifestBytes)
 	if err != nil {
 		return ""
 	}

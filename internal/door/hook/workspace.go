@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 // maxTranscriptBytes is how far into a transcript its first folder is looked for.
@@ -32,7 +34,7 @@ func (e *event) firstFolder() string {
 
 // folderInTranscript reads the transcripts of Claude Code and Codex.
 func folderInTranscript(path string) string {
-	start, _ := readRegular(path, maxTranscriptBytes)
+	start, _ := textfile.ReadRegular(path, maxTranscriptBytes) // of a longer one, the start
 	for lines := json.NewDecoder(bytes.NewReader(start)); ; {
 		var line struct {
 			Cwd     string

@@ -41,6 +41,14 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	return data, err
 }
 
+// ReadRegular is [ReadFile] for a path that nobody typed. It never waits for a pipe or a device.
+func ReadRegular(path string, limit int64) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	return ReadFile(path, limit)
+}
+
 // sizeOf returns the size of a regular file, and otherwise 0.
 func sizeOf(r io.Reader) int64 {
 	if file, ok := r.(*os.File); ok {
