@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
@@ -286,4 +287,25 @@ func duration(microseconds int64) string {
 		return fmt.Sprintf("%.1f ms", float64(microseconds)/1e3)
 	}
 	return fmt.Sprintf("%.1f s", float64(microseconds)/1e6)
+}
+
+const mostArguments = 6 // named on one line
+
+// otherArguments lists the arguments of a call that have no line for their origin.
+func otherArguments(d *decision.Decision) string {
+	arguments := jsonx.ParseShallow(jsonx.Canonical(d.Arguments))
+	if arguments.Err != nil {
+		return short(string(d.Arguments))
+	}
+	var parts []string
+	for name, value := range arguments.All() {
+		hasLine := func(p decision.Provenance) bool { return p.Argument == name && p.Value == jsonx.Unquote(value) }
+		if !slices.ContainsFunc(d.Provenance, hasLine) {
+			parts = append(parts, short(name)+" "+short(string(value)))
+		}
+	}
+	if more := len(parts) - mostArguments; more > 0 {
+		parts = append(parts[:mostArguments], fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(parts, ", ")
 }
