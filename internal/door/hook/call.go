@@ -1,15 +1,18 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
@@ -141,4 +144,33 @@ func (h *handler) answeredCall() (answered vouchgate.KnownCall, repeated bool) {
 	answered.Call = h.call
 	answered.ID = cmp.Or(h.call.ID, ownID+rand.Text())
 	return answered, false
+}
+
+// callNote is what one hook process tells later ones of a call. It is stored after the call's subject.
+type callNote struct {
+	// Events names those that have come for the call, and Settings what it was decided under.
+	Events   []string `json:"events,omitempty"`
+	Settings string   `json:"settings,omitempty"`
+	MCP      bool     `json:"mcp,omitempty"`
+	// HostID is the id under which its result came, and Result a digest of that.
+	HostID string `json:"host_id,omitempty"`
+	Result string `json:"result,omitempty"`
+}
+
+func (h *handler) saveCall(id string, n callNote) {
+	h.session.SetNote(id, slices.Concat(h.subject[:], jsonx.Encode(n)))
+}
+
+func noteOn(call vouchgate.KnownCall) (n callNote) {
+	_ = json.Unmarshal(call.Note[min(len(call.Note), len(journal.Digest{})):], &n) // a hook wrote it, or died first
+	return n
+}
+
+func (h *handler) isAbout(call vouchgate.KnownCall) bool {
+	return bytes.HasPrefix(call.Note, h.subject[:])
+}
+
+// awaitsResult is true for a call that was allowed, or that the host asks about.
+func awaitsResult(call vouchgate.KnownCall) bool {
+	return call.State == vouchgate.CallRunning || call.State == vouchgate.CallAsked
 }

@@ -11,8 +11,20 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/policy"
 )
+
+// conversationNote is what one hook process tells later ones of the conversation.
+type conversationNote struct {
+	Roots []string `json:"roots,omitempty"`
+	// Unseen is true if the hook did not see the conversation start.
+	Unseen bool `json:"unseen,omitempty"`
+	// LastRead is when the agent last got a prompt or a result.
+	LastRead time.Time `json:"last_read,omitzero"`
+}
+
+func (h *handler) saveConversation() { h.session.SetNote("", jsonx.Encode(h.noted)) }
 
 func (h *handler) handle(ctx context.Context) (v verdict, err error) {
 	options := []vouchgate.SessionOption{vouchgate.WithSessionGroup(h.group()), vouchgate.WithSessionStore(nil, "hook")}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // DefaultAskTimeout is how long a question waits for its answer.
@@ -108,4 +110,119 @@ func readAnswer(result jsontext.Value) ending {
 		return endDismissed
 	}
 	return endNoYes
+}
+
+// held puts a question as revisions up to 2025-11-25 do: in a request of the
+// gateway's own, while the client's stays open.
+func (r *Relay) held(w *waitingRequest) Held {
+	elicitation := w.question.elicitation()
+	elicitation["id"] = w.name
+	return Held{Question: ownMessage(elicitation), Wait: func(ctx context.Context) (notice []byte, v Verdict) {
+		stop := context.AfterFunc(ctx, func() { r.waiting.end(w.name, endInterrupted) })
+		defer stop()
+		end := <-w.ended
+		if !end.responded {
+			notice = ownMessage(jsonx.Map{"method": methodCancelled, "params": jsonx.Map{"requestId": w.name}})
+		} else if end == endApproved && w.question.change != nil {
+			notice = ownMessage(jsonx.Map{"method": "notifications/tools/list_changed"})
+		}
+		switch end {
+		case endApproved:
+			return notice, r.approve(context.WithoutCancel(ctx), w.message, w.question)
+		case endWithdrawn:
+			return notice, Verdict{}
+		}
+		return notice, refused(w.message, w.question.decision, end.sentence)
+	}}
+}
+
+// answer takes the client's response to a question. One that comes late or twice does nothing.
+func (r *Relay) answer(m message) {
+	w := r.waiting.take(jsonx.Unquote(m.id))
+	switch {
+	case w == nil:
+	case m.failure != nil || w.ended == nil: // a requestState is no id to respond to
+		r.waiting.finish(w, endNotShown)
+	default:
+		r.waiting.finish(w, readAnswer(m.result))
+	}
+}
+
+// cancel takes the client's notifications/cancelled. The server hears only of
+// requests that it has seen.
+func (r *Relay) cancel(m message) Verdict {
+	switch id := m.params.At("requestId"); {
+	case !validID(id):
+	case r.waiting.owns(id):
+		r.waiting.end(jsonx.Unquote(id), endDismissed)
+		return Verdict{}
+	case r.waiting.end(r.waiting.nameOf(id), endWithdrawn):
+		return Verdict{}
+	default:
+		r.pending.cancel(id)
+	}
+	return Verdict{Forward: m.raw}
+}
+
+const (
+	stateKey     = "requestState"
+	responsesKey = "inputResponses"
+	questionKey  = "vouchgate_approval" // in inputRequests and inputResponses
+)
+
+// inputRequired puts a question as modern revisions do: it ends the request, which comes again with the answer.
+func (w *waitingRequest) inputRequired() []byte {
+	return response(w.id, "result", jsonx.Map{
+		"resultType":    "input_required",
+		"inputRequests": jsonx.Map{questionKey: w.question.elicitation()},
+		stateKey:        w.name,
+	})
+}
+
+// retry judges a request that comes back with a state of the gateway's.
+func (r *Relay) retry(ctx context.Context, m message) Verdict {
+	w := r.waiting.take(m.params.TextAt(stateKey))
+	if w == nil {
+		return r.refuseRetry(ctx, m, "the question about this request has expired or was answered before")
+	}
+	if w.ended != nil || m.method != w.method || !bytes.Equal(m.askedFor(), w.askedFor()) {
+		r.waiting.finish(w, endNoYes)
+		return r.refuseRetry(ctx, m, "the request differs from the one that the user was asked about")
+	}
+	// The server gets the request that the user saw, with its own state and answers.
+	params := jsonx.Fields(w.params.Bytes()).Set("_meta", m.params.At("_meta"))
+	if w.question == nil {
+		params.Set(stateKey, w.serverState).Set(responsesKey, m.params.At(responsesKey))
+	}
+	end := readAnswer(m.params.At(responsesKey, questionKey))
+	m.params, m.raw = *params, jsonx.Fields(w.raw).Set("id", m.id).Set("params", params.Bytes()).Bytes()
+	switch {
+	case w.question == nil:
+		return r.admit(ctx, m, true)
+	case end == endApproved:
+		return r.approve(ctx, m, w.question)
+	}
+	r.waiting.finish(w, end)
+	return refused(m, w.question.decision, end.sentence)
+}
+
+func (r *Relay) refuseRetry(ctx context.Context, m message, reason string) Verdict {
+	return refused(m, r.recordFault(ctx, decision.StageTool, rule.MCPApproval, m.id, reason, true), "")
+}
+
+// askedFor returns the parameters that a retry may not change, whatever their order and spacing.
+func (m *message) askedFor() []byte {
+	return jsonx.Canonical(jsonx.Fields(m.params.Bytes()).Delete("_meta").Delete(stateKey).Delete(responsesKey).Bytes())
+}
+
+// awaitNextRound puts a state of the gateway's in place of the server's, if its response to an
+// approved request asks for another round. With no room to wait, that round is judged as a new request.
+func (r *Relay) awaitNextRound(approved message, raw []byte) []byte {
+	answer := jsonx.Fields(raw)
+	result := jsonx.Fields(answer.At("result"))
+	w := &waitingRequest{message: approved, serverState: result.At(stateKey).Clone()}
+	if result.TextAt("resultType") != "input_required" || r.waiting.add(w, r.AskTimeout) != (ending{}) {
+		return raw
+	}
+	return answer.Set("result", result.Delete(stateKey).Set(stateKey, jsonx.Encode(w.name)).Bytes()).Bytes()
 }
