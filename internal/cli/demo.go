@@ -28,18 +28,9 @@ func runDemo(ctx context.Context, std streams) error {
 	if err != nil {
 		return fmt.Errorf("the demo needs a temporary folder (set TMPDIR): %w", err)
 	}
-	type run struct {
-		Number int
-		demo.Scenario
-		demo.Outcome
-	}
-	var runs []run
-	for i, scenario := range demo.Scenarios {
-		outcome, err := scenario.Run(ctx, folder)
-		if err != nil {
-			return err
-		}
-		runs = append(runs, run{i + 1, scenario, outcome})
+	runs, err := demo.PlayAll(ctx, folder)
+	if err != nil {
+		return err
 	}
 	return std.report(demoReport, map[string]any{"Request": demo.Request, "Runs": runs, "Folder": folder})
 }

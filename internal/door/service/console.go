@@ -31,7 +31,7 @@ func consoleRoutes() []route {
 		}},
 		{"GET /console/api/settings", anyToken, (*Service).consoleSettings},
 		{"POST /console/api/scan", anyToken, (*Service).tryScan},
-		{"GET /console/api/demo", anyToken, (*Service).playDemo},
+		{"GET /console/api/demo", anyToken, func(_ *Service, x *exchange) (any, error) { return demo.PlayAll(x.Context(), "") }},
 	}
 }
 
@@ -64,24 +64,4 @@ func (s *Service) tryScan(x *exchange) (any, error) {
 		return nil, err
 	}
 	return events.Scan(x.Context(), x.playground, r.stage, r.Document), nil
-}
-
-// demoRun is one run of the bank demonstration.
-type demoRun struct {
-	Title   string `json:"title"`
-	Request string `json:"request"`
-	Record  string `json:"record"`
-	demo.Outcome
-}
-
-func (*Service) playDemo(x *exchange) (any, error) {
-	var runs []demoRun
-	for _, scenario := range demo.Scenarios {
-		outcome, err := scenario.Run(x.Context(), "")
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, demoRun{scenario.Title, demo.Request, scenario.Record(), outcome})
-	}
-	return runs, nil
 }
