@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -152,4 +153,39 @@ func (c *Config) edit(work func(*editor)) (*Config, error) {
 		return nil, fmt.Errorf("%s is laid out in a way that cannot be edited safely: change it by hand", c.Path)
 	}
 	return next, nil
+}
+
+// ReadAll reads those of the files that exist, each once.
+func (h Host) ReadAll(paths []string) (configs []*Config, problems []error) {
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			continue
+		}
+		config, err := h.Read(path)
+		if err == nil && !slices.ContainsFunc(configs, config.SameFile) {
+			configs = append(configs, config)
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, err)
+		}
+	}
+	return configs, problems
+}
+
+// Change is one of a host's files, before and after an edit.
+type Change struct{ Current, Edited *Config }
+
+// Plan edits every file in memory, so that a fault in one leaves all alone.
+func (h Host) Plan(paths []string, edit func(*Config) (*Config, error)) (changes []Change, err error) {
+	configs, problems := h.ReadAll(paths)
+	if len(problems) > 0 {
+		return nil, problems[0]
+	}
+	for _, config := range configs {
+		edited, err := edit(config)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, Change{config, edited})
+	}
+	return changes, nil
 }

@@ -156,3 +156,25 @@ func (h Host) HooksOff(configs []*Config) (reason string) {
 	}
 	return reason
 }
+
+// GroupHooks puts together the hooks that have the same key, in order.
+func GroupHooks(hooks []Hook, key func(Hook) string) (groups [][]Hook) {
+	places := map[string]int{}
+	for _, hook := range hooks {
+		place, known := places[key(hook)]
+		if !known {
+			place, places[key(hook)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[place] = append(groups[place], hook)
+	}
+	return groups
+}
+
+// EventList names the events of hooks.
+func EventList(hooks []Hook) string {
+	var events []string
+	for _, hook := range hooks {
+		events = append(events, hook.Event)
+	}
+	return strings.Join(events, ", ")
+}

@@ -136,3 +136,8 @@ func matching(folder, pattern string) []string {
 	}
 	return paths
 }
+
+// UsualFiles returns the user's files and then the project's, whose settings win.
+func (h Host) UsualFiles(m Machine) []string {
+	return slices.Concat(h.ServerFiles.On(m, false), h.HookFiles.On(m, false), h.ServerFiles.On(m, true), h.HookFiles.On(m, true))
+}

@@ -129,3 +129,11 @@ func flagValues(args []string, name string) (values []string) {
 
 // Key tells the servers of one file apart.
 func (s Server) Key() [3]string { return [3]string{s.table, s.Scope, s.Name} }
+
+// Label names the server in a message.
+func (s Server) Label() string {
+	if s.Scope != "" {
+		return s.Name + " (project " + s.Scope + ")"
+	}
+	return s.Name
+}
