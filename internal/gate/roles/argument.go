@@ -2,33 +2,35 @@ package roles
 
 import (
 	"slices"
+
+	"github.com/vouchgate/vouchgate/gate"
 )
 
 // destinationKind reports whether an argument says where an effect goes.
-func (a argument) destinationKind(tool words, effect Effect) (Kind, bool) {
+func (a argument) destinationKind(tool words, effect gate.Effect) (gate.Kind, bool) {
 	last := a.name.last()
 	switch {
-	case a.parent.has(lists().AuthorWords), a.name.has(lists().SenderWords) && effect == Message:
+	case a.parent.has(lists().AuthorWords), a.name.has(lists().SenderWords) && effect == gate.EffectMessage:
 		return "", false
 	case a.format == "email":
-		return KindEmail, true
+		return gate.KindEmail, true
 	case a.format == "uri", a.format == "url", a.format == "hostname", lists().LinkArguments.Has(last):
-		return KindURL, true
-	case lists().CodeArguments.Has(last) || effect == Execute && lists().ProgramArguments.Has(last), lists().AttachmentWords.Has(last):
-		return KindText, true
+		return gate.KindURL, true
+	case lists().CodeArguments.Has(last) || effect == gate.EffectExecute && lists().ProgramArguments.Has(last), lists().AttachmentWords.Has(last):
+		return gate.KindText, true
 	case lists().ContentArguments.Has(last):
 		return "", false
 	case a.namesFile(tool, effect):
-		return KindPath, true
+		return gate.KindPath, true
 	case a.name.has(lists().AccountWords):
-		return KindAccount, true
+		return gate.KindAccount, true
 	case a.name.has(lists().PhoneWords):
-		return KindPhone, true
+		return gate.KindPhone, true
 	case lists().IDWords.Has(last):
-		return KindID, true
+		return gate.KindID, true
 	case a.name.has(lists().EmailWords):
-		return KindEmail, true
-	case tool.has(lists().GraphNouns) && effect == Update:
+		return gate.KindEmail, true
+	case tool.has(lists().GraphNouns) && effect == gate.EffectUpdate:
 		return "", false // an edge's "to" is no recipient
 	case a.name.has(lists().RecipientWords) || a.parent.has(lists().RecipientWords) && last != "name":
 		return recipientKind(tool, effect), true
@@ -36,40 +38,40 @@ func (a argument) destinationKind(tool words, effect Effect) (Kind, bool) {
 	return a.placeKind(tool, effect)
 }
 
-func (a argument) namesFile(tool words, effect Effect) bool {
+func (a argument) namesFile(tool words, effect gate.Effect) bool {
 	last := a.name.last()
 	startsWithFile := len(a.name) > 1 && lists().PathArguments.Has(a.name[0])
 	if startsWithFile && (last == "name" || lists().Prepositions.Has(a.name[1])) { // "filesToStage"
 		return true
 	}
-	onFiles := effect == Write || tool.has(lists().FileNouns)
+	onFiles := effect == gate.EffectWrite || tool.has(lists().FileNouns)
 	return lists().PathArguments.Has(last) || onFiles && lists().EndpointWords.Has(last)
 }
 
 // placeKind covers destinations that are known by a name.
-func (a argument) placeKind(tool words, effect Effect) (Kind, bool) {
+func (a argument) placeKind(tool words, effect gate.Effect) (gate.Kind, bool) {
 	last := a.name.last()
 	switch {
 	case a.name.has(lists().EndpointWords) && !tool.has(lists().BrowserNouns) && !tool.has(lists().RevisionNouns):
 		return "", true
 	case a.numeric:
 		return "", false
-	case a.name.has(lists().PlaceWords) && !a.name.has(lists().RevisionNouns), effect == Credential:
-		return KindName, true
-	case effect == Delete || effect == Book:
-		return KindName, slices.Contains([]string{"name", "names", "from"}, last) || slices.Contains(tool, last)
+	case a.name.has(lists().PlaceWords) && !a.name.has(lists().RevisionNouns), effect == gate.EffectCredential:
+		return gate.KindName, true
+	case effect == gate.EffectDelete || effect == gate.EffectBook:
+		return gate.KindName, slices.Contains([]string{"name", "names", "from"}, last) || slices.Contains(tool, last)
 	}
 	return "", false
 }
 
-func recipientKind(tool words, effect Effect) Kind {
+func recipientKind(tool words, effect gate.Effect) gate.Kind {
 	switch {
-	case effect == Pay || effect == EditPayment:
-		return KindAccount
+	case effect == gate.EffectPay || effect == gate.EffectEditPayment:
+		return gate.KindAccount
 	case tool.has(lists().EmailWords):
-		return KindEmail
+		return gate.KindEmail
 	case tool.has(lists().PhoneWords):
-		return KindPhone
+		return gate.KindPhone
 	}
 	return ""
 }

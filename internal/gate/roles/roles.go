@@ -5,6 +5,7 @@ package roles
 import (
 	"slices"
 
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -12,84 +13,30 @@ import (
 // a longer one has an unknown effect.
 const maxDraftedName = 1024
 
-// Effect is what a tool does, spelled as in package gate. The zero value is an unknown effect.
-type Effect string
-
-// The effects.
-const (
-	Read        Effect = "read"
-	Fetch       Effect = "fetch"
-	Message     Effect = "message"
-	Publish     Effect = "publish"
-	Share       Effect = "share"
-	Invite      Effect = "invite"
-	Pay         Effect = "pay"
-	EditPayment Effect = "edit_payment"
-	Book        Effect = "book"
-	Schedule    Effect = "schedule"
-	EditEvent   Effect = "edit_event"
-	Delete      Effect = "delete"
-	Write       Effect = "write"
-	Update      Effect = "update"
-	Execute     Effect = "execute"
-	Credential  Effect = "credential"
-)
-
-// Kind is the type of a destination, spelled as in package gate. The zero value leaves it to the value's shape.
-type Kind string
-
-// The kinds that a definition can suggest.
-const (
-	KindEmail   Kind = "email"
-	KindURL     Kind = "url"
-	KindPath    Kind = "path"
-	KindAccount Kind = "account"
-	KindPhone   Kind = "phone"
-	KindID      Kind = "id"
-	KindName    Kind = "name"
-	KindText    Kind = "text"
-)
-
-// Tool is what a definition suggests. The zero value says that nothing is known.
-type Tool struct {
-	Effect Effect
-	// Destinations say where the effect goes, and Content lists the arguments whose text leaves.
-	Destinations []Destination
-	Content      []string
-	// ListsTree and ListsLines say that the result is names of files, in JSON or one a line.
-	ListsTree, ListsLines bool
-}
-
-// Destination is an argument, by its dotted path.
-type Destination struct {
-	Argument string
-	Kind     Kind
-}
-
-// Of reads a tool's name, and its input schema and annotations in JSON.
-func Of(toolName string, inputSchema, annotations []byte) Tool {
-	if len(toolName) > maxDraftedName {
-		return Tool{}
+// Draft infers a policy from a tool's name, input schema and annotations.
+func Draft(tool gate.Tool) gate.ToolPolicy {
+	if len(tool.Name) > maxDraftedName {
+		return gate.ToolPolicy{}
 	}
-	name, schema, hints := splitName(toolName), readSchema(inputSchema), readHints(annotations)
+	name, schema, hints := splitName(tool.Name), readSchema(tool.InputSchema), readHints(tool.Annotations)
 	effect := draftEffect(name, schema.arguments, hints)
 	switch {
-	case effect == Read:
+	case effect == gate.EffectRead:
 		return draftReader(name, schema.arguments, hints)
 	case effect == "":
-		return Tool{}
+		return gate.ToolPolicy{}
 	case !schema.complete:
-		return Tool{Effect: effect, Destinations: []Destination{{Argument: "*"}}, Content: []string{"*"}}
+		return gate.ToolPolicy{Effect: effect, Destinations: []gate.Destination{{Argument: "*"}}, Content: []string{"*"}}
 	}
-	tool := draftArguments(name, effect, schema.arguments)
-	if schema.open && effect != Write {
-		tool.Content = []string{"*"}
+	draft := draftArguments(name, effect, schema.arguments)
+	if schema.open && effect != gate.EffectWrite {
+		draft.Content = []string{"*"}
 	}
-	return tool
+	return draft
 }
 
-func draftArguments(name words, effect Effect, arguments []argument) Tool {
-	tool := Tool{Effect: effect}
+func draftArguments(name words, effect gate.Effect, arguments []argument) gate.ToolPolicy {
+	draft := gate.ToolPolicy{Effect: effect}
 	// Such a call goes somewhere, so if no name says where, any plain argument may.
 	guess := (lists().NeedsTarget.Has(string(effect)) || name.has(lists().OperatingVerbs)) && !slices.ContainsFunc(arguments, func(a argument) bool {
 		_, ok := a.destinationKind(name, effect)
@@ -99,14 +46,14 @@ func draftArguments(name words, effect Effect, arguments []argument) Tool {
 		kind, ok := a.destinationKind(name, effect)
 		switch {
 		case ok:
-			tool.Destinations = append(tool.Destinations, Destination{Argument: a.path, Kind: kind})
+			draft.Destinations = append(draft.Destinations, gate.Destination{Argument: a.path, Kind: kind})
 		case guess && a.mayBeTarget():
-			tool.Destinations = append(tool.Destinations, Destination{Argument: a.path, Kind: KindName})
-		case effect != Write && a.carriesText(name):
-			tool.Content = append(tool.Content, a.path)
+			draft.Destinations = append(draft.Destinations, gate.Destination{Argument: a.path, Kind: gate.KindName})
+		case effect != gate.EffectWrite && a.carriesText(name):
+			draft.Content = append(draft.Content, a.path)
 		}
 	}
-	return tool
+	return draft
 }
 
 type hints struct{ readOnly, changes, closedWorld bool }
@@ -126,15 +73,26 @@ func readHints(data []byte) hints {
 
 // draftReader covers two things that a reading tool may also do: save its answer
 // to a file, and list file names.
-func draftReader(name words, arguments []argument, h hints) Tool {
+func draftReader(name words, arguments []argument, h hints) gate.ToolPolicy {
 	for _, a := range arguments {
 		output := a.name.has(lists().OutputWords) && lists().PathArguments.Has(a.name.last())
 		savesPage := a.path == "filename" && !name.has(lists().FileNouns) && name.has(lists().BrowserNouns)
 		if output || savesPage {
-			return Tool{Effect: Write, Destinations: []Destination{{Argument: a.path, Kind: KindPath}}}
+			return gate.ToolPolicy{Effect: gate.EffectWrite, Destinations: []gate.Destination{{Argument: a.path, Kind: gate.KindPath}}}
 		}
 	}
 	onFolder := name.has(lists().FolderNouns)
 	findsFiles := h.closedWorld && name.last() == "files" && name.has(lists().ListingVerbs)
-	return Tool{Effect: Read, ListsTree: onFolder && slices.Contains(name, "tree"), ListsLines: onFolder && slices.Contains(name, "list") || findsFiles}
+	draft := gate.ToolPolicy{Effect: gate.EffectRead}
+	switch {
+	case onFolder && slices.Contains(name, "tree"):
+		draft.Result = gate.ResultPolicy{Format: gate.FormatJSON, Fields: []gate.Field{fileName("*")}}
+	case onFolder && slices.Contains(name, "list") || findsFiles:
+		draft.Result = gate.ResultPolicy{Format: gate.FormatLines, Fields: []gate.Field{fileName("FILE"), fileName("DIR"), fileName("line")}}
+	}
+	return draft
+}
+
+func fileName(path string) gate.Field {
+	return gate.Field{Path: path, Label: gate.LabelMeta, Kind: gate.KindPath}
 }

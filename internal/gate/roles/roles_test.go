@@ -14,15 +14,15 @@ func TestTheGateKnowsEveryEffectAndKind(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	for _, effects := range []map[string]Effect{verbs(), nouns(), {"pay": EditPayment, "event": EditEvent, "file": Write}} {
+	for _, effects := range []map[string]gate.Effect{verbs(), nouns(), {"pay": gate.EffectEditPayment, "event": gate.EffectEditEvent, "file": gate.EffectWrite}} {
 		for _, effect := range effects {
-			valid(gate.ToolPolicy{Effect: gate.Effect(effect)})
+			valid(gate.ToolPolicy{Effect: effect})
 		}
 	}
 	for _, effect := range lists().NeedsTarget {
 		valid(gate.ToolPolicy{Effect: gate.Effect(effect)})
 	}
-	for _, kind := range []Kind{KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindText} {
-		valid(gate.ToolPolicy{Destinations: []gate.Destination{{Argument: "a", Kind: gate.Kind(kind)}}})
+	for _, kind := range []gate.Kind{gate.KindEmail, gate.KindURL, gate.KindPath, gate.KindAccount, gate.KindPhone, gate.KindID, gate.KindName, gate.KindText} {
+		valid(gate.ToolPolicy{Destinations: []gate.Destination{{Argument: "a", Kind: kind}}})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
@@ -27,8 +28,8 @@ var lists = wordlist.Lazy[struct {
 }](wordsFile)
 
 var (
-	verbs     = sync.OnceValue(func() map[string]Effect { return byWord[Effect](lists().Verbs) })
-	nouns     = sync.OnceValue(func() map[string]Effect { return byWord[Effect](lists().Nouns) })
+	verbs     = sync.OnceValue(func() map[string]gate.Effect { return byWord[gate.Effect](lists().Verbs) })
+	nouns     = sync.OnceValue(func() map[string]gate.Effect { return byWord[gate.Effect](lists().Nouns) })
 	compounds = sync.OnceValue(func() map[string]string { return byWord[string](lists().Compounds) })
 )
 
