@@ -7,7 +7,6 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
-	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -87,8 +86,6 @@ func (a *arguments) checkSize(call Call) error {
 	}
 	return nil
 }
-
-func parseArguments(call Call) (tree.Node, error) { return operator.Arguments(call) }
 
 // readArguments finds the values of a call and the origin of each.
 func (s *Session) readArguments(root *tree.Node, policy ToolPolicy) arguments {

@@ -9,6 +9,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -43,7 +44,7 @@ func (s *Session) Authorize(ctx context.Context, call Call) (d decision.Decision
 	return d
 }
 
-func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
+func (s *Session) decide(call Call, ruled operator.Ruling) (d decision.Decision) {
 	d = decision.Decision{
 		Stage: decision.StageTool, Action: decision.Allow, Evaluated: true, Layers: []string{"gate"},
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
@@ -75,7 +76,7 @@ func (s *Session) decide(call Call, ruled ruling) (d decision.Decision) {
 		fail(rule.ArgumentsInvalid, "the call names no tool", "Set the call's Tool.")
 		return d
 	}
-	root, err := parseArguments(call)
+	root, err := operator.Arguments(call)
 	if err != nil {
 		fail(rule.ArgumentsInvalid, "the arguments cannot be checked: "+err.Error(), "Send one JSON object with distinct keys.")
 		return d
@@ -120,7 +121,7 @@ func (r *review) keepStrongest() {
 }
 
 // release notes that a call goes ahead.
-func (s *Session) release(call callKeys, args *tree.Node, values []value) {
+func (s *Session) release(call operator.Keys, args *tree.Node, values []value) {
 	s.index.AddSent(args)
 	delete(s.approvedCalls, call.Question)
 	s.running[s.occurrence(call)]++
@@ -131,13 +132,13 @@ func (s *Session) release(call callKeys, args *tree.Node, values []value) {
 	}
 }
 
-func (s *Session) keysOf(call Call) callKeys {
+func (s *Session) keysOf(call Call) operator.Keys {
 	question := s.index.CallKey(call.Server, call.Tool, call.Args)
-	return callKeys{Question: question, AskedBy: s.index.Derive(question, call.Agent), ID: call.ID}
+	return operator.Keys{Question: question, AskedBy: s.index.Derive(question, call.Agent), ID: call.ID}
 }
 
 // occurrence identifies a call by what it asks for and by its id.
-func (s *Session) occurrence(call callKeys) index.Key {
+func (s *Session) occurrence(call operator.Keys) index.Key {
 	return s.index.Derive(call.Question, call.ID)
 }
 
@@ -152,7 +153,7 @@ func (s *Session) Trace(call Call) (origins []decision.Provenance, err error) {
 }
 
 func (s *Session) trace(call Call) ([]decision.Provenance, error) {
-	root, err := parseArguments(call)
+	root, err := operator.Arguments(call)
 	if err != nil {
 		return nil, fmt.Errorf("the arguments cannot be traced: %w", err)
 	}
@@ -206,9 +207,9 @@ func (s *Session) Approve(call Call) (noted bool) {
 	return noted
 }
 
-func (s *Session) approve(call Call, ruled ruling) (noted bool) {
+func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 	s.update(0, func() {
-		root, err := parseArguments(call)
+		root, err := operator.Arguments(call)
 		policy := s.policyForArguments(call, &root)
 		args := s.readArguments(&root, policy)
 		keys := s.keysOf(call)

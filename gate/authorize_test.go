@@ -3,10 +3,9 @@ package gate
 import "testing"
 
 func TestPanicBlocks(t *testing.T) {
-	saved := rules
-	t.Cleanup(func() { rules = saved })
-	rules = []func(*review){func(*review) { panic("fault") }}
-	d := NewSession(Config{}).Authorize(t.Context(), Call{Tool: "send"})
+	s := NewSession(Config{})
+	s.running = nil // noting the call panics
+	d := s.Authorize(t.Context(), Call{Tool: "send"})
 	if d.Allowed() || d.Evaluated || d.Detections[0].Rule != "gate.error" {
 		t.Errorf("got %+v", d)
 	}

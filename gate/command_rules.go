@@ -12,9 +12,7 @@ import (
 func (r *review) checkEffects(root *tree.Node) {
 	r.placePaths()
 	if !r.policy.analysed() || len(r.passages) > 0 {
-		for _, check := range rules {
-			check(r)
-		}
+		r.checkValues()
 	} else {
 		r.checkSession()
 		r.checkStrict()

@@ -21,9 +21,6 @@ const (
 func (p *ToolPolicy) leaves() bool { return p.Effect != EffectWrite }
 
 func (r *review) checkSecrets() {
-	if !r.policy.leaves() {
-		return
-	}
 	const advice = "Take it out of the call. No approval or allow entry lets a secret leave."
 	for _, p := range r.passages {
 		switch found := r.leakIn(p.text); {
@@ -44,9 +41,6 @@ func (r *review) checkSecrets() {
 }
 
 func (r *review) checkContent() {
-	if !r.policy.leaves() {
-		return
-	}
 	for i := range r.values {
 		switch v := &r.values[i]; {
 		case v.role != roleContent || r.index.ContentApproved(v.Value):
@@ -61,7 +55,7 @@ func (r *review) checkContent() {
 // checkCodes asks about passing on what may be a one-time code. A sum looks the
 // same, so it may go where the user said.
 func (r *review) checkCodes() {
-	if !r.policy.leaves() || r.approved || !r.demandsVouching() || r.goesWhereTheUserSaid() {
+	if r.approved || !r.demandsVouching() || r.goesWhereTheUserSaid() {
 		return
 	}
 	for _, p := range r.passages {
@@ -87,7 +81,7 @@ func (r *review) checkCodes() {
 // checkTitles asks about a title that outside text dictated. A title is what the
 // user later sees of an entry, and takes for their own words.
 func (r *review) checkTitles() {
-	if !r.policy.leaves() || r.approved || r.index.FirstOutside() == 0 {
+	if r.approved || r.index.FirstOutside() == 0 {
 		return
 	}
 	for _, p := range r.passages {
@@ -114,7 +108,7 @@ func (p *ToolPolicy) isTitle(argument string) bool {
 }
 
 func (r *review) checkPrivate() {
-	if r.index.Private.Len() == 0 || !r.policy.leaves() || r.approved || r.goesWhereTheUserSaid() {
+	if r.index.Private.Len() == 0 || r.approved || r.goesWhereTheUserSaid() {
 		return
 	}
 	for _, p := range r.passages {

@@ -8,6 +8,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -113,7 +114,7 @@ func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 	s.update(len(result.Text)+len(result.Data), func() {
 		allowed := s.finish(s.keysOf(call))
 		policy, declared := s.policyFor(call)
-		args, _ := parseArguments(call) // arguments that do not parse echo nothing
+		args, _ := operator.Arguments(call) // arguments that do not parse echo nothing
 		paths := pathsIn(&args)
 
 		sent := s.echoOf(&args, paths, policy.Effect, result.Error)
@@ -140,7 +141,7 @@ func (s *Session) newReader(base index.Source, sent *index.Echo) *reader {
 }
 
 // finish reports whether the call was allowed, and forgets that it was.
-func (s *Session) finish(call callKeys) bool {
+func (s *Session) finish(call operator.Keys) bool {
 	s.operator.Returned(call)
 	k := s.occurrence(call)
 	count := s.running[k]

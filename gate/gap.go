@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -65,7 +66,7 @@ func (s *Session) readUnknown(cause string) {
 }
 
 // checkGap refuses what a gap puts in doubt besides the call's values.
-func (r *review) checkGap(ruled ruling) {
+func (r *review) checkGap(ruled operator.Ruling) {
 	switch budgeted := len(ruled.Charges) > 0; {
 	case budgeted && r.lostRule == rule.SessionUnusable && r.policy.Effect == EffectRead:
 		r.refuse(decision.Block, rule.SessionUnusable, "a budget counts this call, and it cannot be stored: "+r.lost, "")

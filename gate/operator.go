@@ -13,23 +13,16 @@ import (
 // maxReasonBytes bounds a provider's reason or error in a decision.
 const maxReasonBytes = 400
 
-type (
-	// ruling is what the operator's rules make of a call, budgets apart.
-	ruling = operator.Ruling
-	// callKeys identifies a call to the operator's rules.
-	callKeys = operator.Keys
-)
-
 // consult must be called without the session's lock, since it runs providers.
-func (s *Session) consult(ctx context.Context, call Call, providers []Provider) ruling {
+func (s *Session) consult(ctx context.Context, call Call, providers []Provider) operator.Ruling {
 	if s.invalid != nil {
-		return ruling{}
+		return operator.Ruling{}
 	}
 	return operator.Consult(ctx, &s.config.Rules, call, providers)
 }
 
 // admit applies a ruling and the budgets, and reports whether the call passed.
-func (r *review) admit(ruled ruling, d *decision.Decision) bool {
+func (r *review) admit(ruled operator.Ruling, d *decision.Decision) bool {
 	verdict := r.operator.Admit(r.config.Rules.Budgets, r.keys, ruled)
 	switch {
 	case ruled.Err != nil:

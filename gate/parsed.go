@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/redact"
 )
@@ -34,7 +35,7 @@ func (p *lastParsed) take(call Call, question index.Key) (tree.Node, error) {
 	if kept.root.Kind == tree.Object && kept.call == question {
 		return kept.root, nil
 	}
-	return parseArguments(call)
+	return operator.Arguments(call)
 }
 
 func (p *lastParsed) keepMaskedForm(call Call, question index.Key, masked json.RawMessage, secrets *redact.Secrets) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -17,7 +18,7 @@ type review struct {
 	*Session
 	arguments
 	call Call
-	keys callKeys
+	keys operator.Keys
 	// approved is true if a person agreed to this very call.
 	approved bool
 	refusals []refusal
@@ -32,18 +33,20 @@ type refusal struct {
 	argument string
 }
 
-// rules run in this order on every call that has an effect. Each can only add
-// refusals, and the strongest wins.
-var rules = []func(*review){
-	(*review).checkSession,
-	(*review).checkIntent,
-	(*review).checkDestinations,
-	(*review).checkSecrets,
-	(*review).checkContent,
-	(*review).checkCodes,
-	(*review).checkTitles,
-	(*review).checkPrivate,
-	(*review).checkStrict,
+// checkValues applies the rules, in this order, to a call that has an effect. Each can
+// only add refusals, and the strongest wins.
+func (r *review) checkValues() {
+	r.checkSession()
+	r.checkIntent()
+	r.checkDestinations()
+	if r.policy.leaves() {
+		r.checkSecrets()
+		r.checkContent()
+		r.checkCodes()
+		r.checkTitles()
+		r.checkPrivate()
+	}
+	r.checkStrict()
 }
 
 func (r *review) checkAuthorization() {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -37,7 +38,7 @@ type replica struct {
 // JoinSession joins the session that several processes keep in store. Before each
 // step it takes in what the others have noted, under the tool policy that they had.
 // Its mode, rules, allow list, drafts and workspaces remain its own. While the store
-// fails, it refuses effects.
+// fails, it refuses effects. With a nil store, it is [NewSession].
 //
 // server names whose tools this process decides: processes that give the same name
 // can finish each other's calls, and the calls of any others are kept apart,
@@ -170,7 +171,7 @@ func (s *Session) keep(e entry.Entry, unusable error) {
 }
 
 // decideAndStore decides a call within a step, and stores what the other processes must know of it.
-func (s *Session) decideAndStore(call Call, ruled ruling) (d decision.Decision, err error) {
+func (s *Session) decideAndStore(call Call, ruled operator.Ruling) (d decision.Decision, err error) {
 	asker := s.keysOf(call).AskedBy
 	wasDenied := s.operator.Denied[asker]
 	d = s.decide(call, ruled)
@@ -186,7 +187,7 @@ func (s *Session) decideAndStore(call Call, ruled ruling) (d decision.Decision, 
 
 // decideWithoutStore refuses an effect. Nothing is lost by that, so the session
 // goes on if the store recovers.
-func (s *Session) decideWithoutStore(call Call, ruled ruling, cause error) decision.Decision {
+func (s *Session) decideWithoutStore(call Call, ruled operator.Ruling, cause error) decision.Decision {
 	if s.lost == "" {
 		s.lose(rule.SessionUnusable, s.displaySentence(cause.Error()))
 		defer func() { s.lost, s.lostRule = "", "" }()

@@ -153,7 +153,7 @@ func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForc
 		s.update(0, func() {
 			var values []value
 			keys := s.keysOf(call)
-			root, _ := parseArguments(call) // they parsed when the call was allowed
+			root, _ := operator.Arguments(call) // they parsed when the call was allowed
 			if policy.Policy.Effect != EffectRead {
 				values = s.readArguments(&root, policy.Policy).values
 			}

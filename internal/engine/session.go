@@ -62,11 +62,7 @@ func (g *Guard) NewSession(config SessionConfig) *Session {
 	if config.SharesQuestions {
 		s.questions = questions.FolderOf(rand.Text())
 	}
-	if config.Store == nil {
-		s.gate = gate.NewSession(g.Policy.Gate)
-	} else {
-		s.gate = gate.JoinSession(g.Policy.Gate, config.Store, config.Server)
-	}
+	s.gate = gate.JoinSession(g.Policy.Gate, config.Store, config.Server)
 	return s
 }
 

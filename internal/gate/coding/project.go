@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
 )
@@ -23,6 +24,16 @@ type Project struct {
 	Said, Places map[string]bool
 	// Wanted holds the words that follow no negation.
 	Wanted map[string]bool
+}
+
+// Snapshot lists the project's fields.
+func (p *Project) Snapshot(c *fields.Codec) {
+	fields.Bool(c, &p.Declared)
+	for _, set := range []*map[string]bool{&p.Packages, &p.Programs, &p.Said, &p.Places, &p.Wanted} {
+		fields.Set(c, set)
+	}
+	fields.Map(c, &p.Remotes, fields.String, fields.Strings)
+	p.History.Snapshot(c)
 }
 
 // Declare notes the packages and the remotes, one a line and a remote as "name url", unless
