@@ -221,14 +221,14 @@ func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 		id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
 		for _, v := range values {
 			if v.role != roleDestination {
-				s.index.ApproveContent(v.Value)
+				s.index.AddFact(index.ApprovedContent, v.Value, "")
 				continue
 			}
 			s.index.Name(v.Value, id)
 			// Later calls like this one are spared the intent rule. But agreeing to one
 			// payment is not agreeing to the next.
 			if policy.Effect != EffectPay {
-				s.index.ApproveEffect(string(policy.Effect), v.Value)
+				s.index.AddFact(index.ApprovedEffect, v.Value, string(policy.Effect))
 			}
 		}
 		s.release(keys, &root, values)

@@ -57,7 +57,7 @@ func (s *Session) originOfLink(v ident.Value) index.Source {
 
 func (s *Session) textSuppliedLink(v ident.Value) bool {
 	_, path := ident.LooseLink(v.Text)
-	return s.index.IsFetchable(v) || path != "" && s.index.SuspectToken(ident.URL, coding.HostOf(v.Text)+path) != 0
+	return s.index.HasFact(index.Fetchable, v, "") || path != "" && s.index.SuspectToken(ident.URL, coding.HostOf(v.Text)+path) != 0
 }
 
 // originOfPackage suspects a name that outside text holds, and not a whole host of modules.
@@ -86,9 +86,7 @@ func (r *review) readsOrdinaryLink(v *value) bool {
 func (s *Session) guardSecretsIn(call Call, result Result) {
 	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("tool:" + call.Tool), CallID: call.ID})
 	guard := func(text string, _ bool) {
-		for secret := range coding.SecretsIn(text) {
-			s.index.Secrets.Add(secret, id)
-		}
+		coding.EachSecret(text, func(secret string) { s.index.Secrets.Add(secret, id) })
 	}
 	guard(result.Text, false)
 	if data, err := tree.JSON(result.Data); err == nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -43,7 +44,7 @@ func (r *review) checkSecrets() {
 func (r *review) checkContent() {
 	for i := range r.values {
 		switch v := &r.values[i]; {
-		case v.role != roleContent || r.index.ContentApproved(v.Value):
+		case v.role != roleContent || r.index.HasFact(index.ApprovedContent, v.Value, ""):
 		case v.from.Suspect():
 			r.refuseValue(decision.Ask, rule.ContentProse, v, "carries a link, address or number from untrusted text", vouchAdvice)
 		case r.demandsVouching() && v.Form == ident.URL && !v.from.Vouches():

@@ -69,6 +69,9 @@ func (s *Session) readDefinition(tool Tool) {
 
 // policyFor returns a tool's policy, and whether the operator wrote it.
 func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
+	if s.replayed != nil {
+		return s.replayed.Policy, s.replayed.Declared
+	}
 	if call.Server != "" {
 		if policy, ok := s.config.Tools[call.Server+"/"+call.Tool]; ok {
 			return policy, true
@@ -129,34 +132,27 @@ func union[T comparable](a, b []T) []T {
 // many these are. Declaring it taints them as the whole definition would, and says nothing of the
 // tool's arguments. It is for many sessions that share tools which each may never call.
 func Excerpt(tool Tool) (excerpt Tool, identifiers int) {
-	counter := new(identifierCounter)
+	holdsAny := func(text string) bool {
+		before := identifiers
+		ident.Scan(text, func(form ident.Form, _ string) {
+			if form != ident.Name {
+				identifiers++
+			}
+		})
+		return identifiers > before
+	}
 	excerpt = Tool{Name: tool.Name, Server: tool.Server}
-	if counter.findsIn(tool.Description) {
+	if holdsAny(tool.Description) {
 		excerpt.Description = tool.Description
 	}
 	var texts []string
 	toolschema.Prose(tool.InputSchema, func(text string) {
-		if counter.findsIn(text) {
+		if holdsAny(text) {
 			texts = append(texts, text)
 		}
 	})
 	if len(texts) > 0 {
 		excerpt.InputSchema, _ = json.Marshal(texts) // strings always encode
 	}
-	return excerpt, counter.found
+	return excerpt, identifiers
 }
-
-// identifierCounter reads a text as the index does.
-type identifierCounter struct {
-	batcher ident.Batcher
-	found   int
-}
-
-func (c *identifierCounter) findsIn(text string) bool {
-	before := c.found
-	c.batcher.Scan(text, c)
-	return c.found > before
-}
-
-func (c *identifierCounter) Token(ident.Form, string) { c.found++ }
-func (*identifierCounter) Words(string, []ident.Span) {}

@@ -158,7 +158,7 @@ func (s *Session) finish(call operator.Keys) bool {
 
 // passesCleanly reports whether [PropagationArguments] spares a result.
 func (s *Session) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
-	if s.config.Propagation != PropagationArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
+	if s.setting.Propagation != PropagationArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
 		return false
 	}
 	read := s.readArguments(args, ToolPolicy{})

@@ -45,7 +45,7 @@ func (k Kind) plain() Kind {
 // isAllowed reports whether a whole text is on the operator's list.
 func (s *Session) isAllowed(text string) bool {
 	values := ident.Parse(0, text)
-	return len(values) == 1 && values[0].Text == text && s.allowed.Has(values[0])
+	return len(values) == 1 && values[0].Text == text && s.setting.allowed.Has(values[0])
 }
 
 // recordOf returns a record that vouches for a value as an argument of a kind.
@@ -77,7 +77,7 @@ func (s *Session) originOf(v ident.Value, kind Kind) index.Source {
 	if kind == KindAmount {
 		return s.index.Source(s.originOfAmount(v))
 	}
-	if s.allowed.Has(v) {
+	if s.setting.allowed.Has(v) {
 		return index.Source{Origin: decision.OriginAllowed}
 	}
 	if id := s.recordOf(v, kind); id != 0 {

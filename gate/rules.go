@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -90,7 +91,7 @@ func (r *review) checkIntent() {
 // approvedBefore reports whether a person has agreed to this effect on each
 // of the call's destinations.
 func (r *review) approvedBefore() bool {
-	return r.everyDestination(func(v *value) bool { return r.index.EffectApproved(string(r.policy.Effect), v.Value) })
+	return r.everyDestination(func(v *value) bool { return r.index.HasFact(index.ApprovedEffect, v.Value, string(r.policy.Effect)) })
 }
 
 // everyDestination is false for a call that has none.
@@ -127,7 +128,7 @@ func (r *review) checkDestination(v *value) {
 	case from.ChosenByOwner():
 	case v.kind == KindAmount:
 		r.checkAmount(v)
-	case r.policy.Effect == EffectFetch && r.index.IsFetchable(v.Value), r.readsOrdinaryLink(v):
+	case r.policy.Effect == EffectFetch && r.index.HasFact(index.Fetchable, v.Value, ""), r.readsOrdinaryLink(v):
 	case r.editsRequestedObject(v):
 	case from.Origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims", vouchAdvice)

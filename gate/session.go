@@ -28,7 +28,7 @@ type Session struct {
 	invalid error
 
 	mu      sync.Mutex
-	allowed ident.AllowList
+	setting *setting
 	drafts  map[toolName]ToolPolicy
 	schemas map[toolName]*toolschema.Schema // what each definition lists
 	sharing
@@ -71,7 +71,7 @@ func NewSession(config Config) *Session {
 		invalid: config.Validate(),
 		drafts:  map[toolName]ToolPolicy{},
 		schemas: map[toolName]*toolschema.Schema{},
-		allowed: ident.NewAllowList(config.Allow),
+		setting: &setting{Propagation: config.Propagation, Allow: config.Allow, allowed: ident.NewAllowList(config.Allow)},
 	}
 	s.memory = s.newMemory("")
 	return s
@@ -80,7 +80,7 @@ func NewSession(config Config) *Session {
 // newMemory holds nothing but the workspaces of this process.
 func (s *Session) newMemory(storeID string) *memory {
 	return &memory{
-		replica: replica{storeID: storeID, lastingRead: map[string]bool{}},
+		replica: replica{storeID: storeID, configs: configs{numbers: map[string]uint64{}}, lastingRead: map[string]bool{}},
 		index:   index.New(), places: coding.NewPlaces(slices.Concat(s.config.Workspaces, s.workspaces)),
 		running: map[index.Key]int{}, approvedCalls: map[index.Key]bool{},
 	}

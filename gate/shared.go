@@ -11,8 +11,9 @@ import (
 
 // sharing ties a session to the store that it shares with other processes, if it has one.
 type sharing struct {
-	store  Store
-	server string
+	store Store
+	// replayed is the policy of the call that is being replayed, if one is.
+	replayed *policyInForce
 	// What this process declared, to be declared again after a reset.
 	workspaces []string
 	lasting    []entry.Entry
@@ -45,7 +46,8 @@ type replica struct {
 // whatever their ids and tools.
 func JoinSession(config Config, store Store, server string) *Session {
 	s := NewSession(config)
-	s.sharing = sharing{store: store, server: server, declared: map[string]bool{}}
+	s.sharing = sharing{store: store, declared: map[string]bool{}}
+	s.setting.Server = server
 	return s
 }
 

@@ -48,17 +48,12 @@ func (s *configs) learn(e *entry.Entry) (err error) {
 		s.policies = append(s.policies, read)
 		number = len(s.policies)
 	}
-	if s.numbers == nil {
-		s.numbers = map[string]uint64{}
-	}
 	s.numbers[string(e.Data)], s.learned = uint64(number), append(s.learned, string(e.Encode()))
 	return err
 }
 
 // relearn reads the entries of a snapshot.
-func (s *configs) relearn() {
-	learned := s.learned
-	*s = configs{}
+func (s *configs) relearn(learned []string) {
 	for _, encoded := range learned {
 		e, _ := entry.Decode([]byte(encoded))
 		_ = s.learn(&e) // the snapshot also holds the loss that a bad one caused
@@ -80,8 +75,7 @@ func (s *Session) numberOf(kind entry.Kind, config any) (uint64, error) {
 func (s *Session) append(e entry.Entry) (err error) {
 	if e.Kind.AboutCall() {
 		if s.own == 0 {
-			own := setting{Server: s.server, Propagation: s.config.Propagation, Allow: s.config.Allow}
-			if s.own, err = s.numberOf(entry.Setting, own); err != nil {
+			if s.own, err = s.numberOf(entry.Setting, s.setting); err != nil {
 				return err
 			}
 		}
@@ -139,13 +133,14 @@ func (s *Session) replayGap(gap Gap, cause string) {
 	s.gapKnown = max(s.gapKnown, gap)
 }
 
-// replayCall repeats what another process noted. It does not decide again.
+// replayCall repeats what another process noted, under its setting and policy. It does not decide again.
 func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForce) {
-	call := e.Call
-	if from.Server != s.server {
+	call, own := e.Call, s.setting
+	if from.Server != own.Server {
 		call.Server = from.Server + "\x00" + call.Server
 	}
-	defer s.adopt(call.Tool, from, policy)()
+	s.setting, s.replayed = from, policy
+	defer func() { s.setting, s.replayed = own, nil }()
 	switch e.Kind {
 	case entry.Ruled:
 		s.operator.Remember(s.keysOf(call), e.Flag)
@@ -165,19 +160,5 @@ func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForc
 		s.approve(call, s.operator.ApprovedElsewhere(budgets, s.keysOf(call), operator.Charges(budgets, e.Call)))
 	default:
 		s.readResult(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
-	}
-}
-
-// adopt makes the session read one tool as another process does, until it is undone.
-func (s *Session) adopt(tool string, from *setting, policy *policyInForce) (undo func()) {
-	tools, drafts, propagation, allowed := s.config.Tools, s.drafts, s.config.Propagation, s.allowed
-	s.config.Tools, s.drafts, s.config.Propagation, s.allowed = nil, nil, from.Propagation, from.allowed
-	if policy.Declared {
-		s.config.Tools = map[string]ToolPolicy{tool: policy.Policy}
-	} else {
-		s.drafts = map[toolName]ToolPolicy{{"", tool}: policy.Policy}
-	}
-	return func() {
-		s.config.Tools, s.drafts, s.config.Propagation, s.allowed = tools, drafts, propagation, allowed
 	}
 }

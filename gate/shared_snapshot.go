@@ -42,7 +42,7 @@ func (s *Session) snapshotHeader() []byte {
 	build, _ := debug.ReadBuildInfo()
 	budgets, _ := json.Marshal(config.Rules.Budgets) // a config with a bad number blocks every call
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %q %v",
-		s.server, config.FetchLinks, config.Allow, config.Workspaces, s.workspaces, config.MaxSessionBytes, budgets, build))
+		s.setting.Server, config.FetchLinks, config.Allow, config.Workspaces, s.workspaces, config.MaxSessionBytes, budgets, build))
 	return append([]byte{snapshotVersion}, sum[:]...)
 }
 
@@ -67,9 +67,10 @@ func (s *Session) restore(data []byte) bool {
 
 // snapshot lists what a process has made of the entries, and nothing of its own.
 func (m *memory) snapshot(c *fields.Codec) {
-	fields.Strings(c, &m.learned)
+	learned := m.learned
+	fields.Strings(c, &learned)
 	if c.Decoding() {
-		m.relearn()
+		m.relearn(learned)
 	}
 	fields.Set(c, &m.lastingRead)
 	fields.Bool(c, &m.lossKnown)

@@ -8,6 +8,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -80,7 +81,7 @@ func (r *review) decidedAsPath(v *value) bool {
 	switch r.policy.Effect {
 	case EffectWrite:
 		inNoText := v.from.Origin == decision.OriginUnseen && !v.from.Unknown()
-		madeByAgent := r.index.IsOwnFile(v.Value) || inNoText && r.isNewFile(r.call.Tool, v.Value)
+		madeByAgent := r.index.HasFact(index.OwnFile, v.Value, "") || inNoText && r.isNewFile(r.call.Tool, v.Value)
 		return madeByAgent || r.inWorkspace(v)
 	case EffectDelete, EffectExecute, EffectUpdate:
 		return r.inWorkspace(v)

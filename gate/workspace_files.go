@@ -21,7 +21,7 @@ func (s *Session) noteFiles(call Call, args *tree.Node, policy ToolPolicy, resul
 	case EffectWrite:
 		for _, v := range s.readArguments(args, policy).values {
 			if v.role == roleDestination && !v.from.Suspect() && s.isNewFile(call.Tool, v.Value) {
-				s.index.AddOwnFile(v.Value)
+				s.index.AddFact(index.OwnFile, v.Value, "")
 			}
 		}
 	case EffectRead:

@@ -1,32 +1,24 @@
 package policy
 
-import (
-	"github.com/vouchgate/vouchgate/gate"
-)
+import "github.com/vouchgate/vouchgate/gate"
 
 // LoadOption adds a check to [Load] or [Parse].
-type LoadOption func(*loadOptions)
-
-type loadOptions struct{ compile gate.Compiler }
+type LoadOption struct{ compile gate.Compiler }
 
 // CheckConditions compiles the policy's conditions, so that a mistake in one is
 // refused with its line and column. Without it, a Guard finds the mistake.
-func CheckConditions(compile gate.Compiler) LoadOption {
-	return func(o *loadOptions) { o.compile = compile }
-}
+func CheckConditions(compile gate.Compiler) LoadOption { return LoadOption{compile} }
 
 func checkRules(rules gate.Rules, section *node, options []LoadOption) error {
-	var o loadOptions
-	for _, option := range options {
-		option(&o)
-	}
 	err := checkAllowList(section.child("allow_tools"))
-	for i, condition := range rules.Conditions {
-		if err != nil || o.compile == nil {
-			break
-		}
-		if _, mistake := o.compile(condition.DenyIf); mistake != nil {
-			err = faultAt(section.child("conditions").children[i].child("deny_if").at, "deny_if: %w", mistake)
+	for _, option := range options {
+		for i, condition := range rules.Conditions {
+			if err != nil || option.compile == nil {
+				break
+			}
+			if _, mistake := option.compile(condition.DenyIf); mistake != nil {
+				err = faultAt(section.child("conditions").children[i].child("deny_if").at, "deny_if: %w", mistake)
+			}
 		}
 	}
 	return err

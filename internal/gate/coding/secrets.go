@@ -1,7 +1,6 @@
 package coding
 
 import (
-	"iter"
 	"path"
 	"strings"
 
@@ -37,15 +36,12 @@ func MayShowSecrets(command string) bool {
 	return false
 }
 
-// SecretsIn yields the secret values in the text of a credentials file, whatever its format.
-func SecretsIn(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for line := range strings.Lines(text) {
-			for _, secret := range secretsIn(line) {
-				longEnough := len(secret) >= minSecretWord || len(secret) >= minSecretValue && strings.ContainsFunc(secret, isDigit)
-				if longEnough && !yield(secret) {
-					return
-				}
+// EachSecret visits the secret values in the text of a credentials file, whatever its format.
+func EachSecret(text string, visit func(secret string)) {
+	for line := range strings.Lines(text) {
+		for _, secret := range secretsIn(line) {
+			if len(secret) >= minSecretWord || len(secret) >= minSecretValue && strings.ContainsFunc(secret, isDigit) {
+				visit(secret)
 			}
 		}
 	}

@@ -23,20 +23,21 @@ type looseKey uint64
 // A role keeps apart the keys of one value that say different things of it.
 type role byte
 
+// The exported roles are the facts of [Index.AddFact].
 const (
-	asValue           role = iota
-	asFetchable            // a link that may be fetched as it stands
-	asApprovedContent      // content that a person let go out
-	asApprovedEffect       // a destination for which a person approved an effect
-	asOwnFile              // a file that the agent made
-	asExistingFile         // the name of a file that was listed or read
-	asRequestWord          // a word of a request
-	asFamiliar             // a folder that the agent used before any text named it
-	asNamedPath            // a path as the user spelled it
-	asPath                 // in an echo: some steps of a path
-	asSentPath             // in an echo: a path as the agent spelled it, or its start
-	asArgument             // in an echo: a whole argument that may be a relative path
-	asWord                 // in an echo: a word
+	asValue         role = iota
+	Fetchable            // a link that may be fetched as it stands
+	ApprovedContent      // content that a person let go out
+	ApprovedEffect       // a destination for which a person approved an effect
+	OwnFile              // a file that the agent made
+	asExistingFile       // the name of a file that was listed or read
+	asRequestWord        // a word of a request
+	asFamiliar           // a folder that the agent used before any text named it
+	asNamedPath          // a path as the user spelled it
+	asPath               // in an echo: some steps of a path
+	asSentPath           // in an echo: a path as the agent spelled it, or its start
+	asArgument           // in an echo: a whole argument that may be a relative path
+	asWord               // in an echo: a word
 	asDerived
 )
 

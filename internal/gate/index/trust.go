@@ -45,44 +45,23 @@ func (x *Index) introducedKey(v ident.Value) Key {
 	return x.Fingerprint(ident.Squeeze(v.Exact))
 }
 
-func (x *Index) noteFact(as role, v ident.Value, of string) {
-	x.facts.add(x.hash.exact(as, v, of), present)
+// AddFact notes what is known of a value. The detail is empty but for [ApprovedEffect].
+func (x *Index) AddFact(fact role, v ident.Value, detail string) {
+	x.facts.add(x.hash.exact(fact, v, detail), present)
 }
 
-func (x *Index) isFact(as role, v ident.Value, of string) bool {
-	return x.facts.has(x.hash.exact(as, v, of))
+// HasFact reports whether that has been noted.
+func (x *Index) HasFact(fact role, v ident.Value, detail string) bool {
+	return x.facts.has(x.hash.exact(fact, v, detail))
 }
 
-// ApproveEffect notes that a person agreed to an effect on a destination.
-func (x *Index) ApproveEffect(effect string, v ident.Value) { x.noteFact(asApprovedEffect, v, effect) }
-
-// EffectApproved reports whether one has.
-func (x *Index) EffectApproved(effect string, v ident.Value) bool {
-	return x.isFact(asApprovedEffect, v, effect)
-}
-
-// ApproveContent notes that a person let a value go out as content.
-func (x *Index) ApproveContent(v ident.Value) { x.noteFact(asApprovedContent, v, "") }
-
-// ContentApproved reports whether one has.
-func (x *Index) ContentApproved(v ident.Value) bool { return x.isFact(asApprovedContent, v, "") }
-
-// AddOwnFile notes that the agent made a file.
-func (x *Index) AddOwnFile(file ident.Value) { x.noteFact(asOwnFile, file, "") }
-
-// IsOwnFile reports whether it did.
-func (x *Index) IsOwnFile(file ident.Value) bool { return x.isFact(asOwnFile, file, "") }
-
-// AddFetchable notes the links of a text as ones that may be fetched as they stand. One that
-// the agent wrote itself could carry data out, however it came back. A call that changed
-// something, such as a command, can also print a link that it composed.
+// AddFetchable notes the links of a text as [Fetchable]. One that the agent wrote itself
+// could carry data out, however it came back. A call that changed something, such as a
+// command, can also print a link that it composed.
 func (x *Index) AddFetchable(text string, sent *Echo, changed bool) {
 	for _, v := range ident.Embedded(text) {
 		if v.Form == ident.URL && !x.isIntroduced(v) && !sent.hasLink(v.Text, changed) {
-			x.noteFact(asFetchable, v, "")
+			x.AddFact(Fetchable, v, "")
 		}
 	}
 }
-
-// IsFetchable reports whether [Index.AddFetchable] noted a link.
-func (x *Index) IsFetchable(link ident.Value) bool { return x.isFact(asFetchable, link, "") }

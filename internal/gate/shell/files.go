@@ -40,16 +40,14 @@ func filter(c *call) value {
 		out.text, out.open = c.in.text, false // some of the same lines
 	}
 	if c.has(c.inPlace) {
-		for _, file := range files {
-			c.write(file, unknown(Flow{}))
-		}
+		c.writeAll(files, unknown(Flow{}))
 	}
-	c.writeOptions(out)
+	c.writeAll(c.values(c.writes), out)
 	return out
 }
 
-func (c *call) writeOptions(content value) {
-	for _, file := range c.values(c.writes) {
+func (c *call) writeAll(files []value, content value) {
+	for _, file := range files {
 		c.write(file, content)
 	}
 }
@@ -227,9 +225,7 @@ func permissions(c *call) value {
 }
 
 func tee(c *call) value {
-	for _, file := range c.operands {
-		c.write(file, c.in)
-	}
+	c.writeAll(c.operands, c.in)
 	return c.in
 }
 
@@ -297,9 +293,7 @@ func tar(c *call) value {
 		c.enter(folder)
 		return c.readAll(c.operands)
 	}).Flow)
-	for _, archive := range archives {
-		c.write(archive, content)
-	}
+	c.writeAll(archives, content)
 	return content
 }
 

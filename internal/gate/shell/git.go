@@ -75,9 +75,7 @@ func git(c *call) value {
 			return literal(c.root)
 		}
 	}
-	for _, file := range sub.values("--output") {
-		sub.write(file, unknown(Flow{}))
-	}
+	sub.writeAll(sub.values("--output"), unknown(Flow{}))
 	return c.output()
 }
 

@@ -92,7 +92,7 @@ func (c *call) download(links []value) value {
 		}
 	}
 	answer := c.request(links, p)
-	c.writeOptions(answer)
+	c.writeAll(c.values(c.writes), answer)
 	return answer
 }
 
@@ -132,7 +132,7 @@ func httpie(c *call) value {
 		link.text = "localhost" + link.text
 	}
 	answer := c.request([]value{link}, p)
-	c.writeOptions(answer)
+	c.writeAll(c.values(c.writes), answer)
 	return answer
 }
 

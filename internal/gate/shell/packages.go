@@ -126,9 +126,7 @@ func goTool(c *call) value {
 			c.power("go+env")
 		}
 	}
-	for _, file := range sub.values("-o") {
-		c.write(file, unknown(Flow{}))
-	}
+	c.writeAll(sub.values("-o"), unknown(Flow{}))
 	return c.output()
 }
 
