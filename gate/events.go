@@ -53,7 +53,11 @@ func (s *Session) read(e *entry.Entry) {
 	if blank := strings.TrimSpace(e.Text) == ""; blank && (e.Kind == entry.Request || e.Kind == entry.Remark) {
 		return
 	}
-	s.update(len(e.Text)+len(e.Data), func() {
+	size := len(e.Text) + len(e.Data)
+	if e.Kind == entry.Protect { // places have a limit of their own
+		size = 0
+	}
+	s.update(size, func() {
 		switch e.Kind {
 		case entry.Request:
 			s.readRequest(e.Text)
