@@ -165,3 +165,13 @@ func TestRequestsAtOnceShareABudget(t *testing.T) {
 		t.Errorf("%d calls went ahead", len(allowed))
 	}
 }
+
+func TestAClosedSessionAllowsNoEffect(t *testing.T) {
+	sessionPath(t)
+	var closed *vouchgate.Session
+	request(t, "a", sendOnly, func(s *vouchgate.Session) {
+		wantRule(t, s, sendTo("dana@corp.example"), "")
+		closed = s
+	})
+	wantRule(t, closed, sendTo("dana@corp.example"), "session.unusable")
+}
