@@ -142,8 +142,8 @@ func (s *Session) Screen(ctx context.Context, callID string, text Document, deli
 
 // Approve notes that a person agreed to a call. For the rest of the session its
 // destinations count as named by the user. It reports false if the call must not
-// run all the same: an operator rule denies it, or the policy requires an audit
-// trail and the approval could not be recorded.
+// run all the same: an operator rule denies it, its tool is poisoned, or the policy
+// requires an audit trail and the approval could not be recorded.
 func (s *Session) Approve(call Call) bool { return s.engine.Approve(call) }
 
 // Decline records that a question about a call ended without an approval. The call stays

@@ -125,6 +125,8 @@ func (s *Session) tellGate() {
 	for ; s.told.tools < len(s.journal.Tools); s.told.tools++ {
 		stored := s.journal.Tools[s.told.tools]
 		s.gate.Declare(stored.Tool, policy.Draft(stored.Tool))
-		s.tool(stored.Tool).poisonedBy = stored.PoisonedBy
+		known := s.tool(stored.Tool)
+		known.poisonedBy = stored.PoisonedBy
+		s.poisoned.update(stored.Name, known)
 	}
 }

@@ -58,10 +58,10 @@ func (s *Session) Approve(call gate.Call) bool {
 	return approved
 }
 
-// approve trusts none of the values of a call that was only held.
+// approve trusts none of the values of a call that was only held, or whose tool is poisoned.
 func (s *Session) approve(call gate.Call, decisionID string, held bool) (approved bool) {
 	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: decisionID, Answer: decision.AnswerApproved})
-	approved = recorded || !s.guard.auditRequired()
+	approved = (recorded || !s.guard.auditRequired()) && !s.isPoisoned(call)
 	if approved && !held {
 		s.Deciding(func(g *gate.Session) { approved = g.Approve(call) })
 	}

@@ -42,6 +42,7 @@ type Session struct {
 	mu        sync.Mutex
 	journal   *journal.Journal
 	tools     map[toolName]*knownTool
+	poisoned  poisonedTools
 	questions questions.Store
 	// unstoredQuestion is why the latest question has no code.
 	unstoredQuestion error
@@ -53,7 +54,10 @@ type Session struct {
 }
 
 func (g *Guard) newSession(config SessionConfig) *Session {
-	return &Session{guard: g, config: config, journal: journal.New(nil, false), tools: map[toolName]*knownTool{}, questions: new(questions.Memory)}
+	return &Session{
+		guard: g, config: config, journal: journal.New(nil, false),
+		tools: map[toolName]*knownTool{}, poisoned: poisonedTools{}, questions: new(questions.Memory),
+	}
 }
 
 // NewSession starts a session in which nothing has been read, or joins the gate's in a store.

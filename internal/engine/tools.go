@@ -2,8 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"container/list"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +12,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
-	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/policy"
 )
 
@@ -42,6 +41,8 @@ type knownTool struct {
 	draft *gate.ToolPolicy
 	// These are the rules that its definition broke: as it was declared, and as the door screened it whole.
 	poisonedBy, wholePoisonedBy string
+	// listed is its place among the poisoned tools of its name, or nil.
+	listed *list.Element
 	// justScreened is true if the door has screened the definition that it will declare next.
 	justScreened bool
 }
@@ -84,6 +85,7 @@ func (s *Session) noteDeclared(tool gate.Tool, poisonedBy string) {
 	defer s.unlock()
 	known := s.tool(tool)
 	known.poisonedBy = poisonedBy
+	s.poisoned.update(tool.Name, known)
 	declared := journal.Tool{Tool: tool, PoisonedBy: known.poison()}
 	if !s.stored || s.journal.HasTool(declared) {
 		return
@@ -127,6 +129,7 @@ func (s *Session) ScreenTool(ctx context.Context, tool gate.Tool, definition str
 	s.locked(func() {
 		known := s.tool(tool)
 		known.wholePoisonedBy, known.poisonedBy, known.justScreened = poisonedBy, "", true
+		s.poisoned.update(tool.Name, known)
 	})
 	return d
 }
@@ -143,21 +146,4 @@ func (s *Session) screenDefinition(ctx context.Context, tool gate.Tool, definiti
 		poisonedBy = firstRule(&d)
 	}
 	return d, poisonedBy
-}
-
-// refusePoisoned blocks a call to a poisoned tool, whatever the gate made of it. A tool that was
-// declared without a server is that of every server.
-func (s *Session) refusePoisoned(call gate.Call, d *decision.Decision) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	known := cmp.Or(s.tools[toolName{call.Server, call.Tool}], s.tools[toolName{"", call.Tool}])
-	if known == nil || known.poison() == "" {
-		return
-	}
-	d.Action, d.RiskScore = decision.Block, 1
-	d.Detections = slices.Insert(d.Detections, 0, decision.Detection{
-		Detector: "guard", Rule: string(rule.ToolPoisoned), Score: 1,
-		Reason: "the tool's definition looks like a prompt injection",
-		Advice: fmt.Sprintf("Read the definition. If it is honest, silence the detection (rule %s) under scan.silence.", known.poison()),
-	})
 }

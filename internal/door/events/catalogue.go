@@ -32,6 +32,8 @@ type catalogue struct {
 	entries map[toolName]*catalogued
 	// excerpted lists the entries that have an excerpt, the latest last.
 	excerpted list.List
+	// namesakes lists the entries of each name on all servers, the latest last.
+	namesakes map[string]*list.List
 	bytes     int
 	version   int
 	// weight is that of the entries, and weightAdded also of those that were replaced.
@@ -48,7 +50,8 @@ type catalogued struct {
 	excerpt vouchgate.Tool
 	// weight is how many copies the excerpt counts for, or zero if no session needs it.
 	weight int
-	place  *list.Element
+	// These are its places in the catalogue's lists.
+	place, namesakePlace *list.Element
 	// first is set once the tool has been redefined. A policy is never loosened, so
 	// sessions then need each draft, whether or not they call the tool meanwhile.
 	first *firstDraft
@@ -58,6 +61,10 @@ type catalogued struct {
 type firstDraft struct {
 	draft       gate.ToolPolicy
 	from, until int
+}
+
+func newCatalogue() catalogue {
+	return catalogue{entries: map[toolName]*catalogued{}, namesakes: map[string]*list.List{}}
 }
 
 func (c *catalogue) add(tools []vouchgate.Tool) error {
@@ -82,6 +89,10 @@ func (c *catalogue) add(tools []vouchgate.Tool) error {
 			entry.weight += toolOverhead
 			entry.place = c.excerpted.PushBack(entry)
 		}
+		if c.namesakes[tool.Name] == nil {
+			c.namesakes[tool.Name] = list.New()
+		}
+		entry.namesakePlace = c.namesakes[tool.Name].PushBack(entry)
 		c.entries[name] = entry
 		c.bytes += entry.size
 		c.weight += entry.weight
@@ -95,8 +106,17 @@ func (c *catalogue) replace(earlier, later *catalogued) {
 	if earlier.place != nil {
 		c.excerpted.Remove(earlier.place)
 	}
+	c.namesakes[earlier.Name].Remove(earlier.namesakePlace)
 	c.bytes -= earlier.size
 	c.weight -= earlier.weight
+}
+
+// firstAfter returns the oldest entry of a list that is later than a version, or nil.
+func firstAfter(entries *list.List, version int) (first *list.Element) {
+	for at := entries.Back(); at != nil && at.Value.(*catalogued).version > version; at = at.Prev() {
+		first = at
+	}
+	return first
 }
 
 // learned is what a session has of a catalogue.
@@ -106,6 +126,8 @@ type learned struct {
 	copies               int
 	// whole holds the version of each definition that it has taken in whole.
 	whole map[toolName]int
+	// namesakes holds the catalogue's version when it last took in all tools of a name.
+	namesakes map[string]int
 }
 
 // counted returns how many of a session's copies count towards maxCopies.
@@ -119,11 +141,7 @@ func (s *session) newCopies(shared *catalogue) int {
 // learn declares what a call needs of the shared tools. It is left until then, so that
 // the session's own definitions come first.
 func (s *session) learn(ctx context.Context, shared *catalogue, call vouchgate.Call) {
-	var oldestNew *list.Element
-	for at := shared.excerpted.Back(); at != nil && at.Value.(*catalogued).version > s.learned.version; at = at.Prev() {
-		oldestNew = at
-	}
-	for at := oldestNew; at != nil; at = at.Next() {
+	for at := firstAfter(&shared.excerpted, s.learned.version); at != nil; at = at.Next() {
 		entry := at.Value.(*catalogued)
 		if first := entry.first; first != nil && first.from <= s.learned.version && s.learned.version < first.until {
 			s.DeclarePolicy(vouchgate.Tool{Name: entry.Name, Server: entry.Server}, first.draft)
@@ -132,8 +150,27 @@ func (s *session) learn(ctx context.Context, shared *catalogue, call vouchgate.C
 	}
 	s.learned.copies += s.newCopies(shared)
 	s.learned.version, s.learned.weightAdded = shared.version, shared.weightAdded
+	if call.Server == "" {
+		s.learnNamesakes(ctx, shared, call.Tool)
+		return
+	}
 	s.learnWhole(ctx, shared, toolName{call.Server, call.Tool})
 	s.learnWhole(ctx, shared, toolName{"", call.Tool})
+}
+
+// learnNamesakes takes in every server's tool of a name, since a call that names no server may go to any.
+func (s *session) learnNamesakes(ctx context.Context, shared *catalogue, name string) {
+	entries := shared.namesakes[name]
+	if entries == nil {
+		return
+	}
+	for at := firstAfter(entries, s.learned.namesakes[name]); at != nil; at = at.Next() {
+		s.learnWhole(ctx, shared, toolName{at.Value.(*catalogued).Server, name})
+	}
+	if s.learned.namesakes == nil {
+		s.learned.namesakes = map[string]int{}
+	}
+	s.learned.namesakes[name] = shared.version
 }
 
 func (s *session) learnWhole(ctx context.Context, shared *catalogue, name toolName) {

@@ -45,7 +45,7 @@ type Stream struct {
 
 // NewStream returns a stream with no sessions.
 func NewStream(guard *vouchgate.Guard) *Stream {
-	return &Stream{guard: guard, sessions: map[string]*session{}, recent: map[string]bool{}, shared: catalogue{entries: map[toolName]*catalogued{}}}
+	return &Stream{guard: guard, sessions: map[string]*session{}, recent: map[string]bool{}, shared: newCatalogue()}
 }
 
 // HandleAll applies events that are all for one session, which was opened by this id, and returns their answers.
