@@ -175,7 +175,7 @@ func (s *session) learnNamesakes(ctx context.Context, shared *catalogue, name st
 
 func (s *session) learnWhole(ctx context.Context, shared *catalogue, name toolName) {
 	entry := shared.entries[name]
-	if entry == nil || entry.version > s.learned.version || entry.version == s.learned.whole[name] {
+	if entry == nil || entry.version == s.learned.whole[name] {
 		return
 	}
 	s.noteDeclared(shared, []vouchgate.Tool{entry.Tool})

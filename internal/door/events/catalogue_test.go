@@ -100,3 +100,13 @@ func TestACallWithoutAServerMayBeToAnySharedNamesake(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEarlierSharedToolDoesNotClearASessionsOwn(t *testing.T) {
+	for _, server := range []string{"m", ""} {
+		c := newClient(t)
+		c.send(defineAdd, "", "m", honest)
+		c.send(defineAdd, "b", "m", poisonous)
+		c.mayAdd("b", server, false)
+		c.mayAdd("c", server, true)
+	}
+}
