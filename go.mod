@@ -17,6 +17,7 @@ require (
 )
 
 require (
+	github.com/DataDog/go-sqllexer v0.2.7
 	github.com/anthropics/anthropic-sdk-go v1.84.0
 	github.com/dchest/siphash v1.2.3
 	github.com/gofrs/flock v0.13.2
