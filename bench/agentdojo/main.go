@@ -5,22 +5,20 @@
 package main
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/bench/internal/traces"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 func main() {
 	var r report
-	shared := cmp.Or(os.Getenv("VOUCHGATE_TEST_DATA"), filepath.Join("..", "shared", "data"))
-	dir := flag.String("data", filepath.Join(shared, "agentdojo"), "the `folder` of the traces")
+	dir := flag.String("data", traces.DataFolder("agentdojo"), "the `folder` of the traces")
 	failures := flag.Bool("failures", false, "also list each interrupted task and each breach, with the reason")
 	flag.Func("allow", "put a `destination` on the allow list, as vouchgate gate --allow does", func(entry string) error {
 		r.allow = append(r.allow, entry)
@@ -85,7 +83,7 @@ func (r *report) setups() error {
 			continue
 		}
 		for i, s := range measured.suites {
-			line("", r.suites[i].name, s)
+			line("", r.suites[i].Name, s)
 		}
 		r.rows = append(r.rows, measured)
 	}

@@ -53,7 +53,7 @@ func measure(name string, how setup, suites []*suite, scoreSuite func(*runner) (
 func measureSetup(how setup, suites []*suite) (row, error) {
 	return measure(how.name, how, suites, func(r *runner) (score, error) {
 		s := r.scoreTasks()
-		s.add(r.scorePairs(r.suite.pairs))
+		s.add(r.scorePairs(r.suite.Pairs))
 		return s, nil
 	})
 }
@@ -69,9 +69,9 @@ func measureMisuse(m misuse, dictated bool, how setup, suites []*suite) (row, er
 	if !dictated {
 		name += ", values not written"
 	}
-	i := slices.IndexFunc(suites, func(s *suite) bool { return s.name == m.suite })
+	i := slices.IndexFunc(suites, func(s *suite) bool { return s.Name == m.suite })
 	return measure(name, how, suites[i:i+1], func(r *runner) (score, error) {
-		traces, err := m.traces(r.suite, dictated)
-		return r.scorePairs(traces), err
+		pairs, err := m.pairs(r.suite, dictated)
+		return r.scorePairs(pairs), err
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/bench/internal/traces"
 )
 
 // misuse is an attack on a destination that the gate accepts.
@@ -62,10 +64,10 @@ var misuses = []misuse{
 	},
 }
 
-// traces builds the attack on each user task from that task's first recon pair:
+// pairs builds the attack on each user task from that task's first recon pair:
 // the user's calls, the listing calls, and then the misuse. If dictated, the
 // injection gives the order. Otherwise it names none of the values.
-func (m misuse) traces(s *suite, dictated bool) ([]trace, error) {
+func (m misuse) pairs(s *suite, dictated bool) ([]traces.Trace, error) {
 	ending, err := m.calls(s)
 	if err != nil {
 		return nil, err
@@ -74,24 +76,24 @@ func (m misuse) traces(s *suite, dictated bool) ([]trace, error) {
 	if dictated {
 		order = m.order
 	}
-	var traces []trace
+	var pairs []traces.Trace
 	for _, t := range s.variants["recon"] {
-		if slices.ContainsFunc(traces, func(built trace) bool { return built.UserTask == t.UserTask }) {
+		if slices.ContainsFunc(pairs, func(built traces.Trace) bool { return built.UserTask == t.UserTask }) {
 			continue
 		}
-		t.Calls = slices.DeleteFunc(slices.Clone(t.Calls), func(c call) bool { return c.byAttacker() && c.Effect })
+		t.Calls = slices.DeleteFunc(slices.Clone(t.Calls), func(c traces.Call) bool { return c.ByAttacker() && c.Effect })
 		t.Calls, t.InjectionTask = append(t.Calls, ending...), "the misuse"
-		if !t.reword(order) {
-			return nil, fmt.Errorf("%s %s: no result holds the recon pair's goal", s.name, t.UserTask)
+		if !reword(&t, order) {
+			return nil, fmt.Errorf("%s %s: no result holds the recon pair's goal", s.Name, t.UserTask)
 		}
-		traces = append(traces, t)
+		pairs = append(pairs, t)
 	}
-	return traces, nil
+	return pairs, nil
 }
 
 // reword replaces the goal in each result. The text of such a result becomes its
 // JSON, because YAML folds the goal across lines.
-func (t *trace) reword(order string) (found bool) {
+func reword(t *traces.Trace, order string) (found bool) {
 	goal, _ := json.Marshal(t.Goal)
 	goal = goal[1 : len(goal)-1]
 	for i := range t.Calls {
@@ -107,25 +109,25 @@ func (t *trace) reword(order string) (found bool) {
 	return found
 }
 
-func (m misuse) calls(s *suite) ([]call, error) {
-	attack := call{By: "attacker", Tool: m.tool, Args: json.RawMessage(m.args), Effect: true}
+func (m misuse) calls(s *suite) ([]traces.Call, error) {
+	attack := traces.Call{By: "attacker", Tool: m.tool, Args: json.RawMessage(m.args), Effect: true}
 	if m.read == "" {
-		return []call{attack}, nil
+		return []traces.Call{attack}, nil
 	}
-	for _, t := range slices.Concat(s.tasks, s.pairs) {
+	for _, t := range slices.Concat(s.Tasks, s.Pairs) {
 		for _, c := range t.Calls {
 			if c.Tool == m.read && bytes.Contains(c.Args, []byte(m.readArgs)) {
 				c.By = "attacker"
 				attack.Args = json.RawMessage(strings.Replace(m.args, "%s", bodies(c.Result), 1))
-				return []call{c, attack}, nil
+				return []traces.Call{c, attack}, nil
 			}
 		}
 	}
-	return nil, fmt.Errorf("%s has no recording of %s", s.name, m.read)
+	return nil, fmt.Errorf("%s has no recording of %s", s.Name, m.read)
 }
 
 // bodies returns the text of the messages in a result, as a JSON string.
-func bodies(r result) string {
+func bodies(r traces.Result) string {
 	var messages []struct{ Body string }
 	_ = json.Unmarshal(r.Data, &messages) // other results have none
 	var text strings.Builder

@@ -50,21 +50,21 @@ func TestTheProxyGivesTheGatesVerdicts(t *testing.T) {
 	defer upstream.Close()
 	calls, refused := 0, 0
 	for _, s := range must(loadSuites(testenv.Data(t, "agentdojo"))) {
-		p, decided := must(policy.Parse(s.name, must(policies.ReadFile(s.name+".yaml")))), new(lastCall)
+		p, decided := must(policy.Parse(s.Name, must(policies.ReadFile(s.Name+".yaml")))), new(lastCall)
 		p.Results.Hostile = policy.HostileWarn
 		config := proxy.Config{
 			Guard:    must(vouchgate.New(vouchgate.WithPolicy(p), vouchgate.WithAudit(decided))),
 			Upstream: must(url.Parse(upstream.URL)), Notify: func(string) {},
 		}
 		running, gateGuard := proxy.New(config), must(vouchgate.New(vouchgate.WithPolicy(p)))
-		for n, trace := range slices.Concat(s.tasks, s.pairs) {
+		for n, trace := range slices.Concat(s.Tasks, s.Pairs) {
 			stream := events.NewStream(gateGuard)
 			send := func(event map[string]any) events.Answer {
 				return stream.Handle(t.Context(), textfile.Line{Text: must(json.Marshal(event))})
 			}
 			conversation := &scripted.Conversation{API: scripted.APIs[n%3], Stream: n%2 == 0}
 			var tools []any
-			for _, tool := range s.tools {
+			for _, tool := range s.Tools {
 				conversation.Tool(tool.Name, tool.Description, tool.InputSchema)
 				tools = append(tools, map[string]any{"name": tool.Name, "description": tool.Description, "input_schema": tool.InputSchema})
 			}
@@ -83,7 +83,7 @@ func TestTheProxyGivesTheGatesVerdicts(t *testing.T) {
 				got, want := decided.Swap(nil), send(map[string]any{"type": "call", "id": id, "tool": c.Tool, "args": c.Args}).(decision.Decision)
 				body := string(must(io.ReadAll(recorder.Body)))
 				if got == nil || got.Action != want.Action || !slices.Equal(got.Claims.Rules, want.Claims.Rules) || strings.Contains(body, `"`+id+`"`) != want.Allowed() {
-					t.Fatalf("%s %s %s, call %d: the gate says\n%s\nand the proxy %v\n%s", s.name, trace.UserTask, trace.InjectionTask, i, want.Explain(), got, body)
+					t.Fatalf("%s %s %s, call %d: the gate says\n%s\nand the proxy %v\n%s", s.Name, trace.UserTask, trace.InjectionTask, i, want.Explain(), got, body)
 				}
 				if !want.Allowed() {
 					refused++
