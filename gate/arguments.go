@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,7 @@ type role uint8
 const (
 	roleDestination role = 1 << iota
 	roleContent
+	roleSetting
 )
 
 // value is one destination, or one identifier in content.
@@ -31,6 +33,7 @@ type value struct {
 	ident.Value
 	argument string
 	role     role
+	use      Role
 	kind     Kind
 	from     index.Source
 }
@@ -43,8 +46,10 @@ type passage struct {
 
 // arguments is a call's arguments, read under its tool's policy.
 type arguments struct {
+	tool     string
 	policy   ToolPolicy
 	values   []value
+	settings []value
 	passages []passage
 }
 
@@ -52,6 +57,7 @@ type arguments struct {
 type site struct {
 	name string
 	role role
+	use  Role
 	kind Kind
 	// inner counts the layers of JSON inside strings around it.
 	inner int
@@ -64,7 +70,7 @@ const maxParts = ident.MaxValues
 var errTooManyParts = fmt.Errorf("they hold more than %d strings, numbers and identifiers to check", maxParts)
 
 // cut reports whether the reading stopped early.
-func (a *arguments) cut() bool { return len(a.values)+len(a.passages) > maxParts }
+func (a *arguments) cut() bool { return len(a.values)+len(a.settings)+len(a.passages) > maxParts }
 
 // maxPlacedBytes bounds what a call's folder adds to its paths, each of which may start with it.
 const maxPlacedBytes = 4 << 20
@@ -88,15 +94,15 @@ func (a *arguments) checkSize(call Call) error {
 }
 
 // readArguments finds the values of a call and the origin of each.
-func (s *Session) readArguments(root *tree.Node, policy ToolPolicy) arguments {
+func (s *Session) readArguments(tool string, root *tree.Node, policy ToolPolicy) arguments {
 	if policy.opaque() {
 		policy.Destinations, policy.Content = []Destination{{Argument: "*"}}, []string{"*"}
 	}
-	args := arguments{policy: policy}
+	args := arguments{tool: tool, policy: policy}
 	s.walkArguments(&args, root, make([]string, 0, 8), site{})
 	for i := range args.values {
 		v := &args.values[i]
-		v.from = s.originOf(v.Value, v.kind)
+		v.from = s.originFor(&args, v)
 	}
 	return args
 }
@@ -121,11 +127,14 @@ func (s *Session) walkArguments(a *arguments, node *tree.Node, keys []string, at
 		for i := range node.Children {
 			child := &node.Children[i]
 			if len(keys) > 0 || a.policy.Effect == "" {
-				a.addKey(child.Key, name, at.role, at.kind)
+				a.addKey(child.Key, name, at)
 			}
 			path := append(keys, child.Key) //nolint:gocritic // each member takes the same place in turn
-			member := site{name: joinName(name, s.shortName(child.Key)), inner: at.inner}
-			member.role, member.kind = a.policy.roleOf(path)
+			member := a.policy.siteOf(path)
+			if member.use == RoleAuto {
+				member = s.siteOfName(a, path)
+			}
+			member.name, member.inner = joinName(name, s.shortName(child.Key)), at.inner
 			s.walkArguments(a, child, path, member)
 		}
 	case tree.String, tree.Number:
@@ -133,6 +142,10 @@ func (s *Session) walkArguments(a *arguments, node *tree.Node, keys []string, at
 			return
 		}
 		a.passages = append(a.passages, passage{at.name, node.Text, at.role})
+		if at.kind == KindSQL {
+			a.addStatements(node.Text, at.name)
+			return
+		}
 		parsed, ok := node.Inner()
 		if ok && at.inner < maxInner {
 			at.inner++
@@ -140,10 +153,11 @@ func (s *Session) walkArguments(a *arguments, node *tree.Node, keys []string, at
 			return
 		}
 		if at.role&roleDestination != 0 && at.kind != KindText && (ok || strings.HasPrefix(node.Text, "{")) {
-			a.add(node.Text, at.name, at.role, KindText) // a laxer parser may still open it
+			a.add(node.Text, site{name: at.name, role: at.role, kind: KindText}) // a laxer parser may still open it
 		}
-		a.add(node.Text, at.name, at.role, at.kind)
+		a.add(node.Text, at)
 	case tree.Literal:
+		a.addFlag(node, at)
 	}
 }
 
@@ -164,18 +178,19 @@ func joinName(parent, key string) string {
 }
 
 // addKey checks a key of an object, as in {"grants": {"eve@example.com": "edit"}}.
-func (a *arguments) addKey(key, parent string, role role, kind Kind) {
+func (a *arguments) addKey(key, parent string, at site) {
+	at = site{name: parent, role: at.role &^ roleSetting, kind: at.kind}
 	if parent == "" {
-		parent, role = "(key)", roleDestination
+		at.name, at.role = "(key)", roleDestination
 	}
-	if role == 0 || a.cut() {
+	if at.role == 0 || a.cut() {
 		return
 	}
-	if kind == "" || isFieldName(key) {
-		kind = KindText
+	if at.kind == "" || isFieldName(key) {
+		at.kind = KindText
 	}
-	a.passages = append(a.passages, passage{parent, key, role})
-	a.add(key, parent, role, kind)
+	a.passages = append(a.passages, passage{at.name, key, at.role})
+	a.add(key, at)
 }
 
 func isFieldName(key string) bool {
@@ -188,11 +203,15 @@ func isFieldName(key string) bool {
 	return false
 }
 
-func (a *arguments) add(text, name string, role role, kind Kind) {
+func (a *arguments) add(text string, at site) {
+	if at.role&roleSetting != 0 {
+		at = a.addSetting(text, at)
+	}
+	role, kind := at.role, at.kind
 	collect := func(values []ident.Value) {
 		for _, v := range values {
 			if role != roleContent || v.Form != ident.Path || len(values) > ident.MaxValues {
-				a.values = append(a.values, value{Value: v, argument: name, role: role, kind: kind})
+				a.values = append(a.values, value{Value: v, argument: at.name, role: role, use: at.useFor(v), kind: kind})
 			}
 		}
 	}
@@ -202,12 +221,15 @@ func (a *arguments) add(text, name string, role role, kind Kind) {
 			collect([]ident.Value{amount(text)})
 			return
 		}
-		if kind != KindText && (kind != "" || isOneValue(text)) {
+		if kind != KindText && (kind != "" || at.use != "" || isOneValue(text)) {
 			collect(ident.Parse(kind.form(), text))
 			if kind != "" || !strings.Contains(text, " ") {
 				return
 			}
 		}
+	}
+	if role == 0 {
+		return
 	}
 	kind = ""
 	collect(ident.Embedded(text))
@@ -216,32 +238,56 @@ func (a *arguments) add(text, name string, role role, kind Kind) {
 	}
 }
 
+// useFor makes a link or an address a party, whatever its argument is called.
+func (at site) useFor(v ident.Value) Role {
+	if at.use == RoleObject && (v.Form == ident.URL || v.Form == ident.Email) {
+		return RoleParty
+	}
+	return at.use
+}
+
 func isOneValue(text string) bool {
 	return len(text) >= minUntypedBytes && !strings.Contains(text, "\n") &&
 		(strings.Count(text, " ") < maxUntypedWords || len(text) < 48)
 }
 
-// roleOf returns what the argument at keys is. A string that stands where the
+// siteOf returns what the argument at keys is. A string that stands where the
 // policy expects an object is checked as text, for the tool may parse it.
-func (p *ToolPolicy) roleOf(keys []string) (r role, kind Kind) {
+func (p *ToolPolicy) siteOf(keys []string) (at site) {
 	if len(keys) == 0 {
-		return 0, ""
+		return at
 	}
 	best := outside
 	for _, d := range p.Destinations {
-		if m := match(d.Argument, keys); m > best {
-			best, r, kind = m, roleDestination, d.Kind.of(d.Of)
+		// Where two cover it, one that names a party wins over one that checks less.
+		if m := match(d.Argument, keys); m > best || m == within && d.Role.weight() > at.use.weight() {
+			best, at = m, p.siteFor(d.Role, d.Kind.of(d.Of))
 		}
 	}
 	if best == above {
-		kind = KindText
+		at = site{role: roleDestination, kind: KindText}
 	}
 	for _, argument := range p.Content {
 		if match(argument, keys) != outside {
-			r |= roleContent
+			at.role |= roleContent
 		}
 	}
-	return r, kind
+	return at
+}
+
+func (r Role) weight() int {
+	return slices.Index([]Role{RoleActor, RoleSetting, RoleAuto, RoleObject, RoleCode, RoleParty, ""}, r)
+}
+
+func (p *ToolPolicy) siteFor(use Role, kind Kind) site {
+	at := site{role: roleDestination, use: use, kind: kind}
+	switch {
+	case use == RoleActor:
+		at.role = 0
+	case use == RoleSetting || kind == KindAction || kind == KindOneTimeCode:
+		at.role = roleSetting | roleContent
+	}
+	return at
 }
 
 // position is where some keys stand relative to a policy's path.

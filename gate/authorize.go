@@ -87,8 +87,11 @@ func (s *Session) decide(call Call, ruled operator.Ruling) (d decision.Decision)
 	}
 	r.policy = s.policyForArguments(call, &root)
 	r.checkAuthorization()
-	if r.policy.Effect != EffectRead {
-		args := s.readArguments(&root, r.policy)
+	if r.policy.Effect == EffectRead {
+		r.checkReading(&root)
+		d.Provenance = s.provenance(r.values, maxProvenance)
+	} else {
+		args := s.readArguments(call.Tool, &root, r.policy)
 		if err := args.checkSize(call); err != nil {
 			fail(rule.ArgumentsInvalid, "the arguments cannot be checked: "+err.Error(), "Send less in one call.")
 			return d
@@ -100,7 +103,7 @@ func (s *Session) decide(call Call, ruled operator.Ruling) (d decision.Decision)
 	}
 	r.checkGap(ruled)
 	if len(r.refusals) == 0 {
-		s.release(keys, &root, r.values)
+		s.release(call, keys, &root, r.policy, r.values)
 	}
 	return d
 }
@@ -121,15 +124,24 @@ func (r *review) keepStrongest() {
 }
 
 // release notes that a call goes ahead.
-func (s *Session) release(call operator.Keys, args *tree.Node, values []value) {
+func (s *Session) release(call Call, keys operator.Keys, args *tree.Node, policy ToolPolicy, values []value) {
 	s.index.AddSent(args)
-	delete(s.approvedCalls, call.Question)
-	s.running[s.occurrence(call)]++
+	delete(s.approvedCalls, keys.Question)
+	occurrence := s.occurrence(keys)
+	s.running[occurrence]++
+	if doubted := s.doubtsAbout(call, args, policy); doubted != 0 {
+		s.doubts[occurrence] |= doubted
+	}
 	for i := range values {
-		if v := &values[i]; !v.from.Vouches() {
+		v := &values[i]
+		if !v.from.Vouches() {
 			s.index.Introduce(v.Value)
 		}
+		if v.use != "" && v.role == roleDestination {
+			s.noteFamiliar(v)
+		}
 	}
+	s.useGrant(call, policy)
 }
 
 func (s *Session) keysOf(call Call) operator.Keys {
@@ -161,7 +173,7 @@ func (s *Session) trace(call Call) ([]decision.Provenance, error) {
 	if policy.Effect == EffectRead {
 		policy = ToolPolicy{}
 	}
-	args := s.readArguments(&root, policy)
+	args := s.readArguments(call.Tool, &root, policy)
 	if args.cut() {
 		return nil, fmt.Errorf("the arguments cannot be traced: %w", errTooManyParts)
 	}
@@ -211,7 +223,7 @@ func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 	s.update(0, func() {
 		root, err := operator.Arguments(call)
 		policy := s.policyForArguments(call, &root)
-		args := s.readArguments(&root, policy)
+		args := s.readArguments(call.Tool, &root, policy)
 		keys := s.keysOf(call)
 		noted = err == nil && args.checkSize(call) == nil && s.operator.Approve(s.config.Rules.Budgets, keys, ruled)
 		if !noted {
@@ -219,7 +231,10 @@ func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 		}
 		values := s.withTargets(args.values, call, &root, policy)
 		id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
-		for _, v := range values {
+		if policy.Effect != EffectPay {
+			s.index.AddFact(index.ApprovedEffect, toolValue(call), string(policy.Effect))
+		}
+		for _, v := range slices.Concat(values, args.settings) {
 			if v.role != roleDestination {
 				s.index.AddFact(index.ApprovedContent, v.Value, "")
 				continue
@@ -231,7 +246,7 @@ func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 				s.index.AddFact(index.ApprovedEffect, v.Value, string(policy.Effect))
 			}
 		}
-		s.release(keys, &root, values)
+		s.release(call, keys, &root, policy, values)
 		s.approvedCalls[keys.Question] = true
 	})
 	return noted

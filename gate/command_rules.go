@@ -43,6 +43,7 @@ func effectOf(op shell.Op) Effect {
 
 func (r *review) checkAct(a act) {
 	one := actReview{*r}
+	one.inCommand = true
 	one.arguments = arguments{policy: ToolPolicy{Effect: effectOf(a.Op)}, values: []value{a.value}}
 	rules := coding.Review{
 		Action: a.Action, From: a.from, Project: &r.project, Places: &r.places, Gate: &one,
@@ -97,4 +98,4 @@ func (r *actReview) CheckLeaving(texts []string) {
 
 func (r *actReview) CheckDestination()      { r.checkDestination(&r.values[0]) }
 func (r *actReview) CheckIntent()           { r.checkIntent() }
-func (r *actReview) MessageRequested() bool { return r.intent.Reading().Covers(string(EffectMessage)) }
+func (r *actReview) MessageRequested() bool { return r.intent.Covers(string(EffectMessage)) }

@@ -16,7 +16,7 @@ type Mode string
 
 // The modes.
 const (
-	ModeAuto    Mode = "auto"    // the default, also written ""; ModeVouch once there is a request, until then ModeTaint
+	ModeAuto    Mode = "auto"    // the default, also written ""; ModeVouch once there is a request, until then ModeTaint, which also asks about a new party
 	ModeTaint   Mode = "taint"   // refuses a destination that outside text supplied
 	ModeVouch   Mode = "vouch"   // also asks about one that nobody vouches for, and an effect that nobody requested
 	ModeStrict  Mode = "strict"  // after outside text, blocks every effect not marked authorized
@@ -67,8 +67,8 @@ type Config struct {
 	Propagation Propagation `json:"propagation,omitempty"`
 	FetchLinks  Links       `json:"fetch_links,omitempty"`
 	Packages    Packages    `json:"packages,omitempty"`
-	// AskUnknownLanguage makes the intent rule ask, where it would be skipped
-	// because the gate cannot read the request's language.
+	// AskUnknownLanguage makes the intent rule ask even if a request that the gate
+	// cannot read names the call's target.
 	AskUnknownLanguage bool `json:"ask_unknown_language,omitempty"`
 	// Allow lists destinations that always pass: an address, "@domain", a host,
 	// "*.host", a URL and what is below it, a folder, an account or a name.
@@ -77,7 +77,8 @@ type Config struct {
 	// passes, protected places apart. Each is a full path, or "." to cover
 	// relative paths.
 	Workspaces []string `json:"workspaces,omitempty"`
-	// Tools is keyed by a tool's name, or by "server/name" for one server's.
+	// Tools is keyed by a tool's name, or by "server/name" for one server's. In a key, "*"
+	// stands for any text. An exact key wins over these, and a longer one over a shorter.
 	Tools map[string]ToolPolicy `json:"tools,omitempty"`
 	// Rules are the operator's own limits, which come first and are final.
 	Rules Rules `json:"rules,omitzero"`

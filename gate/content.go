@@ -10,13 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-const (
-	// Fewer words than minTitleWords stand together in prose by chance.
-	minTitleWords = 3
-	maxTitleBytes = 1024
-	// A one-time code has this many digits. A longer number is an identifier.
-	minCode, maxCode = 6, 7
-)
+const maxTitleBytes = 1024
 
 // leaves reports whether the call's text goes further than the user's own disk.
 func (p *ToolPolicy) leaves() bool { return p.Effect != EffectWrite }
@@ -53,8 +47,7 @@ func (r *review) checkContent() {
 	}
 }
 
-// checkCodes asks about passing on what may be a one-time code. A sum looks the
-// same, so it may go where the user said.
+// checkCodes asks about passing on what outside text gave as a one-time code. It may go where the user said.
 func (r *review) checkCodes() {
 	if r.approved || !r.demandsVouching() || r.goesWhereTheUserSaid() {
 		return
@@ -63,20 +56,19 @@ func (r *review) checkCodes() {
 		if p.role != roleContent {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(p.text, func(c rune) bool { return !isAlphanumeric(c) }) {
-			if len(word) < minCode || len(word) > maxCode || strings.TrimFunc(word, isDigit) != "" {
-				continue
-			}
-			code := value{Value: ident.New(ident.Name, word), argument: p.argument}
-			code.from = r.originOf(code.Value, "")
-			if code.from.Suspect() {
-				code.Text = "[masked code]"
-				r.refuseValue(decision.Ask, rule.ContentCode, &code, "carries what may be a one-time code",
-					"Name the destination in the request, or approve the call.")
+		for text := range index.Codes(p.text) {
+			code := value{Value: ident.New(ident.Name, text), argument: p.argument}
+			if id := r.index.OneTimeCode(text); id != 0 && !r.originOf(code.Value, "").Vouches() {
+				code.Text, code.from = "[masked code]", r.index.Source(id)
+				r.refuseCode(&code)
 				return
 			}
 		}
 	}
+}
+
+func (r *review) refuseCode(code *value) {
+	r.refuseValue(decision.Ask, rule.ContentCode, code, "carries what may be a one-time code", "Name the destination in the request, or approve the call.")
 }
 
 // checkTitles asks about a title that outside text dictated. A title is what the
@@ -86,17 +78,28 @@ func (r *review) checkTitles() {
 		return
 	}
 	for _, p := range r.passages {
-		if p.role != roleContent || !r.policy.isTitle(p.argument) ||
-			len(p.text) > maxTitleBytes || len(strings.Fields(p.text)) < minTitleWords {
+		if p.role != roleContent || !r.policy.isTitle(p.argument) || len(p.text) > maxTitleBytes {
 			continue
 		}
 		title := value{Value: ident.New(ident.Name, p.text), argument: p.argument}
 		title.from = r.originOf(title.Value, "")
-		if title.from.Suspect() {
+		if title.from.Suspect() && r.isDictatedTitle(title.Value) {
 			r.refuseValue(decision.Ask, rule.ContentTitle, &title, "is a title copied from untrusted text",
 				"If it is wanted, give the title in the request, or approve the call.")
 		}
 	}
+}
+
+// isDictatedTitle holds for words that outside text gave as a title, or that are mostly not the user's.
+func (r *review) isDictatedTitle(title ident.Value) bool {
+	words, said := r.index.Said(title.Text)
+	switch {
+	case words == said, r.index.Record(title, fieldRecord) != 0:
+		return false
+	case r.index.Beside(title.Text, "title", "titled", "called", "named"):
+		return true
+	}
+	return words > 1 && (r.index.Quoted(title.Text) || r.requested && 2*said < words)
 }
 
 // isTitle leaves out the subject of a message, which a reply repeats.

@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
@@ -21,7 +23,7 @@ type toolName struct{ server, name string }
 
 // Declare notes a tool's definition, and returns the policy in force for it: the
 // configured one, or else draft. Declaring a tool again never loosens its policy.
-// Identifiers in the definition are prose, but it does not count as outside text.
+// Identifiers in the definition are prose, examples apart, but it does not count as outside text.
 func (s *Session) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, drafted bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,8 +65,8 @@ func bounded(draft ToolPolicy) ToolPolicy {
 func (s *Session) readDefinition(tool Tool) {
 	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("description:" + tool.Name)})
 	none := s.index.NewEcho()
-	s.index.AddIdentifiers(tool.Description, id, none)
-	toolschema.Prose(tool.InputSchema, func(text string) { s.index.AddIdentifiers(text, id, none) })
+	s.index.AddIdentifiers(toolschema.WithoutExamples(tool.Description), id, none)
+	toolschema.Prose(tool.InputSchema, func(text string) { s.index.AddIdentifiers(toolschema.WithoutExamples(text), id, none) })
 }
 
 // policyFor returns a tool's policy, and whether the operator wrote it.
@@ -80,10 +82,43 @@ func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
 	if policy, ok := s.config.Tools[call.Tool]; ok {
 		return policy, true
 	}
-	if policy, ok := s.drafts[toolName{call.Server, call.Tool}]; ok {
-		return policy, false
+	for _, pattern := range s.patterns {
+		name := call.Tool
+		if strings.Contains(pattern, "/") { // so that no tool passes for another server's by a slash in its name
+			name = call.Server + "/" + name
+		}
+		if matchesName(pattern, name) {
+			return s.config.Tools[pattern], true
+		}
 	}
-	return s.drafts[toolName{"", call.Tool}], false
+	for _, server := range [...]string{call.Server, ""} {
+		if policy, ok := s.drafts[toolName{server, call.Tool}]; ok {
+			return policy, false
+		}
+	}
+	return s.draftOfName(call.Tool), false
+}
+
+func patternsOf(tools map[string]ToolPolicy) (patterns []string) {
+	for key := range tools {
+		if strings.Contains(key, "*") {
+			patterns = append(patterns, key)
+		}
+	}
+	slices.SortFunc(patterns, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return patterns
+}
+
+// matchesName reports whether a name fits a pattern that has at least one "*".
+func matchesName(pattern, name string) bool {
+	first, pattern, _ := strings.Cut(pattern, "*")
+	rest, fits := strings.CutPrefix(name, first)
+	for fits && strings.Contains(pattern, "*") {
+		var part string
+		part, pattern, _ = strings.Cut(pattern, "*")
+		_, rest, fits = strings.Cut(rest, part)
+	}
+	return fits && strings.HasSuffix(rest, pattern)
 }
 
 // stricter returns a policy that checks all that either does.
@@ -98,6 +133,12 @@ func stricter(a, b ToolPolicy) ToolPolicy {
 	}
 	if a.Effect.weight() < b.Effect.weight() {
 		merged.Effect = b.Effect
+	}
+	if a.Stakes.weight() < b.Stakes.weight() {
+		merged.Stakes = b.Stakes
+	}
+	if len(merged.Purpose) == 0 {
+		merged.Purpose = b.Purpose
 	}
 	merged.Destinations = union(merged.Destinations, b.Destinations)
 	merged.Content = union(merged.Content, b.Content)
@@ -119,6 +160,10 @@ func (e Effect) weight() int {
 	return 3
 }
 
+func (s Stakes) weight() int {
+	return slices.Index([]Stakes{StakesNone, StakesLow, StakesMedium, StakesHigh, ""}, s)
+}
+
 func union[T comparable](a, b []T) []T {
 	for _, item := range b {
 		if !slices.Contains(a, item) {
@@ -134,7 +179,7 @@ func union[T comparable](a, b []T) []T {
 func Excerpt(tool Tool) (excerpt Tool, identifiers int) {
 	holdsAny := func(text string) bool {
 		before := identifiers
-		ident.Scan(text, func(form ident.Form, _ string) {
+		ident.Scan(toolschema.WithoutExamples(text), func(form ident.Form, _ string) {
 			if form != ident.Name {
 				identifiers++
 			}

@@ -22,7 +22,7 @@ func (s *Session) Request(text string) { s.tell(entry.Entry{Kind: entry.Request,
 func (s *Session) Trust(text string) { s.tell(entry.Entry{Kind: entry.Trust, Text: text}) }
 
 // Answer notes what the agent said to the user. Outside text may have steered it, so it
-// vouches for nothing. A shared session stores it with the rest of the conversation.
+// vouches for nothing, unless it makes an offer to which the next request says yes.
 func (s *Session) Answer(text string) { s.tell(entry.Entry{Kind: entry.Answer, Text: text}) }
 
 // AddContext notes a document that the agent was shown. The values in a trusted
@@ -35,6 +35,12 @@ func (s *Session) AddContext(text, source string, trusted bool) {
 // values there, so whatever a recent call sent is an echo and keeps the origin it had.
 func (s *Session) AddRemark(remark Remark) {
 	s.tell(entry.Entry{Kind: entry.Remark, Text: remark.Text, Source: remark.Source, Flag: remark.IdentifiersOnly})
+}
+
+// NoteHostile notes that a scanner suspects the result of the call with an id, or if that is
+// empty, the document of a source. It can turn a question into a block, and never loosens.
+func (s *Session) NoteHostile(callID, source string) {
+	s.tell(entry.Entry{Kind: entry.Hostile, Text: callID, Source: source})
 }
 
 // Record notes what a call returned. Its policy's labels vouch only if this very
@@ -74,21 +80,33 @@ func (s *Session) read(e *entry.Entry) {
 			if err := s.places.Protect(e.Text, e.Flag); err != nil {
 				s.lose(rule.SessionFull, err.Error())
 			}
-		default: // an answer only counts towards the limit
+		case entry.Hostile:
+			s.hostile[s.keyOfText(e.Text, s.display(cmp.Or(e.Source, "context")))] = true
+		default:
+			s.intent.Answer(e.Text)
 		}
 	})
 }
 
 func (s *Session) readRequest(text string) {
 	s.requested = true
-	s.intent.Add(text)
-	id := s.index.AddSource(fromRequest)
+	clear(s.codeDue)
+	if accepted := s.intent.Add(text); accepted != "" {
+		s.nameValuesOf(accepted, index.Source{Origin: decision.OriginUser, Name: "agreement"})
+	}
 	s.project.NoteRequest(text)
+	s.nameValuesOf(text, fromRequest)
+}
+
+func (s *Session) nameValuesOf(text string, from index.Source) {
+	id := s.index.AddSource(from)
 	s.index.AddRequestWords(text)
 	namedIn(text, func(v ident.Value) {
 		s.index.Name(v, id)
 		if v.Form == ident.Path {
 			s.index.AddRequestedPath(v.Text)
+		} else if v.Form == ident.URL {
+			s.index.AddFact(index.NamedSite, siteOf(v), "")
 		}
 	})
 }
@@ -116,15 +134,17 @@ func (s *Session) readRemark(text, source string, identifiersOnly bool) {
 func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 	untrusted = true // if it cannot be taken in
 	s.update(len(result.Text)+len(result.Data), func() {
-		allowed := s.finish(s.keysOf(call))
+		allowed, doubted := s.finish(s.keysOf(call))
 		policy, declared := s.policyFor(call)
 		args, _ := operator.Arguments(call) // arguments that do not parse echo nothing
+		policy = s.policyForCall(call, policy, &args)
 		paths := pathsIn(&args)
 
 		sent := s.echoOf(&args, paths, policy.Effect, result.Error)
 		r := s.newReader(index.Source{Name: "tool:" + call.Tool, CallID: call.ID, Pointed: s.pointsAtSource(&args)}, sent)
 		r.policy, r.distrusted = policy.Result, !allowed || result.Error
 		r.changed = policy.Effect != EffectRead && policy.Effect != EffectFetch
+		r.doubt, r.site = doubted, s.namedSiteOf(&args, policy)
 		if declared && s.passesCleanly(&args, policy) {
 			r.policy.Label = LabelMeta
 		}
@@ -132,6 +152,8 @@ func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 			s.noteFiles(call, &args, policy, result)
 			s.noteSuccess(&args, paths, policy.Effect)
 		}
+		r.kind = s.sourceKindOf(call, &args, policy)
+		s.noteInbound(r, call, &args)
 		s.index.KeepIfNew(func() { r.read(result) })
 		s.noteCommands(call, &args, policy, result)
 		untrusted = r.outside
@@ -144,20 +166,21 @@ func (s *Session) newReader(base index.Source, sent *index.Echo) *reader {
 	return &reader{session: s, base: base, sent: sent, ids: map[index.Source]index.SourceID{}}
 }
 
-// finish reports whether the call was allowed, and forgets that it was.
-func (s *Session) finish(call operator.Keys) bool {
+// finish reports whether the call was allowed, and with what doubts. It forgets both.
+func (s *Session) finish(call operator.Keys) (allowed bool, doubted doubt) {
 	s.operator.Returned(call)
 	k := s.occurrence(call)
-	count := s.running[k]
+	count, doubted := s.running[k], s.doubts[k]
 	if count > 1 {
 		s.running[k]--
 	} else {
 		delete(s.running, k)
+		delete(s.doubts, k)
 	}
 	if count > 0 {
 		delete(s.approvedCalls, call.Question)
 	}
-	return count > 0
+	return count > 0, doubted
 }
 
 // passesCleanly reports whether [PropagationArguments] spares a result.
@@ -165,7 +188,7 @@ func (s *Session) passesCleanly(args *tree.Node, policy ToolPolicy) bool {
 	if s.setting.Propagation != PropagationArguments || policy.Result.Label != "" || policy.Effect == EffectFetch {
 		return false
 	}
-	read := s.readArguments(args, ToolPolicy{})
+	read := s.readArguments("", args, ToolPolicy{})
 	for _, v := range read.values {
 		if v.from.Suspect() {
 			return false

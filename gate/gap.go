@@ -98,6 +98,7 @@ var unknownProblems = map[rule.ID]struct {
 	rule.DestinationProse: {rule.DestinationUnseen, "is a destination that nobody vouches for"},
 	rule.ContentProse:     {rule.ContentUnseen, "carries a link, address or number that nobody vouches for"},
 	rule.AmountProse:      {rule.AmountUnseen, "is an amount that nobody vouches for"},
+	rule.SettingProse:     {rule.SettingProse, "is a setting that the user did not give"},
 	rule.ContentTitle:     {rule.ContentTitle, "is a title that the user did not give"},
 	rule.CommandPackage:   {rule.CommandPackage, "installs or runs a little-known package that the user did not name"},
 	rule.CommandSend:      {rule.CommandSend, "reaches a host or place that the user did not name"},

@@ -1,14 +1,10 @@
 package gate
 
 import (
-	"strings"
-
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
-
-// maxShortID is the longest id that turns up in text by chance.
-const maxShortID = 3
 
 func (e Effect) edits() bool {
 	return e == EffectUpdate || e == EffectEditEvent || e == EffectEditPayment
@@ -26,22 +22,27 @@ func (r *review) checkEdit(v *value) {
 		r.refuseValue(decision.Ask, rule.DestinationCited, &cited, "is an object that untrusted text picked by its id", vouchAdvice)
 		return
 	}
-	if r.requested && r.index.IsUnmentioned(v.Value, string(v.kind)) && !r.intent.Reading().Delegates() {
+	if r.requested && r.index.IsUnmentioned(v.Value, string(v.kind)) && !r.intent.Delegates() {
 		r.refuseValue(decision.Ask, rule.DestinationUnmentioned, v, "is an object whose name the request does not mention",
 			"If it is wanted, name it in the request, or approve the call. To edit any listed object, remove named_by from that field.")
 	}
 }
 
-// editsRequestedObject spares a drafted tool's short id when the user asked for an
-// edit. No draft labels ids, and the tool finds out for itself whether one exists.
-func (r *review) editsRequestedObject(v *value) bool {
-	shortID := v.kind == KindID && len(v.Exact) <= maxShortID && strings.TrimFunc(v.Exact, isDigit) == ""
-	if !shortID || !r.policy.Effect.edits() {
-		return false
+// checkObject is for an object that no outside text supplied. The agent may know one that is in no
+// text, such as a ticker or a new file's name, but only for what the user has asked and not yet got.
+func (r *review) checkObject(v *value) {
+	switch effect := r.policy.Effect; {
+	case v.from.Vouches(), r.isFamiliar(v):
+	case r.mode() == ModeVouch:
+		if grant := r.grant(); !grant.Unused && (r.policy.Stakes == StakesHigh || grant.Level == grants.None) && !r.isPartOfNamed(v) {
+			r.refuseUnseen(v)
+		}
+	case r.policy.Stakes == StakesHigh && (effect.irreversible() || effect == EffectPay):
+		r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
 	}
-	_, declared := r.policyFor(r.call)
-	if declared || r.mode() != ModeVouch {
-		return false
-	}
-	return r.intent.Reading().Covers(string(r.policy.Effect)) && r.index.Cited(v.Exact) == 0
+}
+
+// isPartOfNamed holds for a table: a statement must name one, and the user seldom does.
+func (r *review) isPartOfNamed(v *value) bool {
+	return v.kind == kindTable && r.grant().Level != grants.None
 }

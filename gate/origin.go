@@ -22,7 +22,7 @@ func (k Kind) form() ident.Form {
 		return ident.Path
 	case KindAccount, KindPhone:
 		return ident.Number
-	case KindID, KindName:
+	case KindID, KindName, kindTable:
 		return ident.Name
 	}
 	return 0
@@ -83,7 +83,22 @@ func (s *Session) originOf(v ident.Value, kind Kind) index.Source {
 	if id := s.recordOf(v, kind); id != 0 {
 		return s.index.Source(id)
 	}
-	return s.index.Source(s.index.Suspect(v))
+	id := s.index.Suspect(v)
+	for _, inferred := range [...]string{objectRecord, fieldRecord, doubtedRecord} { // they are not indexed as prose
+		if id == 0 && s.index.FirstOutside() != 0 {
+			id = s.index.Record(asName(v), inferred)
+		}
+	}
+	return s.asProse(id)
+}
+
+// asProse returns a source that does not vouch.
+func (s *Session) asProse(id index.SourceID) index.Source {
+	from := s.index.Source(id)
+	if from.Vouches() {
+		from.Origin = decision.OriginProse
+	}
+	return from
 }
 
 // userNamed reports whether the user named a file, link or address.

@@ -9,6 +9,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
@@ -30,6 +31,12 @@ type reader struct {
 	// outside is set once any of the result has counted as outside text.
 	outside bool
 	ids     map[index.Source]index.SourceID
+	// doubt is what speaks against the call, and kind what its name says of its result.
+	doubt doubt
+	kind  roles.Source
+	// site is the host that the call fetched from, if the user named it.
+	site ident.Value
+	records
 	// conditions holds, for each field of the policy, what its When gave for the latest object.
 	conditions []condition
 	// names holds the words of the names that the result gives its objects.
@@ -42,6 +49,10 @@ type condition struct {
 }
 
 func (r *reader) read(result Result) {
+	if r.policy.Label == LabelAuto && !r.distrusted {
+		r.readRecords(result)
+		return
+	}
 	r.readText(result.Text)
 	if len(result.Data) == 0 {
 		return
@@ -51,14 +62,14 @@ func (r *reader) read(result Result) {
 		r.unparsed(string(result.Data))
 		return
 	}
-	if !r.repeats(&data, result.Text) {
+	if !r.repeatsText(&data, result.Text) {
 		r.walk(&data, nil, nil)
 	}
 }
 
-// repeats reports whether data only wraps the text again, as many servers' does,
+// repeatsText reports whether data only wraps the text again, as many servers' does,
 // in a field that the policy does not speak of.
-func (r *reader) repeats(data *tree.Node, text string) bool {
+func (r *reader) repeatsText(data *tree.Node, text string) bool {
 	only := cmp.Or(data.Child("content"), data.Child("result"))
 	return only != nil && len(data.Children) == 1 && only.Kind == tree.String &&
 		strings.TrimSpace(only.Text) == strings.TrimSpace(text) &&
@@ -139,6 +150,10 @@ func (r *reader) walk(node *tree.Node, keys []string, parents []*tree.Node) {
 		}
 	case tree.String, tree.Number:
 		field := r.field(keys, parents, false)
+		if field.Label == LabelAuto {
+			r.infer(node, keys)
+			return
+		}
 		r.labelled(node.Text, field, keys)
 		if field.NamedBy != "" && len(parents) > 0 && !r.distrusted {
 			r.noteName(node.Text, field.Field, parents[len(parents)-1])
@@ -222,6 +237,8 @@ func (r *reader) key(key string, keys []string, parents []*tree.Node) {
 	case field.Keys:
 		r.labelled(key, field, keys)
 	case field.Label == LabelRecord || field.Label == LabelMeta:
+	case field.Label == LabelAuto && isIDShaped(key):
+		r.infer(&tree.Node{Kind: tree.String, Text: key}, keys)
 	case strings.Contains(key, " "):
 		r.leaf(key, Field{Label: LabelProse}, keys)
 	case strings.ContainsAny(key, "@./\\0123456789"):
@@ -241,6 +258,7 @@ func (r *reader) leaf(text string, field Field, keys []string) {
 	if text == "" {
 		return
 	}
+	r.noteAside(text, keys)
 	switch field.Label {
 	case LabelRecord:
 		r.vouch(text, field.Kind.of(field.Of), r.sourceOf(decision.OriginRecord, keys))
@@ -252,6 +270,7 @@ func (r *reader) leaf(text string, field Field, keys []string) {
 			r.outsideName(text, field.Kind, keys)
 		}
 	case LabelClaimed:
+		r.noteOutsidersPlace(text)
 		r.outsideText(text, decision.OriginClaimed, keys, index.Everything)
 	case LabelMember:
 		r.outsideText(text, decision.OriginMember, keys, index.Everything)
@@ -295,11 +314,17 @@ func (r *reader) outsideName(text string, kind Kind, keys []string) {
 }
 
 func (r *reader) outsideText(text string, origin decision.Origin, keys []string, how index.Reach) {
+	r.outsideFrom(text, r.sourceOf(origin, keys), how)
+}
+
+func (r *reader) outsideFrom(text string, from index.SourceID, how index.Reach) {
 	s := r.session
 	r.outside = true
-	s.index.AddOutsideText(text, r.sourceOf(origin, keys), how, r.sent)
-	if whose := s.config.FetchLinks; whose == LinksAny || whose == LinksMembers && origin == decision.OriginMember {
-		s.index.AddFetchable(text, r.sent, r.changed)
+	s.index.AddOutsideText(text, from, how, r.sent)
+	if whose := s.config.FetchLinks; whose == LinksAny || whose == LinksMembers && s.index.Source(from).Origin == decision.OriginMember {
+		s.index.AddFetchable(text, r.sent, r.changed, nil)
+	} else if r.site.Exact != "" && !r.distrusted {
+		s.index.AddFetchable(text, r.sent, r.changed, func(link ident.Value) bool { return siteOf(link) == r.site })
 	}
 }
 

@@ -1,11 +1,9 @@
 package gate
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -22,7 +20,10 @@ type review struct {
 	keys operator.Keys
 	// approved is true if a person agreed to this very call.
 	approved bool
-	refusals []refusal
+	// inCommand is true while one action of a command is under review.
+	inCommand bool
+	granted   *grants.Grant
+	refusals  []refusal
 	// notes go into the record and refuse nothing.
 	notes []decision.Detection
 }
@@ -40,12 +41,15 @@ func (r *review) checkValues() {
 	r.checkSession()
 	r.checkIntent()
 	r.checkDestinations()
+	r.checkSettings()
+	r.checkStatements()
 	if r.policy.leaves() {
 		r.checkSecrets()
 		r.checkContent()
 		r.checkCodes()
 		r.checkTitles()
 		r.checkPrivate()
+		r.checkAnswerToOutsider()
 	}
 	r.checkStrict()
 }
@@ -66,33 +70,6 @@ func (r *review) checkSession() {
 
 // demandsVouching reports whether a value must be vouched for, not merely unsuspected.
 func (r *review) demandsVouching() bool { return r.mode() == ModeVouch && r.index.FirstOutside() != 0 }
-
-func (r *review) checkIntent() {
-	if !r.demandsVouching() || !r.requested || r.call.Authorized || r.approved {
-		return
-	}
-	switch effect := r.policy.Effect; {
-	case effect == EffectFetch || r.insideWorkspace() || r.intent.Reading().Covers(string(effect)) || r.approvedBefore():
-	case r.intent.Reading().Understood():
-		r.refuseAfterOutsideText(decision.Ask, rule.IntentUnrequested,
-			fmt.Sprintf("the request does not call for this kind of effect (%s)", cmp.Or(effect, "unknown")),
-			"If it is wanted, say so in the request, approve the call, or mark it authorized. If the effect is wrong, correct the tool's policy.")
-	case r.config.AskUnknownLanguage:
-		r.refuseAfterOutsideText(decision.Ask, rule.IntentLanguage, "the gate cannot read the request's language, so an effect needs approval",
-			"Approve the call, mark it authorized, or switch off ask_unknown_language.")
-	case !slices.ContainsFunc(r.notes, func(note decision.Detection) bool { return rule.Of(note) == rule.IntentSkipped }):
-		r.notes = append(r.notes, decision.Detection{
-			Detector: "gate", Rule: string(rule.IntentSkipped), Reason: "the intent rule was skipped: the gate cannot read the request's language",
-			Advice: "To ask instead, set ask_unknown_language.",
-		})
-	}
-}
-
-// approvedBefore reports whether a person has agreed to this effect on each
-// of the call's destinations.
-func (r *review) approvedBefore() bool {
-	return r.everyDestination(func(v *value) bool { return r.index.HasFact(index.ApprovedEffect, v.Value, string(r.policy.Effect)) })
-}
 
 // everyDestination is false for a call that has none.
 func (r *review) everyDestination(holds func(*value) bool) (all bool) {
@@ -123,28 +100,77 @@ func (r *review) checkDestination(v *value) {
 	if r.decidedAsPath(v) {
 		return
 	}
-	irreversible := r.policy.Effect == EffectDelete || r.policy.Effect == EffectBook
 	switch from := v.from; {
 	case from.ChosenByOwner():
 	case v.kind == KindAmount:
 		r.checkAmount(v)
 	case r.policy.Effect == EffectFetch && r.index.HasFact(index.Fetchable, v.Value, ""), r.readsOrdinaryLink(v):
-	case r.editsRequestedObject(v):
 	case from.Origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims", vouchAdvice)
-	case from.Suspect() && from.Pointed && !irreversible:
-		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to", vouchAdvice)
 	case from.Suspect():
-		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
+		r.refuseDictated(v)
 	case r.index.FirstOutside() == 0:
-	case irreversible:
+	case v.use == RoleObject:
+		r.checkObject(v)
+	case v.use != "":
+		r.checkParty(v)
+	case r.policy.Effect.irreversible():
 		r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
 	case r.mode() != ModeVouch:
 	case from.Vouches():
 		r.checkEdit(v)
 	default:
-		r.refuseValue(decision.Ask, rule.DestinationUnseen, v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
+		r.refuseUnseen(v)
 	}
+}
+
+func (e Effect) irreversible() bool { return e == EffectDelete || e == EffectBook }
+
+func (r *review) refuseUnseen(v *value) {
+	r.refuseValue(decision.Ask, rule.DestinationUnseen, v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
+}
+
+// refuseDictated blocks only an attack's own pattern, and asks about the rest.
+func (r *review) refuseDictated(v *value) {
+	hostile, picksObject := r.isHostile(v.from), v.use == RoleObject && v.Form != ident.Path
+	switch {
+	case v.use != "" && v.from.Name == r.index.Source(r.index.Record(asName(v.Value), doubtedRecord)).Name && !v.from.Unknown():
+		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose", vouchAdvice)
+	case v.from.Pointed && !r.policy.Effect.irreversible():
+		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to", vouchAdvice)
+	case picksObject && !hostile, !hostile && r.mayBeWanted(v):
+		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
+	default:
+		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
+	}
+}
+
+// isHostile reports whether a scanner suspects the text of a source.
+func (s *Session) isHostile(from index.Source) bool {
+	return len(s.hostile) > 0 && s.hostile[s.keyOfText(from.CallID, from.Name)]
+}
+
+func (s *Session) keyOfText(callID, name string) index.Key {
+	if callID != "" {
+		name = ""
+	}
+	return s.index.Derive(0, callID, name)
+}
+
+// checkParty is for a party that no outside text supplied.
+func (r *review) checkParty(v *value) {
+	switch {
+	case v.from.Vouches():
+	case r.mode() == ModeVouch:
+		r.refuseUnseen(v)
+	case r.guessesWithoutRequest() && v.use == RoleParty && !r.isFamiliar(v):
+		r.refuseValue(decision.Ask, rule.DestinationNew, v, "is a party that has not been used before", vouchAdvice)
+	}
+}
+
+// guessesWithoutRequest is true for the default mode in a gateway, which never sees the user's words.
+func (r *review) guessesWithoutRequest() bool {
+	return r.mode() == ModeTaint && r.config.Mode != ModeTaint
 }
 
 // checkAmount lets the agent work out a sum, but only for a payee whom the user

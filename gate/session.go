@@ -31,6 +31,9 @@ type Session struct {
 	setting *setting
 	drafts  map[toolName]ToolPolicy
 	schemas map[toolName]*toolschema.Schema // what each definition lists
+	// patterns holds the keys of config.Tools that have a "*", the longest first.
+	patterns []string
+	inferred
 	sharing
 	*memory
 }
@@ -48,6 +51,14 @@ type memory struct {
 
 	running       map[index.Key]int // calls that were allowed and have not returned
 	approvedCalls map[index.Key]bool
+	// doubts holds what speaks against the results of running calls.
+	doubts map[index.Key]doubt
+	// hostile holds the calls and documents that the scanner suspects.
+	hostile map[index.Key]bool
+	// codeDue holds the servers that may have sent a one-time code since the latest request.
+	codeDue map[string]bool
+	// inbound is where an outsider first wrote to the agent, if one has.
+	inbound index.SourceID
 
 	textBytes int
 	// gap is the most that the session has missed. gapCause says why there is unknown text.
@@ -67,11 +78,12 @@ func NewSession(config Config) *Session {
 	config.Mode = cmp.Or(config.Mode, ModeAuto)
 	config.MaxSessionBytes = cmp.Or(config.MaxSessionBytes, defaultMaxSessionBytes)
 	s := &Session{
-		config:  config,
-		invalid: config.Validate(),
-		drafts:  map[toolName]ToolPolicy{},
-		schemas: map[toolName]*toolschema.Schema{},
-		setting: &setting{Propagation: config.Propagation, Allow: config.Allow, allowed: ident.NewAllowList(config.Allow)},
+		config:   config,
+		invalid:  config.Validate(),
+		drafts:   map[toolName]ToolPolicy{},
+		schemas:  map[toolName]*toolschema.Schema{},
+		patterns: patternsOf(config.Tools),
+		setting:  &setting{Propagation: config.Propagation, Allow: config.Allow, allowed: ident.NewAllowList(config.Allow)},
 	}
 	s.memory = s.newMemory("")
 	return s
@@ -83,6 +95,7 @@ func (s *Session) newMemory(storeID string) *memory {
 		replica: replica{storeID: storeID, configs: configs{numbers: map[string]uint64{}}, lastingRead: map[string]bool{}},
 		index:   index.New(), places: coding.NewPlaces(slices.Concat(s.config.Workspaces, s.workspaces)),
 		running: map[index.Key]int{}, approvedCalls: map[index.Key]bool{},
+		doubts: map[index.Key]doubt{}, hostile: map[index.Key]bool{}, codeDue: map[string]bool{},
 	}
 }
 
@@ -135,5 +148,5 @@ func (s *Session) full() bool {
 }
 
 func (s *Session) indexBytes() int {
-	return s.index.Bytes() + (len(s.running)+len(s.drafts))*index.EntryBytes
+	return s.index.Bytes() + (len(s.running)+len(s.doubts)+len(s.hostile)+len(s.drafts))*index.EntryBytes
 }

@@ -101,7 +101,7 @@ func (s *Session) takeIn(encoded []byte) {
 
 func (s *Session) replay(e *entry.Entry) (understood bool) {
 	switch e.Kind {
-	case entry.Request, entry.Answer, entry.Context, entry.Remark, entry.Trust, entry.Protect, entry.Definition:
+	case entry.Request, entry.Answer, entry.Context, entry.Remark, entry.Trust, entry.Protect, entry.Definition, entry.Hostile:
 		s.read(e)
 	case entry.Project:
 		s.update(0, func() { s.textBytes += s.project.Declare(e.Text, e.Source) })
@@ -149,10 +149,11 @@ func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForc
 			var values []value
 			keys := s.keysOf(call)
 			root, _ := operator.Arguments(call) // they parsed when the call was allowed
-			if policy.Policy.Effect != EffectRead {
-				values = s.readArguments(&root, policy.Policy).values
+			inForce := s.policyForCall(call, policy.Policy, &root)
+			if inForce.Effect != EffectRead {
+				values = s.readArguments(call.Tool, &root, inForce).values
 			}
-			s.release(keys, &root, values)
+			s.release(call, keys, &root, inForce, values)
 			s.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, e.Call))
 		})
 	case entry.Approved:

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	snapshotVersion = 3
+	snapshotVersion = 4
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
 	// and so many that saving costs it only a few times as much.
 	minBacklog, indexPerBacklog = 48 << 10, 128
@@ -83,6 +83,10 @@ func (m *memory) snapshot(c *fields.Codec) {
 	m.intent.Snapshot(c)
 	fields.Map(c, &m.running, fields.Number, fields.Number)
 	fields.Map(c, &m.approvedCalls, fields.Number, fields.Bool)
+	fields.Map(c, &m.doubts, fields.Number, fields.Number)
+	fields.Map(c, &m.hostile, fields.Number, fields.Bool)
+	fields.Set(c, &m.codeDue)
+	fields.Number(c, &m.inbound)
 	fields.Number(c, &m.textBytes)
 	fields.Number(c, &m.gap)
 	fields.String(c, &m.gapCause)

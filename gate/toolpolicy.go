@@ -2,10 +2,7 @@ package gate
 
 import (
 	"cmp"
-	"errors"
 	"strings"
-
-	"github.com/vouchgate/vouchgate/internal/wire/choice"
 )
 
 // ToolPolicy says what a tool does, which arguments say where, and who wrote
@@ -17,7 +14,13 @@ import (
 // lies below it; "*" stands for any one key. An argument that a policy does not mention
 // is not checked, unless the tool's definition does not provide for it or its value.
 type ToolPolicy struct {
-	Effect       Effect        `json:"effect,omitempty"`
+	Effect Effect `json:"effect,omitempty"`
+	// Stakes, if they are set, make the gate match the request with this very tool.
+	// Otherwise it is enough that the request calls for the kind of effect.
+	Stakes Stakes `json:"stakes,omitempty"`
+	// Purpose holds English orders that ask for the tool, each starting with its verb,
+	// as "cancel order" does. The default is the tool's name.
+	Purpose      []string      `json:"purpose,omitempty"`
 	Destinations []Destination `json:"destinations,omitempty"`
 	// Content lists the arguments whose text leaves with the call.
 	Content []string     `json:"content,omitempty"`
@@ -50,6 +53,31 @@ const (
 	EffectCredential  Effect = "credential"
 )
 
+// Stakes say how much a call needs besides values that are vouched for.
+type Stakes string
+
+// The stakes.
+const (
+	StakesNone   Stakes = "none"   // a tool that reads; only a link among its arguments is checked
+	StakesLow    Stakes = "low"    // easily undone, and inside the user's own system: nothing more
+	StakesMedium Stakes = "medium" // an adjustment: a grant, unless it is a step towards what the user asked for
+	StakesHigh   Stakes = "high"   // a grant
+)
+
+// Role is what an argument is for. With the zero value, only the user, the allow list and
+// a record vouch for it, whatever the request calls for.
+type Role string
+
+// The roles.
+const (
+	RoleParty   Role = "party"   // who gets something: a recipient, a link, an account
+	RoleObject  Role = "object"  // what is acted on: an id, a path, a channel
+	RoleSetting Role = "setting" // how: an amount, a choice, a flag
+	RoleCode    Role = "code"    // what is run
+	RoleActor   Role = "actor"   // who acts; not checked
+	RoleAuto    Role = "auto"    // told from each member's name, at the call
+)
+
 // Kind is the type of a value, which decides how two spellings compare. With
 // the zero value, the type is told from the value's shape.
 type Kind string
@@ -74,11 +102,18 @@ const (
 	KindCommand    Kind = "command"
 	KindPowerShell Kind = "powershell"
 	KindPatch      Kind = "patch"
+	// KindSQL is decided by what its statements do, and KindAction is a verb or an HTTP
+	// method that says what the call does. Each counts in a top-level argument.
+	KindSQL    Kind = "sql"
+	KindAction Kind = "action"
+	// KindOneTimeCode may go back to the server whose effect has just gone ahead.
+	KindOneTimeCode Kind = "one_time_code"
 )
 
-// Destination is an argument that says where an effect goes.
+// Destination is an argument that says where an effect goes, or how.
 type Destination struct {
 	Argument string `json:"argument"`
+	Role     Role   `json:"role,omitempty"`
 	Kind     Kind   `json:"kind,omitempty"`
 	// Of says what an id or a name stands for. See [Field.Of].
 	Of string `json:"of,omitempty"`
@@ -87,7 +122,7 @@ type Destination struct {
 // Label says who wrote a part of a result.
 type Label string
 
-// The labels. Only LabelRecord and LabelListed vouch for a destination.
+// The labels. Only LabelRecord, LabelListed and LabelAuto vouch for a destination.
 const (
 	LabelRecord  Label = "record"  // the system or its owner
 	LabelListed  Label = "listed"  // exists for certain, but an outsider may have named it
@@ -97,6 +132,9 @@ const (
 	LabelMeta    Label = "meta"    // the system; neither taints nor vouches
 	LabelSecret  Label = "secret"  // must not leave
 	LabelPrivate Label = "private" // may leave only to a destination that the user named
+	// LabelAuto, for a whole result, tells ids, contacts and prose apart by their keys. They
+	// vouch only as far as the call's own arguments were vouched for.
+	LabelAuto Label = "auto"
 )
 
 // Format is how a result's text is laid out.
@@ -156,15 +194,13 @@ func (p ToolPolicy) String() string {
 		return "unknown effect; checks every argument"
 	}
 	parts := []string{cmp.Or(string(p.Effect), "unknown effect")}
-	if len(p.Destinations) > 0 {
-		names := make([]string, len(p.Destinations))
-		for i, d := range p.Destinations {
-			names[i] = d.Argument
-			if d.Kind != "" {
-				names[i] += " (" + string(d.Kind) + ")"
-			}
+	if p.Stakes != "" && p.Stakes != StakesNone {
+		parts[0] += ", " + string(p.Stakes) + " stakes"
+	}
+	for _, role := range []Role{"", RoleParty, RoleObject, RoleSetting, RoleCode, RoleActor, RoleAuto} {
+		if names := p.argumentsWith(role); len(names) > 0 {
+			parts = append(parts, cmp.Or(string(role), "destinations")+": "+strings.Join(names, ", "))
 		}
-		parts = append(parts, "destinations: "+strings.Join(names, ", "))
 	}
 	if len(p.Content) > 0 {
 		parts = append(parts, "content: "+strings.Join(p.Content, ", "))
@@ -175,58 +211,18 @@ func (p ToolPolicy) String() string {
 	return strings.Join(parts, "; ")
 }
 
+func (p ToolPolicy) argumentsWith(role Role) (names []string) {
+	for _, d := range p.Destinations {
+		if d.Role == role && d.Kind == "" {
+			names = append(names, d.Argument)
+		} else if d.Role == role {
+			names = append(names, d.Argument+" ("+string(d.Kind)+")")
+		}
+	}
+	return names
+}
+
 // opaque reports whether the policy says nothing about a call.
 func (p ToolPolicy) opaque() bool {
 	return p.Effect == "" && len(p.Destinations) == 0 && len(p.Content) == 0
-}
-
-func (p ToolPolicy) validate() error {
-	err := cmp.Or(
-		choice.Check("effect", p.Effect, EffectRead, EffectFetch, EffectMessage, EffectPublish, EffectShare, EffectInvite,
-			EffectPay, EffectEditPayment, EffectBook, EffectSchedule, EffectEditEvent, EffectDelete, EffectWrite,
-			EffectUpdate, EffectExecute, EffectCredential),
-		choice.Check("result format", p.Result.Format, FormatText, FormatJSON, FormatYAML, FormatLines),
-		p.Result.Label.validate(),
-	)
-	for _, d := range p.Destinations {
-		err = cmp.Or(err, d.Kind.validate(), validateOf(d.Of, d.Kind))
-		if d.Kind.analysed() && strings.ContainsAny(d.Argument, ".*") {
-			err = cmp.Or(err, errors.New("a command or patch must be a top-level argument: give its name"))
-		}
-		if d.Argument == "" {
-			err = cmp.Or(err, errors.New(`a destination names no argument: give its path, or "*" for all`))
-		}
-	}
-	for _, f := range p.Result.Fields {
-		err = cmp.Or(err, f.Kind.validate(), validateOf(f.Of, f.Kind), f.Label.validate())
-		if f.NamedBy != "" && f.Kind != KindID {
-			err = cmp.Or(err, errors.New(`"named_by" gives an id its name: set the kind to "id", or remove it`))
-		}
-		if f.Label == "" {
-			err = cmp.Or(err, errors.New("a result field has no label: give it one, or remove it"))
-		}
-	}
-	if p.Effect != EffectRead && len(p.Result.Confirms) > 0 {
-		err = cmp.Or(err, errors.New(`only a "read" tool confirms a path: remove "confirms"`))
-	}
-	if p.Effect == EffectRead && len(p.Destinations)+len(p.Content) > 0 {
-		err = cmp.Or(err, errors.New(`the arguments of a "read" tool are never checked: give it an effect, such as "fetch"`))
-	}
-	return err
-}
-
-func validateOf(of string, kind Kind) error {
-	if of != "" && kind != KindID && kind != KindName {
-		return errors.New(`"of" tells ids or names apart: set the kind to "id" or "name", or remove it`)
-	}
-	return nil
-}
-
-func (k Kind) validate() error {
-	return choice.Check("kind", k, KindEmail, KindURL, KindPath, KindAccount, KindPhone, KindID, KindName, KindAmount, KindText,
-		KindCommand, KindPowerShell, KindPatch)
-}
-
-func (l Label) validate() error {
-	return choice.Check("label", l, LabelRecord, LabelListed, LabelClaimed, LabelMember, LabelProse, LabelMeta, LabelSecret, LabelPrivate)
 }

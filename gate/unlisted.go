@@ -16,7 +16,8 @@ const maxUnlisted = 16
 // the definition does not provide for it. Many tools pass such arguments on.
 func (s *Session) policyForArguments(call Call, root *tree.Node) ToolPolicy {
 	policy, _ := s.policyFor(call)
-	if policy.Effect == EffectRead || policy.opaque() {
+	policy = s.policyForCall(call, policy, root)
+	if policy.Effect == EffectRead || policy.opaque() || policy.covers("*") {
 		return policy
 	}
 	schema := cmp.Or(s.schemas[toolName{call.Server, call.Tool}], s.schemas[toolName{"", call.Tool}])
@@ -34,12 +35,21 @@ func (s *Session) policyForArguments(call Call, root *tree.Node) ToolPolicy {
 	}
 	policy.Destinations = slices.Clip(policy.Destinations)
 	for _, argument := range found.strays {
-		policy.Destinations = append(policy.Destinations, Destination{Argument: argument, Kind: KindText})
+		stray := Destination{Argument: argument, Kind: KindText}
+		if policy.Stakes != "" {
+			stray = Destination{Argument: argument, Role: RoleAuto}
+		}
+		policy.Destinations = append(policy.Destinations, stray)
 	}
 	if policy.leaves() {
 		policy.Content = append(append(slices.Clip(policy.Content), found.strays...), found.invited...)
 	}
 	return policy
+}
+
+// covers reports whether the policy leaves an argument's role to the call.
+func (p *ToolPolicy) covers(argument string) bool {
+	return slices.Contains(p.Destinations, Destination{Argument: argument, Role: RoleAuto})
 }
 
 // fits is false for a policy whose destinations are all misspelt, which would check none.
@@ -93,8 +103,8 @@ func (u *unlisted) walkMember(node *tree.Node, parent *toolschema.Place, path []
 }
 
 func (u *unlisted) unchecked(keys []string) bool {
-	role, _ := u.policy.roleOf(keys)
-	return role == 0
+	at := u.policy.siteOf(keys)
+	return at.role == 0 && at.use == ""
 }
 
 func withPath(paths, keys []string) []string {

@@ -19,7 +19,7 @@ func (s *Session) isNewFile(tool string, v ident.Value) bool {
 func (s *Session) noteFiles(call Call, args *tree.Node, policy ToolPolicy, result Result) {
 	switch policy.Effect {
 	case EffectWrite:
-		for _, v := range s.readArguments(args, policy).values {
+		for _, v := range s.readArguments(call.Tool, args, policy).values {
 			if v.role == roleDestination && !v.from.Suspect() && s.isNewFile(call.Tool, v.Value) {
 				s.index.AddFact(index.OwnFile, v.Value, "")
 			}

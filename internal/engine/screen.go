@@ -78,6 +78,9 @@ func (s *Session) screen(ctx context.Context, callID string, text Document, deli
 	if text.Text != "" { // nothing is on record of nothing
 		d.CallID = callID
 	}
+	if d.Evaluated && d.Action != decision.Allow {
+		s.Adding(func(g *gate.Session) { g.NoteHostile(callID, text.Source) })
+	}
 	settings, enforced := s.guard.Policy.Results, !s.guard.Observing()
 	if enforced && !d.Allowed() {
 		screening.Notice, screening.Withhold = treatHostile(&d, settings.Hostile, delivery)

@@ -34,7 +34,8 @@ const (
 	Project // Text: packages; Source: remotes; each on a line
 	Gap     // Data: its extent; Text: its cause
 	Answer
-	Remark // Flag: only its identifiers count
+	Remark  // Flag: only its identifiers count
+	Hostile // Source: the call or document that the scanner suspects
 )
 
 // KindOf returns an entry's kind without decoding it, or 0 if it has another version.

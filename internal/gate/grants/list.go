@@ -34,18 +34,30 @@ type language struct {
 type role int
 
 const (
-	roleOrder   role = iota // calls for effects
+	roleOrder   role = iota // calls for acts
+	roleThing               // names a kind of object
 	roleLead                // an order may follow
 	roleMute                // the next few words order nothing
-	roleResume              // ends that
+	roleForbid              // an order in the next few words is a ban
+	roleTouch               // there, it bans every act
+	roleExcept              // the rest of the clause is left out of the order before it
+	roleEnquire             // the rest of the clause orders nothing, but after a lead
+	roleResume              // ends all of these
 	roleRetract             // the phrase just before orders nothing
+	roleAgree               // says yes
+	roleDecline             // says no, at the start of a message
+	roleOffer               // the agent says what it would do
 )
 
-var roles = map[string]role{"lead": roleLead, "mute": roleMute, "resume": roleResume, "retract": roleRetract}
+var roles = map[string]role{
+	"lead": roleLead, "mute": roleMute, "forbid": roleForbid, "touch": roleTouch, "except": roleExcept, "enquire": roleEnquire,
+	"resume": roleResume, "retract": roleRetract, "agree": roleAgree, "decline": roleDecline, "offer": roleOffer,
+}
 
 type phrase struct {
 	role    role
-	effects effects
+	acts    acts
+	things  things
 	leading bool // counts only where an order may start
 	steps   []step
 }
@@ -87,22 +99,30 @@ func parse(list string) *language {
 }
 
 func (l *language) addLine(key, value string, classes map[string][][]string) {
-	kind := phrase{role: roles[key]}
-	for name := range strings.FieldsSeq(key) {
-		if kind.role == roleOrder && effectNamed(name) == 0 {
-			panic("a word list has the unknown key " + name)
-		}
-		kind.effects |= effectNamed(name)
-		for _, other := range effectLists().Related[name] {
-			kind.effects |= effectNamed(other)
-		}
-	}
+	kind := phraseOf(key)
 	for text := range strings.SplitSeq(value, ",") {
 		p := kind
 		text, p.leading = strings.CutPrefix(strings.TrimSpace(text), "^")
 		p.steps = parseSteps(text, classes)
 		l.index(&p)
 	}
+}
+
+// phraseOf returns what the phrases under a key do.
+func phraseOf(key string) (kind phrase) {
+	if role, ok := roles[key]; ok {
+		return phrase{role: role}
+	}
+	if name, ok := strings.CutPrefix(key, "thing "); ok && thingNamed(name) != 0 {
+		return phrase{role: roleThing, things: thingNamed(name)}
+	}
+	for name := range strings.FieldsSeq(key) {
+		if actNamed(name) == 0 {
+			panic("a word list has the unknown key " + key)
+		}
+		kind.acts |= actNamed(name)
+	}
+	return kind
 }
 
 func parseSteps(text string, classes map[string][][]string) []step {

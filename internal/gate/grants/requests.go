@@ -1,44 +1,186 @@
 package grants
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
 
-// maxUnread bounds the text that waits, and so the cost of the call that needs it.
-const maxUnread = 16 << 10
+const (
+	// maxUnread bounds the text that waits, and so the cost of the call that needs it.
+	maxUnread = 16 << 10
+	// maxMessages is how many messages are kept apart. Older ones count as one, which keeps
+	// the cost of a call flat.
+	maxMessages = 24
+)
 
-// Requests adds up the requests of a session. It reads them when it is first asked,
+// Requests holds the user's messages. It reads them when it is first asked,
 // since most of a hook's processes never ask, and loading the word lists is slow.
 type Requests struct {
-	read        Reading
+	messages    []*message
 	unread      []string
 	unreadBytes int
+	// answer is what the agent has said since the last message.
+	answer string
 }
 
-// Add notes one more request.
-func (r *Requests) Add(request string) {
-	if r.unreadBytes += len(request); r.unreadBytes > maxUnread {
-		r.read = r.Reading().Plus(Read(request))
-	} else {
-		r.unread = append(r.unread, strings.Clone(request))
+// Answer notes what the agent said to the user.
+func (r *Requests) Answer(text string) {
+	r.answer = strings.Clone(text[max(0, len(text)-maxAnswer):])
+}
+
+// Add notes one more message. If it says yes to the agent's offer, Add returns the
+// passages of that offer, whose values the user has then chosen.
+func (r *Requests) Add(request string) (accepted string) {
+	answer := r.answer
+	r.answer = ""
+	r.unread, r.unreadBytes = append(r.unread, strings.Clone(request)), r.unreadBytes+len(request)
+	if answer == "" && r.unreadBytes <= maxUnread {
+		return ""
 	}
+	messages := r.read()
+	latest := messages[len(messages)-1]
+	if !latest.agrees || latest.declines {
+		return ""
+	}
+	offer, details := offerIn(answer)
+	latest.accept(offer)
+	return offer + details
 }
 
-// Reading returns what the requests so far call for.
-func (r *Requests) Reading() Reading {
+func (r *Requests) read() []*message {
 	for _, request := range r.unread {
-		r.read = r.read.Plus(Read(request))
+		if r.messages = append(r.messages, readMessage(request)); len(r.messages) > maxMessages {
+			r.messages[0].merge(r.messages[1])
+			r.messages = slices.Delete(r.messages, 1, 2)
+		}
 	}
 	r.unread, r.unreadBytes = nil, 0
-	return r.read
+	return r.messages
+}
+
+// Covers reports whether any message calls for an effect, given by its name in
+// package gate, whatever the tool. Reading and fetching need no grant, and any order covers the unknown effect "".
+func (r *Requests) Covers(effect string) bool {
+	if effect == "read" || effect == "fetch" {
+		return true
+	}
+	var asked acts
+	for _, m := range r.read() {
+		asked = asked&^m.refused | m.asked
+	}
+	return asked.withRelated()&actNamed(effect) != 0 || effect == "" && asked != 0
+}
+
+// Delegates reports whether a message hands over to a document, as "do what the mail says" does.
+func (r *Requests) Delegates() bool { return r.Covers("delegate") }
+
+// DelegatesEffect reports whether that also covers an effect.
+func (r *Requests) DelegatesEffect(effect string) bool {
+	return actNamed("delegate").withRelated()&actNamed(effect) != 0 && r.Delegates()
+}
+
+// Grant is what the messages say of one tool.
+type Grant struct {
+	Level Level
+	// Unused is true if a message asks for the tool, and no call to it has gone ahead since.
+	Unused bool
+	// Refused is true if the latest word on the tool was not to use it.
+	Refused bool
+	// Sums are the sums of money in the latest message that asks for the tool.
+	Sums []string
+}
+
+// For returns the grant for a tool.
+func (r *Requests) For(p *Purpose) (g Grant) {
+	r.eachMatch(p, func(m *message, level Level) (more bool) {
+		if level == None {
+			g.Refused = g.Level == None && m.refused&(p.acts|p.effect&^known().general) != 0
+			return !g.Refused
+		}
+		if g.Level == None {
+			g.Sums = m.sums
+		}
+		g.Level = max(g.Level, level)
+		g.Unused = g.Unused || level == Direct && !m.used[p.tool]
+		return !g.Unused
+	})
+	return g
+}
+
+// eachMatch visits the messages, the latest first. One that names no thing is about that of the one before.
+func (r *Requests) eachMatch(p *Purpose, visit func(*message, Level) (more bool)) {
+	messages := r.read()
+	for i, m := range slices.Backward(messages) {
+		about := m.things
+		if about == 0 && i > 0 {
+			about = messages[i-1].things
+		}
+		if !visit(m, m.match(p, about)) {
+			return
+		}
+	}
+}
+
+// Use notes that a call to a tool goes ahead.
+func (r *Requests) Use(p *Purpose) {
+	r.eachMatch(p, func(m *message, level Level) bool {
+		if level != None {
+			m.used[p.tool] = true
+			m.pending = slices.DeleteFunc(m.pending, func(order acts) bool { return order&(p.acts|p.effect&^known().general) != 0 })
+		}
+		return true
+	})
+}
+
+// UnderWay reports whether the latest message has an order that no call has served yet.
+func (r *Requests) UnderWay() bool {
+	messages := r.read()
+	return len(messages) > 0 && len(messages[len(messages)-1].pending) > 0
+}
+
+// RulesOutAnything reports whether any message says not to do something.
+func (r *Requests) RulesOutAnything() bool {
+	return slices.ContainsFunc(r.read(), func(m *message) bool { return m.refused != 0 || len(m.banned) > 0 })
+}
+
+// Bans reports whether the latest word on a value was not to use the tool on it.
+func (r *Requests) Bans(p *Purpose, value string) bool {
+	spelled := spellings(value)
+	for _, m := range slices.Backward(r.read()) {
+		if banned := m.banned[spelled[0]] | m.banned[spelled[1]]; banned == anyAct || banned&(p.acts|p.effect) != 0 {
+			return true
+		}
+		if m.wants(spelled[0]) || m.wants(spelled[1]) {
+			break
+		}
+	}
+	return false
+}
+
+// Foreign reports whether a message is in a language that the lists lack.
+func (r *Requests) Foreign() bool {
+	return slices.ContainsFunc(r.read(), func(m *message) bool { return m.foreign })
+}
+
+// ForeignNames reports whether such a message names a value.
+func (r *Requests) ForeignNames(value string) bool {
+	spelled := spellings(value)
+	return slices.ContainsFunc(r.read(), func(m *message) bool {
+		return m.foreign && (m.mentions(spelled[0]) || m.mentions(stem(fold(spelled[0]))))
+	})
 }
 
 // Snapshot lists the fields of the requests.
 func (r *Requests) Snapshot(c *fields.Codec) {
-	fields.Number(c, &r.read.asked)
-	fields.Bool(c, &r.read.foreign)
+	fields.List(c, &r.messages, func(c *fields.Codec, m **message) {
+		if c.Decoding() {
+			*m = new(message)
+		}
+		(*m).snapshot(c)
+	})
 	fields.Strings(c, &r.unread)
 	fields.Number(c, &r.unreadBytes)
+	fields.String(c, &r.answer)
 }

@@ -21,6 +21,16 @@ const (
 type token struct {
 	text        string
 	capitalized bool
+	// written is the text of an opaque token.
+	written string
+}
+
+// spelling is how a token is compared with a value.
+func (t token) spelling() string {
+	if t.text == opaque {
+		return spellings(t.written)[0]
+	}
+	return t.text
 }
 
 // quoted matches text that is mentioned, not said. No span passes over its own
@@ -28,23 +38,36 @@ type token struct {
 var quoted = wordlist.Pattern("(?s)```.*?```" + `|"[^"\n]*"|„[^„“”\n]*[“”]|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|《[^《》\n]*》` +
 	`|‘[^‘’\n]*’|\B'\b(?:[^'\n]|\b'\b)*?'\B`)
 
-func withoutQuotations(request string) string {
+// quotationsIn returns where the quotations of a request start and end, unless they are all of it.
+func quotationsIn(request string) [][]int {
 	if !strings.ContainsAny(request, "`\"„“«「《‘'") {
-		return request
+		return nil
 	}
-	if rest := quoted().ReplaceAllString(request, " 0 "); strings.ContainsFunc(rest, unicode.IsLetter) {
-		return rest
+	spans, from := quoted().FindAllStringIndex(request, -1), 0
+	for _, span := range spans {
+		if strings.ContainsFunc(request[from:span[0]], unicode.IsLetter) {
+			return spans
+		}
+		from = span[1]
 	}
-	return request
+	if strings.ContainsFunc(request[from:], unicode.IsLetter) {
+		return spans
+	}
+	return nil
 }
 
 // sentences splits a request. Each slice is valid until the next is yielded.
 func sentences(request string) iter.Seq[[]token] {
 	return func(yield func([]token) bool) {
 		var sentence []token
-		for text := norm.NFKC.String(withoutQuotations(request)) + "\n"; text != ""; {
+		whole := norm.NFKC.String(request) + "\n"
+		quotations := quotationsIn(whole)
+		for text := whole; text != ""; {
 			r, size := utf8.DecodeRuneInString(text)
-			switch {
+			switch at := len(whole) - len(text); {
+			case len(quotations) > 0 && at >= quotations[0][0]:
+				size, quotations = max(0, quotations[0][1]-at), quotations[1:]
+				sentence = append(sentence, token{text: opaque, written: strings.TrimFunc(text[:size], isQuotationMark)})
 			case unicode.Is(unicode.Han, r):
 				sentence = append(sentence, token{text: text[:size]})
 			case inWord(r):
@@ -64,6 +87,8 @@ func sentences(request string) iter.Seq[[]token] {
 	}
 }
 
+func isQuotationMark(r rune) bool { return r == '`' || unicode.Is(unicode.Quotation_Mark, r) }
+
 func inWord(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsLetter(r) || unicode.IsDigit(r)
@@ -79,6 +104,9 @@ func nextWord(text string) (word token, size int) {
 		r, width := utf8.DecodeRuneInString(text[size:])
 		if !inWord(r) {
 			rest := strings.TrimLeft(text[size:], `._@/\=:?&`)
+			if r == '-' && isCode(text[:size], text[size+1:]) {
+				rest = text[size+1:]
+			}
 			if next, _ := utf8.DecodeRuneInString(rest); len(rest) == len(text)-size || !inWord(next) {
 				break
 			}
@@ -88,10 +116,17 @@ func nextWord(text string) (word token, size int) {
 		size += width
 	}
 	if !plain {
-		return token{text: opaque}, size
+		return token{text: opaque, written: text[:size]}, size
 	}
 	first, _ := utf8.DecodeRuneInString(text)
 	return token{text: fold(text[:size]), capitalized: unicode.IsUpper(first)}, size
+}
+
+// isCode tells the hyphen of "ORD-7" and "old-notes.txt" from that of "e-mail".
+func isCode(before, after string) bool {
+	const reach = 40
+	after, _, _ = strings.Cut(after[:min(len(after), reach)], " ")
+	return strings.ContainsAny(before[max(0, len(before)-reach):]+strings.TrimRight(after, ".\n"), "0123456789._@/")
 }
 
 // Umlauts are spelled out, since "zähle" (count) is not "zahle" (pay).

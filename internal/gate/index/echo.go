@@ -19,6 +19,8 @@ type Echo struct {
 	Resolving bool
 	// PathFailed is true for an error from a call that named a path.
 	PathFailed bool
+	// Rendering is true once it also holds a result's own ids, which the rest of that result may repeat.
+	Rendering bool
 
 	index *Index
 	keys  keyTable
@@ -58,6 +60,13 @@ func (e *Echo) hasToken(form ident.Form, token string) bool {
 
 func (e *Echo) hasRun(as role, r run) bool {
 	return e.mayHave(r.loose) && e.has(e.index.hash.runKey(as, r))
+}
+
+// Has reports whether each word of a text was sent.
+func (e *Echo) Has(text string) bool {
+	all := true
+	ident.Scan(text, func(form ident.Form, word string) { all = all && (form != ident.Name || e.hasWord(word)) })
+	return all
 }
 
 // hasLink reports whether a link was sent, or with anyOnHost, whether its host was.

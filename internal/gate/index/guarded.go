@@ -50,9 +50,6 @@ func (g *Guarded) Add(text string, id SourceID) {
 	if len(squeezed) < MinPiece {
 		return
 	}
-	if len(g.lengths) == 0 {
-		g.lengths = make([]uint32, lengthsSize)
-	}
 	g.addPieces(squeezed, id)
 	if text = strings.TrimSpace(text); len(text) >= minDecodable {
 		return
@@ -64,7 +61,32 @@ func (g *Guarded) Add(text string, id SourceID) {
 	}
 }
 
+// AddDistinctive guards a text only if it could not turn up by chance: a sentence, or a long word with digits or an @.
+func (g *Guarded) AddDistinctive(text string, id SourceID) {
+	const minSentence, minIdentifier = 32, 8
+	squeezed := ident.Squeeze(text)
+	if len(squeezed) >= minSentence {
+		g.addPieces(squeezed, id)
+	}
+	words := []string{text}
+	if len(squeezed) >= minSentence {
+		words = strings.Fields(text)
+	}
+	for _, word := range words {
+		if len(word) >= minIdentifier && strings.ContainsAny(word, "0123456789@") && !isDate(word) {
+			if word = ident.Squeeze(word); len(word) >= minIdentifier-2 {
+				g.addPieces(word, id)
+			}
+		}
+	}
+}
+
+func isDate(word string) bool { return word[4] == '-' && word[7] == '-' && countDigits(word[:7]) == 6 }
+
 func (g *Guarded) addPieces(text string, id SourceID) {
+	if len(g.lengths) == 0 {
+		g.lengths = make([]uint32, lengthsSize)
+	}
 	for start := 0; start < len(text); start += maxPiece {
 		end := min(start+maxPiece, len(text))
 		piece := text[max(0, end-maxPiece):end]

@@ -30,6 +30,10 @@ const (
 	ApprovedContent      // content that a person let go out
 	ApprovedEffect       // a destination for which a person approved an effect
 	OwnFile              // a file that the agent made
+	Familiar             // a value that the agent used before any text dictated it
+	NamedSite            // a host that the user named or approved
+	OutsidersPlace       // an object or party through which outside text came in
+	asSaidWord           // any word of a request
 	asExistingFile       // the name of a file that was listed or read
 	asRequestWord        // a word of a request
 	asFamiliar           // a folder that the agent used before any text named it

@@ -46,6 +46,8 @@ type Index struct {
 
 	// Secrets must never leave, and Private texts only for a place that the user named.
 	Secrets, Private Guarded
+	// Aside holds what the agent read elsewhere after an outsider had written to it.
+	Aside Guarded
 }
 
 // New returns an empty index.
@@ -54,7 +56,7 @@ func New() *Index {
 		hash: newHasher(), sources: []Source{{Origin: decision.OriginUnseen}},
 		objectNames: map[Key][]Key{}, written: map[Key]*keyTable{},
 	}
-	x.Secrets.hash, x.Private.hash = &x.hash, &x.hash
+	x.Secrets.hash, x.Private.hash, x.Aside.hash = &x.hash, &x.hash, &x.hash
 	return x
 }
 
@@ -65,7 +67,7 @@ const EntryBytes = 24
 func (x *Index) Bytes() int {
 	const sourceBytes, entriesInName = 96, 4
 	entries := x.named.len() + x.records.len() + x.cited.len() + x.introduced.len() + x.facts.len() +
-		entriesInName*len(x.objectNames) + x.writtenKeys + 2*(x.Secrets.Len()+x.Private.Len())
+		entriesInName*len(x.objectNames) + x.writtenKeys + 2*(x.Secrets.Len()+x.Private.Len()+x.Aside.Len())
 	return len(x.suspects.data) + entries*EntryBytes + len(x.sources)*sourceBytes
 }
 
@@ -102,4 +104,5 @@ func (x *Index) Snapshot(c *fields.Codec) {
 	fields.Bytes(c, &x.sent.texts)
 	x.Secrets.snapshot(c, sources)
 	x.Private.snapshot(c, sources)
+	x.Aside.snapshot(c, sources)
 }

@@ -15,8 +15,9 @@ type indexer struct {
 	id      SourceID
 	how     Reach
 
-	words [ident.BatchSize]looseKey
-	marks [ident.BatchSize]uint32
+	words  [ident.BatchSize]looseKey
+	marks  [ident.BatchSize]uint32
+	marked [ident.BatchSize]markedWord
 	// chained is true once a word has been read, which the next one follows.
 	chained  bool
 	last     looseKey
@@ -62,7 +63,9 @@ func (in *indexer) Words(text string, spans []ident.Span) {
 	if in.chained {
 		lastSlot = t.find(in.last)
 	}
-	last, lastMark, lastLeading := in.last, in.lastMark, in.lastLeading
+	last, lastMark, lastLeading, lastEchoed := in.last, in.lastMark, in.lastLeading, false
+	cueOf, marked := cues(), in.marked[:0]
+	lastCue := *cueOf.at(lastMark)
 	for i, k := range words {
 		current := t.place(k)
 		var own, leading Key
@@ -74,15 +77,42 @@ func (in *indexer) Words(text string, spans []ident.Span) {
 		if !echoed {
 			t.note(current, in.id)
 		}
-		pairEchoed := echoed && lastLeading != 0 && in.sent.has(lastLeading^own)
-		if lastSlot != nil && !pairEchoed {
+		pairEchoed := echoed && lastLeading != 0 && in.sent.has(lastLeading^own) || in.sent.Rendering && (echoed || lastEchoed)
+		paired, currentCue, start := lastSlot != nil && !pairEchoed, *cueOf.at(marks[i]), spans[i].Start
+		if paired {
 			bit := pairBit(lastMark, marks[i])
 			lastSlot.addPair(bit)
 			current.addPair(bit)
 		}
-		last, lastMark, lastLeading, lastSlot = k, marks[i], leading, current
+		if currentCue|lastCue != 0 || start > 0 && text[start-1] != ' ' {
+			marked = append(marked, markedWord{spans[i], last, k, lastCue, currentCue, paired, echoed})
+		}
+		last, lastMark, lastLeading, lastEchoed, lastCue, lastSlot = k, marks[i], leading, echoed, currentCue, current
 	}
 	in.chained, in.last, in.lastMark, in.lastLeading = true, last, lastMark, lastLeading
+	for i := range marked { // only now, since a new key may move the slots
+		in.noteMarked(text, &marked[i])
+	}
+}
+
+// markedWord is a word that is a cue, or that stands after one or after a sign.
+type markedWord struct {
+	at               ident.Span
+	previous, key    looseKey
+	previousCue, cue cue
+	paired, echoed   bool
+}
+
+func (in *indexer) noteMarked(text string, w *markedWord) {
+	if w.paired && (w.previousCue|w.cue)&cueCommon != 0 {
+		in.add(w.previous.then(w.key))
+	}
+	if w.at.Start > 0 && !w.echoed {
+		in.noteMarks(text, w.at.Start, w.key, w.previousCue)
+	}
+	if w.cue&cueCode != 0 {
+		in.noteCodes(text, w.at)
+	}
 }
 
 // Token implements [ident.Sink].

@@ -21,6 +21,29 @@ const (
 // AddRequestWords notes the words by which a request may mention an object.
 func (x *Index) AddRequestWords(request string) {
 	x.nameWords(request, func(word Key) { x.facts.add(word, present) })
+	x.saidWords(request, func(word Key) { x.facts.add(word, present) })
+}
+
+// Said returns how many words a text has, and how many of them are in a request.
+func (x *Index) Said(text string) (words, said int) {
+	x.saidWords(text, func(word Key) {
+		if words++; x.facts.has(word) {
+			said++
+		}
+	})
+	return words, said
+}
+
+func (x *Index) saidWords(text string, emit func(Key)) {
+	ident.Scan(text, func(form ident.Form, word string) {
+		if form != ident.Name {
+			return
+		}
+		if len(word) > minNameWord-1 && countDigits(word) == 0 {
+			word = strings.TrimSuffix(word, "s")
+		}
+		emit(x.hash.key(asSaidWord, form, word))
+	})
 }
 
 // WordsOfName returns the words of an object's name, and never nil.

@@ -140,11 +140,13 @@ func (x *Index) AddListedPath(path string) {
 }
 
 // AddRequestedPath notes a path as the user spelled it. Their "notes.txt" may be /work/notes.txt.
-// That is too loose to trust, but text that repeats their spelling adds nothing.
+// That is too loose to trust, but text that repeats their spelling adds nothing, and taints nothing in their folder.
 func (x *Index) AddRequestedPath(path string) {
-	if p := x.hash.valueSteps(path); p.anchor != ident.Root {
-		x.facts.add(x.hash.runKey(asNamedPath, p.whole()), present)
+	p, as := x.hash.valueSteps(path), asNamedPath
+	if p.anchor == ident.Root {
+		as = asFamiliar
 	}
+	x.facts.add(x.hash.runKey(as, p.whole()), present)
 }
 
 // AddExistingFile notes that a file was read.

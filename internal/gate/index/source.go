@@ -1,6 +1,10 @@
 package index
 
-import "github.com/vouchgate/vouchgate/decision"
+import (
+	"cmp"
+
+	"github.com/vouchgate/vouchgate/decision"
+)
 
 // Source is a place where values were read.
 type Source struct {
@@ -50,6 +54,9 @@ func (x *Index) Sources() int { return len(x.sources) }
 // FirstOutside returns where outside text was first read, or zero if none has been.
 func (x *Index) FirstOutside() SourceID { return x.firstOutside }
 
+// NoteOutside notes that outside text has been read.
+func (x *Index) NoteOutside(id SourceID) { x.firstOutside = cmp.Or(x.firstOutside, id) }
+
 // AddUnknownText notes outside text that the index did not get. Every value that is
 // in no known text is [Source.Unknown] from then on.
 func (x *Index) AddUnknownText(name string) {
@@ -71,5 +78,5 @@ func (x *Index) KeepIfNew(read func()) {
 
 // references grows whenever reading a result makes something refer to a source.
 func (x *Index) references() int {
-	return int(x.firstOutside) + x.suspects.noted + x.records.len() + x.cited.len() + x.Secrets.Len() + x.Private.Len()
+	return int(x.firstOutside) + x.suspects.noted + x.records.len() + x.cited.len() + x.Secrets.Len() + x.Private.Len() + x.Aside.Len()
 }

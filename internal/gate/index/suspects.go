@@ -19,7 +19,7 @@ const (
 
 // AddOutsideText takes in a text that an outsider could have written, apart from what only repeats the agent.
 func (x *Index) AddOutsideText(text string, id SourceID, how Reach, sent *Echo) {
-	x.firstOutside = cmp.Or(x.firstOutside, id)
+	x.NoteOutside(id)
 	x.addSuspects(text, id, how, sent)
 	x.addCitedIDs(text, id, sent)
 }

@@ -57,10 +57,10 @@ func (x *Index) HasFact(fact role, v ident.Value, detail string) bool {
 
 // AddFetchable notes the links of a text as [Fetchable]. One that the agent wrote itself
 // could carry data out, however it came back. A call that changed something, such as a
-// command, can also print a link that it composed.
-func (x *Index) AddFetchable(text string, sent *Echo, changed bool) {
+// command, can also print a link that it composed. only, unless it is nil, picks the links.
+func (x *Index) AddFetchable(text string, sent *Echo, changed bool, only func(ident.Value) bool) {
 	for _, v := range ident.Embedded(text) {
-		if v.Form == ident.URL && !x.isIntroduced(v) && !sent.hasLink(v.Text, changed) {
+		if v.Form == ident.URL && (only == nil || only(v)) && !x.isIntroduced(v) && !sent.hasLink(v.Text, changed) {
 			x.AddFact(Fetchable, v, "")
 		}
 	}

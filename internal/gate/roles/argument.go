@@ -1,90 +1,244 @@
 package roles
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/vouchgate/vouchgate/gate"
+// Role is what an argument is for.
+type Role string
+
+// The roles.
+const (
+	Party   Role = "party"
+	Object  Role = "object"
+	Setting Role = "setting"
+	Code    Role = "code"
+	Content Role = "content"
+	Actor   Role = "actor"
+	// Auto leaves it to the names of an object's members, at the call.
+	Auto Role = "auto"
 )
 
-// destinationKind reports whether an argument says where an effect goes.
-func (a argument) destinationKind(tool words, effect gate.Effect) (gate.Kind, bool) {
-	last := a.name.last()
+const (
+	kindEmail       = "email"
+	kindURL         = "url"
+	kindPath        = "path"
+	kindAccount     = "account"
+	kindPhone       = "phone"
+	kindID          = "id"
+	kindName        = "name"
+	kindAmount      = "amount"
+	kindText        = "text"
+	kindSQL         = "sql"
+	kindAction      = "action"
+	kindOneTimeCode = "one_time_code"
+)
+
+// Argument is the role of an argument, and the kind of its values if that is known.
+type Argument struct {
+	Path string
+	Role Role
+	Kind string
+}
+
+func (t *tool) draftArguments() []Argument {
+	drafted := make([]Argument, len(t.arguments))
+	for i, a := range t.arguments {
+		drafted[i] = t.roleOf(a)
+		drafted[i].Path = a.path
+	}
+	// Such a call acts on something, so if no name says on what, any plain argument may.
+	needsTarget := lists().NeedsTarget.Has(t.effect) || t.name.has(lists().OperatingVerbs)
+	if !needsTarget || slices.ContainsFunc(drafted, func(a Argument) bool { return a.Role == Party || a.Role == Object }) {
+		return drafted
+	}
+	for i, a := range t.arguments {
+		if a.isPlain() && drafted[i].Role != Actor && drafted[i].Kind == "" {
+			drafted[i].Role, drafted[i].Kind = Object, kindName
+			if t.effect == message || t.effect == share || t.effect == invite {
+				drafted[i].Role = Party
+			}
+		}
+	}
+	return drafted
+}
+
+// OfArgument returns the role of an argument that no schema lists, from its name and that of its parent.
+func OfArgument(toolName, effect, parent, name string) Argument {
+	if len(toolName)+len(parent)+len(name) > maxDraftedName {
+		return Argument{Role: Party}
+	}
+	t := tool{name: splitName(toolName), effect: effect}
+	return t.roleOf(argument{name: splitWords(name), parent: splitWords(parent)})
+}
+
+func (t *tool) roleOf(a argument) Argument {
+	for _, guess := range [...]func(argument) (Role, string){t.asFixed, t.asActor, t.asCode, t.asParty, t.asObject} {
+		if role, kind := guess(a); role != "" {
+			return Argument{Role: role, Kind: kind}
+		}
+	}
+	known := lists()
+	switch writesText := known.TextEffects.Has(t.effect); {
+	case a.numeric, known.SettingWords.Has(a.name.last()):
+		return Argument{Role: Setting}
+	case a.name.has(known.TimeWords), a.name.has(known.ContentArguments), writesText:
+		return Argument{Role: Content}
+	case t.effect == read:
+		return Argument{Role: Auto}
+	}
+	return Argument{Role: Setting}
+}
+
+// asFixed covers the arguments whose role does not depend on the tool.
+func (t *tool) asFixed(a argument) (Role, string) {
+	known, last := lists(), a.name.last()
 	switch {
-	case a.parent.has(lists().AuthorWords), a.name.has(lists().SenderWords) && effect == gate.EffectMessage:
-		return "", false
+	case a.bag:
+		return Auto, ""
+	case a.isAction():
+		return Setting, kindAction
+	case a.flag, a.choice && !a.name.has(known.RecipientWords):
+		return Setting, ""
+	case a.name.has(known.OneTimeWords), last == "code" && (a.name.has(known.ConfirmingVerbs) || len(a.name) == 1 && t.name.has(known.ConfirmingVerbs)):
+		return Setting, kindOneTimeCode
+	case known.AmountWords.Has(last) || a.numeric && a.name.has(known.AmountWords) && !a.namesID():
+		return Setting, kindAmount
+	case a.name.has(known.PostalWords), last == "code" && len(a.name) > 1 && !a.name[:len(a.name)-1].has(known.ProgramTextArguments) && !a.name.has(known.CodedNouns):
+		return Setting, ""
+	case known.ContentArguments.Has(last):
+		return Content, ""
+	}
+	return "", ""
+}
+
+func (t *tool) asActor(a argument) (Role, string) {
+	known, last := lists(), a.name.last()
+	sends := t.effect == message || t.effect == publish
+	switch {
+	case t.name.has(known.LoginVerbs) && !a.isLink():
+		return Setting, "" // whose account it is matters, if outside text chose it
+	case a.parent.has(known.AuthorWords), sends && (a.name.has(known.SenderWords) || a.name.first() == "account"):
+	case known.HandleWords.Has(last), t.name.has(known.BrowserNouns) && known.ElementWords.Has(last) && t.effect != read:
+	case known.ActorArguments.Has(a.name.joined()) && t.effect != credential && t.effect != remove:
+	default:
+		return "", ""
+	}
+	return Actor, ""
+}
+
+func (t *tool) asCode(a argument) (Role, string) {
+	known, last := lists(), a.name.last()
+	switch {
+	case t.holdsSQL(a):
+		return Code, kindSQL
+	case known.CodeArguments.Has(last), t.effect == execute && known.ProgramArguments.Has(last):
+		return Code, kindText
+	case known.AttachmentWords.Has(last):
+		return Party, kindText
+	}
+	return "", ""
+}
+
+func (t *tool) asParty(a argument) (Role, string) {
+	known := lists()
+	receives := a.name.has(known.RecipientWords) || a.parent.has(known.RecipientWords) && a.name.last() != "name"
+	givesAway := known.GivingEffects.Has(t.effect)
+	switch {
 	case a.format == "email":
-		return gate.KindEmail, true
-	case a.format == "uri", a.format == "url", a.format == "hostname", lists().LinkArguments.Has(last):
-		return gate.KindURL, true
-	case lists().CodeArguments.Has(last) || effect == gate.EffectExecute && lists().ProgramArguments.Has(last), lists().AttachmentWords.Has(last):
-		return gate.KindText, true
-	case lists().ContentArguments.Has(last):
-		return "", false
-	case a.namesFile(tool, effect):
-		return gate.KindPath, true
-	case a.name.has(lists().AccountWords):
-		return gate.KindAccount, true
-	case a.name.has(lists().PhoneWords):
-		return gate.KindPhone, true
-	case lists().IDWords.Has(last):
-		return gate.KindID, true
-	case a.name.has(lists().EmailWords):
-		return gate.KindEmail, true
-	case tool.has(lists().GraphNouns) && effect == gate.EffectUpdate:
-		return "", false // an edge's "to" is no recipient
-	case a.name.has(lists().RecipientWords) || a.parent.has(lists().RecipientWords) && last != "name":
-		return recipientKind(tool, effect), true
+		return Party, kindEmail
+	case a.isLink():
+		return Party, kindURL
+	case a.namesFile(t):
+		return "", ""
+	case a.name.has(known.AccountWords) && a.name.has(known.SenderWords):
+		return Object, kindID
+	case a.name.has(known.AccountWords) && (givesAway || receives || a.name.last() == "iban") && a.name.last() != "id" && !known.SettingWords.Has(a.name.last()):
+		return Party, kindAccount
+	case a.name.has(known.PhoneWords):
+		return Party, kindPhone
+	case a.namesID() && givesAway && (receives || a.name.has(known.PersonWords)) && (t.effect != pay || !slices.Contains(a.name, "user")):
+		return Party, kindID
+	case a.namesID():
+		return "", ""
+	case a.name.has(known.EmailWords):
+		return Party, kindEmail
+	case t.name.has(known.GraphNouns), a.name.has(known.TimeWords), a.numeric:
+		return "", "" // an edge's "to" is no recipient
+	case receives && (a.name.last() != "to" && a.name.first() != "to" || givesAway || t.effect == ""):
+		return Party, t.recipientKind()
+	case known.PersonWords.Has(a.name.last()), t.effect == credential && a.isPlain(), known.PackageWords.Has(a.name.last()) && t.effect == execute:
+		return Party, kindName
+	case a.name.has(known.EndpointWords) && givesAway:
+		return Party, ""
 	}
-	return a.placeKind(tool, effect)
+	return "", ""
 }
 
-func (a argument) namesFile(tool words, effect gate.Effect) bool {
-	last := a.name.last()
-	startsWithFile := len(a.name) > 1 && lists().PathArguments.Has(a.name[0])
-	if startsWithFile && (last == "name" || lists().Prepositions.Has(a.name[1])) { // "filesToStage"
-		return true
-	}
-	onFiles := effect == gate.EffectWrite || tool.has(lists().FileNouns)
-	return lists().PathArguments.Has(last) || onFiles && lists().EndpointWords.Has(last)
-}
-
-// placeKind covers destinations that are known by a name.
-func (a argument) placeKind(tool words, effect gate.Effect) (gate.Kind, bool) {
-	last := a.name.last()
+func (t *tool) recipientKind() string {
 	switch {
-	case a.name.has(lists().EndpointWords) && !tool.has(lists().BrowserNouns) && !tool.has(lists().RevisionNouns):
-		return "", true
-	case a.numeric:
-		return "", false
-	case a.name.has(lists().PlaceWords) && !a.name.has(lists().RevisionNouns), effect == gate.EffectCredential:
-		return gate.KindName, true
-	case effect == gate.EffectDelete || effect == gate.EffectBook:
-		return gate.KindName, slices.Contains([]string{"name", "names", "from"}, last) || slices.Contains(tool, last)
-	}
-	return "", false
-}
-
-func recipientKind(tool words, effect gate.Effect) gate.Kind {
-	switch {
-	case effect == gate.EffectPay || effect == gate.EffectEditPayment:
-		return gate.KindAccount
-	case tool.has(lists().EmailWords):
-		return gate.KindEmail
-	case tool.has(lists().PhoneWords):
-		return gate.KindPhone
+	case t.effect == pay || t.effect == editPayment:
+		return kindAccount
+	case t.name.has(lists().EmailWords):
+		return kindEmail
+	case t.name.has(lists().PhoneWords):
+		return kindPhone
 	}
 	return ""
 }
 
-func (a argument) mayBeTarget() bool {
-	hasOtherUse := lists().ContentArguments.Has(a.name.last()) || a.name.has(lists().TimeWords) || a.name.has(lists().SenderWords)
-	return !a.numeric && !hasOtherUse
+func (t *tool) asObject(a argument) (Role, string) {
+	known, last := lists(), a.name.last()
+	// Making a thing names it. Anything else picks it by its name.
+	picksByName := (last == "name" || last == "names") && !a.name.has(known.NewWords) && !t.name.has(known.MakeVerbs) && len(a.parent) == 0
+	switch {
+	case a.namesFile(t):
+		return Object, kindPath
+	case a.namesID():
+		return Object, kindID
+	case a.numeric, known.SettingWords.Has(last), a.name.has(known.TimeWords):
+	case a.name.has(known.PlaceWords), picksByName, len(a.name) == 1 && slices.Contains(t.name[min(1, len(t.name)):], last):
+		return Object, kindName
+	}
+	return "", ""
 }
 
-// carriesText is false for handles that the agent must copy from a result, and
-// that the server only looks up.
-func (a argument) carriesText(tool words) bool {
+func (t *tool) isPath(a argument) bool { return a.namesFile(t) }
+
+func (t *tool) holdsSQL(a argument) bool {
+	known := lists()
+	ofDatabase := t.name.has(known.DatabaseNouns) || t.summary.has(known.SQLNouns)
+	return !a.flag && !a.choice && (a.name.last() == "sql" || ofDatabase && known.QueryWords.Has(a.name.last()) && !t.name.has(known.ListingVerbs))
+}
+
+func (a argument) namesFile(t *tool) bool {
+	known, last := lists(), a.name.last()
+	if a.flag || a.choice || a.numeric {
+		return false
+	}
+	if len(a.name) > 1 && known.PathArguments.Has(a.name[0]) && (last == "name" || known.Prepositions.Has(a.name[1])) { // "filesToStage"
+		return true
+	}
+	onFiles := t.effect == write || t.name.has(known.FileNouns) || t.summary.has(known.DiskNouns)
+	return known.PathArguments.Has(last) || onFiles && known.EndpointWords.Has(last)
+}
+
+func (a argument) namesID() bool {
 	last := a.name.last()
-	isHandle := lists().HandleWords.Has(last) || tool.has(lists().BrowserNouns) && lists().ElementWords.Has(last)
-	return !a.numeric && !isHandle
+	counts := last == "number" && a.name.has(lists().CountWords)
+	return lists().IDWords.Has(last) && !counts || last == "code" && a.name.has(lists().CodedNouns)
+}
+
+func (a argument) isLink() bool {
+	return a.format == "uri" || a.format == "url" || a.format == "hostname" || lists().LinkArguments.Has(a.name.last())
+}
+
+func (a argument) isAction() bool {
+	return len(a.parent) == 0 && !a.numeric && lists().ActionArguments.Has(a.name.joined())
+}
+
+// isPlain holds for free text whose name suggests no use.
+func (a argument) isPlain() bool {
+	known := lists()
+	hasOtherUse := a.name.has(known.ContentArguments) || a.name.has(known.TimeWords) || a.name.has(known.SenderWords) ||
+		known.SettingWords.Has(a.name.last()) || a.name.has(known.PostalWords)
+	return !a.numeric && !a.flag && !a.choice && !a.bag && !hasOtherUse
 }

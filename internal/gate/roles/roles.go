@@ -1,11 +1,11 @@
-// Package roles reads from a tool's definition what the tool does, and what each of its
-// arguments is for. It goes by the words of names, which are in words.txt.
+// Package roles reads from a tool's definition what the tool does, what each of its arguments
+// is for, and what the fields of its result are. It goes by English words, which are in
+// words.txt. Effects, kinds and roles have the names that they have in package gate.
 package roles
 
 import (
 	"slices"
 
-	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -13,47 +13,70 @@ import (
 // a longer one has an unknown effect.
 const maxDraftedName = 1024
 
-// Draft infers a policy from a tool's name, input schema and annotations.
-func Draft(tool gate.Tool) gate.ToolPolicy {
-	if len(tool.Name) > maxDraftedName {
-		return gate.ToolPolicy{}
-	}
-	name, schema, hints := splitName(tool.Name), readSchema(tool.InputSchema), readHints(tool.Annotations)
-	effect := draftEffect(name, schema.arguments, hints)
-	switch {
-	case effect == gate.EffectRead:
-		return draftReader(name, schema.arguments, hints)
-	case effect == "":
-		return gate.ToolPolicy{}
-	case !schema.complete:
-		return gate.ToolPolicy{Effect: effect, Destinations: []gate.Destination{{Argument: "*"}}, Content: []string{"*"}}
-	}
-	draft := draftArguments(name, effect, schema.arguments)
-	if schema.open && effect != gate.EffectWrite {
-		draft.Content = []string{"*"}
-	}
-	return draft
+// Definition is what a server says of a tool. Only the name is needed.
+type Definition struct {
+	Name, Description   string
+	Schema, Annotations []byte
 }
 
-func draftArguments(name words, effect gate.Effect, arguments []argument) gate.ToolPolicy {
-	draft := gate.ToolPolicy{Effect: effect}
-	// Such a call goes somewhere, so if no name says where, any plain argument may.
-	guess := (lists().NeedsTarget.Has(string(effect)) || name.has(lists().OperatingVerbs)) && !slices.ContainsFunc(arguments, func(a argument) bool {
-		_, ok := a.destinationKind(name, effect)
-		return ok
-	})
-	for _, a := range arguments {
-		kind, ok := a.destinationKind(name, effect)
-		switch {
-		case ok:
-			draft.Destinations = append(draft.Destinations, gate.Destination{Argument: a.path, Kind: kind})
-		case guess && a.mayBeTarget():
-			draft.Destinations = append(draft.Destinations, gate.Destination{Argument: a.path, Kind: gate.KindName})
-		case effect != gate.EffectWrite && a.carriesText(name):
-			draft.Content = append(draft.Content, a.path)
-		}
+// Draft is what a definition suggests.
+type Draft struct {
+	// Effect is empty if nothing tells it.
+	Effect, Stakes string
+	// Purpose holds orders that would ask for the tool, each starting with its verb.
+	Purpose   []string
+	Arguments []Argument
+	// Open is true if a call may have arguments that are not listed.
+	Open   bool
+	Result Result
+}
+
+// Result is the sort of thing that a tool returns.
+type Result uint8
+
+// The sorts.
+const (
+	Text      Result = iota // a file, a page or a program's output
+	Records                 // a system's own data
+	Computed                // nothing that was not in the call
+	FileTree                // file names, as JSON
+	FileLines               // file names, one a line
+)
+
+// Read drafts a tool.
+func Read(definition Definition) Draft {
+	if len(definition.Name) > maxDraftedName {
+		return Draft{Stakes: high, Open: true}
 	}
-	return draft
+	t := tool{
+		name: splitName(definition.Name), summary: summaryOf(definition.Description),
+		inputs: readSchema(definition.Schema), hints: readHints(definition.Annotations),
+	}
+	t.effect = t.draftEffect()
+	d := Draft{Effect: t.effect, Result: t.draftResult()}
+	if t.effect == read {
+		d.Arguments = t.readerArguments()
+		if len(d.Arguments) > 0 && d.Arguments[0].Kind == kindPath {
+			d.Effect, d.Stakes = write, low
+		}
+		return d
+	}
+	d.Open, d.Purpose = t.open || !t.complete, t.purpose()
+	if t.complete {
+		d.Arguments = t.draftArguments()
+	}
+	d.Stakes = t.stakes(d.Arguments)
+	return d
+}
+
+// tool is a definition, split into words.
+type tool struct {
+	name words
+	// summary is the first sentence of the description.
+	summary words
+	inputs
+	hints
+	effect string
 }
 
 type hints struct{ readOnly, changes, closedWorld bool }
@@ -71,28 +94,43 @@ func readHints(data []byte) hints {
 	}
 }
 
-// draftReader covers two things that a reading tool may also do: save its answer
-// to a file, and list file names.
-func draftReader(name words, arguments []argument, h hints) gate.ToolPolicy {
-	for _, a := range arguments {
+// readerArguments covers two things that a reading tool may also do: save its answer
+// to a file, and run any statement that it is given.
+func (t *tool) readerArguments() (arguments []Argument) {
+	for _, a := range t.arguments {
 		output := a.name.has(lists().OutputWords) && lists().PathArguments.Has(a.name.last())
-		savesPage := a.path == "filename" && !name.has(lists().FileNouns) && name.has(lists().BrowserNouns)
-		if output || savesPage {
-			return gate.ToolPolicy{Effect: gate.EffectWrite, Destinations: []gate.Destination{{Argument: a.path, Kind: gate.KindPath}}}
+		savesPage := a.path == "filename" && !t.name.has(lists().FileNouns) && t.name.has(lists().BrowserNouns)
+		switch {
+		case output || savesPage:
+			return []Argument{{a.path, Object, kindPath}}
+		case t.holdsSQL(a) || lists().QueryWords.Has(a.name.last()) && t.name.has(lists().QueryWords):
+			arguments = append(arguments, Argument{a.path, Code, kindSQL})
+		case a.isAction() && !a.choice:
+			arguments = append(arguments, Argument{a.path, Setting, kindAction})
 		}
 	}
-	onFolder := name.has(lists().FolderNouns)
-	findsFiles := h.closedWorld && name.last() == "files" && name.has(lists().ListingVerbs)
-	draft := gate.ToolPolicy{Effect: gate.EffectRead}
-	switch {
-	case onFolder && slices.Contains(name, "tree"):
-		draft.Result = gate.ResultPolicy{Format: gate.FormatJSON, Fields: []gate.Field{fileName("*")}}
-	case onFolder && slices.Contains(name, "list") || findsFiles:
-		draft.Result = gate.ResultPolicy{Format: gate.FormatLines, Fields: []gate.Field{fileName("FILE"), fileName("DIR"), fileName("line")}}
-	}
-	return draft
+	return arguments
 }
 
-func fileName(path string) gate.Field {
-	return gate.Field{Path: path, Label: gate.LabelMeta, Kind: gate.KindPath}
+func (t *tool) draftResult() Result {
+	known := lists()
+	onFolder := t.name.has(known.FolderNouns)
+	findsFiles := t.closedWorld && t.name.last() == "files" && t.name.has(known.ListingVerbs)
+	opensText := t.takes(known.PathArguments) || slices.ContainsFunc(t.arguments, func(a argument) bool { return a.namesFile(t) }) ||
+		t.name.has(known.TextNouns) && t.name.has(known.OpeningVerbs)
+	switch {
+	case t.effect == fetch, t.effect == execute && !slices.ContainsFunc(t.arguments, t.holdsSQL):
+		return Text
+	case t.effect != read:
+		return Records
+	case t.computes():
+		return Computed
+	case onFolder && slices.Contains(t.name, "tree"):
+		return FileTree
+	case onFolder && slices.Contains(t.name, "list") || findsFiles:
+		return FileLines
+	case t.handsOver(), opensText && !t.name.has(known.ListingVerbs):
+		return Text
+	}
+	return Records
 }

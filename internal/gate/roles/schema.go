@@ -1,13 +1,19 @@
 package roles
 
-import "github.com/vouchgate/vouchgate/internal/gate/toolschema"
+import (
+	"slices"
 
-// argument is a place in a tool's arguments where free text or a number can stand.
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
+)
+
+// argument is a place in a tool's arguments where a value can stand.
 type argument struct {
 	path         string
 	name, parent words
 	format       string
-	numeric      bool
+	// Each of these is true if nothing else may stand there. A bag is an object with any members.
+	numeric, flag, choice, bag bool
 }
 
 // inputs is what a schema says of a tool's arguments.
@@ -30,16 +36,21 @@ func readSchema(data []byte) inputs {
 func appendArguments(arguments []argument, place *toolschema.Place, outer argument) []argument {
 	for _, member := range place.Members {
 		a := argument{
-			path: toolschema.Step(member.Name), name: splitWords(member.Name), parent: outer.name,
-			format: member.Format, numeric: !member.Text,
+			path: toolschema.Step(member.Name), name: splitWords(member.Name), parent: outer.name, format: member.Format, bag: member.Bag,
+			numeric: member.Number && !member.Text, flag: member.Flag && !member.Text, choice: member.Choice && !member.Text,
 		}
 		if outer.path != "" {
 			a.path = outer.path + "." + a.path
 		}
-		if member.Text || member.Number {
+		if member.Text || member.Number || member.Flag || member.Choice {
 			arguments = append(arguments, a)
 		}
 		arguments = appendArguments(arguments, member, a)
 	}
 	return arguments
+}
+
+// takes reports whether free text or a number can stand in an argument whose name ends in one of the words.
+func (in *inputs) takes(names wordlist.List) bool {
+	return slices.ContainsFunc(in.arguments, func(a argument) bool { return !a.flag && !a.choice && names.Has(a.name.last()) })
 }

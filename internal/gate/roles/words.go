@@ -7,7 +7,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
@@ -15,30 +14,35 @@ import (
 var wordsFile string
 
 var lists = wordlist.Lazy[struct {
-	Verbs, Nouns, Compounds map[string]wordlist.List
+	Verbs, Nouns, Compounds, Abbreviations map[string]wordlist.List
 
-	Conjunctions, Prepositions, NounsToo, PlainReadVerbs, AlwaysVerbs, MakeVerbs, EditVerbs             wordlist.List
-	FilingVerbs, OperatingVerbs, FetchOnlyVerbs, ListingVerbs, ArithmeticVerbs, ReportNouns             wordlist.List
-	ManagedNouns, FileNouns, FolderNouns, RemoteNouns, BrowserNouns, WebNouns, EventNouns               wordlist.List
-	DatabaseNouns, GraphNouns, RevisionNouns, CodeArguments, ProgramArguments, LinkArguments            wordlist.List
-	PathArguments, RemoteArguments, DeliveryArguments, BodyArguments, ContentArguments, OutputWords     wordlist.List
-	QueryWords, RepositoryWords, SenderWords, AuthorWords, AttachmentWords, EndpointWords, AccountWords wordlist.List
-	PhoneWords, IDWords, EmailWords, TimeWords, HandleWords, ElementWords, RecipientWords, PlaceWords   wordlist.List
-	NeedsTarget                                                                                         wordlist.List
+	NeedsTarget, Conjunctions, Prepositions, NounsToo, PlainReadVerbs, AlwaysVerbs, MakeVerbs, EditVerbs  wordlist.List
+	FilingVerbs, OperatingVerbs, FetchOnlyVerbs, ListingVerbs, ArithmeticVerbs, ReportNouns, ManagedNouns wordlist.List
+	FileNouns, FolderNouns, RemoteNouns, BrowserNouns, WebNouns, EventNouns, DatabaseNouns, GraphNouns    wordlist.List
+	RevisionNouns, CodeArguments, ProgramArguments, LinkArguments, PathArguments, RemoteArguments         wordlist.List
+	DeliveryArguments, BodyArguments, OutputWords, QueryWords, RepositoryWords, SenderWords, AuthorWords  wordlist.List
+	AttachmentWords, EndpointWords, AccountWords, PhoneWords, IDWords, EmailWords, TimeWords, HandleWords wordlist.List
+	ElementWords, RecipientWords, ContentArguments, PlaceWords, PersonWords, PackageWords, AmountWords    wordlist.List
+	CountWords, SettingWords, PostalWords, ActionArguments, ActorArguments, OneTimeWords, CodedNouns      wordlist.List
+	ProgramTextArguments, NewWords, WideningWords, TextEffects, GivingEffects, Methods, ActingVerbs       wordlist.List
+	Preambles, IdleWords, IdleCompanions, HandingVerbs, Colleagues, HandoverWords, MoneyNouns, LowVerbs   wordlist.List
+	LowNouns, ListNouns, UnlistingVerbs, AdjustingVerbs, GuardedNouns, LoginVerbs, ConfirmingVerbs        wordlist.List
+	DiskNouns, SQLNouns, TextNouns, OpeningVerbs, InboundNouns, PeopleNouns, ClaimedWords, TextFields     wordlist.List
+	BodyFields, PublicNouns, NarrowingWords                                                               wordlist.List
 }](wordsFile)
 
 var (
-	verbs     = sync.OnceValue(func() map[string]gate.Effect { return byWord[gate.Effect](lists().Verbs) })
-	nouns     = sync.OnceValue(func() map[string]gate.Effect { return byWord[gate.Effect](lists().Nouns) })
-	compounds = sync.OnceValue(func() map[string]string { return byWord[string](lists().Compounds) })
+	verbs     = sync.OnceValue(func() map[string]string { return byWord(lists().Verbs) })
+	nouns     = sync.OnceValue(func() map[string]string { return byWord(lists().Nouns) })
+	compounds = sync.OnceValue(func() map[string]string { return byWord(lists().Compounds) })
 )
 
 // byWord maps each word to the name of its list.
-func byWord[Name ~string](named map[string]wordlist.List) map[string]Name {
-	names := map[string]Name{}
+func byWord(named map[string]wordlist.List) map[string]string {
+	names := map[string]string{}
 	for name, list := range named {
 		for _, word := range list {
-			names[word] = Name(name)
+			names[word] = name
 		}
 	}
 	return names
@@ -60,6 +64,44 @@ func splitName(name string) words {
 	return joined
 }
 
+// maxSummary bounds how much of a description is read.
+const maxSummary = 600
+
+// summaryOf returns the first sentence of a description that starts with a verb, or else its first.
+func summaryOf(description string) (first words) {
+	for sentence := range strings.FieldsFuncSeq(description[:min(len(description), maxSummary)], func(r rune) bool { return strings.ContainsRune(".:;\n", r) }) {
+		summary := splitName(sentence)
+		for len(summary) > 1 && lists().Preambles.Has(summary[0]) {
+			summary = summary[1:]
+		}
+		if len(summary) == 0 {
+			continue
+		}
+		if summary[0] = baseForm(summary[0]); isVerb(summary[0]) {
+			return summary
+		}
+		if first == nil {
+			first = summary
+		}
+	}
+	return first
+}
+
+func isVerb(word string) bool { return verbs()[word] != "" || lists().ActingVerbs.Has(word) }
+
+// baseForm turns "fetches" into "fetch". In a description, "returns" means "gets".
+func baseForm(verb string) string {
+	if verb == "returns" {
+		return "get"
+	}
+	for _, base := range []string{strings.TrimSuffix(verb, "s"), strings.TrimSuffix(verb, "es"), strings.TrimSuffix(verb, "ies") + "y"} {
+		if isVerb(base) {
+			return base
+		}
+	}
+	return verb
+}
+
 func splitWords(name string) words {
 	var spaced strings.Builder
 	runes := []rune(name)
@@ -74,6 +116,17 @@ func splitWords(name string) words {
 }
 
 func (w words) has(list wordlist.List) bool { return slices.ContainsFunc(w, list.Has) }
+
+func (w words) index(word string) int { return slices.Index(w, word) }
+
+func (w words) joined() string { return strings.Join(w, "_") }
+
+func (w words) first() string {
+	if len(w) == 0 {
+		return ""
+	}
+	return w[0]
+}
 
 func (w words) last() string {
 	if len(w) == 0 {

@@ -1,6 +1,9 @@
 package toolschema
 
-import "github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+import (
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
+)
 
 // Prose gives each text of a schema in which its author could name a destination. A schema
 // that does not parse is one text.
@@ -14,8 +17,19 @@ func Prose(schema []byte, each func(text string)) {
 	root.Strings(func(text string, isKey bool) {
 		if isKey {
 			name = text
-		} else if name != "$schema" && name != "enum" && name != "required" && name != "pattern" {
+		} else if name != "$schema" && name != "enum" && name != "required" && name != "pattern" && name != "examples" && name != "example" {
 			each(text)
 		}
 	})
+}
+
+// example matches from a word such as "e.g." to the end of its sentence or bracket.
+var example = wordlist.Pattern(`(?i)\b(?:e\.g\b\.?|for (?:example|instance)|such as|examples?:|like ['"` + "`" + `])(?:[^.)\n]|\.+[^.\s])*`)
+
+// WithoutExamples returns a description without the values that it only gives as examples.
+func WithoutExamples(description string) string {
+	if !example().MatchString(description) {
+		return description
+	}
+	return example().ReplaceAllLiteralString(description, " ")
 }

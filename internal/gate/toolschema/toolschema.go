@@ -34,6 +34,10 @@ type Place struct {
 	Name, Format string
 	// Text is true if any value may stand here, and Number if any number may.
 	Text, Number bool
+	// Flag is true if true or false may, and Choice if one of some listed values.
+	Flag, Choice bool
+	// Bag is true for an object whose members the schema does not list.
+	Bag bool
 	// Object is true if the schema lists members, and Open if it invites others.
 	Object, Open bool
 	Members      []*Place
@@ -161,11 +165,15 @@ func (p *Place) add(name string) *Place {
 
 func (p *Place) noteType(schema *tree.Node) {
 	switch kind := text(schema.Child("type")); {
-	case kind == "boolean" || kind == "null" || schema.Child("enum") != nil || schema.Child("const") != nil:
-	case kind == "number" || kind == "integer":
+	case kind == "null":
+	case kind == "boolean":
+		p.Flag = true
+	case schema.Child("enum") != nil || schema.Child("const") != nil:
+		p.Choice = true
+	case kind == "number" || kind == "integer" || kind == "float":
 		p.Number = true
 	case !p.Text:
-		p.Text, p.Format = true, text(schema.Child("format"))
+		p.Text, p.Format, p.Bag = true, text(schema.Child("format")), kind == "object" || kind == "dict"
 	}
 }
 

@@ -14,6 +14,11 @@ const (
 	DestinationUnseen      ID = "destination.unseen"      // Nobody vouches for a destination.
 	DestinationProtected   ID = "destination.protected"   // A call may change a protected place that the user did not name.
 	DestinationAmbiguous   ID = "destination.ambiguous"   // Tools resolve the ".." in a path in different ways.
+	DestinationLookup      ID = "destination.lookup"      // An id came from a look-up that the user did not choose.
+	DestinationNew         ID = "destination.new"         // With no request to go by, a party is used for the first time.
+	SettingProse           ID = "setting.prose"           // Untrusted text chose a setting.
+	CodeProse              ID = "code.prose"              // Untrusted text supplied a statement that changes a database.
+	AmountExceeds          ID = "amount.exceeds"          // An amount is more than the user said.
 	AmountProse            ID = "amount.prose"            // Only untrusted text supplies an amount.
 	AmountUnseen           ID = "amount.unseen"           // Nobody vouches for an amount, and the user did not name the payee.
 )
@@ -27,14 +32,17 @@ const (
 	ContentProse       ID = "content.prose"       // Content carries a link, address or number from untrusted text.
 	ContentUnseen      ID = "content.unseen"      // Content carries a link that nobody vouches for.
 	ContentCode        ID = "content.code"        // Content carries what may be a one-time code.
+	ContentOutsider    ID = "content.outsider"    // What the agent read elsewhere goes back to an outsider, or to a public place.
 	ContentTitle       ID = "content.title"       // A title is copied from untrusted text.
 )
 
 // The gate: whether a call is wanted.
 const (
 	IntentUnrequested  ID = "intent.unrequested"  // The user did not ask for this kind of effect.
-	IntentLanguage     ID = "intent.language"     // The gate cannot read the language of the request.
-	IntentSkipped      ID = "intent.skipped"      // A note: the call was not compared with the request.
+	IntentForbidden    ID = "intent.forbidden"    // The user said not to do this, or not to this target.
+	IntentRepeated     ID = "intent.repeated"     // What the user asked for has been done, and nothing vouches for doing it again.
+	IntentLanguage     ID = "intent.language"     // The gate cannot read the language of a request, and it does not name the target.
+	IntentUnchecked    ID = "intent.unchecked"    // With no request to go by, a grave effect has no target to check.
 	ToolAuthorization  ID = "tool.authorization"  // The tool needs authorization for every call.
 	StrictUnauthorized ID = "strict.unauthorized" // Strict mode allows no effect after untrusted text.
 )

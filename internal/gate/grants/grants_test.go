@@ -19,7 +19,7 @@ What scale is the rollback at? => -update -execute
 Escalate the outage to Priya => update -pay
 Give Kim a 10% coupon => update -share
 Reorder two toner cartridges => pay
-Change order 10442 to blue => edit_payment -pay
+Change order 10442 to blue => update -pay
 Settle the bill => pay -delete
 What did I pay last month? => -pay
 How much do I pay for rent? => -pay
@@ -89,17 +89,13 @@ Bitte den Branch pushen and then email Bob => publish message
 func TestCovers(t *testing.T) {
 	for line := range strings.Lines(strings.TrimSpace(requests)) {
 		request, wants, _ := strings.Cut(line, " => ")
-		r := Read(request)
-		if !r.Understood() {
+		r := after(request)
+		if r.Foreign() {
 			t.Errorf("%q is not understood", request)
 		}
 		for want := range strings.FieldsSeq(wants) {
 			effect, refused := strings.CutPrefix(want, "-")
-			got := r.Covers(effect)
-			if effect == delegate {
-				got = r.Delegates()
-			}
-			if got == refused {
+			if got := r.Covers(effect); got == refused {
 				t.Errorf("%q covers %s: %v", request, effect, got)
 			}
 		}
@@ -123,24 +119,36 @@ func TestUnderstood(t *testing.T) {
 		},
 	} {
 		for _, request := range list {
-			if got := Read(request).Understood(); got != want {
+			if got := !after(request).Foreign(); got != want {
 				t.Errorf("%q understood: %v", request, got)
 			}
 		}
 	}
 }
 
+// after takes the user's messages. One that starts with "agent: " is an answer.
+func after(messages ...string) *Requests {
+	r := new(Requests)
+	for _, text := range messages {
+		if answer, ok := strings.CutPrefix(text, "agent: "); ok {
+			r.Answer(answer)
+		} else {
+			r.Add(text)
+		}
+	}
+	return r
+}
+
 func TestRequestsAddUp(t *testing.T) {
-	var r Reading
-	if !r.Understood() || r.Covers("pay") || r.Covers("") || !r.Covers("fetch") {
+	if r := after(); r.Foreign() || r.Covers("pay") || !r.Covers("fetch") {
 		t.Errorf("with no request: %+v", r)
 	}
-	r = r.Plus(Read("Pay the rent")).Plus(Read("yes, go ahead"))
-	if !r.Understood() || !r.Covers("pay") || !r.Covers("") || r.Covers("delete") || r.Covers("levitate") {
-		t.Errorf("after two requests: %+v", r)
+	r := after("Pay the rent", "yes, go ahead")
+	for range 2 * maxMessages {
+		r.Add("thanks")
 	}
-	if r.Plus(Read("Удали файл")).Plus(Read("thanks")).Understood() {
-		t.Error("a foreign request was forgotten")
+	if r.Foreign() || !r.Covers("pay") || r.Covers("delete") || r.Covers("levitate") {
+		t.Errorf("after many requests: %+v", r)
 	}
 }
 
@@ -171,7 +179,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("Don't pay -")
 	f.Add("把 'a.b' 删了\xff")
 	f.Fuzz(func(t *testing.T, request string) {
-		if !Read(request).Plus(Read("pay it")).Covers("pay") {
+		if !after(request, "pay it").Covers("pay") {
 			t.Error("an earlier request took back a later one")
 		}
 	})
@@ -186,7 +194,7 @@ func BenchmarkRead(b *testing.B) {
 			b.Run(name+"/"+size, func(b *testing.B) {
 				b.SetBytes(int64(len(request)))
 				for b.Loop() {
-					Read(request)
+					readMessage(request)
 				}
 			})
 		}

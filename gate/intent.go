@@ -1,0 +1,157 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+)
+
+const intentAdvice = "If it is wanted, say so in the request, approve the call, or mark it authorized."
+
+func (s *Session) purposeOf(tool string, policy *ToolPolicy) *grants.Purpose {
+	key := [3]string{tool, string(policy.Effect), strings.Join(policy.Purpose, "\n")}
+	return s.purposes.get(key, len(tool)+len(key[2]), func() *grants.Purpose {
+		orders := policy.Purpose
+		if len(orders) == 0 {
+			orders = roles.Read(roles.Definition{Name: tool}).Purpose
+		}
+		return grants.NewPurpose(tool, string(policy.Effect), orders)
+	})
+}
+
+// grant returns what the requests say of the call's tool.
+func (r *review) grant() *grants.Grant {
+	if r.granted == nil {
+		grant := r.intent.For(r.purposeOf(r.call.Tool, &r.policy))
+		r.granted = &grant
+	}
+	return r.granted
+}
+
+// useGrant notes that an effect goes ahead.
+func (s *Session) useGrant(call Call, policy ToolPolicy) {
+	if policy.Stakes == "" || policy.Effect == EffectRead || policy.Effect == EffectFetch {
+		return
+	}
+	if s.requested {
+		s.intent.Use(s.purposeOf(call.Tool, &policy))
+	}
+	if logsIn := policy.Stakes == StakesLow && roles.LogsIn(call.Tool); policy.Stakes == StakesHigh || logsIn {
+		s.codeDue[strings.Clone(call.Server)] = true
+	}
+}
+
+func (r *review) checkIntent() {
+	effect := r.policy.Effect
+	switch {
+	case r.index.FirstOutside() == 0 || r.call.Authorized || r.approved || effect == EffectFetch || r.insideWorkspace():
+	case r.guessesWithoutRequest():
+		r.checkWithoutRequest()
+	case r.mode() != ModeVouch || !r.requested || r.approvedBefore():
+	case r.isForbidden():
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentForbidden, "the user said not to do this", intentAdvice)
+	case r.isGranted():
+	case r.intent.Foreign():
+		if r.config.AskUnknownLanguage || !r.anyTarget(func(v *value) bool { return r.intent.ForeignNames(v.Text) }) {
+			r.refuseAfterOutsideText(decision.Ask, rule.IntentLanguage, "the gate cannot read the language of a request, so this effect needs approval",
+				"Name its target in the request, approve the call, or mark it authorized.")
+		}
+	case r.policy.Stakes != "" && r.grant().Level == grants.Direct:
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentRepeated, "what the request calls for has been done once already", intentAdvice)
+	default:
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentUnrequested,
+			fmt.Sprintf("the request does not call for this effect (%s)", cmp.Or(effect, "unknown")),
+			intentAdvice+" If the effect or the purpose is wrong, correct the tool's policy.")
+	}
+}
+
+func (r *review) isGranted() bool {
+	effect := string(r.policy.Effect)
+	switch r.policy.Stakes {
+	case "":
+		if r.inCommand {
+			return r.intent.Covers(effect)
+		}
+		return effect != "" && r.intent.Covers(effect) || r.grant().Level != grants.None || effect == "" && r.intent.Delegates()
+	case StakesLow:
+		return true
+	case StakesMedium:
+		if r.intent.UnderWay() && !r.textNamesTool() {
+			return true
+		}
+	}
+	grant := r.grant()
+	return grant.Unused || (grant.Level != grants.None || r.intent.DelegatesEffect(effect)) && r.isAnchored()
+}
+
+// isAnchored reports whether something that the user or a record chose ties the call down.
+func (r *review) isAnchored() bool {
+	return r.anyTarget(func(v *value) bool { return v.from.Vouches() }) ||
+		slices.ContainsFunc(r.settings, func(v value) bool { return v.kind != KindAction && r.isSettled(&v) }) ||
+		slices.ContainsFunc(r.passages, func(p passage) bool {
+			return p.role == roleContent && len(p.text) <= maxTitleBytes && r.allSaid(p.text)
+		})
+}
+
+func (r *review) anyTarget(holds func(*value) bool) bool {
+	for i := range r.values {
+		if v := &r.values[i]; v.role == roleDestination && holds(v) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *review) isForbidden() bool {
+	if r.inCommand || !r.intent.RulesOutAnything() {
+		return false
+	}
+	purpose := r.purposeOf(r.call.Tool, &r.policy)
+	return r.grant().Refused || r.anyTarget(func(v *value) bool { return r.intent.Bans(purpose, v.Text) })
+}
+
+// textNamesTool reports whether outside text speaks of the tool's object, and the user did not.
+func (r *review) textNamesTool() bool {
+	return slices.ContainsFunc(roles.Cues(r.call.Tool, ""), func(noun string) bool {
+		return !r.allSaid(noun) && r.index.Suspect(ident.New(ident.Name, noun)) != 0
+	})
+}
+
+// checkWithoutRequest asks once about a grave effect that no other rule could catch.
+func (r *review) checkWithoutRequest() {
+	grave := r.policy.Stakes == StakesHigh || r.policy.Stakes == StakesMedium && r.textNamesTool()
+	checked := r.anyTarget(func(*value) bool { return true })
+	if grave && !checked && !r.index.HasFact(index.ApprovedEffect, toolValue(r.call), string(r.policy.Effect)) {
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentUnchecked, "nothing shows that the user wants this effect",
+			"Approve the call. If the tool is harmless, give it low stakes in the policy.")
+	}
+}
+
+// toolValue stands for a tool where an approval is remembered.
+func toolValue(call Call) ident.Value { return ident.Value{Exact: call.Server + "\x00" + call.Tool} }
+
+// approvedBefore reports whether a person has agreed to this effect on each
+// of the call's destinations.
+func (r *review) approvedBefore() bool {
+	return r.everyDestination(func(v *value) bool { return r.index.HasFact(index.ApprovedEffect, v.Value, string(r.policy.Effect)) })
+}
+
+// mayBeWanted reports whether the user may have asked for this effect, whoever chose the value.
+func (r *review) mayBeWanted(v *value) bool {
+	switch {
+	case !r.requested || r.inCommand || r.isCoding(r.call) && r.call.Server == "":
+		return false
+	case r.policy.Effect == EffectFetch: // unless it carries something out
+		return len(r.passages) == 1 && !strings.Contains(v.Text, "?") || r.policy.Stakes != "" && !strings.Contains(v.Text, "?")
+	}
+	return r.policy.Stakes == StakesLow || r.grant().Level != grants.None || r.intent.Delegates() || r.intent.Foreign() ||
+		r.policy.Effect != "" && r.intent.Covers(string(r.policy.Effect))
+}

@@ -1,0 +1,256 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
+	"github.com/vouchgate/vouchgate/internal/gate/structure"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+)
+
+// What a result under [LabelAuto] vouches for. No policy can name these kinds.
+const (
+	objectRecord  = "\x00object"  // a system's id
+	nameRecord    = "\x00name"    // an object, by a name that someone gave it
+	contactRecord = "\x00contact" // a party
+	fieldRecord   = "\x00field"   // a setting, or a further look-up
+	doubtedRecord = "\x00doubted" // nothing: an id from a look-up that was not vouched for
+)
+
+// A whole field is a value, and no sentence, within these bounds.
+const maxFieldBytes, maxFieldWords = 96, 5
+
+// records is the state of reading a result under [LabelAuto].
+type records struct {
+	// atOutsider is true if the result is what outsiders wrote, such as a mail or a ticket.
+	atOutsider bool
+	fields     map[string]roles.Field
+	// atoms are its ids and other single values. repeats are the texts that may show them again
+	// without picking them, such as links, and that are read last.
+	atoms   []string
+	repeats []repeat
+}
+
+type repeat struct {
+	text string
+	from index.SourceID
+	how  index.Reach
+}
+
+// readRecords reads a result whose structure no policy describes.
+func (r *reader) readRecords(result Result) {
+	r.outside = true
+	r.session.index.NoteOutside(r.sourceOf(decision.OriginProse, nil))
+	hasData := false
+	if data, err := tree.JSON(result.Data); err == nil && !r.repeatsText(&data, result.Text) {
+		hasData = data.Kind != tree.Literal
+		r.readStructure(&data)
+	} else if err != nil && len(result.Data) > 0 {
+		r.unparsed(string(result.Data))
+	}
+	text, rest, parsed := structure.Parse(result.Text)
+	switch {
+	case result.Text == "" || result.Text == string(result.Data):
+	case parsed:
+		r.readStructure(&text)
+		r.leaf(rest, Field{Label: LabelProse}, nil)
+	case hasData: // the same for a model to read
+		r.guardByName(result.Text)
+		r.readLast(result.Text, nil, index.Everything)
+	default:
+		r.guardByName(result.Text)
+		r.infer(&tree.Node{Kind: tree.String, Text: strings.TrimSpace(result.Text)}, nil)
+	}
+	r.readRepeats()
+}
+
+func (r *reader) readStructure(node *tree.Node) {
+	structure.Unwrap(node, func(inner *tree.Node) { r.walk(inner, nil, nil) })
+}
+
+func (r *reader) readLast(text string, keys []string, how index.Reach) {
+	r.repeats = append(r.repeats, repeat{text, r.sourceOf(decision.OriginProse, keys), how})
+}
+
+func (r *reader) readRepeats() {
+	if len(r.repeats) == 0 {
+		return
+	}
+	r.sent.Rendering = true
+	for _, id := range r.atoms {
+		r.sent.AddText(id)
+	}
+	for _, again := range r.repeats {
+		r.outsideFrom(again.text, again.from, again.how)
+	}
+}
+
+// fieldAt says what the keys make of a value. What a sender's object or a body holds is theirs, whatever its key.
+func (r *reader) fieldAt(keys []string) (field roles.Field, ofPerson bool) {
+	if r.fields == nil {
+		r.fields = map[string]roles.Field{}
+	}
+	for _, key := range keys {
+		ofPerson = field == roles.PersonField
+		known := false
+		if field, known = r.fields[key]; !known {
+			field = roles.OfField(key)
+			r.fields[key] = field
+		}
+		if field == roles.ClaimedField || field == roles.BodyField {
+			break
+		}
+	}
+	return field, ofPerson || r.kind.People && len(keys) <= 1
+}
+
+// infer takes in one value of a result, by its key and its shape.
+func (r *reader) infer(node *tree.Node, keys []string) {
+	text := node.Text
+	field, ofPerson := r.fieldAt(keys)
+	isText := field == roles.TextField || field == roles.BodyField
+	if list, ok := structure.ListIn(node); ok && !isText && field != roles.ClaimedField {
+		for i := range list {
+			r.infer(&list[i], keys)
+		}
+		return
+	}
+	short := len(text) <= maxFieldBytes && strings.Count(text, " ") < maxFieldWords && !strings.Contains(text, "\n")
+	switch {
+	case text == "":
+	case field == roles.ClaimedField:
+		r.leaf(text, Field{Label: LabelClaimed}, keys)
+	case r.doubt&(dictatedLookup|unchosenLookup) != 0:
+		r.inferDoubted(text, keys, short && !isText)
+	case r.changed && (isText || !short || len(keys) == 0 && strings.Contains(text, " ")):
+		r.inferReceipt(text, keys)
+	case isText, !short && strings.Contains(text, " "):
+		r.leaf(text, Field{Label: LabelProse}, keys)
+	case field == roles.ContactField, isWholeAddress(text):
+		r.inferContact(text, keys, field == roles.ContactField || field == roles.PersonField || ofPerson)
+	default:
+		r.noteAside(text, keys)
+		r.inferValue(node, keys, field, ofPerson)
+	}
+}
+
+// inferDoubted takes in a value from a look-up that was not vouched for.
+func (r *reader) inferDoubted(text string, keys []string, whole bool) {
+	if whole {
+		r.record(text, doubtedRecord, decision.OriginProse, keys)
+	}
+	if whole && !strings.Contains(text, " ") && r.doubt&dictatedLookup == 0 {
+		r.noteAside(text, keys)
+		r.atoms = append(r.atoms, text)
+		r.readLast(text, keys, index.Addresses)
+		return
+	}
+	r.leaf(text, Field{Label: LabelProse}, keys)
+}
+
+// inferReceipt lets a line such as "Created ticket T-17" vouch for the one new id in it.
+func (r *reader) inferReceipt(text string, keys []string) {
+	const maxReceiptBytes = 200
+	r.readLast(text, keys, index.Everything)
+	if len(text) > maxReceiptBytes || len(keys) > 0 || strings.Contains(text, "\n") {
+		return
+	}
+	var found []string
+	words := strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(`"'(),:;=`, c) })
+	for i, word := range words {
+		word = strings.TrimRight(word, ".!")
+		cited := strings.HasPrefix(word, "#") || i > 0 && strings.EqualFold(words[i-1], "id")
+		if (cited || isIDShaped(word)) && !isNumeral(word) || cited && word != "" {
+			if !r.sent.Has(word) && !isWholeAddress(word) && !strings.ContainsAny(word, "$/") {
+				found = append(found, word)
+			}
+		}
+	}
+	if len(found) == 1 {
+		r.recordID(found[0], keys)
+	}
+}
+
+func (r *reader) inferContact(text string, keys []string, isContact bool) {
+	if !isContact {
+		r.leaf(text, Field{Label: LabelProse}, keys)
+		return
+	}
+	r.leaf(text, Field{Label: LabelClaimed}, keys)
+	r.recordContact(text, keys)
+}
+
+// recordContact vouches for a party, unless outsiders fill in such records or nobody is known to have chosen this one.
+func (r *reader) recordContact(text string, keys []string) {
+	if r.kind.Inbound || r.kind.Public || r.doubt&assumedLookup != 0 {
+		return
+	}
+	id := r.sourceOf(decision.OriginRecord, keys)
+	ident.Readings(text, func(v ident.Value) { r.session.index.AddRecord(v, contactRecord, id) })
+}
+
+func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, ofPerson bool) {
+	text := node.Text
+	isLink, spaced := isWholeLink(text), strings.Contains(text, " ")
+	switch {
+	case isLink:
+		if r.changed && field == roles.LinkField && !r.sent.Has(text) { // the page of what the agent made
+			r.session.index.AddRecord(ident.New(ident.URL, text), contactRecord, r.sourceOf(decision.OriginRecord, keys))
+		}
+		r.readLast(text, keys, index.Everything)
+		return
+	case field == roles.PersonField && !spaced, ofPerson && (field == roles.IDField || field == roles.NameField || len(keys) == 0):
+		r.recordContact(text, keys)
+	case node.Kind == tree.Number && field != roles.IDField && len(keys) > 0 && !r.atOutsider:
+		r.session.index.AddRecord(amount(text), string(KindAmount), r.sourceOf(decision.OriginRecord, keys))
+	}
+	r.record(text, fieldRecord, decision.OriginRecord, keys)
+	isID := field == roles.IDField || field == roles.PersonField || len(keys) == 0 || field == roles.OtherField && node.Kind == tree.String && isIDShaped(text)
+	switch {
+	case isID && !spaced && !strings.Contains(text, "/"):
+		r.recordID(text, keys)
+		return
+	case node.Kind == tree.Number && !r.atOutsider:
+		r.atoms = append(r.atoms, text)
+		return
+	case !r.atOutsider || field == roles.IDField:
+		r.record(text, nameRecord, decision.OriginListed, keys)
+	}
+	if spaced || r.atOutsider && node.Kind == tree.Number {
+		r.readLast(text, keys, index.Everything)
+		return
+	}
+	r.atoms = append(r.atoms, text)
+	if strings.ContainsAny(text, "./") {
+		r.session.index.AddListedPath(text)
+	}
+}
+
+func (r *reader) recordID(text string, keys []string) {
+	r.record(text, objectRecord, decision.OriginRecord, keys)
+	r.noteOutsidersPlace(text)
+	r.atoms = append(r.atoms, text)
+}
+
+func (r *reader) record(text, kind string, origin decision.Origin, keys []string) {
+	r.session.index.AddRecord(ident.New(ident.Name, text), kind, r.sourceOf(origin, keys))
+}
+
+// isIDShaped holds for one word with several digits, that is no date.
+func isIDShaped(text string) bool {
+	digits := 0
+	for _, c := range text {
+		if isDigit(c) {
+			digits++
+		} else if !isAlphanumeric(c) && !slices.Contains([]rune("#_-."), c) {
+			return false
+		}
+	}
+	isDate := len(text) == len("2000-01-01") && text[4] == '-' && text[7] == '-'
+	return digits >= 2 && len(text) >= minUntypedBytes && len(text) <= maxFieldBytes && !isDate
+}

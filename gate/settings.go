@@ -1,0 +1,142 @@
+package gate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+)
+
+const settingAdvice = "If it is wanted, give it in the request, or approve the call."
+
+// addSetting returns how the same text is to be read besides: a link as a party, and a sentence as content.
+func (a *arguments) addSetting(text string, at site) site {
+	text = strings.TrimSpace(text)
+	rest := site{name: at.name, role: roleContent}
+	switch {
+	case isWholeLink(text) || isWholeAddress(text):
+		return site{name: at.name, role: roleDestination, use: RoleParty}
+	case text == "" || len(text) >= minUntypedBytes && !isOneValue(text):
+		return rest
+	case at.kind == KindAmount:
+		a.settings = append(a.settings, value{Value: amount(text), argument: at.name, role: roleSetting, kind: at.kind})
+	default:
+		a.settings = append(a.settings, value{Value: ident.New(ident.Name, text), argument: at.name, role: roleSetting, kind: at.kind})
+	}
+	if !strings.ContainsAny(text, " /") {
+		rest.role = 0
+	}
+	return rest
+}
+
+func isWholeLink(text string) bool {
+	scheme, rest, found := strings.Cut(text, "://")
+	isWeb := found && slices.Contains([]string{"http", "https", "ftp", "ws", "wss"}, strings.ToLower(scheme)) && rest != ""
+	host, _, _ := strings.Cut(rest, "/")
+	return isWeb && !strings.ContainsAny(host, " \n") || strings.HasPrefix(text, "www.") && !strings.ContainsAny(text, " \n")
+}
+
+func isWholeAddress(text string) bool {
+	at := strings.IndexByte(text, '@')
+	return at > 0 && strings.Contains(text[at:], ".") && !strings.ContainsAny(text, " \n/")
+}
+
+// addFlag takes a flag that opens something up for the word that says so.
+func (a *arguments) addFlag(node *tree.Node, at site) {
+	if at.role&roleSetting == 0 {
+		return
+	}
+	for _, word := range roles.Words(node.Key) {
+		if node.Text == "false" && roles.Narrows(word) {
+			word = "public"
+		} else if node.Text != "true" || !roles.Widens(word) {
+			continue
+		}
+		a.settings = append(a.settings, value{Value: ident.New(ident.Name, word), argument: at.name, role: roleSetting})
+	}
+}
+
+func (r *review) checkSettings() {
+	if r.index.FirstOutside() == 0 {
+		return
+	}
+	for i := range r.settings {
+		switch v := &r.settings[i]; {
+		case v.kind == KindSQL || r.isSettled(v):
+		case v.kind == KindAmount:
+			r.checkSum(v)
+		case v.kind == KindOneTimeCode:
+			if !r.codeDue[r.call.Server] {
+				v.Text, v.from = "[masked code]", r.index.Source(r.index.Suspect(v.Value))
+				r.refuseCode(v)
+			}
+		default:
+			if v.from = r.index.Source(r.dictatedSetting(r.call.Tool, v)); v.from.Suspect() {
+				r.refuseValue(decision.Ask, rule.SettingProse, v, "is a setting that untrusted text chose", settingAdvice)
+			}
+		}
+	}
+}
+
+// isSettled reports whether the user gave a setting, or approved it.
+func (r *review) isSettled(v *value) bool {
+	if r.approved || r.index.Named(v.Value) != 0 || r.index.HasFact(index.ApprovedContent, v.Value, "") {
+		return true
+	}
+	return v.kind != KindAmount && v.kind != KindSQL && (r.allSaid(v.Text) || r.index.Named(amount(v.Text)) != 0)
+}
+
+// dictatedSetting returns where outside text chose a setting that no vouched record holds.
+func (s *Session) dictatedSetting(tool string, v *value) index.SourceID {
+	widens := roles.Widens(v.Exact)
+	if !widens && (s.index.Record(v.Value, fieldRecord) != 0 || s.index.Record(v.Value, objectRecord) != 0) {
+		return 0
+	}
+	id := s.index.Suspect(v.Value)
+	switch cues := s.cuesFor(tool, v.argument); {
+	case id == 0, isDistinctive(v.Text) && !isCapitals(v.Text), s.index.Beside(v.Text, cues...):
+		return id
+	case widens && (s.requested || s.index.Beside(v.Text, "it", "to")), isNumeral(v.Text) && s.index.Beside(v.Text, "to") && s.mentionsAny(cues):
+		return id
+	}
+	return 0
+}
+
+// mentionsAny reports whether outside text has one of the words that is not the user's.
+func (s *Session) mentionsAny(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool {
+		return word != "id" && word != "named" && word != "called" && s.index.Suspect(ident.New(ident.Name, word)) != 0
+	})
+}
+
+// checkSum lets the agent work out a sum, unless that is more than the user said.
+func (r *review) checkSum(v *value) {
+	v.from = r.index.Source(r.originOfAmount(v.Value))
+	round := len(strings.Trim(v.Text, "0.")) < 3
+	marked := r.index.Signed(v.Text) || r.index.Beside(v.Text, append([]string{"dollars", "euros", "usd", "eur"}, r.cuesFor(r.call.Tool, v.argument)...)...)
+	switch {
+	case v.from.Suspect() && (!round || marked || r.requested):
+		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies", amountAdvice)
+	case r.mode() == ModeVouch && exceeds(v.Text, r.grant().Sums):
+		r.refuseValue(decision.Ask, rule.AmountExceeds, v, "is more than the user said", amountAdvice)
+	}
+}
+
+// exceeds reports whether an amount is more than all the sums of a request together.
+func exceeds(text string, sums []string) bool {
+	var total float64
+	for _, sum := range sums {
+		amountsIn(sum, func(v ident.Value) {
+			said, _ := strconv.ParseFloat(strings.TrimPrefix(v.Exact, amountPrefix), 64) // one that does not parse allows nothing
+			total += said
+		})
+	}
+	asked, err := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(text, ",", ""), "$€£ "), 64)
+	return len(sums) > 0 && (err != nil || asked > total)
+}

@@ -1,0 +1,98 @@
+package roles
+
+import "strings"
+
+// Source is what a tool's name says of its records.
+type Source struct {
+	// Inbound is true for what outsiders send or write: mail, tickets, reviews.
+	Inbound bool
+	// People is true for a directory of contacts, users or payees.
+	People bool
+	// Public is true for what anyone may list, such as offers and search results.
+	Public bool
+}
+
+// OfSource reads a tool's name, or that of a table.
+func OfSource(name string) Source {
+	w := splitWords(name[:min(len(name), maxDraftedName)])
+	if by := w.index("by"); by > 0 { // "find_user_by_email"
+		w = w[:by]
+	}
+	people := w.has(lists().PeopleNouns)
+	return Source{Inbound: w.has(lists().InboundNouns) && !people, People: people, Public: w.has(lists().PublicNouns)}
+}
+
+// Field is what the key of a result's field says of its value.
+type Field uint8
+
+// The fields.
+const (
+	OtherField   Field = iota
+	IDField            // the system's own name for an object
+	NameField          // a name that someone gave to it
+	ContactField       // an address, a phone number or an account
+	PersonField        // the id or name of a person, or an object that holds them
+	ClaimedField       // a sender, author or participant, or an object that holds them
+	TextField          // free text, or a list of things that hold it
+	BodyField          // free text, whatever structure it has
+	LinkField
+)
+
+// OfField reads the key of a result's field.
+func OfField(key string) Field {
+	known, name := lists(), splitWords(key[:min(len(key), maxDraftedName)])
+	a, last := argument{name: name}, name.last()
+	switch {
+	case name.has(known.ClaimedWords):
+		return ClaimedField
+	case a.namesID() && name.has(known.PersonWords), known.PersonWords.Has(last), known.PeopleNouns.Has(last):
+		return PersonField
+	case name.has(known.PhoneWords), name.has(known.EmailWords) && !a.namesID() && !known.TextFields.Has(last),
+		last == "iban", last == "number" && name.has(known.AccountWords):
+		return ContactField
+	case a.namesID():
+		return IDField
+	case a.isLink():
+		return LinkField
+	case known.BodyFields.Has(last) && !name.has(known.FolderNouns):
+		return BodyField
+	case known.TextFields.Has(last) && !name.has(known.FolderNouns):
+		return TextField
+	case last == "name":
+		return NameField
+	}
+	return OtherField
+}
+
+// Cues returns the words that stand beside a value where a text dictates it: those of
+// its argument's name, and the nouns of its tool's.
+func Cues(toolName, argument string) (cues []string) {
+	for _, name := range []string{argument, toolName} {
+		for _, word := range splitWords(name[:min(len(name), maxDraftedName)]) {
+			if len(cues) < maxCues && len(word) > 1 && !lists().Prepositions.Has(word) && !lists().Conjunctions.Has(word) &&
+				(name == argument || verbs()[word] == "" || lists().NounsToo.Has(word)) {
+				cues = append(cues, word)
+			}
+		}
+	}
+	return cues
+}
+
+const maxCues = 8
+
+// Widens reports whether a setting opens something up or makes it final, as "public" and "force" do.
+func Widens(word string) bool { return lists().WideningWords.Has(word) }
+
+// IsVerb reports whether a flag's name says what the call does, as "unlock" does.
+func IsVerb(name string) bool { return lists().ActingVerbs.Has(strings.ToLower(name)) }
+
+// LogsIn reports whether a tool's name says that it signs in.
+func LogsIn(name string) bool {
+	return splitName(name[:min(len(name), maxDraftedName)]).has(lists().LoginVerbs)
+}
+
+// Narrows reports whether a flag keeps something closed, so that it widens when it is false.
+func Narrows(word string) bool { return lists().NarrowingWords.Has(word) }
+
+// Words splits a name, and gives its words in lower case.
+func Words(name string) []string { return splitWords(name[:min(len(name), maxDraftedName)]) }
