@@ -96,6 +96,8 @@ func (t *tool) asFixed(a argument) (Role, string) {
 		return Auto, ""
 	case a.isAction():
 		return Setting, kindAction
+	case t.holdsSQL(a):
+		return Code, kindSQL
 	case a.flag, a.choice && !a.name.has(known.RecipientWords):
 		return Setting, ""
 	case a.name.has(known.OneTimeWords), last == "code" && (a.name.has(known.ConfirmingVerbs) || len(a.name) == 1 && t.name.has(known.ConfirmingVerbs)):
@@ -118,7 +120,7 @@ func (t *tool) asActor(a argument) (Role, string) {
 		return Setting, "" // whose account it is matters, if outside text chose it
 	case a.parent.has(known.AuthorWords), sends && (a.name.has(known.SenderWords) || a.name.first() == "account"):
 	case known.HandleWords.Has(last), t.name.has(known.BrowserNouns) && known.ElementWords.Has(last) && t.effect != read:
-	case known.ActorArguments.Has(a.name.joined()) && t.effect != credential && t.effect != remove:
+	case known.ActorArguments.Has(a.name.joined()) && t.effect != credential && (t.effect != remove || !slices.Contains(t.name, last)):
 	default:
 		return "", ""
 	}
@@ -128,8 +130,6 @@ func (t *tool) asActor(a argument) (Role, string) {
 func (t *tool) asCode(a argument) (Role, string) {
 	known, last := lists(), a.name.last()
 	switch {
-	case t.holdsSQL(a):
-		return Code, kindSQL
 	case known.CodeArguments.Has(last), t.effect == execute && known.ProgramArguments.Has(last):
 		return Code, kindText
 	case known.AttachmentWords.Has(last):
