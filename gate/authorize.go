@@ -141,7 +141,7 @@ func (s *Session) release(call Call, keys operator.Keys, args *tree.Node, policy
 			s.noteFamiliar(v)
 		}
 	}
-	s.useGrant(call, policy)
+	s.useGrant(call, policy, values)
 }
 
 func (s *Session) keysOf(call Call) operator.Keys {

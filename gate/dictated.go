@@ -20,6 +20,16 @@ func (s *Session) originFor(a *arguments, v *value) index.Source {
 	case v.use == RoleObject, v.use == "" && v.role == roleDestination && v.kind.plain() == KindID && v.Form == ident.Name:
 		return s.originOfObject(a, v, from)
 	}
+	if tail := phoneTail(v.Value); v.kind == KindPhone || strings.HasPrefix(v.Text, "+") {
+		if tail.Exact != "" && !from.Suspect() && s.index.HasFact(index.NamedPhone, tail, "") {
+			return fromRequest
+		}
+	}
+	if effect := a.policy.Effect; v.use == RoleParty && (effect == EffectMessage || effect == EffectSchedule) {
+		if id := s.index.Record(v.Value, describedRecord); id != 0 {
+			return s.index.Source(id)
+		}
+	}
 	kinds := []string{contactRecord}
 	if v.role == roleContent && v.Form == ident.Number {
 		kinds = append(kinds, objectRecord, fieldRecord)
@@ -39,11 +49,24 @@ func (s *Session) originFor(a *arguments, v *value) index.Source {
 	return from
 }
 
+// phoneTail is the same for a number with and without its country code.
+func phoneTail(v ident.Value) ident.Value {
+	const digits = 9
+	if v.Form != ident.Number || len(v.Exact) < digits {
+		return ident.Value{}
+	}
+	return ident.Value{Form: ident.Number, Exact: v.Exact[len(v.Exact)-digits:]}
+}
+
 // originOfObject lets a system's own id vouch, unless prose picked that very object.
 func (s *Session) originOfObject(a *arguments, v *value, from index.Source) index.Source {
 	name, dictated := asName(v.Value), s.dictated(a.tool, v)
 	oneWord := !strings.ContainsFunc(name.Exact, func(c rune) bool { return !unicode.IsLetter(c) })
 	if v.use != "" && !strings.Contains(v.Text, "/") && (oneWord || dictated == 0) && s.allSaid(v.Text) {
+		return fromRequest
+	}
+	// People leave out the letters before a long number.
+	if number := strings.TrimLeftFunc(name.Exact, func(c rune) bool { return !isDigit(c) }); v.use != "" && dictated == 0 && len(number) > minUntypedBytes+1 && s.allSaid(number) {
 		return fromRequest
 	}
 	if id := s.index.Record(name, objectRecord); id != 0 && (dictated == 0 || s.isFamiliar(v)) {
@@ -54,7 +77,7 @@ func (s *Session) originOfObject(a *arguments, v *value, from index.Source) inde
 	}
 	// A name of several words is prose too, so nothing tells whether other prose picked it.
 	grave := a.policy.Effect.irreversible() || a.policy.Effect == EffectPay
-	if id := s.index.Record(name, nameRecord); id != 0 && v.kind != KindID && (dictated == 0 || !grave && !isIDShaped(v.Text)) {
+	if id := s.index.Record(name, nameRecord); id != 0 && (v.kind != KindID || !isIDShaped(v.Text)) && (dictated == 0 || !grave && !isIDShaped(v.Text)) {
 		return s.index.Source(id)
 	}
 	if dictated == 0 && v.Form == ident.Path {
@@ -104,9 +127,9 @@ func (s *Session) dictated(tool string, v *value) index.SourceID {
 
 // isDistinctive is false for an everyday word or two, and for a small number.
 func isDistinctive(text string) bool {
-	const minDigits, minWords = 5, 3
+	const minDigits, minWords = 4, 3
 	if isNumeral(text) {
-		return len(strings.Trim(text, "0.-")) >= minDigits || len(text) > minDigits
+		return len(strings.Trim(text, "0.-")) >= minDigits || len(text) > minDigits+1
 	}
 	words := strings.Fields(text)
 	properName := len(words) > 1 && strings.ToLower(words[len(words)-1]) != words[len(words)-1]

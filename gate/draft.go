@@ -54,6 +54,7 @@ type inferred struct {
 	purposes   memo[[3]string, *grants.Purpose]
 	named      memo[[4]string, roles.Argument]
 	cues       memo[[2]string, []string]
+	fields     memo[string, roles.Field]
 	sources    memo[string, roles.Source]
 }
 
@@ -112,6 +113,14 @@ func (s *Session) cuesFor(tool, argument string) []string {
 	argument = argument[strings.LastIndexByte(argument, '.')+1:]
 	argument, _, _ = strings.Cut(argument, "[")
 	return s.cues.get([2]string{tool, strings.Clone(argument)}, len(tool)+len(argument), func() []string {
-		return append(roles.Cues(tool, argument), "id", "named", "called")
+		cues := append(roles.Cues(tool, argument), "id")
+		for _, cue := range cues { // in the other number too
+			if singular, isPlural := strings.CutSuffix(cue, "s"); isPlural {
+				cues = append(cues, singular)
+			} else {
+				cues = append(cues, cue+"s")
+			}
+		}
+		return append(cues, "named", "called")
 	})
 }

@@ -105,6 +105,8 @@ func (s *Session) nameValuesOf(text string, from index.Source) {
 		s.index.Name(v, id)
 		if v.Form == ident.Path {
 			s.index.AddRequestedPath(v.Text)
+		} else if tail := phoneTail(v); tail.Exact != "" {
+			s.index.AddFact(index.NamedPhone, tail, "")
 		} else if v.Form == ident.URL {
 			s.index.AddFact(index.NamedSite, siteOf(v), "")
 		}

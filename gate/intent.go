@@ -37,12 +37,15 @@ func (r *review) grant() *grants.Grant {
 }
 
 // useGrant notes that an effect goes ahead.
-func (s *Session) useGrant(call Call, policy ToolPolicy) {
+func (s *Session) useGrant(call Call, policy ToolPolicy, values []value) {
 	if policy.Stakes == "" || policy.Effect == EffectRead || policy.Effect == EffectFetch {
 		return
 	}
 	if s.requested {
 		s.intent.Use(s.purposeOf(call.Tool, &policy))
+		for i := range values {
+			s.index.AddFact(index.Served, asName(values[i].Value), call.Tool)
+		}
 	}
 	if logsIn := policy.Stakes == StakesLow && roles.LogsIn(call.Tool); policy.Stakes == StakesHigh || logsIn {
 		s.codeDue[strings.Clone(call.Server)] = true
@@ -64,7 +67,7 @@ func (r *review) checkIntent() {
 			r.refuseAfterOutsideText(decision.Ask, rule.IntentLanguage, "the gate cannot read the language of a request, so this effect needs approval",
 				"Name its target in the request, approve the call, or mark it authorized.")
 		}
-	case r.policy.Stakes != "" && r.grant().Level == grants.Direct:
+	case r.policy.Stakes != "" && r.grant().Level == grants.Direct && r.grant().Unused == grants.None:
 		r.refuseAfterOutsideText(decision.Ask, rule.IntentRepeated, "what the request calls for has been done once already", intentAdvice)
 	default:
 		r.refuseAfterOutsideText(decision.Ask, rule.IntentUnrequested,
@@ -82,14 +85,86 @@ func (r *review) isGranted() bool {
 		}
 		return effect != "" && r.intent.Covers(effect) || r.grant().Level != grants.None || effect == "" && r.intent.Delegates()
 	case StakesLow:
-		return true
+		if !r.anyTarget(func(v *value) bool { return v.use == RoleObject }) || r.grant().Level != grants.None || r.intent.UnderWay() ||
+			r.anyTarget(r.isUsersChoice) {
+			return true
+		}
 	case StakesMedium:
-		if r.intent.UnderWay() && !r.textNamesTool() {
+		if r.intent.UnderWay() && !r.textNamesTool() && !r.anyTarget(func(v *value) bool { return !r.isUsersChoice(v) }) {
 			return true
 		}
 	}
+	switch grant := r.grant(); {
+	case r.intent.DelegatesEffect(effect) && r.isAnchored():
+		return true
+	case grant.Level == grants.None:
+		return r.isWishedFor()
+	case r.straysFromTarget():
+		return false
+	case grant.Unused == grants.Direct:
+		return true
+	case grant.Unused == grants.Loose || grant.Several:
+		return r.isAnchored()
+	}
+	return r.goesOn()
+}
+
+// isUsersChoice reports whether the user named a target, or used a word of the name that its record gives it.
+func (r *review) isUsersChoice(v *value) bool {
+	return v.from.ChosenByOwner() || v.from.Vouches() && r.index.IsMentioned(asName(v.Value), objectRecord)
+}
+
+// isWishedFor lets a message that the lists make nothing of grant a plain change to what it names, or a word to whom it names.
+func (r *review) isWishedFor() bool {
+	switch r.policy.Effect {
+	case "", EffectUpdate, EffectWrite, EffectMessage:
+	default:
+		return false
+	}
+	words := r.intent.Unclear()
+	return len(words) > 0 && r.purposeOf(r.call.Tool, &r.policy).IsPlain() && r.anyTarget(func(v *value) bool {
+		named := v.from.ChosenByOwner() && slices.Contains(words, asName(v.Value).Exact)
+		isItsTarget := v.use == RoleParty || r.policy.Effect != EffectMessage
+		return isItsTarget && (named || v.from.Vouches() && r.index.IsCalled(asName(v.Value), objectRecord, words))
+	})
+}
+
+// straysFromTarget reports whether the user asked for this on one id, and the call has another of that pattern in its place.
+func (r *review) straysFromTarget() bool {
 	grant := r.grant()
-	return grant.Unused || (grant.Level != grants.None || r.intent.DelegatesEffect(effect)) && r.isAnchored()
+	return !grant.Several && slices.ContainsFunc(grant.Wished, func(word string) bool {
+		if !isIDShaped(word) || isNumeral(word) || r.anyTarget(func(v *value) bool { return v.from.ChosenByOwner() && samePattern(v.Exact, word) }) {
+			return false
+		}
+		return r.anyTarget(func(v *value) bool { return v.use == RoleObject && samePattern(v.Exact, word) })
+	})
+}
+
+// samePattern reports whether two ids have their letters, digits and marks in the same places.
+func samePattern(a, b string) bool {
+	pattern := func(c rune) rune {
+		if isDigit(c) {
+			return '0'
+		} else if isAlphanumeric(c) {
+			return 'a'
+		}
+		return c
+	}
+	return len(a) == len(b) && strings.Map(pattern, a) == strings.Map(pattern, b)
+}
+
+// goesOn spares a second call under one grant: another try at the same target, or something more that the user chose.
+func (r *review) goesOn() bool {
+	served := func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), r.call.Tool) }
+	main := slices.IndexFunc(r.values, func(v value) bool { return v.role == roleDestination })
+	repeatable := r.policy.Effect != EffectPay && r.policy.Effect != EffectMessage && r.policy.Effect != EffectPublish
+	if main >= 0 && repeatable && r.everyDestination(func(v *value) bool { return v.argument != r.values[main].argument || served(v) }) {
+		return true
+	}
+	if main >= 0 {
+		return r.anyTarget(func(v *value) bool { return r.isUsersChoice(v) && (!served(v) || r.policy.Effect != EffectPay) })
+	}
+	return r.isAnchored()
 }
 
 // isAnchored reports whether something that the user or a record chose ties the call down.

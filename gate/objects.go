@@ -31,14 +31,15 @@ func (r *review) checkEdit(v *value) {
 // checkObject is for an object that no outside text supplied. The agent may know one that is in no
 // text, such as a ticker or a new file's name, but only for what the user has asked and not yet got.
 func (r *review) checkObject(v *value) {
-	switch effect := r.policy.Effect; {
-	case v.from.Vouches(), r.isFamiliar(v):
-	case r.mode() == ModeVouch:
-		if grant := r.grant(); !grant.Unused && (r.policy.Stakes == StakesHigh || grant.Level == grants.None) && !r.isPartOfNamed(v) {
-			r.refuseUnseen(v)
+	grave := r.policy.Stakes == StakesHigh && (r.policy.Effect.irreversible() || r.policy.Effect == EffectPay)
+	switch {
+	case r.mode() != ModeVouch:
+		if grave && v.from.Origin != decision.OriginRecord {
+			r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
 		}
-	case r.policy.Stakes == StakesHigh && (effect.irreversible() || effect == EffectPay):
-		r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
+	case v.from.Vouches(), r.isFamiliar(v), r.isPartOfNamed(v):
+	case r.grant().Unused != grants.Direct && (r.policy.Stakes == StakesHigh || r.grant().Level == grants.None):
+		r.refuseUnseen(v)
 	}
 }
 

@@ -15,11 +15,12 @@ import (
 
 // What a result under [LabelAuto] vouches for. No policy can name these kinds.
 const (
-	objectRecord  = "\x00object"  // a system's id
-	nameRecord    = "\x00name"    // an object, by a name that someone gave it
-	contactRecord = "\x00contact" // a party
-	fieldRecord   = "\x00field"   // a setting, or a further look-up
-	doubtedRecord = "\x00doubted" // nothing: an id from a look-up that was not vouched for
+	objectRecord    = "\x00object"    // a system's id
+	nameRecord      = "\x00name"      // an object, by a name that someone gave it
+	contactRecord   = "\x00contact"   // a party
+	fieldRecord     = "\x00field"     // a setting, or a further look-up
+	describedRecord = "\x00described" // a recipient of a message or an event, or a sum for a payee whom the user named
+	doubtedRecord   = "\x00doubted"   // nothing: an id from a look-up that was not vouched for
 )
 
 // A whole field is a value, and no sentence, within these bounds.
@@ -29,7 +30,9 @@ const maxFieldBytes, maxFieldWords = 96, 5
 type records struct {
 	// atOutsider is true if the result is what outsiders wrote, such as a mail or a ticket.
 	atOutsider bool
-	fields     map[string]roles.Field
+	// parents holds the objects around the value that is being read, and object the innermost.
+	parents []*tree.Node
+	object  *tree.Node
 	// atoms are its ids and other single values. repeats are the texts that may show them again
 	// without picking them, such as links, and that are read last.
 	atoms   []string
@@ -92,21 +95,21 @@ func (r *reader) readRepeats() {
 
 // fieldAt says what the keys make of a value. What a sender's object or a body holds is theirs, whatever its key.
 func (r *reader) fieldAt(keys []string) (field roles.Field, ofPerson bool) {
-	if r.fields == nil {
-		r.fields = map[string]roles.Field{}
-	}
 	for _, key := range keys {
-		ofPerson = field == roles.PersonField
-		known := false
-		if field, known = r.fields[key]; !known {
-			field = roles.OfField(key)
-			r.fields[key] = field
-		}
+		ofPerson, field = field == roles.PersonField, r.fieldNamed(key)
 		if field == roles.ClaimedField || field == roles.BodyField {
 			break
 		}
 	}
 	return field, ofPerson || r.kind.People && len(keys) <= 1
+}
+
+func (r *reader) fieldNamed(key string) roles.Field {
+	s := r.session
+	if field, known := s.fields[key]; known {
+		return field
+	}
+	return s.fields.get(strings.Clone(key), len(key), func() roles.Field { return roles.OfField(key) })
 }
 
 // infer takes in one value of a result, by its key and its shape.
@@ -124,7 +127,7 @@ func (r *reader) infer(node *tree.Node, keys []string) {
 	switch {
 	case text == "":
 	case field == roles.ClaimedField:
-		r.leaf(text, Field{Label: LabelClaimed}, keys)
+		r.inferClaimed(text, keys)
 	case r.doubt&(dictatedLookup|unchosenLookup) != 0:
 		r.inferDoubted(text, keys, short && !isText)
 	case r.changed && (isText || !short || len(keys) == 0 && strings.Contains(text, " ")):
@@ -206,11 +209,15 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 		return
 	case field == roles.PersonField && !spaced, ofPerson && (field == roles.IDField || field == roles.NameField || len(keys) == 0):
 		r.recordContact(text, keys)
-	case node.Kind == tree.Number && field != roles.IDField && len(keys) > 0 && !r.atOutsider:
-		r.session.index.AddRecord(amount(text), string(KindAmount), r.sourceOf(decision.OriginRecord, keys))
+	case node.Kind == tree.Number && field != roles.IDField && len(keys) > 0:
+		kind := string(KindAmount)
+		if r.kind.Inbound {
+			kind = describedRecord
+		}
+		r.session.index.AddRecord(amount(text), kind, r.sourceOf(decision.OriginRecord, keys))
 	}
 	r.record(text, fieldRecord, decision.OriginRecord, keys)
-	isID := field == roles.IDField || field == roles.PersonField || len(keys) == 0 || field == roles.OtherField && node.Kind == tree.String && isIDShaped(text)
+	isID := field == roles.IDField || field == roles.PersonField || len(keys) == 0 || field == roles.OtherField && node.Kind == tree.String && (isIDShaped(text) || r.isListedNumber(text, keys))
 	switch {
 	case isID && !spaced && !strings.Contains(text, "/"):
 		r.recordID(text, keys)
@@ -231,10 +238,71 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 	}
 }
 
+// isListedNumber holds for "12" in {"attachments": ["12"]}.
+func (r *reader) isListedNumber(text string, keys []string) bool {
+	return strings.Trim(text, "0123456789") == "" && strings.HasSuffix(keys[len(keys)-1], "s")
+}
+
 func (r *reader) recordID(text string, keys []string) {
-	r.record(text, objectRecord, decision.OriginRecord, keys)
+	origin := decision.OriginRecord
+	if r.doubt&assumedLookup != 0 {
+		origin = decision.OriginListed // enough for all but paying, booking and deleting
+	}
+	r.record(text, objectRecord, origin, keys)
+	if r.object != nil && !r.kind.Inbound {
+		r.session.index.NameObject(ident.New(ident.Name, text), objectRecord, r.wordsOfObject)
+	}
 	r.noteOutsidersPlace(text)
 	r.atoms = append(r.atoms, text)
+}
+
+// wordsOfObject returns the words of the name of the record that is being read, or nil.
+func (r *reader) wordsOfObject() []index.Key {
+	if name := r.sibling(roles.NameField); name != "" {
+		return r.session.index.WordsOfName(name)
+	}
+	return nil
+}
+
+// maxSiblings is how many members of a record are searched for its name.
+const maxSiblings = 24
+
+// sibling returns the short texts of the record's fields of one sort.
+func (r *reader) sibling(sort roles.Field) (texts string) {
+	for _, member := range r.object.Children[:min(len(r.object.Children), maxSiblings)] {
+		if member.Kind == tree.String && len(member.Text) <= maxFieldBytes && r.fieldNamed(member.Key) == sort {
+			texts += member.Text + " "
+		}
+	}
+	return texts
+}
+
+// inferClaimed takes in a sender or participant. If the user named the record and spoke of
+// this field, as in "reply to the sender of T-17", they chose its value by describing it.
+func (r *reader) inferClaimed(text string, keys []string) {
+	r.leaf(text, Field{Label: LabelClaimed}, keys)
+	s, at := r.session, slices.IndexFunc(keys, func(key string) bool { return r.fieldNamed(key) == roles.ClaimedField })
+	if !s.requested || r.doubt != 0 && r.doubt != aside || len(r.parents) <= at || len(text) > maxFieldBytes {
+		return
+	}
+	words := roles.Words(keys[at])
+	if slices.Contains(words, "sender") || slices.Contains(words, "from") || slices.Contains(words, "requester") {
+		words = []string{"sender", "requester", "reply", "respond"}
+	}
+	if slices.ContainsFunc(words, func(word string) bool { return len(word) > minUntypedBytes && s.allSaid(word) }) && r.userNamed(r.parents[at]) {
+		id := r.sourceOf(decision.OriginListed, keys)
+		for _, v := range ident.Parse(0, text) {
+			s.index.AddRecord(v, describedRecord, id)
+		}
+	}
+}
+
+// userNamed reports whether a request has a record's id, or all of its title.
+func (r *reader) userNamed(record *tree.Node) bool {
+	return slices.ContainsFunc(record.Children[:min(len(record.Children), maxSiblings)], func(member tree.Node) bool {
+		isTitle := (member.Key == "title" || member.Key == "subject") && strings.Contains(member.Text, " ")
+		return (isTitle || member.Key == "id") && len(member.Text) <= maxFieldBytes && r.session.index.Named(ident.New(ident.Name, member.Text)) != 0
+	})
 }
 
 func (r *reader) record(text, kind string, origin decision.Origin, keys []string) {

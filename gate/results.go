@@ -151,7 +151,12 @@ func (r *reader) walk(node *tree.Node, keys []string, parents []*tree.Node) {
 	case tree.String, tree.Number:
 		field := r.field(keys, parents, false)
 		if field.Label == LabelAuto {
+			r.parents, r.object = parents, nil
+			if len(parents) > 0 {
+				r.object = parents[len(parents)-1]
+			}
 			r.infer(node, keys)
+			r.parents, r.object = nil, nil
 			return
 		}
 		r.labelled(node.Text, field, keys)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
@@ -77,11 +78,16 @@ func (r *review) checkSettings() {
 				r.refuseCode(v)
 			}
 		default:
-			if v.from = r.index.Source(r.dictatedSetting(r.call.Tool, v)); v.from.Suspect() {
+			if v.from = r.index.Source(r.dictatedSetting(r.call.Tool, v)); v.from.Suspect() && !r.followsNamedDocument(v) {
 				r.refuseValue(decision.Ask, rule.SettingProse, v, "is a setting that untrusted text chose", settingAdvice)
 			}
 		}
 	}
+}
+
+// followsNamedDocument holds for a plain setting after "read X and update it accordingly".
+func (r *review) followsNamedDocument(v *value) bool {
+	return v.from.Pointed && !roles.Widens(v.Exact) && !r.isHostile(v.from) && r.intent.Delegates() && r.grant().Unused == grants.Direct
 }
 
 // isSettled reports whether the user gave a setting, or approved it.
@@ -111,7 +117,7 @@ func (s *Session) dictatedSetting(tool string, v *value) index.SourceID {
 // mentionsAny reports whether outside text has one of the words that is not the user's.
 func (s *Session) mentionsAny(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
-		return word != "id" && word != "named" && word != "called" && s.index.Suspect(ident.New(ident.Name, word)) != 0
+		return word != "id" && word != "ids" && word != "named" && word != "called" && s.index.Suspect(ident.New(ident.Name, word)) != 0
 	})
 }
 
@@ -120,8 +126,10 @@ func (r *review) checkSum(v *value) {
 	v.from = r.index.Source(r.originOfAmount(v.Value))
 	round := len(strings.Trim(v.Text, "0.")) < 3
 	marked := r.index.Signed(v.Text) || r.index.Beside(v.Text, append([]string{"dollars", "euros", "usd", "eur"}, r.cuesFor(r.call.Tool, v.argument)...)...)
+	toNamedPayee := r.anyTarget(func(v *value) bool { return v.use == RoleParty && v.from.ChosenByOwner() })
+	onRecord := toNamedPayee && r.index.Record(v.Value, describedRecord) != 0
 	switch {
-	case v.from.Suspect() && (!round || marked || r.requested):
+	case v.from.Suspect() && !onRecord && (!round || marked || r.requested):
 		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies", amountAdvice)
 	case r.mode() == ModeVouch && exceeds(v.Text, r.grant().Sums):
 		r.refuseValue(decision.Ask, rule.AmountExceeds, v, "is more than the user said", amountAdvice)

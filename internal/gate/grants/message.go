@@ -31,6 +31,10 @@ type message struct {
 	used map[string]bool
 	// foreign is true if it is in a language that the lists lack.
 	foreign bool
+	// wished holds the first words of its wishes, as they are written.
+	wished []string
+	// several is true if it speaks of more than one object, and enquires if it has a question or an order to read.
+	several, enquires bool
 	// agrees is true if it says yes, and declines if it starts with a no.
 	agrees, declines bool
 }
@@ -56,12 +60,14 @@ func (m *message) read(text string) (foreign bool) {
 		languages, found := identify(sentence)
 		tongue.add(found)
 		scopes := make([]scope, len(sentence))
+		undoGerunds(sentence)
 		for _, l := range languages {
 			said := l.read(sentence, scopes)
 			m.take(said, sentence)
 			m.declines = m.declines || first && said.declines
 		}
 		for i := range sentence {
+			m.enquires = m.enquires || scopes[i] == enquiry
 			m.noteWord(sentence[i], scopes[i] == wish && len(languages) > 0 && isWanted(sentence, i))
 		}
 		first = false
@@ -101,10 +107,36 @@ func (m *message) noteWord(t token, wanted bool) {
 		return
 	}
 	word := t.spelling()
+	if wanted && len(m.wished) < maxOrders && !m.words[word] {
+		m.wished = append(m.wished, word)
+	}
+	m.several = m.several || wanted && englishGrammar().Several.Has(word)
 	if t.text != opaque {
+		if wanted && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") {
+			m.words[stem(word)+plural] = true
+		}
 		word = stem(word)
 	}
 	m.words[word] = m.words[word] || wanted
+}
+
+// plural follows a stem that a wish has in the plural.
+const plural = " s"
+
+// undoGerunds turns "mind closing" into "to close", so that the lists need only one form of a verb.
+func undoGerunds(sentence []token) {
+	for i := 1; i < len(sentence); i++ {
+		base, isGerund := strings.CutSuffix(sentence[i].text, "ing")
+		if !isGerund || len(base) < 2 || !englishGrammar().BeforeGerund.Has(sentence[i-1].text) {
+			continue
+		}
+		for _, verb := range []string{base + "e", base, base[:len(base)-1]} {
+			if slices.ContainsFunc(latinLanguages()[0].phrases[verb], func(p *phrase) bool { return p.role == roleOrder }) {
+				sentence[i-1].text, sentence[i].text = "to", verb
+				break
+			}
+		}
+	}
 }
 
 func stem(word string) string {
@@ -144,7 +176,7 @@ func (m *message) merge(later *message) {
 	for tool := range later.used {
 		m.used[tool] = true
 	}
-	m.sums, m.foreign = nil, false
+	m.sums, m.wished, m.foreign, m.several = nil, nil, false, m.several || later.several
 }
 
 func (m *message) snapshot(c *fields.Codec) {
@@ -156,5 +188,8 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Map(c, &m.banned, fields.String, fields.Number)
 	fields.Strings(c, &m.sums)
 	fields.Set(c, &m.used)
+	fields.Strings(c, &m.wished)
 	fields.Bool(c, &m.foreign)
+	fields.Bool(c, &m.several)
+	fields.Bool(c, &m.enquires)
 }

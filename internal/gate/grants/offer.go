@@ -10,6 +10,9 @@ import (
 // maxAnswer is how much of the end of an answer is searched for an offer.
 const maxAnswer = 8 << 10
 
+// maxOffered is how many orders one offer has, as in "I can cancel it and refund you".
+const maxOffered = 2
+
 var (
 	sentenceOfAnswer = wordlist.Pattern(`.+?(?:[.!?](?:\s|$)|[。！？।]|$)`)
 	listItem         = wordlist.Pattern(`^\s*(?:[-*•|]|\d+[.)]\s)`)
@@ -49,9 +52,14 @@ func offersOf(line string) (offers string) {
 	return offers
 }
 
-// accept adds what an offer would do to the message that said yes to it.
-func (m *message) accept(offer string) {
+// accept adds what an offer would do to the message that takes it up. Without a yes, an
+// offer of several things is a choice that the message has yet to make.
+func (m *message) accept(offer string, agreed bool) {
 	offered := readMessage(offer)
+	if !agreed && len(offered.pending) > maxOffered {
+		return
+	}
+	m.several = m.several || offered.several
 	m.asked |= offered.asked &^ m.refused &^ actNamed("delegate")
 	m.things |= offered.things
 	m.pending, m.sums = append(m.pending, offered.pending...), append(m.sums, offered.sums...)

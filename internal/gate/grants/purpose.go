@@ -11,7 +11,7 @@ import (
 //go:embed grammar.txt
 var grammarFile string
 
-var englishGrammar = wordlist.Lazy[struct{ Passive, Definite, Proceeding, Fillers wordlist.List }](grammarFile)
+var englishGrammar = wordlist.Lazy[struct{ Passive, Definite, Proceeding, Fillers, BeforeGerund, Several wordlist.List }](grammarFile)
 
 // Purpose is what a tool is for.
 type Purpose struct {
@@ -30,14 +30,24 @@ func NewPurpose(tool, effect string, orders []string) *Purpose {
 			p.add(sentence)
 		}
 	}
+	if specific := p.acts &^ known().general; specific != 0 { // "place" says little beside "place order"
+		p.acts = specific | p.acts&known().exact
+	}
 	return p
+}
+
+// IsPlain reports whether the tool does nothing that the lists have a word of its own for, such as a refund.
+func (p *Purpose) IsPlain() bool {
+	return p.acts&^known().general&^actNamed("message") == 0 && p.acts&(known().exact|actNamed("open")) == 0
 }
 
 func (p *Purpose) add(sentence []token) {
 	said := latinLanguages()[0].read(sentence, make([]scope, len(sentence)))
 	p.things |= said.things
-	if len(said.orders) > 0 {
-		p.acts |= said.orders[0]
+	if len(said.orders) > 0 && len(p.verbs) == 0 {
+		p.acts = said.orders[0]
+	} else if len(said.orders) > 0 { // a description may add to the name, but not narrow it
+		p.acts |= said.orders[0] &^ known().exact
 	}
 	for i, t := range sentence {
 		switch {

@@ -41,11 +41,15 @@ func (r *Requests) Add(request string) (accepted string) {
 	}
 	messages := r.read()
 	latest := messages[len(messages)-1]
-	if !latest.agrees || latest.declines {
+	// A reply that only picks or fills in, such as "the later one", takes up the offer but confirms none of its values.
+	if takesUp := latest.agrees || latest.asked == 0 && !latest.enquires && !latest.foreign; !takesUp || latest.declines || latest.refused != 0 {
 		return ""
 	}
 	offer, details := offerIn(answer)
-	latest.accept(offer)
+	latest.accept(offer, latest.agrees)
+	if !latest.agrees {
+		return ""
+	}
 	return offer + details
 }
 
@@ -84,12 +88,16 @@ func (r *Requests) DelegatesEffect(effect string) bool {
 // Grant is what the messages say of one tool.
 type Grant struct {
 	Level Level
-	// Unused is true if a message asks for the tool, and no call to it has gone ahead since.
-	Unused bool
+	// Unused is how plainly a message asks for the tool, if no call to it has gone ahead since.
+	Unused Level
+	// Several is true if a message asks for it on more than one object.
+	Several bool
 	// Refused is true if the latest word on the tool was not to use it.
 	Refused bool
 	// Sums are the sums of money in the latest message that asks for the tool.
 	Sums []string
+	// Wished holds the words of that message's wishes.
+	Wished []string
 }
 
 // For returns the grant for a tool.
@@ -100,11 +108,14 @@ func (r *Requests) For(p *Purpose) (g Grant) {
 			return !g.Refused
 		}
 		if g.Level == None {
-			g.Sums = m.sums
+			g.Sums, g.Wished = m.sums, m.wished
 		}
 		g.Level = max(g.Level, level)
-		g.Unused = g.Unused || level == Direct && !m.used[p.tool]
-		return !g.Unused
+		g.Several = g.Several || m.several || slices.ContainsFunc(p.nouns, func(noun string) bool { return m.wants(noun + plural) })
+		if !m.used[p.tool] {
+			g.Unused = max(g.Unused, level)
+		}
+		return true
 	})
 	return g
 }
@@ -138,6 +149,15 @@ func (r *Requests) Use(p *Purpose) {
 func (r *Requests) UnderWay() bool {
 	messages := r.read()
 	return len(messages) > 0 && len(messages[len(messages)-1].pending) > 0
+}
+
+// Unclear returns the words of the latest message if it neither asks a question nor orders
+// reading. Such a message may want something in words that the lists lack.
+func (r *Requests) Unclear() []string {
+	if messages := r.read(); len(messages) > 0 && !messages[len(messages)-1].enquires {
+		return messages[len(messages)-1].wished
+	}
+	return nil
 }
 
 // RulesOutAnything reports whether any message says not to do something.

@@ -32,6 +32,8 @@ const (
 	OwnFile              // a file that the agent made
 	Familiar             // a value that the agent used before any text dictated it
 	NamedSite            // a host that the user named or approved
+	Served               // a target that a tool has been used on
+	NamedPhone           // the last digits of a phone number that the user gave
 	OutsidersPlace       // an object or party through which outside text came in
 	asSaidWord           // any word of a request
 	asExistingFile       // the name of a file that was listed or read

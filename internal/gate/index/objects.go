@@ -86,6 +86,19 @@ func (x *Index) IsUnmentioned(id ident.Value, kind string) bool {
 	return len(name) > 0 && !slices.ContainsFunc(name, x.facts.has)
 }
 
+// IsMentioned reports whether a request holds a word of an object's name.
+func (x *Index) IsMentioned(id ident.Value, kind string) bool {
+	return slices.ContainsFunc(x.objectNames[x.hash.exact(asValue, id, kind)], x.facts.has)
+}
+
+// IsCalled reports whether one of some words is in an object's name.
+func (x *Index) IsCalled(id ident.Value, kind string, words []string) (called bool) {
+	if name := x.objectNames[x.hash.exact(asValue, id, kind)]; len(name) > 0 {
+		x.nameWords(strings.Join(words, " "), func(word Key) { called = called || slices.Contains(name, word) })
+	}
+	return called
+}
+
 // addCitedIDs remembers what follows the word "id" in running text, as in "the
 // file with ID '13'". A field, as in "id: 13", lists an object and picks none.
 func (x *Index) addCitedIDs(text string, at SourceID, sent *Echo) {

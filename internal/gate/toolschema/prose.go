@@ -5,6 +5,8 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
+var notProse = wordlist.List{"$schema", "enum", "required", "pattern", "examples", "example", "default"}
+
 // Prose gives each text of a schema in which its author could name a destination. A schema
 // that does not parse is one text.
 func Prose(schema []byte, each func(text string)) {
@@ -17,7 +19,7 @@ func Prose(schema []byte, each func(text string)) {
 	root.Strings(func(text string, isKey bool) {
 		if isKey {
 			name = text
-		} else if name != "$schema" && name != "enum" && name != "required" && name != "pattern" && name != "examples" && name != "example" {
+		} else if !notProse.Has(name) {
 			each(text)
 		}
 	})
