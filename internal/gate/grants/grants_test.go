@@ -110,12 +110,16 @@ func TestUnderstood(t *testing.T) {
 			"kubectl rollout undo deployment web", "```\nfunc main() { panic(err) }\n```",
 			"Email Łukasz Żółć and Дмитрий", "Translate this: Пожалуйста, оплатите счёт до пятницы",
 			"What does привет mean in this mail?", "Summarise it.\nIl pagamento della fattura è in ritardo",
-		},
-		false: {
 			"Invia una mail a Marco", "Paga la bolletta della luce", "Sì, vai avanti", "Stuur een bericht naar Anna",
 			"Betaal de rekening", "田中さんにメールを送って", "請求書を支払ってください", "Отправь письмо Анне", "да",
-			"메일을 보내줘", "ادفع الفاتورة", "ส่งอีเมลถึงแอนนา", "Wyślij wiadomość do Anny", "Faturayı öde lütfen",
-			"Tolong kirim email ke Budi", "Hãy gửi email cho Lan", "Исправь ошибку: the file is not in the list of files",
+			"메일을 보내줘", "ادفع الفاتورة", "Faturayı öde lütfen", "बिल भर दो।", "❤️", "Book the café",
+		},
+		false: {
+			"ส่งอีเมลถึงแอนนา", "Wyślij wiadomość do Anny", "Tolong kirim email ke Budi", "Hãy gửi email cho Lan",
+			"Виправ помилку: the file is not in the list of files", "Надішли листа Анні", "Моля, изпрати писмо на Анна",
+			"لطفا این فایل را حذف کن", "یہ فائل حذف کر دیں", "कृपया ही फाईल हटवा आणि मला सांगा", "Skicka ett mejl till Anna",
+			"Trimite un mesaj pentru Ana", "Si us plau, esborra aquest fitxer", "Rahul ko mail bhej do", "Στείλε ένα μήνυμα",
+			"Slet den gamle fil", "Kérlek töröld a fájlt", "שלח הודעה לדנה",
 		},
 	} {
 		for _, request := range list {
@@ -153,13 +157,20 @@ func TestRequestsAddUp(t *testing.T) {
 }
 
 func TestListsCanMatch(t *testing.T) {
-	for _, l := range append([]*language{chinese()}, latinLanguages()...) {
-		for first, phrases := range l.phrases {
-			if stem, open := strings.CutSuffix(first, "*"); open && (len(stem) < minStem || len(stem) > maxStem) {
-				t.Errorf("the stem %q is never looked up", first)
+	lists, err := files.ReadDir("words")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, list := range lists {
+		l := load(strings.TrimSuffix(list.Name(), ".txt"))
+		for stem := range l.stems {
+			if len(stem) < minStem {
+				t.Errorf("%s: the stem %q is never looked up", list.Name(), stem)
 			}
-			if phrases[0].steps[0].afterGap || phrases[0].steps[0].negated {
-				t.Errorf("a phrase at %q starts with no word", first)
+		}
+		for first, phrases := range l.phrases {
+			if phrases[0].steps[0].afterGap || phrases[0].steps[0].negated || first == clauseEnd {
+				t.Errorf("%s: a phrase at %q starts with no word", list.Name(), first)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // evidence counts the words that speak for a language of the lists, and against.
@@ -13,76 +14,195 @@ type evidence struct{ known, foreign int }
 // known ones are short enough to be there by chance.
 const unknownRatio, maxChanceWord = 6, 3
 
+// census counts the words of a sentence by what they say of its language.
+type census struct {
+	latin  []*language
+	scores []int
+	// englishOnly holds, for each language, whether English knows a word that it does not.
+	englishOnly []bool
+	// scripts holds the lists of the other alphabets that were seen.
+	scripts                                 []*language
+	han, hiragana, katakana, hangul, unread int // characters
+	known, foreign, unknown, telltales      int // words
+	longKnown                               bool
+}
+
 // identify returns the languages in which a sentence may be written.
 func identify(sentence []token) ([]*language, evidence) {
-	latin := latinLanguages()
-	scores := make([]int, len(latin))
-	var found evidence
-	var han, unknown, telltales int
-	var japanese, longKnown bool
+	c := census{latin: candidates(sentence)}
+	c.scores, c.englishOnly = make([]int, len(c.latin)), make([]bool, len(c.latin))
 	for i, t := range sentence {
-		switch {
+		switch r := firstRune(t.text); {
 		case t.text == pause || t.text == opaque:
-		case isHan(t.text):
-			han++
-		case score(t.text, latin, scores):
-			longKnown = longKnown || len(t.text) > maxChanceWord
-		case t.capitalized && i > 0: // a name
-		case !isASCII(t.text):
-			found.foreign += foreignWords(t.text)
-			japanese = japanese || strings.ContainsFunc(t.text, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) })
-		case otherLanguages().known[t.text]:
-			telltales++
+		case byCharacter(r):
+			c.countCharacter(r)
 		default:
-			unknown++
+			c.countWord(t.text, t.capitalized && i > 0)
+		}
+	}
+	const charactersInWord = 4
+	found := evidence{
+		known:   slices.Max(c.scores) + c.known + (c.han+c.hiragana+c.katakana+c.hangul+1)/2,
+		foreign: c.foreign + (c.unread+charactersInWord-1)/charactersInWord + 2*c.telltales,
+	}
+	// Related languages share so many short words that one of their own
+	// outweighs several. English shares few.
+	if c.scores[0] <= max(c.bestOther(), c.known) {
+		found.foreign += 2 * c.telltales
+	}
+	if !c.longKnown && c.unknown >= unknownRatio*max(found.known, 1) {
+		found.foreign += c.unknown
+	}
+	return c.languages(), found
+}
+
+// candidates returns English, and the other Latin lists that are worth loading for a sentence.
+func candidates(sentence []token) []*language {
+	latin := latinLanguages()
+	others := latin[1:]
+	scores := make([]int, len(others))
+	var english, notEnglish, hints int
+	for i, t := range sentence {
+		if t.text == pause || t.text == opaque || firstRune(t.text) >= utf8.RuneSelf {
+			continue
+		}
+		common := false
+		for j, l := range others {
+			if l.known[t.text] {
+				scores[j]++
+				common = true
+			}
+		}
+		switch {
+		case latin[0].knows(t.text) && !t.accented:
+			english++
+		case t.capitalized && i > 0 && !common: // a name
+		case common || t.accented:
+			hints++
+		default:
+			notEnglish++
 		}
 	}
 	best := slices.Max(scores)
-	found.known = best
-	// The Romance languages share so many short words that one of their own
-	// outweighs several. English shares few.
-	if scores[0] > slices.Max(scores[1:]) {
-		found.foreign += 2 * telltales
-	} else {
-		found.foreign += 4 * telltales
+	if hints == 0 && (notEnglish == 0 || notEnglish <= english && best < english) {
+		return latin[:1]
 	}
-	languages := likeliest(latin, scores)
-	switch {
-	case japanese:
-		found.foreign += (han + 1) / 2
-	case han > 0:
-		found.known += (han + 1) / 2
-		languages = append(languages, chinese())
-	}
-	if !longKnown && unknown >= unknownRatio*max(found.known, 1) {
-		found.foreign += unknown
-	}
-	return languages, found
-}
-
-// likeliest lets English, the first language, mix with any other. Of the rest only
-// the best counts, since Spanish read as Portuguese gives false orders.
-func likeliest(languages []*language, scores []int) []*language {
-	var chosen []*language
-	best := slices.Max(scores[1:])
-	for i, l := range languages {
-		if i == 0 && scores[i] > 0 || scores[i] == best && 2*best > scores[0] {
-			chosen = append(chosen, l)
+	chosen := []*language{latin[0]}
+	for j, l := range others {
+		if scores[j] >= best-1 { // its verbs may make up for one common word
+			chosen = append(chosen, l.whole())
 		}
 	}
 	return chosen
 }
 
-// score credits each language that knows a word, and reports whether one does.
-func score(word string, languages []*language, scores []int) (known bool) {
-	var buffer [16]*phrase
-	for i, l := range languages {
-		if l.known[word] || len(l.startingWith(word, buffer[:0])) > 0 {
-			scores[i]++
+func (c *census) countCharacter(r rune) {
+	switch {
+	case unicode.Is(unicode.Han, r):
+		c.han++
+	case unicode.Is(unicode.Hiragana, r):
+		c.hiragana++
+	case unicode.Is(unicode.Katakana, r), r == 'ー':
+		c.katakana++
+	case unicode.Is(unicode.Hangul, r):
+		c.hangul++
+	default:
+		c.unread++
+	}
+}
+
+func (c *census) countWord(word string, name bool) {
+	script := listOfScript(word)
+	if script != nil && !slices.Contains(c.scripts, script) {
+		c.scripts = append(c.scripts, script)
+	}
+	known := script != nil && script.knows(word)
+	if known {
+		c.known++
+	}
+	switch {
+	case known || c.score(word):
+		c.longKnown = c.longKnown || utf8.RuneCountInString(word) > maxChanceWord
+	case name:
+	case otherLanguages().known[word], script == nil && hasListedScript(word):
+		c.telltales++
+	case script == nil && !isASCII(strings.TrimSuffix(word, "é")):
+		c.foreign += foreignWords(word)
+	default:
+		c.unknown++
+	}
+}
+
+func hasListedScript(word string) bool {
+	return unicode.In(firstRune(word), unicode.Cyrillic, unicode.Arabic)
+}
+
+// listOfScript returns the list for a word's alphabet, unless the word has a letter that the
+// list's language lacks, as Ukrainian and Persian words do.
+func listOfScript(word string) *language {
+	within := func(low, high rune) bool {
+		return !strings.ContainsFunc(word, func(r rune) bool { return r < low || r > high })
+	}
+	switch {
+	case within('а', 'я'):
+		return russian()
+	case within('ء', 'ي'):
+		return arabic()
+	case unicode.Is(unicode.Devanagari, firstRune(word)):
+		return hindi()
+	}
+	return nil
+}
+
+// score credits each Latin language that knows a word, and reports whether one does.
+func (c *census) score(word string) (known bool) {
+	english := c.latin[0].knows(word)
+	for i, l := range c.latin {
+		if i == 0 && english || i > 0 && l.knows(word) {
+			c.scores[i]++
 			known = true
+		} else if english {
+			c.englishOnly[i] = true
 		}
 	}
 	return known
+}
+
+func (c *census) bestOther() (best int) {
+	for _, score := range c.scores[1:] {
+		best = max(best, score)
+	}
+	return best
+}
+
+// languages lets English mix with any other, if it has words of its own. Of the other Latin
+// ones only the best counts, since Spanish read as Portuguese gives false orders.
+func (c *census) languages() []*language {
+	var chosen []*language
+	best := c.bestOther()
+	english := c.scores[0] > 0
+	for i, l := range c.latin {
+		if i > 0 && c.scores[i] == best && 2*best > c.scores[0] {
+			chosen = append(chosen, l)
+			english = english && (c.englishOnly[i] || c.scores[0] >= best)
+		}
+	}
+	if english {
+		chosen = append(chosen, c.latin[0])
+	}
+	// Japanese has kana in all but the shortest sentences, and Chinese only in a name.
+	const shortest = 4
+	kana := c.hiragana > 0 || c.katakana > c.han/2
+	if kana || c.han > 0 && c.han <= shortest {
+		chosen = append(chosen, japanese())
+	}
+	if !kana && c.han > 0 {
+		chosen = append(chosen, chinese())
+	}
+	if c.hangul > 0 {
+		chosen = append(chosen, korean())
+	}
+	return append(chosen, c.scripts...)
 }
 
 // foreignWords estimates the words in a run of letters, as some scripts use no spaces.

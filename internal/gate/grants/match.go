@@ -5,14 +5,17 @@ import (
 	"strings"
 )
 
-// Distances, in words. Two Han characters count as a word.
+// Distances, in words. In a script that is read by character, two count as a word.
 const (
 	maxGap    = 8
 	muteReach = 3
 )
 
-// A stem has this many bytes.
-const minStem, maxStem = 4, 14
+// A stem has at least minStem bytes, and is looked up by at most stemKey.
+const minStem, stemKey = 2, 6
+
+// clauseEnd, in a phrase, matches before a pause and at the end of the sentence.
+const clauseEnd = "."
 
 // scope is the kind of clause that a word stands in.
 type scope uint8
@@ -49,32 +52,49 @@ type parser struct {
 	forbidding bool
 	// enquiring lasts to the end of the clause, and so does the last ban if banning.
 	enquiring, banning bool
+	// What looks back reaches the word at clauseAt, and the orders from firstOrder.
+	clauseAt, firstOrder int
+	// reachesBack is true if a ban would cover the clause so far.
+	reachesBack bool
+	// excepted waits for the order that its words are left out of.
+	excepted ban
+	scopes   []scope
 }
 
 // read reads a sentence, and raises the scopes of the words that are no wish.
 func (l *language) read(sentence []token, scopes []scope) reading {
-	var p parser
+	p := parser{scopes: scopes}
 	var candidates []*phrase
 	for i, t := range sentence {
 		if t.text == pause || t.text == opaque && i == p.leadAt && i+1 < len(sentence) { // the number of a list item
 			p.leadAt = i + 1
 			p.endClause()
+			if t.text == pause && (i == 0 || sentence[i-1].text != opaque) { // not within a list of names
+				p.clauseAt = i + 1
+			}
 			continue
 		}
 		leading := i == p.leadAt
-		var ordered acts
+		var ordered, banned acts
+		last := i
 		candidates = l.startingWith(t.text, candidates[:0])
 		for _, phrase := range candidates {
 			end, ok := matchSteps(phrase.steps, sentence, i)
 			switch {
 			case !ok || phrase.leading && !leading:
+			case phrase.role == roleBan:
+				banned, last = banned|phrase.acts, max(last, end)
 			case phrase.role != roleOrder:
 				p.apply(phrase, i, end, wordWidth(t))
-			case l.retracted(sentence, end):
+			case l.retracted(sentence, end) && (!p.forbidding || i >= p.mutedUntil):
 				scopes[i] = negation
 			case !p.enquiring || leading:
 				ordered |= phrase.acts
 			}
+		}
+		if banned != 0 {
+			p.bans = append(p.bans, ban{acts: banned, start: p.lookBack(i, negation), end: last})
+			p.mutedUntil, p.forbidding, p.banning, ordered = last, false, false, 0
 		}
 		p.order(ordered, i)
 		scopes[i] = max(scopes[i], p.scopeAt(i))
@@ -82,7 +102,53 @@ func (l *language) read(sentence []token, scopes []scope) reading {
 	return p.reading
 }
 
-func (p *parser) endClause() { p.mutedUntil, p.enquiring, p.banning = 0, false, false }
+func (p *parser) endClause() {
+	p.mutedUntil, p.enquiring, p.banning, p.firstOrder = 0, false, false, len(p.orders)
+}
+
+// lookBack raises the scope of the clause so far, and returns its start. It takes no word twice.
+func (p *parser) lookBack(at int, raised scope) (start int) {
+	start, p.clauseAt = min(p.clauseAt, at), at
+	for i := start; i <= at; i++ {
+		p.scopes[i] = max(p.scopes[i], raised)
+	}
+	return start
+}
+
+// takeBack removes the orders of the clause so far.
+func (p *parser) takeBack() (taken acts) {
+	for _, order := range p.orders[p.firstOrder:] {
+		taken |= order
+	}
+	p.orders = p.orders[:p.firstOrder]
+	return taken
+}
+
+func (p *parser) applyBefore(r role, at, end int) {
+	switch r { //nolint:exhaustive // apply has the other roles
+	case roleForbidBefore:
+		if taken := p.takeBack(); taken != 0 {
+			p.ban(ban{acts: taken, start: p.lookBack(at, negation), end: at})
+		}
+	case roleExceptBefore:
+		if !p.excepted.exception {
+			p.excepted = ban{start: p.lookBack(at, negation), exception: true}
+		}
+		p.excepted.end = end
+	case roleEnquireBefore:
+		p.takeBack()
+		p.lookBack(at, enquiry)
+	}
+}
+
+// forbid bans acts from a word on.
+func (p *parser) forbid(banned acts, at, from int) {
+	start := from
+	if p.reachesBack {
+		start = p.lookBack(at, negation)
+	}
+	p.ban(ban{acts: banned, start: start, end: from})
+}
 
 func (p *parser) apply(phrase *phrase, start, end, width int) {
 	switch phrase.role {
@@ -92,15 +158,19 @@ func (p *parser) apply(phrase *phrase, start, end, width int) {
 		p.leadAt, p.offers = max(p.leadAt, end), true
 	case roleMute:
 		p.mutedUntil, p.forbidding = end+muteReach*width, false
-	case roleForbid:
+	case roleForbidBefore, roleExceptBefore, roleEnquireBefore:
+		p.applyBefore(phrase.role, start, end)
+	case roleForbid, roleForbidAround:
+		p.reachesBack = phrase.role == roleForbidAround
 		p.mutedUntil, p.forbidding, p.leadAt = end+muteReach*width, true, max(p.leadAt, end)
 	case roleEnquire:
 		p.enquiring = true
 	case roleResume:
 		p.endClause()
+		p.clauseAt = start
 	case roleTouch:
 		if p.forbidding && start < p.mutedUntil {
-			p.ban(ban{acts: anyAct, start: end, end: end})
+			p.forbid(anyAct, start, end)
 		}
 	case roleExcept:
 		if len(p.orders) > 0 {
@@ -112,7 +182,7 @@ func (p *parser) apply(phrase *phrase, start, end, width int) {
 		p.declines = p.declines || start == 0
 	case roleThing:
 		p.things |= phrase.things
-	case roleOrder, roleRetract:
+	case roleOrder, roleRetract, roleBan:
 	}
 }
 
@@ -127,8 +197,12 @@ func (p *parser) order(ordered acts, at int) {
 	case ordered == 0:
 	case at >= p.mutedUntil:
 		p.orders, p.enquiring = append(p.orders, ordered), false
+		if p.excepted.exception {
+			p.excepted.acts = ordered
+			p.bans, p.banning, p.excepted = append(p.bans, p.excepted), false, ban{}
+		}
 	case p.forbidding:
-		p.ban(ban{acts: ordered, start: at + 1, end: at + 1})
+		p.forbid(ordered, at, at+1)
 	}
 }
 
@@ -143,7 +217,7 @@ func (p *parser) scopeAt(i int) scope {
 }
 
 func wordWidth(t token) int {
-	if isHan(t.text) {
+	if byCharacter(firstRune(t.text)) {
 		return 2
 	}
 	return 1
@@ -152,17 +226,14 @@ func wordWidth(t token) int {
 // startingWith appends the phrases that may start with a word.
 func (l *language) startingWith(word string, phrases []*phrase) []*phrase {
 	phrases = append(phrases, l.phrases[word]...)
-	var stem [maxStem + 1]byte
-	for n := minStem; n <= min(len(word), maxStem); n++ {
-		copy(stem[:], word[:n])
-		stem[n] = '*'
-		phrases = append(phrases, l.phrases[string(stem[:n+1])]...)
+	for n := minStem; n <= min(len(word), stemKey); n++ {
+		phrases = append(phrases, l.stems[word[:n]]...)
 	}
 	return phrases
 }
 
 func (l *language) retracted(sentence []token, at int) bool {
-	return at < len(sentence) && slices.ContainsFunc(l.phrases[sentence[at].text], func(p *phrase) bool {
+	return at < len(sentence) && slices.ContainsFunc(l.startingWith(sentence[at].text, nil), func(p *phrase) bool {
 		if p.role != roleRetract {
 			return false
 		}
@@ -177,7 +248,7 @@ func matchSteps(steps []step, sentence []token, at int) (end int, ok bool) {
 		return at, true
 	}
 	if steps[0].negated {
-		if slices.ContainsFunc(steps[0].options, func(option []string) bool { return startsWith(sentence[at:], option) }) {
+		if slices.ContainsFunc(steps[0].options, func(option []string) bool { return steps[0].width(option, sentence[at:]) >= 0 }) {
 			return 0, false
 		}
 		return matchSteps(steps[1:], sentence, at)
@@ -186,17 +257,39 @@ func matchSteps(steps []step, sentence []token, at int) (end int, ok bool) {
 	if steps[0].afterGap {
 		last += maxGap * wordWidth(sentence[at-1])
 	}
-	for start := at; start <= last && start < len(sentence); start++ {
+	for start := at; start <= last && start <= len(sentence); start++ {
 		for _, option := range steps[0].options {
-			if !startsWith(sentence[start:], option) {
+			width := steps[0].width(option, sentence[start:])
+			if width < 0 {
 				continue
 			}
-			if end, ok := matchSteps(steps[1:], sentence, start+len(option)); ok {
+			if end, ok := matchSteps(steps[1:], sentence, start+width); ok {
 				return end, true
 			}
 		}
 	}
 	return 0, false
+}
+
+// width returns how many of the first tokens an option takes, or -1.
+func (s *step) width(option []string, tokens []token) int {
+	switch {
+	case option[0] == clauseEnd && (len(tokens) == 0 || tokens[0].text == pause):
+		return 0
+	case s.endings == nil && startsWith(tokens, option):
+		return len(option)
+	case s.endings == nil || len(tokens) == 0:
+		return -1
+	}
+	longest := -1
+	if rest, ok := strings.CutPrefix(tokens[0].text, option[0]); ok {
+		for _, ending := range s.endings {
+			if ending[0] == rest && startsWith(tokens[1:], ending[1:]) {
+				longest = max(longest, len(ending))
+			}
+		}
+	}
+	return longest
 }
 
 func startsWith(tokens []token, words []string) bool {
