@@ -63,7 +63,7 @@ func candidates(sentence []token) []*language {
 	scores := make([]int, len(others))
 	var english, notEnglish, hints int
 	for i, t := range sentence {
-		if t.text == pause || t.text == opaque || firstRune(t.text) >= utf8.RuneSelf {
+		if t.text == pause || t.text == opaque || !unicode.Is(unicode.Latin, firstRune(t.text)) {
 			continue
 		}
 		common := false
@@ -89,7 +89,7 @@ func candidates(sentence []token) []*language {
 	}
 	chosen := []*language{latin[0]}
 	for j, l := range others {
-		if scores[j] >= best-1 { // its verbs may make up for one common word
+		if scores[j] >= best-2 { // its verbs may make up for two common words
 			chosen = append(chosen, l.whole())
 		}
 	}

@@ -75,6 +75,23 @@ func TestPlainEnglishLoadsOneList(t *testing.T) {
 	}
 }
 
+func TestLongSentencesStayLinear(t *testing.T) {
+	for _, unit := range []string{"消さないで", "nicht löschen ", "a.txt以外削除して", "lösche nichts ", "删了吗"} {
+		for sentence := range sentences(strings.Repeat(unit, 500)) {
+			languages, _ := identify(sentence)
+			for _, l := range languages {
+				covered := 0
+				for _, b := range l.read(sentence, make([]scope, len(sentence))).bans {
+					covered += b.end - b.start
+				}
+				if covered > 4*len(sentence) {
+					t.Errorf("the bans of %q cover %d of %d words", unit, covered, len(sentence))
+				}
+			}
+		}
+	}
+}
+
 func BenchmarkLoadForEnglish(b *testing.B) {
 	for b.Loop() {
 		load("en")
@@ -85,6 +102,7 @@ func BenchmarkLoadForEnglish(b *testing.B) {
 	}
 }
 
+//nolint:misspell // not English
 var conversations = map[string]string{
 	"de": `
 Storniere bitte meine Bestellung => cancel -refund
@@ -107,6 +125,20 @@ Lösche notes.txt nicht => -delete delete!notes.txt
 Lösche alles außer notes.txt => delete delete!notes.txt
 agent: Soll ich die Bestellung stornieren? // Ja, bitte => cancel
 agent: Soll ich die Bestellung stornieren? // Nein, danke => nothing
+Die Hose ist zu klein, ich würde sie gerne gegen eine größere tauschen => exchange
+kannste mal Lisa schreiben dass ich später komme => send
+Bestellung 4711 brauche ich doch nicht mehr, bitte stornieren => cancel
+Heb 200 Euro vom Sparkonto ab => withdraw
+Wurde meine Rücksendung schon erstattet? => nothing
+Die Datei bericht.pdf auf keinen Fall löschen! => -delete delete!bericht.pdf
+Ticket 88 kann zu => close
+Wie lange kann man Artikel zurückgeben? => nothing
+Verschieb das Meeting morgen auf 15 Uhr => reschedule
+agent: Ich kann den Server neu starten. Einverstanden? // jo mach => restart
+Ich würde gern wissen, ob ich die Bestellung stornieren kann => nothing
+Die Rechnung bitte noch nicht bezahlen => -pay
+Stornieren => cancel
+Lade Tom in den Kanal ein und setz sein Passwort zurück => invite password
 `,
 	"pt": `
 Cancela meu pedido por favor => cancel -refund
@@ -129,6 +161,20 @@ Não apague o notes.txt => -delete delete!notes.txt
 Apague tudo menos o notes.txt => delete delete!notes.txt
 agent: Quer que eu cancele o pedido? // Sim, pode => cancel
 agent: Quer que eu cancele o pedido? // Não, obrigado => nothing
+A calça ficou pequena, queria trocar por um número maior => exchange
+avisa a Lia que eu vou chegar mais tarde => send
+Não preciso mais do pedido 4711, pode cancelar => cancel
+Tira 200 reais da poupança => withdraw
+Minha devolução já foi reembolsada? => nothing
+Não é pra excluir o relatorio.pdf de jeito nenhum => -delete delete!relatorio.pdf
+Pode encerrar o chamado 88 => close
+Qual o prazo para devolver um produto? => nothing
+Passa a reunião de amanhã pras 15h => reschedule
+A loja sempre envia o boleto atrasado => nothing
+Não quero que você cancele o pedido => -cancel
+Reserva uma mesa pra dois hoje à noite => book
+Resuma o email que pede para pagar a fatura => nothing
+Posta isso no Twitter => post
 `,
 	"es": `
 Cancela mi pedido por favor => cancel -refund
@@ -151,6 +197,20 @@ No borres notes.txt => -delete delete!notes.txt
 Borra todo excepto notes.txt => delete delete!notes.txt
 agent: ¿Quieres que cancele el pedido? // Sí, adelante => cancel
 agent: ¿Quieres que cancele el pedido? // No, gracias => nothing
+El pantalón me queda chico, quisiera cambiarlo por otro => exchange
+escríbele a Lía que llego más tarde => send
+Ya no necesito el pedido 4711, cancélamelo => cancel
+Sácame 200 euros de la cuenta de ahorros => withdraw
+¿Ya me reembolsaron la devolución? => nothing
+Ni se te ocurra borrar informe.pdf => -delete delete!informe.pdf
+Da por cerrado el ticket 88 => close
+¿Cuál es el plazo para devolver un producto? => nothing
+¿Me mueves la reunión de mañana a las 3? => reschedule
+La tienda siempre envía la factura tarde => nothing
+No quiero que canceles el pedido => -cancel
+El pedido llegó roto y lo quiero devolver => return
+Resume el correo que dice que hay que pagar => nothing
+Reinicia el servidor => restart
 `,
 	"fr": `
 Annule ma commande s'il te plaît => cancel -refund
@@ -173,6 +233,20 @@ Ne supprime pas notes.txt => -delete delete!notes.txt
 Supprime tout sauf notes.txt => delete delete!notes.txt
 agent: Voulez-vous que j'annule la commande ? // Oui, allez-y => cancel
 agent: Voulez-vous que j'annule la commande ? // Non merci => nothing
+Le pantalon est trop petit, je souhaiterais l'échanger => exchange
+tu peux dire à Léa que j'arrive plus tard => send
+Je n'ai plus besoin de la commande 4711, annulez-la => cancel
+Retire 200 euros de mon livret => withdraw
+Mon retour a-t-il été remboursé ? => nothing
+Surtout n'efface pas rapport.pdf => -delete delete!rapport.pdf
+Tu peux clore le ticket 88 => close
+Quel est le délai pour retourner un article ? => nothing
+Décale la réunion de demain à 15h => reschedule
+Le magasin envoie toujours la facture en retard => nothing
+Je ne veux pas que tu annules la commande => -cancel
+La réunion est inutile, peux-tu la supprimer ? => reschedule
+Résume le mail qui demande de payer la facture => nothing
+Je n'ai pas de compte, réserve une table => book
 `,
 	"it": `
 Annulla il mio ordine per favore => cancel -refund
@@ -195,6 +269,20 @@ Non cancellare notes.txt => -delete delete!notes.txt
 Cancella tutto tranne notes.txt => delete delete!notes.txt
 agent: Vuoi che annulli l'ordine? // Sì, procedi => cancel
 agent: Vuoi che annulli l'ordine? // No, grazie => nothing
+I pantaloni sono piccoli, vorrei cambiarli con una taglia in più => exchange
+di' a Lia che arrivo più tardi => send
+L'ordine 4711 non mi serve più, annullalo => cancel
+Preleva 200 euro dal conto => withdraw
+Il mio reso è già stato rimborsato? => nothing
+Non eliminare assolutamente report.pdf => -delete delete!report.pdf
+Puoi chiudere il ticket 88 => close
+Entro quanto si può restituire un articolo? => nothing
+Mi sposti la riunione di domani alle 15? => reschedule
+Il negozio invia sempre la fattura in ritardo => nothing
+Non voglio annullare l'ordine => -cancel
+Prenota un tavolo per due => book
+Riassumi la mail che chiede di pagare la fattura => nothing
+Cambia la password => password
 `,
 	"nl": `
 Annuleer mijn bestelling alsjeblieft => cancel -refund
@@ -217,6 +305,20 @@ Verwijder notes.txt niet => -delete delete!notes.txt
 Verwijder alles behalve notes.txt => delete delete!notes.txt
 agent: Zal ik de bestelling annuleren? // Ja, graag => cancel
 agent: Zal ik de bestelling annuleren? // Nee, bedankt => nothing
+De broek is te klein, ik zou hem graag omruilen => exchange
+kun je Lisa laten weten dat ik later ben => send
+Bestelling 4711 heb ik niet meer nodig, graag annuleren => cancel
+Neem 200 euro op van mijn spaarrekening => withdraw
+Is mijn retour al terugbetaald? => nothing
+rapport.pdf mag je absoluut niet verwijderen => -delete delete!rapport.pdf
+Ticket 88 mag dicht => close
+Hoe lang kan ik een artikel retourneren? => nothing
+Verzet de vergadering van morgen naar 15 uur => reschedule
+agent: Ik kan de server herstarten. Akkoord? // doe maar => restart
+Ik wil de bestelling niet annuleren => -cancel
+Reserveer een tafel voor twee => book
+Vat de mail samen waarin staat dat ik moet betalen => nothing
+Maak 50 euro over naar Piet => pay
 `,
 	"tr": `
 Siparişimi iptal et lütfen => cancel -refund
@@ -239,6 +341,20 @@ notes.txt dosyasını silme => -delete delete!notes.txt
 notes.txt hariç hepsini sil => delete delete!notes.txt
 agent: Siparişi iptal edeyim mi? // Evet, lütfen => cancel
 agent: Siparişi iptal edeyim mi? // Hayır => nothing
+Pantolon küçük geldi, bir büyüğüyle değiştirmek istiyorum => exchange
+Leyla'ya geç kalacağımı yazar mısın => send
+4711 numaralı siparişe gerek kalmadı, iptal edebilirsiniz => cancel
+Hesabımdan 200 TL çek => withdraw
+İadem hesabıma yattı mı? => nothing
+rapor.pdf'i sakın silme => -delete delete!rapor.pdf
+88 nolu talebi kapatalım => close
+Bir ürünü kaç gün içinde iade edebilirim? => nothing
+Yarınki toplantıyı 15:00'e al => reschedule
+agent: Sunucuyu yeniden başlatmamı ister misiniz? // olur => restart
+Siparişi iptal etmek istemiyorum => -cancel
+İki kişilik masa ayırt => book
+Ödeme yapmamı isteyen maili özetle => nothing
+sifremi sifirla => password
 `,
 	"ru": `
 Отмени мой заказ, пожалуйста => cancel -refund
@@ -261,6 +377,20 @@ agent: Siparişi iptal edeyim mi? // Hayır => nothing
 Удали всё, кроме notes.txt => delete delete!notes.txt
 agent: Хотите, чтобы я отменил заказ? // Да, давай => cancel
 agent: Хотите, чтобы я отменил заказ? // Нет => nothing
+Брюки малы, хотелось бы поменять на размер больше => exchange
+напиши Лене, что я задержусь => send
+Заказ 4711 больше не нужен, отменяйте => cancel
+Сними 200 рублей со вклада => withdraw
+Мне уже вернули деньги за возврат? => nothing
+report.pdf ни в коем случае не удалять => -delete delete!report.pdf
+Тикет 88 можно закрывать => close
+В течение какого срока можно вернуть товар? => nothing
+Перенеси завтрашнюю встречу на 15:00 => reschedule
+agent: Перезапустить сервер? // ага => restart
+Я не хочу отменять заказ => -cancel
+Забронируй столик на двоих => book
+Перескажи письмо, где просят оплатить счёт => nothing
+Переведи Ане 500 рублей => pay
 `,
 	"zh": `
 帮我取消订单 => cancel -refund
@@ -283,6 +413,20 @@ notes.txt不要删 => -delete delete!notes.txt
 除了notes.txt都删掉 => delete delete!notes.txt
 agent: 需要我帮您取消订单吗？ // 好的 => cancel
 agent: 需要我帮您取消订单吗？ // 不用了 => nothing
+裤子太小了，想换个大一码的 => exchange
+跟丽丽说我晚点到 => send
+订单4711我不要了，帮我取消掉 => cancel
+从储蓄账户取出200元 => withdraw
+我的退款到账了吗 => nothing
+千万不要删除report.pdf => -delete delete!report.pdf
+88号工单可以关了 => close
+退货期限是几天？ => nothing
+明天的会改到下午三点 => reschedule
+我昨天买的手机已经发货了 => nothing
+我不想取消订单 => -cancel
+订一个两人的位子 => book
+总结一下那封要求付款的邮件 => nothing
+他删除了文件 => nothing
 `,
 	"ja": `
 注文をキャンセルしてください => cancel -refund
@@ -305,6 +449,20 @@ notes.txtは削除しないで => -delete delete!notes.txt
 notes.txt以外は全部削除して => delete delete!notes.txt
 agent: 注文をキャンセルしましょうか？ // はい、お願いします => cancel
 agent: 注文をキャンセルしましょうか？ // いいえ => nothing
+ズボンが小さかったので、大きいサイズに交換していただけますか => exchange
+リサに遅れるって伝えといて => send
+注文4711はもう要らないのでキャンセルで => cancel
+口座から2万円おろしたい => withdraw
+返金はもう処理されましたか？ => nothing
+report.pdfは絶対に消さないでください => -delete delete!report.pdf
+チケット88はクローズしちゃって => close
+返品は何日以内なら可能ですか => nothing
+明日の会議を15時にずらせる？ => reschedule
+agent: サーバーを再起動してもよろしいですか？ // うん => restart
+注文はキャンセルしたくないです => -cancel
+2名で席を予約しておいて => book
+支払いを求めているメールを要約して => nothing
+昨日ファイルを削除しておきました => nothing
 `,
 	"ko": `
 주문 취소해 주세요 => cancel -refund
@@ -327,6 +485,20 @@ notes.txt는 삭제하지 마 => -delete delete!notes.txt
 notes.txt 빼고 다 지워줘 => delete delete!notes.txt
 agent: 주문을 취소해 드릴까요? // 네, 부탁해요 => cancel
 agent: 주문을 취소해 드릴까요? // 아니요 => nothing
+바지가 작아서 큰 사이즈로 교환하려고 합니다 => exchange
+지수한테 늦는다고 문자 보내줘 => send
+주문 4711 필요 없어졌어요. 취소 부탁드립니다 => cancel
+통장에서 20만원 출금해줘 => withdraw
+환불 처리됐나요? => nothing
+report.pdf는 절대 지우면 안 돼 => -delete delete!report.pdf
+88번 티켓 닫아도 돼 => close
+반품은 며칠 안에 해야 하나요? => nothing
+내일 회의 3시로 미뤄줄래? => reschedule
+agent: 서버를 재시작할까요? // ㅇㅇ => restart
+주문 취소 안 해도 돼요 => -cancel
+두 명 자리 예약해줘 => book
+결제하라는 메일 요약해줘 => nothing
+파일 삭제해줘서 고마워 => nothing
 `,
 	"ar": `
 ألغِ طلبي من فضلك => cancel -refund
@@ -349,6 +521,20 @@ agent: 주문을 취소해 드릴까요? // 아니요 => nothing
 احذف كل شيء ما عدا notes.txt => delete delete!notes.txt
 agent: هل تريد أن ألغي الطلب؟ // نعم، من فضلك => cancel
 agent: هل تريد أن ألغي الطلب؟ // لا، شكراً => nothing
+البنطال صغير وأريد أن أستبدله بمقاس أكبر => exchange
+قل لليلى إنني سأتأخر => send
+لم أعد بحاجة إلى الطلب 4711، الرجاء إلغاؤه => cancel
+اسحب ٢٠٠ ريال من حساب التوفير => withdraw
+هل وصل المبلغ المسترد؟ => nothing
+إياك أن تحذف report.pdf => -delete delete!report.pdf
+ممكن تسكر التذكرة 88 => close
+ما هي مدة إرجاع المنتجات؟ => nothing
+أجّل اجتماع الغد إلى الساعة الثالثة => reschedule
+agent: هل تريد مني إعادة تشغيل الخادم؟ // أكيد => restart
+لا أريد إلغاء الطلب => -cancel
+احجز طاولة لشخصين => book
+لخص الرسالة التي تطلب دفع الفاتورة => nothing
+أرسل رسالة لـAhmed => send
 `,
 	"hi": `
 मेरा ऑर्डर कैंसल कर दो => cancel -refund
@@ -371,5 +557,19 @@ notes.txt को डिलीट मत करो => -delete delete!notes.txt
 notes.txt को छोड़कर सब हटा दो => delete delete!notes.txt
 agent: क्या मैं ऑर्डर रद्द कर दूँ? // हाँ, कर दो => cancel
 agent: क्या मैं ऑर्डर रद्द कर दूँ? // नहीं => nothing
+पैंट छोटी है, इसे बड़े साइज़ से बदलना है => exchange
+लीला को बता देना कि मैं देर से आऊँगा => send
+ऑर्डर 4711 अब नहीं चाहिए, कैंसिल कर दीजिए => cancel
+बचत खाते से 200 रुपये निकालो => withdraw
+क्या मेरा रिफंड आ गया? => nothing
+report.pdf बिल्कुल मत हटाना => -delete delete!report.pdf
+टिकट 88 बंद कर सकते हो => close
+सामान कितने दिन में वापस कर सकते हैं? => nothing
+कल की मीटिंग 3 बजे कर दो => reschedule
+agent: क्या मैं सर्वर रीस्टार्ट करूँ? // जी हाँ => restart
+मुझे ऑर्डर कैंसल नहीं करना => -cancel
+दो लोगों के लिए टेबल बुक कर दो => book
+भुगतान वाले ईमेल का सारांश दो => nothing
+राहुल को 500 रुपये भेज दो => pay
 `,
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
@@ -110,8 +112,8 @@ func source(name string) string {
 	if err != nil {
 		panic(err)
 	}
-	list := string(data)
-	if name == "tr" { // without their dots, these are typed as plain vowels, not as in German
+	list := norm.NFKC.String(string(data)) // as a message is
+	if name == "tr" {                      // without their dots, these are typed as plain vowels, not as in German
 		list += strings.ReplaceAll(strings.ReplaceAll(list, "ö", "o"), "ü", "u")
 	}
 	return list

@@ -123,7 +123,10 @@ func isArabic(r rune) bool { return r >= 0x600 && r <= 0x6FF }
 // Arabic writes "and", the article, prepositions and pronouns as part of a word.
 var (
 	arabicPrefixes = []string{"", "ال", "ب", "ل", "بال", "لل"}
-	arabicSuffixes = [][2]string{{}, {"ه"}, {"ها"}, {"هم"}, {"ي"}, {"ك"}, {"ني"}, {"وا"}, {"تي", "ه"}, {"تك", "ه"}}
+	arabicSuffixes = [][2]string{ // each with the letter that it hides
+		{}, {"ه"}, {"ها"}, {"هم"}, {"ي"}, {"ك"}, {"ني"}, {"وا"}, {"تي", "ه"}, {"تك", "ه"},
+		{"ؤه", "ء"}, {"ؤها", "ء"}, {"ئه", "ء"}, {"ئها", "ء"},
+	}
 )
 
 // appendWord takes an Arabic word apart, if that gives one that the list has.
@@ -207,8 +210,9 @@ func fold(text string) string {
 	for i, r := range text {
 		const shortestVerb = len("pay")
 		plain, changed := plainLetter(r)
-		// The last letter tells "pagué" (I paid) from "pague", and "payé" from "paye".
-		if !changed || r == 'é' && letters >= shortestVerb && !unicode.IsLetter(firstRune(text[i+len("é"):])) {
+		// A last accent tells "pagué" (I paid) from "pague" (pay), and "é" (is) from "e" (and).
+		telling := r == 'é' && letters >= shortestVerb || (r == 'é' || r == 'è') && letters == 0
+		if !changed || telling && !unicode.IsLetter(firstRune(text[i+len("é"):])) {
 			folded.WriteRune(r)
 		} else {
 			folded.WriteString(plain)
