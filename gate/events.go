@@ -95,10 +95,10 @@ func (s *Session) readRequest(text string) {
 		s.nameValuesOf(accepted, index.Source{Origin: decision.OriginUser, Name: "agreement"})
 	}
 	s.project.NoteRequest(text)
-	s.nameValuesOf(text, fromRequest)
+	s.latestRequest = s.nameValuesOf(text, fromRequest)
 }
 
-func (s *Session) nameValuesOf(text string, from index.Source) {
+func (s *Session) nameValuesOf(text string, from index.Source) index.SourceID {
 	id := s.index.AddSource(from)
 	s.index.AddRequestWords(text)
 	namedIn(text, func(v ident.Value) {
@@ -111,6 +111,7 @@ func (s *Session) nameValuesOf(text string, from index.Source) {
 			s.index.AddFact(index.NamedSite, siteOf(v), "")
 		}
 	})
+	return id
 }
 
 func (s *Session) readContext(text, source string, trusted bool) {

@@ -114,18 +114,32 @@ func (r *review) isUsersChoice(v *value) bool {
 	return v.from.ChosenByOwner() || v.from.Vouches() && r.index.IsMentioned(asName(v.Value), objectRecord)
 }
 
-// isWishedFor lets a message that the lists make nothing of grant a plain change to what it names, or a word to whom it names.
+// isWishedFor lets a message that the lists make nothing of grant a plain change to what it names,
+// and a sending to the party that it gives.
 func (r *review) isWishedFor() bool {
-	switch r.policy.Effect {
-	case "", EffectUpdate, EffectWrite, EffectMessage:
-	default:
+	words := r.intent.Unclear()
+	if len(words) == 0 {
 		return false
 	}
-	words := r.intent.Unclear()
-	return len(words) > 0 && r.purposeOf(r.call.Tool, &r.policy).IsPlain() && r.anyTarget(func(v *value) bool {
-		named := v.from.ChosenByOwner() && slices.Contains(words, asName(v.Value).Exact)
-		isItsTarget := v.use == RoleParty || r.policy.Effect != EffectMessage
-		return isItsTarget && (named || v.from.Vouches() && r.index.IsCalled(asName(v.Value), objectRecord, words))
+	isNamed := func(v *value) bool {
+		return r.index.Named(v.Value) == r.latestRequest || v.from.ChosenByOwner() && isSpelledIn(v, words) ||
+			v.from.Vouches() && r.index.IsCalled(asName(v.Value), objectRecord, words)
+	}
+	toNamedParty := r.anyTarget(func(v *value) bool { return v.use == RoleParty && isNamed(v) })
+	switch r.policy.Effect {
+	case EffectMessage, EffectPay:
+		return toNamedParty && !r.anyTarget(func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), r.call.Tool) })
+	case "", EffectUpdate, EffectWrite:
+		return r.purposeOf(r.call.Tool, &r.policy).IsPlain() && r.anyTarget(isNamed)
+	}
+	return false
+}
+
+// isSpelledIn also holds for a number that the words give in groups.
+func isSpelledIn(v *value, words []string) bool {
+	name := asName(v.Value).Exact
+	return slices.ContainsFunc(words, func(word string) bool {
+		return word == name || v.Form == ident.Number && len(word) > minUntypedBytes && strings.HasSuffix(v.Exact, word)
 	})
 }
 

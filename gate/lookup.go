@@ -146,7 +146,8 @@ func (l *lookup) weigh(argument, text string, as roles.Argument) {
 // isFilter holds for what narrows a search but picks no one record: a status, a date, a station's code.
 func isFilter(text string, as roles.Argument) bool {
 	const maxCode = 4
-	isTime := len(text) >= len("2000-01") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
+	isTime := len(text) >= len("2000-01") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == "" ||
+		strings.Contains(text, ":") && strings.Trim(text, "0123456789: apmAPM") == ""
 	plain := isNumeral(text) && !isDistinctive(text) || isCapitals(text) && len(text) <= maxCode ||
 		!strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsLower(c) && c != '_' })
 	return as.Role == roles.Setting || isTime && as.Role != roles.Object || as.Role == roles.Auto && plain

@@ -47,7 +47,9 @@ type memory struct {
 	operator operator.State
 	// requested is true once the user's words have been seen.
 	requested bool
-	intent    grants.Requests
+	// latestRequest is the source of the values that the user named last.
+	latestRequest index.SourceID
+	intent        grants.Requests
 
 	running       map[index.Key]int // calls that were allowed and have not returned
 	approvedCalls map[index.Key]bool

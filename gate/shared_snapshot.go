@@ -80,6 +80,7 @@ func (m *memory) snapshot(c *fields.Codec) {
 	fields.List(c, &m.places.Own, fields.Strings)
 	m.project.Snapshot(c)
 	fields.Bool(c, &m.requested)
+	fields.Number(c, &m.latestRequest)
 	m.intent.Snapshot(c)
 	fields.Map(c, &m.running, fields.Number, fields.Number)
 	fields.Map(c, &m.approvedCalls, fields.Number, fields.Bool)

@@ -24,15 +24,15 @@ const anyAct = ^acts(0)
 var actsFile string
 
 var actLists = wordlist.Lazy[struct {
-	Effects, Finer, General, OfAnything, Exact, Things wordlist.List
-	Related                                            map[string]wordlist.List
+	Effects, Finer, General, OfAnything, Exact, Plain, Things wordlist.List
+	Related                                                   map[string]wordlist.List
 }](actsFile)
 
 // vocabulary is acts.txt as sets.
 type vocabulary struct {
-	names                      []string
-	related                    []acts // by each act's place in names
-	general, ofAnything, exact acts
+	names                             []string
+	related                           []acts // by each act's place in names
+	general, ofAnything, exact, plain acts
 }
 
 var known = sync.OnceValue(func() *vocabulary {
@@ -42,6 +42,7 @@ var known = sync.OnceValue(func() *vocabulary {
 		v.related = append(v.related, v.set(lists.Related[name]...))
 	}
 	v.general, v.ofAnything, v.exact = v.set(lists.General...), v.set(lists.OfAnything...), v.set(lists.Exact...)
+	v.plain = v.set(lists.Plain...)
 	return v
 })
 

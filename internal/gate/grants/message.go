@@ -33,6 +33,8 @@ type message struct {
 	foreign bool
 	// wished holds the first words of its wishes, as they are written.
 	wished []string
+	// topic holds the stems of the question that it says yes to.
+	topic []string
 	// several is true if it speaks of more than one object, and enquires if it has a question or an order to read.
 	several, enquires bool
 	// agrees is true if it says yes, and declines if it starts with a no.
@@ -189,6 +191,7 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Strings(c, &m.sums)
 	fields.Set(c, &m.used)
 	fields.Strings(c, &m.wished)
+	fields.Strings(c, &m.topic)
 	fields.Bool(c, &m.foreign)
 	fields.Bool(c, &m.several)
 	fields.Bool(c, &m.enquires)

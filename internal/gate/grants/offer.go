@@ -1,6 +1,7 @@
 package grants
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ const maxAnswer = 8 << 10
 const maxOffered = 2
 
 var (
-	sentenceOfAnswer = wordlist.Pattern(`.+?(?:[.!?](?:\s|$)|[。！？।]|$)`)
+	sentenceOfAnswer = wordlist.Pattern(`.+?(?:[.!?](?:\s|$)|[。！？।؟]|$)`)
 	listItem         = wordlist.Pattern(`^\s*(?:[-*•|]|\d+[.)]\s)`)
 )
 
@@ -43,13 +44,40 @@ func offersOf(line string) (offers string) {
 	for _, text := range sentenceOfAnswer().FindAllString(line, -1) {
 		for sentence := range sentences(text) {
 			languages, _ := identify(sentence)
-			if slices.ContainsFunc(languages, func(l *language) bool { return l.read(sentence, make([]scope, len(sentence))).offers }) {
+			if slices.ContainsFunc(languages, func(l *language) bool { return l.offers(sentence, isQuestion(text)) }) {
 				offers += text + "\n"
 				break
 			}
 		}
 	}
 	return offers
+}
+
+func isQuestion(text string) bool { return strings.ContainsAny(text, "?？؟") }
+
+// offers also holds for an order that is put as a question: "Book both?"
+func (l *language) offers(sentence []token, question bool) bool {
+	scopes := make([]scope, len(sentence))
+	said := l.read(sentence, scopes)
+	return said.offers || question && len(said.orders) > 0 && scopes[0] == wish
+}
+
+// maxTopic is how much before its closing question an answer still speaks of the same thing.
+const maxTopic = 200
+
+// topicOf returns the end of an answer that closes with a question.
+func topicOf(answer string) string {
+	answer = strings.TrimSpace(answer)
+	answer = answer[strings.LastIndexByte(answer, '\n')+1:]
+	if len(answer) > maxTopic || !isQuestion(answer) {
+		return ""
+	}
+	return answer
+}
+
+// takeTopic lets a yes want the things that the question was about, and order nothing.
+func (m *message) takeTopic(topic string) {
+	m.topic = slices.Sorted(maps.Keys(readMessage(topic).words))
 }
 
 // accept adds what an offer would do to the message that takes it up. Without a yes, an

@@ -38,7 +38,7 @@ func NewPurpose(tool, effect string, orders []string) *Purpose {
 
 // IsPlain reports whether the tool does nothing that the lists have a word of its own for, such as a refund.
 func (p *Purpose) IsPlain() bool {
-	return p.acts&^known().general&^actNamed("message") == 0 && p.acts&(known().exact|actNamed("open")) == 0
+	return p.acts&^known().general&^known().plain&^actNamed("message") == 0 && p.acts&(known().exact|actNamed("open")) == 0
 }
 
 func (p *Purpose) add(sentence []token) {
@@ -99,7 +99,7 @@ func (m *message) match(p *Purpose, about things) Level {
 		return None
 	case ownVerb || m.asked.withRelated()&ownActs != 0:
 		return Loose
-	case specific == 0 && p.acts&v.exact == 0 && m.wishesAbout(p):
+	case specific&^v.plain == 0 && p.acts&v.exact == 0 && m.wishesAbout(p):
 		return Loose
 	}
 	return None
@@ -114,7 +114,8 @@ func (m *message) wants(word string) bool { return m.words[word] }
 
 // wishesAbout reports whether a message wants something done to a tool's object, in whatever words.
 func (m *message) wishesAbout(p *Purpose) bool {
-	return slices.ContainsFunc(p.nouns, m.wants) || m.asked != 0 && slices.ContainsFunc(p.nouns, m.mentions)
+	isTopic := func(noun string) bool { return slices.Contains(m.topic, noun) }
+	return slices.ContainsFunc(p.nouns, m.wants) || slices.ContainsFunc(p.nouns, isTopic) || m.asked != 0 && slices.ContainsFunc(p.nouns, m.mentions)
 }
 
 // spellings returns how a message may have written a value: whole, or a path by its last step.

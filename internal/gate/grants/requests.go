@@ -50,6 +50,7 @@ func (r *Requests) Add(request string) (accepted string) {
 	if !latest.agrees {
 		return ""
 	}
+	latest.takeTopic(topicOf(answer))
 	return offer + details
 }
 
