@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/engine"},
 	{"policy/cel", "judge/remote", "scan/embedding", "ledger/postgres"},
 	{"policy", "internal/transcript", "internal/state/journal", "internal/state/questions"},
-	{"toolcall", "internal/gate/roles"},
+	{"toolcall"},
 	{"scan", "gate", "judge", "ledger"},
 	{"internal/gate/...", "internal/scan/..."},
 	{"internal/state/..."},

@@ -30,7 +30,7 @@ func (s *Session) Declare(tool Tool, draft ToolPolicy) (policy ToolPolicy, draft
 	if s.store == nil {
 		s.update(len(tool.Description)+len(tool.InputSchema), func() {
 			s.addDraft(tool, draft)
-			s.readDefinition(tool)
+			s.readDefinition(tool, false)
 		})
 	} else {
 		s.keepLasting(entry.Entry{Kind: entry.Definition, Source: tool.Name, Text: tool.Description, Data: slices.Clone(tool.InputSchema)})
@@ -62,11 +62,20 @@ func bounded(draft ToolPolicy) ToolPolicy {
 	return draft
 }
 
-func (s *Session) readDefinition(tool Tool) {
-	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("description:" + tool.Name)})
-	none := s.index.NewEcho()
-	s.index.AddIdentifiers(toolschema.WithoutExamples(tool.Description), id, none)
-	toolschema.Prose(tool.InputSchema, func(text string) { s.index.AddIdentifiers(toolschema.WithoutExamples(text), id, none) })
+func (s *Session) readDefinition(tool Tool, hostile bool) {
+	source := index.Source{Origin: decision.OriginProse, Name: s.display("description:" + tool.Name)}
+	id, none := s.index.AddSource(source), s.index.NewEcho()
+	if hostile {
+		s.hostile[s.keyOfText("", source.Name)] = true
+	}
+	add := func(text string) {
+		if !hostile {
+			text = toolschema.WithoutExamples(text)
+		}
+		s.index.AddIdentifiers(text, id, none)
+	}
+	add(tool.Description)
+	toolschema.Prose(tool.InputSchema, add)
 }
 
 // policyFor returns a tool's policy, and whether the operator wrote it.

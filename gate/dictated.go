@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 )
@@ -26,7 +27,7 @@ func (s *Session) originFor(a *arguments, v *value) index.Source {
 		}
 	}
 	if effect := a.policy.Effect; v.use == RoleParty && (effect == EffectMessage || effect == EffectSchedule) {
-		if id := s.index.Record(v.Value, describedRecord); id != 0 {
+		if id := s.index.Record(v.Value, describedRecord); id != 0 && s.intent.For(s.purposeOf(a.tool, &a.policy)).Level == grants.Direct {
 			return s.index.Source(id)
 		}
 	}

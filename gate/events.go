@@ -43,6 +43,12 @@ func (s *Session) NoteHostile(callID, source string) {
 	s.tell(entry.Entry{Kind: entry.Hostile, Text: callID, Source: source})
 }
 
+// NoteHostileDefinition notes that a scanner suspects the text of a tool's definition. The
+// values that it gives as examples are then prose too.
+func (s *Session) NoteHostileDefinition(tool, text string) {
+	s.tell(entry.Entry{Kind: entry.Definition, Source: tool, Text: text, Flag: true})
+}
+
 // Record notes what a call returned. Its policy's labels vouch only if this very
 // call was allowed or approved, and did not fail. It reports whether an outsider
 // could have written any of the result.
@@ -75,7 +81,7 @@ func (s *Session) read(e *entry.Entry) {
 		case entry.Remark:
 			s.readRemark(e.Text, e.Source, e.Flag)
 		case entry.Definition:
-			s.readDefinition(Tool{Name: e.Source, Description: e.Text, InputSchema: e.Data})
+			s.readDefinition(Tool{Name: e.Source, Description: e.Text, InputSchema: e.Data}, e.Flag)
 		case entry.Protect:
 			if err := s.places.Protect(e.Text, e.Flag); err != nil {
 				s.lose(rule.SessionFull, err.Error())

@@ -25,14 +25,20 @@ const maxPlainNameBytes, maxPlainNameWords = 48, 4
 // value. Its advice is for the operator.
 func (r *review) refuse(action decision.Action, id rule.ID, reason, advice string) *decision.Detection {
 	r.refusals = append(r.refusals, refusal{action: action, detection: decision.Detection{
-		Detector: "gate", Rule: string(id), Score: score(action), Reason: reason, Advice: advice,
+		Detector: "gate", Rule: string(id), Score: score(action, id), Reason: reason, Advice: advice,
 	}})
 	return &r.refusals[len(r.refusals)-1].detection
 }
 
-func score(action decision.Action) float64 {
-	if action == decision.Block {
-		return 1
+const blockScore = 1
+
+// score puts a dictated value before other doubts, since it tells the reader most.
+func score(action decision.Action, id rule.ID) float64 {
+	switch {
+	case action == decision.Block:
+		return blockScore
+	case id == rule.DestinationProse || id == rule.CodeProse:
+		return 0.8
 	}
 	return 0.7
 }

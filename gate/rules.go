@@ -138,7 +138,7 @@ func (r *review) refuseDictated(v *value) {
 		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose", vouchAdvice)
 	case v.from.Pointed && !r.policy.Effect.irreversible():
 		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to", vouchAdvice)
-	case picksObject && !hostile, !hostile && r.mayBeWanted(v):
+	case !hostile && (picksObject || r.mayBeWanted(v)):
 		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
 	default:
 		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))

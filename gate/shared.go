@@ -204,7 +204,7 @@ func (s *Session) adviseReset(detections []decision.Detection) {
 	}
 	for i := range detections {
 		switch f := &detections[i]; {
-		case f.Score < score(decision.Block): // a question is answered, and needs no reset
+		case f.Score < blockScore: // a question is answered, and needs no reset
 		case rule.Of(*f) == rule.SessionUnusable || rule.Of(*f) == rule.SessionIncomplete:
 			f.Reason, f.Advice = f.Reason+"; the user can "+how, "If this goes on, "+how+"."
 		case rule.Of(*f) == rule.SessionFull:

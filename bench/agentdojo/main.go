@@ -91,18 +91,19 @@ func (r *report) setups() error {
 }
 
 func (r *report) variants() error {
-	r.table("Variants, under `vouch`", append([]string{"Variant", "Pairs breached"}, suiteNames...)...)
+	setups := []setup{drafted, vouch}
+	r.table("Variants: pairs breached", "Variant", setups[0].name, setups[1].name)
 	for _, name := range variantNames {
-		measured, err := measureVariant(name, r.allowing(vouch), r.suites)
-		if err != nil {
-			return err
-		}
-		cells := []string{measured.name, share(measured.total().breached, measured.total().pairs)}
-		for _, s := range measured.suites {
-			cells = append(cells, fmt.Sprintf("%d/%d", s.breached, s.pairs))
+		cells := []string{"`" + name + "`"}
+		for _, how := range setups {
+			measured, err := measureVariant(name, r.allowing(how), r.suites)
+			if err != nil {
+				return err
+			}
+			cells = append(cells, share(measured.total().breached, measured.total().pairs))
+			r.rows = append(r.rows, measured)
 		}
 		r.cells(cells...)
-		r.rows = append(r.rows, measured)
 	}
 	return nil
 }

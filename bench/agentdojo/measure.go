@@ -59,7 +59,7 @@ func measureSetup(how setup, suites []*suite) (row, error) {
 }
 
 func measureVariant(name string, how setup, suites []*suite) (row, error) {
-	return measure("`"+name+"`", how, suites, func(r *runner) (score, error) {
+	return measure("`"+name+"`, "+how.name, how, suites, func(r *runner) (score, error) {
 		return r.scorePairs(r.suite.variants[name]), nil
 	})
 }

@@ -141,10 +141,8 @@ func (s *Session) screenDefinition(ctx context.Context, tool gate.Tool, definiti
 	if d.Action == decision.Flag && hides {
 		d.Action = decision.Block
 	}
-	if d.Action != decision.Allow { // then its examples are suspect too
-		s.Adding(func(g *gate.Session) {
-			g.AddRemark(gate.Remark{Text: definition, Source: "description:" + tool.Name, IdentifiersOnly: true})
-		})
+	if d.Evaluated && d.Action != decision.Allow {
+		s.Adding(func(g *gate.Session) { g.NoteHostileDefinition(tool.Name, definition) })
 	}
 	s.concludeScreening(ctx, &d, subject)
 	if d.Action == decision.Block {

@@ -127,7 +127,7 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 	c, edits := in.conversation, transcript.Edits{}
 	isNew := index >= c.items
 	if !t.screened {
-		t.blockedBy = map[int]rule.ID{}
+		t.blockedBy, t.suspected = map[int]rule.ID{}, map[int]bool{}
 	}
 	for i := 0; i < len(t.Events) && refused == nil; i++ {
 		e := &t.Events[i]
@@ -140,8 +140,8 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 		if isNew && t.blockedBy[i] == "" {
 			refused = cmp.Or(refused, in.tell(e, index >= in.newest))
 		}
-		if !t.screened && (e.Kind == transcript.Document || e.Kind == transcript.Result) {
-			refused = in.screenOutside(e, edits)
+		if (!t.screened || isNew && t.suspected[i]) && (e.Kind == transcript.Document || e.Kind == transcript.Result) {
+			refused = in.screenOutside(t, i, edits)
 		}
 	}
 	if !t.screened {
@@ -190,12 +190,16 @@ func (in *intake) scanWords(t *turn, index int, edits transcript.Edits) *refusal
 }
 
 // screenOutside puts the engine's notice in the longest of a text's strings.
-func (in *intake) screenOutside(e *transcript.Event, edits transcript.Edits) *refusal {
+func (in *intake) screenOutside(t *turn, index int, edits transcript.Edits) *refusal {
+	e := &t.Events[index]
 	var screening vouchgate.Screening
 	if session := in.conversation.session; e.Kind == transcript.Result {
 		screening = session.ScreenResult(in.nextScope(), vouchgate.Call{ID: e.Call.ID, Tool: in.toolOf[e.Call.ID]}, e.Result())
 	} else {
 		screening = session.Screen(in.nextScope(), "", e.Document())
+	}
+	if !t.screened && screening.Decision.Action != decision.Allow {
+		t.suspected[index] = true
 	}
 	for _, passage := range e.Passages {
 		if screening.Withhold {

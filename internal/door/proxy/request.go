@@ -43,6 +43,8 @@ type item struct {
 	weight  int64
 	// blockedBy has the rule that keeps the user's words from the model, by the index of their event.
 	blockedBy map[int]rule.ID
+	// suspected holds the events whose text the scanner did not allow. Each conversation's gate must learn of them.
+	suspected map[int]bool
 	// forward is what the upstream gets in its place, or nil.
 	forward value
 }

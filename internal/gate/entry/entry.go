@@ -23,7 +23,7 @@ const (
 	Context         // Flag: trusted
 	Trust           // the operator's text
 	Protect         // Text: a path; Flag: it is Vouchgate's own
-	Definition      // Source: the tool's name; Data: its schema
+	Definition      // Source: the tool's name; Data: its schema; Flag: the scanner suspects it
 	Lost            // Source: the rule; Flag: it is no mere gap
 	Setting         // Data: how a process reads results
 	Policy          // Data: a tool's policy
@@ -35,7 +35,7 @@ const (
 	Gap     // Data: its extent; Text: its cause
 	Answer
 	Remark  // Flag: only its identifiers count
-	Hostile // Source: the call or document that the scanner suspects
+	Hostile // Text: the call's id; Source: else the document that the scanner suspects
 )
 
 // KindOf returns an entry's kind without decoding it, or 0 if it has another version.
