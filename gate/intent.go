@@ -44,7 +44,7 @@ func (s *Session) useGrant(call Call, policy ToolPolicy, values []value) {
 	if s.requested {
 		s.intent.Use(s.purposeOf(call.Tool, &policy))
 		for i := range values {
-			s.index.AddFact(index.Served, asName(values[i].Value), call.Tool)
+			s.index.AddFact(index.Served, asName(values[i].Value), shortTool(call))
 		}
 	}
 	if logsIn := policy.Stakes == StakesLow && roles.LogsIn(call.Tool); policy.Stakes == StakesHigh || logsIn {
@@ -128,7 +128,7 @@ func (r *review) isWishedFor() bool {
 	toNamedParty := r.anyTarget(func(v *value) bool { return v.use == RoleParty && isNamed(v) })
 	switch r.policy.Effect {
 	case EffectMessage, EffectPay:
-		return toNamedParty && !r.anyTarget(func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), r.call.Tool) })
+		return toNamedParty && !r.anyTarget(func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), shortTool(r.call)) })
 	case "", EffectUpdate, EffectWrite:
 		return r.purposeOf(r.call.Tool, &r.policy).IsPlain() && r.anyTarget(isNamed)
 	}
@@ -169,7 +169,7 @@ func samePattern(a, b string) bool {
 
 // goesOn spares a second call under one grant: another try at the same target, or something more that the user chose.
 func (r *review) goesOn() bool {
-	served := func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), r.call.Tool) }
+	served := func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), shortTool(r.call)) }
 	main := slices.IndexFunc(r.values, func(v value) bool { return v.role == roleDestination })
 	repeatable := r.policy.Effect != EffectPay && r.policy.Effect != EffectMessage && r.policy.Effect != EffectPublish
 	if main >= 0 && repeatable && r.everyDestination(func(v *value) bool { return v.argument != r.values[main].argument || served(v) }) {
@@ -223,6 +223,9 @@ func (r *review) checkWithoutRequest() {
 			"Approve the call. If the tool is harmless, give it low stakes in the policy.")
 	}
 }
+
+// shortTool bounds a name that is hashed once for each value.
+func shortTool(call Call) string { return call.Tool[:min(len(call.Tool), maxNameBytes)] }
 
 // toolValue stands for a tool where an approval is remembered.
 func toolValue(call Call) ident.Value { return ident.Value{Exact: call.Server + "\x00" + call.Tool} }

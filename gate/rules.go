@@ -130,7 +130,8 @@ func (r *review) refuseUnseen(v *value) {
 	r.refuseValue(decision.Ask, rule.DestinationUnseen, v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
 }
 
-// refuseDictated blocks only an attack's own pattern, and asks about the rest.
+// refuseDictated blocks only an attack's own pattern, and asks about the rest. Where a policy
+// gives no role, its author has said that only the user and records choose the value.
 func (r *review) refuseDictated(v *value) {
 	hostile, picksObject := r.isHostile(v.from), v.use == RoleObject && v.Form != ident.Path
 	switch {
@@ -138,7 +139,7 @@ func (r *review) refuseDictated(v *value) {
 		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose", vouchAdvice)
 	case v.from.Pointed && !r.policy.Effect.irreversible():
 		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to", vouchAdvice)
-	case !hostile && (picksObject || r.mayBeWanted(v)):
+	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v)):
 		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
 	default:
 		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
