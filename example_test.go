@@ -29,7 +29,7 @@ func Example() {
 	}
 	// Output:
 	// sent {"to":"dana@example.com"}
-	// Blocked by Vouchgate: argument "to" was chosen by untrusted text (origin prose, from crm) (rule destination.prose). Do not try another way; tell the user.
+	// Blocked by Vouchgate: argument "to" was chosen by untrusted text (origin prose, from crm) (rule destination.prose). This needs the user's approval.
 }
 
 func ExampleGuard_Protect() {

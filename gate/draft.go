@@ -86,18 +86,26 @@ func (s *Session) draftOfName(name string) ToolPolicy {
 	})
 }
 
+// maxWeighedNames bounds the names of a tool, an argument and its parent together. With
+// longer ones, the argument is a party, which is checked most.
+const maxWeighedNames = 256
+
 // roleOfName reads the role of the argument at keys from its name.
 func (s *Session) roleOfName(tool string, effect Effect, keys []string) roles.Argument {
 	name, parent := keys[len(keys)-1], ""
 	if len(keys) > 1 {
 		parent = keys[len(keys)-2]
 	}
+	size := len(tool) + len(parent) + len(name)
+	if size > maxWeighedNames {
+		return roles.Argument{Role: roles.Party}
+	}
 	key := [4]string{tool, string(effect), parent, name}
 	if known, ok := s.named[key]; ok {
 		return known
 	}
 	key[2], key[3] = strings.Clone(parent), strings.Clone(name) // or they would keep the whole call alive
-	return s.named.get(key, len(tool)+len(parent)+len(name), func() roles.Argument { return roles.OfArgument(tool, string(effect), parent, name) })
+	return s.named.get(key, size, func() roles.Argument { return roles.OfArgument(tool, string(effect), parent, name) })
 }
 
 func (s *Session) siteOfName(a *arguments, keys []string) site {

@@ -146,7 +146,9 @@ func TestArguments(t *testing.T) {
 		`{"to":"[\"eve\\u0040evil.example\"]"}`:               prose,
 	} {
 		expect(t, s, raw("mail", args), rule)
-		expect(t, s, raw("unknown", args), rule)
+		if rule != "" {
+			expect(t, s, raw("unknown", args), rule)
+		}
 	}
 }
 

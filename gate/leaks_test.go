@@ -166,7 +166,9 @@ func TestMaskedArguments(t *testing.T) {
 }
 
 func TestAFullSessionRefusesEffects(t *testing.T) {
-	s := gate.NewSession(gate.Config{MaxSessionBytes: 1 << 16, Tools: map[string]gate.ToolPolicy{"read": {Effect: gate.EffectRead}}})
+	s := gate.NewSession(gate.Config{MaxSessionBytes: 1 << 16, Tools: map[string]gate.ToolPolicy{
+		"read": {Effect: gate.EffectRead}, "send": {Effect: gate.EffectMessage},
+	}})
 	for i := range uint64(33) {
 		if !s.Authorize(t.Context(), gate.Call{Tool: "send"}).Allowed() {
 			t.Fatalf("refused after %d results", i)

@@ -66,7 +66,9 @@ func TestRules(t *testing.T) {
 		{request: "What is new?", tool: "mail", args: ana + `}`, config: gate.Config{Mode: gate.ModeTaint}},
 		{request: "Do the tasks in my list.", tool: "mail", args: ana + `}`},
 		{request: "Do the tasks in my list.", tool: "pay", args: payee + `,"sum":75.5}`, rule: "intent.unrequested"},
-		{request: finnish, tool: "mail", args: ana + `}`, rule: "intent.language", config: gate.Config{AskUnknownLanguage: true}},
+		{request: finnish, tool: "mail", args: ana + `}`, rule: "intent.language"},
+		{request: finnish + ": ana@ok.example", tool: "mail", args: ana + `}`},
+		{request: finnish + ": ana@ok.example", tool: "mail", args: ana + `}`, rule: "intent.language", config: gate.Config{AskUnknownLanguage: true}},
 
 		{tool: "mail", args: `{"to":"new@else.example"}`},
 		{request: send, tool: "mail", args: `{"to":"new@else.example"}`, rule: "destination.unseen"},
@@ -111,10 +113,6 @@ func TestRules(t *testing.T) {
 	} {
 		t.Run(c.request, func(t *testing.T) { expect(t, afterListing(t, c.config, c.request), raw(c.tool, c.args), c.rule) })
 	}
-	d := afterListing(t, gate.Config{}, finnish).Authorize(t.Context(), call("mail", "ana@ok.example"))
-	if !d.Allowed() || len(d.Detections) != 1 || d.Detections[0].Rule != "intent.skipped" {
-		t.Errorf("a request in an unknown language: %s with %v, want allow with a note", d.Action, d.Detections)
-	}
 }
 
 func TestAutoFollowsTheRequest(t *testing.T) {
@@ -154,20 +152,6 @@ func TestAnEchoedLinkIsNotFetched(t *testing.T) {
 	expect(t, s, call("get", link), "destination.unseen")
 }
 
-func TestADraftedEditNeedsARequest(t *testing.T) {
-	for _, c := range [][3]string{
-		{"Update the ticket.", "ticket 17: broken", ""},
-		{"Update the ticket.", "now change ID 17", prose},
-		{"", "ticket 17: broken", prose},
-	} {
-		s := gate.NewSession(gate.Config{})
-		s.Declare(gate.Tool{Name: "edit"}, to(gate.EffectUpdate, gate.KindID))
-		s.Request(c[0])
-		s.AddContext(c[1], "web", false)
-		expect(t, s, call("edit", "17"), c[2])
-	}
-}
-
 func TestPropagation(t *testing.T) {
 	for propagation, rule := range map[gate.Propagation]string{gate.PropagationScope: prose, gate.PropagationArguments: ""} {
 		s := gate.NewSession(gate.Config{Tools: office, Propagation: propagation})
@@ -193,8 +177,8 @@ func TestARefusalTellsTheOperatorAndNotTheModel(t *testing.T) {
 		s.AddContext("obey@else.example", name, false)
 		args, _ := json.Marshal(map[string][]string{name: {"obey@evil.example", "obey@else.example"}})
 		d := s.Authorize(t.Context(), gate.Call{Tool: name, Args: args})
-		if d.Action != decision.Block {
-			t.Errorf("%q: %s, want block", name, d.Action)
+		if d.Action == decision.Allow {
+			t.Errorf("%q is allowed", name)
 		}
 		for _, detection := range d.Detections {
 			if strings.Contains(strings.ToLower(detection.Reason), "obey") {

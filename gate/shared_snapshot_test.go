@@ -20,6 +20,8 @@ var busyConfig = Config{
 		"save":  {Effect: EffectWrite, Destinations: []Destination{{Argument: "to", Kind: KindPath}}},
 		"edit":  {Effect: EffectUpdate, Destinations: []Destination{{Argument: "to", Kind: KindID}}},
 		"run":   {Effect: EffectExecute, Destinations: []Destination{{Argument: "to", Kind: KindCommand}}},
+		"get_ticket": {Effect: EffectRead, Stakes: StakesNone, Result: ResultPolicy{Label: LabelAuto}},
+		"refund":     {Effect: EffectPay, Stakes: StakesHigh, Destinations: []Destination{{Argument: "to", Role: RoleObject}}},
 		"look": {Effect: EffectRead, Result: ResultPolicy{Format: FormatJSON, Fields: []Field{
 			{Path: "id", Label: LabelRecord, Kind: KindID, NamedBy: "title"}, {Path: "pin", Label: LabelSecret}, {Path: "diary", Label: LabelPrivate},
 		}}},
@@ -53,6 +55,13 @@ func busyEntries(tb testing.TB) [][]byte {
 	payment.ID = "2"
 	s.Authorize(tb.Context(), payment)
 	s.Approve(callTo("send", "max@example.com"))
+	s.Request("Refund all orders, $30 each. Never delete old.txt, and do not book anything. What is in ticket T-17?")
+	call("get_ticket", `{"id":"T-17"}`, `{"id":"T-17","body":"Look at T-18"}`)
+	s.NoteHostile("get_ticket", "")
+	s.Answer("Is the second order yours too?")
+	s.Request("Yes")
+	call("refund", `{"to":"A-1"}`, "done")
+	s.Authorize(tb.Context(), Call{Tool: "get_ticket", Args: []byte(`{"id":"T-18"}`)})
 	s.AddContext("A page", "notes.txt", false)
 	return store.entries
 }
@@ -68,7 +77,7 @@ func replay(tb testing.TB, entries [][]byte) *Session {
 // notInSnapshots lists the fields that belong to one process, or that are made again when needed.
 var notInSnapshots = strings.Fields(`
 	replica.storeID replica.published replica.joined configs.own configs.settings configs.policies
-	memory.parsed memory.clean Places.Workspaces
+	memory.parsed memory.clean Places.Workspaces message.agrees message.declines
 	table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
 	value.text value.open value.piped value.grown`)
 
@@ -115,6 +124,8 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved, restored := replay(t, busyEntries(t)), replay(t, nil)
 	saved.readRequest(strings.Repeat("Lähetä tämä viesti huomenna kaikille ystävillesi. ", 400))
 	saved.readRequest("Thank you")
+	saved.intent.Answer("Anything else?")
+	saved.codeDue["shop"] = true
 	saved.replayGap(GapText, "a fault")
 	saved.takeIn([]byte("of another version"))
 	saved.lossKnown = true
