@@ -25,5 +25,5 @@ func Example() {
 func ExampleDraft() {
 	schema := `{"properties":{"to":{"type":"string"},"body":{"type":"string"}}}`
 	fmt.Println(policy.Draft(gate.Tool{Name: "send_email", InputSchema: []byte(schema)}))
-	// Output: message; destinations: to (email); content: body
+	// Output: message, high stakes; party: to (email); content: body
 }
