@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func parseYAML(text string) (root *node, err error) {
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		return nil, r.syntaxError(err)
+		return nil, cmp.Or(strayStar(tokens), r.syntaxError(err))
 	}
 	root = &node{}
 	for _, doc := range file.Docs {
@@ -105,6 +106,21 @@ func checkTokens(tokens token.Tokens) error {
 		}
 		if brackets+len(indents) > maxDepth {
 			return tooDeep(tokenAt(t))
+		}
+	}
+	return nil
+}
+
+// strayStar finds a pattern that lacks its quotation marks. The parser takes it for an
+// alias, and stumbles only later.
+func strayStar(tokens token.Tokens) error {
+	anchors := map[string]bool{}
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.AnchorType && t.Next != nil:
+			anchors[t.Next.Value] = true
+		case t.Type == token.AliasType && (t.Next == nil || !anchors[t.Next.Value]):
+			return faultAt(tokenAt(t), `this reads as an alias, and has no anchor: put a key or value that starts with "*" in quotation marks`)
 		}
 	}
 	return nil
