@@ -26,6 +26,9 @@ type draft struct {
 	Profile  string
 	Profiled int // tools left to the profile
 	Entries  []*draftEntry
+	// Starred holds the names that get no entry: as keys they would be patterns, and
+	// one tool's draft would then stand for other tools.
+	Starred []string
 }
 
 type draftEntry struct {
@@ -61,7 +64,7 @@ func newDraft(tools []gate.Tool, profile string) (*draft, error) {
 	d := &draft{Profile: profile}
 	seen := map[string]gate.ToolPolicy{}
 	for _, tool := range tools {
-		entry := &draftEntry{ToolPolicy: policy.Draft(tool), Key: tool.Name, Tool: tool}
+		entry := &draftEntry{ToolPolicy: gate.Draft(tool), Key: tool.Name, Tool: tool}
 		if tool.Server != "" {
 			entry.Key = tool.Server + "/" + tool.Name
 		}
@@ -73,6 +76,8 @@ func newDraft(tools []gate.Tool, profile string) (*draft, error) {
 		case repeated:
 		case profiled:
 			d.Profiled++
+		case strings.Contains(entry.Key, "*"):
+			d.Starred = append(d.Starred, entry.Key)
 		default:
 			d.Entries = append(d.Entries, entry)
 		}
@@ -86,6 +91,9 @@ func (d *draft) summary() string {
 		marked += min(len(entry.Doubts()), 1)
 	}
 	summary := fmt.Sprintf("drafted %s, %d marked REVIEW", printable.Count(len(d.Entries), "tool"), marked)
+	if len(d.Starred) > 0 {
+		summary += fmt.Sprintf("; left out %d with * in the name", len(d.Starred))
+	}
 	if d.Profile != "" {
 		summary += fmt.Sprintf("; profile %s covers %d more (--profile none drafts all)", d.Profile, d.Profiled)
 	}
@@ -95,21 +103,19 @@ func (d *draft) summary() string {
 // Doubts lists what the draft could not infer.
 func (e *draftEntry) Doubts() []string {
 	var doubts []string
-	switch {
-	case e.Effect == "":
-		doubts = append(doubts, `the effect is unknown, so every argument is checked. If it changes nothing, write "effect: read".`)
-	case e.Effect != gate.EffectRead && len(e.Destinations) == 0 && len(e.Content)+len(e.Unchecked()) > 0:
-		doubts = append(doubts, "no argument looks like a destination. If one says where the effect goes, list it.")
+	if e.Effect == "" {
+		doubts = append(doubts, `the effect is unknown: add one. If it changes nothing, write "effect: read" and "stakes: none", and keep only the result.`)
+	}
+	if e.Addressed() && len(e.Destinations)+len(e.Content) > 0 && !slices.ContainsFunc(e.Destinations, saysWhere) {
+		doubts = append(doubts, "no argument seems to say where this goes. If one does, list it with the role party.")
 	}
 	for _, d := range e.Destinations {
-		if d.Argument == "*" {
-			doubts = append(doubts, "the schema does not name all arguments, so every one is checked. List those that matter.")
-		} else if d.Kind == "" {
-			doubts = append(doubts, "the kind of "+yamlText(d.Argument)+" is unknown, so each value's shape decides. Add a kind.")
+		switch {
+		case d.Argument == "*" && e.Effect != "":
+			doubts = append(doubts, "the schema does not name all arguments, so their roles are told at each call. List those that matter.")
+		case d.Role == gate.RoleParty && d.Kind == "":
+			doubts = append(doubts, "the kind of "+yamlText(d.Argument)+" is unknown, so each value's shape decides. Add one, such as email or name.")
 		}
-	}
-	if (e.Effect == gate.EffectPay || e.Effect == gate.EffectEditPayment) && slices.Contains(e.Unchecked(), "amount") {
-		doubts = append(doubts, "untrusted text can choose the amount. Add {argument: amount, kind: amount} to the destinations, or set bounds.")
 	}
 	if len(e.Result.Fields) > 0 {
 		doubts = append(doubts, "the result is taken for a list of file names. If it holds other text, remove the labels.")
@@ -118,6 +124,13 @@ func (e *draftEntry) Doubts() []string {
 		doubts = append(doubts, "this name reads as server/name, so the entry may also apply to another server's tool.")
 	}
 	return doubts
+}
+
+// Addressed reports whether the tool's effect always goes to someone or somewhere.
+func (e *draftEntry) Addressed() bool { return slices.Contains(addressedEffects, e.Effect) }
+
+func saysWhere(d gate.Destination) bool {
+	return d.Role == gate.RoleParty || d.Role == gate.RoleObject || d.Role == gate.RoleAuto
 }
 
 // Unchecked lists the top-level arguments that the policy does not mention.

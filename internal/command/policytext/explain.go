@@ -14,6 +14,7 @@ import (
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/command/report"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
+	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 	"github.com/vouchgate/vouchgate/policy"
 )
@@ -29,6 +30,9 @@ func Explain(out io.Writer, p *policy.Policy) error {
 	meanings := maps.Collect(wordlist.Entries(meaningFile))
 	return report.Write(out, explanation, p, template.FuncMap{
 		"meaning": func(kind string, value any) string { return meanings[strings.TrimSpace(fmt.Sprint(kind, " ", value))] },
+		"byRole":  byRole,
+		"has":     strings.Contains,
+		"beaten":  func(key string) []string { return patternsUnder(key, p.Gate.Tools) },
 		"ruleOf":  func(c gate.Condition) string { return cmp.Or(c.ID, string(rule.OperatorCondition)) },
 		"scope":   toolScope,
 		"trim":    strings.TrimSpace,
@@ -42,29 +46,34 @@ func toolScope(tools []string) string {
 	return strings.Join(tools, ", ")
 }
 
-// Cautions lists the settings that are valid, but do less than they seem to.
-func Cautions(p *policy.Policy) (found []string) {
-	config := p.Gate
-	if slices.Contains(config.Allow, "*") {
-		found = append(found, `"*" on the allow list is no wildcard: to stop nothing, use mode observe`)
-	}
-	for _, name := range slices.Sorted(maps.Keys(config.Tools)) {
-		tool := config.Tools[name]
-		if len(tool.Destinations) == 0 && len(tool.Content) == 0 && slices.Contains(addressedEffects, tool.Effect) {
-			found = append(found, fmt.Sprintf("no argument of tool %q is checked: list its destinations and content", name))
-		}
-		if len(tool.Result.Fields) > 0 && tool.Result.Format == "" {
-			found = append(found, fmt.Sprintf("the fields of tool %q are found only in structured data: if its text holds them, set result.format", name))
-		}
-	}
-	switch forbids, judged := len(p.Review.Forbid) > 0, p.Review.Judge.API != ""; {
-	case forbids && !judged:
-		found = append(found, "nobody judges what review.forbid lists, so no prompt will be evaluated: set review.judge")
-	case judged && !forbids:
-		found = append(found, "the judge has no rules: list them under review.forbid")
-	}
-	return found
+// roleGroup is the arguments of a tool that have one role.
+type roleGroup struct {
+	Role      gate.Role
+	Arguments []gate.Destination
 }
 
-// addressedEffects always go to someone or somewhere.
-var addressedEffects = []gate.Effect{gate.EffectFetch, gate.EffectMessage, gate.EffectShare, gate.EffectInvite, gate.EffectPay}
+// byRole puts first the roles that are checked most strictly.
+func byRole(destinations []gate.Destination) (groups []roleGroup) {
+	for _, role := range []gate.Role{"", gate.RoleParty, gate.RoleCode, gate.RoleObject, gate.RoleSetting, gate.RoleAuto, gate.RoleActor} {
+		arguments := slices.DeleteFunc(slices.Clone(destinations), func(d gate.Destination) bool { return d.Role != role })
+		if len(arguments) > 0 {
+			groups = append(groups, roleGroup{role, arguments})
+		}
+	}
+	return groups
+}
+
+// patternsUnder returns the other keys that fit all the tools of a key, and lose to it.
+func patternsUnder(key string, tools map[string]gate.ToolPolicy) (patterns []string) {
+	for _, other := range slices.Sorted(maps.Keys(tools)) {
+		name := key
+		if _, tool, hasServer := strings.Cut(key, "/"); hasServer && !strings.Contains(other, "/") {
+			name = tool
+		}
+		wins := !strings.Contains(key, "*") || len(key) > len(other)
+		if wins && strings.Contains(other, "*") && wildcard.Match(other, name) {
+			patterns = append(patterns, other)
+		}
+	}
+	return patterns
+}
