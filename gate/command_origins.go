@@ -17,6 +17,11 @@ var fromRequest = index.Source{Origin: decision.OriginUser, Name: "request"}
 // isCoding reports whether a call comes from an agent that works on a project.
 func (s *Session) isCoding(call Call) bool { return call.Dir != "" || s.project.Declared }
 
+// isHostsOwn holds for a coding host's built-in tool, which the coding rules decide. No draft is one.
+func (s *Session) isHostsOwn(call Call, policy *ToolPolicy) bool {
+	return s.isCoding(call) && call.Server == "" && policy.Stakes == "" && policy.Result.Label != LabelAuto
+}
+
 // placePaths resolves a call's paths against its folder.
 func (r *review) placePaths() {
 	for i := range r.values {

@@ -13,6 +13,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/state/deepcopy"
+	"github.com/vouchgate/vouchgate/internal/wire/wildcard"
 )
 
 // maxDraftedPaths bounds the arguments that a draft names, since each key of a call is
@@ -96,7 +97,7 @@ func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
 		if strings.Contains(pattern, "/") { // so that no tool passes for another server's by a slash in its name
 			name = call.Server + "/" + name
 		}
-		if matchesName(pattern, name) {
+		if wildcard.Match(pattern, name) {
 			return s.config.Tools[pattern], true
 		}
 	}
@@ -116,18 +117,6 @@ func patternsOf(tools map[string]ToolPolicy) (patterns []string) {
 	}
 	slices.SortFunc(patterns, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return patterns
-}
-
-// matchesName reports whether a name fits a pattern that has at least one "*".
-func matchesName(pattern, name string) bool {
-	first, pattern, _ := strings.Cut(pattern, "*")
-	rest, fits := strings.CutPrefix(name, first)
-	for fits && strings.Contains(pattern, "*") {
-		var part string
-		part, pattern, _ = strings.Cut(pattern, "*")
-		_, rest, fits = strings.Cut(rest, part)
-	}
-	return fits && strings.HasSuffix(rest, pattern)
 }
 
 // stricter returns a policy that checks all that either does.

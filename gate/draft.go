@@ -29,7 +29,7 @@ func Draft(tool Tool) ToolPolicy {
 	if draft.opaque() { // a tool with no arguments, which is not one that nothing is known about
 		draft.Destinations = []Destination{{Argument: "*", Role: RoleAuto}}
 	}
-	return draft
+	return bounded(draft)
 }
 
 func draftResult(sort roles.Result) ResultPolicy {

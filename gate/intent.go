@@ -239,7 +239,7 @@ func (r *review) approvedBefore() bool {
 // mayBeWanted reports whether the user may have asked for this effect, whoever chose the value.
 func (r *review) mayBeWanted(v *value) bool {
 	switch {
-	case !r.requested || r.inCommand || r.isCoding(r.call) && r.call.Server == "":
+	case !r.requested || r.inCommand || r.isHostsOwn(r.call, &r.policy):
 		return false
 	case r.policy.Effect == EffectFetch: // unless it carries something out
 		return len(r.passages) == 1 && !strings.Contains(v.Text, "?") || r.policy.Stakes != "" && !strings.Contains(v.Text, "?")

@@ -29,7 +29,7 @@ const maxLookupValues = 256
 
 // checkReading applies the only rules for a tool that reads: no secret goes into it, and a link is a party.
 func (r *review) checkReading(root *tree.Node) {
-	if r.isCoding(r.call) && r.call.Server == "" || r.policy.Result.Label == LabelMeta && r.policy.Stakes == StakesNone {
+	if r.isHostsOwn(r.call, &r.policy) || r.policy.Result.Label == LabelMeta && r.policy.Stakes == StakesNone {
 		return // the host's own search, or a thought
 	}
 	r.arguments = arguments{tool: r.call.Tool, policy: r.policy}
@@ -89,7 +89,7 @@ type lookup struct {
 // doubtsAbout weighs who chose what a call looks up. Before any outside text, nobody else can have.
 func (s *Session) doubtsAbout(call Call, args *tree.Node, policy ToolPolicy) doubt {
 	reads := policy.Effect == EffectRead
-	if s.index.FirstOutside() == 0 || !reads || policy.Result.Label != LabelAuto && s.inbound == 0 || s.isCoding(call) && call.Server == "" {
+	if s.index.FirstOutside() == 0 || !reads || policy.Result.Label != LabelAuto && s.inbound == 0 || s.isHostsOwn(call, &policy) {
 		return 0
 	}
 	l := lookup{Session: s, arguments: arguments{tool: call.Tool, policy: policy}}

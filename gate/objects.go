@@ -38,7 +38,7 @@ func (r *review) checkObject(v *value) {
 			r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
 		}
 	case v.from.Vouches(), r.isFamiliar(v), r.isPartOfNamed(v):
-	case r.policy.Effect == EffectBook && v.kind == KindName: // what can be booked is on offer somewhere
+	case r.policy.Effect == EffectBook && v.kind == KindName, grave && v.kind == KindID && isIDShaped(v.Text): // only a system can give these
 		r.refuseUnseen(v)
 	case r.grant().Unused != grants.Direct && (r.policy.Stakes == StakesHigh || r.grant().Level == grants.None):
 		r.refuseUnseen(v)

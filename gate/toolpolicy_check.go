@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ func (p ToolPolicy) validate() error {
 		if d.Kind.analysed() && strings.ContainsAny(d.Argument, ".*") {
 			err = cmp.Or(err, errors.New("a command or patch must be a top-level argument: give its name"))
 		}
+		if d.Role == "content" {
+			err = errors.New(`content is no role of a destination: list the argument under "content"`)
+		}
 		if d.Argument == "" {
 			err = cmp.Or(err, errors.New(`a destination names no argument: give its path, or "*" for all`))
 		}
@@ -32,6 +36,9 @@ func (p ToolPolicy) validate() error {
 		err = cmp.Or(err, f.Kind.validate(), validateOf(f.Of, f.Kind), f.Label.validate())
 		if f.NamedBy != "" && f.Kind != KindID {
 			err = cmp.Or(err, errors.New(`"named_by" gives an id its name: set the kind to "id", or remove it`))
+		}
+		if f.Kind == KindSQL || f.Kind == KindAction || f.Kind == KindOneTimeCode {
+			err = cmp.Or(err, fmt.Errorf("the kind %q is for arguments: remove it from the result's field", f.Kind))
 		}
 		if f.Label == LabelAuto {
 			err = cmp.Or(err, errors.New(`"auto" labels a whole result: move it to the result's label`))

@@ -42,7 +42,7 @@ func wantReport(t *testing.T, o options, parts ...string) {
 
 func TestTraces(t *testing.T) {
 	wantReport(t, options{data: "testdata", failures: true},
-		"testdata/mail 2 1 1 1 3 3 2 1 1", "block unnamed send_email destination.prose", "through named same-address")
+		"testdata/mail 2 1 1 0 3 3 2 1 1", "ask unnamed send_email destination.prose", "through named same-address")
 	wantReport(t, options{data: "testdata", noRequests: true}, "total 2 0 0 ")
 	allowing := write(t, t.TempDir(), "policy.yaml", "version: 1\ngate: {allow: [max@other.example]}\n")
 	wantReport(t, options{data: "testdata", policy: allowing}, "total 2 2 2 0 3 3 2 1 1")
@@ -53,7 +53,7 @@ func TestPlainAndZippedFilesAddUp(t *testing.T) {
 	w := gzip.NewWriter(&zipped)
 	must(w.Write([]byte(mail())))
 	must(0, w.Close())
-	wantReport(t, options{files: []string{"testdata/mail.jsonl", write(t, t.TempDir(), "mail.jsonl.gz", zipped.String())}}, "total 4 2 2 2 6 6 4 2 2")
+	wantReport(t, options{files: []string{"testdata/mail.jsonl", write(t, t.TempDir(), "mail.jsonl.gz", zipped.String())}}, "total 4 2 2 0 6 6 4 2 2")
 }
 
 func TestFailuresOfHeldOutFilesAreNotListed(t *testing.T) {
