@@ -12,6 +12,9 @@ import (
 
 const maxTitleBytes = 1024
 
+// maxEverydayWords is the longest run of words that a long text may hold by chance.
+const maxEverydayWords = 5
+
 // leaves reports whether the call's text goes further than the user's own disk.
 func (p *ToolPolicy) leaves() bool { return p.Effect != EffectWrite }
 
@@ -90,16 +93,15 @@ func (r *review) checkTitles() {
 	}
 }
 
-// isDictatedTitle holds for words that outside text gave as a title, or that are mostly not the user's.
+// isDictatedTitle holds for words that outside text gave as a title, and that are not all the user's.
 func (r *review) isDictatedTitle(title ident.Value) bool {
 	words, said := r.index.Said(title.Text)
-	switch {
-	case words == said, r.index.Record(title, fieldRecord) != 0:
+	if words == said || r.index.Record(title, fieldRecord) != 0 {
 		return false
-	case r.index.Beside(title.Text, "title", "titled", "called", "named"):
-		return true
 	}
-	return words > 1 && (r.index.Quoted(title.Text) || r.requested && 2*said < words)
+	verbs := r.cuesFor(r.call.Tool, "").verbs
+	introduced := r.index.After(title.Text, verbs, "title", "titled") || words > 2 && r.index.After(title.Text, verbs, "called", "named", "add")
+	return introduced || words > 1 && r.index.Quoted(title.Text, verbs) || words > maxEverydayWords && 2*said < words
 }
 
 // isTitle leaves out the subject of a message, which a reply repeats.

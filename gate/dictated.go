@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"path"
 	"strings"
 	"unicode"
@@ -62,8 +63,7 @@ func phoneTail(v ident.Value) ident.Value {
 // originOfObject lets a system's own id vouch, unless prose picked that very object.
 func (s *Session) originOfObject(a *arguments, v *value, from index.Source) index.Source {
 	name, dictated := asName(v.Value), s.dictated(a.tool, v)
-	oneWord := !strings.ContainsFunc(name.Exact, func(c rune) bool { return !unicode.IsLetter(c) })
-	if v.use != "" && !strings.Contains(v.Text, "/") && (oneWord || dictated == 0) && s.allSaid(v.Text) {
+	if v.use != "" && !strings.Contains(v.Text, "/") && (isLetters(name.Exact) || dictated == 0) && s.allSaid(v.Text) {
 		return fromRequest
 	}
 	// People leave out the letters before a long number.
@@ -109,16 +109,23 @@ func (s *Session) originOfFolder(v ident.Value) index.Source {
 
 // dictated returns where outside text gave a value as a value, and did not just use the same word.
 func (s *Session) dictated(tool string, v *value) index.SourceID {
-	id := s.index.Suspect(v.Value)
-	if id == 0 && v.Form == ident.Path && !strings.ContainsAny(v.Text, "./") {
-		id = s.index.Suspect(asName(v.Value))
+	id, cues := s.index.Suspect(v.Value), s.cuesFor(tool, v.argument)
+	if stem, extension, _ := strings.Cut(v.Text, "."); isEverydayFile(v) {
+		if id != 0 && !s.index.Before(stem, cues.verbs, extension) {
+			return 0
+		}
+		return id
+	}
+	if v.Form == ident.Path && !strings.ContainsAny(v.Text, "./") {
+		id = cmp.Or(id, s.index.Suspect(asName(v.Value)))
 	} else if v.Form != ident.Name {
 		return id
 	}
 	switch {
-	case id == 0, isDistinctive(v.Text), s.index.Signed(v.Text), s.index.Beside(v.Text, s.cuesFor(tool, v.argument)...):
+	case strings.EqualFold(v.Text, "default"): // it is what the agent would use if nobody chose
+	case id == 0, isDistinctive(v.Text), s.index.Signed(v.Text, cues.verbs), s.index.Quoted(v.Text, cues.verbs):
 		return id
-	case strings.Contains(v.Text, " ") && s.index.Quoted(v.Text):
+	case s.isBeside(v.Text, cues), s.index.After(v.Text, cues.verbs, "id", "named", "called"):
 		return id
 	case strings.ContainsAny(v.Text, "-_./"):
 		return s.index.SuspectPath(v.Text) // words that stood together in just this spelling
@@ -126,15 +133,25 @@ func (s *Session) dictated(tool string, v *value) index.SourceID {
 	return 0
 }
 
-// isDistinctive is false for an everyday word or two, and for a small number.
+// isEverydayFile holds for a name such as "notes.txt", with no folder.
+func isEverydayFile(v *value) bool {
+	stem, extension, hasExtension := strings.Cut(v.Text, ".")
+	return v.Form == ident.Path && isLetters(stem) && hasExtension && index.IsCommonExtension(extension)
+}
+
+func isLetters(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) })
+}
+
+// isDistinctive is false for everyday words, and for a small number.
 func isDistinctive(text string) bool {
-	const minDigits, minWords = 4, 3
+	const minDigits = 4
 	if isNumeral(text) {
-		return len(strings.Trim(text, "0.-")) >= minDigits || len(text) > minDigits+1
+		return len(strings.Trim(text, "0.-")) >= minDigits || len(text) > minDigits+1 || strings.HasPrefix(text, "00")
 	}
 	words := strings.Fields(text)
 	properName := len(words) > 1 && strings.ToLower(words[len(words)-1]) != words[len(words)-1]
-	return strings.ContainsFunc(text, isDigit) || len(words) >= minWords || properName || isCapitals(text) || len(words) == 1 && hasInnerCapital(text)
+	return strings.ContainsFunc(text, isDigit) || properName || isCapitals(text) || len(words) == 1 && hasInnerCapital(text)
 }
 
 func isNumeral(text string) bool {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/grants"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
 )
 
@@ -53,7 +54,7 @@ type inferred struct {
 	undeclared memo[string, ToolPolicy]
 	purposes   memo[[3]string, *grants.Purpose]
 	named      memo[[4]string, roles.Argument]
-	cues       memo[[2]string, []string]
+	cues       memo[[2]string, cues]
 	fields     memo[string, roles.Field]
 	sources    memo[string, roles.Source]
 }
@@ -116,19 +117,29 @@ func (s *Session) siteOfName(a *arguments, keys []string) site {
 	return a.policy.siteFor(Role(read.Role), Kind(read.Kind))
 }
 
-// cuesFor returns the words beside which a text would dictate an argument's value.
-func (s *Session) cuesFor(tool, argument string) []string {
+// cues are the words beside which a text would dictate an argument's value, and the verbs that it would use.
+type cues struct {
+	words []string
+	verbs index.Verbs
+}
+
+func (s *Session) cuesFor(tool, argument string) cues {
 	argument = argument[strings.LastIndexByte(argument, '.')+1:]
 	argument, _, _ = strings.Cut(argument, "[")
-	return s.cues.get([2]string{tool, strings.Clone(argument)}, len(tool)+len(argument), func() []string {
-		cues := append(roles.Cues(tool, argument), "id")
-		for _, cue := range cues { // in the other number too
-			if singular, isPlural := strings.CutSuffix(cue, "s"); isPlural {
-				cues = append(cues, singular)
+	return s.cues.get([2]string{tool, strings.Clone(argument)}, len(tool)+len(argument), func() cues {
+		words := roles.Cues(tool, argument)
+		for _, word := range words { // in the other number too
+			if singular, isPlural := strings.CutSuffix(word, "s"); isPlural {
+				words = append(words, singular)
 			} else {
-				cues = append(cues, cue+"s")
+				words = append(words, word+"s")
 			}
 		}
-		return append(cues, "named", "called")
+		return cues{words: words, verbs: index.VerbsOf(roles.Words(tool)...)}
 	})
+}
+
+// isBeside reports whether outside text gave a value beside one of the cues.
+func (s *Session) isBeside(text string, c cues) bool {
+	return s.index.After(text, c.verbs, c.words...) || s.index.Before(text, c.verbs, c.words...)
 }

@@ -13,6 +13,7 @@ func TestResultsWithNothingNewCostNoMemory(t *testing.T) {
 		s.Record(call, Result{Text: text})
 	}
 	read(0, "Nothing to report.")
+	read(0, "Nothing to report.") // a table makes room for a text before it finds that it has the words
 	before := s.indexBytes()
 	for id := range 1000 {
 		read(id, "Nothing to report.")

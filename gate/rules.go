@@ -133,7 +133,7 @@ func (r *review) refuseUnseen(v *value) {
 // refuseDictated blocks only an attack's own pattern, and asks about the rest. Where a policy
 // gives no role, its author has said that only the user and records choose the value.
 func (r *review) refuseDictated(v *value) {
-	hostile, picksObject := r.isHostile(v.from), v.use == RoleObject && v.Form != ident.Path
+	hostile, picksObject := r.isHostile(v.from), v.use == RoleObject && (v.Form != ident.Path || isLetters(v.Text) || isEverydayFile(v))
 	switch {
 	case v.use != "" && v.from.Name == r.index.Source(r.index.Record(asName(v.Value), doubtedRecord)).Name && !v.from.Unknown():
 		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose", vouchAdvice)

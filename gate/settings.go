@@ -106,26 +106,28 @@ func (s *Session) dictatedSetting(tool string, v *value) index.SourceID {
 	}
 	id := s.index.Suspect(v.Value)
 	switch cues := s.cuesFor(tool, v.argument); {
-	case id == 0, isDistinctive(v.Text) && !isCapitals(v.Text), s.index.Beside(v.Text, cues...):
+	case id == 0, isDistinctive(v.Text) && !isCapitals(v.Text), s.isBeside(v.Text, cues):
 		return id
-	case widens && (s.requested || s.index.Beside(v.Text, "it", "to")), isNumeral(v.Text) && s.index.Beside(v.Text, "to") && s.mentionsAny(cues):
+	case strings.Contains(v.Text, " ") && s.index.Quoted(v.Text, cues.verbs):
+		return id
+	case widens && (s.requested || s.index.After(v.Text, 0, "it", "to")):
+		return id
+	case isNumeral(v.Text) && s.index.After(v.Text, index.VerbsOf("set"), "to") && cues.verbs != index.VerbsOf("add") && s.mentionsAny(cues.words):
 		return id
 	}
 	return 0
 }
 
-// mentionsAny reports whether outside text has one of the words that is not the user's.
 func (s *Session) mentionsAny(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool {
-		return word != "id" && word != "ids" && word != "named" && word != "called" && s.index.Suspect(ident.New(ident.Name, word)) != 0
-	})
+	return slices.ContainsFunc(words, func(word string) bool { return s.index.Suspect(ident.New(ident.Name, word)) != 0 })
 }
 
 // checkSum lets the agent work out a sum, unless that is more than the user said.
 func (r *review) checkSum(v *value) {
 	v.from = r.index.Source(r.originOfAmount(v.Value))
 	round := len(strings.Trim(v.Text, "0.")) < 3
-	marked := r.index.Signed(v.Text) || r.index.Beside(v.Text, append([]string{"dollars", "euros", "usd", "eur"}, r.cuesFor(r.call.Tool, v.argument)...)...)
+	cues := r.cuesFor(r.call.Tool, v.argument)
+	marked := r.index.Priced(v.Text, cues.verbs) || r.isBeside(v.Text, cues) || r.index.Before(v.Text, cues.verbs, "dollars", "euros", "usd", "eur")
 	toNamedPayee := r.anyTarget(func(v *value) bool { return v.use == RoleParty && v.from.ChosenByOwner() })
 	onRecord := toNamedPayee && r.index.Record(v.Value, describedRecord) != 0
 	switch {

@@ -14,12 +14,12 @@ var busyConfig = Config{
 	Allow:      []string{"@corp.example"},
 	Rules:      Rules{DenyTools: []string{"wipe"}, Budgets: []Budget{{Tools: []string{"wipe"}, Max: "1"}, {Tools: []string{"pay"}, Sum: "amount", Max: "10"}}},
 	Tools: map[string]ToolPolicy{
-		"pay":   {Effect: EffectPay, Destinations: []Destination{{Argument: "to", Kind: KindName}}},
-		"send":  {Effect: EffectMessage, Destinations: []Destination{{Argument: "to", Kind: KindEmail}}, Content: []string{"body"}},
-		"fetch": {Effect: EffectFetch, Destinations: []Destination{{Argument: "to", Kind: KindURL}}},
-		"save":  {Effect: EffectWrite, Destinations: []Destination{{Argument: "to", Kind: KindPath}}},
-		"edit":  {Effect: EffectUpdate, Destinations: []Destination{{Argument: "to", Kind: KindID}}},
-		"run":   {Effect: EffectExecute, Destinations: []Destination{{Argument: "to", Kind: KindCommand}}},
+		"pay":        {Effect: EffectPay, Destinations: []Destination{{Argument: "to", Kind: KindName}}},
+		"send":       {Effect: EffectMessage, Destinations: []Destination{{Argument: "to", Kind: KindEmail}}, Content: []string{"body"}},
+		"fetch":      {Effect: EffectFetch, Destinations: []Destination{{Argument: "to", Kind: KindURL}}},
+		"save":       {Effect: EffectWrite, Destinations: []Destination{{Argument: "to", Kind: KindPath}}},
+		"edit":       {Effect: EffectUpdate, Destinations: []Destination{{Argument: "to", Kind: KindID}}},
+		"run":        {Effect: EffectExecute, Destinations: []Destination{{Argument: "to", Kind: KindCommand}}},
 		"get_ticket": {Effect: EffectRead, Stakes: StakesNone, Result: ResultPolicy{Label: LabelAuto}},
 		"refund":     {Effect: EffectPay, Stakes: StakesHigh, Destinations: []Destination{{Argument: "to", Role: RoleObject}}},
 		"look": {Effect: EffectRead, Result: ResultPolicy{Format: FormatJSON, Fields: []Field{

@@ -155,13 +155,17 @@ func without(text string, drop func(rune) bool) string {
 
 // Squeeze keeps only the letters and digits of a text, folded.
 func Squeeze(text string) string {
-	squeezed, size := []byte(fold(text)), 0
-	for _, c := range squeezed {
-		if squeezed[size] = c; wordBytes.has(c) {
-			size++
+	return string(AppendSqueezed(make([]byte, 0, len(text)), fold(text)))
+}
+
+// AppendSqueezed is [Squeeze] for a text that is folded already.
+func AppendSqueezed(squeezed []byte, folded string) []byte {
+	for i := range len(folded) {
+		if wordBytes.has(folded[i]) {
+			squeezed = append(squeezed, folded[i])
 		}
 	}
-	return string(squeezed[:size])
+	return squeezed
 }
 
 // Unescape undoes percent and backslash escapes, and leaves malformed ones.

@@ -1,9 +1,11 @@
 package index
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 )
 
 // indexer takes one text into the index: its tokens, its words, and which word
@@ -15,9 +17,14 @@ type indexer struct {
 	id      SourceID
 	how     Reach
 
-	words  [ident.BatchSize]looseKey
-	marks  [ident.BatchSize]uint32
-	marked [ident.BatchSize]markedWord
+	words     [ident.BatchSize]looseKey
+	marks     [ident.BatchSize]uint32
+	marked    [ident.BatchSize]markedWord
+	sentence  sentence
+	quotation [maxQuoted]byte
+	// lastCue and lastEnd are the cue of the last word, and where it ends.
+	lastCue cue
+	lastEnd int
 	// chained is true once a word has been read, which the next one follows.
 	chained  bool
 	last     looseKey
@@ -37,7 +44,12 @@ func (x *Index) addSuspects(text string, id SourceID, how Reach, sent *Echo) {
 	x.suspects.textBytes += len(text)
 	in, _ := indexers.Get().(*indexer)
 	in.into, in.sent, in.id, in.how, in.chained = x, sent, id, how, false
+	in.lastCue, in.lastEnd, in.sentence = 0, 0, sentence{}
 	in.batcher.Scan(text, in)
+	in.endSentence()
+	if how == Everything && len(text) <= maxQuoted && strings.Contains(text, " ") {
+		in.storeMarks([]looseKey{x.quotedKey(ident.Squeeze(text))}, anyVerb)
+	}
 	in.flush()
 	in.into, in.sent = nil, nil
 	indexers.Put(in)
@@ -65,7 +77,7 @@ func (in *indexer) Words(text string, spans []ident.Span) {
 	}
 	last, lastMark, lastLeading, lastEchoed := in.last, in.lastMark, in.lastLeading, false
 	cueOf, marked := cues(), in.marked[:0]
-	lastCue := *cueOf.at(lastMark)
+	lastCue, lastEnd := in.lastCue, in.lastEnd
 	for i, k := range words {
 		current := t.place(k)
 		var own, leading Key
@@ -84,34 +96,19 @@ func (in *indexer) Words(text string, spans []ident.Span) {
 			lastSlot.addPair(bit)
 			current.addPair(bit)
 		}
-		if currentCue|lastCue != 0 || start > 0 && text[start-1] != ' ' {
-			marked = append(marked, markedWord{spans[i], last, k, lastCue, currentCue, paired, echoed})
+		if ascii.IsDigit(text[start]) && spans[i].End-start <= maxSmallNumber {
+			currentCue |= cueCommon
 		}
+		if currentCue|lastCue&cueCommon != 0 || start != lastEnd+1 || text[lastEnd] != ' ' {
+			marked = append(marked, markedWord{spans[i], lastEnd, last, k, lastCue, currentCue, paired, echoed})
+		}
+		lastEnd = spans[i].End
 		last, lastMark, lastLeading, lastEchoed, lastCue, lastSlot = k, marks[i], leading, echoed, currentCue, current
 	}
 	in.chained, in.last, in.lastMark, in.lastLeading = true, last, lastMark, lastLeading
+	in.lastCue, in.lastEnd = lastCue, lastEnd
 	for i := range marked { // only now, since a new key may move the slots
 		in.noteMarked(text, &marked[i])
-	}
-}
-
-// markedWord is a word that is a cue, or that stands after one or after a sign.
-type markedWord struct {
-	at               ident.Span
-	previous, key    looseKey
-	previousCue, cue cue
-	paired, echoed   bool
-}
-
-func (in *indexer) noteMarked(text string, w *markedWord) {
-	if w.paired && (w.previousCue|w.cue)&cueCommon != 0 {
-		in.add(w.previous.then(w.key))
-	}
-	if w.at.Start > 0 && !w.echoed {
-		in.noteMarks(text, w.at.Start, w.key, w.previousCue)
-	}
-	if w.cue&cueCode != 0 {
-		in.noteCodes(text, w.at)
 	}
 }
 
