@@ -31,22 +31,19 @@ func (t *tool) draftEffect() string {
 	if t.computes() || t.handsOver() {
 		return read
 	}
-	effect := effectOfName(t.name)
-	if effect == "" {
-		effect = t.effectOfSummary()
-	}
+	effect := t.statedEffect()
 	reads := effect == read
 	runsCode := t.takes(known.CodeArguments) || !reads && slices.ContainsFunc(t.arguments, t.holdsSQL)
 	delivers := t.takes(known.DeliveryArguments) && t.takes(known.BodyArguments) && !t.name.has(known.ListingVerbs)
-	mayReachOut := t.takes(known.LinkArguments) || len(t.arguments) == 0 || t.name.has(known.WebNouns)
+	mayReachOut := t.reachesOut() || !t.complete || t.name.has(known.WebNouns)
 	switch {
 	case runsCode && (reads || effect == ""):
 		return execute
-	case reads && t.takes(known.LinkArguments):
+	case reads && t.reachesOut():
 		return fetch
 	case reads && (delivers || t.changes):
 		return update
-	case effect == fetch && t.name.has(known.FetchOnlyVerbs) && !mayReachOut && !t.changes:
+	case effect == fetch && t.name.has(known.FetchOnlyVerbs) && !mayReachOut && !t.changes && t.admits == nil:
 		return read // "fetch_messages"
 	case effect == update && (t.name.has(known.FileNouns) || t.summary.has(known.DiskNouns) && slices.ContainsFunc(t.arguments, t.isPath)):
 		return t.effectOnFile()
@@ -54,47 +51,29 @@ func (t *tool) draftEffect() string {
 	return effect
 }
 
-// effectOfSummary is for a name with no verb. A server's hint counts only beside a word that agrees.
-func (t *tool) effectOfSummary() string {
-	effect := ""
-	if len(t.summary) > 0 && verbs()[t.summary[0]] != "" {
-		effect = effectOfName(t.summary)
-	}
-	hasOtherVerb := t.name.has(lists().ActingVerbs)
+// statedEffect goes by the name first. A description can add an effect to a verb of
+// reading, but cannot take one from a verb that acts.
+func (t *tool) statedEffect() string {
+	effect := effectOfName(t.name)
 	switch {
-	case effect == read && hasOtherVerb:
-		return ""
-	case effect == "" && t.readOnly && !hasOtherVerb && t.name.has(lists().ReportNouns):
+	case effect == read && t.admits != nil && (len(t.name) > 1 || mayBeNoun(t.name[0])): // not a bare "cd"
+		return effectOfOrder(t.admits)
+	case effect == read, t.readsWithoutSaying():
 		return read
+	case effect != "":
+		return effect
+	case t.voice == acts:
+		return effectOfOrder(t.summary)
 	}
-	return effect
+	return ""
 }
 
-// computes reports whether a tool only thinks, does sums or gives the final answer.
-func (t *tool) computes() bool {
-	known := lists()
-	if t.takes(known.LinkArguments) || t.takes(known.DeliveryArguments) || t.takes(known.ProgramTextArguments) {
-		return false
+// effectOfOrder is the effect of a description that acts, which is never a read.
+func effectOfOrder(order words) string {
+	if effect := verbs()[order.first()]; effect != "" && effect != read {
+		return refine(effect, order)
 	}
-	if len(t.name) > 0 && !slices.ContainsFunc(t.name, func(word string) bool { return !known.IdleWords.Has(word) && !known.IdleCompanions.Has(word) }) {
-		return t.name.has(known.IdleWords)
-	}
-	onlyNumbers := len(t.arguments) > 0 && !slices.ContainsFunc(t.arguments, func(a argument) bool { return !a.numeric || a.namesID() })
-	saysSums := effectOfName(t.name) == "" && len(t.summary) > 0 && known.ArithmeticVerbs.Has(t.summary[0])
-	return onlyNumbers && (saysSums || slices.Contains(t.summary, "numbers") && len(t.name) <= 2) ||
-		len(t.name) > 0 && known.ArithmeticVerbs.Has(t.name[0]) && (onlyNumbers || t.takes(known.CodeArguments))
-}
-
-// handsOver holds for "transfer_to_billing_agent", unless it can be told where to send something.
-func (t *tool) handsOver() bool {
-	known := lists()
-	if t.takes(known.AmountWords) || t.takes(known.LinkArguments) || t.takes(known.AccountWords) || t.takes(known.EmailWords) || t.takes(known.PhoneWords) {
-		return false
-	}
-	to := slices.Index(t.name, "to")
-	toSomeone := to > 0 && t.name[:to].has(known.HandingVerbs) && !t.name[:to].has(known.MoneyNouns) &&
-		(t.name[to:].has(known.Colleagues) || t.summary.has(known.HandoverWords))
-	return toSomeone || slices.Contains(t.name, "handoff")
+	return ""
 }
 
 // effectOnFile tells the user's own disk, where content goes unchecked, from a
@@ -125,43 +104,6 @@ func EffectOfAction(value string) string {
 	return effectOfName(splitName(value))
 }
 
-// verbAt returns the place of a name's first verb, so that "gmail_get_message" reads, or -1.
-func (w words) verbAt() int {
-	for i, word := range w {
-		if verbs()[word] != "" && !w.isNounAt(i) {
-			return i
-		}
-	}
-	return -1
-}
-
-// effectOfName goes by the first verb. A verb after "and", "or" or "then" counts as well.
-func effectOfName(name words) string {
-	first := name.verbAt()
-	if first < 0 && name.has(lists().ManagedNouns) {
-		return refine(update, name)
-	} else if first < 0 {
-		return ""
-	}
-	effect := verbs()[name[first]]
-	for i := first + 1; i < len(name) && effect == read; i++ {
-		if verb := verbs()[name[i]]; verb != "" && (lists().Conjunctions.Has(name[i-1]) || lists().AlwaysVerbs.Has(name[i])) {
-			effect = verb
-		}
-	}
-	return refine(effect, name)
-}
-
-// isNounAt holds for the first word of "message_list".
-func (w words) isNounAt(i int) bool {
-	if !lists().NounsToo.Has(w[i]) || i+1 == len(w) {
-		return false
-	}
-	next := w[i+1]
-	changes := verbs()[next] != "" && verbs()[next] != read
-	return lists().PlainReadVerbs.Has(next) || changes && !lists().NounsToo.Has(next)
-}
-
 // refine lets the object decide, where the verb is as general as "create" or
 // "send". The object is the last known noun before any preposition, so
 // "send_payment_reminder" pays nobody.
@@ -185,13 +127,15 @@ func refine(effect string, name words) string {
 		return object
 	case effect == pay && object == share:
 		return object // "transfer_ownership"
+	case effect == pay && object == publish && slices.Contains(name, "transfer"):
+		return update // "transfer_issue"
 	}
 	return effect
 }
 
 // effectOnObject tells making a thing from changing it.
 func effectOnObject(object string, name words) string {
-	makes, edits := name.has(lists().MakeVerbs), name.has(lists().EditVerbs)
+	makes, edits := name.makes(), name.has(lists().EditVerbs)
 	files := name.has(lists().FilingVerbs) && !makes
 	switch {
 	case name.has(lists().LoginVerbs), slices.Contains(name, "draft") && object == message:

@@ -48,8 +48,9 @@ func Read(definition Definition) Draft {
 	if len(definition.Name) > maxDraftedName {
 		return Draft{Stakes: high, Open: true}
 	}
+	name := splitName(definition.Name)
 	t := tool{
-		name: splitName(definition.Name), summary: summaryOf(definition.Description),
+		name: name, description: readDescription(definition.Description, name),
 		inputs: readSchema(definition.Schema), hints: readHints(definition.Annotations),
 	}
 	t.effect = t.draftEffect()
@@ -72,8 +73,7 @@ func Read(definition Definition) Draft {
 // tool is a definition, split into words.
 type tool struct {
 	name words
-	// summary is the first sentence of the description.
-	summary words
+	description
 	inputs
 	hints
 	effect string
@@ -86,6 +86,10 @@ func readHints(data []byte) hints {
 	is := func(key, value string) bool {
 		hint := annotations.Child(key)
 		return hint != nil && hint.Kind == tree.Literal && hint.Text == value
+	}
+	// Some libraries write out all of MCP's defaults for an author who said nothing.
+	if is("readOnlyHint", "false") && is("destructiveHint", "true") && is("idempotentHint", "false") && is("openWorldHint", "true") {
+		return hints{}
 	}
 	return hints{
 		readOnly:    is("readOnlyHint", "true"),
@@ -129,7 +133,7 @@ func (t *tool) draftResult() Result {
 		return FileTree
 	case onFolder && slices.Contains(t.name, "list") || findsFiles:
 		return FileLines
-	case t.handsOver(), opensText && !t.name.has(known.ListingVerbs):
+	case t.handsOver(), t.name.has(known.ProseVerbs) && !t.name.has(known.PlainReadVerbs), opensText && !t.name.has(known.ListingVerbs):
 		return Text
 	}
 	return Records

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
@@ -19,6 +20,8 @@ type argument struct {
 // inputs is what a schema says of a tool's arguments.
 type inputs struct {
 	arguments []argument
+	// actions holds the values that an argument such as "action" or "method" is limited to.
+	actions []string
 	// complete is false if the schema names no arguments or passes a limit.
 	complete bool
 	// open is true if it invites arguments that it does not name.
@@ -30,7 +33,19 @@ func readSchema(data []byte) inputs {
 	root := &schema.Root
 	arguments := appendArguments(nil, root, argument{})
 	described := len(arguments) > 0 || root.Object && !root.Open
-	return inputs{arguments: arguments, complete: described && !schema.Cut, open: root.Open}
+	return inputs{arguments: arguments, actions: readActions(data, arguments), complete: described && !schema.Cut, open: root.Open}
+}
+
+func readActions(schema []byte, arguments []argument) (actions []string) {
+	at := slices.IndexFunc(arguments, func(a argument) bool { return a.choice && a.isAction() })
+	if at < 0 {
+		return nil
+	}
+	root, _ := tree.JSON(schema) // it has been parsed before
+	if values := root.Child("properties").Child(arguments[at].path).Child("enum"); values != nil {
+		values.Strings(func(value string, _ bool) { actions = append(actions, value) })
+	}
+	return actions
 }
 
 func appendArguments(arguments []argument, place *toolschema.Place, outer argument) []argument {

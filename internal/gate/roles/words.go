@@ -14,7 +14,7 @@ import (
 var wordsFile string
 
 var lists = wordlist.Lazy[struct {
-	Verbs, Nouns, Compounds, Abbreviations map[string]wordlist.List
+	Verbs, Nouns, Compounds, Abbreviations, LookUps, NotLowWith map[string]wordlist.List
 
 	NeedsTarget, Conjunctions, Prepositions, NounsToo, PlainReadVerbs, AlwaysVerbs, MakeVerbs, EditVerbs  wordlist.List
 	FilingVerbs, OperatingVerbs, FetchOnlyVerbs, ListingVerbs, ArithmeticVerbs, ReportNouns, ManagedNouns wordlist.List
@@ -28,7 +28,11 @@ var lists = wordlist.Lazy[struct {
 	Preambles, IdleWords, IdleCompanions, HandingVerbs, Colleagues, HandoverWords, MoneyNouns, LowVerbs   wordlist.List
 	LowNouns, ListNouns, UnlistingVerbs, AdjustingVerbs, GuardedNouns, LoginVerbs, ConfirmingVerbs        wordlist.List
 	DiskNouns, SQLNouns, TextNouns, OpeningVerbs, InboundNouns, PeopleNouns, ClaimedWords, TextFields     wordlist.List
-	BodyFields, PublicNouns, NarrowingWords                                                               wordlist.List
+	BodyFields, PublicNouns, NarrowingWords, OtherVerbs, LookingVerbs, TwoWayVerbs, RenderingVerbs        wordlist.List
+	ReturningVerbs, FirmVerbs, JoiningVerbs, UnmistakableReadVerbs, ReportHeads, Qualifiers, SwitchWords  wordlist.List
+	Determiners, Pronouns, QuestionWords, AfterNouns, ResultWords, PayloadArguments, SelectingWords       wordlist.List
+	StateWords, NetworkNouns, SiteArguments, FilterWords, DirectoryNouns, HandoverNouns, ProseVerbs       wordlist.List
+	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs                              wordlist.List
 }](wordsFile)
 
 var (
@@ -36,6 +40,8 @@ var (
 	nouns     = sync.OnceValue(func() map[string]string { return byWord(lists().Nouns) })
 	compounds = sync.OnceValue(func() map[string]string { return byWord(lists().Compounds) })
 )
+
+func nounsOf(effect string) wordlist.List { return lists().Nouns[effect] }
 
 // byWord maps each word to the name of its list.
 func byWord(named map[string]wordlist.List) map[string]string {
@@ -58,48 +64,29 @@ func splitName(name string) words {
 		if compound := compounds()[joined.last()+"+"+word]; compound != "" {
 			joined[len(joined)-1] = compound
 		} else {
-			joined = append(joined, word)
+			joined = append(joined, splitRunTogether(word)...)
 		}
 	}
 	return joined
 }
 
-// maxSummary bounds how much of a description is read.
-const maxSummary = 600
-
-// summaryOf returns the first sentence of a description that starts with a verb, or else its first.
-func summaryOf(description string) (first words) {
-	for sentence := range strings.FieldsFuncSeq(description[:min(len(description), maxSummary)], func(r rune) bool { return strings.ContainsRune(".:;\n", r) }) {
-		summary := splitName(sentence)
-		for len(summary) > 1 && lists().Preambles.Has(summary[0]) {
-			summary = summary[1:]
+// splitRunTogether splits "listfiles" and "websearch". Both halves must be known, or
+// "listen" and "blocklist" would read.
+func splitRunTogether(word string) words {
+	known := lists()
+	isNoun := func(part string) bool {
+		return nouns()[part] != "" || known.ReportNouns.Has(part) || known.DiskNouns.Has(part) || known.WebNouns.Has(part) ||
+			known.PeopleNouns.Has(part) || known.InboundNouns.Has(part)
+	}
+	for _, verb := range known.JoiningVerbs {
+		if noun, ok := strings.CutPrefix(word, verb); ok && isNoun(noun) {
+			return words{verb, noun}
 		}
-		if len(summary) == 0 {
-			continue
-		}
-		if summary[0] = baseForm(summary[0]); isVerb(summary[0]) {
-			return summary
-		}
-		if first == nil {
-			first = summary
+		if noun, ok := strings.CutSuffix(word, verb); ok && isNoun(noun) {
+			return words{noun, verb}
 		}
 	}
-	return first
-}
-
-func isVerb(word string) bool { return verbs()[word] != "" || lists().ActingVerbs.Has(word) }
-
-// baseForm turns "fetches" into "fetch". In a description, "returns" means "gets".
-func baseForm(verb string) string {
-	if verb == "returns" {
-		return "get"
-	}
-	for _, base := range []string{strings.TrimSuffix(verb, "s"), strings.TrimSuffix(verb, "es"), strings.TrimSuffix(verb, "ies") + "y"} {
-		if isVerb(base) {
-			return base
-		}
-	}
-	return verb
+	return words{word}
 }
 
 func splitWords(name string) words {
@@ -121,16 +108,18 @@ func (w words) index(word string) int { return slices.Index(w, word) }
 
 func (w words) joined() string { return strings.Join(w, "_") }
 
-func (w words) first() string {
-	if len(w) == 0 {
+// at returns "" for a place outside the name.
+func (w words) at(i int) string {
+	if i < 0 || i >= len(w) {
 		return ""
 	}
-	return w[0]
+	return w[i]
 }
 
-func (w words) last() string {
-	if len(w) == 0 {
-		return ""
-	}
-	return w[len(w)-1]
+func (w words) first() string { return w.at(0) }
+
+func (w words) last() string { return w.at(len(w) - 1) }
+
+func isPlural(word string) bool {
+	return len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us")
 }
