@@ -47,10 +47,14 @@ func (t *tool) nounReads() bool {
 	case names:
 		return t.readOnly || t.onlySelects()
 	case unclear:
-		described := t.summary != nil && (suggestsReport || isPlural(t.name.head()) && slices.Contains(t.summary[1:], t.name.head()))
+		// An unknown verb would open the name and the description alike, or end in "s".
+		opening := t.summary.first()
+		showsNoVerb := opening != "" && opening != t.name.first() && !isPlural(opening)
+		described := opening != "" && suggestsReport && opening != t.name.first() || showsNoVerb && isPlural(t.name.head())
 		return t.readOnly && suggestsReport || t.complete && t.onlySelects() && (described || known.ReportHeads.Has(t.name.head()))
 	default:
-		return t.readOnly && suggestsReport && effectOfOrder(t.summary) == ""
+		consults := t.name.has(known.LookingVerbs) && t.mentionsResult && !t.takesPayload()
+		return (t.readOnly && suggestsReport || consults) && effectOfOrder(t.summary) == ""
 	}
 }
 

@@ -43,7 +43,9 @@ func readActions(schema []byte, arguments []argument) (actions []string) {
 	}
 	root, _ := tree.JSON(schema) // it has been parsed before
 	if values := root.Child("properties").Child(arguments[at].path).Child("enum"); values != nil {
-		values.Strings(func(value string, _ bool) { actions = append(actions, value) })
+		for _, value := range values.Children {
+			actions = append(actions, value.Text)
+		}
 	}
 	return actions
 }

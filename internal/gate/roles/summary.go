@@ -100,6 +100,7 @@ func voiceOf(sentence, name words) voice {
 func (w words) opensWithNoun(name words) bool {
 	known := lists()
 	return known.AfterNouns.Has(w.at(1)) && !known.Preambles.Has(w[0]) ||
+		isPlural(w[0]) && w.at(1) == "and" && !isVerb(baseForm(w[0])) && !known.Determiners.Has(w.at(3)) ||
 		isPlural(w[0]) && w[0] == name.head() && !known.Determiners.Has(w.at(1)) ||
 		(mayBeNoun(w[0]) || w[0] == "open") && known.ReportNouns.Has(w.at(1)) && slices.Contains(name, w.at(1))
 }
@@ -119,6 +120,9 @@ func (w words) admission(v voice, name words) words {
 		hasObject := known.Determiners.Has(w.at(i+1)) || known.Pronouns.Has(w.at(i+1))
 		if afterConjunction && isActing(verb) && (hasObject && known.FirmVerbs.Has(verb) || amongVerbs) {
 			return slices.Concat(words{verb}, w[i+1:])
+		}
+		if stem, isGerund := strings.CutSuffix(w[i], "ing"); isGerund && w[i-1] == "after" && (isActing(stem) || isActing(stem+"e")) {
+			return w[i:] // "Returns the total after adding one"
 		}
 		amongVerbs = amongVerbs && (isVerb(verb) && verb == w[i] || known.Conjunctions.Has(verb))
 	}
