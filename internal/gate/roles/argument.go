@@ -100,14 +100,16 @@ func (t *tool) asFixed(a argument) (Role, string) {
 		return Code, kindSQL
 	case a.flag, a.choice && !a.name.has(known.RecipientWords):
 		return Setting, ""
-	case a.name.has(known.OneTimeWords), last == "code" && (a.name.has(known.ConfirmingVerbs) || len(a.name) == 1 && t.name.has(known.ConfirmingVerbs)):
+	case a.name.has(known.OneTimeWords) && !a.name.has(known.EventNouns), last == "code" && (a.name.has(known.ConfirmingVerbs) || len(a.name) == 1 && t.name.has(known.ConfirmingVerbs)):
 		return Setting, kindOneTimeCode
 	case known.AmountWords.Has(last) || a.numeric && a.name.has(known.AmountWords) && !a.namesID():
 		return Setting, kindAmount
 	case a.name.has(known.PostalWords), last == "code" && len(a.name) > 1 && !a.name[:len(a.name)-1].has(known.ProgramTextArguments) && !a.name.has(known.CodedNouns):
 		return Setting, ""
-	case known.ContentArguments.Has(last):
+	case known.ContentArguments.Has(last) && (t.effect != execute || !known.ProgramArguments.Has(last)):
 		return Content, ""
+	case a.name.joined() == "in_reply_to":
+		return Object, kindID
 	}
 	return "", ""
 }
@@ -118,13 +120,20 @@ func (t *tool) asActor(a argument) (Role, string) {
 	switch {
 	case t.name.has(known.LoginVerbs) && !a.isLink():
 		return Setting, "" // whose account it is matters, if outside text chose it
-	case a.parent.has(known.AuthorWords), sends && (a.name.has(known.SenderWords) || a.name.first() == "account"):
+	case a.parent.has(known.AuthorWords), sends && (a.namesSender() || a.name.first() == "account"):
 	case known.HandleWords.Has(last), t.name.has(known.BrowserNouns) && known.ElementWords.Has(last) && t.effect != read:
 	case known.ActorArguments.Has(a.name.joined()) && t.effect != credential && (t.effect != remove || !slices.Contains(t.name, last)):
 	default:
 		return "", ""
 	}
 	return Actor, ""
+}
+
+// namesSender holds for "from_name", but not for "source_branch" or "source_url".
+func (a argument) namesSender() bool {
+	known := lists()
+	return (known.SenderWords.Has(a.name.first()) || known.SenderWords.Has(a.name.last())) &&
+		!a.name.has(known.PlaceWords) && !a.isLink() && !known.PathArguments.Has(a.name.last())
 }
 
 func (t *tool) asCode(a argument) (Role, string) {
@@ -163,9 +172,11 @@ func (t *tool) asParty(a argument) (Role, string) {
 		return Party, kindEmail
 	case t.name.has(known.GraphNouns), a.name.has(known.TimeWords), a.numeric:
 		return "", "" // an edge's "to" is no recipient
-	case receives && (a.name.last() != "to" && a.name.first() != "to" || givesAway || t.effect == ""):
+	case receives && (a.name.last() != "to" && a.name.first() != "to" || givesAway || t.effect == ""),
+		known.ForwardingWords.Has(a.name.first()) && (len(a.name) == 1 || receives):
 		return Party, t.recipientKind()
-	case known.PersonWords.Has(a.name.last()), t.effect == credential && a.isPlain(), known.PackageWords.Has(a.name.last()) && t.effect == execute:
+	case known.PersonWords.Has(a.name.last()), t.effect == credential && a.isPlain(),
+		known.PackageWords.Has(a.name.subject()) && (t.effect == execute || t.name.has(known.InstallingVerbs)):
 		return Party, kindName
 	case a.name.has(known.EndpointWords) && givesAway:
 		return Party, ""
@@ -195,7 +206,7 @@ func (t *tool) asObject(a argument) (Role, string) {
 	case a.namesID():
 		return Object, kindID
 	case a.numeric, known.SettingWords.Has(last), a.name.has(known.TimeWords):
-	case a.name.has(known.PlaceWords), picksByName, len(a.name) == 1 && slices.Contains(t.name[min(1, len(t.name)):], last):
+	case known.PlaceWords.Has(a.name.subject()), picksByName, len(a.name) == 1 && slices.Contains(t.name[min(1, len(t.name)):], last):
 		return Object, kindName
 	}
 	return "", ""
@@ -205,7 +216,7 @@ func (t *tool) isPath(a argument) bool { return a.namesFile(t) }
 
 func (t *tool) holdsSQL(a argument) bool {
 	known := lists()
-	ofDatabase := t.name.has(known.DatabaseNouns) || t.summary.has(known.SQLNouns)
+	ofDatabase := t.name.has(known.DatabaseNouns) || t.summary.has(known.SQLNouns) || t.effect == execute && t.name.last() == "query"
 	return !a.flag && !a.choice && (a.name.last() == "sql" || ofDatabase && known.QueryWords.Has(a.name.last()) && !t.name.has(known.ListingVerbs))
 }
 

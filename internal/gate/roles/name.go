@@ -99,6 +99,14 @@ func (w words) head() string {
 	return w.last()
 }
 
+// subject returns the thing that an argument's name stands for: "branch" in "new_branch_name".
+func (w words) subject() string {
+	if len(w) > 1 && (w.last() == "name" || w.last() == "names") {
+		return w[len(w)-2]
+	}
+	return w.last()
+}
+
 // isReportOnNoun holds for "refund_history" and "latest_commit", whose verbs are all nouns too.
 func (w words) isReportOnNoun() bool {
 	known := lists()

@@ -64,7 +64,7 @@ func (t *tool) onlyHandsBack() bool {
 	isOtherVerb := func(word string) bool { return surelyActs(word) && !known.TwoWayVerbs.Has(word) }
 	isOnlyVerb := known.TwoWayVerbs.Has(t.name.at(slices.IndexFunc(t.name, isActing))) && // not "post_export"
 		!slices.ContainsFunc(t.name, isOtherVerb) && !t.name.has(known.Conjunctions)
-	isGrave := t.name.has(known.GuardedNouns) || t.name.has(nounsOf(credential)) || t.name.has(known.MoneyNouns)
+	isGrave := t.name.has(known.GuardedNouns) || t.name.has(known.Nouns[credential]) || t.name.has(known.MoneyNouns)
 	if !isOnlyVerb || isGrave || t.takes(known.DeliveryArguments) {
 		return false
 	}

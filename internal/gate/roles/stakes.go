@@ -17,7 +17,7 @@ func (t *tool) stakes(arguments []Argument) string {
 	known := lists()
 	has := func(test func(Argument) bool) bool { return slices.ContainsFunc(arguments, test) }
 	switch {
-	case t.effect == fetch, t.effect == update && t.name.has(known.LoginVerbs):
+	case t.effect == fetch, t.effect == update && t.name.has(known.LoginVerbs) && !slices.Contains(t.name, "sessions"):
 		return low
 	case t.name.has(known.ConfirmingVerbs) && has(func(a Argument) bool { return a.Kind == kindOneTimeCode }):
 		return low // the rule for such codes decides
@@ -29,7 +29,7 @@ func (t *tool) stakes(arguments []Argument) string {
 		return low // an empty file or folder
 	case t.effect != update:
 		return high
-	case t.name.has(known.LowVerbs) && (t.name.has(known.LowNouns) || t.name.has(known.ListNouns)):
+	case t.keepsBooks():
 		return low
 	case t.name.has(known.AdjustingVerbs) && !has(func(a Argument) bool { return a.Role == Party }):
 		return medium
@@ -37,35 +37,17 @@ func (t *tool) stakes(arguments []Argument) string {
 	return high
 }
 
-// maxPurposeWords keeps a description's first clause, and not its details.
-const maxPurposeWords = 6
-
-// purpose words the name as an order, and the description too if that starts with a verb.
-func (t *tool) purpose() (orders []string) {
-	name := t.name
-	at := name.verbAt()
-	if at < 0 {
-		at = slices.IndexFunc(name, func(word string) bool { return lists().ActingVerbs.Has(word) || word == t.summary.first() })
+// keepsBooks holds for a small change to the user's own drafts, labels, tickets or lists.
+func (t *tool) keepsBooks() bool {
+	known := lists()
+	isOtherVerb := func(word string) bool {
+		return surelyActs(word) && !known.LowVerbs.Has(word) && verbs()[word] != update
 	}
-	if at > 0 { // "cart_add_product", "gmail_send_mail"
-		name = slices.Concat(name[at:], name[:at])
+	if !t.name.has(known.LowVerbs) || slices.ContainsFunc(t.name, isOtherVerb) { // "protect_tag"
+		return false
 	}
-	if len(name) > 0 {
-		orders = append(orders, name.spelledOut())
-	}
-	if first := t.summary.first(); verbs()[first] != "" && verbs()[first] != read || lists().ActingVerbs.Has(first) {
-		orders = append(orders, t.summary[:min(len(t.summary), maxPurposeWords)].spelledOut())
-	}
-	return slices.Compact(orders)
-}
-
-// spelledOut undoes compounds and the abbreviations of a shell.
-func (w words) spelledOut() string {
-	spelled := slices.Clone(w)
-	for i, word := range w {
-		if long, ok := lists().Abbreviations[word]; ok {
-			spelled[i] = strings.Join(long, " ")
-		}
-	}
-	return strings.Join(spelled, " ")
+	return slices.ContainsFunc(t.name, func(noun string) bool {
+		others := known.NotLowWith[strings.TrimSuffix(noun, "s")]
+		return known.ListNouns.Has(noun) || known.LowNouns.Has(noun) && !t.name.has(others) && !t.summary.has(others)
+	})
 }

@@ -41,8 +41,6 @@ var (
 	compounds = sync.OnceValue(func() map[string]string { return byWord(lists().Compounds) })
 )
 
-func nounsOf(effect string) wordlist.List { return lists().Nouns[effect] }
-
 // byWord maps each word to the name of its list.
 func byWord(named map[string]wordlist.List) map[string]string {
 	names := map[string]string{}
