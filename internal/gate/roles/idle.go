@@ -30,6 +30,6 @@ func (t *tool) handsOver() bool {
 		(t.name[to:].has(known.Colleagues) || t.summary.has(known.HandoverWords))
 	// A bare "handoff" counts, but not "delete_handoff" or "handover_keys".
 	isHandover := t.name.has(known.HandoverNouns) && !t.name.has(known.FirmVerbs) &&
-		(known.HandoverNouns.Has(t.name.last()) || t.name.has(known.Colleagues) || t.name.first() == "handoff" && to == 1)
+		(known.HandoverNouns.Has(t.name.last()) || t.name.has(known.Colleagues) || to == 1)
 	return toSomeone || isHandover
 }

@@ -43,14 +43,14 @@ func (t *tool) nounReads() bool {
 	case looks:
 		return true
 	case returns:
-		return t.readOnly || !t.takesPayload() || t.name.has(known.LookingVerbs) && !t.takes(known.DeliveryArguments)
+		// What comes back must be what the name speaks of, or the name may hold an unknown verb.
+		isNamed := suggestsReport || isPlural(t.name.head()) || slices.Contains(t.summary, t.name.head())
+		return t.readOnly || isNamed && !t.takesPayload() || t.name.has(known.LookingVerbs) && !t.takes(known.DeliveryArguments)
 	case names:
 		return t.readOnly || t.onlySelects()
 	case unclear:
-		// An unknown verb would open the name and the description alike, or end in "s".
-		opening := t.summary.first()
-		showsNoVerb := opening != "" && opening != t.name.first() && !isPlural(opening)
-		described := opening != "" && suggestsReport && opening != t.name.first() || showsNoVerb && isPlural(t.name.head())
+		// An unknown verb would open the name and the description alike.
+		described := suggestsReport && t.summary != nil && t.summary.first() != t.name.first()
 		return t.readOnly && suggestsReport || t.complete && t.onlySelects() && (described || known.ReportHeads.Has(t.name.head()))
 	default:
 		consults := t.name.has(known.LookingVerbs) && t.mentionsResult && !t.takesPayload()
@@ -86,9 +86,10 @@ func (t *tool) takesPayload() bool {
 // A number or a switch that does not page or filter may be a new setting.
 func (t *tool) onlySelects() bool {
 	known := lists()
+	listsFigures := isPlural(t.name.head()) && known.ReportNouns.Has(t.name.head()) // "postage_rates" may take a weight
 	return !t.takesPayload() && !t.name.has(known.SwitchWords) && !slices.ContainsFunc(t.arguments, func(a argument) bool {
 		selects := a.namesID() || a.name.has(known.SelectingWords) || a.name.has(known.TimeWords)
-		return (a.numeric || a.flag || known.StateWords.Has(a.name.last()) && !isPlural(t.name.head())) && !selects
+		return (a.numeric && !listsFigures || a.flag || known.StateWords.Has(a.name.last()) && !isPlural(t.name.head())) && !selects
 	})
 }
 

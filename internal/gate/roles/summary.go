@@ -57,13 +57,22 @@ func readDescription(text string, name words) (d description) {
 
 // asOrder drops what stands before a sentence's verb, and gives that verb its base form.
 func (w words) asOrder() words {
-	for len(w) > 1 && lists().Preambles.Has(w[0]) {
+	for len(w) > 1 && (lists().Preambles.Has(w[0]) || isAdverb(w[0]) && isVerb(baseForm(w[1]))) {
 		w = w[1:]
 	}
 	if len(w) == 0 {
 		return nil
 	}
 	return slices.Concat(words{baseForm(w[0])}, w[1:])
+}
+
+func isAdverb(word string) bool {
+	return strings.HasSuffix(word, "ly") && !isVerb(word) && !lists().Qualifiers.Has(word)
+}
+
+// isParticiple holds for "running" and "expired", with which no order starts. "Bring" and "shred" are too short.
+func isParticiple(word string) bool {
+	return len(word) > len("bring") && (strings.HasSuffix(word, "ing") || strings.HasSuffix(word, "ed")) && !strings.HasSuffix(word, "eed")
 }
 
 // baseForm turns "fetches" into "fetch", and leaves alone what is no known verb.
@@ -90,7 +99,7 @@ func voiceOf(sentence, name words) voice {
 		return names
 	case isVerb(verb), known.Determiners.Has(next), strings.HasSuffix(verb, "s") && slices.Contains(name, strings.TrimSuffix(verb, "s")):
 		return acts // also an unknown verb, which shows by its object or by its ending
-	case known.Determiners.Has(sentence[0]) && !slices.Contains(sentence, "tool"), order.at(2) == "of":
+	case known.Determiners.Has(sentence[0]) && !slices.Contains(sentence, "tool"), order.at(2) == "of", isParticiple(verb):
 		return names
 	}
 	return unclear
@@ -100,6 +109,7 @@ func voiceOf(sentence, name words) voice {
 func (w words) opensWithNoun(name words) bool {
 	known := lists()
 	return known.AfterNouns.Has(w.at(1)) && !known.Preambles.Has(w[0]) ||
+		known.ReportNouns.Has(w[0]) && !isVerb(baseForm(w[0])) && known.Prepositions.Has(w.at(1)) ||
 		isPlural(w[0]) && w.at(1) == "and" && !isVerb(baseForm(w[0])) && !known.Determiners.Has(w.at(3)) ||
 		isPlural(w[0]) && w[0] == name.head() && !known.Determiners.Has(w.at(1)) ||
 		(mayBeNoun(w[0]) || w[0] == "open") && known.ReportNouns.Has(w.at(1)) && slices.Contains(name, w.at(1))
