@@ -1,0 +1,57 @@
+package roles
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestArgumentRoles(t *testing.T) {
+	for line, want := range map[string]string{
+		"send_email to cc from_name subject in_reply_to":       "party/email party/email actor content object/id",
+		"send_sms phone text":                                  "party/phone content",
+		"pay_bill iban amount:number memo":                     "party/account setting/amount content",
+		"create_pull_request repo source_branch source_url":    "object/name object/name party/url",
+		"create_filter forward_to":                             "party",
+		"install_package package":                              "party/name",
+		"invite_user user_id role":                             "party/id setting",
+		"move_file source destination":                         "object/path object/path",
+		"update_contact contact_id given_name":                 "object/id setting",
+		"update_sheet table_name table_layout":                 "object/name setting",
+		"restart_service service force:boolean":                "object/name setting",
+		"cancel_thing which":                                   "object/name",
+		"run_query query":                                      "code/sql",
+		"run_program command session_id":                       "code/text actor",
+		"verify_login code":                                    "setting/one_time_code",
+		"manage_pet action=feed/walk options:object pet_id":    "setting/action auto object/id",
+		"create_event title conference_passcode attendees":     "content content party",
+		"query_database query | Query the database, with SQL.": "code/sql",
+		"list_pets species":                                    "",
+	} {
+		var got []string
+		for _, a := range Read(define(line)).Arguments {
+			got = append(got, strings.TrimSuffix(string(a.Role)+"/"+a.Kind, "/"))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestArgumentsThatNoSchemaLists(t *testing.T) {
+	for _, c := range []struct {
+		parent, name string
+		want         Role
+	}{
+		{"", "bcc", Party},
+		{"recipient", "handle", Party},
+		{"author", "email", Actor},
+		{"", "thread_id", Object},
+		{"", "body", Content},
+		{"", "", Content},
+		{"", strings.Repeat("x", maxDraftedName), Party},
+	} {
+		if got := OfArgument("send_mail", message, c.parent, c.name).Role; got != c.want {
+			t.Errorf("%s.%.20s: got %s, want %s", c.parent, c.name, got, c.want)
+		}
+	}
+}
