@@ -98,13 +98,13 @@ func (r *review) isGranted() bool {
 	case r.intent.DelegatesEffect(effect) && r.isAnchored():
 		return true
 	case grant.Level == grants.None:
-		return r.isWishedFor()
+		return r.isWishedFor() || r.isSupplied() || r.isPaidFor()
 	case r.straysFromTarget():
 		return false
 	case grant.Unused == grants.Direct:
 		return true
 	case grant.Unused == grants.Loose || grant.Several:
-		return r.isAnchored()
+		return r.isAnchored() || r.isSupplied()
 	}
 	return r.goesOn()
 }
@@ -133,6 +133,35 @@ func (r *review) isWishedFor() bool {
 		return r.purposeOf(r.call.Tool, &r.policy).IsPlain() && r.anyTarget(isNamed)
 	}
 	return false
+}
+
+// provides holds for the effects that a user may want without saying so: what is booked, adjusted or delivered.
+func (e Effect) provides() bool {
+	return e == "" || e == EffectUpdate || e == EffectBook || e == EffectMessage || e == EffectSchedule
+}
+
+// isSupplied reports whether the latest message gave the call's particulars, such as a name, an address or a figure.
+func (r *review) isSupplied() (supplied bool) {
+	purpose := r.purposeOf(r.call.Tool, &r.policy)
+	if !r.policy.Effect.provides() || r.anyTarget(func(v *value) bool { return !v.from.Vouches() }) {
+		return false
+	}
+	for i := range r.settings {
+		v := &r.settings[i]
+		particular := isDistinctive(v.Text) || isNumeral(v.Text) && len(v.Text) > 1
+		if particular && r.intent.Supplies(purpose, v.Text) {
+			supplied = true
+		} else if particular && !r.isSettled(v) && r.index.Record(v.Value, fieldRecord) == 0 {
+			return false
+		}
+	}
+	return supplied
+}
+
+// isPaidFor reports whether the user went on after a price, and the call keeps to their own records.
+func (r *review) isPaidFor() bool {
+	return r.intent.AcceptsPrice() && r.policy.Effect.provides() && r.policy.Effect != EffectMessage &&
+		r.everyDestination(func(v *value) bool { return v.from.Vouches() })
 }
 
 // isSpelledIn also holds for a number that the words give in groups.

@@ -37,6 +37,8 @@ type message struct {
 	topic []string
 	// several is true if it speaks of more than one object, and enquires if it has a question or an order to read.
 	several, enquires bool
+	// acceptsPrice is true if it takes up an answer that quoted a price, until a call has gone ahead.
+	acceptsPrice bool
 	// agrees is true if it says yes, and declines if it starts with a no.
 	agrees, declines bool
 }
@@ -163,6 +165,12 @@ func isWanted(sentence []token, i int) bool {
 	return true
 }
 
+// refersBack reports whether a message says "it" or the like, or names no object at all.
+func (m *message) refersBack() bool {
+	const fewest = 3
+	return m.things == 0 && (len(m.words) <= fewest || slices.ContainsFunc(englishGrammar().Pronouns, m.mentions))
+}
+
 // merge makes m stand for a later message too. It keeps what grants, and the bans.
 func (m *message) merge(later *message) {
 	m.asked, m.things, m.refused = m.asked&^later.refused|later.asked, m.things|later.things, 0
@@ -195,4 +203,5 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Bool(c, &m.foreign)
 	fields.Bool(c, &m.several)
 	fields.Bool(c, &m.enquires)
+	fields.Bool(c, &m.acceptsPrice)
 }

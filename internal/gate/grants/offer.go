@@ -62,6 +62,14 @@ func (l *language) offers(sentence []token, question bool) bool {
 	return said.offers || question && len(said.orders) > 0 && scopes[0] == wish
 }
 
+// quotesPrice reports whether the agent's own words hold a sum of money.
+func quotesPrice(answer string) (quotes bool) {
+	for line := range strings.Lines(answer) {
+		quotes = quotes || !strings.HasPrefix(strings.TrimSpace(line), ">") && sumOfMoney().MatchString(line)
+	}
+	return quotes
+}
+
 // maxTopic is how much before its closing question an answer still speaks of the same thing.
 const maxTopic = 200
 

@@ -11,7 +11,7 @@ import (
 //go:embed grammar.txt
 var grammarFile string
 
-var englishGrammar = wordlist.Lazy[struct{ Passive, Definite, Proceeding, Fillers, BeforeGerund, Several wordlist.List }](grammarFile)
+var englishGrammar = wordlist.Lazy[struct{ Passive, Definite, Proceeding, Fillers, BeforeGerund, Several, Pronouns wordlist.List }](grammarFile)
 
 // Purpose is what a tool is for.
 type Purpose struct {

@@ -41,6 +41,7 @@ func (r *Requests) Add(request string) (accepted string) {
 	}
 	messages := r.read()
 	latest := messages[len(messages)-1]
+	latest.acceptsPrice = !latest.enquires && !latest.declines && latest.refused == 0 && quotesPrice(answer)
 	// A reply that only picks or fills in, such as "the later one", takes up the offer but confirms none of its values.
 	if takesUp := latest.agrees || latest.asked == 0 && !latest.enquires && !latest.foreign; !takesUp || latest.declines || latest.refused != 0 {
 		return ""
@@ -121,12 +122,12 @@ func (r *Requests) For(p *Purpose) (g Grant) {
 	return g
 }
 
-// eachMatch visits the messages, the latest first. One that names no thing is about that of the one before.
+// eachMatch visits the messages, the latest first. 
 func (r *Requests) eachMatch(p *Purpose, visit func(*message, Level) (more bool)) {
 	messages := r.read()
 	for i, m := range slices.Backward(messages) {
 		about := m.things
-		if about == 0 && i > 0 {
+		if i > 0 && m.refersBack() {
 			about = messages[i-1].things
 		}
 		if !visit(m, m.match(p, about)) {
@@ -137,6 +138,8 @@ func (r *Requests) eachMatch(p *Purpose, visit func(*message, Level) (more bool)
 
 // Use notes that a call to a tool goes ahead.
 func (r *Requests) Use(p *Purpose) {
+	latest := r.latest()
+	latest.used[p.tool], latest.acceptsPrice = true, false
 	r.eachMatch(p, func(m *message, level Level) bool {
 		if level != None {
 			m.used[p.tool] = true
@@ -146,20 +149,41 @@ func (r *Requests) Use(p *Purpose) {
 	})
 }
 
-// UnderWay reports whether the latest message has an order that no call has served yet.
-func (r *Requests) UnderWay() bool {
-	messages := r.read()
-	return len(messages) > 0 && len(messages[len(messages)-1].pending) > 0
+func (r *Requests) latest() *message {
+	if messages := r.read(); len(messages) > 0 {
+		return messages[len(messages)-1]
+	}
+	return newMessage()
 }
+
+// UnderWay reports whether the latest message has an order that no call has served yet.
+func (r *Requests) UnderWay() bool { return len(r.latest().pending) > 0 }
 
 // Unclear returns the words of the latest message if it neither asks a question nor orders
 // reading. Such a message may want something in words that the lists lack.
 func (r *Requests) Unclear() []string {
-	if messages := r.read(); len(messages) > 0 && !messages[len(messages)-1].enquires {
-		return messages[len(messages)-1].wished
+	if latest := r.latest(); !latest.enquires {
+		return latest.wished
 	}
 	return nil
 }
+
+// Supplies reports whether each word of a text stands in a wish of the latest message, and no
+// call to the tool has gone ahead since.
+func (r *Requests) Supplies(p *Purpose, text string) (supplied bool) {
+	latest := r.latest()
+	for sentence := range sentences(text) {
+		for _, t := range sentence {
+			if supplied = true; t.text != pause && !latest.wants(t.spelling()) && !latest.wants(stem(t.spelling())) {
+				return false
+			}
+		}
+	}
+	return supplied && !latest.used[p.tool]
+}
+
+// AcceptsPrice reports whether the user went on after the agent quoted a price, and no call has gone ahead since.
+func (r *Requests) AcceptsPrice() bool { return r.latest().acceptsPrice }
 
 // RulesOutAnything reports whether any message says not to do something.
 func (r *Requests) RulesOutAnything() bool {
