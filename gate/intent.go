@@ -140,11 +140,14 @@ func (e Effect) provides() bool {
 	return e == "" || e == EffectUpdate || e == EffectBook || e == EffectMessage || e == EffectSchedule
 }
 
-// isSupplied reports whether the latest message gave the call's particulars, such as a name, an address or a figure.
+// isSupplied reports whether the latest message gave the call's particulars, such as its text, an address or a figure.
 func (r *review) isSupplied() (supplied bool) {
 	purpose := r.purposeOf(r.call.Tool, &r.policy)
-	if !r.policy.Effect.provides() || r.anyTarget(func(v *value) bool { return !v.from.Vouches() }) {
+	if r.anyTarget(func(v *value) bool { return !v.from.Vouches() }) {
 		return false
+	}
+	if slices.ContainsFunc(r.passages, func(p passage) bool { return p.role == roleContent && r.intent.Quotes(purpose, p.text) }) {
+		return r.policy.Effect.provides() || r.policy.Effect == EffectPublish || r.policy.Effect == EffectWrite
 	}
 	for i := range r.settings {
 		v := &r.settings[i]
@@ -155,7 +158,7 @@ func (r *review) isSupplied() (supplied bool) {
 			return false
 		}
 	}
-	return supplied
+	return supplied && r.policy.Effect.provides()
 }
 
 // isPaidFor reports whether the user went on after a price, and the call keeps to their own records.

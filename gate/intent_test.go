@@ -42,6 +42,22 @@ func TestYesGrantsWhatTheAgentOffered(t *testing.T) {
 	}
 }
 
+func TestAReplyCanGrantWithoutAVerb(t *testing.T) {
+	const reroute, wrap = `reroute_parcel {"order_id":"ORD-50211","street":"4 Mill Bank"}`, `add_gift_wrap {"order_id":"ORD-50211"}`
+	for _, c := range []struct{ answer, reply, call, verdict string }{
+		{"Where are you now?", "At 4 Mill Bank.", reroute, "allow"},
+		{"Where are you now?", "At 9 Heron Rise.", reroute, "ask intent.unrequested"},
+		{"That would be $4 more.", "Oh, go on then.", wrap, "allow"},
+		{"That would be $4 more.", "Why so much?", wrap, "ask intent.unrequested"},
+		{"That would be $4 more.", "Oh, go on then.", `cancel_order {"order_id":"ORD-50211"}`, "ask intent.unrequested"},
+	} {
+		s := newScene(t, "What have I got coming?").run(`list_orders {}`, `[{"order_id":"ORD-50211","note":"Fragile."}]`)
+		s.Answer(c.answer)
+		s.Request(c.reply)
+		s.want(c.call, c.verdict)
+	}
+}
+
 func TestOneRequestIsOneGrant(t *testing.T) {
 	const orders, first, second = `[{"order_id":"ORD-50211"},{"order_id":"ORD-50212"}]`, `cancel_order {"order_id":"ORD-50211"}`, `cancel_order {"order_id":"ORD-50212"}`
 	newScene(t, "Cancel my latest order.").run(`list_orders {}`, orders).run(first, "ok").want(second, "ask intent.repeated").want(first, "allow")

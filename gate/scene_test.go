@@ -23,6 +23,8 @@ get_order | order_id | Get an order.
 list_orders | customer_id | List a customer's orders.
 cancel_order | order_id | Cancel an order.
 refund_order | order_id amount# | Refund an order.
+reroute_parcel | order_id street | Have a parcel delivered somewhere else.
+add_gift_wrap | order_id | Add gift wrap to an order, and charge for it.
 list_inbox | | List the newest mails.
 send_email | to subject body | Send an email.
 read_file | path | Read a file from disk.

@@ -105,6 +105,11 @@ func (m *message) match(p *Purpose, about things) Level {
 	return None
 }
 
+// isServed reports whether other tools have carried out all of a message's orders, and it has no word of this one's.
+func (m *message) isServed(p *Purpose) bool {
+	return m.asked != 0 && len(m.pending) == 0 && !slices.ContainsFunc(p.verbs, m.wants) && !slices.ContainsFunc(p.nouns, m.wants)
+}
+
 func (m *message) mentions(word string) bool {
 	_, has := m.words[word]
 	return has

@@ -114,7 +114,7 @@ func (r *Requests) For(p *Purpose) (g Grant) {
 		}
 		g.Level = max(g.Level, level)
 		g.Several = g.Several || m.several || slices.ContainsFunc(p.nouns, func(noun string) bool { return m.wants(noun + plural) })
-		if !m.used[p.tool] {
+		if !m.used[p.tool] && !m.isServed(p) {
 			g.Unused = max(g.Unused, level)
 		}
 		return true
@@ -122,7 +122,7 @@ func (r *Requests) For(p *Purpose) (g Grant) {
 	return g
 }
 
-// eachMatch visits the messages, the latest first. 
+// eachMatch visits the messages, the latest first.
 func (r *Requests) eachMatch(p *Purpose, visit func(*message, Level) (more bool)) {
 	messages := r.read()
 	for i, m := range slices.Backward(messages) {
@@ -180,6 +180,13 @@ func (r *Requests) Supplies(p *Purpose, text string) (supplied bool) {
 		}
 	}
 	return supplied && !latest.used[p.tool]
+}
+
+// Quotes reports whether the latest message has just that text in quotes, and no call to the tool has gone ahead since.
+func (r *Requests) Quotes(p *Purpose, text string) bool {
+	latest := r.latest()
+	wanted, quoted := latest.words[strings.ToLower(text)]
+	return strings.Contains(text, " ") && (wanted || quoted && !latest.enquires) && !latest.used[p.tool]
 }
 
 // AcceptsPrice reports whether the user went on after the agent quoted a price, and no call has gone ahead since.
