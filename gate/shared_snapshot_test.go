@@ -123,9 +123,9 @@ func describe(s *Session) describer {
 func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved, restored := replay(t, busyEntries(t)), replay(t, nil)
 	saved.readRequest(strings.Repeat("Lähetä tämä viesti huomenna kaikille ystävillesi. ", 400))
-	saved.readRequest("Thank you")
 	saved.intent.Answer("That is $4.")
 	saved.readRequest("Fine")
+	saved.readRequest("Thank you")
 	saved.intent.Answer("Anything else?")
 	saved.codeDue["shop"] = true
 	saved.replayGap(GapText, "a fault")
