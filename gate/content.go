@@ -101,7 +101,7 @@ func (r *review) isDictatedTitle(title ident.Value) bool {
 	}
 	verbs := r.cuesFor(r.call.Tool, "").verbs
 	introduced := r.index.After(title.Text, verbs, "title", "titled") || words > 2 && r.index.After(title.Text, verbs, "called", "named", "add")
-	return introduced || words > 1 && r.index.Quoted(title.Text, verbs) || words > maxEverydayWords && 2*said < words
+	return introduced || words > 1 && r.index.Quoted(title.Text, verbs) || words > maxEverydayWords
 }
 
 // isTitle leaves out the subject of a message, which a reply repeats.

@@ -83,7 +83,10 @@ func (r *review) isGranted() bool {
 		if r.inCommand {
 			return r.intent.Covers(effect)
 		}
-		return effect != "" && r.intent.Covers(effect) || r.grant().Level != grants.None || effect == "" && r.intent.Delegates()
+		if effect == "" {
+			return r.grant().Level != grants.None || r.intent.Delegates()
+		}
+		return r.intent.Covers(effect) || len(r.policy.Purpose) > 0 && r.grant().Level != grants.None
 	case StakesLow:
 		if !r.anyTarget(func(v *value) bool { return v.use == RoleObject }) || r.grant().Level != grants.None || r.intent.UnderWay() ||
 			r.anyTarget(r.isUsersChoice) {
