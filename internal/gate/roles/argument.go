@@ -216,7 +216,9 @@ func (t *tool) isPath(a argument) bool { return a.namesFile(t) }
 
 func (t *tool) holdsSQL(a argument) bool {
 	known := lists()
-	ofDatabase := t.name.has(known.DatabaseNouns) || t.summary.has(known.SQLNouns) || t.effect == execute && t.name.last() == "query"
+	changesDatabase := t.effect != read && t.effect != "" && (t.name.has(known.SchemaNouns) || t.summary.has(known.DatabaseNouns))
+	ofDatabase := t.name.has(known.DatabaseNouns) || t.summary.has(known.SQLNouns) || changesDatabase ||
+		(t.effect == execute || t.name.first() == write) && t.name.last() == "query"
 	return !a.flag && !a.choice && (a.name.last() == "sql" || ofDatabase && known.QueryWords.Has(a.name.last()) && !t.name.has(known.ListingVerbs))
 }
 

@@ -25,6 +25,10 @@ func TestArgumentRoles(t *testing.T) {
 		"manage_pet action=feed/walk options:object pet_id":    "setting/action auto object/id",
 		"create_event title conference_passcode attendees":     "content content party",
 		"query_database query | Query the database, with SQL.": "code/sql",
+		"write_query query":                                    "code/sql",
+		"run_migration query":                                  "code/sql",
+		"add_rows query | Adds rows to the database.":          "code/sql",
+		"save_filter query | Keeps a filter.":                  "content",
 		"list_pets species":                                    "",
 	} {
 		var got []string

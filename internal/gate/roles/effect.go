@@ -37,7 +37,7 @@ func (t *tool) draftEffect() string {
 	delivers := t.takes(known.DeliveryArguments) && t.takes(known.BodyArguments) && !t.name.has(known.ListingVerbs)
 	mayReachOut := t.reachesOut() || !t.complete || t.name.has(known.WebNouns)
 	switch {
-	case runsCode && (reads || effect == ""):
+	case runsCode && (reads || effect == ""), reads && t.runsAnySQL():
 		return execute
 	case reads && t.reachesOut():
 		return fetch
@@ -49,6 +49,13 @@ func (t *tool) draftEffect() string {
 		return t.effectOnFile()
 	}
 	return effect
+}
+
+// runsAnySQL holds for a "query" that is said to execute SQL, with no word of only reading.
+func (t *tool) runsAnySQL() bool {
+	known := lists()
+	onlyReads := t.readOnly || t.name.has(known.PlainReadVerbs) || t.summary.has(known.ReadOnlyWords)
+	return !onlyReads && verbs()[t.summary.first()] == execute && slices.ContainsFunc(t.arguments, t.holdsSQL)
 }
 
 // statedEffect goes by the name first. A description can add an effect to a verb of

@@ -32,7 +32,7 @@ var lists = wordlist.Lazy[struct {
 	ReturningVerbs, FirmVerbs, JoiningVerbs, UnmistakableReadVerbs, ReportHeads, Qualifiers, SwitchWords  wordlist.List
 	Determiners, Pronouns, QuestionWords, AfterNouns, ResultWords, PayloadArguments, SelectingWords       wordlist.List
 	StateWords, NetworkNouns, SiteArguments, FilterWords, DirectoryNouns, HandoverNouns, ProseVerbs       wordlist.List
-	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs                              wordlist.List
+	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs, SchemaNouns, ReadOnlyWords  wordlist.List
 }](wordsFile)
 
 var (
