@@ -93,10 +93,18 @@ func (t *tool) effectOnFile() string {
 	case t.takes(known.RemoteArguments) || t.name.has(known.RemoteNouns) || t.summary.has(known.RemoteNouns) ||
 		slices.ContainsFunc(t.arguments, argument.namesID):
 		return update
+	case t.readsFromFile():
+		return update
 	case t.takes(known.EndpointWords) || slices.ContainsFunc(t.arguments, t.isPath):
 		return write
 	}
 	return update
+}
+
+// readsFromFile holds for "Load the rules from a file", which writes somewhere else.
+func (t *tool) readsFromFile() bool {
+	file := slices.IndexFunc(t.summary, lists().DiskNouns.Has)
+	return !t.name.has(lists().FileNouns) && file > 0 && t.summary[:file].has(lists().SourcePrepositions)
 }
 
 // EffectOfAction returns what the value of an argument such as "method" or "action" makes

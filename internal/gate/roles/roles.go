@@ -102,7 +102,7 @@ func readHints(data []byte) hints {
 // to a file, and run any statement that it is given.
 func (t *tool) readerArguments() (arguments []Argument) {
 	for _, a := range t.arguments {
-		output := a.name.has(lists().OutputWords) && lists().PathArguments.Has(a.name.last())
+		output := !a.flag && !a.choice && a.name.has(lists().OutputWords) && lists().PathArguments.Has(a.name.last())
 		savesPage := a.path == "filename" && !t.name.has(lists().FileNouns) && t.name.has(lists().BrowserNouns)
 		switch {
 		case output || savesPage:
