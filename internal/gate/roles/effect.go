@@ -39,7 +39,7 @@ func (t *tool) draftEffect() string {
 	switch {
 	case runsCode && (reads || effect == ""), reads && t.runsAnySQL():
 		return execute
-	case reads && t.reachesOut():
+	case reads && t.reachesOut(), effect == "" && t.surveysSite():
 		return fetch
 	case reads && (delivers || t.changes):
 		return update

@@ -111,6 +111,14 @@ func (t *tool) reachesOut() bool {
 	})
 }
 
+// surveysSite holds for a tool that walks a site's links, but not for one that maps a link to something.
+func (t *tool) surveysSite() bool {
+	known := lists()
+	givesMore := t.takes(known.EndpointWords) || t.takes(known.DeliveryArguments) || t.takes(known.BodyArguments)
+	return t.name.has(known.SurveyingVerbs) && !t.nameMayAct() && t.reachesOut() && !givesMore && !t.changes && t.admits == nil &&
+		(t.name.has(known.SiteNouns) || t.summary.has(known.SiteNouns))
+}
+
 // filtersBy holds for a link that only picks among a system's own records.
 func (t *tool) filtersBy(link argument) bool {
 	known := lists()

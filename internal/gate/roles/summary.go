@@ -93,6 +93,8 @@ func voiceOf(sentence, name words) voice {
 		return looks
 	case known.QuestionWords.Has(verb), sentence.opensWithNoun(name):
 		return names
+	case verb == "map" && slices.Contains(order, "to"):
+		return acts // "Map a drive to a letter"
 	case known.ReturningVerbs.Has(verb), known.LookingVerbs.Has(verb):
 		return returns
 	case known.Determiners.Has(verb), known.Qualifiers.Has(verb):
