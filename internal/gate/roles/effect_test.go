@@ -166,8 +166,13 @@ func TestEffectOfAction(t *testing.T) {
 
 func TestPurpose(t *testing.T) {
 	for line, want := range map[string]string{
-		"cart_add_product":                 "add product cart",
-		"parcelShip id":                    "ship parcel",
+		"cart_add_product": "add product cart",
+		"parcelShip id":    "ship parcel",
+		"plant | Add a young tree to the east orchard.":          "plant; add a young tree",
+		"rehome | Move a hive's queen (never a drone).":          "rehome; move a hive queen",
+		"relabel | Change the label of an old jar in stock.":     "relabel; change the label of an old jar",
+		"jot | Add or append to the keeper's daily field notes.": "jot; add or append to the keeper daily field notes",
+		"tidy | Remove the following: weeds, stones.":            "tidy",
 		"rm path":                          "remove file",
 		"hush id | Mutes a noisy monitor.": "hush; mute a noisy monitor",
 	} {

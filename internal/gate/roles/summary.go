@@ -23,6 +23,8 @@ const (
 type description struct {
 	// summary is the first sentence that starts with a verb, or else the first.
 	summary words
+	// wording is that sentence as it was written.
+	wording string
 	voice   voice
 	// admits is the order, if any, with which the description owns up to a change.
 	admits words
@@ -40,7 +42,7 @@ func readDescription(text string, name words) (d description) {
 			continue
 		}
 		if d.summary == nil || !isVerb(d.summary[0]) && isVerb(order[0]) {
-			d.summary = order
+			d.summary, d.wording = order, part
 		}
 		d.mentionsResult = d.mentionsResult || sentence.has(lists().ResultWords)
 		switch v := voiceOf(sentence, name); {
