@@ -104,14 +104,24 @@ func (t *tool) asFixed(a argument) (Role, string) {
 		return Setting, kindOneTimeCode
 	case known.AmountWords.Has(last) || a.numeric && a.name.has(known.AmountWords) && !a.namesID():
 		return Setting, kindAmount
-	case a.name.has(known.PostalWords), last == "code" && len(a.name) > 1 && !a.name[:len(a.name)-1].has(known.ProgramTextArguments) && !a.name.has(known.CodedNouns):
+	case a.name.has(known.PostalWords) && !a.isLink() && !a.namesFile(t) && last != "id", t.isShortCode(a):
 		return Setting, ""
-	case known.ContentArguments.Has(last) && (t.effect != execute || !known.ProgramArguments.Has(last)):
+	case known.ContentArguments.Has(last) && !a.holdsProgram() && (t.effect != execute || !known.ProgramArguments.Has(last)):
 		return Content, ""
 	case a.name.joined() == "in_reply_to":
 		return Object, kindID
 	}
 	return "", ""
+}
+
+// isShortCode tells "currency_code" from "python_code". A tool that runs things may take any language.
+func (t *tool) isShortCode(a argument) bool {
+	known := lists()
+	if len(a.name) < 2 || a.name.last() != "code" || a.name.has(known.CodedNouns) {
+		return false
+	}
+	sort := a.name[:len(a.name)-1]
+	return !sort.has(known.ProgramTextArguments) && (t.effect != execute || sort.has(known.SettingWords))
 }
 
 func (t *tool) asActor(a argument) (Role, string) {
@@ -139,7 +149,7 @@ func (a argument) namesSender() bool {
 func (t *tool) asCode(a argument) (Role, string) {
 	known, last := lists(), a.name.last()
 	switch {
-	case known.CodeArguments.Has(last), t.effect == execute && known.ProgramArguments.Has(last):
+	case a.holdsProgram(), t.effect == execute && known.ProgramArguments.Has(last):
 		return Code, kindText
 	case known.AttachmentWords.Has(last):
 		return Party, kindText
@@ -175,7 +185,7 @@ func (t *tool) asParty(a argument) (Role, string) {
 	case receives && (a.name.last() != "to" && a.name.first() != "to" || givesAway || t.effect == ""),
 		known.ForwardingWords.Has(a.name.first()) && (len(a.name) == 1 || receives):
 		return Party, t.recipientKind()
-	case known.PersonWords.Has(a.name.last()), t.effect == credential && a.isPlain(),
+	case known.PersonWords.Has(a.name.last()), known.PersonWords.Has(a.name.joined()), t.effect == credential && a.isPlain(),
 		known.PackageWords.Has(a.name.subject()) && (t.effect == execute || t.name.has(known.InstallingVerbs)):
 		return Party, kindName
 	case a.name.has(known.EndpointWords) && givesAway:
@@ -222,6 +232,16 @@ func (t *tool) holdsSQL(a argument) bool {
 	return !a.flag && !a.choice && (a.name.last() == "sql" || ofDatabase && known.QueryWords.Has(a.name.last()) && !t.name.has(known.ListingVerbs))
 }
 
+// holdsProgram holds for "script" and "script_text", but not for "cron_expression".
+func (a argument) holdsProgram() bool {
+	known, name := lists(), a.name
+	if len(name) > 1 && known.BodyFields.Has(name.last()) {
+		name = name[:len(name)-1]
+	}
+	isPattern := name.last() == "expression" && name.has(known.PatternWords)
+	return !a.flag && !a.choice && !isPattern && known.CodeArguments.Has(name.last())
+}
+
 func (a argument) namesFile(t *tool) bool {
 	known, last := lists(), a.name.last()
 	if a.flag || a.choice || a.numeric {
@@ -241,7 +261,7 @@ func (a argument) namesID() bool {
 }
 
 func (a argument) isLink() bool {
-	return a.format == "uri" || a.format == "url" || a.format == "hostname" || lists().LinkArguments.Has(a.name.last())
+	return a.format == "uri" || a.format == "url" || a.format == "hostname" || !a.numeric && lists().LinkArguments.Has(a.name.last())
 }
 
 func (a argument) isAction() bool {

@@ -29,6 +29,10 @@ func TestArgumentRoles(t *testing.T) {
 		"run_migration query":                                  "code/sql",
 		"add_rows query | Adds rows to the database.":          "code/sql",
 		"save_filter query | Keeps a filter.":                  "content",
+		"execute_snippet lua_code language_code":               "code/text setting",
+		"deploy_bot script_text cron_expression":               "code/text content",
+		"update_ticket assigned_to":                            "party/name",
+		"add_depot region region_url zip_path":                 "setting party/url object/path",
 		"list_pets species":                                    "",
 	} {
 		var got []string

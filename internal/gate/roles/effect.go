@@ -33,7 +33,7 @@ func (t *tool) draftEffect() string {
 	}
 	effect := t.statedEffect()
 	reads := effect == read
-	runsCode := t.takes(known.CodeArguments) || !reads && slices.ContainsFunc(t.arguments, t.holdsSQL)
+	runsCode := slices.ContainsFunc(t.arguments, argument.holdsProgram) || !reads && slices.ContainsFunc(t.arguments, t.holdsSQL)
 	delivers := t.takes(known.DeliveryArguments) && t.takes(known.BodyArguments) && !t.name.has(known.ListingVerbs)
 	mayReachOut := t.reachesOut() || !t.complete || t.name.has(known.WebNouns)
 	switch {

@@ -52,6 +52,9 @@ func TestReads(t *testing.T) {
 		"a link that only filters":   {"find_companies domain", "search_news query include_domains", "get_ticket ticket_id ticket_url"},
 		"hints that say nothing":     {"list_hives |  | defaults"},
 		"actions that all read":      {"ledger action=list/get/history | Work with the ledger."},
+		"a count of links":           {"search_notes query max_urls:number"},
+		"a filter, and no program":   {"search_hives filter_expression"},
+		"a second verb that returns": {"scan_shelves pattern | Scan and return the shelves."},
 		"no effect at all":           {"think thought", "final_answer answer", "calculate expression", "handover_to_nurse reason", "transfer_to_sales_agent"},
 	} {
 		for _, line := range lines {

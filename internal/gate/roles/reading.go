@@ -107,7 +107,7 @@ func isActingAction(value string) bool {
 // reachesOut reports whether a tool that reads can be told which host to contact.
 func (t *tool) reachesOut() bool {
 	return slices.ContainsFunc(t.arguments, func(a argument) bool {
-		return !a.flag && !a.choice && lists().LinkArguments.Has(a.name.last()) && !t.filtersBy(a)
+		return !a.flag && !a.choice && !a.numeric && lists().LinkArguments.Has(a.name.last()) && !t.filtersBy(a)
 	})
 }
 

@@ -132,7 +132,7 @@ func (w words) admission(v voice, name words) words {
 	for i := 1; i < len(w); i++ {
 		verb, afterConjunction := baseForm(w[i]), known.Conjunctions.Has(w[i-1])
 		hasObject := known.Determiners.Has(w.at(i+1)) || known.Pronouns.Has(w.at(i+1))
-		if afterConjunction && isActing(verb) && (hasObject && known.FirmVerbs.Has(verb) || amongVerbs) {
+		if afterConjunction && isActing(verb) && !known.ReturningVerbs.Has(verb) && (hasObject && known.FirmVerbs.Has(verb) || amongVerbs) {
 			return slices.Concat(words{verb}, w[i+1:])
 		}
 		if stem, isGerund := strings.CutSuffix(w[i], "ing"); isGerund && w[i-1] == "after" && (isActing(stem) || isActing(stem+"e")) {

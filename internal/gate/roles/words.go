@@ -33,7 +33,7 @@ var lists = wordlist.Lazy[struct {
 	Determiners, Pronouns, QuestionWords, AfterNouns, ResultWords, PayloadArguments, SelectingWords       wordlist.List
 	StateWords, NetworkNouns, SiteArguments, FilterWords, DirectoryNouns, HandoverNouns, ProseVerbs       wordlist.List
 	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs, SchemaNouns, ReadOnlyWords  wordlist.List
-	SourcePrepositions, SurveyingVerbs, SiteNouns, PhraseOpeners, LeadingWords                            wordlist.List
+	SourcePrepositions, SurveyingVerbs, SiteNouns, PhraseOpeners, LeadingWords, PatternWords              wordlist.List
 }](wordsFile)
 
 var (
