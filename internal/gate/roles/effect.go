@@ -37,6 +37,8 @@ func (t *tool) draftEffect() string {
 	delivers := t.takes(known.DeliveryArguments) && t.takes(known.BodyArguments) && !t.name.has(known.ListingVerbs)
 	mayReachOut := t.reachesOut() || !t.complete || t.name.has(known.WebNouns)
 	switch {
+	case runsCode && reads && t.scriptsPages():
+		return fetch
 	case runsCode && (reads || effect == ""), reads && t.runsAnySQL():
 		return execute
 	case reads && t.reachesOut(), effect == "" && t.surveysSite():
@@ -45,10 +47,19 @@ func (t *tool) draftEffect() string {
 		return update
 	case effect == fetch && t.name.has(known.FetchOnlyVerbs) && !mayReachOut && !t.changes && t.admits == nil:
 		return read // "fetch_messages"
+	case effect == fetch && t.name.has(known.CopyingVerbs) && !mayReachOut && !t.name.has(known.RepositoryWords) && !t.takes(known.RepositoryWords):
+		return update // "clone_dashboard"
 	case effect == update && (t.name.has(known.FileNouns) || t.summary.has(known.DiskNouns) && slices.ContainsFunc(t.arguments, t.isPath)):
 		return t.effectOnFile()
 	}
 	return effect
+}
+
+// scriptsPages holds for a search of the web whose only code is among its nested options.
+// That argument is still checked as code.
+func (t *tool) scriptsPages() bool {
+	isMainProgram := func(a argument) bool { return a.holdsProgram() && len(a.parent) == 0 }
+	return t.name.has(lists().ListingVerbs) && t.summary.has(lists().WebNouns) && !slices.ContainsFunc(t.arguments, isMainProgram)
 }
 
 // runsAnySQL holds for a "query" that is said to execute SQL, with no word of only reading.

@@ -148,6 +148,9 @@ func TestEffects(t *testing.T) {
 		"list_changes path output_files:boolean":              read,
 		"owl_map url instructions | Map the pages of a site.": fetch,
 		"map_domain domain target | Map a domain to a site.":  "",
+		"clone_recipe recipe_id":                              update,
+		"clone_repo name":                                     fetch,
+		"search_sites query script | Search the web.":         execute,
 		"dismiss_alert id":                                    "",
 		"frobnicate id":                                       "",
 		"list_" + strings.Repeat("a", 1024-4):                 "",
@@ -156,6 +159,14 @@ func TestEffects(t *testing.T) {
 		if got := Read(define(line)).Effect; got != want {
 			t.Errorf("%.60s: got %q, want %q", line, got, want)
 		}
+	}
+}
+
+func TestAWebSearchWithAScriptAmongItsOptionsFetches(t *testing.T) {
+	schema := `{"properties":{"query":{"type":"string"},"options":{"properties":{"script":{"type":"string"}}}}}`
+	d := Read(Definition{Name: "search", Description: "Search the web.", Schema: []byte(schema)})
+	if d.Effect != fetch || d.Arguments[0].Role != Content || d.Arguments[1].Role != Code {
+		t.Errorf("got %q with %v", d.Effect, d.Arguments)
 	}
 }
 

@@ -34,6 +34,7 @@ var lists = wordlist.Lazy[struct {
 	StateWords, NetworkNouns, SiteArguments, FilterWords, DirectoryNouns, HandoverNouns, ProseVerbs       wordlist.List
 	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs, SchemaNouns, ReadOnlyWords  wordlist.List
 	SourcePrepositions, SurveyingVerbs, SiteNouns, PhraseOpeners, LeadingWords, PatternWords              wordlist.List
+	CopyingVerbs                                                                                          wordlist.List
 }](wordsFile)
 
 var (
