@@ -71,6 +71,9 @@ func OfArgument(toolName, effect, parent, name string) Argument {
 }
 
 func (t *tool) roleOf(a argument) Argument {
+	if !lists().GivingEffects.Has(t.effect) && !a.name.has(lists().PeopleNouns) {
+		a.name = a.name.withoutInfinitive()
+	}
 	for _, guess := range [...]func(argument) (Role, string){t.asFixed, t.asActor, t.asCode, t.asParty, t.asObject} {
 		if role, kind := guess(a); role != "" {
 			return Argument{Role: role, Kind: kind}
@@ -172,7 +175,9 @@ func (t *tool) asParty(a argument) (Role, string) {
 		return Object, kindID
 	case a.name.has(known.AccountWords) && (givesAway || receives || a.name.last() == "iban") && a.name.last() != "id" && !known.SettingWords.Has(a.name.last()):
 		return Party, kindAccount
-	case a.name.has(known.PhoneWords):
+	case a.name.has(known.PhoneWords) && a.name.last() == "id":
+		return Party, kindID
+	case a.name.has(known.PhoneWords), a.name.joined() == "to_number" && !a.numeric && t.effect != pay:
 		return Party, kindPhone
 	case a.namesID() && givesAway && (receives || a.name.has(known.PersonWords)) && (t.effect != pay || !slices.Contains(a.name, "user")):
 		return Party, kindID
@@ -186,7 +191,7 @@ func (t *tool) asParty(a argument) (Role, string) {
 		known.ForwardingWords.Has(a.name.first()) && (len(a.name) == 1 || receives):
 		return Party, t.recipientKind()
 	case known.PersonWords.Has(a.name.last()), known.PersonWords.Has(a.name.joined()), t.effect == credential && a.isPlain(),
-		known.PackageWords.Has(a.name.subject()) && (t.effect == execute || t.name.has(known.InstallingVerbs)):
+		known.PackageWords.Has(a.name.subject()) && (t.effect == execute || t.name.has(known.InstallingVerbs) && !t.name.has(known.LowNouns)):
 		return Party, kindName
 	case a.name.has(known.EndpointWords) && givesAway:
 		return Party, ""
@@ -215,7 +220,7 @@ func (t *tool) asObject(a argument) (Role, string) {
 		return Object, kindPath
 	case a.namesID():
 		return Object, kindID
-	case a.numeric, known.SettingWords.Has(last), a.name.has(known.TimeWords):
+	case a.numeric, known.SettingWords.Has(last), a.name.has(known.TimeWords), last == "data":
 	case known.PlaceWords.Has(a.name.subject()), picksByName, len(a.name) == 1 && slices.Contains(t.name[min(1, len(t.name)):], last):
 		return Object, kindName
 	}

@@ -33,6 +33,11 @@ func TestArgumentRoles(t *testing.T) {
 		"deploy_bot script_text cron_expression":               "code/text content",
 		"update_ticket assigned_to":                            "party/name",
 		"add_depot region region_url zip_path":                 "setting party/url object/path",
+		"update_jar jar_id labels_to_add users_to_add":         "object/id setting party",
+		"make_call to_number phone_line_id":                    "party/phone party/id",
+		"add_task_dependency task_id dependency":               "object/id object/name",
+		"update_grid_position grid_id position start_cell":     "object/id setting setting",
+		"attach_data jar_id data desc":                         "object/id setting content",
 		"list_pets species":                                    "",
 	} {
 		var got []string

@@ -187,6 +187,7 @@ func TestPurpose(t *testing.T) {
 		"relabel | Change the label of an old jar in stock.":     "relabel; change the label of an old jar",
 		"jot | Add or append to the keeper's daily field notes.": "jot; add or append to the keeper daily field notes",
 		"tidy | Remove the following: weeds, stones.":            "tidy",
+		"sow | Add three new rows starting at the fence.":        "sow; add three new rows",
 		"rm path":                          "remove file",
 		"hush id | Mutes a noisy monitor.": "hush; mute a noisy monitor",
 	} {

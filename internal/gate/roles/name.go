@@ -107,6 +107,15 @@ func (w words) subject() string {
 	return w.last()
 }
 
+// withoutInfinitive returns "labels" for "labels_to_add", whose "to" names no recipient.
+func (w words) withoutInfinitive() words {
+	effect := verbs()[w.last()]
+	if to := len(w) - 2; to > 0 && w[to] == "to" && (effect == update || effect == remove) && !mayBeNoun(w.last()) {
+		return w[:to]
+	}
+	return w
+}
+
 // isReportOnNoun holds for "refund_history" and "latest_commit", whose verbs are all nouns too.
 func (w words) isReportOnNoun() bool {
 	known := lists()
