@@ -188,6 +188,7 @@ func TestPurpose(t *testing.T) {
 		"jot | Add or append to the keeper's daily field notes.": "jot; add or append to the keeper daily field notes",
 		"tidy | Remove the following: weeds, stones.":            "tidy",
 		"sow | Add three new rows starting at the fence.":        "sow; add three new rows",
+		"pot | Make a new pot or change an old one.":             "pot; make a new pot or change an old one",
 		"rm path":                          "remove file",
 		"hush id | Mutes a noisy monitor.": "hush; mute a noisy monitor",
 	} {

@@ -45,7 +45,7 @@ func (w words) firstPhrases() (order words) {
 	known := lists()
 	for end := 1; end <= min(len(w), maxPurposeWords) && (order == nil || end <= usualPurposeWords); end++ {
 		last := w[end-1]
-		dangles := known.PhraseOpeners.Has(last) || known.Conjunctions.Has(last) || known.Determiners.Has(last) || known.LeadingWords.Has(last)
+		dangles := known.PhraseOpeners.Has(last) || known.Conjunctions.Has(last) || known.LeadingWords.Has(last)
 		hasObject := end > 1 && !known.Conjunctions.Has(w[end-2]) || end > 3 // not "add or append"
 		if !dangles && (end == len(w) || hasObject && known.PhraseOpeners.Has(w[end])) {
 			order = w[:end]
