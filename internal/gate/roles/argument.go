@@ -162,7 +162,7 @@ func (t *tool) asCode(a argument) (Role, string) {
 
 func (t *tool) asParty(a argument) (Role, string) {
 	known := lists()
-	receives := a.name.has(known.RecipientWords) || a.parent.has(known.RecipientWords) && a.name.last() != "name"
+	receives := a.name.has(known.RecipientWords) || a.parent.has(known.RecipientWords) && a.name.last() != "name" && a.name.last() != "region"
 	givesAway := known.GivingEffects.Has(t.effect)
 	switch {
 	case a.format == "email":

@@ -36,8 +36,11 @@ func TestArgumentRoles(t *testing.T) {
 		"update_jar jar_id labels_to_add users_to_add":         "object/id setting party",
 		"make_call to_number phone_line_id":                    "party/phone party/id",
 		"add_task_dependency task_id dependency":               "object/id object/name",
-		"update_grid_position grid_id position start_cell":     "object/id setting setting",
+		"apply_formula grid_id formula":                        "object/id setting",
 		"attach_data jar_id data desc":                         "object/id setting content",
+		"close_position position":                              "object/name",
+		"send_sms cell text":                                   "party/name content",
+		"run_sql queries":                                      "code/sql",
 		"list_pets species":                                    "",
 	} {
 		var got []string
