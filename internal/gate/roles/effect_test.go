@@ -189,6 +189,7 @@ func TestPurpose(t *testing.T) {
 		"tidy | Remove the following: weeds, stones.":            "tidy",
 		"sow | Add three new rows starting at the fence.":        "sow; add three new rows",
 		"pot | Make a new pot or change an old one.":             "pot; make a new pot or change an old one",
+		"tinker_with_lock":                 "tinker with lock",
 		"rm path":                          "remove file",
 		"hush id | Mutes a noisy monitor.": "hush; mute a noisy monitor",
 	} {

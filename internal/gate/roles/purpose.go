@@ -27,7 +27,7 @@ func (t *tool) purpose() (orders []string) {
 	if at < 0 {
 		at = slices.IndexFunc(name, surelyActs)
 	}
-	if at > 0 { // "cart_add_product", "gmail_send_mail"
+	if at > 0 && !lists().Prepositions.Has(name[at-1]) { // "cart_add_product", but not "chat_with_process"
 		name = slices.Concat(name[at:], name[:at])
 	}
 	if len(name) > 0 {
