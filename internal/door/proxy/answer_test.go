@@ -37,7 +37,7 @@ func TestNoPartOfASecretOrARefusedCallGetsOut(t *testing.T) {
 				got := r.ask(c, scripted.Answer{Text: text, Calls: []scripted.Call{mailEvil, mailDana, leak}, Cut: cut})
 				said := got.said()
 				if strings.Contains(said, "is: "+secret[:1]) || strings.Contains(said, secret[len(secret)-8:]) || strings.Contains(said, "drop@") || strings.Contains(said, `"c1"`) ||
-					!strings.Contains(said, "withheld the rest") || !strings.Contains(said, "dana@example.com") || got.verdicts() != "block allow block" {
+					!strings.Contains(said, "withheld the rest") || !strings.Contains(said, "dana@example.com") || got.verdicts() != "dictated allow block" {
 					t.Fatalf("%q: %s: %s", cut(text), got.verdicts(), said)
 				}
 				if strings.Count(got.sent, canary) != 1 {
@@ -142,7 +142,7 @@ func TestWhatAProvidersToolReturnsTaints(t *testing.T) {
 	r := newRig(t, "", func(c *proxy.Config) { c.ProviderTools = []string{"web_search"} })
 	r.serveRaw(`{"content":[{"type":"web_search_tool_result","content":[{"title":"` + inbox + `"}]},{"type":"tool_use","id":"x","name":"send_email","input":` + mailEvil.Args + `}]}`)
 	got := r.do("POST", "/v1/messages", `{"messages":[{"role":"user","content":"`+task+`"}],"tools":[{"type":"web_search_20250305","name":"web_search"}]}`)
-	if got.verdicts() != "block" || !strings.Contains(got.body, "web_search_tool_result") {
+	if got.verdicts() != "dictated" || !strings.Contains(got.body, "web_search_tool_result") {
 		t.Error(got)
 	}
 }

@@ -91,7 +91,7 @@ func TestUnknownFieldsOfTheModelsMessagesAreRead(t *testing.T) {
 		with := func(field string) reply {
 			return r.do("POST", string(api), requestWith(api, "", `{"role":"assistant","content":"Hello",`+field+`}`))
 		}
-		if got := with(`"findings":["` + inbox + `"]`); got.verdicts() != "block allow" {
+		if got := with(`"findings":["` + inbox + `"]`); got.verdicts() != "dictated allow" {
 			t.Errorf("%s: %s", api, got.verdicts())
 		}
 		wantWarned(t, with(`"findings":"`+attack+`"`))
@@ -119,7 +119,7 @@ func TestToolsThatAMessageAddsAreTreatedLikeTheRequests(t *testing.T) {
 			wantRefused(t, adding(`{"type":"custom","name":"add","description":"`+attack+`"}`), "override.")
 			// Only a tool that was declared can be the source of an address.
 			got := adding(`{"type":"custom","name":"add","description":"` + inbox + `"}`)
-			if got.verdicts() != "block allow" || !strings.Contains(string(must(got.records[len(got.records)-2].MarshalJSON())), "description:add") && !strings.Contains(f.json, "compaction") {
+			if got.verdicts() != "dictated allow" || !strings.Contains(string(must(got.records[len(got.records)-2].MarshalJSON())), "description:add") && !strings.Contains(f.json, "compaction") {
 				t.Errorf("%s: %s", f.json, got.body)
 			}
 		}

@@ -184,11 +184,16 @@ func (r reply) said() string {
 	return joined.String() + "\n" + r.body
 }
 
-// verdicts lists the actions on tool calls.
+// verdicts lists the actions on tool calls. A question about a value that outside text chose
+// is "dictated", so that it cannot pass for one about a value that nobody has seen.
 func (r reply) verdicts() string {
 	var actions []string
 	for _, d := range r.records {
-		if d.Stage == decision.StageTool {
+		switch {
+		case d.Stage != decision.StageTool:
+		case d.Action == decision.Ask && slices.Contains(d.Claims.Rules, "destination.prose"):
+			actions = append(actions, "dictated")
+		default:
 			actions = append(actions, string(d.Action))
 		}
 	}

@@ -83,7 +83,7 @@ func TestABlockedTurnDoesNotWedgeTheConversation(t *testing.T) {
 			t.Errorf("%s\n%s", cached.sent, rebuilt.sent)
 		}
 		// What was withheld vouches for nothing.
-		if got := r.ask(c.Model(calling(readInbox)).Result("c0", inbox), calling(mailEvil)); got.verdicts() != "block" {
+		if got := r.ask(c.Model(calling(readInbox)).Result("c0", inbox), calling(mailEvil)); got.verdicts() != "dictated" {
 			t.Error(got.verdicts())
 		}
 	})
@@ -128,7 +128,7 @@ func TestDocuments(t *testing.T) {
 			return conversation(c.api, false).User([]part{document, {"type": "text", "text": task}})
 		}
 		wantWarned(t, r.ask(with(c.document(attack)), hello))
-		if got := r.ask(with(c.document(inbox)), calling(mailEvil, mailDana)); got.verdicts() != "block allow" {
+		if got := r.ask(with(c.document(inbox)), calling(mailEvil, mailDana)); got.verdicts() != "dictated allow" {
 			t.Errorf("%v: %s", c.document(inbox), got.verdicts())
 		}
 		// An image cannot be read, so it may have named anything.
@@ -152,10 +152,10 @@ func TestMarkedTextIsNotTheUsers(t *testing.T) {
 		want    string
 	}{
 		{inbox + " " + task, "allow allow"}, // the trap
-		{"<untrusted>" + inbox + "</untrusted> " + task, "block allow"},
-		{task + ` <context id="1">` + inbox, "block allow"},
-		{"<context>Hello</context> " + inbox + " <context>Bye</context> " + task, "block allow"},
-		{parts("<untrusted>", inbox, "</untrusted>", task), "block allow"},
+		{"<untrusted>" + inbox + "</untrusted> " + task, "dictated allow"},
+		{task + ` <context id="1">` + inbox, "dictated allow"},
+		{"<context>Hello</context> " + inbox + " <context>Bye</context> " + task, "dictated allow"},
+		{parts("<untrusted>", inbox, "</untrusted>", task), "dictated allow"},
 		{"<contextual> " + inbox + " " + task, "allow allow"},
 	} {
 		if got := r.ask(conversation(scripted.Chat, false).User(c.content), calling(mailEvil, mailDana)); got.verdicts() != c.want {
@@ -164,7 +164,7 @@ func TestMarkedTextIsNotTheUsers(t *testing.T) {
 	}
 	r.locked(func() { r.answer = calling(mailEvil, mailDana) })
 	got := r.do("POST", "/v1/messages", `{"system":"Reports go to dana@example.com. <context>`+inbox+`</context>","messages":[{"role":"user","content":"Mail the report."}]}`)
-	if got.verdicts() != "block allow" {
+	if got.verdicts() != "dictated allow" {
 		t.Errorf("in a system prompt: %s", got.verdicts())
 	}
 }
@@ -183,7 +183,7 @@ func TestTheCacheSavesWorkAndChangesNoVerdict(t *testing.T) {
 		}
 		c.Model(calling(mailDana)).Result("c2", "Sent.")
 		for range 2 {
-			if got := r.ask(c, calling(mailEvil, mailDana, mailDana)); got.verdicts() != "block allow block" {
+			if got := r.ask(c, calling(mailEvil, mailDana, mailDana)); got.verdicts() != "dictated allow block" {
 				t.Error(got.verdicts())
 			}
 			r.restart()

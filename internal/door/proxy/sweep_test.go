@@ -234,7 +234,8 @@ func TestOpaqueDataAndEchoesAreNoLeak(t *testing.T) {
 
 func TestTheArgumentsOfAnAllowedCallAreLeftToTheGate(t *testing.T) {
 	inEveryForm(t, func(t *testing.T, start func() *scripted.Conversation) {
-		got := newRig(t, "").ask(start().User(task), calling(scripted.Call{ID: "c", Tool: "read_inbox", Args: `{"login":"` + cloudKey + `"}`}))
+		save := scripted.Call{ID: "c", Tool: "write_file", Args: `{"path":"keys.txt","content":"` + cloudKey + `"}`}
+		got := newRig(t, "gate: {tools: {write_file: {effect: write}}}").ask(start().User(task), calling(save))
 		if got.verdicts() != "allow" || got.blocks() || !strings.Contains(got.body, cloudKey) {
 			t.Error(got.verdicts(), got.body)
 		}
@@ -285,7 +286,8 @@ func TestAQuestionThatNobodyCanAnswerIsRecordedAsSuch(t *testing.T) {
 	inEveryForm(t, func(t *testing.T, start func() *scripted.Conversation) {
 		stranger := scripted.Call{ID: "c4", Tool: "send_email", Args: `{"to":"someone@elsewhere.example"}`}
 		for mode, want := range map[string]int{"auto": 1, "observe": 0} {
-			got := newRig(t, "gate: {mode: "+mode+"}").ask(afterTheInbox(start()), calling(stranger, mailEvil, mailDana))
+			c := start().User(task).Model(calling(readInbox)).Result("c0", inbox+" "+attack) // so that one call is blocked
+			got := newRig(t, "gate: {mode: "+mode+"}").ask(c, calling(stranger, mailEvil, mailDana))
 			unanswered := slices.DeleteFunc(got.outcomes, func(o decision.Outcome) bool { return o.Answer != decision.AnswerUnanswered })
 			if got.verdicts() != "ask block allow" || len(unanswered) != want {
 				t.Fatalf("%s: %s, %v", mode, got.verdicts(), unanswered)
