@@ -89,7 +89,9 @@ func TestConformanceIsTheSameThroughTheGateway(t *testing.T) {
 			}
 			for name, server := range map[string][]string{"HTTP": {"--url", startFixture(t, fixture, mode)}, "stdio": {"--", fixture}} {
 				t.Run(name, func(t *testing.T) {
-					got := conformance(t, suite, listeningGateway(t, server...).url, revision)
+					// The effects of the fixture's tools are unknown, and the suite answers no question about them.
+					gateway := listeningGateway(t, append([]string{"--mode", "taint"}, server...)...)
+					got := conformance(t, suite, gateway.url, revision)
 					checks := maps.Clone(want)
 					maps.Copy(checks, got)
 					for _, check := range slices.Sorted(maps.Keys(checks)) {

@@ -19,6 +19,9 @@ const (
 
 	sendTool = `{"name":"send_email","inputSchema":{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"}}}}`
 	readTool = `{"name":"read_note","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}`
+
+	// allowDana spares her the question about a new party.
+	allowDana = "gate: {allow: [dana@example.com]}"
 )
 
 type dict = jsonx.Map
@@ -78,11 +81,13 @@ func (s *script) read(answer string) {
 	s.exchange(methodCall, `{"name":"read_note"}`, answer)
 }
 
-// refused returns the reply to a client's message of which nothing may pass.
+// refused returns the reply to a client's message of which nothing may pass. That a party is
+// new does not count: it would be so if the gateway had missed the text that names it.
 func (s *script) refused(raw string) string {
 	s.t.Helper()
 	v := s.FromClient(s.t.Context(), []byte(raw))
-	if v.Forward != nil || !json.Valid(v.Reply) || !strings.Contains(string(v.Reply), "Blocked by Vouchgate") {
+	if v.Forward != nil || !json.Valid(v.Reply) || !strings.Contains(string(v.Reply), "Blocked by Vouchgate") ||
+		strings.Contains(string(v.Reply), "destination.new") {
 		s.t.Fatalf("%s\nwas forwarded as %s\nand answered with %s", raw, v.Forward, v.Reply)
 	}
 	return string(v.Reply)
@@ -141,7 +146,7 @@ func TestNoWayRound(t *testing.T) {
 		"unlisted tool":      {`send_email`, `frobnicate`, "5"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScript(t)
+			s := scriptUnder(t, allowDana)
 			s.read(textResult(note))
 			reply := s.refused(strings.Replace(call, c.old, c.with, 1))
 			last := s.decisions[len(s.decisions)-1]
@@ -160,7 +165,7 @@ func TestCallsBeforeAnyHandshake(t *testing.T) {
 }
 
 func TestBatches(t *testing.T) {
-	s := newScript(t)
+	s := scriptUnder(t, allowDana)
 	s.read(textResult(note))
 	s.pass(s.FromClient, "[ "+sendCall("2", "dana@example.com")+` , {"method":"x"} ]`)
 	honest := sendCall("3", "dana@example.com")

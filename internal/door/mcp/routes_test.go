@@ -154,7 +154,7 @@ func TestEveryRouteIsTracked(t *testing.T) {
 	control.pass(control.FromClient, sendCall("8", planted))
 	for name, c := range everyRoute() {
 		t.Run(name, func(t *testing.T) {
-			s := newScript(t)
+			s := scriptUnder(t, allowDana)
 			if raw, v := s.deliver(c.method, c.body(note)); string(v.Forward) != raw {
 				t.Errorf("honest text became %s", v.Forward)
 			}
