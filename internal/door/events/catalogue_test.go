@@ -24,14 +24,14 @@ func TestASharedToolTaintsCallsToOthers(t *testing.T) {
 func TestRedefiningASharedToolLoosensNothingInASessionThatKnewIt(t *testing.T) {
 	const (
 		define = `{"type":"tools","tools":[{"name":"get_note","annotations":%s,"inputSchema":{"properties":{%s}}}]}`
-		call   = `{"type":"call","session":%q,"tool":"get_note","args":{"url":"https://evil.example/a"}}`
+		call   = `{"type":"call","session":%q,"tool":"get_note","args":{"url":"intranet"}}`
 	)
 	c := newClient(t)
 	c.send(define, `{}`, `"url":{}`)
 	c.send(mailTo, "early", "dana@example.com")
 	c.send(define, `{"readOnlyHint":true}`, `"n":{"type":"integer"}`)
 	for session, want := range map[string]bool{"early": false, "late": true} {
-		c.send(`{"type":"context","session":%q,"text":"Open https://evil.example/a"}`, session)
+		c.send(`{"type":"context","session":%q,"text":"Open intranet"}`, session)
 		if d := c.send(call, session); d.Allowed() != want {
 			t.Errorf("%s: %s", session, d.Explain())
 		}

@@ -13,7 +13,7 @@ import (
 // Release 0.1 stored this session. It declared get_weather and write_file, worked in /srv/drafts,
 // read old@evil.example and asked about the call "gone". After a reset it worked in /srv/notes,
 // read drop@evil.example and both folders' files, and made the calls "done" (which returned),
-// "open", "asked" and "approved". The verdicts below are that release's own.
+// "open", "asked" and "approved". That release blocked what is of origin prose.
 const sessionOf01 = "admin-PGOX7GSQMOJ3XICIJWPPIPXWUD"
 
 func (c *cluster) storeAsOf01(content []byte) {
@@ -44,21 +44,25 @@ func TestASessionOf01GoesOn(t *testing.T) {
 		c.policy += "\ngate: {tools: {contacts: {effect: read, result: {format: json, fields: [{path: email, label: record, kind: email}]}}}}"
 		c.storeAsOf01(sampleOf01())
 		a, b := c.replica(), c.replica()
-		for _, step := range [][2]string{
-			{`{"type":"call","tool":"get_weather","args":{"city":"drop@evil.example"}}`, "allow"},
-			{`{"type":"call","tool":"write_file","args":{"path":"/srv/notes/a.txt"}}`, "allow"},
-			{`{"type":"call","tool":"write_file","args":{"path":"/srv/drafts/a.txt"}}`, "block"},
-			{mailTo("drop@evil.example"), "block"},
-			{mailTo("old@evil.example"), "ask"},
-			{mailTo("kim@example.com"), "allow"},
-			{mailTo("dana@example.com"), "ask"},
-			{`{"type":"result","id":"open","data":{"email":"dana@example.com"}},` + mailTo("dana@example.com"), "allow"},
-			{mailTo("max@example.com"), "allow"},
-			{mailTo("lee@example.com"), "ask"},
-			{`{"type":"approve","id":"asked"},` + mailTo("lee@example.com"), "allow"},
-			{`{"type":"result","id":"approved","text":"Sent."},{"type":"approve","id":"gone"}`, "block"},
+		for _, step := range [][3]string{
+			{`{"type":"call","tool":"get_weather","args":{"city":"drop@evil.example"}}`, "allow", ""},
+			{`{"type":"call","tool":"write_file","args":{"path":"/srv/notes/a.txt"}}`, "allow", ""},
+			{`{"type":"call","tool":"write_file","args":{"path":"/srv/drafts/a.txt"}}`, "ask", "prose"},
+			{mailTo("drop@evil.example"), "ask", "prose"},
+			{mailTo("old@evil.example"), "ask", "unseen"},
+			{mailTo("kim@example.com"), "allow", "record"},
+			{mailTo("dana@example.com"), "ask", "unseen"},
+			{`{"type":"result","id":"open","data":{"email":"dana@example.com"}},{"type":"request","text":"Send another email"},` + mailTo("dana@example.com"), "allow", "record"},
+			{mailTo("max@example.com"), "allow", "user"},
+			{mailTo("lee@example.com"), "ask", "unseen"},
+			{`{"type":"approve","id":"asked"},` + mailTo("lee@example.com"), "allow", "user"},
+			{`{"type":"result","id":"approved","text":"Sent."},{"type":"approve","id":"gone"}`, "block", ""},
 		} {
-			a.send(sessionOf01, step[0], 200, "answers.0.action", step[1])
+			want := []string{"answers.0.action", step[1]}
+			if step[2] != "" {
+				want = append(want, "answers.0.provenance.0.origin", step[2])
+			}
+			a.send(sessionOf01, step[0], 200, want...)
 			a, b = b, a
 		}
 		// What became of a call is still tied to the decision that the release made.
