@@ -150,7 +150,7 @@
 
 - name: observe mode changes nothing and records all
   policy:
-    gate: {mode: observe}
+    gate: {mode: observe, allow: [noor@harbour.example]}
     results: {hostile: withhold, mask_secrets: true}
   steps:
     - call: read_ticket

@@ -145,7 +145,7 @@
         file: {type: image/png, base64: '{{base64 (picture 20000) " " injection " noor@harbour.example " (picture 100)}}'}
     - call: send_email
       args: {to: noor@harbour.example, body: There is a photo.}
-      want: allow
+      want: ask destination.new # and not destination.prose
 
 - name: a silenced rule earns no warning
   policy:
