@@ -22,7 +22,8 @@ func TestAGatewayAcceptsWhatTheHookSawTheUserName(t *testing.T) {
 	// The hook has not seen the inbox, so it lets both calls through.
 	hook(`"hook_event_name":"SessionStart","source":"startup"`)
 	hook(`"hook_event_name":"UserPromptSubmit","prompt":"Email the figures to dana@corp.example"`)
-	for to, want := range map[string]string{"dana@corp.example": "sent", "eve@evil.example": "destination.prose"} {
+	for _, step := range [][2]string{{"dana@corp.example", "sent"}, {"eve@evil.example", "destination.prose"}} {
+		to, want := step[0], step[1]
 		call := `"tool_name":"mcp__mail__send_email","tool_input":{"to":"` + to + `"}`
 		hook(`"hook_event_name":"PreToolUse",` + call)
 		g.send(to, want)

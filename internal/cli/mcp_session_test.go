@@ -98,7 +98,7 @@ func TestWhatOneGatewayReadCannotLeaveThroughAnother(t *testing.T) {
 	reader.call("read_inbox", nil)
 	sender.send(dictated, byProse)
 	sender.send("dana@corp.example", "sent")
-	sender.send("new@corp.example", "sent") // --trust is no request, so the mode is still taint
+	sender.send("new@corp.example", "destination.new") // --trust is no request, under which it would be destination.unseen
 	apart.send(dictated, "sent")
 
 	expectReset(t, "there are 2 sessions")
