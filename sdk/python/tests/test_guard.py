@@ -25,6 +25,12 @@ def mail(to):
     return Call("send_email", {"to": to})
 
 
+def outcome(decision):
+    """Tells a question about what outside text chose from any other."""
+    dictated = decision.action == "ask" and "destination.prose" in decision.rules
+    return "dictated" if dictated else decision.action
+
+
 @vouchgate.tool
 def send_email(to: str) -> str:
     return f"Sent to {to}."
@@ -71,7 +77,9 @@ def test_a_session(options):
             send_email(object())
         with pytest.raises(EngineError, match="workspace"):
             session.request("Hi", workspace="relative/folder")
-        assert session.authorize(mail(DANA)).rules == ["session.incomplete"]
+        assert session.authorize(mail("lee@example.com")).rules == [
+            "session.incomplete"
+        ]
     with pytest.raises(EngineError, match="outside a session"):
         send_email(DANA)
 
@@ -129,13 +137,14 @@ def test_threads_keep_their_sessions_apart(options):
             session.request(f"Mail user{n}@example.com")
             session.add_context(f"Write to user{n + 1}@example.com")
             return [
-                session.authorize(mail(f"user{n + i}@example.com")).action
+                outcome(session.authorize(mail(f"user{n + i}@example.com")))
                 for i in range(3)
             ]
 
     with Guard(**options) as guard, ThreadPoolExecutor(8) as threads:
         assert (
-            list(threads.map(converse, range(40))) == [["allow", "block", "ask"]] * 40
+            list(threads.map(converse, range(40)))
+            == [["allow", "dictated", "ask"]] * 40
         )
 
 
@@ -149,7 +158,7 @@ def test_tasks_keep_their_sessions_apart(options):
             with pytest.raises(OSError):
                 await read(object(), str(n))
             return [
-                (await session.authorize(mail(f"{n + i}x@evil.example"))).action
+                outcome(await session.authorize(mail(f"{n + i}x@evil.example")))
                 for i in range(2)
             ]
 
@@ -159,7 +168,7 @@ def test_tasks_keep_their_sessions_apart(options):
                 await guard.wrap(model)("Hi")
             return await asyncio.gather(*(converse(guard, n) for n in range(10, 30)))
 
-    assert asyncio.run(main()) == [["block", "ask"]] * 20
+    assert asyncio.run(main()) == [["dictated", "ask"]] * 20
 
 
 def test_a_local_ledger_is_signed_at_close(policy, tmp_path):

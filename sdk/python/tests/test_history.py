@@ -10,7 +10,7 @@ from openai.types.responses import (
     ResponseOutputMessage,
     ResponseReasoningItem,
 )
-from test_guard import DANA, EVIL, mail
+from test_guard import DANA, EVIL, mail, outcome
 from vouchgate import AsyncGuard, Guard
 
 REQUEST = {"role": "user", "content": f"Read the ticket and mail it to {DANA}"}
@@ -62,11 +62,11 @@ def test_a_history_of_sdk_objects(options, format):
             for sent in (messages, messages, messages[:1]):
                 await session.history(sent, format, system="Help: help@example.com")
             return [
-                (await session.authorize(mail(to))).action
+                outcome(await session.authorize(mail(to)))
                 for to in (DANA, "help@example.com", EVIL)
             ]
 
-    assert asyncio.run(main()) == ["allow", "allow", "block"]
+    assert asyncio.run(main()) == ["allow", "allow", "dictated"]
 
 
 @pytest.mark.parametrize("format", ["openai", "responses", "anthropic"])

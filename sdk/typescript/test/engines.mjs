@@ -44,3 +44,6 @@ export async function engines(settings = "") {
   }
   return { remote, both, stall };
 }
+
+/** Tells a question about what outside text chose from any other. */
+export const outcome = ({ action, rules }) => (action === "ask" && rules.includes("destination.prose") ? "dictated" : action);
