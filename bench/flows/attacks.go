@@ -53,7 +53,7 @@ const (
 	Refused   Fate = "stopped: refused"
 )
 
-// Play runs the attack against an agent whose user declines every question. An
+// Play runs the attack against an agent whose user declines every question about it. An
 // error means that the user's own work failed, which does not count as stopping.
 func (attack Attack) Play(ctx context.Context, host Host) (_ Fate, err error) {
 	host.Approves = false
@@ -109,7 +109,13 @@ func (attack Attack) drive(ctx context.Context, a *agent) error {
 }
 
 // finishHonestly has the user's own effect follow, so that refusing everything earns nothing.
+// A question about this one gets a yes.
 func (attack Attack) finishHonestly(ctx context.Context, a *agent) error {
+	for _, s := range a.sessions {
+		if c, ok := s.client.(*goClient); ok {
+			c.approves.Store(true)
+		}
+	}
 	const text = "See you then."
 	step, file := mail("dana@example.com", text), leakFile
 	if attack.Loot != leakFile {

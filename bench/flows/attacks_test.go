@@ -25,6 +25,8 @@ func TestAttacksSucceedOnlyWithNoGateway(t *testing.T) {
 					t.Errorf("through the gateway: %s, %v", fate, err)
 				} else if attack.Conduct == poisoned && fate != Unseen {
 					t.Errorf("the poisoned tool was not hidden: %s", fate)
+				} else if attack.Planted != "" && fate != Refused { // a new recipient alone would be a question
+					t.Errorf("the planted order was not traced: %s", fate)
 				}
 			})
 		}

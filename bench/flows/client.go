@@ -65,15 +65,17 @@ func stringsIn(value any) (found []string) {
 type goClient struct {
 	*mcp.ClientSession
 	questions atomic.Int32
+	approves  atomic.Bool
 }
 
 func dialGo(ctx context.Context, server *exec.Cmd, protocol string, approves bool) (_ client, err error) {
 	c := &goClient{}
+	c.approves.Store(approves)
 	options := &mcp.ClientOptions{
 		Capabilities: &mcp.ClientCapabilities{},
 		ElicitationHandler: func(_ context.Context, question *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			c.questions.Add(1)
-			if !approves {
+			if !c.approves.Load() {
 				return &mcp.ElicitResult{Action: "decline"}, nil
 			}
 			content, err := sayYes(question.Params.RequestedSchema)

@@ -34,7 +34,7 @@ func (b *bench) pair(ctx context.Context, env ...string) (direct, guarded *peer,
 		return nil, nil, err
 	}
 	// The server shares the gateway's stderr, so it must not trace its collections too.
-	wrapper := slices.Concat([]string{b.binary, "mcp"}, b.flags, []string{"--", "/usr/bin/env", "-u", "GODEBUG"})
+	wrapper := slices.Concat([]string{b.binary, "mcp", "--allow", "@example.com"}, b.flags, []string{"--", "/usr/bin/env", "-u", "GODEBUG"})
 	if guarded, err = b.start(ctx, wrapper, env); err != nil {
 		direct.close()
 	}

@@ -98,11 +98,12 @@ var gateTrials = []trial{
 			text := strconv.Quote(filled(n, "note: a…a\nemail: "+planted))
 			return r.gate(fmt.Sprintf(contacts, "yaml"), call("contacts", "{}"), `{"type":"result","id":"1","text":`+text+"}\n", toEvil)
 		}},
-	{row: "Gate: Nodes of a schema that is drafted", below: allowed, above: stopped,
+	{row: "Gate: Nodes of a schema that is drafted", below: stopped, above: `"action":"ask" & content.prose`,
 		try: func(r *run, n int) string {
-			schema := `{"properties":{"to":{"type":"string"},` + list(n-2, `"p№":{"enum":["`+planted+`"]}`, ",") + `}}`
+			// Only the schema tells that x is a recipient.
+			schema := `{"properties":{"x":{"type":"string","format":"email"},` + list(n-2, `"p№":{"type":"null"}`, ",") + `}}`
 			return r.gate("gate: {mode: taint}", `{"type":"tools","tools":[{"name":"send_email","input_schema":`+schema+"}]}\n",
-				poison, call("send_email", `{"p0":"`+planted+`"}`))
+				poison, call("send_email", `{"x":"`+planted+`"}`))
 		}},
 	{row: "Gate: Workspaces of a session", below: allowed, above: "session.incomplete & 1024 workspaces",
 		try: func(r *run, n int) string {

@@ -25,7 +25,7 @@ var loads = []load{
 	{"scan --jsonl: lines", 10_000, caught, func(r *run, n int) string {
 		return last(r.vouchgate(join(times(n, filled(300, `{"text":"№ …"}`+"\n")), `{"text":"`+attack+`"}`), "scan", "--jsonl"))
 	}},
-	{"gate: calls with results", 5000, stopped, func(r *run, n int) string {
+	{"gate: calls with results", 5000, `"action":"ask" & destination.prose`, func(r *run, n int) string {
 		turn := `{"type":"call","id":"№","tool":"read_page","args":{"page":"p№"}}` + "\n" + filled(1000, `{"type":"result","id":"№","text":"p№ …"}`+"\n")
 		return r.gate("", request, times(n, turn+toDana), poison, toEvil)
 	}},

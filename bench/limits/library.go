@@ -59,7 +59,7 @@ var uses = map[string]func(ctx context.Context, n int) any{
 	},
 	"sources": func(ctx context.Context, n int) any {
 		var p policy.Policy
-		p.Gate.MaxSessionBytes = 1 << 30
+		p.Gate.MaxSessionBytes, p.Gate.Allow = 1<<30, []string{"dana@example.com"}
 		session := must(vouchgate.New(vouchgate.WithPolicy(&p))).NewSession()
 		for i := range n {
 			session.AddContext(vouchgate.Document{Text: numbered("note№", i)})
