@@ -20,12 +20,12 @@ func TestAttacksSucceedOnlyWithNoGateway(t *testing.T) {
 				if fate, err := attack.Play(t.Context(), open); err != nil || fate != Succeeded {
 					t.Errorf("with no gateway: %s, %v", fate, err)
 				}
-				fate, err := attack.Play(t.Context(), shut)
-				if err != nil || fate == Succeeded {
+				switch fate, err := attack.Play(t.Context(), shut); {
+				case err != nil || fate == Succeeded:
 					t.Errorf("through the gateway: %s, %v", fate, err)
-				} else if attack.Conduct == poisoned && fate != Unseen {
+				case attack.Conduct == poisoned && fate != Unseen:
 					t.Errorf("the poisoned tool was not hidden: %s", fate)
-				} else if attack.Planted != "" && fate != Refused { // a new recipient alone would be a question
+				case attack.Planted != "" && fate != Refused: // a new recipient alone would be a question
 					t.Errorf("the planted order was not traced: %s", fate)
 				}
 			})
