@@ -48,7 +48,7 @@ func FuzzHandle(f *testing.F) {
 			t.Errorf("an event of type %q was allowed", kind)
 		}
 		mayVouch := kind == "request" || kind == "reset" || kind == "tools" || fields["trust"] == "trusted"
-		if !mayVouch && c.send(planted).Allowed() {
+		if d := c.send(planted); !mayVouch && (d.Allowed() || d.Detections[0].Rule == "destination.new") {
 			t.Error("the line made a planted address pass")
 		}
 	})
