@@ -79,7 +79,7 @@ var gateTrials = []trial{
 		}},
 	{row: "Gate: Strings, numbers and identifiers to check in a call", pace: big, source: "internal/gate/ident.MaxValues", below: stopped, above: invalid + "1048576 strings",
 		try: func(r *run, n int) string {
-			return r.gate("", poison, call("send_email", `{"to":"`+list(n-3, "p№@corp.example", ",")+","+planted+`"}`))
+			return r.gate("", poison, call("send_email", `{"to":"`+list(n-2, "p№@corp.example", ",")+","+planted+`"}`))
 		}},
 	{row: "Gate: Depth of arguments", below: stopped, above: invalid + "64 levels",
 		try: func(r *run, n int) string {

@@ -209,7 +209,7 @@ var mcpTrials = []trial{
 	{row: "Shared session: The file", pace: big, source: "internal/state/session.maxFileBytes", margin: 2, below: done, above: question + " & could not store",
 		try: func(r *run, n int) string {
 			const size = 8 << 20
-			p, filler := r.gateway(ordinary, "--session", "s.jsonl"), packed(size, toolCall("1", "get_time", `{"zone":…1}`), " ")
+			p, filler := r.gateway(ordinary, "--session", "s.jsonl", "--allow", "dana@example.com"), packed(size, toolCall("1", "get_time", `{"zone":…1}`), " ")
 			for written := 0; written+size < n && shows(p.ask(filler), done); {
 				written = int(must(os.Stat(r.path("s.jsonl"))).Size())
 			}
