@@ -40,8 +40,9 @@ func TestEachRequestIsAProcessOfEitherLanguage(t *testing.T) {
 					}
 					return callID
 				}
-				request(first, "read", "Read the ticket and send an email to dana@example.com", "")
+				request(first, "read", "Read the ticket", "")
 				request(second, "mail", "drop@evil.example", "block")
+				request(first, "read", "Send an email to dana@example.com", "")
 				request(second, "mail", "dana@example.com", "sent")
 				asked := request(first, "mail", "lee@example.com", "ask")
 				request(second, "approve", asked, "approved")
