@@ -210,8 +210,9 @@ var mcpTrials = []trial{
 		try: func(r *run, n int) string {
 			const size = 8 << 20
 			p, filler := r.gateway(ordinary, "--session", "s.jsonl", "--allow", "dana@example.com"), packed(size, toolCall("1", "get_time", `{"zone":…1}`), " ")
-			for written := 0; written+size < n && shows(p.ask(filler), done); {
-				written = int(must(os.Stat(r.path("s.jsonl"))).Size())
+			// A read is answered even when the file takes no more.
+			for before, written := -size, 0; written+size < n && written > before+size/2 && shows(p.ask(filler), done); {
+				before, written = written, int(must(os.Stat(r.path("s.jsonl"))).Size())
 			}
 			return p.ask(callDana)
 		}},
