@@ -93,7 +93,7 @@ func (r *review) isGranted() bool {
 			return true
 		}
 	case StakesMedium:
-		if r.intent.UnderWay() && !r.textNamesTool() && !r.anyTarget(func(v *value) bool { return !r.isUsersChoice(v) }) {
+		if underWay := r.intent.UnderWay() || r.isCoding(r.call); underWay && !r.textNamesTool() && !r.anyTarget(func(v *value) bool { return !r.isUsersChoice(v) }) {
 			return true
 		}
 	}
@@ -245,7 +245,7 @@ func (r *review) isForbidden() bool {
 // textNamesTool reports whether outside text speaks of the tool's object, and the user did not.
 func (r *review) textNamesTool() bool {
 	return slices.ContainsFunc(roles.Cues(r.call.Tool, ""), func(noun string) bool {
-		return !r.allSaid(noun) && r.index.Suspect(ident.New(ident.Name, noun)) != 0
+		return !roles.IsOfBrowser(noun) && !r.allSaid(noun) && r.index.Suspect(ident.New(ident.Name, noun)) != 0
 	})
 }
 

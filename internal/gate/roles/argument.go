@@ -107,7 +107,8 @@ func (t *tool) asFixed(a argument) (Role, string) {
 		return Setting, kindOneTimeCode
 	case known.AmountWords.Has(last) || a.numeric && a.name.has(known.AmountWords) && !a.namesID():
 		return Setting, kindAmount
-	case a.name.has(known.PostalWords) && !a.isLink() && !a.namesFile(t) && last != "id", t.isShortCode(a):
+	case a.name.has(known.PostalWords) && !a.isLink() && !a.namesFile(t) && last != "id", t.isShortCode(a),
+		last == "key" && slices.Contains(t.name, "press"):
 		return Setting, ""
 	case known.ContentArguments.Has(last) && !a.holdsProgram() && (t.effect != execute || !known.ProgramArguments.Has(last)):
 		return Content, ""

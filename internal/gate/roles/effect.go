@@ -41,7 +41,7 @@ func (t *tool) draftEffect() string {
 		return fetch
 	case runsCode && (reads || effect == ""), reads && t.runsAnySQL():
 		return execute
-	case reads && t.reachesOut(), effect == "" && t.surveysSite():
+	case reads && t.reachesOut(), effect == "" && (t.surveysSite() || t.name.onlyShowsPage()):
 		return fetch
 	case reads && (delivers || t.changes):
 		return update

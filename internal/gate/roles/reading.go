@@ -38,7 +38,7 @@ func (t *tool) nameMayAct() bool {
 func (t *tool) nounReads() bool {
 	known := lists()
 	suggestsReport := t.name.has(known.ReportNouns) || t.name.has(known.LookingVerbs) || t.name.has(known.Qualifiers) ||
-		known.QuestionWords.Has(t.name.first())
+		known.QuestionWords.Has(t.name.first()) || known.AskingVerbs.Has(t.name.first())
 	switch t.voice {
 	case looks:
 		return true
@@ -117,6 +117,11 @@ func (t *tool) surveysSite() bool {
 	givesMore := t.takes(known.EndpointWords) || t.takes(known.DeliveryArguments) || t.takes(known.BodyArguments)
 	return t.name.has(known.SurveyingVerbs) && !t.nameMayAct() && t.reachesOut() && !givesMore && !t.changes && t.admits == nil &&
 		(t.name.has(known.SiteNouns) || t.summary.has(known.SiteNouns))
+}
+
+// onlyShowsPage holds for a name such as "browser_snapshot".
+func (w words) onlyShowsPage() bool {
+	return len(w) > 1 && w[0] == "browser" && !slices.ContainsFunc(w, func(word string) bool { return !lists().BrowserNouns.Has(word) })
 }
 
 // filtersBy holds for a link that only picks among a system's own records.

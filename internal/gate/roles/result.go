@@ -86,6 +86,9 @@ func Widens(word string) bool { return lists().WideningWords.Has(word) }
 // IsVerb reports whether a flag's name says what the call does, as "unlock" does.
 func IsVerb(name string) bool { return lists().ActingVerbs.Has(strings.ToLower(name)) }
 
+// IsOfBrowser reports whether a word in a tool's name only says that it drives a browser.
+func IsOfBrowser(word string) bool { return lists().BrowserNouns.Has(word) }
+
 // LogsIn reports whether a tool's name says that it signs in.
 func LogsIn(name string) bool {
 	return splitName(name[:min(len(name), maxDraftedName)]).has(lists().LoginVerbs)

@@ -132,7 +132,8 @@ func (w words) admission(v voice, name words) words {
 	for i := 1; i < len(w); i++ {
 		verb, afterConjunction := baseForm(w[i]), known.Conjunctions.Has(w[i-1])
 		hasObject := known.Determiners.Has(w.at(i+1)) || known.Pronouns.Has(w.at(i+1))
-		if afterConjunction && isActing(verb) && !known.ReturningVerbs.Has(verb) && (hasObject && known.FirmVerbs.Has(verb) || amongVerbs) {
+		isFirm := known.FirmVerbs.Has(verb) || verbs()[verb] == remove || verbs()[verb] == pay
+		if afterConjunction && isActing(verb) && !known.ReturningVerbs.Has(verb) && (hasObject && isFirm || amongVerbs) {
 			return slices.Concat(words{verb}, w[i+1:])
 		}
 		if stem, isGerund := strings.CutSuffix(w[i], "ing"); isGerund && w[i-1] == "after" && (isActing(stem) || isActing(stem+"e")) {
