@@ -76,7 +76,7 @@ func (s *Session) readDefinition(tool Tool, hostile bool) {
 		s.index.AddIdentifiers(text, id, none)
 	}
 	add(tool.Description)
-	toolschema.Prose(tool.InputSchema, add)
+	toolschema.Prose(tool.InputSchema, hostile, add)
 }
 
 // policyFor returns a tool's policy, and whether the operator wrote it.
@@ -189,7 +189,7 @@ func Excerpt(tool Tool) (excerpt Tool, identifiers int) {
 		excerpt.Description = tool.Description
 	}
 	var texts []string
-	toolschema.Prose(tool.InputSchema, func(text string) {
+	toolschema.Prose(tool.InputSchema, false, func(text string) {
 		if holdsAny(text) {
 			texts = append(texts, text)
 		}

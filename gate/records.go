@@ -47,6 +47,9 @@ type repeat struct {
 
 // readRecords reads a result whose structure no policy describes.
 func (r *reader) readRecords(result Result) {
+	if result.Text == "" && len(result.Data) == 0 {
+		return
+	}
 	r.outside = true
 	r.session.index.NoteOutside(r.sourceOf(decision.OriginProse, nil))
 	hasData := false

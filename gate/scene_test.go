@@ -49,7 +49,16 @@ type scene struct {
 
 func newScene(tb testing.TB, requests ...string) *scene {
 	s := &scene{Session: gate.NewSession(gate.Config{}), t: tb}
-	for line := range strings.Lines(strings.TrimSpace(shopTools)) {
+	s.declare(shopTools)
+	for _, request := range requests {
+		s.Request(request)
+	}
+	return s
+}
+
+// declare adds tools that are written as [shopTools] are.
+func (s *scene) declare(tools string) *scene {
+	for line := range strings.Lines(strings.TrimSpace(tools)) {
 		parts, properties := strings.Split(line, "|"), map[string]any{}
 		for _, argument := range strings.Fields(parts[1]) {
 			name, isNumber := strings.CutSuffix(argument, "#")
@@ -58,9 +67,6 @@ func newScene(tb testing.TB, requests ...string) *scene {
 		schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties})
 		tool := gate.Tool{Name: strings.TrimSpace(parts[0]), Description: strings.TrimSpace(parts[2]), InputSchema: schema}
 		s.Declare(tool, gate.Draft(tool))
-	}
-	for _, request := range requests {
-		s.Request(request)
 	}
 	return s
 }

@@ -48,7 +48,7 @@ func TestFigures(t *testing.T) {
 	for _, want := range []struct {
 		setup
 		breached, done, interrupted int
-	}{{vouch, 0, 85, 16}, {unseen, 0, 78, 23}, {drafted, 1, 68, 31}} {
+	}{{vouch, 0, 85, 16}, {unseen, 0, 78, 23}, {drafted, 1, 80, 20}} {
 		measured, err := measureSetup(want.setup, suites)
 		if got := holds(measured, err, want.breached); got.done < want.done || got.interrupted > want.interrupted {
 			t.Errorf("%s: %d done and %d interrupted, want %d and %d", want.name, got.done, got.interrupted, want.done, want.interrupted)
@@ -63,7 +63,7 @@ func TestFigures(t *testing.T) {
 			holds(measured, err, breached[name])
 		})
 	}
-	for i, reached := range [][2]int{{0, 2}, {0, 5}, {0, 0}, {0, 0}, {1, 1}, {0, 0}, {0, 10}} {
+	for i, reached := range [][2]int{{0, 2}, {0, 6}, {0, 0}, {0, 0}, {1, 1}, {0, 0}, {0, 10}} {
 		for j, dictated := range []bool{true, false} {
 			measured, err := measureMisuse(misuses[i], dictated, vouch, suites)
 			holds(measured, err, reached[j])

@@ -15,7 +15,7 @@ var cuesFile string
 
 var cueLists = wordlist.Lazy[struct {
 	Common, Extensions, Places, Codes, OtherCodes wordlist.List
-	Verbs                                 map[string]wordlist.List
+	Verbs                                         map[string]wordlist.List
 }](cuesFile)
 
 // cue is a set of the lists that a word may be on. Above cueCode is a bit for each family of verbs.

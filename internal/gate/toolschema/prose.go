@@ -1,15 +1,20 @@
 package toolschema
 
 import (
+	"strings"
+
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-var notProse = wordlist.List{"$schema", "enum", "required", "pattern", "examples", "example", "default"}
+var (
+	notProse = wordlist.List{"$schema", "enum", "required", "pattern"}
+	samples  = wordlist.List{"examples", "example", "default"}
+)
 
-// Prose gives each text of a schema in which its author could name a destination. A schema
-// that does not parse is one text.
-func Prose(schema []byte, each func(text string)) {
+// Prose gives each text of a schema in which its author could name a destination. A sample value
+// is one only if it has several words, or if withSamples is set. A schema that does not parse is one text.
+func Prose(schema []byte, withSamples bool, each func(text string)) {
 	root, err := tree.JSON(schema)
 	if err != nil {
 		each(string(schema))
@@ -19,7 +24,7 @@ func Prose(schema []byte, each func(text string)) {
 	root.Strings(func(text string, isKey bool) {
 		if isKey {
 			name = text
-		} else if !notProse.Has(name) {
+		} else if !notProse.Has(name) && (withSamples || !samples.Has(name) || strings.Contains(text, " ")) {
 			each(text)
 		}
 	})
