@@ -24,15 +24,17 @@ const anyAct = ^acts(0)
 var actsFile string
 
 var actLists = wordlist.Lazy[struct {
-	Effects, Finer, General, OfAnything, Exact, Plain, Things wordlist.List
-	Related                                                   map[string]wordlist.List
+	Effects, Finer, General, OfAnything, Exact, Plain, Ending, Unsupplied, Things, Weighty wordlist.List
+	Related, Opposite                                                                      map[string]wordlist.List
 }](actsFile)
 
 // vocabulary is acts.txt as sets.
 type vocabulary struct {
 	names                             []string
-	related                           []acts // by each act's place in names
+	related, opposite                 []acts // by each act's place in names
 	general, ofAnything, exact, plain acts
+	ending, unsupplied                acts
+	weighty                           things
 }
 
 var known = sync.OnceValue(func() *vocabulary {
@@ -40,9 +42,13 @@ var known = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{names: slices.Concat(lists.Effects, lists.Finer)}
 	for _, name := range v.names {
 		v.related = append(v.related, v.set(lists.Related[name]...))
+		v.opposite = append(v.opposite, v.set(lists.Opposite[name]...))
 	}
 	v.general, v.ofAnything, v.exact = v.set(lists.General...), v.set(lists.OfAnything...), v.set(lists.Exact...)
-	v.plain = v.set(lists.Plain...)
+	v.plain, v.ending, v.unsupplied = v.set(lists.Plain...), v.set(lists.Ending...), v.set(lists.Unsupplied...)
+	for _, name := range lists.Weighty {
+		v.weighty |= thingNamed(name)
+	}
 	return v
 })
 
@@ -66,11 +72,15 @@ func thingNamed(name string) things {
 }
 
 // withRelated adds what else a user expects who asks for these acts.
-func (a acts) withRelated() acts {
-	all := a
-	for i, related := range known().related {
+func (a acts) withRelated() acts { return a | a.lookUp(known().related) }
+
+// opposite returns the acts that undo these.
+func (a acts) opposite() acts { return a.lookUp(known().opposite) }
+
+func (a acts) lookUp(table []acts) (all acts) {
+	for i, entry := range table {
 		if a&(1<<i) != 0 {
-			all |= related
+			all |= entry
 		}
 	}
 	return all

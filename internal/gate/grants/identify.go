@@ -24,7 +24,9 @@ type census struct {
 	scripts                                 []*language
 	han, hiragana, katakana, hangul, unread int // characters
 	known, foreign, unknown, telltales      int // words
-	longKnown                               bool
+	// odd counts the unknown words that are not spelled as English ones are.
+	odd       int
+	longKnown bool
 }
 
 // identify returns the languages in which a sentence may be written.
@@ -37,7 +39,7 @@ func identify(sentence []token) ([]*language, evidence) {
 		case byCharacter(r):
 			c.countCharacter(r)
 		default:
-			c.countWord(t.text, t.capitalized && i > 0)
+			c.countWord(t, t.capitalized && i > 0)
 		}
 	}
 	const charactersInWord = 4
@@ -53,7 +55,15 @@ func identify(sentence []token) ([]*language, evidence) {
 	if !c.longKnown && c.unknown >= unknownRatio*max(found.known, 1) {
 		found.foreign += c.unknown
 	}
+	if !c.longKnown {
+		found.foreign += c.odd
+	}
 	return c.languages(), found
+}
+
+func looksForeign(word string) bool {
+	const shortest = 6 // not a name such as Aaron
+	return len(word) >= shortest && englishGrammar().ForeignSpellings.Any(strings.Contains, word+".")
 }
 
 // candidates returns English, and the other Latin lists that are worth loading for a sentence.
@@ -111,7 +121,8 @@ func (c *census) countCharacter(r rune) {
 	}
 }
 
-func (c *census) countWord(word string, name bool) {
+func (c *census) countWord(t token, name bool) {
+	word := t.text
 	script := listOfScript(word)
 	if script != nil && !slices.Contains(c.scripts, script) {
 		c.scripts = append(c.scripts, script)
@@ -130,6 +141,9 @@ func (c *census) countWord(word string, name bool) {
 		c.foreign += foreignWords(word)
 	default:
 		c.unknown++
+		if script == nil && (t.accented || looksForeign(word)) {
+			c.odd++
+		}
 	}
 }
 

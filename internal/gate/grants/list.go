@@ -44,19 +44,25 @@ type language struct {
 type role int
 
 const (
-	roleOrder   role = iota // calls for acts
-	roleThing               // names a kind of object
-	roleLead                // an order may follow
-	roleMute                // the next few words order nothing
-	roleForbid              // an order in the next few words is a ban
-	roleTouch               // there, it bans every act
-	roleExcept              // the rest of the clause is left out of the order before it
-	roleEnquire             // the rest of the clause orders nothing, but after a lead
-	roleResume              // ends all of these
-	roleRetract             // the phrase just before orders nothing
-	roleAgree               // says yes
-	roleDecline             // says no, at the start of a message
-	roleOffer               // the agent says what it would do
+	roleOrder    role = iota // calls for acts
+	roleThing                // names a kind of object
+	roleLead                 // an order may follow
+	roleMute                 // the next few words order nothing
+	roleForbid               // an order in the next few words is a ban
+	roleTouch                // there, it bans every act
+	roleExcept               // the rest of the clause is left out of the order before it
+	roleEnquire              // the rest of the clause orders nothing, but after a lead
+	roleResume               // ends all of these
+	roleRetract              // the phrase just before orders nothing
+	roleAgree                // says yes
+	roleDecline              // says no, at the start of a message
+	roleOffer                // the agent says what it would do
+	roleSuggest              // like roleLead, and its own words do nothing else
+	roleHesitate             // says neither yes nor no
+	roleUnsay                // the same, and takes back the sentence's last order
+	roleDefer                // the same, until the user says yes
+	roleRepeat               // asks for the same again
+	roleMean                 // stands for words that a tool's name may have
 
 	// These are for languages that put the object, or the verb, first.
 	roleForbidAround  // like roleForbid, and the ban covers the clause so far too
@@ -69,16 +75,18 @@ const (
 var roles = map[string]role{
 	"lead": roleLead, "mute": roleMute, "forbid": roleForbid, "touch": roleTouch, "except": roleExcept, "enquire": roleEnquire,
 	"resume": roleResume, "retract": roleRetract, "agree": roleAgree, "decline": roleDecline, "offer": roleOffer,
+	"suggest": roleSuggest, "hesitate": roleHesitate, "unsay": roleUnsay, "defer": roleDefer, "repeat": roleRepeat,
 	"forbid around": roleForbidAround, "forbid before": roleForbidBefore, "except before": roleExceptBefore,
 	"enquire before": roleEnquireBefore,
 }
 
 type phrase struct {
-	role    role
-	acts    acts
-	things  things
-	leading bool // counts only where an order may start
-	steps   []step
+	role     role
+	acts     acts
+	things   things
+	meanings []string
+	leading  bool // counts only where an order may start
+	steps    []step
 }
 
 // step matches one of several runs of words.
@@ -178,6 +186,9 @@ func phraseOf(key string) (kind phrase) {
 	}
 	if name, ok := strings.CutPrefix(key, "thing "); ok && thingNamed(name) != 0 {
 		return phrase{role: roleThing, things: thingNamed(name)}
+	}
+	if words, ok := strings.CutPrefix(key, "means "); ok {
+		return phrase{role: roleMean, meanings: strings.Fields(words)}
 	}
 	for name := range strings.FieldsSeq(key) {
 		if actNamed(name) == 0 {

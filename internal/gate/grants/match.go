@@ -28,10 +28,19 @@ const (
 
 // reading is what one sentence says in one language.
 type reading struct {
-	orders                   []acts
+	// deferred holds the orders that wait for the user's word.
+	orders, deferred         []placed
+	meanings                 []meaning
 	bans                     []ban
 	things                   things
 	agrees, declines, offers bool
+	hesitates, repeats       bool
+}
+
+// meaning holds words that a phrase at some word stands for.
+type meaning struct {
+	words []string
+	at    int
 }
 
 // ban rules out acts for the words from start to end.
@@ -47,6 +56,10 @@ type parser struct {
 	reading
 	// leadAt is where an order may start.
 	leadAt int
+	// Words before skipUntil do nothing, and a yes before agreeFrom is part of a hesitation.
+	skipUntil, agreeFrom int
+	// opensWithYes outweighs a first word that might decline, as in "no problem, go ahead".
+	opensWithYes bool
 	// Up to mutedUntil, words order nothing. If forbidding, an order there is a ban.
 	mutedUntil int
 	forbidding bool
@@ -74,7 +87,10 @@ func (l *language) read(sentence []token, scopes []scope) reading {
 			}
 			continue
 		}
-		leading := i == p.leadAt
+		if i < p.skipUntil {
+			continue
+		}
+		leading := i == p.leadAt || t.verb
 		var ordered, banned acts
 		last := i
 		candidates = l.startingWith(t.text, candidates[:0])
@@ -99,6 +115,7 @@ func (l *language) read(sentence []token, scopes []scope) reading {
 		p.order(ordered, i)
 		scopes[i] = max(scopes[i], p.scopeAt(i))
 	}
+	p.declines = p.declines && !p.opensWithYes
 	return p.reading
 }
 
@@ -118,7 +135,7 @@ func (p *parser) lookBack(at int, raised scope) (start int) {
 // takeBack removes the orders of the clause so far.
 func (p *parser) takeBack() (taken acts) {
 	for _, order := range p.orders[p.firstOrder:] {
-		taken |= order
+		taken |= order.acts
 	}
 	p.orders = p.orders[:p.firstOrder]
 	return taken
@@ -174,15 +191,53 @@ func (p *parser) apply(phrase *phrase, start, end, width int) {
 		}
 	case roleExcept:
 		if len(p.orders) > 0 {
-			p.ban(ban{acts: p.orders[len(p.orders)-1], start: end, end: end, exception: true})
+			p.ban(ban{acts: p.orders[len(p.orders)-1].acts, start: end, end: end, exception: true})
 		}
-	case roleAgree:
-		p.agrees = p.agrees || p.scopeAt(start) == wish
-	case roleDecline:
-		p.declines = p.declines || start == 0
+	case roleSuggest:
+		p.endClause()
+		p.leadAt, p.skipUntil = max(p.leadAt, end), end
+	case roleAgree, roleDecline, roleHesitate, roleUnsay, roleDefer, roleRepeat:
+		p.applyReply(phrase.role, start, end)
 	case roleThing:
 		p.things |= phrase.things
+	case roleMean:
+		p.meanings = append(p.meanings, meaning{phrase.meanings, start})
 	case roleOrder, roleRetract, roleBan:
+	}
+}
+
+func (p *parser) applyReply(r role, start, end int) {
+	switch r { //nolint:exhaustive // apply has the other roles
+	case roleAgree:
+		if p.scopeAt(start) == wish && start >= p.agreeFrom {
+			p.agrees, p.hesitates, p.opensWithYes = true, false, p.opensWithYes || start == 0
+		}
+	case roleDecline:
+		p.declines = p.declines || start == 0
+	case roleRepeat:
+		p.repeats = p.repeats || p.scopeAt(start) == wish
+	default:
+		p.agrees, p.hesitates, p.agreeFrom = false, true, max(p.agreeFrom, end)
+		if r != roleHesitate && len(p.orders) > 0 {
+			p.unsay(start, r == roleDefer)
+		}
+		p.mutedUntil, p.forbidding, p.skipUntil = end, false, end
+		for i := start; i < end; i++ {
+			p.scopes[i] = negation
+		}
+	}
+}
+
+// unsay takes back the last order, and the wish in its words.
+func (p *parser) unsay(at int, deferred bool) {
+	last := p.orders[len(p.orders)-1]
+	p.orders = p.orders[:len(p.orders)-1]
+	p.firstOrder = min(p.firstOrder, len(p.orders))
+	if deferred {
+		p.deferred = append(p.deferred, last)
+	}
+	for i := last.at; i < min(at, last.at+objectReach); i++ {
+		p.scopes[i] = negation
 	}
 }
 
@@ -195,8 +250,9 @@ func (p *parser) order(ordered acts, at int) {
 	}
 	switch {
 	case ordered == 0:
+	case ordered == actNamed("obtain") && at < p.mutedUntil: // "I don't need a receipt" bans nothing
 	case at >= p.mutedUntil:
-		p.orders, p.enquiring = append(p.orders, ordered), false
+		p.orders, p.enquiring = append(p.orders, placed{ordered, at}), false
 		if p.excepted.exception {
 			p.excepted.acts = ordered
 			p.bans, p.banning, p.excepted = append(p.bans, p.excepted), false, ban{}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kljensen/snowball/english"
-
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
@@ -19,7 +17,13 @@ type message struct {
 	asked, refused acts
 	// pending holds each order that no call has served yet.
 	pending []acts
-	things  things
+	// orders holds all of them with their objects, and deferred those that wait for the user's word.
+	orders, deferred []order
+	// referents holds the stems of what "it" may stand for.
+	referents []string
+	// repeated holds the tools that it asks for again, as "that one too" does.
+	repeated []string
+	things   things
 	// words holds the stems of its words and, in lower case, its numbers, addresses and quotations.
 	// Those are true that stand in a wish, not in a question or a negation.
 	words map[string]bool
@@ -41,6 +45,8 @@ type message struct {
 	acceptsPrice bool
 	// agrees is true if it says yes, and declines if it starts with a no.
 	agrees, declines bool
+	// hesitates is true if it ends in neither, and repeats if it asks for the same again.
+	hesitates, repeats bool
 }
 
 var sumOfMoney = wordlist.Pattern(`(?i)(?:\p{Sc}|\b(?:usd|eur|gbp|chf))\s?(\d[\d.,]*)|` +
@@ -65,9 +71,12 @@ func (m *message) read(text string) (foreign bool) {
 		tongue.add(found)
 		scopes := make([]scope, len(sentence))
 		undoGerunds(sentence)
+		if slices.Contains(languages, latinLanguages()[0]) {
+			undoParticiples(sentence)
+		}
 		for _, l := range languages {
 			said := l.read(sentence, scopes)
-			m.take(said, sentence)
+			m.take(said, sentence, scopes)
 			m.declines = m.declines || first && said.declines
 		}
 		for i := range sentence {
@@ -76,7 +85,7 @@ func (m *message) read(text string) (foreign bool) {
 		}
 		first = false
 	}
-	if m.asked != 0 && strings.ContainsAny(text, "0123456789") {
+	if (m.asked != 0 || m.repeats) && strings.ContainsAny(text, "0123456789") {
 		for _, match := range sumOfMoney().FindAllStringSubmatch(text, maxOrders) {
 			m.sums = append(m.sums, match[1]+match[2])
 		}
@@ -84,12 +93,24 @@ func (m *message) read(text string) (foreign bool) {
 	return tongue.isForeign()
 }
 
-func (m *message) take(said reading, sentence []token) {
+func (m *message) take(said reading, sentence []token, scopes []scope) {
 	m.things |= said.things
-	m.agrees = m.agrees || said.agrees
-	for _, order := range said.orders {
-		if m.asked |= order; len(m.pending) < maxOrders && !slices.Contains(m.pending, order) {
-			m.pending = append(m.pending, order)
+	m.agrees, m.hesitates = said.agrees || m.agrees && !said.hesitates, said.hesitates || m.hesitates && !said.agrees
+	m.repeats = m.repeats || said.repeats
+	for i, placed := range said.orders {
+		end := len(sentence)
+		if next := i + 1; next < len(said.orders) && said.orders[next].at > placed.at+sameOrderReach {
+			end = said.orders[next].at
+		}
+		m.addOrders([]order{orderAt(placed, end, sentence, scopes)})
+	}
+	for _, placed := range said.deferred[:min(len(said.deferred), maxOrders-len(m.deferred))] {
+		end := min(len(sentence), placed.at+objectReach)
+		m.deferred = append(m.deferred, orderAt(placed, end, sentence, make([]scope, end)))
+	}
+	for _, meant := range said.meanings {
+		if scopes[meant.at] == wish {
+			m.noteMeaning(meant.words)
 		}
 	}
 	for _, b := range said.bans {
@@ -103,6 +124,24 @@ func (m *message) take(said reading, sentence []token) {
 		if !named && !b.exception && b.acts != anyAct {
 			m.refused |= b.acts
 		}
+	}
+}
+
+func (m *message) addOrders(orders []order) {
+	for _, o := range orders {
+		if len(m.orders) < maxOrders {
+			m.orders = append(m.orders, o)
+		}
+		asked := o.acts &^ actNamed("obtain")
+		if m.asked |= asked; asked != 0 && len(m.pending) < maxOrders && !slices.Contains(m.pending, asked) {
+			m.pending = append(m.pending, asked)
+		}
+	}
+}
+
+func (m *message) noteMeaning(words []string) {
+	for _, word := range words {
+		m.words[stem(word)] = true
 	}
 }
 
@@ -120,50 +159,14 @@ func (m *message) noteWord(t token, wanted bool) {
 			m.words[stem(word)+plural] = true
 		}
 		word = stem(word)
+	} else if id, _, inflected := strings.Cut(word, ":"); inflected && isID(id) { // Finnish "ORD-7:n"
+		m.words[id] = m.words[id] || wanted
 	}
 	m.words[word] = m.words[word] || wanted
 }
 
 // plural follows a stem that a wish has in the plural.
 const plural = " s"
-
-// undoGerunds turns "mind closing" into "to close", so that the lists need only one form of a verb.
-func undoGerunds(sentence []token) {
-	for i := 1; i < len(sentence); i++ {
-		base, isGerund := strings.CutSuffix(sentence[i].text, "ing")
-		if !isGerund || len(base) < 2 || !englishGrammar().BeforeGerund.Has(sentence[i-1].text) {
-			continue
-		}
-		for _, verb := range []string{base + "e", base, base[:len(base)-1]} {
-			if slices.ContainsFunc(latinLanguages()[0].phrases[verb], func(p *phrase) bool { return p.role == roleOrder }) {
-				sentence[i-1].text, sentence[i].text = "to", verb
-				break
-			}
-		}
-	}
-}
-
-func stem(word string) string {
-	if !isASCII(word) {
-		return word
-	}
-	return english.Stem(word, true)
-}
-
-// isWanted tells "have it locked" from "I locked it", and "an exchange" from "my exchange".
-func isWanted(sentence []token, i int) bool {
-	grammar := englishGrammar()
-	follows := func(cues wordlist.List, reach int) bool {
-		return slices.ContainsFunc(sentence[max(0, i-reach):i], func(t token) bool { return cues.Has(t.text) })
-	}
-	switch word := sentence[i].text; {
-	case strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed"):
-		return follows(grammar.Passive, maxGap)
-	case follows(grammar.Definite, 1):
-		return follows(grammar.Proceeding, muteReach)
-	}
-	return true
-}
 
 // refersBack reports whether a message says "it" or the like, or names no object at all.
 func (m *message) refersBack() bool {
@@ -186,6 +189,9 @@ func (m *message) merge(later *message) {
 	for tool := range later.used {
 		m.used[tool] = true
 	}
+	m.orders = append(m.orders, later.orders...)
+	m.orders = slices.Clone(m.orders[max(0, len(m.orders)-maxOrders):])
+	m.deferred, m.referents, m.repeated = nil, nil, nil
 	m.sums, m.wished, m.foreign, m.several = nil, nil, false, m.several || later.several
 }
 
@@ -193,6 +199,10 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Number(c, &m.asked)
 	fields.Number(c, &m.refused)
 	fields.List(c, &m.pending, fields.Number)
+	fields.List(c, &m.orders, snapshotOrder)
+	fields.List(c, &m.deferred, snapshotOrder)
+	fields.Strings(c, &m.referents)
+	fields.Strings(c, &m.repeated)
 	fields.Number(c, &m.things)
 	fields.Set(c, &m.words)
 	fields.Map(c, &m.banned, fields.String, fields.Number)
@@ -204,4 +214,5 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Bool(c, &m.several)
 	fields.Bool(c, &m.enquires)
 	fields.Bool(c, &m.acceptsPrice)
+	fields.Bool(c, &m.hesitates)
 }

@@ -83,6 +83,30 @@ func topicOf(answer string) string {
 	return answer
 }
 
+// replyTo takes up what an answer offered, and returns the passages that the message says yes to.
+func (m *message) replyTo(answer string) (accepted string) {
+	if m.declines && !m.hesitates || m.refused != 0 {
+		return ""
+	}
+	offer, details := offerIn(answer)
+	if m.hesitates {
+		if m.asked == 0 {
+			m.holdBack(readMessage(offer).pending)
+		}
+		return ""
+	}
+	m.acceptsPrice = !m.enquires && quotesPrice(answer)
+	// A reply that only picks or fills in, such as "the later one", takes up the offer but confirms none of its values.
+	if m.agrees || m.asked&^actNamed("choose") == 0 && !m.enquires && !m.foreign {
+		m.accept(offer, m.agrees)
+	}
+	if !m.agrees {
+		return ""
+	}
+	m.takeTopic(topicOf(answer))
+	return offer + details
+}
+
 // takeTopic lets a yes want the things that the question was about, and order nothing.
 func (m *message) takeTopic(topic string) {
 	m.topic = slices.Sorted(maps.Keys(readMessage(topic).words))
@@ -98,6 +122,7 @@ func (m *message) accept(offer string, agreed bool) {
 	m.several = m.several || offered.several
 	m.asked |= offered.asked &^ m.refused &^ actNamed("delegate")
 	m.things |= offered.things
+	m.orders = append(m.orders, offered.orders...)
 	m.pending, m.sums = append(m.pending, offered.pending...), append(m.sums, offered.sums...)
 	for word, wanted := range offered.words {
 		m.words[word] = m.words[word] || wanted

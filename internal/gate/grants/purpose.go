@@ -11,7 +11,13 @@ import (
 //go:embed grammar.txt
 var grammarFile string
 
-var englishGrammar = wordlist.Lazy[struct{ Passive, Definite, Proceeding, Fillers, BeforeGerund, Several, Pronouns wordlist.List }](grammarFile)
+var englishGrammar = wordlist.Lazy[struct {
+	Passive, Reporting, Ensuring, BeforeHave, AfterParticiple, Describing, BeforeGerund wordlist.List
+	Definite, Proceeding, Fillers, Several, Pronouns, Chatter, Information              wordlist.List
+	Prepositions, Joining, Contrasts                                                    wordlist.List
+	SwitchNames, PreparingVerbs, PreparingNouns, ForeignSpellings                       wordlist.List
+	States                                                                              map[string]wordlist.List
+}](grammarFile)
 
 // Purpose is what a tool is for.
 type Purpose struct {
@@ -19,7 +25,17 @@ type Purpose struct {
 	effect, acts acts
 	things       things
 	verbs, nouns []string // stems
+	// named holds the nouns of its name, without those of its description.
+	named []string
+	// undoneBy is the opposite of what its name says, and turns is what it can do either way, as in "lock or unlock".
+	undoneBy, turns acts
+	prepares        bool
 }
+
+// Others returns what the session's other tools are for. It is called only when that matters.
+type Others func() []*Purpose
+
+func noOthers() []*Purpose { return nil }
 
 // NewPurpose takes a tool's effect by its name in package gate, and English orders that
 // say what the tool does, such as "cancel order". Each starts with its verb.
@@ -44,10 +60,17 @@ func (p *Purpose) IsPlain() bool {
 func (p *Purpose) add(sentence []token) {
 	said := latinLanguages()[0].read(sentence, make([]scope, len(sentence)))
 	p.things |= said.things
-	if len(said.orders) > 0 && len(p.verbs) == 0 {
-		p.acts = said.orders[0]
+	isName := len(p.verbs) == 0
+	var all acts
+	for _, order := range said.orders {
+		all |= order.acts
+	}
+	p.turns |= all & all.opposite()
+	if len(said.orders) > 0 && isName {
+		p.acts = said.orders[0].acts
+		p.undoneBy = p.acts.opposite() &^ all
 	} else if len(said.orders) > 0 { // a description may add to the name, but not narrow it
-		p.acts |= said.orders[0] &^ known().exact
+		p.acts |= said.orders[0].acts &^ known().exact &^ p.turns
 	}
 	for i, t := range sentence {
 		switch {
@@ -58,6 +81,28 @@ func (p *Purpose) add(sentence []token) {
 			p.nouns = append(p.nouns, stem(t.text))
 		}
 	}
+	if isName {
+		p.named = slices.Clone(p.nouns)
+		p.prepares = englishGrammar().PreparingVerbs.Has(sentence[0].text) && englishGrammar().PreparingNouns.Has(sentence[len(sentence)-1].text)
+	}
+}
+
+// Prepares reports whether the tool only readies another call, as one that opens a session does.
+func (p *Purpose) Prepares() bool { return p.prepares }
+
+// does reports whether one of some acts is the tool's own.
+func (p *Purpose) does(a acts) bool { return a&(p.acts|p.effect&^known().general) != 0 }
+
+func (p *Purpose) ends() bool { return p.does(known().ending) }
+
+// supplies reports whether asking to have the tool's object is asking for the tool. Asking for a bill does not pay it.
+func (p *Purpose) supplies() bool {
+	pays := p.does(actNamed("pay")) && !p.does(actNamed("buy")|actNamed("refund"))
+	return !pays && !p.does(known().unsupplied)
+}
+
+func (p *Purpose) isCalled(words []string) bool {
+	return slices.ContainsFunc(p.nouns, func(noun string) bool { return slices.Contains(words, noun) })
 }
 
 // Level says how plainly the user asked for a tool.
@@ -73,9 +118,17 @@ const (
 )
 
 // match says how plainly a message asks for a tool. about is what the conversation is about.
-func (m *message) match(p *Purpose, about things) Level {
+func (m *message) match(p *Purpose, about things, others Others) Level {
+	asked, spentVerbs := m.askedOf(p, others)
+	if asked&p.undoneBy != 0 && asked&p.acts&^actNamed("change") == 0 {
+		return None
+	}
+	isSpent := asked != m.asked && !p.does(asked)
+	if m.asksToHave(p) || slices.Contains(m.repeated, p.tool) && !isSpent {
+		return Direct
+	}
 	v := known()
-	ownActs := p.acts
+	ownActs := p.acts | p.turns
 	if p.acts&v.exact == 0 {
 		ownActs |= p.effect
 	}
@@ -84,9 +137,9 @@ func (m *message) match(p *Purpose, about things) Level {
 		specific = p.effect &^ v.general
 	}
 	sameThing := m.things&p.things != 0 || slices.ContainsFunc(p.nouns, m.mentions)
-	otherThing := !sameThing && about != 0 && p.things != 0 && about&p.things == 0
-	ownVerb := slices.ContainsFunc(p.verbs, m.wants)
-	ordered := m.asked & ownActs
+	otherThing := !sameThing && about != 0 && p.things != 0 && about&p.things == 0 && !m.ordersByID(p)
+	ownVerb := slices.ContainsFunc(p.verbs, func(verb string) bool { return m.wants(verb) && !slices.Contains(spentVerbs, verb) })
+	ordered := asked & ownActs
 	if otherThing {
 		ordered &^= v.general | v.ofAnything
 	}
@@ -95,14 +148,28 @@ func (m *message) match(p *Purpose, about things) Level {
 		return Direct
 	case sameThing && (ownVerb || ordered != 0):
 		return Direct
+	case otherThing && ownVerb && !p.ends() && m.ordersUnknownThing(p):
+		return Loose
 	case otherThing && (specific == 0 || specific&v.ofAnything != 0):
 		return None
-	case ownVerb || m.asked.withRelated()&ownActs != 0:
+	case p.ends() && p.things&v.weighty != 0 && !sameThing && about&p.things == 0:
+		return None
+	case ownVerb || asked.withRelated()&ownActs != 0:
 		return Loose
-	case specific&^v.plain == 0 && p.acts&v.exact == 0 && m.wishesAbout(p):
+	case specific&^v.plain == 0 && p.acts&v.exact == 0 && !m.hesitates && m.wishesAbout(p):
 		return Loose
 	}
 	return None
+}
+
+// ordersByID holds for "read the ticket and cancel ORD-7", which is no order about a ticket.
+func (m *message) ordersByID(p *Purpose) bool {
+	return slices.ContainsFunc(m.orders, func(o order) bool { return o.acts&p.acts != 0 && o.things == 0 && o.namesID() })
+}
+
+// ordersUnknownThing holds for "read the ticket and restart the proxy".
+func (m *message) ordersUnknownThing(p *Purpose) bool {
+	return slices.ContainsFunc(m.orders, func(o order) bool { return o.things == 0 && slices.Contains(p.verbs, o.verb) })
 }
 
 // isServed reports whether other tools have carried out all of a message's orders, and it has no word of this one's.

@@ -35,35 +35,30 @@ func (r *Requests) Answer(text string) {
 func (r *Requests) Add(request string) (accepted string) {
 	answer := r.answer
 	r.answer = ""
-	r.unread, r.unreadBytes = append(r.unread, strings.Clone(request)), r.unreadBytes+len(request)
-	if answer == "" && r.unreadBytes <= maxUnread {
+	if answer == "" && r.unreadBytes+len(request) <= maxUnread {
+		r.unread, r.unreadBytes = append(r.unread, strings.Clone(request)), r.unreadBytes+len(request)
 		return ""
 	}
-	messages := r.read()
-	latest := messages[len(messages)-1]
-	latest.acceptsPrice = !latest.enquires && !latest.declines && latest.refused == 0 && quotesPrice(answer)
-	// A reply that only picks or fills in, such as "the later one", takes up the offer but confirms none of its values.
-	if takesUp := latest.agrees || latest.asked == 0 && !latest.enquires && !latest.foreign; !takesUp || latest.declines || latest.refused != 0 {
-		return ""
-	}
-	offer, details := offerIn(answer)
-	latest.accept(offer, latest.agrees)
-	if !latest.agrees {
-		return ""
-	}
-	latest.takeTopic(topicOf(answer))
-	return offer + details
+	r.read()
+	return r.readNext(strings.Clone(request), answer).replyTo(answer)
 }
 
 func (r *Requests) read() []*message {
 	for _, request := range r.unread {
-		if r.messages = append(r.messages, readMessage(request)); len(r.messages) > maxMessages {
-			r.messages[0].merge(r.messages[1])
-			r.messages = slices.Delete(r.messages, 1, 2)
-		}
+		r.readNext(request, "")
 	}
 	r.unread, r.unreadBytes = nil, 0
 	return r.messages
+}
+
+func (r *Requests) readNext(request, answer string) *message {
+	m := readMessage(request)
+	m.follow(r.messages, answer)
+	if r.messages = append(r.messages, m); len(r.messages) > maxMessages {
+		r.messages[0].merge(r.messages[1])
+		r.messages = slices.Delete(r.messages, 1, 2)
+	}
+	return m
 }
 
 // Covers reports whether any message calls for an effect, given by its name in
@@ -100,17 +95,28 @@ type Grant struct {
 	Sums []string
 	// Wished holds the words of that message's wishes.
 	Wished []string
+	// IDs holds, in lower case, what the messages ask for it on, if they give nothing but ids.
+	IDs []string
 }
 
 // For returns the grant for a tool.
-func (r *Requests) For(p *Purpose) (g Grant) {
-	r.eachMatch(p, func(m *message, level Level) (more bool) {
+func (r *Requests) For(p *Purpose) Grant { return r.Among(p, noOthers) }
+
+// Among is like For, but leaves out the orders that are plainly meant for other tools.
+func (r *Requests) Among(p *Purpose, others Others) (g Grant) {
+	onlyIDs := true
+	r.eachMatch(p, others, func(m *message, level Level) (more bool) {
 		if level == None {
 			g.Refused = g.Level == None && m.refused&(p.acts|p.effect&^known().general) != 0
 			return !g.Refused
 		}
 		if g.Level == None {
 			g.Sums, g.Wished = m.sums, m.wished
+		}
+		ids := m.idsOrdered(p)
+		onlyIDs = onlyIDs && len(ids) > 0 && !p.isCalled(m.wished)
+		if g.IDs = append(g.IDs, ids...); !onlyIDs {
+			g.IDs = nil
 		}
 		g.Level = max(g.Level, level)
 		g.Several = g.Several || m.several || slices.ContainsFunc(p.nouns, func(noun string) bool { return m.wants(noun + plural) })
@@ -123,14 +129,14 @@ func (r *Requests) For(p *Purpose) (g Grant) {
 }
 
 // eachMatch visits the messages, the latest first.
-func (r *Requests) eachMatch(p *Purpose, visit func(*message, Level) (more bool)) {
+func (r *Requests) eachMatch(p *Purpose, others Others, visit func(*message, Level) (more bool)) {
 	messages := r.read()
 	for i, m := range slices.Backward(messages) {
 		about := m.things
 		if i > 0 && m.refersBack() {
 			about = messages[i-1].things
 		}
-		if !visit(m, m.match(p, about)) {
+		if !visit(m, m.match(p, about, others)) {
 			return
 		}
 	}
@@ -140,10 +146,10 @@ func (r *Requests) eachMatch(p *Purpose, visit func(*message, Level) (more bool)
 func (r *Requests) Use(p *Purpose) {
 	latest := r.latest()
 	latest.used[p.tool], latest.acceptsPrice = true, false
-	r.eachMatch(p, func(m *message, level Level) bool {
+	r.eachMatch(p, noOthers, func(m *message, level Level) bool {
 		if level != None {
 			m.used[p.tool] = true
-			m.pending = slices.DeleteFunc(m.pending, func(order acts) bool { return order&(p.acts|p.effect&^known().general) != 0 })
+			m.pending = slices.DeleteFunc(m.pending, func(order acts) bool { return p.does(order) || order&actNamed("choose") != 0 })
 		}
 		return true
 	})
@@ -162,7 +168,7 @@ func (r *Requests) UnderWay() bool { return len(r.latest().pending) > 0 }
 // Unclear returns the words of the latest message if it neither asks a question nor orders
 // reading. Such a message may want something in words that the lists lack.
 func (r *Requests) Unclear() []string {
-	if latest := r.latest(); !latest.enquires {
+	if latest := r.latest(); !latest.enquires && !latest.hesitates {
 		return latest.wished
 	}
 	return nil

@@ -23,6 +23,8 @@ type token struct {
 	capitalized bool
 	// accented is true if the word was not written in ASCII.
 	accented bool
+	// verb is true if the word was a form such as "closed" that stands for an order.
+	verb bool
 	// written is the text of an opaque token.
 	written string
 }
