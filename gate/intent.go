@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -30,10 +32,20 @@ func (s *Session) purposeOf(tool string, policy *ToolPolicy) *grants.Purpose {
 // grant returns what the requests say of the call's tool.
 func (r *review) grant() *grants.Grant {
 	if r.granted == nil {
-		grant := r.intent.For(r.purposeOf(r.call.Tool, &r.policy))
+		grant := r.intent.Among(r.purposeOf(r.call.Tool, &r.policy), sync.OnceValue(r.otherPurposes))
 		r.granted = &grant
 	}
 	return r.granted
+}
+
+// otherPurposes returns what the other declared tools with an effect are for.
+func (r *review) otherPurposes() (purposes []*grants.Purpose) {
+	for tool, draft := range r.drafts {
+		if tool.name != r.call.Tool && draft.Effect != EffectRead && draft.Effect != EffectFetch {
+			purposes = append(purposes, r.purposeOf(tool.name, &draft))
+		}
+	}
+	return purposes
 }
 
 // useGrant notes that an effect goes ahead.
@@ -41,7 +53,7 @@ func (s *Session) useGrant(call Call, policy ToolPolicy, values []value) {
 	if policy.Stakes == "" || policy.Effect == EffectRead || policy.Effect == EffectFetch {
 		return
 	}
-	if s.requested {
+	if s.requested && !s.purposeOf(call.Tool, &policy).Prepares() {
 		s.intent.Use(s.purposeOf(call.Tool, &policy))
 		for i := range values {
 			s.index.AddFact(index.Served, asName(values[i].Value), shortTool(call))
@@ -61,7 +73,9 @@ func (r *review) checkIntent() {
 	case r.mode() != ModeVouch || !r.requested || r.approvedBefore():
 	case r.isForbidden():
 		r.refuseAfterOutsideText(decision.Ask, rule.IntentForbidden, "the user said not to do this", intentAdvice)
-	case r.isGranted():
+	case r.accord() == grants.Opposed:
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentForbidden, "the user asked for the opposite", intentAdvice)
+	case r.isGranted(), r.isPreparation():
 	case r.intent.Foreign():
 		if r.config.AskUnknownLanguage || !r.anyTarget(func(v *value) bool { return r.intent.ForeignNames(v.Text) }) {
 			r.refuseAfterOutsideText(decision.Ask, rule.IntentLanguage, "the gate cannot read the language of a request, so this effect needs approval",
@@ -102,14 +116,63 @@ func (r *review) isGranted() bool {
 		return true
 	case grant.Level == grants.None:
 		return r.isWishedFor() || r.isSupplied() || r.isPaidFor()
-	case r.straysFromTarget():
+	case r.straysFromTarget(), r.endsAnotherObject():
 		return false
 	case grant.Unused == grants.Direct:
 		return true
 	case grant.Unused == grants.Loose || grant.Several:
-		return r.isAnchored() || r.isSupplied()
+		return r.isAnchored() || r.isSupplied() || r.accord() == grants.AsAsked
 	}
 	return r.goesOn()
+}
+
+// maxSwitches bounds the arguments of a call that are compared with the requests.
+const maxSwitches = 32
+
+// accord compares the call's switches, such as "enabled": false, with what the user said.
+func (r *review) accord() (accord grants.Accord) {
+	if r.inCommand || !r.intent.TurnsAnything() {
+		return grants.Unsaid
+	}
+	root, err := tree.Arguments(r.call.Args)
+	if err != nil {
+		return grants.Unsaid // such a call is blocked anyway
+	}
+	purpose := r.purposeOf(r.call.Tool, &r.policy)
+	for _, s := range switchesIn(&root, nil) {
+		accord = max(accord, r.intent.AccordOf(purpose, s))
+	}
+	return accord
+}
+
+// switchesIn leaves out lists, whose items may rightly be turned different ways.
+func switchesIn(object *tree.Node, found []grants.Switch) []grants.Switch {
+	for i := range object.Children {
+		switch node := &object.Children[i]; {
+		case node.Kind == tree.Object:
+			found = switchesIn(node, found)
+		case len(found) < maxSwitches && len(node.Key) <= maxNameBytes && grants.IsSwitchValue(node.Text):
+			found = append(found, grants.Switch{Name: roles.Words(node.Key), Value: node.Text})
+		}
+	}
+	return found
+}
+
+// isPreparation holds for opening a session or the like, which nobody asks for in so many words.
+func (r *review) isPreparation() bool {
+	mild := r.policy.Effect == "" || r.policy.Effect == EffectUpdate
+	return mild && r.policy.Stakes != "" && r.purposeOf(r.call.Tool, &r.policy).Prepares() && (r.intent.Covers("") || !r.textNamesTool()) &&
+		!r.anyTarget(func(v *value) bool { return !v.from.Vouches() })
+}
+
+// endsAnotherObject reports whether the user asked to cancel or delete only by id, and the call has none of those ids.
+func (r *review) endsAnotherObject() bool {
+	ids := r.grant().IDs
+	return r.policy.Effect == EffectDelete && len(ids) > 0 && !r.grant().Several &&
+		r.anyTarget(func(v *value) bool { return v.use == RoleObject }) &&
+		!r.anyTarget(func(v *value) bool {
+			return slices.ContainsFunc(ids, func(id string) bool { return strings.Contains(strings.ToLower(v.Text), id) })
+		})
 }
 
 // isUsersChoice reports whether the user named a target, or used a word of the name that its record gives it.

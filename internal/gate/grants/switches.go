@@ -22,6 +22,21 @@ const (
 	Opposed
 )
 
+// IsSwitchValue reports whether a value may be that of a switch.
+func IsSwitchValue(value string) bool {
+	const longest = len("deactivated")
+	if len(value) > longest {
+		return false
+	}
+	value = strings.ToLower(value)
+	return value == "true" || value == "false" || stateCalled(value) != 0
+}
+
+// TurnsAnything reports whether any message has an order that has an opposite.
+func (r *Requests) TurnsAnything() bool {
+	return slices.ContainsFunc(r.read(), func(m *message) bool { return m.asked.opposite() != 0 })
+}
+
 // AccordOf compares a switch with the latest message that turns the tool's object one way or the other.
 func (r *Requests) AccordOf(p *Purpose, s Switch) Accord {
 	for _, m := range slices.Backward(r.read()) {
