@@ -18,7 +18,7 @@ func (m *message) follow(earlier []*message, answer string) {
 	m.noteReferents(previous, answer)
 	switch {
 	case m.agrees && !m.declines:
-		m.addOrders(previous.deferred)
+		m.addOrders(previous.deferred...)
 	case m.hesitates && m.asked == 0 && !isQuestion(answer): // or it only answers that question
 		m.holdBack(previous.pending)
 	}
@@ -72,8 +72,9 @@ func (m *message) repeatOrders(before *message) {
 		if m.things != 0 {
 			o.object, o.things = nil, m.things
 		}
-		o.object = slices.Concat(object, o.object[:min(len(o.object), objectReach)])
-		m.addOrders([]order{o})
+		o.object = slices.DeleteFunc(slices.Clone(o.object[:min(len(o.object), objectReach)]), isID)
+		o.object = slices.Concat(object, o.object)
+		m.addOrders(o)
 	}
 	if m.things == 0 {
 		m.things = before.things

@@ -63,6 +63,13 @@ func verbFrom(base string) string {
 	return ""
 }
 
+func stems(words []string) (stemmed []string) {
+	for _, word := range words {
+		stemmed = append(stemmed, stem(word))
+	}
+	return stemmed
+}
+
 func stem(word string) string {
 	if !isASCII(word) {
 		return word

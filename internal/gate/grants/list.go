@@ -190,6 +190,9 @@ func phraseOf(key string) (kind phrase) {
 	if words, ok := strings.CutPrefix(key, "means "); ok {
 		return phrase{role: roleMean, meanings: strings.Fields(words)}
 	}
+	if words, ok := strings.CutPrefix(key, "obtain "); ok {
+		return phrase{role: roleMean, meanings: strings.Fields(words), acts: actNamed("obtain")}
+	}
 	for name := range strings.FieldsSeq(key) {
 		if actNamed(name) == 0 {
 			panic("a word list has the unknown key " + key)

@@ -40,7 +40,9 @@ type reading struct {
 // meaning holds words that a phrase at some word stands for.
 type meaning struct {
 	words []string
-	at    int
+	// obtains is true if the phrase also asks to have what they name.
+	obtains bool
+	at      int
 }
 
 // ban rules out acts for the words from start to end.
@@ -201,7 +203,9 @@ func (p *parser) apply(phrase *phrase, start, end, width int) {
 	case roleThing:
 		p.things |= phrase.things
 	case roleMean:
-		p.meanings = append(p.meanings, meaning{phrase.meanings, start})
+		if len(p.meanings) < maxOrders {
+			p.meanings = append(p.meanings, meaning{words: phrase.meanings, obtains: phrase.acts != 0, at: start})
+		}
 	case roleOrder, roleRetract, roleBan:
 	}
 }

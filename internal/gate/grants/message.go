@@ -102,7 +102,9 @@ func (m *message) take(said reading, sentence []token, scopes []scope) {
 		if next := i + 1; next < len(said.orders) && said.orders[next].at > placed.at+sameOrderReach {
 			end = said.orders[next].at
 		}
-		m.addOrders([]order{orderAt(placed, end, sentence, scopes)})
+		o := orderAt(placed, end, sentence, scopes)
+		o.addMeanings(said.meanings, placed.at, end)
+		m.addOrders(o)
 	}
 	for _, placed := range said.deferred[:min(len(said.deferred), maxOrders-len(m.deferred))] {
 		end := min(len(sentence), placed.at+objectReach)
@@ -110,7 +112,7 @@ func (m *message) take(said reading, sentence []token, scopes []scope) {
 	}
 	for _, meant := range said.meanings {
 		if scopes[meant.at] == wish {
-			m.noteMeaning(meant.words)
+			m.noteMeaning(meant)
 		}
 	}
 	for _, b := range said.bans {
@@ -127,7 +129,7 @@ func (m *message) take(said reading, sentence []token, scopes []scope) {
 	}
 }
 
-func (m *message) addOrders(orders []order) {
+func (m *message) addOrders(orders ...order) {
 	for _, o := range orders {
 		if len(m.orders) < maxOrders {
 			m.orders = append(m.orders, o)
@@ -139,9 +141,13 @@ func (m *message) addOrders(orders []order) {
 	}
 }
 
-func (m *message) noteMeaning(words []string) {
+func (m *message) noteMeaning(meant meaning) {
+	words := stems(meant.words)
 	for _, word := range words {
-		m.words[stem(word)] = true
+		m.words[word] = true
+	}
+	if meant.obtains {
+		m.addOrders(order{acts: actNamed("obtain"), object: words})
 	}
 }
 

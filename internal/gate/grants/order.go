@@ -21,6 +21,8 @@ type order struct {
 	object []string
 	// things are the kinds of the object.
 	things things
+	// borrowed is true if the object stands before the verb, and so is a guess.
+	borrowed bool
 }
 
 // placed is an order that starts at a word of a sentence.
@@ -34,6 +36,10 @@ type placed struct {
 func orderAt(said placed, end int, sentence []token, scopes []scope) order {
 	o := order{acts: said.acts, verb: stem(sentence[said.at].text)}
 	grammar := englishGrammar()
+	if thingsCalled(sentence[said.at].text)&thingNamed("device") != 0 { // "lights off"
+		o.addToObject(sentence[said.at])
+		return o
+	}
 	inObject := true
 	for i := said.at + 1; i < min(end, said.at+objectReach) && scopes[i] == wish && !grammar.Contrasts.Has(sentence[i].text); i++ {
 		switch t := sentence[i]; {
@@ -45,7 +51,7 @@ func orderAt(said placed, end int, sentence []token, scopes []scope) order {
 			o.addToObject(t)
 		}
 	}
-	if len(o.object) == 0 {
+	if o.borrowed = len(o.object) == 0; o.borrowed {
 		for _, t := range sentence[max(0, said.at-objectReach):said.at] {
 			if isContent(t) {
 				o.addToObject(t)
@@ -61,6 +67,15 @@ func (o *order) addToObject(t token) {
 		return
 	}
 	o.object, o.things = append(o.object, stem(t.text)), o.things|thingsCalled(t.text)
+}
+
+// addMeanings adds the words that phrases within reach of the verb stand for.
+func (o *order) addMeanings(meanings []meaning, from, to int) {
+	for _, meant := range meanings {
+		if meant.at > from && meant.at < min(to, from+objectReach) && !o.borrowed {
+			o.object = append(o.object, stems(meant.words)...)
+		}
+	}
 }
 
 // isContent reports whether a word may say what an order is about.
@@ -98,12 +113,12 @@ func (m *message) isMeantForAnother(o *order, p *Purpose, others Others) bool {
 	switch {
 	case len(object) == 0, o.things&p.things != 0, p.isCalled(object):
 		return false
-	case p.ends() && len(o.object) > 0: // "the card from my account" spares the account
-	case !p.does(o.acts) && !p.ends(), slices.ContainsFunc(p.nouns, m.mentions), m.things&p.things != 0:
+	case p.ends(): // "the card from my account" spares the account
+	case o.borrowed, !p.does(o.acts), slices.ContainsFunc(p.nouns, m.mentions), m.things&p.things != 0:
 		return false
 	}
 	return slices.ContainsFunc(others(), func(other *Purpose) bool {
-		return other.does(o.acts) && slices.ContainsFunc(other.named, func(noun string) bool { return slices.Contains(object, noun) })
+		return (other.does(o.acts) || p.destroysMuch() && !o.borrowed) && other.isFor(object)
 	})
 }
 
@@ -126,9 +141,8 @@ func (m *message) askedOf(p *Purpose, others Others) (asked acts, spentVerbs []s
 // asksToHave reports whether a message asks to be given what a tool supplies, as "I need a new card" does.
 func (m *message) asksToHave(p *Purpose) bool {
 	return p.supplies() && slices.ContainsFunc(m.orders, func(o order) bool {
-		return o.acts&actNamed("obtain") != 0 && p.isCalled(o.object) && !slices.ContainsFunc(englishGrammar().Information, func(word string) bool {
-			return slices.Contains(o.object, stem(word))
-		})
+		isInformation := func(word string) bool { return slices.Contains(o.object, stem(word)) }
+		return o.acts&actNamed("obtain") != 0 && !o.borrowed && p.isFor(o.object) && !slices.ContainsFunc(englishGrammar().Information, isInformation)
 	})
 }
 
@@ -151,4 +165,5 @@ func snapshotOrder(c *fields.Codec, o *order) {
 	fields.String(c, &o.verb)
 	fields.Strings(c, &o.object)
 	fields.Number(c, &o.things)
+	fields.Bool(c, &o.borrowed)
 }

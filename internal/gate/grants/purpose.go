@@ -25,8 +25,8 @@ type Purpose struct {
 	effect, acts acts
 	things       things
 	verbs, nouns []string // stems
-	// named holds the nouns of its name, without those of its description.
-	named []string
+	// heads holds the main noun of each of its orders: "card", in "remove a saved card from an account".
+	heads []string
 	// undoneBy is the opposite of what its name says, and turns is what it can do either way, as in "lock or unlock".
 	undoneBy, turns acts
 	prepares        bool
@@ -81,10 +81,23 @@ func (p *Purpose) add(sentence []token) {
 			p.nouns = append(p.nouns, stem(t.text))
 		}
 	}
+	if head := headOf(sentence); head != "" {
+		p.heads = append(p.heads, head)
+	}
 	if isName {
-		p.named = slices.Clone(p.nouns)
 		p.prepares = englishGrammar().PreparingVerbs.Has(sentence[0].text) && englishGrammar().PreparingNouns.Has(sentence[len(sentence)-1].text)
 	}
+}
+
+func headOf(order []token) (head string) {
+	for _, t := range order[1:] {
+		if isContent(t) {
+			head = stem(t.text)
+		} else if head != "" {
+			break
+		}
+	}
+	return head
 }
 
 // Prepares reports whether the tool only readies another call, as one that opens a session does.
@@ -95,10 +108,20 @@ func (p *Purpose) does(a acts) bool { return a&(p.acts|p.effect&^known().general
 
 func (p *Purpose) ends() bool { return p.does(known().ending) }
 
+// destroysMuch holds for deleting an account or the like.
+func (p *Purpose) destroysMuch() bool {
+	return p.does(actNamed("delete")) && p.things&known().weighty != 0
+}
+
 // supplies reports whether asking to have the tool's object is asking for the tool. Asking for a bill does not pay it.
 func (p *Purpose) supplies() bool {
 	pays := p.does(actNamed("pay")) && !p.does(actNamed("buy")|actNamed("refund"))
 	return !pays && !p.does(known().unsupplied)
+}
+
+// isFor reports whether one of some stems is the tool's own object, and isCalled whether it is any of its nouns.
+func (p *Purpose) isFor(words []string) bool {
+	return slices.ContainsFunc(p.heads, func(head string) bool { return slices.Contains(words, head) })
 }
 
 func (p *Purpose) isCalled(words []string) bool {
@@ -152,7 +175,7 @@ func (m *message) match(p *Purpose, about things, others Others) Level {
 		return Loose
 	case otherThing && (specific == 0 || specific&v.ofAnything != 0):
 		return None
-	case p.ends() && p.things&v.weighty != 0 && !sameThing && about&p.things == 0:
+	case p.destroysMuch() && !sameThing && about&p.things == 0:
 		return None
 	case ownVerb || asked.withRelated()&ownActs != 0:
 		return Loose

@@ -61,6 +61,8 @@ func (m *message) accordOf(p *Purpose, s Switch) Accord {
 		case slices.ContainsFunc(subject, func(word string) bool { return slices.Contains(o.object, word) }):
 			onSubject |= o.acts
 		case len(subject) > 0:
+		case o.acts&o.acts.opposite() != 0: // it does not say which goes which way
+			onAnything |= o.acts
 		case p.isCalled(o.object):
 			onTool |= o.acts
 		case o.things == 0 || p.things == 0 || o.things&p.things != 0:
