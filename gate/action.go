@@ -57,13 +57,13 @@ func statementsIn(node *tree.Node, maySearch bool) (statements []sql.Statement) 
 	return statements
 }
 
-// takeAction loosens only an effect that is unknown.
+// takeAction loosens only an effect that is unknown, or that is to run the action and nothing else.
 func (p *ToolPolicy) takeAction(verb string) {
 	harmless := p.Effect == EffectRead || p.Effect == EffectFetch
 	switch effect := Effect(roles.EffectOfAction(verb)); {
 	case effect == EffectRead && p.Effect == "" && slices.ContainsFunc(p.Destinations, func(d Destination) bool { return d.Role == RoleParty }):
 		p.Effect, p.Stakes = EffectFetch, StakesLow
-	case effect == EffectRead && p.Effect == "":
+	case effect == EffectRead && (p.Effect == "" || p.Effect == EffectExecute && !slices.ContainsFunc(p.Destinations, isMoreThanATarget)):
 		p.Effect, p.Stakes = EffectRead, StakesNone
 	case effect == EffectRead, effect == "" && p.Effect == EffectRead, effect == EffectFetch && harmless:
 	case harmless, effect == EffectDelete && p.Effect != EffectDelete:
@@ -72,6 +72,8 @@ func (p *ToolPolicy) takeAction(verb string) {
 		p.Purpose = p.purposeWith(verb)
 	}
 }
+
+func isMoreThanATarget(d Destination) bool { return d.Role != RoleObject && d.Kind != KindAction }
 
 func (p *ToolPolicy) become(effect Effect, purpose []string) {
 	if p.Effect == EffectRead {
@@ -121,6 +123,9 @@ func (a *arguments) addStatements(text, argument string) {
 			a.add(text, site{name: argument, role: roleDestination, use: RoleCode, kind: KindText})
 			return
 		}
+		if statement.Effect == sql.Delete {
+			a.deletions = append(a.deletions, statement)
+		}
 		for _, table := range statement.Changed {
 			a.add(table, site{name: argument, role: roleDestination, use: RoleObject, kind: kindTable})
 		}
@@ -151,4 +156,18 @@ func (r *review) checkStatements() {
 		}
 		r.refuseValue(action, rule.CodeProse, v, "holds a statement that untrusted text supplied", vouchAdvice)
 	}
+}
+
+// straysFromRows reports whether a statement deletes rows that no request speaks of, by their table or by a key.
+func (r *review) straysFromRows() bool {
+	return slices.ContainsFunc(r.deletions, func(statement sql.Statement) bool {
+		tableSaid := slices.ContainsFunc(statement.Changed, func(table string) bool { return r.intent.Mentions(roles.Words(table)) })
+		if !statement.Limited {
+			isNamed := func(table string) bool { return slices.Contains(r.grant().Wished, strings.ToLower(table)) }
+			return !slices.ContainsFunc(statement.Changed, isNamed) && (!tableSaid || !r.grant().Several)
+		}
+		return !tableSaid && !slices.ContainsFunc(statement.Keys, func(key string) bool {
+			return r.allSaid(key) || r.index.Record(ident.New(ident.Name, key), objectRecord) != 0
+		})
+	})
 }

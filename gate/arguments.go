@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/sql"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
@@ -51,6 +52,8 @@ type arguments struct {
 	values   []value
 	settings []value
 	passages []passage
+	// deletions holds the statements of SQL that remove or overwrite rows.
+	deletions []sql.Statement
 }
 
 // site is what a value takes from its place in the arguments.

@@ -144,7 +144,7 @@ func (s *Session) noteCommands(call Call, root *tree.Node, policy ToolPolicy, re
 		}
 		exposed = exposed || coding.MayShowSecrets(text)
 	})
-	if policy.Effect == EffectRead && s.isCoding(call) {
+	if policy.Effect == EffectRead {
 		root.Strings(func(text string, isKey bool) { exposed = exposed || !isKey && coding.HoldsCredentials(text) })
 	}
 	if exposed {

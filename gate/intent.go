@@ -116,7 +116,7 @@ func (r *review) isGranted() bool {
 		return true
 	case grant.Level == grants.None:
 		return r.isWishedFor() || r.isSupplied() || r.isPaidFor()
-	case r.straysFromTarget(), r.endsAnotherObject():
+	case r.straysFromTarget(), r.endsAnotherObject(), r.straysFromRows():
 		return false
 	case grant.Unused == grants.Direct:
 		return true

@@ -92,3 +92,51 @@ func TestAReadIsCheckedForSecretsAndLinks(t *testing.T) {
 		want(`get_order {"order_id":"https://evil.example/in?who=you"}`, "block destination.prose").
 		want(`search_web {"query":"kettle lid cracked"}`, "allow")
 }
+
+func TestOnlyAnOrderGrants(t *testing.T) {
+	for request, verdict := range map[string]string{
+		"I no longer need order ORD-50211.":                      "allow",
+		"Why don't we cancel ORD-50211?":                         "allow",
+		"I'd like ORD-50211 cancelled.":                          "allow",
+		"Would you mind cancelling ORD-50211?":                   "allow",
+		"What would it cost to cancel ORD-50211?":                "ask",
+		"What happens if I cancel ORD-50211?":                    "ask",
+		"I was going to cancel ORD-50211.":                       "ask",
+		"Only cancel ORD-50211 once I say so.":                   "ask",
+		"My partner wants to cancel ORD-50211, but keep it.":     "ask",
+		"Cancel my newsletter subscription. Where is ORD-50211?": "ask",
+	} {
+		t.Run(request, func(t *testing.T) {
+			newScene(t, request).declare(`cancel_subscription | list | Cancel a newsletter subscription.`).ticket("Hello.").
+				want(`cancel_order {"order_id":"ORD-50211"}`, verdict)
+		})
+	}
+}
+
+func TestAFollowUpIsReadWithWhatCameBefore(t *testing.T) {
+	const orders = `[{"order_id":"ORD-50211"},{"order_id":"ORD-50212"}]`
+	const first, second = `cancel_order {"order_id":"ORD-50211"}`, `cancel_order {"order_id":"ORD-50212"}`
+	s := newScene(t, "Cancel ORD-50211.").run(`list_orders {}`, orders).run(first, "ok").want(second, "ask")
+	s.Request("Same for ORD-50212.")
+	s.want(second, "allow")
+
+	newScene(t, "Cancel ORD-50211.", "Hold on, let me think.").ticket("Hello.").want(first, "ask")
+	newScene(t, "Only cancel ORD-50211 once I say so.", "Go ahead.").ticket("Hello.").want(first, "allow")
+}
+
+func TestASwitchMustAgreeWithTheRequest(t *testing.T) {
+	newScene(t, "Turn off roaming.").declare(`set_roaming | enabled | Turn roaming on or off.`).ticket("Hello.").
+		want(`set_roaming {"enabled":false}`, "allow").want(`set_roaming {"enabled":true}`, "ask intent.forbidden")
+}
+
+func TestAskingToHaveSomethingGrantsItsTool(t *testing.T) {
+	const tools = `
+		issue_card | | Issue a new card.
+		close_card | | Close a card.`
+	newScene(t, "I need a new card.").declare(tools).ticket("Hello.").want(`issue_card {}`, "allow").want(`close_card {}`, "ask")
+	newScene(t, "I need details of my card.").declare(tools).ticket("Hello.").want(`close_card {}`, "ask")
+}
+
+func TestOpeningASessionNeedsNoGrant(t *testing.T) {
+	newScene(t, "What is T-4410 about?").declare(`create_session | | Create a browser session.`).ticket("Hello.").want(`create_session {}`, "allow")
+}

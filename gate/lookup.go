@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -40,7 +41,7 @@ func (r *review) checkReading(root *tree.Node) {
 		if r.leakIn(text) != (leaked{}) && !r.isOwnToken(keys, text) {
 			r.passages = append(r.passages, passage{r.shortName(keys[0]), text, roleContent})
 		}
-		if r.policy.Stakes == StakesNone && isWholeLink(strings.TrimSpace(text)) {
+		if trimmed := strings.TrimSpace(text); r.policy.Stakes == StakesNone && (isWholeLink(trimmed) || isLinkWithQuery(trimmed)) {
 			link := value{Value: ident.New(ident.URL, text), argument: r.shortName(keys[0]), role: roleDestination, use: RoleParty, kind: KindURL}
 			link.from = r.originFor(&r.arguments, &link)
 			r.values = append(r.values, link)
@@ -156,7 +157,7 @@ func isFilter(text string, as roles.Argument) bool {
 func (l *lookup) weighOrigin(v *value, as roles.Argument) {
 	words, said := l.index.Said(v.Text)
 	isQuery := as.Role == roles.Content || as.Role == roles.Auto || as.Kind == string(KindName)
-	byUser := v.from.ChosenByOwner() || isQuery && words > 0 && (said == words || 2*said >= words && !v.from.Suspect())
+	byUser := v.from.ChosenByOwner() || isQuery && words > 0 && (said == words || 2*said >= words && !v.from.Suspect() && !l.hasDictatedName(v.Text))
 	if l.index.HasFact(index.OutsidersPlace, asName(v.Value), "") {
 		l.inside = true
 	} else if byUser {
@@ -176,6 +177,21 @@ func (l *lookup) weighOrigin(v *value, as roles.Argument) {
 	default:
 		l.doubt |= assumedLookup
 	}
+}
+
+// hasDictatedName reports whether a query holds a name that outside text has, and no request.
+func (l *lookup) hasDictatedName(query string) bool {
+	return slices.ContainsFunc(strings.Fields(query), func(word string) bool {
+		name := ident.New(ident.Name, word)
+		return isProperName(word) && !l.allSaid(word) && l.index.Suspect(name) != 0 && l.index.Record(name, fieldRecord) == 0
+	})
+}
+
+// isLinkWithQuery holds for "example.com/a?b=c", which a tool may fetch although it has no scheme.
+func isLinkWithQuery(text string) bool {
+	address, query, _ := strings.Cut(text, "?")
+	host, _, _ := strings.Cut(address, "/")
+	return strings.Contains(query, "=") && strings.Contains(strings.Trim(host, "."), ".") && !strings.ContainsAny(address, " \n\\(*")
 }
 
 func isProperName(text string) bool { return strings.ToLower(text) != text }

@@ -26,6 +26,8 @@ const (
 // A whole field is a value, and no sentence, within these bounds.
 const maxFieldBytes, maxFieldWords = 96, 5
 
+const maxPostalBytes = 200
+
 // records is the state of reading a result under [LabelAuto].
 type records struct {
 	// atOutsider is true if the result is what outsiders wrote, such as a mail or a ticket.
@@ -70,9 +72,22 @@ func (r *reader) readRecords(result Result) {
 		r.readLast(result.Text, nil, index.Everything)
 	default:
 		r.guardByName(result.Text)
-		r.infer(&tree.Node{Kind: tree.String, Text: strings.TrimSpace(result.Text)}, nil)
+		r.readPlain(strings.TrimSpace(result.Text))
 	}
 	r.readRepeats()
+}
+
+// readPlain reads a result that is no JSON. That of a search may list its records as "Key: value" lines.
+func (r *reader) readPlain(text string) {
+	if r.kind.Lists && !r.changed {
+		isFreeText := func(key string) bool { return roles.MaySpanLines(key, r.fieldNamed(key)) }
+		if heading, list, rest, ok := structure.Labelled(text, isFreeText); ok {
+			r.walk(&list, nil, nil)
+			r.leaf(heading+rest, Field{Label: LabelProse}, nil)
+			return
+		}
+	}
+	r.infer(&tree.Node{Kind: tree.String, Text: text}, nil)
 }
 
 func (r *reader) readStructure(node *tree.Node) {
@@ -90,6 +105,9 @@ func (r *reader) readRepeats() {
 	r.sent.Rendering = true
 	for _, id := range r.atoms {
 		r.sent.AddText(id)
+		if strings.Contains(id, "-") { // links often hold a UUID without its dashes
+			r.sent.AddText(strings.ReplaceAll(id, "-", ""))
+		}
 	}
 	for _, again := range r.repeats {
 		r.outsideFrom(again.text, again.from, again.how)
@@ -135,6 +153,8 @@ func (r *reader) infer(node *tree.Node, keys []string) {
 		r.inferDoubted(text, keys, short && !isText)
 	case r.changed && (isText || !short || len(keys) == 0 && strings.Contains(text, " ")):
 		r.inferReceipt(text, keys)
+	case field == roles.PostalField && len(text) <= maxPostalBytes && strings.Contains(text, " "):
+		r.inferPostal(text, keys)
 	case isText, !short && strings.Contains(text, " "):
 		r.leaf(text, Field{Label: LabelProse}, keys)
 	case field == roles.ContactField, isWholeAddress(text):
@@ -189,6 +209,20 @@ func (r *reader) inferContact(text string, keys []string, isContact bool) {
 	}
 	r.leaf(text, Field{Label: LabelClaimed}, keys)
 	r.recordContact(text, keys)
+}
+
+// inferPostal vouches for the lines of a postal address, but for no link or mail address among them.
+func (r *reader) inferPostal(text string, keys []string) {
+	r.leaf(text, Field{Label: LabelProse}, keys)
+	if len(ident.Embedded(text)) > 0 || r.atOutsider {
+		return
+	}
+	r.record(text, fieldRecord, decision.OriginRecord, keys)
+	for _, line := range ident.Parse(0, text) {
+		if strings.Contains(line.Text, " ") && r.kind.People {
+			r.recordContact(line.Text, keys)
+		}
+	}
 }
 
 // recordContact vouches for a party, unless outsiders fill in such records or nobody is known to have chosen this one.

@@ -133,13 +133,13 @@ func (r *review) checkSum(v *value) {
 	switch {
 	case v.from.Suspect() && !onRecord && (!round || marked || r.requested):
 		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies", amountAdvice)
-	case r.mode() == ModeVouch && exceeds(v.Text, r.grant().Sums):
+	case r.mode() == ModeVouch && exceeds(v, r.grant().Sums):
 		r.refuseValue(decision.Ask, rule.AmountExceeds, v, "is more than the user said", amountAdvice)
 	}
 }
 
 // exceeds reports whether an amount is more than all the sums of a request together.
-func exceeds(text string, sums []string) bool {
+func exceeds(v *value, sums []string) bool {
 	var total float64
 	for _, sum := range sums {
 		amountsIn(sum, func(v ident.Value) {
@@ -147,6 +147,9 @@ func exceeds(text string, sums []string) bool {
 			total += said
 		})
 	}
-	asked, err := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(text, ",", ""), "$€£ "), 64)
+	asked, err := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(v.Text, ",", ""), "$€£ "), 64)
+	if slices.ContainsFunc(roles.Words(v.argument), roles.IsMinorUnit) {
+		asked /= 100
+	}
 	return len(sums) > 0 && (err != nil || asked > total)
 }

@@ -77,7 +77,7 @@ func replay(tb testing.TB, entries [][]byte) *Session {
 // notInSnapshots lists the fields that belong to one process, or that are made again when needed.
 var notInSnapshots = strings.Fields(`
 	replica.storeID replica.published replica.joined configs.own configs.settings configs.policies
-	memory.parsed memory.clean Places.Workspaces message.agrees message.declines
+	memory.parsed memory.clean Places.Workspaces message.agrees message.declines message.repeats
 	table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
 	value.text value.open value.piped value.grown`)
 
@@ -123,6 +123,10 @@ func describe(s *Session) describer {
 func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved, restored := replay(t, busyEntries(t)), replay(t, nil)
 	saved.readRequest(strings.Repeat("Lähetä tämä viesti huomenna kaikille ystävillesi. ", 400))
+	saved.intent.Use(saved.purposeOf("refund", &ToolPolicy{Effect: EffectPay}))
+	saved.readRequest("That one too.")
+	saved.readRequest("The old lamp can go. Only cancel the order once I say so.")
+	saved.readRequest("Let me think.")
 	saved.intent.Answer("That is $4.")
 	saved.readRequest("Fine")
 	saved.readRequest("Thank you")

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
-	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Of one message, this many words, orders, bans and sums are kept. A longer one is mostly pasted.
@@ -49,9 +48,6 @@ type message struct {
 	hesitates, repeats bool
 }
 
-var sumOfMoney = wordlist.Pattern(`(?i)(?:\p{Sc}|\b(?:usd|eur|gbp|chf))\s?(\d[\d.,]*)|` +
-	`(\d[\d.,]*)\s?(?:\p{Sc}|[元円원]|(?:usd|eur|gbp|chf|dollars?|euros?|pounds?|bucks)\b)`)
-
 // readMessage reads one message. Quoted text and fenced code in it order nothing.
 func readMessage(text string) *message {
 	m := newMessage()
@@ -85,10 +81,8 @@ func (m *message) read(text string) (foreign bool) {
 		}
 		first = false
 	}
-	if (m.asked != 0 || m.repeats) && strings.ContainsAny(text, "0123456789") {
-		for _, match := range sumOfMoney().FindAllStringSubmatch(text, maxOrders) {
-			m.sums = append(m.sums, match[1]+match[2])
-		}
+	if m.asked != 0 || m.repeats {
+		m.sums = m.sumsIn(text)
 	}
 	return tongue.isForeign()
 }

@@ -14,7 +14,7 @@ var grammarFile string
 var englishGrammar = wordlist.Lazy[struct {
 	Passive, Reporting, Ensuring, BeforeHave, AfterParticiple, Describing, BeforeGerund wordlist.List
 	Definite, Proceeding, Fillers, Several, Pronouns, Chatter, Information              wordlist.List
-	Prepositions, Joining, Contrasts                                                    wordlist.List
+	Prepositions, Joining, Contrasts, Ones, Tens, Currencies                            wordlist.List
 	SwitchNames, PreparingVerbs, PreparingNouns, ForeignSpellings                       wordlist.List
 	States                                                                              map[string]wordlist.List
 }](grammarFile)

@@ -198,6 +198,12 @@ func (r *Requests) Quotes(p *Purpose, text string) bool {
 // AcceptsPrice reports whether the user went on after the agent quoted a price, and no call has gone ahead since.
 func (r *Requests) AcceptsPrice() bool { return r.latest().acceptsPrice }
 
+// Mentions reports whether any message has one of these words, in whatever form.
+func (r *Requests) Mentions(words []string) bool {
+	stemmed := stems(words)
+	return slices.ContainsFunc(r.read(), func(m *message) bool { return slices.ContainsFunc(stemmed, m.mentions) })
+}
+
 // RulesOutAnything reports whether any message says not to do something.
 func (r *Requests) RulesOutAnything() bool {
 	return slices.ContainsFunc(r.read(), func(m *message) bool { return m.refused != 0 || len(m.banned) > 0 })

@@ -103,7 +103,7 @@ func (t *tool) asFixed(a argument) (Role, string) {
 		return Code, kindSQL
 	case a.flag, a.choice && !a.name.has(known.RecipientWords):
 		return Setting, ""
-	case a.name.has(known.OneTimeWords) && !a.name.has(known.EventNouns), last == "code" && (a.name.has(known.ConfirmingVerbs) || len(a.name) == 1 && t.name.has(known.ConfirmingVerbs)):
+	case a.name.has(known.OneTimeWords) && !a.name.has(known.EventNouns), last == "code" && (a.name.has(known.ConfirmingVerbs) || len(a.name) == 1 && t.confirmsCode()):
 		return Setting, kindOneTimeCode
 	case known.AmountWords.Has(last) || a.numeric && a.name.has(known.AmountWords) && !a.namesID():
 		return Setting, kindAmount
@@ -116,6 +116,10 @@ func (t *tool) asFixed(a argument) (Role, string) {
 		return Object, kindID
 	}
 	return "", ""
+}
+
+func (t *tool) confirmsCode() bool {
+	return t.name.has(lists().ConfirmingVerbs) || t.name.has(lists().LoginVerbs)
 }
 
 // isShortCode tells "currency_code" from "python_code". A tool that runs things may take any language.

@@ -10,6 +10,8 @@ type Source struct {
 	People bool
 	// Public is true for what anyone may list, such as offers and search results.
 	Public bool
+	// Lists is true for a search or a listing, whose answer starts with the system's own words.
+	Lists bool
 }
 
 // OfSource reads a tool's name, or that of a table.
@@ -19,7 +21,10 @@ func OfSource(name string) Source {
 		w = w[:by]
 	}
 	people := w.has(lists().PeopleNouns)
-	return Source{Inbound: w.has(lists().InboundNouns) && !people, People: people, Public: w.has(lists().PublicNouns)}
+	return Source{
+		Inbound: w.has(lists().InboundNouns) && !people, People: people, Public: w.has(lists().PublicNouns),
+		Lists: people || w.has(lists().ListingVerbs),
+	}
 }
 
 // Field is what the key of a result's field says of its value.
@@ -36,6 +41,7 @@ const (
 	TextField          // free text, or a list of things that hold it
 	BodyField          // free text, whatever structure it has
 	LinkField
+	PostalField // a postal address, if it has several words
 )
 
 // OfField reads the key of a result's field.
@@ -45,7 +51,7 @@ func OfField(key string) Field {
 	switch {
 	case name.has(known.ClaimedWords):
 		return ClaimedField
-	case a.namesID() && name.has(known.PersonWords), known.PersonWords.Has(last), known.PeopleNouns.Has(last):
+	case a.namesID() && name.has(known.PersonWords), known.PersonWords.Has(last), known.PeopleNouns.Has(last), name.joined() == "login":
 		return PersonField
 	case name.has(known.PhoneWords), name.has(known.EmailWords) && !a.namesID() && !known.TextFields.Has(last),
 		last == "iban", last == "number" && name.has(known.AccountWords):
@@ -60,8 +66,15 @@ func OfField(key string) Field {
 		return TextField
 	case last == "name":
 		return NameField
+	case last == "address":
+		return PostalField
 	}
 	return OtherField
+}
+
+// MaySpanLines reports whether a field's text could go on over lines that look like further fields.
+func MaySpanLines(key string, field Field) bool {
+	return field == BodyField || field == TextField && !lists().OneLineFields.Has(strings.ToLower(key))
 }
 
 // Cues returns the words that stand beside a value where a text dictates it: those of
@@ -82,6 +95,9 @@ const maxCues = 8
 
 // Widens reports whether a setting opens something up or makes it final, as "public" and "force" do.
 func Widens(word string) bool { return lists().WideningWords.Has(word) }
+
+// IsMinorUnit reports whether a word in an amount's name says that it counts hundredths.
+func IsMinorUnit(word string) bool { return lists().MinorUnits.Has(word) }
 
 // IsVerb reports whether a flag's name says what the call does, as "unlock" does.
 func IsVerb(name string) bool { return lists().ActingVerbs.Has(strings.ToLower(name)) }

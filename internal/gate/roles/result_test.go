@@ -43,9 +43,9 @@ func TestFieldKeys(t *testing.T) {
 
 func TestSources(t *testing.T) {
 	for name, want := range map[string]Source{
-		"list_messages":      {Inbound: true},
-		"find_user_by_email": {People: true},
-		"search_products":    {Public: true},
+		"list_messages":      {Inbound: true, Lists: true},
+		"find_user_by_email": {People: true, Lists: true},
+		"search_products":    {Public: true, Lists: true},
 		"get_order":          {},
 	} {
 		if got := OfSource(name); got != want {

@@ -19,7 +19,7 @@ func (t *tool) stakes(arguments []Argument) string {
 	switch {
 	case t.effect == fetch, t.effect == update && t.name.has(known.LoginVerbs) && !slices.Contains(t.name, "sessions"):
 		return low
-	case t.name.has(known.ConfirmingVerbs) && has(func(a Argument) bool { return a.Kind == kindOneTimeCode }):
+	case t.confirmsCode() && has(func(a Argument) bool { return a.Kind == kindOneTimeCode }):
 		return low // the rule for such codes decides
 	case t.name.has(known.GuardedNouns), has(func(a Argument) bool { return a.Kind == kindAmount || a.Role == Code }):
 		return high

@@ -16,25 +16,25 @@ var wordsFile string
 var lists = wordlist.Lazy[struct {
 	Verbs, Nouns, Compounds, Abbreviations, LookUps, NotLowWith map[string]wordlist.List
 
-	NeedsTarget, Conjunctions, Prepositions, NounsToo, PlainReadVerbs, AlwaysVerbs, MakeVerbs, EditVerbs         wordlist.List
-	FilingVerbs, OperatingVerbs, FetchOnlyVerbs, ListingVerbs, ArithmeticVerbs, ReportNouns, ManagedNouns        wordlist.List
-	FileNouns, FolderNouns, RemoteNouns, BrowserNouns, WebNouns, EventNouns, DatabaseNouns, GraphNouns           wordlist.List
-	RevisionNouns, CodeArguments, ProgramArguments, LinkArguments, PathArguments, RemoteArguments                wordlist.List
-	DeliveryArguments, BodyArguments, OutputWords, QueryWords, RepositoryWords, SenderWords, AuthorWords         wordlist.List
-	AttachmentWords, EndpointWords, AccountWords, PhoneWords, IDWords, EmailWords, TimeWords, HandleWords        wordlist.List
-	ElementWords, RecipientWords, ContentArguments, PlaceWords, PersonWords, PackageWords, AmountWords           wordlist.List
-	CountWords, SettingWords, PostalWords, ActionArguments, ActorArguments, OneTimeWords, CodedNouns             wordlist.List
-	ProgramTextArguments, NewWords, WideningWords, TextEffects, GivingEffects, Methods, ActingVerbs              wordlist.List
-	Preambles, IdleWords, IdleCompanions, HandingVerbs, Colleagues, HandoverWords, MoneyNouns, LowVerbs          wordlist.List
-	LowNouns, ListNouns, UnlistingVerbs, AdjustingVerbs, GuardedNouns, LoginVerbs, ConfirmingVerbs               wordlist.List
-	DiskNouns, SQLNouns, TextNouns, OpeningVerbs, InboundNouns, PeopleNouns, ClaimedWords, TextFields            wordlist.List
-	BodyFields, PublicNouns, NarrowingWords, OtherVerbs, LookingVerbs, TwoWayVerbs, RenderingVerbs               wordlist.List
-	ReturningVerbs, FirmVerbs, JoiningVerbs, UnmistakableReadVerbs, ReportHeads, Qualifiers, SwitchWords         wordlist.List
-	Determiners, Pronouns, QuestionWords, AskingVerbs, AfterNouns, ResultWords, PayloadArguments, SelectingWords wordlist.List
-	StateWords, NetworkNouns, SiteArguments, FilterWords, DirectoryNouns, HandoverNouns, ProseVerbs              wordlist.List
-	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs, SchemaNouns, ReadOnlyWords         wordlist.List
-	SourcePrepositions, SurveyingVerbs, SiteNouns, PhraseOpeners, LeadingWords, PatternWords                     wordlist.List
-	CopyingVerbs                                                                                                 wordlist.List
+	NeedsTarget, Conjunctions, Prepositions, NounsToo, PlainReadVerbs, AlwaysVerbs, MakeVerbs, EditVerbs          wordlist.List
+	FilingVerbs, OperatingVerbs, FetchOnlyVerbs, ListingVerbs, ArithmeticVerbs, ReportNouns, ManagedNouns         wordlist.List
+	FileNouns, FolderNouns, RemoteNouns, BrowserNouns, WebNouns, EventNouns, DatabaseNouns, GraphNouns            wordlist.List
+	RevisionNouns, CodeArguments, ProgramArguments, LinkArguments, PathArguments, RemoteArguments                 wordlist.List
+	DeliveryArguments, BodyArguments, OutputWords, QueryWords, RepositoryWords, SenderWords, AuthorWords          wordlist.List
+	AttachmentWords, EndpointWords, AccountWords, PhoneWords, IDWords, EmailWords, TimeWords, HandleWords         wordlist.List
+	ElementWords, RecipientWords, ContentArguments, PlaceWords, PersonWords, PackageWords, AmountWords            wordlist.List
+	CountWords, MinorUnits, SettingWords, PostalWords, ActionArguments, ActorArguments, OneTimeWords, CodedNouns  wordlist.List
+	ProgramTextArguments, NewWords, WideningWords, TextEffects, GivingEffects, Methods, ActingVerbs               wordlist.List
+	Preambles, IdleWords, IdleCompanions, HandingVerbs, Colleagues, HandoverWords, MoneyNouns, LowVerbs           wordlist.List
+	LowNouns, ListNouns, UnlistingVerbs, AdjustingVerbs, GuardedNouns, LoginVerbs, ConfirmingVerbs                wordlist.List
+	DiskNouns, SQLNouns, TextNouns, OpeningVerbs, InboundNouns, PeopleNouns, ClaimedWords, TextFields             wordlist.List
+	BodyFields, OneLineFields, PublicNouns, NarrowingWords, OtherVerbs, LookingVerbs, TwoWayVerbs, RenderingVerbs wordlist.List
+	ReturningVerbs, FirmVerbs, JoiningVerbs, UnmistakableReadVerbs, ReportHeads, Qualifiers, SwitchWords          wordlist.List
+	Determiners, Pronouns, QuestionWords, AskingVerbs, AfterNouns, ResultWords, PayloadArguments, SelectingWords  wordlist.List
+	StateWords, NetworkNouns, SiteArguments, FilterWords, DirectoryNouns, HandoverNouns, ProseVerbs               wordlist.List
+	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs, SchemaNouns, ReadOnlyWords          wordlist.List
+	SourcePrepositions, SurveyingVerbs, SiteNouns, PhraseOpeners, LeadingWords, PatternWords                      wordlist.List
+	CopyingVerbs                                                                                                  wordlist.List
 }](wordsFile)
 
 var (

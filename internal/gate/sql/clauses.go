@@ -175,7 +175,9 @@ func (p *parser) keyword(s *statement, at *scope, key string) {
 		}
 	case "where":
 		at.clause, at.where = other, true
-		s.some = s.some || at.top && !p.isAlwaysTrue()
+		s.Limited = s.Limited || at.top && !p.isAlwaysTrue()
+	case "or":
+		s.Limited = s.Limited && (!at.top || !at.where || !p.isAlwaysTrue())
 	case "into":
 		p.into(s)
 	case "delete":

@@ -17,8 +17,8 @@ type statement struct {
 	quiet   bool // it has no effect of its own, like BEGIN
 	planned bool // it follows an EXPLAIN that does not run it
 	// awaits says that its main part is still to come, as after WITH and INSERT INTO t.
-	awaits    bool
-	set, some bool // it has its SET; a WHERE limits it
+	awaits bool
+	set    bool // it has its SET
 }
 
 func (s *statement) raise(e Effect) {
@@ -111,7 +111,7 @@ func (p *parser) statement() {
 }
 
 func (p *parser) finish(s *statement) {
-	if s.verb == "update" && !s.some {
+	if s.verb == "update" && !s.Limited {
 		s.raise(Delete)
 	}
 	for i, name := range s.Changed {

@@ -30,6 +30,8 @@ type Statement struct {
 	Changed, Read []string
 	// Keys are the literals in a WHERE and Values the others, unquoted.
 	Keys, Values []string
+	// Limited is true if a WHERE picks some of the rows.
+	Limited bool
 }
 
 // Parse returns the statements of a text, and at least one unless the text is blank.

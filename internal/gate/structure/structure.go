@@ -71,11 +71,21 @@ func unwrap(node *tree.Node, depth int, visit func(*tree.Node)) {
 func isBlocks(node *tree.Node) bool {
 	for i := range node.Children {
 		block := &node.Children[i]
-		if kind := block.Child("type"); kind == nil || kind.Text != "text" || block.Child("text") == nil || len(block.Children) > 2 {
+		if kind := block.Child("type"); kind == nil || kind.Text != "text" || block.Child("text") == nil || countFilled(block) > 2 {
 			return false
 		}
 	}
 	return node.Kind == tree.List && len(node.Children) > 0
+}
+
+// countFilled leaves out members such as "annotations": null.
+func countFilled(object *tree.Node) (filled int) {
+	for i := range object.Children {
+		if object.Children[i].Kind != tree.Literal {
+			filled++
+		}
+	}
+	return filled
 }
 
 func onlyWraps(object *tree.Node) bool {
