@@ -158,11 +158,12 @@ func (l *lookup) weighOrigin(v *value, as roles.Argument) {
 	words, said := l.index.Said(v.Text)
 	isQuery := as.Role == roles.Content || as.Role == roles.Auto || as.Kind == string(KindName)
 	byUser := v.from.ChosenByOwner() || isQuery && words > 0 && (said == words || 2*said >= words && !v.from.Suspect() && !l.hasDictatedName(v.Text))
-	if l.index.HasFact(index.OutsidersPlace, asName(v.Value), "") {
+	switch {
+	case l.index.HasFact(index.OutsidersPlace, asName(v.Value), ""):
 		l.inside = true
-	} else if byUser {
+	case byUser:
 		l.byUser = true
-	} else if v.kind != KindPath {
+	case v.kind != KindPath:
 		l.elsewhere = true
 	}
 	isField := l.index.Record(asName(v.Value), fieldRecord) != 0 && l.dictated(l.tool, v) == 0
