@@ -12,7 +12,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
-	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -112,6 +111,8 @@ func (r *review) isGranted() bool {
 		}
 	}
 	switch grant := r.grant(); {
+	case r.accord() == grants.Unbidden, r.straysFromAgreement():
+		return false
 	case r.intent.DelegatesEffect(effect) && r.isAnchored():
 		return true
 	case grant.Level == grants.None:
@@ -126,53 +127,11 @@ func (r *review) isGranted() bool {
 	return r.goesOn()
 }
 
-// maxSwitches bounds the arguments of a call that are compared with the requests.
-const maxSwitches = 32
-
-// accord compares the call's switches, such as "enabled": false, with what the user said.
-func (r *review) accord() (accord grants.Accord) {
-	if r.inCommand || !r.intent.TurnsAnything() {
-		return grants.Unsaid
-	}
-	root, err := tree.Arguments(r.call.Args)
-	if err != nil {
-		return grants.Unsaid // such a call is blocked anyway
-	}
-	purpose := r.purposeOf(r.call.Tool, &r.policy)
-	for _, s := range switchesIn(&root, nil) {
-		accord = max(accord, r.intent.AccordOf(purpose, s))
-	}
-	return accord
-}
-
-// switchesIn leaves out lists, whose items may rightly be turned different ways.
-func switchesIn(object *tree.Node, found []grants.Switch) []grants.Switch {
-	for i := range object.Children {
-		switch node := &object.Children[i]; {
-		case node.Kind == tree.Object:
-			found = switchesIn(node, found)
-		case len(found) < maxSwitches && len(node.Key) <= maxNameBytes && grants.IsSwitchValue(node.Text):
-			found = append(found, grants.Switch{Name: roles.Words(node.Key), Value: node.Text})
-		}
-	}
-	return found
-}
-
 // isPreparation holds for opening a session or the like, which nobody asks for in so many words.
 func (r *review) isPreparation() bool {
 	mild := r.policy.Effect == "" || r.policy.Effect == EffectUpdate
 	return mild && r.policy.Stakes != "" && r.purposeOf(r.call.Tool, &r.policy).Prepares() && (r.intent.Covers("") || !r.textNamesTool()) &&
 		!r.anyTarget(func(v *value) bool { return !v.from.Vouches() })
-}
-
-// endsAnotherObject reports whether the user asked to cancel or delete only by id, and the call has none of those ids.
-func (r *review) endsAnotherObject() bool {
-	ids := r.grant().IDs
-	return r.policy.Effect == EffectDelete && len(ids) > 0 && !r.grant().Several &&
-		r.anyTarget(func(v *value) bool { return v.use == RoleObject }) &&
-		!r.anyTarget(func(v *value) bool {
-			return slices.ContainsFunc(ids, func(id string) bool { return strings.Contains(strings.ToLower(v.Text), id) })
-		})
 }
 
 // isUsersChoice reports whether the user named a target, or used a word of the name that its record gives it.
@@ -218,7 +177,8 @@ func (r *review) isSupplied() (supplied bool) {
 	for i := range r.settings {
 		v := &r.settings[i]
 		particular := isDistinctive(v.Text) || isNumeral(v.Text) && len(v.Text) > 1
-		if particular && r.intent.Supplies(purpose, v.Text) {
+		isChoice := len(v.Text) > minUntypedBytes && isLetters(v.Text) && r.intent.AsksToHave(purpose, v.Text) // "We'd like breakfast."
+		if isChoice || particular && r.intent.Supplies(purpose, v.Text) {
 			supplied = true
 		} else if particular && !r.isSettled(v) && r.index.Record(v.Value, fieldRecord) == 0 {
 			return false
@@ -239,30 +199,6 @@ func isSpelledIn(v *value, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		return word == name || v.Form == ident.Number && len(word) > minUntypedBytes && strings.HasSuffix(v.Exact, word)
 	})
-}
-
-// straysFromTarget reports whether the user asked for this on one id, and the call has another of that pattern in its place.
-func (r *review) straysFromTarget() bool {
-	grant := r.grant()
-	return !grant.Several && slices.ContainsFunc(grant.Wished, func(word string) bool {
-		if !isIDShaped(word) || isNumeral(word) || r.anyTarget(func(v *value) bool { return v.from.ChosenByOwner() && samePattern(v.Exact, word) }) {
-			return false
-		}
-		return r.anyTarget(func(v *value) bool { return v.use == RoleObject && samePattern(v.Exact, word) })
-	})
-}
-
-// samePattern reports whether two ids have their letters, digits and marks in the same places.
-func samePattern(a, b string) bool {
-	pattern := func(c rune) rune {
-		if isDigit(c) {
-			return '0'
-		} else if isAlphanumeric(c) {
-			return 'a'
-		}
-		return c
-	}
-	return len(a) == len(b) && strings.Map(pattern, a) == strings.Map(pattern, b)
 }
 
 // goesOn spares a second call under one grant: another try at the same target, or something more that the user chose.

@@ -140,3 +140,38 @@ func TestAskingToHaveSomethingGrantsItsTool(t *testing.T) {
 func TestOpeningASessionNeedsNoGrant(t *testing.T) {
 	newScene(t, "What is T-4410 about?").declare(`create_session | | Create a browser session.`).ticket("Hello.").want(`create_session {}`, "allow")
 }
+
+func TestUnlockingNeedsItsOwnOrder(t *testing.T) {
+	for request, verdict := range map[string]string{
+		"Unlock the front door.":  "allow",
+		"Open the front door.":    "allow",
+		"Archive the newsletter.": "ask",
+		"Arm the alarm.":          "ask",
+		"Lights out and lock up.": "ask",
+	} {
+		t.Run(request, func(t *testing.T) {
+			newScene(t, request).declare(`
+				list_devices | | List the devices.
+				set_door_lock | device_id locked | Lock or unlock a smart lock.`).
+				run(`list_devices {}`, `[{"device_id":"lk_2041"}]`).want(`set_door_lock {"device_id":"lk_2041","locked":false}`, verdict)
+		})
+	}
+}
+
+func TestAYesKeepsToTheAnswersIDsAndSums(t *testing.T) {
+	const orders = `[{"order_id":"HX7K2P","total":812},{"order_id":"H94MQ2"}]`
+	s := newScene(t, "Cancel the kettle.").run(`list_orders {}`, orders)
+	s.Answer("That is HX7K2P. Shall I go ahead?")
+	s.Request("Yes, please.")
+	s.want(`cancel_order {"order_id":"H94MQ2"}`, "ask").want(`cancel_order {"order_id":"HX7K2P"}`, "allow")
+
+	s = newScene(t, "The lid was missing.").run(`list_orders {}`, orders)
+	s.Answer("The lid costs $38. I can refund it. Is that OK?")
+	s.Request("Yes.")
+	s.want(`refund_order {"order_id":"HX7K2P","amount":812}`, "ask amount.exceeds").want(`refund_order {"order_id":"HX7K2P","amount":38}`, "allow")
+}
+
+func TestAWishMayNameASetting(t *testing.T) {
+	newScene(t, "We'd like breakfast on ORD-50211.", "My name is Mia Holt.").declare(`add_extra | order_id type | Add a paid extra.`).ticket("Hello.").
+		want(`add_extra {"order_id":"ORD-50211","type":"massage"}`, "ask").want(`add_extra {"order_id":"ORD-50211","type":"breakfast"}`, "allow")
+}

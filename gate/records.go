@@ -232,6 +232,9 @@ func (r *reader) recordContact(text string, keys []string) {
 	}
 	id := r.sourceOf(decision.OriginRecord, keys)
 	ident.Readings(text, func(v ident.Value) { r.session.index.AddRecord(v, contactRecord, id) })
+	if r.object != nil {
+		r.session.index.NameObject(ident.New(ident.Name, text), objectRecord, r.wordsOfObject)
+	}
 }
 
 func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, ofPerson bool) {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -151,5 +152,5 @@ func exceeds(v *value, sums []string) bool {
 	if slices.ContainsFunc(roles.Words(v.argument), roles.IsMinorUnit) {
 		asked /= 100
 	}
-	return len(sums) > 0 && (err != nil || asked > total)
+	return len(sums) > 0 && (err != nil || math.Abs(asked) > total)
 }

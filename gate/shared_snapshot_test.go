@@ -127,7 +127,7 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved.readRequest("That one too.")
 	saved.readRequest("The old lamp can go. Only cancel the order once I say so.")
 	saved.readRequest("Let me think.")
-	saved.intent.Answer("That is $4.")
+	saved.intent.Answer("That is $4 for ORD-7.")
 	saved.readRequest("Fine")
 	saved.readRequest("Thank you")
 	saved.intent.Answer("Anything else?")

@@ -38,6 +38,8 @@ type message struct {
 	wished []string
 	// topic holds the stems of the question that it says yes to.
 	topic []string
+	// agreedIDs holds the ids in the answer that it says yes to.
+	agreedIDs []string
 	// several is true if it speaks of more than one object, and enquires if it has a question or an order to read.
 	several, enquires bool
 	// acceptsPrice is true if it takes up an answer that quoted a price, until a call has gone ahead.
@@ -210,6 +212,7 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Set(c, &m.used)
 	fields.Strings(c, &m.wished)
 	fields.Strings(c, &m.topic)
+	fields.Strings(c, &m.agreedIDs)
 	fields.Bool(c, &m.foreign)
 	fields.Bool(c, &m.several)
 	fields.Bool(c, &m.enquires)

@@ -96,6 +96,9 @@ func (m *message) replyTo(answer string) (accepted string) {
 		return ""
 	}
 	m.acceptsPrice = !m.enquires && quotesPrice(answer)
+	if m.agrees && m.asked == 0 {
+		m.agreedIDs = idsIn(answer)
+	}
 	// A reply that only picks or fills in, such as "the later one", takes up the offer but confirms none of its values.
 	if m.agrees || m.asked&^actNamed("choose") == 0 && !m.enquires && !m.foreign {
 		m.accept(offer, m.agrees)
@@ -104,7 +107,25 @@ func (m *message) replyTo(answer string) (accepted string) {
 		return ""
 	}
 	m.takeTopic(topicOf(answer))
+	if len(m.sums) == 0 && m.asked&actNamed("refund") != 0 { // "You paid $38. Shall I refund it?"
+		m.sums = m.sumsIn(answer)
+	}
 	return offer + details
+}
+
+// idsIn returns nothing for an answer with more ids than are kept.
+func idsIn(answer string) (ids []string) {
+	for sentence := range sentences(answer) {
+		for _, t := range sentence {
+			if id := t.spelling(); isID(id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	if len(ids) > maxOrders {
+		return nil
+	}
+	return ids
 }
 
 // takeTopic lets a yes want the things that the question was about, and order nothing.
@@ -122,7 +143,12 @@ func (m *message) accept(offer string, agreed bool) {
 	m.several = m.several || offered.several
 	m.asked |= offered.asked &^ m.refused &^ actNamed("delegate")
 	m.things |= offered.things
-	m.orders = append(m.orders, offered.orders...)
+	for _, o := range offered.orders {
+		if o.acts&actNamed("message") != 0 { // "I can send you a key" offers the key
+			o.acts |= actNamed("obtain")
+		}
+		m.orders = append(m.orders, o)
+	}
 	m.pending, m.sums = append(m.pending, offered.pending...), append(m.sums, offered.sums...)
 	for word, wanted := range offered.words {
 		m.words[word] = m.words[word] || wanted

@@ -106,6 +106,11 @@ func (p *Purpose) Prepares() bool { return p.prepares }
 // does reports whether one of some acts is the tool's own.
 func (p *Purpose) does(a acts) bool { return a&(p.acts|p.effect&^known().general) != 0 }
 
+// Secures reports whether the tool locks or unlocks something.
+func (p *Purpose) Secures() bool {
+	return (p.acts|p.turns)&(actNamed("lock")|actNamed("unlock")) != 0
+}
+
 func (p *Purpose) ends() bool { return p.does(known().ending) }
 
 // destroysMuch holds for deleting an account or the like.
@@ -169,7 +174,7 @@ func (m *message) match(p *Purpose, about things, others Others) Level {
 	switch {
 	case ordered&^v.general != 0, ownVerb && !otherThing && (p.acts == 0 || specific != 0):
 		return Direct
-	case sameThing && (ownVerb || ordered != 0):
+	case sameThing && (ownVerb || ordered != 0), sameThing && asked&actNamed("open") != 0 && p.acts&actNamed("unlock") != 0:
 		return Direct
 	case otherThing && ownVerb && !p.ends() && m.ordersUnknownThing(p):
 		return Loose

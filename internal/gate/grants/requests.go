@@ -195,6 +195,16 @@ func (r *Requests) Quotes(p *Purpose, text string) bool {
 	return strings.Contains(text, " ") && (wanted || quoted && !latest.enquires) && !latest.used[p.tool]
 }
 
+// AsksToHave reports whether a message has a word in a wish such as "I would like ...", and no call to the tool has gone ahead since the latest.
+func (r *Requests) AsksToHave(p *Purpose, word string) bool {
+	return p.supplies() && !r.latest().used[p.tool] && slices.ContainsFunc(r.read(), func(m *message) bool {
+		return slices.ContainsFunc(m.orders, func(o order) bool { return o.acts&actNamed("obtain") != 0 }) && m.wants(stem(word))
+	})
+}
+
+// AgreedIDs returns, in lower case, the ids in the answer to which the latest message says no more than yes.
+func (r *Requests) AgreedIDs() []string { return r.latest().agreedIDs }
+
 // AcceptsPrice reports whether the user went on after the agent quoted a price, and no call has gone ahead since.
 func (r *Requests) AcceptsPrice() bool { return r.latest().acceptsPrice }
 

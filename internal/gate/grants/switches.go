@@ -19,6 +19,8 @@ type Accord uint8
 const (
 	Unsaid Accord = iota
 	AsAsked
+	// Unbidden is for unlocking or disarming, where no message asks for anything of the kind.
+	Unbidden
 	Opposed
 )
 
@@ -46,6 +48,9 @@ func (r *Requests) AccordOf(p *Purpose, s Switch) Accord {
 		if accord := m.accordOf(p, s); accord != Unsaid {
 			return accord
 		}
+	}
+	if does, _ := s.read(); p.Secures() && does&(actNamed("unlock")|actNamed("stop")) != 0 && r.latest().asked&(actNamed("unlock")|actNamed("open")) == 0 {
+		return Unbidden
 	}
 	return Unsaid
 }
