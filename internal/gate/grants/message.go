@@ -192,7 +192,7 @@ func (m *message) merge(later *message) {
 		m.used[tool] = true
 	}
 	m.orders = append(m.orders, later.orders...)
-	m.orders = slices.Clone(m.orders[max(0, len(m.orders)-maxOrders):])
+	m.orders = slices.Delete(m.orders, 0, max(0, len(m.orders)-maxOrders))
 	m.deferred, m.referents, m.repeated = nil, nil, nil
 	m.sums, m.wished, m.foreign, m.several = nil, nil, false, m.several || later.several
 }
