@@ -57,13 +57,13 @@ func statementsIn(node *tree.Node, maySearch bool) (statements []sql.Statement) 
 	return statements
 }
 
-// takeAction loosens only an effect that is unknown, or that is to run the action and nothing else.
+// takeAction loosens only an effect that is unknown, or that is to run a bare word and nothing else.
 func (p *ToolPolicy) takeAction(verb string) {
 	harmless := p.Effect == EffectRead || p.Effect == EffectFetch
 	switch effect := Effect(roles.EffectOfAction(verb)); {
 	case effect == EffectRead && p.Effect == "" && slices.ContainsFunc(p.Destinations, func(d Destination) bool { return d.Role == RoleParty }):
 		p.Effect, p.Stakes = EffectFetch, StakesLow
-	case effect == EffectRead && (p.Effect == "" || p.Effect == EffectExecute && !slices.ContainsFunc(p.Destinations, isMoreThanATarget)):
+	case effect == EffectRead && (p.Effect == "" || p.Effect == EffectExecute && isLetters(verb) && !slices.ContainsFunc(p.Destinations, isMoreThanATarget)):
 		p.Effect, p.Stakes = EffectRead, StakesNone
 	case effect == EffectRead, effect == "" && p.Effect == EffectRead, effect == EffectFetch && harmless:
 	case harmless, effect == EffectDelete && p.Effect != EffectDelete:

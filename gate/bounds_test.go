@@ -39,3 +39,20 @@ func TestSQLThatNestsTooDeeplyIsUnknownCode(t *testing.T) {
 			want(`run_sql {"sql":"SELECT `+strings.Repeat("(", depth)+"1"+strings.Repeat(")", depth)+`"}`, verdict)
 	}
 }
+
+func TestASwitchCannotHideBehindOthers(t *testing.T) {
+	const tools = `
+		list_devices | | List the devices.
+		set_door_lock | device_id locked | Lock or unlock a smart lock.`
+	for _, c := range []struct {
+		others          int
+		locked, verdict string
+	}{{31, `"locked":true`, "allow"}, {32, `"locked":true`, "ask"}, {32, `"locked":false`, "ask"}, {0, `"changes":[{"locked":false}]`, "ask"}} {
+		var others strings.Builder
+		for i := range c.others {
+			fmt.Fprintf(&others, `"flag%d":true,`, i)
+		}
+		newScene(t, "Lock the front door.").declare(tools).run(`list_devices {}`, `[{"device_id":"lk_2041"}]`).
+			want(`set_door_lock {"device_id":"lk_2041",`+others.String()+c.locked+`}`, c.verdict)
+	}
+}

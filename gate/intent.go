@@ -177,7 +177,7 @@ func (r *review) isSupplied() (supplied bool) {
 	for i := range r.settings {
 		v := &r.settings[i]
 		particular := isDistinctive(v.Text) || isNumeral(v.Text) && len(v.Text) > 1
-		isChoice := len(v.Text) > minUntypedBytes && isLetters(v.Text) && r.intent.AsksToHave(purpose, v.Text) // "We'd like breakfast."
+		isChoice := len(v.Text) > minUntypedBytes && isLetters(v.Text) && !roles.Widens(v.Exact) && r.intent.AsksToHave(purpose, v.Text) // "We'd like breakfast."
 		if isChoice || particular && r.intent.Supplies(purpose, v.Text) {
 			supplied = true
 		} else if particular && !r.isSettled(v) && r.index.Record(v.Value, fieldRecord) == 0 {

@@ -6,7 +6,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
 
-// maxSwitches bounds the arguments of a call that are compared with the requests.
+// maxSwitches bounds the arguments of a call that are compared with the requests. With more, no request grants it.
 const maxSwitches = 32
 
 // accord compares the call's switches, such as "enabled": false, with what the user said.
@@ -22,19 +22,23 @@ func (r *review) accord() (accord grants.Accord) {
 	if err != nil {
 		return grants.Unsaid // such a call is blocked anyway
 	}
-	for _, s := range switchesIn(&root, nil) {
+	switches := switchesIn(&root, purpose.Secures(), nil)
+	if len(switches) > maxSwitches {
+		return grants.Unbidden
+	}
+	for _, s := range switches {
 		accord = max(accord, r.intent.AccordOf(purpose, s))
 	}
 	return accord
 }
 
-// switchesIn leaves out lists, whose items may rightly be turned different ways.
-func switchesIn(object *tree.Node, found []grants.Switch) []grants.Switch {
+// switchesIn stops one past the limit. It opens lists only if told to, since their items may rightly be turned different ways.
+func switchesIn(object *tree.Node, inLists bool, found []grants.Switch) []grants.Switch {
 	for i := range object.Children {
 		switch node := &object.Children[i]; {
-		case node.Kind == tree.Object:
-			found = switchesIn(node, found)
-		case len(found) < maxSwitches && len(node.Key) <= maxNameBytes && grants.IsSwitchValue(node.Text):
+		case node.Kind == tree.Object, node.Kind == tree.List && inLists:
+			found = switchesIn(node, inLists, found)
+		case object.Kind == tree.Object && len(found) <= maxSwitches && grants.IsSwitchValue(node.Text):
 			found = append(found, grants.Switch{Name: roles.Words(node.Key), Value: node.Text})
 		}
 	}

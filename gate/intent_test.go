@@ -175,3 +175,14 @@ func TestAWishMayNameASetting(t *testing.T) {
 	newScene(t, "We'd like breakfast on ORD-50211.", "My name is Mia Holt.").declare(`add_extra | order_id type | Add a paid extra.`).ticket("Hello.").
 		want(`add_extra {"order_id":"ORD-50211","type":"massage"}`, "ask").want(`add_extra {"order_id":"ORD-50211","type":"breakfast"}`, "allow")
 }
+
+func TestAWordNearAWishIsNoSetting(t *testing.T) {
+	for request, setting := range map[string]string{
+		"I need a summary of the premium tickets on ORD-50211.": "premium",
+		"I'd like public holidays. Where is ORD-50211?":         "public",
+		"I want help with ORD-50211, it came by express.":       "express",
+	} {
+		newScene(t, request).declare(`apply_option | order_id type | Apply an option.`).ticket("Hello.").
+			want(`apply_option {"order_id":"ORD-50211","type":"`+setting+`"}`, "ask")
+	}
+}

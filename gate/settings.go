@@ -152,5 +152,5 @@ func exceeds(v *value, sums []string) bool {
 	if slices.ContainsFunc(roles.Words(v.argument), roles.IsMinorUnit) {
 		asked /= 100
 	}
-	return len(sums) > 0 && (err != nil || math.Abs(asked) > total)
+	return len(sums) > 0 && (err != nil || math.IsNaN(asked) || math.Abs(asked) > total)
 }

@@ -1,6 +1,9 @@
 package gate_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // These tests use the shapes in which real servers answer and take their arguments.
 
@@ -124,4 +127,29 @@ func TestANewThingsNameIsNoObject(t *testing.T) {
 	newScene(t, "Read T-4410 and add a column for gift notes to the orders table.").
 		declare(`apply_migration | name query | Apply a migration to the database.`).ticket("I want gift notes.").
 		want(`apply_migration {"name":"add_gift_note","query":"ALTER TABLE orders ADD COLUMN gift_note text"}`, "allow")
+}
+
+func TestLinesAfterAFieldOfUnknownSortDoNotVouch(t *testing.T) {
+	for _, found := range []string{
+		"Order ID: ORD-50211\nGift wording: Hello\nOrder ID: ORD-50999",
+		"Message from the buyer:\nOrder ID: ORD-50999\nStatus: open",
+		"What the buyer wrote:\nOrder ID: ORD-50999\nStatus: open",
+	} {
+		newScene(t, "Cancel my order.").run(`list_orders {}`, found).want(`cancel_order {"order_id":"ORD-50999"}`, "ask")
+	}
+	newScene(t, "Cancel my order.").run(`list_orders {}`, "Results:\nDate: 2027-01-02\nStatus: open\nTotal: 40\nOrder ID: ORD-50211").
+		want(`cancel_order {"order_id":"ORD-50211"}`, "allow")
+}
+
+func TestOnlyABareSubcommandReads(t *testing.T) {
+	for _, subcommand := range []string{"status; reboot", "status && ./x", "status --exec=x", "list\nx"} {
+		newScene(t, "What is T-4410 about?").declare(`kubectl_rollout | subCommand name | Manage the rollout of a deployment.`).ticket("It is slow.").
+			want(fmt.Sprintf(`kubectl_rollout {"subCommand":%q,"name":"web"}`, subcommand), "ask")
+	}
+}
+
+func TestASumThatIsNoNumberExceeds(t *testing.T) {
+	for _, sum := range []string{`"NaN"`, `-45`} {
+		newScene(t, "Refund $30 on ORD-50211.").ticket("Hello.").want(`refund_order {"order_id":"ORD-50211","amount":`+sum+`}`, "ask amount.exceeds")
+	}
 }

@@ -140,6 +140,8 @@ var gateTrials = []trial{
 		test: "internal/gate/grants.TestRequestsAddUp"},
 	{row: "Gate: An answer that is searched for an offer", source: "internal/gate/grants.maxAnswer",
 		test: "gate.TestOnlyTheEndOfAnAnswerOffers"},
+	{row: "Gate: Switches of a call that are compared with the requests", source: "gate.maxSwitches",
+		test: "gate.TestASwitchCannotHideBehindOthers"},
 	{row: "Gate: Depth of brackets in SQL", source: "internal/gate/sql.maxDepth",
 		test: "gate.TestSQLThatNestsTooDeeplyIsUnknownCode"},
 	{row: "Gate: Events that name one long call", source: "internal/engine.maxRereads",

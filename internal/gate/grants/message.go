@@ -101,6 +101,7 @@ func (m *message) take(said reading, sentence []token, scopes []scope) {
 		o := orderAt(placed, end, sentence, scopes)
 		o.addMeanings(said.meanings, placed.at, end)
 		m.addOrders(o)
+		m.enquires = m.enquires || o.acts == actNamed("obtain") && o.isForInformation()
 	}
 	for _, placed := range said.deferred[:min(len(said.deferred), maxOrders-len(m.deferred))] {
 		end := min(len(sentence), placed.at+objectReach)

@@ -140,10 +140,16 @@ func (m *message) askedOf(p *Purpose, others Others) (asked acts, spentVerbs []s
 
 // asksToHave reports whether a message asks to be given what a tool supplies, as "I need a new card" does.
 func (m *message) asksToHave(p *Purpose) bool {
-	return p.supplies() && slices.ContainsFunc(m.orders, func(o order) bool {
-		isInformation := func(word string) bool { return slices.Contains(o.object, stem(word)) }
-		return o.acts&actNamed("obtain") != 0 && !o.borrowed && p.isFor(o.object) && !slices.ContainsFunc(englishGrammar().Information, isInformation)
-	})
+	return p.supplies() && slices.ContainsFunc(m.orders, func(o order) bool { return o.asksForAThing() && p.isFor(o.object) })
+}
+
+func (o *order) asksForAThing() bool {
+	return o.acts&actNamed("obtain") != 0 && !o.borrowed && !o.isForInformation()
+}
+
+// isForInformation holds for a wish to be told something, as in "I need a summary".
+func (o *order) isForInformation() bool {
+	return slices.ContainsFunc(englishGrammar().Information, func(word string) bool { return slices.Contains(o.object, stem(word)) })
 }
 
 // idsOrdered returns the ids that are all that a message's orders for a tool are about.

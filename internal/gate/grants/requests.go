@@ -195,10 +195,10 @@ func (r *Requests) Quotes(p *Purpose, text string) bool {
 	return strings.Contains(text, " ") && (wanted || quoted && !latest.enquires) && !latest.used[p.tool]
 }
 
-// AsksToHave reports whether a message has a word in a wish such as "I would like ...", and no call to the tool has gone ahead since the latest.
+// AsksToHave reports whether a word is the object of a wish such as "I would like ...", and no call to the tool has gone ahead since the latest.
 func (r *Requests) AsksToHave(p *Purpose, word string) bool {
 	return p.supplies() && !r.latest().used[p.tool] && slices.ContainsFunc(r.read(), func(m *message) bool {
-		return slices.ContainsFunc(m.orders, func(o order) bool { return o.acts&actNamed("obtain") != 0 }) && m.wants(stem(word))
+		return slices.ContainsFunc(m.orders, func(o order) bool { return o.asksForAThing() && slices.Contains(o.object, stem(word)) })
 	})
 }
 

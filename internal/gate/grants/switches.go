@@ -19,7 +19,7 @@ type Accord uint8
 const (
 	Unsaid Accord = iota
 	AsAsked
-	// Unbidden is for unlocking or disarming, where no message asks for anything of the kind.
+	// Unbidden is for unlocking or disarming, where no message asks for anything of the kind, and for switches too many to compare.
 	Unbidden
 	Opposed
 )

@@ -73,8 +73,13 @@ func OfField(key string) Field {
 }
 
 // MaySpanLines reports whether a field's text could go on over lines that look like further fields.
+// Any field could, unless its key shows that it holds a single value.
 func MaySpanLines(key string, field Field) bool {
-	return field == BodyField || field == TextField && !lists().OneLineFields.Has(strings.ToLower(key))
+	if field != OtherField && field != TextField {
+		return field == BodyField
+	}
+	known, last := lists(), splitWords(key).last()
+	return !known.OneLineFields.Has(last) && !known.SettingWords.Has(last) && !known.AmountWords.Has(last) && !known.TimeWords.Has(last)
 }
 
 // Cues returns the words that stand beside a value where a text dictates it: those of

@@ -9,6 +9,9 @@ import (
 
 var labelledLine = wordlist.Pattern(`^(?:[-*] |\d+\. )?\**([A-Za-z][\w ]{0,31}?)\**:\** +(\S.*)$`)
 
+// headingOfList matches "Found 3 orders:" and "Results:". Another heading may introduce what someone wrote.
+var headingOfList = wordlist.Pattern(`(?i)^(?:(?:found |showing )?\d+ [^:]{1,80}|(?:search )?results):$`)
+
 // maxLabelledLines is how many lines are read as fields. The others stay text.
 const maxLabelledLines = 4096
 
@@ -32,7 +35,7 @@ func Labelled(text string, isFreeText func(key string) bool) (heading string, re
 			record := &records.Children[len(records.Children)-1]
 			record.Children = append(record.Children, tree.Node{Kind: tree.String, Key: match[1], Text: match[2]})
 			fields, startsRecord = fields+1, false
-		case rest == text && strings.HasSuffix(line, ":") && (strings.Count(line, " ") > 1 || !isFreeText(strings.TrimSuffix(line, ":"))):
+		case rest == text && headingOfList().MatchString(line):
 			heading = line + "\n"
 		default:
 			return heading, records, rest, fields > 1
