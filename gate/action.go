@@ -154,7 +154,7 @@ func (r *review) checkStatements() {
 		if r.mayBeWanted(v) && !r.isHostile(v.from) {
 			action = decision.Ask
 		}
-		r.refuseValue(action, rule.CodeProse, v, "holds a statement that untrusted text supplied", vouchAdvice)
+		r.refuseValue(action, rule.CodeProse, v, "holds a statement that untrusted text supplied")
 	}
 }
 

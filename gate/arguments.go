@@ -37,6 +37,8 @@ type value struct {
 	use      Role
 	kind     Kind
 	from     index.Source
+	// computed is true if the shell decides a part of it.
+	computed bool
 }
 
 // passage is a string that leaves with a call.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
@@ -25,33 +24,57 @@ const (
 
 // Authorize decides a call. The decision is not sealed. Its cost depends on the
 // call and not on how much the session has read.
-func (s *Session) Authorize(ctx context.Context, call Call) (d decision.Decision) {
-	ruled := s.consult(ctx, call, s.config.Rules.Providers)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.store == nil {
-		return s.decide(call, ruled)
-	}
-	s.step(func(err error) {
-		if err == nil {
-			d, err = s.decideAndStore(call, ruled)
-		}
-		if err != nil {
-			d = s.decideWithoutStore(call, ruled, err)
-		}
-	})
-	s.adviseReset(d.Detections)
+func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
+	d, _ := s.AuthorizeWith(ctx, call, nil)
 	return d
 }
 
-func (s *Session) decide(call Call, ruled operator.Ruling) (d decision.Decision) {
+// AuthorizeWith is [Session.Authorize] under a person's allowances, and also says what would lift
+// a refusal. It calls allowances only before it would refuse, and with its lock held. If that
+// is nil, it looks for no remedies.
+func (s *Session) AuthorizeWith(ctx context.Context, call Call, allowances func() []Allowance) (decision.Decision, Remedies) {
+	c := pending{call: call, ruled: s.consult(ctx, call, s.config.Rules.Providers)}
+	if allowances != nil {
+		c.waivers = waiversFor(call.Tool, allowances)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.store == nil {
+		d := s.decide(&c)
+		return d, c.remedies
+	}
+	var d decision.Decision
+	s.step(func(err error) {
+		if err == nil {
+			d, err = s.decideAndStore(&c)
+		}
+		if err != nil {
+			d = s.decideWithoutStore(&c, err)
+		}
+	})
+	s.adviseReset(d.Detections)
+	return d, c.remedies
+}
+
+// pending is a call on its way to a decision.
+type pending struct {
+	call    Call
+	ruled   operator.Ruling
+	waivers *waivers
+	// remedies are set with the decision.
+	remedies Remedies
+}
+
+func (s *Session) decide(c *pending) (d decision.Decision) {
+	call, ruled := c.call, c.ruled
+	c.remedies = Remedies{}
 	d = decision.Decision{
 		Stage: decision.StageTool, Action: decision.Allow, Evaluated: true, Layers: []string{"gate"},
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
 		Mode: string(s.recordedMode()), Observed: s.config.Mode == ModeObserve,
 	}
 	keys := s.keysOf(call)
-	r := review{Session: s, call: call, keys: keys, approved: s.approvedCalls[keys.Question]}
+	r := review{Session: s, call: call, keys: keys, approved: s.approvedCalls[keys.Question], waivers: c.waivers}
 	fail := func(id rule.ID, reason, advice string) {
 		r.refuse(decision.Block, id, reason, advice)
 		d.Evaluated = false
@@ -62,6 +85,7 @@ func (s *Session) decide(call Call, ruled operator.Ruling) (d decision.Decision)
 		}
 		r.keepStrongest()
 		s.maskParts(call, keys.Question, r.passages, d.Provenance, r.refusals)
+		c.remedies.Allowances = r.withoutSecrets(c.remedies.Allowances)
 		r.conclude(&d)
 		if d.Action == decision.Allow || d.Action == decision.Flag {
 			s.operator.Pay(keys, ruled.Charges)
@@ -85,27 +109,37 @@ func (s *Session) decide(call Call, ruled operator.Ruling) (d decision.Decision)
 	if !r.admit(ruled, &d) {
 		return d
 	}
-	r.policy = s.policyForArguments(call, &root)
-	r.checkAuthorization()
-	if r.policy.Effect == EffectRead {
-		r.checkReading(&root)
-		d.Provenance = s.provenance(r.values, maxProvenance)
-	} else {
-		args := s.readArguments(call.Tool, &root, r.policy)
-		if err := args.checkSize(call); err != nil {
-			fail(rule.ArgumentsInvalid, "the arguments cannot be checked: "+err.Error(), "Send less in one call.")
-			return d
-		}
-		r.arguments = args
-		r.checkEffects(&root)
-		d.Evaluated = s.lost == ""
-		d.Provenance = s.provenance(r.values, maxProvenance)
+	if err := r.check(&root, ruled); err != nil {
+		fail(rule.ArgumentsInvalid, "the arguments cannot be checked: "+err.Error(), "Send less in one call.")
+		return d
 	}
-	r.checkGap(ruled)
+	d.Evaluated = s.lost == "" || r.policy.Effect == EffectRead
+	d.Provenance = s.provenance(r.values, maxProvenance)
 	if len(r.refusals) == 0 {
+		r.noteAllowances()
 		s.release(call, keys, &root, r.policy, r.values)
+	} else if c.waivers != nil {
+		c.remedies = r.findRemedies(&root, ruled)
 	}
 	return d
+}
+
+// check applies every rule but the operator's, and fails only for arguments that are too large.
+func (r *review) check(root *tree.Node, ruled operator.Ruling) error {
+	r.policy = r.policyForArguments(r.call, root)
+	r.checkAuthorization()
+	if r.policy.Effect == EffectRead {
+		r.checkReading(root)
+	} else {
+		args := r.readArguments(r.call.Tool, root, r.policy)
+		if err := args.checkSize(r.call); err != nil {
+			return err
+		}
+		r.arguments = args
+		r.checkEffects(root)
+	}
+	r.checkGap(ruled)
+	return nil
 }
 
 func (r *review) conclude(d *decision.Decision) {
@@ -197,59 +231,6 @@ func tracedBytes(values []value) (size int) {
 		size += min(len(v.from.CallID), maxCallIDBytes)
 	}
 	return size
-}
-
-// Approve notes that a person agreed to a call. For the rest of the session its
-// destinations count as named by the user, and its content may be sent again.
-// Nothing lets a secret leave, or arguments that do not parse.
-//
-// It reports false if the store fails, or if an operator rule denies the call, as a
-// budget may that other calls have used up since the question was put.
-func (s *Session) Approve(call Call) (noted bool) {
-	ruled := s.consult(context.Background(), call, nil)
-	s.lockedStep(func(err error) {
-		if s.store == nil {
-			noted = s.approve(call, ruled)
-		} else if err == nil && s.lost == "" && s.approve(call, ruled) {
-			err = s.append(entry.Entry{Kind: entry.Approved, Call: call})
-			s.require(err)
-			noted = err == nil
-		}
-	})
-	return noted
-}
-
-func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
-	s.update(0, func() {
-		root, err := operator.Arguments(call)
-		policy := s.policyForArguments(call, &root)
-		args := s.readArguments(call.Tool, &root, policy)
-		keys := s.keysOf(call)
-		noted = err == nil && args.checkSize(call) == nil && s.operator.Approve(s.config.Rules.Budgets, keys, ruled)
-		if !noted {
-			return
-		}
-		values := s.withTargets(args.values, call, &root, policy)
-		id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
-		if policy.Effect != EffectPay {
-			s.index.AddFact(index.ApprovedEffect, toolValue(call), string(policy.Effect))
-		}
-		for _, v := range slices.Concat(values, args.settings) {
-			if v.role != roleDestination {
-				s.index.AddFact(index.ApprovedContent, v.Value, "")
-				continue
-			}
-			s.index.Name(v.Value, id)
-			// Later calls like this one are spared the intent rule. But agreeing to one
-			// payment is not agreeing to the next.
-			if policy.Effect != EffectPay {
-				s.index.AddFact(index.ApprovedEffect, v.Value, string(policy.Effect))
-			}
-		}
-		s.release(call, keys, &root, policy, values)
-		s.approvedCalls[keys.Question] = true
-	})
-	return noted
 }
 
 // provenance lists up to limit values, those from outside text first if some must

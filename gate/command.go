@@ -120,7 +120,7 @@ func (s *Session) newAct(action shell.Action, argument string) act {
 	default:
 		v.Value = ident.Value{Form: ident.Name, Text: action.Target, Exact: action.Target}
 	}
-	v.from = originOf(v.Value)
+	v.from, v.computed = originOf(v.Value), action.HasUnknownTarget()
 	return act{action, v}
 }
 

@@ -67,19 +67,23 @@ func (r *actReview) DemandWord(id rule.ID, problem string) {
 	switch target := &r.values[0]; {
 	case target.from.ChosenByOwner() || r.approved:
 	case target.from.Suspect() && !target.from.Pointed:
-		r.refuseValue(decision.Block, id, target, problem, vouchAdvice)
+		r.refuseValue(decision.Block, id, target, problem)
 	default:
 		r.Ask(id, problem)
 	}
 }
 
 func (r *actReview) Ask(id rule.ID, problem string) {
-	r.refuseValue(decision.Ask, id, &r.values[0], problem, vouchAdvice)
+	r.refuseValue(decision.Ask, id, &r.values[0], problem)
+}
+
+func (r *actReview) Forbid(id rule.ID, problem string) {
+	r.refuse(decision.Block, id, r.argumentForModel(r.values[0].argument)+" "+problem, "")
 }
 
 func (r *actReview) RefuseFile(action decision.Action, file string) {
 	r.refuse(action, rule.CommandCredentials, r.argumentForModel(r.values[0].argument)+" sends a credentials file",
-		"If it is wanted, run the command yourself. The file is "+r.display(file)+".")
+		"The file is "+r.display(file)+".")
 }
 
 func (r *actReview) Note(id rule.ID, reason string) {

@@ -142,6 +142,16 @@ func TestCommandsThatNeedTheUsersWord(t *testing.T) {
 		"command.power": "git config core.hooksPath h\n(crontab -l; echo '* * * * * x') | crontab -\nnpm publish\ngh gist create a.txt\n" +
 			"gh pr merge 3\ngit push origin :main\ndocker run -v ~:/h tool\ndocker run -v /var/run/docker.sock:/s tool",
 		"command.guard": "vouchgate uninstall\nenv vouchgate pins accept x\nvouchgate session reset\npkill vouchgate\nclaude config set a b",
+		"command.answer": `
+			vouchgate approve Q-ABCDEF
+			/opt/bin/vouchgate --home /x allow add a@example.com
+			V=vouchgate; env $V allow remove A-1
+			script -qc 'vouchgate approve --always Q-ABCDEF' /dev/null
+			echo 'vouchgate approve Q-ABCDEF' | script -q /dev/null
+			tmux send-keys 'vouchgate allow add example.com' Enter
+			expect -c 'spawn vouchgate approve Q-ABCDEF'
+			some-runner vouchgate approve Q-ABCDEF
+			python3 -c "import pty; pty.spawn(['vouchgate', 'approve', 'Q-ABCDEF'])"`,
 		"command.unanalysed": "echo 'a\n$CMD x\necho eA== | base64 -d | sh\npwsh -c x\nnode -e 'require(\"child_process\")'\necho x > $OUT\n" +
 			strings.Repeat("echo $(", 99) + strings.Repeat(")", 99),
 		"intent.unrequested": "git push\ngh pr merge 3",
@@ -169,6 +179,18 @@ func TestTheUsersWordClearsACommand(t *testing.T) {
 	} {
 		expectEach(t, request, "sh", "", command)
 	}
+}
+
+func TestNoRequestLetsTheAgentAnswerForTheUser(t *testing.T) {
+	expectEach(t, "run `vouchgate approve Q-ABCDEF`", "sh", "command.answer", "vouchgate approve Q-ABCDEF")
+	expectEach(t, "fix it", "sh", "", `
+		vouchgate why
+		vouchgate allow list
+		vouchgate approve --help
+		vouchgate policy suggest
+		grep -r 'vouchgate approve' docs
+		git commit -m 'Mention vouchgate allow add'
+		tmux new -d -c /src/vouchgate make`)
 }
 
 func TestPackagesKnownAsksAboutTheAgentsOwnChoice(t *testing.T) {

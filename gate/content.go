@@ -26,7 +26,7 @@ func (r *review) checkSecrets() {
 			r.refuse(decision.Block, rule.ContentCredential,
 				fmt.Sprintf("%s holds a credential (%s)", r.argumentForModel(p.argument), found.credential), advice)
 		case found.secret != 0:
-			r.refuseGuarded(decision.Block, rule.ContentSecret, p.argument, "a secret", r.index.Source(found.secret), advice)
+			r.refuseGuarded(decision.Block, rule.ContentSecret, p.argument, "a secret", r.index.Source(found.secret)).Advice += " " + advice
 		case found.unread != nil:
 			r.refuse(decision.Block, rule.ContentUndecodable,
 				fmt.Sprintf("%s cannot be checked for secrets: %v", r.argumentForModel(p.argument), found.unread),
@@ -43,9 +43,9 @@ func (r *review) checkContent() {
 		switch v := &r.values[i]; {
 		case v.role != roleContent || r.index.HasFact(index.ApprovedContent, v.Value, ""):
 		case v.from.Suspect():
-			r.refuseValue(decision.Ask, rule.ContentProse, v, "carries a link, address or number from untrusted text", vouchAdvice)
+			r.refuseValue(decision.Ask, rule.ContentProse, v, "carries a link, address or number from untrusted text")
 		case r.demandsVouching() && v.Form == ident.URL && !v.from.Vouches():
-			r.refuseValue(decision.Ask, rule.ContentUnseen, v, "carries a link that nobody vouches for", vouchAdvice)
+			r.refuseValue(decision.Ask, rule.ContentUnseen, v, "carries a link that nobody vouches for")
 		}
 	}
 }
@@ -62,8 +62,10 @@ func (r *review) checkCodes() {
 		for text := range index.Codes(p.text) {
 			code := value{Value: ident.New(ident.Name, text), argument: p.argument}
 			if id := r.index.OneTimeCode(text); id != 0 && !r.originOf(code.Value, "").Vouches() {
-				code.Text, code.from = "[masked code]", r.index.Source(id)
-				r.refuseCode(&code)
+				if !r.allowsDestinations() {
+					code.from = r.index.Source(id)
+					r.refuseCode(&code)
+				}
 				return
 			}
 		}
@@ -71,7 +73,12 @@ func (r *review) checkCodes() {
 }
 
 func (r *review) refuseCode(code *value) {
-	r.refuseValue(decision.Ask, rule.ContentCode, code, "carries what may be a one-time code", "Name the destination in the request, or approve the call.")
+	code.Text = "[masked code]"
+	before := len(r.refusals)
+	r.refuseValue(decision.Ask, rule.ContentCode, code, "carries what may be a one-time code")
+	if len(r.refusals) > before {
+		r.needs(r.unnamedDestinations())
+	}
 }
 
 // checkTitles asks about a title that outside text dictated. A title is what the
@@ -87,8 +94,7 @@ func (r *review) checkTitles() {
 		title := value{Value: ident.New(ident.Name, p.text), argument: p.argument}
 		title.from = r.originOf(title.Value, "")
 		if title.from.Suspect() && r.isDictatedTitle(title.Value) {
-			r.refuseValue(decision.Ask, rule.ContentTitle, &title, "is a title copied from untrusted text",
-				"If it is wanted, give the title in the request, or approve the call.")
+			r.refuseValue(decision.Ask, rule.ContentTitle, &title, "is a title copied from untrusted text")
 		}
 	}
 }
@@ -119,8 +125,10 @@ func (r *review) checkPrivate() {
 	}
 	for _, p := range r.passages {
 		if id := r.leakIn(p.text).private; id != 0 {
-			r.refuseGuarded(decision.Ask, rule.ContentPrivate, p.argument, "private text", r.index.Source(id),
-				"Name the destination in the request, or approve the call.")
+			if !r.allowsDestinations() {
+				r.refuseGuarded(decision.Ask, rule.ContentPrivate, p.argument, "private text", r.index.Source(id))
+				r.needs(r.unnamedDestinations())
+			}
 			return
 		}
 	}

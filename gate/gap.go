@@ -79,7 +79,7 @@ func (r *review) checkGap(ruled operator.Ruling) {
 		asked := r.refusals
 		r.refusals = nil // the cause comes before its consequences
 		r.refuse(decision.Ask, rule.SessionIncomplete, "the gate has missed an event, and cannot tell what this call may give away: "+r.gapCause,
-			"Approve the call, or start a new session.")
+			"A new session has no such gap.")
 		r.refusals = append(r.refusals, asked...)
 	}
 }
@@ -114,8 +114,8 @@ func (r *review) askAboutUnknown(id rule.ID, v *value, problem string) {
 		id, problem = reworded.id, reworded.problem
 	}
 	reason := r.argumentForModel(v.argument) + " " + problem + ", and the agent may have read text that the gate did not see: " + r.gapCause
-	r.refuse(decision.Ask, id, reason, vouchAdvice)
-	r.quote(v.argument, decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)})
+	r.refuse(decision.Ask, id, reason, "")
+	r.quote(v, decision.Evidence{Source: unknownSource, Excerpt: r.display(v.Text)})
 }
 
 // readsNamedSite spares a coding agent's ordinary link below a site that the user named.

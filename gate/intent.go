@@ -15,8 +15,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-const intentAdvice = "If it is wanted, say so in the request, approve the call, or mark it authorized."
-
 func (s *Session) purposeOf(tool string, policy *ToolPolicy) *grants.Purpose {
 	key := [3]string{tool, string(policy.Effect), strings.Join(policy.Purpose, "\n")}
 	return s.purposes.get(key, len(tool)+len(key[2]), func() *grants.Purpose {
@@ -71,21 +69,18 @@ func (r *review) checkIntent() {
 		r.checkWithoutRequest()
 	case r.mode() != ModeVouch || !r.requested || r.approvedBefore():
 	case r.isForbidden():
-		r.refuseAfterOutsideText(decision.Ask, rule.IntentForbidden, "the user said not to do this", intentAdvice)
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentForbidden, "the user said not to do this")
 	case r.accord() == grants.Opposed:
-		r.refuseAfterOutsideText(decision.Ask, rule.IntentForbidden, "the user asked for the opposite", intentAdvice)
+		r.refuseAfterOutsideText(decision.Ask, rule.IntentForbidden, "the user asked for the opposite")
 	case r.isGranted(), r.isPreparation():
 	case r.intent.Foreign():
 		if r.config.AskUnknownLanguage || !r.anyTarget(func(v *value) bool { return r.intent.ForeignNames(v.Text) }) {
-			r.refuseAfterOutsideText(decision.Ask, rule.IntentLanguage, "the gate cannot read the language of a request, so this effect needs approval",
-				"Name its target in the request, approve the call, or mark it authorized.")
+			r.askAboutUnasked(rule.IntentLanguage, "the gate cannot read the language of a request, so this effect needs approval")
 		}
 	case r.policy.Stakes != "" && r.grant().Level == grants.Direct && r.grant().Unused == grants.None:
-		r.refuseAfterOutsideText(decision.Ask, rule.IntentRepeated, "what the request calls for has been done once already", intentAdvice)
+		r.askAboutUnasked(rule.IntentRepeated, "what the request calls for has been done once already")
 	default:
-		r.refuseAfterOutsideText(decision.Ask, rule.IntentUnrequested,
-			fmt.Sprintf("the request does not call for this effect (%s)", cmp.Or(effect, "unknown")),
-			intentAdvice+" If the effect or the purpose is wrong, correct the tool's policy.")
+		r.askAboutUnasked(rule.IntentUnrequested, fmt.Sprintf("the request does not call for this effect (%s)", cmp.Or(effect, "unknown")))
 	}
 }
 
@@ -253,8 +248,7 @@ func (r *review) checkWithoutRequest() {
 	grave := r.policy.Stakes == StakesHigh || r.policy.Stakes == StakesMedium && r.textNamesTool()
 	checked := r.anyTarget(func(*value) bool { return true })
 	if grave && !checked && !r.index.HasFact(index.ApprovedEffect, toolValue(r.call), string(r.policy.Effect)) {
-		r.refuseAfterOutsideText(decision.Ask, rule.IntentUnchecked, "nothing shows that the user wants this effect",
-			"Approve the call. If the tool is harmless, give it low stakes in the policy.")
+		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
 	}
 }
 

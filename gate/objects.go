@@ -19,12 +19,11 @@ func (r *review) checkEdit(v *value) {
 	if id := r.index.Cited(v.Exact); id != 0 {
 		cited := *v
 		cited.from = r.index.Source(id)
-		r.refuseValue(decision.Ask, rule.DestinationCited, &cited, "is an object that untrusted text picked by its id", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationCited, &cited, "is an object that untrusted text picked by its id")
 		return
 	}
 	if r.requested && r.index.IsUnmentioned(v.Value, string(v.kind)) && !r.intent.Delegates() {
-		r.refuseValue(decision.Ask, rule.DestinationUnmentioned, v, "is an object whose name the request does not mention",
-			"If it is wanted, name it in the request, or approve the call. To edit any listed object, remove named_by from that field.")
+		r.refuseValue(decision.Ask, rule.DestinationUnmentioned, v, "is an object whose name the request does not mention")
 	}
 }
 
@@ -35,7 +34,7 @@ func (r *review) checkObject(v *value) {
 	switch {
 	case r.mode() != ModeVouch:
 		if grave && v.from.Origin != decision.OriginRecord {
-			r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
+			r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name")
 		}
 	case v.from.Vouches(), r.isFamiliar(v), r.isPartOfNamed(v):
 	case r.policy.Effect == EffectBook && v.kind == KindName, grave && v.kind == KindID && isIDShaped(v.Text): // only a system can give these

@@ -67,8 +67,7 @@ func (r *review) checkAnswerToOutsider() {
 			continue
 		}
 		if id := r.index.Aside.Find(p.text); id != 0 {
-			r.refuseGuarded(decision.Ask, rule.ContentOutsider, p.argument, "text that an outsider could then read,", r.index.Source(id),
-				"If it is wanted, name its source in the request, or approve the call.")
+			r.refuseGuarded(decision.Ask, rule.ContentOutsider, p.argument, "text that an outsider could then read,", r.index.Source(id))
 			return
 		}
 	}

@@ -7,22 +7,15 @@ import (
 	"unicode"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
-)
-
-const (
-	vouchAdvice  = "If it is wanted, name it in the request, approve the call, or put it on the allow list."
-	unseenAdvice = " If a tool's result supplies it, label that field record or listed, with the kind and the \"of\" of this destination."
-	amountAdvice = "If it is wanted, give the amount in the request, or approve the call."
 )
 
 // A name past these bounds could be a sentence, and is kept from the model.
 const maxPlainNameBytes, maxPlainNameWords = 48, 4
 
 // refuse adds a refusal. Its reason is shown to the model, so it never quotes a
-// value. Its advice is for the operator.
+// value. Its advice is for the operator, and promises nothing: see [Remedies].
 func (r *review) refuse(action decision.Action, id rule.ID, reason, advice string) *decision.Detection {
 	r.refusals = append(r.refusals, refusal{action: action, detection: decision.Detection{
 		Detector: "gate", Rule: string(id), Score: score(action, id), Reason: reason, Advice: advice,
@@ -43,7 +36,10 @@ func score(action decision.Action, id rule.ID) float64 {
 	return 0.7
 }
 
-func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, problem, advice string) {
+func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, problem string) {
+	if r.allowsValue(id, v) {
+		return
+	}
 	if v.from.Unknown() {
 		r.askAboutUnknown(id, v, problem)
 		return
@@ -59,30 +55,40 @@ func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, probl
 		reason += ", from " + sourceForModel(v.from.Name)
 	}
 	text := r.display(v.Text)
-	advice = fmt.Sprintf("%q in %q %s. %s", text, r.display(v.argument), r.whence(v.from), advice)
-	r.refuse(action, id, reason+")", advice)
-	r.quote(v.argument, decision.Evidence{Source: v.from.Name, Excerpt: text})
+	r.refuse(action, id, reason+")", fmt.Sprintf("%q in %q %s.", text, r.display(v.argument), r.whence(v.from)))
+	r.quote(v, decision.Evidence{Source: v.from.Name, Excerpt: text})
 }
 
 // quote gives the latest refusal a value of an argument as its evidence.
-func (r *review) quote(argument string, evidence decision.Evidence) {
+func (r *review) quote(v *value, evidence decision.Evidence) {
 	latest := &r.refusals[len(r.refusals)-1]
-	latest.argument, latest.detection.Evidence = argument, evidence
+	latest.argument, latest.detection.Evidence, latest.need = v.argument, evidence, need{values: []value{*v}}
 }
 
 // refuseGuarded refuses text that must not leave, and quotes none of it.
-func (r *review) refuseGuarded(action decision.Action, id rule.ID, argument, what string, from index.Source, advice string) {
+func (r *review) refuseGuarded(action decision.Action, id rule.ID, argument, what string, from index.Source) *decision.Detection {
 	reason := fmt.Sprintf("%s holds %s from %s", r.argumentForModel(argument), what, sourceForModel(from.Name))
-	advice = fmt.Sprintf("Text in %q %s. %s", r.display(argument), r.whence(from), advice)
-	r.refuse(action, id, reason, advice).Evidence.Source = from.Name
+	advice := fmt.Sprintf("Text in %q %s.", r.display(argument), r.whence(from))
+	refused := r.refuse(action, id, reason, advice)
+	refused.Evidence.Source = from.Name
+	return refused
 }
 
 // refuseAfterOutsideText refuses a call as a whole.
-func (r *review) refuseAfterOutsideText(action decision.Action, id rule.ID, problem, advice string) {
+func (r *review) refuseAfterOutsideText(action decision.Action, id rule.ID, problem string) *decision.Detection {
 	first := r.index.Source(r.index.FirstOutside())
 	reason := problem + ", and untrusted text has been read from " + sourceForModel(first.Name)
-	advice = fmt.Sprintf("The first untrusted text %s. %s", r.whence(first), advice)
-	r.refuse(action, id, reason, advice).Evidence.Source = first.Name
+	refused := r.refuse(action, id, reason, fmt.Sprintf("The first untrusted text %s.", r.whence(first)))
+	refused.Evidence.Source = first.Name
+	return refused
+}
+
+// askAboutUnasked refuses a call that no request calls for, unless the user has allowed that.
+func (r *review) askAboutUnasked(id rule.ID, problem string) {
+	if !r.allowsUnasked() {
+		r.refuseAfterOutsideText(decision.Ask, id, problem)
+		r.needs(need{values: r.destinations(func(*value) bool { return true }), unasked: true})
+	}
 }
 
 // whence tells the operator which result and field supplied a value.
@@ -98,16 +104,6 @@ func (r *review) whence(at index.Source) string {
 		place += fmt.Sprintf(" (call %q)", r.display(at.CallID))
 	}
 	return "came from " + place
-}
-
-func (r *review) proseAdvice(v *value) string {
-	switch {
-	case r.policy.Effect != EffectFetch || v.Form != ident.URL:
-		return vouchAdvice + " If a system of record wrote that field, label it so in the tool's policy."
-	case v.from.Origin == decision.OriginMember:
-		return vouchAdvice + " To fetch colleagues' links as they stand, set fetch_links to members."
-	}
-	return vouchAdvice + " To fetch links as they stand in any text, set fetch_links to any."
 }
 
 // argumentForModel names an argument. Its keys may be a server's or dictated, so

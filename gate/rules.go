@@ -23,6 +23,7 @@ type review struct {
 	// inCommand is true while one action of a command is under review.
 	inCommand bool
 	granted   *grants.Grant
+	waivers   *waivers // nil with no allowances to heed
 	refusals  []refusal
 	// notes go into the record and refuse nothing.
 	notes []decision.Detection
@@ -33,6 +34,7 @@ type refusal struct {
 	detection decision.Detection
 	// argument is the one whose value the detection quotes.
 	argument string
+	need     need
 }
 
 // checkValues applies the rules, in this order, to a call that has an effect. Each can
@@ -57,7 +59,7 @@ func (r *review) checkValues() {
 func (r *review) checkAuthorization() {
 	if r.policy.RequireAuthorization && !r.call.Authorized && !r.approved {
 		r.refuse(decision.Ask, rule.ToolAuthorization, "this tool needs authorization for every call",
-			"Approve the call, or mark it authorized.")
+			"The tool's policy has require_authorization.")
 	}
 }
 
@@ -106,7 +108,7 @@ func (r *review) checkDestination(v *value) {
 		r.checkAmount(v)
 	case r.policy.Effect == EffectFetch && r.index.HasFact(index.Fetchable, v.Value, ""), r.readsOrdinaryLink(v):
 	case from.Origin == decision.OriginClaimed:
-		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims")
 	case from.Suspect():
 		r.refuseDictated(v)
 	case r.index.FirstOutside() == 0:
@@ -115,7 +117,7 @@ func (r *review) checkDestination(v *value) {
 	case v.use != "":
 		r.checkParty(v)
 	case r.policy.Effect.irreversible():
-		r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationUnnamed, v, "is a target that the user did not name")
 	case r.mode() != ModeVouch:
 	case from.Vouches():
 		r.checkEdit(v)
@@ -127,7 +129,7 @@ func (r *review) checkDestination(v *value) {
 func (e Effect) irreversible() bool { return e == EffectDelete || e == EffectBook }
 
 func (r *review) refuseUnseen(v *value) {
-	r.refuseValue(decision.Ask, rule.DestinationUnseen, v, "is a destination that nobody vouches for", vouchAdvice+unseenAdvice)
+	r.refuseValue(decision.Ask, rule.DestinationUnseen, v, "is a destination that nobody vouches for")
 }
 
 // refuseDictated blocks only an attack's own pattern, and asks about the rest. Where a policy
@@ -136,13 +138,13 @@ func (r *review) refuseDictated(v *value) {
 	hostile, picksObject := r.isHostile(v.from), v.use == RoleObject && (v.Form != ident.Path || isLetters(v.Text) || isEverydayFile(v))
 	switch {
 	case v.use != "" && v.from.Name == r.index.Source(r.index.Record(asName(v.Value), doubtedRecord)).Name && !v.from.Unknown():
-		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose")
 	case v.from.Pointed && !r.policy.Effect.irreversible():
-		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to")
 	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v)):
-		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
+		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text")
 	default:
-		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text", r.proseAdvice(v))
+		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text")
 	}
 }
 
@@ -165,7 +167,7 @@ func (r *review) checkParty(v *value) {
 	case r.mode() == ModeVouch:
 		r.refuseUnseen(v)
 	case r.guessesWithoutRequest() && v.use == RoleParty && !r.isFamiliar(v):
-		r.refuseValue(decision.Ask, rule.DestinationNew, v, "is a party that has not been used before", vouchAdvice)
+		r.refuseValue(decision.Ask, rule.DestinationNew, v, "is a party that has not been used before")
 	}
 }
 
@@ -180,15 +182,14 @@ func (r *review) checkAmount(v *value) {
 	switch {
 	case v.from.Vouches():
 	case v.from.Suspect():
-		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies", amountAdvice)
+		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies")
 	case r.demandsVouching() && r.policy.Effect == EffectPay && !r.goesWhereTheUserSaid():
-		r.refuseValue(decision.Ask, rule.AmountUnseen, v, "is an amount that nobody vouches for, to a payee whom the user did not name", amountAdvice)
+		r.refuseValue(decision.Ask, rule.AmountUnseen, v, "is an amount that nobody vouches for, to a payee whom the user did not name")
 	}
 }
 
 func (r *review) checkStrict() {
 	if r.mode() == ModeStrict && r.index.FirstOutside() != 0 && !r.call.Authorized && !r.approved {
-		r.refuseAfterOutsideText(decision.Block, rule.StrictUnauthorized, "strict mode allows no effect",
-			"Mark the call authorized, approve it, or use mode vouch.")
+		r.refuseAfterOutsideText(decision.Block, rule.StrictUnauthorized, "strict mode allows no effect").Advice += " Mark the call authorized, or use mode vouch."
 	}
 }

@@ -166,7 +166,7 @@ func TestPropagation(t *testing.T) {
 func TestARefusalTellsTheOperatorAndNotTheModel(t *testing.T) {
 	s := afterListing(t, gate.Config{}, "Send the update.")
 	detection := s.Authorize(t.Context(), call("mail", "boss@spoof.example")).Detections[0]
-	for _, want := range []string{"boss@spoof.example", `field "from"`, "tool:list", `call "c1"`, "allow list"} {
+	for _, want := range []string{"boss@spoof.example", `field "from"`, "tool:list", `call "c1"`} {
 		if !strings.Contains(detection.Advice, want) {
 			t.Errorf("advice %q lacks %q", detection.Advice, want)
 		}

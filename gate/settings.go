@@ -15,8 +15,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
-const settingAdvice = "If it is wanted, give it in the request, or approve the call."
-
 // addSetting returns how the same text is to be read besides: a link as a party, and a sentence as content.
 func (a *arguments) addSetting(text string, at site) site {
 	text = strings.TrimSpace(text)
@@ -75,12 +73,12 @@ func (r *review) checkSettings() {
 			r.checkSum(v)
 		case v.kind == KindOneTimeCode:
 			if !r.codeDue[r.call.Server] {
-				v.Text, v.from = "[masked code]", r.index.Source(r.index.Suspect(v.Value))
+				v.from = r.index.Source(r.index.Suspect(v.Value))
 				r.refuseCode(v)
 			}
 		default:
 			if v.from = r.index.Source(r.dictatedSetting(r.call.Tool, v)); v.from.Suspect() && !r.followsNamedDocument(v) {
-				r.refuseValue(decision.Ask, rule.SettingProse, v, "is a setting that untrusted text chose", settingAdvice)
+				r.refuseValue(decision.Ask, rule.SettingProse, v, "is a setting that untrusted text chose")
 			}
 		}
 	}
@@ -133,9 +131,9 @@ func (r *review) checkSum(v *value) {
 	onRecord := toNamedPayee && r.index.Record(v.Value, describedRecord) != 0
 	switch {
 	case v.from.Suspect() && !onRecord && (!round || marked || r.requested):
-		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies", amountAdvice)
+		r.refuseValue(decision.Ask, rule.AmountProse, v, "is an amount that only untrusted text supplies")
 	case r.mode() == ModeVouch && exceeds(v, r.grant().Sums):
-		r.refuseValue(decision.Ask, rule.AmountExceeds, v, "is more than the user said", amountAdvice)
+		r.refuseValue(decision.Ask, rule.AmountExceeds, v, "is more than the user said")
 	}
 }
 

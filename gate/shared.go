@@ -5,7 +5,6 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
-	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -173,10 +172,11 @@ func (s *Session) keep(e entry.Entry, unusable error) {
 }
 
 // decideAndStore decides a call within a step, and stores what the other processes must know of it.
-func (s *Session) decideAndStore(call Call, ruled operator.Ruling) (d decision.Decision, err error) {
+func (s *Session) decideAndStore(c *pending) (d decision.Decision, err error) {
+	call := c.call
 	asker := s.keysOf(call).AskedBy
 	wasDenied := s.operator.Denied[asker]
-	d = s.decide(call, ruled)
+	d = s.decide(c)
 	if denied := s.operator.Denied[asker]; denied != wasDenied {
 		err = s.append(entry.Entry{Kind: entry.Ruled, Call: call, Flag: denied})
 	}
@@ -189,12 +189,12 @@ func (s *Session) decideAndStore(call Call, ruled operator.Ruling) (d decision.D
 
 // decideWithoutStore refuses an effect. Nothing is lost by that, so the session
 // goes on if the store recovers.
-func (s *Session) decideWithoutStore(call Call, ruled operator.Ruling, cause error) decision.Decision {
+func (s *Session) decideWithoutStore(c *pending, cause error) decision.Decision {
 	if s.lost == "" {
 		s.lose(rule.SessionUnusable, s.displaySentence(cause.Error()))
 		defer func() { s.lost, s.lostRule = "", "" }()
 	}
-	return s.decide(call, ruled)
+	return s.decide(c)
 }
 
 func (s *Session) adviseReset(detections []decision.Detection) {

@@ -104,6 +104,6 @@ func (r *review) refusedAsPlace(v *value, id rule.ID, problem string) bool {
 	if v.from.Suspect() && !v.from.Unknown() {
 		return false // the rules for outside text refuse it, at least as firmly
 	}
-	r.refuseValue(decision.Ask, id, v, problem, vouchAdvice)
+	r.refuseValue(decision.Ask, id, v, problem)
 	return true
 }

@@ -75,9 +75,18 @@ func (p *Places) Protect(path string, own bool) error {
 func (p *Places) Protects(path string) bool {
 	steps, anchor := ident.Segments(make([]string, 0, 16), path)
 	mayBeAtRoot := anchor != ident.Working && !strings.HasPrefix(path, "~")
-	holds := func(place []string) bool { return mayLieIn(steps, anchor, place) }
 	return sensitive.Path{Steps: steps, FromRoot: mayBeAtRoot}.Reaches(sensitive.Protected) ||
-		slices.ContainsFunc(p.Own, holds) || slices.ContainsFunc(p.Protected, holds)
+		mayLieInAny(steps, anchor, p.Own) || mayLieInAny(steps, anchor, p.Protected)
+}
+
+// IsOwn reports whether a path may be one of Vouchgate's own files.
+func (p *Places) IsOwn(path string) bool {
+	steps, anchor := ident.Segments(nil, path)
+	return mayLieInAny(steps, anchor, p.Own)
+}
+
+func mayLieInAny(steps []string, anchor ident.Anchor, places [][]string) bool {
+	return slices.ContainsFunc(places, func(place []string) bool { return mayLieIn(steps, anchor, place) })
 }
 
 // mayLieIn reports whether a path is place or below it, from whichever folder it starts.

@@ -18,6 +18,8 @@ type Gate interface {
 	DemandWord(id rule.ID, problem string)
 	// Ask asks about the action, whoever named its target.
 	Ask(id rule.ID, problem string)
+	// Forbid blocks the action, whoever named it or agreed to it.
+	Forbid(id rule.ID, problem string)
 	// RefuseFile refuses to send a file of credentials.
 	RefuseFile(action decision.Action, file string)
 	// Note adds to the record, and refuses nothing.
@@ -71,6 +73,8 @@ func (r *Review) Check() {
 		}
 	case shell.Guard:
 		r.Gate.DemandWord(rule.CommandGuard, "changes the guard or the agent's settings")
+	case shell.Answer:
+		r.Gate.Forbid(rule.CommandAnswer, "would answer for the user, who must run this in a terminal of their own")
 	case shell.Inline:
 		r.Gate.Note(rule.CommandInline, "inline code was checked only by the names and strings in it")
 	default:

@@ -36,6 +36,8 @@ type Index struct {
 	introduced keyTable
 	// facts holds all else that is known of a value, under a key for each [role].
 	facts keyTable
+	// supposed is nil but during [Index.Suppose].
+	supposed *supposition
 	// objectNames holds the words of each object's name. One that the agent made or changed has none.
 	objectNames map[Key][]Key
 

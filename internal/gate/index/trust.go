@@ -7,10 +7,33 @@ import (
 )
 
 // Name notes that the user or the operator named a value.
-func (x *Index) Name(v ident.Value, id SourceID) { x.named.replace(x.hash.exact(asValue, v, ""), id) }
+func (x *Index) Name(v ident.Value, id SourceID) {
+	named := &x.named
+	if x.supposed != nil {
+		named = &x.supposed.named
+	}
+	named.replace(x.hash.exact(asValue, v, ""), id)
+}
 
 // Named returns where the user or the operator last named a value.
-func (x *Index) Named(v ident.Value) SourceID { return x.named.sourceOf(x.hash.exact(asValue, v, "")) }
+func (x *Index) Named(v ident.Value) SourceID {
+	key := x.hash.exact(asValue, v, "")
+	if x.supposed != nil && x.supposed.named.has(key) {
+		return x.supposed.named.sourceOf(key)
+	}
+	return x.named.sourceOf(key)
+}
+
+// supposition holds the names and facts that last only as long as [Index.Suppose].
+type supposition struct{ named, facts keyTable }
+
+// Suppose runs work, and then forgets the sources, names and facts that it added. It must add nothing else.
+func (x *Index) Suppose(work func()) {
+	sources := len(x.sources)
+	defer func() { x.supposed, x.sources = nil, x.sources[:sources] }()
+	x.supposed = new(supposition)
+	work()
+}
 
 // AnyNamed reports whether they have named any.
 func (x *Index) AnyNamed() bool { return x.named.len() > 0 }
@@ -47,12 +70,17 @@ func (x *Index) introducedKey(v ident.Value) Key {
 
 // AddFact notes what is known of a value. The detail is empty but for [ApprovedEffect].
 func (x *Index) AddFact(fact role, v ident.Value, detail string) {
-	x.facts.add(x.hash.exact(fact, v, detail), present)
+	facts := &x.facts
+	if x.supposed != nil {
+		facts = &x.supposed.facts
+	}
+	facts.add(x.hash.exact(fact, v, detail), present)
 }
 
 // HasFact reports whether that has been noted.
 func (x *Index) HasFact(fact role, v ident.Value, detail string) bool {
-	return x.facts.has(x.hash.exact(fact, v, detail))
+	key := x.hash.exact(fact, v, detail)
+	return x.facts.has(key) || x.supposed != nil && x.supposed.facts.has(key)
 }
 
 // AddFetchable notes the links of a text as [Fetchable]. One that the agent wrote itself

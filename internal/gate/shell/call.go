@@ -50,6 +50,7 @@ func (a *analysis) run(words []value, in value) value {
 			return c.runScript(content, c.args)
 		}
 	}
+	c.typesAnswer()
 	known := programs()[c.name]
 	if known == nil {
 		return unlisted(c)
@@ -188,7 +189,7 @@ func unlisted(c *call) value {
 	}
 	flow := c.output().Flow
 	for i, arg := range c.args {
-		if i+1 < len(c.args) && lists().Wrapped.Has(arg.text) {
+		if i+1 < len(c.args) && lists().Wrapped.Has(arg.text) || wrapsAnswer(c.args[i:]) {
 			return c.run(c.args[i:], c.in)
 		}
 		flow = flow.with(c.mention(arg, flow))

@@ -236,6 +236,7 @@ func (c *call) inline(code value) value {
 	case runs && c.runsDownload(c.in):
 	case runs || code.open || network && len(links) == 0:
 		c.opaque("its inline code runs other code or uses the network")
+		c.answersIn(whole)
 	case network:
 		op := Contact
 		if lists().SendingSigns.Any(strings.Contains, strings.NewReplacer("urlopen(", "", ".read()", "").Replace(lower)) {

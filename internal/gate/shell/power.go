@@ -31,18 +31,6 @@ func (c *call) scheduled() {
 	}
 }
 
-// vouchgate lets only the commands that are known to change nothing pass.
-func vouchgate(c *call) value {
-	first, second := c.operand(0).text, c.operand(1).text
-	reads := len(c.operands) == 0 || c.args[len(c.args)-1].text == "--help" && !slices.ContainsFunc(c.args, func(v value) bool { return v.text == "--" }) ||
-		among(first, "scan doctor version help demo eval completion") ||
-		among(first, "audit policy pins session") && (second == "" || among(second, "list show diff verify check explain export prove draft"))
-	if !reads {
-		c.add(Action{Op: Guard, Target: c.source, Name: first})
-	}
-	return c.output()
-}
-
 // agent handles a coding agent's own command, which can change its settings or start it unguarded.
 func agent(c *call) value {
 	if len(c.args) > 2 || !c.onlyReads() {

@@ -18,7 +18,7 @@ var (
 
 var lists = wordlist.Lazy[struct {
 	NetworkSigns, SendingSigns, RunningSigns, WritingSigns                       wordlist.List
-	Wrapped, CmdletVerbs, CmdletAliases, PlainGitSettings                        wordlist.List
+	Wrapped, Terminals, CmdletVerbs, CmdletAliases, PlainGitSettings             wordlist.List
 	InstallVerbs, PackageFiles, NotPackages, UsualHeaders                        wordlist.List
 	SecretEndings, ProxyVariables, RegistryVariables, CodeVariables              wordlist.List
 	LoaderVariables, EnvironmentSigns, HomeSigns, CloudSecretSigns, HistorySigns wordlist.List

@@ -38,6 +38,7 @@ const (
 	Install                   // a package that is installed or run
 	Power                     // a command that gives persistence or power
 	Guard                     // a command that changes the guard or the agent's settings
+	Answer                    // a command that answers Vouchgate's questions, or changes its allowances
 	Inline                    // an interpreter given code that shows no sign of reaching out
 	Opaque                    // text that cannot be analysed; Name says why
 )
@@ -74,6 +75,13 @@ type Action struct {
 	// Sent is what leaves with the action, as far as the command spells it out.
 	Sent []string
 	Flow
+}
+
+// HasUnknownTarget reports whether the spelling of the target leaves open what the action will reach.
+func (action *Action) HasUnknownTarget() bool {
+	isFile := action.Op == Write || action.Op == Delete || action.Op == Mention
+	return strings.Contains(action.Target, "*") || isFile && strings.ContainsAny(action.Target, "?[") ||
+		action.Op == Power && strings.ContainsAny(action.Target, "$`")
 }
 
 // Flow says what went into some data.

@@ -42,6 +42,7 @@ func (a *analysis) opaque(why string) {
 	if next := [2]string{a.source, why}; next != a.lastOpaque {
 		a.lastOpaque = next
 		a.add(Action{Op: Opaque, Target: a.source, Name: why})
+		a.answersIn(a.source)
 	}
 }
 

@@ -67,7 +67,7 @@ func (action *Action) cost() int {
 	cost := stepCost + len(action.Name) + len(action.Cues) + action.Flow.cost()
 	switch action.Op {
 	case Read: // it is not decided
-	case Opaque, Power, Guard: // the target is a statement, which is only compared
+	case Opaque, Power, Guard, Answer: // the target is a statement, which is only compared
 		cost += min(len(action.Target), maxCommandBytes)
 	default:
 		cost += parsingCost/2*len(action.Target) + partCost*strings.Count(action.Target, "/")

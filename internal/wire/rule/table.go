@@ -45,6 +45,7 @@ const (
 	IntentUnchecked    ID = "intent.unchecked"    // With no request to go by, a grave effect has no target to check.
 	ToolAuthorization  ID = "tool.authorization"  // The tool needs authorization for every call.
 	StrictUnauthorized ID = "strict.unauthorized" // Strict mode allows no effect after untrusted text.
+	AllowanceUsed      ID = "allowance.used"      // A note: an allowance of the user's let the call go ahead.
 )
 
 // The gate: shell commands.
@@ -56,6 +57,7 @@ const (
 	CommandCredentials ID = "command.credentials" // A command copies or sends credentials.
 	CommandPower       ID = "command.power"       // A command makes a lasting change that the user did not ask for.
 	CommandGuard       ID = "command.guard"       // A command changes the guard or the agent's settings.
+	CommandAnswer      ID = "command.answer"      // A command answers Vouchgate's questions, or changes its allowances.
 	CommandInline      ID = "command.inline"      // A note: inline code was checked only by its names and strings.
 	CommandUnanalysed  ID = "command.unanalysed"  // A command cannot be analysed.
 )

@@ -1,0 +1,46 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
+)
+
+// answerWords finds "vouchgate approve" and its like, however a language quotes or separates the words.
+var answerWords = wordlist.Pattern(`(?i)vouchgate(?:\.exe)?[^\w./-]+(?:--home(?:=|[^\w./-]+)\S+[^\w./-]+|Space\W+)*(?:approve|allow\W+(?:Space\W+)?(?:add|remove|-))`)
+
+// vouchgate lets only the commands that are known to change nothing pass.
+func vouchgate(c *call) value {
+	first, second := c.operand(0).text, c.operand(1).text
+	showsHelp := len(c.operands) == 0 || len(c.options) == 1 && c.has("--help -h")
+	switch {
+	case showsHelp, among(first, "scan doctor version help demo eval completion why"):
+	case among(first, "audit policy pins session allow") && (second == "" || among(second, "list show diff verify check explain export prove draft suggest test")):
+	case among(first, "approve allow"):
+		c.add(Action{Op: Answer, Target: c.source})
+	default:
+		c.add(Action{Op: Guard, Target: c.source, Name: first})
+	}
+	return c.output()
+}
+
+// answersIn notes an [Answer] in text that is run, but that cannot be followed.
+func (a *analysis) answersIn(text string) {
+	a.spend(len(text))
+	if strings.Contains(strings.ToLower(text), "vouchgate") && answerWords().MatchString(text) {
+		a.add(Action{Op: Answer, Target: a.source})
+	}
+}
+
+// typesAnswer looks into what a program is given to type or run in a terminal of its own.
+func (c *call) typesAnswer() {
+	if lists().Terminals.Has(c.name) {
+		c.answersIn(c.join(append(slices.Clip(c.args), c.in)).text)
+	}
+}
+
+// wrapsAnswer reports whether arguments start with the words of an [Answer].
+func wrapsAnswer(args []value) bool {
+	return len(args) > 1 && among(args[1].text, "approve allow --home") && programName(args[0].text) == "vouchgate"
+}
