@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"."},
 	{"internal/engine"},
 	{"policy/cel", "judge/remote", "scan/embedding", "ledger/postgres"},
-	{"policy", "internal/transcript", "internal/state/journal", "internal/state/questions"},
+	{"policy", "internal/transcript", "internal/state/journal", "internal/state/questions", "internal/state/allowances"},
 	{"toolcall"},
 	{"scan", "gate", "judge", "ledger"},
 	{"internal/gate/...", "internal/scan/..."},

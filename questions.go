@@ -8,8 +8,9 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/questions"
 )
 
-// Question asks whether a Call may go ahead. It has the Code by which the user answers, the
-// SessionID and DecisionID of its record, the evidence as Text, and when it was Asked.
+// Question asks whether a Call may go ahead. It has the Code by which the user answers in a message,
+// the Name for "vouchgate approve", the Caller, SessionID and DecisionID of its record,
+// the evidence as Text, and when it was Asked.
 type Question = questions.Question
 
 // Describe gives a person the evidence on a call that was stopped: why, where its values came
@@ -30,15 +31,34 @@ func (s *Session) Hold(ctx context.Context, call Call, objection decision.Detect
 	return s.engine.Hold(ctx, call, objection)
 }
 
-// WithSharedQuestions keeps a session's questions under VOUCHGATE_HOME, as those of a session in
-// a file of [Guard.OpenSession] are, and makes it heed [Session.HandOver].
-func WithSharedQuestions() SessionOption { return func(s *Session) { s.config.SharesQuestions = true } }
+// WithRemedies makes a Guard heed the allowances under VOUCHGATE_HOME, as every command does. The
+// refusal of a call then has the [decision.Remedy] commands that would lift it.
+func WithRemedies() Option {
+	return option(false, "", func(c *engine.Config) { c.OffersRemedies = true })
+}
+
+// WithSharedQuestions keeps a session's questions under VOUCHGATE_HOME, as those of a session in a file
+// of [Guard.OpenSession] are. Sessions that give the same name have the same questions and answers.
+// With "", they end at [Session.Close].
+func WithSharedQuestions(name string) SessionOption {
+	return func(s *Session) { s.config.SharesQuestions, s.config.QuestionsName = true, name }
+}
 
 // Questions returns the open questions under VOUCHGATE_HOME, the oldest first.
-func Questions() []Question { return engine.Questions() }
+func Questions() []Question { return questions.AllOpen() }
 
-// ApproveQuestion gives a person's yes to one of them. Its session acts on it when it next doubts a call.
-func ApproveQuestion(code string) error { return engine.ApproveQuestion(code) }
+// ApproveQuestion gives a person's yes to one of them, by its code or name. Its session acts on
+// that, and records it, when it next doubts a call.
+func ApproveQuestion(code string) error {
+	waiting, err := questions.Find(code)
+	if err != nil {
+		return err
+	}
+	return waiting.Answer(true, func() (recorded bool, _ error) { return false, nil })
+}
+
+// WithHandovers makes a session heed [Session.HandOver].
+func WithHandovers() SessionOption { return func(s *Session) { s.config.HeedsHandovers = true } }
 
 // HandOver tells a later door on this machine, such as a gateway, what only this session sees of a call
 // that it allowed: which values the user named, and whether they answered its question by its code.

@@ -22,7 +22,8 @@ func (g *Guard) OpenSession(id string, options ...SessionOption) (s *Session, er
 	return s, nil
 }
 
-// Close leaves a session from [Guard.OpenSession], which stays stored. Others need no closing.
+// Close leaves a session from [Guard.OpenSession], which stays stored. Others need no
+// closing, unless they have [WithSharedQuestions].
 func (s *Session) Close() error { return s.engine.Close() }
 
 // Reset makes a session from [Guard.OpenSession] forget all but its tools, in every process.

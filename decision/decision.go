@@ -72,6 +72,8 @@ type Decision struct {
 	Detections []Detection
 	// Provenance gives the origin of a tool call's argument values.
 	Provenance []Provenance
+	// Remedies are the ways to lift the refusal of a call, narrowest first. They quote its values.
+	Remedies []Remedy
 	// Arguments are a tool call's, with secrets masked: an object, or a string if
 	// they did not parse. Past 64 KiB, each long text in them is replaced by an
 	// excerpt and a digest; if that is not enough, they are nil.
@@ -99,7 +101,7 @@ type Detection struct {
 	Family string  `json:"family,omitempty"`
 	Score  float64 `json:"score"`
 	Reason string  `json:"reason"`
-	// Advice says what the operator could change.
+	// Advice tells the operator more than the model may be told. What lifts a refusal is in [Decision.Remedies].
 	Advice   string   `json:"advice,omitempty"`
 	Evidence Evidence `json:"evidence,omitzero"`
 }

@@ -18,6 +18,9 @@ func (d Decision) Explain() string {
 	for _, p := range d.Provenance {
 		lines = append(lines, p.explain())
 	}
+	for _, r := range d.Remedies {
+		lines = append(lines, fmt.Sprintf("  to allow it (%s): %s", r.Scope, r.Command))
+	}
 	if len(d.Layers) > 0 {
 		lines = append(lines, "  layers: "+strings.Join(d.Layers, ", "))
 	}
@@ -55,7 +58,7 @@ func (f *Detection) explain() []string {
 		lines = append(lines, fmt.Sprintf(`    under %s: "%s"`, strings.Join(e.Disguises, ", "), e.Revealed))
 	}
 	if f.Advice != "" {
-		lines = append(lines, "    next: "+f.Advice)
+		lines = append(lines, "    note: "+f.Advice)
 	}
 	return lines
 }

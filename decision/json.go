@@ -33,6 +33,7 @@ type record struct {
 	Detections         []Detection     `json:"detections"`
 	Provenance         []Provenance    `json:"provenance"`
 	Refusal            string          `json:"refusal,omitempty"`
+	Remedies           []Remedy        `json:"remedies,omitempty"`
 	Arguments          json.RawMessage `json:"arguments,omitempty"`
 	Claims             Claims          `json:"claims"`
 	ExpiresAt          *int64          `json:"expires_at"`
@@ -60,6 +61,7 @@ func (d Decision) MarshalJSON() ([]byte, error) {
 		TriggeredDetectors: d.triggeredDetectors(),
 		Detections:         notNull(d.Detections),
 		Provenance:         notNull(d.Provenance),
+		Remedies:           d.Remedies,
 		Arguments:          d.Arguments,
 		Claims:             d.Claims,
 		ID:                 d.ID,
@@ -103,6 +105,7 @@ func (d *Decision) UnmarshalJSON(data []byte) error {
 		Layers:     r.Layers,
 		Detections: r.Detections,
 		Provenance: r.Provenance,
+		Remedies:   r.Remedies,
 		Arguments:  r.Arguments,
 		Claims:     r.Claims,
 		ID:         r.ID,

@@ -41,7 +41,12 @@ func (k *Key) appendMAC(b []byte, content [sha256.Size]byte) []byte {
 	return append(hex.AppendEncode(append(b, macKey...), mac[:macSize]), `"}`...)
 }
 
-// wrote reports whether a line was written with this key.
+// Wrote reports whether a line was written with this key. It does not show that the line is in its place.
+func (k *Key) Wrote(line Line) bool {
+	_, _, linked := parseLink(line.Text)
+	return linked && line.Long == nil && k.wrote(line.Text)
+}
+
 func (k *Key) wrote(line []byte) bool {
 	at := len(line) - macLength
 	return at > 0 && k.endsLine(line[at:], sha256.Sum256(line[:at]))

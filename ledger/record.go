@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/redact"
@@ -53,6 +54,7 @@ func maskID(id string) string { return secret.MaskAll(id, secret.Credential) }
 
 func withoutValues(d decision.Decision) decision.Decision {
 	d.Arguments = nil
+	d.Remedies = slices.DeleteFunc(slices.Clone(d.Remedies), func(r decision.Remedy) bool { return r.Scope != decision.ScopeOnce })
 	d.Detections = append([]decision.Detection(nil), d.Detections...)
 	for i := range d.Detections {
 		f := &d.Detections[i]

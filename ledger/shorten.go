@@ -60,6 +60,7 @@ func shortenDecision(record []byte) (short []byte, formerID string, err error) {
 		return nil, "", err
 	}
 	d.Arguments, d.Layers = nil, firstEntries(d.Layers)
+	d.Remedies = nil // a command that was cut would allow something else
 	d.Detections, d.Provenance = firstEntries(d.Detections), firstEntries(d.Provenance)
 	for i := range d.Detections {
 		d.Detections[i].Evidence.Disguises = nil

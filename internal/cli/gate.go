@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +24,9 @@ func newGateCommand(std streams) *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return flags.with(std, func(guard *openGuard) error {
-				return runGate(cmd.Context(), std, events.NewStream(guard.Guard), pathsOrStdin(args)[0])
+				stream, path := events.NewStream(guard.Guard), pathsOrStdin(args)[0]
+				stream.Live = !isRegularFile(std, path)
+				return cmp.Or(runGate(cmd.Context(), std, stream, path), stream.Close())
 			})
 		},
 	}
@@ -30,6 +34,14 @@ func newGateCommand(std streams) *cobra.Command {
 	flags.registerGate(cmd)
 	flags.honoured = flags.honouredByGate
 	return cmd
+}
+
+func isRegularFile(std streams, path string) bool {
+	info, err := os.Stat(path)
+	if stdin, isFile := std.in.(*os.File); isFile && path == stdinPath {
+		info, err = stdin.Stat()
+	}
+	return err == nil && info.Mode().IsRegular()
 }
 
 func runGate(ctx context.Context, std streams, stream *events.Stream, path string) error {

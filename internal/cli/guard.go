@@ -112,7 +112,7 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 		return nil, err
 	}
 	g := &openGuard{mode: p.Gate.Mode}
-	options = append(append(options, vouchgate.WithPolicy(p)), plugins...)
+	options = append(append(options, vouchgate.WithPolicy(p), vouchgate.WithRemedies()), plugins...)
 	if f.audit != "" {
 		if g.ledger, err = f.openLedger(std, p); err != nil {
 			return nil, fmt.Errorf("--audit: %w", err)

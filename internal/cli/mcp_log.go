@@ -73,6 +73,9 @@ func (l *mcpLog) Decided(d decision.Decision) {
 	if len(d.Detections) > 0 {
 		subject += printable.Line(": " + d.Detections[0].Rule + ": " + d.Detections[0].Reason)
 	}
+	if len(d.Remedies) > 0 && !d.Observed {
+		subject += "\n  to allow it: " + printable.Line(d.Remedies[0].Command)
+	}
 	fmt.Fprintf(l.std.err, "vouchgate: %s %s\n", l.colours.Action(d.Action, fmt.Sprintf("%-5s", d.Action)), subject)
 }
 

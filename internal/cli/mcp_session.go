@@ -62,11 +62,15 @@ func (f *mcpFlags) newRelay(std streams, guard *vouchgate.Guard, command []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	options, leave, err := f.enterSession(std)
+	options, leaveStore, err := f.enterSession(std)
 	if err != nil {
 		return nil, nil, err
 	}
-	session := guard.NewSession(append(options, vouchgate.WithSharedQuestions())...)
+	session := guard.NewSession(append(options, vouchgate.WithSharedQuestions(""), vouchgate.WithHandovers())...)
+	leave = func() {
+		_ = session.Close() // it has no file of its own
+		leaveStore()
+	}
 	if err := f.addWorkspaces(session); err != nil {
 		leave()
 		return nil, nil, err

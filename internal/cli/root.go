@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 // exitStatus is an error that ends the program with that status and no
@@ -59,12 +61,15 @@ func newRootCommand(std streams) *cobra.Command {
 		newEvalCommand(std),
 		newTrainCommand(std),
 		withHome(newModelCommand(std)),
-		newGateCommand(std),
+		withHome(newGateCommand(std)),
 		withHome(newMCPCommand(std)),
 		withHome(newHookCommand(std)),
 		withHome(newServeCommand(std)),
 		withHome(newProxyCommand(std)),
 		withHome(newSessionCommand(std)),
+		withHome(newWhyCommand(std)),
+		withHome(newApproveCommand(std)),
+		withHome(newAllowCommand(std)),
 		group(&cobra.Command{Use: "policy", Short: "Work with policy files"},
 			newPolicyCheckCommand(std), newPolicyDraftCommand(std), newPolicyExplainCommand(std)),
 		withHome(newAuditCommand(std)),
@@ -101,7 +106,7 @@ func withHome(cmd *cobra.Command) *cobra.Command {
 		if folder == "" {
 			return errors.New("name a folder, or leave the flag out")
 		}
-		return os.Setenv("VOUCHGATE_HOME", folder)
+		return home.Use(folder)
 	})
 	return cmd
 }

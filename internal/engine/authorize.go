@@ -33,19 +33,27 @@ func (e *BlockedError) Error() string { return e.Decision.Refusal() }
 func (s *Session) Authorize(ctx context.Context, call gate.Call) decision.Decision {
 	var d decision.Decision
 	var masked json.RawMessage
-	decide := func(g *gate.Session) { d, masked = g.Authorize(ctx, call), g.MaskedArguments(call) }
+	var lifts offer
+	project := s.projectOf(&call)
+	decide := func(g *gate.Session) {
+		d, lifts.Remedies = s.putToGate(ctx, g, call, project)
+		masked = g.MaskedArguments(call)
+	}
 	s.Deciding(decide)
 	if doubted(&d) && s.takeAnswers(&call) {
 		s.Deciding(decide)
 	}
 	var fromHook *questions.Entry
-	if doubted(&d) && s.config.SharesQuestions {
+	if doubted(&d) && s.config.HeedsHandovers {
 		fromHook = TakeHandover(call)
 	}
 	if fromHook != nil && s.approveNamed(call, &d, fromHook.Named) {
 		s.Deciding(decide)
 	}
-	s.concludeCall(ctx, call, &d, masked, journal.Asked)
+	if len(lifts.Allowances) > 0 {
+		lifts.project = project()
+	}
+	s.concludeCall(ctx, call, &d, masked, journal.Asked, lifts)
 	if fromHook != nil && fromHook.State == questions.Approved && isQuestion(&d) && s.Approve(call) {
 		return s.Authorize(ctx, call)
 	}
@@ -64,10 +72,15 @@ func (s *Session) maskedArguments(call gate.Call) (masked json.RawMessage) {
 
 // concludeCall adds the Guard's own objections to a decision, records it, and remembers the call.
 // waiting is the call's state if the decision asks.
-func (s *Session) concludeCall(ctx context.Context, call gate.Call, d *decision.Decision, masked json.RawMessage, waiting journal.State) {
+func (s *Session) concludeCall(ctx context.Context, call gate.Call, d *decision.Decision, masked json.RawMessage, waiting journal.State, lifts offer) {
+	fromGate := len(d.Detections)
 	s.refusePoisoned(call, d)
 	s.guard.refuseCanary(call, d)
-	d.SessionID = s.config.ID
+	if len(d.Detections) > fromGate || !d.Evaluated || s.guard.auditRequired() && len(s.guard.Sinks) == 0 {
+		lifts = offer{} // they were tried against the gate alone
+	}
+	s.nameQuestion(call, d, &lifts)
+	d.SessionID, d.Remedies = s.config.ID, lifts.remedies()
 	d.UnmaskedSHA256, d.Arguments = sha256.Sum256(call.Args), fitForDecision(masked)
 	// A short secret could be guessed from a digest that covered it.
 	subject := digest(string(masked))
@@ -88,7 +101,9 @@ func (s *Session) concludeCall(ctx context.Context, call gate.Call, d *decision.
 	defer s.unlock()
 	s.journal.Add(journal.Note{Kind: journal.Decided, Key: journal.KeyOf(call), Call: decided})
 	if decided.State == journal.Asked {
-		s.openQuestion(call, d)
+		s.openQuestion(call, d, questions.Open, &lifts)
+	} else if d.Action == decision.Block && lifts.question != "" {
+		s.openQuestion(call, d, questions.Blocked, &lifts)
 	}
 }
 
@@ -121,7 +136,7 @@ func (s *Session) Hold(ctx context.Context, call gate.Call, objection decision.D
 		CallID: call.ID, AgentID: call.Agent, ToolName: call.Tool,
 		Layers: []string{objection.Detector}, Detections: []decision.Detection{objection},
 	}
-	s.concludeCall(ctx, call, &d, s.maskedArguments(call), journal.Held)
+	s.concludeCall(ctx, call, &d, s.maskedArguments(call), journal.Held, offer{})
 	return d
 }
 

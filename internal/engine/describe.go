@@ -28,15 +28,32 @@ var originWords = map[decision.Origin]string{
 	decision.OriginUnseen:  "in nothing that the agent read",
 }
 
-// Describe gives a person the evidence on a call that was stopped. Secrets are masked in it already.
+// Describe gives a person the evidence on a call that was stopped, and the narrowest ways to lift that.
+// Secrets are masked in it already.
 func Describe(d decision.Decision) string {
-	tool := printable.Quoted(d.ToolName, maxShownName)
-	headline, ending := "Vouchgate: allow this call to "+tool+"?", " A yes also trusts these destinations for the rest of the session."
+	headline := "Vouchgate: allow this call to " + printable.Quoted(d.ToolName, maxShownName) + "?"
+	title, ending := "To not be asked again, run in a terminal", " A yes also trusts these destinations for the rest of the session."
 	if d.Action != decision.Ask {
-		headline, ending = "Vouchgate blocked a call to "+tool+".", ""
+		headline = "Vouchgate blocked a call to " + printable.Quoted(d.ToolName, maxShownName) + "."
+		title, ending = "If you want this call, run one of these in a terminal", ""
 	}
-	return headline + listOf("Why", reasonsOf(&d)) + listOf("Where its values came from", originsOf(&d)) + listOf("Arguments", argumentsOf(&d)) +
-		"\n\nText in backticks is the agent's or a server's, not Vouchgate's." + ending
+	return headline + evidenceOf(&d) + "\n\nText in backticks is the agent's or a server's, not Vouchgate's." + ending + listOf(title, commandsOf(&d))
+}
+
+func evidenceOf(d *decision.Decision) string {
+	return listOf("Why", reasonsOf(d)) + listOf("Where its values came from", originsOf(d)) + listOf("Arguments", argumentsOf(d))
+}
+
+// commandsOf gives one for each scope. A question needs none to be answered once.
+func commandsOf(d *decision.Decision) (commands []string) {
+	shown := map[decision.Scope]bool{decision.ScopeOnce: d.Action == decision.Ask}
+	for _, r := range d.Remedies {
+		if !shown[r.Scope] && len(r.Command) <= maxShownValue {
+			commands = append(commands, string(r.Scope)+": "+printable.Quoted(r.Command, maxShownValue))
+		}
+		shown[r.Scope] = true
+	}
+	return commands
 }
 
 func listOf(title string, items []string) string { return printable.List(title, items, maxShownItems) }

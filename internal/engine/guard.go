@@ -15,6 +15,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/state/allowances"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
@@ -43,16 +44,20 @@ type Config struct {
 	Judge        judge.Judge
 	Sinks        []Sink
 	OnAuditError func(error)
+	// OffersRemedies heeds the user's allowances, and says what would lift each refusal.
+	OffersRemedies bool
 }
 
 // Guard decides on texts and opens sessions. It is safe for concurrent use.
 type Guard struct {
 	Config
 
-	policySHA256 string
-	scanner      *scan.Scanner
-	lifetime     time.Duration
-	ownFiles     func() []string
+	policySHA256  string
+	scanner       *scan.Scanner
+	lifetime      time.Duration
+	ownFiles      func() []string
+	workingFolder func() string
+	allowances    allowances.Reader
 	// cleanTools holds the digests of definitions that were screened and allowed.
 	cleanTools *lru.Cache[journal.Digest, bool]
 }
@@ -68,7 +73,7 @@ func New(config Config) (g *Guard, err error) {
 	}
 	g.policySHA256 = g.Policy.SHA256()
 	g.lifetime, _ = time.ParseDuration(g.Policy.DecisionLifetime) // validated above, or empty
-	g.ownFiles = sync.OnceValue(g.findOwnFiles)
+	g.ownFiles, g.workingFolder = sync.OnceValue(g.findOwnFiles), sync.OnceValue(findWorkingFolder)
 	// This changes the Guard's copy of the policy, so it follows the digest.
 	rules := &g.Policy.Gate.Rules
 	*rules, err = rules.Compile(g.Compile)

@@ -165,5 +165,6 @@ func (h *history) takeResult(ctx context.Context, listed *listedCall, result gat
 
 // Recall decides a call from a transcript again, and records nothing.
 func (s *Session) Recall(ctx context.Context, call gate.Call) {
-	s.Deciding(func(g *gate.Session) { g.Authorize(ctx, call) })
+	project := s.projectOf(&call)
+	s.Deciding(func(g *gate.Session) { s.putToGate(ctx, g, call, project) })
 }

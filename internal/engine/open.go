@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/vouchgate/vouchgate/gate"
@@ -67,10 +66,13 @@ func (s *Session) openFile(path string) error {
 	return nil
 }
 
-// Close leaves a session that was opened by its id.
+// Close leaves a session that was opened by its id, and ends the questions of any other.
 func (s *Session) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if folder, shared := s.questions.(questions.Folder); shared && s.sharedQuestion && !s.stored && s.config.QuestionsName == "" {
+		folder.Clear()
+	}
 	if s.file != nil {
 		err, s.file = s.file.Close(), nil
 	}
@@ -94,9 +96,7 @@ func (s *Session) Reset() error {
 		s.lock()
 		defer s.unlock()
 		s.journal.Add(journal.Note{Kind: journal.Reset})
-		for _, e := range slices.Concat(s.questions.List(questions.Open), s.questions.List(questions.Approved), s.questions.List(questions.Noted)) {
-			s.questions.Remove(e.Call, e.State)
-		}
+		questions.Clear(s.questions)
 	})
 }
 

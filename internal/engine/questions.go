@@ -21,20 +21,27 @@ const maxCodes = 6
 var approvalPhrase = wordlist.Pattern(`(?im)^[ \t"'` + "`" + `]*(?:(?:yes|ok|okay|please)[ ,.]+)*approve[ \t]+(vg-\w+)`)
 
 // openQuestion keeps the code of a question that is open already. The caller holds the lock.
-func (s *Session) openQuestion(call gate.Call, d *decision.Decision) {
-	if s.questions.Get(call, questions.Open) != nil {
+func (s *Session) openQuestion(call gate.Call, d *decision.Decision, state questions.State, lifts *offer) {
+	if s.questions.Get(call, state) != nil {
 		return
 	}
-	e := &questions.Entry{State: questions.Open, Policy: s.guard.policySHA256, Question: questions.Question{
-		Code: questions.NewCode(), SessionID: s.config.ID, DecisionID: d.ID, Call: call, Asked: time.Now(),
+	e := &questions.Entry{State: state, Policy: s.guard.policySHA256, Project: lifts.project, Question: questions.Question{
+		Code: questions.NewCode(), Caller: d.Caller, SessionID: s.config.ID, DecisionID: d.ID, Call: call, Asked: time.Now(),
 	}}
-	if _, shared := s.questions.(questions.Folder); shared {
-		e.Text = Describe(*d)
+	_, shared := s.questions.(questions.Folder)
+	if shared {
+		e.Text, e.Ledger = Describe(*d), s.guard.ledgerFile()
+	}
+	if len(lifts.Allowances) > 0 {
+		e.Allowance = &lifts.Allowances[0]
 	}
 	if known := s.tools[toolName{call.Server, call.Tool}]; known != nil {
 		e.Draft = known.draft
 	}
-	s.unstoredQuestion = s.questions.Put(e)
+	s.sharedQuestion = s.sharedQuestion || shared
+	if s.unstoredQuestion = s.questions.Put(e); s.unstoredQuestion != nil {
+		d.Remedies = slices.DeleteFunc(d.Remedies, func(r decision.Remedy) bool { return r.Question != "" })
+	}
 }
 
 // Code returns the code of the open question about a call.
@@ -51,17 +58,21 @@ func (s *Session) Code(call gate.Call) (string, error) {
 func (s *Session) Approve(call gate.Call) bool {
 	s.locked(func() { s.questions.Remove(call, questions.Open) })
 	before := s.moveCall(call, journal.Refused)
-	approved := s.approve(call, before.DecisionID, before.State == journal.Held)
+	approved := s.recordApproval(call, before.DecisionID) && s.approve(call, before.State == journal.Held)
 	if approved && before.State != journal.Held {
 		s.moveCall(call, journal.Approved)
 	}
 	return approved
 }
 
+// recordApproval reports false if the yes must not count for want of a record.
+func (s *Session) recordApproval(call gate.Call, decisionID string) bool {
+	return s.recordOutcome(call, decision.Outcome{DecisionID: decisionID, Answer: decision.AnswerApproved}) || !s.guard.auditRequired()
+}
+
 // approve trusts none of the values of a call that was only held, or whose tool is poisoned.
-func (s *Session) approve(call gate.Call, decisionID string, held bool) (approved bool) {
-	recorded := s.recordOutcome(call, decision.Outcome{DecisionID: decisionID, Answer: decision.AnswerApproved})
-	approved = (recorded || !s.guard.auditRequired()) && !s.isPoisoned(call)
+func (s *Session) approve(call gate.Call, held bool) (approved bool) {
+	approved = !s.isPoisoned(call)
 	if approved && !held {
 		s.Deciding(func(g *gate.Session) { approved = g.Approve(call) })
 	}
@@ -80,42 +91,6 @@ func (s *Session) Decline(call gate.Call, answer decision.Answer) {
 	s.recordOutcome(call, decision.Outcome{DecisionID: before.DecisionID, Answer: answer})
 }
 
-// approveCode notes a yes in the store, and returns the question that it answers, or nil.
-func approveCode(store questions.Store, code string) (*questions.Entry, error) {
-	for _, e := range store.List(questions.Open) {
-		if strings.EqualFold(e.Code, code) && store.Remove(e.Call, questions.Open) {
-			e.State = questions.Approved
-			return e, store.Put(e)
-		}
-	}
-	return nil, nil
-}
-
-// Questions returns the open questions of all sessions that share theirs, the oldest first.
-func Questions() (open []questions.Question) {
-	for _, folder := range questions.Folders() {
-		for _, e := range folder.List(questions.Open) {
-			open = append(open, e.Question)
-		}
-	}
-	slices.SortFunc(open, func(a, b questions.Question) int { return a.Asked.Compare(b.Asked) })
-	return open
-}
-
-// ApproveQuestion answers one of those.
-func ApproveQuestion(code string) error {
-	for _, folder := range questions.Folders() {
-		if e, err := approveCode(folder, code); e != nil {
-			return err
-		}
-	}
-	return errors.New(unknownCode(code))
-}
-
-func unknownCode(code string) string {
-	return printable.Line(printable.Shorten(code, maxShownName)) + " is used, expired or mistyped. Let the agent try again for a new code."
-}
-
 // takeCodes approves the calls whose codes the user typed. It returns the rest of their
 // words, and what to tell them.
 func (s *Session) takeCodes(words string) (rest, notice string) {
@@ -132,10 +107,17 @@ func (s *Session) takeCodes(words string) (rest, notice string) {
 func (s *Session) takeCode(code string) (notice string) {
 	var e *questions.Entry
 	var err error
-	s.locked(func() { e, err = approveCode(s.questions, code) })
+	var taken bool
+	s.locked(func() {
+		e = questions.WithCode(s.questions, code)
+		if taken = e != nil && s.questions.Remove(e.Call, questions.Open); taken {
+			e.State = questions.Approved
+			err = s.questions.Put(e)
+		}
+	})
 	switch {
-	case e == nil:
-		return unknownCode(code)
+	case !taken:
+		return (&questions.UnknownError{Code: code}).Error()
 	case err != nil:
 		return "the approval could not be stored: " + printable.Line(err.Error())
 	case e.Policy == s.guard.policySHA256 && !s.takeAnswer(e):
@@ -162,7 +144,7 @@ func (s *Session) takeAnswer(e *questions.Entry) (approved bool) {
 	if approved && e.Draft != nil {
 		s.DeclarePolicy(gate.Tool{Name: e.Call.Tool, Server: e.Call.Server}, *e.Draft)
 	}
-	approved = approved && s.approve(e.Call, e.DecisionID, false)
+	approved = approved && (e.Recorded || s.recordApproval(e.Call, e.DecisionID)) && s.approve(e.Call, false)
 	if approved {
 		e.State = questions.Noted
 		s.locked(func() { _ = s.questions.Put(e) }) // without it, a later door asks again

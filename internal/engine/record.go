@@ -67,7 +67,7 @@ func (g *Guard) record(ctx context.Context, d *decision.Decision) bool {
 		own := *d
 		own.Layers, own.Claims.Rules = slices.Clone(d.Layers), slices.Clone(d.Claims.Rules)
 		own.Detections, own.Provenance = slices.Clone(d.Detections), slices.Clone(d.Provenance)
-		own.Arguments = slices.Clone(d.Arguments)
+		own.Arguments, own.Remedies = slices.Clone(d.Arguments), slices.Clone(d.Remedies)
 		return sink.Record(context.WithoutCancel(ctx), own) // a request that was cancelled was decided all the same
 	})
 }

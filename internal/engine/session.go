@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"io"
@@ -25,9 +26,12 @@ type SessionConfig struct {
 	Group string
 	// MostlyAdds spares such a session its index until a call is decided or approved.
 	MostlyAdds bool
-	// SharesQuestions keeps questions where other processes can answer them, and heeds what
-	// the door before this one has passed on.
+	// SharesQuestions keeps questions where other processes can answer them. They end with the
+	// session, unless there is a QuestionsName by which a later one finds them.
 	SharesQuestions bool
+	QuestionsName   string
+	// HeedsHandovers takes what the door before this one has passed on.
+	HeedsHandovers bool
 }
 
 // Session follows one conversation. It is safe for concurrent use.
@@ -46,26 +50,29 @@ type Session struct {
 	questions questions.Store
 	// unstoredQuestion is why the latest question has no code.
 	unstoredQuestion error
-	told             told
-	file             io.Closer
+	// sharedQuestion is true once this process has left a question in a folder.
+	sharedQuestion bool
+	told           told
+	file           io.Closer
 
 	// oneHistory is held while a list of messages is taken in.
 	oneHistory sync.Mutex
 }
 
 func (g *Guard) newSession(config SessionConfig) *Session {
-	return &Session{
+	s := &Session{
 		guard: g, config: config, journal: journal.New(nil, false),
 		tools: map[toolName]*knownTool{}, poisoned: poisonedTools{}, questions: new(questions.Memory),
 	}
+	if config.SharesQuestions {
+		s.questions = questions.FolderOf(cmp.Or(config.QuestionsName, rand.Text()))
+	}
+	return s
 }
 
 // NewSession starts a session in which nothing has been read, or joins the gate's in a store.
 func (g *Guard) NewSession(config SessionConfig) *Session {
 	s := g.newSession(config)
-	if config.SharesQuestions {
-		s.questions = questions.FolderOf(rand.Text())
-	}
 	s.gate = gate.JoinSession(g.Policy.Gate, config.Store, config.Server)
 	return s
 }

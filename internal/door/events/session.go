@@ -3,7 +3,6 @@ package events
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 
 	"github.com/vouchgate/vouchgate"
@@ -19,10 +18,6 @@ type session struct {
 	// storedAs is the id by which it was opened, or "" if it ends with the stream.
 	storedAs string
 	learned  learned
-}
-
-func newSession(guard *vouchgate.Guard, name string) *session {
-	return &session{Session: guard.NewSession(vouchgate.WithSessionID(cmp.Or(name, rand.Text())))}
 }
 
 // apply takes an event that concerns this session alone.

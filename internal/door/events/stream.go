@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,6 +30,9 @@ const (
 
 // Stream holds the sessions of one caller. It is not safe for concurrent use.
 type Stream struct {
+	// Live is true if events come as they happen, so that a person can answer a question from a terminal.
+	Live bool
+
 	guard    *vouchgate.Guard
 	sessions map[string]*session
 	shared   catalogue
@@ -163,7 +167,7 @@ func (s *Stream) open(name, id string) (opened *session, err error) {
 	case len(s.sessions) >= MaxSessions:
 		return nil, fmt.Errorf("%d sessions are open: reset those that have ended", MaxSessions)
 	case id == "":
-		opened = newSession(s.guard, name)
+		opened = s.newSession(name)
 	default:
 		opened = &session{storedAs: id}
 		if opened.Session, err = s.guard.OpenSession(id); err != nil {
@@ -175,6 +179,22 @@ func (s *Stream) open(name, id string) (opened *session, err error) {
 	}
 	s.sessions[name], s.recent[name] = opened, true
 	return opened, nil
+}
+
+func (s *Stream) newSession(name string) *session {
+	options := []vouchgate.SessionOption{vouchgate.WithSessionID(cmp.Or(name, rand.Text()))}
+	if s.Live {
+		options = append(options, vouchgate.WithSharedQuestions(""))
+	}
+	return &session{Session: s.guard.NewSession(options...)}
+}
+
+// Close ends the sessions that are not stored, and leaves the others.
+func (s *Stream) Close() (err error) {
+	for _, open := range s.sessions {
+		err = cmp.Or(err, open.Close())
+	}
+	return err
 }
 
 // reset leaves a stored session open, since its next event must not start one that is not stored.
@@ -200,7 +220,7 @@ func (s *Stream) end(name string) (err error) {
 		s.lost = ""
 	} else if s.lost != "" && (wasOpen || len(s.sessions) < MaxSessions) {
 		// Opened later, it would be held to an event from before this reset.
-		s.sessions[name], s.recent[name] = newSession(s.guard, name), true
+		s.sessions[name], s.recent[name] = s.newSession(name), true
 	}
 	return err
 }

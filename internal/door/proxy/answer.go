@@ -194,7 +194,11 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	}
 	const longestName = 64
 	explanation = d.Refusal()
-	a.Notify(fmt.Sprintf("a call to %s: %s", printable.Line(printable.Shorten(d.ToolName, longestName)), explanation))
+	notice := fmt.Sprintf("a call to %s: %s", printable.Line(printable.Shorten(d.ToolName, longestName)), explanation)
+	if len(d.Remedies) > 0 && d.Remedies[0].Scope == decision.ScopeOnce { // the others quote the call
+		notice += " To allow it: " + d.Remedies[0].Command
+	}
+	a.Notify(notice)
 	if d.Action == decision.Ask {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
 		explanation += " If you want it, say what to do, and to whom or where, in your next message."

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -57,7 +58,7 @@ func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 			break
 		}
 	}
-	session := p.Guard.NewSession(vouchgate.WithSessionID(id))
+	session := p.Guard.NewSession(vouchgate.WithSessionID(id), vouchgate.WithSharedQuestions(fmt.Sprintf("proxy %q %q %q", id, seed[1], seed[2])))
 	return &conversation{id: id, session: session, key: whole, open: transcript.OpenCalls[vouchgate.Call]{}, weight: sessionOverhead}
 }
 

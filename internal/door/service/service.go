@@ -110,6 +110,7 @@ func (s *Service) load() error {
 	e.playground, err = vouchgate.New(append(options, vouchgate.WithPolicy(&unjudged))...)
 	if err == nil && s.Storage != nil {
 		options = append(options, vouchgate.WithAudit(s.Storage.Sink), vouchgate.WithAudit(&s.metrics), vouchgate.WithAuditErrorHandler(s.noteUnrecorded))
+		options = append(options, vouchgate.WithRemedies())
 		e.guard, err = vouchgate.New(append(options, vouchgate.WithPolicy(p))...)
 	}
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
+	"github.com/vouchgate/vouchgate/internal/state/questions"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -96,6 +97,7 @@ func (s *Service) createSession(x *exchange) (any, error) {
 		return nil, sessionProblem(err)
 	} else if created {
 		x.status = http.StatusCreated
+		questions.FolderOf(questionsOf(id)).Clear() // those of an earlier session with this id
 	}
 	x.w.Header().Set("Location", "/v1/sessions/"+id.Name)
 	return map[string]string{"id": id.Name}, nil
@@ -107,6 +109,7 @@ func (s *Service) deleteSession(x *exchange) (any, error) {
 	id, err := x.sessionID()
 	if err == nil {
 		s.sessions.Take(id)
+		questions.FolderOf(questionsOf(id)).Clear()
 		err = s.Storage.Sessions.Delete(ctx, id)
 	}
 	if err != nil {
@@ -164,6 +167,8 @@ type cachedSession struct {
 	guard  *vouchgate.Guard
 }
 
+func questionsOf(id session.ID) string { return fmt.Sprintf("service %q %q", id.Caller, id.Name) }
+
 // updateSession brings a session up to date, runs work on it and stores what changed,
 // all with other replicas kept out. If it fails, nothing has changed.
 func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id session.ID, work func(*vouchgate.Session) error) error {
@@ -179,7 +184,7 @@ func (s *Service) updateSession(ctx context.Context, guard *vouchgate.Guard, id 
 	cached.opened, cached.guard = nil, nil
 	err := cached.replica.Update(ctx, s.Storage.Sessions, id, rewind, func(fromStart bool) (err error) {
 		if fromStart {
-			opened, err = guard.OpenSession(id.Name, vouchgate.WithSessionStore(&cached.replica, ""))
+			opened, err = guard.OpenSession(id.Name, vouchgate.WithSessionStore(&cached.replica, ""), vouchgate.WithSharedQuestions(questionsOf(id)))
 		}
 		if err == nil {
 			err = opened.Together(func() {}) // reads what is new

@@ -30,6 +30,25 @@ func Path() (string, error) {
 	return filepath.Join(base, "vouchgate"), nil
 }
 
+// named is the state folder if a flag gave it.
+var named string
+
+// Use makes a folder that a flag names the state folder. It must come before any other use.
+func Use(folder string) (err error) {
+	if named, err = filepath.Abs(folder); err != nil {
+		return err
+	}
+	return os.Setenv(variable, folder)
+}
+
+// Arguments returns what a command needs to find the same state folder, if a flag named that.
+func Arguments() []string {
+	if named == "" {
+		return nil
+	}
+	return []string{"--home", named}
+}
+
 // Ensure returns the state folder, created if need be and closed to other
 // users. It refuses a folder whose contents somebody else may have chosen.
 func Ensure() (string, error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/vouchgate/vouchgate/gate"
@@ -26,13 +27,20 @@ func FolderOf(name string) Folder {
 	return Folder{hex.EncodeToString(sum[:16])}
 }
 
-// Folders returns those of all sessions.
-func Folders() (folders []Folder) {
+// Clear ends the questions of a session that is over.
+func (f Folder) Clear() {
+	if path := f.path(); path != "" && f.name != "" {
+		_ = os.RemoveAll(path) // what stays expires
+	}
+}
+
+// folders returns those of all sessions.
+func folders() (all []Folder) {
 	found, _ := os.ReadDir(Folder{}.path())
 	for _, entry := range found {
-		folders = append(folders, Folder{entry.Name()})
+		all = append(all, Folder{entry.Name()})
 	}
-	return folders
+	return all
 }
 
 func (f Folder) path(file ...string) string {
@@ -51,37 +59,41 @@ type stored struct {
 
 // Put implements [Store].
 func (f Folder) Put(e *Entry) error {
-	key, err := loadKey()
-	if err != nil {
-		return err
-	}
-	s := stored{*e, e.Call.Args}
-	s.Call.Args = nil
-	plain, err := json.Marshal(s)
-	if err == nil {
-		err = f.makeRoom(len(plain))
-	}
+	key, err := session.HomeKey()
 	if err != nil {
 		return err
 	}
 	name := nameOf(key, e.Call)
-	for _, state := range states {
-		_ = os.Remove(f.path(name + string(state))) // at most one is there
+	s := stored{*e, e.Call.Args}
+	s.Call.Args, s.Name = nil, f.nameOfFile(name)
+	plain, err := json.Marshal(s)
+	if err == nil {
+		err = f.makeRoom(name, len(plain))
+	}
+	if err != nil {
+		return err
 	}
 	file := name + string(e.State)
 	return os.WriteFile(f.path(file), f.cipher(key, file).Seal(0, plain), 0o600)
 }
 
-// makeRoom removes the entries that have expired, and the oldest of too many. A new folder
-// clears away those of other sessions.
-func (f Folder) makeRoom(size int) error {
-	if _, err := os.Stat(f.path()); err != nil {
-		for _, other := range Folders() {
+// lastSweep is when this process last cleared away the expired questions of other sessions.
+var lastSweep atomic.Int64
+
+// makeRoom removes the entry of a name, those that have expired, and the oldest of too many.
+// A new folder clears away those of other sessions, once a minute at most.
+func (f Folder) makeRoom(name string, size int) error {
+	if _, err := os.Stat(f.path()); err == nil {
+		for _, state := range states {
+			_ = os.Remove(f.path(name + string(state))) // at most one is there
+		}
+		f.trim(1, size)
+	} else if minute := time.Now().Unix() / 60; lastSweep.Swap(minute) != minute {
+		for _, other := range folders() {
 			other.trim(0, 0)
 			_ = os.Remove(other.path()) // only if it is empty
 		}
 	}
-	f.trim(1, size)
 	return os.MkdirAll(f.path(), 0o700)
 }
 
@@ -152,18 +164,10 @@ func (f Folder) cipher(key *session.Key, file string) session.Cipher {
 	return key.Cipher(session.ID{Caller: "questions/" + f.name, Name: file}, "")
 }
 
-func loadKey() (*session.Key, error) {
-	state, err := home.Ensure() // or somebody else may have chosen the key
-	if err != nil {
-		return nil, err
-	}
-	return session.LoadKey(state)
-}
-
 // keyIfUsed returns nil unless there may be something to read, so that looking makes no key.
 func (f Folder) keyIfUsed() (key *session.Key) {
 	if _, err := os.Stat(f.path()); err == nil {
-		key, _ = loadKey()
+		key, _ = session.HomeKey()
 	}
 	return key
 }

@@ -18,6 +18,7 @@ const (
 	// CodePrefix starts every code.
 	CodePrefix = "VG-"
 	codeLength = 5
+	namePrefix = "Q-"
 
 	// Lifetime is how long a question, or its answer, counts.
 	Lifetime = time.Hour
@@ -32,16 +33,29 @@ type State string
 // The states.
 const (
 	Open     State = ".open"
+	Blocked  State = ".blocked"  // nobody is asked, but a person may approve it by its name
 	Approved State = ".approved" // a person said yes, and the session does not know yet
 	Noted    State = ".noted"    // the session knows, and the call has not gone ahead yet
 )
 
-var states = []State{Open, Approved, Noted}
+var states = []State{Open, Blocked, Approved, Noted}
+
+// Clear removes every entry of a store.
+func Clear(store Store) {
+	for _, state := range states {
+		for _, e := range store.List(state) {
+			store.Remove(e.Call, state)
+		}
+	}
+}
 
 // Question asks whether a call may go ahead.
 type Question struct {
-	// Code names it to the user. The model is never told it.
-	Code       string
+	// Code answers it in the user's next message, so the model is never told it. Name is for
+	// "vouchgate approve", which needs a terminal, and may be seen by all.
+	Code, Name string
+	// Caller is the name of the service's caller whose session it is.
+	Caller     string
 	SessionID  string
 	DecisionID string
 	Call       gate.Call
@@ -57,6 +71,12 @@ type Entry struct {
 	// Policy is the digest of the policy that raised it, and Draft what that was told of the tool.
 	Policy string
 	Draft  *gate.ToolPolicy
+	// Allowance, unless it is nil, would spare the question from now on. Project is the session's folder, or "".
+	Allowance *gate.Allowance
+	Project   string
+	// Ledger is the file that has its decision, or "". Recorded is true if that has its answer too.
+	Ledger   string
+	Recorded bool
 	// Named holds, in an entry that one door leaves for the next, the digests of the values
 	// that the user wrote.
 	Named []string

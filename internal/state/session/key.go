@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 const keyBytes = 32
@@ -66,6 +67,15 @@ func LoadKey(home string) (*Key, error) {
 		return nil, fmt.Errorf("%s is not a key for sessions: restore it, or remove it and lose the open sessions", path)
 	}
 	return &Key{[]byte(secret)}, nil
+}
+
+// HomeKey returns the key under VOUCHGATE_HOME.
+func HomeKey() (*Key, error) {
+	state, err := home.Ensure() // or somebody else may have chosen the key
+	if err != nil {
+		return nil, err
+	}
+	return LoadKey(state)
 }
 
 // Cipher returns that of one life of a session.
