@@ -97,6 +97,11 @@ var commandTrials = []trial{
 				return `{"tools":[` + sendEmail + `]}`
 			}))
 		}},
+	{row: "policy test: A file", pace: big, source: "internal/command/cases.maxFile", below: "status 0 & 1 passed", above: refused + "64 MiB",
+		try: func(r *run, n int) string {
+			const call = `{"type":"call","tool":"get_time","args":{},"expect":"allow"}`
+			return r.vouchgate("", "policy", "test", r.file("cases.jsonl", filled(n, `{"door":"gate","events":[{"type":"request","text":"…"},`+call+`]}`)))
+		}},
 	{row: "install: A host's file", pace: big, source: "internal/command/hosts.maxFileSize", below: edited, above: leftAlone + "64 MiB",
 		try: func(r *run, n int) string { return r.install(filled(n, strings.Replace(hostFile, "…", `"…"`, 1))) }},
 	{row: "install: A host's file", shape: "all numbers", pace: big, below: leftAlone + "1048576 commas", above: leftAlone + "64 MiB",

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/command/policyflags"
 	"github.com/vouchgate/vouchgate/judge/remote"
 	"github.com/vouchgate/vouchgate/policy"
 	"github.com/vouchgate/vouchgate/policy/cel"
@@ -41,6 +41,12 @@ type guardFlags struct {
 
 // register adds the flags that every deciding command takes.
 func (f *guardFlags) register(cmd *cobra.Command) {
+	f.registerPolicy(cmd)
+	cmd.Flags().StringVar(&f.audit, "audit", "", "record every decision in the ledger `FILE`")
+}
+
+// registerPolicy is register for a command that records nothing.
+func (f *guardFlags) registerPolicy(cmd *cobra.Command) {
 	cmd.Flags().Func("policy", "decide by the policy in this YAML or JSON `FILE`", func(path string) error {
 		switch {
 		case path == "": // an unset shell variable must not mean the defaults
@@ -51,7 +57,6 @@ func (f *guardFlags) register(cmd *cobra.Command) {
 		f.policy = path
 		return nil
 	})
-	cmd.Flags().StringVar(&f.audit, "audit", "", "record every decision in the ledger `FILE`")
 	cmd.Flags().BoolVar(&f.rulesOnly, "rules-only", false, "scan with the rules and no learned detector")
 }
 
@@ -70,16 +75,14 @@ func (f *guardFlags) loadPolicy() (p *policy.Policy, err error) {
 			return nil, err
 		}
 	}
-	if err := p.UseProfiles(f.profiles...); err != nil {
-		return nil, fmt.Errorf("--profile: %w", err)
-	}
-	p.Scan.RulesOnly = p.Scan.RulesOnly || f.rulesOnly
-	p.Gate.Mode = cmp.Or(gate.Mode(f.mode), p.Gate.Mode)
-	p.Gate.Allow = append(p.Gate.Allow, f.allow...)
-	if err := p.Gate.Validate(); err != nil || f.honoured == nil {
+	if err := f.changes().Apply(p); err != nil || f.honoured == nil {
 		return p, err
 	}
 	return p, f.honoured(p)
+}
+
+func (f *guardFlags) changes() policyflags.Flags {
+	return policyflags.Flags{Profiles: f.profiles, RulesOnly: f.rulesOnly, Mode: f.mode, Allow: f.allow}
 }
 
 // load returns that policy with the plug-ins that it needs.

@@ -66,6 +66,7 @@ func newRootCommand(std streams) *cobra.Command {
 		withHome(newProxyCommand(std)),
 		withHome(newSessionCommand(std)),
 		group(&cobra.Command{Use: "policy", Short: "Work with policy files"},
+			newPolicyTestCommand(std),
 			newPolicyCheckCommand(std), newPolicyDraftCommand(std), newPolicyExplainCommand(std)),
 		withHome(newAuditCommand(std)),
 		withHome(newPinsCommand(std)),
