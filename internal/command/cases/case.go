@@ -46,6 +46,8 @@ type Step struct {
 	// Label is the tool that is called, or else the kind of step.
 	Label  string
 	Expect Expectation
+	// OfText is true if the step is about a text, for which a flag does not count as "allow".
+	OfText bool
 	// JSON is the step's object, without "expect".
 	JSON jsontext.Value
 }
@@ -68,14 +70,14 @@ var (
 	}
 )
 
-// expectations returns the verdicts that meet each expectation of a door.
-func (d Door) expectations() map[Expectation][]decision.Action {
-	if d == Scan {
+// expectations returns what the step may expect, with the verdicts that meet each.
+func (s Step) expectations() map[Expectation][]decision.Action {
+	if s.OfText {
 		return textExpectations
 	}
 	return callExpectations
 }
 
-func (d Door) meets(expect Expectation, got decision.Action) bool {
-	return slices.Contains(d.expectations()[expect], got)
+func (s Step) failsOn(got decision.Action) bool {
+	return s.Expect != "" && !slices.Contains(s.expectations()[s.Expect], got)
 }

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -48,8 +49,8 @@ func Read(name string, in io.Reader) ([]Case, error) {
 		}
 		for _, line := range batch {
 			o := jsonx.Parse(line.Text)
-			if errors.Is(o.Err, jsonx.ErrNotObject) {
-				o.Err = fmt.Errorf("%w: write each case as one JSON object on one line", o.Err)
+			if fault := layoutFault(line.Text, o.Err); fault != nil {
+				o.Err = fault
 				if len(all) == 0 { // it may be another format, in which every line would get this message
 					return nil, fmt.Errorf("line %d: %w", line.Number, o.Err)
 				}
@@ -65,6 +66,18 @@ func Read(name string, in io.Reader) ([]Case, error) {
 	return all, nil
 }
 
+// layoutFault returns the fault of a line that is not one whole object, as in YAML or indented JSON.
+func layoutFault(line []byte, parseErr error) error {
+	const advice = "write each case as one JSON object on one line"
+	switch {
+	case errors.Is(parseErr, jsonx.ErrNotObject):
+		return fmt.Errorf("%w: %s", parseErr, advice)
+	case parseErr != nil && !bytes.HasSuffix(bytes.TrimSpace(line), []byte("}")):
+		return errors.New("the object does not end on its line: " + advice)
+	}
+	return nil
+}
+
 // readCase leaves its first fault in o, as the functions below do.
 func readCase(o *jsonx.Object) Case {
 	c := Case{Kind: o.Name("kind"), Name: o.Name("name")}
@@ -75,13 +88,15 @@ func readCase(o *jsonx.Object) Case {
 		onlyKeys(o, slices.Concat(caseKeys, []string{"stage", "text", "expect"})...)
 		o.Require("text")
 		text := jsonx.Encode(jsonx.Map{"text": o.Text("text")})
-		c.Steps = []Step{{Label: "text", Expect: readExpectation(o, Scan), JSON: jsonx.Parse(text).Set("stage", o.Get("stage")).Bytes()}}
+		step := Step{Label: "text", OfText: true, JSON: jsonx.Parse(text).Set("stage", o.Get("stage")).Bytes()}
+		step.Expect = readExpectation(o, step)
+		c.Steps = []Step{step}
 	case Gate:
 		onlyKeys(o, slices.Concat(caseKeys, []string{"events"})...)
-		c.Steps = readSteps(o, "events", Gate, checkEvent)
+		c.Steps = readSteps(o, "events", checkEvent)
 	case Hook:
 		onlyKeys(o, slices.Concat(caseKeys, []string{"files", "steps"})...)
-		c.Files, c.Steps = readFiles(o), readSteps(o, "steps", Hook, checkHookStep)
+		c.Files, c.Steps = readFiles(o), readSteps(o, "steps", checkHookStep)
 	}
 	c.Policy, c.Flags = o.Text("policy"), readFlags(o)
 	return c
@@ -91,9 +106,9 @@ func onlyKeys(o *jsonx.Object, known ...string) {
 	o.RefuseOthers("use "+strings.Join(known, ", "), known...)
 }
 
-func readExpectation(o *jsonx.Object, door Door) Expectation {
+func readExpectation(o *jsonx.Object, step Step) Expectation {
 	var known []string
-	for _, expect := range slices.Sorted(maps.Keys(door.expectations())) {
+	for _, expect := range slices.Sorted(maps.Keys(step.expectations())) {
 		known = append(known, string(expect))
 	}
 	if o.Has("expect") && o.Get("expect") == nil {
@@ -102,31 +117,34 @@ func readExpectation(o *jsonx.Object, door Door) Expectation {
 	return Expectation(o.OneOf("expect", known...))
 }
 
-func readSteps(o *jsonx.Object, key string, door Door, check func(*jsonx.Object) (label string)) (steps []Step) {
+func readSteps(o *jsonx.Object, key string, check func(*jsonx.Object) Step) (steps []Step) {
 	o.Require(key)
 	for i, raw := range o.Items(key) {
-		step := jsonx.Parse(raw)
-		label, expect := check(step), readExpectation(step, door)
-		if step.Err != nil {
-			o.Fail("step %d: %w", i+1, step.Err)
+		fields := jsonx.Parse(raw)
+		step := check(fields)
+		step.Expect = readExpectation(fields, step)
+		if fields.Err != nil {
+			o.Fail("step %d: %w", i+1, fields.Err)
 			return nil
 		}
-		steps = append(steps, Step{Label: label, Expect: expect, JSON: step.Delete("expect").Bytes()})
+		step.JSON = fields.Delete("expect").Bytes()
+		steps = append(steps, step)
 	}
 	return steps
 }
 
 // checkEvent leaves the values to the door.
-func checkEvent(event *jsonx.Object) (label string) {
+func checkEvent(event *jsonx.Object) Step {
 	onlyKeys(event, eventKeys...)
 	event.Require("type")
 	if kind := event.Name("type"); kind != "call" {
-		return kind
+		return Step{Label: kind, OfText: true}
 	}
-	return event.Name("tool")
+	return Step{Label: event.Name("tool")}
 }
 
-func checkHookStep(step *jsonx.Object) (label string) {
+func checkHookStep(step *jsonx.Object) Step {
+	var label string
 	switch {
 	case step.Has("tool"):
 		onlyKeys(step, "tool", "input", "output", "expect")
@@ -135,7 +153,7 @@ func checkHookStep(step *jsonx.Object) (label string) {
 		if step.Name("tool") == "" {
 			step.Fail(`"tool" is empty: name the tool`)
 		}
-		return step.Name("tool")
+		return Step{Label: step.Name("tool")}
 	case step.Has("prompt"):
 		onlyKeys(step, "prompt", "expect")
 		label = "prompt"
@@ -144,11 +162,11 @@ func checkHookStep(step *jsonx.Object) (label string) {
 		label = "answer"
 	default:
 		step.Fail(`it has no "prompt", "answer" or "tool": give it one`)
-		return ""
+		return Step{}
 	}
 	step.Require(label)
 	step.Text(label)
-	return label
+	return Step{Label: label}
 }
 
 func readFiles(o *jsonx.Object) map[string]string {

@@ -26,6 +26,9 @@ type Runner struct {
 	// Plugins, if set, returns what a policy needs beyond conditions, such as a judge. It is called
 	// before the state folder is replaced, since the embedding model lies in the real one.
 	Plugins func(*policy.Policy) ([]vouchgate.Option, error)
+	// Options go last to every Guard of a case. [vouchgate.WithPolicy] would drop a hook's
+	// profiles: change Policy, Flags or the Case instead.
+	Options []vouchgate.Option
 	// Watch, if set, sees each verdict before the next step runs. VOUCHGATE_HOME is then the
 	// case's state folder, and project is what $PROJECT stands for. It must not run a case itself.
 	Watch func(v Verdict, project string)
@@ -86,14 +89,14 @@ func (r Runner) guardsFor(c Case, folder scratch) (guardMaker, error) {
 			return nil, err
 		}
 		common := []vouchgate.Option{vouchgate.WithPolicy(withProfiles), vouchgate.WithConditions(cel.Compile)}
-		return vouchgate.New(slices.Concat(common, plugins, options)...)
+		return vouchgate.New(slices.Concat(common, plugins, options, r.Options)...)
 	}, nil
 }
 
 func (r Runner) policyFor(c Case) (p *policy.Policy, err error) {
 	if c.Policy == "" {
 		p = deepcopy.Of(cmp.Or(r.Policy, new(policy.Policy)))
-	} else if p, err = policy.Parse("its policy", []byte(c.Policy), policy.CheckConditions(cel.Compile)); err != nil {
+	} else if p, err = ownPolicy(c.Policy); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(r.Flags.Apply(p), c.Flags.Apply(p)); err != nil {
@@ -101,6 +104,18 @@ func (r Runner) policyFor(c Case) (p *policy.Policy, err error) {
 	}
 	if p.Gate.Mode == gate.ModeObserve { // it decides as auto does, but a hook would tell of no refusal
 		p.Gate.Mode = gate.ModeAuto
+	}
+	return p, nil
+}
+
+// ownPolicy refuses a remote judge, through which a case file could send any variable of a CI job to any address.
+func ownPolicy(text string) (*policy.Policy, error) {
+	p, err := policy.Parse("its policy", []byte(text), policy.CheckConditions(cel.Compile))
+	if err != nil {
+		return nil, err
+	}
+	if api := p.Review.Judge.API; api != "" && api != policy.JudgeTerms {
+		return nil, errors.New("its policy names a remote judge: put that policy in a file, and name it with --policy")
 	}
 	return p, nil
 }
@@ -141,8 +156,7 @@ func (r Runner) play(ctx context.Context, c Case, folder scratch, guards guardMa
 		if got.action == "" {
 			continue
 		}
-		v := Verdict{Step: i + 1, Label: step.Label, Expect: step.Expect, Got: got.action, Decision: got.decision}
-		v.Failed = step.Expect != "" && !c.Door.meets(step.Expect, got.action)
+		v := Verdict{Step: i + 1, Label: step.Label, Expect: step.Expect, Got: got.action, Failed: step.failsOn(got.action), Decision: got.decision}
 		verdicts = append(verdicts, v)
 		if r.Watch != nil {
 			r.Watch(v, folder.project())
