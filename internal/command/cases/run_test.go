@@ -234,7 +234,7 @@ func TestARunLeavesNoTraceAndSeesNoStoredSession(t *testing.T) {
 func contents(folder string) (entries []string) {
 	_ = filepath.WalkDir(folder, func(path string, _ os.DirEntry, err error) error {
 		data, _ := os.ReadFile(path) // a folder has none
-		entries = append(entries, fmt.Sprint(path, data, err))
+		entries = append(entries, fmt.Sprint(path, string(data), err))
 		return nil
 	})
 	return entries
