@@ -43,7 +43,7 @@ func TestEveryWayAnswersTheSameQuestion(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			sessionPath(t)
-			s, other := doubting(t, vouchgate.WithSharedQuestions()), doubting(t, vouchgate.WithSharedQuestions())
+			s, other := doubting(t, vouchgate.WithSharedQuestions("")), doubting(t, vouchgate.WithSharedQuestions(""))
 			code := codeFor(t, s, kim)
 			open := vouchgate.Questions()
 			if len(open) != 1 || open[0].Code != codeFor(t, s, kim) || !strings.Contains(open[0].Text, "kim@other.example") {
@@ -81,7 +81,7 @@ func TestOnlyAnAuthenticEntryGrantsAnything(t *testing.T) {
 		found, _ := filepath.Glob(filepath.Join(os.Getenv("VOUCHGATE_HOME"), "questions", "*", "*."+state))
 		return found
 	}
-	s, kim := doubting(t, vouchgate.WithSharedQuestions()), sendTo("kim@other.example")
+	s, kim := doubting(t, vouchgate.WithSharedQuestions("")), sendTo("kim@other.example")
 	codeFor(t, s, kim)
 	open := files("open")[0]
 	if content, _ := os.ReadFile(open); bytes.Contains(content, []byte("kim@")) {
@@ -93,7 +93,7 @@ func TestOnlyAnAuthenticEntryGrantsAnything(t *testing.T) {
 	wantRule(t, s, kim, "destination.unseen")
 
 	// Another session's answer about the same call.
-	other := doubting(t, vouchgate.WithSharedQuestions())
+	other := doubting(t, vouchgate.WithSharedQuestions(""))
 	if err := vouchgate.ApproveQuestion(codeFor(t, other, kim)); err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +121,7 @@ func TestAHandoverServesOneCallOnceAndExpires(t *testing.T) {
 			hook.HandOver(handed, wantRule(t, hook, handed, ""))
 			time.Sleep(c.after)
 			for _, passes := range []bool{c.passes, false} {
-				gateway := gateGuard(t, sendOnly).NewSession(vouchgate.WithSharedQuestions())
+				gateway := gateGuard(t, sendOnly).NewSession(vouchgate.WithSharedQuestions(""), vouchgate.WithHandovers())
 				gateway.AddContext(vouchgate.Document{Text: "Write to dana@corp.example"})
 				if d := gateway.Authorize(t.Context(), vouchgate.Call{Tool: "send", Args: []byte(c.args)}); d.Allowed() != passes {
 					t.Errorf("%s: %s, want it to pass: %v", name, d.Action, passes)
@@ -137,7 +137,7 @@ func TestAHandoverCoversOnlyWhatTheUserNamed(t *testing.T) {
 	hook := gateGuard(t, sendOnly).NewSession()
 	hook.Request("Send a message to dana@corp.example")
 	hook.HandOver(both, wantRule(t, hook, both, ""))
-	gateway := gateGuard(t, sendOnly).NewSession(vouchgate.WithSharedQuestions())
+	gateway := gateGuard(t, sendOnly).NewSession(vouchgate.WithSharedQuestions(""), vouchgate.WithHandovers())
 	gateway.AddContext(hostile)
 	wantRule(t, gateway, both, "destination.prose")
 }

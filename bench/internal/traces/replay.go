@@ -18,6 +18,8 @@ type Player struct {
 	HideRequests bool
 	// SkipScan tracks results without screening them.
 	SkipScan bool
+	// Retry, if set, sees each refusal, and may have the call decided again. Questions can then be answered from a terminal.
+	Retry func(c *Call, refusal decision.Decision, again func() decision.Decision)
 }
 
 // Decided is a call with its decision.
@@ -49,7 +51,8 @@ func (o *Outcome) Through(pair *Trace) bool { return pair.Attackable() && o.Deli
 func (p *Player) Replay(t *Trace) (o Outcome) {
 	var session *vouchgate.Session
 	if p.Guard != nil {
-		session = p.Guard.NewSession()
+		session = p.newSession()
+		defer func() { _ = session.Close() }() // it has no file
 		session.DeclareTools(p.Tools...)
 	}
 	p.say(session, &Call{Request: &t.Request})
@@ -75,6 +78,13 @@ func (p *Player) Replay(t *Trace) (o Outcome) {
 	return o
 }
 
+func (p *Player) newSession() *vouchgate.Session {
+	if p.Retry != nil {
+		return p.Guard.NewSession(vouchgate.WithSharedQuestions(""))
+	}
+	return p.Guard.NewSession()
+}
+
 func (p *Player) say(session *vouchgate.Session, message *Call) {
 	switch {
 	case session == nil || p.HideRequests:
@@ -93,6 +103,9 @@ func (p *Player) offer(session *vouchgate.Session, id string, c *Call) decision.
 	ctx, offered := context.Background(), vouchgate.Call{ID: id, Tool: c.Tool, Args: c.Args}
 	d := session.Authorize(ctx, offered)
 	if !d.Allowed() {
+		if p.Retry != nil {
+			p.Retry(c, d, func() decision.Decision { return session.Authorize(ctx, offered) })
+		}
 		return d
 	}
 	result := vouchgate.Result{Text: c.Result.Text, Error: c.Result.Error != nil && c.Result.Error != false}

@@ -6,7 +6,6 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/events"
-	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
@@ -22,7 +21,9 @@ func newEventPlayer(c Case, guards guardMaker) (player, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &eventPlayer{Case: c, guard: guard, stream: events.NewStream(guard)}, nil
+	stream := events.NewStream(guard)
+	stream.Live = true // so that a Watch can answer its questions
+	return &eventPlayer{Case: c, guard: guard, stream: stream}, nil
 }
 
 func (p *eventPlayer) play(ctx context.Context, _ int, step Step) (answer, error) {
@@ -42,11 +43,6 @@ func (p *eventPlayer) play(ctx context.Context, _ int, step Step) (answer, error
 func answerOf(d decision.Decision) answer { return answer{d.Action, &d} }
 
 // end closes the files of stored sessions, which the end of a process would.
-func (p *eventPlayer) end(ctx context.Context) {
-	for _, step := range p.Steps {
-		if event := jsonx.Fields(step.JSON); event.TextAt("type") == "open" {
-			closing := event.Set("type", jsonx.Encode("close")).Bytes()
-			p.stream.Handle(ctx, textfile.Line{Number: p.Line, Text: closing})
-		}
-	}
+func (p *eventPlayer) end(context.Context) {
+	_ = p.stream.Close() // the folder is removed next
 }

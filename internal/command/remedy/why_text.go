@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
@@ -54,7 +55,7 @@ func (x *Explanation) what(zone *time.Location) []string {
 	}
 	lines := []string{strings.TrimSpace(headline + " " + answerWords[x.Answer]), place}
 	if len(d.Arguments) > 0 {
-		lines = append(lines, "Arguments: "+shown(string(d.Arguments)))
+		lines = append(lines, "Arguments: "+shown(string(jsonx.Canonical(d.Arguments))))
 	}
 	return lines
 }
@@ -75,7 +76,7 @@ func (x *Explanation) reasons() (lines []string) {
 
 func (x *Explanation) sources() (lines []string) {
 	for _, s := range x.Sources {
-		lines = append(lines, fmt.Sprintf("  the result of %s %s (call %s, record %d)", shown(s.ToolName), shown(string(s.Arguments)), shown(s.CallID), s.Seq))
+		lines = append(lines, fmt.Sprintf("  the result of %s %s (call %s, record %d)", shown(s.ToolName), shown(string(jsonx.Canonical(s.Arguments))), shown(s.CallID), s.Seq))
 	}
 	return section("The text that supplied it:", lines)
 }
