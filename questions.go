@@ -44,6 +44,9 @@ func WithSharedQuestions(name string) SessionOption {
 	return func(s *Session) { s.config.SharesQuestions, s.config.QuestionsName = true, name }
 }
 
+// ClearQuestions ends the questions and answers that are kept under such a name.
+func ClearQuestions(name string) { questions.FolderOf(name).Clear() }
+
 // Questions returns the open questions under VOUCHGATE_HOME, the oldest first.
 func Questions() []Question { return questions.AllOpen() }
 

@@ -28,6 +28,10 @@ type Entry struct {
 	// An outcome has one of these.
 	Answer decision.Answer  `json:"answer"`
 	Result *decision.Result `json:"result"`
+	// These are an allowance's.
+	AllowanceID string `json:"allowance_id"`
+	Removed     bool   `json:"removed"`
+	Effect      string `json:"effect"`
 	// DiscardedBytes is a recovery's.
 	DiscardedBytes int64 `json:"discarded_bytes"`
 	// These are a restart's, and Reason is its acknowledgement's.
@@ -81,6 +85,19 @@ func (e *Entry) Restart() string {
 		}
 	}
 	return printable.Line(text)
+}
+
+// AllowanceChange says what a record of an allowance means, in words that are safe to print. It is
+// empty for any other record.
+func (e *Entry) AllowanceChange() string {
+	if e.Type != "allowance" {
+		return ""
+	}
+	change := "was added."
+	if e.Removed {
+		change = "was removed. It said:"
+	}
+	return printable.Line(fmt.Sprintf("The allowance %s %s %s", e.AllowanceID, change, e.Effect))
 }
 
 // Filter selects entries. The zero value selects all.

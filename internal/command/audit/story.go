@@ -79,6 +79,9 @@ func (s *Story) Tell(e *Entry) error {
 	case e.Restart() != "":
 		s.restarted = true
 		s.printf("%s", e.Restart())
+	case e.AllowanceChange() != "":
+		s.begin(e)
+		s.printf(" %s %s  %s", e.Timestamp.In(s.zone).Format(time.TimeOnly), e.AllowanceChange(), s.paint.Dim(fmt.Sprintf("record %d", e.Seq)))
 	case e.DiscardedBytes > 0:
 		s.printf("%s", s.paint.Dim(fmt.Sprintf("(record %d: a crash left %s unfinished, and a writer removed it)", e.Seq, size(int(e.DiscardedBytes)))))
 	}
@@ -152,7 +155,10 @@ func (s *Story) tellCall(e *Entry) {
 		s.detail("why: %s", strings.TrimSpace(f.Reason+" ["+f.Rule+"]"))
 	}
 	if len(d.Detections) > 0 && d.Detections[0].Advice != "" {
-		s.detail("next: %s", d.Detections[0].Advice)
+		s.detail("note: %s", d.Detections[0].Advice)
+	}
+	if len(d.Remedies) > 0 {
+		s.detail("to allow it, see: vouchgate why %d", e.Seq)
 	}
 }
 

@@ -376,6 +376,7 @@ components:
         detections: {type: array, items: {$ref: "#/components/schemas/Detection"}}
         provenance: {type: array, items: {$ref: "#/components/schemas/Provenance"}}
         arguments: {type: [object, string], description: "A call's, with secrets masked."}
+        remedies: {type: array, items: {$ref: "#/components/schemas/Remedy"}}
         refusal: {type: string, description: "What to tell the model, if the action is stopped. It quotes no outside text."}
         claims: {type: object}
         expires_at: {type: [integer, "null"]}
@@ -412,6 +413,15 @@ components:
             excerpt: {type: string}
             disguises: {type: array, items: {type: string}}
             revealed: {type: string}
+    Remedy:
+      type: object
+      description: A command that lifts the refusal of a call, for a terminal on the service's machine.
+      required: [scope, command, effect]
+      properties:
+        scope: {enum: [once, project, always]}
+        command: {type: string}
+        effect: {type: string}
+        question: {type: string, description: Set if the command works only while the question of this name is open.}
     Provenance:
       type: object
       required: [argument, value, origin]

@@ -15,7 +15,6 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
-	"github.com/vouchgate/vouchgate/internal/state/questions"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -97,7 +96,7 @@ func (s *Service) createSession(x *exchange) (any, error) {
 		return nil, sessionProblem(err)
 	} else if created {
 		x.status = http.StatusCreated
-		questions.FolderOf(questionsOf(id)).Clear() // those of an earlier session with this id
+		vouchgate.ClearQuestions(questionsOf(id)) // those of an earlier session with this id
 	}
 	x.w.Header().Set("Location", "/v1/sessions/"+id.Name)
 	return map[string]string{"id": id.Name}, nil
@@ -109,7 +108,7 @@ func (s *Service) deleteSession(x *exchange) (any, error) {
 	id, err := x.sessionID()
 	if err == nil {
 		s.sessions.Take(id)
-		questions.FolderOf(questionsOf(id)).Clear()
+		vouchgate.ClearQuestions(questionsOf(id))
 		err = s.Storage.Sessions.Delete(ctx, id)
 	}
 	if err != nil {

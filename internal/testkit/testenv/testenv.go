@@ -89,3 +89,16 @@ func ModuleRoot(t testing.TB) string {
 		dir = filepath.Dir(dir)
 	}
 }
+
+// RunInOwnHome is a TestMain for tests that must leave the user's state folder alone.
+func RunInOwnHome(m *testing.M) {
+	folder, err := os.MkdirTemp("", "vouchgate-test-")
+	if err == nil {
+		err = os.Setenv("VOUCHGATE_HOME", folder)
+	}
+	if err != nil {
+		panic(err)
+	}
+	m.Run()
+	_ = os.RemoveAll(folder) // a scratch folder
+}

@@ -31,6 +31,14 @@ export interface Provenance {
   field?: string;
 }
 
+/** A command that lifts a refusal, for a person to run in a terminal. It quotes the call's values. */
+export interface Remedy {
+  scope: "once" | "project" | "always";
+  command: string;
+  effect: string;
+  question?: string;
+}
+
 export interface DecisionRecord {
   type: "decision";
   stage: Stage | "tool";
@@ -40,6 +48,7 @@ export interface DecisionRecord {
   enforced: boolean;
   detections: Detection[];
   provenance: Provenance[];
+  remedies?: Remedy[];
   refusal?: string;
   claims: Record<string, unknown>;
   expires_at: number | null;
