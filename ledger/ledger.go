@@ -3,8 +3,9 @@
 // Each line carries its number and the hash of the line before, the lines are the
 // leaves of an RFC 6962 Merkle tree, and the tree's head is signed as a C2SP
 // checkpoint in a file beside the log. [Open] appends, [Verify] checks a whole
-// ledger, and [Prove] and [Proof.Check] one record. docs/ledger.md specifies the
-// format and says what it cannot prove. [OpenShared] appends to a database instead.
+// ledger, a [Pager] its latest records, and [Prove] and [Proof.Check] one record.
+// docs/ledger.md specifies the format and says what it cannot prove. [OpenShared]
+// appends to a database instead.
 //
 // # Restarts
 //

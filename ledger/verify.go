@@ -32,12 +32,9 @@ var errPruned = errors.New("the records that it needs have been pruned")
 // the check could not be made. Writers may go on meanwhile.
 func Verify(ctx context.Context, source Source, publicKey string, options VerifyOptions) (Report, error) {
 	v, err := newVerification(ctx, source, publicKey, options)
-	if errors.Is(err, ErrNoLedger) && options.Key != nil {
-		if fault := Missing(source, options.Key.path); fault != nil {
-			return Report{Fault: fault}, nil
-		}
-	}
-	if err != nil {
+	if fault := options.Key.missing(source, err); fault != nil {
+		return Report{Fault: fault}, nil
+	} else if err != nil {
 		return Report{}, err
 	}
 	defer v.snapshot.Close()
@@ -51,6 +48,14 @@ func Missing(source Source, keyPath string) *TamperError {
 		return nil
 	}
 	return replaced("the ledger that was written here is gone. Put it back, or run: " + restartCommand(source))
+}
+
+// missing is [Missing] for the error of a snapshot, which may be nil, as may the key.
+func (k *Key) missing(source Source, err error) *TamperError {
+	if k == nil || !errors.Is(err, ErrNoLedger) {
+		return nil
+	}
+	return Missing(source, k.path)
 }
 
 // verification is one reading of a ledger.
@@ -132,10 +137,7 @@ func (v *verification) run() (Report, error) {
 	if err := v.checkRecords(); err != nil {
 		return Report{}, err
 	}
-	if v.restart.happened() {
-		v.report.Restart = &v.restart
-	}
-	v.checkReplacement()
+	v.checkReplacement(v.tree.size == 0)
 	if v.report.Fault == nil && v.since != nil {
 		if err := v.checkSince(); err != nil {
 			return Report{}, err
@@ -145,11 +147,14 @@ func (v *verification) run() (Report, error) {
 }
 
 // checkReplacement fails a ledger that stands in another's place with no operator's word.
-func (v *verification) checkReplacement() {
+func (v *verification) checkReplacement(empty bool) {
+	if v.restart.happened() {
+		v.report.Restart = &v.restart
+	}
 	if v.restart.happened() && !v.restart.Acknowledged {
 		v.fail(replaced(unacknowledged(v.restart, v.source)))
 	}
-	emptied := v.tree.size == 0 && v.remembered.knowsALedger()
+	emptied := empty && v.remembered.knowsALedger()
 	if emptied || v.remembered.swapped(&v.signed) != nil {
 		v.fail(replaced("this is not the ledger that was written here. Put that one back, or run: " + restartCommand(v.source)))
 	}

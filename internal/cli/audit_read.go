@@ -85,7 +85,7 @@ func (a *auditCommand) withFilter(cmd *cobra.Command) *cobra.Command {
 	const moment = "`TIME`: a date, a date and time, or a span before now such as 2h"
 	flags, filter := cmd.Flags(), &a.filter
 	flags.StringVar(&filter.Session, "session", "", "only the session whose id starts with `ID`")
-	flags.StringVar(&filter.Tool, "tool", "", "only calls of the tool `NAME`")
+	flags.StringVar(&filter.Tool, "tool", "", "only calls of a tool whose name starts with `NAME`")
 	flags.StringVar(&filter.Rule, "rule", "", "only decisions with a rule whose id starts with `RULE`")
 	flags.StringSliceVar(&filter.Actions, "action", nil, "only these `VERDICTS`, such as ask,block")
 	flags.Func("from", "only records from "+moment, func(text string) (err error) {

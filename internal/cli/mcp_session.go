@@ -53,7 +53,13 @@ func (f *sessionFlags) enterSession(std streams) (options []vouchgate.SessionOpt
 		}
 	}
 	// No gateway finishes another's calls, so each has a name of its own.
-	return []vouchgate.SessionOption{vouchgate.WithSessionStore(log, rand.Text())}, leave, nil
+	options = []vouchgate.SessionOption{vouchgate.WithSessionStore(log, rand.Text())}
+	// Their records bear one id, since an origin in one may name a call of another.
+	if id, err := log.Lock(); err == nil { // a session that is damaged refuses effects, under any id
+		log.Unlock()
+		options = append(options, vouchgate.WithSessionID(id))
+	}
+	return options, leave, nil
 }
 
 // newRelay returns the relay of one client, in a session of its own or the shared one.

@@ -68,8 +68,8 @@ func (s *serveCommand) openDatabase(ctx context.Context, state string, config le
 	if err != nil {
 		return nil, err
 	}
-	shared, err := ledger.OpenShared(ctx, store, storage.LedgerKey, config)
-	if err == nil {
+	writer := &databaseWriter{store: store, key: storage.LedgerKey, config: config}
+	if err = writer.join(ctx); err == nil || writer.isDamaged(ctx) {
 		// A pool of their own: a session is held while its records are written.
 		storage.Sessions, err = sessiondb.Open(ctx, s.database, state, s.limits)
 	}
@@ -77,10 +77,12 @@ func (s *serveCommand) openDatabase(ctx context.Context, state string, config le
 		store.Close()
 		return nil, err
 	}
-	s.logNotice(shared.Notice())
-	storage.Sink, storage.Ledger = shared, store
+	storage.Sink, storage.Ledger = writer, store
 	storage.Sign = func() error { // every update signs
-		s.logNotice(shared.Notice())
+		if err := writer.join(ctx); err != nil {
+			return err
+		}
+		s.logNotice(writer.shared.Load().Notice())
 		return nil
 	}
 	return func() error {

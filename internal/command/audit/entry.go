@@ -85,7 +85,7 @@ func (e *Entry) Restart() string {
 
 // Filter selects entries. The zero value selects all.
 type Filter struct {
-	// Session and Rule match the start of an id.
+	// Session, Rule and Tool match the start of an id or a name.
 	Session, Rule, Tool string
 	Actions             []string
 	From, Until         time.Time
@@ -137,13 +137,20 @@ func (f *Filter) Selects(e *Entry) bool {
 }
 
 func (f *Filter) selectsPlace(session, tool string, at time.Time) bool {
-	ofTool := f.Tool == "" || tool == f.Tool
 	inTime := !at.Before(f.From) && (f.Until.IsZero() || !at.After(f.Until))
-	return strings.HasPrefix(session, f.Session) && ofTool && inTime
+	return f.selectsCall(session, tool) && inTime
+}
+
+func (f *Filter) selectsCall(session, tool string) bool {
+	return strings.HasPrefix(session, f.Session) && strings.HasPrefix(tool, f.Tool)
+}
+
+func (f *Filter) selectsAction(action decision.Action) bool {
+	return len(f.Actions) == 0 || slices.Contains(f.Actions, string(action))
 }
 
 func (f *Filter) selectsVerdict(action decision.Action, rules []string) bool {
-	return (len(f.Actions) == 0 || slices.Contains(f.Actions, string(action))) &&
+	return f.selectsAction(action) &&
 		(f.Rule == "" || slices.ContainsFunc(rules, func(rule string) bool { return strings.HasPrefix(rule, f.Rule) }))
 }
 

@@ -3,7 +3,6 @@ package audit
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,6 +31,8 @@ type Query struct {
 	Stage decision.Stage
 	// Before is the number that the records must be below.
 	Before int64
+	// Answers adds to a page the outcomes that may say how its questions, or older ones, ended.
+	Answers bool
 }
 
 // outline is the part of a record that a query looks at.
@@ -42,68 +43,77 @@ type outline struct {
 	ToolName  string          `json:"tool_name"`
 	Stage     decision.Stage  `json:"stage"`
 	Action    decision.Action `json:"action"`
+	Answer    decision.Answer `json:"answer"`
 	Claims    struct {
 		Rules []string `json:"rules"`
 	} `json:"claims"`
 }
 
 func (q *Query) selects(o *outline) bool {
-	return q.selectsPlace(o.SessionID, o.ToolName, o.Timestamp) && q.selectsVerdict(o.Action, o.Claims.Rules) && (q.Stage == "" || q.Stage == o.Stage)
+	return q.selectsPlace(o.SessionID, o.ToolName, o.Timestamp) && q.selectsVerdict(o.Action, o.Claims.Rules) && q.selectsStage(o.Stage)
 }
 
-// Reach says how far a query came.
+func (q *Query) selectsStage(stage decision.Stage) bool { return q.Stage == "" || q.Stage == stage }
+
+// tellsOfSelectedQuestion reports whether a record may say how a selected question ended.
+func (q *Query) tellsOfSelectedQuestion(o *outline) bool {
+	selectsQuestions := q.selectsAction(decision.Ask) && q.selectsStage(decision.StageTool)
+	return o.Answer != "" && selectsQuestions && q.selectsCall(o.SessionID, o.ToolName)
+}
+
+// Reach says how far a query came, and what it found of the ledger's state on the way.
 type Reach struct {
 	// NextBefore, unless it is nil, is where to go on: older records were not looked at.
 	NextBefore *int64 `json:"next_before"`
-	// Unreadable counts the lines that are no records. Verification reports them.
-	Unreadable int `json:"unreadable"`
+	// Unreadable counts the lines that are no records.
+	Unreadable int              `json:"unreadable"`
+	Integrity  ledger.Integrity `json:"integrity"`
 }
 
-var errEnough = errors.New("no need to read on")
-
-// each visits the selected records, newest first, while visit wants more.
-func (q *Query) each(snapshot ledger.Snapshot, visit func(o *outline, line []byte) (more bool)) (reach Reach, err error) {
+// each visits the records, selected or not, newest first, while visit wants more.
+func (q *Query) each(ctx context.Context, pager *ledger.Pager, visit func(*outline, []byte, ledger.RecordState) (more bool)) (reach Reach, err error) {
 	examined := 0
-	err = snapshot.LinesBefore(q.Before, func(line ledger.Line) error {
-		line, err := line.Shortened()
-		if err != nil {
-			return err
-		}
+	reach.Integrity, err = pager.Read(ctx, q.Before, func(line ledger.Line, state ledger.RecordState) bool {
 		var o outline
 		examined++
 		if json.Unmarshal(line.Text, &o, jsonx.Lenient...) != nil {
 			reach.Unreadable++
-			return nil
+			return true
 		}
 		if !q.From.IsZero() && o.Timestamp.Before(q.From.Add(-clockSkew)) {
-			return errEnough
+			return false
 		}
-		wantsMore := !q.selects(&o) || visit(&o, line.Text)
+		wantsMore := visit(&o, line.Text, state)
 		if o.Seq > 0 && (!wantsMore || examined >= MaxExamined) {
 			reach.NextBefore = &o.Seq
-			return errEnough
 		}
-		return nil
+		return reach.NextBefore == nil
 	})
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
 	return reach, err
 }
 
 // Page is some records, newest first, as they stand in the ledger.
 type Page struct {
 	Records []jsontext.Value `json:"records"`
+	// States has an entry for each record. They are not keyed by seq, which a forger chooses.
+	States []ledger.RecordState `json:"states"`
 	Reach
 }
 
-// Page returns up to limit records. It verifies nothing.
-func (q *Query) Page(snapshot ledger.Snapshot, limit int) (page Page, err error) {
-	page.Records = []jsontext.Value{}
-	size := 0
-	page.Reach, err = q.each(snapshot, func(_ *outline, line []byte) bool {
-		page.Records, size = append(page.Records, bytes.Clone(line)), size+len(line)
-		return len(page.Records) < limit && size < maxPageSize
+// Page returns up to limit records, and with [Query.Answers] the answers among them.
+func (q *Query) Page(ctx context.Context, pager *ledger.Pager, limit int) (page Page, err error) {
+	page.Records, page.States = []jsontext.Value{}, []ledger.RecordState{}
+	count, size := 0, 0
+	page.Reach, err = q.each(ctx, pager, func(o *outline, line []byte, state ledger.RecordState) bool {
+		selected := q.selects(o)
+		if selected {
+			count++
+		}
+		if selected || q.Answers && q.tellsOfSelectedQuestion(o) {
+			page.Records, page.States = append(page.Records, bytes.Clone(line)), append(page.States, state)
+			size += len(line)
+		}
+		return count < limit && size < maxPageSize
 	})
 	return page, err
 }
@@ -126,16 +136,16 @@ const mostBuckets = 60
 var bucketSeconds = []int64{1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400}
 
 // Summary counts the selected decisions in about sixty buckets of equal length, oldest
-// first. It verifies nothing.
-func (q *Query) Summary(snapshot ledger.Snapshot) (s Summary, err error) {
+// first.
+func (q *Query) Summary(ctx context.Context, pager *ledger.Pager) (s Summary, err error) {
 	type moment struct {
 		second int64
 		action decision.Action
 	}
 	var moments []moment
 	s.Buckets = []Bucket{}
-	s.Reach, err = q.each(snapshot, func(o *outline, _ []byte) bool {
-		if slices.Contains(actions, o.Action) {
+	s.Reach, err = q.each(ctx, pager, func(o *outline, _ []byte, _ ledger.RecordState) bool {
+		if q.selects(o) && slices.Contains(actions, o.Action) {
 			moments = append(moments, moment{max(0, o.Timestamp.Unix()), o.Action})
 		}
 		return true

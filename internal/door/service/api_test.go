@@ -127,7 +127,7 @@ func TestThePlaygroundAloneHasARateAndNoAPI(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s.t = t
 		for range 3 {
-			s.do("POST /console/api/scan", `{"text":"`+attack+`"}`, 200, "action", "block")
+			s.do("POST /console/api/scan", `{"text":"`+attack+`"}`, 200, "decision.action", "block")
 		}
 		s.do("POST /console/api/scan", hello, 429)
 		time.Sleep(time.Second)

@@ -51,17 +51,18 @@ func (s *Service) consoleFile(x *exchange) (any, error) {
 }
 
 func (*Service) consoleSettings(x *exchange) (any, error) {
-	flagAt, blockAt := x.policy.Scan.Thresholds()
-	return map[string]any{
-		"caller": x.caller.Name, "may_read": x.caller.rights&Read != 0,
-		"flag_at": flagAt, "block_at": blockAt,
-	}, nil
+	return map[string]any{"caller": x.caller.Name, "may_read": x.caller.rights&Read != 0, "policy_sha256": x.policy.SHA256()}, nil
 }
 
+// tryScan answers with the thresholds that it decided by, since the policy may be reloaded.
 func (s *Service) tryScan(x *exchange) (any, error) {
 	r, err := s.readScan(x, scanKeys...)
 	if err != nil {
 		return nil, err
 	}
-	return events.Scan(x.Context(), x.playground, r.stage, r.Document), nil
+	flagAt, blockAt := x.policy.Scan.Thresholds()
+	return map[string]any{
+		"decision": events.Scan(x.Context(), x.playground, r.stage, r.Document),
+		"flag_at":  flagAt, "block_at": blockAt, "policy_sha256": x.policy.SHA256(),
+	}, nil
 }

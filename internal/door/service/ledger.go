@@ -43,15 +43,10 @@ func (s *Service) reading(x *exchange, work func(context.Context) (any, error)) 
 	return nil, unavailable(err)
 }
 
-func (s *Service) onSnapshot(x *exchange, work func(ledger.Snapshot) (any, error)) (any, error) {
-	return s.reading(x, func(ctx context.Context) (any, error) {
-		snapshot, err := s.Storage.Ledger.Snapshot(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer snapshot.Close()
-		return work(snapshot)
-	})
+// checking is reading for work that checks the records against the checkpoint.
+func (s *Service) checking(x *exchange, work func(context.Context) (any, error)) (any, error) {
+	_ = s.Storage.Sign() // a ledger that cannot be signed is the one to look at
+	return s.reading(x, work)
 }
 
 func (s *Service) listRecords(x *exchange) (any, error) {
@@ -59,7 +54,7 @@ func (s *Service) listRecords(x *exchange) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.onSnapshot(x, func(snapshot ledger.Snapshot) (any, error) { return q.Page(snapshot, limit) })
+	return s.checking(x, func(ctx context.Context) (any, error) { return q.Page(ctx, s.pager, limit) })
 }
 
 func (s *Service) summarize(x *exchange) (any, error) {
@@ -67,21 +62,29 @@ func (s *Service) summarize(x *exchange) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.onSnapshot(x, func(snapshot ledger.Snapshot) (any, error) { return q.Summary(snapshot) })
+	return s.checking(x, func(ctx context.Context) (any, error) { return q.Summary(ctx, s.pager) })
 }
 
 func (s *Service) checkpoint(x *exchange) (any, error) {
 	if err := s.Storage.Sign(); err != nil {
 		return nil, unavailable(err)
 	}
-	return s.onSnapshot(x, func(snapshot ledger.Snapshot) (any, error) {
+	return s.reading(x, func(ctx context.Context) (any, error) {
+		snapshot, err := s.Storage.Ledger.Snapshot(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer snapshot.Close()
 		return map[string]string{"checkpoint": string(snapshot.Checkpoint())}, nil
 	})
 }
 
+func (s *Service) publicKey(*exchange) (any, error) {
+	return map[string]string{"public_key": s.Storage.LedgerKey.Public()}, nil
+}
+
 func (s *Service) verify(x *exchange) (any, error) {
-	_ = s.Storage.Sign() // a ledger that cannot be signed is the one to verify
-	return s.reading(x, func(ctx context.Context) (any, error) {
+	return s.checking(x, func(ctx context.Context) (any, error) {
 		key := s.Storage.LedgerKey
 		report, err := ledger.Verify(ctx, s.Storage.Ledger, key.Public(), ledger.VerifyOptions{Key: key})
 		return audit.NewVerification(report), err
@@ -93,8 +96,7 @@ func (s *Service) prove(x *exchange) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = s.Storage.Sign() // the proof fails too, and says more
-	return s.reading(x, func(ctx context.Context) (any, error) {
+	return s.checking(x, func(ctx context.Context) (any, error) {
 		proof, err := ledger.Prove(ctx, s.Storage.Ledger, s.Storage.LedgerKey.Public(), seq)
 		if fault, ok := errors.AsType[*ledger.TamperError](err); ok {
 			return nil, refuse(http.StatusConflict, "tampered", "the ledger does not verify: %v", fault)
@@ -129,6 +131,11 @@ func parseQuery(raw string) (q *audit.Query, limit int, err error) {
 			pageSize, err = parseNumber(name, value, 1, largestPage)
 		case "before":
 			q.Before, err = parseNumber(name, value, 0, math.MaxInt64)
+		case "answers":
+			q.Answers = value == "true"
+			if !q.Answers && value != "false" {
+				err = errors.New("give true or false")
+			}
 		case "session":
 			q.Session = value
 		case "tool":
@@ -148,7 +155,7 @@ func parseQuery(raw string) (q *audit.Query, limit int, err error) {
 		case "until":
 			q.Until, err = audit.ParseEnd(value, time.Now().UTC())
 		default:
-			err = errors.New("there is no such parameter: use session, tool, rule, action, stage, from, until, before or limit")
+			err = errors.New("there is no such parameter: use session, tool, rule, action, stage, from, until, before, limit or answers")
 		}
 		if err != nil {
 			return nil, 0, badField(name, "%v", err)

@@ -136,10 +136,10 @@ paths:
     get:
       operationId: listRecords
       summary: List records, newest first
-      description: Needs a token that may read. One request looks at up to 100,000 records, and verifies none.
+      description: Needs a token that may read. One request looks at up to 100,000 records, and checks them as it reads.
       parameters: &filters
         - {name: session, in: query, schema: {type: string}, description: The start of a session's id.}
-        - {name: tool, in: query, schema: {type: string}, description: A tool's name.}
+        - {name: tool, in: query, schema: {type: string}, description: The start of a tool's name.}
         - {name: rule, in: query, schema: {type: string}, description: The start of a rule's id.}
         - {name: action, in: query, schema: {type: string}, description: "Actions, parted by commas."}
         - {name: stage, in: query, schema: {$ref: "#/components/schemas/Stage"}}
@@ -147,6 +147,12 @@ paths:
         - {name: until, in: query, schema: {type: string}, description: The same. A date includes that day.}
         - {name: before, in: query, schema: {type: integer, minimum: 0}, description: Only records with a lower seq. Take it from next_before.}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, description: The size of a page. A summary ignores it.}
+        - name: answers
+          in: query
+          schema: {type: boolean, default: false}
+          description: >-
+            Adds the outcomes that may say how a selected question ended, on this page or an older one. They do not count
+            towards the limit. A summary ignores it.
       responses:
         "200":
           description: A page. It may be short, or empty, although older records match.
@@ -154,15 +160,16 @@ paths:
             application/json:
               schema:
                 allOf: [{$ref: "#/components/schemas/Reach"}]
-                required: [records]
+                required: [records, states]
                 properties:
                   records: {type: array, items: {$ref: "#/components/schemas/LedgerRecord"}}
+                  states: {type: array, items: {$ref: "#/components/schemas/RecordState"}, description: "One for each record, in the same order."}
         default: {$ref: "#/components/responses/Problem"}
   /v1/ledger/summary:
     get:
       operationId: summarize
       summary: Count decisions over time
-      description: Needs a token that may read. One request looks at up to 100,000 records, and verifies none.
+      description: Needs a token that may read. One request looks at up to 100,000 records, and checks them as it reads.
       parameters: *filters
       responses:
         "200":
@@ -195,6 +202,18 @@ paths:
             application/json:
               schema: {type: object, required: [checkpoint], properties: {checkpoint: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/ledger/key:
+    get:
+      operationId: getKey
+      summary: Get the public key that checks proofs and checkpoints
+      description: Needs a token that may read. Keep it, since a key that comes with a proof is only the service's word.
+      responses:
+        "200":
+          description: The key, as "vouchgate audit verify --key" reads it from a file.
+          content:
+            application/json:
+              schema: {type: object, required: [public_key], properties: {public_key: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/ledger/verification:
     get:
       operationId: verify
@@ -210,11 +229,11 @@ paths:
                 required: [verified, fault, records, pruned, uncovered, torn_bytes, checkpoint]
                 properties:
                   verified: {type: boolean}
-                  fault:
+                  fault: &fault
                     type: [object, "null"]
                     required: [seq, problem]
                     properties:
-                      seq: {type: integer, description: "The first bad record, or -1."}
+                      seq: {type: integer, description: "The bad record, or -1."}
                       problem: {type: string}
                       replaced: {type: boolean, description: 'All that is wrong is that the ledger is gone or replaced another. "vouchgate audit restart" mends that.'}
                   records: {type: integer}
@@ -222,7 +241,7 @@ paths:
                   uncovered: {type: integer}
                   torn_bytes: {type: integer}
                   checkpoint: {type: string}
-                  restart:
+                  restart: &restart
                     type: object
                     description: The latest time that this ledger took the place of another.
                     required: [timestamp, cause, acknowledged]
@@ -442,12 +461,27 @@ components:
         type: {type: string}
         schema_version: {type: string}
         timestamp: {type: string, format: date-time}
+    RecordState:
+      type: string
+      enum: [verified, pending, unproven, altered]
+      description: >-
+        The signed checkpoint leads to a verified record, hash by hash. A pending one was written with the key and is newer
+        than the checkpoint. An unproven one was written with the key, but a fault lies between it and the checkpoint. An
+        altered one was not written with the key.
     Reach:
       type: object
-      required: [next_before, unreadable]
+      required: [next_before, unreadable, integrity]
       properties:
         next_before: {type: [integer, "null"], description: "Where to go on, or null at the end."}
         unreadable: {type: integer, description: Lines that are no records.}
+        integrity:
+          type: object
+          description: The state of the records that this request read, selected or not. Its fault is the newest among them.
+          required: [fault, signed]
+          properties:
+            fault: *fault
+            restart: *restart
+            signed: {type: integer, description: "How many records the checkpoint covers, apart from pruned ones."}
     Problem:
       type: object
       description: RFC 9457.

@@ -49,6 +49,7 @@ var apiRoutes = []route{
 	{"GET /v1/ledger/records/{seq}/proof", Read, (*Service).prove},
 	{"GET /v1/ledger/summary", Read, (*Service).summarize},
 	{"GET /v1/ledger/checkpoint", Read, (*Service).checkpoint},
+	{"GET /v1/ledger/key", Read, (*Service).publicKey},
 	{"GET /v1/ledger/verification", Read, (*Service).verify},
 	{"POST /v1/policy/reload", All, (*Service).reloadPolicy},
 	{"GET /v1/openapi.json", public, (*Service).describe},

@@ -69,6 +69,7 @@ type Service struct {
 	sessionRoom int64
 	// readers bounds the ledger's readings, so that they cannot starve decisions.
 	readers chan struct{}
+	pager   *ledger.Pager
 
 	reloading sync.Mutex
 	inForce   atomic.Pointer[guards]
@@ -90,6 +91,9 @@ func New(config Config) (*Service, error) {
 	s := &Service{Config: config, mux: http.NewServeMux(), readers: make(chan struct{}, maxReaders), sessionRoom: maxStored}
 	s.sessions = lru.New[session.ID, *cachedSession](maxCached)
 	s.prepare(&config)
+	if s.Storage != nil {
+		s.pager = ledger.NewPager(s.Storage.Ledger, s.Storage.LedgerKey)
+	}
 	if err := s.load(); err != nil {
 		return nil, err
 	}
@@ -152,6 +156,9 @@ func (s *Service) Serve(ctx context.Context, socket net.Listener, secure *tls.Co
 	var maintaining sync.WaitGroup
 	defer maintaining.Wait()
 	defer cancel()
+	if s.Storage != nil {
+		s.checkStorage(ctx) // so that no probe finds it ready on a ledger that takes no record
+	}
 	maintaining.Go(func() {
 		s.maintain(ctx)
 		s.ready.Store(false)
