@@ -35,21 +35,28 @@ type Story struct {
 	heading   string
 	restarted bool
 	// latestCall is the call whose lines were printed last.
-	latestCall [2]string
-	sessions   map[string]bool
-	calls      map[decision.Action]int
-	scans      map[decision.Action]int
-	answers    map[decision.Answer]int
-	observed   int
-	results    struct{ count, untrusted, bytes int }
+	latestCall callKey
+	// awaited holds the calls that were not blocked, and have no result yet.
+	awaited  map[callKey]bool
+	sessions map[string]bool
+	calls    map[decision.Action]int
+	scans    map[decision.Action]int
+	answers  map[decision.Answer]int
+	observed int
+	results  struct{ count, untrusted, bytes int }
 }
+
+// callKey has the tool too, since gateways that share a session number their calls alike.
+type callKey struct{ session, id, tool string }
+
+func (e *Entry) callKey() callKey { return callKey{e.SessionID, e.CallID, e.ToolName} }
 
 // NewStory returns a Story that gives times in a zone.
 func NewStory(out io.Writer, paint Painter, zone *time.Location) *Story {
 	return &Story{
 		out: out, paint: paint, zone: zone,
 		sessions: map[string]bool{}, calls: map[decision.Action]int{}, scans: map[decision.Action]int{},
-		answers: map[decision.Answer]int{},
+		answers: map[decision.Answer]int{}, awaited: map[callKey]bool{},
 	}
 }
 
@@ -137,7 +144,10 @@ func (s *Story) tellCall(e *Entry) {
 	d := e.Decision
 	s.calls[d.Action]++
 	s.headline(e, short(cmp.Or(d.ToolName, "(a call that could not be read)")))
-	s.latestCall = [2]string{e.SessionID, e.CallID}
+	s.latestCall = e.callKey()
+	if d.Action != decision.Block || d.Observed {
+		s.awaited[e.callKey()] = true
+	}
 	for _, p := range d.Provenance {
 		value := ""
 		if p.Value != "" {
@@ -191,7 +201,7 @@ func (s *Story) tellScan(e *Entry) {
 		subject += " from " + short(d.Detections[0].Evidence.Source)
 	}
 	s.headline(e, subject)
-	s.latestCall = [2]string{}
+	s.latestCall = callKey{}
 	for _, f := range d.Detections {
 		s.detail("why: %s [%s]", f.Reason, f.Rule)
 		if excerpt := cmp.Or(f.Evidence.Revealed, f.Evidence.Excerpt); excerpt != "" {
@@ -212,17 +222,22 @@ func (s *Story) tellResult(e *Entry) {
 		what = "error"
 	}
 	text := fmt.Sprintf("%s: %s, %s", what, size(r.Bytes), short(r.Trust))
-	if e.DecisionID == "" {
-		s.aboutCall(e, text+", of a call that was not put to the gate")
-		return
+	switch {
+	case e.DecisionID != "":
+		text += ", after " + duration(r.Microseconds)
+	case s.awaited[e.callKey()]: // a hook of release 0.1 wrote it, or the arguments were changed
+		text += ", with no decision id"
+	default:
+		text += ", of a call that was not put to the gate"
 	}
-	s.aboutCall(e, text+", after "+duration(r.Microseconds))
+	delete(s.awaited, e.callKey())
+	s.aboutCall(e, text)
 }
 
 // aboutCall names the call unless it is the one just above.
 func (s *Story) aboutCall(e *Entry, text string) {
 	s.begin(e)
-	if s.latestCall != [2]string{e.SessionID, e.CallID} || e.DecisionID == "" {
+	if s.latestCall != e.callKey() || e.DecisionID == "" {
 		text = short(e.ToolName) + " " + text
 	}
 	s.detail("%s", text)
