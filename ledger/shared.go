@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
@@ -62,6 +63,8 @@ type Shared struct {
 	signed []byte
 	head   head
 	memory *memory
+	// stored is signed, for other goroutines.
+	stored atomic.Pointer[[]byte]
 }
 
 // batch is records that are stored together.
@@ -179,6 +182,7 @@ func (s *Shared) commit(ctx context.Context, prepare func(State) (*update, error
 	if err != nil {
 		return err
 	}
+	s.stored.Store(&u.Checkpoint)
 	if s.signed, s.head = u.Checkpoint, u.head; u.head.size > 0 {
 		s.memory.note(&u.head)
 	}
@@ -202,8 +206,8 @@ func (s *Shared) resume(state State) (*update, error) {
 		return s.startInStore(s.memory.removed(h, state.Checkpoint)), nil
 	case state.Checkpoint == nil:
 		return s.startInStore(nil), nil
-	case h.origin == s.head.origin && h.size <= s.head.size && h.last != s.head.last:
-		return nil, fmt.Errorf("it had %d records and now has %d, so it was replaced or rolled back", s.head.size, h.size)
+	case h.fallsBehind(&s.head):
+		return nil, fmt.Errorf(rolledBack, s.head.size, h.size)
 	}
 	u := &update{Change: Change{State: state, First: h.size}, key: s.key, head: h}
 	if lost := s.memory.swapped(&h); lost != nil {

@@ -117,6 +117,18 @@ func TestWhatOneGatewayReadCannotLeaveThroughAnother(t *testing.T) {
 	sender.send("dana@corp.example", "sent")
 }
 
+func TestGatewaysThatShareASessionRecordUnderOneID(t *testing.T) {
+	file := sharedFile(t)
+	reader, sender := startSharing(t, "--session", file), startSharing(t, "--session", file)
+	reader.call("read_inbox", nil)
+	sender.send(dictated, byProse)
+	out, err := exec.Command("vouchgate", "audit", "show").Output()
+	story := string(out)
+	if err != nil || strings.Count(story, "Session ") != 1 || !strings.Contains(story, "2 calls") {
+		t.Errorf("%v: %s", err, story)
+	}
+}
+
 func TestASessionEndsWithItsLastGateway(t *testing.T) {
 	file := sharedFile(t)
 	first, second := startSharing(t, "--session", file), startSharing(t, "--session", file)

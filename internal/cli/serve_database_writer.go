@@ -45,6 +45,13 @@ func (w *databaseWriter) isDamaged(ctx context.Context) bool {
 	return err == nil && found.Fault != nil && !found.Fault.OtherKey && !found.Fault.Replaced
 }
 
+func (w *databaseWriter) rolledBack(ctx context.Context) (*ledger.TamperError, error) {
+	if shared := w.shared.Load(); shared != nil {
+		return shared.RolledBack(ctx)
+	}
+	return nil, nil // it has written nothing to compare with
+}
+
 func (w *databaseWriter) Record(ctx context.Context, d decision.Decision) error {
 	if shared := w.shared.Load(); shared != nil {
 		return shared.Record(ctx, d)

@@ -77,7 +77,7 @@ func (s *serveCommand) openDatabase(ctx context.Context, state string, config le
 		store.Close()
 		return nil, err
 	}
-	storage.Sink, storage.Ledger = writer, store
+	storage.Sink, storage.Ledger, storage.RolledBack = writer, store, writer.rolledBack
 	storage.Sign = func() error { // every update signs
 		if err := writer.join(ctx); err != nil {
 			return err

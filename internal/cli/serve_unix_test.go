@@ -71,8 +71,12 @@ func (s *served) awaitLog(t *testing.T, pattern string) []string {
 }
 
 // post returns the answer, or nothing unless the request succeeded.
-func (s *served) post(path string, body io.Reader) string {
-	request, _ := http.NewRequest(http.MethodPost, s.address+path, body)
+func (s *served) post(path string, body io.Reader) string { return s.ask(http.MethodPost, path, body) }
+
+func (s *served) get(path string) string { return s.ask(http.MethodGet, path, nil) }
+
+func (s *served) ask(method, path string, body io.Reader) string {
+	request, _ := http.NewRequest(method, s.address+path, body)
 	request.Header.Set("Authorization", "Bearer "+s.token)
 	response, err := s.client.Do(request)
 	if err != nil {

@@ -69,7 +69,8 @@ func (c *cluster) storage() *Storage {
 		return s
 	}
 	store := must(postgres.Open(c.t.Context(), c.db.URL))
-	s.Sink, s.Ledger, s.Sign = must(ledger.OpenShared(c.t.Context(), store, s.LedgerKey, ledger.Config{})), store, func() error { return nil }
+	shared := must(ledger.OpenShared(c.t.Context(), store, s.LedgerKey, ledger.Config{}))
+	s.Sink, s.Ledger, s.RolledBack, s.Sign = shared, store, shared.RolledBack, func() error { return nil }
 	s.Sessions = must(sessiondb.Open(c.t.Context(), c.db.URL, c.folder, c.limits))
 	c.t.Cleanup(store.Close)
 	c.t.Cleanup(s.Sessions.Close)

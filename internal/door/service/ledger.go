@@ -87,6 +87,9 @@ func (s *Service) verify(x *exchange) (any, error) {
 	return s.checking(x, func(ctx context.Context) (any, error) {
 		key := s.Storage.LedgerKey
 		report, err := ledger.Verify(ctx, s.Storage.Ledger, key.Public(), ledger.VerifyOptions{Key: key})
+		if err == nil && report.Fault == nil && s.Storage.RolledBack != nil {
+			report.Fault, err = s.Storage.RolledBack(ctx)
+		}
 		return audit.NewVerification(report), err
 	})
 }

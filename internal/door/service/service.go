@@ -53,9 +53,11 @@ type Storage struct {
 	Sink   vouchgate.Sink
 	Ledger ledger.Source
 	// Sign brings the checkpoint up to date, and reports what went wrong since it last did.
-	Sign      func() error
-	LedgerKey *ledger.Key
-	Sessions  session.Store
+	Sign func() error
+	// RolledBack is [ledger.Shared.RolledBack], or nil for files, whose writer restarts the ledger.
+	RolledBack func(context.Context) (*ledger.TamperError, error)
+	LedgerKey  *ledger.Key
+	Sessions   session.Store
 }
 
 // Service is an [http.Handler].
