@@ -1,9 +1,18 @@
+import { forgetDraft } from "./draft.js";
+
 const tokenKey = "vouchgate-token";
 
-/** Keeps the token for this tab alone. @param {string | null} token */
+/** Keeps the token for this tab alone. What was typed under another goes. @param {string | null} token */
 export function setToken(token) {
+  forgetDraft();
   if (token) sessionStorage.setItem(tokenKey, token);
   else sessionStorage.removeItem(tokenKey);
+}
+
+/** Keeps the digits of a number that a double would round, such as an account's in a call. */
+function exactly(_key, value, context) {
+  const rounded = Number.isInteger(value) && !Number.isSafeInteger(value);
+  return rounded && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
 }
 
 export const hasToken = () => sessionStorage.getItem(tokenKey) !== null;
@@ -21,7 +30,7 @@ export async function call(path, { body, signal } = {}) {
   const response = await fetch(path, { ...request, signal }).catch(() => {
     throw new Error("The service does not answer. Check that it is running.");
   });
-  const answer = await response.json().catch(() => null);
+  const answer = await response.text().then((text) => JSON.parse(text, exactly)).catch(() => null);
   if (response.ok && answer) return answer;
   if (response.status === 401) dispatchEvent(new Event("signed-out"));
   const detail = answer?.detail ?? `the service answered with status ${response.status}`;

@@ -9,7 +9,7 @@ export function when(moment, seconds = 1) {
 const totalOf = (counts) => actions.reduce((n, action) => n + (counts[action] ?? 0), 0);
 
 /** Stacked bars of decisions over time. @param {any} summary As /v1/ledger/summary gives it. */
-export function chart({ buckets, bucket_seconds, next_before }) {
+export function chart({ buckets, bucket_seconds, next_before, integrity }) {
   const totals = Object.fromEntries(actions.map((action) => [action, buckets.reduce((n, b) => n + (b.counts[action] ?? 0), 0)]));
   const highest = Math.max(...buckets.map((b) => totalOf(b.counts)));
   // A short history is padded on the left, so that its bars keep their width.
@@ -30,6 +30,7 @@ export function chart({ buckets, bucket_seconds, next_before }) {
     svg("svg", { class: "chart", viewBox: `0 0 ${slots} 100`, preserveAspectRatio: "none", role: "img", "aria-label": `${count(totalOf(totals), "decision")} over time` }, bars),
     el("div.axis", {}, el("span", {}, when(first, bucket_seconds)), el("span", {}, `tallest bar: ${highest.toLocaleString("en")}`),
       el("span", {}, when(buckets.at(-1).start, bucket_seconds))),
+    integrity.fault && !integrity.fault.replaced && el("p.note.block", {}, "These counts rest on records that do not verify."),
     next_before !== null && el("p.muted", {}, `This counts the latest records alone, from number ${next_before.toLocaleString("en")} on.`),
   ];
 }

@@ -2,9 +2,11 @@ import { call } from "./api.js";
 import { argument, detections, verdict } from "./decision.js";
 import { el, loader, outside, show } from "./dom.js";
 
-export function demoView() {
+/** @param {URLSearchParams} _query @param {import("./place.js").Place} place */
+export function demoView(_query, place) {
   const stage = el("div");
-  loader(stage, async (signal) => stepper(await call("console/api/demo", { signal })))();
+  const load = loader(stage, async (signal) => stepper(await call("console/api/demo", { signal }), place));
+  place.restore(load());
   return [
     el("h1", {}, "Bank demo"),
     el("p.lead", {}, "A support agent can send mail and move money. Its model is a script that obeys whatever it reads. The decisions are real."),
@@ -33,7 +35,7 @@ function stepsOf(run) {
   ].flat(2).filter(Boolean);
 }
 
-function stepper(runs) {
+function stepper(runs, place) {
   let run = 0;
   let waiting = [];
   const list = el("ol.steps", { "aria-live": "polite" });
@@ -42,17 +44,18 @@ function stepper(runs) {
   const choices = runs.map((r, i) => el("button", { type: "button", click: () => choose(i) }, el("span.label", {}, `Run ${i + 1}`), r.title));
   function reveal(n) {
     list.append(...waiting.splice(0, n));
+    if (list.isConnected) place.keep({ run, steps: list.children.length });
     rest.hidden = waiting.length === 0;
     next.textContent = waiting.length > 0 ? "Next step" : run + 1 < runs.length ? "Next run" : "Start again";
     next.scrollIntoView({ block: "nearest" });
   }
-  function choose(i) {
+  function choose(i, steps = 2) {
     run = i;
     waiting = stepsOf(runs[i]);
     choices.forEach((choice, j) => (choice.ariaPressed = String(i === j)));
     show(list);
-    reveal(2);
+    reveal(steps);
   }
-  choose(0);
+  choose(runs[place.kept.run] ? place.kept.run : 0, place.kept.steps);
   return [el("div.runs", {}, choices), el("section.card", { "aria-label": "Steps" }, list, el("div.chips", {}, next, rest))];
 }

@@ -68,6 +68,16 @@ export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? 
 /** @param {string} title @param {Child[]} rest */
 export const empty = (title, ...rest) => el("div.empty", {}, el("strong", {}, title), rest);
 
+/**
+ * A <details> that is filled when it is first opened.
+ * @param {string} tag @param {number} place Names it to place.js. @param {Child} summary @param {() => Node} content
+ */
+export function disclosure(tag, place, summary, content) {
+  const toggle = () => details.open && details.children.length === 1 && details.append(content());
+  const details = el(tag, { "data-place": place, toggle }, el("summary", {}, summary));
+  return details;
+}
+
 /** @param {Error} error @param {() => void} retry */
 export function failure(error, retry) {
   return el("div.failure", { role: "alert" }, el("p", {}, outside(error.message)), el("button", { type: "button", click: retry }, "Try again"));

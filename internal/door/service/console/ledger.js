@@ -1,9 +1,14 @@
-import { call } from "./api.js";
-import { chart, when } from "./chart.js";
-import { argument, detections, rawRecord, verdict } from "./decision.js";
-import { actions, count, el, empty, loader, outside, show, whenSettled } from "./dom.js";
+import { chart } from "./chart.js";
+import { actions, el, empty, loader, show, whenSettled } from "./dom.js";
+import { LedgerState } from "./integrity.js";
+import { decisionKey, entriesOf } from "./record.js";
+import { row } from "./row.js";
 
 const pageSize = 50;
+/** How many requests a search makes before it asks whether to look further. */
+const mostRequests = 10;
+/** How many rows are loaded again to return to a place. */
+const mostRestored = 1000;
 
 const choices = {
   action: [["", "Any"], ["flag,ask,block", "All but allow"], ...actions.map((action) => [action, action])],
@@ -13,92 +18,118 @@ const choices = {
 
 const labels = { action: "Verdict", stage: "Stage", from: "Time", tool: "Tool", rule: "Rule", session: "Session" };
 
-/** @param {URLSearchParams} query The filters, which the address keeps. */
-export function ledgerView(query) {
+/** @param {URLSearchParams} query The filters, which the address keeps. @param {import("./place.js").Place} place */
+export function ledgerView(query, place) {
+  const state = new LedgerState();
   const overview = el("section.card", { "aria-label": "Decisions over time" });
   const list = el("section.card.records", { "aria-label": "Decisions" });
-  const form = el("form.filters", { role: "search", submit: (event) => event.preventDefault(), input: whenSettled(refresh) },
+  const form = el("form.filters", { role: "search", submit: refresh, input: whenSettled(applyFilters) },
     Object.keys(labels).map((name) => filter(name, query.get(name) ?? "")),
-    el("button", { click: refresh }, "Refresh"));
+    el("button", {}, "Refresh"));
   const filters = () => new URLSearchParams([...new FormData(form)].filter(([, value]) => value.trim()).map(([name, value]) => [name, value.trim()]));
   const loadOverview = loader(overview, async (signal) => {
-    const summary = await call(`v1/ledger/summary?${filters()}`, { signal });
+    const summary = await state.read(`v1/ledger/summary?${filters()}`, signal);
     return summary.buckets.length > 0 && chart(summary);
   });
-  const loadList = loader(list, (signal) => page(filters(), signal));
-  function refresh() {
-    if (form.isConnected) history.replaceState(null, "", `#ledger?${filters()}`);
-    loadOverview();
-    loadList();
+  const loadList = loader(list, (signal) => decisions(new Search(filters(), state), place, list, signal));
+  const load = () => place.restore(Promise.all([loadOverview(), loadList()]));
+  function applyFilters() {
+    if (!form.isConnected) return;
+    history.replaceState(history.state, "", `#ledger?${filters()}`);
+    place.save();
+    place.keep({ readDownTo: null });
+    load();
   }
-  refresh();
-  return [el("div.title", {}, el("h1", {}, "Ledger"), verification()), form, overview, list];
+  function refresh(event) {
+    event.preventDefault();
+    place.save();
+    state.verify();
+    load();
+  }
+  state.verify();
+  load();
+  return [el("div.title", {}, el("h1", {}, "Ledger"), state.element), form, overview, list];
 }
 
 function filter(name, value) {
   const control = name in choices
     ? el("select", { name }, choices[name].map(([option, words]) => el("option", { value: option, selected: option === value }, words)))
-    : el("input", { name, value, type: "search", autocomplete: "off", spellcheck: "false" });
+    : el("input", { name, value, type: "search", placeholder: "Starts with", autocomplete: "off", spellcheck: "false" });
   return el("label", {}, el("span.label", {}, labels[name]), control);
 }
 
-function verification() {
-  const status = el("div.verification", { role: "status" }, el("span.muted", {}, "Verifying…"));
-  const load = loader(status, async (signal) => {
-    const report = await call("v1/ledger/verification", { signal });
-    if (!report.verified) {
-      const { seq, problem, replaced } = report.fault;
-      return el("p.failure", {}, el("strong", {}, replaced ? "Not verified: " : "Tampered with: "), seq >= 0 && `record ${seq} `, outside(problem));
-    }
-    return [el("span.badge.allow", {}, "verified"), el("span.muted", {},
-      `${count(report.records - report.uncovered, "record")} under the signed checkpoint`, report.pruned > 0 && `, after ${report.pruned.toLocaleString("en")} pruned`,
-      report.restart && `, since a restart at ${when(report.restart.timestamp)} that an operator acknowledged`)];
-  });
-  load();
-  return status;
-}
+/** Reads the decisions that match, newest first. */
+class Search {
+  /** Where to go on. It is null once the oldest record has been looked at. */
+  before = Infinity;
+  /** Set once a fault or a restart was met, after which no rows need not mean no decisions. */
+  incomplete = false;
+  /** An answer is newer than its question, so it may come a page sooner. */
+  #answers = new Map();
 
-async function page(filters, signal) {
-  const query = new URLSearchParams({ action: actions.join(), ...Object.fromEntries(filters), limit: pageSize });
-  const { records, next_before } = await call(`v1/ledger/records?${query}`, { signal });
-  if (records.length === 0 && next_before === null) {
-    if (filters.has("before")) return el("p.muted", {}, "There are no older ones.");
-    if (filters.size > 0) return empty("No decision matches", el("p", {}, "Loosen the filters."));
-    return empty("No decisions yet", el("p", {}, "They appear here once an application calls ", el("code", {}, "POST /v1/scan"), " or opens a session."));
+  /** @param {URLSearchParams} filters @param {LedgerState} state */
+  constructor(filters, state) {
+    this.filters = filters;
+    this.state = state;
   }
-  const older = el("div.older", { tabindex: -1 });
-  const further = new URLSearchParams({ ...Object.fromEntries(filters), before: next_before });
-  const loadOlder = loader(older, (olderSignal) => page(further, olderSignal));
-  if (next_before !== null) show(older, el("button", { type: "button", click: () => loadOlder().then(() => older.focus({ preventScroll: true })) }, "Older"));
-  return [records.map(row), older];
+
+  /** Returns the next rows. A request looks at only so many records, so several may find none. */
+  async next(signal, onEmptyPage) {
+    for (let i = 0; i < mostRequests && this.before !== null; i++) {
+      if (i > 0) onEmptyPage();
+      const query = new URLSearchParams({ action: actions.join(), ...Object.fromEntries(this.filters), limit: pageSize, answers: true });
+      if (this.before < Infinity) query.set("before", this.before);
+      const page = await this.state.read(`v1/ledger/records?${query}`, signal);
+      this.before = page.next_before;
+      this.incomplete ||= Boolean(page.integrity.fault ?? page.integrity.restart);
+      const rows = entriesOf(page).flatMap((entry) => this.#take(entry));
+      if (rows.length > 0) return rows;
+    }
+    return [];
+  }
+
+  #take(entry) {
+    const key = decisionKey(entry.record);
+    const answer = this.#answers.get(key);
+    if (entry.record.type === "outcome") {
+      this.#answers.set(key, answer ?? entry); // the latest stands: a code may approve what went unanswered
+      return [];
+    }
+    this.#answers.delete(key);
+    return [row(entry, answer)];
+  }
 }
 
-function row(d) {
-  const details = el("details.record", { toggle: () => details.open && details.children.length === 1 && details.append(body(d)) },
-    el("summary", {},
-      el("time.muted", { datetime: d.timestamp }, when(d.timestamp)), el("span", {}, verdict(d)),
-      el("strong", {}, outside(d.tool_name || d.stage)), el("span.reason", {}, outside(d.detections?.[0]?.reason))));
-  return details;
-}
+/** The rows, as far down as the reader had come, and a way to older ones. */
+async function decisions(search, place, list, signal) {
+  const position = () => `record ${search.before.toLocaleString("en")}`;
+  const showProgress = (where) => () => show(where, el("p.muted", { role: "status" }, `Looking before ${position()}…`));
+  const rows = el("div", {}, await search.next(signal, showProgress(list)));
+  let found = rows.children.length;
+  while (found > 0 && search.before > (place.kept.readDownTo ?? Infinity) && rows.children.length < mostRestored) {
+    const older = await search.next(signal, () => {});
+    rows.append(...older);
+    found = older.length;
+  }
 
-/** JSON in which no character can hide or steer a terminal. */
-function asciiJSON(value) {
-  return JSON.stringify(value, null, 2).replace(/[^\n -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-function body(d) {
-  const outcome = el("span");
-  const prove = loader(outcome, async (signal) => {
-    const proof = asciiJSON(await call(`v1/ledger/records/${Number(d.seq)}/proof`, { signal }));
-    const href = URL.createObjectURL(new Blob([proof], { type: "application/json" }));
-    el("a", { href, download: `proof-${Number(d.seq)}.json` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    return el("span.muted", {}, "Check it with ", el("code", {}, "vouchgate audit verify --proof"));
+  const foot = el("div.older", { tabindex: -1 });
+  const loadOlder = loader(foot, async (olderSignal) => {
+    const older = await search.next(olderSignal, showProgress(foot));
+    rows.append(...older);
+    if (foot.isConnected) place.keep({ readDownTo: search.before ?? 0 });
+    return footer(older.length);
   });
-  return el("div.body", {},
-    detections(d), d.provenance?.length > 0 && el("ul.arguments", {}, d.provenance.map(argument)),
-    el("div.chips", {},
-      d.session_id && el("a.button", { href: `#session?${new URLSearchParams({ id: d.session_id })}` }, "See the session"),
-      el("button", { type: "button", click: prove }, `Save a proof of record ${d.seq}`), outcome),
-    rawRecord(d));
+  const button = (words) => el("button", { type: "button", click: () => loadOlder().then(() => foot.focus({ preventScroll: true })) }, words);
+  function footer(added) {
+    if (added > 0) return search.before !== null && button("Older");
+    if (search.before !== null) return [el("p.muted", {}, `No ${rows.hasChildNodes() ? "other " : ""}match as far back as ${position()}.`), button("Look further")];
+    return rows.hasChildNodes() ? el("p.muted", {}, "There are no older ones.") : nothingFound(search);
+  }
+  return [rows, show(foot, footer(found))];
+}
+
+function nothingFound({ filters, incomplete }) {
+  if (filters.size > 0) return empty("No decision matches", el("p", {}, "Loosen the filters. Tool, rule and session match the start of a name."));
+  if (incomplete) return empty("No decisions in this ledger", el("p", {}, "There may have been some before: see its state above."));
+  return empty("No decisions yet", el("p", {}, "They appear here once an application calls ", el("code", {}, "POST /v1/scan"), " or opens a session."));
 }

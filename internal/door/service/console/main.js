@@ -2,6 +2,7 @@ import { call, hasToken, setToken } from "./api.js";
 import { demoView } from "./demo.js";
 import { el, failure, show } from "./dom.js";
 import { ledgerView } from "./ledger.js";
+import { leavePlace, Place } from "./place.js";
 import { playgroundView } from "./playground.js";
 import { sessionView } from "./session.js";
 
@@ -9,7 +10,7 @@ const main = document.querySelector("main");
 const nav = document.querySelector("nav");
 const signOut = document.querySelector("#sign-out");
 
-/** What this token may do, and the policy's thresholds. It is null until signed in. */
+/** What this token may do. It is null until signed in. */
 let settings = null;
 
 function route() {
@@ -23,7 +24,7 @@ function route() {
     link.hidden = !views.has(link.hash.slice(1));
     link.ariaCurrent = link.hash === `#${current === "session" ? "ledger" : current}` ? "page" : null;
   }
-  show(main, views.get(current)(new URLSearchParams(query), settings));
+  show(main, views.get(current)(new URLSearchParams(query), new Place()));
   document.title = `${main.querySelector("h1").textContent} · Vouchgate`;
 }
 
@@ -31,6 +32,7 @@ function showSignIn() {
   const refused = hasToken();
   setToken(null);
   settings = null;
+  leavePlace();
   nav.hidden = signOut.hidden = true;
   const input = el("input", { id: "token", type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
   const submit = (event) => {
@@ -49,6 +51,7 @@ function showSignIn() {
 
 async function start() {
   if (location.hash.startsWith("#token=")) {
+    leavePlace();
     setToken(location.hash.slice("#token=".length));
     history.replaceState(null, "", "#playground");
   }
@@ -87,9 +90,9 @@ signOut.addEventListener("click", () => {
 });
 addEventListener("signed-out", () => hasToken() && showSignIn());
 addEventListener("hashchange", () => {
+  scrollTo(0, 0);
   route();
   main.focus({ preventScroll: true });
-  scrollTo(0, 0);
 });
 offerThemes();
 start();
