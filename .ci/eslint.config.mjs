@@ -7,5 +7,5 @@ const globals = require("globals");
 export default [
   require("@eslint/js").configs.recommended,
   { files: ["**/console/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["**/*.test.mjs", "bench/sdk/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["**/*.test.mjs", "**/testdata/browser.mjs", "bench/sdk/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -78,6 +78,12 @@ export function disclosure(tag, place, summary, content) {
   return details;
 }
 
+/** Fills a disclosure at once, so that the page can be scrolled by its true size. @param {HTMLDetailsElement} details @param {boolean} open */
+export function setOpen(details, open) {
+  details.open = open;
+  details.dispatchEvent(new Event("toggle"));
+}
+
 /** @param {Error} error @param {() => void} retry */
 export function failure(error, retry) {
   return el("div.failure", { role: "alert" }, el("p", {}, outside(error.message)), el("button", { type: "button", click: retry }, "Try again"));

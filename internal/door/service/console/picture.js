@@ -1,7 +1,7 @@
 // A session's calls in order, with a line from each source to each argument that it fed.
 import { when } from "./chart.js";
 import { argument, detections, meaningOf, rawRecord, verdict } from "./decision.js";
-import { count, disclosure, el, outside, tone } from "./dom.js";
+import { count, disclosure, el, outside, setOpen, tone } from "./dom.js";
 import { stateBadge, stateNote } from "./integrity.js";
 import { drawLines } from "./lines.js";
 import { allArguments, decisionKey, drawSafely, subject } from "./record.js";
@@ -15,14 +15,18 @@ export function picture(entries, at) {
   for (const entry of entries) {
     const card = drawSafely(entry, "li.call", () => flow.add(entry));
     if (!card.parentNode) flow.calls.append(card);
-    if (entry.record.seq !== at) continue;
-    card.classList.add("chosen");
-    card.ariaCurrent = "true";
-    card.querySelector("details")?.setAttribute("open", "");
+    if (entry.record.seq === at) choose(card);
   }
   const figure = el("div.flow", {}, flow.sources, flow.calls);
   drawLines(figure, flow.links);
   return figure;
+}
+
+function choose(card) {
+  card.classList.add("chosen");
+  card.ariaCurrent = "true";
+  const details = card.querySelector("details");
+  if (details) setOpen(details, true);
 }
 
 // Ids repeat: some callers count afresh each turn, and so does each gateway of a shared session.

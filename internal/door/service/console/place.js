@@ -1,5 +1,6 @@
 // A view's place is kept in its entry of the browser's history, so Reload and Back return to it.
 // An element with data-place can be returned to, and is opened again if it is a <details>.
+import { setOpen } from "./dom.js";
 
 history.scrollRestoration = "manual"; // the browser would scroll before the view has loaded
 
@@ -50,10 +51,7 @@ export class Place {
     const { open, anchor, anchorTop, scrolled } = this.kept;
     if (!open) return onFirstVisit?.();
     const wasOpen = new Set(open);
-    for (const element of landmarks().filter((landmark) => landmark.localName === "details")) {
-      element.open = wasOpen.has(element.dataset.place);
-      element.dispatchEvent(new Event("toggle")); // at once, since what it adds moves the anchor
-    }
+    for (const details of document.querySelectorAll("main details[data-place]")) setOpen(details, wasOpen.has(details.dataset.place));
     const landmark = landmarks().find((element) => element.dataset.place === anchor);
     scrollTo(0, landmark ? scrollY + landmark.getBoundingClientRect().top - anchorTop : scrolled);
   }

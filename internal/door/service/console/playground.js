@@ -5,8 +5,8 @@ import { keepDraft, keptDraft } from "./draft.js";
 import { examples } from "./examples.js";
 
 const stages = {
-  input: { name: "Prompt", hint: "What a user types to the model. It is checked for attempts to override or extract the model's instructions." },
-  context: { name: "Document", hint: "What the model reads: a page, a mail or a tool's result. Here, any order to the model is suspect." },
+  input: { name: "Prompt", hint: "What a user types to the model. It is checked for attacks on the model's instructions." },
+  context: { name: "Document", hint: "What the model reads: a page, a mail or a tool's result. It is also checked for orders that data has no business giving." },
   output: { name: "Answer", hint: "What the model says. It is checked for secrets, personal data and links that carry data out." },
 };
 
