@@ -52,8 +52,10 @@ export function ledgerView(query, place) {
 }
 
 function filter(name, value) {
+  // An address may hold a value that is not offered, and to drop it would select everything.
+  const options = () => (choices[name].some(([option]) => option === value) ? choices[name] : [...choices[name], [value, value]]);
   const control = name in choices
-    ? el("select", { name }, choices[name].map(([option, words]) => el("option", { value: option, selected: option === value }, words)))
+    ? el("select", { name }, options().map(([option, words]) => el("option", { value: option, selected: option === value }, words)))
     : el("input", { name, value, type: "search", placeholder: "Starts with", autocomplete: "off", spellcheck: "false" });
   return el("label", {}, el("span.label", {}, labels[name]), control);
 }
