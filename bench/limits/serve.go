@@ -102,6 +102,10 @@ var serveTrials = []trial{
 			r.vouchgate(join(toDana, times(n-1, call("get_time", "{}"))), "gate", "--audit", "audit.jsonl")
 			return r.listen("serve", "--audit", "audit.jsonl").get("/v1/ledger/records?tool=send_email")
 		}},
+	{row: "Console: Requests of one search", source: "internal/door/service/console/ledger.js:mostRequests", test: "internal/door/service.TestTheConsoleInChromium"},
+	{row: "Console: Rows loaded again by Reload or Back", source: "internal/door/service/console/ledger.js:mostRestored", test: "internal/door/service.TestTheConsoleInChromium"},
+	{row: "Console: Records in a session's picture", source: "internal/door/service/console/session.js:mostRecords", test: "internal/door/service.TestTheConsoleInChromium"},
+	{row: "Console: Requests for those records", source: "internal/door/service/console/session.js:mostRequests", test: "internal/door/service.TestTheConsoleInChromium"},
 	{row: "serve: Time for headers", pace: waiting, source: "internal/door/service.headerTimeout", margin: 25, below: allowed, above: "closed",
 		try: func(r *run, n int) string { return r.listen("serve").lateHeaders("/v1/scan", hello, n) }},
 	{row: "serve: Time for a body", pace: waiting, source: "internal/door/service.readTimeout", margin: 10, below: allowed, above: "status 408 & 1m",

@@ -45,7 +45,10 @@ func (s *Service) reading(x *exchange, work func(context.Context) (any, error)) 
 
 // checking is reading for work that checks the records against the checkpoint.
 func (s *Service) checking(x *exchange, work func(context.Context) (any, error)) (any, error) {
-	_ = s.Storage.Sign() // a ledger that cannot be signed is the one to look at
+	// A ledger that cannot be signed is the one to look at. The failure may be told only once.
+	if err := s.Storage.Sign(); err != nil && s.complaints.Allow() {
+		s.Log.Error("the ledger was not signed", "error", err)
+	}
 	return s.reading(x, work)
 }
 

@@ -6,7 +6,7 @@ import { count, el, failure, outside, show } from "./dom.js";
 const states = {
   pending: ["neutral", "not signed yet", "It was written with the key, and no checkpoint covers it yet."],
   unproven: ["flag", "unproven", "It was written with the key, but a fault lies between it and the signed checkpoint."],
-  altered: ["block", "altered", "It is not as it was written. Believe nothing that it says."],
+  altered: ["block", "altered", "Believe nothing that it says."],
 };
 
 // A state that is not understood counts as the worst.
@@ -71,7 +71,7 @@ export class LedgerState {
       whole?.error && failure(new Error(`The ledger was not verified. ${whole.error.message}`), () => this.verify()),
       faults.length === 0 && !whole && el("span.muted", {}, "Verifying…"),
       faults.length === 0 && whole?.verified && describeSound(whole),
-      this.#restart && describeRestart(this.#restart));
+      this.#restart && !faults.some((fault) => fault.replaced) && describeRestart(this.#restart)); // such a fault tells of it
   }
 }
 

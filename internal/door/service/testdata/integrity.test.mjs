@@ -106,8 +106,7 @@ test("a replaced ledger says so, also once it is acknowledged", () => audit("led
 
   await post("/v1/scan", { text: "Where is my order?" });
   await refresh(page);
-  await sees(page, /Not verified.*vouchgate audit restart/);
-  await sees(page, "This ledger replaced another");
+  await sees(page, /Not verified: this ledger replaced another.*vouchgate audit restart/);
   await inspect(page, "replaced");
 
   await backstage("acknowledge", "The disk failed");
