@@ -31,7 +31,7 @@ func (c *cluster) erase() {
 }
 
 func TestAPageHasItsStatesAndTheAnswersToItsQuestions(t *testing.T) {
-	inBothStores(t, func(t *testing.T, c *cluster) {
+	inBothStores(t, func(_ *testing.T, c *cluster) {
 		s := c.replica()
 		s.send(s.newSession(), `{"type":"request","text":"Mail the report."},{"type":"context","text":"The report is late."},
 			{"type":"call","id":"1","tool":"send_email","args":{"to":"kim@other.example"}},{"type":"approve","id":"1"}`, 200)
