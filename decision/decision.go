@@ -104,6 +104,8 @@ type Detection struct {
 	// Advice tells the operator more than the model may be told. What lifts a refusal is in [Decision.Remedies].
 	Advice   string   `json:"advice,omitempty"`
 	Evidence Evidence `json:"evidence,omitzero"`
+	// Cause is set by the gate.
+	Cause Cause `json:"cause,omitzero"`
 }
 
 // Evidence points at the text behind a detection.

@@ -12,6 +12,8 @@ type Outcome struct {
 	SessionID string    `json:"session_id,omitempty"`
 	CallID    string    `json:"call_id,omitempty"`
 	ToolName  string    `json:"tool_name,omitempty"`
+	// Server is the tool's, where the door names one. Only a result has it.
+	Server string `json:"server,omitempty"`
 	// DecisionID is that of the call's latest decision. It is empty for a call
 	// that was never put to the gate.
 	DecisionID string `json:"decision_id,omitempty"`

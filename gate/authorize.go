@@ -84,6 +84,7 @@ func (s *Session) decide(c *pending) (d decision.Decision) {
 			fail(rule.GateError, "the gate failed while deciding this call", "This is a fault in Vouchgate: please report it.")
 		}
 		r.keepStrongest()
+		r.noteCauses()
 		s.maskParts(call, keys.Question, r.passages, d.Provenance, r.refusals)
 		c.remedies.Allowances = r.withoutSecrets(c.remedies.Allowances)
 		r.conclude(&d)

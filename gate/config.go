@@ -80,6 +80,8 @@ type Config struct {
 	// Tools is keyed by a tool's name, or by "server/name" for one server's. In a key, "*"
 	// stands for any text. An exact key wins over these, and a longer one over a shorter.
 	Tools map[string]ToolPolicy `json:"tools,omitempty"`
+	// Refine changes single things about tools, and keeps the rest of their policies.
+	Refine []Refinement `json:"refine,omitempty"`
 	// Rules are the operator's own limits, which come first and are final.
 	Rules Rules `json:"rules,omitzero"`
 	// MaxSessionBytes bounds the text that a session takes in: 256 MiB by default,
@@ -98,6 +100,9 @@ func (c Config) Validate() error {
 	)
 	for _, folder := range c.Workspaces {
 		err = cmp.Or(err, coding.CheckWorkspace(folder))
+	}
+	for _, refinement := range c.Refine {
+		err = cmp.Or(err, refinement.validate())
 	}
 	if err != nil {
 		return err

@@ -84,6 +84,11 @@ func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
 	if s.replayed != nil {
 		return s.replayed.Policy, s.replayed.Declared
 	}
+	policy, declared = s.unrefinedPolicyFor(call)
+	return s.refined(call, policy), declared
+}
+
+func (s *Session) unrefinedPolicyFor(call Call) (policy ToolPolicy, declared bool) {
 	if call.Server != "" {
 		if policy, ok := s.config.Tools[call.Server+"/"+call.Tool]; ok {
 			return policy, true

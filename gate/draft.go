@@ -57,6 +57,8 @@ type inferred struct {
 	cues       memo[[2]string, cues]
 	fields     memo[string, roles.Field]
 	sources    memo[string, roles.Source]
+	// refinements holds those of the config by their tools' names.
+	refinements map[string][]refinement
 }
 
 // memo holds the latest results of a function of short texts.

@@ -151,7 +151,7 @@ func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 
 		sent := s.echoOf(&args, paths, policy.Effect, result.Error)
 		r := s.newReader(index.Source{Name: "tool:" + call.Tool, CallID: call.ID, Pointed: s.pointsAtSource(&args)}, sent)
-		r.policy, r.distrusted = policy.Result, !allowed || result.Error
+		r.policy, r.labels, r.distrusted = policy.Result, s.labelsFor(call), !allowed || result.Error
 		r.changed = policy.Effect != EffectRead && policy.Effect != EffectFetch
 		r.doubt, r.site = doubted, s.namedSiteOf(&args, policy)
 		if declared && s.passesCleanly(&args, policy) {

@@ -144,6 +144,7 @@ func (r *reader) infer(node *tree.Node, keys []string) {
 		}
 		return
 	}
+	r.vouchRefined(text, keys)
 	short := len(text) <= maxFieldBytes && strings.Count(text, " ") < maxFieldWords && !strings.Contains(text, "\n")
 	switch {
 	case text == "":

@@ -37,7 +37,7 @@ func score(action decision.Action, id rule.ID) float64 {
 }
 
 func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, problem string) {
-	if r.allowsValue(id, v) {
+	if r.accepts(id, v) || r.allowsValue(id, v) {
 		return
 	}
 	if v.from.Unknown() {
@@ -63,6 +63,7 @@ func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, probl
 func (r *review) quote(v *value, evidence decision.Evidence) {
 	latest := &r.refusals[len(r.refusals)-1]
 	latest.argument, latest.detection.Evidence, latest.need = v.argument, evidence, need{values: []value{*v}}
+	latest.quoted = &latest.need.values[0]
 }
 
 // refuseGuarded refuses text that must not leave, and quotes none of it.

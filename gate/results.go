@@ -22,10 +22,14 @@ const maxFileNameWords = 5
 type reader struct {
 	session *Session
 	policy  ResultPolicy
-	base    index.Source
-	sent    *index.Echo
+	// labels are the refinements of the policy.
+	labels []Refinement
+	base   index.Source
+	sent   *index.Echo
 	// distrusted results keep only the labels that tighten.
 	distrusted bool
+	// labelledByPolicy is true while a value is read of which the policy says who wrote it.
+	labelledByPolicy bool
 	// changed is true for the result of a call that had an effect.
 	changed bool
 	// outside is set once any of the result has counted as outside text.
@@ -159,7 +163,13 @@ func (r *reader) walk(node *tree.Node, keys []string, parents []*tree.Node) {
 			r.parents, r.object = nil, nil
 			return
 		}
+		byPolicy := field.Path != "" || r.policy.Label != "" && r.policy.Label != LabelAuto
+		if !byPolicy && r.readRefined(node.Text, keys) {
+			return
+		}
+		r.labelledByPolicy = byPolicy
 		r.labelled(node.Text, field, keys)
+		r.labelledByPolicy = false
 		if field.NamedBy != "" && len(parents) > 0 && !r.distrusted {
 			r.noteName(node.Text, field.Field, parents[len(parents)-1])
 		}
@@ -325,6 +335,7 @@ func (r *reader) outsideText(text string, origin decision.Origin, keys []string,
 func (r *reader) outsideFrom(text string, from index.SourceID, how index.Reach) {
 	s := r.session
 	r.outside = true
+	r.notePlace(text, from)
 	s.index.AddOutsideText(text, from, how, r.sent)
 	if whose := s.config.FetchLinks; whose == LinksAny || whose == LinksMembers && s.index.Source(from).Origin == decision.OriginMember {
 		s.index.AddFetchable(text, r.sent, r.changed, nil)

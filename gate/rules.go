@@ -34,6 +34,7 @@ type refusal struct {
 	detection decision.Detection
 	// argument is the one whose value the detection quotes.
 	argument string
+	quoted   *value
 	need     need
 }
 

@@ -20,8 +20,9 @@ type setting struct {
 
 // policyInForce is the policy that a process had for a tool.
 type policyInForce struct {
-	Policy   ToolPolicy `json:"policy"`
-	Declared bool       `json:"declared"`
+	Policy   ToolPolicy   `json:"policy"`
+	Declared bool         `json:"declared"`
+	Labels   []Refinement `json:"labels,omitempty"`
 }
 
 // configs holds the settings and policies in the store. Each is stored once, and
@@ -80,7 +81,7 @@ func (s *Session) append(e entry.Entry) (err error) {
 			}
 		}
 		policy, declared := s.policyFor(e.Call)
-		if e.Policy, err = s.numberOf(entry.Policy, policyInForce{policy, declared}); err != nil {
+		if e.Policy, err = s.numberOf(entry.Policy, policyInForce{policy, declared, s.labelsFor(e.Call)}); err != nil {
 			return err
 		}
 		e.Setting = s.own

@@ -63,7 +63,7 @@ func (s *Session) record(call gate.Call, result gate.Result, read *reading) {
 	if !slices.ContainsFunc(s.guard.Sinks, takesOutcomes) {
 		return
 	}
-	outcome := decision.Outcome{Result: describeResult(result, untrusted)}
+	outcome := decision.Outcome{Server: secret.MaskAll(call.Server, secret.Credential), Result: describeResult(result, untrusted)}
 	if before.DecisionID != "" && before.State != journal.Returned {
 		outcome.DecisionID, outcome.Result.Microseconds = before.DecisionID, returned.Sub(before.Decided).Microseconds()
 	}

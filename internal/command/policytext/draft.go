@@ -45,7 +45,7 @@ func Draft(tools []gate.Tool, profile string) (text, summary string, err error) 
 		return "", "", err
 	}
 	var file bytes.Buffer
-	if err := report.Write(&file, draftTemplate, d, template.FuncMap{"yaml": yamlText, "shorten": printable.Shorten}); err != nil {
+	if err := report.Write(&file, draftTemplate, d, template.FuncMap{"yaml": YAMLText, "shorten": printable.Shorten}); err != nil {
 		return "", "", err
 	}
 	if _, err := policy.Parse("the draft", file.Bytes()); err != nil {
@@ -114,7 +114,7 @@ func (e *draftEntry) Doubts() []string {
 		case d.Argument == "*" && e.Effect != "":
 			doubts = append(doubts, "the schema does not name all arguments, so their roles are told at each call. List those that matter.")
 		case d.Role == gate.RoleParty && d.Kind == "":
-			doubts = append(doubts, "the kind of "+yamlText(d.Argument)+" is unknown, so each value's shape decides. Add one, such as email or name.")
+			doubts = append(doubts, "the kind of "+YAMLText(d.Argument)+" is unknown, so each value's shape decides. Add one, such as email or name.")
 		}
 	}
 	if len(e.Result.Fields) > 0 {
@@ -163,8 +163,8 @@ var (
 	yamlKeyword = wordlist.Pattern(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 )
 
-// yamlText writes a scalar on one line. YAML knows all of Go's escapes.
-func yamlText(s string) string {
+// YAMLText writes a scalar on one line. YAML knows all of Go's escapes.
+func YAMLText(s string) string {
 	if yamlPlain().MatchString(s) && !yamlKeyword().MatchString(s) {
 		return s
 	}

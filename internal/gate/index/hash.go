@@ -45,6 +45,7 @@ const (
 	asArgument           // in an echo: a whole argument that may be a relative path
 	asWord               // in an echo: a word
 	asDerived
+	Held // what a part of a tool's results has held; last, since stored keys depend on these numbers
 )
 
 // hasher holds an index's secrets. They leave its process only inside a snapshot,
