@@ -82,12 +82,19 @@ func (a *auditCommand) newExport() *cobra.Command {
 }
 
 func (a *auditCommand) withFilter(cmd *cobra.Command) *cobra.Command {
-	const moment = "`TIME`: a date, a date and time, or a span before now such as 2h"
 	flags, filter := cmd.Flags(), &a.filter
-	flags.StringVar(&filter.Session, "session", "", "only the session whose id starts with `ID`")
 	flags.StringVar(&filter.Tool, "tool", "", "only calls of a tool whose name starts with `NAME`")
 	flags.StringVar(&filter.Rule, "rule", "", "only decisions with a rule whose id starts with `RULE`")
 	flags.StringSliceVar(&filter.Actions, "action", nil, "only these `VERDICTS`, such as ask,block")
+	cmd.PreRunE = func(*cobra.Command, []string) error { return filter.Validate() }
+	return a.withSpan(cmd)
+}
+
+// withSpan adds the filters that keep whole stretches of a session.
+func (a *auditCommand) withSpan(cmd *cobra.Command) *cobra.Command {
+	const moment = "`TIME`: a date, a date and time, or a span before now such as 2h"
+	flags, filter := cmd.Flags(), &a.filter
+	flags.StringVar(&filter.Session, "session", "", "only the session whose id starts with `ID`")
 	flags.Func("from", "only records from "+moment, func(text string) (err error) {
 		filter.From, err = audit.ParseTime(text, time.Now())
 		return err
@@ -96,7 +103,6 @@ func (a *auditCommand) withFilter(cmd *cobra.Command) *cobra.Command {
 		filter.Until, err = audit.ParseEnd(text, time.Now())
 		return err
 	})
-	cmd.PreRunE = func(*cobra.Command, []string) error { return filter.Validate() }
 	return cmd
 }
 

@@ -71,7 +71,7 @@ func newRootCommand(std streams) *cobra.Command {
 		withHome(newApproveCommand(std)),
 		withHome(newAllowCommand(std)),
 		group(&cobra.Command{Use: "policy", Short: "Work with policy files"},
-			newPolicyTestCommand(std),
+			newPolicySuggestCommand(std), newPolicyTestCommand(std),
 			newPolicyCheckCommand(std), newPolicyDraftCommand(std), newPolicyExplainCommand(std)),
 		withHome(newAuditCommand(std)),
 		withHome(newPinsCommand(std)),

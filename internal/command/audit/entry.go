@@ -25,6 +25,8 @@ type Entry struct {
 	ToolName   string    `json:"tool_name"`
 	DecisionID string    `json:"decision_id"`
 
+	// Server is a result's.
+	Server string `json:"server"`
 	// An outcome has one of these.
 	Answer decision.Answer  `json:"answer"`
 	Result *decision.Result `json:"result"`

@@ -1,0 +1,143 @@
+package tune
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
+)
+
+// maxChanges is how many are suggested at once, each listed value counting as one.
+const maxChanges = 200
+
+// verdict is what is to be done about one refusal: all of some changes, or nothing for a reason.
+type verdict struct {
+	*refusal
+	remedies []remedy
+	left     reason
+}
+
+// support is what speaks for and against a change.
+type support struct {
+	session                   journal.Digest
+	recurs, approved, opposed bool
+}
+
+// weigh decides about each refusal, given the refinements that the policy has.
+func (l *Ledger) weigh(present []gate.Refinement) []verdict {
+	verdicts, supports := make([]verdict, len(l.refusals)), map[change]support{}
+	for i, r := range l.refusals {
+		v := verdict{refusal: r, left: r.bar()}
+		for j := range r.objections {
+			v.remedies = append(v.remedies, l.remedyFor(r.tool, &r.objections[j]))
+		}
+		v.testify(supports)
+		verdicts[i] = v
+	}
+	has := changesOf(present)
+	for i := range verdicts {
+		v := &verdicts[i]
+		for _, needed := range v.remedies {
+			if !has[needed.change] {
+				v.left = cmp.Or(v.left, needed.none, supports[needed.change].lacks(needed.needs))
+			}
+		}
+		if v.left == "" && !slices.ContainsFunc(v.remedies, func(needed remedy) bool { return !has[needed.change] }) {
+			v.left = inPolicy
+		}
+		for j := range v.remedies {
+			v.remedies[j].present = has[v.remedies[j].change]
+		}
+	}
+	keepMostUseful(verdicts)
+	return verdicts
+}
+
+// testify notes what a call says of the changes that would help it.
+func (v *verdict) testify(supports map[change]support) {
+	unwanted := v.left == attack || v.left == declined || v.left == secretLeaving
+	for i, needed := range v.remedies {
+		if unwanted {
+			supports[needed.change] = support{opposed: true}
+			// A weaker role would soften this refusal, whatever else it needs.
+			supports[roleOfArgument(v.tool, &v.objections[i])] = support{opposed: true}
+		} else if v.left == "" {
+			s, seen := supports[needed.change]
+			s.recurs = s.recurs || seen && s.session != v.session
+			s.session, s.approved = v.session, s.approved || v.answer == decision.AnswerApproved
+			supports[needed.change] = s
+		}
+	}
+}
+
+func (s support) lacks(needed proof) reason {
+	switch {
+	case s.opposed:
+		return likeAttack
+	case s.approved, needed == nothing:
+		return ""
+	case needed == approval:
+		return needsApproval
+	case !s.recurs:
+		return needsRecurrence
+	}
+	return ""
+}
+
+// changes returns the new ones that a call needs, each once.
+func (v *verdict) changes() (needed []change) {
+	for _, r := range v.remedies {
+		if v.left == "" && !r.present && !slices.Contains(needed, r.change) {
+			needed = append(needed, r.change)
+		}
+	}
+	return needed
+}
+
+// keepMostUseful leaves the calls that need a change beyond the limit.
+func keepMostUseful(verdicts []verdict) {
+	lifts := map[change]int{}
+	for i := range verdicts {
+		for _, c := range verdicts[i].changes() {
+			lifts[c]++
+		}
+	}
+	ranked := slices.SortedFunc(maps.Keys(lifts), func(a, b change) int { return cmp.Or(lifts[b]-lifts[a], a.compare(b)) })
+	for _, c := range ranked[min(len(ranked), maxChanges):] {
+		delete(lifts, c)
+	}
+	for i := range verdicts {
+		if slices.ContainsFunc(verdicts[i].changes(), func(c change) bool { return lifts[c] == 0 }) {
+			verdicts[i].left = tooMany
+		}
+	}
+}
+
+func (c change) compare(other change) int {
+	return cmp.Or(cmp.Compare(c.form, other.form), cmp.Compare(c.tool, other.tool), cmp.Compare(c.server, other.server),
+		cmp.Compare(c.path, other.path), cmp.Compare(c.to, other.to))
+}
+
+func changesOf(refinements []gate.Refinement) map[change]bool {
+	changes := map[change]bool{}
+	for _, f := range refinements {
+		add := func(form form, to string) { changes[change{form, f.Server, f.Tool, f.Field + f.Argument, to}] = true }
+		switch {
+		case f.Field != "":
+			add(label, string(f.Role))
+		case f.Role != "":
+			add(role, string(f.Role))
+		case f.From != "":
+			add(source, f.From)
+		case f.Stakes != "":
+			add(stakes, string(f.Stakes))
+		}
+		for _, text := range f.Values {
+			add(value, text)
+		}
+	}
+	return changes
+}
