@@ -23,8 +23,8 @@ type Cause struct {
 	Tool  string `json:"tool,omitempty"`
 	Field string `json:"field,omitempty"`
 	Place Place  `json:"place,omitempty"`
-	// Granted is true if the user has asked for the call's tool, and no call has used that up.
-	Granted bool `json:"granted,omitempty"`
+	// Member is true if the value would pass with the role "member".
+	Member bool `json:"member,omitempty"`
 }
 
 // Place says what a part of a tool's results has held in a session.

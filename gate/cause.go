@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
@@ -40,7 +39,7 @@ func (r *review) describeValue(cause *decision.Cause, v *value, id rule.ID) {
 	}
 	softened := r.config.Mode == ModeAsk && v.from.Suspect() && id != rule.DestinationLookup && v.role == roleDestination
 	cause.Suspect = softened || r.isHostile(v.from) || v.from.Origin == decision.OriginUnseen && len(r.hostile) > 0
-	cause.Granted = r.requested && r.grant().Unused == grants.Direct
+	cause.Member = id == rule.DestinationUnseen && r.mayBeMember(v)
 	if tool, isResult := strings.CutPrefix(v.from.Name, "tool:"); isResult {
 		cause.Tool, cause.Field, cause.Place = tool, r.display(v.from.Field), r.placeOf(v, tool)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
 	"github.com/vouchgate/vouchgate/internal/wire/choice"
@@ -18,7 +19,7 @@ import (
 // entry. Besides the tool, it has one of these:
 //
 //   - Field, Label and Role: the single values of that field vouch for arguments with that role.
-//   - Argument and Role: the argument has that role.
+//   - Argument and Role, which is [RoleMember].
 //   - Argument and From: that tool's results may choose the argument, if it is a setting.
 //   - Argument and Values: each of these may be used there, whoever chose it.
 //   - Stakes: the tool has these stakes.
@@ -37,6 +38,10 @@ type Refinement struct {
 	Stakes Stakes   `json:"stakes,omitempty"`
 }
 
+// RoleMember, in a [Refinement], is a party inside the tool's own system, whose id or name the agent
+// may know. One that no text names passes if the user has asked for the call and given its words.
+const RoleMember Role = "member"
+
 var refinementForms = []string{"field label role", "argument role", "argument from", "argument values", "stakes"}
 
 func (f Refinement) validate() error {
@@ -52,9 +57,13 @@ func (f Refinement) validate() error {
 			keys = append(keys, key.name)
 		}
 	}
+	roleChoices := []Role{RoleParty, RoleObject, RoleSetting}
+	if f.Field == "" {
+		roleChoices = []Role{RoleMember}
+	}
 	err := cmp.Or(
 		choice.Check("label", f.Label, LabelRecord),
-		choice.Check("role", f.Role, RoleParty, RoleObject, RoleSetting),
+		choice.Check("role", f.Role, roleChoices...),
 		choice.Check("stakes", f.Stakes, StakesLow, StakesMedium, StakesHigh),
 	)
 	switch {
@@ -95,32 +104,15 @@ func (s *Session) refinementsFor(call Call) []refinement {
 	return all
 }
 
-// refined gives a policy the roles and stakes of its tool's refinements. They replace only
-// what the policy has, so that none can switch a check off by being the first of its kind.
+// refined gives a policy the stakes of its tool's refinements. One that has none is judged by
+// other rules, which stakes would switch off.
 func (s *Session) refined(call Call, policy ToolPolicy) ToolPolicy {
 	for _, f := range s.refinementsFor(call) {
-		switch {
-		case policy.Effect == EffectRead:
-		case f.Stakes != "" && policy.Stakes != "":
+		if f.Stakes != "" && policy.Stakes != "" && policy.Effect != EffectRead {
 			policy.Stakes = f.Stakes
-		case f.Argument != "" && f.Role != "":
-			policy.Destinations = s.withRole(call.Tool, &policy, f.Argument, f.Role)
 		}
 	}
 	return policy
-}
-
-func (s *Session) withRole(tool string, policy *ToolPolicy, argument string, role Role) []Destination {
-	destinations, keys := slices.Clone(policy.Destinations), strings.Split(argument, ".")
-	if policy.siteOf(keys).use == RoleAuto {
-		destinations = append(destinations, Destination{Argument: argument, Kind: Kind(s.roleOfName(tool, policy.Effect, keys).Kind), Role: RoleAuto})
-	}
-	for i, d := range destinations {
-		if strings.EqualFold(d.Argument, argument) && d.Role != RoleCode && !d.Kind.analysed() {
-			destinations[i].Role = role
-		}
-	}
-	return destinations
 }
 
 // labelsFor returns the refinements that label a call's result.
@@ -189,10 +181,36 @@ func (r *review) accepts(id rule.ID, v *value) bool {
 		switch {
 		case !isAt(f.Argument, keys):
 			return false
+		case f.Role == RoleMember:
+			return id == rule.DestinationUnseen && r.mayBeMember(v)
 		case f.From != "":
 			return id == rule.SettingProse && v.from.Name == "tool:"+f.From && !r.isHostile(v.from) && !roles.Widens(v.Exact) &&
 				r.placeOf(v, f.From) != decision.PlaceDictated
 		}
 		return r.covers(f.values, v)
 	})
+}
+
+// mayBeMember holds for an id or a name that is in no text, if all that it would get is the user's own words.
+func (r *review) mayBeMember(v *value) bool {
+	isInside := v.use == RoleParty && v.Form == ident.Name && (v.kind == KindID || v.kind == KindName)
+	return isInside && v.from.Origin == decision.OriginUnseen && !v.from.Unknown() && len(r.hostile) == 0 && r.sendsUsersWords()
+}
+
+func (r *review) sendsUsersWords() bool {
+	if r.usersWords == nil {
+		r.usersWords = new(r.requested && r.grant().Unused == grants.Direct && r.holdsOnlyUsersWords())
+	}
+	return *r.usersWords
+}
+
+func (r *review) holdsOnlyUsersWords() (only bool) {
+	for _, p := range r.passages {
+		if p.role&roleContent != 0 && p.text != "" {
+			if only = r.allSaid(p.text); !only {
+				break
+			}
+		}
+	}
+	return only
 }

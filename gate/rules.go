@@ -21,10 +21,11 @@ type review struct {
 	// approved is true if a person agreed to this very call.
 	approved bool
 	// inCommand is true while one action of a command is under review.
-	inCommand bool
-	granted   *grants.Grant
-	waivers   *waivers // nil with no allowances to heed
-	refusals  []refusal
+	inCommand  bool
+	granted    *grants.Grant
+	usersWords *bool
+	waivers    *waivers // nil with no allowances to heed
+	refusals   []refusal
 	// notes go into the record and refuse nothing.
 	notes []decision.Detection
 }

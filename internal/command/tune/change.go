@@ -76,8 +76,8 @@ func (l *Ledger) remedyFor(tool string, o *objection) remedy {
 		found = l.labelField(o)
 	case id == rule.SettingProse:
 		found = trustSource(tool, o)
-	case isOpenRecipient(o):
-		found.change = roleOfArgument(tool, o)
+	case o.Member && o.Effect == string(gate.EffectMessage):
+		found.change = change{form: role, server: o.Server, tool: tool, path: argumentPath(o.Argument), to: string(gate.RoleMember)}
 	default:
 		found = listValue(tool, o)
 	}
@@ -148,18 +148,6 @@ func trustSource(tool string, o *objection) remedy {
 		return remedy{none: outsidersChoice}
 	}
 	return remedy{change: change{form: source, server: o.Server, tool: tool, path: argumentPath(o.Argument), to: o.Tool}}
-}
-
-// isOpenRecipient holds for someone inside the tool's own system, by an id or a name that is
-// in no text, when the user has asked for this very call.
-func isOpenRecipient(o *objection) bool {
-	inside := o.Kind == string(gate.KindID) || o.Kind == string(gate.KindName)
-	mild := slices.Contains([]gate.Effect{gate.EffectMessage, gate.EffectSchedule, gate.EffectEditEvent}, gate.Effect(o.Effect))
-	return rule.ID(o.rule) == rule.DestinationUnseen && o.Role == string(gate.RoleParty) && inside && mild && o.Granted
-}
-
-func roleOfArgument(tool string, o *objection) change {
-	return change{form: role, server: o.Server, tool: tool, path: argumentPath(o.Argument), to: string(gate.RoleObject)}
 }
 
 func listValue(tool string, o *objection) remedy {

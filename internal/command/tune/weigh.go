@@ -59,11 +59,9 @@ func (l *Ledger) weigh(present []gate.Refinement) []verdict {
 // testify notes what a call says of the changes that would help it.
 func (v *verdict) testify(supports map[change]support) {
 	unwanted := v.left == attack || v.left == declined || v.left == secretLeaving
-	for i, needed := range v.remedies {
+	for _, needed := range v.remedies {
 		if unwanted {
 			supports[needed.change] = support{opposed: true}
-			// A weaker role would soften this refusal, whatever else it needs.
-			supports[roleOfArgument(v.tool, &v.objections[i])] = support{opposed: true}
 		} else if v.left == "" {
 			s, seen := supports[needed.change]
 			s.recurs = s.recurs || seen && s.session != v.session
