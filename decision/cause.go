@@ -7,8 +7,10 @@ type Cause struct {
 	Server string `json:"server,omitempty"`
 	Effect string `json:"effect,omitempty"`
 	Stakes string `json:"stakes,omitempty"`
-	// Suspect is true if the scanner suspects the text that supplied the value or, if none did,
-	// any text of the session. It is also true of what may be a block that the mode has
+	// Requested is true if the gate had seen the user's words.
+	Requested bool `json:"requested,omitempty"`
+	// Suspect is true if the scanner suspects the text that chose the value or, if none is known
+	// to have, any text of the session. It is also true of what may be a block that the mode has
 	// turned into a question.
 	Suspect bool `json:"suspect,omitempty"`
 

@@ -19,7 +19,7 @@ func (r *review) noteCauses() {
 		return
 	}
 	_, secrets := r.maskCall(r.call, r.keys.Question)
-	ofCall := decision.Cause{Server: r.display(r.call.Server), Effect: string(r.policy.Effect), Stakes: string(r.policy.Stakes)}
+	ofCall := decision.Cause{Server: r.display(r.call.Server), Effect: string(r.policy.Effect), Stakes: string(r.policy.Stakes), Requested: r.requested}
 	for i := range r.refusals {
 		refused, cause := &r.refusals[i], ofCall
 		if refused.quoted == nil {
@@ -38,7 +38,8 @@ func (r *review) describeValue(cause *decision.Cause, v *value, id rule.ID) {
 		cause.Kind = string(kindOfForm[v.Form]) // its shape counts for more than its argument's kind
 	}
 	softened := r.config.Mode == ModeAsk && v.from.Suspect() && id != rule.DestinationLookup && v.role == roleDestination
-	cause.Suspect = softened || r.isHostile(v.from) || v.from.Origin == decision.OriginUnseen && len(r.hostile) > 0
+	mayBeDescribed := !v.from.Suspect() || id == rule.DestinationLookup
+	cause.Suspect = softened || r.isHostile(v.from) || mayBeDescribed && len(r.hostile) > 0
 	cause.Member = id == rule.DestinationUnseen && r.mayBeMember(v)
 	if tool, isResult := strings.CutPrefix(v.from.Name, "tool:"); isResult {
 		cause.Tool, cause.Field, cause.Place = tool, r.display(v.from.Field), r.placeOf(v, tool)

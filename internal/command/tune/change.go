@@ -116,11 +116,19 @@ func (l *Ledger) labelField(o *objection) remedy {
 		found.none = notRecorded
 	case strings.Trim(found.path, "*.") == "" || vouchesFor == gate.RoleSetting && opensUp(o.value):
 		found.none = needsPerson
-	case o.Effect == string(gate.EffectPay) && vouchesFor == gate.RoleParty:
+	case isGrave(o) && !o.Requested: // nothing else would check such a call
+		found.needs = approval
+	case isGrave(o) && vouchesFor == gate.RoleParty:
 		found.needs = recurrence
 	}
 	return found
 }
+
+var graveEffects = []gate.Effect{
+	gate.EffectPay, gate.EffectEditPayment, gate.EffectBook, gate.EffectDelete, gate.EffectShare, gate.EffectInvite, gate.EffectCredential,
+}
+
+func isGrave(o *objection) bool { return slices.Contains(graveEffects, gate.Effect(o.Effect)) }
 
 // fieldPattern puts "*" for the keys that are data, as in {"A-1042": {"owner": …}}.
 func fieldPattern(field string) string {
@@ -159,7 +167,7 @@ func listValue(tool string, o *objection) remedy {
 		found.none = outsidersChoice
 	case o.Effect == string(gate.EffectExecute) && strings.ContainsAny(o.value, "$`*"): // the shell completes it
 		found.none = needsPerson
-	case o.Effect == string(gate.EffectPay), !inNoText && !onlyReads && o.Origin != decision.OriginClaimed:
+	case isGrave(o), !inNoText && !onlyReads && o.Origin != decision.OriginClaimed:
 		found.needs = approval
 	case !inNoText, o.Role == string(gate.RoleObject) && !isPath: // most ids are used once
 		found.needs = recurrence

@@ -45,8 +45,8 @@ type item struct {
 	Lifts, Shared, Approved int
 	sessions                map[journal.Digest]bool
 	tools, rules            map[string]bool
-	// Outside is true if outside text chose a listed value.
-	Outside bool
+	// Outside is true if outside text supplied a listed value, and Unrequested if the gate saw no request for a call.
+	Outside, Unrequested bool
 }
 
 // left is the calls of one tool for which nothing is suggested, for one reason.
@@ -119,6 +119,7 @@ func (s *suggestion) gatherItems(verdicts []verdict) {
 				it := itemFor(items, r.change)
 				it.rules[v.objections[j].rule], needed[it] = true, true
 				it.Outside = it.Outside || v.objections[j].Origin != decision.OriginUnseen
+				it.Unrequested = it.Unrequested || !v.objections[j].Requested
 			}
 		}
 		for it := range needed {
