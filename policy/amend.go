@@ -23,17 +23,19 @@ func Amend(path, items string, options ...LoadOption) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	text := plainText(data)
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	if items == "" {
+		return text, nil
+	}
 	added, err := Parse("the refinements", []byte("version: 1\ngate:\n  refine:\n"+indented(items, 4)))
 	if err != nil {
 		return "", err
 	}
 	want := *before
 	want.Gate.Refine = slices.Concat(added.Gate.Refine, before.Gate.Refine)
-
-	text := strings.TrimRight(plainText(data), " ")
-	if !strings.HasSuffix(text, "\n") {
-		text += "\n"
-	}
 	for _, original := range []string{text, inBlocks(text, before)} {
 		amended := withItems(original, items)
 		var after *Policy

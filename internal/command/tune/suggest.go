@@ -65,7 +65,11 @@ func (l *Ledger) Suggest(base *policy.Policy, options ...policy.LoadOption) (tex
 	s.gatherItems(verdicts)
 	s.gatherLeft(verdicts)
 
-	head, items := s.part("head"), s.part("items")
+	head, headErr := s.part("head")
+	items, err := s.part("items")
+	if err := cmp.Or(headErr, err); err != nil {
+		return "", "", err
+	}
 	if base.File() != "" {
 		text, err = policy.Amend(base.File(), items, options...)
 	} else if text = "version: 1\n"; items != "" {
@@ -75,7 +79,10 @@ func (l *Ledger) Suggest(base *policy.Policy, options ...policy.LoadOption) (tex
 	if err != nil {
 		return "", "", err
 	}
-	return withHead(text, head), s.summary(), nil
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") { // JSON that is left as it was takes no comments
+		text = withHead(text, head)
+	}
+	return text, s.summary(), nil
 }
 
 // withHead puts comments first, but below an editor's directive. At the end of a file they
@@ -87,13 +94,11 @@ func withHead(text, head string) string {
 	return head + text
 }
 
-func (s *suggestion) part(name string) string {
+func (s *suggestion) part(name string) (string, error) {
 	var text strings.Builder
 	funcs := template.FuncMap{"yaml": policytext.YAMLText, "quote": strconv.Quote}
-	if err := report.Write(&text, suggestTemplate+`{{template "`+name+`" .}}`, s, funcs); err != nil {
-		panic(err) // the template is built in, and a builder takes every write
-	}
-	return text.String()
+	err := report.Write(&text, suggestTemplate+`{{template "`+name+`" .}}`, s, funcs)
+	return text.String(), err
 }
 
 func (s *suggestion) summary() string {

@@ -432,6 +432,23 @@ components:
             excerpt: {type: string}
             disguises: {type: array, items: {type: string}}
             revealed: {type: string}
+        cause:
+          type: object
+          description: What the gate knew when it objected. It holds names and paths, and no value.
+          properties:
+            server: {type: string}
+            effect: {type: string}
+            stakes: {type: string}
+            requested: {type: boolean}
+            suspect: {type: boolean}
+            argument: {type: string}
+            role: {type: string}
+            kind: {type: string}
+            origin: {type: string}
+            tool: {type: string}
+            field: {type: string}
+            place: {type: string, enum: [field, text, outsider, dictated, unallowed]}
+            member: {type: boolean}
     Remedy:
       type: object
       description: A command that lifts the refusal of a call, for a terminal on the service's machine.
