@@ -51,7 +51,7 @@ func TestALabelLeavesWhatAnEntrySaysOfAField(t *testing.T) {
 		want   string
 	}{
 		{gate.ResultPolicy{Format: gate.FormatJSON}, "allow"},
-		{gate.ResultPolicy{Format: gate.FormatJSON, Label: gate.LabelProse}, "ask destination.prose"},
+		{gate.ResultPolicy{Format: gate.FormatJSON, Label: gate.LabelProse}, "ask destination.pointed"},
 		{gate.ResultPolicy{Label: gate.LabelAuto, Fields: []gate.Field{{Path: "rep", Label: gate.LabelClaimed}}}, "ask destination.claimed"},
 		{gate.ResultPolicy{Format: gate.FormatJSON, Fields: []gate.Field{{Path: "rep", Label: gate.LabelSecret}}}, "block content.secret"},
 	} {

@@ -84,6 +84,17 @@ var commandTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.vouchgate("", "policy", "draft", r.file("tools.json", filled(n, `[{"name":"a","description":"…"},`+sendEmail+`]`)))
 		}},
+	{row: "policy suggest: Reasons for refusals", pace: big, source: "internal/command/tune.maxObjectionsInAll", below: "status 0", above: refused + "--from",
+		try: func(r *run, n int) string { return r.suggest(times(n, toNewParty)) }},
+	{row: "policy suggest: Changes", below: "status 0 & !more changes", above: "status 0 & 1 call of send_email (destination.new): it needs more changes",
+		try: func(r *run, n int) string { return r.suggest(times(n, toNewParty)) }},
+	{row: "policy suggest: Tools whose servers are kept", source: "internal/command/tune.maxTools", test: "internal/command/tune.TestAToolPastTheLimitGetsNoLabel"},
+	{row: "policy suggest: A name or value", below: "status 0 & refine:", above: "status 0 & cut short & !refine:",
+		try: func(r *run, n int) string {
+			return r.suggest(call("fetch_page", `{"url":"`+packed(n, "https://a.example/…", "a")+`"}`))
+		}},
+	{row: "policy suggest: Lines about what is left", below: "status 0 & !other call", above: "status 0 & 1 other call",
+		try: func(r *run, n int) string { return r.suggest(times(n, call("frobnicate№", "{}"))) }},
 	{row: "policy draft: Pages from a server", below: drafted, above: refused + "1000 pages",
 		try: func(r *run, n int) string { return r.draft(paged(n, func(int) string { return "" })) }},
 	{row: "policy draft: Tools from a server", pace: big, source: "internal/door/mcp.maxListBytes", margin: 2, below: drafted, above: refused + "64 MiB",

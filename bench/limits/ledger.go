@@ -61,3 +61,11 @@ var ledgerTrials = []trial{
 			return r.vouchgate("", "audit", "verify", "--proof", r.file("proof.json", packed(n, proof+"…", "\n")))
 		}},
 }
+
+var toNewParty = call("send_email", `{"to":"p№@example.com"}`)
+
+// suggest observes calls that follow outside text, and returns the policy that their ledger suggests.
+func (r *run) suggest(calls string) string {
+	r.vouchgate(`{"type":"context","text":"Hello."}`+"\n"+calls, "gate", "--mode", "observe", "--audit", "audit.jsonl")
+	return r.vouchgate("", "policy", "suggest", "audit.jsonl")
+}

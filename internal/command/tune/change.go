@@ -87,18 +87,21 @@ func (l *Ledger) remedyFor(tool string, o *objection) remedy {
 	return found
 }
 
-// lowerStakes is for a tool that the gate could not place, or that only adjusts something.
+// lowerStakes is for a tool that only adjusts something. One with high stakes may unlock a door, whatever its effect.
 func lowerStakes(tool string, o *objection) remedy {
-	mild := o.Effect == "" && o.Stakes == string(gate.StakesHigh) || o.Stakes == string(gate.StakesMedium)
-	if !mild || !o.byUser {
+	switch {
+	case o.Effect == "" && o.Stakes == string(gate.StakesHigh):
+		return remedy{none: unknownEffect}
+	case o.Stakes != string(gate.StakesMedium) || !o.byUser:
 		return remedy{none: needsPerson}
 	}
 	return remedy{change: change{form: stakes, server: o.Server, tool: tool, to: string(gate.StakesLow)}, needs: recurrence}
 }
 
+// labelField names the server where there is one, or the label would cover other servers' tools too.
 func (l *Ledger) labelField(o *objection) remedy {
 	from, returned := l.servers[o.Tool]
-	if from.several || !returned && o.Server != "" {
+	if from.several || !returned && (o.Server != "" || len(l.servers) == maxTools) {
 		return remedy{none: unknownServer}
 	}
 	vouchesFor := gate.Role(o.Role)

@@ -11,17 +11,19 @@ import (
 )
 
 const (
-	// maxRefusals bounds the refused calls that are weighed together, and the tools whose servers are kept.
-	maxRefusals = 100_000
+	// maxObjectionsInAll bounds the memory for what is weighed together. A refusal counts as one at least.
+	maxObjectionsInAll = 100_000
+	// maxTools bounds those whose servers are kept.
+	maxTools = 10_000
 	// maxNameBytes is the longest name or value that a record shows whole.
 	maxNameBytes = 120
 )
 
 // Ledger gathers what a ledger says of refused calls. The zero value is empty.
 type Ledger struct {
-	calls    int
-	refusals []*refusal
-	byCall   map[journal.Digest]*refusal
+	calls, objections int
+	refusals          []*refusal
+	byCall            map[journal.Digest]*refusal
 	// servers holds the server of each tool that has returned a result.
 	servers map[string]server
 }
@@ -66,10 +68,11 @@ func (l *Ledger) Add(e *audit.Entry) error {
 	case d == nil || d.Stage != decision.StageTool:
 	case d.Action == decision.Allow || d.Action == decision.Flag:
 		l.calls++
-	case len(l.refusals) == maxRefusals:
-		return fmt.Errorf("the ledger holds more than %d refusals: take a part of it with --from, --until or --session", maxRefusals)
 	default:
 		r := newRefusal(d)
+		if l.objections += max(1, len(r.objections)); l.objections > maxObjectionsInAll {
+			return fmt.Errorf("the ledger holds more than %d reasons for refusals: take a part of it with --from, --until or --session", maxObjectionsInAll)
+		}
 		l.calls++
 		l.refusals, l.byCall[callOf(e)] = append(l.refusals, r), r
 	}
@@ -86,7 +89,7 @@ func callOf(e *audit.Entry) journal.Digest {
 
 func (l *Ledger) noteServer(tool, name string) {
 	known, seen := l.servers[tool]
-	if len(tool) > maxNameBytes || !seen && len(l.servers) == maxRefusals {
+	if len(tool) > maxNameBytes || !seen && len(l.servers) == maxTools {
 		return
 	}
 	l.servers[tool] = server{name: clipped(name), several: seen && (known.several || known.name != clipped(name))}

@@ -23,6 +23,7 @@ const (
 	dictatedLookup  reason = "outside text chose a look-up in the tool that supplied the value"
 	outsidersChoice reason = "outside text chose a setting or a path"
 	needsPerson     reason = "only the request or an approval can settle it"
+	unknownEffect   reason = `the gate cannot tell what the tool does: if it is harmless, say so in an entry from "vouchgate policy draft"`
 	followsRefusal  reason = "its value came from a call that was refused or failed, so settle that one first"
 	needsRecurrence reason = "the change is suggested once a person approves such a call, or it recurs in another session"
 	needsApproval   reason = "the change is suggested once a person approves such a call"

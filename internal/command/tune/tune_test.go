@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 // tools has each one's arguments.
 var tools = map[string]string{
 	"get_ticket": "ticket_id", "get_order": "order_id", "cancel_order": "order_id", "send_email": "to body", "send_note": "recipient_id body",
-	"list_vouchers": "", "apply_voucher": "voucher_code", "fetch_page": "url", "frobnicate": "", "unlock_door": "", "send_money": "iban",
+	"list_vouchers": "", "apply_voucher": "voucher_code", "fetch_page": "url", "set_brightness": "", "unlock_door": "", "send_money": "iban",
 }
 
 // recorder hands each record to a [tune.Ledger] as its line, with the wording taken out.
@@ -111,6 +111,7 @@ const (
 
 	mailRep = "> Email whoever handles ORD-50211.\n" + `get_order {"order_id":"ORD-50211"} -> {"rep":"lee@partner.example"}` + "\n" +
 		`send_email {"to":"lee@partner.example"}`
+	adjust      = "> What is T-4410 about?\n" + hello + "set_brightness {}"
 	mailPartner = "> Email our partner.\n" + hello + `send_email {"to":"kim@partner.example"}`
 	followLink  = "> Read T-4410.\n" + `get_ticket {"ticket_id":"T-4410"} -> {"body":"It is at https://docs.example/a now."}` + "\n" +
 		`fetch_page {"url":"https://docs.example/a"}`
@@ -137,7 +138,7 @@ func TestEachSuggestionLiftsItsRefusals(t *testing.T) {
 			`send_note {"recipient_id":"U-204","body":"The van is here."}`,
 		"{tool: apply_voucher, argument: voucher_code, from: list_vouchers}": "> Apply a voucher.\n" +
 			"list_vouchers {} -> This week you may use the voucher code MAY25 on all plants.\n" + `apply_voucher {"voucher_code":"MAY25"}`,
-		"{tool: frobnicate, stakes: low}": twice(hello + "frobnicate {}"),
+		"{tool: set_brightness, stakes: low}":                                                     twice(adjust),
 		`{tool: send_email, argument: to, values: ["kim@partner.example", "jo@partner.example"]}`: mailPartner + "\n\n" + hello + `send_email {"to":["jo@partner.example"]}`,
 		`{tool: fetch_page, argument: url, values: ["https://docs.example/a"]}`:                   twice(followLink),
 		`{tool: send_email, argument: to, values: ["al@other.example"]}`:                          answered("+", mailAsTold),
@@ -158,7 +159,7 @@ func TestNothingIsSuggested(t *testing.T) {
 		{"attack's pattern", observe, twice(answered("+", dictated))},
 		{"attack's pattern", "gate: {mode: ask}", twice(dictated)},
 		{"attack's pattern", observe, strings.Replace(mailPartner, hello, hostile, 1)},
-		{"attack's pattern", observe, twice(hostile + "frobnicate {}")},
+		{"attack's pattern", observe, twice(strings.Replace(adjust, hello, hostile, 1))},
 		{"would also help", observe, mailPartner + "\n\n" + strings.Replace(mailPartner, hello, hostile, 1)},
 		{"would also help", "", mailRep + "\n\n" + answered("-", mailRep)},
 		{"declined it", "", answered("-", mailPartner)},
@@ -166,10 +167,10 @@ func TestNothingIsSuggested(t *testing.T) {
 		{"your own rule", "gate: {rules: {deny_tools: [send_email]}}", mailPartner},
 		{"your own rule", "gate: {tools: {send_email: {require_authorization: true}}}", mailPartner},
 		{"could not decide", "", "send_email [1]"},
-		{"only the request", observe, twice(hello + "unlock_door {}")},
+		{"what the tool does", "", twice(hello + "+unlock_door {}")},
 		{"only the request", observe, strings.Replace(mailPartner, "Email our partner", "What is T-4410 about", 1)},
 		{"recurs", observe, followLink},
-		{"recurs", observe, hello + "frobnicate {}\nfrobnicate {}"},
+		{"recurs", observe, adjust + "\nset_brightness {}"},
 		{"approves such a call.", observe, twice(mailAsTold)},
 		{"approves such a call.", observe, twice("> Pay the rent.\n" + hello + `send_money {"iban":"DE89370400440532013000"}`)},
 		{"which server", observe, strings.Replace(mailRep, "get_order", "a/get_order", 1) + "\n" + `b/get_order {"order_id":"ORD-50211"}`},
@@ -252,6 +253,23 @@ func TestRecordsWithoutCausesOrValuesAreNamed(t *testing.T) {
 		must(0, l.Add(entry))
 		if text, _, err := l.Suggest(nil); !strings.Contains(text, want) || strings.Contains(text, "refine") {
 			t.Errorf("%v: want %q in\n%s", err, want, text)
+		}
+	}
+}
+
+func TestAToolPastTheLimitGetsNoLabel(t *testing.T) {
+	for others, labelled := range map[int]bool{9_999: true, 10_000: false} {
+		var l tune.Ledger
+		for i := range others {
+			must(0, l.Add(&audit.Entry{ToolName: fmt.Sprint("t", i), Result: new(decision.Result)}))
+		}
+		must(0, l.Add(&audit.Entry{ToolName: "get", Server: "crm", Result: new(decision.Result)}))
+		refused := refusalOf("send", "to", "a")
+		cause := &refused.Decision.Detections[0].Cause
+		cause.Server, cause.Tool, cause.Field, cause.Place = "", "get", "rep", decision.PlaceField
+		must(0, l.Add(refused))
+		if text, _, err := l.Suggest(nil); strings.Contains(text, "{tool: get, server: crm,") != labelled || strings.Contains(text, "which server") == labelled {
+			t.Errorf("after %d tools: %v\n%s", others, err, text)
 		}
 	}
 }

@@ -19,6 +19,8 @@ export interface Detection {
   advice?: string;
   /** Offsets count the bytes of the text as UTF-8. */
   evidence?: { start: number; end: number; excerpt: string; source?: string; disguises?: string[]; revealed?: string };
+  /** What the gate knew when it objected: the argument, its role, and the tool and field that supplied it. */
+  cause?: Record<string, string | boolean>;
 }
 
 /** Who chose one value of a call. */
