@@ -91,7 +91,7 @@ var commandTrials = []trial{
 	{row: "policy suggest: Tools whose servers are kept", source: "internal/command/tune.maxTools", test: "internal/command/tune.TestAToolPastTheLimitGetsNoLabel"},
 	{row: "policy suggest: A name or value", below: "status 0 & refine:", above: "status 0 & cut short & !refine:",
 		try: func(r *run, n int) string {
-			return r.suggest(call("fetch_page", `{"url":"`+packed(n, "https://a.example/…", "a")+`"}`))
+			return r.suggest(times(1, call("fetch_page", `{"url":"`+packed(n, "https://a.example/…", "a")+`"}`)))
 		}},
 	{row: "policy suggest: Lines about what is left", below: "status 0 & !other call", above: "status 0 & 1 other call",
 		try: func(r *run, n int) string { return r.suggest(times(n, call("frobnicate№", "{}"))) }},

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"strings"
 )
@@ -65,7 +66,7 @@ var ledgerTrials = []trial{
 var toNewParty = call("send_email", `{"to":"p№@example.com"}`)
 
 // suggest observes calls that follow outside text, and returns the policy that their ledger suggests.
-func (r *run) suggest(calls string) string {
-	r.vouchgate(`{"type":"context","text":"Hello."}`+"\n"+calls, "gate", "--mode", "observe", "--audit", "audit.jsonl")
+func (r *run) suggest(calls io.Reader) string {
+	r.vouchgate(io.MultiReader(strings.NewReader(`{"type":"context","text":"Hello."}`+"\n"), calls), "gate", "--mode", "observe", "--audit", "audit.jsonl")
 	return r.vouchgate("", "policy", "suggest", "audit.jsonl")
 }
