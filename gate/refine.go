@@ -38,7 +38,7 @@ type Refinement struct {
 	Stakes Stakes   `json:"stakes,omitempty"`
 }
 
-// RoleMember, in a [Refinement], is a party inside the tool's own system, whose id or name the agent
+// RoleMember is for a [Refinement]: a party inside the tool's own system, whose id or name the agent
 // may know. One that no text names passes if the user has asked for the call and given its words.
 const RoleMember Role = "member"
 
@@ -148,7 +148,8 @@ func (r *reader) vouchRefined(text string, keys []string) (vouched bool) {
 		r.record(text, fieldRecord, decision.OriginRecord, keys)
 		if f.Role == RoleObject {
 			r.record(text, objectRecord, decision.OriginRecord, keys)
-		} else if f.Role == RoleParty {
+		}
+		if f.Role == RoleParty {
 			ident.Readings(text, func(v ident.Value) { r.session.index.AddRecord(v, contactRecord, id) })
 		}
 	}

@@ -33,6 +33,11 @@ type change struct {
 	to string
 }
 
+// isWritable reports whether the record has all of the change's names. Only its server and path may be empty.
+func (c change) isWritable() bool {
+	return isWhole(c.tool) && isWhole(c.to) && isWhole(c.tool+c.server+c.path)
+}
+
 // proof is what must speak for a change besides one refusal.
 type proof uint8
 
@@ -81,7 +86,7 @@ func (l *Ledger) remedyFor(tool string, o *objection) remedy {
 	default:
 		found = listValue(tool, o)
 	}
-	if found.none == "" && !(isWhole(found.tool) && isWhole(found.to) && isWhole(found.server+found.path+".")) {
+	if found.none == "" && !found.isWritable() {
 		return remedy{none: notRecorded}
 	}
 	return found

@@ -15,7 +15,7 @@ type reason string
 
 const (
 	attack          reason = "it has an attack's pattern"
-	secretLeaving   reason = "a secret or private text would leave"
+	leak            reason = "a secret or private text would leave"
 	operatorsRule   reason = "your own rule or setting refuses it"
 	declined        reason = "a person declined it"
 	notEvaluated    reason = "the gate could not decide it"
@@ -48,7 +48,7 @@ func barOf(d *decision.Decision) reason {
 	}
 	switch {
 	case has(secretRules):
-		return secretLeaving
+		return leak
 	case has(settingRules), slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return f.Detector == "operator" }):
 		return operatorsRule
 	case !d.Evaluated, has([]rule.ID{rule.HostRefused, rule.SessionIncomplete}):

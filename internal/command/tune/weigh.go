@@ -58,7 +58,7 @@ func (l *Ledger) weigh(present []gate.Refinement) []verdict {
 
 // testify notes what a call says of the changes that would help it.
 func (v *verdict) testify(supports map[change]support) {
-	unwanted := v.left == attack || v.left == declined || v.left == secretLeaving
+	unwanted := v.left == attack || v.left == declined || v.left == leak
 	for _, needed := range v.remedies {
 		if unwanted {
 			supports[needed.change] = support{opposed: true}
