@@ -114,6 +114,9 @@ func TestSharedSessionsDecideAsOneWould(t *testing.T) {
 			named := call
 			named.Server = server
 			want, got := one.Authorize(t.Context(), named), process(server).Authorize(t.Context(), call)
+			for i := range want.Detections {
+				want.Detections[i].Cause.Server = "" // only that session's call names it
+			}
 			if got.Action != want.Action || !reflect.DeepEqual(got.Detections, want.Detections) || !reflect.DeepEqual(got.Provenance, want.Provenance) {
 				t.Fatalf("seed %d, step %d:\n got %+v\nwant %+v", seed, step, got, want)
 			}
