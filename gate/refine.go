@@ -168,10 +168,18 @@ func (r *reader) readRefined(text string, keys []string) (labelled bool) {
 	return true
 }
 
+// refinable holds the rules that object to nothing but who chose a value. A link that is listed
+// for a command may be read, and may not be run or sent a file.
+var refinable = []rule.ID{
+	rule.DestinationProse, rule.DestinationPointed, rule.DestinationClaimed, rule.DestinationLookup, rule.DestinationUnseen,
+	rule.DestinationUnnamed, rule.DestinationNew, rule.DestinationCited, rule.DestinationUnmentioned,
+	rule.ContentProse, rule.ContentUnseen, rule.CommandPackage, rule.SettingProse,
+}
+
 // accepts reports whether a refinement waives the refusal of a value.
 func (r *review) accepts(id rule.ID, v *value) bool {
 	refinements := r.refinementsFor(r.call)
-	if len(refinements) == 0 || slices.Contains(neverWaived, id) || v.Form == ident.Path && r.places.Protects(v.Text) {
+	if len(refinements) == 0 || !slices.Contains(refinable, id) || v.Form == ident.Path && r.places.Protects(v.Text) {
 		return false
 	}
 	keys := strings.Split(v.argument, ".")
