@@ -115,7 +115,7 @@ var gateTrials = []trial{
 	{row: "Record: Detections on a call", below: `0 missing & "action":"block"`, above: `1 missing & "action":"block"`,
 		try: func(r *run, n int) string { return counted(r.mailTo(n), `"rule":"destination.prose"`, n) }},
 	{row: "Record: Origins", below: `0 missing & "action":"block"`, above: `1 missing & "action":"block"`,
-		try: func(r *run, n int) string { return counted(r.mailTo(n), `"origin":`, n) }},
+		try: func(r *run, n int) string { return counted(r.mailTo(n), `"value":`, n) }},
 	{row: "Gate: A call's folder, times its paths", source: "gate.maxPlacedBytes",
 		test: "gate.TestAFolderBeforeManyPathsIsBounded"},
 	{row: "Gate: Text of the origins in a trace", source: "gate.maxTraceBytes",
