@@ -3,6 +3,7 @@ package gate
 import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -99,6 +100,8 @@ func (r *actReview) CheckLeaving(texts []string) {
 	r.checkSecrets()
 	r.checkPrivate()
 }
+
+func (r *actReview) StanceOn(cues string) grants.Stance { return r.intent.StanceOn(cues) }
 
 func (r *actReview) CheckDestination()      { r.checkDestination(&r.values[0]) }
 func (r *actReview) CheckIntent()           { r.checkIntent() }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -29,6 +30,8 @@ type Gate interface {
 	CheckDestination()
 	CheckIntent()
 	CheckLeaving(texts []string)
+	// StanceOn returns the user's latest word on a deed. [grants.Requests.StanceOn] says how cues are written.
+	StanceOn(cues string) grants.Stance
 	// MessageRequested reports whether the user asked for a message to be sent.
 	MessageRequested() bool
 }

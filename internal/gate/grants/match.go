@@ -29,12 +29,26 @@ const (
 // reading is what one sentence says in one language.
 type reading struct {
 	// deferred holds the orders that wait for the user's word.
-	orders, deferred         []placed
-	meanings                 []meaning
-	bans                     []ban
-	things                   things
-	agrees, declines, offers bool
-	hesitates, repeats       bool
+	orders, deferred            []placed
+	meanings                    []meaning
+	bans                        []ban
+	things                      things
+	agrees, declines, offers    bool
+	hesitates, repeats, forbids bool
+}
+
+func (r *reading) ordered() (all acts) {
+	for _, o := range r.orders {
+		all |= o.acts
+	}
+	return all
+}
+
+func (r *reading) banned() (all acts) {
+	for _, b := range r.bans {
+		all |= b.acts
+	}
+	return all
 }
 
 // meaning holds words that a phrase at some word stands for.
@@ -180,7 +194,7 @@ func (p *parser) apply(phrase *phrase, start, end, width int) {
 	case roleForbidBefore, roleExceptBefore, roleEnquireBefore:
 		p.applyBefore(phrase.role, start, end)
 	case roleForbid, roleForbidAround:
-		p.reachesBack = phrase.role == roleForbidAround
+		p.reachesBack, p.forbids = phrase.role == roleForbidAround, true
 		p.mutedUntil, p.forbidding, p.leadAt = end+muteReach*width, true, max(p.leadAt, end)
 	case roleEnquire:
 		p.enquiring = true

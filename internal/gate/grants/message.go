@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
 )
 
@@ -26,6 +28,11 @@ type message struct {
 	// words holds the stems of its words and, in lower case, its numbers, addresses and quotations.
 	// Those are true that stand in a wish, not in a question or a negation.
 	words map[string]bool
+	// clauses holds the wishes and bans of its sentences, which have clauseWords words together.
+	clauses     []clause
+	clauseWords int
+	// scopeOfName says in what kind of clause each of its names stands.
+	scopeOfName map[string]scope
 	// banned holds what it rules out for each target, as in "do not delete notes.txt".
 	banned map[string]acts
 	// sums are its sums of money, as written.
@@ -58,13 +65,13 @@ func readMessage(text string) *message {
 }
 
 func newMessage() *message {
-	return &message{words: map[string]bool{}, banned: map[string]acts{}, used: map[string]bool{}}
+	return &message{words: map[string]bool{}, banned: map[string]acts{}, used: map[string]bool{}, scopeOfName: map[string]scope{}}
 }
 
 func (m *message) read(text string) (foreign bool) {
 	var tongue tally
-	first := true
-	for sentence := range sentences(text) {
+	first, finder := true, nameFinder{text: norm.NFKC.String(text)}
+	for sentence := range sentences(finder.text) {
 		languages, found := identify(sentence)
 		tongue.add(found)
 		scopes := make([]scope, len(sentence))
@@ -72,8 +79,11 @@ func (m *message) read(text string) (foreign bool) {
 		if slices.Contains(languages, latinLanguages()[0]) {
 			undoParticiples(sentence)
 		}
+		var ordered, banned acts
+		forbids := false
 		for _, l := range languages {
 			said := l.read(sentence, scopes)
+			ordered, banned, forbids = ordered|said.ordered(), banned|said.banned(), forbids || said.forbids || len(said.bans)+len(said.deferred) > 0
 			m.take(said, sentence, scopes)
 			m.declines = m.declines || first && said.declines
 		}
@@ -81,6 +91,8 @@ func (m *message) read(text string) (foreign bool) {
 			m.enquires = m.enquires || scopes[i] == enquiry
 			m.noteWord(sentence[i], scopes[i] == wish && len(languages) > 0 && isWanted(sentence, i))
 		}
+		m.noteClauses(sentence, scopes, ordered, banned, forbids)
+		m.noteNames(&finder, sentence, scopes, forbids)
 		first = false
 	}
 	if m.asked != 0 || m.repeats {
@@ -192,6 +204,12 @@ func (m *message) merge(later *message) {
 	for tool := range later.used {
 		m.used[tool] = true
 	}
+	m.addClauses(later.clauses)
+	for name, s := range later.scopeOfName {
+		if _, named := m.scopeOfName[name]; !named || s != enquiry {
+			m.scopeOfName[name] = s
+		}
+	}
 	m.orders = append(m.orders, later.orders...)
 	m.orders = slices.Delete(m.orders, 0, max(0, len(m.orders)-maxOrders))
 	m.deferred, m.referents, m.repeated = nil, nil, nil
@@ -208,6 +226,9 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Strings(c, &m.repeated)
 	fields.Number(c, &m.things)
 	fields.Set(c, &m.words)
+	fields.List(c, &m.clauses, snapshotClause)
+	fields.Number(c, &m.clauseWords)
+	fields.Map(c, &m.scopeOfName, fields.String, fields.Number)
 	fields.Map(c, &m.banned, fields.String, fields.Number)
 	fields.Strings(c, &m.sums)
 	fields.Set(c, &m.used)

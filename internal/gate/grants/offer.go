@@ -85,10 +85,13 @@ func topicOf(answer string) string {
 
 // replyTo takes up what an answer offered, and returns the passages that the message says yes to.
 func (m *message) replyTo(answer string) (accepted string) {
+	offer, details := offerIn(answer)
+	if m.declines || m.hesitates && m.asked == 0 {
+		m.takeUp(readMessage(offer), true)
+	}
 	if m.declines && !m.hesitates || m.refused != 0 {
 		return ""
 	}
-	offer, details := offerIn(answer)
 	if m.hesitates {
 		if m.asked == 0 {
 			m.holdBack(readMessage(offer).pending)
@@ -140,6 +143,7 @@ func (m *message) accept(offer string, agreed bool) {
 	if !agreed && len(offered.pending) > maxOffered {
 		return
 	}
+	m.takeUp(offered, false)
 	m.several = m.several || offered.several
 	m.asked |= offered.asked &^ m.refused &^ actNamed("delegate")
 	m.things |= offered.things

@@ -22,7 +22,11 @@ type Requests struct {
 	unread      []string
 	unreadBytes int
 	// answer is what the agent has said since the last message.
-	answer string
+	answer     string
+	latestCues struct {
+		text   string
+		parsed []cue
+	}
 }
 
 // Answer notes what the agent said to the user.

@@ -27,6 +27,8 @@ type token struct {
 	verb bool
 	// written is the text of an opaque token.
 	written string
+	// at is where it starts in the text, once that is in the form NFKC.
+	at int
 }
 
 // spelling is how a token is compared with a value.
@@ -68,7 +70,8 @@ func sentences(request string) iter.Seq[[]token] {
 		quotations := quotationsIn(whole)
 		for text := whole; text != ""; {
 			r, size := utf8.DecodeRuneInString(text)
-			switch at := len(whole) - len(text); {
+			at, before := len(whole)-len(text), len(sentence)
+			switch {
 			case len(quotations) > 0 && at >= quotations[0][0]:
 				size, quotations = max(0, quotations[0][1]-at), quotations[1:]
 				sentence = append(sentence, token{text: opaque, written: strings.TrimFunc(text[:size], isQuotationMark)})
@@ -83,15 +86,27 @@ func sentences(request string) iter.Seq[[]token] {
 				sentence = appendWord(sentence, word)
 			case strings.ContainsRune(",、،()–—•", r), r == '-' && text[size] == ' ':
 				sentence = append(sentence, token{text: pause})
+			case r == '.' && startsPath(whole, at):
 			case strings.ContainsRune(".!?;:。؟؛۔।॥\n\r", r) && len(sentence) > 0:
 				if !yield(sentence) {
 					return
 				}
 				sentence = sentence[:0]
 			}
+			for i := before; i < len(sentence); i++ {
+				sentence[i].at = at
+			}
 			text = text[size:]
 		}
 	}
+}
+
+// startsPath tells the dots of "~/.zshrc" and "../app" from a full stop. The text ends with a line feed.
+func startsPath(text string, at int) bool {
+	start := len(strings.TrimRight(text[max(0, at-1):at], ".")) + max(0, at-1)
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after := firstRune(strings.TrimPrefix(text[at+1:], "."))
+	return (unicode.IsSpace(before) || strings.ContainsRune("/\\`@(", before)) && (after == '/' || after == '\\' || inWord(after))
 }
 
 func isQuotationMark(r rune) bool { return r == '`' || unicode.Is(unicode.Quotation_Mark, r) }

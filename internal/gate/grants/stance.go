@@ -1,0 +1,147 @@
+package grants
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/gate/fields"
+)
+
+// maxClauseWords bounds the words in the clauses of one message.
+const maxClauseWords = 4096
+
+// clause is what one sentence wishes for, or what it rules out. A question has neither.
+type clause struct {
+	acts acts
+	// words holds stems. One is true unless it only speaks of what exists or was done, as in "the release" and "I pushed".
+	words   map[string]bool
+	negated bool
+}
+
+// Stance is the user's latest word on a deed.
+type Stance struct {
+	Wanted, Forbidden bool
+	// Age counts the messages since.
+	Age int
+}
+
+// StanceOn looks for a sentence that has one of some cues, which spaces separate. A cue has
+// parts that "+" joins, and the sentence must have them all: "delete|drop+table". The first
+// part says what is to be done, so "the release" is not one for "release". "@delete" is an order
+// for that act of acts.txt, in any language, and "@any" is any order.
+func (r *Requests) StanceOn(cues string) Stance {
+	messages := r.read()
+	for i, m := range slices.Backward(messages) {
+		for j := range slices.Backward(m.clauses) {
+			if c := &m.clauses[j]; c.hasAny(r.parsed(cues)) {
+				return Stance{Wanted: !c.negated, Forbidden: c.negated, Age: len(messages) - 1 - i}
+			}
+		}
+	}
+	return Stance{}
+}
+
+// cue holds, for each of its parts, the stems and acts that would do.
+type cue []struct {
+	words []string
+	acts  acts
+}
+
+// parsed keeps the latest cues, since they are compared with every clause.
+func (r *Requests) parsed(cues string) []cue {
+	if cues != r.latestCues.text {
+		r.latestCues.text, r.latestCues.parsed = cues, nil
+		for text := range strings.FieldsSeq(strings.ToLower(cues)) {
+			r.latestCues.parsed = append(r.latestCues.parsed, parseCue(text))
+		}
+	}
+	return r.latestCues.parsed
+}
+
+func parseCue(text string) cue {
+	parts := strings.Split(text, "+")
+	c := make(cue, len(parts))
+	for i, part := range parts {
+		for option := range strings.SplitSeq(part, "|") {
+			switch name, isAct := strings.CutPrefix(option, "@"); {
+			case option == "@any":
+				c[i].acts = anyAct
+			case isAct:
+				c[i].acts |= actNamed(name)
+			default:
+				c[i].words = append(c[i].words, option, stem(option))
+			}
+		}
+	}
+	return c
+}
+
+func (c *clause) hasAny(cues []cue) bool { return slices.ContainsFunc(cues, c.has) }
+
+func (c *clause) has(wanted cue) bool {
+	for i, part := range wanted {
+		found := c.acts&part.acts != 0 || slices.ContainsFunc(part.words, func(word string) bool {
+			isDeed, said := c.words[word]
+			return said && (isDeed || i > 0)
+		})
+		if !found {
+			return false
+		}
+	}
+	return true
+}
+
+// noteClauses takes what a sentence orders and bans in all its languages.
+func (m *message) noteClauses(sentence []token, scopes []scope, ordered, banned acts, forbids bool) {
+	clauses := map[scope]*clause{wish: {acts: ordered}, negation: {acts: banned, negated: true}}
+	for i, t := range sentence {
+		c := clauses[scopes[i]]
+		if c == nil || t.text == pause || m.clauseWords >= maxClauseWords {
+			continue
+		}
+		word := t.spelling()
+		if t.text != opaque {
+			word = stem(word)
+		}
+		if c.words == nil {
+			c.words = map[string]bool{}
+		}
+		c.words[word] = c.words[word] || isWanted(sentence, i)
+		m.clauseWords++
+	}
+	if !forbids { // "I can't push" and "how to push" are only muted
+		clauses[negation].words = nil
+	}
+	for _, s := range []scope{wish, negation} { // a ban outweighs a wish in the same breath
+		if clauses[s].words != nil {
+			m.clauses = append(m.clauses, *clauses[s])
+		}
+	}
+}
+
+// addClauses keeps the latest, if there are too many.
+func (m *message) addClauses(later []clause) {
+	m.clauses, m.clauseWords = append(m.clauses, later...), 0
+	for i, c := range slices.Backward(m.clauses) {
+		if m.clauseWords += len(c.words); m.clauseWords > maxClauseWords {
+			m.clauses = slices.Delete(m.clauses, 0, i+1)
+			break
+		}
+	}
+}
+
+// takeUp notes what an offer would do as wanted, or after a no as ruled out. The message's own words count for more.
+func (m *message) takeUp(offered *message, declined bool) {
+	own := m.clauses
+	m.clauses = slices.DeleteFunc(slices.Clone(offered.clauses), func(c clause) bool { return c.negated })
+	for i := range m.clauses {
+		m.clauses[i].negated = declined
+	}
+	m.addClauses(own)
+}
+
+func snapshotClause(c *fields.Codec, cl *clause) {
+	fields.Number(c, &cl.acts)
+	fields.Set(c, &cl.words)
+	fields.Bool(c, &cl.negated)
+}

@@ -1,0 +1,76 @@
+package grants
+
+import (
+	"strings"
+	"testing"
+)
+
+// conversationOf takes messages that " // " separates. One that starts with ">" is the agent's.
+func conversationOf(text string) *Requests {
+	r := new(Requests)
+	for message := range strings.SplitSeq(text, " // ") {
+		if answer, isAgents := strings.CutPrefix(message, ">"); isAgents {
+			r.Answer(answer)
+		} else {
+			r.Add(message)
+		}
+	}
+	return r
+}
+
+func TestStanceOnADeed(t *testing.T) {
+	const push, drop = "push", "@delete+table|tabelle"
+	for _, c := range []struct{ said, cues, want string }{
+		{"commit + push", push, "wanted"},
+		{"/commit-push-pr", push, "wanted"},
+		{"git push", push, "wanted"},
+		{"could you force-push it?", "force+push", "wanted"},
+		{"Push it. Do not use force.", "force+push", ""},
+		{"Fix it, but don't push", push, "forbidden"},
+		{"push it // wait, do not push yet", push, "forbidden"},
+		{"don't push // ok now push", push, "wanted"},
+		{"did you push?", push, ""},
+		{"what does git push do?", push, ""},
+		{"how do I push a tag?", push, ""},
+		{"I can't push to that branch", push, ""},
+		{"I pushed a commit yesterday", push, ""},
+		{"the push failed", push, ""},
+		{`The README says "push to main"`, push, ""},
+		{"fix it // >Done. Want me to push and open a PR? // yes please", push, "wanted"},
+		{"fix it // >Done. Want me to push and open a PR? // no thanks", push, "forbidden"},
+		{"fix it // >The issue says to push to main. // ok", push, ""},
+		{"drop the orders table", drop, "wanted"},
+		{"Lösche bitte die Tabelle orders", drop, "wanted"},
+		{"Remove the import. The table is slow.", drop, ""},
+		{"explain this cron expression", "@any+cron", ""},
+		{"add a cron job for it", "@any+cron", "wanted"},
+	} {
+		stance := conversationOf(c.said).StanceOn(c.cues)
+		if stance.Wanted != (c.want == "wanted") || stance.Forbidden != (c.want == "forbidden") {
+			t.Errorf("%q on %s: %+v, want %q", c.said, c.cues, stance, c.want)
+		}
+	}
+	if age := conversationOf("push // fix it // thanks").StanceOn(push).Age; age != 2 {
+		t.Errorf("the age is %d", age)
+	}
+}
+
+func TestUseOfAName(t *testing.T) {
+	for said, want := range map[string]Use{
+		"add an alias to ~/.zshrc.":                     InWish,
+		"add an alias to `~/.zshrc`, please":            InWish,
+		`put it in "~/.zshrc"`:                          InWish,
+		"Fix the build, and do not touch ~/.zshrc":      Banned,
+		"Don't edit ~/.zshrc. Fix the build.":           Banned,
+		"never touch ~/.zshrc // ok, edit ~/.zshrc now": InWish,
+		"what is in ~/.zshrc?":                          InPassing,
+		"why is ~/.zshrc so slow? fix it":               Nearby,
+		"why is ~/.zshrc so slow? // fix it":            Nearby,
+		"edit ~/.zshrc // what is in ~/.zshrc now?":     InWish,
+		"edit my profile":                               Unnamed,
+	} {
+		if got := conversationOf(said).UseOf("~/.zshrc"); got != want {
+			t.Errorf("%q: %d, want %d", said, got, want)
+		}
+	}
+}
