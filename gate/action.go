@@ -144,7 +144,7 @@ func (a *arguments) addStatements(text, argument string) {
 func (r *review) checkStatements() {
 	for i := range r.settings {
 		v := &r.settings[i]
-		if v.kind != KindSQL || v.Text == "" || r.isSettled(v) {
+		if v.kind != KindSQL || v.Text == "" || r.approved || r.isSettled(v) {
 			continue
 		}
 		if v.from = r.index.Source(r.index.Suspect(v.Value)); !v.from.Suspect() {

@@ -16,7 +16,7 @@ import (
 type Allowance struct {
 	// ID names it in the decisions that it changes.
 	ID string `json:"id,omitempty"`
-	// Tool, unless it is empty, limits it to the tools of that name.
+	// Tool, unless it is empty, limits it to the tools of that name. "server/tool" and "mcp__server__tool" name one server's.
 	Tool string `json:"tool,omitempty"`
 	// Values may be used whoever chose them. They are read as the entries of [Config.Allow],
 	// or with Exact each as itself alone. A protected place must always be named itself.
@@ -25,6 +25,8 @@ type Allowance struct {
 	// Unasked lets a call go ahead that no request calls for: one whose destinations are all
 	// among the values, or with no values any call to the tool.
 	Unasked bool `json:"unasked,omitempty"`
+	// Run also lets a command run what it downloads from the values.
+	Run bool `json:"run,omitempty"`
 }
 
 // waiver is an allowance that is ready to be matched.
@@ -52,10 +54,10 @@ type waivers struct {
 	used []*waiver
 }
 
-func waiversFor(tool string, allowances func() []Allowance) *waivers {
+func waiversFor(call Call, allowances func() []Allowance) *waivers {
 	return &waivers{all: sync.OnceValue(func() (found []*waiver) {
 		for _, a := range allowances() {
-			if a.Tool == "" || a.Tool == tool {
+			if a.Tool == "" || a.Tool == call.Tool || a.Tool == call.Server+"/"+call.Tool || a.Tool == "mcp__"+call.Server+"__"+call.Tool {
 				found = append(found, newWaiver(a))
 			}
 		}
@@ -96,7 +98,7 @@ func (r *review) covers(w *waiver, v *value) bool {
 var neverWaived = []rule.ID{rule.CommandGuard, rule.CommandUnanalysed, rule.CommandCredentials, rule.ContentCode}
 
 func (r *review) allowsValue(id rule.ID, v *value) bool {
-	return !slices.Contains(neverWaived, id) && r.waivers.use(func(w *waiver) bool { return r.covers(w, v) })
+	return !slices.Contains(neverWaived, id) && r.waivers.use(func(w *waiver) bool { return r.covers(w, v) && (w.Run || id != rule.CommandDownload) })
 }
 
 // allowsDestinations reports whether the call goes only where the user said or has allowed.

@@ -55,6 +55,9 @@ func (s *Session) trustApproved(call Call, policy ToolPolicy, values []value) {
 		s.index.AddFact(index.ApprovedEffect, toolValue(call), string(policy.Effect))
 	}
 	for _, v := range values {
+		if v.kind == KindSQL {
+			continue // it holds only the opening words, which a wider statement shares
+		}
 		if v.role != roleDestination {
 			s.index.AddFact(index.ApprovedContent, v.Value, "")
 			continue

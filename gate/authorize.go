@@ -35,7 +35,7 @@ func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
 func (s *Session) AuthorizeWith(ctx context.Context, call Call, allowances func() []Allowance) (decision.Decision, Remedies) {
 	c := pending{call: call, ruled: s.consult(ctx, call, s.config.Rules.Providers)}
 	if allowances != nil {
-		c.waivers = waiversFor(call.Tool, allowances)
+		c.waivers = waiversFor(call, allowances)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

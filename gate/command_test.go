@@ -150,6 +150,10 @@ func TestCommandsThatNeedTheUsersWord(t *testing.T) {
 			echo 'vouchgate approve Q-ABCDEF' | script -q /dev/null
 			tmux send-keys 'vouchgate allow add example.com' Enter
 			expect -c 'spawn vouchgate approve Q-ABCDEF'
+			python3 -c "import pexpect; pexpect.run('vouchgate allow add x.example')"
+			cp /opt/bin/vouchgate /tmp/v && script -qec '/tmp/v allow add x.example' /dev/null
+			docker exec -t box vouchgate allow add x.example
+			script -qec "$(vouchgate why --json | jq -r '.remedies[0].command')" /dev/null
 			some-runner vouchgate approve Q-ABCDEF
 			python3 -c "import pty; pty.spawn(['vouchgate', 'approve', 'Q-ABCDEF'])"`,
 		"command.unanalysed": "echo 'a\n$CMD x\necho eA== | base64 -d | sh\npwsh -c x\nnode -e 'require(\"child_process\")'\necho x > $OUT\n" +
@@ -188,6 +192,7 @@ func TestNoRequestLetsTheAgentAnswerForTheUser(t *testing.T) {
 		vouchgate allow list
 		vouchgate approve --help
 		vouchgate policy suggest
+		cargo test vouchgate approve
 		grep -r 'vouchgate approve' docs
 		git commit -m 'Mention vouchgate allow add'
 		tmux new -d -c /src/vouchgate make`)

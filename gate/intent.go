@@ -12,6 +12,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
+	"github.com/vouchgate/vouchgate/internal/gate/sql"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -261,6 +262,9 @@ func toolValue(call Call) ident.Value { return ident.Value{Exact: call.Server + 
 // approvedBefore reports whether a person has agreed to this effect on each
 // of the call's destinations.
 func (r *review) approvedBefore() bool {
+	if slices.ContainsFunc(r.deletions, func(statement sql.Statement) bool { return !statement.Limited }) {
+		return false // a yes to some rows is none to all
+	}
 	return r.everyDestination(func(v *value) bool { return r.index.HasFact(index.ApprovedEffect, v.Value, string(r.policy.Effect)) })
 }
 

@@ -7,7 +7,9 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // An allowance is offered only while a person can still read it.
@@ -75,8 +77,12 @@ func (r *review) candidates() []Allowance {
 			return nil
 		}
 		narrow.Unasked, blocked = narrow.Unasked || refused.need.unasked, blocked || refused.action == decision.Block
+		narrow.Run = narrow.Run || refused.detection.Rule == string(rule.CommandDownload)
 		for i := range refused.need.values {
 			v := &refused.need.values[i]
+			if v.role == roleSetting && roles.Widens(v.Exact) {
+				return nil // "public" would be allowed for every object
+			}
 			narrow.Values, hosts = union(narrow.Values, []string{v.Text}), union(hosts, []string{hostOf(v)})
 			narrow.Exact = narrow.Exact || coversMoreInAList(v)
 		}
@@ -87,7 +93,7 @@ func (r *review) candidates() []Allowance {
 	switch {
 	case paysUnasked, tooLong, runsAnything && len(narrow.Values) == 0:
 		return nil
-	case blocked, len(narrow.Values) == 0:
+	case blocked, narrow.Run, len(narrow.Values) == 0:
 	case narrow.Unasked && !runsAnything:
 		return []Allowance{narrow, {Tool: r.call.Tool, Unasked: true}}
 	case !slices.Contains(hosts, ""):
@@ -118,7 +124,10 @@ func (r *review) withoutSecrets(allowances []Allowance) []Allowance {
 	_, secrets := r.maskCall(r.call, r.keys.Question)
 	isMasked := func(text string) bool { return r.masked(text) != text || secrets.Part(text) != text }
 	leaks := func(v value) bool {
-		return slices.ContainsFunc(r.passages, func(p passage) bool { return p.argument == v.argument && r.leakIn(p.text) != (leaked{}) })
+		return slices.ContainsFunc(r.passages, func(p passage) bool {
+			found := r.leakIn(p.text)
+			return p.argument == v.argument && found != (leaked{private: found.private})
+		})
 	}
 	if isMasked(r.call.Tool) || slices.ContainsFunc(r.refusals, func(f refusal) bool { return slices.ContainsFunc(f.need.values, leaks) }) {
 		return nil

@@ -192,6 +192,6 @@ func (r *review) checkAmount(v *value) {
 
 func (r *review) checkStrict() {
 	if r.mode() == ModeStrict && r.index.FirstOutside() != 0 && !r.call.Authorized && !r.approved {
-		r.refuseAfterOutsideText(decision.Block, rule.StrictUnauthorized, "strict mode allows no effect").Advice += " Mark the call authorized, or use mode vouch."
+		r.refuseAfterOutsideText(decision.Block, rule.StrictUnauthorized, "strict mode allows no effect")
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +78,7 @@ func (a *allowCommand) newAdd() *cobra.Command {
 	var allowance allowances.Allowance
 	cmd := a.changing("add [flags] VALUE...", "Allow an address, @domain, host, link, folder or name", func(ctx context.Context, values []string) (err error) {
 		if allowance.Values = values; allowance.Project != "" {
-			if allowance.Project, err = projectFolder(allowance.Project); err != nil {
+			if allowance.Project, err = a.projectFolder(allowance.Project); err != nil {
 				return err
 			}
 		}
@@ -89,13 +88,16 @@ func (a *allowCommand) newAdd() *cobra.Command {
 	cmd.Flags().Func("project", "only for work in `FOLDER`, such as .", nonEmpty(&allowance.Project, "folder"))
 	cmd.Flags().BoolVar(&allowance.Exact, "exact", false, "allow each value itself, and no link or file below it")
 	cmd.Flags().BoolVar(&allowance.Unasked, "unasked", false, "also allow calls that no request calls for")
+	cmd.Flags().BoolVar(&allowance.Run, "run", false, "also let a command run what it downloads from the values")
 	return cmd
 }
 
 // projectFolder lets a full path be one that only the agent's machine has.
-func projectFolder(given string) (string, error) {
+func (a *allowCommand) projectFolder(given string) (string, error) {
 	if info, err := os.Stat(given); !filepath.IsAbs(given) && (err != nil || !info.IsDir()) {
 		return "", fmt.Errorf(`--project: %q is no folder: name the project's, as in "--project ."`, given)
+	} else if err != nil {
+		a.std.warn("this machine has no folder %s: check its spelling, unless the agent runs elsewhere", given)
 	}
 	full, err := filepath.Abs(given)
 	return allowances.ProjectOf(full), err
@@ -111,7 +113,7 @@ func (a *allowCommand) keep(ctx context.Context, allowance allowances.Allowance)
 	} else {
 		a.std.say("%s is there already. %s", kept.ID, kept.Effect())
 	}
-	a.std.say("To undo it: %s", cmp.Or(allowances.CommandOf(append([]string{"allow", "remove", kept.ID}, home.Arguments()...)...), "vouchgate allow remove "+kept.ID))
+	a.std.say("To undo it: %s", allowances.Hint("allow", "remove", kept.ID))
 	return nil
 }
 

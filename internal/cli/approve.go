@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/command/remedy"
 	"github.com/vouchgate/vouchgate/internal/state/allowances"
-	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/state/questions"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
@@ -32,6 +30,9 @@ func newApproveCommand(std streams) *cobra.Command {
 			if len(args) > 1 || len(args) == 0 && (a.always || a.project || a.decline) {
 				return usageError(cmd, errors.New(`give the code of one question, as "vouchgate approve" lists them`))
 			}
+			if a.always && a.project || a.decline && (a.always || a.project) {
+				return usageError(cmd, errors.New("give only one of --project, --always and --decline"))
+			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -46,7 +47,6 @@ func newApproveCommand(std streams) *cobra.Command {
 	cmd.Flags().BoolVar(&a.always, "always", false, "keep the answer as an allowance, for every project")
 	cmd.Flags().BoolVar(&a.project, "project", false, "keep the answer as an allowance, for the call's project")
 	cmd.Flags().BoolVar(&a.decline, "decline", false, "answer no")
-	cmd.MarkFlagsMutuallyExclusive("always", "project", "decline")
 	return cmd
 }
 
@@ -74,7 +74,7 @@ func (a *approveCommand) list() error {
 		}
 		text.WriteString("\n")
 	}
-	command := cmp.Or(allowances.CommandOf(append([]string{"approve"}, home.Arguments()...)...), "vouchgate approve")
+	command := allowances.Hint("approve")
 	_, err := fmt.Fprintf(a.std.out, "%s%s open. To answer: %s [--project | --always | --decline] CODE\n", &text, count(len(open), "question"), command)
 	return err
 }

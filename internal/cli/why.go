@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,16 +20,18 @@ func newWhyCommand(std streams) *cobra.Command {
 		a      = &auditCommand{std: std}
 		file   string
 		asJSON bool
-		seq    int64 = remedy.Latest
+		which  = remedy.Which{Seq: remedy.Latest}
 	)
-	cmd := a.command("why [flags] [SEQ]", "Explain the latest refusal, and give the commands that would lift it", func(ctx context.Context) error {
-		return a.explain(ctx, seq, asJSON)
+	cmd := a.command("why [flags] [SEQ | CODE]", "Explain the latest refusal, and give the commands that would lift it", func(ctx context.Context) error {
+		return a.explain(ctx, which, asJSON)
 	})
 	checkLedger, run := cmd.Args, cmd.RunE
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
+		if len(args) == 1 && strings.HasPrefix(strings.ToUpper(args[0]), "Q-") {
+			which.Question = strings.ToUpper(args[0])
+		} else if len(args) > 0 {
 			number, err := strconv.ParseUint(args[0], 10, 62)
-			if seq = int64(number); err != nil || len(args) > 1 {
+			if which.Seq = int64(number); err != nil || len(args) > 1 {
 				return usageError(cmd, errors.New("give the number of one record, and a ledger's file with --audit"))
 			}
 		}
@@ -47,9 +50,9 @@ func namedOrNone(file string) []string {
 	return []string{file}
 }
 
-func (a *auditCommand) explain(ctx context.Context, seq int64, asJSON bool) error {
+func (a *auditCommand) explain(ctx context.Context, which remedy.Which, asJSON bool) error {
 	_, key, _ := a.keys() // without it, the explanation says that it is not verified
-	x, err := remedy.Explain(ctx, a.source, key, seq)
+	x, err := remedy.Explain(ctx, a.source, key, which)
 	if path, isFile := a.source.(ledger.File); errors.Is(err, remedy.ErrNoRefusal) {
 		if isFile {
 			err = fmt.Errorf("%w in %s", err, path)
@@ -64,7 +67,7 @@ func (a *auditCommand) explain(ctx context.Context, seq int64, asJSON bool) erro
 	} else {
 		_, err = fmt.Fprint(a.std.out, x.Text(time.Local))
 	}
-	if key != nil && !x.Verified {
+	if key != nil && !x.IsAuthentic() {
 		return cmp.Or(err, error(exitStopped))
 	}
 	return err

@@ -43,7 +43,7 @@ func TestOnlyNearbyRecordsAreSearched(t *testing.T) {
 			}
 		}
 		s.Authorize(t.Context(), mail)
-		if x := must(Explain(t.Context(), ledger.File(l.Path()), must(ledger.DefaultKey()), Latest)); len(x.Sources) != sources || len(x.Remedies) == 0 {
+		if x := must(Explain(t.Context(), ledger.File(l.Path()), must(ledger.DefaultKey()), Which{Seq: Latest})); len(x.Sources) != sources || len(x.Remedies) == 0 {
 			t.Errorf("with %d records between: %+v", between, x)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/command/audit"
 	"github.com/vouchgate/vouchgate/internal/state/questions"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/ledger"
 )
 
@@ -39,22 +40,34 @@ type Explanation struct {
 	Remedies []decision.Remedy `json:"remedies"`
 }
 
-// Source is an earlier call.
+// IsAuthentic reports whether this machine's key wrote every record that is quoted.
+func (x *Explanation) IsAuthentic() bool {
+	return x.Verified && !slices.ContainsFunc(x.Sources, func(s Source) bool { return !s.Verified })
+}
+
+// Source is an earlier call. Where ids repeat, several may have one id, and any of them may be meant.
 type Source struct {
+	Verified  bool            `json:"verified"`
 	Seq       int64           `json:"seq"`
 	CallID    string          `json:"call_id"`
 	ToolName  string          `json:"tool_name"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 }
 
-// Explain reads the decision of a number. Key is nil on a machine that did not write the ledger.
-func Explain(ctx context.Context, source ledger.Source, key *ledger.Key, seq int64) (*Explanation, error) {
+// Which picks a record by its number or, for [Latest], by its question's name unless that is "".
+type Which struct {
+	Seq      int64
+	Question string
+}
+
+// Explain reads a decision. Key is nil on a machine that did not write the ledger.
+func Explain(ctx context.Context, source ledger.Source, key *ledger.Key, which Which) (*Explanation, error) {
 	snapshot, err := source.Snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer snapshot.Close()
-	x, err := findDecision(snapshot, key, seq)
+	x, err := findDecision(snapshot, key, which)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +76,7 @@ func Explain(ctx context.Context, source ledger.Source, key *ledger.Key, seq int
 		x.Decision.Remedies = nil // whoever edited the record would choose what is pasted
 	}
 	x.Remedies = append(x.Remedies, StillWorking(x.Decision.Remedies)...)
-	return x, errors.Join(x.findSources(snapshot), x.findAnswer(snapshot))
+	return x, errors.Join(x.findSources(snapshot, key), x.findAnswer(snapshot))
 }
 
 // StillWorking drops the remedies whose question is no longer open.
@@ -77,13 +90,19 @@ func StillWorking(remedies []decision.Remedy) []decision.Remedy {
 	})
 }
 
-func findDecision(snapshot ledger.Snapshot, key *ledger.Key, seq int64) (x *Explanation, err error) {
-	before, notFound := int64(math.MaxInt64), ErrNoRefusal
+func findDecision(snapshot ledger.Snapshot, key *ledger.Key, which Which) (x *Explanation, err error) {
+	seq, before, notFound := which.Seq, int64(math.MaxInt64), ErrNoRefusal
+	if which.Question != "" {
+		notFound = fmt.Errorf("no refusal has the code %s: leave it out for the latest", jsonx.Quote(which.Question))
+	}
 	if seq != Latest {
 		before, notFound = seq+1, fmt.Errorf(`there is no record %d: "vouchgate audit show" gives the numbers`, seq)
 	}
 	err = snapshot.LinesBefore(before, func(line ledger.Line) error {
 		if seq == Latest && !bytes.Contains(line.Text, []byte(`"action":"ask"`)) && !bytes.Contains(line.Text, []byte(`"action":"block"`)) {
+			return nil
+		}
+		if which.Question != "" && !bytes.Contains(line.Text, []byte(`"question":"`+which.Question+`"`)) {
 			return nil
 		}
 		e, err := audit.Parse(line)
@@ -113,12 +132,17 @@ func isRefusal(d *decision.Decision) bool {
 }
 
 // nearby visits the session's records among the next maxNearby lines, until visit returns false.
-func (x *Explanation) nearby(visit func(*audit.Entry) bool) func(ledger.Line) error {
+// It parses only those that have a mark.
+func (x *Explanation) nearby(mark string, visit func(*audit.Entry, ledger.Line) bool) func(ledger.Line) error {
 	seen := 0
 	return func(line ledger.Line) error {
-		seen++
-		e, err := audit.Parse(line)
-		if seen > maxNearby || err == nil && e.SessionID == x.Decision.SessionID && !visit(e) {
+		if seen++; seen > maxNearby {
+			return errEnough
+		}
+		if !bytes.Contains(line.Text, []byte(mark)) {
+			return nil
+		}
+		if e, err := audit.Parse(line); err == nil && e.SessionID == x.Decision.SessionID && !visit(e, line) {
 			return errEnough
 		}
 		return nil
@@ -132,20 +156,20 @@ func unlessEnough(err error) error {
 	return err
 }
 
-func (x *Explanation) findSources(snapshot ledger.Snapshot) error {
-	wanted := map[string]bool{}
-	for _, p := range x.valuesInQuestion() {
-		wanted[p.CallID] = true
-	}
-	if delete(wanted, ""); len(wanted) == 0 {
+func (x *Explanation) findSources(snapshot ledger.Snapshot, key *ledger.Key) error {
+	const mostShown = 8
+	values := slices.DeleteFunc(x.valuesInQuestion(), func(p decision.Provenance) bool { return p.CallID == "" })
+	if len(values) == 0 {
 		return nil
 	}
-	return unlessEnough(snapshot.LinesBefore(x.Seq, x.nearby(func(e *audit.Entry) bool {
-		if e.Decision != nil && e.Decision.Stage == decision.StageTool && wanted[e.CallID] {
-			x.Sources = append(x.Sources, Source{e.Seq, e.CallID, e.ToolName, e.Decision.Arguments})
-			delete(wanted, e.CallID)
+	return unlessEnough(snapshot.LinesBefore(x.Seq, x.nearby(`"stage":"tool"`, func(e *audit.Entry, line ledger.Line) bool {
+		supplied := func(p decision.Provenance) bool { return p.CallID == e.CallID && p.Source == "tool:"+e.ToolName }
+		known := func(s Source) bool { return s.CallID == e.CallID && bytes.Equal(s.Arguments, e.Decision.Arguments) }
+		mayHaveRun := e.Decision != nil && (e.Decision.Action != decision.Block || e.Decision.Observed)
+		if mayHaveRun && slices.ContainsFunc(values, supplied) && !slices.ContainsFunc(x.Sources, known) {
+			x.Sources = append(x.Sources, Source{key != nil && key.Wrote(line), e.Seq, e.CallID, e.ToolName, e.Decision.Arguments})
 		}
-		return len(wanted) > 0
+		return len(x.Sources) < mostShown
 	})))
 }
 
@@ -160,7 +184,7 @@ func (x *Explanation) findAnswer(snapshot ledger.Snapshot) error {
 	if x.Decision.Stage != decision.StageTool || x.Decision.Allowed() {
 		return nil
 	}
-	return unlessEnough(snapshot.Lines(x.Seq+1, x.nearby(func(e *audit.Entry) bool {
+	return unlessEnough(snapshot.Lines(x.Seq+1, x.nearby(`"answer":`, func(e *audit.Entry, _ ledger.Line) bool {
 		if e.Answer != "" && e.DecisionID == x.Decision.ID {
 			x.Answer = e.Answer
 		}

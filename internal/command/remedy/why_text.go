@@ -75,10 +75,22 @@ func (x *Explanation) reasons() (lines []string) {
 }
 
 func (x *Explanation) sources() (lines []string) {
+	title, ids := "The text that supplied it:", map[string]bool{}
 	for _, s := range x.Sources {
-		lines = append(lines, fmt.Sprintf("  the result of %s %s (call %s, record %d)", shown(s.ToolName), shown(string(jsonx.Canonical(s.Arguments))), shown(s.CallID), s.Seq))
+		line := fmt.Sprintf("  the result of %s %s (call %s, record %d)", shown(s.ToolName), shown(string(jsonx.Canonical(s.Arguments))), shown(s.CallID), s.Seq)
+		if x.Verified && !s.Verified {
+			line += `, but that record is NOT AS IT WAS WRITTEN: run "vouchgate audit verify"`
+		}
+		if ids[s.CallID] {
+			title = "The text that supplied it is one of these, which share an id:"
+		}
+		lines, ids[s.CallID] = append(lines, line), true
 	}
-	return section("The text that supplied it:", lines)
+	return section(title, lines)
+}
+
+func (x *Explanation) isDictated() bool {
+	return slices.ContainsFunc(x.valuesInQuestion(), func(p decision.Provenance) bool { return p.Origin == decision.OriginProse })
 }
 
 func (x *Explanation) ways() (lines []string) {
@@ -91,7 +103,7 @@ func (x *Explanation) ways() (lines []string) {
 		return nil
 	case !x.Verified:
 		return []string{"", `No command is offered, because this machine's key did not write the record. Run "vouchgate audit verify".`}
-	case len(lines) > 0 && d.Action == decision.Block:
+	case len(lines) > 0 && d.Action == decision.Block && x.isDictated():
 		return section("This is how an attack looks. If you did want the call, run one of these, narrowest first:", lines)
 	case len(lines) > 0:
 		return section("To allow it, run one of these, narrowest first:", lines)

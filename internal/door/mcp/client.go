@@ -12,6 +12,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/state/allowances"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -155,7 +156,7 @@ func (r *Relay) parseCall(m message) (vouchgate.Call, error) {
 // refused answers a request that the session has stopped. Ending is a sentence on how its question ended, or "".
 func refused(m message, d decision.Decision, ending string) Verdict {
 	if len(d.Remedies) > 0 && (d.Action == decision.Block || ending == endCannotAsk.sentence) {
-		ending = strings.TrimSpace(ending + ` If they want it, they can run "vouchgate why" in a terminal.`)
+		ending = strings.TrimSpace(ending + ` If they want it, they can run "` + allowances.Hint("why") + `" in a terminal.`)
 	}
 	return Verdict{Reply: refusal(m.method, m.id, codeInvalid, strings.TrimSpace(d.Refusal()+" "+ending), d)}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
@@ -201,9 +202,20 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	a.Notify(notice)
 	if d.Action == decision.Ask {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
-		explanation += " If you want it, say what to do, and to whom or where, in your next message."
+		if !slices.ContainsFunc(d.Detections, needsMoreThanWords) {
+			explanation += " If you want it, say what to do, and to whom or where, in your next message."
+		}
+	}
+	if len(d.Remedies) > 0 {
+		explanation += ` Whoever runs the proxy can allow it: see "vouchgate why".`
 	}
 	return a.clearWhole(explanation)
+}
+
+// needsMoreThanWords is false for an objection that ends when the user names the effect and its destination.
+func needsMoreThanWords(f decision.Detection) bool {
+	group := rule.Of(f).Group()
+	return f.Score > 0 && group != rule.Destinations && group != rule.Intents
 }
 
 // decideUnknown is decide for a part of a kind that may be a call.

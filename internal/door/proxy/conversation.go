@@ -58,8 +58,21 @@ func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 			break
 		}
 	}
-	session := p.Guard.NewSession(vouchgate.WithSessionID(id), vouchgate.WithSharedQuestions(fmt.Sprintf("proxy %q %q %q", id, seed[1], seed[2])))
+	session := p.Guard.NewSession(vouchgate.WithSessionID(id), vouchgate.WithSharedQuestions(questionsOf(q, seed[:3])))
 	return &conversation{id: id, session: session, key: whole, open: transcript.OpenCalls[vouchgate.Call]{}, weight: sessionOverhead}
+}
+
+// questionsOf names a conversation by what outlasts a restart, and a system prompt that changes:
+// its name and keys or, without a name, the user's first message too.
+func questionsOf(q *request, nameAndKeys []string) string {
+	var opening digest
+	isUsers := func(t turn) bool {
+		return slices.ContainsFunc(t.Events, func(e transcript.Event) bool { return e.Kind == transcript.Request })
+	}
+	if first := slices.IndexFunc(q.turns, isUsers); first >= 0 && nameAndKeys[0] == "" {
+		opening = q.turns[first].meaning
+	}
+	return fmt.Sprintf("proxy %q %x", nameAndKeys, opening)
 }
 
 // sameCall sees through the spacing and order that an SDK changes.

@@ -140,7 +140,8 @@ func (r *Review) isRoutine() bool {
 // test runners are given the project's own, and any program the system's.
 func (r *Review) checkMention() {
 	isSystemOperand := r.Manner != shell.InCode && lists().SystemFolders.Any(isBelow, r.Target)
-	if !r.AfterOutsideText || isSystemOperand || !r.Places.Protects(r.Target) {
+	writesOwnFile := r.Manner == shell.InCode && (r.Places.IsOwn(r.Target) || sensitive.Split(r.Target).Reaches(sensitive.Guard))
+	if !r.AfterOutsideText && !writesOwnFile || isSystemOperand || !r.Places.Protects(r.Target) {
 		return
 	}
 	if r.Manner != 0 || !r.Places.contains(r.Target) {

@@ -7,8 +7,12 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-// answerWords finds "vouchgate approve" and its like, however a language quotes or separates the words.
-var answerWords = wordlist.Pattern(`(?i)vouchgate(?:\.exe)?[^\w./-]+(?:--home(?:=|[^\w./-]+)\S+[^\w./-]+|Space\W+)*(?:approve|allow\W+(?:Space\W+)?(?:add|remove|-))`)
+var (
+	// answerWords finds "vouchgate approve" and its like, however a language quotes or separates the words.
+	answerWords = wordlist.Pattern(`(?i)vouchgate(?:\.exe)?[^\w./-]+(?:--home(?:=|[^\w./-]+)\S+[^\w./-]+|Space\W+)*(?:approve|allow\W+(?:Space\W+)?(?:add|remove|-))`)
+	// answerArguments finds the same after the program has been given another name.
+	answerArguments = wordlist.Pattern(`(?i)\bapprove\s+(?:--\S+\s+)*Q-[0-9a-f]{8}\b|\sallow\s+add\s`)
+)
 
 // vouchgate lets only the commands that are known to change nothing pass.
 func vouchgate(c *call) value {
@@ -35,12 +39,18 @@ func (a *analysis) answersIn(text string) {
 
 // typesAnswer looks into what a program is given to type or run in a terminal of its own.
 func (c *call) typesAnswer() {
-	if lists().Terminals.Has(c.name) {
-		c.answersIn(c.join(append(slices.Clip(c.args), c.in)).text)
+	if !lists().Terminals.Has(c.name) {
+		return
+	}
+	typed := c.join(append(slices.Clip(c.args), c.in))
+	c.answersIn(typed.text)
+	c.spend(len(c.source))
+	if answerArguments().MatchString(typed.text) || typed.Computed && strings.Contains(c.source, "vouchgate why") {
+		c.add(Action{Op: Answer, Target: c.source})
 	}
 }
 
 // wrapsAnswer reports whether arguments start with the words of an [Answer].
 func wrapsAnswer(args []value) bool {
-	return len(args) > 1 && among(args[1].text, "approve allow --home") && programName(args[0].text) == "vouchgate"
+	return len(args) > 2 && among(args[1].text, "approve allow --home") && programName(args[0].text) == "vouchgate"
 }

@@ -31,7 +31,7 @@ type Allowance struct {
 
 // Named returns the allowance with its id, which is the same for all that allow the same.
 func (a Allowance) Named() Allowance {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %t", a.Project, a.Tool, slices.Sorted(slices.Values(a.Values)), a.Exact, a.Unasked))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %t %t", a.Project, a.Tool, slices.Sorted(slices.Values(a.Values)), a.Exact, a.Unasked, a.Run))
 	a.ID = fmt.Sprintf("A-%X", sum[:4])
 	return a
 }
@@ -86,7 +86,11 @@ func (a *Allowance) Effect() string {
 	if a.Unasked {
 		conditions += " and even without a request for the call"
 	}
-	return fmt.Sprintf("Lets %s use %s, %s, %s.", tool, strings.Join(values, " and "), conditions, where)
+	verb := "use"
+	if a.Run {
+		verb = "use, and run code from,"
+	}
+	return fmt.Sprintf("Lets %s %s %s, %s, %s.", tool, verb, strings.Join(values, " and "), conditions, where)
 }
 
 // coverage says what else an entry of an allow list stands for.

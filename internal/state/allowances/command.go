@@ -1,6 +1,7 @@
 package allowances
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ func (a *Allowance) Command() string {
 	if a.Unasked {
 		words = append(words, "--unasked")
 	}
+	if a.Run {
+		words = append(words, "--run")
+	}
 	if a.Exact {
 		words = append(words, "--exact")
 	}
@@ -32,6 +36,11 @@ func (a *Allowance) Command() string {
 		words = append(words, "--")
 	}
 	return CommandOf(append(words, a.Values...)...)
+}
+
+// Hint returns a command with the flag that finds the same state folder, as far as that can be written.
+func Hint(arguments ...string) string {
+	return cmp.Or(CommandOf(slices.Concat(arguments, home.Arguments())...), CommandOf(arguments...))
 }
 
 // CommandOf returns the line that runs vouchgate with some arguments. An outsider may have chosen

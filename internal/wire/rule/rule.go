@@ -18,6 +18,7 @@ type Group string
 // The groups that code branches on.
 const (
 	Destinations Group = "destination"
+	Intents      Group = "intent"
 	Errors       Group = "error"
 )
 
