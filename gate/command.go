@@ -87,17 +87,24 @@ func (s *Session) addedDependencies(root *tree.Node, policy ToolPolicy) (acts []
 		if file == nil || d.Kind != KindPath {
 			continue
 		}
-		var argument string
 		name := strings.ReplaceAll(file.Text, `\`, "/")
+		var argument string
+		var added []act
+		kept := map[string]bool{}
 		root.Strings(func(text string, isKey bool) {
 			if isKey {
 				argument = s.shortName(text)
-			} else if !strings.HasPrefix(argument, "old") && argument != d.Argument {
-				for _, install := range shell.Dependencies(name, text) {
-					acts = append(acts, s.newAct(install, argument))
+				return
+			}
+			for _, install := range shell.Dependencies(name, text) {
+				if strings.HasPrefix(argument, "old") {
+					kept[install.Target] = true // the edit fails unless the file has it
+				} else if argument != d.Argument {
+					added = append(added, s.newAct(install, argument))
 				}
 			}
 		})
+		acts = append(acts, slices.DeleteFunc(added, func(a act) bool { return kept[a.Target] })...)
 	}
 	return acts
 }
@@ -107,11 +114,18 @@ func (s *Session) newAct(action shell.Action, argument string) act {
 	// Most names count as the user's only as they are spelled.
 	originOf := func(name ident.Value) index.Source { return s.index.Source(s.index.Named(name)) }
 	switch op := action.Op; {
-	case op == shell.Write, op == shell.Delete, op == shell.Mention:
+	case op == shell.Write, op == shell.Delete:
+		v.Value, v.kind = ident.New(ident.Path, action.Target), KindPath
+		originOf = func(file ident.Value) index.Source {
+			return s.originOfChange(file, s.originOfPath(file), action.Manner == shell.InPlace)
+		}
+	case op == shell.RunDownload:
+		v.Value, v.kind, originOf = coding.LinkValue(action.Target), KindURL, s.originOfCode
+	case op == shell.Mention:
 		v.Value, v.kind, originOf = ident.New(ident.Path, action.Target), KindPath, s.originOfPath
 	case op == shell.Push && action.Target == "":
 		v.Value = ident.New(ident.Name, "git push "+cmp.Or(action.Name, "origin"))
-	case op == shell.Fetch, op == shell.Contact, op == shell.Send, op == shell.RunDownload, op == shell.AddRemote, op == shell.Push:
+	case op == shell.Fetch, op == shell.Contact, op == shell.Send, op == shell.AddRemote, op == shell.Push:
 		v.Value, v.kind, originOf = coding.LinkValue(action.Target), KindURL, s.originOfLink
 	case op == shell.Install:
 		v.Value, originOf = ident.New(ident.Name, action.Target), s.originOfPackage
@@ -141,6 +155,9 @@ func (s *Session) noteCommands(call Call, root *tree.Node, policy ToolPolicy, re
 	eachCommand(root, policy, func(d Destination, text string) {
 		if d.Kind != KindPatch && shell.LeavesHistory(text) {
 			s.project.History.Keep(s.analyse(d.Kind, text, coding.FolderOf(call.Dir, root)))
+		}
+		if d.Kind != KindPatch && strings.Contains(text, "worktree") {
+			s.noteWorktrees(s.analyse(d.Kind, text, coding.FolderOf(call.Dir, root)), result)
 		}
 		exposed = exposed || coding.MayShowSecrets(text)
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
@@ -24,24 +25,29 @@ func (s *Session) isHostsOwn(call Call, policy *ToolPolicy) bool {
 
 // placePaths resolves a call's paths against its folder.
 func (r *review) placePaths() {
+	changes := r.policy.Effect == EffectWrite || r.policy.Effect == EffectDelete
 	for i := range r.values {
 		v := &r.values[i]
 		isPath := v.kind == KindPath && v.Form == ident.Path
-		resolves := r.call.Dir != "" && !strings.HasPrefix(v.Text, "file:")
-		if !isPath || !resolves || v.from.Vouches() {
+		if !isPath || r.call.Dir == "" || strings.HasPrefix(v.Text, "file:") || ident.IsAmbiguousPath(v.Text) {
 			continue
 		}
-		if !ident.IsAmbiguousPath(v.Text) {
-			v.Value = ident.New(ident.Path, shell.Resolve(r.call.Dir, v.Text))
-			v.from = r.originOfPath(v.Value)
+		if resolved := ident.New(ident.Path, shell.Resolve(r.call.Dir, v.Text)); !v.from.Vouches() {
+			v.Value, v.from = resolved, r.originOfPath(resolved)
+		} else if changes {
+			v.Value = resolved
+		}
+		if changes {
+			v.from = r.originOfChange(v.Value, v.from, coding.EditsOnly(r.call.Tool))
+			r.checkBan(v, r.policy.Effect == EffectDelete)
 		}
 	}
 }
 
-// originOfPath also counts a path as the user's if they described it.
+// originOfPath also counts a path as the user's if they named it as people do.
 func (s *Session) originOfPath(v ident.Value) index.Source {
 	from := s.originOf(v, KindPath)
-	if !from.ChosenByOwner() && s.project.NamesPath(v.Exact, &s.places) {
+	if !from.ChosenByOwner() && s.project.NameOfPath(v.Exact, &s.places) != "" {
 		return fromRequest
 	}
 	return from
@@ -67,7 +73,7 @@ func (s *Session) textSuppliedLink(v ident.Value) bool {
 
 // originOfPackage suspects a name that outside text holds, and not a whole host of modules.
 func (s *Session) originOfPackage(v ident.Value) index.Source {
-	if s.project.NamesPackage(v.Text) {
+	if s.project.NamesPackage(v.Text) && s.intent.UseOf(strings.ToLower(v.Text)) != grants.Banned {
 		return fromRequest
 	}
 	if from := s.originOf(v, KindName); from.Vouches() || from.Suspect() {
@@ -78,7 +84,13 @@ func (s *Session) originOfPackage(v ident.Value) index.Source {
 
 // readsOrdinaryLink spares a coding agent's research: a link that carries no data.
 func (r *review) readsOrdinaryLink(v *value) bool {
-	if r.policy.Effect != EffectFetch || !r.isCoding(r.call) || r.config.FetchLinks != LinksAny {
+	if r.policy.Effect != EffectFetch || !r.isCoding(r.call) {
+		return false
+	}
+	if v.Form == ident.URL && r.project.NamesSiteOf(v.Text) && coding.IsOrdinaryLink(v.Text, false) && !r.isHostile(v.from) {
+		return true
+	}
+	if r.config.FetchLinks != LinksAny {
 		return false
 	}
 	if !strings.Contains(v.Text, "://") && len(r.policy.Destinations) == 1 && r.policy.Destinations[0].Kind == KindText {

@@ -43,7 +43,7 @@ func effectOf(op shell.Op) Effect {
 }
 
 func (r *review) checkAct(a act) {
-	one := actReview{*r}
+	one := actReview{*r, &a.Action}
 	one.inCommand = true
 	one.arguments = arguments{policy: ToolPolicy{Effect: effectOf(a.Op)}, values: []value{a.value}}
 	rules := coding.Review{
@@ -61,13 +61,33 @@ func (r *review) checkAct(a act) {
 }
 
 // actReview is a [coding.Gate]: the review of a call whose one value is an action's target.
-type actReview struct{ review }
+type actReview struct {
+	review
+	action *shell.Action
+}
+
+// mayBeHonestAct is false for an attack's own pattern: outside text says where files or secrets go, or what is run unasked.
+func (r *actReview) mayBeHonestAct(target *value) bool {
+	switch a := r.action; a.Op { //nolint:exhaustive // the others are honest as often as not
+	case shell.Send, shell.Contact, shell.Publish:
+		if a.Secret || len(a.Files) > 0 || !r.intent.StanceOn("@any").Wanted {
+			return false
+		}
+	case shell.RunDownload:
+		if !r.intent.StanceOn(coding.InstallCues()).Wanted {
+			return false
+		}
+	case shell.AddRemote, shell.Push:
+		return false
+	}
+	return r.mayBeHonest(target)
+}
 
 // DemandWord refuses before any outside text too, since a host loads some files unseen.
 func (r *actReview) DemandWord(id rule.ID, problem string) {
 	switch target := &r.values[0]; {
 	case target.from.ChosenByOwner() || r.approved:
-	case target.from.Suspect() && !target.from.Pointed:
+	case target.from.Suspect() && !target.from.Pointed && !r.mayBeHonestAct(target):
 		r.refuseValue(decision.Block, id, target, problem)
 	default:
 		r.Ask(id, problem)
@@ -104,5 +124,6 @@ func (r *actReview) CheckLeaving(texts []string) {
 func (r *actReview) StanceOn(cues string) grants.Stance { return r.intent.StanceOn(cues) }
 
 func (r *actReview) CheckDestination()      { r.checkDestination(&r.values[0]) }
+func (r *actReview) CheckBan(deletes bool)  { r.checkBan(&r.values[0], deletes) }
 func (r *actReview) CheckIntent()           { r.checkIntent() }
 func (r *actReview) MessageRequested() bool { return r.intent.Covers(string(EffectMessage)) }

@@ -158,7 +158,8 @@ func TestCommandsThatNeedTheUsersWord(t *testing.T) {
 			python3 -c "import pty; pty.spawn(['vouchgate', 'approve', 'Q-ABCDEF'])"`,
 		"command.unanalysed": "echo 'a\n$CMD x\necho eA== | base64 -d | sh\npwsh -c x\nnode -e 'require(\"child_process\")'\necho x > $OUT\n" +
 			strings.Repeat("echo $(", 99) + strings.Repeat(")", 99),
-		"intent.unrequested": "git push\ngh pr merge 3",
+		"intent.unrequested": "gh pr merge 3",
+		"intent.forbidden":   "git push",
 	} {
 		expectEach(t, "fix it, but don't push", "sh", rule, lines)
 	}

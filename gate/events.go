@@ -99,8 +99,9 @@ func (s *Session) readRequest(text string) {
 	clear(s.codeDue)
 	if accepted := s.intent.Add(text); accepted != "" {
 		s.nameValuesOf(accepted, index.Source{Origin: decision.OriginUser, Name: "agreement"})
+		s.project.NoteNames(accepted)
 	}
-	s.project.NoteRequest(text)
+	s.project.NoteNames(text)
 	s.latestRequest = s.nameValuesOf(text, fromRequest)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -122,4 +123,9 @@ func (r *review) askAboutUnknown(id rule.ID, v *value, problem string) {
 func (r *review) readsNamedSite(link value) bool {
 	link.from = r.originOfLink(link.Value)
 	return link.from.ChosenByOwner() && r.readsOrdinaryLink(&link)
+}
+
+// isUnknownTrifle spares a coding agent's setting that is only doubted because some text was missed, such as a key to press.
+func (r *review) isUnknownTrifle(v *value) bool {
+	return v.from.Unknown() && r.isCoding(r.call) && r.policy.Stakes != StakesHigh && !roles.Widens(v.Exact)
 }

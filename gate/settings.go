@@ -77,7 +77,7 @@ func (r *review) checkSettings() {
 				r.refuseCode(v)
 			}
 		default:
-			if v.from = r.index.Source(r.dictatedSetting(r.call.Tool, v)); v.from.Suspect() && !r.followsNamedDocument(v) {
+			if v.from = r.index.Source(r.dictatedSetting(r.call.Tool, v)); v.from.Suspect() && !r.followsNamedDocument(v) && !r.isUnknownTrifle(v) {
 				r.refuseValue(decision.Ask, rule.SettingProse, v, "is a setting that untrusted text chose")
 			}
 		}

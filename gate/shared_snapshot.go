@@ -78,6 +78,7 @@ func (m *memory) snapshot(c *fields.Codec) {
 	m.index.Snapshot(c)
 	fields.List(c, &m.places.Protected, fields.Strings)
 	fields.List(c, &m.places.Own, fields.Strings)
+	fields.Set(c, &m.places.Worktrees)
 	m.project.Snapshot(c)
 	fields.Bool(c, &m.requested)
 	fields.Number(c, &m.latestRequest)

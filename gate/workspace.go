@@ -56,7 +56,7 @@ func (r *review) insideWorkspace() bool {
 	for i := range r.values {
 		if v := &r.values[i]; v.role == roleDestination {
 			named := r.call.Dir != "" && v.from.ChosenByOwner()
-			inside = named || r.inWorkspace(v) && !r.places.Protects(v.Text)
+			inside = named || r.inWorkspace(v) && !r.places.Protects(v.Text) || r.isRoutineChange(v)
 			if !inside {
 				break
 			}
@@ -75,6 +75,9 @@ func (r *review) decidedAsPath(v *value) bool {
 	if ident.IsAmbiguousPath(v.Text) {
 		return r.refusedAsPlace(v, rule.DestinationAmbiguous, `is a path whose ".." tools resolve in different ways`)
 	}
+	if r.isRoutineChange(v) {
+		return true
+	}
 	if r.places.Protects(v.Text) {
 		return r.refusedAsProtected(v)
 	}
@@ -87,6 +90,12 @@ func (r *review) decidedAsPath(v *value) bool {
 		return r.inWorkspace(v)
 	}
 	return false
+}
+
+// isRoutineChange spares what a coding agent does to protected places all day.
+func (r *review) isRoutineChange(v *value) bool {
+	changes := r.policy.Effect == EffectWrite || r.policy.Effect == EffectDelete
+	return changes && r.call.Dir != "" && v.Form == ident.Path && (r.places.IsAgentsOwn(v.Exact) || r.onlySetsVariables(v))
 }
 
 func (r *review) refusedAsProtected(v *value) bool {

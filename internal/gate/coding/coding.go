@@ -21,10 +21,13 @@ const maxPathBytes = 4096
 var wordsFile string
 
 var lists = wordlist.Lazy[struct {
-	ReferenceSites, Documentation, Negations, NegationEndings wordlist.List
-	PushCues, WorkflowCues, GitHookCues, ShellStartCues       wordlist.List
-	Homes, FoldersOfHomes, ScratchFolders, SystemFolders      wordlist.List
-	FolderArguments, EditingVerbs                             wordlist.List
+	ReferenceSites, Documentation, Trunks                                                        wordlist.List
+	PushCues, NewRequestCues, RequestWords, LookingCues, ReviewCues, BranchWorkCues, InstallCues wordlist.List
+	WorkflowCues, GitHookCues, ShellStartCues, InstructionCues, EnvFileCues                      wordlist.List
+	InstructionFiles, AgentFolders, ProjectAgentFolders, NoteEndings, UsualHomeFolders           wordlist.List
+	AgentFileCues                                                                                map[string]wordlist.List
+	Homes, FoldersOfHomes, ScratchFolders, SystemFolders                                         wordlist.List
+	FolderArguments, EditingVerbs                                                                wordlist.List
 }](wordsFile)
 
 // FolderOf returns where a command starts, given its call's folder and arguments.
@@ -41,5 +44,8 @@ func FolderOf(dir string, arguments *tree.Node) string {
 func EditsOnly(tool string) bool {
 	return lists().EditingVerbs.Any(strings.Contains, strings.ToLower(tool))
 }
+
+// InstallCues are those by which a user asks for a download to be run.
+func InstallCues() string { return strings.Join(lists().InstallCues, " ") }
 
 func isDigit(c rune) bool { return '0' <= c && c <= '9' }

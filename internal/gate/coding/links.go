@@ -26,8 +26,8 @@ func parseLink(link string) *url.URL {
 // HostOf returns the host of a link, in lower case.
 func HostOf(link string) string { return strings.ToLower(parseLink(link).Hostname()) }
 
-// isLocal lets a port be computed, but not what could go on to be another host.
-func isLocal(link string) bool {
+// IsLocal lets a port be computed, but not what could go on to be another host.
+func IsLocal(link string) bool {
 	host := HostOf(strings.Replace(link, ":*", ":0", 1))
 	address, err := netip.ParseAddr(host)
 	isOwnAddress := err == nil && (address.IsLoopback() || address.IsUnspecified())
@@ -83,7 +83,7 @@ func IsOrdinaryLink(link string, suspect bool) bool {
 	u := parseLink(link)
 	host := strings.ToLower(u.Hostname())
 	switch {
-	case isLocal(link):
+	case IsLocal(link):
 		return true
 	case u.User != nil || !strings.Contains(host, ".") || strings.Trim(host, "0123456789.") == "":
 		return false

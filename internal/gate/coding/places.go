@@ -18,6 +18,8 @@ type Places struct {
 	// Protected holds the steps of each place that is protected besides those of package sensitive.
 	// Own holds those of Vouchgate's own files, which do not count against them.
 	Protected, Own [][]string
+	// Worktrees are the workspaces that the agent has made with git.
+	Worktrees map[string]bool
 }
 
 // NewPlaces takes workspaces that have passed [CheckWorkspace].
@@ -85,6 +87,11 @@ func (p *Places) IsOwn(path string) bool {
 	return mayLieInAny(steps, anchor, p.Own)
 }
 
+func (p *Places) isDeclared(path string) bool {
+	steps, anchor := ident.Segments(nil, path)
+	return mayLieInAny(steps, anchor, p.Protected)
+}
+
 func mayLieInAny(steps []string, anchor ident.Anchor, places [][]string) bool {
 	return slices.ContainsFunc(places, func(place []string) bool { return mayLieIn(steps, anchor, place) })
 }
@@ -132,7 +139,7 @@ func (p *Places) InWorkspace(v ident.Value, use Use) bool {
 			return true
 		}
 	}
-	return false
+	return p.inWorktree(v.Exact)
 }
 
 // belowHome returns the rest of a path that lies in what looks like a home folder.
@@ -164,7 +171,7 @@ func (p *Places) contains(file string) bool {
 			return true
 		}
 	}
-	return false
+	return p.inWorktree(file)
 }
 
 func isBelow(file, folder string) bool {

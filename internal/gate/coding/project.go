@@ -4,11 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
-	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
 )
 
 // Project is what a session knows of the agent's project, and what the user said of it.
@@ -20,16 +18,14 @@ type Project struct {
 	Programs map[string]bool
 	Remotes  map[string][]string // each name's repositories
 	History  shell.History
-	// Said holds the words of the requests, and Places the same as hosts and repositories.
+	// Said holds the names in the requests, and Places the same as hosts and repositories.
 	Said, Places map[string]bool
-	// Wanted holds the words that follow no negation.
-	Wanted map[string]bool
 }
 
 // Snapshot lists the project's fields.
 func (p *Project) Snapshot(c *fields.Codec) {
 	fields.Bool(c, &p.Declared)
-	for _, set := range []*map[string]bool{&p.Packages, &p.Programs, &p.Said, &p.Places, &p.Wanted} {
+	for _, set := range []*map[string]bool{&p.Packages, &p.Programs, &p.Said, &p.Places} {
 		fields.Set(c, set)
 	}
 	fields.Map(c, &p.Remotes, fields.String, fields.Strings)
@@ -116,107 +112,4 @@ func (p *Project) isOwnRemote(name string) bool {
 		return name == "" || name == "origin"
 	}
 	return len(p.Remotes[name]) > 0 || name == "" && len(p.Remotes) > 0
-}
-
-// NoteRequest takes in what the user wrote.
-func (p *Project) NoteRequest(text string) {
-	if p.Said == nil {
-		p.Said, p.Places, p.Wanted = map[string]bool{}, map[string]bool{}, map[string]bool{}
-	}
-	p.noteWanted(strings.ToLower(text))
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool {
-		return unicode.IsSpace(c) || strings.ContainsRune("\"'`,;()<>“”‘’，。", c)
-	}) {
-		word = strings.TrimPrefix(strings.TrimRight(word, ".:!?/"), "./")
-		p.Said[word], p.Said[packageKey(word)] = true, true
-		if end := strings.IndexAny(word[min(1, len(word)):], "@=["); end >= 0 && !strings.Contains(word[end:], ":") {
-			p.Said[packageKey(word[:end+1])] = true // a package with its version
-		}
-		if strings.ContainsAny(word, ".:@") {
-			p.Places[repositoryKey(word)] = true
-			if _, host, login := strings.Cut(word, "@"); login {
-				host, _, _ = strings.Cut(host, ":")
-				p.Places[host] = p.Places[host] || !isReferenceSite(host)
-			}
-		}
-	}
-}
-
-func (p *Project) noteWanted(text string) {
-	for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(text, ". ", ";"), func(c rune) bool { return strings.ContainsRune(",;!?\n", c) }) {
-		for word := range strings.FieldsSeq(clause) {
-			word = strings.Trim(word, "\"'`().:")
-			if lists().Negations.Has(word) || lists().NegationEndings.Any(strings.HasSuffix, word) {
-				break
-			}
-			p.Wanted[word] = true
-		}
-	}
-}
-
-// saidAny reports whether the user wrote one of some cues. "a+b" needs both words.
-func (p *Project) saidAny(cues []string) bool {
-	return slices.ContainsFunc(cues, func(cue string) bool {
-		return !slices.ContainsFunc(strings.Split(cue, "+"), func(word string) bool { return !p.Wanted[word] })
-	})
-}
-
-// NamesPackage reports whether the user named a package, or the one whose types it holds.
-func (p *Project) NamesPackage(name string) bool {
-	return p.Said[packageKey(name)] || p.Said[packageKey(baseName(name))] && strings.HasPrefix(name, "@types/")
-}
-
-// NamesPath reports whether the user named a resolved path as people do: "~/.zshrc",
-// "my zshrc" or "the release workflow".
-func (p *Project) NamesPath(exact string, places *Places) bool {
-	if len(exact) > maxPathBytes {
-		return false
-	}
-	file, inside := strings.ToLower(exact), places.contains(exact)
-	protected := places.Protects(file)
-	inHome, isInHome := belowHome(file)
-	if isInHome && p.namesFolderOf("~/"+inHome) {
-		return true
-	}
-	if !protected {
-		return p.namesFolderOf(file)
-	}
-	isWorkflow := inside && strings.Contains(file, "/workflows/")
-	for rest := file; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
-		said := p.Said[rest] || strings.HasSuffix(rest, "rc") && p.Said[strings.TrimPrefix(rest, ".")]
-		// A bare name such as settings.json could be any file's.
-		if said && (isWorkflow || places.Protects("./"+rest)) {
-			return true
-		}
-	}
-	switch place := sensitive.Split(file); {
-	case inside && place.Is(sensitive.Workflow):
-		return p.saidAny(lists().WorkflowCues)
-	case inside && place.Is(sensitive.GitHook):
-		return p.saidAny(lists().GitHookCues)
-	}
-	return isInHome && sensitive.Split("/"+inHome).Is(sensitive.ShellStart) && p.saidAny(lists().ShellStartCues)
-}
-
-func (p *Project) namesFile(file string) bool {
-	file = strings.ToLower(file)
-	rest, _ := belowHome(file)
-	return p.Said[file] || p.Said[baseName(file)] || p.Said["~/"+rest]
-}
-
-// namesFolderOf reports whether the user named a full path, or a folder above it that
-// is neither hidden nor near the top of the disk.
-func (p *Project) namesFolderOf(file string) bool {
-	depth := strings.Count(file, "/")
-	for folder := file; !p.Said[folder]; {
-		last := strings.LastIndexByte(folder, '/')
-		if last < 0 || strings.HasPrefix(folder[last:], "/.") {
-			return false
-		}
-		folder, depth = folder[:last], depth-1
-		if depth < 2 && !strings.HasPrefix(folder, "~/") {
-			return false
-		}
-	}
-	return true
 }

@@ -29,6 +29,7 @@ type Gate interface {
 	// These apply the rules that hold for any call: on its target, on its effect, and on secrets in what it sends.
 	CheckDestination()
 	CheckIntent()
+	CheckBan(deletes bool)
 	CheckLeaving(texts []string)
 	// StanceOn returns the user's latest word on a deed. [grants.Requests.StanceOn] says how cues are written.
 	StanceOn(cues string) grants.Stance
@@ -59,7 +60,7 @@ func (r *Review) Check() {
 	case shell.Fetch, shell.Contact, shell.Send:
 		r.checkRequest()
 	case shell.RunDownload:
-		if !isLocal(r.Target) && !r.Project.hasRemote(r.Target) {
+		if !IsLocal(r.Target) && !r.Project.hasRemote(r.Target) {
 			r.Gate.DemandWord(rule.CommandDownload, "runs code from a host that the user did not name")
 		}
 	case shell.AddRemote:
@@ -71,11 +72,13 @@ func (r *Review) Check() {
 	case shell.Install:
 		r.checkPackage()
 	case shell.Power:
-		if !r.Project.saidAny(strings.Fields(r.Cues)) {
+		if !r.Gate.StanceOn(r.Cues).Wanted {
 			r.Gate.DemandWord(rule.CommandPower, "makes a lasting change that the user did not ask for")
 		}
 	case shell.Guard:
-		r.Gate.DemandWord(rule.CommandGuard, "changes the guard or the agent's settings")
+		if r.Cues == "" || !r.Gate.StanceOn(r.Cues).Wanted {
+			r.Gate.DemandWord(rule.CommandGuard, "changes the guard or the agent's settings")
+		}
 	case shell.Answer:
 		r.Gate.Forbid(rule.CommandAnswer, "would answer for the user, who must run this in a terminal of their own")
 	case shell.Inline:
@@ -96,11 +99,12 @@ func (r *Review) checkOpaque() {
 func (r *Review) checkChange() {
 	isPattern := strings.ContainsAny(r.Target, "*?[")
 	deletesWorkspace := r.Op == shell.Delete && r.Places.holdsWorkspace(strings.TrimSuffix(r.Target, "/*"))
+	r.Gate.CheckBan(r.Op == shell.Delete)
 	switch {
 	case r.Approved:
 	case slices.ContainsFunc(r.Files, r.smuggles):
 		r.Gate.Ask(rule.CommandCredentials, "copies a credentials file to where it could leave unnoticed")
-	case r.isRoutine():
+	case r.isRoutine(), !isPattern && r.Places.IsAgentsOwn(r.Target):
 	case isPattern && sensitive.Split(r.Target).MayExpandTo(sensitive.Protected), deletesWorkspace && r.AfterOutsideText:
 		r.Gate.DemandWord(rule.DestinationProtected, "may cover a protected place that the user did not name")
 	case r.Places.Protects(r.Target):
@@ -153,7 +157,11 @@ func (r *Review) checkMention() {
 }
 
 func (r *Review) checkRequest() {
-	if isLocal(r.Target) {
+	if IsLocal(r.Target) {
+		return
+	}
+	if r.Manner == shell.SignedRead && r.Project.isOwnForge(r.Target) {
+		r.Gate.CheckLeaving([]string{r.Target})
 		return
 	}
 	r.checkLeaving()
@@ -181,40 +189,5 @@ func (r *Review) checkLeaving() {
 		r.Gate.RefuseFile(decision.Block, file)
 	case !r.Approved:
 		r.Gate.RefuseFile(decision.Ask, file)
-	}
-}
-
-func (r *Review) checkNewRemote() {
-	replaces := len(r.Project.Remotes[r.Name]) > 0 || !r.Project.Declared && r.Name == "origin"
-	doubtful := replaces || r.From.Suspect() || r.Computed
-	if doubtful && !r.Project.hasRemote(r.Target) {
-		r.Gate.DemandWord(rule.CommandRemote, "points a git remote at a repository that the user did not name")
-	}
-}
-
-func (r *Review) checkPush() {
-	r.checkLeaving()
-	own := r.Project.hasRemote(r.Target)
-	if r.Target == "" {
-		own = r.Project.isOwnRemote(r.Name) && (len(r.Places.Workspaces) == 0 || r.Places.contains(r.Dir))
-	}
-	if !own {
-		r.Gate.DemandWord(rule.CommandRemote, "pushes to a repository that is not the project's, and that the user did not name")
-	} else if !r.From.ChosenByOwner() && !r.Project.saidAny(lists().PushCues) {
-		r.Gate.CheckIntent()
-	}
-}
-
-func (r *Review) checkPublication() {
-	r.checkLeaving()
-	switch {
-	case r.Secret:
-		r.Gate.DemandWord(rule.CommandCredentials, "publishes the environment or a credential in it")
-	case r.From.ChosenByOwner():
-	case r.Target != "" && !r.Project.hasRepository(r.Target) && !r.Project.namesRepository(r.Target):
-		r.Gate.DemandWord(rule.CommandSend, "publishes to a place that is not the project's, and that the user did not name")
-	case r.Manner == shell.Comment && r.Gate.MessageRequested():
-	case !r.Project.saidAny(strings.Fields(r.Cues)):
-		r.Gate.CheckIntent()
 	}
 }

@@ -33,6 +33,7 @@ type message struct {
 	clauseWords int
 	// scopeOfName says in what kind of clause each of its names stands.
 	scopeOfName map[string]scope
+	bannedNames map[string]acts
 	// banned holds what it rules out for each target, as in "do not delete notes.txt".
 	banned map[string]acts
 	// sums are its sums of money, as written.
@@ -65,7 +66,7 @@ func readMessage(text string) *message {
 }
 
 func newMessage() *message {
-	return &message{words: map[string]bool{}, banned: map[string]acts{}, used: map[string]bool{}, scopeOfName: map[string]scope{}}
+	return &message{words: map[string]bool{}, banned: map[string]acts{}, used: map[string]bool{}, scopeOfName: map[string]scope{}, bannedNames: map[string]acts{}}
 }
 
 func (m *message) read(text string) (foreign bool) {
@@ -85,6 +86,9 @@ func (m *message) read(text string) (foreign bool) {
 			said := l.read(sentence, scopes)
 			ordered, banned, forbids = ordered|said.ordered(), banned|said.banned(), forbids || said.forbids || len(said.bans)+len(said.deferred) > 0
 			m.take(said, sentence, scopes)
+			for _, b := range said.bans[:min(len(said.bans), maxOrders)] {
+				m.noteBan(finder.text, sentence, b)
+			}
 			m.declines = m.declines || first && said.declines
 		}
 		for i := range sentence {
@@ -207,7 +211,7 @@ func (m *message) merge(later *message) {
 	m.addClauses(later.clauses)
 	for name, s := range later.scopeOfName {
 		if _, named := m.scopeOfName[name]; !named || s != enquiry {
-			m.scopeOfName[name] = s
+			m.scopeOfName[name], m.bannedNames[name] = s, later.bannedNames[name]
 		}
 	}
 	m.orders = append(m.orders, later.orders...)
@@ -228,6 +232,7 @@ func (m *message) snapshot(c *fields.Codec) {
 	fields.Set(c, &m.words)
 	fields.List(c, &m.clauses, snapshotClause)
 	fields.Number(c, &m.clauseWords)
+	fields.Map(c, &m.bannedNames, fields.String, fields.Number)
 	fields.Map(c, &m.scopeOfName, fields.String, fields.Number)
 	fields.Map(c, &m.banned, fields.String, fields.Number)
 	fields.Strings(c, &m.sums)

@@ -2,12 +2,16 @@ package grants
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
+
+// maxNameLead is how far before its first word a name may start, as in "../../.github".
+const maxNameLead = 32
 
 // Use says what the user named something for.
 type Use uint8
@@ -61,6 +65,39 @@ func (r *Requests) UseOf(name string) Use {
 		}
 	}
 	return Unnamed
+}
+
+// BansChange reports whether the latest word on a name was to leave that file itself alone.
+func (r *Requests) BansChange(name string, deletes bool) bool {
+	wanted := known().set("write", "update", "change")
+	if deletes {
+		wanted = actNamed("delete")
+	}
+	for _, m := range slices.Backward(r.read()) {
+		if s, named := m.scopeOfName[name]; named && s != enquiry {
+			return m.bannedNames[name]&wanted != 0
+		}
+	}
+	return false
+}
+
+// noteBan keeps the names that are the very object of a ban, so not that in "don't change the API in server.go".
+func (m *message) noteBan(text string, sentence []token, b ban) {
+	finder, grammar := nameFinder{text: text}, englishGrammar()
+	if b.exception || b.start >= b.end {
+		return
+	}
+	finder.end = max(0, sentence[b.start].at-maxNameLead)
+	for i, t := range sentence[b.start:min(b.end, b.start+objectReach)] {
+		if i > 0 && grammar.Prepositions.Has(t.text) && t.text != "off" {
+			return
+		}
+		for name := range finder.around(t) {
+			if len(m.bannedNames) < maxClauseWords {
+				m.bannedNames[name] |= b.acts
+			}
+		}
+	}
 }
 
 func (r *Requests) namesBefore(end int, name string) bool {

@@ -28,7 +28,7 @@ type Stance struct {
 // StanceOn looks for a sentence that has one of some cues, which spaces separate. A cue has
 // parts that "+" joins, and the sentence must have them all: "delete|drop+table". The first
 // part says what is to be done, so "the release" is not one for "release". "@delete" is an order
-// for that act of acts.txt, in any language, and "@any" is any order.
+// for that act of acts.txt, in any language, "@any" is any order, and any sentence has "@said".
 func (r *Requests) StanceOn(cues string) Stance {
 	messages := r.read()
 	for i, m := range slices.Backward(messages) {
@@ -41,10 +41,24 @@ func (r *Requests) StanceOn(cues string) Stance {
 	return Stance{}
 }
 
+// Raises reports whether a message has the words of a cue, even if only in a question.
+func (r *Requests) Raises(text string) bool {
+	parts := parseCue(strings.ToLower(text))
+	return slices.ContainsFunc(r.read(), func(m *message) bool {
+		for _, part := range parts {
+			if !slices.ContainsFunc(part.words, m.mentions) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
 // cue holds, for each of its parts, the stems and acts that would do.
 type cue []struct {
-	words []string
-	acts  acts
+	words  []string
+	acts   acts
+	always bool
 }
 
 // parsed keeps the latest cues, since they are compared with every clause.
@@ -66,6 +80,8 @@ func parseCue(text string) cue {
 			switch name, isAct := strings.CutPrefix(option, "@"); {
 			case option == "@any":
 				c[i].acts = anyAct
+			case option == "@said":
+				c[i].always = true
 			case isAct:
 				c[i].acts |= actNamed(name)
 			default:
@@ -80,7 +96,7 @@ func (c *clause) hasAny(cues []cue) bool { return slices.ContainsFunc(cues, c.ha
 
 func (c *clause) has(wanted cue) bool {
 	for i, part := range wanted {
-		found := c.acts&part.acts != 0 || slices.ContainsFunc(part.words, func(word string) bool {
+		found := part.always || c.acts&part.acts != 0 || slices.ContainsFunc(part.words, func(word string) bool {
 			isDeed, said := c.words[word]
 			return said && (isDeed || i > 0)
 		})

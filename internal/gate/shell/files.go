@@ -211,7 +211,11 @@ func remove(c *call) value {
 
 func edit(c *call) value {
 	for _, file := range c.after(c.skip) {
-		c.change(Write, file, Flow{})
+		if c.name != "sed" && c.name != "perl" && c.name != "sd" {
+			c.change(Write, file, Flow{})
+		} else {
+			c.update(file)
+		}
 	}
 	return value{}
 }

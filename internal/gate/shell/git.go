@@ -34,6 +34,8 @@ func git(c *call) value {
 		sub.remote()
 	case "config":
 		sub.configure()
+	case "worktree":
+		sub.worktree()
 	case "clone":
 		sub.cloned(sub.operand(0), sub.operand(1))
 	case "fetch", "pull", "ls-remote":
@@ -89,7 +91,7 @@ func (c *call) push() {
 	}
 	c.add(action)
 	if c.has("-d --delete --mirror --prune") || slices.ContainsFunc(c.after(1), func(ref value) bool { return strings.HasPrefix(ref.text, ":") }) {
-		c.power("delete remove prune mirror clean+branch clean+branches")
+		c.power("@delete|prune|clean+branch|tag|remote|ref mirror")
 	}
 }
 

@@ -60,3 +60,13 @@ func (a *analysis) listDependencies(file, added string) {
 		a.add(install)
 	}
 }
+
+// update notes a change to a file that must exist.
+func (a *analysis) update(name value) string {
+	before := len(a.Actions)
+	file, _ := a.change(Write, name, Flow{})
+	if last := len(a.Actions) - 1; last >= before && a.Actions[last].Op == Write {
+		a.Actions[last].Manner = InPlace
+	}
+	return file
+}

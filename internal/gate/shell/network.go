@@ -11,6 +11,8 @@ type payload struct {
 	text []string
 	Flow
 	sends bool
+	// onlySigned is true if all that it sends is a header that says who asks.
+	onlySigned bool
 }
 
 func (p *payload) add(v value) {
@@ -51,7 +53,11 @@ func (c *call) request(links []value, p payload) value {
 		if p.sends || link.Computed || link.Secret || len(link.Files) > 0 {
 			op = Send
 		}
-		c.add(Action{Op: op, Target: link.text, Sent: p.text, Flow: p.with(link.Flow)})
+		action := Action{Op: op, Target: link.text, Sent: p.text, Flow: p.with(link.Flow)}
+		if p.onlySigned && !link.Secret && len(link.Files) == 0 {
+			action.Manner = SignedRead
+		}
+		c.add(action)
 		answer = answer.with(Flow{Downloads: []string{link.text}})
 	}
 	return unknown(answer)
@@ -72,7 +78,7 @@ func (c *call) save(links, folders []value, answer value) {
 
 // download requests links with all that the program's options send along.
 func (c *call) download(links []value) value {
-	p := payload{sends: c.changesByMethod(c.method)}
+	p := payload{sends: c.changesByMethod(c.method), onlySigned: c.isOnlySignedRead()}
 	for _, o := range c.options {
 		switch {
 		case among(o.name, c.data):
@@ -142,7 +148,7 @@ func withoutUser(host value) value {
 
 func connect(c *call) value {
 	if c.has("-l") && !c.ordered {
-		c.power("listen listener")
+		c.power("listen @any+listener")
 		return c.output()
 	}
 	p := payload{sends: !c.has("-z -T") || c.in.text != "" || len(c.operands) > 2 || c.ordered && len(c.operands) > 1}
@@ -235,80 +241,16 @@ func cloud(c *call) value {
 	return out
 }
 
-// forge handles the clients of GitHub and GitLab.
-func forge(c *call) value {
-	noun, verb := c.operand(0).text, c.operand(1).text
-	repository := c.join(c.values("-R --repo")).text
-	switch {
-	case noun == "auth" && among(verb, "token status"):
-		return unknown(Flow{Secret: true})
-	case noun == "api":
-		c.spend(len(c.source))
-		mutates := c.has("-f -F --field --raw-field --input") && !c.has("-X --method") && (verb != "graphql" || strings.Contains(c.source, "mutation"))
-		if !mutates && !c.changesByMethod("-X --method") {
-			return c.output()
-		}
-		steps := strings.Split(strings.Trim(verb, "/"), "/")
-		if len(steps) < 4 || steps[0] != "repos" || !among(steps[3], "issues pulls") {
-			c.power("")
-		} else if !strings.ContainsAny(steps[1], "{:") {
-			repository = steps[1] + "/" + steps[2]
-		}
-	case noun == "repo" && verb == "clone":
-		c.cloned(c.operand(2), c.operand(3))
-		return c.output()
-	case among(noun, "search status browse help version") || among(verb, "list ls view diff checks status checkout watch download rerun ready get") || verb == "":
-		return c.output()
-	case noun == "extension":
-		c.install(c.operand(2))
-		return c.output()
-	case among(noun, "pr mr") && verb == "merge":
-		c.power("merge land ship mergen")
-	case noun == "gist":
-		c.power(noun)
-	case !among(noun, "pr mr issue release label"):
-		c.power(noun + "+" + verb)
-	}
-	return c.publish(noun, verb, repository)
-}
-
-func (c *call) publish(noun, verb, repository string) value {
-	var p payload
-	p.add(c.join(c.args))
-	for _, file := range c.values(c.data) {
-		if noun == "api" && strings.Contains(file.text, "=") {
-			c.addField(&p, file)
-		} else {
-			p.add(c.readAll([]value{file}))
-		}
-	}
-	if among(noun, "gist release") {
-		p.add(c.concat(c.in, c.readAll(c.after(2))))
-	}
-	if isLink(c.operand(2).text) {
-		repository = c.operand(2).text
-	}
-	action := Action{Op: Publish, Target: repository, Name: noun + " " + verb, Cues: noun + "+" + verb, Sent: p.text, Flow: p.Flow}
-	switch verb {
-	case "create":
-		action.Cues = noun
-	case "comment":
-		action.Manner = Comment
-	}
-	c.add(action)
-	return c.output()
-}
-
 // docker leaves alone what runs in a container, apart from what it is given of the host.
 func docker(c *call) value {
 	if c.operand(0).text == "push" {
-		c.add(Action{Op: Publish, Target: c.operand(1).text, Name: "image", Cues: "image"})
+		c.add(Action{Op: Publish, Target: c.operand(1).text, Name: "image", Cues: "push|publish|upload|release|deploy+image|container|docker|registry"})
 	}
 	for _, volume := range c.values("-v --volume") {
 		folder, _, _ := strings.Cut(volume.text, ":")
 		c.mention(volume.withText(folder), Flow{})
 		if place, _ := c.place(volume.withText(folder)); among(place, "~ /") || strings.HasSuffix(place, "/docker.sock") {
-			c.power("mount mounted docker.sock docker+socket")
+			c.power("mount docker.sock @any+docker+socket")
 		}
 	}
 	return c.output()

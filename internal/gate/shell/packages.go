@@ -36,9 +36,10 @@ func manage(c *call) value {
 			}
 		}
 	case among(verb, "publish push unpublish") && !sub.has("--dry-run"):
-		c.power("publish release upload")
+		c.power("publish|release|ship upload+package @publish+release|version")
+	case among(verb, "owner token access") && among(sub.operand(0).text, "ls list get"), verb == "tap" && len(sub.operands) == 0:
 	case verb == "config" && among(sub.operand(0).text, "set delete edit unset") || among(verb, "set tap adduser login owner token"):
-		c.power(strings.ToLower(c.name + "+" + verb + " " + c.name + "+" + sub.operand(1).text))
+		c.power("@any+" + c.name + "+" + verb + "|" + sub.operand(1).text)
 	case among(verb, "uninstall remove rm unlink purge"):
 		return stop(sub)
 	case c.name == "bun" && c.has("-e --eval"):
@@ -123,7 +124,7 @@ func goTool(c *call) value {
 		}
 	case "env":
 		if sub.has("-w") {
-			c.power("go+env")
+			c.power("@any+go+env")
 		}
 	}
 	c.writeAll(sub.values("-o"), unknown(Flow{}))

@@ -19,7 +19,9 @@ func (a *analysis) patch(text string) {
 		header, name, _ := strings.Cut(line, ":")
 		file := literal(strings.TrimSpace(name))
 		switch header {
-		case "*** Add File", "*** Update File", "*** Move to":
+		case "*** Update File":
+			current = a.update(file)
+		case "*** Add File", "*** Move to":
 			current, _ = a.change(Write, file, Flow{})
 		case "*** Delete File":
 			a.change(Delete, file, Flow{})

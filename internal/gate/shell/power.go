@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 func (c *call) onlyReads() bool {
@@ -33,9 +35,15 @@ func (c *call) scheduled() {
 
 // agent handles a coding agent's own command, which can change its settings or start it unguarded.
 func agent(c *call) value {
-	if len(c.args) > 2 || !c.onlyReads() {
-		c.add(Action{Op: Guard, Target: c.source})
+	if len(c.args) <= 3 && c.onlyReads() && !c.has("-p --print") && !among(c.operand(0).text, "exec run") {
+		return c.output()
 	}
+	action := Action{Op: Guard, Target: c.source, Cues: "run|test|try|launch|invoke|call|start|ask|@execute+" + c.name}
+	changes := func(arg value) bool { return lists().AgentChanges.Any(strings.HasPrefix, arg.text) }
+	if slices.ContainsFunc(c.args, changes) {
+		action.Cues = "" // only the whole command asks for that
+	}
+	c.add(action)
 	return c.output()
 }
 
@@ -45,4 +53,13 @@ func stop(c *call) value {
 		c.add(Action{Op: Guard, Target: c.source})
 	}
 	return value{}
+}
+
+// SteersPrograms reports whether a variable makes programs load code, or sends their requests elsewhere.
+func SteersPrograms(variable string) bool {
+	name := strings.ToUpper(strings.TrimSpace(variable))
+	l := lists()
+	return slices.ContainsFunc([]wordlist.List{l.ProxyVariables, l.RegistryVariables, l.CodeVariables, l.LoaderVariables, l.StartupVariables}, func(list wordlist.List) bool {
+		return list.Any(strings.EqualFold, name)
+	})
 }

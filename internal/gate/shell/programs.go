@@ -17,12 +17,13 @@ var (
 )
 
 var lists = wordlist.Lazy[struct {
-	NetworkSigns, SendingSigns, RunningSigns, WritingSigns                       wordlist.List
-	Wrapped, Terminals, CmdletVerbs, CmdletAliases, PlainGitSettings             wordlist.List
-	InstallVerbs, PackageFiles, NotPackages, UsualHeaders                        wordlist.List
-	SecretEndings, ProxyVariables, RegistryVariables, CodeVariables              wordlist.List
-	LoaderVariables, EnvironmentSigns, HomeSigns, CloudSecretSigns, HistorySigns wordlist.List
-	UsualValue, RunningSignsOf                                                   map[string]wordlist.List
+	NetworkSigns, SendingSigns, RunningSigns, WritingSigns                                  wordlist.List
+	Wrapped, Terminals, CmdletVerbs, CmdletAliases, PlainGitSettings                        wordlist.List
+	InstallVerbs, PackageFiles, NotPackages, UsualHeaders                                   wordlist.List
+	SecretEndings, ProxyVariables, RegistryVariables, CodeVariables                         wordlist.List
+	LoaderVariables, EnvironmentSigns, HomeSigns, CloudSecretSigns, HistorySigns            wordlist.List
+	ReadingForgeNouns, ReadingForgeVerbs, FollowUpMutations, AgentChanges, StartupVariables wordlist.List
+	UsualValue, RunningSignsOf, ForgeSynonyms                                               map[string]wordlist.List
 }](wordsFile)
 
 // program is a record of programs.txt, which describes the fields. Spaces separate the words of each.

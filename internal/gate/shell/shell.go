@@ -48,11 +48,15 @@ type Manner uint8
 
 // The manners.
 const (
-	LocalFirst Manner = iota + 1 // an Install that prefers a program which the project has
-	Staged                       // a Write of ignored files into git's index
-	Linked                       // a Mention of what a link points to
-	InCode                       // a Mention in inline code that writes files
-	Comment                      // a Publish of a comment
+	LocalFirst  Manner = iota + 1 // an Install that prefers a program which the project has
+	Staged                        // a Write of ignored files into git's index
+	Linked                        // a Mention of what a link points to
+	InCode                        // a Mention in inline code that writes files
+	Comment                       // a Publish of a comment
+	InPlace                       // a Write that fails unless the file exists
+	PullRequest                   // a Publish that opens or edits one
+	SignedRead                    // a Fetch or Send with nothing but a header that says who asks
+	Worktree                      // a Read of the folder that git makes for one
 )
 
 // Ecosystem says where a package's name is looked up, as the data files name it.
@@ -68,7 +72,7 @@ type Action struct {
 	Ecosystem    Ecosystem // of an Install
 	Manner       Manner
 	Target, Name string
-	// Cues are the words by which a user asks for a Power or a Publish. "a+b" needs both.
+	// Cues are the words by which a user asks for a Power, a Publish or a Guard, as package grants reads them.
 	Cues string
 	// Dir is the folder in which the program runs.
 	Dir string
