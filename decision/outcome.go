@@ -20,6 +20,9 @@ type Outcome struct {
 
 	Answer Answer  `json:"answer,omitempty"`
 	Result *Result `json:"result,omitempty"`
+
+	// AnsweredBy is the caller of the service who gave the answer, if it came that way.
+	AnsweredBy string `json:"answered_by,omitempty"`
 }
 
 // Answer is what came of asking a person about a call.

@@ -30,6 +30,8 @@ type Entry struct {
 	// An outcome has one of these.
 	Answer decision.Answer  `json:"answer"`
 	Result *decision.Result `json:"result"`
+	// AnsweredBy is an answer's.
+	AnsweredBy string `json:"answered_by"`
 	// These are an allowance's.
 	AllowanceID string `json:"allowance_id"`
 	Removed     bool   `json:"removed"`

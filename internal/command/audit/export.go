@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -115,13 +116,14 @@ func (c csvExport) Write(e *Entry) error {
 		row = append(row, d.AgentID, string(d.Stage), string(d.Action), strconv.FormatBool(!d.Observed), strconv.FormatBool(d.Evaluated),
 			strconv.FormatFloat(d.RiskScore, 'f', -1, 64), strings.Join(d.Claims.Rules, " "), firstReason(e), strings.Join(origins, ", "), string(d.Arguments))
 	} else {
-		row = append(row, "", "", "", "", "", "", "", e.Restart(), "", "")
+		row = append(row, "", "", "", "", "", "", "", cmp.Or(e.Restart(), e.AllowanceChange()), "", "")
 	}
 	row = append(row, string(e.Answer))
 	if e.Result != nil {
 		row = append(row, strconv.Itoa(e.Result.Bytes), e.Result.Trust, strconv.FormatBool(e.Result.Error), strconv.FormatInt(e.Result.Microseconds, 10))
 	}
 	row = append(row, make([]string, len(csvColumns)-len(row))...)
+	row[len(row)-1] = e.AnsweredBy
 	if e.Decision != nil {
 		row[len(row)-1] = e.Decision.Caller
 	}

@@ -3,6 +3,7 @@ package audit
 import (
 	"bufio"
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -17,6 +18,8 @@ const (
 	ocsfVersion         = "1.3.0"
 	categoryApplication = 6
 	classAPIActivity    = 6003
+	activityCreate      = 1
+	activityDelete      = 4
 	activityOther       = 99
 )
 
@@ -35,7 +38,7 @@ var (
 	lowerSeverities = map[decision.Action]ocsfEnum{decision.Allow: {1, "Informational"}, decision.Flag: {2, "Low"}, decision.Ask: {3, "Medium"}}
 )
 
-// ocsfExport writes one API Activity event a line for each decision. The verdict is
+// ocsfExport writes one API Activity event a line for each decision and allowance. A verdict is
 // its status, since the Security Control profile does not apply to that class in 1.3.
 type ocsfExport struct {
 	out *bufio.Writer
@@ -62,13 +65,15 @@ func (o *ocsfExport) Write(e *Entry) error {
 	case d != nil:
 		o.held = append(o.held, heldEvent{object: ocsfEvent(e)})
 	case e.Answer != "":
-		o.answer(call, e.Answer)
+		o.answer(call, e.Answer, e.AnsweredBy)
+	case e.Type == "allowance":
+		o.held = append(o.held, heldEvent{object: ocsfAllowance(e)})
 	}
 	return o.release(mostHeld)
 }
 
 // answer makes the latest question about a call say what became of it.
-func (o *ocsfExport) answer(call [3]string, answer decision.Answer) {
+func (o *ocsfExport) answer(call [3]string, answer decision.Answer, by string) {
 	for i, event := range slices.Backward(o.held) {
 		if event.question == nil || *event.question != call {
 			continue
@@ -78,6 +83,9 @@ func (o *ocsfExport) answer(call [3]string, answer decision.Answer) {
 			status = statusSuccess
 		}
 		event.object["status_id"], event.object["status"], event.object["status_detail"] = status.id, status.caption, answer
+		if unmapped, ok := event.object["unmapped"].(object); ok && by != "" {
+			unmapped["answered_by"] = by
+		}
 		if answer != decision.AnswerUnanswered { // after which somebody may yet approve
 			o.held[i].question = nil
 		}
@@ -122,23 +130,45 @@ func ocsfEvent(e *Entry) object {
 	if d.CallID != "" {
 		api["request"] = object{"uid": d.CallID}
 	}
-	return object{
-		"category_uid": categoryApplication, "class_uid": classAPIActivity, "type_uid": classAPIActivity*100 + activityOther,
-		"category_name": "Application Activity", "class_name": "API Activity",
-		"activity_id": activityOther, "activity_name": string(d.Stage),
+	return apiActivity(e.Seq, ocsfEnum{activityOther, string(d.Stage)}, object{
 		"time": d.Timestamp.UnixMilli(), "message": cmp.Or(firstReason(e), "nothing found"),
 		"status_id": status.id, "status": status.caption, "status_code": d.Action,
 		"severity_id": severity.id, "severity": severity.caption,
 		"actor": actor, "api": api, "src_endpoint": object{"name": actor["app_name"]},
-		"metadata": object{
-			"version": ocsfVersion, "sequence": e.Seq,
-			"product": object{"name": "Vouchgate", "vendor_name": "Vouchgate"},
-		},
 		"unmapped": object{
 			"decision_id": d.ID, "enforced": !d.Observed, "rules": d.Claims.Rules, "risk_score": math.Round(100 * d.RiskScore),
 			"evaluated": d.Evaluated, "policy_sha256": d.Claims.PolicySHA256, "provenance": d.Provenance,
 		},
+	})
+}
+
+// ocsfAllowance rates a new allowance as a question is rated: somebody should know of it.
+func ocsfAllowance(e *Entry) object {
+	activity, operation, severity := ocsfEnum{activityCreate, "Create"}, "allow_add", lowerSeverities[decision.Ask]
+	if e.Removed {
+		activity, operation, severity = ocsfEnum{activityDelete, "Delete"}, "allow_remove", lowerSeverities[decision.Allow]
 	}
+	return apiActivity(e.Seq, activity, object{
+		"time": e.Timestamp.UnixMilli(), "message": e.AllowanceChange(),
+		"status_id": statusSuccess.id, "status": statusSuccess.caption,
+		"severity_id": severity.id, "severity": severity.caption,
+		"actor": object{"app_name": "vouchgate"}, "api": object{"operation": operation}, "src_endpoint": object{"name": "vouchgate"},
+		"resources": []object{{"type": "allowance", "uid": e.AllowanceID}},
+	})
+}
+
+// apiActivity adds to an event what all of its class have.
+func apiActivity(seq int64, activity ocsfEnum, event object) object {
+	maps.Copy(event, object{
+		"category_uid": categoryApplication, "class_uid": classAPIActivity, "type_uid": classAPIActivity*100 + activity.id,
+		"category_name": "Application Activity", "class_name": "API Activity",
+		"activity_id": activity.id, "activity_name": activity.caption,
+		"metadata": object{
+			"version": ocsfVersion, "sequence": seq,
+			"product": object{"name": "Vouchgate", "vendor_name": "Vouchgate"},
+		},
+	})
+	return event
 }
 
 func (o *ocsfExport) End(ledger.Report) error { return cmp.Or(o.release(0), o.out.Flush()) }

@@ -33,11 +33,14 @@ type Query struct {
 	Before int64
 	// Answers adds to a page the outcomes that may say how its questions, or older ones, ended.
 	Answers bool
+	// Allowances keeps on a page the records of allowances, which an action would leave out.
+	Allowances bool
 }
 
 // outline is the part of a record that a query looks at.
 type outline struct {
 	Seq       int64           `json:"seq"`
+	Type      string          `json:"type"`
 	Timestamp time.Time       `json:"timestamp"`
 	SessionID string          `json:"session_id"`
 	ToolName  string          `json:"tool_name"`
@@ -51,6 +54,11 @@ type outline struct {
 
 func (q *Query) selects(o *outline) bool {
 	return q.selectsPlace(o.SessionID, o.ToolName, o.Timestamp) && q.selectsVerdict(o.Action, o.Claims.Rules) && q.selectsStage(o.Stage)
+}
+
+func (q *Query) selectsAllowance(o *outline) bool {
+	wantsOnlyDecisions := q.Rule != "" || q.Stage != ""
+	return q.Allowances && o.Type == "allowance" && !wantsOnlyDecisions && q.selectsPlace(o.SessionID, o.ToolName, o.Timestamp)
 }
 
 func (q *Query) selectsStage(stage decision.Stage) bool { return q.Stage == "" || q.Stage == stage }
@@ -105,7 +113,7 @@ func (q *Query) Page(ctx context.Context, pager *ledger.Pager, limit int) (page 
 	page.Records, page.States = []jsontext.Value{}, []ledger.RecordState{}
 	count, size := 0, 0
 	page.Reach, err = q.each(ctx, pager, func(o *outline, line []byte, state ledger.RecordState) bool {
-		selected := q.selects(o)
+		selected := q.selects(o) || q.selectsAllowance(o)
 		if selected {
 			count++
 		}

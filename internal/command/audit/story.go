@@ -82,7 +82,7 @@ func (s *Story) Tell(e *Entry) error {
 		s.tellResult(e)
 	case e.Answer != "":
 		s.answers[e.Answer]++
-		s.aboutCall(e, describeAnswer(e.Answer))
+		s.aboutCall(e, describeAnswer(e))
 	case e.Restart() != "":
 		s.restarted = true
 		s.printf("%s", e.Restart())
@@ -95,11 +95,14 @@ func (s *Story) Tell(e *Entry) error {
 	return s.err
 }
 
-func describeAnswer(answer decision.Answer) string {
-	if answer == decision.AnswerUnanswered {
+func describeAnswer(e *Entry) string {
+	switch {
+	case e.Answer == decision.AnswerUnanswered:
 		return "answer: unanswered, so the call was refused"
+	case e.AnsweredBy != "":
+		return fmt.Sprintf("answer: %s by %s", e.Answer, short(e.AnsweredBy))
 	}
-	return "answer: " + string(answer)
+	return "answer: " + string(e.Answer)
 }
 
 // begin prints a heading when the session or the day changes.
