@@ -60,6 +60,21 @@ func ApproveQuestion(code string) error {
 	return waiting.Answer(true, func() (recorded bool, _ error) { return false, nil })
 }
 
+// The errors of [Session.AnswerAs] that no second try mends.
+var (
+	// ErrNotAsked says that the call's question has had its answer, or was never put. Nothing was recorded.
+	ErrNotAsked = engine.ErrNotAsked
+	// ErrStillRefused says that a yes was recorded, and lifts nothing, as when [Session.Approve] reports false.
+	ErrStillRefused = engine.ErrStillRefused
+)
+
+// AnswerAs is [Session.Approve] or [Session.Decline] for a session that several people can answer.
+// It takes one answer to the latest try at a call, whatever its id, and only once it has recorded
+// that with the name of who gave it. If they may answer at once, call it inside [Session.Together].
+func (s *Session) AnswerAs(name string, call Call, yes bool) error {
+	return s.engine.AnswerAs(name, call, yes)
+}
+
 // WithHandovers makes a session heed [Session.HandOver].
 func WithHandovers() SessionOption { return func(s *Session) { s.config.HeedsHandovers = true } }
 

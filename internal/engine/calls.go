@@ -52,7 +52,7 @@ func (s *Session) Call(id string) (call journal.Call, known bool) {
 	if e == nil {
 		return call, false
 	}
-	call = e.Call
+	call = forDoors(e.Call)
 	e.Rereads++
 	if len(call.Args) > shortArguments && e.Rereads > maxRereads {
 		call.Args = nil
@@ -65,9 +65,17 @@ func (s *Session) Calls() (calls []journal.Call) {
 	s.lock()
 	defer s.unlock()
 	for _, e := range slices.Backward(s.journal.Calls()) {
-		calls = append(calls, e.Call)
+		calls = append(calls, forDoors(e.Call))
 	}
 	return calls
+}
+
+// forDoors gives a call that went unanswered as refused, which is all that a door needs to know.
+func forDoors(call journal.Call) journal.Call {
+	if call.State == journal.Unanswered {
+		call.State = journal.Refused
+	}
+	return call
 }
 
 // SetNote keeps a door's own bytes with the latest call of an id, or for "" with the session.

@@ -81,13 +81,15 @@ func (s *Session) approve(call gate.Call, held bool) (approved bool) {
 
 // Decline records any other end of a question. One that went unanswered stays open.
 func (s *Session) Decline(call gate.Call, answer decision.Answer) {
+	state := journal.Unanswered
 	if answer != decision.AnswerUnanswered {
+		state = journal.Refused
 		s.locked(func() { s.questions.Remove(call, questions.Open) })
 	}
 	if answer != decision.AnswerCancelled && answer != decision.AnswerUnanswered {
 		answer = decision.AnswerDeclined
 	}
-	before := s.moveCall(call, journal.Refused)
+	before := s.moveCall(call, state)
 	s.recordOutcome(call, decision.Outcome{DecisionID: before.DecisionID, Answer: answer})
 }
 

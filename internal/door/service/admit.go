@@ -62,7 +62,10 @@ func (s *Service) admit(x *exchange, needs Right) error {
 	case x.caller == nil:
 		return refuse(http.StatusUnauthorized, "unauthorized", `the token is missing or unknown: send "Authorization: Bearer TOKEN"`).at("Authorization")
 	case x.caller.rights&needs != needs:
-		wanted := map[Right]string{Decide: "a token that may decide", Read: "a token that may read the ledger", All: TokenVariable}[needs]
+		wanted := map[Right]string{
+			Decide: "a token that may decide", Read: "a token that may read the ledger",
+			Answer: "a token that may answer, from VOUCHGATE_ANSWER_TOKEN_NAME", All: TokenVariable,
+		}[needs]
 		return refuse(http.StatusForbidden, "forbidden", "this route takes %s", wanted).at("Authorization")
 	case !x.caller.limiter.Allow():
 		return s.tooFast()

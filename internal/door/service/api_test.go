@@ -194,12 +194,13 @@ func (c *cluster) turnBlocksIntoAllows() {
 func TestReadCallers(t *testing.T) {
 	for environment, want := range map[string]string{
 		"PATH=/bin": "[] <nil>",
-		"VOUCHGATE_TOKEN=a VOUCHGATE_DECIDE_TOKEN_MY_SHOP=b,c VOUCHGATE_READ_TOKEN=d": "[{my_shop 1 [b c]} {read 2 [d]} {admin 3 [a]}] <nil>",
-		"VOUCHGATE_TOKEN=":                         "is empty",
-		"VOUCHGATE_TOKEN=a VOUCHGATE_READ_TOKEN=a": "repeats a token",
-		"VOUCHGATE_TOKEN_SHOP=a":                   "write VOUCHGATE_DECIDE_TOKEN_SHOP",
-		"VOUCHGATE_DECIDE_TOKEN_ADMIN=a":           "other than ADMIN",
-		"VOUCHGATE_DECIDE_TOKEN_../x=a":            "must end in a name",
+		"VOUCHGATE_TOKEN=a VOUCHGATE_DECIDE_TOKEN_MY_SHOP=b,c VOUCHGATE_READ_TOKEN=d": "[{my_shop 1 [b c]} {read 2 [d]} {admin 7 [a]}] <nil>",
+		"VOUCHGATE_ANSWER_TOKEN_DESK=a":                                               "[{desk 6 [a]}] <nil>",
+		"VOUCHGATE_TOKEN=":                                                            "is empty",
+		"VOUCHGATE_TOKEN=a VOUCHGATE_READ_TOKEN=a":                                    "repeats a token",
+		"VOUCHGATE_TOKEN_SHOP=a":                                                      "write VOUCHGATE_DECIDE_TOKEN_SHOP",
+		"VOUCHGATE_DECIDE_TOKEN_ADMIN=a":                                              "other than ADMIN",
+		"VOUCHGATE_DECIDE_TOKEN_../x=a":                                               "must end in a name",
 	} {
 		if got := fmt.Sprintln(ReadCallers(strings.Fields(environment))); !strings.Contains(got, want) {
 			t.Errorf("%s: %s", environment, got)

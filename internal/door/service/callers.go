@@ -13,9 +13,10 @@ type Right uint8
 
 // The rights. The unexported ones are only what a route can need.
 const (
-	Decide Right = 1 << iota     // scan, review and keep sessions
-	Read                         // the ledger
-	All          = Decide | Read // and reload the policy
+	Decide Right = 1 << iota              // scan, review and keep sessions
+	Read                                  // the ledger and the open questions
+	Answer                                // approve and decline questions
+	All          = Decide | Read | Answer // and reload the policy
 
 	anyToken Right = 0
 	public   Right = 1 << 6
@@ -37,11 +38,11 @@ const (
 
 const longestName = 32
 
-// ReadCallers finds the tokens in an environment: VOUCHGATE_TOKEN, and
-// VOUCHGATE_DECIDE_TOKEN and VOUCHGATE_READ_TOKEN with or without _NAME. Commas part
+// ReadCallers finds the tokens in an environment: VOUCHGATE_TOKEN, and VOUCHGATE_DECIDE_TOKEN,
+// VOUCHGATE_READ_TOKEN and VOUCHGATE_ANSWER_TOKEN with or without _NAME. Commas part
 // several tokens of one caller, for a change-over.
 func ReadCallers(environment []string) (callers []Caller, err error) {
-	tokenVariable := regexp.MustCompile(`^VOUCHGATE_(?:(DECIDE|READ)_)?TOKEN(?:_(.*))?$`)
+	tokenVariable := regexp.MustCompile(`^VOUCHGATE_(?:(DECIDE|READ|ANSWER)_)?TOKEN(?:_(.*))?$`)
 	owners := map[string]string{}
 	for _, setting := range slices.Sorted(slices.Values(environment)) {
 		variable, value, _ := strings.Cut(setting, "=")
@@ -66,10 +67,10 @@ func ReadCallers(environment []string) (callers []Caller, err error) {
 
 func readCaller(right, name, tokens string) (c Caller, err error) {
 	wellFormed := len(name) <= longestName && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
-	c = Caller{Name: name, Rights: map[string]Right{"": All, "DECIDE": Decide, "READ": Read}[right]}
+	c = Caller{Name: name, Rights: map[string]Right{"": All, "DECIDE": Decide, "READ": Read, "ANSWER": Read | Answer}[right]}
 	switch {
 	case right == "" && name != "":
-		return c, fmt.Errorf("is not understood: write VOUCHGATE_DECIDE_TOKEN_%s or VOUCHGATE_READ_TOKEN_%[1]s", strings.ToUpper(name))
+		return c, fmt.Errorf("is not understood: write VOUCHGATE_DECIDE_TOKEN_%s, VOUCHGATE_READ_TOKEN_%[1]s or VOUCHGATE_ANSWER_TOKEN_%[1]s", strings.ToUpper(name))
 	case right == "":
 		c.Name = AdminName
 	case name == "":

@@ -31,6 +31,7 @@ func consoleRoutes() []route {
 		}},
 		{"GET /console/api/settings", anyToken, (*Service).consoleSettings},
 		{"POST /console/api/scan", anyToken, (*Service).tryScan},
+		{"GET /console/api/questions/{name}", Read, (*Service).questionWaits},
 		{"GET /console/api/demo", anyToken, func(_ *Service, x *exchange) (any, error) { return demo.PlayAll(x.Context(), "") }},
 	}
 }
@@ -51,7 +52,9 @@ func (s *Service) consoleFile(x *exchange) (any, error) {
 }
 
 func (*Service) consoleSettings(x *exchange) (any, error) {
-	return map[string]any{"caller": x.caller.Name, "may_read": x.caller.rights&Read != 0, "policy_sha256": x.policy.SHA256()}, nil
+	return map[string]any{
+		"caller": x.caller.Name, "may_read": x.caller.rights&Read != 0, "may_answer": x.caller.rights&Answer != 0, "policy_sha256": x.policy.SHA256(),
+	}, nil
 }
 
 // tryScan answers with the thresholds that it decided by, since the policy may be reloaded.

@@ -123,7 +123,7 @@ func (b *backstage) share(id string) {
 // bury writes more records than one query looks at.
 func (b *backstage) bury() {
 	const writers = 1000 // a database stores together what arrives together
-	sink := b.service.Storage.Sink.(vouchgate.OutcomeSink)
+	sink := b.service.Storage.Sink
 	var writing sync.WaitGroup
 	for range writers {
 		writing.Go(func() {

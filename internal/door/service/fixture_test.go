@@ -81,8 +81,11 @@ func (c *cluster) storage() *Storage {
 func (c *cluster) replica(changes ...func(*Config)) client {
 	config := Config{
 		Storage: c.storage(), MaxBody: 1 << 20, Rate: 1e6, Log: slog.New(slog.NewJSONHandler(&c.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		Access:  httpguard.Access{Hosts: []string{"example.com"}, Origins: []string{"https://app.example"}},
-		Callers: []Caller{{"admin", All, []string{"admin"}}, {"shop", Decide, []string{"shop"}}, {"bank", Decide, []string{"bank"}}, {"auditor", Read, []string{"auditor"}}},
+		Access: httpguard.Access{Hosts: []string{"example.com"}, Origins: []string{"https://app.example"}},
+		Callers: []Caller{
+			{"admin", All, []string{"admin"}}, {"shop", Decide, []string{"shop"}}, {"bank", Decide, []string{"bank"}},
+			{"auditor", Read, []string{"auditor"}}, {"desk", Read | Answer, []string{"desk"}},
+		},
 		Load: func() (*policy.Policy, []vouchgate.Option, error) {
 			p, err := policy.Parse("policy", []byte(c.policy))
 			return p, nil, err

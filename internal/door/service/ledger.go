@@ -121,6 +121,13 @@ func parseNumber(name, text string, least, most int64) (int64, error) {
 	return n, nil
 }
 
+func parseFlag(text string) (bool, error) {
+	if text != "true" && text != "false" {
+		return false, errors.New("give true or false")
+	}
+	return text == "true", nil
+}
+
 // parseQuery refuses what it does not know: a misspelled filter would select everything.
 func parseQuery(raw string) (q *audit.Query, limit int, err error) {
 	values, err := url.ParseQuery(raw)
@@ -138,10 +145,9 @@ func parseQuery(raw string) (q *audit.Query, limit int, err error) {
 		case "before":
 			q.Before, err = parseNumber(name, value, 0, math.MaxInt64)
 		case "answers":
-			q.Answers = value == "true"
-			if !q.Answers && value != "false" {
-				err = errors.New("give true or false")
-			}
+			q.Answers, err = parseFlag(value)
+		case "allowances":
+			q.Allowances, err = parseFlag(value)
 		case "session":
 			q.Session = value
 		case "tool":
@@ -161,7 +167,7 @@ func parseQuery(raw string) (q *audit.Query, limit int, err error) {
 		case "until":
 			q.Until, err = audit.ParseEnd(value, time.Now().UTC())
 		default:
-			err = errors.New("there is no such parameter: use session, tool, rule, action, stage, from, until, before, limit or answers")
+			err = errors.New("there is no such parameter: use session, tool, rule, action, stage, from, until, before, limit, answers or allowances")
 		}
 		if err != nil {
 			return nil, 0, badField(name, "%v", err)

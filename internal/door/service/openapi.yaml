@@ -4,7 +4,7 @@ info:
   version: 0.1.0
   license: {name: Apache-2.0, identifier: Apache-2.0}
   description: >-
-    Scans texts, decides tool calls and reads the ledger. A verdict comes with status 200, also when it is block.
+    Scans texts, decides tool calls, takes answers to questions and reads the ledger. A verdict comes with status 200, also when it is block.
     Any other status means that nothing may go ahead. Later releases may add members to an answer.
 security: [{token: []}]
 paths:
@@ -153,6 +153,10 @@ paths:
           description: >-
             Adds the outcomes that may say how a selected question ended, on this page or an older one. They do not count
             towards the limit. A summary ignores it.
+        - name: allowances
+          in: query
+          schema: {type: boolean, default: false}
+          description: Keeps the records of allowances, which action would leave out. A summary ignores it.
       responses:
         "200":
           description: A page. It may be short, or empty, although older records match.
@@ -274,6 +278,58 @@ paths:
                   record: {type: string}
                   hashes: {type: array, items: {type: string}}
                   checkpoint: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/questions:
+    get:
+      operationId: listQuestions
+      summary: List the open questions
+      description: >-
+        Needs a token that may read. These are the questions in this replica's state folder: those that it asked, and those of
+        the hooks, gateways and proxies that share the folder.
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 200}, description: "With 0, they are only counted."}
+      responses:
+        "200":
+          description: The latest questions, the oldest of them first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [questions, total]
+                properties:
+                  questions: {type: array, items: {$ref: "#/components/schemas/Question"}}
+                  total: {type: integer, description: "How many are open, listed or not."}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/questions/{name}:
+    post:
+      operationId: answerQuestion
+      summary: Approve or decline a question
+      description: >-
+        Needs a token that may answer. After a yes, the call passes when the agent makes it again. Of two answers, the
+        second gets status 404 with the code not_open. After status 503, the question is still open.
+      parameters: [{name: name, in: path, required: true, schema: {$ref: "#/components/schemas/QuestionName"}}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [answer]
+              additionalProperties: false
+              properties:
+                answer: {type: string, enum: [approve, decline]}
+      responses:
+        "200":
+          description: The answer is in the ledger, and counts.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, answer, answered_by]
+                properties:
+                  name: {$ref: "#/components/schemas/QuestionName"}
+                  answer: {type: string, enum: [approved, declined]}
+                  answered_by: {type: string, description: The name of the caller who sent it.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/policy/reload:
     post:
@@ -421,7 +477,7 @@ components:
         family: {type: string}
         score: {type: number}
         reason: {type: string}
-        advice: {type: string}
+        advice: {type: string, description: "A note for a person, such as where a value came from. The decision's remedies say what to do."}
         evidence:
           type: object
           required: [start, end, excerpt]
@@ -458,6 +514,17 @@ components:
         command: {type: string}
         effect: {type: string}
         question: {type: string, description: Set if the command works only while the question of this name is open.}
+    QuestionName: {type: string, pattern: "^Q-[0-9A-F]{8}$"}
+    Question:
+      type: object
+      required: [name, text, tool_name, session_id, asked_at]
+      properties:
+        name: {$ref: "#/components/schemas/QuestionName"}
+        text: {type: string, description: "The evidence, for a person, with secrets masked. It quotes outside text, so give it to no model."}
+        tool_name: {type: string}
+        session_id: {type: string}
+        caller: {type: string, description: "The caller whose session it is, if it is one of the service's."}
+        asked_at: {type: string, format: date-time}
     Provenance:
       type: object
       required: [argument, value, origin]
@@ -480,7 +547,7 @@ components:
         provenance: {type: array, items: {$ref: "#/components/schemas/Provenance"}}
     LedgerRecord:
       type: object
-      description: A decision, an outcome or one of the ledger's own records, after its number and link.
+      description: A decision, an outcome, an allowance or one of the ledger's own records, after its number and link.
       required: [seq, prev, type, schema_version, timestamp]
       properties:
         seq: {type: integer}

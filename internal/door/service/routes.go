@@ -51,6 +51,8 @@ var apiRoutes = []route{
 	{"GET /v1/ledger/checkpoint", Read, (*Service).checkpoint},
 	{"GET /v1/ledger/key", Read, (*Service).publicKey},
 	{"GET /v1/ledger/verification", Read, (*Service).verify},
+	{"GET /v1/questions", Read, (*Service).listQuestions},
+	{"POST /v1/questions/{name}", Answer, (*Service).answerQuestion},
 	{"POST /v1/policy/reload", All, (*Service).reloadPolicy},
 	{"GET /v1/openapi.json", public, (*Service).describe},
 	{"GET /metrics", anyToken, (*Service).writeMetrics},

@@ -50,7 +50,7 @@ type Config struct {
 
 // Storage is the ledger and the sessions.
 type Storage struct {
-	Sink   vouchgate.Sink
+	Sink   vouchgate.OutcomeSink
 	Ledger ledger.Source
 	// Sign brings the checkpoint up to date, and reports what went wrong since it last did.
 	Sign func() error

@@ -32,9 +32,10 @@ const (
 	Approved                  // a person said yes
 	Running                   // it was allowed, and has no result yet
 	Returned
+	Unanswered // refused because nobody answered, which somebody may yet do
 )
 
-func (s State) closed() bool { return s == Refused || s == Returned }
+func (s State) closed() bool { return s == Refused || s == Returned || s == Unanswered }
 
 func (s State) mayRun() bool { return s == Approved || s == Running }
 
