@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
@@ -89,6 +91,11 @@ func (b *backstage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		b.bury()
 	case "/share":
 		b.share(args[0])
+	case "/allowance":
+		sink := storage.Sink.(interface {
+			RecordAllowance(context.Context, decision.AllowanceChange) error
+		})
+		must(0, sink.RecordAllowance(r.Context(), decision.AllowanceChange{Timestamp: time.Now(), ID: args[0], Effect: args[1], Removed: args[2] == "removed"}))
 	case "/policy":
 		b.morePolicy.Store(args[0])
 		must(0, b.service.Reload())

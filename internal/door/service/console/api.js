@@ -18,7 +18,7 @@ function exactly(_key, value, context) {
 export const hasToken = () => sessionStorage.getItem(tokenKey) !== null;
 
 /**
- * Calls the service. An error has the problem's `status`, and a 401 also raises the
+ * Calls the service. An error has the problem's `status` and `code`, and a 401 also raises the
  * event "signed-out".
  * @param {string} path Relative, so that a proxy can serve the console under a prefix.
  * @param {{body?: object, signal?: AbortSignal}} [options]
@@ -34,5 +34,5 @@ export async function call(path, { body, signal } = {}) {
   if (response.ok && answer) return answer;
   if (response.status === 401) dispatchEvent(new Event("signed-out"));
   const detail = answer?.detail ?? `the service answered with status ${response.status}`;
-  throw Object.assign(new Error(detail[0].toUpperCase() + detail.slice(1) + "."), { status: response.status });
+  throw Object.assign(new Error(detail[0].toUpperCase() + detail.slice(1) + "."), { status: response.status, code: answer?.code });
 }

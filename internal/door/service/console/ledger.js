@@ -80,6 +80,7 @@ class Search {
     for (let i = 0; i < mostRequests && this.before !== null; i++) {
       if (i > 0) onEmptyPage();
       const query = new URLSearchParams({ action: actions.join(), ...Object.fromEntries(this.filters), limit: pageSize, answers: true });
+      if (!this.filters.has("action")) query.set("allowances", true);
       if (this.before < Infinity) query.set("before", this.before);
       const page = await this.state.read(`v1/ledger/records?${query}`, signal);
       this.before = page.next_before;

@@ -4,7 +4,9 @@ import { el, failure, show } from "./dom.js";
 import { ledgerView } from "./ledger.js";
 import { leavePlace, Place } from "./place.js";
 import { playgroundView } from "./playground.js";
+import { questionsView } from "./questions.js";
 import { sessionView } from "./session.js";
+import { stopWatching, watchQuestions } from "./waiting.js";
 
 const main = document.querySelector("main");
 const nav = document.querySelector("nav");
@@ -18,13 +20,15 @@ function route() {
   if (!settings) return;
   const [name, query] = location.hash.slice(1).split(/\?(.*)/);
   const views = new Map([["playground", playgroundView], ["demo", demoView]]);
-  if (settings.may_read) views.set("ledger", ledgerView).set("session", sessionView);
+  if (settings.may_read) views.set("ledger", ledgerView).set("session", sessionView).set("questions", questionsView);
   const current = views.has(name) ? name : "playground";
   for (const link of nav.children) {
     link.hidden = !views.has(link.hash.slice(1));
     link.ariaCurrent = link.hash === `#${current === "session" ? "ledger" : current}` ? "page" : null;
   }
-  show(main, views.get(current)(new URLSearchParams(query), new Place()));
+  if (!settings.may_read) stopWatching();
+  else if (current !== "questions") watchQuestions(null);
+  show(main, views.get(current)(new URLSearchParams(query), new Place(), settings));
   document.title = `${main.querySelector("h1").textContent} · Vouchgate`;
 }
 
@@ -33,6 +37,7 @@ function showSignIn() {
   setToken(null);
   settings = null;
   leavePlace();
+  stopWatching();
   nav.hidden = signOut.hidden = true;
   const input = el("input", { id: "token", type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
   const submit = (event) => {

@@ -5,6 +5,7 @@ import { count, disclosure, el, outside, setOpen, tone } from "./dom.js";
 import { stateBadge, stateNote } from "./integrity.js";
 import { drawLines } from "./lines.js";
 import { allArguments, decisionKey, drawSafely, subject } from "./record.js";
+import { hasRemedies, remedies } from "./remedies.js";
 
 /**
  * @param {import("./record.js").Entry[]} entries Oldest first.
@@ -119,13 +120,14 @@ function card(entry, rows) {
   const { record: d, state } = entry;
   const what = subject(d);
   const hasRow = d.provenance?.some((p) => p.argument === what?.name && p.value === what?.value);
-  const more = () => drawSafely(entry, "div", () => el("div", {}, stateNote(state), allArguments(d), detections(d), rawRecord(d)));
+  const more = () => drawSafely(entry, "div", () => el("div", {}, stateNote(state), allArguments(d), detections(d), remedies(entry), rawRecord(d)));
+  const contents = d.stage === "tool" ? "Arguments" : "Findings";
   return el(`li.call.${tone(d.action)}`, {},
     el("div.headline", {}, verdict(d), stateBadge(state), label(d, d.tool_name || `scan: ${d.stage}`)),
     what && !hasRow && el("p.subject", {}, el("code", {}, outside(what.name)), " ", outside(what.value)),
     d.detections?.[0] && el("p.muted", {}, outside(d.detections[0].reason)),
     el("ul.arguments", {}, rows),
-    disclosure("details.more", Number(d.seq), d.stage === "tool" ? "Arguments" : "Findings", more));
+    disclosure("details.more", Number(d.seq), hasRemedies(entry) ? `${contents} and remedies` : contents, more));
 }
 
 const cardWithNoDecision = (r) => el("li.call", {}, el("div.headline", {}, el("span.badge.neutral", {}, "no decision shown"), label(r, r.tool_name)));
@@ -136,9 +138,9 @@ function screening({ record: d, state }) {
     fate && fate !== d.detections[0] && ["; ", outside(fate.reason)]);
 }
 
-function outcome({ record: { answer, result }, state }) {
+function outcome({ record: { answer, answered_by: by, result }, state }) {
   const row = (...words) => el("div.returned", {}, words, " ", stateBadge(state));
   if (answer === "unanswered") return row("Nobody answered, so the call was refused");
-  if (!result) return row("A person was asked: ", outside(answer));
+  if (!result) return row("A person was asked: ", outside(answer), by && [" by ", outside(by)]);
   return row(result.error ? "Failed with " : "Returned ", count(result.bytes, "byte"), ", ", outside(result.trust));
 }

@@ -9,6 +9,15 @@ let current = null;
 
 const landmarks = () => [...document.querySelectorAll("main [data-place]")];
 
+/** What is still being filled in, and will change the page's height. */
+const filling = new Set();
+
+/** Makes a return to a place wait for a part that loads by itself. @param {Promise<unknown>} filled */
+export function waitFor(filled) {
+  filling.add(filled);
+  filled.finally(() => filling.delete(filled));
+}
+
 export class Place {
   /** Until a view is restored, what is on screen is not where the reader was. */
   #restored = false;
@@ -47,11 +56,15 @@ export class Place {
     const attempt = ++this.#attempts;
     await loaded;
     if (current !== this || attempt !== this.#attempts) return;
-    this.#restored = true;
     const { open, anchor, anchorTop, scrolled } = this.kept;
+    if (open) {
+      const wasOpen = new Set(open);
+      for (const details of document.querySelectorAll("main details[data-place]")) setOpen(details, wasOpen.has(details.dataset.place));
+    }
+    await Promise.allSettled(filling);
+    if (current !== this || attempt !== this.#attempts) return;
+    this.#restored = true;
     if (!open) return onFirstVisit?.();
-    const wasOpen = new Set(open);
-    for (const details of document.querySelectorAll("main details[data-place]")) setOpen(details, wasOpen.has(details.dataset.place));
     const landmark = landmarks().find((element) => element.dataset.place === anchor);
     scrollTo(0, landmark ? scrollY + landmark.getBoundingClientRect().top - anchorTop : scrolled);
   }

@@ -25,6 +25,9 @@ export function subject(d) {
   return name === undefined ? null : { name, value: asText(args[name]) };
 }
 
+/** @param {string} name @param {string} [value] */
+export const fact = (name, value) => value && el("span", {}, `${name} `, el("b", {}, outside(value)));
+
 /** Every argument of a call, as the ledger keeps it. @param {any} d A decision record. */
 export function allArguments(d) {
   if (d.stage !== "tool") return null;

@@ -55,7 +55,7 @@ export async function until(page, holds, argument) {
   }
 }
 
-/** Has the Go test do what the API cannot: edit, erase, acknowledge, bury, share, policy or check-proof. */
+/** Has the Go test do what the API cannot: edit, erase, acknowledge, bury, share, allowance, policy or check-proof. */
 export async function backstage(deed, ...args) {
   const response = await fetch(`${BACKSTAGE}/${deed}`, { method: "POST", body: JSON.stringify(args) });
   assert.ok(response.ok, await response.text());
@@ -70,11 +70,13 @@ export async function converse(...events) {
   return id;
 }
 
-/** Visits a view as the auditor. */
-export const audit = (view, work, options) => visit(`${SERVICE}/#${view}`, async (page) => {
-  await page.getByLabel("Token").fill("auditor");
+/** Visits a view with a token. */
+export const visitAs = (token, view, work, options) => visit(`${SERVICE}/#${view}`, async (page) => {
+  await page.getByLabel("Token").fill(token);
   await press(page, "Sign in");
   await page.getByRole("button", { name: "Refresh" }).waitFor();
   await settled(page);
   await work(page);
 }, options);
+
+export const audit = (view, work, options) => visitAs("auditor", view, work, options);
