@@ -102,6 +102,7 @@ var serveTrials = []trial{
 			r.vouchgate(join(toDana, times(n-1, call("get_time", "{}"))), "gate", "--audit", "audit.jsonl")
 			return r.listen("serve", "--audit", "audit.jsonl").get("/v1/ledger/records?tool=send_email")
 		}},
+	{row: "serve: Questions in a list", source: "internal/door/service.maxListedQuestions", test: "internal/door/service.TestOnlyTheLatestQuestionsAreListed"},
 	{row: "Console: Requests of one search", source: "internal/door/service/console/ledger.js:mostRequests", test: "internal/door/service.TestTheConsoleInChromium"},
 	{row: "Console: Rows loaded again by Reload or Back", source: "internal/door/service/console/ledger.js:mostRestored", test: "internal/door/service.TestTheConsoleInChromium"},
 	{row: "Console: Records in a session's picture", source: "internal/door/service/console/session.js:mostRecords", test: "internal/door/service.TestTheConsoleInChromium"},

@@ -61,10 +61,10 @@ class Card {
   constructor(q, mayAnswer, list) {
     this.name = q.name;
     this.asked = Date.parse(q.asked_at);
-    this.buttons = el("div.chips", { role: "group", "aria-label": `Answer ${q.name}` }, mayAnswer && [
+    this.buttons = el("div.chips", { role: "group", "aria-label": `Answer ${q.name}` }, mayAnswer ? [
       el("button.primary", { type: "button", click: () => this.#send("approve") }, "Approve"),
       el("button", { type: "button", click: () => this.#send("decline") }, "Decline"),
-    ]);
+    ] : el("span.origin.ask", {}, "Waits for an answer."));
     this.element = list.appendChild(el("li.card.question.ask", { "data-place": q.name },
       el("div.headline", {}, el("strong", {}, outside(q.tool_name)), el("code.muted", {}, outside(q.name)), el("time.muted", { datetime: q.asked_at }, when(q.asked_at))),
       el("p.facts", {}, fact("caller", q.caller), el("a", { href: `#session?${new URLSearchParams({ id: q.session_id })}` }, fact("session", q.session_id))),
