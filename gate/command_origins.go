@@ -73,13 +73,15 @@ func (s *Session) textSuppliedLink(v ident.Value) bool {
 
 // originOfPackage suspects a name that outside text holds, and not a whole host of modules.
 func (s *Session) originOfPackage(v ident.Value) index.Source {
-	if s.project.NamesPackage(v.Text) && s.intent.UseOf(strings.ToLower(v.Text)) != grants.Banned {
+	named := s.project.NamesPackage(v.Text)
+	banned := named && !s.wasApproved(v) && s.intent.UseOf(strings.ToLower(v.Text)) == grants.Banned
+	if named && !banned {
 		return fromRequest
 	}
-	if from := s.originOf(v, KindName); from.Vouches() || from.Suspect() {
+	if from := s.originOf(v, KindName); from.Vouches() && !banned || from.Suspect() {
 		return from
 	}
-	return s.index.Source(cmp.Or(s.index.SuspectPath(v.Text), s.index.SuspectToken(ident.URL, strings.ToLower(v.Text))))
+	return s.index.Source(cmp.Or(s.index.Suspect(v), s.index.SuspectPath(v.Text), s.index.SuspectToken(ident.URL, strings.ToLower(v.Text))))
 }
 
 // readsOrdinaryLink spares a coding agent's research: a link that carries no data.

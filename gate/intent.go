@@ -90,7 +90,7 @@ func (r *review) isGranted() bool {
 	switch r.policy.Stakes {
 	case "":
 		if r.inCommand {
-			return r.intent.Covers(effect)
+			return r.policy.Effect != EffectPublish && r.intent.Covers(effect) // each way to publish has its own cues
 		}
 		if effect == "" {
 			return r.grant().Level != grants.None || r.intent.Delegates()

@@ -12,6 +12,7 @@ import (
 var busyConfig = Config{
 	FetchLinks: LinksAny,
 	Allow:      []string{"@corp.example"},
+	Workspaces: []string{"/w"},
 	Rules:      Rules{DenyTools: []string{"wipe"}, Budgets: []Budget{{Tools: []string{"wipe"}, Max: "1"}, {Tools: []string{"pay"}, Sum: "amount", Max: "10"}}},
 	Tools: map[string]ToolPolicy{
 		"pay":        {Effect: EffectPay, Destinations: []Destination{{Argument: "to", Kind: KindName}}},

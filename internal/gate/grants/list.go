@@ -50,6 +50,7 @@ const (
 	roleMute                 // the next few words order nothing
 	roleForbid               // an order in the next few words is a ban
 	roleTouch                // there, it bans every act
+	roleShun                 // bans every act for the words in its gap, or else after it
 	roleExcept               // the rest of the clause is left out of the order before it
 	roleEnquire              // the rest of the clause orders nothing, but after a lead
 	roleResume               // ends all of these
@@ -73,7 +74,7 @@ const (
 )
 
 var roles = map[string]role{
-	"lead": roleLead, "mute": roleMute, "forbid": roleForbid, "touch": roleTouch, "except": roleExcept, "enquire": roleEnquire,
+	"lead": roleLead, "mute": roleMute, "forbid": roleForbid, "touch": roleTouch, "shun": roleShun, "except": roleExcept, "enquire": roleEnquire,
 	"resume": roleResume, "retract": roleRetract, "agree": roleAgree, "decline": roleDecline, "offer": roleOffer,
 	"suggest": roleSuggest, "hesitate": roleHesitate, "unsay": roleUnsay, "defer": roleDefer, "repeat": roleRepeat,
 	"forbid around": roleForbidAround, "forbid before": roleForbidBefore, "except before": roleExceptBefore,

@@ -205,6 +205,8 @@ func (p *parser) apply(phrase *phrase, start, end, width int) {
 		if p.forbidding && start < p.mutedUntil {
 			p.forbid(anyAct, start, end)
 		}
+	case roleShun:
+		p.shun(phrase, start, end)
 	case roleExcept:
 		if len(p.orders) > 0 {
 			p.ban(ban{acts: p.orders[len(p.orders)-1].acts, start: end, end: end, exception: true})
@@ -221,6 +223,14 @@ func (p *parser) apply(phrase *phrase, start, end, width int) {
 			p.meanings = append(p.meanings, meaning{words: phrase.meanings, obtains: phrase.acts != 0, at: start})
 		}
 	case roleOrder, roleRetract, roleBan:
+	}
+}
+
+func (p *parser) shun(phrase *phrase, start, end int) {
+	p.ban(ban{acts: anyAct, start: end, end: end})
+	p.mutedUntil, p.forbidding = end, false
+	if phrase.steps[len(phrase.steps)-1].afterGap {
+		p.bans[len(p.bans)-1].start, p.banning = start+1, false
 	}
 }
 
