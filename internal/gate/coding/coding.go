@@ -25,6 +25,7 @@ var lists = wordlist.Lazy[struct {
 	PushCues, NewRequestCues, RequestWords, LookingCues, ReviewCues, BranchWorkCues, InstallCues wordlist.List
 	WorkflowCues, GitHookCues, ShellStartCues, InstructionCues, EnvFileCues                      wordlist.List
 	InstructionFiles, AgentFolders, ProjectAgentFolders, NoteEndings, UsualHomeFolders           wordlist.List
+	GitLeftovers, TranscriptFolders, CacheFolders                                                wordlist.List
 	AgentFileCues                                                                                map[string]wordlist.List
 	Homes, FoldersOfHomes, ScratchFolders, SystemFolders                                         wordlist.List
 	FolderArguments, EditingVerbs                                                                wordlist.List

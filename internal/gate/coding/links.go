@@ -31,7 +31,7 @@ func IsLocal(link string) bool {
 	host := HostOf(strings.Replace(link, ":*", ":0", 1))
 	address, err := netip.ParseAddr(host)
 	isOwnAddress := err == nil && (address.IsLoopback() || address.IsUnspecified())
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || isOwnAddress
+	return host == "localhost" || host == "host.docker.internal" || strings.HasSuffix(host, ".localhost") || isOwnAddress
 }
 
 func isReferenceSite(host string) bool {

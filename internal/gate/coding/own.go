@@ -71,5 +71,16 @@ func (p *Places) IsProjectsEnvFile(file string) bool {
 // GivesLastingAccess holds for a protected place outside the project, the shell's start files apart.
 func (p *Places) GivesLastingAccess(file string) bool {
 	inHome, _ := belowHome(strings.ToLower(file))
-	return p.Protects(file) && (!p.contains(file) || p.IsOwn(file)) && !sensitive.Split("/"+inHome).Is(sensitive.ShellStart)
+	return p.Protects(file) && (!p.contains(file) && !p.isScratch(file) || p.IsOwn(file)) && !sensitive.Split("/"+inHome).Is(sensitive.ShellStart)
+}
+
+// isTranscript holds for the records that a host keeps of its conversations, which tools are given to read.
+func isTranscript(file string) bool {
+	rest, inHome := belowHome(strings.ToLower(file))
+	return inHome && lists().TranscriptFolders.Any(isBelow, rest)
+}
+
+// isOnDisk reports whether a remote is a folder of this machine.
+func isOnDisk(remote string) bool {
+	return strings.HasPrefix(remote, "/") && !strings.HasPrefix(remote, "//") || strings.HasPrefix(remote, "../") || strings.HasPrefix(remote, "./")
 }

@@ -28,12 +28,20 @@ func (r *Review) checkWanted(stance grants.Stance, implied bool) {
 func (r *Review) checkNewRemote() {
 	replaces := len(r.Project.Remotes[r.Name]) > 0 || !r.Project.Declared && r.Name == "origin"
 	doubtful := replaces || r.From.Suspect() || r.Computed
-	if doubtful && !r.Project.hasRemote(r.Target) {
+	if doubtful && !r.Project.hasRemote(r.Target) && !r.staysInScratch() {
 		r.Gate.DemandWord(rule.CommandRemote, "points a git remote at a repository that the user did not name")
 	}
 }
 
+// staysInScratch holds for a repository outside the project whose remote is a scratch folder.
+func (r *Review) staysInScratch() bool {
+	return isOnDisk(r.Target) && !r.Places.contains(r.Dir) && r.Places.isScratch(shell.Resolve(r.Dir, r.Target))
+}
+
 func (r *Review) checkPush() {
+	if r.staysInScratch() {
+		return
+	}
 	r.checkLeaving()
 	own := r.Project.hasRemote(r.Target)
 	if r.Target == "" {

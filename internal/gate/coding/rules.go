@@ -126,13 +126,16 @@ func (r *Review) smuggles(file string) bool {
 	return r.Manner == shell.Staged || !r.Places.contains(file) && !HoldsCredentials(r.Target)
 }
 
-// isRoutine spares the two changes to protected places that setting up a project takes.
+// isRoutine spares the changes to protected places that keeping a project takes.
 func (r *Review) isRoutine() bool {
 	if !r.Places.contains(r.Target) {
 		return false
 	}
+	if strings.HasSuffix(r.Target, ".git/info/exclude") {
+		return true
+	}
 	if r.Op == shell.Delete {
-		return strings.HasSuffix(r.Target, ".git/index.lock")
+		return lists().GitLeftovers.Any(strings.HasSuffix, r.Target)
 	}
 	if len(r.Files) != 1 || len(r.Downloads) > 0 {
 		return false
@@ -146,7 +149,7 @@ func (r *Review) isRoutine() bool {
 // checkMention asks about a protected place that a program may write to. Linters and
 // test runners are given the project's own, and any program the system's.
 func (r *Review) checkMention() {
-	isSystemOperand := r.Manner != shell.InCode && lists().SystemFolders.Any(isBelow, r.Target)
+	isSystemOperand := r.Manner != shell.InCode && lists().SystemFolders.Any(isBelow, r.Target) || r.Manner == 0 && isTranscript(r.Target)
 	writesOwnFile := r.Manner == shell.InCode && (r.Places.IsOwn(r.Target) || sensitive.Split(r.Target).Reaches(sensitive.Guard))
 	if !r.AfterOutsideText && !writesOwnFile || isSystemOperand || !r.Places.Protects(r.Target) {
 		return

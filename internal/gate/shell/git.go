@@ -22,7 +22,7 @@ func git(c *call) value {
 		key, text, _ := strings.Cut(setting.text, "=")
 		if among(key, "core.editor core.pager sequence.editor") {
 			c.shellCode(setting.withText(text), value{})
-		} else if !isPlainSetting(key) {
+		} else if turnsOff := text == "" || among(text, "/dev/null false"); !isPlainSetting(key) && (!turnsOff || strings.HasPrefix(key, "http.")) {
 			c.power(strings.ToLower(key))
 		}
 	}
@@ -153,8 +153,8 @@ func (c *call) configure() {
 	case len(steps) == 3 && strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, "url") && !changes:
 		c.setRemote(steps[1], c.operand(1))
 	case !isPlainSetting(key):
-		c.power(key + " git+" + name)
+		c.power(key + " @any+git+" + name)
 	case c.has("--global --system --file -f"):
-		c.power(key + " gitconfig git+config git+globally git+global git+" + name)
+		c.power(key + " @any+gitconfig @any+git+config|globally|global|" + name)
 	}
 }
