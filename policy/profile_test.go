@@ -75,7 +75,7 @@ func listLive(t *testing.T, program string) ([]byte, error) {
 
 func TestProfilesMatchTheirServers(t *testing.T) {
 	for _, name := range Profiles() {
-		if slices.Contains([]string{"claude-code", "codex", "cursor", "gemini-cli"}, name) {
+		if slices.Contains([]string{"claude-code", "codex", "copilot", "cursor", "gemini-cli", "opencode"}, name) {
 			continue // a coding agent has no server to ask
 		}
 		t.Run(name, func(t *testing.T) {

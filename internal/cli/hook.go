@@ -54,7 +54,7 @@ func newHookCommand(std streams) *cobra.Command {
 	})
 	flags.register(cmd)
 	flags.registerGate(cmd)
-	cmd.Flags().Func("host", "assume `HOST` where the event does not tell: claude-code, codex, gemini-cli or cursor", func(name string) (err error) {
+	cmd.Flags().Func("host", "assume `HOST` where the event does not tell: "+hook.HostNames, func(name string) (err error) {
 		flags.host, err = hook.ParseHost(name)
 		return err
 	})

@@ -38,8 +38,10 @@ func scriptEvent(ts *testscript.TestScript, negated bool, args []string) {
 	if negated && (status != 2 || reply.Len() > 0) || !negated && status != 0 {
 		ts.Fatalf("exit status %d", status)
 	}
-	if reply.Len() > 0 && !json.Valid(reply.Bytes()) {
-		ts.Fatalf("the reply is not JSON, so a host would give it to the model")
+	for line := range bytes.Lines(reply.Bytes()) {
+		if !json.Valid(line) {
+			ts.Fatalf("the reply is not JSON, so a host would give it to the model")
+		}
 	}
 	if match := approvalCode.FindSubmatch(reply.Bytes()); match != nil {
 		if bytes.Count(reply.Bytes(), match[1]) != 1 {

@@ -43,7 +43,7 @@ func TestEveryProfileHasAPackage(t *testing.T) {
 			got = append(got, profile)
 		}
 	}
-	got = append(got, "claude-code", "codex", "cursor", "gemini-cli") // a hook selects these
+	got = append(got, "claude-code", "codex", "copilot", "cursor", "gemini-cli", "opencode") // a hook selects these
 	if slices.Sort(got); !slices.Equal(got, policy.Profiles()) {
 		t.Errorf("packages select %v, want %v", got, policy.Profiles())
 	}

@@ -3,7 +3,6 @@ package hook
 import (
 	"cmp"
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -17,27 +16,6 @@ import (
 
 // maxPayloadBytes is far above what any host lets a tool return.
 const maxPayloadBytes = 64 << 20
-
-// Host is a coding agent. Its name is also that of its profile.
-type Host string
-
-// The hosts.
-const (
-	ClaudeCode Host = "claude-code"
-	Codex      Host = "codex"
-	Gemini     Host = "gemini-cli"
-	Cursor     Host = "cursor"
-)
-
-// ParseHost returns the host of that name.
-func ParseHost(name string) (Host, error) {
-	for _, host := range []Host{ClaudeCode, Codex, Gemini, Cursor} {
-		if name == string(host) || name+"-cli" == string(host) {
-			return host, nil
-		}
-	}
-	return "", errors.New("choose from claude-code, codex, gemini-cli and cursor")
-}
 
 //go:embed words.txt
 var wordsFile string
@@ -92,6 +70,8 @@ type event struct {
 
 	call vouchgate.Call
 	mcp  bool
+	// joinedName is the host's name for an MCP tool, if the server's part of it is a guess.
+	joinedName string
 	// subject is the same in every event about one call.
 	subject journal.Digest
 	output  output
@@ -115,13 +95,16 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 			e.agent = cmp.Or(e.agent, o.Name("conversation_id"), "subagent")
 		}
 	}
+	if e.host == Copilot { // its subagents have ids of their own
+		e.conversation = cmp.Or(o.Name("parent_agent_id"), e.conversation)
+	}
 	o.Require("hook_event_name")
 	switch e.kind {
 	case unknown:
 		o.Fail("%s is not an event that it knows: take the hook off that event", jsonx.Quote(e.name))
 	case started:
 		source := o.Name("source")
-		e.fresh = source == "startup" || source == "clear" || source == "" // Cursor gives none
+		e.fresh = source == "startup" || source == "clear" || source == "new" || source == "" // Cursor gives none
 	case prompted:
 		o.Require("prompt")
 		e.prompt = o.Text("prompt")
@@ -142,37 +125,14 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 	return e, nil
 }
 
-// hostOf believes the payload before the flag, since Cursor runs Claude Code's hooks too.
-func hostOf(o *jsonx.Object, name string, assumed Host) Host {
-	has := func(key string) bool { return o.Get(key) != nil }
-	switch {
-	case has("cursor_version") || has("conversation_id"):
-		return Cursor
-	case strings.HasPrefix(name, "Before") || strings.HasPrefix(name, "After"):
-		return Gemini
-	case has("turn_id"):
-		return Codex
-	case assumed != "":
-		return assumed
-	case kindOf(name) == started && has("timestamp"):
-		return Gemini
-	case strings.Contains(o.Text("transcript_path"), "rollout-"):
-		return Codex
-	}
-	return ClaudeCode
-}
-
 func (e *event) asks(permissionMode string) bool {
 	if e.host == Cursor {
 		return e.name == "beforeShellExecution" || e.name == "beforeMCPExecution"
 	}
 	// In the other modes a machine may answer, or nobody.
 	attended := permissionMode == "" || permissionMode == "default" || permissionMode == "acceptEdits" || permissionMode == "plan"
-	return e.host == ClaudeCode && attended
+	return e.host == Copilot || e.host == ClaudeCode && attended
 }
-
-// mayPromptFirst reports whether a host submits the first prompt without waiting for the start's hook.
-func (h Host) mayPromptFirst() bool { return h == Cursor || h == Gemini }
 
 func (e *event) readRoots(o *jsonx.Object) {
 	for _, raw := range o.Items("workspace_roots") {

@@ -27,6 +27,9 @@ func (e *event) readCall(o *jsonx.Object) {
 		if isString(e.call.Args) && e.host == Cursor {
 			e.call.Args = json.RawMessage(jsonx.Unquote([]byte(e.call.Args)))
 		}
+		if e.host == Copilot && !e.mcp {
+			e.nameCopilotTool()
+		}
 	}
 	e.call.Args = jsonx.Canonical([]byte(cmp.Or(string(e.call.Args), "{}")))
 	identity := string(e.call.Args)
@@ -85,13 +88,26 @@ func (e *event) nameTool(o *jsonx.Object) {
 		}
 	case ClaudeCode, Codex:
 		split("mcp__", "__")
+	case Copilot:
+		if at := strings.LastIndex(name, "-"); at > 0 && strings.Contains(name[at:], "_") {
+			e.call.Server, e.call.Tool, e.mcp = name[:at], name[at+1:], true
+		} else {
+			split("", "-")
+		}
+		e.joinedName = name
+	case OpenCode:
+		if strings.Contains(name, "_") && !e.host.hasBuiltIn(name) {
+			split("", "_")
+		}
+		e.joinedName = name
 	}
 }
 
 // definition stands in for that of an MCP tool, which no hook is shown.
-func definition(call vouchgate.Call) vouchgate.Tool {
-	tool := vouchgate.Tool{Name: call.Tool, Server: call.Server}
-	if args, err := tree.JSON(call.Args); err == nil {
+// A wrong guess at the server must not cost it the verb in its name.
+func (e *event) definition() vouchgate.Tool {
+	tool := vouchgate.Tool{Name: cmp.Or(e.joinedName, e.call.Tool), Server: e.call.Server}
+	if args, err := tree.JSON(e.call.Args); err == nil {
 		tool.InputSchema = []byte(jsonx.Encode(schemaOf(args)))
 	}
 	return tool

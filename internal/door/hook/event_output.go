@@ -32,7 +32,12 @@ func (e *event) readOutput(o *jsonx.Object) {
 		out.result.Error, out.ran = true, e.host != Cursor && !o.Flag("is_interrupt")
 		return
 	}
-	raw := firstOf(o, "tool_response", "tool_output")
+	raw := firstOf(o, "tool_response", "tool_output", "tool_result")
+	if e.host == Copilot {
+		if text := jsonx.ParseShallow(raw).Get("text_result_for_llm"); text != nil {
+			raw = text
+		}
+	}
 	if e.host == Cursor && isString(raw) {
 		if inner := []byte(jsonx.Unquote(raw)); jsonx.Valid(inner) {
 			raw = inner

@@ -18,7 +18,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
-	"github.com/vouchgate/vouchgate/policy"
 )
 
 // Deadline is how long an event may take. A host's own timeout must be longer,
@@ -160,11 +159,8 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 
 // profiles leaves the host's out for an MCP tool that has the name of a built-in one.
 func (h *handler) profiles() []string {
-	var builtIn policy.Policy
-	if h.mcp && builtIn.UseProfiles(string(h.host)) == nil {
-		if _, taken := builtIn.Gate.Tools[h.call.Tool]; taken {
-			return nil
-		}
+	if h.mcp && h.host.hasBuiltIn(h.call.Tool) {
+		return nil
 	}
 	return []string{string(h.host)}
 }

@@ -31,6 +31,9 @@ func (e *event) render(v verdict) []byte {
 	if e.host == Cursor {
 		return append(jsonx.Encode(e.forCursor(v)), '\n')
 	}
+	if e.host == Copilot {
+		return e.forCopilot(v)
+	}
 	reply, specific := jsonx.Map{}, jsonx.Map{}
 	switch {
 	case v.ask:

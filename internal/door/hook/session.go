@@ -78,7 +78,7 @@ func (h *handler) join() (lost []string, err error) {
 		h.declareProject()
 	}
 	if h.mcp {
-		h.session.DeclarePolicy(vouchgate.Tool{Name: h.call.Tool, Server: h.call.Server}, policy.Draft(definition(h.call)))
+		h.session.DeclarePolicy(vouchgate.Tool{Name: h.call.Tool, Server: h.call.Server}, policy.Draft(h.definition()))
 	}
 	switch {
 	case !h.noted.Unseen:

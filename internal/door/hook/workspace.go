@@ -15,7 +15,7 @@ import (
 const maxTranscriptBytes = 1 << 20
 
 // folderVariables name the folder in which a host began, wherever its agent has gone since.
-var folderVariables = map[Host]string{ClaudeCode: "CLAUDE_PROJECT_DIR", Gemini: "GEMINI_PROJECT_DIR"}
+var folderVariables = map[Host]string{ClaudeCode: "CLAUDE_PROJECT_DIR", Gemini: "GEMINI_PROJECT_DIR", Copilot: "COPILOT_PROJECT_DIR"}
 
 // firstFolder returns the folder in which the conversation began, or "". The working
 // folder says so only at the start, since the agent can change it.
