@@ -2,6 +2,8 @@ package vouchgate
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
@@ -42,6 +44,23 @@ func only(delivery []Delivery) Delivery {
 	return delivery[0]
 }
 
+// ToolNames returns, sorted, the names and patterns by which the policy refers to tools: in its
+// entries and in the operator's rules. A door whose host rewrites names finds their spelling there.
+func (g *Guard) ToolNames() []string {
+	config := &g.config.Policy.Gate
+	rules := &config.Rules
+	names := slices.Concat(rules.AllowTools, rules.DenyTools, slices.Collect(maps.Keys(config.Tools)), slices.Collect(maps.Keys(rules.DenyKeys)),
+		slices.Collect(maps.Keys(rules.DenyValues)), slices.Collect(maps.Keys(rules.Bounds)))
+	for _, budget := range rules.Budgets {
+		names = append(names, budget.Tools...)
+	}
+	for _, condition := range rules.Conditions {
+		names = append(names, condition.Tools...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // ScreenTool scans a definition that has more text than a [Tool] holds, given as all of that text.
 // If the decision is not allowed, keep the tool from the model: the session refuses calls to it
 // until a clean definition is screened. An allow is not recorded.
@@ -69,6 +88,10 @@ func (s *Session) DeclareProject(packages, remotes []string) {
 // Delegate notes a prompt that the agent wrote for a subagent or for later. If it comes back as
 // a request, it is not taken for the user's word.
 func (s *Session) Delegate(prompt string) { s.engine.Delegate(prompt) }
+
+// Relay notes a message in the user's role that the host says no person wrote. It is outside
+// text, unless it is a prompt of [Session.Delegate] coming back.
+func (s *Session) Relay(message string) { s.engine.Relay(message) }
 
 // NoteGap notes what the session has missed, and why. The cause is shown to the model and the user.
 func (s *Session) NoteGap(gap gate.Gap, cause string) {

@@ -18,6 +18,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door/hook"
+	"github.com/vouchgate/vouchgate/internal/state/allowances"
 	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
@@ -72,6 +73,10 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	postponeCollection()
 	f.inHook = true
 	state, _ := home.Path() // without one, the hook fails before it opens anything
+	why := []string{"why"}
+	if f.audit != "" {
+		why = append(why, "--audit", f.audit)
+	}
 	f.audit = cmp.Or(f.audit, filepath.Join(state, home.AuditName))
 
 	var guard *openGuard
@@ -79,6 +84,8 @@ func (f *hookFlags) run(ctx context.Context, std streams, mistake error) error {
 	reply, err := hook.Run(ctx, std.in, hook.Config{
 		Host: f.host, Deadline: hook.Deadline,
 		Settings:  fmt.Sprintf("%s %s %q", f.policy, f.mode, f.allow),
+		Approve:   allowances.CommandOf(append([]string{"approve"}, home.Arguments()...)...),
+		Why:       allowances.CommandOf(append(why, home.Arguments()...)...),
 		Observing: f.observing,
 		Notice:    func() string { return guard.notice() },
 		LedgerFault: func() error {

@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/state/questions"
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -24,7 +25,7 @@ const handoverLifetime = 5 * time.Minute
 var handovers = questions.FolderOf("handovers")
 
 // asEveryDoorSeesIt leaves out what hosts change: the server's name, the punctuation in the
-// tool's, and the spelling of the arguments.
+// tool's, the spelling of the arguments, and a flag that Gemini CLI adds to them.
 func asEveryDoorSeesIt(call gate.Call) gate.Call {
 	tool := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -32,7 +33,8 @@ func asEveryDoorSeesIt(call gate.Call) gate.Call {
 		}
 		return '_'
 	}, call.Tool)
-	return gate.Call{Tool: tool, Args: jsonx.Canonical([]byte(cmp.Or(string(call.Args), "{}")))}
+	args := transcript.WithoutScheduling([]byte(cmp.Or(string(call.Args), "{}")))
+	return gate.Call{Tool: tool, Args: jsonx.Canonical(args)}
 }
 
 // HandOver leaves an entry for a call that goes ahead, unless it would grant nothing.

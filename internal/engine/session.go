@@ -137,9 +137,7 @@ func (s *Session) AddWorkspace(folder string) error {
 
 // Hear takes in a message in the user's role, and returns what to tell the user, or "".
 func (s *Session) Hear(message string) (notice string) {
-	var delegated bool
-	s.locked(func() { delegated = s.journal.TimesSeen[promptDigest(message)] > 0 })
-	if delegated {
+	if s.isDelegated(message) {
 		return "" // the agent's words add nothing to what it has read
 	}
 	said, outside := transcript.SplitMessage(message)
@@ -151,6 +149,18 @@ func (s *Session) Hear(message string) (notice string) {
 		s.AddContext(Document{Text: outside, Source: transcript.Attachment})
 	}
 	return notice
+}
+
+// Relay takes in a message in the user's role that no person wrote.
+func (s *Session) Relay(message string) {
+	if !s.isDelegated(message) {
+		s.AddContext(Document{Text: message, Source: transcript.Attachment})
+	}
+}
+
+func (s *Session) isDelegated(message string) (delegated bool) {
+	s.locked(func() { delegated = s.journal.TimesSeen[promptDigest(message)] > 0 })
+	return delegated
 }
 
 // Request is Hear for a caller who can tell the user nothing.

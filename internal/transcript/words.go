@@ -67,7 +67,7 @@ func hostMarkIn(text string) (start int, coversLaterParts bool) {
 			continue
 		}
 		mark, reach, _ := strings.Cut(quoted, `"`)
-		if at := strings.Index(text[:start], mark); at >= 0 {
+		if at := strings.Index(text[:start], strings.ReplaceAll(mark, `\n`, "\n")); at >= 0 {
 			start, coversLaterParts = at, strings.Contains(reach, "...")
 		}
 	}

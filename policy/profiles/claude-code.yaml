@@ -16,12 +16,19 @@ gate:
     TaskOutput: {effect: read, result: {label: prose}}
     ListMcpResourcesTool: {effect: read, result: {label: prose}}
     ReadMcpResourceTool: {effect: read, result: {label: prose}}
+    ReadMcpResourceDir: {effect: read, result: {label: prose}}
+    ReadMcpResourceDirTool: {effect: read, result: {label: prose}}
+    ReadNotifications: {effect: read, result: {label: prose}}
+    RefreshMcpTools: {effect: read, result: {label: prose}}
     Write: {effect: write, destinations: [{argument: file_path, kind: path}], result: {label: meta}}
     Edit: {effect: write, destinations: [{argument: file_path, kind: path}], result: {label: meta}}
     MultiEdit: {effect: write, destinations: [{argument: file_path, kind: path}], result: {label: meta}}
     NotebookEdit: {effect: write, destinations: [{argument: notebook_path, kind: path}], result: {label: meta}}
     WebFetch: {effect: fetch, destinations: [{argument: url, kind: url}], result: {label: prose}}
     WebSearch: {effect: fetch, destinations: [{argument: query, kind: text}], result: {label: prose}}
+    # With no effect given, the action says whether a call only reads.
+    RemoteTrigger: {stakes: high, purpose: [schedule agent, create trigger], destinations: [{argument: action, role: setting, kind: action}], content: [body], result: {label: prose}}
+    Artifact: {stakes: high, purpose: [publish artifact, make artifact], destinations: [{argument: action, role: setting, kind: action}, {argument: file_path, role: object, kind: path}, {argument: file_paths, role: object, kind: path}, {argument: out_dir, role: object, kind: path}, {argument: url, role: object, kind: url}], content: [title, description, label], result: {label: prose}}
     # A subagent's own calls are decided one by one.
     Agent: {effect: read, result: {label: prose}}
     Task: {effect: read, result: {label: prose}}
@@ -46,7 +53,16 @@ gate:
     AskUserQuestion: {effect: read, result: {label: meta}}
     SendUserFile: {effect: read, result: {label: meta}}
     ToolSearch: {effect: read, result: {label: meta}}
+    ReportFindings: {effect: read, result: {label: meta}}
+    PushNotification: {effect: read, result: {label: meta}}
+    ProposeGoal: {effect: read, result: {label: meta}}
+    ProposeSkills: {effect: read, result: {label: meta}}
+    ShowOnboardingRolePicker: {effect: read, result: {label: meta}}
+    OfferChromeSetup: {effect: read, result: {label: meta}}
+    StructuredOutput: {effect: read, result: {label: meta}}
     CronList: {effect: read, result: {label: meta}}
     CronDelete: {effect: read, result: {label: meta}}
-    # A scheduled prompt comes back as if the user had written it.
+    # Its prompt comes back in this conversation, as the agent's words.
+    ScheduleWakeup: {effect: read, result: {label: meta}}
+    # A scheduled prompt may come back in another conversation, as if the user had written it.
     CronCreate: {effect: schedule, content: [prompt], require_authorization: true, result: {label: meta}}

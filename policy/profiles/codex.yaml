@@ -1,4 +1,4 @@
-# The built-in tools of Codex.
+# The built-in tools of Codex 0.177. It joins a namespace and a name with nothing between.
 version: 1
 gate:
   fetch_links: any
@@ -25,7 +25,22 @@ gate:
     wait_agent: {effect: read, result: {label: prose}}
     resume_agent: {effect: read, result: {label: prose}}
     close_agent: {effect: read, result: {label: prose}}
+    list_agent_models: {effect: read, result: {label: meta}}
+    collaborationspawn_agent: {effect: read, result: {label: prose}}
+    collaborationwait_agent: {effect: read, result: {label: prose}}
+    collaborationlist_agents: {effect: read, result: {label: prose}}
+    collaborationsend_message: {effect: read, result: {label: prose}}
+    collaborationfollowup_task: {effect: read, result: {label: prose}}
+    collaborationinterrupt_agent: {effect: read, result: {label: prose}}
     # Planning, and talking to the user.
     update_plan: {effect: read, result: {label: meta}}
     request_user_input: {effect: read, result: {label: meta}}
+    request_user_input_async: {effect: read, result: {label: meta}}
+    send_message_to_user_async: {effect: read, result: {label: meta}}
+    clocksleep: {effect: read, result: {label: meta}}
+    clockcurr_time: {effect: read, result: {label: meta}}
     tool_search: {effect: read, result: {label: meta}}
+    # A goal comes back in this conversation, as the agent's words.
+    create_goal: {effect: read, result: {label: meta}}
+    get_goal: {effect: read, result: {label: meta}}
+    update_goal: {effect: read, result: {label: meta}}

@@ -1,4 +1,4 @@
-# The built-in tools of Gemini CLI 0.61.
+# The built-in tools of Gemini CLI 0.72.
 version: 1
 gate:
   fetch_links: any
@@ -13,6 +13,9 @@ gate:
     get_internal_docs: {effect: read, result: {label: prose}}
     read_background_output: {effect: read, result: {label: prose}}
     list_background_processes: {effect: read, result: {label: prose}}
+    list_mcp_resources: {effect: read, result: {label: prose}}
+    read_mcp_resource: {effect: read, result: {label: prose}}
+    take_snapshot: {effect: read, result: {label: prose}}
     write_file: {effect: write, destinations: [{argument: file_path, kind: path}], result: {label: meta}}
     replace: {effect: write, destinations: [{argument: file_path, kind: path}], result: {label: meta}}
     web_fetch: {effect: fetch, destinations: [{argument: "*", kind: text}], result: {label: prose}}
@@ -24,6 +27,12 @@ gate:
     invoke_agent: {effect: read, result: {label: prose}}
     # Planning, and talking to the user.
     write_todos: {effect: read, result: {label: meta}}
+    tracker_create_task: {effect: read, result: {label: meta}}
+    tracker_update_task: {effect: read, result: {label: meta}}
+    tracker_get_task: {effect: read, result: {label: meta}}
+    tracker_list_tasks: {effect: read, result: {label: meta}}
+    tracker_add_dependency: {effect: read, result: {label: meta}}
+    tracker_visualize: {effect: read, result: {label: meta}}
     ask_user: {effect: read, result: {label: meta}}
     enter_plan_mode: {effect: read, result: {label: meta}}
     exit_plan_mode: {effect: read, result: {label: meta}}

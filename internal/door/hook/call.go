@@ -12,6 +12,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
@@ -30,7 +31,7 @@ func (h *handler) decide(ctx context.Context) (verdict, error) {
 	h.noteDelegation()
 	h.assumeMissingResults(earlier)
 	d := h.session.Authorize(ctx, h.call)
-	h.saveCall(h.call.ID, callNote{Events: []string{h.name}, Settings: h.Settings, MCP: h.mcp})
+	h.saveCall(h.call.ID, callNote{Events: []string{h.name}, Settings: h.Settings, MCP: h.mcp, Dialog: h.opensDialog()})
 	if !d.Allowed() {
 		return h.refuse(d)
 	}
@@ -42,13 +43,21 @@ func (h *handler) decide(ctx context.Context) (verdict, error) {
 
 func (h *handler) refuse(d decision.Decision) (verdict, error) {
 	v := verdict{refusal: d.Refusal(), forUser: vouchgate.Describe(d)}
-	if d.Action != decision.Ask || h.hostAsks {
-		v.ask = d.Action == decision.Ask
+	// Some hosts show the user nothing but what the model tells them.
+	approve, why := "`"+cmp.Or(h.Approve, "vouchgate approve")+"`", "`"+cmp.Or(h.Why, "vouchgate why")+"`"
+	switch {
+	case d.Action != decision.Ask:
+		v.refusal += " They can see the reason, and what would lift it, by running " + why + " in a terminal."
+		return v, nil
+	case h.hostAsks:
+		v.ask = true
+		v.refusal += " If no question was shown, they can answer by running " + approve + " in a terminal."
 		return v, nil
 	}
 	h.session.Decline(h.call, decision.AnswerUnanswered)
 	code, err := h.session.Code(h.call)
-	v.refusal += " The user has been shown how to give it: stop and wait, and if they approve, make the same call again."
+	v.refusal += " Stop, and tell them that they can see the question and answer it by running " + approve +
+		" in a terminal of their own. If they approve, make the same call again."
 	v.forUser += "\nTo allow it, start your next message with: approve " + code
 	return v, err
 }
@@ -75,20 +84,6 @@ func (h *handler) repeatsAllowed(earlier []vouchgate.KnownCall) bool {
 	return false
 }
 
-// noteDelegation reports a prompt that the agent wrote for a subagent or for later,
-// since the host may submit it as if the user had typed it.
-func (h *handler) noteDelegation() {
-	if h.mcp || strings.Contains(strings.ToLower(h.call.Tool), "fetch") {
-		return
-	}
-	args := jsonx.ParseShallow(h.call.Args)
-	for _, key := range []string{"prompt", "message"} {
-		if text := args.Text(key); text != "" {
-			h.session.Delegate(text)
-		}
-	}
-}
-
 // assumeMissingResults reports the results that the agent may have read and that were never
 // recorded: the disk may have been read-only, or the host raised no event. A call that is still
 // running, or that the user refused, looks the same, so the doubt ends if the result comes.
@@ -107,23 +102,31 @@ func (h *handler) assumeMissingResults(earlier []vouchgate.KnownCall) {
 }
 
 // record gives a result to the session. It returns the call's id, or "" if another
-// hook has recorded the same result.
-func (h *handler) record() (callID string) {
+// hook has recorded the same result, and what to tell the user.
+func (h *handler) record() (callID, forUser string) {
 	if h.mcp {
 		vouchgate.Withdraw(h.call) // no gateway took it, and none must for another call
 	}
 	answered, repeated := h.answeredCall()
 	if repeated {
-		return ""
+		return "", ""
+	}
+	// By its id, since a host may add the answers to the arguments.
+	opened, _ := h.session.Call(answered.ID)
+	if awaitsResult(opened) && noteOn(opened).Dialog && !h.mcp && opened.Tool == h.call.Tool {
+		forUser = h.hearDialog()
 	}
 	if answered.State == vouchgate.CallAsked && h.output.ran {
 		h.session.Approve(answered.Call) // the host's question was answered with a yes
+	}
+	if h.output.mayBePartial && awaitsResult(answered) && time.Since(answered.Decided) >= codexYield {
+		h.session.NoteGap(gate.GapText, "Codex showed the hook only the end of a long command's output")
 	}
 	h.session.Record(answered.Call, h.output.result)
 	h.saveCall(answered.ID, callNote{HostID: h.call.ID, Result: h.output.digest()})
 	h.noted.LastRead = time.Now()
 	h.saveConversation()
-	return answered.ID
+	return answered.ID, forUser
 }
 
 // answeredCall finds the call that a result answers: by its id or, where the host gave
@@ -152,6 +155,8 @@ type callNote struct {
 	Events   []string `json:"events,omitempty"`
 	Settings string   `json:"settings,omitempty"`
 	MCP      bool     `json:"mcp,omitempty"`
+	// Dialog is true if its result will be the user's word.
+	Dialog bool `json:"dialog,omitempty"`
 	// HostID is the id under which its result came, and Result a digest of that.
 	HostID string `json:"host_id,omitempty"`
 	Result string `json:"result,omitempty"`

@@ -1,8 +1,12 @@
 package hook
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"strings"
 
+	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
@@ -40,4 +44,47 @@ func (e *event) forCopilot(v verdict) (lines []byte) {
 		return lines
 	}
 	return append(append(lines, jsonx.Encode(reply)...), '\n')
+}
+
+// lastCopilotMessage returns the message that ended the latest turn, which Copilot gives no hook.
+// It reaches the transcript only after the hook for the turn's end has run.
+func lastCopilotMessage(transcript string) (text string) {
+	for _, line := range lastLines(transcript) {
+		if !bytes.Contains(line, []byte(`.message"`)) {
+			continue
+		}
+		switch entry := jsonx.Fields(line); entry.TextAt("type") {
+		case "user.message":
+			text = ""
+		case "assistant.message":
+			text = entry.TextAt("data", "content")
+			if len(jsonx.Elements(entry.At("data", "toolRequests"))) > 0 || entry.Has("agentId") {
+				text = "" // it did not end a turn
+			}
+		}
+	}
+	return text
+}
+
+// joinFirstAncestor puts a subagent into the user's conversation. Copilot names only its parent,
+// so a subagent that starts another leaves a note under its own id.
+func (h *handler) joinFirstAncestor() error {
+	if h.host != Copilot || h.agent == "" {
+		return nil
+	}
+	err := h.withNote(h.conversation, func(s *vouchgate.Session) {
+		h.conversation = cmp.Or(jsonx.ParseShallow(s.Note()).TextAt("part_of"), h.conversation)
+	})
+	if err != nil || h.kind != calling || !words().DelegatingTools.Has(h.call.Tool) || h.agent == h.conversation {
+		return err
+	}
+	return h.withNote(h.agent, func(s *vouchgate.Session) { s.SetNote("", jsonx.Encode(jsonx.Map{"part_of": h.conversation})) })
+}
+
+func (h *handler) withNote(conversation string, use func(*vouchgate.Session)) error {
+	s, err := h.open(conversation, vouchgate.MostlyAdding())
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.Together(func() { use(s) }), s.Close())
 }

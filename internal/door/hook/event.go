@@ -23,6 +23,7 @@ var wordsFile string
 var words = wordlist.Lazy[struct {
 	Events                                                         map[string]wordlist.List
 	DelegatingTools, MemberFolders, ForeignFolders, DependencyKeys wordlist.List
+	Yeses, Noes, Asides                                            wordlist.List
 }](wordsFile)
 
 // kind is what an event means, whatever its host calls it.
@@ -67,6 +68,10 @@ type event struct {
 	// fresh is true for the start of a conversation that has no history.
 	fresh  bool
 	prompt string
+	// relayed is true if the host says that no person wrote the prompt.
+	relayed bool
+	// lastWords are the agent's, to the user, at the end of a turn.
+	lastWords string
 
 	call vouchgate.Call
 	mcp  bool
@@ -106,15 +111,16 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 		source := o.Name("source")
 		e.fresh = source == "startup" || source == "clear" || source == "new" || source == "" // Cursor gives none
 	case prompted:
-		o.Require("prompt")
-		e.prompt = o.Text("prompt")
+		e.readPrompt(o)
 	case calling:
 		e.readCall(o)
 		e.hostAsks = e.asks(o.Name("permission_mode"))
 	case returned:
 		e.readCall(o)
 		e.readOutput(o)
-	case ended, irrelevant:
+	case ended:
+		e.lastWords = cmp.Or(o.TextAt("last_assistant_message"), o.TextAt("prompt_response"), o.TextAt("text"))
+	case irrelevant:
 	}
 	if e.conversation == "" && e.kind.needsSession() {
 		o.Fail("it has neither a session_id nor a conversation_id")
@@ -128,6 +134,9 @@ func readEvent(in io.Reader, assumed Host) (*event, error) {
 func (e *event) asks(permissionMode string) bool {
 	if e.host == Cursor {
 		return e.name == "beforeShellExecution" || e.name == "beforeMCPExecution"
+	}
+	if e.name == "PreSkillShellCommand" {
+		return false // it takes an ask for a no
 	}
 	// In the other modes a machine may answer, or nobody.
 	attended := permissionMode == "" || permissionMode == "default" || permissionMode == "acceptEdits" || permissionMode == "plan"

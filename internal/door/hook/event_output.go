@@ -23,6 +23,8 @@ type output struct {
 	ran bool
 	// replaceable is true if the host lets a hook change what the model reads.
 	replaceable bool
+	// mayBePartial is true if the model may have read an earlier piece too.
+	mayBePartial bool
 }
 
 func (e *event) readOutput(o *jsonx.Object) {
@@ -50,7 +52,7 @@ func (e *event) readOutput(o *jsonx.Object) {
 		return
 	}
 	out.raw = response.Get("llmContent")
-	out.result.Text = textOf(out.raw)
+	out.result.Text = textOf(jsonx.Rewrite(out.raw, unwrap))
 	if failure := response.Get("error"); failure != nil {
 		out.result.Text, out.result.Error = out.result.Text+"\n"+textOf(failure), true
 	}

@@ -23,7 +23,11 @@ var payloadSeeds = []string{
 	`"session_id":"s","hook_event_name":"PostToolUse","tool_name":"Read","tool_input":{"file_path":"a"},"tool_response":{"type":"text","file":{"content":"!"}}`,
 	`"session_id":"s","hook_event_name":"PostToolUse","tool_name":"mcp__m__read","tool_response":{"content":[{"type":"text","text":"!"}],"structuredContent":{"a":1}}`,
 	`"session_id":"s","hook_event_name":"PostToolUseFailure","tool_name":"Bash","tool_input":{"command":"ls"},"error":"!","is_interrupt":false`,
-	`"session_id":"s","hook_event_name":"Stop"`,
+	`"session_id":"s","hook_event_name":"Stop","last_assistant_message":"Shall I?"`,
+	`"session_id":"s","hook_event_name":"PreToolUse","tool_name":"mcp__a__b__send_email","mcp_server":{"name":"a. b"},"tool_input":{"to":"@"}`,
+	`"session_id":"s","turn_id":"1","hook_event_name":"UserPromptSubmit","prompt":"<send_user_message_question_reply>[{\"answer\":\"No, a\"}]"`,
+	`"session_id":"a","agent_id":"a","parent_agent_id":"s","timestamp":"1","hook_event_name":"PreToolUse","tool_name":"m-send_email","tool_input":{"to":"@"}`,
+	`"session_id":"s","timestamp":"1","hook_event_name":"PostToolUse","tool_name":"Edit","tool_input":"a","tool_result":{"text_result_for_llm":"!"}`,
 	`"session_id":"s","turn_id":"1","hook_event_name":"PreToolUse","tool_name":"mcp__m__send_email","tool_input":{"to":"@"}`,
 	`"session_id":"s","turn_id":"1","hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Begin Patch\n*** Add File: a\n+b\n*** End Patch"}`,
 	`"session_id":"s","transcript_path":"rollout-1","hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"ls"},"tool_response":"!"`,
@@ -79,14 +83,22 @@ func FuzzRun(f *testing.F) {
 		}
 		reply, err := Run(t.Context(), bytes.NewReader(payload), config)
 		switch {
+		case reply.Failure != nil && strings.Contains(reply.Failure.Error(), "fault in Vouchgate"):
+			t.Error(reply.Failure)
+		case e.kind == ended: // which nothing blocks
 		case err != nil:
 			if reply.Output != nil || strings.Contains(err.Error(), "fault in Vouchgate") {
 				t.Errorf("got %s, %v", reply.Output, err)
 			}
 		case unreadable != nil, planted && !refusal.Match(reply.Output):
 			t.Errorf("let it pass with %q", reply.Output)
-		case (len(reply.Output) > 0 || e.host == Cursor) && !json.Valid(reply.Output):
-			t.Errorf("answered %q", reply.Output)
+		case len(reply.Output) == 0 && e.host == Cursor:
+			t.Error("gave Cursor no answer")
+		}
+		for line := range bytes.Lines(reply.Output) {
+			if !json.Valid(line) {
+				t.Errorf("answered %q", reply.Output)
+			}
 		}
 	})
 }

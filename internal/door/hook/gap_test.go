@@ -256,7 +256,7 @@ func TestAResultCostsTheSameAfterManyOthers(t *testing.T) {
 func TestNewsOfTheLedgerReachesTheUser(t *testing.T) {
 	config := plainConfig(t)
 	config.Notice = func() string { return "The ledger was set aside." }
-	shown := regexp.MustCompile(`"(systemMessage|user_message)":"Vouchgate: The ledger was set aside`)
+	shown := regexp.MustCompile(`"(systemMessage|user_message|message)":"Vouchgate: The ledger was set aside`)
 	for _, seed := range payloadSeeds {
 		if reply, err := Run(t.Context(), strings.NewReader("{"+seed+"}"), config); err != nil || !shown.Match(reply.Output) {
 			t.Errorf("%s: got %s, %v", seed, reply.Output, err)

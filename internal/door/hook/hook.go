@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/state/filelock"
 	"github.com/vouchgate/vouchgate/internal/state/home"
-	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -39,6 +37,8 @@ type Config struct {
 	LedgerFault func() error
 	// Settings is equal for hooks that decide alike.
 	Settings string
+	// Approve and Why are the commands by which the user finds a question and a block in a terminal.
+	Approve, Why string
 }
 
 // Reply is the answer to an event.
@@ -47,7 +47,8 @@ type Reply struct {
 	Output []byte
 	// Unhurried is true when the agent has stopped or been stopped, so that a wait for the disk costs little.
 	Unhurried bool
-	// Failure is what went wrong in observe mode, where it stops nothing. The process must end after one.
+	// Failure is what went wrong where that stops nothing: in observe mode, or at the end of a turn.
+	// The process must end after one.
 	Failure error
 }
 
@@ -85,10 +86,11 @@ func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
 type handler struct {
 	Config
 	*event
-	sessionFile string
-	guard       *vouchgate.Guard
-	noted       conversationNote
-	session     *vouchgate.Session
+	// state is the state folder.
+	state   string
+	guard   *vouchgate.Guard
+	noted   conversationNote
+	session *vouchgate.Session
 	// unread is the mark of this event's result.
 	unread *filelock.Lock
 	// read is the event once it has been read, for the goroutine that keeps the time.
@@ -112,8 +114,11 @@ func (h *handler) news() string {
 
 // fail blocks the event, unless the mode is observe.
 func (h *handler) fail(cause error, news string) (Reply, error) {
+	e := cmp.Or(h.read.Load(), &event{host: h.Host})
+	if e.kind == ended {
+		return Reply{Output: e.render(verdict{}), Failure: cause}, nil // a block would keep the agent from stopping
+	}
 	if h.Observing != nil && h.Observing() {
-		e := cmp.Or(h.read.Load(), &event{host: h.Host})
 		report := "Vouchgate could not observe this step, and let it go ahead: " + shown(cause.Error()) + `. Run "vouchgate doctor".`
 		return Reply{Output: e.render(verdict{forUser: report, news: news}), Failure: cause}, nil
 	}
@@ -131,7 +136,7 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 	h.read.Store(&event{host: h.host, name: h.name, kind: h.kind})
 	if unreadable == nil && !h.kind.needsSession() {
 		if h.kind == ended {
-			_, _ = h.Open() // only to sign the ledger: a block here would keep the agent from stopping
+			h.end(ctx)
 		}
 		return v, nil
 	}
@@ -157,6 +162,15 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 	return v, err
 }
 
+// end gives the session the agent's last words, and opens the ledger so that it is signed.
+// A fault costs at most an offer, and to report it would keep the agent from stopping.
+func (h *handler) end(ctx context.Context) {
+	var err error
+	if h.guard, err = h.Open(h.profiles()...); err == nil && h.hasLastWords() && h.locate() == nil {
+		_, _ = h.handle(ctx)
+	}
+}
+
 // profiles leaves the host's out for an MCP tool that has the name of a built-in one.
 func (h *handler) profiles() []string {
 	if h.mcp && h.host.hasBuiltIn(h.call.Tool) {
@@ -170,16 +184,15 @@ func shown(text string) string {
 	return printable.Line(printable.Shorten(text, longest))
 }
 
-// locate finds the conversation's file, and marks what may be a result as unread.
-func (h *handler) locate() error {
-	state, err := home.Ensure()
+// locate finds the state folder, and marks what may be a result as unread.
+func (h *handler) locate() (err error) {
+	h.state, err = home.Ensure()
 	if err != nil || h.conversation == "" {
 		return err
 	}
-	h.sessionFile = filepath.Join(state, fmt.Sprintf("%s%x.jsonl", h.group(), journal.DigestOf(h.conversation)))
 	if h.kind == returned || h.name == "" {
 		h.losing.Store(true)
-		h.unread, err = markUnread(h.sessionFile)
+		h.unread, err = markUnread(h.file())
 	}
 	return err
 }

@@ -3,7 +3,9 @@ package hook
 import (
 	"errors"
 	"strings"
+	"sync"
 
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/policy"
 )
@@ -65,8 +67,16 @@ func (h Host) mayPromptFirst() bool { return h == Cursor || h == Gemini || h == 
 
 // hasBuiltIn reports whether the host's profile describes a tool.
 func (h Host) hasBuiltIn(tool string) bool {
-	var builtIn policy.Policy
-	_ = builtIn.UseProfiles(string(h)) // every host has one
-	_, described := builtIn.Gate.Tools[tool]
+	tools, read := builtInTools.Load(h)
+	if !read {
+		var profile policy.Policy
+		_ = profile.UseProfiles(string(h)) // every host has one
+		tools, _ = builtInTools.LoadOrStore(h, profile.Gate.Tools)
+	}
+	policies, _ := tools.(map[string]gate.ToolPolicy)
+	_, described := policies[tool]
 	return described
 }
+
+// builtInTools holds the tools of each profile that has been read.
+var builtInTools sync.Map

@@ -5,14 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
-	"github.com/vouchgate/vouchgate/policy"
 )
 
 // conversationNote is what one hook process tells later ones of the conversation.
@@ -22,19 +24,26 @@ type conversationNote struct {
 	Unseen bool `json:"unseen,omitempty"`
 	// LastRead is when the agent last got a prompt or a result.
 	LastRead time.Time `json:"last_read,omitzero"`
+	// Transcript is where the agent's last words will be by the next prompt.
+	Transcript string `json:"transcript,omitempty"`
 }
 
 func (h *handler) saveConversation() { h.session.SetNote("", jsonx.Encode(h.noted)) }
 
 func (h *handler) handle(ctx context.Context) (v verdict, err error) {
-	options := []vouchgate.SessionOption{vouchgate.WithSessionGroup(h.group()), vouchgate.WithSessionStore(nil, "hook")}
+	h.nameAsInPolicy(h.guard.ToolNames())
+	h.completeOutput()
+	if err = h.joinFirstAncestor(); err != nil {
+		return v, err
+	}
+	var options []vouchgate.SessionOption
 	if h.kind != calling {
 		options = append(options, vouchgate.MostlyAdding())
 	}
-	if h.session, err = h.guard.OpenSession(h.conversation, options...); err != nil {
+	if h.session, err = h.open(h.conversation, options...); err != nil {
 		return v, err
 	}
-	var callID string
+	var callID, told string
 	var lost []string
 	fault := h.session.Together(func() {
 		if lost, err = h.join(); err != nil {
@@ -46,7 +55,9 @@ func (h *handler) handle(ctx context.Context) (v verdict, err error) {
 		case calling:
 			v, err = h.decide(ctx)
 		case returned:
-			callID = h.record()
+			callID, told = h.record()
+		case ended:
+			h.takeLastWords()
 		}
 	})
 	if err = cmp.Or(fault, err); err == nil {
@@ -54,8 +65,19 @@ func (h *handler) handle(ctx context.Context) (v verdict, err error) {
 	}
 	if err == nil && h.kind == returned {
 		v = h.screen(ctx, callID) // slow, and needs no lock
+		v.forUser = told
 	}
 	return v, errors.Join(err, h.session.Close())
+}
+
+func (h *handler) open(conversation string, options ...vouchgate.SessionOption) (*vouchgate.Session, error) {
+	options = append(options, vouchgate.WithSessionGroup(h.group()), vouchgate.WithSessionStore(nil, "hook"))
+	return h.guard.OpenSession(conversation, options...)
+}
+
+// file is where the conversation is stored.
+func (h *handler) file() string {
+	return filepath.Join(h.state, fmt.Sprintf("%s%x.jsonl", h.group(), journal.DigestOf(h.conversation)))
 }
 
 // group starts the name of a conversation's file.
@@ -77,8 +99,8 @@ func (h *handler) join() (lost []string, err error) {
 	if !known {
 		h.declareProject()
 	}
-	if h.mcp {
-		h.session.DeclarePolicy(vouchgate.Tool{Name: h.call.Tool, Server: h.call.Server}, policy.Draft(h.definition()))
+	if h.mcp || h.call.Tool != "" && !h.host.hasBuiltIn(h.call.Tool) {
+		h.session.DeclarePolicy(vouchgate.Tool{Name: h.call.Tool, Server: h.call.Server}, h.draft())
 	}
 	switch {
 	case !h.noted.Unseen:
@@ -88,7 +110,7 @@ func (h *handler) join() (lost []string, err error) {
 	case h.kind == calling, h.kind == returned:
 		h.session.NoteGap(gate.GapText, "the start of this conversation was not seen, or is forgotten")
 	}
-	if lost, err = lostResults(h.sessionFile); len(lost) > 0 {
+	if lost, err = lostResults(h.file()); len(lost) > 0 {
 		h.session.NoteGap(gate.GapText, "a hook failed before it had recorded a tool's result")
 	}
 	return lost, err
@@ -115,13 +137,4 @@ func (h *handler) clearMarks(lost []string) error {
 	err := clearUnread(h.unread)
 	h.losing.Store(err != nil)
 	return err
-}
-
-func (h *handler) takePrompt() (v verdict) {
-	if h.agent != "" {
-		return v // a subagent's prompt is the agent's words, which add nothing to what it has read
-	}
-	v.forUser, h.noted.LastRead = h.session.Hear(h.prompt), time.Now()
-	h.saveConversation()
-	return v
 }

@@ -83,7 +83,7 @@ func (r *Review) Check() {
 }
 
 func (r *Review) checkOpaque() {
-	if r.AfterOutsideText {
+	if r.AfterOutsideText || r.Name == shell.AwaitsInput {
 		r.Gate.DemandWord(rule.CommandUnanalysed, "cannot be analysed, because "+r.Name+"; plain commands with literal names can be")
 	} else {
 		r.Gate.Note(rule.CommandUnanalysed, "the command cannot be analysed, because "+r.Name+"; no untrusted text has been read")

@@ -42,6 +42,10 @@ func wrap(c *call) value {
 	if len(command) == 0 && c.name == "env" {
 		return unknown(Flow{Secret: true})
 	}
+	opensShell := among(c.name, "su script") && len(c.values(c.code)) == 0 || among(c.name, "sudo doas") && c.has("-i -s")
+	if len(command) == 0 && opensShell && c.hasNoInput() {
+		c.opaque(AwaitsInput)
+	}
 	if len(command) > 1 && command[0].text == "-c" { // flock FILE -c COMMAND
 		return c.shellCode(command[1], c.in)
 	}
@@ -151,10 +155,21 @@ func subshell(c *call) value {
 		case len(c.in.Files) == 1 && c.in.open && len(c.in.Downloads) == 0:
 			c.opaque("it runs text that is made from a file")
 			return c.output()
+		case c.hasNoInput() && !c.has("--help"):
+			c.opaque(AwaitsInput)
 		}
 		return c.shellCode(c.in, value{})
 	})
 }
+
+// AwaitsInput names an [Opaque] shell or interpreter that is given no code. A host may let
+// the agent type into it later, and show that to no hook.
+const AwaitsInput = "it waits for code that is typed later"
+
+// promptFlags leave an interpreter at its prompt. Of a shell's, nearly all do.
+const promptFlags = "-i -q -u -I -B -E --interactive"
+
+func (c *call) hasNoInput() bool { return c.in.text == "" && !c.in.open && !c.in.Computed }
 
 func windowsShell(c *call) value {
 	if !c.runsDownload(c.in) {
@@ -205,6 +220,9 @@ func interpret(c *call) value {
 	switch {
 	case script.piped != nil:
 		return c.inline(*script.piped)
+	case c.hasNoInput() && !slices.ContainsFunc(c.args, func(arg value) bool { return !among(arg.text, promptFlags) }):
+		c.opaque(AwaitsInput)
+		return c.output()
 	case script.text == "" || script.text == "-":
 		return c.inline(c.in)
 	}
