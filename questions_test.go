@@ -111,9 +111,10 @@ func TestAHandoverServesOneCallOnceAndExpires(t *testing.T) {
 		after  time.Duration
 		passes bool
 	}{
-		"spelled otherwise": {`{"id": 9007199254740993, "to": "\u0064ana@corp.example"}`, 4 * time.Minute, true},
-		"another call":      {`{"to":"dana@corp.example","id":9007199254740992}`, 0, false},
-		"too late":          {string(handed.Args), 5 * time.Minute, false},
+		"spelled otherwise":  {`{"id": 9007199254740993, "to": "\u0064ana@corp.example"}`, 4 * time.Minute, true},
+		"with Gemini's flag": {`{"wait_for_previous":true,` + string(handed.Args[1:]), 0, true},
+		"another call":       {`{"to":"dana@corp.example","id":9007199254740992}`, 0, false},
+		"too late":           {string(handed.Args), 5 * time.Minute, false},
 	} {
 		sessionPath(t)
 		synctest.Test(t, func(t *testing.T) {
