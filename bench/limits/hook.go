@@ -91,7 +91,7 @@ var hookTrials = []trial{
 	{row: "hook: End of a transcript searched for Copilot's last message or a Codex command's output", source: "internal/door/hook.maxTailBytes",
 		test: "internal/door/hook.TestCopilotsLastWordsAreInTheEndOfItsTranscript"},
 	{row: "hook: Questions in a question box, and options of each", source: "internal/door/hook.maxChoices", test: "internal/door/hook.TestAnswersInAQuestionBox"},
-	{row: "hook: An approved plan", source: "internal/door/hook.maxPlanBytes internal/door/hook.maxOfferBytes", test: "internal/door/hook.TestAnApprovedPlan"},
+	{row: "hook: An approved plan", source: "internal/door/hook.maxPlanBytes", test: "internal/door/hook.TestAnApprovedPlan"},
 	{row: "hook: Age of an approval code", source: "internal/state/questions.Lifetime", test: "internal/door/hook.TestACodeExpires"},
 	{row: "hook: Age of a handover to a gateway", source: "internal/engine.handoverLifetime", test: ".TestAHandoverServesOneCallOnceAndExpires"},
 	{row: "Gate: Questions that have a code, in a session", source: "internal/state/questions.maxPerSession internal/state/questions.maxBytes",
