@@ -28,7 +28,9 @@ const (
 
 var (
 	sentenceEnd = wordlist.Pattern(`([.!?])\s+`)
-	stepMark    = wordlist.Pattern(`^(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?`)
+	// leftToUser is the rest of a sentence from where it says what the user may do themselves.
+	leftToUser = wordlist.Pattern(`(?i)\byou(?:['’]ll| (?:can|could|may|will|would))\b.*`)
+	stepMark   = wordlist.Pattern(`^(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?`)
 )
 
 // exchange is what the agent put to the user in one of the host's dialogs, and their reply.
@@ -137,7 +139,7 @@ func isAside(heading string) bool {
 func asOffer(text string) string {
 	var sentences strings.Builder
 	for sentence := range strings.Lines(sentenceEnd().ReplaceAllString(strings.ReplaceAll(text, "**", ""), "$1\n")) {
-		if sentence = strings.TrimSpace(sentence); sentence != "" {
+		if sentence = strings.TrimSpace(leftToUser().ReplaceAllString(sentence, "")); sentence != "" {
 			sentences.WriteString(offerStart + sentence + "\n")
 		}
 	}

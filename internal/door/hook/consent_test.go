@@ -149,6 +149,7 @@ func TestAnswersInAQuestionBox(t *testing.T) {
 	many := strings.Split(strings.Repeat("Other,", maxChoices-1)+"Yes", ",")
 	for name, test := range map[string]struct{ tool, args, response, allowed string }{
 		"several":            {ask, box, answer(whom, "Second, First, alone"), kim + lee},
+		"left to the user":   {ask, strings.Replace(box, "Email "+kim, "Email "+kim+", and you can email "+lee, 1), choseFirst, kim},
 		"typed":              {ask, box, answer(whom, "email "+lee), lee},
 		"typed, no choice":   {ask, box, answer(whom, "none of these"), ""},
 		"a note":             {ask, box, with(choseFirst, `"annotations":{"`+whom+`":{"notes":"and email `+lee+`"}}`), kim + lee},
