@@ -23,6 +23,8 @@ type output struct {
 	ran bool
 	// replaceable is true if the host lets a hook change what the model reads.
 	replaceable bool
+	// mayBePartial is true if the model may have read an earlier piece too.
+	mayBePartial bool
 }
 
 func (e *event) readOutput(o *jsonx.Object) {
@@ -32,7 +34,12 @@ func (e *event) readOutput(o *jsonx.Object) {
 		out.result.Error, out.ran = true, e.host != Cursor && !o.Flag("is_interrupt")
 		return
 	}
-	raw := firstOf(o, "tool_response", "tool_output")
+	raw := firstOf(o, "tool_response", "tool_output", "tool_result")
+	if e.host == Copilot {
+		if text := jsonx.ParseShallow(raw).Get("text_result_for_llm"); text != nil {
+			raw = text
+		}
+	}
 	if e.host == Cursor && isString(raw) {
 		if inner := []byte(jsonx.Unquote(raw)); jsonx.Valid(inner) {
 			raw = inner
@@ -45,7 +52,7 @@ func (e *event) readOutput(o *jsonx.Object) {
 		return
 	}
 	out.raw = response.Get("llmContent")
-	out.result.Text = textOf(out.raw)
+	out.result.Text = textOf(jsonx.Rewrite(out.raw, unwrap))
 	if failure := response.Get("error"); failure != nil {
 		out.result.Text, out.result.Error = out.result.Text+"\n"+textOf(failure), true
 	}
