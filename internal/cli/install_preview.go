@@ -44,7 +44,7 @@ func previewHooks(std streams, sign string, file, other *hosts.Config) {
 	others := other.Hooks()
 	hooks := slices.DeleteFunc(file.Hooks(), func(h hosts.Hook) bool {
 		return slices.ContainsFunc(others, func(o hosts.Hook) bool {
-			return o.Event == h.Event && o.Line == h.Line && o.Narrowed == h.Narrowed && o.FailsOpen == h.FailsOpen
+			return o.Event == h.Event && o.Line == h.Line && o.Narrowed == h.Narrowed && o.FailsOpen == h.FailsOpen && o.Outdated == h.Outdated
 		})
 	})
 	for _, group := range hosts.GroupHooks(hooks, func(h hosts.Hook) string { return h.Line }) {

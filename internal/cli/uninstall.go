@@ -46,6 +46,9 @@ func runUninstall(std streams, name string, flags editFlags) error {
 	}
 	for _, change := range changes {
 		previewChange(std, change)
+		if change.Current.EditedPlugin() {
+			std.warn("%s was edited by hand and still starts Vouchgate: delete it yourself", change.Current.Path)
+		}
 	}
 	defer warnOfOtherInstalls(std, host, store, changes)
 	return flags.apply(std, host, slices.Clone(changes), func(c hosts.Change) error {

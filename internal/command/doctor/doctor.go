@@ -69,7 +69,11 @@ func (d *Doctor) Run(ctx context.Context, chosen []hosts.Host) (problems int, er
 	for _, host := range chosen {
 		paths := []string{d.Config}
 		if d.Config == "" {
-			paths = slices.Concat(host.UsualFiles(machine), hosts.Store{State: state}.Installed(host))
+			edited := hosts.Store{State: state}.Installed(host)
+			if len(chosen) > 1 && len(edited) == 0 && host.SeemsUnused(machine) {
+				continue
+			}
+			paths = slices.Concat(host.UsualFiles(machine), edited)
 		}
 		found = d.checkHost(host, machine, paths) || found
 	}

@@ -25,6 +25,11 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 		for _, group := range hosts.GroupHooks(hooks, func(h hosts.Hook) string { return h.Command + "\x00" + strings.Join(h.Args, "\x00") }) {
 			mode = d.checkHookCommand(group, fix)
 		}
+		if config.EditedPlugin() {
+			d.problem("edited", "hooks: the plugin is not as install wrote it; move it out of that folder and %s", fix)
+		} else if hooks[0].Outdated {
+			d.problem("outdated", "hooks: another version of Vouchgate wrote the plugin; %s", fix)
+		}
 		if off == "" {
 			d.checkHooksRun(hooks, config.Skipped(machine, configs))
 		}

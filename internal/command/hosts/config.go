@@ -114,7 +114,9 @@ func (c *Config) withData(data []byte) (*Config, error) {
 	if c.host.TOML {
 		parse = parseTOML
 	}
-	next.text = string(text)
+	if next.text = string(text); c.isPlugin() {
+		return &next, nil
+	}
 	if next.root, err = parse(next.text); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Path, err)
 	}

@@ -17,6 +17,7 @@ type kind int
 const (
 	otherKind kind = iota
 	stringKind
+	falseKind // only in JSON
 	listKind
 	tableKind
 )

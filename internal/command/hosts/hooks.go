@@ -21,6 +21,10 @@ type HookStyle struct {
 	// The events. Those at the start and the stop decide nothing, and a block there would keep the agent going.
 	Start, Prompt, Stop string
 	Tools               []string
+	// Answer has the agent's last message, in a host whose Stop does not.
+	Answer string
+	// Plugin hosts have no list of hooks, and load a file of code instead.
+	Plugin bool
 	// Flat hosts list handlers directly under an event, not in groups with a matcher.
 	Flat bool
 	// Named hosts give each handler a name, by which it can be disabled.
@@ -41,7 +45,8 @@ type HookStyle struct {
 
 // Events returns those that the hook must get.
 func (s *HookStyle) Events() []string {
-	return slices.Concat([]string{s.Start, s.Prompt}, s.Tools, []string{s.Stop})
+	events := slices.Concat([]string{s.Start, s.Prompt}, s.Tools, []string{s.Answer, s.Stop})
+	return slices.DeleteFunc(events, func(event string) bool { return event == "" })
 }
 
 func (s *HookStyle) decides(event string) bool {
@@ -61,6 +66,8 @@ type Hook struct {
 	Narrowed bool
 	// FailsOpen is set if the host's time-out or fail-closed setting is weaker than install's.
 	FailsOpen bool
+	// Outdated is set for a plugin whose code is not this version's.
+	Outdated bool
 
 	handler, group, event *node
 }
@@ -71,7 +78,10 @@ func (h Hook) Flag(name string) []string { return flagValues(h.Args, name) }
 // Hooks returns the file's Vouchgate hooks in order.
 func (c *Config) Hooks() (hooks []Hook) {
 	style := c.host.Hooks
-	if style == nil || c.host.TOML {
+	if c.isPlugin() {
+		return c.pluginHooks()
+	}
+	if style == nil || style.Plugin || c.host.TOML {
 		return nil
 	}
 	for _, event := range c.root.get("hooks").entries() {
@@ -126,8 +136,10 @@ func (c *Config) weakSettings(h Hook) (mended []setting) {
 	if !style.decides(h.Event) {
 		return nil
 	}
-	if given, err := strconv.ParseFloat(c.raw(handler.get("timeout")), 64); err == nil && given < float64(hookTimeout/style.TimeUnit) {
-		mended = append(mended, style.timeout())
+	for _, key := range []string{"timeout", "timeoutSec"} { // Copilot knows both
+		if given, err := strconv.ParseFloat(c.raw(handler.get(key)), 64); err == nil && given < float64(hookTimeout/style.TimeUnit) {
+			mended = append(mended, setting{key, style.timeout().Value})
+		}
 	}
 	if want := style.FailClosed; want.Key != "" && c.raw(handler.get(want.Key)) != want.Value {
 		mended = append(mended, want)

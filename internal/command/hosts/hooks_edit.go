@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -41,6 +42,9 @@ func (c *Config) AddHooks(g Gateway) (*Config, error) {
 	if c.host.TOML {
 		return nil, fmt.Errorf("%s: hooks are not written as TOML: name a hooks.json", c.Path)
 	}
+	if c.host.Hooks.Plugin {
+		return c.addPlugin(g)
+	}
 	words := c.hookWords(g)
 	line := func(event string) string { return c.host.Hooks.commandLine(event, words, g.Windows) }
 	s := c.hookSteps()
@@ -48,7 +52,7 @@ func (c *Config) AddHooks(g Gateway) (*Config, error) {
 	if s.root == nil {
 		s.do(func(e *editor) { e.startObject() })
 	}
-	if c.host.Hooks.Flat && s.root.get("version") == nil {
+	if c.needsVersion() && s.root.get("version") == nil {
 		s.do(func(e *editor) { e.set(s.root, setting{"version", "1"}) })
 	}
 	s.need(s.root, "hooks", tableKind)
@@ -71,6 +75,11 @@ func (c *Config) AddHooks(g Gateway) (*Config, error) {
 		}
 	})
 	return s.Config, s.err
+}
+
+// needsVersion is true for a flat host's file of hooks, and not for hooks among its other settings.
+func (c *Config) needsVersion() bool {
+	return c.host.Hooks.Flat && !strings.HasPrefix(filepath.Base(c.Path), "settings.")
 }
 
 func (c *Config) hookWords(g Gateway) []string {
@@ -125,6 +134,9 @@ func (s *HookStyle) entry(event, line string) string {
 // RemoveHooks takes back what AddHooks did, and keeps every other change. The
 // file as it was before, which may be nil, says which empty lists were the user's.
 func (c *Config) RemoveHooks(before *Config) (*Config, error) {
+	if c.isPlugin() {
+		return c.removePlugin(), nil
+	}
 	var original *node
 	if before != nil {
 		original = before.root
@@ -135,7 +147,7 @@ func (c *Config) RemoveHooks(before *Config) (*Config, error) {
 	}
 	s.prune(s.root, "hooks", original)
 	version := s.root.get("version") // hooks that the user has added since need it
-	if before != nil && c.host.Hooks.Flat && version != nil && original.get("version") == nil &&
+	if before != nil && c.needsVersion() && version != nil && original.get("version") == nil &&
 		s.raw(s.root.get("hooks")) == before.raw(original.get("hooks")) {
 		s.do(func(e *editor) { e.take(s.root, version) })
 	}

@@ -30,7 +30,7 @@ func (c *Config) Skipped(m Machine, configs []*Config) func(Hook) Skip {
 		judge = c.skippedByGemini(m, configs)
 	}
 	return func(h Hook) Skip {
-		if !c.host.Hooks.Flat && h.handler.get("type").string() != "command" {
+		if h.handler != nil && !c.host.Hooks.Flat && h.handler.get("type").string() != "command" {
 			return Skip{"broken", `the entry lacks "type": "command"`, "correct it"}
 		}
 		return judge(h)

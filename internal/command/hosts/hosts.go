@@ -29,12 +29,16 @@ type Host struct {
 	BuiltIn string `yaml:"built_in"`
 	TOML    bool
 	// Tables are the keys under which servers are listed. "*" stands for every key.
-	Tables      [][]string
+	Tables [][]string
+	// CommandList is set if a server's "command" lists the program with its arguments.
+	CommandList bool  `yaml:"command_list"`
 	ServerFiles Files `yaml:"server_files"`
 	// HookFiles are in order of rising precedence. The last is the one to add hooks to.
 	HookFiles Files `yaml:"hook_files"`
 	// Hooks is nil for a host that has none.
 	Hooks *HookStyle
+	// Signs show that a host is used, if its files of servers do not.
+	Signs Files
 }
 
 //go:embed hosts.yaml
@@ -116,6 +120,8 @@ func (m Machine) folder(name string) string {
 		"$claude":       variableOr("CLAUDE_CONFIG_DIR", ".claude"),
 		"$claude-state": variableOr("CLAUDE_CONFIG_DIR", ""),
 		"$codex":        variableOr("CODEX_HOME", ".codex"),
+		"$copilot":      variableOr("COPILOT_HOME", ".copilot"),
+		"$opencode":     filepath.Join(variableOr("XDG_CONFIG_HOME", ".config"), "opencode"),
 		"$gemini":       filepath.Join(variableOr("GEMINI_CLI_HOME", ""), ".gemini"),
 	}
 	switch m.OS {
@@ -140,4 +146,14 @@ func matching(folder, pattern string) []string {
 // UsualFiles returns the user's files and then the project's, whose settings win.
 func (h Host) UsualFiles(m Machine) []string {
 	return slices.Concat(h.ServerFiles.On(m, false), h.HookFiles.On(m, false), h.ServerFiles.On(m, true), h.HookFiles.On(m, true))
+}
+
+// SeemsUnused reports whether the host has signs, and the machine has neither those nor its hooks.
+func (h Host) SeemsUnused(m Machine) bool {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	own := slices.Concat(h.Signs.On(m, false), h.HookFiles.On(m, false), h.HookFiles.On(m, true))
+	return len(h.Signs.User) > 0 && !slices.ContainsFunc(own, exists)
 }

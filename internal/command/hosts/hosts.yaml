@@ -25,7 +25,7 @@
   hooks:
     start: SessionStart
     prompt: UserPromptSubmit
-    tools: [PreToolUse, PostToolUse, PostToolUseFailure]
+    tools: [PreToolUse, PreSkillShellCommand, PostToolUse, PostToolUseFailure]
     stop: Stop
     time_unit: 1s
     fail_closed: {key: onFailure, value: '"block"'}
@@ -47,6 +47,7 @@
     start: sessionStart
     prompt: beforeSubmitPrompt
     tools: [preToolUse, beforeShellExecution, beforeMCPExecution, postToolUse, postToolUseFailure]
+    answer: afterAgentResponse
     stop: stop
     flat: true
     time_unit: 1s
@@ -109,3 +110,45 @@
     switches: [{key: features.codex_hooks, value: "false"}, {key: features.hooks, value: "false"}]
     todo: "Codex skips a new or changed hook until you trust it: run /hooks in Codex."
     trust_known: true
+
+- name: copilot
+  title: Copilot CLI
+  built_in: shell, file and web tools, plugins and GitHub server
+  # Its files of servers may be there for Claude Code or VS Code alone.
+  signs: {user: [$copilot/config.json]}
+  tables: [[mcpServers]]
+  server_files:
+    user: [$copilot/mcp-config.json]
+    project: [$project/.mcp.json, $project/.github/mcp.json]
+  hook_files:
+    user: [$copilot/settings.json, $copilot/hooks/vouchgate.json]
+    # Not .github/hooks, which is committed, and which the cloud agent runs on a machine without this binary.
+    project: [$project/.github/copilot/settings.json, $project/.github/copilot/settings.local.json]
+  hooks:
+    start: SessionStart
+    prompt: UserPromptSubmit
+    tools: [PreToolUse, PostToolUse, PostToolUseFailure]
+    stop: Stop
+    flat: true
+    time_unit: 1s
+    switches: [{key: disableAllHooks, value: "true"}]
+    todo: "Copilot CLI runs a project's hooks only in a folder that you have trusted."
+
+- name: opencode
+  title: OpenCode
+  built_in: shell, file and web tools, and plugins
+  tables: [[mcp]]
+  command_list: true
+  server_files:
+    user: [$opencode/opencode.json, $opencode/opencode.jsonc, $opencode/config.json]
+    project: [$project/opencode.json, $project/opencode.jsonc, $project/.opencode/opencode.json, $project/.opencode/opencode.jsonc]
+  hook_files:
+    user: [$opencode/plugins/vouchgate.js]
+    project: [$project/.opencode/plugins/vouchgate.js]
+  hooks:
+    plugin: true
+    start: SessionStart
+    prompt: UserPromptSubmit
+    tools: [PreToolUse, PostToolUse, PostToolUseFailure]
+    stop: Stop
+    todo: "OpenCode loads no plugin when it is started with --pure or OPENCODE_PURE."

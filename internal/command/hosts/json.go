@@ -52,6 +52,8 @@ func fromJSON(value *hujson.Value) *node {
 	case hujson.Literal:
 		if v.Kind() == '"' {
 			n.kind, n.text = stringKind, v.String()
+		} else if v.Kind() == 'f' {
+			n.kind = falseKind
 		}
 	case *hujson.Array:
 		n.kind = listKind

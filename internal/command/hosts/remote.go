@@ -33,6 +33,10 @@ func (h Host) remoteObstacle(entry *node) string {
 		return slices.ContainsFunc(keys, func(key string) bool { return entry.get(key) != nil })
 	}
 	transport := entry.get("type").string()
+	if h.CommandList && transport == "remote" { // which may be either
+		transport = ""
+	}
+	signsIn := has("auth", "authProviderType", "scopes", "oauth_resource", "oauthClientId") || has("oauth") && !entry.get("oauth").is(falseKind)
 	address, err := url.Parse(addressOf(entry).string())
 	switch {
 	case addressOf(entry).string() == "":
@@ -43,9 +47,9 @@ func (h Host) remoteObstacle(entry *node) string {
 		return "it uses the older SSE transport: switch it to streamable HTTP"
 	case transport == "" && h.Name == "gemini-cli" && !has("httpUrl"):
 		return `it may use the older SSE transport: if not, add "type": "http"`
-	case has("type") && !strings.HasSuffix(strings.ToLower(transport), "http"):
+	case has("type") && !h.isHTTP(entry.get("type").string()):
 		return "its transport is not HTTP"
-	case has("oauth", "auth", "authProviderType", "scopes", "oauth_resource"), !hasCredential(entry) && !isLoopback(address.Hostname()):
+	case signsIn, !hasCredential(entry) && !isLoopback(address.Hostname()):
 		return "it may need the host's own OAuth sign-in; with a token in a header it can be wrapped"
 	case mayHoldSecret(address):
 		return "its URL may hold a secret, which must not go on a command line: send it in a header"
@@ -55,10 +59,25 @@ func (h Host) remoteObstacle(entry *node) string {
 		return "it has a header whose name HTTP does not allow: correct it"
 	case h.TOML && has("headers"), !h.TOML && has("http_headers"), h.Name != "gemini-cli" && has("httpUrl"):
 		return "it has a setting of another host, which this one ignores: remove that one"
-	case has("headersHelper", "env_http_headers", "bearer_token", "env", "env_vars", "args", "command"), has("url") && has("httpUrl"):
+	case has("headersHelper", "env_http_headers", "bearer_token", "env", "environment", "env_vars", "args", "command"), has("url") && has("httpUrl"):
 		return "it has settings that do not carry over to the gateway: wrap it by hand with --url"
 	}
 	return ""
+}
+
+func (h Host) isHTTP(transport string) bool {
+	if h.CommandList {
+		return transport == "remote"
+	}
+	return strings.HasSuffix(strings.ToLower(transport), "http")
+}
+
+// localEntry returns the host's word for a server that it starts, and the key of that server's environment.
+func (h Host) localEntry() (transport, envKey string) {
+	if h.CommandList {
+		return "local", "environment"
+	}
+	return "stdio", "env"
 }
 
 func hasCredential(entry *node) bool {
@@ -80,17 +99,18 @@ func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 // mayHoldSecret errs towards yes: a token in a path looks like any long word.
 func mayHoldSecret(address *url.URL) bool {
 	return address.User != nil || address.RawQuery != "" || address.Fragment != "" ||
-		regexp.MustCompile(`[$%]|[^/]{20}`).MatchString(address.Path) ||
+		regexp.MustCompile(`[$%{]|[^/]{20}`).MatchString(address.Path) ||
 		secret.Find(address.String(), secret.Credential) != nil
 }
 
 // wrapRemote turns an HTTP entry into a stdio one. Its table of headers becomes
 // the environment by a change of keys alone, so no secret moves.
-func wrapRemote(e *editor, s Server, g Gateway, mark []string) {
+func (h Host) wrapRemote(e *editor, s Server, g Gateway, mark []string) {
+	local, envKey := h.localEntry()
 	address := addressOf(s.entry)
 	flags := append(slices.Clone(g.Flags), []string{urlFlag, address.text})
 	if headers := headersOf(s.entry); headers != nil {
-		e.rename(headers, "env")
+		e.rename(headers, envKey)
 		for i, header := range headers.entries() {
 			variable := fmt.Sprintf("VOUCHGATE_HEADER_%d", i+1)
 			e.rename(header, variable)
@@ -103,11 +123,16 @@ func wrapRemote(e *editor, s Server, g Gateway, mark []string) {
 		flags = append(flags, []string{bearerFlag, bearerPrefix + bearer.text + "}"})
 	}
 	if transport := s.entry.get("type"); transport != nil {
-		e.replace(transport.span, `"stdio"`)
+		e.replace(transport.span, quote(local))
 	}
 	e.rename(address, "command")
+	args := strings.Join(quoteAll(withFlags(mark, flags)), ", ")
+	if h.CommandList {
+		e.replace(address.span, "["+quote(g.Binary)+", "+args+"]")
+		return
+	}
 	e.replace(address.span, quote(g.Binary))
-	e.addAfter(address, "args", "["+strings.Join(quoteAll(withFlags(mark, flags)), ", ")+"]")
+	e.addAfter(address, "args", "["+args+"]")
 }
 
 func (h Host) unwrapRemote(e *editor, s Server, original *node) {
@@ -119,13 +144,18 @@ func (h Host) unwrapRemote(e *editor, s Server, original *node) {
 	if original.get("httpUrl") != nil || h.Name == "gemini-cli" && transport == nil {
 		addressKey = "httpUrl"
 	}
-	if transport != nil {
+	if transport != nil && h.CommandList {
+		e.replace(transport.span, `"remote"`)
+	} else if transport != nil {
 		e.replace(transport.span, quote(cmp.Or(original.get("type").string(), "http")))
 	}
 	e.rename(s.entry.get("command"), addressKey)
 	e.replace(s.entry.get("command").span, quote(strings.Join(s.Flag(urlFlag), "")))
-	e.remove(s.entry, s.entry.get("args"))
-	if env := s.entry.get("env"); env != nil {
+	if !s.listed {
+		e.remove(s.entry, s.entry.get("args"))
+	}
+	_, envKey := h.localEntry()
+	if env := s.entry.get(envKey); env != nil {
 		unwrapHeaders(e, s, env, headersKey)
 	}
 	passed := s.entry.get("env_vars")

@@ -31,6 +31,17 @@ type Server struct {
 
 	table string
 	entry *node
+	// listed is set if Command and Args are one list in the file.
+	listed bool
+}
+
+// words returns the values that Command and Args were read from.
+func (s Server) words() (command *node, args []*node) {
+	command = s.entry.get("command")
+	if s.listed {
+		return command.items[0], command.items[1:]
+	}
+	return command, s.entry.get("args").items
 }
 
 // Servers returns the file's servers in order.
@@ -44,7 +55,7 @@ func (c *Config) Servers() (servers []Server) {
 		for _, member := range n.entries() {
 			if len(keys) > 0 {
 				walk(member, keys[1:], table, member.key)
-			} else if member.is(tableKind) {
+			} else if member.is(tableKind) && !c.onlyDisables(member) {
 				server := c.host.describe(member)
 				server.table, server.Scope = table, scope
 				servers = append(servers, server)
@@ -57,15 +68,30 @@ func (c *Config) Servers() (servers []Server) {
 	return servers
 }
 
+// onlyDisables reports whether an entry just switches off a server that another file describes.
+func (c *Config) onlyDisables(entry *node) bool {
+	return len(entry.entries()) == 1 && c.raw(entry.get("enabled")) == "false"
+}
+
 func (h Host) describe(entry *node) Server {
 	s := Server{Name: entry.key, Command: entry.get("command").string(), Args: entry.get("args").strings(), entry: entry}
+	if h.CommandList {
+		s.Command, s.Args = "", nil
+		if words := entry.get("command").strings(); len(words) > 0 {
+			s.Command, s.Args, s.listed = words[0], words[1:], true
+		}
+	}
 	switch args := entry.get("args"); {
+	case h.CommandList && s.Command == "" && entry.get("command") != nil:
+		s.Obstacle = `its "command" is not a list of strings`
 	case s.Command == "":
 		s.Obstacle = h.remoteObstacle(entry)
 	case args != nil && !args.is(listKind):
 		s.Obstacle = `its "args" is not a list of strings`
 	case len(s.Args) > 0 && s.Args[0] == "mcp":
 		s.recognise()
+	case s.listed && len(s.Args) == 0 && isCommandLine(s.Command):
+		s.Obstacle = `its "command" holds arguments in one string: list each by itself`
 	case len(s.Args) == 0 && isCommandLine(s.Command):
 		s.Obstacle = `its "command" holds arguments: move them to "args"`
 	}

@@ -78,6 +78,9 @@ func (s Store) Original(c *Config) *Config {
 // Without returns the file without Vouchgate: the backup, if the file is as the
 // install left it, and otherwise the file with only Vouchgate's edits undone.
 func (s Store) Without(c *Config) (restored *Config, err error) {
+	if c.isPlugin() {
+		return c.removePlugin(), nil
+	}
 	r, original := readReceipt(s.file(c, ".json")), s.Original(c)
 	restored = original
 	if original == nil || r.SHA256 != digest(c.data) {

@@ -34,7 +34,7 @@ func (c *Config) Wrap(g Gateway) (*Config, error) {
 			case s.Command != "":
 				wrapLocal(e, s, g.Binary, withFlags(mark, g.Flags))
 			default:
-				wrapRemote(e, s, g, mark)
+				c.host.wrapRemote(e, s, g, mark)
 			}
 		}
 	})
@@ -54,6 +54,10 @@ func flagName(flag []string) string {
 
 func wrapLocal(e *editor, s Server, binary string, own []string) {
 	command := s.entry.get("command")
+	if s.listed {
+		e.prepend(command, quoteAll(slices.Concat([]string{binary}, own, []string{"--"})))
+		return
+	}
 	values := append(quoteAll(own), `"--"`, e.raw(command.span))
 	e.replace(command.span, quote(binary))
 	if args := s.entry.get("args"); args != nil {
@@ -68,13 +72,13 @@ func rewrap(e *editor, s Server, g Gateway, mark []string) {
 	if s.Own < len(s.Args) {
 		old = old[:s.Own-1] // the "--" stays
 	}
+	command, items := s.words()
 	mark[2] = old[2] // the name keys the pins, which a renamed entry keeps
 	if own := withFlags(mark, mergeFlags(old[markLength:], g.Flags)); !slices.Equal(own, old) {
-		items := s.entry.get("args").items
 		e.replace(span{items[0].start, items[len(old)-1].end}, strings.Join(quoteAll(own), ", "))
 	}
 	if s.Command != g.Binary {
-		e.replace(s.entry.get("command").span, quote(g.Binary))
+		e.replace(command.span, quote(g.Binary))
 	}
 }
 
@@ -116,6 +120,10 @@ func (c *Config) Unwrap(before *Config) (*Config, error) {
 }
 
 func unwrapLocal(e *editor, s Server, original *node) {
+	if s.listed {
+		e.dropFirst(s.entry.get("command"), 1+s.Own)
+		return
+	}
 	args := s.entry.get("args")
 	e.replace(s.entry.get("command").span, e.raw(args.items[s.Own].span))
 	if len(s.Args) == s.Own+1 && original.get("args") == nil {
