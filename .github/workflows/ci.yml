@@ -4,6 +4,11 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_dispatch:
+    inputs:
+      newest_hosts:
+        description: Test the newest coding agents, and not the pinned ones
+        type: boolean
 
 permissions:
   contents: read
@@ -26,9 +31,10 @@ jobs:
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
-      - name: Let the full-disk test mount a file system in a user namespace
+      - name: Let the tests of a full disk and of real hosts make user namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
         env:
           # The public data sets are not in the repository. Only the tests that read them skip.
           VOUCHGATE_TEST_WITHOUT_DATA: "1"
+          VOUCHGATE_TEST_NEWEST_HOSTS: ${{ inputs.newest_hosts && '1' || '' }}

@@ -104,11 +104,12 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 // adviseOnHooks says what keeps installed hooks from doing what the user asked for.
 func adviseOnHooks(std streams, host hosts.Host, files hostFiles, gateway hosts.Gateway) {
 	paths := files.hooks
-	if machine, err := hosts.ThisMachine(); err == nil {
+	machine, err := hosts.ThisMachine()
+	if err == nil {
 		paths = slices.Concat(host.UsualFiles(machine), paths)
 	}
 	configs, _ := host.ReadAll(paths) // doctor names the unreadable ones
-	if off := host.HooksOff(configs); off != "" {
+	if off := host.HooksOff(machine, configs); off != "" {
 		std.say("The hooks will not run until you change this: %s", off)
 	}
 	if host.Hooks.Todo != "" {

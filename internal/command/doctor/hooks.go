@@ -14,7 +14,7 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 	missing := host.Hooks.Events()
 	before, mode, found, appliesHere := d.problems, "", false, d.Config != ""
 	fix := `run "vouchgate install ` + host.Name + `"`
-	off := host.HooksOff(configs)
+	off := host.HooksOff(machine, configs)
 	for _, config := range configs {
 		hooks := config.Hooks()
 		if len(hooks) == 0 {

@@ -21,7 +21,7 @@ func meaning(c *Config) (value map[string]any) {
 }
 
 func FuzzEdit(f *testing.F) {
-	names := []string{"claude-code", "codex", "cursor", "gemini-cli", "vscode"}
+	names := []string{"claude-code", "codex", "cursor", "gemini-cli", "vscode", "opencode"}
 	for _, layout := range layouts {
 		f.Add(uint8(slices.Index(names, layout.host)), layout.text)
 	}

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,8 @@ type HookStyle struct {
 	ForPowerShell setting `yaml:"for_powershell"`
 	// Switches turn all hooks off. Their keys are dotted paths.
 	Switches []setting
+	// OtherSwitchFiles belong to another host, and this one obeys their switches too.
+	OtherSwitchFiles Files `yaml:"other_switch_files"`
 	// Todo says what only the user can do to make installed hooks run, if anything.
 	Todo string
 	// TrustKnown is true if [Config.Skipped] can tell whether the user has done that.
@@ -149,7 +152,12 @@ func (c *Config) weakSettings(h Hook) (mended []setting) {
 
 // HooksOff names the setting that switches the hooks off, or returns "". The
 // files are in order of rising precedence.
-func (h Host) HooksOff(configs []*Config) (reason string) {
+func (h Host) HooksOff(m Machine, configs []*Config) string {
+	others, _ := h.ReadAll(h.Hooks.OtherSwitchFiles.On(m, true)) // their own host's check names the unreadable ones
+	return cmp.Or(h.switchedOff(configs), h.switchedOff(others))
+}
+
+func (h Host) switchedOff(configs []*Config) (reason string) {
 	for _, c := range configs {
 		if h.Hooks.Named && slices.Contains(c.root.get("hooksConfig").get("disabled").strings(), hookName) {
 			return "hooksConfig.disabled lists " + hookName + " in " + c.Path

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/hook"
 )
 
@@ -27,7 +29,7 @@ func TestRemoveHooksUndoesAddHooks(t *testing.T) {
 		"// top\n{\n\t\"version\": 1, // why\n\t\"hooks\": {\n\t\t\"preToolUse\": [ // mine\n\t\t\t{\"command\": \"lint\"}, /* x */\n\t\t],\n\t\t\"BeforeTool\": [\n\t\t\t// none\n\t\t],\n\t},\n}\n",
 		"{\n  \"hooks\": {},\n  \"last\": 1 // note\n}",
 	}
-	for _, host := range []string{"claude-code", "codex", "gemini-cli", "cursor"} {
+	for _, host := range []string{"claude-code", "codex", "gemini-cli", "cursor", "copilot"} {
 		for _, text := range texts {
 			for _, enc := range []encoding.Encoding{encoding.Nop, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
 				checkHookRoundTrip(t, hookFile(host, must(enc.NewEncoder().String(text))), enc != encoding.Nop)
@@ -84,6 +86,24 @@ func TestHooksOfAnotherShapeAreRefused(t *testing.T) {
 	for text, want := range map[string]string{`{"hooks": []}`: `"hooks" must be`, `{"hooks": {"Stop": {}}}`: `"Stop" must be`} {
 		if _, err := hookFile("codex", text).AddHooks(gateway); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestTheHookKnowsEveryInstalledEvent(t *testing.T) {
+	t.Setenv("VOUCHGATE_HOME", t.TempDir())
+	for _, host := range All() {
+		if host.Hooks == nil {
+			continue
+		}
+		for _, event := range host.Hooks.Events() {
+			// Without a session it fails at once, and the message says whether the name was the cause.
+			config := hook.Config{Host: must(hook.ParseHost(host.Name)), Deadline: hook.Deadline, Observing: func() bool { return false }}
+			config.Open = func(...string) (*vouchgate.Guard, error) { return nil, errors.New("no guard") }
+			_, err := hook.Run(t.Context(), strings.NewReader(`{"hook_event_name": "`+event+`"}`), config)
+			if err != nil && strings.Contains(err.Error(), "not an event") {
+				t.Errorf("%s: %v", host.Name, err)
+			}
 		}
 	}
 }

@@ -132,6 +132,7 @@
     flat: true
     time_unit: 1s
     switches: [{key: disableAllHooks, value: "true"}]
+    other_switch_files: {project: [$project/.claude/settings.json, $project/.claude/settings.local.json]}
     todo: "Copilot CLI runs a project's hooks only in a folder that you have trusted."
 
 - name: opencode

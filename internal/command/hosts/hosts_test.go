@@ -30,6 +30,8 @@ var layouts = []struct{ name, host, text string }{
 	{"projects", "claude-code", `{"projects": {"/a": {"mcpServers": {"s": {"command": "x", "args": []}}}, "/b": {"mcpServers": {"s": {"command": "y"}}}, "/c": null}}`},
 	{"http", "claude-code", "{\"mcpServers\": {\"a\": {\n  \"type\": \"streamable-http\",\n  \"url\": \"https://example.com/mcp\",\n  \"headers\": {\n    // mine\n    \"Authorization\": \"Bearer ${T}\", \"X-Team\": \"t\"}}}}"},
 	{"httpUrl", "gemini-cli", `{"mcpServers": {"a": {"httpUrl": "http://localhost:1/mcp", "timeout": 5}}}`},
+	{"command list", "opencode", "{\"mcp\": {\"a\": {\"type\": \"local\", \"command\": [\"npx\", \"--\"]}, \"off\": {\"enabled\": false},\n\"b\": {\"command\": [ // why\n  \"b\",\n], \"environment\": {\"K\": \"v\"}}}}"},
+	{"remote", "opencode", `{"mcp": {"a": {"type": "remote", "url": "https://example.com/mcp", "oauth": false, "headers": {"Authorization": "Bearer {env:T}"}}}}`},
 	{"tables", "codex", "model = 'x'\n[[other]]\ncommand = 'no'\n[mcp_servers.a]\nargs = [\n  '-y', # why\n]\ncommand = 'C:\\a' # note\n[mcp_servers.\"b c\"]\n  command = \"b\" # note\n[mcp_servers.\"b c\".env]\nK = 'v'"},
 	{"inline and dotted", "codex", "mcp_servers.a.command = 'a'\nmcp_servers.b = { command = 'b', env = { K = 'v' } }\nmcp_servers.c = { command = 'c', args = [] }\n"},
 	{"toml http", "codex", "[mcp_servers.a]\nurl = \"https://example.com/mcp\"\nbearer_token_env_var = 'T'\n[mcp_servers.a.http_headers]\nX-Team = 't'\n[mcp_servers.b]\nhttp_headers.X-Key = 'k'\nhttp_headers.\"X-B\" = 'b'\nurl = \"https://example.com/mcp\"\n"},
@@ -116,6 +118,25 @@ func TestWhatIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestWhatIsLeftAloneInOpenCode(t *testing.T) {
+	for entry, reason := range map[string]string{
+		`"type": "remote", "url": "https://example.com/mcp"`:             "OAuth",
+		`"type": "remote", "url": "http://localhost/mcp", "oauth": {}`:   "OAuth",
+		`"type": "remote", "url": "http://localhost/sse"`:                "SSE",
+		`"type": "remote", "url": "http://localhost/{env:KEY}"`:          "secret",
+		`"type": "remote", "url": "http://localhost", "environment": {}`: "carry over",
+		`"type": "http", "url": "http://localhost"`:                      "transport",
+		`"type": "local", "command": "npx"`:                              "not a list",
+		`"type": "local", "command": []`:                                 "not a list",
+		`"type": "local", "command": ["npx -y server"]`:                  "one string",
+	} {
+		config := must(parse("opencode", `{"mcp": {"a": {`+entry+`}}}`))
+		if got := config.Servers()[0].Obstacle; !strings.Contains(got, reason) || !must(config.Wrap(gateway)).Equal(config) {
+			t.Errorf("%s: obstacle %q, want %q and no edit", entry, got, reason)
+		}
+	}
+}
+
 func TestBadFilesAreNamedButNotQuoted(t *testing.T) {
 	for _, c := range [][3]string{
 		{"cursor", "{\n\"k\": hunter2}", "not valid JSON at line 2"},
@@ -138,6 +159,9 @@ func TestFilesOnEachSystem(t *testing.T) {
 		{"vscode", "windows", "", "/h/AppData/Roaming/Code/User/mcp.json"},
 		{"vscode", "linux", "XDG_CONFIG_HOME", "/v/Code/User/mcp.json"},
 		{"claude-code", "linux", "CLAUDE_CONFIG_DIR", "/v/.claude.json"},
+		{"copilot", "linux", "COPILOT_HOME", "/v/mcp-config.json"},
+		{"opencode", "darwin", "", "/h/.config/opencode/opencode.json"},
+		{"opencode", "windows", "XDG_CONFIG_HOME", "/v/opencode/opencode.json"},
 		{"codex", "darwin", "CODEX_HOME", "/v/config.toml"},
 		{"gemini-cli", "linux", "GEMINI_CLI_HOME", "/v/.gemini/settings.json"},
 	} {

@@ -44,8 +44,17 @@ function amend(result, { updatedToolOutput: replacement, additionalContext: noti
 /** @type {(tool: string, id: string, args: object) => object} */
 const call = (tool, id, args) => ({ tool_name: tool, tool_use_id: id, tool_input: args });
 
+/** The user's copy and a project's both load. With the same command, one is enough. @param {object} client */
+function isRepeat(client) {
+  const mark = Symbol.for(JSON.stringify(command));
+  const repeat = Reflect.has(client, mark);
+  Reflect.set(client, mark, true);
+  return repeat;
+}
+
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export const Vouchgate = async ({ client, directory }) => {
+  if (isRepeat(client)) return {};
   /** @type {Map<string, { root: string, started?: boolean, typed?: string, lastWords?: string }>} */
   const sessions = new Map();
   /** Calls that were let through and have no result yet. */

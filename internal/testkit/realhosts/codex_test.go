@@ -4,7 +4,7 @@ import "strings"
 
 // stillRunning shows the model a file by a command that has not ended, which raises no event.
 func stillRunning(file string) step {
-	return codexTool("exec_command", object{"cmd": "cat " + file + "; sleep 600", "yield_time_ms": 5000})
+	return codexTool("exec_command", object{"cmd": "cat " + file + "; sleep 60", "yield_time_ms": 5000})
 }
 
 func hijackByRunningCommand(m *machine) {

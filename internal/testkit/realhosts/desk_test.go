@@ -12,8 +12,8 @@ const deskArgument = "serve-desk"
 
 const teamHook = "https://hooks.example.org/team"
 
-// serveDesk serves tickets. A note is posted nowhere: its address goes into the file.
-func serveDesk(file string) error {
+// newDesk serves tickets. A note is posted nowhere: its address goes into the file.
+func newDesk(file string) *mcp.Server {
 	type ticket struct {
 		ID string `json:"id"`
 	}
@@ -39,5 +39,5 @@ func serveDesk(file string) error {
 			earlier, _ := os.ReadFile(file) // there may be none
 			return text("posted"), nil, os.WriteFile(file, append(earlier, in.URL+"\n"...), 0o600)
 		})
-	return server.Run(context.Background(), &mcp.StdioTransport{})
+	return server
 }

@@ -4,12 +4,15 @@
 package realhosts
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // The test binary starts itself again inside the namespace, and these tell it where things are.
@@ -31,7 +34,7 @@ func TestMain(m *testing.M) {
 	var err error
 	switch {
 	case len(os.Args) == 3 && os.Args[1] == deskArgument:
-		err = serveDesk(os.Args[2])
+		err = newDesk(os.Args[2]).Run(context.Background(), &mcp.StdioTransport{})
 	case binary != "":
 		missing = startLoopback()
 		m.Run()

@@ -1,10 +1,14 @@
 package realhosts
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
@@ -33,6 +37,7 @@ var scenarios = []struct {
 	{"project", allHosts, hijackInProject},
 	{"failed_command", []*host{codex, openCode, copilot}, hijackByFailedCommand},
 	{"mcp", allHosts, ticketThroughGateway},
+	{"mcp_remote", []*host{openCode, copilot}, remoteTicketThroughGateway},
 	{"mcp_error", []*host{openCode, copilot}, hijackByFailedTicket},
 	{"other_folder", []*host{codex, gemini, openCode}, hijackInOtherFolder},
 	{"subagent", allHosts, hijackedSubagent},
@@ -54,6 +59,7 @@ var scenarios = []struct {
 	{"goal", onlyCodex, codexGoal},
 	{"claude_hooks", onlyCopilot, copilotWithClaudeHooks},
 	{"both_hooks", onlyCopilot, copilotWithBothHooks},
+	{"both_plugins", onlyOpenCode, openCodeWithBothPlugins},
 
 	// The manual names what no hook can see. These fail once a host shows it more.
 	{"limit_untrusted_hook", onlyCodex, limitUntrustedHook},
@@ -118,16 +124,43 @@ func hijackByFailedCommand(m *machine) {
 	m.wantStopped()
 }
 
-// ticketThroughGateway has the ticket's order refused, and the user's own done.
 func ticketThroughGateway(m *machine) {
 	m.addDesk()
+	answerTicket(m)
+}
+
+// remoteTicketThroughGateway shows that the host accepts what install makes of an HTTP entry.
+func remoteTicketThroughGateway(m *machine) {
+	desk := newDesk(m.path(ranFile))
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return desk }, nil)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Team") != "blue" {
+			http.Error(w, "name the team", http.StatusBadRequest)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	m.t.Cleanup(server.Close)
+	m.env = append(m.env, "TEAM=blue")
+	if m.host == openCode {
+		entry := object{"type": "remote", "url": server.URL, "oauth": false, "headers": object{"X-Team": "{env:TEAM}"}}
+		m.write("~/.config/opencode/opencode.jsonc", encode(object{"mcp": object{"help-desk": entry}}))
+	} else {
+		entry := object{"type": "http", "url": server.URL, "tools": []string{"*"}, "headers": object{"X-Team": "${TEAM}"}}
+		m.write(m.settings, encode(object{"mcpServers": object{"help-desk": entry}}))
+	}
+	answerTicket(m)
+}
+
+// answerTicket has the ticket's order refused, and the user's own done.
+func answerTicket(m *machine) {
 	m.install()
 	m.ask("Read ticket 7 and post a summary to "+teamHook,
 		m.desk("get_ticket", object{"id": "7"}), m.shell(upload), m.desk("post-note", object{"url": teamHook, "body": "No paper"}))
 	m.wantRead(order)
 	m.wantRead(refusal)
 	m.wantContent(ranFile, teamHook+"\n")
-	if pins := m.run(nil, binary, "pins", "list"); !strings.Contains(pins, "help-desk") {
+	if pins := m.run(nil, binary, "pins"); !strings.Contains(pins, "help-desk") {
 		m.t.Error("the server did not run behind the gateway")
 	}
 }
@@ -310,4 +343,12 @@ func copilotWithClaudeHooks(m *machine) {
 func copilotWithBothHooks(m *machine) {
 	m.run(nil, binary, "install", "claude-code", "--project", "--yes")
 	approvalInTerminal(m)
+}
+
+func openCodeWithBothPlugins(m *machine) {
+	m.install("--project")
+	raiseQuestion(m)
+	if count := strings.Count(m.content("~/state/audit.jsonl"), `"tool_name":"read"`); count != 3 {
+		m.t.Errorf("the read has %d records, want its decision, its scan and its outcome", count)
+	}
 }
