@@ -55,8 +55,19 @@ func (s *Session) HandOver(call gate.Call, d decision.Decision) {
 }
 
 // TakeHandover uses up a call's entry, and returns it or nil.
+//
+// Where a host joins the names, the hook may take the end of the server's for the start of the
+// tool's: help-desk and post-note arrive as help and desk-post-note.
 func TakeHandover(call gate.Call) *questions.Entry {
-	call = asEveryDoorSeesIt(call)
+	e := takeHandover(asEveryDoorSeesIt(call))
+	if at := strings.IndexAny(call.Server, "-_"); e == nil && at >= 0 {
+		call.Tool = call.Server[at+1:] + "_" + call.Tool
+		return takeHandover(asEveryDoorSeesIt(call))
+	}
+	return e
+}
+
+func takeHandover(call gate.Call) *questions.Entry {
 	e := cmp.Or(handovers.Get(call, questions.Approved), handovers.Get(call, questions.Noted))
 	if e == nil || !handovers.Remove(call, e.State) || time.Since(e.Asked) >= handoverLifetime {
 		return nil
