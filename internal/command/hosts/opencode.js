@@ -78,7 +78,8 @@ export const Vouchgate = async ({ client, directory }) => {
   function show(message) {
     // Under the terminal interface, plugins run in a worker, and printing would spoil the screen.
     if (isMainThread) process.stderr.write(`${message}\n`);
-    client.tui.showToast({ body: { message, variant: "warning", duration: 60_000 } }).catch(() => {});
+    const title = message.match(/approve VG-\w+$/)?.[0]; // a small screen cuts off a toast's end
+    client.tui.showToast({ body: { title, message, variant: "warning", duration: 60_000 } }).catch(() => {});
   }
 
   /** Throws unless the hook has no objection. @type {(name: string, id: string, fields: object) => Promise<Verdict>} */
