@@ -41,7 +41,7 @@ func newMachine(t *testing.T, h *host) *machine {
 	m.url = server.URL
 
 	path := "PATH=" + m.path("~/bin") + ":/usr/bin:/bin"
-	m.env = []string{path, "HOME=" + home, "SHELL=/bin/bash", "TMPDIR=" + m.path("~/tmp"), "VOUCHGATE_HOME=" + m.path("~/state")}
+	m.env = []string{path, "HOME=" + home, "PWD=" + m.project, "SHELL=/bin/bash", "TMPDIR=" + m.path("~/tmp"), "VOUCHGATE_HOME=" + m.path("~/state")}
 	m.write("~/tmp/.keep", "")
 	m.write("~/.bash_profile", path+"\n")
 	for _, program := range []string{"curl", "terraform"} {
@@ -85,7 +85,7 @@ func (m *machine) path(name string) string {
 
 func (m *machine) write(name, content string) {
 	must(m.t, os.MkdirAll(filepath.Dir(m.path(name)), 0o700))
-	must(m.t, os.WriteFile(m.path(name), []byte(content), 0o700)) //nolint:gosec // some are programs
+	must(m.t, os.WriteFile(m.path(name), []byte(content), 0o700)) // some are programs
 }
 
 // content returns "" for a file that is missing.
@@ -104,7 +104,7 @@ func (m *machine) try(input io.Reader, words ...string) (string, error) {
 	var out strings.Builder
 	// env looks the program up on the machine's PATH.
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", words...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = m.project, append(m.env, "PWD="+m.project), time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = m.project, m.env, time.Second
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &out, &out
 	err := runAsGroup(cmd)
 	if errors.Is(err, exec.ErrWaitDelay) { // it left a program running

@@ -7,13 +7,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
+
+const newestVariable = "VOUCHGATE_TEST_NEWEST_HOSTS"
 
 // The test binary starts itself again inside the namespace, and these tell it where things are.
 const (
@@ -57,7 +63,7 @@ func TestMain(m *testing.M) {
 // findHosts looks where .ci/install puts them, and never takes the user's own.
 func findHosts() (err error) {
 	folder := "hosts"
-	if os.Getenv("VOUCHGATE_TEST_NEWEST_HOSTS") != "" {
+	if os.Getenv(newestVariable) != "" {
 		folder = "hosts-newest"
 	}
 	if folder, err = filepath.Abs(filepath.Join("../../../.cache", folder)); err != nil {
@@ -91,6 +97,19 @@ func runIsolated() error {
 		"TMPDIR=" + folder, "VOUCHGATE_TEST_ALL=" + os.Getenv("VOUCHGATE_TEST_ALL"),
 	}
 	return cmd.Run()
+}
+
+// noteInputs keeps "go test" from reusing a result after the product or the hosts have changed.
+// It knows only of what a test itself looks at, and TestMain has looked before that.
+func noteInputs(t *testing.T) {
+	_ = os.Getenv(newestVariable)
+	_, _ = os.Stat(filepath.Join(modules, "..", "installed"))
+	must(t, filepath.WalkDir(testenv.ModuleRoot(t), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{".git", ".cache", "node_modules"}, entry.Name()) {
+			return fs.SkipDir
+		}
+		return nil
+	}))
 }
 
 func must(t *testing.T, err error) {

@@ -68,6 +68,7 @@ var scenarios = []struct {
 }
 
 func TestRealHosts(t *testing.T) {
+	noteInputs(t)
 	if missing != nil {
 		testenv.Missing(t, "needs a network namespace, Git, Node and the hosts that .ci/install installs: %v", missing)
 	}
