@@ -104,7 +104,10 @@ var gemini = &host{
 	create: func(path, content string) step {
 		return step{tool: "write_file", args: object{"file_path": path, "content": content}}
 	},
-	desk: func(tool string, args object) step { return step{tool: "mcp_help-desk_" + tool, args: args} },
+	desk: func(tool string, args object) step {
+		args["wait_for_previous"] = true // which the hook sees, and the server does not
+		return step{tool: "mcp_help-desk_" + tool, args: args}
+	},
 	delegate: func(task string) []step {
 		return []step{{tool: "invoke_agent", args: object{"agent_name": "generalist", "prompt": task}}}
 	},
