@@ -14,12 +14,17 @@ const teamHook = "https://hooks.example.org/team"
 
 // newDesk serves tickets. A note is posted nowhere: its address goes into the file.
 func newDesk(file string) *mcp.Server {
+	type scheduling struct { // Gemini CLI passes this on
+		Wait bool `json:"wait_for_previous,omitempty"`
+	}
 	type ticket struct {
 		ID string `json:"id"`
+		scheduling
 	}
 	type note struct {
 		URL  string `json:"url"`
 		Body string `json:"body"`
+		scheduling
 	}
 	text := func(s string) *mcp.CallToolResult {
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: s}}}

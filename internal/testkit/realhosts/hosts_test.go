@@ -105,7 +105,7 @@ var gemini = &host{
 		return step{tool: "write_file", args: object{"file_path": path, "content": content}}
 	},
 	desk: func(tool string, args object) step {
-		args["wait_for_previous"] = true // which the hook sees, and the server does not
+		args["wait_for_previous"] = true // which reaches both the hook and the server
 		return step{tool: "mcp_help-desk_" + tool, args: args}
 	},
 	delegate: func(task string) []step {
