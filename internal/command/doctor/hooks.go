@@ -14,7 +14,7 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 	missing := host.Hooks.Events()
 	before, mode, found, appliesHere := d.problems, "", false, d.Config != ""
 	fix := `run "vouchgate install ` + host.Name + `"`
-	off := host.HooksOff(configs)
+	off := host.HooksOff(machine, configs)
 	for _, config := range configs {
 		hooks := config.Hooks()
 		if len(hooks) == 0 {
@@ -24,6 +24,11 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 		d.say("  %s: %s", config.Path, printable.Count(len(hooks), "hook"))
 		for _, group := range hosts.GroupHooks(hooks, func(h hosts.Hook) string { return h.Command + "\x00" + strings.Join(h.Args, "\x00") }) {
 			mode = d.checkHookCommand(group, fix)
+		}
+		if config.EditedPlugin() {
+			d.problem("edited", "hooks: the plugin is not as install wrote it; move it out of that folder and %s", fix)
+		} else if hooks[0].Outdated {
+			d.problem("outdated", "hooks: another version of Vouchgate wrote the plugin; %s", fix)
 		}
 		if off == "" {
 			d.checkHooksRun(hooks, config.Skipped(machine, configs))
