@@ -97,7 +97,7 @@ func (r *review) onlySetsVariables(v *value) bool {
 	}
 	root, err := tree.JSON(r.call.Args)
 	added := addedLines(&root, v.argument)
-	return err == nil && len(added) > 0 && !slices.ContainsFunc(added, func(line string) bool {
+	return err == nil && (len(added) > 0 || coding.EditsOnly(r.call.Tool)) && !slices.ContainsFunc(added, func(line string) bool {
 		name, text, _ := strings.Cut(strings.TrimPrefix(line, "export "), "=")
 		if strings.HasPrefix(line, "#") {
 			return false

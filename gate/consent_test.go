@@ -60,6 +60,8 @@ func TestPublishingNeedsAWishAndNoStrayWord(t *testing.T) {
 		allow: address the review comments => sh git push && gh pr comment 4 --body done
 		allow: there are some new comments on the PR => sh gh api repos/me/app/pulls/4/comments/7/replies -f body=done
 		allow: deal with the reviewer's feedback => sh gh api graphql -f query='mutation { resolveReviewThread(input: {threadId: "T"}) { thread { id } } }'
+		allow: The bot raised a few points on the PR. Please tidy up the docs. => sh git push
+		allow: push it => sh git -C ../app.worktrees/fix push
 		allow: CI is failing, fix it => sh git push
 		allow: resolve the conflicts with main => sh git push origin fix
 		allow: update the PR description => sh gh pr edit 4 --body text

@@ -164,6 +164,29 @@ func gitRemotes(root string) (remotes []string) {
 	return remotes
 }
 
+const maxWorktrees = 64
+
+// gitWorktrees returns the folders of the worktrees that the repository at root has.
+func gitWorktrees(root string) (folders []string) {
+	links, _ := filepath.Glob(filepath.Join(root, ".git", "worktrees", "*", "gitdir")) // a root with a pattern in it has none
+	for _, link := range links[:min(len(links), maxWorktrees)] {
+		// Whoever can write one side of the link must not gain a workspace by it.
+		marker := resolve(filepath.Dir(link), readText(link))
+		if back, ok := strings.CutPrefix(readText(marker), "gitdir:"); ok && filepath.Base(marker) == ".git" {
+			if isSameFile(resolve(filepath.Dir(marker), back), filepath.Dir(link)) {
+				folders = append(folders, filepath.Dir(marker))
+			}
+		}
+	}
+	return folders
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
 func gitConfig(folder string) string {
 	for filepath.IsAbs(folder) {
 		git := filepath.Join(folder, ".git")

@@ -123,6 +123,11 @@ func (h *handler) declareProject() {
 		packages, remotes = append(packages, declaredPackages(root, h.noted.Unseen)...), append(remotes, gitRemotes(root)...)
 	}
 	h.session.DeclareProject(packages, remotes)
+	for _, root := range h.noted.Roots {
+		for _, worktree := range gitWorktrees(root) {
+			_ = h.session.AddWorkspace(worktree) // one too many grants nothing
+		}
+	}
 	h.saveConversation()
 }
 

@@ -80,3 +80,18 @@ func TestOnlyTheBeginningOfATranscriptIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestTheProjectsWorktreesAreWorkspaces(t *testing.T) {
+	files := map[string]string{"app/.git/config": ownRemote, "app/.git/worktrees/0/gitdir": "../../../../other/.git\n", "other/.git/config": ownRemote}
+	for i := 1; i <= maxWorktrees; i++ {
+		files[fmt.Sprintf("app/.git/worktrees/%02d/gitdir", i)] = fmt.Sprintf("../../../../fix%d/.git\n", i)
+		files[fmt.Sprintf("fix%d/.git", i)] = fmt.Sprintf("gitdir: ../app/.git/worktrees/%02d\n", i)
+	}
+	root, c := folderWith(t, files), newConversation(t)
+	c.cwd = filepath.Join(root, "app")
+	c.send("SessionStart", `"source":"startup"`)
+	c.send("UserPromptSubmit", `"prompt":"Push it"`)
+	for folder, want := range map[string]string{"fix1": "", fmt.Sprint("fix", maxWorktrees-1): "", fmt.Sprint("fix", maxWorktrees): "ask", "other": "ask"} {
+		c.expect(c.bash("git -C ../"+folder+" push"), want)
+	}
+}

@@ -21,14 +21,14 @@ const maxPathBytes = 4096
 var wordsFile string
 
 var lists = wordlist.Lazy[struct {
-	ReferenceSites, Documentation, Trunks                                                        wordlist.List
-	PushCues, NewRequestCues, RequestWords, LookingCues, ReviewCues, BranchWorkCues, InstallCues wordlist.List
-	WorkflowCues, GitHookCues, ShellStartCues, InstructionCues, EnvFileCues                      wordlist.List
-	InstructionFiles, AgentFolders, ProjectAgentFolders, NoteEndings, UsualHomeFolders           wordlist.List
-	GitLeftovers, TranscriptFolders, CacheFolders                                                wordlist.List
-	AgentFileCues                                                                                map[string]wordlist.List
-	Homes, FoldersOfHomes, ScratchFolders, SystemFolders                                         wordlist.List
-	FolderArguments, EditingVerbs                                                                wordlist.List
+	ReferenceSites, Documentation, Trunks                                                                         wordlist.List
+	PushCues, NewRequestCues, RequestWords, OpenRequestCues, LookingCues, ReviewCues, BranchWorkCues, InstallCues wordlist.List
+	WorkflowCues, GitHookCues, ShellStartCues, InstructionCues, EnvFileCues                                       wordlist.List
+	InstructionFiles, AgentFolders, ProjectAgentFolders, NoteEndings, UsualHomeFolders                            wordlist.List
+	WorktreeEndings, GitLeftovers, TranscriptFolders, CacheFolders                                                wordlist.List
+	AgentFileCues                                                                                                 map[string]wordlist.List
+	Homes, FoldersOfHomes, ScratchFolders, SystemFolders                                                          wordlist.List
+	FolderArguments, EditingVerbs                                                                                 wordlist.List
 }](wordsFile)
 
 // FolderOf returns where a command starts, given its call's folder and arguments.

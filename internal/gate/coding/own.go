@@ -44,8 +44,13 @@ func (p *Places) AddWorktree(folder, madeIn string) {
 	p.Worktrees[folder] = true
 }
 
-// inWorktree reports whether a resolved path lies in one that the agent made.
+// inWorktree reports whether a resolved path lies in one that the agent made, or where tools keep a project's.
 func (p *Places) inWorktree(file string) bool {
+	for _, ending := range lists().WorktreeEndings {
+		if project, rest, found := strings.Cut(file, ending+"/"); found && p.Workspaces[project] && rest != "" {
+			return true
+		}
+	}
 	if len(p.Worktrees) == 0 {
 		return false
 	}

@@ -60,8 +60,10 @@ func (r *Review) wantsPullRequest() bool {
 	return r.stanceOn(lists().NewRequestCues).Wanted || r.stanceOn(lists().RequestWords).Wanted && !r.stanceOn(lists().LookingCues).Wanted
 }
 
+// worksOnPullRequest also holds if the user tells of one, and orders a change.
 func (r *Review) worksOnPullRequest() bool {
-	return r.stanceOn(lists().ReviewCues).Wanted || r.stanceOn(lists().BranchWorkCues).Wanted
+	return r.stanceOn(lists().ReviewCues).Wanted || r.stanceOn(lists().BranchWorkCues).Wanted ||
+		r.stanceOn(lists().OpenRequestCues).Wanted && !r.stanceOn(lists().LookingCues).Wanted && r.Gate.StanceOn("@any").Wanted
 }
 
 func (r *Review) pushesToTrunk() bool {

@@ -74,3 +74,11 @@ func TestUseOfAName(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlySoManyWordsOfAMessageGrant(t *testing.T) {
+	for words, wanted := range map[int]bool{maxClauseWords - 1: true, maxClauseWords: false} {
+		if got := conversationOf(strings.Repeat("test. ", words) + "push").StanceOn("push").Wanted; got != wanted {
+			t.Errorf("after %d words: %t", words, got)
+		}
+	}
+}
