@@ -202,11 +202,10 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	a.Notify(notice)
 	if d.Action == decision.Ask {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
-		if !slices.ContainsFunc(d.Detections, needsMoreThanWords) {
-			explanation += " If you want it, say what to do, and to whom or where, in your next message."
-		}
 	}
-	if len(d.Remedies) > 0 {
+	if d.Action == decision.Ask && !slices.ContainsFunc(d.Detections, needsMoreThanWords) {
+		explanation += " If you want it, say what to do, and to whom or where, in your next message."
+	} else if len(d.Remedies) > 0 {
 		explanation += ` Whoever runs the proxy can allow it: see "vouchgate why".`
 	}
 	return a.clearWhole(explanation)
