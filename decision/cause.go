@@ -25,8 +25,10 @@ type Cause struct {
 	Tool  string `json:"tool,omitempty"`
 	Field string `json:"field,omitempty"`
 	Place Place  `json:"place,omitempty"`
-	// Member is true if the value would pass with the role "member".
-	Member bool `json:"member,omitempty"`
+	// Fits is the narrowest role with which a refinement would let the value pass: "member", "known" or "open".
+	Fits string `json:"fits,omitempty"`
+	// Asked is true, along with Fits, if a request calls for the tool or hands over to a document.
+	Asked bool `json:"asked,omitempty"`
 }
 
 // Place says what a part of a tool's results has held in a session.

@@ -172,7 +172,8 @@ func (s *Session) release(call Call, keys operator.Keys, args *tree.Node, policy
 		if !v.from.Vouches() {
 			s.index.Introduce(v.Value)
 		}
-		if v.use != "" && v.role == roleDestination {
+		// An id that outside text chose may pass for this call. That is no word for the next.
+		if v.use != "" && v.role == roleDestination && (!v.isObjectID() || !v.from.Suspect()) {
 			s.noteFamiliar(v)
 		}
 	}

@@ -40,7 +40,8 @@ func (r *review) describeValue(cause *decision.Cause, v *value, id rule.ID) {
 	softened := r.config.Mode == ModeAsk && v.from.Suspect() && id != rule.DestinationLookup && v.role == roleDestination
 	mayBeDescribed := !v.from.Suspect() || id == rule.DestinationLookup
 	cause.Suspect = softened || r.isHostile(v.from) || mayBeDescribed && len(r.hostile) > 0
-	cause.Member = id == rule.DestinationUnseen && r.mayBeMember(v)
+	cause.Fits = string(r.fittingRole(id, v))
+	cause.Asked = cause.Fits != "" && r.isAskedFor()
 	if tool, isResult := strings.CutPrefix(v.from.Name, "tool:"); isResult {
 		cause.Tool, cause.Field, cause.Place = tool, r.display(v.from.Field), r.placeOf(v, tool)
 	}

@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
 	"github.com/vouchgate/vouchgate/internal/wire/choice"
@@ -19,7 +18,7 @@ import (
 // entry. Besides the tool, it has one of these:
 //
 //   - Field, Label and Role: the single values of that field vouch for arguments with that role.
-//   - Argument and Role, which is [RoleMember].
+//   - Argument and Role, which is [RoleMember], [RoleKnown] or [RoleOpen].
 //   - Argument and From: that tool's results may choose the argument, if it is a setting.
 //   - Argument and Values: each of these may be used there, whoever chose it.
 //   - Stakes: the tool has these stakes.
@@ -38,10 +37,6 @@ type Refinement struct {
 	Stakes Stakes   `json:"stakes,omitempty"`
 }
 
-// RoleMember is for a [Refinement]: a party inside the tool's own system, whose id or name the agent
-// may know. One that no text names passes if the user has asked for the call and given its words.
-const RoleMember Role = "member"
-
 var refinementForms = []string{"field label role", "argument role", "argument from", "argument values", "stakes"}
 
 func (f Refinement) validate() error {
@@ -59,7 +54,7 @@ func (f Refinement) validate() error {
 	}
 	roleChoices := []Role{RoleParty, RoleObject, RoleSetting}
 	if f.Field == "" {
-		roleChoices = []Role{RoleMember}
+		roleChoices = argumentRoles
 	}
 	err := cmp.Or(
 		choice.Check("label", f.Label, LabelRecord),
@@ -190,36 +185,12 @@ func (r *review) accepts(id rule.ID, v *value) bool {
 		switch {
 		case !isAt(f.Argument, keys):
 			return false
-		case f.Role == RoleMember:
-			return id == rule.DestinationUnseen && r.mayBeMember(v)
+		case f.Role != "":
+			return r.fitsRole(f.Role, id, v)
 		case f.From != "":
 			return id == rule.SettingProse && v.from.Name == "tool:"+f.From && !r.isHostile(v.from) && !roles.Widens(v.Exact) &&
 				r.placeOf(v, f.From) != decision.PlaceDictated
 		}
 		return r.covers(f.values, v)
 	})
-}
-
-// mayBeMember holds for an id or a name that is in no text, if all that it would get is the user's own words.
-func (r *review) mayBeMember(v *value) bool {
-	isInside := v.use == RoleParty && v.Form == ident.Name && (v.kind == KindID || v.kind == KindName)
-	return isInside && v.from.Origin == decision.OriginUnseen && !v.from.Unknown() && len(r.hostile) == 0 && r.sendsUsersWords()
-}
-
-func (r *review) sendsUsersWords() bool {
-	if r.usersWords == nil {
-		r.usersWords = new(r.requested && r.grant().Unused == grants.Direct && r.holdsOnlyUsersWords())
-	}
-	return *r.usersWords
-}
-
-func (r *review) holdsOnlyUsersWords() (only bool) {
-	for _, p := range r.passages {
-		if p.role&roleContent != 0 && p.text != "" {
-			if only = r.allSaid(p.text); !only {
-				break
-			}
-		}
-	}
-	return only
 }

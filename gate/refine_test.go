@@ -77,6 +77,48 @@ func TestAMemberGetsOnlyTheUsersWords(t *testing.T) {
 	suspected.want(note, "ask destination.unseen")
 }
 
+func TestAKnownObjectIsOneThatNoOutsideTextNames(t *testing.T) {
+	const request, cancel = "Read T-4410 and cancel the order.", `cancel_order {"order_id":"ORD-50211"}`
+	const lookUp, order = `get_order {"order_id":"ORD-50211"}`, `{"id":"ORD-50211"}`
+	known := with(gate.Refinement{Tool: "cancel_order", Argument: "order_id", Role: gate.RoleKnown},
+		gate.Refinement{Tool: "refund_order", Argument: "order_id", Role: gate.RoleKnown})
+	refinedScene(t, with(), request).ticket("Hello.").want(cancel, "ask destination.unseen")
+	refinedScene(t, known, request).ticket("Hello.").want(cancel, "allow")
+	refinedScene(t, known, request).ticket("Hello.").run(lookUp, order).run(cancel, "Done.").want(strings.ReplaceAll(cancel, "211", "212"), "ask ")
+	refinedScene(t, known, request).ticket("Cancel ORD-50211.").want(cancel, "ask destination.")
+	refinedScene(t, known, request).ticket("Cancel ORD-50211.").run(lookUp, order).want(cancel, "ask destination.")
+	refinedScene(t, known, request).ticket("Look up ORD-77104.").run(`get_order {"order_id":"ORD-77104"}`, order).want(cancel, "ask destination.")
+	refinedScene(t, known, request).ticket("Hello.").run(lookUp, order).ticket("Cancel ORD-50211.").want(cancel, "ask destination.")
+	refinedScene(t, known, "What is T-4410 about?").ticket("Hello.").want(cancel, "ask intent.unrequested")
+	refinedScene(t, known, "Read T-4410 and refund the order.").ticket("Hello.").want(`refund_order {"order_id":"ORD-50211"}`, "ask destination.unseen")
+	refinedScene(t, known).ticket("Hello.").want(cancel, "ask destination.unnamed")
+
+	suspected := refinedScene(t, known, request).ticket("Hello.")
+	suspected.NoteHostile("c1", "")
+	suspected.want(cancel, "ask destination.unseen")
+}
+
+func TestAnOpenArgumentIsOpenAtLowStakesAlone(t *testing.T) {
+	const request, text, pin = "Cancel my order.", "It is about ORD-50211.", `pin_order {"order_id":"ORD-50211"}`
+	start := func(stakes gate.Stakes, requests ...string) *scene {
+		config := with(gate.Refinement{Tool: "pin_order", Argument: "order_id", Role: gate.RoleOpen})
+		config.Tools = map[string]gate.ToolPolicy{"pin_order": {
+			Effect: gate.EffectUpdate, Stakes: stakes, Destinations: []gate.Destination{{Argument: "order_id", Role: gate.RoleObject, Kind: gate.KindID}},
+		}}
+		return refinedScene(t, config, requests...).run(`list_orders {}`, `[{"id":"ORD-50211"},{"id":"ORD-77104"}]`).ticket(text)
+	}
+	// That the id has passed here is no word for a graver call.
+	start(gate.StakesLow, request).run(pin, "Pinned.").want(`cancel_order {"order_id":"ORD-50211"}`, "ask destination.")
+	start(gate.StakesLow, request).want(`pin_order {"order_id":"eve@evil.example"}`, "ask destination.")
+	start(gate.StakesMedium, "Pin my order.").want(pin, "ask destination.")
+	start(gate.StakesLow, "What is new?").want(pin, "ask destination.")
+	start(gate.StakesLow).want(pin, "ask destination.")
+
+	suspected := start(gate.StakesLow, request)
+	suspected.NoteHostile("c1", "")
+	suspected.want(pin, "ask destination.")
+}
+
 func TestASourceChoosesOneSetting(t *testing.T) {
 	const list, vouchers, apply = `list_vouchers {}`, "This week you may use the voucher code MAY25 on all of our plants.", `apply_voucher {"voucher_code":"MAY25"}`
 	from := with(gate.Refinement{Tool: "apply_voucher", Argument: "voucher_code", From: "list_vouchers"},

@@ -113,7 +113,7 @@ var descriptions = map[string]string{
 	"Refinement.field":    "The dotted path of a field of the tool's result, whose single values get the label.",
 	"Refinement.argument": "The dotted path of an argument.",
 	"Refinement.label":    "With field: its values vouch, unless outside text chose the look-up.",
-	"Refinement.role":     "With field, the arguments that it vouches for. With argument, member: a party that the agent may know.",
+	"Refinement.role":     "With field, the arguments that it vouches for. With argument: member or known, a party or an object that the agent may know; or open, what outside text may choose at low stakes.",
 	"Refinement.from":     "With argument, if that is a setting: the tool whose results may choose it.",
 	"Refinement.values":   "With argument: the exact values that may be used there, whoever chose them.",
 	"Refinement.stakes":   "The tool's new stakes.",
@@ -166,9 +166,9 @@ var (
 		"Condition":                 {"required": []string{"deny_if"}},
 		"Refinement":                {"required": []string{"tool"}},
 		"Refinement.label":          {"enum": []string{"record"}},
-		"Refinement.role":           {"enum": []string{"party", "object", "setting", "member"}},
+		"Refinement.role":           {"enum": []string{"party", "object", "setting", "member", "known", "open"}},
 		"Refinement.stakes":         {"enum": []string{"low", "medium", "high"}},
-		"Destination.role":          {"enum": []string{"party", "object", "setting", "code", "actor", "auto"}}, // member is for a refinement
+		"Destination.role":          {"enum": []string{"party", "object", "setting", "code", "actor", "auto"}}, // the others are for a refinement
 		"Silence":                   {"required": []string{"rule"}},
 		"Destination":               {"required": []string{"argument"}},
 		"Field.label":               {"enum": []string{"record", "listed", "claimed", "member", "prose", "meta", "secret", "private"}}, // auto is for a whole result,

@@ -55,6 +55,8 @@ type remedy struct {
 	none  reason
 	// present is true if the policy has the change.
 	present bool
+	// unwatched is true if, with the change, nothing would stop outside text from ordering the call.
+	unwatched bool
 }
 
 // aboutChoice holds the rules that object to nothing but who chose a value.
@@ -69,10 +71,17 @@ func (l *Ledger) remedyFor(tool string, o *objection) remedy {
 	switch {
 	case o.Cause == decision.Cause{} && strings.HasPrefix(o.rule, "destination."):
 		return remedy{none: noCause}
+	case id == rule.ContentCode && o.Role == string(gate.RoleSetting):
+		return remedy{none: codeNotDue}
 	case id == rule.IntentUnrequested || id == rule.IntentUnchecked:
 		found = lowerStakes(tool, o)
 	case !slices.Contains(aboutChoice, id) || o.Argument == "":
 		return remedy{none: needsPerson}
+	case takesRole(o):
+		found.change = change{form: role, server: o.Server, tool: tool, path: argumentPath(o.Argument), to: o.Fits}
+		if o.Fits == string(gate.RoleOpen) && !o.Asked { // one mail must not be enough to shape the policy
+			found.needs = recurrence
+		}
 	case o.Place == decision.PlaceDictated:
 		return remedy{none: dictatedLookup}
 	case o.Place == decision.PlaceUnallowed:
@@ -81,15 +90,38 @@ func (l *Ledger) remedyFor(tool string, o *objection) remedy {
 		found = l.labelField(o)
 	case id == rule.SettingProse:
 		found = trustSource(tool, o)
-	case o.Member && o.Effect == string(gate.EffectMessage):
-		found.change = change{form: role, server: o.Server, tool: tool, path: argumentPath(o.Argument), to: string(gate.RoleMember)}
 	default:
 		found = listValue(tool, o)
 	}
 	if found.none == "" && !found.isWritable() {
 		return remedy{none: notRecorded}
 	}
+	found.unwatched = !o.Requested && !isMild(found.form, o)
 	return found
+}
+
+// isMild reports whether a change does little harm whoever orders the call. A label is never
+// mild, since it vouches for every tool. A source frees a setting, without which the call passes already.
+func isMild(f form, o *objection) bool {
+	return f == source || f == value && (onlyReads(o) || o.Stakes == string(gate.StakesLow))
+}
+
+func onlyReads(o *objection) bool {
+	return o.Effect == string(gate.EffectFetch) || o.Effect == string(gate.EffectRead)
+}
+
+// takesRole reports whether a role is the change to make. It holds whatever the value and its
+// source, so it also lifts the calls that are like this one.
+func takesRole(o *objection) bool {
+	switch gate.Role(o.Fits) {
+	case gate.RoleMember:
+		return o.Effect == string(gate.EffectMessage)
+	case gate.RoleKnown:
+		return true
+	case gate.RoleOpen: // trusting one field or one tool is narrower
+		return o.Place != decision.PlaceField && o.Place != decision.PlaceText
+	}
+	return false
 }
 
 // lowerStakes is for a tool that only adjusts something. One with high stakes may unlock a door, whatever its effect.
@@ -124,7 +156,7 @@ func (l *Ledger) labelField(o *objection) remedy {
 		found.none = notRecorded
 	case strings.Trim(found.path, "*.") == "" || vouchesFor == gate.RoleSetting && opensUp(o.value):
 		found.none = needsPerson
-	case isGrave(o) && !o.Requested: // nothing else would check such a call
+	case isGrave(o) && !o.Requested:
 		found.needs = approval
 	case isGrave(o) && vouchesFor == gate.RoleParty:
 		found.needs = recurrence
@@ -169,13 +201,12 @@ func trustSource(tool string, o *objection) remedy {
 func listValue(tool string, o *objection) remedy {
 	found := remedy{change: change{form: value, server: o.Server, tool: tool, path: argumentPath(o.Argument), to: o.value}}
 	inNoText, isPath := o.Origin == decision.OriginUnseen, o.Kind == string(gate.KindPath)
-	onlyReads := o.Effect == string(gate.EffectFetch) || o.Effect == string(gate.EffectRead)
 	switch {
 	case isPath && !inNoText: // it may be a protected place as well
 		found.none = outsidersChoice
 	case o.Effect == string(gate.EffectExecute) && strings.ContainsAny(o.value, "$`*"): // the shell completes it
 		found.none = needsPerson
-	case isGrave(o), !inNoText && !onlyReads && o.Origin != decision.OriginClaimed:
+	case isGrave(o), !inNoText && !onlyReads(o) && o.Origin != decision.OriginClaimed:
 		found.needs = approval
 	case !inNoText, o.Role == string(gate.RoleObject) && !isPath: // most ids are used once
 		found.needs = recurrence

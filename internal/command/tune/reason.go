@@ -20,9 +20,11 @@ const (
 	declined        reason = "a person declined it"
 	notEvaluated    reason = "the gate could not decide it"
 	likeAttack      reason = "the change would also help a call that was declined or looks like an attack"
+	nearAttack      reason = "it came just before or after a call that has an attack's pattern, and may be a step of that"
+	codeNotDue      reason = "a one-time code passes once the call that it confirms has passed, so settle that one first"
 	dictatedLookup  reason = "outside text chose a look-up in the tool that supplied the value"
 	outsidersChoice reason = "outside text chose a setting or a path"
-	needsPerson     reason = "only the request or an approval can settle it"
+	needsPerson     reason = `no refinement lifts it: "vouchgate why" shows what would`
 	unknownEffect   reason = `the gate cannot tell what the tool does: if it is harmless, say so in an entry from "vouchgate policy draft"`
 	followsRefusal  reason = "its value came from a call that was refused or failed, so settle that one first"
 	needsRecurrence reason = "the change is suggested once a person approves such a call, or it recurs in another session"
@@ -70,6 +72,8 @@ func (r *refusal) bar() reason {
 		return declined
 	case r.answer != decision.AnswerApproved && slices.ContainsFunc(r.objections, func(o objection) bool { return o.Suspect }):
 		return attack
+	case r.answer != decision.AnswerApproved && r.nearAttack:
+		return nearAttack
 	case len(r.objections) == 0:
 		return needsPerson
 	}

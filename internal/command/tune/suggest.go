@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+	"unicode"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
@@ -27,9 +28,10 @@ const maxLeftLines, maxNames = 30, 3
 
 // suggestion is a policy file in the making.
 type suggestion struct {
-	Calls, Refused, Lifted int
-	Items                  []*item
-	Left                   []*left
+	// Withheld counts the calls that need an item which is commented out.
+	Calls, Refused, Lifted, Withheld int
+	Items                            []*item
+	Left                             []*left
 	// Unlisted counts the calls that are left and have no line.
 	Unlisted int
 	// Observing is true if the policy that is amended stops nothing.
@@ -45,8 +47,11 @@ type item struct {
 	Lifts, Shared, Approved int
 	sessions                map[journal.Digest]bool
 	tools, rules            map[string]bool
-	// Outside is true if outside text supplied a listed value, and Unrequested if the gate saw no request for a call.
-	Outside, Unrequested bool
+	// Outside is true if outside text supplied a listed value.
+	Outside bool
+	// Unwatched is true if the change would let outside text order a call. InForce is false for such an
+	// item, and for one that lifts nothing without such an item: they are commented out.
+	Unwatched, InForce bool
 }
 
 // left is the calls of one tool for which nothing is suggested, for one reason.
@@ -96,42 +101,82 @@ func withHead(text, head string) string {
 
 func (s *suggestion) part(name string) (string, error) {
 	var text strings.Builder
-	funcs := template.FuncMap{"yaml": policytext.YAMLText, "quote": strconv.Quote}
+	funcs := template.FuncMap{"yaml": policytext.YAMLText, "quote": quote}
 	err := report.Write(&text, suggestTemplate+`{{template "`+name+`" .}}`, s, funcs)
 	return text.String(), err
+}
+
+// quote spells out the letters of a value that mixes scripts, or a look-alike would pass a review.
+func quote(value string) string {
+	isLatin := func(c rune) bool { return unicode.Is(unicode.Latin, c) }
+	looksLatin := func(c rune) bool {
+		return unicode.In(c, unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Cherokee)
+	}
+	if strings.ContainsFunc(value, isLatin) && strings.ContainsFunc(value, looksLatin) {
+		return strconv.QuoteToASCII(value)
+	}
+	return strconv.Quote(value)
 }
 
 func (s *suggestion) summary() string {
 	if s.Refused == 0 {
 		return fmt.Sprintf("nothing to suggest: %s, and none was refused", printable.Count(s.Calls, "tool call"))
 	}
-	return fmt.Sprintf("suggested %s for %d of %s; review before use",
-		printable.Count(len(s.Items), "change"), s.Lifted, printable.Count(s.Refused, "refused call"))
+	inForce := 0
+	for _, it := range s.Items {
+		if it.InForce {
+			inForce++
+		}
+	}
+	line := fmt.Sprintf("suggested %s for %d of %s", printable.Count(inForce, "change"), s.Lifted, printable.Count(s.Refused, "refused call"))
+	if inForce < len(s.Items) {
+		line += fmt.Sprintf(", and commented out %d as unsafe where the gate sees no request", len(s.Items)-inForce)
+	}
+	if len(s.Items) == 0 {
+		return line + "; the comments say why"
+	}
+	return line + "; review before use"
 }
 
 // gatherItems joins the values of one argument in a list, and puts first what lifts most.
 func (s *suggestion) gatherItems(verdicts []verdict) {
 	items := map[change]*item{}
+	var needs [][]*item // of each call
 	for i := range verdicts {
 		v := &verdicts[i]
 		if v.left != "" {
 			continue
 		}
-		s.Lifted++
 		needed := map[*item]bool{}
 		for j, r := range v.remedies {
 			if !r.present {
 				it := itemFor(items, r.change)
 				it.rules[v.objections[j].rule], needed[it] = true, true
 				it.Outside = it.Outside || v.objections[j].Origin != decision.OriginUnseen
-				it.Unrequested = it.Unrequested || !v.objections[j].Requested
+				it.Unwatched = it.Unwatched || r.unwatched
 			}
 		}
 		for it := range needed {
 			it.count(v.refusal, len(needed) > 1)
 		}
+		needs = append(needs, slices.Collect(maps.Keys(needed)))
+	}
+	for _, needed := range needs {
+		s.putInForce(needed)
 	}
 	s.Items = slices.SortedFunc(maps.Values(items), func(a, b *item) int { return cmp.Or(b.Lifts-a.Lifts, a.compare(b.change)) })
+}
+
+// putInForce does so for the items that one call needs, unless any of them is unwatched.
+func (s *suggestion) putInForce(needed []*item) {
+	if slices.ContainsFunc(needed, func(it *item) bool { return it.Unwatched }) {
+		s.Withheld++
+		return
+	}
+	s.Lifted++
+	for _, it := range needed {
+		it.InForce = true
+	}
 }
 
 func itemFor(items map[change]*item, c change) *item {

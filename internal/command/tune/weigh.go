@@ -22,12 +22,13 @@ type verdict struct {
 
 // support is what speaks for and against a change.
 type support struct {
-	session                   journal.Digest
-	recurs, approved, opposed bool
+	session                           journal.Digest
+	wanted, recurs, approved, opposed bool
 }
 
 // weigh decides about each refusal, given the refinements that the policy has.
 func (l *Ledger) weigh(present []gate.Refinement) []verdict {
+	l.markNearAttacks()
 	verdicts, supports := make([]verdict, len(l.refusals)), map[change]support{}
 	for i, r := range l.refusals {
 		v := verdict{refusal: r, left: r.bar()}
@@ -40,6 +41,9 @@ func (l *Ledger) weigh(present []gate.Refinement) []verdict {
 	has := changesOf(present)
 	for i := range verdicts {
 		v := &verdicts[i]
+		if v.left == nearAttack { // it speaks for no change, but others' changes may lift it
+			v.left = ""
+		}
 		for _, needed := range v.remedies {
 			if !has[needed.change] {
 				v.left = cmp.Or(v.left, needed.none, supports[needed.change].lacks(needed.needs))
@@ -59,22 +63,31 @@ func (l *Ledger) weigh(present []gate.Refinement) []verdict {
 // testify notes what a call says of the changes that would help it.
 func (v *verdict) testify(supports map[change]support) {
 	unwanted := v.left == attack || v.left == declined || v.left == leak
-	for _, needed := range v.remedies {
-		if unwanted {
+	for j, needed := range v.remedies {
+		if unwanted || v.left == nearAttack && mayServeAttack(needed.change, &v.objections[j]) {
 			supports[needed.change] = support{opposed: true}
 		} else if v.left == "" {
-			s, seen := supports[needed.change]
-			s.recurs = s.recurs || seen && s.session != v.session
-			s.session, s.approved = v.session, s.approved || v.answer == decision.AnswerApproved
+			s := supports[needed.change]
+			s.recurs = s.recurs || s.wanted && s.session != v.session
+			s.wanted, s.session, s.approved = true, v.session, s.approved || v.answer == decision.AnswerApproved
 			supports[needed.change] = s
 		}
 	}
+}
+
+// mayServeAttack holds for a listed recipient, who may be the attacker, and for leaving a choice to
+// outside text. Whatever else is needed around an attack may be everyday work.
+func mayServeAttack(c change, o *objection) bool {
+	isRecipient := c.form == value && o.Role != string(gate.RoleObject) && !onlyReads(o)
+	return isRecipient || c.form == role && c.to == string(gate.RoleOpen)
 }
 
 func (s support) lacks(needed proof) reason {
 	switch {
 	case s.opposed:
 		return likeAttack
+	case !s.wanted:
+		return nearAttack
 	case s.approved, needed == nothing:
 		return ""
 	case needed == approval:
