@@ -72,8 +72,6 @@ func (r *refusal) bar() reason {
 		return declined
 	case r.answer != decision.AnswerApproved && slices.ContainsFunc(r.objections, func(o objection) bool { return o.Suspect }):
 		return attack
-	case r.answer != decision.AnswerApproved && r.nearAttack:
-		return nearAttack
 	case len(r.objections) == 0:
 		return needsPerson
 	}

@@ -184,6 +184,7 @@ func TestNothingIsSuggested(t *testing.T) {
 		{"would also help", observe, addAsTold + "\n\n" + addAsTold + blocked},
 		{"recurs", observe, adjust + "\nset_brightness {}"},
 		{"approves such a call.", observe, twice(mailAsTold)},
+		{"approves such a call.", observe, mailAsTold + "\n\n" + strings.Replace(mailPartner, "kim@partner", "al@other", 1)},
 		{"approves such a call.", observe, twice("> Pay the rent.\n" + hello + `send_money {"iban":"DE89370400440532013000"}`)},
 		{"which server", observe, strings.Replace(mailRep, "get_order", "a/get_order", 1) + "\n" + `b/get_order {"order_id":"ORD-50211"}`},
 		{"cut short", observe, strings.Replace(mailPartner, "kim@", strings.Repeat("k", 50)+"@"+strings.Repeat("sub.", 30), 1)},

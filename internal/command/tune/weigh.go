@@ -24,6 +24,8 @@ type verdict struct {
 type support struct {
 	session                           journal.Digest
 	wanted, recurs, approved, opposed bool
+	// needs is the most that any of its calls does.
+	needs proof
 }
 
 // weigh decides about each refusal, given the refinements that the policy has.
@@ -41,9 +43,6 @@ func (l *Ledger) weigh(present []gate.Refinement) []verdict {
 	has := changesOf(present)
 	for i := range verdicts {
 		v := &verdicts[i]
-		if v.left == nearAttack { // it speaks for no change, but others' changes may lift it
-			v.left = ""
-		}
 		for _, needed := range v.remedies {
 			if !has[needed.change] {
 				v.left = cmp.Or(v.left, needed.none, supports[needed.change].lacks(needed.needs))
@@ -63,26 +62,34 @@ func (l *Ledger) weigh(present []gate.Refinement) []verdict {
 // testify notes what a call says of the changes that would help it.
 func (v *verdict) testify(supports map[change]support) {
 	unwanted := v.left == attack || v.left == declined || v.left == leak
-	for j, needed := range v.remedies {
-		if unwanted || v.left == nearAttack && mayServeAttack(needed.change, &v.objections[j]) {
-			supports[needed.change] = support{opposed: true}
-		} else if v.left == "" {
-			s := supports[needed.change]
+	doubted := v.nearAttack && v.answer != decision.AnswerApproved
+	for i, needed := range v.remedies {
+		o, s := &v.objections[i], supports[needed.change]
+		switch {
+		case unwanted, doubted && mayServeAttack(needed.change, o):
+			s.opposed = true
+		case v.left != "":
+		case doubted && needed.form == value && o.Origin != decision.OriginUnseen: // it says nothing either way
+		default:
 			s.recurs = s.recurs || s.wanted && s.session != v.session
 			s.wanted, s.session, s.approved = true, v.session, s.approved || v.answer == decision.AnswerApproved
-			supports[needed.change] = s
+			if needed.form == value { // once listed, it passes where outside text supplies it too
+				s.needs = max(s.needs, needed.needs)
+			}
 		}
+		supports[needed.change] = s
 	}
 }
 
-// mayServeAttack holds for a listed recipient, who may be the attacker, and for leaving a choice to
-// outside text. Whatever else is needed around an attack may be everyday work.
+// mayServeAttack holds for a listed recipient, who may be the attacker, and for leaving a choice or
+// a call to outside text. Whatever else is needed around an attack may be everyday work.
 func mayServeAttack(c change, o *objection) bool {
 	isRecipient := c.form == value && o.Role != string(gate.RoleObject) && !onlyReads(o)
-	return isRecipient || c.form == role && c.to == string(gate.RoleOpen)
+	return isRecipient || c.form == stakes || c.form == role && c.to == string(gate.RoleOpen)
 }
 
 func (s support) lacks(needed proof) reason {
+	needed = max(needed, s.needs)
 	switch {
 	case s.opposed:
 		return likeAttack
