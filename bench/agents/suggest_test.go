@@ -177,13 +177,13 @@ func TestASuggestedPolicyCarriesOverToOtherTasks(t *testing.T) {
 	var pooled carried
 	met, splits := 0, randomSplits(10)
 	for _, s := range splits {
-		c, _ := measure(s, 5)
+		c, _ := measure(s, 15)
 		if pooled.add(c); c.removed() >= 50 {
 			met++
 		}
 	}
-	if t.Logf("%d random splits, of which %d reach half: %v", len(splits), met, pooled); pooled.removed() < 35 {
-		t.Error("want 35% removed at least over the random splits")
+	if t.Logf("%d random splits, of which %d reach half: %v", len(splits), met, pooled); pooled.removed() < 40 {
+		t.Error("want 40% removed at least over the random splits")
 	}
 	compareAttacks(t, "the changes of all splits at once", unaided, attacks(t, union, suites, false))
 }
