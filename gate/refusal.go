@@ -76,12 +76,11 @@ func (r *review) refuseGuarded(action decision.Action, id rule.ID, argument, wha
 }
 
 // refuseAfterOutsideText refuses a call as a whole.
-func (r *review) refuseAfterOutsideText(action decision.Action, id rule.ID, problem string) *decision.Detection {
+func (r *review) refuseAfterOutsideText(action decision.Action, id rule.ID, problem string) {
 	first := r.index.Source(r.index.FirstOutside())
 	reason := problem + ", and untrusted text has been read from " + sourceForModel(first.Name)
 	refused := r.refuse(action, id, reason, fmt.Sprintf("The first untrusted text %s.", r.whence(first)))
 	refused.Evidence.Source = first.Name
-	return refused
 }
 
 // askAboutUnasked refuses a call that no request calls for, unless the user has allowed that.
