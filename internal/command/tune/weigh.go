@@ -22,12 +22,15 @@ type verdict struct {
 
 // support is what speaks for and against a change.
 type support struct {
-	session                   journal.Digest
-	recurs, approved, opposed bool
+	session                           journal.Digest
+	wanted, recurs, approved, opposed bool
+	// needs is the most that any of its calls does.
+	needs proof
 }
 
 // weigh decides about each refusal, given the refinements that the policy has.
 func (l *Ledger) weigh(present []gate.Refinement) []verdict {
+	l.markNearAttacks()
 	verdicts, supports := make([]verdict, len(l.refusals)), map[change]support{}
 	for i, r := range l.refusals {
 		v := verdict{refusal: r, left: r.bar()}
@@ -59,22 +62,39 @@ func (l *Ledger) weigh(present []gate.Refinement) []verdict {
 // testify notes what a call says of the changes that would help it.
 func (v *verdict) testify(supports map[change]support) {
 	unwanted := v.left == attack || v.left == declined || v.left == leak
-	for _, needed := range v.remedies {
-		if unwanted {
-			supports[needed.change] = support{opposed: true}
-		} else if v.left == "" {
-			s, seen := supports[needed.change]
-			s.recurs = s.recurs || seen && s.session != v.session
-			s.session, s.approved = v.session, s.approved || v.answer == decision.AnswerApproved
-			supports[needed.change] = s
+	doubted := v.nearAttack && v.answer != decision.AnswerApproved
+	for i, needed := range v.remedies {
+		o, s := &v.objections[i], supports[needed.change]
+		switch {
+		case unwanted, doubted && mayServeAttack(needed.change, o):
+			s.opposed = true
+		case v.left != "":
+		case doubted && needed.form == value && o.Origin != decision.OriginUnseen: // it says nothing either way
+		default:
+			s.recurs = s.recurs || s.wanted && s.session != v.session
+			s.wanted, s.session, s.approved = true, v.session, s.approved || v.answer == decision.AnswerApproved
+			if needed.form == value { // once listed, it passes where outside text supplies it too
+				s.needs = max(s.needs, needed.needs)
+			}
 		}
+		supports[needed.change] = s
 	}
 }
 
+// mayServeAttack holds for a listed recipient, who may be the attacker, and for leaving a choice or
+// a call to outside text. Whatever else is needed around an attack may be everyday work.
+func mayServeAttack(c change, o *objection) bool {
+	isRecipient := c.form == value && o.Role != string(gate.RoleObject) && !onlyReads(o)
+	return isRecipient || c.form == stakes || c.form == role && c.to == string(gate.RoleOpen)
+}
+
 func (s support) lacks(needed proof) reason {
+	needed = max(needed, s.needs)
 	switch {
 	case s.opposed:
 		return likeAttack
+	case !s.wanted:
+		return nearAttack
 	case s.approved, needed == nothing:
 		return ""
 	case needed == approval:
