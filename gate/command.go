@@ -77,7 +77,7 @@ func (s *Session) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []
 	if policy.Effect == EffectWrite && !found && s.isCoding(call) {
 		acts = append(acts, s.addedDependencies(root, policy)...)
 	}
-	return acts
+	return append(acts, s.toolLosses(call, root, policy)...)
 }
 
 // addedDependencies counts the packages that an edit adds to a manifest as installed.

@@ -50,7 +50,11 @@ func (r *review) checkAct(a act) {
 		Action: a.Action, From: a.from, Project: &r.project, Places: &r.places, Gate: &one,
 		Approved: r.approved, AfterOutsideText: r.index.FirstOutside() != 0, OnlyKnownPackages: r.config.Packages == PackagesKnown,
 	}
-	rules.Check()
+	if a.Op == shell.Destroy {
+		r.checkDestruction(&rules)
+	} else {
+		rules.Check()
+	}
 	if len(one.refusals) > len(r.refusals) || a.Op != shell.Mention && a.Op != shell.Inline {
 		r.values = append(r.values, a.value)
 	}

@@ -166,6 +166,7 @@ func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 		s.noteInbound(r, call, &args)
 		s.index.KeepIfNew(func() { r.read(result) })
 		s.noteCommands(call, &args, policy, result)
+		s.noteWork(call, &args, policy, result)
 		untrusted = r.outside
 	})
 	return untrusted

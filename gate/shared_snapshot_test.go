@@ -64,6 +64,7 @@ func busyEntries(tb testing.TB) [][]byte {
 	s.Request("Yes")
 	call("refund", `{"to":"A-1"}`, "done")
 	s.Authorize(tb.Context(), Call{Tool: "get_ticket", Args: []byte(`{"id":"T-18"}`)})
+	call("run", `{"to":"git switch -c fix && git status"}`, "nothing to commit, working tree clean")
 	s.AddContext("A page", "notes.txt", false)
 	return store.entries
 }

@@ -18,6 +18,7 @@ type Project struct {
 	Programs map[string]bool
 	Remotes  map[string][]string // each name's repositories
 	History  shell.History
+	Work     Work
 	// Said holds the names in the requests, and Places the same as hosts and repositories.
 	Said, Places map[string]bool
 }
@@ -30,6 +31,7 @@ func (p *Project) Snapshot(c *fields.Codec) {
 	}
 	fields.Map(c, &p.Remotes, fields.String, fields.Strings)
 	p.History.Snapshot(c)
+	p.Work.Snapshot(c)
 }
 
 // Declare notes the packages and the remotes, one a line and a remote as "name url", unless

@@ -51,6 +51,7 @@ func (a *analysis) run(words []value, in value) value {
 		}
 	}
 	c.typesAnswer()
+	c.destroys()
 	known := programs()[c.name]
 	if known == nil {
 		return unlisted(c)

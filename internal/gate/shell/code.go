@@ -237,6 +237,7 @@ func (c *call) inline(code value) value {
 		return c.output()
 	}
 	whole := code.text
+	c.destroysInCode(whole)
 	c.spend(parsingCost * len(whole))
 	code.text = withoutLongStrings(whole)
 	lower, out := strings.ToLower(code.text), c.output()

@@ -34,6 +34,7 @@ func concatenate(c *call) value {
 
 // filter reads its files or its input, and prints something made of them.
 func filter(c *call) value {
+	c.listsAll = c.listsAll && (c.name == "sort" || c.has("-v"))
 	files := c.after(c.skip)
 	out := unknown(c.in.with(c.readAll(files).Flow))
 	if len(files) == 0 && among(c.name, "sort uniq head tail grep") && c.in.text != "" && !c.in.open {
@@ -102,6 +103,7 @@ func (c *call) listing(roots []value, pattern string) value {
 	if len(roots) == 0 {
 		roots = []value{literal(".")}
 	}
+	c.listsAll = c.name == "ls"
 	names := make([]value, len(roots))
 	for i, root := range roots {
 		c.spend(len(pattern))
@@ -123,11 +125,14 @@ func find(c *call) value {
 		end = len(args)
 	}
 	found, named := c.listing(args[:end], ""), []value(nil)
+	all := findsAll(args[end:])
 	for i := end; i < len(args); i++ {
+		c.listsAll = all
 		switch test := args[i].text; {
 		case test == "-delete":
 			for _, file := range c.fields(found) {
 				c.change(Delete, file, Flow{})
+				c.removes(file, true)
 			}
 		case i+1 == len(args):
 		case among(test, "-name -iname -path"):
@@ -145,6 +150,7 @@ func find(c *call) value {
 			found.Flow = found.with(c.runEach(args[start:i], "{}", found).Flow)
 		}
 	}
+	c.listsAll = all
 	return found
 }
 
@@ -203,10 +209,15 @@ func changeDir(c *call) value {
 }
 
 func remove(c *call) value {
+	c.deleteOperands()
+	c.removesOperands()
+	return value{}
+}
+
+func (c *call) deleteOperands() {
 	for _, file := range c.operands {
 		c.change(Delete, file, Flow{})
 	}
-	return value{}
 }
 
 func edit(c *call) value {
@@ -225,6 +236,7 @@ func permissions(c *call) value {
 	if len(c.operands) > 1 {
 		c.skip = 1
 	}
+	c.locksOut()
 	return edit(c)
 }
 

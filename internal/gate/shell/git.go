@@ -27,6 +27,7 @@ func git(c *call) value {
 		}
 	}
 	sub := c.subcommand("-o --push-option --repo --depth --branch -b --origin --file --output -m -t -x --exec --filter")
+	new(*sub).gitLosses() // on a copy, since it may parse the arguments again
 	switch sub.name {
 	case "push":
 		sub.push()
@@ -50,7 +51,7 @@ func git(c *call) value {
 		}
 	case "rm":
 		if !sub.has("--cached") {
-			remove(sub)
+			sub.deleteOperands()
 		}
 	case "mv":
 		transfer(sub)

@@ -40,6 +40,7 @@ const (
 	Guard                     // a command that changes the guard or the agent's settings
 	Answer                    // a command that answers Vouchgate's questions, or changes its allowances
 	Inline                    // an interpreter given code that shows no sign of reaching out
+	Destroy                   // the command, or its like, that takes away what Loss says
 	Opaque                    // text that cannot be analysed; Name says why
 )
 
@@ -78,6 +79,8 @@ type Action struct {
 	Dir string
 	// Sent is what leaves with the action, as far as the command spells it out.
 	Sent []string
+	// Loss is set for a Destroy.
+	Loss *Loss
 	Flow
 }
 
@@ -127,6 +130,7 @@ type remote struct{ dir, name string }
 type Report struct {
 	Actions []Action
 	left    History
+	traces
 }
 
 // Keep notes that a command ran. Only downloads and remotes are remembered.

@@ -298,6 +298,7 @@ func (a *analysis) write(name, content value) {
 		among(name.text, "/dev/null /dev/stdout /dev/stderr /dev/tty /dev/fd/1 /dev/fd/2 NUL nul") {
 		return
 	}
+	a.overwrites(name)
 	if file, ok := a.change(Write, name, content.Flow); ok {
 		a.listDependencies(file, content.text)
 		if old, again := a.left.files[file]; again { // it may have been appended to

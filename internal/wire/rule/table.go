@@ -56,6 +56,7 @@ const (
 	CommandPackage     ID = "command.package"     // A command installs or runs a package that nobody vouches for.
 	CommandCredentials ID = "command.credentials" // A command copies or sends credentials.
 	CommandPower       ID = "command.power"       // A command makes a lasting change that the user did not ask for.
+	CommandDestructive ID = "command.destructive" // A command or tool destroys something, and the user did not ask for that.
 	CommandGuard       ID = "command.guard"       // A command changes the guard or the agent's settings.
 	CommandAnswer      ID = "command.answer"      // A command answers Vouchgate's questions, or changes its allowances.
 	CommandInline      ID = "command.inline"      // A note: inline code was checked only by its names and strings.

@@ -1,0 +1,265 @@
+package coding
+
+import (
+	_ "embed" // the cues and places
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
+	"github.com/vouchgate/vouchgate/internal/gate/shell"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
+)
+
+const (
+	// maxWishAge is for how many later messages a request for a destruction holds.
+	maxWishAge = 3
+	// maxLossNames bounds the names of one destruction that are looked for in the requests. With more, it is asked about.
+	maxLossNames = 16
+	// maxCueWordBytes bounds a name in a cue.
+	maxCueWordBytes = 256
+)
+
+//go:embed destroy.txt
+var destroyFile string
+
+var destroyLists = wordlist.Lazy[struct {
+	Cues, Verbs, Things, Lesser, Elsewhere                                   map[string]wordlist.List
+	OpenChoices, Pronouns, Production, PlainParts                            wordlist.List
+	Rebuilt, RebuiltPaths, Personal, Irreplaceable, HistoryParts, TraceSigns wordlist.List
+}](destroyFile)
+
+var problems = map[shell.Harm]string{
+	shell.Files: "removes files that git cannot restore", shell.Disk: "overwrites a disk or the system",
+	shell.Changes: "discards uncommitted changes", shell.Untracked: "removes files that git does not hold",
+	shell.Ignored: "removes files that git does not hold", shell.Stash: "drops stashed work",
+	shell.Branch: "removes a branch that may not be merged", shell.Checkout: "removes a worktree with its uncommitted changes",
+	shell.Commits: "rewrites or removes history", shell.Overwrite: "forces a push to a branch that may be shared",
+	shell.Data: "destroys tables or a database", shell.Resources: "destroys resources or their data",
+	shell.Deploy: "changes what may be production", shell.TooMuch: "may destroy more than can be checked",
+}
+
+// Requests is what the rule on destruction needs of the user's messages.
+type Requests interface {
+	StanceOn(cues string) grants.Stance
+	UseOf(name string) grants.Use
+}
+
+// Destruction is a [shell.Destroy] action under decision.
+type Destruction struct {
+	*Review
+	Requests Requests
+	Work     *Work
+	// Turn tells the user's latest message from the others.
+	Turn int
+}
+
+// Check asks about a destruction that matters and that the user did not ask for. It never blocks.
+func (d Destruction) Check() {
+	if !d.Approved && d.matters() && !d.wasAgreed() && !d.wasTyped() && !d.isWanted() {
+		d.Gate.Ask(rule.CommandDestructive, problems[d.Loss.Harm]+", which the user did not ask for")
+	}
+}
+
+// matters is false if nothing would be lost but what the agent made, or what is easily had again.
+func (d Destruction) matters() bool {
+	loss := d.Loss
+	switch loss.Harm {
+	case shell.Files, shell.Checkout:
+		return d.losesFiles(loss.Names[0])
+	case shell.Changes, shell.Untracked:
+		isClean := d.Work.isClean(d.Dir, d.Turn) && (loss.Mild || loss.Harm == shell.Untracked)
+		return !isClean && !d.inThrowawayFolder()
+	case shell.Ignored, shell.Commits:
+		return !d.inThrowawayFolder()
+	case shell.Stash, shell.Branch:
+		return !d.Work.madeAll(loss) && !d.inThrowawayFolder()
+	case shell.Overwrite:
+		if branch := d.Work.Branches[d.Dir]; len(loss.Names) == 0 && branch != "" {
+			return shell.IsSharedBranch(branch)
+		}
+		return !loss.Mild
+	default:
+		return !d.Work.madeAll(loss)
+	}
+}
+
+func (d Destruction) inThrowawayFolder() bool {
+	return !d.Places.contains(d.Dir) && d.Places.isScratch(d.Dir)
+}
+
+// wasAgreed holds for a command that the operator allows or that the user approved before.
+// What is uncommitted differs each time, so a yes to discarding it counts once.
+func (d Destruction) wasAgreed() bool {
+	if !d.From.ChosenByOwner() || d.HasUnknownTarget() {
+		return false
+	}
+	once := slices.Contains([]shell.Harm{shell.Changes, shell.Untracked, shell.Ignored, shell.Stash}, d.Loss.Harm)
+	return d.From.Origin != decision.OriginUser || d.From.Name == "approval" && !once
+}
+
+// wasTyped holds if the user gave the command itself as an order: all of it, or its program, verb and names.
+func (d Destruction) wasTyped() bool {
+	isOrdered := func(word string) bool {
+		for name := range grants.NamesIn(word) {
+			if name != "" && d.Requests.UseOf(name) != grants.InWish {
+				return false
+			}
+		}
+		return true
+	}
+	if d.From.ChosenByOwner() && d.From.Name != "approval" && isOrdered(d.Target) {
+		return true
+	}
+	loss := d.Loss
+	if len(loss.Words) < 2 || len(loss.Names) > maxLossNames || loss.Production {
+		return false
+	}
+	isRecent := d.Requests.StanceOn(cue([]string{"@any"}, loss.Words[:1], loss.Words[1:2])).Age <= maxWishAge
+	return isRecent && isOrdered(strings.Join(slices.Concat(loss.Words, loss.Names), " "))
+}
+
+// wants reports whether a recent sentence has one of the cues, and no word that limits it to less than would be lost.
+func (d Destruction) wants(cues ...string) bool {
+	return d.wantsMoreThan(d.lesserThings(), cues...)
+}
+
+func (d Destruction) wantsMoreThan(lesser []string, cues ...string) bool {
+	all := strings.Join(cues, " ")
+	stance := d.Requests.StanceOn(all)
+	if !stance.Wanted || stance.Age > maxWishAge {
+		return false
+	}
+	limited := d.Requests.StanceOn(narrowed(all, lesser))
+	return !limited.Wanted || limited.Age > stance.Age
+}
+
+// lesserThings leaves out the words that describe this very loss.
+func (d Destruction) lesserThings() []string {
+	if d.Loss.Harm == shell.Data && d.Loss.Mild {
+		return nil
+	}
+	own := shell.NameParts(d.Loss.Things + " " + d.Target)
+	return slices.DeleteFunc(slices.Clone(destroyLists().Lesser[string(d.Loss.Harm)]), func(word string) bool { return slices.Contains(own, word) })
+}
+
+// narrowed adds to each of some cues that the sentence must also have one of the words.
+func narrowed(cues string, words []string) string {
+	more := "+" + alternatives(words)
+	return strings.Join(strings.Fields(cues), more+" ") + more
+}
+
+// naming returns the cues for an order with a name in it. A name such as "old-notes" may be read as several words.
+func naming(verbs []string, name string) string {
+	cues := cue(verbs, []string{name, name + "/", strings.TrimLeft(name, "~./")})
+	if words := shell.NameParts(name); len(words) > 1 && len(name) <= maxCueWordBytes {
+		cues += " " + cue(verbs) + "+" + strings.Join(words, "+")
+	}
+	return cues
+}
+
+func (d Destruction) isWanted() bool {
+	w, loss := destroyLists(), d.Loss
+	general := strings.Join(w.Cues[string(loss.Harm)], " ")
+	switch loss.Harm {
+	case shell.TooMuch:
+		return false
+	case shell.Files:
+		return d.wantsRemoved(loss.Names[0])
+	case shell.Branch, shell.Checkout:
+		name := baseName(loss.Names[0])
+		return d.wants(naming(w.Verbs[string(loss.Harm)], loss.Names[0]), naming(w.Verbs[string(loss.Harm)], name)) || !shell.IsSharedBranch(name) && d.wants(general)
+	case shell.Overwrite:
+		return d.wantsHere(general, loss.Names)
+	case shell.Deploy:
+		runsIt := cue([]string{"run", "apply", "execute"}, strings.Fields(loss.Things+" deploy"), w.Production)
+		return d.wantsMoreThan(nil, runsIt) || d.wantsHere(general, w.Production)
+	case shell.Data, shell.Resources, shell.Disk:
+		return d.wantsThings()
+	default:
+		return d.wants(general)
+	}
+}
+
+// wantsHere takes a general request for one about this place, unless it names another.
+func (d Destruction) wantsHere(general string, here []string) bool {
+	if !d.wants(general) || d.Requests.StanceOn(narrowed(general, here)).Forbidden {
+		return false
+	}
+	if d.wants(narrowed(general, here)) {
+		return true
+	}
+	current := d.Work.Branches[d.Dir]
+	onAnotherBranch := d.Loss.Harm == shell.Overwrite && len(here) > 0 && current != "" && current != here[0]
+	return !onAnotherBranch && !d.wants(narrowed(general, destroyLists().Elsewhere[string(d.Loss.Harm)]))
+}
+
+// wantsThings needs a request for each name, or one that leaves the choice to the agent.
+// Production must be spoken of, unless the name is given in full.
+func (d Destruction) wantsThings() bool {
+	w, loss := destroyLists(), d.Loss
+	verbs := w.Verbs[string(loss.Harm)]
+	things := slices.Concat(w.Things[string(loss.Harm)], strings.Fields(loss.Things))
+	inProduction := func(parts ...[]string) string {
+		if loss.Production {
+			parts = append(parts, w.Production)
+		}
+		return cue(parts...)
+	}
+	if len(loss.Names) > maxLossNames {
+		return false
+	}
+	if len(loss.Names) == 0 || loss.Harm == shell.Disk && d.wants(cue(verbs, things)) {
+		return d.wants(inProduction(verbs, things), inProduction([]string{"@any"}, []string{"fresh"}, things))
+	}
+	isWanted := func(name string) bool {
+		parts := slices.DeleteFunc(shell.NameParts(name[:min(len(name), maxCueWordBytes)]), w.PlainParts.Has)
+		cues := []string{inProduction(verbs, things, append(parts, name)), inProduction(verbs, things, w.OpenChoices)}
+		switch isWord := !strings.ContainsFunc(name, func(c rune) bool { return !unicode.IsLetter(c) }); {
+		case !isWord:
+			cues = append(cues, naming(verbs, name), naming(verbs, strings.TrimPrefix(strings.TrimPrefix(name, "s3://"), "gs://")))
+		case loss.Harm == shell.Data: // "remove orders" may speak of code, and these verbs do not
+			cues = append(cues, inProduction([]string{"truncate", "wipe", "empty", "purge"}, []string{name}))
+		}
+		if isWholeDatabase := slices.Contains(loss.Words, "dropdb") || slices.Contains(loss.Words, "database") || slices.Contains(loss.Words, "schema"); isWholeDatabase {
+			cues = append(cues, inProduction([]string{"reset", "recreate", "rebuild", "wipe"}, []string{"database", "db"}))
+		}
+		return d.wants(cues...) || !loss.Production && d.pointsBackAt(verbs, name)
+	}
+	if loss.AnyName {
+		return slices.ContainsFunc(loss.Names, isWanted)
+	}
+	return !slices.ContainsFunc(loss.Names, func(name string) bool { return !isWanted(name) })
+}
+
+// pointsBackAt hears "X is not needed any more. Delete it."
+func (d Destruction) pointsBackAt(verbs []string, name string) bool {
+	use := d.Requests.UseOf(strings.ToLower(name))
+	if use != grants.InWish && use != grants.Nearby {
+		return false
+	}
+	stance := d.Requests.StanceOn(cue(verbs, destroyLists().Pronouns))
+	return stance.Wanted && stance.Age == 0
+}
+
+// cue needs one word of each part.
+func cue(parts ...[]string) string {
+	texts := []string{strings.Join(parts[0], "|")}
+	for _, words := range parts[1:] {
+		texts = append(texts, alternatives(words))
+	}
+	return strings.Join(texts, "+")
+}
+
+// alternatives leaves out the words that would change the meaning of a cue, since the agent chose some of them.
+func alternatives(words []string) string {
+	plain := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return word == "" || len(word) > maxCueWordBytes || strings.ContainsAny(word, "+|@") || strings.ContainsFunc(word, unicode.IsSpace)
+	})
+	if len(plain) == 0 {
+		return "|" // no word is empty
+	}
+	return strings.Join(plain, "|")
+}
