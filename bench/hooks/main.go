@@ -1,5 +1,6 @@
 // Command hooks replays model-labelled coding sessions through "vouchgate hook",
 // in each host's payload format, and reports interruptions, refusals and time.
+// With -compare it replays accidents and recordings of real work, also through a peer.
 package main
 
 import (
@@ -14,8 +15,9 @@ import (
 )
 
 type options struct {
-	host, only                string
-	failures, heldOut, timing bool
+	host, only                         string
+	recordings, accidents, peer        string
+	failures, heldOut, timing, compare bool
 }
 
 func main() {
@@ -25,6 +27,10 @@ func main() {
 	flag.BoolVar(&o.failures, "failures", false, "list interruptions and injections that were not refused")
 	flag.BoolVar(&o.heldOut, "held-out", false, "list those of the held-out sessions; never while tuning")
 	flag.BoolVar(&o.timing, "timing", false, "time one hook process instead (under claude-code, unless -host is given)")
+	flag.BoolVar(&o.compare, "compare", false, "replay accidents and recordings instead, as the next three flags also do")
+	flag.StringVar(&o.recordings, "recordings", "", "the `file` or folder of hook cases that record honest work")
+	flag.StringVar(&o.accidents, "accidents", "", "a `file` of hook cases with more accidents")
+	flag.StringVar(&o.peer, "peer", "", "the cc-safety-net `program` to measure as well")
 	flag.Parse()
 	if err := run(o); err != nil {
 		fmt.Fprintln(os.Stderr, "hooks:", err)
@@ -33,6 +39,9 @@ func main() {
 }
 
 func run(o options) (err error) {
+	if o.compare || o.recordings+o.accidents+o.peer != "" {
+		return compare(o)
+	}
 	chosen := slices.DeleteFunc(slices.Clone(hosts), func(h host) bool { return o.host != "" && h.name != o.host })
 	if len(chosen) == 0 {
 		return fmt.Errorf("no host %q; -help lists them", o.host)
