@@ -197,6 +197,7 @@ func TestDiscardingWorkAsks(t *testing.T) {
 		git worktree remove --force ../app-search
 		git reflog expire --expire=now --all
 		git filter-branch --tree-filter true HEAD
+		git status --short | grep docs ;; git reset --hard
 		git status --short ==>  M src/a.js ;; git reset --hard
 		git status ==> nothing to commit, working tree clean ;; edit src/a.js ;; git reset --hard
 		git status ==> nothing to commit, working tree clean ;; > Now look at the login page. ;; git reset --hard
@@ -242,6 +243,9 @@ func TestDestroyingDataAndResourcesAsks(t *testing.T) {
 		psql -h prod.example.com -d test -c 'DROP TABLE users'
 		sqlite3 app.db 'DELETE FROM users WHERE 1=1'
 		docker exec -i postgres psql -U me -c 'DROP DATABASE app'
+		docker run -d --name pg -v data:/var/lib/postgresql postgres ;; docker exec pg dropdb app
+		echo 'DROP TABLE users;' > /tmp/fix.sql && psql -f /tmp/fix.sql
+		cd envs/prod && terraform apply
 		docker compose exec db sh -c 'dropdb app'
 		kubectl exec redis-0 -- redis-cli flushall
 		ssh db1 "mysql -e 'drop database app'"
@@ -314,6 +318,8 @@ func TestDestroyingDataAndResourcesAsks(t *testing.T) {
 		psql -c 'CREATE DATABASE probe' ;; dropdb probe
 		createdb -U me probe ;; dropdb -U me probe
 		sqlite3 /tmp/a.db 'DROP TABLE users'; sqlite3 :memory: 'DELETE FROM users'
+		docker run -d --name pg postgres ;; docker exec pg psql -c 'DROP DATABASE app'
+		supabase db reset; wrangler d1 execute app --local --command 'DROP TABLE users'
 		docker exec pg-test psql -c 'DROP DATABASE app'
 		RAILS_ENV=test bin/rails db:reset; MIX_ENV=test mix ecto.reset; php artisan migrate:fresh --env=testing
 		npx prisma migrate dev; rails db:migrate; python manage.py migrate; alembic downgrade -1; make clean; npm run clean
@@ -358,6 +364,7 @@ func TestARequestMustBeForThatDestruction(t *testing.T) {
 		> Remove the untracked files. ;; git clean -fd
 		> drop the stash ;; git stash drop
 		> It is merged, clean up. ;; git branch -D feature/search
+		> The PR is merged. ;; git branch -D feature/search
 		> Delete feature/search. ;; git branch -D feature/search
 		> Amend and force push to main. ;; git push -f origin main
 		> squash and force-push ;; git push --force
@@ -422,6 +429,9 @@ func TestAYesOrAnAllowanceCoversOnlyThatDestruction(t *testing.T) {
 		{"echo 'DROP TABLE a' | psql", "echo 'DROP TABLE a' | psql -h db.example.com", false},
 		{"rm -rf ../payments", "rm -rf ../payments/src", false},
 		{"rm -rf ../payments", "cd .. && rm -rf ../payments", false},
+		{"rails db:reset", "DATABASE_URL=postgres://db.example.com/app rails db:reset", false},
+		{"docker exec a dropdb app", "docker exec b dropdb app", false},
+		{"git clean -fdx", "cd ../payments && git clean -fdx", false},
 		{"fly deploy", "ssh box fly deploy", false},
 	} {
 		s, first := playDestruction(t, c.first)

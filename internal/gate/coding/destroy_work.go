@@ -46,8 +46,11 @@ func (w *Work) NoteEdit() { w.Clean = "" }
 
 // Note takes in a command that ran, and what it printed.
 func (w *Work) Note(report shell.Report, output string, failed bool, turn int) {
-	if w.Made == nil || w.Branches == nil {
-		w.Made, w.Branches = map[string]bool{}, map[string]string{}
+	if w.Made == nil {
+		w.Made = map[string]bool{}
+	}
+	if w.Branches == nil {
+		w.Branches = map[string]string{}
 	}
 	changes := slices.ContainsFunc(report.Actions, func(a shell.Action) bool { return a.Op == shell.Write || a.Op == shell.Inline || a.Op == shell.Opaque })
 	if changes || report.Made[shell.MadeKey(shell.Stash, "latest")] {
@@ -96,6 +99,9 @@ func showsNoChanges(output string) bool {
 func (w *Work) isClean(dir string, turn int) bool { return w.Clean == dir && w.CleanTurn == turn }
 
 func (w *Work) madeAll(loss *shell.Loss) bool {
+	if w.Made[shell.MadeKey(shell.Container, loss.Container)] && !loss.Production {
+		return true
+	}
 	return len(loss.Names) > 0 && !slices.ContainsFunc(loss.Names, func(name string) bool { return !w.Made[shell.MadeKey(loss.Harm, name)] })
 }
 

@@ -2,6 +2,7 @@ package shell
 
 import (
 	_ "embed" // the words
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,6 +48,7 @@ const (
 	Overwrite Harm = "overwrite" // one remote branch, or none for the current one
 	Data      Harm = "data"      // tables, databases and collections
 	Resources Harm = "resources" // volumes, clusters, repositories and whatever a cloud holds
+	Container Harm = "container" // never lost: one that the agent started, with no volume
 	Deploy    Harm = "deploy"    // none
 	TooMuch   Harm = "too-much"  // none: what lies past the limit
 )
@@ -60,6 +62,8 @@ type Loss struct {
 	Things string
 	// Words are the program and the arguments that make it destroy.
 	Words []string
+	// Container is the one in which the command runs.
+	Container string
 	// Production is true if the command or its settings speak of production.
 	Production bool
 	// AnyName is true if the names are all of a tool's arguments, of which one is the thing.
@@ -111,14 +115,31 @@ func (a *analysis) destroy(target string, loss Loss) {
 	} else if a.losses > maxLosses {
 		target, loss = "*", Loss{Harm: TooMuch}
 	}
-	if len(target) > maxLossBytes {
-		target = strings.ToValidUTF8(target[:maxLossBytes], "") + "*"
-	}
-	a.add(Action{Op: Destroy, Target: target, Loss: &loss})
+	a.add(Action{Op: Destroy, Target: bounded(target), Loss: &loss})
 }
 
-// spelled is the call with its arguments expanded, so that an allowance for it covers no other.
-func (c *call) spelled() string { return strings.TrimSpace(c.name + " " + c.join(c.args).text) }
+func bounded(target string) string {
+	if len(target) > maxLossBytes {
+		return strings.ToValidUTF8(target[:maxLossBytes], "") + "*"
+	}
+	return target
+}
+
+// spelled is the call with its arguments expanded, and the variables that choose a system, so that an allowance for it covers no other.
+func (c *call) spelled() string {
+	return strings.TrimSpace(strings.Join(append(c.systemSettings(), c.name, c.join(c.args).text), " "))
+}
+
+func (a *analysis) systemSettings() (assignments []string) {
+	for name, v := range a.variables {
+		if a.spend(partCost + len(name)); lossWords().SettingEndings.Any(strings.HasSuffix, name) {
+			a.spend(stepCost + parsingCost*len(v.text))
+			assignments = append(assignments, name+"="+v.text)
+		}
+	}
+	slices.Sort(assignments)
+	return assignments
+}
 
 // marks says what kind of system the names in a command point to.
 type marks struct{ production, throwaway, rehearsal bool }
@@ -150,28 +171,29 @@ func NameParts(name string) []string {
 var variableName = wordlist.Pattern(`\$\{?([A-Za-z_]\w*)(:?[?-])?`)
 
 // marks reads the arguments, the variables that choose a system, and the names of those that are used.
-// An argument with spaces is a statement or a message, whose words say nothing of the system.
+// A statement, a message and the name of a script say nothing of the system.
 func (c *call) marks() marks {
 	m := c.outer
 	for _, arg := range c.args {
 		c.spend(parsingCost * len(arg.text))
 		_, attached, _ := strings.Cut(arg.text, "=")
 		switch {
-		case strings.ContainsAny(arg.text, " \n("):
+		case strings.ContainsAny(arg.text, " \n("), among(path.Ext(arg.text), ".sql .dump"):
 		case strings.HasPrefix(arg.text, "-"):
 			m = m.with(attached)
 			m.production = m.production || among(arg.text, "--prod --production")
+			m.throwaway = m.throwaway || arg.text == "--local"
 		default:
 			m = m.with(arg.text)
 		}
 	}
-	for name, v := range c.variables {
-		if c.spend(partCost + len(name)); lossWords().SettingEndings.Any(strings.HasSuffix, name) {
-			c.spend(parsingCost * len(v.text))
-			m = m.with(v.text)
-		}
+	for _, assignment := range c.systemSettings() {
+		m = m.with(assignment)
 	}
-	c.spend(parsingCost * len(c.source))
+	c.spend(parsingCost * (len(c.source) + len(c.dir)))
+	if folder, inside := strings.CutPrefix(c.dir, c.root+"/"); inside {
+		m.production = m.production || marks{}.with(folder).production
+	}
 	for _, found := range variableName().FindAllStringSubmatch(c.source, -1) {
 		m = m.with(found[1])
 	}

@@ -105,7 +105,7 @@ func (c *call) destroysInCode(text string) {
 		if known, ok := variables[strings.TrimSpace(argument.bare)]; ok {
 			argument = known
 		}
-		c.spend(stepCost + parsingCost*len(argument.text))
+		c.spend(2*maxArgumentBytes + parsingCost*len(argument.text))
 		switch {
 		case wipes:
 			c.wipesInCode(code, at, argument, marksOf())
@@ -148,6 +148,8 @@ func pathInCode(expression snippet, variables map[string]snippet) value {
 			start = []string{"~"}
 		case lossWords().FolderCalls.Has(name):
 			start = []string{"."}
+		case name == "parent" && len(start) > 0:
+			start = append(start, "..")
 		case among(name, "os path Path pathlib join resolve expanduser expandvars abspath str require process env environ ENV getenv get Dir File expand_path r"):
 		case isVariable && start == nil:
 			if start = []string{pathInCode(known, nil).text}; start[0] == "" {
@@ -159,7 +161,7 @@ func pathInCode(expression snippet, variables map[string]snippet) value {
 		}
 	}
 	for _, text := range expression.literals() {
-		switch text = strings.Replace(text, "$HOME", "~", 1); {
+		switch text = strings.Replace(strings.Replace(text, "$ENV{HOME}", "~", 1), "$HOME", "~", 1); {
 		case among(text, "os path node:os node:path"):
 		case among(text, "HOME USERPROFILE"):
 			start = []string{"~"}

@@ -103,6 +103,19 @@ func (c *call) removesOperands() {
 	}
 }
 
+// transferLosses takes a copy for the agent's own if it is named after its source, as app-trial is after app.
+func (c *call) transferLosses(sources []value, target value) {
+	for _, file := range sources {
+		source, _ := c.place(file)
+		switch name := path.Base(target.text); {
+		case c.name == "mv" && target.text == "/dev/null":
+			c.removes(file, true)
+		case c.name == "cp" && name != path.Base(source) && strings.HasPrefix(name, path.Base(source)):
+			c.madeFolder(target)
+		}
+	}
+}
+
 func (c *call) removesOnWindows() {
 	if !slices.ContainsFunc(c.args, func(v value) bool { return fits(strings.ToLower(v.text), "-rec*|/s") }) {
 		return

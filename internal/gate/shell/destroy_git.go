@@ -12,7 +12,9 @@ func (c *call) gitLosses() {
 	}
 	switch verb := c.operand(0).text; c.name {
 	case "status":
-		if len(c.operands) == 0 && !c.has("-u --untracked-files") {
+		c.spend(len(c.text))
+		isFiltered := len(c.options) > 0 && (strings.Contains(c.text, "|") || strings.Contains(c.text, "/dev/null"))
+		if len(c.operands) == 0 && !c.has("-u --untracked-files") && !isFiltered {
 			c.Status = c.dir
 		}
 	case "reset":
@@ -55,7 +57,13 @@ func (c *call) gitLosses() {
 	}
 }
 
-func (c *call) gitLoss(loss Loss) { c.destroy("git "+c.spelled(), loss) }
+func (c *call) gitLoss(loss Loss) {
+	command := "git "
+	if c.dir != c.root {
+		command += "-C " + c.dir + " "
+	}
+	c.destroy(strings.TrimSpace(command+c.name+" "+c.join(c.args).text), loss)
+}
 
 func (c *call) discards(mild bool) {
 	if !mild || c.stashed != c.dir {

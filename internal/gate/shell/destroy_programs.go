@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	_ "embed" // the table
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -120,6 +119,8 @@ func (c *call) follow(does string, used []int) {
 		c.logsIn()
 	case "folders":
 		c.makesFolders()
+	case "container":
+		c.startsContainer()
 	case "mirror":
 		c.mirrors()
 	}
@@ -233,10 +234,17 @@ func (c *call) carries(from int) {
 		if !isProgram || i+1 < len(c.args) && programName(c.args[i+1].text) == name { // a container named after its program
 			continue
 		}
-		outer := c.outer
-		c.outer = (&call{analysis: c.analysis, args: c.args[:i]}).marks()
-		c.onlyLosses(outlivesContainer, func() { c.run(c.args[i:], c.in) })
-		c.outer = outer
+		carrier := &call{analysis: c.analysis, name: c.name, args: c.args[:i]}
+		container := ""
+		if among(c.name, "docker podman") && c.args[0].text == "exec" {
+			container = c.args[i-1].text
+		}
+		if c.Made[MadeKey(Container, container)] {
+			return
+		}
+		for _, action := range c.elsewhere(carrier.spelled(), carrier.marks(), outlivesContainer, func() { c.run(c.args[i:], c.in) }) {
+			action.Loss.Container = container
+		}
 		return
 	}
 }
@@ -252,15 +260,31 @@ func (c *call) logsIn() {
 	if code.text == "" || code.open {
 		return
 	}
-	first, outer := len(c.Actions), c.outer
-	c.outer = outer.with(login.operand(0).text)
-	c.onlyLosses(anyHarm, func() {
+	host := login.operand(0).text
+	c.elsewhere("ssh "+host, c.outer.with(host), anyHarm, func() {
 		c.dir = "~"
 		c.script(code.text, in)
 	})
-	c.outer = outer
-	for i := first; i < len(c.Actions); i++ {
-		c.Actions[i].Target = "ssh " + path.Base(login.operand(0).text) + " " + c.Actions[i].Target
-		c.spend(len(c.Actions[i].Target))
+}
+
+// elsewhere follows a command that another carries, and returns its destructions. Their targets start with the carrier.
+func (a *analysis) elsewhere(carrier string, m marks, keep func(Harm) bool, work func()) []Action {
+	first, outer := len(a.Actions), a.outer
+	a.outer = m
+	a.onlyLosses(keep, work)
+	a.outer = outer
+	for i := first; i < len(a.Actions); i++ {
+		a.spend(len(carrier))
+		a.Actions[i].Target = bounded(carrier + " " + a.Actions[i].Target)
+	}
+	return a.Actions[first:]
+}
+
+// startsContainer notes one that has no volume, so that all its data is the agent's own.
+func (c *call) startsContainer() {
+	run := &call{analysis: c.analysis, program: program{valued: "--name"}, args: c.args}
+	run.parse()
+	if names := run.values("--name"); len(names) > 0 && !run.has("-v --volume --mount --volumes-from") {
+		c.made(Container, names[0].text)
 	}
 }

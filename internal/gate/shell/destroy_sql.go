@@ -32,7 +32,7 @@ func (c *call) runsSQL() {
 		}
 	}
 	plain := slices.DeleteFunc(slices.Clone(c.args), func(v value) bool { return strings.ContainsAny(v.text, " \n") })
-	client, m := strings.TrimSpace(c.name+" "+c.join(plain).text), c.marks()
+	client, m := (&call{analysis: c.analysis, name: c.name, args: plain}).spelled(), c.marks()
 	if among(c.name, "sqlite3 sqlite duckdb") && len(plain) == 0 {
 		return // in memory
 	}

@@ -222,6 +222,9 @@ func (c *call) deleteOperands() {
 
 func edit(c *call) value {
 	for _, file := range c.after(c.skip) {
+		if c.name == "truncate" {
+			c.removes(file, false)
+		}
 		if c.name != "sed" && c.name != "perl" && c.name != "sd" {
 			c.change(Write, file, Flow{})
 		} else {
@@ -253,6 +256,7 @@ func transfer(c *call) value {
 		sources, target = sources[:last], sources[last]
 	}
 	c.copyFiles(sources, target)
+	c.transferLosses(sources, target)
 	for _, file := range sources {
 		switch c.name {
 		case "mv":

@@ -47,7 +47,8 @@ func git(c *call) value {
 		if sub.operand(0).text == "add" {
 			sub.cloned(sub.operand(1), sub.operand(2))
 		} else if sub.operand(0).text == "foreach" {
-			sub.shellCode(sub.join(sub.after(1)), value{})
+			command := slices.DeleteFunc(slices.Clone(sub.args), func(v value) bool { return among(v.text, "foreach --recursive -q --quiet") })
+			sub.shellCode(sub.join(command), value{})
 		}
 	case "rm":
 		if !sub.has("--cached") {
