@@ -100,6 +100,7 @@ func TestRemovingWhatNothingRestoresAsks(t *testing.T) {
 		rm -rf .git/objects
 		rm -rf uploads
 		rm data/production.sqlite3
+		rm -f db.sqlite3
 		rm -rf $OUT/*
 		rm -rf "${OUT}/"
 		rm -rf "$ROOT/$NAME"
@@ -146,7 +147,7 @@ func TestRemovingWhatNothingRestoresAsks(t *testing.T) {
 		rm -rf ../payments/node_modules
 		sudo rm -rf /var/lib/apt/lists/*
 		rm -f .git/index.lock; rm -rf .git/rebase-merge vendor/lib/.git
-		rm ~/bin/tool
+		rm ~/bin/tool test.db /tmp/a.db .cache/index.db
 		rm -rf "${OUT:?}"/*
 		set -eu; rm -rf "$OUT"/*
 		rm -rf "$OUT" "$OUT/build"
@@ -375,6 +376,8 @@ func TestARequestMustBeForThatDestruction(t *testing.T) {
 		> Remove the unused tables. ;; psql -c 'DROP TABLE drafts, imports'
 		> Reset the database and seed it. ;; npx prisma migrate reset --force
 		> Reset the db. ;; dropdb app && createdb app
+		> Recreate the database. ;; rm db.sqlite3
+		> Delete app.db. ;; rm app.db
 		> flush redis ;; redis-cli flushall
 		> Tear down the staging environment. ;; terraform destroy -auto-approve
 		> Run `+"`terraform destroy`"+` for me. ;; terraform destroy -auto-approve

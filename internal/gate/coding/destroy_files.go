@@ -43,7 +43,7 @@ func (d Destruction) losesFiles(file string) bool {
 	case d.holdsProject(folder), d.Loss.Harm == shell.Checkout && !d.Places.isScratch(folder):
 		return true
 	case d.Places.contains(folder):
-		return d.Loss.Production || d.isHistory(folder) || w.Irreplaceable.Has(baseName(lower)) && d.holdsProject(path.Dir(folder))
+		return d.isHistory(folder) || w.Irreplaceable.Has(baseName(lower)) && d.holdsProject(path.Dir(folder))
 	case isRebuilt(lower, d.sharedSteps(folder)), d.Places.isScratch(folder+"/x") && !d.isBesideProject(folder):
 		return false
 	case d.Loss.Mild:

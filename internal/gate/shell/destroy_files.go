@@ -25,11 +25,19 @@ func (a *analysis) removes(name value, tree bool) {
 		return // it could be anywhere, and is an Opaque action
 	}
 	mild := !tree && !strings.ContainsAny(file, "*?[")
-	isOrdinary := strings.HasPrefix(file, a.root+"/") && !strings.Contains(file, "/.git/") && !isProductionFile(file)
-	if mild && isOrdinary || a.madeFolderOf(file) {
-		return
+	isOrdinary := strings.HasPrefix(file, a.root+"/") && !strings.Contains(file, "/.git/")
+	m := marks{}
+	isDatabase := lossWords().DataFiles.Has(path.Ext(file)) && !strings.Contains(file, "cache")
+	if isDatabase {
+		m = m.with(strings.TrimPrefix(file, a.root+"/"))
 	}
-	a.destroy("rm "+file, Loss{Harm: Files, Names: []string{file}, Mild: mild, Production: isProductionFile(file)})
+	switch {
+	case a.madeFolderOf(file):
+	case isDatabase && !m.spare(Data):
+		a.destroy("rm "+file, Loss{Harm: Data, Names: []string{strings.ToLower(path.Base(file))}, Words: []string{"rm", "database"}, Production: m.production})
+	case !mild || !isOrdinary:
+		a.destroy("rm "+file, Loss{Harm: Files, Names: []string{file}, Mild: mild})
+	}
 }
 
 // withoutVariables reads a computed path at its worst if it has a variable that the command did
@@ -58,10 +66,6 @@ func (a *analysis) usesUnsetVariable() bool {
 		}
 	}
 	return false
-}
-
-func isProductionFile(file string) bool {
-	return lossWords().DataFiles.Has(path.Ext(file)) && marks{}.with(path.Base(file)).production
 }
 
 // madeFolderOf looks only a few steps up: "mkdir -p" also succeeds on a folder that was there.
@@ -103,14 +107,14 @@ func (c *call) removesOperands() {
 	}
 }
 
-// transferLosses takes a copy for the agent's own if it is named after its source, as app-trial is after app.
+// transferLosses takes a copy for the agent's own if it is of the whole project, or named after its source, as app-trial is after app.
 func (c *call) transferLosses(sources []value, target value) {
 	for _, file := range sources {
 		source, _ := c.place(file)
 		switch name := path.Base(target.text); {
 		case c.name == "mv" && target.text == "/dev/null":
 			c.removes(file, true)
-		case c.name == "cp" && name != path.Base(source) && strings.HasPrefix(name, path.Base(source)):
+		case c.name == "cp" && name != path.Base(source) && (source == c.root || strings.HasPrefix(name, path.Base(source))):
 			c.madeFolder(target)
 		}
 	}
