@@ -49,7 +49,7 @@ func loadRecordings(path string) (all []recording, err error) {
 }
 
 func readRecordings(name string) (all []recording, err error) {
-	file, err := os.Open(name) //nolint:gosec // the user names it
+	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}

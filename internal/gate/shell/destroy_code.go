@@ -28,7 +28,7 @@ func newSnippet(text string) snippet {
 			opening, closing = text[i:i+3], text[i:i+3]
 		case startsWord && (text[i] == '#' || strings.HasPrefix(text[i:], "// ")):
 			closing = "\n"
-		case !strings.Contains("'\"`", opening):
+		case !strings.ContainsAny(opening, "'\"`"):
 			continue
 		}
 		mark := byte(0)
