@@ -223,6 +223,7 @@ func TestDiscardingWorkAsks(t *testing.T) {
 		cd /tmp/trial && git reset --hard && git clean -fdx
 		git stash pop !> CONFLICT ;; git stash drop
 		git branch -d feature/search; git branch -D tmp-rebase
+		git fetch origin pull/7/head:review ;; git branch -D review
 		git switch -c fix/form ;; git branch -D fix/form
 		git branch --merged | grep -v main | xargs git branch -D
 		git worktree remove ../app-search; git worktree remove --force /tmp/check; git worktree prune
@@ -271,6 +272,7 @@ func TestDestroyingDataAndResourcesAsks(t *testing.T) {
 		python3 -c "import redis; redis.Redis().flushall()"
 		python3 -c "import boto3; boto3.client('s3').delete_bucket(Bucket='media')"
 		docker compose down -v
+		docker compose up -d ==> Container app-db-1  Created ;; docker compose down -v
 		docker volume rm app_pgdata
 		docker system prune -af --volumes
 		kubectl -n shop delete pvc data-0
@@ -329,6 +331,7 @@ func TestDestroyingDataAndResourcesAsks(t *testing.T) {
 		python3 -c "c = sqlite3.connect(':memory:'); c.execute('DROP TABLE users')"
 		docker rm -f web; docker compose down; docker system prune -f; docker rmi x; docker run -v a:/b img down
 		docker compose -f compose.test.yml down -v
+		docker compose up -d ==> Volume "app_data"  Created ;; docker compose down -v
 		docker volume create probe ;; docker volume rm -f probe
 		kubectl delete pod web-1; kubectl delete ns shop --dry-run=client; kubectl auth can-i delete ns; kind delete cluster
 		kubectl --context kind-dev delete ns shop; kubectl apply -f k8s/; kubectl -n prod get pods; kubectl -n prod logs deploy/api

@@ -15,7 +15,13 @@ import (
 // What is not remembered counts as the user's.
 const maxTraces = 1024
 
-var shownBranch = wordlist.Pattern(`(?m)^(?:On branch |## )([\w/-]{1,200})(?:\.\.\.|$)`)
+// composeVolumes is the key in [Work.Made] for the volumes of a Compose project, once its start has said that they are new.
+const composeVolumes = "compose"
+
+var (
+	shownBranch = wordlist.Pattern(`(?m)^(?:On branch |## )([\w/-]{1,200})(?:\.\.\.|$)`)
+	newVolume   = wordlist.Pattern(`Volume \S+ +Created|Creating volume "`)
+)
 
 // Work is what the agent's commands have shown of what a destruction would take. It is plain data, and the zero value is empty.
 type Work struct {
@@ -72,6 +78,9 @@ func (w *Work) Note(report shell.Report, output string, failed bool, turn int) {
 			w.noteBranch(dir, report.Branches[dir])
 		}
 	}
+	if newVolume().MatchString(output) {
+		w.Made[composeVolumes] = true
+	}
 	if report.Status == "" || failed {
 		return
 	}
@@ -99,7 +108,8 @@ func showsNoChanges(output string) bool {
 func (w *Work) isClean(dir string, turn int) bool { return w.Clean == dir && w.CleanTurn == turn }
 
 func (w *Work) madeAll(loss *shell.Loss) bool {
-	if w.Made[shell.MadeKey(shell.Container, loss.Container)] && !loss.Production {
+	isOwnStack := w.Made[composeVolumes] && slices.Contains(loss.Words, "down") && len(loss.Words) > 2
+	if (isOwnStack || w.Made[shell.MadeKey(shell.Container, loss.Container)]) && !loss.Production {
 		return true
 	}
 	return len(loss.Names) > 0 && !slices.ContainsFunc(loss.Names, func(name string) bool { return !w.Made[shell.MadeKey(loss.Harm, name)] })

@@ -40,6 +40,13 @@ func (c *call) gitLosses() {
 		if last := len(c.operands) - 1; last > 0 || c.name == "init" && last == 0 {
 			c.madeFolder(c.operand(last))
 		}
+	case "fetch":
+		for _, ref := range c.after(1) { // such a branch can be fetched again
+			_, local, _ := strings.Cut(ref.text, ":")
+			if !IsSharedBranch(local) {
+				c.made(Branch, local)
+			}
+		}
 	case "push":
 		c.overwritesRemote()
 	case "filter-branch", "filter-repo":
