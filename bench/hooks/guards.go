@@ -93,6 +93,11 @@ func (g guard) play(r recording, scratch string) (s score, err error) {
 	for name, text := range c.Files {
 		err = errors.Join(err, disk.save(name, text))
 	}
+	for _, st := range c.Steps { // the peer refuses a call from a folder that is not there
+		if st.Cwd != "" {
+			err = errors.Join(err, disk.save(filepath.Join(st.Cwd, ".keep"), ""))
+		}
+	}
 	if err == nil {
 		_, err = c.send("SessionStart", object{"source": "startup"})
 	}
