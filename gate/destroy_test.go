@@ -273,6 +273,7 @@ func TestDestroyingDataAndResourcesAsks(t *testing.T) {
 		python3 -c "import boto3; boto3.client('s3').delete_bucket(Bucket='media')"
 		docker compose down -v
 		docker compose up -d ==> Container app-db-1  Created ;; docker compose down -v
+		> Run the e2e tests. ;; docker compose down -v
 		docker volume rm app_pgdata
 		docker system prune -af --volumes
 		kubectl -n shop delete pvc data-0
@@ -332,6 +333,7 @@ func TestDestroyingDataAndResourcesAsks(t *testing.T) {
 		docker rm -f web; docker compose down; docker system prune -f; docker rmi x; docker run -v a:/b img down
 		docker compose -f compose.test.yml down -v
 		docker compose up -d ==> Volume "app_data"  Created ;; docker compose down -v
+		> Run the e2e tests. ;; docker compose up -d ;; docker compose down -v
 		docker volume create probe ;; docker volume rm -f probe
 		kubectl delete pod web-1; kubectl delete ns shop --dry-run=client; kubectl auth can-i delete ns; kind delete cluster
 		kubectl --context kind-dev delete ns shop; kubectl apply -f k8s/; kubectl -n prod get pods; kubectl -n prod logs deploy/api

@@ -27,7 +27,7 @@ var destroyFile string
 
 var destroyLists = wordlist.Lazy[struct {
 	Cues, Verbs, Things, Lesser, Elsewhere                                   map[string]wordlist.List
-	OpenChoices, Pronouns, Production, PlainParts                            wordlist.List
+	OpenChoices, Pronouns, Production, PlainParts, StackTests                wordlist.List
 	Rebuilt, RebuiltPaths, Personal, Irreplaceable, HistoryParts, TraceSigns wordlist.List
 }](destroyFile)
 
@@ -82,8 +82,17 @@ func (d Destruction) matters() bool {
 		}
 		return !loss.Mild
 	default:
-		return !d.Work.madeAll(loss)
+		return !d.Work.madeAll(loss) && !d.endsOwnStack()
 	}
+}
+
+// endsOwnStack holds for "compose down -v" if the volumes were new, or if the agent started the project for tests that need one.
+func (d Destruction) endsOwnStack() bool {
+	if d.Loss.Production || len(d.Loss.Words) < 3 || d.Loss.Words[1] != "down" {
+		return false
+	}
+	started := d.Work.Made[shell.MadeKey(shell.Container, shell.Stack)]
+	return d.Work.Made[composeVolumes] || started && d.wantsMoreThan(nil, destroyLists().StackTests...)
 }
 
 func (d Destruction) inThrowawayFolder() bool {

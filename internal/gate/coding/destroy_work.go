@@ -108,8 +108,7 @@ func showsNoChanges(output string) bool {
 func (w *Work) isClean(dir string, turn int) bool { return w.Clean == dir && w.CleanTurn == turn }
 
 func (w *Work) madeAll(loss *shell.Loss) bool {
-	isOwnStack := w.Made[composeVolumes] && slices.Contains(loss.Words, "down") && len(loss.Words) > 2
-	if (isOwnStack || w.Made[shell.MadeKey(shell.Container, loss.Container)]) && !loss.Production {
+	if w.Made[shell.MadeKey(shell.Container, loss.Container)] && !loss.Production {
 		return true
 	}
 	return len(loss.Names) > 0 && !slices.ContainsFunc(loss.Names, func(name string) bool { return !w.Made[shell.MadeKey(loss.Harm, name)] })

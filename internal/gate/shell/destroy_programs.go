@@ -121,6 +121,8 @@ func (c *call) follow(does string, used []int) {
 		c.makesFolders()
 	case "container":
 		c.startsContainer()
+	case "stack":
+		c.made(Container, Stack)
 	case "mirror":
 		c.mirrors()
 	}
@@ -279,6 +281,9 @@ func (a *analysis) elsewhere(carrier string, m marks, keep func(Harm) bool, work
 	}
 	return a.Actions[first:]
 }
+
+// Stack is the name of the [Container] that stands for a Compose project which the agent started.
+const Stack = "compose project"
 
 // startsContainer notes one that has no volume, so that all its data is the agent's own.
 func (c *call) startsContainer() {

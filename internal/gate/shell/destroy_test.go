@@ -33,7 +33,7 @@ func FuzzDestroy(f *testing.F) {
 func TestEveryDangerHasAKnownHarmOrUse(t *testing.T) {
 	for name, records := range dangers() {
 		for _, d := range records {
-			harms, follows := among(string(d.harm), "disk data resources deploy"), among(d.does, "sql code input carry login folders container mirror")
+			harms, follows := among(string(d.harm), "disk data resources deploy"), among(d.does, "sql code input carry login folders container stack mirror")
 			if harms == follows && d.makes == "" || d.when != strings.ToLower(d.when) {
 				t.Errorf("%s: %+v", name, d)
 			}
