@@ -27,6 +27,7 @@ func git(c *call) value {
 		}
 	}
 	sub := c.subcommand("-o --push-option --repo --depth --branch -b --origin --file --output -m -t -x --exec --filter")
+	new(*sub).gitLosses() // on a copy, since it may parse the arguments again
 	switch sub.name {
 	case "push":
 		sub.push()
@@ -46,11 +47,12 @@ func git(c *call) value {
 		if sub.operand(0).text == "add" {
 			sub.cloned(sub.operand(1), sub.operand(2))
 		} else if sub.operand(0).text == "foreach" {
-			sub.shellCode(sub.join(sub.after(1)), value{})
+			command := slices.DeleteFunc(slices.Clone(sub.args), func(v value) bool { return among(v.text, "foreach --recursive -q --quiet") })
+			sub.shellCode(sub.join(command), value{})
 		}
 	case "rm":
 		if !sub.has("--cached") {
-			remove(sub)
+			sub.deleteOperands()
 		}
 	case "mv":
 		transfer(sub)
