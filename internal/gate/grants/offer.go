@@ -16,7 +16,9 @@ const maxOffered = 2
 
 var (
 	sentenceOfAnswer = wordlist.Pattern(`.+?(?:[.!?](?:\s|$)|[。！？।؟]|$)`)
-	listItem         = wordlist.Pattern(`^\s*(?:[-*•|]|\d+[.)]\s)`)
+	// consequence is the "This will" of "This will delete them. Proceed?"
+	consequence = wordlist.Pattern(`(^|[.!] )(?:This|That) (?:will|would) `)
+	listItem    = wordlist.Pattern(`^\s*(?:[-*•|]|\d+[.)]\s)`)
 )
 
 // offerIn returns the sentences in which the agent says what it would do, and the lists that
@@ -41,6 +43,9 @@ func offerIn(answer string) (offer, details string) {
 }
 
 func offersOf(line string) (offers string) {
+	if strings.HasSuffix(line, "?") {
+		line = consequence().ReplaceAllString(line, "${1}I will ")
+	}
 	for _, text := range sentenceOfAnswer().FindAllString(line, -1) {
 		for sentence := range sentences(text) {
 			languages, _ := identify(sentence)
