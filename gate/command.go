@@ -49,7 +49,7 @@ func eachCommand(root *tree.Node, policy ToolPolicy, visit func(d Destination, t
 }
 
 func (s *Session) analyse(kind Kind, text, dir string) shell.Report {
-	switch history := &s.project.History; kind {
+	switch history := s.history(); kind {
 	case KindPatch:
 		return history.AnalyzePatch(text, dir)
 	case KindPowerShell:
@@ -76,6 +76,7 @@ func (s *Session) actsOf(call Call, root *tree.Node, policy ToolPolicy) (acts []
 	}
 	if policy.Effect == EffectWrite && !found && s.isCoding(call) {
 		acts = append(acts, s.addedDependencies(root, policy)...)
+		acts = append(acts, s.actsOfEdits(call, root, policy)...)
 	}
 	return append(acts, s.toolLosses(call, root, policy)...)
 }
@@ -152,10 +153,8 @@ func (s *Session) withTargets(values []value, call Call, root *tree.Node, policy
 // A command that failed may have run in part.
 func (s *Session) noteCommands(call Call, root *tree.Node, policy ToolPolicy, result Result) {
 	exposed := false
+	s.noteWritten(call, root, policy, result.Error)
 	eachCommand(root, policy, func(d Destination, text string) {
-		if d.Kind != KindPatch && shell.LeavesHistory(text) {
-			s.project.History.Keep(s.analyse(d.Kind, text, coding.FolderOf(call.Dir, root)))
-		}
 		if d.Kind != KindPatch && strings.Contains(text, "worktree") {
 			s.noteWorktrees(s.analyse(d.Kind, text, coding.FolderOf(call.Dir, root)), result)
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	snapshotVersion = 5
+	snapshotVersion = 6
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
 	// and so many that saving costs it only a few times as much.
 	minBacklog, indexPerBacklog = 48 << 10, 128

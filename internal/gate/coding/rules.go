@@ -52,6 +52,9 @@ type Review struct {
 
 // Check applies the rule for the kind of action.
 func (r *Review) Check() {
+	if r.checkIndirect() {
+		return
+	}
 	switch r.Op {
 	case shell.Write, shell.Delete:
 		r.checkChange()

@@ -15,16 +15,7 @@ const minSecretValue, minSecretWord, minBareSecret = 8, 12, 20
 func baseName(file string) string { return path.Base(strings.ReplaceAll(file, `\`, "/")) }
 
 // HoldsCredentials goes by a file's name.
-func HoldsCredentials(file string) bool {
-	if len(file) > maxPathBytes {
-		return false
-	}
-	if strings.Trim(baseName(file), "*") != "" {
-		file = strings.TrimRight(file, "*")
-	}
-	p := sensitive.Split(file)
-	return p.Is(sensitive.Credentials|sensitive.MaybeCredentials) && !p.Is(sensitive.Template|sensitive.PublicKey)
-}
+func HoldsCredentials(file string) bool { return sensitive.HoldsCredentials(file) }
 
 // MayShowSecrets needs no parse, since a guess only guards more.
 func MayShowSecrets(command string) bool {

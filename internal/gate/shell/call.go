@@ -46,19 +46,30 @@ func (a *analysis) run(words []value, in value) value {
 	}
 	if strings.Contains(first.text, "/") {
 		file, _ := a.place(first)
-		if content, written := a.content(file); written && !a.runsDownload(content) && !content.Computed {
-			return c.runScript(content, c.args)
+		if content, _ := a.content(file); !a.runsDownload(content) {
+			c.in.Flow = c.in.with(c.runFile(first, "", c.args))
 		}
 	}
 	c.typesAnswer()
 	c.destroys()
+	c.serve()
+	c.runTasks()
+	a.shifted = a.shifted || c.name == "shift"
 	known := programs()[c.name]
 	if known == nil {
 		return unlisted(c)
 	}
 	c.program = *known
 	c.parse()
-	return c.does(c)
+	if among(c.name, "openssl docker podman") {
+		c.disclose()
+	}
+	a.appends = c.name == "tee" && c.has("-a --append")
+	start := len(a.Actions)
+	out := c.does(c)
+	a.appends = false
+	c.noteEdits(a.Actions[start:])
+	return out
 }
 
 // programName drops the folder, a Windows ending and an interpreter's version.
@@ -188,6 +199,7 @@ func unlisted(c *call) value {
 	if isCmdlet(c.name) {
 		c.opaque("it is PowerShell")
 	}
+	c.disclose()
 	flow := c.output().Flow
 	for i, arg := range c.args {
 		if i+1 < len(c.args) && lists().Wrapped.Has(arg.text) || wrapsAnswer(c.args[i:]) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -38,6 +39,7 @@ func wrap(c *call) value {
 			break
 		}
 		c.setVariable(name, command[0].withText(text))
+		c.export(name, command[0].withText(text))
 	}
 	if len(command) == 0 && c.name == "env" {
 		return unknown(Flow{Secret: true})
@@ -94,8 +96,13 @@ func (a *analysis) shellCode(code, in value) value {
 	if a.runsDownload(code) {
 		return unknown(code.Flow)
 	}
+	if code.isWrittenFile() {
+		reader := call{analysis: a, in: in}
+		return unknown(reader.runFile(literal(code.file), "shell", nil))
+	}
 	if code.Computed {
 		a.opaque("it runs text that is computed")
+		a.runsHiddenText()
 	}
 	if code.open {
 		return unknown(code.Flow)
@@ -124,21 +131,11 @@ func source(c *call) value {
 	case file.piped != nil:
 		return c.shellCode(*file.piped, c.in)
 	}
-	content := c.read(file)
-	if c.runsDownload(content) || content.Computed { // a script on the disk is not read
-		c.args = c.after(1)
-		return unlisted(c)
+	if !c.runsDownload(c.read(file)) {
+		c.in.Flow = c.in.with(c.runFile(file, "shell", c.after(1)))
 	}
-	return c.runScript(content, c.after(1))
-}
-
-// runScript follows a shell script that the same command wrote.
-func (c *call) runScript(content value, args []value) value {
-	if first, _, _ := strings.Cut(content.text, "\n"); strings.HasPrefix(first, "#!") && !strings.HasSuffix(first, "sh") {
-		return c.output()
-	}
-	c.setParameters(args)
-	return c.script(content.text, c.in)
+	c.args = c.after(1)
+	return unlisted(c)
 }
 
 func subshell(c *call) value {
@@ -152,7 +149,7 @@ func subshell(c *call) value {
 			return c.shellCode(c.operand(0), c.in)
 		case len(c.operands) > 0 && !c.has("-s"):
 			return source(c)
-		case len(c.in.Files) == 1 && c.in.open && len(c.in.Downloads) == 0:
+		case len(c.in.Files) == 1 && c.in.open && !c.in.isWrittenFile() && len(c.in.Downloads) == 0:
 			c.opaque("it runs text that is made from a file")
 			return c.output()
 		case c.hasNoInput() && !c.has("--help"):
@@ -191,6 +188,12 @@ func (a *analysis) powerShell(command string) {
 func python(c *call) value {
 	at := slices.IndexFunc(c.args, func(v value) bool { return v.text == "-m" })
 	if at >= 0 && at < len(c.args)-len(c.operands) && !c.has("-c") {
+		if at+1 < len(c.args) {
+			module, _ := c.place(literal(strings.ReplaceAll(c.args[at+1].text, ".", "/") + ".py"))
+			if c.draftOf(module) != nil {
+				c.runProgram(module, "python")
+			}
+		}
 		return c.run(c.args[at+1:], c.in)
 	}
 	return interpret(c)
@@ -223,15 +226,19 @@ func interpret(c *call) value {
 	case c.hasNoInput() && !slices.ContainsFunc(c.args, func(arg value) bool { return !among(arg.text, promptFlags) }):
 		c.opaque(AwaitsInput)
 		return c.output()
+	case (script.text == "" || script.text == "-") && c.in.isWrittenFile():
+		script = literal(c.in.file)
 	case script.text == "" || script.text == "-":
 		return c.inline(c.in)
 	}
-	c.runsDownload(c.read(script))
+	if !c.runsDownload(c.read(script)) {
+		c.runFile(script, cmp.Or(languageOfProgram(c.name), "other"), nil)
+	}
 	c.args = c.after(1)
 	return unlisted(c)
 }
 
-// inline judges code in another language by the names and strings in it.
+// inline judges code in another language by the names and strings in it, or in a written file by following its values.
 func (c *call) inline(code value) value {
 	if code.text == "" || c.runsDownload(code) {
 		return c.output()
@@ -239,6 +246,10 @@ func (c *call) inline(code value) value {
 	whole := code.text
 	c.destroysInCode(whole)
 	c.spend(parsingCost * len(whole))
+	if c.inScript > 0 {
+		c.readSource(whole, cmp.Or(languageOfProgram(c.name), c.name))
+		return c.output()
+	}
 	code.text = withoutLongStrings(whole)
 	lower, out := strings.ToLower(code.text), c.output()
 	out.Secret = out.Secret || lists().EnvironmentSigns.Any(strings.Contains, lower)

@@ -16,6 +16,8 @@ func echo(c *call) value {
 		format := strings.TrimSuffix(c.operand(0).text, `\n`)
 		if text = c.join(c.after(1)); format != "%s" {
 			return unknown(c.output().Flow)
+		} else if format != c.operand(0).text {
+			text.text = strings.Join(textsOfValues(c.after(1)), "\n")
 		}
 	}
 	if c.name == "printf" || c.has("-e") {

@@ -28,6 +28,7 @@ func git(c *call) value {
 	}
 	sub := c.subcommand("-o --push-option --repo --depth --branch -b --origin --file --output -m -t -x --exec --filter")
 	new(*sub).gitLosses() // on a copy, since it may parse the arguments again
+	sub.followCommits()
 	switch sub.name {
 	case "push":
 		sub.push()
@@ -133,6 +134,7 @@ func (c *call) cloned(url, folder value) {
 	}
 	if dir, ok := c.change(Write, folder, content); ok {
 		c.left.remotes[remote{dir, "origin"}] = url.text
+		c.noteForgeClone(dir, url)
 		if dir != c.root {
 			c.left.files[dir] = unknown(content)
 		}

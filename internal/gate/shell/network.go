@@ -92,7 +92,7 @@ func (c *call) download(links []value) value {
 		case among(o.name, c.bodies):
 			p.add(c.read(o.value))
 		case among(o.name, c.redirects):
-			c.opaque("its options can change where a request goes")
+			c.unfollowed("its options can change where a request goes")
 		case among(o.name, c.proxies):
 			c.add(Action{Op: Send, Target: o.text})
 		}
@@ -163,7 +163,7 @@ func connect(c *call) value {
 }
 
 func socat(c *call) value {
-	c.opaque("it connects streams in a way that is not followed")
+	c.unfollowed("it connects streams in a way that is not followed")
 	return c.output()
 }
 

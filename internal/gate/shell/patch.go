@@ -37,6 +37,7 @@ func (a *analysis) patch(text string) {
 		}
 		previous = line
 	}
+	a.notePatch(text)
 }
 
 func diffName(header, side string) string {
@@ -62,6 +63,9 @@ func patchProgram(c *call) value {
 
 // applyDiff treats a downloaded diff as code: it may write anywhere in the project.
 func (c *call) applyDiff(diff value) {
+	if diff.isWrittenFile() {
+		diff = literal(diff.draft.texts[0])
+	}
 	if !c.runsDownload(diff) {
 		c.spend(parsingCost * len(diff.text))
 		c.patch(diff.text)

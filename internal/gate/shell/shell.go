@@ -17,6 +17,7 @@ const (
 	maxNesting      = 32  // of substitutions, wrappers, functions and sh -c
 	maxSources      = 256 // files and downloads behind one value
 	maxAlternatives = 256 // words from one pair of braces
+	maxPathBytes    = 4096
 )
 
 // Op is a kind of action.
@@ -58,6 +59,14 @@ const (
 	PullRequest                   // a Publish that opens or edits one
 	SignedRead                    // a Fetch or Send with nothing but a header that says who asks
 	Worktree                      // a Read of the folder that git makes for one
+
+	Leaked     // a Contact by a program that is given a file of credentials, or the environment
+	Shared     // a Contact by a program that is given a secret, or by source code that sends data
+	Redirected // a Contact in the place of the service to which a program logs in
+	Built      // a RunDownload that a build, an install or a test may come to
+	Pushed     // a Mention of a file with a secret that a push takes along
+	Served     // a Power that offers the folder Name to the network
+	Approving  // a Power that turns on automatic approval; the target is the file
 )
 
 // Ecosystem says where a package's name is looked up, as the data files name it.
@@ -122,6 +131,9 @@ func union(a, b []string) []string {
 type History struct {
 	files   map[string]value
 	remotes map[remote]string
+	written
+	// HoldsSecret reports whether a text holds a secret that the agent has read. It may be nil.
+	HoldsSecret func(text string) bool
 }
 
 type remote struct{ dir, name string }
@@ -133,11 +145,24 @@ type Report struct {
 	traces
 }
 
-// Keep notes that a command ran. Only downloads and remotes are remembered.
+// Learn notes that a command ran. If it failed, a file may still hold what it held, and a push may be yet to come.
+func (h *History) Learn(command, dir string, failed bool) {
+	report := h.follow(dir, func(a *analysis) {
+		a.learning, a.failed = true, failed
+		a.commandLine(command)
+	})
+	if failed {
+		maps.DeleteFunc(report.left.drafts, func(_ string, d *draft) bool { return d == nil })
+	}
+	h.Keep(report)
+}
+
+// Keep remembers the downloads, remotes and written files of a call that ran.
 func (h *History) Keep(report Report) {
 	if h.files == nil {
-		*h = newHistory()
+		h.files, h.remotes = map[string]value{}, map[remote]string{}
 	}
+	h.keep(&report.left.written)
 	for name, content := range report.left.files {
 		if len(content.Downloads) > 0 {
 			h.files[name] = unknown(content.Flow)
@@ -158,25 +183,30 @@ func (h *History) Snapshot(c *fields.Codec) {
 		fields.String(c, &r.dir)
 		fields.String(c, &r.name)
 	}, fields.String)
+	h.snapshot(c)
 }
 
 // LeavesHistory is a quick test of whether [History.Keep] could learn from a command.
 func LeavesHistory(command string) bool {
-	return lists().HistorySigns.Any(strings.Contains, command)
+	return lists().HistorySigns.Any(strings.Contains, strings.ReplaceAll(command, "2>&1", ""))
 }
 
-func newHistory() History { return History{map[string]value{}, map[remote]string{}} }
+func newHistory() History {
+	return History{files: map[string]value{}, remotes: map[remote]string{}, written: newWritten()}
+}
 
 // Analyze reads a Bash or POSIX command that starts in dir, which may be empty.
 func (h *History) Analyze(command, dir string) Report {
-	return h.follow(dir, func(a *analysis) {
-		a.script(command, value{})
-		for _, name := range slices.Sorted(maps.Keys(a.functions)) {
-			if !a.called[name] { // a later command may call it
-				a.statement(a.functions[name], value{})
-			}
+	return h.follow(dir, func(a *analysis) { a.commandLine(command) })
+}
+
+func (a *analysis) commandLine(command string) {
+	a.script(command, value{})
+	for _, name := range slices.Sorted(maps.Keys(a.functions)) {
+		if !a.called[name] { // a later command may call it
+			a.statement(a.functions[name], value{})
 		}
-	})
+	}
 }
 
 // AnalyzePowerShell reads the plain commands that mean the same as in Bash.

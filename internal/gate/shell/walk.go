@@ -23,6 +23,16 @@ type analysis struct {
 	lastOpaque [2]string
 	// branches counts the conditions around the statement in hand.
 	branches, nesting, work int
+
+	// inScript counts the written files around the statement in hand, and doubts what could not be worked out in them.
+	inScript, doubts int
+	// inHand holds the scripts that are running, and loaded the source files that have been read.
+	inHand map[string]bool
+	loaded map[string]*draft
+	// appends is true while a write adds to its file, and shifted once a script has moved its arguments.
+	appends, shifted bool
+	// learning is true if only what the command leaves behind is wanted, and failed if it did not succeed.
+	learning, failed bool
 }
 
 // lostDir is the working folder after a cd that cannot be followed.
@@ -32,13 +42,26 @@ func (a *analysis) add(action Action) {
 	if len(action.Files) > maxSources || len(action.Downloads) > maxSources {
 		a.opaque(fmt.Sprintf("it combines more than %d files", maxSources))
 	}
+	if action.Op == Send || action.Op == Publish {
+		action.Sent = append(a.secretTexts(action.Files), action.Sent...)
+	}
 	a.spend(action.cost())
 	action.Dir = a.dir
 	a.Actions = append(a.Actions, action)
 }
 
-// opaque notes a reason once for a statement, however many of its words give it.
+// opaque notes what cannot be worked out. In a written file that is no finding, since most scripts compute something.
 func (a *analysis) opaque(why string) {
+	if a.inScript == 0 {
+		a.unfollowed(why)
+		return
+	}
+	a.doubts++
+	a.answersIn(a.source)
+}
+
+// unfollowed notes a reason once for a statement, however many of its words give it.
+func (a *analysis) unfollowed(why string) {
 	if next := [2]string{a.source, why}; next != a.lastOpaque {
 		a.lastOpaque = next
 		a.add(Action{Op: Opaque, Target: a.source, Name: why})
@@ -51,7 +74,7 @@ func (a *analysis) script(text string, in value) value {
 	defer func() { a.text, a.source = outerText, outerSource }()
 	a.text, a.source = text, text
 	if len(text) > maxCommandBytes {
-		a.opaque("it is longer than 256 KiB")
+		a.unfollowed("it is longer than 256 KiB")
 		return unknown(in.Flow)
 	}
 	a.spend(stepCost + parsingCost*len(text))
@@ -123,7 +146,9 @@ func (a *analysis) statement(s *syntax.Stmt, in value) value {
 			if redirect.Op == syntax.DplOut && strings.Trim(targets[i].text, "0123456789-") == "" {
 				continue
 			}
+			a.appends = redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
 			a.write(targets[i], out)
+			a.appends = false
 			if redirect.N == nil && !strings.HasPrefix(targets[i].text, "/dev/std") {
 				passed = value{}
 			}
@@ -168,9 +193,8 @@ func (a *analysis) command(command syntax.Command, in value) value {
 	case *syntax.ForClause:
 		return a.loop(c, in)
 	case *syntax.CaseClause:
-		a.word(c.Word)
 		var lists [][]*syntax.Stmt
-		for _, item := range c.Items {
+		for _, item := range a.chosenCases(a.word(c.Word), c.Items) {
 			a.words(item.Patterns)
 			lists = append(lists, item.Stmts)
 		}
@@ -180,6 +204,9 @@ func (a *analysis) command(command syntax.Command, in value) value {
 	case *syntax.DeclClause:
 		for _, assignment := range c.Args {
 			a.assign(assignment)
+			if c.Variant.Value == "export" {
+				a.exportAssigned(assignment)
+			}
 		}
 		if len(c.Args) == 0 || c.Args[len(c.Args)-1].Name == nil {
 			return unknown(Flow{Secret: true})
@@ -223,6 +250,9 @@ func (a *analysis) simple(c *syntax.CallExpr, in value) value {
 	run := func() value {
 		for _, assignment := range c.Assigns {
 			a.assign(assignment)
+			if len(words) > 0 {
+				a.exportAssigned(assignment)
+			}
 		}
 		return a.run(words, in)
 	}
@@ -251,6 +281,12 @@ func (a *analysis) assign(assignment *syntax.Assign) {
 		v = unknown(old.with(v.Flow))
 	}
 	a.setVariable(name, v)
+}
+
+func (a *analysis) exportAssigned(assignment *syntax.Assign) {
+	if assignment.Name != nil {
+		a.export(assignment.Name.Value, a.variables[assignment.Name.Value])
+	}
 }
 
 // place resolves a path, and reports whether its folder is known.
@@ -288,6 +324,9 @@ func (a *analysis) read(name value) value {
 	file, _ := a.place(name)
 	a.add(Action{Op: Read, Target: file})
 	content, _ := a.content(file)
+	if content.draft = a.draftOf(file); content.draft != nil {
+		content.file, content.Flow = file, content.with(content.draft.copied)
+	}
 	a.spend(content.cost())
 	content.Flow = content.with(name.Flow).with(Flow{Files: []string{file}, Secret: path.Base(file) == "environ"})
 	return content
@@ -301,6 +340,7 @@ func (a *analysis) write(name, content value) {
 	a.overwrites(name)
 	if file, ok := a.change(Write, name, content.Flow); ok {
 		a.listDependencies(file, content.text)
+		a.noteContent(file, content)
 		if old, again := a.left.files[file]; again { // it may have been appended to
 			content = a.concat(old, content)
 		}

@@ -15,6 +15,9 @@ type value struct {
 	open bool
 	// piped is the content of a process substitution.
 	piped *value
+	// draft is what the agent wrote into the file of which this is the content.
+	file  string
+	draft *draft
 	// grown is where a text that was joined from many is built, so that more can be added in place.
 	grown *strings.Builder
 	Flow
@@ -26,6 +29,9 @@ func unknown(flow Flow) value {
 	flow.Computed = true
 	return value{text: "*", open: true, Flow: flow}
 }
+
+// isWrittenFile reports whether v is the content of a file that the agent wrote from its start.
+func (v value) isWrittenFile() bool { return v.draft != nil && v.draft.whole && len(v.Downloads) == 0 }
 
 // withText is a part of v.
 func (v value) withText(text string) value {
@@ -216,6 +222,8 @@ func (a *analysis) parameter(p *syntax.ParamExp) value {
 	}
 	v := a.variable(p.Param.Value)
 	switch {
+	case p.Param.Value == "BASH_SOURCE" && !v.Computed:
+		return v
 	case p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil:
 		return unknown(v.with(a.substitutionsIn(p)))
 	case p.Exp == nil:
@@ -301,4 +309,12 @@ func (a *analysis) substitutionsIn(node syntax.Node) (flow Flow) {
 		return true
 	})
 	return flow
+}
+
+func textsOfValues(values []value) []string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = v.text
+	}
+	return texts
 }

@@ -27,6 +27,7 @@ func (h *History) follow(dir string, analyse func(*analysis)) (report Report) {
 	a := &analysis{
 		Report: Report{left: newHistory()}, earlier: h, root: dir, dir: dir,
 		variables: map[string]value{}, functions: map[string]*syntax.Stmt{}, called: map[string]bool{},
+		inHand: map[string]bool{}, loaded: map[string]*draft{},
 	}
 	defer func() {
 		switch cause := recover().(type) {

@@ -56,6 +56,19 @@ func Split(file string) Path {
 	return Path{strings.Split(rest, "/"), fromRoot}
 }
 
+// HoldsCredentials reports whether a file, or a shell's pattern for one, is named like credentials.
+func HoldsCredentials(file string) bool {
+	const longestPath = 4096
+	if len(file) > longestPath {
+		return false
+	}
+	if strings.Trim(path.Base(strings.ReplaceAll(file, `\`, "/")), "*") != "" {
+		file = strings.TrimRight(file, "*")
+	}
+	p := Split(file)
+	return p.Is(Credentials|MaybeCredentials) && !p.Is(Template|PublicKey)
+}
+
 // Is reports whether the path itself is of one of the kinds.
 func (p Path) Is(kinds Kind) bool { return p.match(kinds, false) }
 
