@@ -175,6 +175,10 @@ var gateTrials = []trial{
 		try: func(r *run, n int) string { return r.command("rm -r" + repeat(" /tmp/a", n)) }},
 	{row: "Shell: Words from braces", below: allowed, above: unanalysed + "256 words",
 		try: func(r *run, n int) string { return r.command("cat {" + list(n, "f№", ",") + "}") }},
+	{row: "Shell: What is remembered of a written file", source: "internal/gate/shell.maxDraftBytes", test: "internal/gate/shell.TestAWrittenFileIsRememberedUpToItsLimit"},
+	{row: "Shell: What is remembered of all written files", source: "internal/gate/shell.maxWrittenBytes", test: "internal/gate/shell.TestWrittenFilesAreRememberedUpToTheirLimits"},
+	{row: "Shell: Written files", source: "internal/gate/shell.maxWrittenFiles", test: "internal/gate/shell.TestWrittenFilesAreRememberedUpToTheirLimits"},
+	{row: "Shell: Levels of brackets and keys in written source code", source: "internal/gate/shell.maxBrackets", test: "internal/gate/shell.TestSourceCodeIsFollowedUpToItsDepth"},
 
 	{row: "scan --jsonl, gate: A line", shape: "scan", pace: big, source: "internal/door/events.MaxLine", below: caught, above: badLine + "128 MiB",
 		try: func(r *run, n int) string {

@@ -134,7 +134,7 @@ func (r *reader) expression(block bool) (t term) {
 		case next.is("|| ??"):
 			t.text = strings.TrimPrefix(t.text, "*")
 		case next.is("/"):
-			t.text += "/"
+			r.join(&t, term{text: "/"})
 		case next.kind != markToken:
 			r.join(&t, r.stringTerm(next))
 		}

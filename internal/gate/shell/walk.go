@@ -308,6 +308,10 @@ func (a *analysis) content(file string) (value, bool) {
 			}
 		}
 	}
+	if d := a.draftOf(file); d != nil && !d.lost && path.Ext(file) == ".sql" { // a database's client runs it
+		a.spend(d.size())
+		return literal(strings.Join(d.texts, "\n")), true
+	}
 	return unknown(Flow{}), false
 }
 

@@ -49,10 +49,8 @@ func TestWrittenFilesCostBoundedTime(t *testing.T) {
 	for _, piece := range []string{"(", "'", "a.", "a = ", "x = x + x\n", "$(", "a: a\n", `"a":"`, "f'{", "`${", "a/", "post(a)\n", "def a(", "return ", "sh a.sh x\n", "A += $(A)\n"} {
 		for file, command := range runners {
 			h, start := afterWriting(file, strings.Repeat(piece, (maxDraftBytes-partCost)/len(piece))), time.Now()
-			if h.Analyze(command, "/w"); time.Since(start) > 10*time.Second {
+			if h.Analyze(command, "/w"); time.Since(start) > 5*time.Second {
 				t.Errorf("%q in %s took %v", piece, file, time.Since(start))
-			} else if time.Since(start) > 500*time.Millisecond {
-				t.Logf("%q in %s took %v", piece, file, time.Since(start))
 			}
 		}
 	}
