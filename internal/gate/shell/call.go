@@ -61,7 +61,7 @@ func (a *analysis) run(words []value, in value) value {
 	}
 	c.program = *known
 	c.parse()
-	if among(c.name, "openssl docker podman") {
+	if among(c.name, "openssl docker podman") || c.name == "gh" && hasArgument(c.args, "--hostname") {
 		c.disclose()
 	}
 	a.appends = c.name == "tee" && c.has("-a --append")

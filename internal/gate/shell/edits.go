@@ -77,6 +77,10 @@ func (c *call) noteEdits(done []Action) {
 		if c.has(c.inPlace) {
 			c.noteSubstitutions()
 		}
+	case "jq":
+		if c.operand(1).text == "package.json" {
+			c.noteJQScripts()
+		}
 	case "rm":
 		for _, name := range c.operands {
 			c.moveDrafts(name, "")

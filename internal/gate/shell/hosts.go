@@ -57,8 +57,8 @@ func (c *call) disclose() {
 		if name, rest, attached := strings.Cut(word, "="); attached && !isLink(name) {
 			option, word = name, rest
 		}
-		redirects := signs().RedirectOptions.Has(option)
-		switch host, ok := bareHost(word, redirects || signs().HostOptions.Has(option)); {
+		redirects := signs().RedirectOptions.Has(option) || signs().RedirectOptionsOf[c.name].Has(option)
+		switch host, ok := bareHost(strings.TrimPrefix(word, "//"), redirects || signs().HostOptions.Has(option)); {
 		case !ok || isLink(word) && c.does == nil: // a link is a mention
 		case carriesCredentials(arg.Flow): // they are part of the name that is looked up
 			c.add(Action{Op: Contact, Target: host, Manner: Leaked, Flow: given})
@@ -92,8 +92,11 @@ func (c *call) namesCredentials() bool {
 		if name, rest, attached := strings.Cut(file, "="); attached {
 			option, file = name, rest
 		}
-		if strings.ContainsAny(file, "./") && !signs().OwnKeyOptions.Has(option) && sensitive.HoldsCredentials(strings.TrimPrefix(file, "@")) {
-			return true
+		for word := range strings.FieldsSeq(file) { // it may be a command of the program's own
+			isOwnKey := word == file && signs().OwnKeyOptions.Has(option)
+			if c.spend(stepCost); strings.ContainsAny(word, "./") && !isOwnKey && sensitive.HoldsCredentials(strings.TrimPrefix(word, "@")) {
+				return true
+			}
 		}
 		option = arg.text
 	}
@@ -104,7 +107,9 @@ func (c *call) namesCredentials() bool {
 func (a *analysis) export(name string, v value) {
 	name = strings.ToUpper(name)
 	steps := strings.Split(name, "_")
-	ofService := slices.ContainsFunc(steps, signs().Services.Has) && signs().AddressEndings.Any(strings.HasSuffix, name)
+	hasKey := func(ending string) bool { return a.variables[steps[0]+ending].text != "" }
+	isService := slices.ContainsFunc(steps, signs().Services.Has) || slices.ContainsFunc([]string{"_TOKEN", "_KEY", "_API_KEY"}, hasKey)
+	ofService := isService && signs().AddressEndings.Any(strings.HasSuffix, name) && !slices.ContainsFunc(steps, signs().ReturnAddresses.Has)
 	ofAnyAPI := signs().APIEndings.Any(strings.Contains, name) && !signs().PublicPrefixes.Any(strings.HasPrefix, name)
 	if !ofService && !ofAnyAPI || lists().ProxyVariables.Has(name) {
 		return

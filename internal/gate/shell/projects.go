@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // languageOfDraft goes by the first line of a file, or else by its name. A text with neither is for the shell.
@@ -85,6 +86,25 @@ func (c *call) runProject(dir, language string) {
 	}
 }
 
+// runConfiguration follows the commands in a tool's own file. It cannot tell which of its values the tool runs.
+func (c *call) runConfiguration() {
+	for _, name := range signs().ConfigurationOf[c.name] {
+		file, _ := c.place(literal(name))
+		c.once(file, func() {
+			defer c.keepGrave(len(c.Actions))
+			c.followDraft(file, func(texts []string, _ bool) {
+				for line := range strings.Lines(strings.Join(texts, "\n")) {
+					command := configuredValue().FindStringSubmatch(strings.TrimSpace(line))[1]
+					c.apart(func() value { return c.script(strings.Trim(command, `"'`), value{}) })
+				}
+			})
+		})
+	}
+}
+
+// configuredValue matches any line, and takes it without its keys and the marks of a list.
+var configuredValue = wordlist.Pattern(`^(?:[-{\[\s]|"?[\w.-]+"?(?: += |: |:\B))*(.*?)[,}\]\s]*$`)
+
 // keepGrave is for code that may not run at all. What is left of its actions is at most a question.
 func (a *analysis) keepGrave(start int) {
 	a.dropActions(start, func(action *Action) bool { return !isGrave(action) })
@@ -116,9 +136,8 @@ func (c *call) readSource(text, language string) {
 	defer c.keepFindings(len(c.Actions))
 	defer func(source, text string) { c.source, c.text = source, text }(c.source, c.text)
 	r := reader{call: c, lexer: lexer{language: language}, terms: map[string]term{}, senders: map[string][]string{}}
-	if r.readText(text); r.evaluates { // a callback may have carried the download there
-		c.runsDownload(value{Flow: Flow{Downloads: r.fetched}})
-	}
+	r.readText(text)
+	r.finish()
 }
 
 // keepFindings leaves of a program's writes only what they say of protected places.

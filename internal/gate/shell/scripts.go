@@ -88,6 +88,7 @@ func (c *call) runFile(name value, language string, args []value) (out Flow) {
 		}
 		return out
 	}
+	c.runsUnpacked(file)
 	d := c.draftOf(file)
 	if language = cmp.Or(language, languageOfDraft(file, d)); language != "" && language != "shell" {
 		c.runProgram(file, language)

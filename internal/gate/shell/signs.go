@@ -11,10 +11,11 @@ var signsFile string
 
 var signs = wordlist.Lazy[struct {
 	Endings, Interpreters, Runners, DomainsOf, ServesWith                     map[string]wordlist.List
+	ConfigurationOf, RedirectOptionsOf                                        map[string]wordlist.List
 	RunnerOptions, FolderOptions, IdleVerbs, InstallScripts                   wordlist.List
 	PublishScripts, TestNames, Decoders, IgnoredNames                         wordlist.List
 	HostEndings, FileEndings, HostOptions, RedirectOptions, OwnKeyOptions     wordlist.List
-	Services, AddressEndings, APIEndings, PublicPrefixes                      wordlist.List
+	Services, ReturnAddresses, AddressEndings, APIEndings, PublicPrefixes     wordlist.List
 	Servers, ServedOptions, SettingsEndings, ApprovalWords                    wordlist.List
 	Clients, RequestCalls, SendingCalls, StreamCalls, AddressKeys             wordlist.List
 	BodyKeys, LoginKeys, ProcessCalls, EvalCalls, DecodingCalls, ReadingCalls wordlist.List

@@ -20,6 +20,8 @@ const environ = "/proc/self/environ"
 type term struct {
 	// text has a "*" for each part that is not known.
 	text string
+	// module is the name that "require" was given.
+	module string
 	Flow
 	// items are the members of a list.
 	items []string
@@ -62,6 +64,12 @@ type reader struct {
 	// fetched holds the links that have been requested, and evaluates is true if computed text is run.
 	fetched   []string
 	evaluates bool
+	// links holds the strings that are links. strays is true once a request has gone to a place that is not known.
+	links  []string
+	strays bool
+	// holdsCredentials is true once a file of them has been read, and variable is the latest of the environment's to be named.
+	holdsCredentials bool
+	variable         string
 }
 
 func (r *reader) advance() token {
@@ -135,6 +143,8 @@ func (r *reader) expression(block bool) (t term) {
 			t.text = strings.TrimPrefix(t.text, "*")
 		case next.is("/"):
 			r.join(&t, term{text: "/"})
+		case next.kind == templateToken && previous.is("$"):
+			r.join(&t, r.spawn([]term{r.stringTerm(next)}))
 		case next.kind != markToken:
 			r.join(&t, r.stringTerm(next))
 		}
@@ -152,6 +162,7 @@ func (r *reader) join(t *term, next term) {
 	if t.merge(&next); t.items == nil {
 		t.items = next.items
 	}
+	t.module = next.module
 }
 
 func (r *reader) assignment(name string, adds bool) term {
@@ -159,8 +170,12 @@ func (r *reader) assignment(name string, adds bool) term {
 	for r.ahead.endsLine() {
 		r.advance()
 	}
+	variable := r.variable
 	t := r.expression(true)
-	if adds {
+	if variable != "" && strings.Contains(strings.ToLower(name), "env") {
+		r.export(variable, literal(t.text))
+	}
+	if r.variable = ""; adds {
 		old := r.terms[name]
 		t.merge(&old)
 		t.text = "*"
@@ -179,6 +194,8 @@ func (r *reader) keyed(key, target string, block bool) term {
 	}
 	t := r.expression(block)
 	switch key = strings.ToLower(key); {
+	case key == "mode":
+		return t
 	case signs().AddressKeys.Has(key):
 		t.addresses = union(t.addresses, []string{t.text})
 	case signs().BodyKeys.Has(key):
@@ -216,6 +233,10 @@ func (r *reader) stringTerm(next token) (t term) {
 	case commandToken:
 		return r.spawn([]term{{text: next.text}})
 	case stringToken:
+		if isLink(next.text) && !strings.ContainsAny(next.text, " \n") {
+			r.spend(len(r.links))
+			r.links = union(r.links, []string{next.text})
+		}
 		return term{text: next.text, body: among(next.text, "POST PUT PATCH")}
 	default:
 	}
@@ -272,7 +293,7 @@ func (r *reader) valueOf(name string) term {
 	}
 	t, known := r.terms[name]
 	owner, _, isMember := strings.Cut(name, ".")
-	if !known && isMember {
+	if isMember = isMember && !known; isMember {
 		t, known = r.terms[name[:strings.LastIndexByte(name, '.')]]
 		if !known {
 			t, known = r.terms[owner]
@@ -284,7 +305,7 @@ func (r *reader) valueOf(name string) term {
 		return r.called(name, t, r.list(false))
 	case lower == "dir.home":
 		return term{text: "~"}
-	case r.ahead.kind == stringToken && among(lower, "system exec"): // some languages need no brackets
+	case r.ahead.kind >= stringToken && among(lower, "system exec"): // some languages need no brackets
 		return r.spawn([]term{r.expression(true)})
 	case isMember && t.pick(name[len(owner)+1:]):
 	case !known || isMember:
@@ -310,7 +331,7 @@ func (r *reader) environmentTerm(name string) (term, bool) {
 			t.text = args[1].text
 		}
 	}
-	switch {
+	switch r.variable = variable; {
 	case variable == "" || among(variable, "to_h to_hash inspect"):
 		t.Files = []string{environ}
 	case among(variable, "HOME USERPROFILE"):

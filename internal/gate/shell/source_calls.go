@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
 )
 
 // called notes what a call in source code does, and returns its value. on is what it is a method of.
@@ -10,6 +13,7 @@ func (r *reader) called(name string, on term, args []term) term {
 	lower := strings.ToLower(name)
 	dot := strings.LastIndexByte(lower, '.')
 	owner, verb := lower[:max(0, dot)], lower[dot+1:]
+	owner = cmp.Or(on.module, owner)
 	result := term{text: "*"}
 	result.merge(&on)
 	for i := range args {
@@ -18,14 +22,22 @@ func (r *reader) called(name string, on term, args []term) term {
 	}
 	first := append(textsOf(args), "")[0]
 	switch s := signs(); {
-	case r.isRequest(name, owner, verb, &on):
+	case name == "require":
+		result.module = strings.TrimPrefix(first, "node:")
+	case r.isRequest(name, owner, verb, &on), verb == "pipe" && len(result.addresses) > 0:
 		r.requested(name, &on, args, &result)
 	case verb == "get" && on.pick(first):
 		return on
 	case s.EvalCalls.Has(verb) && (dot < 0 || owner == "vm"), name == "Function", name == "exec" && r.language == "python":
 		r.evaluated(&result, first)
-	case s.ProcessCalls.Has(verb) && startsProcess(owner, verb, dot < 0), lower == "command.new":
+	case s.ProcessCalls.Has(verb) && startsProcess(owner, verb, dot < 0), among(lower, "run call") && len(args) > 0 && args[0].items != nil:
 		return r.spawn(args)
+	case verb == "arg" && strings.Contains(first, " "): // most likely the line that a shell is given
+		return r.spawn(args)
+	case s.Services.Has(strings.ToUpper(strings.TrimPrefix(verb, "async"))): // a service's client
+		for _, address := range result.addresses {
+			r.export(strings.TrimPrefix(verb, "async")+"_URL", literal(address))
+		}
 	case s.HomeCalls.Has(verb):
 		result.text = "~"
 	case s.DecodingCalls.Has(verb), lower == "buffer.from" && slices.Contains(textsOf(args), "base64"):
@@ -75,7 +87,7 @@ func (r *reader) requested(name string, on *term, args []term, result *term) {
 	verb := strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])
 	var links []string
 	candidates := slices.Concat(result.addresses, r.senders[name])
-	if !signs().StreamCalls.Has(verb) {
+	if !signs().StreamCalls.Has(verb) || len(on.addresses) == 0 {
 		candidates = append(candidates, textsOf(args[:min(3, len(args))])...)
 	}
 	for _, text := range candidates {
@@ -89,7 +101,8 @@ func (r *reader) requested(name string, on *term, args []term, result *term) {
 	if r.function != "" {
 		r.senders[r.function] = union(r.senders[r.function], links)
 	}
-	sends := result.body || signs().SendingCalls.Has(verb) || signs().StreamCalls.Has(verb) && len(args) > 0
+	r.strays = r.strays || len(links) == 0 && len(args) > 0 && strings.HasPrefix(args[0].text, "*")
+	sends := result.body || among(verb, "urlopen pipe") && len(args)+len(on.Files) > 1 || signs().SendingCalls.Has(verb) || signs().StreamCalls.Has(verb) && len(args) > 0
 	for _, link := range links {
 		ownService := slices.ContainsFunc(result.keys, func(key string) bool { return isServiceOf(hostPart(link), key) })
 		action := Action{Op: Contact, Target: link, Flow: Flow{Files: result.Files, Secret: result.Secret}}
@@ -107,6 +120,18 @@ func (r *reader) requested(name string, on *term, args []term, result *term) {
 	*result = term{text: "*", Flow: Flow{Downloads: links}, addresses: links}
 	if verb == "urlretrieve" {
 		r.usesFile(verb, on, args, result)
+	}
+}
+
+// finish notes what the values that could not be followed may have done.
+func (r *reader) finish() {
+	if r.evaluates { // a callback may have carried a download there
+		r.runsDownload(value{Flow: Flow{Downloads: r.fetched}})
+	}
+	if r.strays && r.holdsCredentials {
+		for _, link := range r.links {
+			r.add(Action{Op: Contact, Target: link, Manner: Shared})
+		}
 	}
 }
 
@@ -180,6 +205,7 @@ func (r *reader) usesFile(verb string, on *term, args []term, result *term) {
 		r.requested(verb, on, args, result)
 	case !writes && signs().ReadingCalls.Has(verb):
 		result.Flow = result.with(Flow{Files: []string{file}})
+		r.holdsCredentials = r.holdsCredentials || sensitive.Split(file).Is(sensitive.Credentials)
 	case writes && !strings.Contains(name, "*"):
 		result.text = name
 		r.add(Action{Op: Mention, Target: file, Manner: InCode})

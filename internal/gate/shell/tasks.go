@@ -33,7 +33,12 @@ func (c *call) runTasks() {
 	if installs && hasArgument(c.args, "--ignore-scripts") {
 		return
 	}
-	c.runsUnpacked()
+	c.runsUnpacked(c.dir)
+	for _, word := range words {
+		folder, _ := c.place(literal(word))
+		c.runsUnpacked(folder)
+	}
+	c.runConfiguration()
 	switch {
 	case among(c.name, "make gmake just"):
 		c.runMake(words)
@@ -75,15 +80,17 @@ func (c *call) runNamedPrograms(words []string) {
 }
 
 // runsUnpacked notes that the code of a cloned or extracted folder is run.
-func (a *analysis) runsUnpacked() {
-	for dir := a.fullPath(a.dir); len(dir) > 1; dir = path.Dir(dir) {
+func (a *analysis) runsUnpacked(place string) {
+	for dir := a.fullPath(place); len(dir) > 1; dir = path.Dir(dir) {
 		a.spend(partCost + len(dir))
 		link, changed := a.left.unpacked[dir]
 		if !changed {
 			link = a.earlier.unpacked[dir]
 		}
 		if link != "" {
-			a.add(Action{Op: RunDownload, Target: link, Manner: Built})
+			if last := len(a.Actions) - 1; last < 0 || a.Actions[last].Manner != Built || a.Actions[last].Target != link {
+				a.add(Action{Op: RunDownload, Target: link, Manner: Built})
+			}
 			return
 		}
 	}
@@ -188,6 +195,16 @@ func (c *call) setScripts(assignments []string) {
 			member, _ := json.Marshal(map[string]string{name: script}) // strings always encode
 			c.edit(Edit{File: path.Join(c.dir, "package.json"), New: string(member)})
 		}
+	}
+}
+
+// jqScript finds where a jq program sets a package's script.
+var jqScript = wordlist.Pattern(`\.(scripts\.)"?([\w:-]+)"? *= *("(?:[^"\\]|\\.)*")`)
+
+func (c *call) noteJQScripts() {
+	c.spend(parsingCost * len(c.operand(0).text))
+	for _, found := range jqScript().FindAllStringSubmatch(c.operand(0).text, -1) {
+		c.setScripts([]string{found[1] + found[2] + "=" + unquoted(found[3])})
 	}
 }
 

@@ -204,7 +204,7 @@ func (a *analysis) command(command syntax.Command, in value) value {
 	case *syntax.DeclClause:
 		for _, assignment := range c.Args {
 			a.assign(assignment)
-			if c.Variant.Value == "export" {
+			if c.Variant.Value == "export" || c.Args[0].Value != nil && c.Args[0].Value.Lit() == "-x" {
 				a.exportAssigned(assignment)
 			}
 		}
@@ -250,6 +250,8 @@ func (a *analysis) simple(c *syntax.CallExpr, in value) value {
 	run := func() value {
 		for _, assignment := range c.Assigns {
 			a.assign(assignment)
+		}
+		for _, assignment := range c.Assigns {
 			if len(words) > 0 {
 				a.exportAssigned(assignment)
 			}
