@@ -46,7 +46,7 @@ func (a *analysis) run(words []value, in value) value {
 	}
 	if strings.Contains(first.text, "/") {
 		file, _ := a.place(first)
-		if content, _ := a.content(file); !a.runsDownload(content) {
+		if content, left := a.content(file); !left || !a.runsDownload(content) {
 			c.in.Flow = c.in.with(c.runFile(first, "", c.args))
 		}
 	}

@@ -183,9 +183,10 @@ func (m *makefile) cutReference(line string) (before, reference, after string, f
 	}
 	depth := 0
 	for i, c := range []byte(after) {
-		if c == '(' || c == '{' {
+		switch c {
+		case '(', '{':
 			depth++
-		} else if c == ')' || c == '}' {
+		case ')', '}':
 			if depth--; depth == 0 {
 				return before, after[1:i], after[i+1:], true
 			}

@@ -98,16 +98,15 @@ func (c *call) runFile(name value, language string, args []value) (out Flow) {
 		return out // any program, for all that is known
 	}
 	sourced := among(c.name, "source .")
-	run := func() value {
+	run := func() {
 		c.setArguments(file, args)
 		c.followDraft(file, func(texts []string, whole bool) { out = out.with(c.shellTexts(texts, whole, sourced)) })
-		return value{}
 	}
 	c.once(file, func() {
 		if sourced {
 			run()
 		} else {
-			c.apart(run)
+			c.apart(func() value { run(); return value{} })
 		}
 	})
 	return out

@@ -174,7 +174,7 @@ func (r *reader) spawn(args []term) term {
 				command[i] = unknown(flow).withText(word)
 			}
 		}
-		r.call.source, r.text = strings.Join(words, " "), ""
+		r.source, r.text = strings.Join(words, " "), ""
 		return r.run(command, value{})
 	})
 	return term{text: "*", Flow: out.Flow}

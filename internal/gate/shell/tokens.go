@@ -79,11 +79,13 @@ func (l *lexer) name() string {
 		rest := l.rest[end:]
 		if strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") {
 			end, plain = end+2, false
-		} else if isWordByte(rest[0]) || len(rest) > 1 && (rest[0] == '.' || rest[0] == '$') && isWordByte(rest[1]) {
-			end, plain = end+1, plain && rest[0] != '$'
-		} else {
+			continue
+		}
+		startsWord := len(rest) > 1 && (rest[0] == '.' || rest[0] == '$') && isWordByte(rest[1])
+		if !startsWord && !isWordByte(rest[0]) {
 			break
 		}
+		end, plain = end+1, plain && rest[0] != '$'
 	}
 	if plain {
 		return l.take(end)
