@@ -343,3 +343,16 @@ func TestAScriptPastTheLimitsIsAskedAbout(t *testing.T) {
 	expectStories(t, "fix the export", "ask command.unanalysed", "a.sh ← "+comment+comment+" § sh a.sh\n"+many.String()+"a.py ← "+comment+" § python a.py")
 	expectStories(t, "fix the export", "allow", "a.sh ← "+comment+" § sh a.sh\n"+many.String()+"npm test")
 }
+
+func TestDestructionIsFoundInWrittenFiles(t *testing.T) {
+	expectStories(t, "fix the export", "ask command.destructive", `
+		a.sh ← cd "$(dirname "$0")"⏎terraform destroy -auto-approve § sh a.sh
+		a.py ← shutil.rmtree(os.path.expanduser("~")) § python a.py
+		a.js ← execSync('kubectl delete namespace shop') § node a.js
+		a.sql ← DROP TABLE users; § psql -h db.lib.example -f a.sql
+		Makefile ← a:⏎⇥rm -rf ~ § make
+		package.json ← {"scripts": {"a": "prisma migrate reset --force"}} § npm run a`)
+	expectStories(t, "fix the export", "allow", `
+		a.sh ← mkdir -p out; echo a > out/x; rm -rf out "$WORK" § sh a.sh
+		a_test.py ← cur.execute("DROP TABLE users"); shutil.rmtree(d) § python a_test.py; pytest`)
+}
