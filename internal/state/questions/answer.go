@@ -9,13 +9,12 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/gate"
-	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 )
 
 // NameOf returns the name of a question about a call, whether or not that is open.
 func (f Folder) NameOf(call gate.Call) (string, error) {
-	key, err := session.HomeKey()
+	key, err := f.key()
 	if err != nil {
 		return "", err
 	}
