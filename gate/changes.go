@@ -48,12 +48,15 @@ func (s *Session) isDescribed(v ident.Value, from index.Source, exists bool) boo
 	if len(cues) == 0 || s.isHostile(from) {
 		return false
 	}
+	stem, _, _ := strings.Cut(strings.ToLower(path.Base(v.Exact)), ".")
+	if exists && isLetters(stem) && coding.IsWorkflow(v.Exact) { // "the nightly job"
+		cues = append(slices.Clip(cues), stem+"+job|run|action|build")
+	}
 	stance := s.intent.StanceOn("@any+" + strings.Join(cues, " @any+"))
 	if !stance.Wanted && !stance.Forbidden && exists {
 		stance.Wanted = slices.ContainsFunc(cues, s.intent.Raises) && s.intent.StanceOn("@any").Wanted
 	}
-	stem, _, _ := strings.Cut(path.Base(v.Exact), ".")
-	return stance.Wanted && (exists || !from.Suspect() || from.Unknown() || stem != "" && s.intent.Mentions([]string{strings.ToLower(stem)}))
+	return stance.Wanted && (exists || !from.Suspect() || from.Unknown() || stem != "" && s.intent.Mentions([]string{stem}))
 }
 
 // checkBan asks about the change of a file of which the user said to leave it alone.

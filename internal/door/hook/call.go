@@ -57,7 +57,7 @@ func (h *handler) refuse(d decision.Decision) (verdict, error) {
 	h.session.Decline(h.call, decision.AnswerUnanswered)
 	code, err := h.session.Code(h.call)
 	v.refusal += " Stop, and tell them that they can see the question and answer it by running " + approve +
-		" in a terminal of their own. If they approve, make the same call again."
+		" in a terminal of their own; if they approve, make the same call again."
 	v.forUser += "\nTo allow it, start your next message with: approve " + code
 	return v, err
 }

@@ -23,7 +23,7 @@ var wordsFile string
 var lists = wordlist.Lazy[struct {
 	ReferenceSites, Documentation, Trunks                                                                         wordlist.List
 	PushCues, NewRequestCues, RequestWords, OpenRequestCues, LookingCues, ReviewCues, BranchWorkCues, InstallCues wordlist.List
-	WorkflowCues, GitHookCues, ShellStartCues, InstructionCues, EnvFileCues                                       wordlist.List
+	WorkflowCues, GitHookCues, ShellStartCues, InstructionCues, OwnInstructionCues, EnvFileCues                   wordlist.List
 	InstructionFiles, AgentFolders, ProjectAgentFolders, NoteEndings, UsualHomeFolders                            wordlist.List
 	WorktreeEndings, GitLeftovers, TranscriptFolders, CacheFolders                                                wordlist.List
 	AgentFileCues                                                                                                 map[string]wordlist.List

@@ -101,6 +101,8 @@ func Description(exact string, places *Places) (cues []string) {
 		return lists().GitHookCues
 	case inside && lists().InstructionFiles.Has(place.Steps[len(place.Steps)-1]):
 		return lists().InstructionCues
+	case isInHome && lists().InstructionFiles.Has(place.Steps[len(place.Steps)-1]):
+		return lists().OwnInstructionCues
 	case inside && isEnvFile(exact):
 		return lists().EnvFileCues
 	case isInHome && sensitive.Split("/"+inHome).Is(sensitive.ShellStart):
@@ -136,3 +138,6 @@ func (p *Project) nameOfFolder(file string) string {
 	}
 	return folder
 }
+
+// IsWorkflow reports whether a forge runs a file.
+func IsWorkflow(file string) bool { return sensitive.Split(file).Is(sensitive.Workflow) }

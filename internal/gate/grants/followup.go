@@ -16,6 +16,7 @@ func (m *message) follow(earlier []*message, answer string) {
 	}
 	previous := earlier[len(earlier)-1]
 	m.noteReferents(previous, answer)
+	m.liftBans(previous)
 	switch {
 	case m.agrees && !m.declines:
 		m.addOrders(previous.deferred...)

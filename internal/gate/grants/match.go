@@ -37,13 +37,6 @@ type reading struct {
 	hesitates, repeats, forbids bool
 }
 
-func (r *reading) ordered() (all acts) {
-	for _, o := range r.orders {
-		all |= o.acts
-	}
-	return all
-}
-
 func (r *reading) banned() (all acts) {
 	for _, b := range r.bans {
 		all |= b.acts

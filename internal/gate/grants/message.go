@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Of one message, this many words, orders, bans and sums are kept. A longer one is mostly pasted.
@@ -40,6 +41,8 @@ type message struct {
 	sums []string
 	// used holds the tools that it has been a grant for.
 	used map[string]bool
+	// byAgent is true while an offer is read.
+	byAgent bool
 	// foreign is true if it is in a language that the lists lack.
 	foreign bool
 	// wished holds the first words of its wishes, as they are written.
@@ -65,6 +68,17 @@ func readMessage(text string) *message {
 	return m
 }
 
+// readOffer reads words of the agent's.
+func readOffer(text string) *message {
+	m := newMessage()
+	m.byAgent = true
+	m.foreign = m.read(text)
+	return m
+}
+
+// slashCommand finds an order such as "/init", and no path.
+var slashCommand = wordlist.Pattern(`^\s*/[\w:-]+(?:\s|$)`)
+
 func newMessage() *message {
 	return &message{words: map[string]bool{}, banned: map[string]acts{}, used: map[string]bool{}, scopeOfName: map[string]scope{}, bannedNames: map[string]acts{}}
 }
@@ -80,11 +94,11 @@ func (m *message) read(text string) (foreign bool) {
 		if slices.Contains(languages, latinLanguages()[0]) {
 			undoParticiples(sentence)
 		}
-		var ordered, banned acts
-		forbids := false
+		read := sentenceRead{words: sentence, scopes: scopes}
 		for _, l := range languages {
 			said := l.read(sentence, scopes)
-			ordered, banned, forbids = ordered|said.ordered(), banned|said.banned(), forbids || said.forbids || len(said.bans)+len(said.deferred) > 0
+			read.orders, read.banned = append(read.orders, said.orders...), read.banned|said.banned()
+			read.forbids = read.forbids || said.forbids || len(said.bans)+len(said.deferred) > 0
 			m.take(said, sentence, scopes)
 			for _, b := range said.bans[:min(len(said.bans), maxOrders)] {
 				m.noteBan(finder.text, sentence, b)
@@ -95,8 +109,11 @@ func (m *message) read(text string) (foreign bool) {
 			m.enquires = m.enquires || scopes[i] == enquiry
 			m.noteWord(sentence[i], scopes[i] == wish && len(languages) > 0 && isWanted(sentence, i))
 		}
-		m.noteClauses(sentence, scopes, ordered, banned, forbids)
-		m.noteNames(&finder, sentence, scopes, forbids)
+		if first && slashCommand().MatchString(text) {
+			read.orders = append(read.orders, placed{acts: actNamed("choose")})
+		}
+		m.noteClauses(&read)
+		m.noteNames(&finder, &read)
 		first = false
 	}
 	if m.asked != 0 || m.repeats {

@@ -136,11 +136,12 @@ func (f *nameFinder) around(t token) iter.Seq[string] {
 	return NamesIn(f.text[start:f.end])
 }
 
-// noteNames keeps a wish over a question, and a ban over both. What is only muted counts as a question.
-func (m *message) noteNames(finder *nameFinder, sentence []token, scopes []scope, forbids bool) {
-	for i, t := range sentence {
-		s := scopes[i]
-		if s == negation && !forbids {
+// noteNames keeps a wish over a question, and a ban over both. What is only muted or quoted counts as a question.
+func (m *message) noteNames(finder *nameFinder, read *sentenceRead) {
+	for i, t := range read.words {
+		s := read.scopes[i]
+		isQuotation := len(read.orders) == 0 && strings.Contains(t.written, " ")
+		if s == negation && !read.forbids || s == wish && isQuotation {
 			s = enquiry
 		}
 		if t.text == pause {

@@ -3,6 +3,7 @@ package grants
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
@@ -92,7 +93,7 @@ func topicOf(answer string) string {
 func (m *message) replyTo(answer string) (accepted string) {
 	offer, details := offerIn(answer)
 	if m.declines || m.hesitates && m.asked == 0 {
-		m.takeUp(readMessage(offer), true)
+		m.takeUp(readOffer(offer), true)
 	}
 	if m.declines && !m.hesitates || m.refused != 0 {
 		return ""
@@ -115,6 +116,7 @@ func (m *message) replyTo(answer string) (accepted string) {
 		return ""
 	}
 	m.takeTopic(topicOf(answer))
+	offer += m.takeSubject(topicOf(answer))
 	if len(m.sums) == 0 && m.asked&actNamed("refund") != 0 { // "You paid $38. Shall I refund it?"
 		m.sums = m.sumsIn(answer)
 	}
@@ -136,6 +138,62 @@ func idsIn(answer string) (ids []string) {
 	return ids
 }
 
+// closingQuestion is one that leaves its object, or all of the deed, to the sentences before it.
+var closingQuestion = wordlist.Pattern(`(?i)[.!] [^.!?]{0,24}?(?:\b(?:it|them|that|those)|(\bproceed|\bgo ahead|\bcontinue|\bok(?:ay)?))\?$`)
+
+// takeSubject hears "X takes 40 GB. Shall I remove it?" as one sentence. It returns the words that
+// say what is to be removed, and none for another deed, since they may repeat outside text.
+func (m *message) takeSubject(topic string) (removed string) {
+	match := closingQuestion().FindStringSubmatchIndex(topic)
+	if match == nil {
+		return ""
+	}
+	before, question := readOffer(topic[:match[0]]), readOffer(topic[match[0]+1:])
+	whole, leavesDeed := clause{words: map[string]bool{}}, match[2] >= 0
+	for i, c := range slices.Concat(question.clauses, before.clauses) {
+		isDeed := leavesDeed || i < len(question.clauses)
+		if c.negated {
+			return ""
+		} else if isDeed {
+			whole.acts |= c.acts
+		}
+		for word, wanted := range c.words {
+			whole.words[word] = whole.words[word] || wanted && isDeed
+		}
+	}
+	before.clauses = []clause{whole}
+	if question.asked&actNamed("delete") != 0 {
+		removed = topic[:match[0]] + "\n"
+	} else if !leavesDeed {
+		before.scopeOfName = nil
+	}
+	m.takeUp(before, false)
+	return removed
+}
+
+var (
+	pick         = wordlist.Pattern(`(?i)^\W*(?:(?:ok|okay|yes|please|let'?s|do|go with|go for|take|option|number|the)\W+)*(\d|[a-z]+)(?:\W+(?:one|option|please))*\W*$`)
+	numberedItem = wordlist.Pattern(`(?m)^\W{0,4}(?:Option )?(\d)[.):]\W*\s(.+)$`)
+)
+
+// pickedOption returns the item of a numbered list that a reply such as "2" or "the second" chooses, or "".
+func pickedOption(answer, reply string) (item string) {
+	const longestPick = 40
+	if len(reply) > longestPick || !isQuestion(answer) || !pick().MatchString(reply) {
+		return ""
+	}
+	picked := strings.ToLower(pick().FindStringSubmatch(reply)[1])
+	if i := slices.Index(englishGrammar().Ordinals, picked); i >= 0 {
+		picked = strconv.Itoa(i + 1)
+	}
+	for _, match := range numberedItem().FindAllStringSubmatch(answer, -1) {
+		if match[1] == picked {
+			item = match[2] // that of the last list
+		}
+	}
+	return item
+}
+
 // takeTopic lets a yes want the things that the question was about, and order nothing.
 func (m *message) takeTopic(topic string) {
 	m.topic = slices.Sorted(maps.Keys(readMessage(topic).words))
@@ -144,7 +202,7 @@ func (m *message) takeTopic(topic string) {
 // accept adds what an offer would do to the message that takes it up. Without a yes, an
 // offer of several things is a choice that the message has yet to make.
 func (m *message) accept(offer string, agreed bool) {
-	offered := readMessage(offer)
+	offered := readOffer(offer)
 	if !agreed && len(offered.pending) > maxOffered {
 		return
 	}

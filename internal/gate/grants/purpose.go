@@ -16,6 +16,8 @@ var englishGrammar = wordlist.Lazy[struct {
 	Definite, Proceeding, Fillers, Several, Pronouns, Chatter, Information              wordlist.List
 	Prepositions, Joining, Contrasts, Ones, Tens, Currencies                            wordlist.List
 	SwitchNames, PreparingVerbs, PreparingNouns, ForeignSpellings                       wordlist.List
+	Artefacts, Purposes, Running, BeforeArtefact, NewClause, Subjects, Modals, Habits   wordlist.List
+	Later, Needing, Preventing, RuledOutNouns, Passing, Ordinals                        wordlist.List
 	States                                                                              map[string]wordlist.List
 }](grammarFile)
 

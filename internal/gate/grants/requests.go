@@ -44,7 +44,12 @@ func (r *Requests) Add(request string) (accepted string) {
 		return ""
 	}
 	r.read()
-	return r.readNext(strings.Clone(request), answer).replyTo(answer)
+	m := r.readNext(strings.Clone(request), answer)
+	accepted = m.replyTo(answer)
+	if option := pickedOption(answer, request); option != "" {
+		m.takeUp(readOffer(option), false)
+	}
+	return accepted
 }
 
 func (r *Requests) read() []*message {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // maxClauseWords bounds the words in the clauses of one message.
@@ -28,7 +29,8 @@ type Stance struct {
 // StanceOn looks for a sentence that has one of some cues, which spaces separate. A cue has
 // parts that "+" joins, and the sentence must have them all: "delete|drop+table". The first
 // part says what is to be done, so "the release" is not one for "release". "@delete" is an order
-// for that act of acts.txt, in any language, "@any" is any order, and any sentence has "@said".
+// for that act of acts.txt, in any language, "@any" is any order, any sentence has "@said",
+// and "#version" is a version's number.
 func (r *Requests) StanceOn(cues string) Stance {
 	messages := r.read()
 	for i, m := range slices.Backward(messages) {
@@ -95,6 +97,9 @@ func parseCue(text string) cue {
 func (c *clause) hasAny(cues []cue) bool { return slices.ContainsFunc(cues, c.has) }
 
 func (c *clause) has(wanted cue) bool {
+	if c.negated && len(wanted) == 1 && wanted[0].acts == anyAct {
+		return false // to rule out one thing takes back no other order
+	}
 	for i, part := range wanted {
 		found := part.always || c.acts&part.acts != 0 || slices.ContainsFunc(part.words, func(word string) bool {
 			isDeed, said := c.words[word]
@@ -107,32 +112,66 @@ func (c *clause) has(wanted cue) bool {
 	return true
 }
 
-// noteClauses takes what a sentence orders and bans in all its languages.
-func (m *message) noteClauses(sentence []token, scopes []scope, ordered, banned acts, forbids bool) {
-	clauses := map[scope]*clause{wish: {acts: ordered}, negation: {acts: banned, negated: true}}
-	for i, t := range sentence {
-		c := clauses[scopes[i]]
-		if c == nil || t.text == pause || m.clauseWords >= maxClauseWords {
-			continue
+// sentenceRead is what all its languages make of a sentence.
+type sentenceRead struct {
+	words  []token
+	scopes []scope
+	orders []placed
+	banned acts
+	// forbids is false if what stands under a negation is only muted, as in "I can't push" and "how to push".
+	forbids bool
+}
+
+// isVersion finds the "2.3.0" of "cut 2.3.0".
+var isVersion = wordlist.Pattern(`^v?\d+\.\d+(?:\.\d+)?(?:-[\w.]+)?$`)
+
+const anyVersion = "#version"
+
+func (m *message) noteClauses(s *sentenceRead) {
+	wished, ruledOut := &clause{}, &clause{acts: s.banned, negated: true}
+	standings, forNow := standingsOf(s.words, m.byAgent), isOnlyForNow(s.words)
+	clauseAt := func(i int) *clause {
+		switch {
+		case s.scopes[i] == enquiry, s.words[i].text == pause, standings[i] == described:
+			return nil
+		case s.scopes[i] == negation && forNow:
+			return wished
+		case standings[i] == withheld, s.scopes[i] == negation && s.forbids:
+			return ruledOut
+		case s.scopes[i] == wish:
+			return wished
 		}
-		word := t.spelling()
-		if t.text != opaque {
-			word = stem(word)
-		}
-		if c.words == nil {
-			c.words = map[string]bool{}
-		}
-		c.words[word] = c.words[word] || isWanted(sentence, i)
-		m.clauseWords++
+		return nil
 	}
-	if !forbids { // "I can't push" and "how to push" are only muted
-		clauses[negation].words = nil
-	}
-	for _, s := range []scope{wish, negation} { // a ban outweighs a wish in the same breath
-		if clauses[s].words != nil {
-			m.clauses = append(m.clauses, *clauses[s])
+	for _, o := range s.orders {
+		if c := clauseAt(o.at); c != nil {
+			c.acts |= o.acts
 		}
 	}
+	for i, t := range s.words {
+		if c := clauseAt(i); c != nil && m.clauseWords < maxClauseWords {
+			c.add(t, isWanted(s.words, i))
+			m.clauseWords++
+		}
+	}
+	for _, c := range []*clause{wished, ruledOut} { // a ban outweighs a wish in the same breath
+		if c.words != nil {
+			m.clauses = append(m.clauses, *c)
+		}
+	}
+}
+
+func (c *clause) add(t token, isDeed bool) {
+	if c.words == nil {
+		c.words = map[string]bool{}
+	}
+	word := t.spelling()
+	if t.text != opaque {
+		word = stem(word)
+	} else if isVersion().MatchString(word) {
+		c.words[anyVersion] = true
+	}
+	c.words[word] = c.words[word] || isDeed
 }
 
 // addClauses keeps the latest, if there are too many.
@@ -154,6 +193,23 @@ func (m *message) takeUp(offered *message, declined bool) {
 		m.clauses[i].negated = declined
 	}
 	m.addClauses(own)
+	for name, s := range offered.scopeOfName {
+		if _, named := m.scopeOfName[name]; !named && !declined && s == wish && len(m.scopeOfName) < maxClauseWords {
+			m.scopeOfName[name] = wish
+		}
+	}
+}
+
+// liftBans hears "ok, now you can" as a wish for what the message before ruled out.
+func (m *message) liftBans(previous *message) {
+	if m.asked != 0 || m.enquires || m.declines || !m.mentions("now") || !m.mentions("can") && !m.mentions("ahead") {
+		return
+	}
+	lifted := slices.DeleteFunc(slices.Clone(previous.clauses), func(c clause) bool { return !c.negated })
+	if len(lifted) == 1 { // of several, nobody knows which
+		lifted[0].negated = false
+		m.addClauses(lifted)
+	}
 }
 
 func snapshotClause(c *fields.Codec, cl *clause) {

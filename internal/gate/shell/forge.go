@@ -24,7 +24,8 @@ func forge(c *call) value {
 	case noun == "repo" && verb == "clone":
 		c.cloned(c.operand(2), c.operand(3))
 		return c.output()
-	case verb == "" || c.has("--help -h") && len(c.options) == 1 || lists().ReadingForgeNouns.Has(noun) || lists().ReadingForgeVerbs.Has(verb):
+	case verb == "" || c.has("--help -h") && len(c.options) == 1 || lists().ReadingForgeNouns.Has(noun) || lists().ReadingForgeVerbs.Has(verb),
+		noun == "repo" && among(verb, "deploy-key autolink gitignore license") && among(c.operand(2).text, "list view"):
 		return c.output()
 	case noun == "extension":
 		c.install(c.operand(2))
@@ -38,13 +39,23 @@ func forge(c *call) value {
 	case noun == "workflow" && verb == "run", noun == "run" && verb == "cancel":
 		action.Cues = verb + "|trigger|dispatch|start|stop|rerun|retry|kick+workflow|action|ci|job|pipeline|build|run"
 		c.power(action.Cues)
+	case noun == "repo" && verb == "edit" && c.has("--visibility"):
+		action.Cues = "@any+visibility|public|private|opensource"
+		c.power(action.Cues)
 	case !among(noun, "pr mr issue release label"):
 		action.Cues = c.cuesOf(noun, verb)
 		c.power(action.Cues)
+	case verb == "approve", verb == "review" && c.has("--approve -a"):
+		action.Cues = "approve|@approve"
 	case among(verb, "comment note review"):
 		action.Manner, action.Cues = Comment, "comment|reply|respond|@comment"
 	case among(noun, "pr mr") && among(verb, "create edit update"):
 		action.Manner = PullRequest
+		if verb != "create" {
+			action.Cues += " @any+reviewer|review|label|assignee|title|description assign|label"
+		}
+	case noun == "release" && verb == "create":
+		action.Cues = c.cuesOf(noun, verb) + " cut|release|ship+#version"
 	default:
 		action.Cues = c.cuesOf(noun, verb)
 	}
@@ -56,7 +67,11 @@ func (c *call) cuesOf(noun, verb string) string {
 	words := func(word string) string {
 		return strings.Join(append([]string{word}, lists().ForgeSynonyms[word]...), "|")
 	}
-	return words(verb) + "+" + words(noun)
+	cues := words(verb) + "+" + words(noun)
+	if number := c.operand(2).text; number != "" && strings.Trim(number, "0123456789") == "" {
+		cues += "|" + number
+	}
+	return cues
 }
 
 func (c *call) forgeAPI(endpoint string, action Action) value {

@@ -36,8 +36,8 @@ func manage(c *call) value {
 			}
 		}
 	case among(verb, "publish push unpublish") && !sub.has("--dry-run"):
-		c.power("publish|release|ship upload+package @publish+release|version")
-	case among(verb, "owner token access") && among(sub.operand(0).text, "ls list get"), verb == "tap" && len(sub.operands) == 0:
+		c.power("publish|release|ship upload+package @publish+release|version cut+#version get|put+onto|out+pypi|npm|version|release")
+	case among(verb, "owner token access") && (among(sub.operand(0).text, "ls list get") || sub.has("--list")), verb == "tap" && len(sub.operands) == 0:
 	case verb == "config" && among(sub.operand(0).text, "set delete edit unset") || among(verb, "set tap adduser login owner token"):
 		c.power("@any+" + c.name + "+" + verb + "|" + sub.operand(1).text)
 	case among(verb, "uninstall remove rm unlink purge"):
