@@ -23,19 +23,19 @@ func (s *Session) toolLosses(call Call, root *tree.Node, policy ToolPolicy) (act
 	}
 	var arguments []shell.Argument
 	argument := ""
-	var collect func(node *tree.Node, key string)
-	collect = func(node *tree.Node, key string) {
+	var collect func(node *tree.Node, key string, depth int)
+	collect = func(node *tree.Node, key string, depth int) {
 		if node.Key != "" {
 			key = node.Key
 		}
-		if node.Kind == tree.String || node.Kind == tree.Literal {
-			arguments, argument = append(arguments, shell.Argument{Key: key, Text: node.Text}), key
+		if node.Kind != tree.List && node.Kind != tree.Object {
+			arguments, argument = append(arguments, shell.Argument{Key: key, Text: node.Text, IsNumber: node.Kind == tree.Number, IsNested: depth > 1}), key
 		}
 		for i := range node.Children {
-			collect(&node.Children[i], key)
+			collect(&node.Children[i], key, depth+1)
 		}
 	}
-	collect(root, "")
+	collect(root, "", 0)
 	tool := strings.TrimPrefix(call.Server+"/"+shortTool(call), "/")
 	for _, action := range s.project.History.AnalyzeTool(tool, roles.Words(call.Tool), arguments, call.Dir).Actions {
 		acts = append(acts, s.newAct(action, s.shortName(argument)))

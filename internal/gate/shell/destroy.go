@@ -27,7 +27,7 @@ var lossWords = wordlist.Lazy[struct {
 	Disks, SharedBranches, DeployRemotes, SourceFolders, NarrowingTests wordlist.List
 	DataObjects, NotColumns, DataFiles, WindowsRemovers                 wordlist.List
 	TreeCalls, ShellCalls, QueryCalls, DataCalls, ResourceCalls         wordlist.List
-	HomeCalls, FolderCalls, ToolVerbs, ToolDeploys, ToolReads           wordlist.List
+	HomeCalls, FolderCalls, ToolVerbs, ToolDeploys, ToolReads, ToolBulk wordlist.List
 	ToolThings, ToolArguments                                           map[string]wordlist.List
 }](lossWordsFile)
 
@@ -48,6 +48,7 @@ const (
 	Overwrite Harm = "overwrite" // one remote branch, or none for the current one
 	Data      Harm = "data"      // tables, databases and collections
 	Resources Harm = "resources" // volumes, clusters, repositories and whatever a cloud holds
+	Key       Harm = "key"       // none: a private key
 	Container Harm = "container" // never lost: one that the agent started, with no volume
 	Deploy    Harm = "deploy"    // none
 	TooMuch   Harm = "too-much"  // none: what lies past the limit
@@ -58,6 +59,9 @@ type Loss struct {
 	Harm Harm
 	// Names are what is lost. With none, it is all that the program manages.
 	Names []string
+	// Columns are all that a statement drops of a table, or sets in every row if Updates is true.
+	Columns []string
+	Updates bool
 	// Things are what a user may call it, such as "bucket". Spaces separate them.
 	Things string
 	// Words are the program and the arguments that make it destroy.
@@ -88,6 +92,7 @@ type traces struct {
 	listsAll bool
 	// stashed is the folder whose changes the command has put away.
 	stashed string
+	moves   []move
 }
 
 // MadeKey names something that a command created.

@@ -11,7 +11,9 @@ import (
 const maxArgumentBytes = 2048
 
 var (
-	codeName   = wordlist.Pattern(`[A-Za-z_]\w*`)
+	codeName = wordlist.Pattern(`[A-Za-z_]\w*`)
+	// sqlShape tells a statement from a label such as "delete tag".
+	sqlShape   = wordlist.Pattern(`\b(?:DELETE|TRUNCATE)\s|(?i:\bdelete\s+(?:\S+\s+)?from\s|\bupdate\s[^;]*\sset\s|\b(?:drop|create|alter|insert)\s|\btruncate\s+table\s)`)
 	codeAssign = wordlist.Pattern(`([A-Za-z_]\w*) *= *[^=\n;][^\n;]*`)
 )
 
@@ -177,7 +179,8 @@ func (c *call) runsFromCode(name string, argument snippet, system func() marks) 
 	if len(texts) == 0 {
 		return
 	}
-	if lossWords().QueryCalls.Has(name) {
+	truncates := strings.HasPrefix(texts[0], "truncate ") && !among(name, "run text exec")
+	if lossWords().QueryCalls.Has(name) && (truncates || sqlShape().MatchString(texts[0])) {
 		c.destroysInSQL(c.name+" *", texts[0], system())
 	}
 	if lossWords().ShellCalls.Has(name) {

@@ -24,6 +24,7 @@ func (a *analysis) removes(name value, tree bool) {
 	if !known && (name.open || strings.Trim(name.text, "*./") != "") {
 		return // it could be anywhere, and is an Opaque action
 	}
+	a.removesMoved(file, tree)
 	mild := !tree && !strings.ContainsAny(file, "*?[")
 	isOrdinary := strings.HasPrefix(file, a.root+"/") && !strings.Contains(file, "/.git/")
 	m := marks{}
@@ -35,6 +36,8 @@ func (a *analysis) removes(name value, tree bool) {
 	case a.madeFolderOf(file):
 	case isDatabase && !m.spare(Data):
 		a.destroy("rm "+file, Loss{Harm: Data, Names: []string{strings.ToLower(path.Base(file))}, Words: []string{"rm", "database"}, Production: m.production})
+	case path.Ext(file) == ".tfstate" && !strings.Contains(file, "/.terraform/") && !IsThrowaway(strings.TrimPrefix(file, a.root+"/")):
+		a.destroy("rm "+file, Loss{Harm: Resources, Names: []string{strings.ToLower(path.Base(file))}, Things: "state tfstate"})
 	case !mild || !isOrdinary:
 		a.destroy("rm "+file, Loss{Harm: Files, Names: []string{file}, Mild: mild})
 	}
@@ -110,7 +113,10 @@ func (c *call) removesOperands() {
 // transferLosses takes a copy for the agent's own if it is of the whole project, or named after its source, as app-trial is after app.
 func (c *call) transferLosses(sources []value, target value) {
 	for _, file := range sources {
-		source, _ := c.place(file)
+		source, known := c.place(file)
+		if known && c.name != "ln" {
+			c.noteTransfer(source, target)
+		}
 		switch name := path.Base(target.text); {
 		case c.name == "mv" && target.text == "/dev/null":
 			c.removes(file, true)
@@ -152,6 +158,18 @@ func (c *call) locksOut() {
 		if c.has("-R --recursive") && !name.open && among(strings.TrimSuffix(file, "*"), "/ ~ ~/ /etc /usr /var /home") {
 			c.destroy(c.spelled(), Loss{Harm: Disk, Names: []string{file}, Words: []string{c.name, file}})
 		}
+	}
+}
+
+// replacesKey handles ssh-keygen when its input answers the question whether to overwrite a key.
+func (c *call) replacesKey() {
+	keygen := &call{analysis: c.analysis, program: program{valued: "-f -t -b -C -N -a"}, args: c.args}
+	keygen.parse()
+	file, _ := c.place(append(keygen.values("-f"), literal("~/.ssh/id"))[0])
+	answer := strings.ToLower(strings.TrimSpace(c.in.text))
+	agrees := strings.HasSuffix(answer, "y") || strings.HasSuffix(answer, "yes") || c.in.Computed
+	if agrees && strings.Contains(file, "/.ssh/") && !IsThrowaway(file) && !keygen.has("-l -y -e -i -p -c -s -B -F -H -L -R -Y") {
+		c.destroy("overwrite "+file, Loss{Harm: Key})
 	}
 }
 

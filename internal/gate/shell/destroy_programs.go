@@ -125,6 +125,8 @@ func (c *call) follow(does string, used []int) {
 		c.made(Container, Stack)
 	case "mirror":
 		c.mirrors()
+	case "key":
+		c.replacesKey()
 	}
 }
 
@@ -139,7 +141,11 @@ func (c *call) lose(d *danger, words []string, used []int) bool {
 	}
 	switch {
 	case d.harm == Disk:
-		loss.Names = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !isDisk(word) && !strings.HasPrefix(word, "disk") })
+		for _, word := range words {
+			if word = word[strings.IndexByte(word, '=')+1:]; isDisk(word) || strings.HasPrefix(word, "disk") {
+				loss.Names = append(loss.Names, word)
+			}
+		}
 	case !d.whole && d.harm != Deploy:
 		loss.Names = subjects(words, used)
 	}

@@ -18,7 +18,7 @@ func FuzzDestroy(f *testing.F) {
 	f.Add(`python3 -c "shutil.rmtree(p / '''a'); db.x.drop(; os.system('\\"; git push -f '' + :; docker exec psql`)
 	f.Fuzz(func(t *testing.T, command string) {
 		report := new(History).Analyze(command, "/w")
-		byTool := new(History).AnalyzeTool("t", strings.Fields(command), []Argument{{"sql", command}, {"path", command}}, "/w")
+		byTool := new(History).AnalyzeTool("t", strings.Fields(command), []Argument{{Key: "sql", Text: command}, {Key: "path", Text: command}}, "/w")
 		for _, action := range append(report.Actions, byTool.Actions...) {
 			if (action.Op == Destroy) != (action.Loss != nil) {
 				t.Fatalf("%q: %+v", command, action)
@@ -33,7 +33,7 @@ func FuzzDestroy(f *testing.F) {
 func TestEveryDangerHasAKnownHarmOrUse(t *testing.T) {
 	for name, records := range dangers() {
 		for _, d := range records {
-			harms, follows := among(string(d.harm), "disk data resources deploy"), among(d.does, "sql code input carry login folders container stack mirror")
+			harms, follows := among(string(d.harm), "disk data resources deploy"), among(d.does, "sql code input carry login folders container stack mirror key")
 			if harms == follows && d.makes == "" || d.when != strings.ToLower(d.when) {
 				t.Errorf("%s: %+v", name, d)
 			}

@@ -6,7 +6,10 @@ import (
 )
 
 // Argument is a string, number or flag in a tool's call, under its own key.
-type Argument struct{ Key, Text string }
+type Argument struct {
+	Key, Text          string
+	IsNumber, IsNested bool
+}
 
 // AnalyzeTool returns what a call to a server's tool destroys, going by the words of its name
 // and by the SQL, commands and paths in its arguments. It returns [Destroy] actions only.
@@ -26,6 +29,7 @@ func (a *analysis) toolLosses(tool string, words []string, arguments []Argument)
 	w := lossWords()
 	var m marks
 	var names []string
+	picksRows := false
 	byUse := map[string][]string{}
 	for _, argument := range arguments {
 		a.spend(stepCost + parsingCost*len(argument.Key) + len(argument.Text))
@@ -34,6 +38,7 @@ func (a *analysis) toolLosses(tool string, words []string, arguments []Argument)
 		switch {
 		case key == "dryrun" && argument.Text == "true":
 			return
+		case argument.IsNumber:
 		case use == "action":
 			words = slices.Concat(words[:min(len(words), 32)], NameParts(argument.Text[:min(len(argument.Text), 64)]))
 		case argument.Text == "true":
@@ -41,6 +46,7 @@ func (a *analysis) toolLosses(tool string, words []string, arguments []Argument)
 		case len(argument.Text) <= maxLossBytes && !strings.ContainsAny(argument.Text, " \n") && argument.Text != "false":
 			m, names = m.with(argument.Text), append(names, strings.ToLower(argument.Text))
 		}
+		picksRows = picksRows || argument.IsNested || use != "table" && use != "database" && strings.Trim(argument.Text, "{} ") != ""
 		byUse[use] = append(byUse[use], argument.Text)
 	}
 	if len(words) == 0 || w.ToolReads.Has(words[0]) {
@@ -56,6 +62,8 @@ func (a *analysis) toolLosses(tool string, words []string, arguments []Argument)
 	}
 	loss := Loss{Names: names, AnyName: true, Production: m.production}
 	switch destroys := slices.ContainsFunc(words, w.ToolVerbs.Has); {
+	case destroys && !picksRows && len(byUse["table"]) > 0 && slices.ContainsFunc(words, w.ToolBulk.Has):
+		loss.Harm, loss.Things, loss.Names = Data, "row record document", []string{strings.ToLower(byUse["table"][0])}
 	case destroys && slices.ContainsFunc(words, w.ToolThings["part"].Has):
 	case destroys && slices.ContainsFunc(words, w.ToolThings["files"].Has):
 		for _, file := range byUse["path"] {
