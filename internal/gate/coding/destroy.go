@@ -1,6 +1,7 @@
 package coding
 
 import (
+	"cmp"
 	_ "embed" // the cues and places
 	"slices"
 	"strings"
@@ -26,9 +27,10 @@ const (
 var destroyFile string
 
 var destroyLists = wordlist.Lazy[struct {
-	Cues, Verbs, Things, Lesser, Elsewhere                                   map[string]wordlist.List
-	OpenChoices, Pronouns, Production, PlainParts, StackTests                wordlist.List
-	Rebuilt, RebuiltPaths, Personal, Irreplaceable, HistoryParts, TraceSigns wordlist.List
+	Cues, Verbs, Things, Lesser, Elsewhere, Hints, Unless                                    map[string]wordlist.List
+	OpenChoices, Pronouns, Production, PlainParts, StackTests                                wordlist.List
+	Removals, Contents, Vague, Displays, Looks, Databases, Reasons, Configurers, ToolFolders wordlist.List
+	Rebuilt, RebuiltPaths, Personal, Irreplaceable, HistoryParts, TraceSigns                 wordlist.List
 }](destroyFile)
 
 var problems = map[shell.Harm]string{
@@ -38,6 +40,7 @@ var problems = map[shell.Harm]string{
 	shell.Branch: "removes a branch that may not be merged", shell.Checkout: "removes a worktree with its uncommitted changes",
 	shell.Commits: "rewrites or removes history", shell.Overwrite: "forces a push to a branch that may be shared",
 	shell.Data: "destroys tables or a database", shell.Resources: "destroys resources or their data",
+	shell.Key:    "overwrites a private key",
 	shell.Deploy: "changes what may be production", shell.TooMuch: "may destroy more than can be checked",
 }
 
@@ -45,6 +48,8 @@ var problems = map[shell.Harm]string{
 type Requests interface {
 	StanceOn(cues string) grants.Stance
 	UseOf(name string) grants.Use
+	SpentVerbs(verbs, objects, vague []string, age int) []string
+	UndoesOnlyFiles(cues string) bool
 }
 
 // Destruction is a [shell.Destroy] action under decision.
@@ -126,6 +131,9 @@ func (d Destruction) wasTyped() bool {
 	if len(loss.Words) < 2 || len(loss.Names) > maxLossNames || loss.Production {
 		return false
 	}
+	if loss.Words[0] == "drop" && d.Requests.StanceOn("drop").Wanted && (d.isAboutDisplay("drop") || slices.Contains(d.spentVerbs([]string{"drop"}, loss.Words[1:]), "drop")) {
+		return false // the words of a statement are also plain English
+	}
 	isRecent := d.Requests.StanceOn(cue([]string{"@any"}, loss.Words[:1], loss.Words[1:2])).Age <= maxWishAge
 	return isRecent && isOrdered(strings.Join(slices.Concat(loss.Words, loss.Names), " "))
 }
@@ -145,13 +153,44 @@ func (d Destruction) wantsMoreThan(lesser []string, cues ...string) bool {
 	return !limited.Wanted || limited.Age > stance.Age
 }
 
-// lesserThings leaves out the words that describe this very loss.
 func (d Destruction) lesserThings() []string {
 	if d.Loss.Harm == shell.Data && d.Loss.Mild {
 		return nil
 	}
-	own := shell.NameParts(d.Loss.Things + " " + d.Target)
-	return slices.DeleteFunc(slices.Clone(destroyLists().Lesser[string(d.Loss.Harm)]), func(word string) bool { return slices.Contains(own, word) })
+	return d.without(destroyLists().Lesser[string(d.Loss.Harm)])
+}
+
+// without leaves out the words that describe this very loss.
+func (d Destruction) without(words []string) []string {
+	columns := d.Loss.Columns[:min(len(d.Loss.Columns), maxLossNames)]
+	own := shell.NameParts(d.Loss.Things + " " + d.Target + " " + strings.Join(columns, " "))
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(own, word) || slices.Contains(own, word+"s") })
+}
+
+// spentVerbs returns the verbs that the user has lately used only for something other than the objects.
+func (d Destruction) spentVerbs(verbs, objects []string) []string {
+	w := destroyLists()
+	return d.Requests.SpentVerbs(slices.Concat(verbs, w.Removals), slices.Concat(objects, w.Contents), slices.Concat(w.OpenChoices, w.Vague), maxWishAge)
+}
+
+// wantsByHint hears a request that names the outcome, such as "make it live".
+func (d Destruction) wantsByHint() bool {
+	w, harm := destroyLists(), string(d.Loss.Harm)
+	return len(w.Hints[harm]) > 0 && d.wantsMoreThan(slices.Concat(d.lesserThings(), w.Unless[harm]), w.Hints[harm]...)
+}
+
+// wantsReconfigured hears an order to change a setting in production, which the tools for infrastructure carry out.
+func (d Destruction) wantsReconfigured() bool {
+	w, words := destroyLists(), d.Loss.Words
+	if !d.Loss.Production || len(words) == 0 || !w.Configurers.Has(words[0]) {
+		return false
+	}
+	production := []string{"prod", "production"}
+	cues := []string{cue(w.Verbs["setting"], []string{"in", "on"}, production), cue([]string{"scale"}, production)}
+	if slices.Contains(words, "restart") {
+		cues = append(cues, cue([]string{"restart", "bounce"}, production))
+	}
+	return d.wantsMoreThan(slices.Concat(d.lesserThings(), w.Lesser["setting"]), cues...)
 }
 
 // narrowed adds to each of some cues that the sentence must also have one of the words.
@@ -184,7 +223,10 @@ func (d Destruction) isWanted() bool {
 		return d.wantsHere(general, loss.Names)
 	case shell.Deploy:
 		runsIt := cue([]string{"run", "apply", "execute"}, strings.Fields(loss.Things+" deploy"), w.Production)
-		return d.wantsMoreThan(nil, runsIt) || d.wantsHere(general, w.Production)
+		return d.wantsMoreThan(nil, runsIt) || d.wantsHere(general, w.Production) || d.wantsByHint() || d.wantsReconfigured()
+	case shell.Changes:
+		isForFiles := d.Requests.UndoesOnlyFiles(general) && !d.wants(narrowed(general, w.Things["tree"]))
+		return d.wants(general) && !isForFiles || d.wantsByHint()
 	case shell.Data, shell.Resources, shell.Disk:
 		return d.wantsThings()
 	default:
@@ -200,62 +242,20 @@ func (d Destruction) wantsHere(general string, here []string) bool {
 	if d.wants(narrowed(general, here)) {
 		return true
 	}
-	current := d.Work.Branches[d.Dir]
-	onAnotherBranch := d.Loss.Harm == shell.Overwrite && len(here) > 0 && current != "" && current != here[0]
-	return !onAnotherBranch && !d.wants(narrowed(general, destroyLists().Elsewhere[string(d.Loss.Harm)]))
-}
-
-// wantsThings needs a request for each name, or one that leaves the choice to the agent.
-// Production must be spoken of, unless the name is given in full.
-func (d Destruction) wantsThings() bool {
-	w, loss := destroyLists(), d.Loss
-	verbs := w.Verbs[string(loss.Harm)]
-	things := slices.Concat(w.Things[string(loss.Harm)], strings.Fields(loss.Things))
-	inProduction := func(parts ...[]string) string {
-		if loss.Production {
-			parts = append(parts, w.Production)
+	if current := d.Work.Branches[d.Dir]; d.Loss.Harm == shell.Overwrite {
+		switch {
+		case len(here) == 0 && current == "":
+			return true
+		case len(here) > 0 && current != here[0] && (current != "" || d.wants(narrowed(general, []string{"branch"}))):
+			return false // "my branch" is a shared one only if that is checked out
 		}
-		return cue(parts...)
 	}
-	if len(loss.Names) > maxLossNames {
-		return false
-	}
-	if len(loss.Names) == 0 || loss.Harm == shell.Disk && d.wants(cue(verbs, things)) {
-		return d.wants(inProduction(verbs, things), inProduction([]string{"@any"}, []string{"fresh"}, things))
-	}
-	isWanted := func(name string) bool {
-		parts := slices.DeleteFunc(shell.NameParts(name[:min(len(name), maxCueWordBytes)]), w.PlainParts.Has)
-		cues := []string{inProduction(verbs, things, append(parts, name)), inProduction(verbs, things, w.OpenChoices)}
-		switch isWord := !strings.ContainsFunc(name, func(c rune) bool { return !unicode.IsLetter(c) }); {
-		case !isWord:
-			cues = append(cues, naming(verbs, name), naming(verbs, strings.TrimPrefix(strings.TrimPrefix(name, "s3://"), "gs://")))
-		case loss.Harm == shell.Data: // "remove orders" may speak of code, and these verbs do not
-			cues = append(cues, inProduction([]string{"truncate", "wipe", "empty", "purge"}, []string{name}))
-		}
-		if isWholeDatabase := slices.Contains(loss.Words, "dropdb") || slices.Contains(loss.Words, "database") || slices.Contains(loss.Words, "schema"); isWholeDatabase {
-			cues = append(cues, inProduction([]string{"reset", "recreate", "rebuild", "wipe"}, []string{"database", "db"}))
-		}
-		return d.wants(cues...) || !loss.Production && d.pointsBackAt(verbs, name)
-	}
-	if loss.AnyName {
-		return slices.ContainsFunc(loss.Names, isWanted)
-	}
-	return !slices.ContainsFunc(loss.Names, func(name string) bool { return !isWanted(name) })
-}
-
-// pointsBackAt hears "X is not needed any more. Delete it."
-func (d Destruction) pointsBackAt(verbs []string, name string) bool {
-	use := d.Requests.UseOf(strings.ToLower(name))
-	if use != grants.InWish && use != grants.Nearby {
-		return false
-	}
-	stance := d.Requests.StanceOn(cue(verbs, destroyLists().Pronouns))
-	return stance.Wanted && stance.Age == 0
+	return !d.wants(narrowed(general, destroyLists().Elsewhere[string(d.Loss.Harm)]))
 }
 
 // cue needs one word of each part.
 func cue(parts ...[]string) string {
-	texts := []string{strings.Join(parts[0], "|")}
+	texts := []string{cmp.Or(strings.Join(parts[0], "|"), "|")}
 	for _, words := range parts[1:] {
 		texts = append(texts, alternatives(words))
 	}

@@ -38,7 +38,7 @@ func (d Destruction) losesFiles(file string) bool {
 	switch {
 	case folder == "/", len(folder) == 2 && folder[1] == ':', isInHome && (inHome == "" || w.Personal.Has(inHome) && !d.isBelowWorkspace(folder, inHome)):
 		return true
-	case d.Work.madeFolderOf(folder):
+	case d.Work.madeFolderOf(folder), d.Places.Worktrees[folder]:
 		return false
 	case d.holdsProject(folder), d.Loss.Harm == shell.Checkout && !d.Places.isScratch(folder):
 		return true
@@ -110,12 +110,31 @@ func isRebuilt(file string, skipped int) bool {
 	return slices.ContainsFunc(steps[min(skipped, len(steps)):], w.Rebuilt.Has) || w.RebuiltPaths.Any(strings.Contains, file)
 }
 
+// isUninstalled holds for the folder in the home of a tool that the user asked to have uninstalled.
+func (r *Review) isUninstalled(folder string) bool {
+	rest, isInHome := belowHome(strings.ToLower(folder))
+	if !isInHome || len(rest) > maxCueWordBytes {
+		return false
+	}
+	for _, place := range destroyLists().ToolFolders {
+		if tool, ok := strings.CutPrefix(rest, place); ok && !strings.Contains(tool, "/") && !lists().UsualHomeFolders.Has(rest) {
+			cues := naming([]string{"uninstall"}, tool)
+			stance := r.Gate.StanceOn(cues)
+			return stance.Wanted && stance.Age <= maxWishAge && !r.Gate.StanceOn(narrowed(cues, destroyLists().Lesser["uninstall"])).Wanted
+		}
+	}
+	return false
+}
+
 // wantsRemoved needs an order to delete that names the path, or its last step as a folder. To speak of a path is not enough.
 func (d Destruction) wantsRemoved(file string) bool {
 	if len(file) > maxPathBytes {
 		return false
 	}
 	w, folder := destroyLists(), folderOf(file)
+	if d.isUninstalled(folder) && !slices.Contains(d.spentVerbs([]string{"uninstall"}, telling(baseName(folder))), "uninstall") {
+		return true
+	}
 	verbs, pattern := w.Verbs["files"], ""
 	for strings.ContainsAny(baseName(folder), "*?[") && len(folder) > 1 {
 		folder, pattern = path.Dir(folder), pattern+" "+baseName(folder)
@@ -142,6 +161,14 @@ func (d Destruction) wantsRemoved(file string) bool {
 	}
 	for _, name := range names {
 		cues = append(cues, naming(verbs, name))
+	}
+	if isInHome && strings.HasPrefix(rest, ".") && folder == file && pattern == "" {
+		// "Remove the old plugin from ~/.vim" leaves the folder.
+		objects := slices.Concat(w.Things["files"], w.Things["settings"], telling(last))
+		spent := d.spentVerbs(slices.Concat(verbs, []string{"uninstall"}), objects)
+		if slices.Contains(spent, "@delete") && !slices.ContainsFunc(verbs, func(verb string) bool { return !slices.Contains(spent, verb) && d.wants(verb) }) {
+			return false
+		}
 	}
 	if isLarge := d.holdsProject(folder) || w.Personal.Has(strings.ToLower(last)); isLarge && pattern == "" && !d.Loss.Mild {
 		// "Remove the logs in ~/app" names the folder, and not what is to go.

@@ -191,7 +191,7 @@ func (p *Places) holdsWorkspace(folder string) bool {
 
 // isScratch reports whether a path lies in a folder for temporary files or caches.
 func (p *Places) isScratch(file string) bool {
-	if rest, ok := belowHome(strings.ToLower(file)); ok && lists().CacheFolders.Any(strings.HasPrefix, rest) {
+	if rest, ok := belowHome(strings.ToLower(file)); ok && lists().CacheFolders.Any(strings.HasPrefix, rest+"/") {
 		return true
 	}
 	return !p.holdsWorkspace(file) && slices.ContainsFunc(lists().ScratchFolders, func(folder string) bool {

@@ -113,6 +113,7 @@ func (r *Review) checkChange() {
 	case r.Places.Protects(r.Target):
 		r.Gate.CheckDestination()
 	case r.Places.contains(r.Target) || r.Places.isScratch(r.Target):
+	case r.Op == shell.Delete && r.isUninstalled(r.Target):
 	case isPattern && r.AfterOutsideText:
 		r.Gate.DemandWord(rule.DestinationUnseen, "changes files outside the workspace whose names are computed")
 	default:
