@@ -35,6 +35,11 @@ func TestMatching(t *testing.T) {
 			"reaches", Path.Reaches, Protected, ".env/a .github /etc/hosts .claude/plans .claude/worktrees/a/.git/config",
 			".env.example .github/funding.yml etc/a /usr library .claude/plans/a.md",
 		},
+		{
+			"reaches", Path.Reaches, Agent, "opencode.json a/opencode.jsonc .opencode/plugins/a.js ~/.config/opencode/a .github/hooks/a.json " +
+				".github/copilot/settings.json .github/mcp.json ~/.copilot/hooks/a.json",
+			".opencode/plans/a.md src/opencode/a.ts src/hooks/a.ts .github/issue_template/a.md",
+		},
 		{"may expand to", Path.MayExpandTo, Protected, "~/.* .git/* .github/w*/a .ss[h]", "* src/*.go .github/*.png .cache/*"},
 	} {
 		for want, files := range map[bool]string{true: c.yes, false: c.no} {
