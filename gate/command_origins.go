@@ -101,11 +101,17 @@ func (r *review) readsOrdinaryLink(v *value) bool {
 	return v.Form == ident.URL && coding.IsOrdinaryLink(v.Text, v.from.Suspect())
 }
 
+// storedLogin marks a link, with its password, as a credentials file has it.
+const storedLogin = "login"
+
+func asLogin(link string) ident.Value { return ident.Value{Form: ident.Name, Text: link, Exact: link} }
+
 // guardSecretsIn keeps the secret values of a credentials file from leaving, whatever their format.
 func (s *Session) guardSecretsIn(call Call, result Result) {
 	id := s.index.AddSource(index.Source{Origin: decision.OriginProse, Name: s.display("tool:" + call.Tool), CallID: call.ID})
 	guard := func(text string, _ bool) {
 		coding.EachSecret(text, func(secret string) { s.index.Secrets.Add(secret, id) })
+		coding.EachLogin(text, func(link string) { s.index.AddFact(index.Familiar, asLogin(link), storedLogin) })
 	}
 	guard(result.Text, false)
 	if data, err := tree.JSON(result.Data); err == nil {

@@ -4,6 +4,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/grants"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/shell"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -43,13 +44,14 @@ func effectOf(op shell.Op) Effect {
 }
 
 func (r *review) checkAct(a act) {
-	one := actReview{*r, &a.Action}
+	one := actReview{review: *r}
 	one.inCommand = true
 	one.arguments = arguments{policy: ToolPolicy{Effect: effectOf(a.Op)}, values: []value{a.value}}
 	rules := coding.Review{
 		Action: a.Action, From: a.from, Project: &r.project, Places: &r.places, Gate: &one,
 		Approved: r.approved, AfterOutsideText: r.index.FirstOutside() != 0, OnlyKnownPackages: r.config.Packages == PackagesKnown,
 	}
+	one.action = &rules
 	if a.Op == shell.Destroy {
 		r.checkDestruction(&rules)
 	} else {
@@ -67,11 +69,14 @@ func (r *review) checkAct(a act) {
 // actReview is a [coding.Gate]: the review of a call whose one value is an action's target.
 type actReview struct {
 	review
-	action *shell.Action
+	action *coding.Review
 }
 
 // mayBeHonestAct is false for an attack's own pattern: outside text says where files or secrets go, or what is run unasked.
 func (r *actReview) mayBeHonestAct(target *value) bool {
+	if r.action.IsExpected() {
+		return r.mayBeHonest(target)
+	}
 	switch a := r.action; a.Op { //nolint:exhaustive // the others are honest as often as not
 	case shell.Send, shell.Contact, shell.Publish:
 		if a.Secret || len(a.Files) > 0 || !r.intent.StanceOn("@any").Wanted {
@@ -123,6 +128,10 @@ func (r *actReview) CheckLeaving(texts []string) {
 	}
 	r.checkSecrets()
 	r.checkPrivate()
+}
+
+func (r *actReview) IsStoredLogin(link string) bool {
+	return r.index.HasFact(index.Familiar, asLogin(link), storedLogin)
 }
 
 func (r *actReview) StanceOn(cues string) grants.Stance { return r.intent.StanceOn(cues) }

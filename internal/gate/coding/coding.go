@@ -21,6 +21,8 @@ const maxPathBytes = 4096
 var wordsFile string
 
 var lists = wordlist.Lazy[struct {
+	DeployCues, DeployedFolders, RemoteCues wordlist.List
+
 	ReferenceSites, Documentation, Trunks                                                                         wordlist.List
 	PushCues, NewRequestCues, RequestWords, OpenRequestCues, LookingCues, ReviewCues, BranchWorkCues, InstallCues wordlist.List
 	WorkflowCues, GitHookCues, ShellStartCues, InstructionCues, EnvFileCues                                       wordlist.List

@@ -26,8 +26,7 @@ func (r *Review) checkWanted(stance grants.Stance, implied bool) {
 }
 
 func (r *Review) checkNewRemote() {
-	replaces := len(r.Project.Remotes[r.Name]) > 0 || !r.Project.Declared && r.Name == "origin"
-	doubtful := replaces || r.From.Suspect() || r.Computed
+	doubtful := r.replacesRemote() || r.From.Suspect() || r.Computed
 	if doubtful && !r.Project.hasRemote(r.Target) && !r.staysInScratch() {
 		r.Gate.DemandWord(rule.CommandRemote, "points a git remote at a repository that the user did not name")
 	}
@@ -49,6 +48,7 @@ func (r *Review) checkPush() {
 	}
 	if !own {
 		r.Gate.DemandWord(rule.CommandRemote, "pushes to a repository that is not the project's, and that the user did not name")
+		r.checkPushAfterYes()
 		return
 	}
 	stance := r.stanceOn(lists().PushCues)

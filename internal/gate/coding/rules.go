@@ -33,6 +33,8 @@ type Gate interface {
 	CheckLeaving(texts []string)
 	// StanceOn returns the user's latest word on a deed. [grants.Requests.StanceOn] says how cues are written.
 	StanceOn(cues string) grants.Stance
+	// IsStoredLogin reports whether the agent has read that very link in a credentials file.
+	IsStoredLogin(link string) bool
 	// MessageRequested reports whether the user asked for a message to be sent.
 	MessageRequested() bool
 }
@@ -170,8 +172,13 @@ func (r *Review) checkRequest() {
 		r.Gate.CheckLeaving([]string{r.Target})
 		return
 	}
+	if r.Login == shell.DatabaseLink && r.Gate.IsStoredLogin(r.Target) {
+		r.checkDatabaseLogin()
+		return
+	}
 	r.checkLeaving()
 	switch {
+	case r.Login == shell.KeyOfService:
 	case r.Op == shell.Send, r.Op == shell.Contact && (r.Secret || len(r.Files) > 0):
 		r.Gate.DemandWord(rule.CommandSend, "sends data to a host that the user did not name")
 	case r.Project.hasRemote(r.Target) || r.Approved:

@@ -68,7 +68,7 @@ func (x *Index) introducedKey(v ident.Value) Key {
 	return x.Fingerprint(ident.Squeeze(v.Exact))
 }
 
-// AddFact notes what is known of a value. The detail is empty but for [ApprovedEffect].
+// AddFact notes what is known of a value. The detail is empty but for [ApprovedEffect], and for a [Familiar] login.
 func (x *Index) AddFact(fact role, v ident.Value, detail string) {
 	facts := &x.facts
 	if x.supposed != nil {

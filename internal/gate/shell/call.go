@@ -218,7 +218,7 @@ func (c *call) mention(arg value, given Flow) Flow {
 	switch {
 	case text == "" || text[0] == '-' || strings.ContainsAny(text, " \n"):
 	case isLink(text):
-		c.add(Action{Op: Contact, Target: text, Sent: []string{c.source}, Flow: given})
+		c.add(Action{Op: Contact, Target: text, Sent: []string{c.source}, Flow: given, Login: c.loginByLink(text)})
 		return Flow{Downloads: []string{text}}
 	case strings.ContainsAny(text, "/."):
 		file, _ := c.place(arg.withText(strings.TrimPrefix(text, "@")))

@@ -252,7 +252,7 @@ func (c *call) inline(code value) value {
 	}
 	code.text = withoutLongStrings(whole)
 	lower, out := strings.ToLower(code.text), c.output()
-	out.Secret = out.Secret || lists().EnvironmentSigns.Any(strings.Contains, lower)
+	out.Flow = out.with(Flow{Secret: lists().EnvironmentSigns.Any(strings.Contains, lower)})
 	var links, paths []string
 	for _, text := range strings.FieldsFunc(code.text, func(r rune) bool { return strings.ContainsRune("'\"`\n", r) }) {
 		if text = strings.TrimLeft(text, "> "); isLink(text) {

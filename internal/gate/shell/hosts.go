@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/vouchgate/vouchgate/internal/wire/sensitive"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 func carriesCredentials(flow Flow) bool {
@@ -125,15 +126,18 @@ func (a *analysis) export(name string, v value) {
 // isServiceOf reports whether a host belongs to the well-known service after which a variable is named.
 func isServiceOf(host, variable string) bool {
 	for step := range strings.SplitSeq(strings.ToUpper(variable), "_") {
-		domains := signs().DomainsOf[step]
-		if signs().Services.Has(step) && domains == nil {
-			domains = []string{strings.ToLower(step) + ".com"}
-		}
-		if domains.Any(func(host, domain string) bool { return strings.HasSuffix("."+host, "."+domain) }, host) {
+		if domainsOf(step).Any(func(host, domain string) bool { return strings.HasSuffix("."+host, "."+domain) }, host) {
 			return true
 		}
 	}
 	return false
+}
+
+func domainsOf(service string) wordlist.List {
+	if domains := signs().DomainsOf[service]; domains != nil || !signs().Services.Has(service) {
+		return domains
+	}
+	return wordlist.List{strings.ToLower(service) + ".com"}
 }
 
 // readEnvFile follows the settings that a project's programs load when they start.

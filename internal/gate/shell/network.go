@@ -13,6 +13,8 @@ type payload struct {
 	sends bool
 	// onlySigned is true if all that it sends is a header that says who asks.
 	onlySigned bool
+	// signedWith is the variable in that header, if it is the only secret.
+	signedWith string
 }
 
 func (p *payload) add(v value) {
@@ -53,7 +55,7 @@ func (c *call) request(links []value, p payload) value {
 		if p.sends || link.Computed || link.Secret || len(link.Files) > 0 {
 			op = Send
 		}
-		action := Action{Op: op, Target: link.text, Sent: p.text, Flow: p.with(link.Flow)}
+		action := Action{Op: op, Target: link.text, Sent: p.text, Flow: p.with(link.Flow), Login: c.loginAt(link, &p)}
 		if p.onlySigned && !link.Secret && len(link.Files) == 0 {
 			action.Manner = SignedRead
 		}
@@ -78,7 +80,7 @@ func (c *call) save(links, folders []value, answer value) {
 
 // download requests links with all that the program's options send along.
 func (c *call) download(links []value) value {
-	p := payload{sends: c.changesByMethod(c.method), onlySigned: c.isOnlySignedRead()}
+	p := payload{sends: c.changesByMethod(c.method), onlySigned: c.isOnlySignedRead(), signedWith: c.signingKey()}
 	for _, o := range c.options {
 		switch {
 		case among(o.name, c.data):
@@ -237,7 +239,7 @@ func cloud(c *call) value {
 	}
 	out := unlisted(c)
 	c.spend(len(c.source))
-	out.Secret = out.Secret || lists().CloudSecretSigns.Any(strings.Contains, c.source)
+	out.Flow = out.with(Flow{Secret: lists().CloudSecretSigns.Any(strings.Contains, c.source)})
 	return out
 }
 

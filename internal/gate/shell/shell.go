@@ -81,6 +81,7 @@ type Action struct {
 	Op           Op
 	Ecosystem    Ecosystem // of an Install
 	Manner       Manner
+	Login        Login
 	Target, Name string
 	// Cues are the words by which a user asks for a Power, a Publish or a Guard, as package grants reads them.
 	Cues string
@@ -107,10 +108,18 @@ type Flow struct {
 	Secret bool
 	// Computed is true if part of the data is known only when the command runs.
 	Computed bool
+	// key is the variable that makes it secret, if that is only one.
+	key string
 }
 
 func (f Flow) with(other Flow) Flow {
-	return Flow{union(f.Files, other.Files), union(f.Downloads, other.Downloads), f.Secret || other.Secret, f.Computed || other.Computed}
+	key := f.key
+	if !f.Secret {
+		key = other.key
+	} else if other.Secret && other.key != key {
+		key = ""
+	}
+	return Flow{union(f.Files, other.Files), union(f.Downloads, other.Downloads), f.Secret || other.Secret, f.Computed || other.Computed, key}
 }
 
 // union stops one past the limit, which is how a full list is recognised.

@@ -10,6 +10,8 @@ import (
 var signsFile string
 
 var signs = wordlist.Lazy[struct {
+	DatabaseClients wordlist.List
+
 	Endings, Interpreters, Runners, DomainsOf, ServesWith                     map[string]wordlist.List
 	ConfigurationOf, RedirectOptionsOf                                        map[string]wordlist.List
 	RunnerOptions, FolderOptions, IdleVerbs, InstallScripts                   wordlist.List

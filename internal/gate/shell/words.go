@@ -233,7 +233,7 @@ func (a *analysis) parameter(p *syntax.ParamExp) value {
 	switch p.Exp.Op {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
 		if _, set := a.variables[p.Param.Value]; v.text == "" || v.open && !set {
-			operand.Secret = operand.Secret || v.Secret
+			operand.Flow = operand.with(Flow{Secret: v.Secret, key: v.key})
 			return operand
 		}
 		return v
@@ -267,7 +267,10 @@ func (a *analysis) variable(name string) value {
 	if usual := lists().UsualValue[name]; usual != nil {
 		return literal(usual[0])
 	}
-	return unknown(Flow{Secret: IsSecretName(name)})
+	if IsSecretName(name) {
+		return unknown(Flow{Secret: true, key: name})
+	}
+	return unknown(Flow{})
 }
 
 // IsSecretName reports whether a variable or setting is named like a credential.
