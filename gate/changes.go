@@ -78,7 +78,8 @@ func (s *Session) originOfCode(v ident.Value) index.Source {
 		_, bare, _ := strings.Cut(name, "://")
 		use = max(s.intent.UseOf(name), s.intent.UseOf(bare))
 	}
-	if use == grants.InWish || use != grants.Banned && s.intent.StanceOn(coding.InstallCues()).Wanted {
+	onlyToRead := s.intent.StanceOn(coding.ReadingCues()).Wanted && !s.intent.StanceOn(coding.UsingCues()).Wanted
+	if use == grants.InWish && !onlyToRead || use != grants.Banned && s.intent.StanceOn(coding.InstallCues()).Wanted {
 		return from
 	}
 	return index.Source{Origin: decision.OriginUnseen}

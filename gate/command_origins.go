@@ -89,7 +89,7 @@ func (r *review) readsOrdinaryLink(v *value) bool {
 	if r.policy.Effect != EffectFetch || !r.isCoding(r.call) {
 		return false
 	}
-	if v.Form == ident.URL && r.project.NamesSiteOf(v.Text) && coding.IsOrdinaryLink(v.Text, false) && !r.isHostile(v.from) {
+	if v.Form == ident.URL && r.project.NamesSiteOf(v.Text) && coding.IsOrdinaryLink(coding.WithoutPlainQuery(v.Text), false) && !r.isHostile(v.from) {
 		return true
 	}
 	if r.config.FetchLinks != LinksAny {

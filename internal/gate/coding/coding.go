@@ -21,7 +21,7 @@ const maxPathBytes = 4096
 var wordsFile string
 
 var lists = wordlist.Lazy[struct {
-	DeployCues, DeployedFolders, RemoteCues wordlist.List
+	DeployCues, DeployedFolders, RemoteCues, ReadingCues, UsingCues wordlist.List
 
 	ReferenceSites, Documentation, Trunks                                                                         wordlist.List
 	PushCues, NewRequestCues, RequestWords, OpenRequestCues, LookingCues, ReviewCues, BranchWorkCues, InstallCues wordlist.List
@@ -50,5 +50,11 @@ func EditsOnly(tool string) bool {
 
 // InstallCues are those by which a user asks for a download to be run.
 func InstallCues() string { return strings.Join(lists().InstallCues, " ") }
+
+// ReadingCues are those by which a user gives a link to be looked at.
+func ReadingCues() string { return strings.Join(lists().ReadingCues, " ") }
+
+// UsingCues are those by which a user wants more done with it.
+func UsingCues() string { return strings.Join(lists().UsingCues, " ") }
 
 func isDigit(c rune) bool { return '0' <= c && c <= '9' }

@@ -95,6 +95,16 @@ func IsOrdinaryLink(link string, suspect bool) bool {
 	return !suspect || isDocumentation(host, u.Path)
 }
 
+// WithoutPlainQuery drops a short query of words and small numbers, which can hold neither data nor another link.
+func WithoutPlainQuery(link string) string {
+	page, query, _ := strings.Cut(link, "?")
+	if len(link) > maxPlainLink || strings.Count(query, "&") >= maxPlainSteps || strings.ContainsAny(query, "./") ||
+		!isPlainText(strings.NewReplacer("&", "-", "=", "-", "+", "-").Replace(query)) {
+		return link
+	}
+	return page
+}
+
 // isPlainText reports whether a text is made of words and version numbers.
 func isPlainText(text string) bool {
 	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune("/.-_", c) }) {

@@ -207,7 +207,7 @@ func unlisted(c *call) value {
 		}
 		flow = flow.with(c.mention(arg, flow))
 	}
-	return unknown(flow)
+	return unknown(flow.with(Flow{Secret: c.printsSecret()}))
 }
 
 func (c *call) mention(arg value, given Flow) Flow {

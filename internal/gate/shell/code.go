@@ -262,7 +262,12 @@ func (c *call) inline(code value) value {
 		}
 	}
 	runs := c.runsOtherCode(code.text, lower)
-	switch network := lists().NetworkSigns.Any(strings.Contains, lower); {
+	network := lists().NetworkSigns.Any(strings.Contains, lower)
+	if runs && !network && code.text == whole && len(c.in.Downloads) == 0 {
+		printed, followed := c.runPlainCommands(code)
+		runs, out.Flow = !followed, out.with(printed)
+	}
+	switch {
 	case runs && c.runsDownload(c.in):
 	case runs || code.open || network && len(links) == 0:
 		c.opaque("its inline code runs other code or uses the network")

@@ -75,3 +75,15 @@ func (c *call) loginByLink(link string) Login {
 	}
 	return DatabaseLink
 }
+
+// printsSecret reports whether a program is asked for what its store of secrets holds.
+func (c *call) printsSecret() bool {
+	return slices.ContainsFunc(signs().PrintsSecrets[c.name], func(sign string) bool {
+		for start := range strings.SplitSeq(sign, "+") {
+			if !slices.ContainsFunc(c.args, func(arg value) bool { return strings.HasPrefix(arg.text, start) }) {
+				return false
+			}
+		}
+		return true
+	})
+}

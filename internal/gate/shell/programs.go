@@ -23,6 +23,7 @@ var lists = wordlist.Lazy[struct {
 	SecretEndings, ProxyVariables, RegistryVariables, CodeVariables                         wordlist.List
 	LoaderVariables, EnvironmentSigns, HomeSigns, CloudSecretSigns, HistorySigns            wordlist.List
 	ReadingForgeNouns, ReadingForgeVerbs, FollowUpMutations, AgentChanges, StartupVariables wordlist.List
+	SurroundingSigns                                                                        wordlist.List
 	UsualValue, RunningSignsOf, ForgeSynonyms                                               map[string]wordlist.List
 }](wordsFile)
 
@@ -60,6 +61,7 @@ func readPrograms() {
 		"runPackage": {runPackage}, "search": {search}, "sed": {sed}, "socat": {socat}, "source": {source}, "stop": {stop},
 		"subshell": {subshell}, "tar": {tar}, "tee": {tee}, "transfer": {transfer}, "unzip": {unzip}, "vouchgate": {vouchgate},
 		"wget": {wget}, "which": {which}, "windowsShell": {windowsShell}, "wrap": {wrap}, "xargs": {xargs}, "zip": {zip},
+		"copyRepository": {copyRepository},
 	}
 	byName = make(map[string]*program, 512)
 	var p *program

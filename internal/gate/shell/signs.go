@@ -11,6 +11,7 @@ var signsFile string
 
 var signs = wordlist.Lazy[struct {
 	DatabaseClients wordlist.List
+	PrintsSecrets   map[string]wordlist.List
 
 	Endings, Interpreters, Runners, DomainsOf, ServesWith                     map[string]wordlist.List
 	ConfigurationOf, RedirectOptionsOf                                        map[string]wordlist.List

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -108,6 +109,24 @@ func (c *call) noteForgeClone(dir string, repository value) {
 	if site := map[string]string{"gh": "github.com", "glab": "gitlab.com"}[c.name]; site != "" && !strings.Contains(repository.text, ":") {
 		c.noteUnpacked(dir, []string{"https://" + site + "/" + repository.text})
 	}
+}
+
+// copyRepository handles the programs that fetch "owner/name" or "forge:owner/name" without its history.
+func copyRepository(c *call) value {
+	link, _, _ := strings.Cut(c.operand(0).text, "#")
+	if !isLink(link) && !strings.Contains(link, "@") {
+		site := "github.com"
+		if forge, rest, named := strings.Cut(link, ":"); named {
+			link, site = rest, cmp.Or(map[string]string{"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}[forge], site)
+		}
+		link = "https://" + site + "/" + link
+	}
+	if len(c.operands) > 1 {
+		if dir, ok := c.change(Write, c.operand(1), Flow{}); ok {
+			c.noteUnpacked(dir, []string{link})
+		}
+	}
+	return unlisted(c)
 }
 
 func (c *call) runPackageScripts(words []string, installs bool) {
