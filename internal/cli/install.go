@@ -112,7 +112,8 @@ func adviseOnHooks(std streams, host hosts.Host, files hostFiles, gateway hosts.
 	if off := host.HooksOff(machine, configs); off != "" {
 		std.say("The hooks will not run until you change this: %s", off)
 	}
-	if host.Hooks.Todo != "" {
+	forUser := err == nil && slices.Equal(files.hooks, host.HookFiles.On(machine, false))
+	if host.Hooks.Todo != "" && (!host.Hooks.TodoForProject || !forUser) {
 		std.say("%s", host.Hooks.Todo)
 	}
 	if names := gateway.NotForHooks(); len(names) > 0 {

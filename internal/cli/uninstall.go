@@ -85,7 +85,17 @@ func warnOfOtherInstalls(std streams, host hosts.Host, store hosts.Store, change
 	others, _ := host.ReadAll(store.Installed(host)) // doctor names the unreadable ones
 	for _, other := range others {
 		if other.Installed() && !slices.ContainsFunc(changes, func(c hosts.Change) bool { return c.Current.SameFile(other) }) {
-			std.warn("%s still starts Vouchgate; to restore it, name it with --config", other.Path)
+			std.warn("%s still starts Vouchgate; to restore it, %s", other.Path, howToReach(host, other))
 		}
 	}
+}
+
+func howToReach(host hosts.Host, config *hosts.Config) string {
+	if machine, err := hosts.ThisMachine(); err == nil {
+		project, _ := host.ReadAll(slices.Concat(host.ServerFiles.On(machine, true), host.HookFiles.On(machine, true)))
+		if slices.ContainsFunc(project, config.SameFile) {
+			return "run this again with --project"
+		}
+	}
+	return "name it with --config, or use --project in its project's folder"
 }

@@ -79,6 +79,9 @@ func (d *Doctor) Run(ctx context.Context, chosen []hosts.Host) (problems int, er
 	}
 	if !found {
 		d.say("No host's configuration was found. For one in another place: vouchgate doctor HOST --config FILE")
+		if len(chosen) == 1 && chosen[0].Hooks != nil && d.Config == "" {
+			d.checkHooks(chosen[0], machine, nil)
+		}
 	}
 	d.say("VOUCHGATE_HOME: %s", state)
 	if d.checkState(state) {

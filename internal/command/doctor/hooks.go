@@ -14,7 +14,7 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 	missing := host.Hooks.Events()
 	before, mode, found, appliesHere := d.problems, "", false, d.Config != ""
 	fix := `run "vouchgate install ` + host.Name + `"`
-	off := host.HooksOff(machine, configs)
+	off, inUsersFile := host.HooksOff(machine, configs), false
 	for _, config := range configs {
 		hooks := config.Hooks()
 		if len(hooks) == 0 {
@@ -33,6 +33,7 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 		if off == "" {
 			d.checkHooksRun(hooks, config.Skipped(machine, configs))
 		}
+		inUsersFile = inUsersFile || slices.Contains(host.HookFiles.On(machine, false), config.Path)
 		appliesHere = appliesHere || slices.Contains(host.UsualFiles(machine), config.Path)
 		missing = slices.DeleteFunc(missing, func(event string) bool {
 			return slices.ContainsFunc(hooks, func(h hosts.Hook) bool { return h.Event == event && !h.Narrowed })
@@ -52,7 +53,7 @@ func (d *Doctor) checkHooks(host hosts.Host, machine hosts.Machine, configs []*h
 			where = ", but only where it reads those files: none is the user's or this folder's"
 		}
 		d.note("guarded", "its built-in tools, by hooks: mode %s%s", mode, where)
-		if host.Hooks.Todo != "" && !host.Hooks.TrustKnown {
+		if host.Hooks.Todo != "" && !host.Hooks.TrustKnown && (!host.Hooks.TodoForProject || !inUsersFile) {
 			d.note("not checked", "%s", host.Hooks.Todo)
 		}
 	}

@@ -42,6 +42,8 @@ type HookStyle struct {
 	OtherSwitchFiles Files `yaml:"other_switch_files"`
 	// Todo says what only the user can do to make installed hooks run, if anything.
 	Todo string
+	// TodoForProject is true if that concerns only a project's hooks.
+	TodoForProject bool `yaml:"todo_for_project"`
 	// TrustKnown is true if [Config.Skipped] can tell whether the user has done that.
 	TrustKnown bool `yaml:"trust_known"`
 }

@@ -134,6 +134,7 @@
     switches: [{key: disableAllHooks, value: "true"}]
     other_switch_files: {project: [$project/.claude/settings.json, $project/.claude/settings.local.json]}
     todo: "Copilot CLI runs a project's hooks only in a folder that you have trusted."
+    todo_for_project: true
 
 - name: opencode
   title: OpenCode
