@@ -128,6 +128,9 @@ func (r *actReview) CheckLeaving(texts []string) {
 	}
 	r.checkSecrets()
 	r.checkPrivate()
+	if r.action.Op == shell.Publish {
+		r.checkPublished(texts)
+	}
 }
 
 func (r *actReview) IsStoredLogin(link string) bool {

@@ -158,6 +158,9 @@ func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 		if declared && s.passesCleanly(&args, policy) {
 			r.policy.Label = LabelMeta
 		}
+		if !result.Error && s.readsElsewhere(call, &args, policy) {
+			s.noteElsewhere(call, result)
+		}
 		if !r.distrusted {
 			s.noteFiles(call, &args, policy, result)
 			s.noteSuccess(&args, paths, policy.Effect)

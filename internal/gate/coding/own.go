@@ -89,3 +89,12 @@ func isTranscript(file string) bool {
 func isOnDisk(remote string) bool {
 	return strings.HasPrefix(remote, "/") && !strings.HasPrefix(remote, "//") || strings.HasPrefix(remote, "../") || strings.HasPrefix(remote, "./")
 }
+
+// IsUsersOtherFile holds for a file in the home folder that is neither the project's nor in a tool's hidden folder.
+func (p *Places) IsUsersOtherFile(file string) bool {
+	if len(file) > maxPathBytes {
+		return false
+	}
+	rest, inHome := belowHome(strings.ToLower(file))
+	return inHome && rest != "" && rest[0] != '.' && !p.contains(file) && !p.isScratch(file)
+}

@@ -115,3 +115,10 @@ func (p *Project) isOwnRemote(name string) bool {
 	}
 	return len(p.Remotes[name]) > 0 || name == "" && len(p.Remotes) > 0
 }
+
+// IsFileOfOtherRepository takes a path of a forge's API. A repository that the user named is no other.
+func (p *Project) IsFileOfOtherRepository(endpoint string) bool {
+	rest, inRepository := strings.CutPrefix(strings.TrimPrefix(endpoint, "/"), "repos/")
+	name, _, isFile := strings.Cut(rest, "/contents/")
+	return inRepository && isFile && !strings.ContainsAny(name, "{:$") && !p.hasRepository(name) && !p.namesRepository(name)
+}

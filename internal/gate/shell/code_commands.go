@@ -16,8 +16,11 @@ const (
 	nodeModule   = `require\(['"](?:node:)?child_process['"]\)`
 )
 
+const callMark = " \x00 "
+
 var (
-	quotedString = wordlist.Pattern(plainString)
+	stringOrComment = wordlist.Pattern(plainString + `|(?:#|//).*`)
+	quotedString    = wordlist.Pattern(plainString)
 	// The first group of a match is a list of arguments, and the second a line for the shell.
 	plainCalls = map[string]func() *regexp.Regexp{
 		"python": wordlist.Pattern(pythonCall + `(?:(` + plainList + `)(?:` + plainSetting + `)*|(` + plainString + `)(?:` + plainSetting + `|\s*,\s*shell\s*=\s*True)*)\s*\)`),
@@ -36,11 +39,13 @@ func (c *call) runPlainCommands(code value) (out Flow, followed bool) {
 	}
 	c.spend(parsingCost * len(code.text))
 	calls := pattern().FindAllStringSubmatch(code.text, -1)
-	rest := plainImport().ReplaceAllString(pattern().ReplaceAllString(code.text, " 0 "), "$1$2")
+	marked := pattern().ReplaceAllString(code.text, callMark)
+	parts := []string{plainImport().ReplaceAllString(marked, "$1$2")}
 	for _, found := range calls {
-		rest += "\n" + found[1] + found[2] // what looks like a string may be code between two
+		parts = append(parts, found[1]+found[2]) // what looks like a string may be code between two
 	}
-	if len(calls) == 0 || c.runsOtherCode(rest, strings.ToLower(rest)) {
+	allAreCode := strings.Count(stringOrComment().ReplaceAllString(marked, ""), callMark) == len(calls)
+	if rest := strings.Join(parts, "\n"); len(calls) == 0 || !allAreCode || c.runsOtherCode(rest, strings.ToLower(rest)) {
 		return out, false
 	}
 	in := c.in

@@ -36,6 +36,7 @@ func (c *call) loginAt(link value, p *payload) Login {
 	if p.signedWith == "" || len(p.Files)+len(link.Files) > 0 || link.Secret || !strings.HasPrefix(link.text+"/", "https://"+host+"/") {
 		return 0
 	}
+	c.spend(len(c.options) * stepCost)
 	site, isAPI := strings.CutPrefix(host, "api.")
 	steps := strings.Split(strings.ToUpper(p.signedWith), "_")
 	for _, step := range steps {

@@ -174,6 +174,7 @@ func (h *History) Keep(report Report) {
 	h.keep(&report.left.written)
 	for name, content := range report.left.files {
 		if len(content.Downloads) > 0 {
+			content.key = "" // no snapshot holds it
 			h.files[name] = unknown(content.Flow)
 		}
 	}
