@@ -142,3 +142,11 @@ func TestTextFromElsewhereIsNotPublishedUnasked(t *testing.T) {
 	}
 	expectAfter(t, "ask: reply on the issue"+issue+" => sh gh issue comment 1 --body-file ~/notes/lease.md")
 }
+
+func TestPlansStayTheAgentsOwnBesideAHostsSettings(t *testing.T) {
+	expectAfter(t, `
+		allow: plan it => write .opencode/plans/a.md
+		allow: plan it => write /home/me/.copilot/session-state/1/plan.md
+		ask: plan it => write .opencode/plugins/a.js
+		allow: add a server to opencode.json => write opencode.json`)
+}
