@@ -15,6 +15,8 @@ const (
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
 	// and so many that saving costs it only a few times as much.
 	minBacklog, indexPerBacklog = 48 << 10, 128
+	// replyBacklog is what it costs to load the word lists, which a reply to the agent needs at once.
+	replyBacklog = 256 << 10
 )
 
 // catchUp takes in the entries that are new. Only a replica that has done nothing
@@ -25,11 +27,14 @@ func (s *Session) catchUp() error {
 		return s.store.Read(s.takeIn)
 	}
 	store.Restore(s.restore)
-	backlog := 0
+	backlog, replies := 0, s.intent.Replies()
 	err := store.Read(func(encoded []byte) {
 		backlog += len(encoded)
 		s.takeIn(encoded)
 	})
+	if s.intent.Replies() > replies {
+		backlog += replyBacklog
+	}
 	if err == nil && backlog >= max(minBacklog, s.indexBytes()/indexPerBacklog) {
 		store.Save(s.snapshotBytes())
 	}

@@ -86,7 +86,7 @@ var notInSnapshots = strings.Fields(`
 	replica.storeID replica.published replica.joined configs.own configs.settings configs.policies
 	memory.parsed memory.clean Places.Workspaces message.agrees message.declines message.repeats
 	table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
-	value.text value.open value.piped value.grown value.file value.draft Flow.key History.HoldsSecret Index.supposed Requests.latestCues message.byAgent`)
+	value.text value.open value.piped value.grown value.file value.draft Flow.key History.HoldsSecret Index.supposed Requests.latestCues Requests.replies message.byAgent`)
 
 // describer prints a value field by field, and notes which fields were ever more than zero.
 type describer struct {

@@ -22,7 +22,9 @@ type Requests struct {
 	unread      []string
 	unreadBytes int
 	// answer is what the agent has said since the last message.
-	answer     string
+	answer string
+	// replies counts, for this process, the messages that followed an answer.
+	replies    int
 	latestCues struct {
 		text   string
 		parsed []cue
@@ -43,7 +45,9 @@ func (r *Requests) Add(request string) (accepted string) {
 		r.unread, r.unreadBytes = append(r.unread, strings.Clone(request)), r.unreadBytes+len(request)
 		return ""
 	}
-	r.read()
+	if r.read(); answer != "" {
+		r.replies++
+	}
 	m := r.readNext(strings.Clone(request), answer)
 	accepted = m.replyTo(answer)
 	if option := pickedOption(answer, request); option != "" {
@@ -51,6 +55,9 @@ func (r *Requests) Add(request string) (accepted string) {
 	}
 	return accepted
 }
+
+// Replies returns how many messages this process has had to read at once, since they followed an answer.
+func (r *Requests) Replies() int { return r.replies }
 
 func (r *Requests) read() []*message {
 	for _, request := range r.unread {
