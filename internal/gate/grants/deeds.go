@@ -55,12 +55,12 @@ func startsWithholding(sentence []token, at int, byAgent bool) bool {
 	if at+1 < len(sentence) {
 		next = sentence[at+1]
 	}
-	switch {
-	case word == "ll" || word == "will":
+	switch word {
+	case "ll", "will":
 		return !byAgent && at > 0 && sentence[at-1].text == "i" && !g.Needing.Has(next.text)
-	case word == "no":
+	case "no":
 		return g.RuledOutNouns.Has(next.text) || strings.HasSuffix(next.text, "ing")
-	case word == "hold":
+	case "hold":
 		return next.text == "off"
 	}
 	return g.Preventing.Has(word)
