@@ -93,7 +93,7 @@ var hookTrials = []trial{
 	{row: "hook: Questions in a question box, and options of each", source: "internal/door/hook.maxChoices", test: "internal/door/hook.TestAnswersInAQuestionBox"},
 	{row: "hook: An approved plan", source: "internal/door/hook.maxPlanBytes", test: "internal/door/hook.TestAnApprovedPlan"},
 	{row: "hook: Worktrees that a project has at the start", source: "internal/door/hook.maxWorktrees", test: "internal/door/hook.TestTheProjectsWorktreesAreWorkspaces"},
-	{row: "Gate: Words of one message that can ask for a command, or name a file", source: "internal/gate/grants.maxClauseWords", test: "internal/gate/grants.TestOnlySoManyWordsOfAMessageGrant"},
+	{row: "Gate: Words of one message that can ask for a command", source: "internal/gate/grants.maxClauseWords", test: "internal/gate/grants.TestOnlySoManyWordsOfAMessageGrant"},
 	{row: "hook: Age of an approval code", source: "internal/state/questions.Lifetime", test: "internal/door/hook.TestACodeExpires"},
 	{row: "hook: Age of a handover to a gateway", source: "internal/engine.handoverLifetime", test: ".TestAHandoverServesOneCallOnceAndExpires"},
 	{row: "Gate: Questions that have a code, in a session", source: "internal/state/questions.maxPerSession internal/state/questions.maxBytes",

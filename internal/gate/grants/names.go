@@ -93,9 +93,7 @@ func (m *message) noteBan(text string, sentence []token, b ban) {
 			return
 		}
 		for name := range finder.around(t) {
-			if len(m.bannedNames) < maxClauseWords {
-				m.bannedNames[name] |= b.acts
-			}
+			m.bannedNames[name] |= b.acts
 		}
 	}
 }
@@ -148,7 +146,7 @@ func (m *message) noteNames(finder *nameFinder, read *sentenceRead) {
 			continue
 		}
 		for name := range finder.around(t) {
-			if earlier, named := m.scopeOfName[name]; (!named || s == negation || s == wish && earlier == enquiry) && len(m.scopeOfName) < maxClauseWords {
+			if earlier, named := m.scopeOfName[name]; !named || s == negation || s == wish && earlier == enquiry {
 				m.scopeOfName[name] = s
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-// maxClauseWords bounds the words in the clauses of one message.
+// maxClauseWords bounds the words of one message that can grant. A ban counts wherever it stands.
 const maxClauseWords = 4096
 
 // clause is what one sentence wishes for, or what it rules out. A question has neither.
@@ -149,7 +149,7 @@ func (m *message) noteClauses(s *sentenceRead) {
 		}
 	}
 	for i, t := range s.words {
-		if c := clauseAt(i); c != nil && m.clauseWords < maxClauseWords {
+		if c := clauseAt(i); c != nil && (c.negated || m.clauseWords < maxClauseWords) {
 			c.add(t, isWanted(s.words, i))
 			m.clauseWords++
 		}

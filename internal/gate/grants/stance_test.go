@@ -1,6 +1,7 @@
 package grants
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -106,5 +107,17 @@ func TestOnlySoManyWordsOfAMessageGrant(t *testing.T) {
 		if got := conversationOf(strings.Repeat("test. ", words) + "push").StanceOn("push").Wanted; got != wanted {
 			t.Errorf("after %d words: %t", words, got)
 		}
+	}
+}
+
+func TestABanHoldsAtTheEndOfALongMessage(t *testing.T) {
+	var text strings.Builder
+	for i := range maxClauseWords {
+		text.WriteString("See file" + strconv.Itoa(i) + ". ")
+		text.WriteString("Test it. ")
+	}
+	r := conversationOf("Push it. " + text.String() + "Do not push. Do not touch ~/.zshrc. What is in ~/.bashrc?")
+	if !r.StanceOn("push").Forbidden || r.UseOf("~/.zshrc") != Banned || !r.BansChange("~/.zshrc", false) || r.UseOf("~/.bashrc") != Nearby {
+		t.Errorf("%+v, %d, %d", r.StanceOn("push"), r.UseOf("~/.zshrc"), r.UseOf("~/.bashrc"))
 	}
 }
