@@ -29,12 +29,21 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// node prefers the Node 22 of .ci/install, since the Vercel AI SDK needs that version.
+func node(t *testing.T) string {
+	t.Helper()
+	if installed, err := exec.LookPath(filepath.Join(testenv.ModuleRoot(t), ".cache", "nodejs-22", "bin", "node")); err == nil {
+		return installed
+	}
+	return testenv.Program(t, "node")
+}
+
 // run returns a command for a Python or JavaScript file that can import its package.
 func run(t *testing.T, file string) *exec.Cmd {
 	t.Helper()
 	program, needed := filepath.Join(testenv.ModuleRoot(t), ".cache", "python", "bin", "python"), ""
 	if filepath.Ext(file) != ".py" {
-		program, needed = testenv.Program(t, "node"), filepath.Join("typescript", "dist")
+		program, needed = node(t), filepath.Join("typescript", "dist")
 	}
 	if _, err := os.Stat(cmp.Or(needed, program)); err != nil {
 		testenv.Missing(t, "needs the packages and their tools, which .ci/run builds: %v", err)
