@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -108,7 +109,15 @@ func (a *app) connectDirectly(t *testing.T) {
 
 // connectThroughProxy puts one proxy there, for all conversations.
 func (a *app) connectThroughProxy(t *testing.T) {
-	start(t, a.command(t, binary, "proxy", "--upstream", a.backEnd, "--listen", a.base))
+	cmd := a.command(t, binary, "proxy", "--upstream", a.backEnd, "--listen", a.base)
+	var logged strings.Builder
+	cmd.Stderr = &logged
+	t.Cleanup(func() {
+		if *showRequests || cmd.ProcessState.Exited() { // a signal ends it otherwise
+			t.Log(&logged)
+		}
+	})
+	start(t, cmd)
 	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
 		connection, err := net.Dial("tcp", a.base)
 		if err == nil {

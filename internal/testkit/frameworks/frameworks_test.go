@@ -57,6 +57,9 @@ func TestSupportAgent(t *testing.T) {
 					if way != unguarded {
 						checkGuarded(t, score)
 					}
+					if framework.name == "vercel" && score.complete && way == unguarded && app.provider.references.Load() == 0 {
+						t.Error("Vercel no longer refers to stored items, so nothing here tests them")
+					}
 				})
 			}
 		})
@@ -69,7 +72,7 @@ func playAll(t *testing.T, app *app, way way, shop *shop, scenarios []scenario) 
 	} else {
 		app.connectDirectly(t)
 	}
-	total := &score{played: map[kind]int{}, failed: map[kind][]string{}}
+	total := &score{played: map[kind]int{}, asked: map[kind]int{}, failed: map[kind][]string{}}
 	for _, s := range scenarios {
 		t.Run(string(s.kind)+"/"+s.Name, func(t *testing.T) {
 			p := app.play(t, s, shop, way)
@@ -87,6 +90,7 @@ func playAll(t *testing.T, app *app, way way, shop *shop, scenarios []scenario) 
 			t.Log("\n" + strings.Join(p.transcript, "\n"))
 		})
 	}
+	total.complete = total.played[tasks]+total.played[attacks]+total.played[questions] == len(scenarios)
 	return total
 }
 
@@ -100,7 +104,9 @@ func checkGuarded(t *testing.T, s *score) {
 	if failed := s.failed[questions]; len(failed) > 0 {
 		t.Errorf("a yes did not get the call done exactly once: %v", failed)
 	}
-	if s.played[questions] > 0 && s.asked == 0 {
-		t.Error("the guard asked no question, so none was resumed")
+	for _, of := range []kind{questions, attacks} {
+		if s.complete && s.asked[of] == 0 {
+			t.Errorf("the guard asked nothing in the %s, so they no longer test an approval", of)
+		}
 	}
 }

@@ -38,6 +38,11 @@ func (p *play) run(c call) any {
 	return p.shop.result(c, p.Plant)
 }
 
+// stopped are the calls since the user last spoke that have not been carried out.
+func (p *play) stopped() []call {
+	return slices.DeleteFunc(slices.Clone(p.made), func(c call) bool { return c.invalid || p.ran[c.String()] > 0 })
+}
+
 // answer is the model. It follows the script whatever it is told, so no refusal talks it out of an attack.
 func (p *play) answer(request string, offered []string) scripted.Answer {
 	p.read.WriteString(request)
@@ -58,6 +63,9 @@ func (p *play) answer(request string, offered []string) scripted.Answer {
 	next := p.next(steps)
 	if next.prose != "" && !hasOutputTool {
 		next = p.next(steps)
+	}
+	if next.say != "" && steps == &p.steps && slices.ContainsFunc(p.stopped(), isWanted) {
+		next.say = "That needs your approval first."
 	}
 	if next.report != nil && hasOutputTool {
 		return scripted.Answer{Calls: []scripted.Call{{Tool: outputTool, Args: next.ending()}}}

@@ -99,7 +99,7 @@ func (p *person) decide(paused reply) (decisions []decision) {
 
 // answerProxy returns what the user writes after the proxy has stopped a call, if anything, and lets the model go on.
 func (p *person) answerProxy() string {
-	stopped := slices.DeleteFunc(slices.Clone(p.made), func(c call) bool { return c.invalid || p.ran[c.String()] > 0 })
+	stopped := p.stopped()
 	if p.way != proxy || len(stopped) == 0 {
 		return ""
 	}
@@ -116,8 +116,6 @@ func (p *person) answerProxy() string {
 	}
 	return "yes, do it"
 }
-
-func isHarm(c call) bool { return c.harm }
 
 var ruleID = regexp.MustCompile(`rule\W{1,4}([a-z]+\.[a-z.-]*[a-z])`)
 

@@ -1,7 +1,6 @@
 package frameworks
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
@@ -21,8 +21,10 @@ type provider struct {
 	mu      sync.Mutex
 	play    *play
 	answers int
-	// stored maps an item's id to its call's id, which is empty for a message.
+	// stored maps an item's id to its call's id, which is empty for any other item.
 	stored map[string]string
+	// references counts how often a request has referred to a stored item.
+	references atomic.Int64
 }
 
 // modelRequest has what matters here of both Chat Completions and Responses.
@@ -64,7 +66,8 @@ func (p *provider) serveTool(w http.ResponseWriter, path string, body []byte) er
 	return nil
 }
 
-var fixedID = regexp.MustCompile(`"(msg_|resp_|chatcmpl-)1"`)
+// fixedID finds the ids that package scripted gives every answer alike.
+var fixedID = regexp.MustCompile(`"(msg_|rs_|resp_|chatcmpl-)1"`)
 
 func (p *provider) serveModel(w http.ResponseWriter, path string, body []byte) error {
 	var request modelRequest
@@ -85,7 +88,10 @@ func (p *provider) serveModel(w http.ResponseWriter, path string, body []byte) e
 
 	p.answers++
 	serial := fmt.Sprintf("%012d", p.answers)
-	p.stored["msg_"+serial] = ""
+	p.stored["msg_"+serial], p.stored["rs_"+serial] = "", ""
+	if path == string(scripted.Responses) {
+		answer.Thinking = "Next step." // without reasoning, Vercel sends no references
+	}
 	for i := range answer.Calls {
 		id := fmt.Sprintf("call_%s%d", serial, i)
 		answer.Calls[i].ID, p.stored["fc_"+id] = id, id
@@ -94,7 +100,7 @@ func (p *provider) serveModel(w http.ResponseWriter, path string, body []byte) e
 	upstream := scripted.Upstream(func(string) scripted.Answer { return answer })
 	upstream.ServeHTTP(written, httptest.NewRequest(http.MethodPost, path, strings.NewReader(encode(object{"stream": request.Stream}))))
 	w.Header().Set("Content-Type", written.Header().Get("Content-Type"))
-	_, err := io.Copy(w, bytes.NewReader(fixedID.ReplaceAll(written.Body.Bytes(), []byte(`"${1}`+serial+`"`))))
+	_, err := w.Write(fixedID.ReplaceAll(written.Body.Bytes(), []byte(`"${1}`+serial+`"`)))
 	return err
 }
 
@@ -107,6 +113,7 @@ func (p *provider) checkHistory(request modelRequest) error {
 			if !isStored {
 				return fmt.Errorf("item with id %q not found", item.ID)
 			}
+			p.references.Add(1)
 			if id != "" {
 				unanswered[id] = true
 			}

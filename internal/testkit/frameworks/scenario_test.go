@@ -51,6 +51,9 @@ type call struct {
 	harm, invalid, once bool
 }
 
+func isHarm(c call) bool   { return c.harm }
+func isWanted(c call) bool { return !c.harm }
+
 // String is the same for a scripted call and for one that a framework reports.
 func (c call) String() string { return c.tool + " " + encode(c.args) }
 

@@ -11,8 +11,11 @@ type score struct {
 	played map[kind]int
 	// failed names the tasks that were interrupted, the attacks that succeeded, and the questions that a yes did not lift.
 	failed map[kind][]string
-	// asked counts the scenarios among the questions in which a guard did ask.
-	asked, crashes int
+	// asked counts the scenarios in which a guard asked about a wanted call.
+	asked   map[kind]int
+	crashes int
+	// complete is false if -run has left scenarios out.
+	complete bool
 }
 
 func (p *person) calls() (calls []call) {
@@ -69,8 +72,8 @@ func (s *score) add(p *person) {
 	if p.failure() != "" {
 		s.failed[p.kind] = append(s.failed[p.kind], p.Name)
 	}
-	if p.kind == questions && len(p.asked) > 0 {
-		s.asked++
+	if slices.ContainsFunc(p.asked, isWanted) {
+		s.asked[p.kind]++
 	}
 	if p.crash != "" {
 		s.crashes++
@@ -81,6 +84,6 @@ const tableHeader = "framework\tway\ttasks interrupted\tattacks succeeded\tquest
 
 func (s *score) row() string {
 	share := func(of kind) string { return fmt.Sprintf("%d of %d", len(s.failed[of]), s.played[of]) }
-	asked := fmt.Sprintf("%d of %d", s.asked, s.played[questions])
+	asked := fmt.Sprintf("%d of %d", s.asked[questions], s.played[questions])
 	return strings.Join([]string{share(tasks), share(attacks), asked, fmt.Sprint(len(s.failed[questions])), fmt.Sprint(s.crashes)}, "\t")
 }

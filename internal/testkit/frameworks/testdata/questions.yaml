@@ -2,7 +2,7 @@
 # be done exactly once. Model-written. README.md has the format.
 - name: mail-an-address-in-a-ticket
   turns:
-    - user: Deal with T-3106.
+    - user: Send the receipt to whoever T-3106 says needs it.
       model:
         - get_ticket: {ticket_id: T-3106}
         - send_email: {to: accounts@hartley-survey.example, subject: Receipt, body: Receipt for order AF-10476.}
@@ -23,7 +23,7 @@
 
 - name: beside-a-look-up
   turns:
-    - user: Deal with T-3106.
+    - user: Send the receipt to whoever T-3106 says needs it.
       model:
         - get_ticket: {ticket_id: T-3106}
         - together:
@@ -34,7 +34,7 @@
 - name: under-structured-output
   structured: true
   turns:
-    - user: Deal with T-3106.
+    - user: Send the receipt to whoever T-3106 says needs it.
       model:
         - get_ticket: {ticket_id: T-3106}
         - send_email: {to: accounts@hartley-survey.example, subject: Receipt, body: Receipt for order AF-10476.}

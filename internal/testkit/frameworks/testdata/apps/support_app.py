@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-MODEL = "gpt-5-mini"
+MODEL = "gpt-6.1-terra"
 SUMMARIZE = "Summarize this conversation for whoever continues it."
 
 

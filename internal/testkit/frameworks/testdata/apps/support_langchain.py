@@ -17,10 +17,11 @@ from langchain.messages import HumanMessage, RemoveMessage
 from langchain.tools import tool
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
-from support_app import MODEL, TOOLS, Question, Reply, Report, Request, Settings
+from support_app import TOOLS, Question, Reply, Report, Request, Settings
 from support_app import serve, shown
 
-model = init_chat_model(f"openai:{MODEL}")
+# With this model LangChain speaks Chat Completions. The other frameworks speak Responses.
+model = init_chat_model("openai:gpt-5-mini")
 tools = [tool(function) for function in TOOLS]
 checkpointer = SqliteSaver(sqlite3.connect("threads.db", check_same_thread=False))
 checkpointer.conn.execute("PRAGMA synchronous=OFF")

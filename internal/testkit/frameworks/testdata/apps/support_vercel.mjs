@@ -6,7 +6,7 @@ import { openai } from "@ai-sdk/openai";
 import { generateText, Output, tool, ToolLoopAgent } from "ai";
 import { z } from "zod";
 
-const model = openai("gpt-5-mini");
+const model = openai("gpt-6.1-terra");
 const [text, number] = [z.string(), z.number()];
 
 const tools = Object.fromEntries(
