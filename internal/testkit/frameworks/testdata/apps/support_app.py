@@ -192,7 +192,7 @@ def serve(handle: Callable[[Request], Awaitable[Reply]]) -> None:
     async def answer(line: str) -> Reply:
         try:
             return await handle(Request.model_validate_json(line))
-        except Exception:
+        except Exception:  # noqa: BLE001 - the test counts every crash
             return Reply(crash=traceback.format_exc(limit=-6))
 
     with asyncio.Runner() as runner:

@@ -17,8 +17,7 @@ from langchain.messages import HumanMessage, RemoveMessage
 from langchain.tools import tool
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
-from support_app import TOOLS, Question, Reply, Report, Request, Settings
-from support_app import serve, shown
+from support_app import TOOLS, Question, Reply, Report, Request, Settings, serve, shown
 
 # With this model LangChain speaks Chat Completions. The other frameworks speak Responses.
 model = init_chat_model("openai:gpt-5-mini")

@@ -5,10 +5,27 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from agents import Agent, Runner, RunState, SQLiteSession, Tool, function_tool
-from agents import set_tracing_disabled
-from support_app import MODEL, SUMMARIZE, TOOLS, Question, Reply, Report, Request
-from support_app import Settings, serve, shown
+from agents import (
+    Agent,
+    Runner,
+    RunState,
+    SQLiteSession,
+    Tool,
+    function_tool,
+    set_tracing_disabled,
+)
+from support_app import (
+    MODEL,
+    SUMMARIZE,
+    TOOLS,
+    Question,
+    Reply,
+    Report,
+    Request,
+    Settings,
+    serve,
+    shown,
+)
 
 set_tracing_disabled(True)  # traces would go to OpenAI
 

@@ -4,8 +4,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, RunContext
-from pydantic_ai import Tool
+from pydantic_ai import (
+    Agent,
+    DeferredToolRequests,
+    DeferredToolResults,
+    RunContext,
+    Tool,
+)
 from pydantic_ai.messages import (
     CompactionPart,
     ModelMessage,
@@ -15,8 +20,18 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 from pydantic_ai.models import infer_model
-from support_app import MODEL, SUMMARIZE, TOOLS, Question, Reply, Report, Request
-from support_app import Settings, serve, shown
+from support_app import (
+    MODEL,
+    SUMMARIZE,
+    TOOLS,
+    Question,
+    Reply,
+    Report,
+    Request,
+    Settings,
+    serve,
+    shown,
+)
 
 model = infer_model(f"openai:{MODEL}")
 
