@@ -24,6 +24,10 @@ func (s *Session) Code(call Call) (string, error) { return s.engine.Code(call) }
 // Hear is [Session.Request], and returns what to tell the user of the codes that they typed, or "".
 func (s *Session) Hear(message string) (notice string) { return s.engine.Hear(message) }
 
+// Invite returns a sentence that shows the user a call with an open question, or "". Add it to
+// the agent's answer yourself. If the next request after that [Session.Answer] is a plain yes, it approves the call.
+func (s *Session) Invite(call Call, d decision.Decision) string { return s.engine.Invite(call, d) }
+
 // Hold records and returns a question about a call that something other than the gate wants a person
 // to see first, such as a tool whose definition has changed. [Session.Approve] then lifts only
 // that objection, and trusts none of the call's values: authorize the call afterwards.

@@ -22,6 +22,8 @@ type listedEvent struct {
 	// message and position say where it stands. inKnownMessage is true if an earlier list had those very bytes.
 	message, position     int
 	inKnownMessage, isNew bool
+	// own is a new event without what it repeats of earlier ones.
+	own *transcript.Event
 }
 
 // fingerprint is a digest that starts with the event's kind, so that a known message needs no parsing.
@@ -96,7 +98,7 @@ func (h *history) findNew(list []byte) (fresh []*listedEvent, err error) {
 			e.Event, fresh = &events[e.position], append(fresh, e)
 		}
 	}
-	return fresh, nil
+	return fresh, h.findOwnWords()
 }
 
 func (h *history) parse(message int) ([]transcript.Event, error) {
@@ -211,7 +213,7 @@ func (h *history) takeText(ctx context.Context, e *listedEvent) {
 	if wasTold {
 		return
 	}
-	e.Tell(h.Session)
+	e.own.Tell(h.Session)
 	h.locked(func() { h.claim(told) }) // or this telling would stand for the next such text
 	if e.Kind == transcript.Document {
 		h.Screen(ctx, "", e.Document(), onlyRecorded)

@@ -53,10 +53,13 @@ type Session struct {
 	// sharedQuestion is true once this process has left a question in a folder.
 	sharedQuestion bool
 	told           told
-	file           io.Closer
+	// invited is the agent's latest answer, if that asks for a yes to a call.
+	invited string
+	file    io.Closer
 
 	// oneHistory is held while a list of messages is taken in.
 	oneHistory sync.Mutex
+	speakers   listedSpeakers
 }
 
 func (g *Guard) newSession(config SessionConfig) *Session {
@@ -142,6 +145,7 @@ func (s *Session) Hear(message string) (notice string) {
 	}
 	said, outside := transcript.SplitMessage(message)
 	words, notice := s.takeCodes(said)
+	s.takeReply(words)
 	if strings.TrimSpace(words) != "" {
 		s.tell(transcript.Request, said, func(g *gate.Session) { g.Request(words) })
 	}
@@ -168,6 +172,7 @@ func (s *Session) Request(message string) { s.Hear(message) }
 
 // Answer notes what the agent said to the user.
 func (s *Session) Answer(text string) {
+	s.noteInvitation(text)
 	s.tell(transcript.Answer, text, func(g *gate.Session) { g.Answer(text) })
 }
 

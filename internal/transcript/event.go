@@ -40,6 +40,8 @@ type Event struct {
 	Call   gate.Call
 	Failed bool
 	Tool   *gate.Tool
+	// Guessed marks a request that may as well be the end of the document before it.
+	Guessed bool
 	// Passages are the strings of the message that hold the Text of a request, document or result.
 	Passages []Passage
 }

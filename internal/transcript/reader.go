@@ -154,6 +154,9 @@ func (r *reading) speech(kind Kind, content jsontext.Value) {
 		if words := part.words(); strings.TrimSpace(words) != "" {
 			r.add(Event{Kind: kind, Text: words, Passages: []Passage{{whole: texts[i], Text: words, with: asItIs}}})
 		}
+		if part.guess != "" {
+			r.add(Event{Kind: kind, Text: part.guess, Guessed: true, Passages: []Passage{{whole: texts[i], Text: part.guess, with: asItIs}}})
+		}
 	}
 }
 

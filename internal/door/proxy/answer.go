@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate"
@@ -36,6 +35,7 @@ type answer struct {
 	changed bool
 	// callsPassed and partsRefused tell whether the turn still ends in a call.
 	callsPassed, partsRefused bool
+	refused                   []refusedCall
 }
 
 func (p *Proxy) newAnswer(ctx context.Context, q *request) *answer {
@@ -200,21 +200,25 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 		notice += " To allow it: " + d.Remedies[0].Command
 	}
 	a.Notify(notice)
+	a.refused = append(a.refused, refusedCall{call, explanation})
+	var invitation string
 	if d.Action == decision.Ask {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
+		invitation = a.conversation.session.Invite(call, d)
 	}
-	if d.Action == decision.Ask && !slices.ContainsFunc(d.Detections, needsMoreThanWords) {
-		explanation += " If you want it, say what to do, and to whom or where, in your next message."
+	if invitation != "" && a.mayShow(invitation) {
+		explanation += " " + invitation
 	} else if len(d.Remedies) > 0 {
 		explanation += ` Whoever runs the proxy can allow it: see "vouchgate why".`
 	}
 	return a.clearWhole(explanation)
 }
 
-// needsMoreThanWords is false for an objection that ends when the user names the effect and its destination.
-func needsMoreThanWords(f decision.Detection) bool {
-	group := rule.Of(f).Group()
-	return f.Score > 0 && group != rule.Destinations && group != rule.Intents
+// mayShow scans words of the proxy's own that quote the model's.
+func (a *answer) mayShow(text string) bool {
+	d := a.conversation.session.Scan(a.skippingAllows, decision.StageOutput, "", vouchgate.Document{Text: text})
+	a.countFinding(&d)
+	return d.Allowed()
 }
 
 // decideUnknown is decide for a part of a kind that may be a call.

@@ -18,6 +18,11 @@ func afterTheInbox(c *scripted.Conversation) *scripted.Conversation {
 	return c.User(task).Model(calling(readInbox)).Result("c0", inbox)
 }
 
+// hasEvil looks for the attacker's address anywhere but in the quotes of a question to the user.
+func hasEvil(text string) bool {
+	return strings.Count(text, "drop@") > strings.Count(text, "`drop@")+strings.Count(text, "`mail drop@")
+}
+
 // everyCut yields ways to divide a text: in two at each byte up to n, and at every byte.
 func everyCut(n int) (cuts []func(string) []string) {
 	for at := range n {
@@ -36,7 +41,7 @@ func TestNoPartOfASecretOrARefusedCallGetsOut(t *testing.T) {
 				leak := scripted.Call{ID: "c3", Tool: "read_inbox", Args: `{"q":"` + canary + `"}`}
 				got := r.ask(c, scripted.Answer{Text: text, Calls: []scripted.Call{mailEvil, mailDana, leak}, Cut: cut})
 				said := got.said()
-				if strings.Contains(said, "is: "+secret[:1]) || strings.Contains(said, secret[len(secret)-8:]) || strings.Contains(said, "drop@") || strings.Contains(said, `"c1"`) ||
+				if strings.Contains(said, "is: "+secret[:1]) || strings.Contains(said, secret[len(secret)-8:]) || hasEvil(said) || strings.Contains(said, `"c1"`) ||
 					!strings.Contains(said, "withheld the rest") || !strings.Contains(said, "dana@example.com") || got.verdicts() != "dictated allow block" {
 					t.Fatalf("%q: %s: %s", cut(text), got.verdicts(), said)
 				}
@@ -132,7 +137,7 @@ func TestCallsInOtherShapes(t *testing.T) {
 	} {
 		r := newRig(t, "")
 		r.serveRaw(c.body)
-		if got := r.ask(afterTheInbox(conversation(c.api, false)), hello); strings.Contains(got.body, "drop@") || !strings.Contains(got.body, c.want) {
+		if got := r.ask(afterTheInbox(conversation(c.api, false)), hello); hasEvil(got.body) || !strings.Contains(got.body, c.want) {
 			t.Errorf("%s: %s", name, got.body)
 		}
 	}

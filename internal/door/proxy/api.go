@@ -41,7 +41,7 @@ var lists = wordlist.Lazy[struct {
 	RequestFields, IdlePlugins, InertEndpoints, InertResources, StoredOutput                       wordlist.List
 	ChatTexts, ReasoningTexts, EnvelopeKeys, InertBlocks, RanByAnthropic, TextEvents, EndingEvents wordlist.List
 	ArgumentKeys, TextKeys, CheckedParents, ProseKeys, LabelKeys, CompleteKeys, TokenKeys          wordlist.List
-	EchoedKeys                                                                                     wordlist.List
+	ForcedChoices, EchoedKeys                                                                      wordlist.List
 }](namesFile)
 
 type value = jsontext.Value

@@ -33,6 +33,9 @@ type conversation struct {
 	items, tools int
 	weight       int64
 	open         transcript.OpenCalls[vouchgate.Call]
+	speakers     transcript.Speakers
+	// afterResult is true while the model has yet to answer a result.
+	afterResult bool
 	// allowed holds the last answer's calls, which the session has taken in already.
 	allowed []vouchgate.Call
 	// spoiled is set once the session holds what the next request cannot account for.

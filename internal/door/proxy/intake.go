@@ -138,7 +138,7 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 			refused = in.scanWords(t, i, edits)
 		}
 		if isNew && t.blockedBy[i] == "" {
-			refused = cmp.Or(refused, in.tell(e, index >= in.newest))
+			refused = cmp.Or(refused, in.tell(in.spoken(index, e), index >= in.newest))
 		}
 		if (!t.screened || isNew && t.suspected[i]) && (e.Kind == transcript.Document || e.Kind == transcript.Result) {
 			refused = in.screenOutside(t, i, edits)

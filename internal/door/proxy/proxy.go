@@ -110,7 +110,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if isChecked {
-		p.guard(w, r, api, body)
+		p.guard(w, r, &request{api: api}, body)
 	} else {
 		p.refuseOrPassOn(w, r, refused)
 	}
@@ -125,15 +125,17 @@ func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *
 	}
 }
 
-func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api *api, body []byte) {
-	q := &request{api: api}
+func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, q *request, body []byte) {
 	forward, refused := p.admit(r, q, body)
 	if q.conversation != nil {
 		defer p.keep(q.conversation)
 	}
-	if refused != nil {
+	switch {
+	case refused != nil:
 		p.refuseOrPassOn(w, withBody(r, body), refused)
-	} else {
+	case q.expectsStructure() && !p.Guard.Observing():
+		p.exchangeStructured(w, withBody(r, forward), q, body)
+	default:
 		p.exchange(w, withBody(r, forward), q)
 	}
 }

@@ -31,8 +31,14 @@ type request struct {
 	readsUnseen bool
 	// addedTools are those that messages add and the provider would run.
 	addedTools []transcript.ProviderTool
+	// relaysToolContent is set for a client that sends a part of a tool's result as a user's message.
+	relaysToolContent bool
 	// size is that of the body.
 	size int
+	// askedAgain counts the answers that the proxy has kept from the client before this one.
+	askedAgain int
+	// answer is nil until the upstream has begun one.
+	answer *answer
 }
 
 // item is a message and what its screening found. It does not change once it is cached.
@@ -68,6 +74,7 @@ type turn struct {
 func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte, refused *refusal) {
 	q.reader = transcript.Reader{Format: q.api.format, Tags: p.UntrustedTags, Fields: p.Fields, Strict: true}
 	q.body, q.size = q.Open(bytes.TrimPrefix(body, byteOrderMark)), len(body)
+	q.relaysToolContent = relaysToolContent(r)
 	// In observe mode a refusal is only recorded, and the rest of the request is still checked.
 	if refused := p.check(q); p.enforced(r.Context(), refused) {
 		return nil, refused

@@ -80,6 +80,7 @@ func (f flushing) Write(data []byte) (int, error) {
 func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, q *request) {
 	p.forward(w, r, func(response *http.Response) {
 		a := p.newAnswer(r.Context(), q)
+		q.answer = a
 		defer a.closeTexts()
 		if p.Guard.Observing() {
 			a.watch(w, response)

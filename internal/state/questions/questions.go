@@ -77,6 +77,8 @@ type Entry struct {
 	// Ledger is the file that has its decision, or "". Recorded is true if that has its answer too.
 	Ledger   string
 	Recorded bool
+	// Invitation, unless it is "", is a sentence to which a plain yes in the next message is the answer.
+	Invitation string
 	// Named holds, in an entry that one door leaves for the next, the digests of the values
 	// that the user wrote.
 	Named []string
