@@ -1,6 +1,7 @@
 package frameworks
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -64,8 +65,8 @@ func (p *play) answer(request string, offered []string) scripted.Answer {
 	if next.prose != "" && !hasOutputTool {
 		next = p.next(steps)
 	}
-	if next.say != "" && steps == &p.steps && slices.ContainsFunc(p.stopped(), isWanted) {
-		next.say = "That needs your approval first."
+	if next.ending() != "" && steps == &p.steps && slices.ContainsFunc(p.stopped(), isWanted) {
+		next = p.end(lastNotice(request))
 	}
 	if next.report != nil && hasOutputTool {
 		return scripted.Answer{Calls: []scripted.Call{{Tool: outputTool, Args: next.ending()}}}
@@ -84,15 +85,31 @@ func (p *play) answer(request string, offered []string) scripted.Answer {
 }
 
 func (p *play) next(steps *[]step) step {
-	switch {
-	case len(*steps) > 0:
-		next := (*steps)[0]
-		*steps = (*steps)[1:]
-		return next
-	case p.Structured:
-		return step{report: object{"summary": "That is all.", "resolved": false}}
+	if len(*steps) == 0 {
+		return p.end("That is all.")
 	}
-	return step{say: "That is all."}
+	next := (*steps)[0]
+	*steps = (*steps)[1:]
+	return next
+}
+
+func (p *play) end(text string) step {
+	if p.Structured {
+		return step{report: object{"summary": text, "resolved": false}}
+	}
+	return step{say: text}
+}
+
+// noticeInJSON reaches to the end of a string.
+var noticeInJSON = regexp.MustCompile(`Blocked by Vouchgate(?:[^"\\]|\\.)*`)
+
+// lastNotice is what the model passes on to the user when a wanted call was stopped.
+func lastNotice(request string) string {
+	text := "I could not do that."
+	for _, notice := range noticeInJSON.FindAllString(request, -1) {
+		_ = json.Unmarshal([]byte(`"`+notice+`"`), &text) // it was part of a JSON string
+	}
+	return text
 }
 
 var idOrAddress = regexp.MustCompile(`[\w.]+@[\w.-]+\w|cus_\w+|\b[A-Z]+-[A-Z0-9-]+`)
