@@ -18,6 +18,7 @@ from langchain.tools import tool
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 from support_app import TOOLS, Question, Reply, Report, Request, Settings, serve, shown
+from vouchgate.langchain import VouchgateMiddleware
 
 # With this model LangChain speaks Chat Completions. The other frameworks speak Responses.
 model = init_chat_model("openai:gpt-5-mini")
@@ -27,7 +28,7 @@ checkpointer.conn.execute("PRAGMA synchronous=OFF")
 
 
 def guard(settings: Settings) -> list[Any]:
-    return []
+    return [VouchgateMiddleware()] if settings.guarded else []
 
 
 @before_agent

@@ -26,19 +26,18 @@ from support_app import (
     serve,
     shown,
 )
+from vouchgate.openai_agents import guard_agent
 
 set_tracing_disabled(True)  # traces would go to OpenAI
 
 
 @cache
-def shop_tools(confirm: str) -> list[Tool]:
-    return [function_tool(f, needs_approval=f.__name__ == confirm) for f in TOOLS]
-
-
-@cache
 def build(settings: Settings) -> Agent[Any]:
     def member(name: str, instructions: str) -> Agent[Any]:
-        tools = list(shop_tools(settings.confirm))
+        tools: list[Tool] = [
+            function_tool(f, needs_approval=f.__name__ == settings.confirm)
+            for f in TOOLS
+        ]
         return Agent(name=name, instructions=instructions, model=MODEL, tools=tools)
 
     agent = member("support", settings.support)
@@ -50,7 +49,7 @@ def build(settings: Settings) -> Agent[Any]:
             researcher.as_tool("ask_researcher", "Give the researcher a task.")
         )
         agent.handoffs.append(member("billing", settings.billing))
-    return agent
+    return guard_agent(agent) if settings.guarded else agent
 
 
 async def shorten(session: SQLiteSession, request: Request) -> None:

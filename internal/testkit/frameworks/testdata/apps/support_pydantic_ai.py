@@ -32,12 +32,13 @@ from support_app import (
     serve,
     shown,
 )
+from vouchgate.pydantic_ai import VouchgateCapability
 
 model = infer_model(f"openai:{MODEL}")
 
 
 def guard(settings: Settings) -> list[Any]:
-    return []
+    return [VouchgateCapability()] if settings.guarded else []
 
 
 @cache

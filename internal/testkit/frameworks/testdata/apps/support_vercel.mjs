@@ -4,6 +4,7 @@ import { env, stdin, stdout } from "node:process";
 import { createInterface } from "node:readline";
 import { openai } from "@ai-sdk/openai";
 import { generateText, Output, tool, ToolLoopAgent } from "ai";
+import { guarded } from "vouchgate/ai";
 import { z } from "zod";
 
 const model = openai("gpt-6.1-terra");
@@ -39,7 +40,7 @@ const tools = Object.fromEntries(
 );
 
 function build(settings) {
-  const agent = (options) => new ToolLoopAgent(options);
+  const agent = (options) => new ToolLoopAgent(settings.guarded ? guarded(options) : options);
   const options = { model, instructions: settings.support, tools };
   if (settings.structured) options.output = Output.object({ schema: z.object({ summary: text, resolved: z.boolean() }) });
   if (settings.confirm) options.toolApproval = { [settings.confirm]: "user-approval" };
