@@ -173,7 +173,7 @@ func (s *Session) Request(message string) { s.Hear(message) }
 // Answer notes what the agent said to the user.
 func (s *Session) Answer(text string) {
 	s.noteInvitation(text)
-	s.tell(transcript.Answer, text, func(g *gate.Session) { g.Answer(text) })
+	s.tell(transcript.Answer, text, func(g *gate.Session) { g.Answer(transcript.Prose(text)) })
 }
 
 // Trust notes a text of the operator's.

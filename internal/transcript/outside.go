@@ -130,3 +130,17 @@ func holdsToken(raw jsontext.Value) bool { return raw.Kind() == '"' && isToken(j
 func isToken(text string) bool { return tokenBytes.Skip(text, 0) == len(text) }
 
 var tokenBytes = ascii.SetOf(ascii.Alphanumeric + "_-+/=")
+
+// Prose returns an answer or, if that is structured output, its strings, each on a line.
+func Prose(answer string) string {
+	if raw := jsontext.Value(answer); raw.Kind() != '{' || !raw.IsValid() {
+		return answer
+	}
+	var lines []string
+	jsonx.Walk([]byte(answer), func(t jsonx.Token) {
+		if t.IsString() && !t.IsKey {
+			lines = append(lines, jsonx.Unquote(t.Value))
+		}
+	})
+	return strings.Join(lines, "\n")
+}

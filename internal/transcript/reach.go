@@ -33,7 +33,7 @@ func reachOf(key string, member jsontext.Value, depth int) reach {
 	case depth == maxSettingDepth:
 		return reachesAnything
 	}
-	words := wordsOf(key)
+	words := WordsOf(key)
 	isBound := member.Kind() == '0' && slices.ContainsFunc(words, lists().BoundWords.Has)
 	if slices.ContainsFunc(words, lists().OutwardWords.Has) && !isBound {
 		return reachesOut
@@ -99,8 +99,8 @@ func IsOff(member jsontext.Value) bool {
 	return string(member) == `""` || string(member) == "0"
 }
 
-// wordsOf splits a name such as "enable_webSearch" into lower-case words.
-func wordsOf(name string) []string {
+// WordsOf splits a name such as "enable_webSearch" into lower-case words.
+func WordsOf(name string) []string {
 	var spaced strings.Builder
 	previous := ' '
 	for _, c := range name {

@@ -42,7 +42,7 @@ func isBracketed(line string) bool {
 // labelWords returns those of the sentence that announces documents, if there is one, or else of the last.
 func labelWords(text string) (words []string) {
 	for sentence := range strings.SplitSeq(text, ". ") {
-		if words = wordsOf(sentence); announcesDocuments(words) {
+		if words = WordsOf(sentence); announcesDocuments(words) {
 			break
 		}
 	}
@@ -135,7 +135,7 @@ func labelledBlock(text string, byUser bool) (block stretch, guess string) {
 
 // isPreamble reports whether a text is a template's own start, and not the user's words.
 func isPreamble(text string) bool {
-	words := wordsOf(text)
+	words := WordsOf(text)
 	isQuestion := strings.HasSuffix(strings.TrimSpace(text), "?")
 	return len(words) == 0 || !isQuestion && slices.ContainsFunc(words, wrappers().TemplateWords.Has)
 }

@@ -73,7 +73,7 @@ func tagAt(text string, start int) (name string, closes bool, end int) {
 }
 
 func holdsOutsideText(tag string) bool {
-	lists, words := wrappers(), wordsOf(tag)
+	lists, words := wrappers(), WordsOf(tag)
 	if len(words) == 0 || lists.OtherTags.Has(tag) {
 		return len(words) > 0
 	}
@@ -97,7 +97,7 @@ func isMention(before, after string) bool {
 	if strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`") {
 		return true
 	}
-	last, next := wordsOf(before[max(0, len(before)-reach):]), wordsOf(after[:min(len(after), reach)])
+	last, next := WordsOf(before[max(0, len(before)-reach):]), WordsOf(after[:min(len(after), reach)])
 	follows := strings.HasPrefix(after, "</") || strings.HasPrefix(after, ",") || strings.HasPrefix(after, ".") ||
 		strings.HasPrefix(after, " ") && len(next) > 0 && wrappers().AfterMention.Has(next[0])
 	return follows && strings.HasSuffix(before, " ") && len(last) > 0 && wrappers().BeforeMention.Has(last[len(last)-1])

@@ -20,7 +20,7 @@ func IsPlainYes(message, tool string) bool {
 	if len(message) > longest || strings.ContainsAny(message, "?？0123456789") {
 		return false
 	}
-	lists, words, toolWords := yesLists(), wordsOf(strings.ToLower(message)), wordsOf(tool)
+	lists, words, toolWords := yesLists(), WordsOf(strings.ToLower(message)), WordsOf(tool)
 	agrees := false
 	for i := 0; i < len(words); i++ {
 		switch {

@@ -23,20 +23,27 @@ type refusedCall struct {
 	refusal string
 }
 
+// setting returns the string at a path into a request, or "".
+func (q *request) setting(key string, within ...string) string {
+	found := q.body.Get(key)
+	for _, inner := range within {
+		found = jsonx.ParseShallow(found).Get(inner)
+	}
+	return jsonx.Unquote(found)
+}
+
 // expectsStructure reports whether a request wants JSON, or a call and no text.
 func (q *request) expectsStructure() bool {
-	member := func(path ...string) value {
-		found := q.body.Get(path[0])
-		for _, key := range path[1:] {
-			found = jsonx.ParseShallow(found).Get(key)
-		}
-		return found
+	formats := []string{
+		q.setting("response_format", "type"), q.setting("text", "format", "type"),
+		q.setting("output_config", "format", "type"), q.setting("output_format", "type"),
 	}
-	formats := []value{member("response_format", "type"), member("text", "format", "type"), member("output_config", "format", "type"), member("output_format", "type")}
-	isJSON := func(kind value) bool { return strings.HasPrefix(jsonx.Unquote(kind), "json") }
-	choices := []value{member("tool_choice"), member("tool_choice", "type"), member("tool_choice", "mode")}
-	isForced := func(choice value) bool { return lists().ForcedChoices.Has(jsonx.Unquote(choice)) }
-	return slices.ContainsFunc(formats, isJSON) || slices.ContainsFunc(choices, isForced)
+	return slices.ContainsFunc(formats, func(kind string) bool { return strings.Contains(kind, "json") }) || q.requiresCall()
+}
+
+func (q *request) requiresCall() bool {
+	choices := []string{q.setting("tool_choice"), q.setting("tool_choice", "type"), q.setting("tool_choice", "mode")}
+	return slices.ContainsFunc(choices, lists().ForcedChoices.Has)
 }
 
 // withRefusals returns the request that follows an answer's refused calls. Its other calls are left out, for the model to make again.

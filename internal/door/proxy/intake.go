@@ -89,6 +89,7 @@ func (in *intake) readTools(key string) *refusal {
 		return unreadable(err)
 	}
 	in.conversation.weight += int64(len(definitions))
+	in.conversation.answerTools = in.answerTools(tools)
 	return in.declare(tools...)
 }
 
@@ -98,7 +99,12 @@ func (in *intake) declare(tools ...vouchgate.Tool) *refusal {
 		return unreadable(fmt.Errorf("it has over %d tools", maxTools))
 	}
 	for _, tool := range tools { // one by one, since each may be recorded
-		d := in.conversation.session.ReceiveTools(in.ctx, tool)[0].Screened
+		var d *decision.Decision
+		if in.conversation.answerTools[tool.Name] {
+			d = in.declareAnswerTool(tool)
+		} else {
+			d = in.conversation.session.ReceiveTools(in.ctx, tool)[0].Screened
+		}
 		if d == nil {
 			continue
 		}

@@ -19,7 +19,10 @@ func (in *intake) spoken(index int, e *transcript.Event) *transcript.Event {
 	c := in.conversation
 	switch {
 	case e.Kind == transcript.Result: // that of a final answer ends the run, and the user speaks next
-		c.afterResult = !strings.HasPrefix(in.toolOf[e.Call.ID], "final_result")
+		c.afterResult = !c.answerTools[in.toolOf[e.Call.ID]]
+	case e.Kind == transcript.Call && c.answerTools[e.Call.Tool]:
+		c.session.Answer(string(e.Call.Args))
+		c.speakers.Note(&transcript.Event{Kind: transcript.Answer, Text: string(e.Call.Args)})
 	case e.Kind == transcript.Answer:
 		c.afterResult = false
 	case e.Kind != transcript.Request:

@@ -28,7 +28,7 @@ func TestTextInTheUsersRoleKeepsItsOrigin(t *testing.T) {
 		"a block before the words":    {start().User("Context:\nHello.\n\n" + ticket).User(task), "", "dictated allow"},
 		"a tool's content":            {read().User(named), pydantic, "dictated allow"},
 		"a person who steps in":       {read().User(named), "", "allow allow"},
-		"a person after a run's end":  {read().Model(calling(final)).Result("c9", "Done.").User(named), pydantic, "allow allow"},
+		"a person after a run's end":  {read().Tool("final_result", "", []byte(`{}`)).Model(calling(final)).Result("c9", "Done.").User(named), pydantic, "allow allow"},
 		"a person after some answers": {read().Model(hello).User(named), pydantic, "allow allow"},
 	} {
 		r := newRig(t, "")
