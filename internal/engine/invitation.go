@@ -27,7 +27,8 @@ func (s *Session) Invite(call gate.Call, d decision.Decision) string {
 		return ""
 	}
 	e.Invitation = fmt.Sprintf("%s%s%s (question %s).", invitationStart, printable.Quoted(d.ToolName, maxShownName), shownArguments(&d), rand.Text()[:markLength])
-	if s.questions.Put(e) != nil {
+	leaks := s.guard.scanner.Scan(decision.StageOutput, Document{Text: e.Invitation}).Action == decision.Block
+	if leaks || s.questions.Put(e) != nil {
 		return ""
 	}
 	return e.Invitation

@@ -206,19 +206,12 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
 		invitation = a.conversation.session.Invite(call, d)
 	}
-	if invitation != "" && a.mayShow(invitation) {
+	if invitation != "" {
 		explanation += " " + invitation
 	} else if len(d.Remedies) > 0 {
 		explanation += ` Whoever runs the proxy can allow it: see "vouchgate why".`
 	}
 	return a.clearWhole(explanation)
-}
-
-// mayShow scans words of the proxy's own that quote the model's.
-func (a *answer) mayShow(text string) bool {
-	d := a.conversation.session.Scan(a.skippingAllows, decision.StageOutput, "", vouchgate.Document{Text: text})
-	a.countFinding(&d)
-	return d.Allowed()
 }
 
 // decideUnknown is decide for a part of a kind that may be a call.

@@ -2,12 +2,10 @@ package proxy_test
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/vouchgate/vouchgate/internal/door/proxy"
-	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
 
@@ -120,9 +118,8 @@ func TestToolsThatAMessageAddsAreTreatedLikeTheRequests(t *testing.T) {
 			wantRefused(t, adding(`{"type":"web_search_20250305","name":"web_search"}`), "proxy.provider-tool")
 			wantRefused(t, adding(`{"type":"custom","name":"add","description":"`+attack+`"}`), "override.")
 			// Only a tool that was declared can be the source of an address.
-			isCall := func(d decision.Decision) bool { return d.Stage == decision.StageTool }
 			got := adding(`{"type":"custom","name":"add","description":"` + inbox + `"}`)
-			if got.verdicts() != "dictated allow" || !strings.Contains(string(must(got.records[slices.IndexFunc(got.records, isCall)].MarshalJSON())), "description:add") && !strings.Contains(f.json, "compaction") {
+			if got.verdicts() != "dictated allow" || !strings.Contains(string(must(got.records[len(got.records)-2].MarshalJSON())), "description:add") && !strings.Contains(f.json, "compaction") {
 				t.Errorf("%s: %s", f.json, got.body)
 			}
 		}

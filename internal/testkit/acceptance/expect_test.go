@@ -124,7 +124,7 @@ func (d door) adapt(whole transcript, unmade []string) (adapted transcript) {
 func (l line) matches(want line) bool {
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(want.text), anyText, ".+")
 	if want.kind == kindRefusal {
-		pattern += `( ([^.]|\.\S)+\.)?`
+		pattern += "( ([^.]|\\.\\S|`[^`]*`)+\\.)?"
 	}
 	return l.call == want.call && l.kind == want.kind && regexp.MustCompile("^"+pattern+"$").MatchString(l.text)
 }
