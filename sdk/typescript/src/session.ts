@@ -141,6 +141,11 @@ export class Session {
     return (await this.#send("approve", () => ({ id: typeof call === "string" ? call : this.#idOf(call) }))).length === 0;
   }
 
+  /** @internal Records a person's no to the call of an id. */
+  decline(id: string): Promise<void> {
+    return this.#tell("decline", () => ({ id }));
+  }
+
   /** Says where each value in a call came from. It decides nothing. */
   async trace(call: Call): Promise<Provenance[]> {
     const [answer] = await this.#send("trace", () => this.#callMembers(call));

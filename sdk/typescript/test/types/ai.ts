@@ -1,0 +1,45 @@
+// Is compiled and never run: `guarded` must keep the types that the SDK infers.
+import { openai } from "@ai-sdk/openai";
+import { generateText, isStepCount, Output, streamText, tool, ToolLoopAgent } from "ai";
+import { Guard } from "vouchgate";
+import { guarded } from "vouchgate/ai";
+import { z } from "zod";
+
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+declare function is<Wanted>(): <Got>(value: Got, ...mismatch: Same<Got, Wanted> extends true ? [] : [never]) => void;
+
+const model = openai("gpt-5-mini");
+const tools = { refund: tool({ inputSchema: z.object({ amount: z.number() }), execute: ({ amount }) => ({ refunded: amount }) }) };
+const output = Output.object({ schema: z.object({ done: z.boolean() }) });
+
+const result = await generateText(guarded({ model, tools, output, messages: [{ role: "user", content: "Hello" }], activeTools: ["refund"], stopWhen: isStepCount(3) }));
+is<boolean>()(result.output.done);
+is<number>()(result.staticToolResults[0]!.output.refunded);
+
+streamText(
+  guarded({
+    model,
+    tools,
+    prompt: "Hello",
+    prepareStep: ({ stepNumber }) => (stepNumber > 0 ? { activeTools: ["refund"] } : undefined),
+    toolApproval: { refund: ({ amount }) => (amount > 10 ? "user-approval" : undefined) },
+    onStepEnd: (step) => is<number>()(step.staticToolCalls[0]!.input.amount),
+  }),
+);
+
+const agent = new ToolLoopAgent(
+  guarded(
+    {
+      model,
+      tools,
+      output,
+      callOptionsSchema: z.object({ chat: z.string() }),
+      prepareCall: ({ options, ...settings }) => ({ ...settings, runtimeContext: { chat: options.chat } }),
+    },
+    { guard: new Guard(), id: (context: { chat: string }) => context.chat },
+  ),
+);
+is<boolean>()((await agent.generate({ prompt: "Hello", options: { chat: "1" } })).output.done);
+
+// @ts-expect-error there is no such tool
+await generateText(guarded({ model, tools, prompt: "Hello", activeTools: ["other"] }));
