@@ -11,7 +11,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
-// Answer is a [decision.Decision], a [Screened] or a [Trace]. Its JSON goes to the caller.
+// Answer is a [decision.Decision], a [Question], a [Screened], a [Note] or a [Trace]. Its JSON goes to the caller.
 type Answer interface {
 	Allowed() bool
 }
@@ -28,6 +28,19 @@ type Trace struct {
 
 // Allowed is true because a trace stops nothing. It permits nothing either.
 func (Trace) Allowed() bool { return true }
+
+// Question answers a call that needs approval. Its JSON is the decision's record with one more
+// member, the text to put to a person.
+type Question struct{ decision.Decision }
+
+// MarshalJSON implements [json.Marshaler].
+func (q Question) MarshalJSON() ([]byte, error) {
+	record, err := q.Decision.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return jsonx.Parse(record).Set("description", jsonx.Encode(vouchgate.Describe(q.Decision))).Bytes(), nil
+}
 
 // Screened answers a result, a document or tools. Its JSON is the decision's record with one more
 // member, and without a call_id, since the call has had its answer.

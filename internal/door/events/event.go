@@ -16,10 +16,10 @@ import (
 )
 
 var (
-	answeredTypes = []string{"call", "trace", "scan"}
+	answeredTypes = []string{"call", "trace", "scan", "note"}
 	silentTypes   = []string{"tools", "request", "answer", "history", "context", "result", "approve", "decline", "refused", "lost", "open", "close", "reset"}
 	allTypes      = slices.Concat(answeredTypes, silentTypes)
-	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "shown", "advisory", "error", "args", "text", "data"}
+	commonKeys    = []string{"type", "v", "session", "server", "id", "tool", "agent", "authorized", "unattended", "reply", "shown", "advisory", "error", "args", "text", "data", "note"}
 )
 
 // event is one line of the stream. Its kind says which fields are set.
@@ -39,6 +39,8 @@ type event struct {
 	stage     decision.Stage
 	call      vouchgate.Call
 	result    vouchgate.Result
+
+	note noteChange
 
 	format           string
 	system, messages []byte
@@ -76,6 +78,8 @@ func parseEvent(o *jsonx.Object) (event, error) {
 		e.format, e.system, e.messages = o.Name("format"), o.Get("system"), o.Get("messages")
 	case "call", "trace":
 		e.readCall(o)
+	case "note":
+		e.note = readNoteChange(o)
 	case "result":
 		e.readResult(o)
 	case "approve", "decline", "open":
@@ -126,6 +130,7 @@ func (e *event) readCall(o *jsonx.Object) {
 	}
 	e.call.Agent, e.call.Authorized = o.Name("agent"), o.Flag("authorized")
 	e.unattended = o.Flag("unattended")
+	e.note.text = readNote(o, "note")
 	e.call.Args = o.Nested("args")
 	if e.call.Args == nil {
 		// Arguments under another key would go unchecked.

@@ -48,6 +48,8 @@ func (s *session) apply(ctx context.Context, e *event) (Answer, error) {
 		s.Decline(s.callAnsweredBy(e.call), decision.AnswerDeclined)
 	case "trace":
 		return s.trace(ctx, e), nil
+	case "note":
+		return s.swapNote(e), nil
 	case "scan":
 		return s.Scan(ctx, e.stage, e.id, e.document), nil
 	}
@@ -75,10 +77,16 @@ func (s *session) takeContext(ctx context.Context, e *event) Answer {
 	return screeningAnswer(e, sent, screening.Apply(sent), screening)
 }
 
-func (s *session) authorize(ctx context.Context, e *event) decision.Decision {
+func (s *session) authorize(ctx context.Context, e *event) Answer {
 	d := s.Authorize(ctx, e.call)
-	if e.unattended && d.Action == decision.Ask && !d.Allowed() {
+	if e.note.text != nil && e.id != "" {
+		s.SetNote(e.id, []byte(*e.note.text))
+	}
+	asks := d.Action == decision.Ask && !d.Allowed()
+	if asks && e.unattended {
 		s.Decline(e.call, decision.AnswerUnanswered)
+	} else if asks && e.reply {
+		return Question{d}
 	}
 	return d
 }

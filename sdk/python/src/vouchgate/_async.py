@@ -1,6 +1,7 @@
 """The same for asyncio. Each exchange runs in a thread, so the loop never waits."""
 
 import asyncio
+import contextvars
 import functools
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any, Self, TypeVar, Unpack
 from ._calls import Call, tool_calls
 from ._decision import Decision, Document, Format, Json, Protected, Stage
 from ._guard import NO_ID, Guard, Options, as_list
+from ._screening import raise_screened
 from ._session import BAD_ARGUMENTS, D, Session, current
 
 T = TypeVar("T")
@@ -16,7 +18,8 @@ T = TypeVar("T")
 
 async def off_loop(work: Callable[[], T]) -> T:
     """Finishes even if the caller is cancelled, so that no event is half told."""
-    return await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, work))
+    loop, context = asyncio.get_running_loop(), contextvars.copy_context()
+    return await asyncio.shield(loop.run_in_executor(None, context.run, work))
 
 
 class AsyncSession:
@@ -69,13 +72,11 @@ class AsyncSession:
         try:
             result = tools[call.tool](**call.args)
             result = await result if inspect.isawaitable(result) else result
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             screened = await off_loop(
                 functools.partial(self._session._failed, call, error)
             )
-            if screened is error:
-                raise
-            raise screened from None
+            raise_screened(screened, error)
         return await off_loop(lambda: self._session._replied(call, result))
 
     async def forget(self) -> None:

@@ -65,9 +65,21 @@ class Conversation:
                 self._report_gap()
             self._close()
 
+    @property
+    def has_ended(self) -> bool:
+        return bool(self._ended)
+
+    def rest(self) -> None:
+        """Frees the engine's copy of a stored session. The next event opens it again."""
+        with self._lock:
+            self._release()
+
     def _close(self) -> None:
-        channel, self._channel = self._channel, None
         self._ended = "the session is closed: start a new conversation"
+        self._release()
+
+    def _release(self) -> None:
+        channel, self._channel = self._channel, None
         if channel:
             with contextlib.suppress(EngineError):  # it is gone then, or will expire
                 channel.close()

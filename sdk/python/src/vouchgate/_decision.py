@@ -83,6 +83,9 @@ class BlockedError(Exception):
         self.call = call
         """What to pass to `Session.approve`, if a tool's decision asks."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.decision, self.call), vars(self)
+
 
 class EngineError(Exception):
     """No decision could be had, so nothing may go ahead."""

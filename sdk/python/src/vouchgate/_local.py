@@ -16,7 +16,7 @@ from ._decision import EngineError, Json, raise_refusal
 from ._fork import Lock, watch_for_fork
 from ._wire import encode
 
-_ANSWERED = ("call", "trace", "scan")
+_ANSWERED = ("call", "trace", "scan", "note")
 # Follows an event that has no answer, so that its end, and any refusal of it, is seen.
 _FENCE = b'{"type":"trace","tool":"-","args":{}}\n'
 # The engine could not tell whose a longer line was, and would doubt every session.

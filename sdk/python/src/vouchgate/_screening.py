@@ -5,7 +5,7 @@ import copy
 import dataclasses
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 from ._decision import EngineError, Json, raise_refusal
 from ._wire import as_text, encode
@@ -97,6 +97,13 @@ def _model_fields(model: Any, sent: Any, shown: Any) -> Json:
     return changed
 
 
+def raise_screened(screened: Exception, error: Exception) -> NoReturn:
+    """A changed error must not carry the original, whose message was not fit to be read."""
+    if screened is error:
+        raise error
+    raise screened from None
+
+
 def reworded(error: Exception, message: str) -> Exception:
     """Returns an error with another message, which the same `except` clauses catch."""
     kinds = [kind for kind in type(error).__mro__ if issubclass(kind, Exception)]
@@ -106,13 +113,24 @@ def reworded(error: Exception, message: str) -> Exception:
     return Exception(message)
 
 
-def _error_as(kind: type[Exception], error: Exception, message: str) -> Exception:
+def _blank_error(kind: type[Exception], message: str) -> Exception:
+    """Makes an error without its constructor, whose parameters are not known."""
+    chosen = kind
     if kind.__str__ not in (Exception.__str__, OSError.__str__):
-        # It would make a message of its own.
-        members = {"__str__": Exception.__str__, "__repr__": Exception.__repr__}
-        kind = type(kind.__name__, (kind,), members)
-    twin, original = kind.__new__(kind), str(error)
+        # It would make a message of its own. Pickle cannot find the subclass by its name.
+        members = {
+            "__str__": Exception.__str__,
+            "__repr__": Exception.__repr__,
+            "__reduce__": lambda self: (_blank_error, (kind, message), vars(self)),
+        }
+        chosen = type(kind.__name__, (kind,), members)
+    twin = chosen.__new__(chosen)
     twin.args = (message,)
+    return twin
+
+
+def _error_as(kind: type[Exception], error: Exception, message: str) -> Exception:
+    twin, original = _blank_error(kind, message), str(error)
     for name, value in vars(error).items():
         repeats_message = isinstance(value, str) and value == original
         vars(twin)[name] = message if repeats_message else value

@@ -8,7 +8,13 @@ from typing import Any, Self, TypeVar, cast, get_args
 from ._calls import Call, tool_calls
 from ._conversation import Conversation
 from ._decision import Decision, Document, EngineError, Format, Json, raise_refusal
-from ._screening import result_members, reworded, screening_in, shown_value
+from ._screening import (
+    raise_screened,
+    result_members,
+    reworded,
+    screening_in,
+    shown_value,
+)
 from ._wire import is_still_to_come
 
 D = TypeVar("D", bound=Document | str)
@@ -179,11 +185,8 @@ class Session:
             return call.reply(decision.refusal, error=True)
         try:
             result = tools[call.tool](**call.args)
-        except Exception as error:
-            screened = self._failed(call, error)
-            if screened is error:
-                raise
-            raise screened from None
+        except Exception as error:  # noqa: BLE001
+            raise_screened(self._failed(call, error), error)
         return self._replied(call, result)
 
     def forget(self) -> None:

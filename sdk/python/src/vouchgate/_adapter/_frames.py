@@ -1,0 +1,18 @@
+"""Reads what a framework knows of a run and passes to no hook."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+
+def local_of_caller(package: str, name: str) -> Iterator[Any]:
+    """Yields each value of a variable in the package's functions that await this one."""
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        in_package = frame.f_globals.get("__name__", "").startswith(package + ".")
+        code = frame.f_code
+        if (
+            in_package
+            and name in code.co_varnames + code.co_cellvars + code.co_freevars
+        ):
+            yield frame.f_locals.get(name)

@@ -1,0 +1,378 @@
+"""Guards a Pydantic AI agent: `Agent(..., capabilities=[VouchgateCapability()])`."""
+
+import copy
+import dataclasses
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, Self
+
+from pydantic_ai import (
+    ApprovalRequired,
+    CallDeferred,
+    DeferredToolRequests,
+    DeferredToolResults,
+    RunContext,
+    ToolDefinition,
+    ToolDenied,
+    ToolFailed,
+    ToolReturn,
+    messages,
+)
+from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
+from pydantic_ai.exceptions import SkipToolExecution, ToolFailedError, ToolRetryError
+from pydantic_ai.models import ModelRequestContext
+
+from ._adapter import (
+    MARK_KEY,
+    UNREAD,
+    AnyGuard,
+    ConversationId,
+    Piece,
+    Reader,
+    Run,
+    Verdict,
+    call_of,
+    chosen_guard,
+    collected,
+    current_parent,
+    id_from,
+    local_of_caller,
+    strings_in,
+)
+from ._async import off_loop
+from ._calls import Call
+from ._decision import EngineError, Json
+from ._screening import raise_screened
+from ._wire import as_text
+
+__all__ = ["VouchgateCapability"]
+
+# The framework's reply to a structured answer, which is no outside text.
+_ANSWER_TAKEN = "Final result processed."
+
+
+def _call(part: messages.ToolCallPart) -> Call:
+    return call_of(part.tool_name, part.args, part.tool_call_id)
+
+
+def _text_of(item: Any) -> str | None:
+    """Returns None for a picture or the like."""
+    if isinstance(item, messages.TextContent):
+        return item.content
+    return item if isinstance(item, str) else None
+
+
+def _prompt_pieces(content: Any, by_user: bool) -> Iterator[Piece]:
+    items = [content] if isinstance(content, str) else content
+    texts = [_text_of(i) for i in items if not isinstance(i, messages.CachePoint)]
+    if words := "\n".join(filter(None, texts)):
+        yield Piece("user" if by_user else "outside", words)
+    if None in texts:
+        yield Piece("outside", UNREAD)
+
+
+def _result_text(part: messages.BaseToolReturnPart[Any, Any]) -> str:
+    text = part.model_response_str(wrap_if_error=False)
+    return f"{text}\n{UNREAD}" if part.files else text
+
+
+def _is_frameworks_own(part: messages.ToolReturnPart) -> bool:
+    """A list of validation errors repeats only what the model wrote."""
+    is_invalid = part.outcome == "retried" and isinstance(part.content, list)
+    return is_invalid or isinstance(part.content, str) and part.content == _ANSWER_TAKEN
+
+
+def _pieces(message: messages.ModelMessage) -> Iterator[Piece]:
+    after_result = False
+    for part in message.parts:
+        match part:
+            case messages.UserPromptPart():  # after a result, it is ToolReturn.content
+                yield from _prompt_pieces(part.content, by_user=not after_result)
+            case messages.SystemPromptPart():
+                yield Piece("system", part.content)
+            case messages.TextPart():
+                yield Piece("answer", part.content)
+            case messages.ToolCallPart():
+                yield Piece("call", call=_call(part))
+            case messages.ToolReturnPart():
+                after_result = True
+                if not _is_frameworks_own(part):
+                    named = Call("", id=part.tool_call_id)
+                    yield Piece("result", _result_text(part), named)
+            case messages.BaseToolReturnPart():  # of a tool that the provider runs
+                yield Piece("outside", _result_text(part))
+            case messages.ThinkingPart() | messages.BaseToolCallPart():
+                pass
+            case _ if part.part_kind.startswith("instruction"):
+                pass  # they are read from the request's parameters
+            case _ if content := getattr(part, "content", None):  # a retry, a summary
+                yield Piece("outside", "\n".join(strings_in(content)) or UNREAD)
+
+
+def _spoken(history: Sequence[messages.ModelMessage]) -> list[messages.ModelMessage]:
+    spoken: list[messages.ModelMessage] = []
+    for message in history:
+        if message.kind == "request":
+            for part in message.parts:
+                if part.part_kind != "tool-return":
+                    spoken.append(message)
+                    break
+    return spoken
+
+
+_READER = Reader(
+    pieces=_pieces,
+    mark=lambda message: message.metadata and message.metadata.get(MARK_KEY),
+    spoken=_spoken,
+)
+
+
+def _definition(tool: ToolDefinition) -> Json:
+    return {
+        "name": tool.name,
+        "description": tool.description or "",
+        "inputSchema": tool.parameters_json_schema,
+    }
+
+
+def _screened_value(run: Run, call: Call, value: Any) -> Any:
+    items = value if isinstance(value, list) else [value]
+    files = [item for item in items if messages.is_multi_modal_content(item)]
+    if files:
+        rest = [item for item in items if not messages.is_multi_modal_content(item)]
+        sent: Any = "\n".join([*map(as_text, rest), UNREAD])
+    else:
+        sent = value
+    shown, withheld = run.screen(call, sent)
+    if withheld:
+        raise ToolFailed(shown)
+    if files:
+        return value if shown == sent else [shown, *files]
+    return shown
+
+
+def _screened_content(run: Run, call: Call, item: Any) -> Any:
+    text = _text_of(item)
+    if text is None:
+        return item
+    shown = run.screen_attachment(call, text)
+    return item if shown == text else shown
+
+
+def _screened(run: Run, call: Call, result: Any) -> Any:
+    if not isinstance(result, ToolReturn):
+        return _screened_value(run, call, result)
+    shown = copy.copy(result)
+    shown.return_value = _screened_value(run, call, result.return_value)
+    if isinstance(result.content, str):
+        shown.content = _screened_content(run, call, result.content)
+    elif result.content:
+        items = [_screened_content(run, call, item) for item in result.content]
+        shown.content = result.content if items == list(result.content) else items
+    return shown
+
+
+def _screened_error(run: Run, call: Call, error: Exception) -> Exception:
+    """The framework's own errors hold the part that the model will read."""
+    if not isinstance(error, ToolRetryError | ToolFailedError):
+        return run.screen_error(call, error)
+    part: Any = (
+        error.tool_retry if isinstance(error, ToolRetryError) else error.tool_failed
+    )
+    shown, _ = run.screen(call, part.content, error=True)
+    if shown is part.content:
+        return error
+    return type(error)(dataclasses.replace(part, content=shown))
+
+
+def _names_deferred_requests(output_type: Any) -> bool:
+    if isinstance(output_type, list | tuple):
+        return any(map(_names_deferred_requests, output_type))
+    members = getattr(output_type, "__args__", ())
+    return output_type is DeferredToolRequests or DeferredToolRequests in members
+
+
+class VouchgateCapability(AbstractCapability[Any]):
+    """Decides each tool call, and scans prompts, results and answers.
+
+    `conversation` is the id of a stored session, or a function that gets the RunContext
+    and returns one. Without it, the session is found from the messages.
+    """
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __init__(
+        self,
+        guard: AnyGuard | None = None,
+        *,
+        conversation: ConversationId | None = None,
+    ) -> None:
+        self._guard, self._conversation = chosen_guard(guard), conversation
+        self._begun: Run | None = None
+        self._can_end_in_requests: bool | None = None
+        self._refusals: dict[str, str] = {}
+
+    def get_ordering(self) -> CapabilityOrdering:
+        """Innermost, it sees what the model and the tools really get."""
+        return CapabilityOrdering(position="innermost")
+
+    async def for_run(self, ctx: RunContext[Any]) -> Self:
+        own = copy.copy(self)
+        own._begun, own._can_end_in_requests, own._refusals = None, None, {}
+        return own
+
+    @property
+    def _run(self) -> Run:
+        if self._begun is None:
+            raise EngineError(
+                "this run began without Vouchgate, so nothing may go ahead"
+            )
+        return self._begun
+
+    async def before_run(self, ctx: RunContext[Any]) -> None:
+        """Runs before any history processor can summarize the user's message."""
+        if parent := current_parent():
+            self._begun = Run.within(parent, self._guard, _READER)
+            return
+        history = list(ctx.messages)
+        if ctx.prompt is not None:
+            history.append(messages.ModelRequest([messages.UserPromptPart(ctx.prompt)]))
+        conversation = id_from(self._conversation, ctx)
+        thread = f"pydantic-ai/{ctx.conversation_id}" if ctx.conversation_id else None
+        self._begun = await off_loop(
+            lambda: Run.begin(
+                self._guard, _READER, history, conversation, thread=thread
+            )
+        )
+
+    async def prepare_tools(
+        self, ctx: RunContext[Any], tool_defs: list[ToolDefinition]
+    ) -> list[ToolDefinition]:
+        self._find_output_types()
+        definitions = [_definition(tool) for tool in tool_defs]
+        poisoned = await off_loop(partial(self._run.declare, definitions))
+        return [tool for tool in tool_defs if tool.name not in poisoned]
+
+    def _find_output_types(self) -> None:
+        """A run's own `output_type` reaches no hook."""
+        if self._can_end_in_requests is not None:
+            return
+        for graph_context in local_of_caller("pydantic_ai", "ctx"):
+            schema = getattr(
+                getattr(graph_context, "deps", None), "output_schema", None
+            )
+            if isinstance(
+                allows := getattr(schema, "allows_deferred_tools", None), bool
+            ):
+                self._can_end_in_requests = allows
+                return
+
+    def _ends_in_requests(self, ctx: RunContext[Any]) -> bool:
+        if self._can_end_in_requests is not None:
+            return self._can_end_in_requests
+        return _names_deferred_requests(ctx.agent and ctx.agent.output_type)
+
+    async def wrap_model_request(
+        self,
+        ctx: RunContext[Any],
+        *,
+        request_context: ModelRequestContext,
+        handler: Callable[[ModelRequestContext], Awaitable[messages.ModelResponse]],
+    ) -> messages.ModelResponse:
+        self._find_output_types()
+        return await handler(request_context)
+
+    async def before_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        parts = request_context.model_request_parameters.instruction_parts or ()
+        instructions = "\n\n".join(part.content for part in parts)
+        await off_loop(partial(self._run.read, request_context.messages, instructions))
+        return request_context
+
+    async def after_model_request(
+        self,
+        ctx: RunContext[Any],
+        *,
+        request_context: ModelRequestContext,
+        response: messages.ModelResponse,
+    ) -> messages.ModelResponse:
+        outputs = {
+            t.name for t in request_context.model_request_parameters.output_tools
+        }
+        pieces = list(_pieces(response))
+        for at, piece in enumerate(pieces):
+            if piece.call and piece.call.tool in outputs:
+                pieces[at] = Piece("answer", "\n".join(strings_in(piece.call.args)))
+        await off_loop(partial(self._run.hear, pieces))
+        response.metadata = {**(response.metadata or {}), MARK_KEY: str(self._run.mark)}
+        return response
+
+    async def _enforce(self, ctx: RunContext[Any], call: Call, can_pause: bool) -> None:
+        def decide() -> Verdict:
+            verdict = self._run.decide(call, can_pause=can_pause)
+            return (
+                self._run.approve(call, verdict) if ctx.tool_call_approved else verdict
+            )
+
+        verdict = await off_loop(decide)
+        if verdict.question:
+            self._refusals[call.id] = verdict.refusal
+            raise ApprovalRequired({"description": verdict.question})
+        if verdict.refusal:
+            raise ToolFailed(verdict.refusal)
+
+    async def after_tool_validate(
+        self,
+        ctx: RunContext[Any],
+        *,
+        call: messages.ToolCallPart,
+        tool_def: ToolDefinition,
+        args: dict[str, Any],
+    ) -> dict[str, Any]:
+        """Decides the calls that leave the run, so that one pause serves both approvals."""
+        if tool_def.kind in ("unapproved", "external") and not ctx.tool_call_approved:
+            await self._enforce(
+                ctx, _call(call), can_pause=tool_def.kind == "unapproved"
+            )
+        return args
+
+    async def wrap_tool_execute(
+        self,
+        ctx: RunContext[Any],
+        *,
+        call: messages.ToolCallPart,
+        tool_def: ToolDefinition,
+        args: dict[str, Any],
+        handler: Callable[[dict[str, Any]], Awaitable[Any]],
+    ) -> Any:
+        run, made = self._run, _call(call)
+        await self._enforce(ctx, made, can_pause=True)
+        try:
+            with run.running(made):
+                result = await collected(await handler(args))
+                if isinstance(result, ToolReturn):
+                    result.return_value = await collected(result.return_value)
+        except (ApprovalRequired, CallDeferred, SkipToolExecution):
+            raise
+        except Exception as error:  # noqa: BLE001
+            screened = await off_loop(partial(_screened_error, run, made, error))
+            raise_screened(screened, error)
+        return await off_loop(partial(_screened, run, made, result))
+
+    async def handle_deferred_tool_calls(
+        self, ctx: RunContext[Any], *, requests: DeferredToolRequests
+    ) -> DeferredToolResults | None:
+        """Refuses what no other handler has answered, if the run cannot end in a pause."""
+        if self._ends_in_requests(ctx):
+            return None
+        results = DeferredToolResults()
+        for part in requests.approvals:
+            if part.tool_call_id in self._refusals:
+                verdict = await off_loop(
+                    partial(self._run.decide, _call(part), can_pause=False)
+                )
+                refusal = verdict.refusal or self._refusals[part.tool_call_id]
+                results.approvals[part.tool_call_id] = ToolDenied(refusal)
+        return results if results.approvals else None
