@@ -26,7 +26,7 @@ from support_app import (
     serve,
     shown,
 )
-from vouchgate.openai_agents import guard_agent
+from vouchgate.openai_agents import describe, guard_agent
 
 set_tracing_disabled(True)  # traces would go to OpenAI
 
@@ -98,7 +98,12 @@ async def run(request: Request, session: SQLiteSession) -> Reply:
     paused.write_text(result.to_state().to_string())
     return Reply(
         questions=[
-            Question(id=item.call_id, tool=item.name, args=json.loads(item.arguments))
+            Question(
+                id=item.call_id,
+                tool=item.name,
+                args=json.loads(item.arguments),
+                reason=describe(item),
+            )
             for item in result.interruptions
         ]
     )

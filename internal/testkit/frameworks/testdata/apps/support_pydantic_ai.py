@@ -11,6 +11,11 @@ from pydantic_ai import (
     RunContext,
     Tool,
 )
+from pydantic_ai.capabilities import (
+    AbstractCapability,
+    CompactionRequest,
+    CompactionResult,
+)
 from pydantic_ai.messages import (
     CompactionPart,
     ModelMessage,
@@ -85,10 +90,24 @@ def build(settings: Settings) -> Agent[Any, Any]:
     return agent
 
 
-async def shorten(history: list[ModelMessage], request: Request) -> list[ModelMessage]:
-    if request.summarize:
-        summary = await Agent(model).run(SUMMARIZE, message_history=history)
-        return [ModelRequest([CompactionPart(summary.output)])]
+class Summarize(AbstractCapability[Any]):
+    """Compacts the history once, at the start of a run."""
+
+    async def before_run(self, ctx: RunContext[Any]) -> None:
+        ctx.request_compaction()
+
+    async def compact_history(
+        self, ctx: RunContext[Any], request: CompactionRequest
+    ) -> CompactionResult:
+        *earlier, latest = request.messages
+        summary = await Agent(model).run(SUMMARIZE, message_history=earlier)
+        part = CompactionPart(summary.output)
+        return CompactionResult(
+            messages=[ModelRequest([part]), latest], part=part, handler="summary"
+        )
+
+
+def last_turn(history: list[ModelMessage]) -> list[ModelMessage]:
     turns = [
         i
         for i, message in enumerate(history)
@@ -109,8 +128,10 @@ async def handle(request: Request) -> Reply:
         for decision in request.decisions:
             results.approvals[decision.id] = decision.approved
         start = {"deferred_tool_results": results}
-    elif request.summarize or request.trim:
-        history = await shorten(history, request)
+    elif request.summarize:
+        start["capabilities"] = [Summarize()]
+    elif request.trim:
+        history = last_turn(history)
 
     if request.stream:
         async with agent.run_stream(message_history=history, **start) as streamed:
