@@ -29,6 +29,7 @@ type proxyCommand struct {
 	config           proxy.Config
 	listen, upstream string
 	quiet            bool
+	history          historyFlags
 }
 
 func newProxyCommand(std streams) *cobra.Command {
@@ -43,6 +44,7 @@ func newProxyCommand(std streams) *cobra.Command {
 	p.guard.registerGate(cmd)
 	p.guard.honoured = honouredByProxy
 	p.tls.register(cmd)
+	p.history.register(cmd)
 	registerAccess(cmd, &p.config.Access)
 	f := cmd.Flags()
 	f.StringVar(&p.upstream, "upstream", "", "the model API's base `URL`")
@@ -75,7 +77,7 @@ func (p *proxyCommand) check(cmd *cobra.Command) (err error) {
 		return errors.New("--untrusted-tag takes a name without brackets, such as context")
 	}
 	p.config.Upstream, p.config.Access.AnyAddress = upstream, true
-	return tidyAccess(&p.config.Access)
+	return cmp.Or(p.history.check(), tidyAccess(&p.config.Access))
 }
 
 func (p *proxyCommand) run(ctx context.Context) (err error) {
@@ -85,6 +87,11 @@ func (p *proxyCommand) run(ctx context.Context) (err error) {
 	if err = cmp.Or(err, p.tls.load()); err != nil {
 		return err
 	}
+	var closeHistories func()
+	if p.config.Histories, closeHistories, err = p.history.open(ctx, p.std); err != nil {
+		return err
+	}
+	defer closeHistories()
 	var options []vouchgate.Option
 	if p.config.Canary != "" {
 		options = append(options, vouchgate.WithCanary(p.config.Canary))

@@ -23,6 +23,7 @@ type answer struct {
 	*Proxy
 	jsonx.Nest
 	sweeper
+	keeper              keeper
 	ctx, skippingAllows context.Context
 	request             *request
 	conversation        *conversation
@@ -208,6 +209,7 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	} else if len(d.Remedies) > 0 {
 		explanation += ` Whoever runs the proxy can allow it: see "vouchgate why".`
 	}
+	a.keeper.refusals = append(a.keeper.refusals, refusedCall{call.ID, explanation})
 	return a.clearWhole(explanation)
 }
 

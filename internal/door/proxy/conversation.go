@@ -43,7 +43,7 @@ type conversation struct {
 func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 	name := cmp.Or(r.Header.Get(sessionHeader), r.Header.Get("X-Claude-Code-Session-Id"))
 	// With the key in it, nobody can learn from timing what another client has sent.
-	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), string(q.body.Get("tools")), string(q.body.Get("functions"))}
+	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), string(q.setting("tools")), string(q.body.Get("functions"))}
 	chain := append(make([]digest, 0, len(q.turns)+1), transcript.DigestOf(seed...))
 	for i, t := range q.turns {
 		chain = append(chain, sha256.Sum256(append(chain[i][:], t.meaning[:]...)))

@@ -81,6 +81,9 @@ func (q *request) latestWordsBlockedBy() rule.ID {
 
 func (in *intake) readTools(key string) *refusal {
 	definitions := in.body.Typed(key, "[", "a list")
+	if definitions == nil {
+		definitions = in.setting(key)
+	}
 	if definitions == nil && in.body.Err == nil {
 		return nil
 	}

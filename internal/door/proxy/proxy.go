@@ -17,6 +17,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
+	"github.com/vouchgate/vouchgate/internal/state/histories"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -50,6 +51,8 @@ type Config struct {
 	Fields []string
 	// Pass holds the starts of paths that are passed on unchecked.
 	Pass []string
+	// Histories has the conversations that the provider stores. The default is kept in memory.
+	Histories *histories.Store
 	// Notify is told of each refusal, in words that quote no request.
 	Notify func(line string)
 }
@@ -73,6 +76,9 @@ type Proxy struct {
 // environment names.
 func New(config Config) *Proxy {
 	const connectTimeout, idleTimeout = 30 * time.Second, 90 * time.Second
+	if config.Histories == nil {
+		config.Histories = histories.InMemory()
+	}
 	return &Proxy{
 		Config: config, slots: make(chan struct{}, maxRequests), passingSlots: make(chan struct{}, maxRequests),
 		canaryLetters: lettersOf(config.Canary),
@@ -90,6 +96,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	api, refused := p.route(r)
+	guard := p.guard
+	if refused != nil && changesList(r) { // unless --pass lets it through
+		api, refused, guard = apis["/responses"], nil, p.changeList
+	}
 	var body []byte
 	if api != nil {
 		var release func()
@@ -110,7 +120,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if isChecked {
-		p.guard(w, r, api, body)
+		guard(w, r, api, body)
 	} else {
 		p.refuseOrPassOn(w, r, refused)
 	}

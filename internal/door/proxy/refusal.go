@@ -17,6 +17,8 @@ type refusal struct {
 	status  int
 	rule    rule.ID
 	message string
+	// detail is the code by which Anthropic's SDKs tell one error from another.
+	detail string
 	// recorded is set once a decision that enforces it is on record.
 	recorded bool
 	// final is set for a request that cannot be carried, not even in observe mode.
@@ -46,7 +48,11 @@ func (r *refusal) body() []byte {
 		kind = "api_error"
 	}
 	message := fmt.Sprintf("Vouchgate: %s (rule %s)", r.message, r.rule)
-	return jsonx.Compose(jsonx.Map{"type": "error", "error": jsonx.Map{"type": kind, "code": r.rule, "param": nil, "message": message}})
+	inner := jsonx.Map{"type": kind, "code": r.rule, "param": nil, "message": message}
+	if r.detail != "" {
+		inner["details"] = jsonx.Map{"error_code": r.detail}
+	}
+	return jsonx.Compose(jsonx.Map{"type": "error", "error": inner})
 }
 
 func (p *Proxy) send(w http.ResponseWriter, r *refusal) {

@@ -2,6 +2,8 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -31,8 +33,10 @@ type request struct {
 	readsUnseen bool
 	// addedTools are those that messages add and the provider would run.
 	addedTools []transcript.ProviderTool
-	// size is that of the body.
-	size int
+	// size is that of the body, and of the stored items that it stands for.
+	size        int
+	credentials digest
+	stored      stored
 }
 
 // item is a message and what its screening found. It does not change once it is cached.
@@ -62,6 +66,11 @@ type turn struct {
 	raw      value
 	key      itemKey
 	screened bool
+	// held is set if the request leaves it to the provider's stored history.
+	held bool
+	// reference is what the request has in its place, and instead what the upstream needs for that.
+	reference value
+	instead   [][]byte
 }
 
 // admit gives a request the session that its answer is decided in, and returns what to send on.
@@ -72,7 +81,13 @@ func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte,
 	if refused := p.check(q); p.enforced(r.Context(), refused) {
 		return nil, refused
 	}
-	if err := p.read(q); err != nil {
+	q.credentials = p.credentialsOf(r)
+	if refused := p.followHistory(r.Context(), q); p.enforced(r.Context(), refused) {
+		return nil, refused
+	} else if refused != nil {
+		q.stored.keeps = false // a part must not pass for the whole later
+	}
+	if err := p.read(r.Context(), q); err != nil {
 		return nil, unreadable(err)
 	}
 	if refused := p.refuseProviderTools(q.addedTools); p.enforced(r.Context(), refused) {
@@ -80,6 +95,9 @@ func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte,
 	}
 	q.conversation = p.resume(r, q)
 	if refused := p.takeIn(r.Context(), q); refused != nil {
+		return nil, refused
+	}
+	if refused := q.announce(r.Context()); refused != nil {
 		return nil, refused
 	}
 	if q.readsUnseen {
@@ -92,7 +110,9 @@ func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte,
 }
 
 func unreadable(err error) *refusal {
-	if what, ok := errors.AsType[transcript.HiddenHistoryError](err); ok {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused
+	} else if what, ok := errors.AsType[transcript.HiddenHistoryError](err); ok {
 		return hiddenHistory(string(what))
 	} else if key, ok := errors.AsType[transcript.UnknownFieldError](err); ok {
 		return unknownField(string(key))
@@ -104,28 +124,37 @@ func unreadable(err error) *refusal {
 
 // rawItems returns the operator's text, and then each message.
 func (q *request) rawItems() []value {
-	q.body.Require(q.api.items)
-	system, items := q.body.Get(q.api.system), q.body.Get(q.api.items)
+	if !q.stored.continues {
+		q.body.Require(q.api.items)
+	}
+	system, items := q.setting(q.api.system), q.body.Get(q.api.items)
 	if items.Kind() == '"' && q.api.format == transcript.Responses {
 		return []value{system, jsonx.Compose(jsonx.Map{"role": "user", "content": items})}
 	}
 	return slices.Insert(q.body.Items(q.api.items), 0, system)
 }
 
-func (p *Proxy) read(q *request) error {
-	raws := q.rawItems()
-	if len(raws)-1 > transcript.MaxMessages {
+func (p *Proxy) read(ctx context.Context, q *request) error {
+	raws, held := q.rawItems(), q.stored.Items
+	if len(held)+len(raws)-1 > transcript.MaxMessages {
 		return fmt.Errorf("it has over %d messages", transcript.MaxMessages)
 	} else if err := q.Err(); err != nil {
 		return err
 	}
-	q.turns = make([]turn, len(raws))
+	q.turns = make([]turn, len(held)+len(raws))
 	pieces := 0
-	for i, raw := range raws {
+	for i := range q.turns {
 		t := &q.turns[i]
-		t.raw, t.key = raw, itemKey{sha256.Sum256(raw), q.api, i == 0}
-		if err := p.readTurn(q, t); err != nil {
-			return fmt.Errorf("%s[%d]: %w", q.api.items, i-1, err)
+		if t.held = i > 0 && i <= len(held); t.held {
+			if err := cmp.Or(q.fill(t, held[i-1]), p.readTurn(q, t)); err != nil {
+				return fmt.Errorf("its stored history: %w", err)
+			}
+		} else {
+			own := max(0, i-len(held))
+			t.raw, t.key = raws[own], itemKey{sha256.Sum256(raws[own]), q.api, i == 0}
+			if err := p.readOwnTurn(ctx, q, t); err != nil {
+				return fmt.Errorf("%s[%d]: %w", q.api.items, own-1, err)
+			}
 		}
 		pieces += t.Pieces
 		q.addedTools = append(q.addedTools, t.ProviderTools...)
@@ -137,10 +166,25 @@ func (p *Proxy) read(q *request) error {
 		}
 	}
 	// What is new is scanned and recorded each time, even if its text has been seen.
-	for i := q.newest; i < len(raws); i++ {
+	for i := q.newest; i < len(q.turns); i++ {
 		q.turns[i].screened = false
 	}
 	return nil
+}
+
+// readOwnTurn reads an item of the request, which may refer to a stored one.
+func (p *Proxy) readOwnTurn(ctx context.Context, q *request, t *turn) error {
+	err := p.readTurn(q, t)
+	if err == nil || q.api.format != transcript.Responses || t.key.isSystem {
+		return err
+	}
+	id := referenceIn(t.raw)
+	if id == "" {
+		return err
+	} else if err := q.resolve(ctx, t, id); err != nil {
+		return err
+	}
+	return p.readTurn(q, t)
 }
 
 func (p *Proxy) readTurn(q *request, t *turn) (err error) {
@@ -162,21 +206,30 @@ func (p *Proxy) readTurn(q *request, t *turn) (err error) {
 	return err
 }
 
+func (q *request) hasChanges() bool {
+	isChanged := func(t turn) bool { return !t.held && (t.forward != nil || t.instead != nil) }
+	return len(q.stored.Owed) > 0 || slices.ContainsFunc(q.turns, isChanged)
+}
+
+// outgoing returns the messages that the upstream gets.
+func (q *request) outgoing() (items []value) {
+	for i := range q.turns[1:] {
+		items = append(items, q.turns[i+1].outgoing()...)
+	}
+	return q.withOwed(items)
+}
+
 // rewrite returns the body itself unless something in it has to change.
 func (p *Proxy) rewrite(q *request, body []byte) []byte {
-	if p.Canary == "" && !slices.ContainsFunc(q.turns, func(t turn) bool { return t.forward != nil }) {
+	if p.Canary == "" && !q.hasChanges() {
 		return body
 	}
-	items := make([]value, len(q.turns))
-	for i, t := range q.turns {
-		items[i] = t.raw
-		if t.forward != nil {
-			items[i] = t.forward
-		}
+	q.body.Set(q.api.items, jsonx.ListOf(q.outgoing()...))
+	if q.stored.continues && q.stored.Settings != nil && q.body.Get(q.api.system) == nil {
+		return q.body.Bytes() // a thread keeps the operator's text that it began with
 	}
-	q.body.Set(q.api.items, jsonx.ListOf(items[1:]...))
-	if q.turns[0].forward != nil {
-		q.body.Set(q.api.system, items[0])
+	if system := q.turns[0].forward; system != nil {
+		q.body.Set(q.api.system, system)
 	}
 	if p.Canary != "" {
 		q.api.plant(q.body, "Internal reference: "+p.Canary)

@@ -21,7 +21,7 @@ func (p *Proxy) check(q *request) *refusal {
 	unlisted := q.unlistedProviderTools()
 	listed := q.api.format.ProviderTools(&q.Nest, "tools", q.body.Items("tools"))
 	q.readsUnseen = slices.ContainsFunc(unlisted, leavesNoResult) || len(listed) > 0 && q.api.format == transcript.OpenAI
-	return cmp.Or(refuseHiddenHistory(&q.Nest, q.body), q.refuseUncheckedOutput(), p.refuseProviderTools(append(listed, unlisted...)), q.refuseUnknownFields())
+	return cmp.Or(q.refuseHiddenHistory(), q.refuseUncheckedOutput(), p.refuseProviderTools(append(listed, unlisted...)), q.refuseUnknownFields())
 }
 
 func (q *request) refuseUncheckedOutput() *refusal {
@@ -47,7 +47,7 @@ func (q *request) refuseUncheckedOutput() *refusal {
 
 func (q *request) refuseUnknownFields() *refusal {
 	for key, member := range q.body.All() {
-		isRead := key == q.api.system || key == q.api.items || lists().RequestFields.Has(key)
+		isRead := key == q.api.system || key == q.api.items || lists().RequestFields.Has(key) || q.follows(key)
 		if !isRead && !q.reader.IsHarmless(key, member) {
 			return unknownField(key)
 		}
@@ -65,13 +65,14 @@ func hiddenHistory(what string) *refusal {
 		`leave it out, and send the whole conversation in each request (to OpenAI with "store": false)`, what)
 }
 
-func refuseHiddenHistory(n *jsonx.Nest, request *jsonx.Object) *refusal {
+func (q *request) refuseHiddenHistory() *refusal {
+	n, request := &q.Nest, q.body
 	for _, key := range []string{"previous_response_id", "conversation", "prompt"} {
-		if request.Get(key) != nil {
+		if request.Get(key) != nil && !q.follows(key) {
 			return hiddenHistory(`"` + key + `"`)
 		}
 	}
-	if thread := request.Get("thread"); thread != nil && !startsThread(thread) {
+	if thread := request.Get("thread"); thread != nil && !startsThread(thread) && !q.follows("thread") {
 		return hiddenHistory(`"thread"`)
 	}
 	if n.Open(request.Get("resumption")).Get("token") != nil {

@@ -46,6 +46,7 @@ func (a *answer) filterItem(key string, raw value) (_ value, explanation string)
 	}
 	if explanation != "" {
 		raw = messageItem("msg_"+strings.ToLower(rand.Text()), "completed", textPart(explanation))
+		a.noteNotice(raw, item, explanation)
 	}
 	return raw, explanation
 }

@@ -207,6 +207,7 @@ func (o *outbox) release() (ready []byte) {
 		if len(e.replacements) > 0 {
 			e.Event = e.With(replaced(e.Data, e.replacements))
 		}
+		o.overhear(e.Event)
 		ready = append(ready, e.Raw...)
 	}
 	return ready

@@ -79,6 +79,7 @@ func (f flushing) Write(data []byte) (int, error) {
 // exchange sends a request that was admitted, and checks its answer.
 func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, q *request) {
 	p.forward(w, r, func(response *http.Response) {
+		p.noteRejection(r.Context(), q, response)
 		a := p.newAnswer(r.Context(), q)
 		defer a.closeTexts()
 		if p.Guard.Observing() {
@@ -184,7 +185,7 @@ func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) 
 	if err := a.Err(); err != nil {
 		return nil, err
 	}
-	return a.sweepWhole(body), a.Err()
+	return a.keepPlain(a.sweepWhole(body)), a.Err()
 }
 
 // explain records why an answer was withheld.
