@@ -90,7 +90,7 @@ def with_anthropic(changes_key: bool) -> None:
     for words in (TASK, "Thanks."):
         new: Any = words
         while new:
-            message = thread.send([{"role": "user", "content": new}])
+            message = thread.send({"role": "user", "content": new})
             new = [
                 {"type": "tool_result", "tool_use_id": b.id, "content": run(b.name, b.input)}
                 for b in message.content
