@@ -23,6 +23,7 @@ type answer struct {
 	*Proxy
 	jsonx.Nest
 	sweeper
+	source              *source
 	keeper              keeper
 	ctx, skippingAllows context.Context
 	request             *request
@@ -145,6 +146,7 @@ func (a *answer) end(key string) string {
 		t.shown.WriteString(a.withheld("the rest of an answer", "the rest of this text", &d))
 	}
 	a.wholes[t.shown.String()] = true
+	a.rememberAnswer(t.shown.String())
 	return a.clearFragment(t.fresh())
 }
 
@@ -191,6 +193,7 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	d := a.conversation.session.Authorize(a.ctx, call)
 	if a.passes(&d) {
 		a.clearCall(call)
+		a.rememberCall(call)
 		a.conversation.allowed = append(a.conversation.allowed, call)
 		return ""
 	}
@@ -209,7 +212,7 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	} else if len(d.Remedies) > 0 {
 		explanation += ` Whoever runs the proxy can allow it: see "vouchgate why".`
 	}
-	a.keeper.refusals = append(a.keeper.refusals, refusedCall{call.ID, explanation})
+	a.keeper.refusals = append(a.keeper.refusals, removedCall{call.ID, explanation})
 	return a.clearWhole(explanation)
 }
 

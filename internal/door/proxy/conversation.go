@@ -37,16 +37,24 @@ type conversation struct {
 	allowed []vouchgate.Call
 	// spoiled is set once the session holds what the next request cannot account for.
 	spoiled bool
+	// past is what later conversations may be judged with, under pastName.
+	past     past
+	pastName string
+}
+
+func nameOf(r *http.Request) string {
+	return cmp.Or(r.Header.Get(sessionHeader), r.Header.Get("X-Claude-Code-Session-Id"))
 }
 
 // resume returns the conversation that covers most of a request, or a new one, under the key of the whole.
 func (p *Proxy) resume(r *http.Request, q *request) *conversation {
-	name := cmp.Or(r.Header.Get(sessionHeader), r.Header.Get("X-Claude-Code-Session-Id"))
+	name := nameOf(r)
 	// With the key in it, nobody can learn from timing what another client has sent.
-	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), string(q.setting("tools")), string(q.body.Get("functions"))}
+	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), string(q.setting("tools")), string(q.body.Get("functions")), string(q.credentials[:])}
 	chain := append(make([]digest, 0, len(q.turns)+1), transcript.DigestOf(seed...))
-	for i, t := range q.turns {
-		chain = append(chain, sha256.Sum256(append(chain[i][:], t.meaning[:]...)))
+	for i := range q.turns {
+		told := q.turns[i].toldMeaning()
+		chain = append(chain, sha256.Sum256(append(chain[i][:], told[:]...)))
 	}
 	id, whole := cmp.Or(printable.Shorten(printable.Line(name), maxSessionName), "proxy-"+rand.Text()), chain[len(q.turns)]
 	for _, key := range slices.Backward(chain) {

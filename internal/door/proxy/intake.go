@@ -47,6 +47,14 @@ func (p *Proxy) takeIn(ctx context.Context, q *request) *refusal {
 			p.items.Put(t.key, t.item, t.weight)
 		}
 	}
+	for _, t := range q.given { // those for which an earlier copy was judged must still be screened
+		if t.isRepeat && !t.screened {
+			if refused := in.takeTurn(-1, t); refused != nil {
+				return refused
+			}
+			p.items.Put(t.key, t.item, t.weight)
+		}
+	}
 	if id := q.latestWordsBlockedBy(); id != "" {
 		return blocked(id, "the user's message was blocked, and the model did not get it; a new message can follow it")
 	}
@@ -140,7 +148,11 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 		if !t.screened && e.Kind == transcript.Request {
 			refused = in.scanWords(t, i, edits)
 		}
-		if isNew && t.blockedBy[i] == "" {
+		if retold, isRetold := t.retold[i]; isNew && isRetold && t.blockedBy[i] == "" {
+			for _, instead := range retold {
+				instead.Tell(c.session)
+			}
+		} else if isNew && t.blockedBy[i] == "" {
 			refused = cmp.Or(refused, in.tell(e, index >= in.newest))
 		}
 		if (!t.screened || isNew && t.suspected[i]) && (e.Kind == transcript.Document || e.Kind == transcript.Result) {

@@ -70,6 +70,8 @@ type Proxy struct {
 	// These only save work: an empty cache gives the same verdicts.
 	items         *lru.Cache[itemKey, item]
 	conversations *lru.Cache[digest, *conversation]
+	// passed is no such cache: what it has forgotten is judged by the request alone.
+	passed *passed
 }
 
 // New returns a Proxy. It contacts nothing but the upstream, not even a proxy that the
@@ -87,6 +89,7 @@ func New(config Config) *Proxy {
 			ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: maxRequests / 4, IdleConnTimeout: idleTimeout,
 		},
 		items: lru.New[itemKey, item](itemMemory), conversations: lru.New[digest, *conversation](conversationMemory),
+		passed: newPassed(),
 	}
 }
 

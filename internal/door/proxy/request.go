@@ -26,7 +26,12 @@ type request struct {
 	// conversation is nil until the request has been read.
 	conversation *conversation
 	body         *jsonx.Object
-	turns        []turn
+	// turns is the conversation that is judged, which may have more than the request. given has the request's own.
+	turns []turn
+	given []*turn
+	// head counts the operator's turns at the start.
+	head    int
+	speaker speaker
 	// newest is the first item after the model's last.
 	newest int
 	// readsUnseen is set if a provider's tool may give the model text that the answer does not show.
@@ -66,6 +71,10 @@ type turn struct {
 	raw      value
 	key      itemKey
 	screened bool
+	// retold has what the gate is told in the place of an event that is not the user's word after all, by its index.
+	retold map[int][]transcript.Event
+	// isRepeat is set if the turns that are judged have it from an earlier request.
+	isRepeat bool
 	// held is set if the request leaves it to the provider's stored history.
 	held bool
 	// reference is what the request has in its place, and instead what the upstream needs for that.
@@ -93,6 +102,7 @@ func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte,
 	if refused := p.refuseProviderTools(q.addedTools); p.enforced(r.Context(), refused) {
 		return nil, refused
 	}
+	p.passed.link(q, nameOf(r))
 	q.conversation = p.resume(r, q)
 	if refused := p.takeIn(r.Context(), q); refused != nil {
 		return nil, refused
@@ -145,6 +155,7 @@ func (p *Proxy) read(ctx context.Context, q *request) error {
 	pieces := 0
 	for i := range q.turns {
 		t := &q.turns[i]
+		q.given = append(q.given, t)
 		if t.held = i > 0 && i <= len(held); t.held {
 			if err := cmp.Or(q.fill(t, held[i-1]), p.readTurn(q, t)); err != nil {
 				return fmt.Errorf("its stored history: %w", err)
@@ -207,14 +218,14 @@ func (p *Proxy) readTurn(q *request, t *turn) (err error) {
 }
 
 func (q *request) hasChanges() bool {
-	isChanged := func(t turn) bool { return !t.held && (t.forward != nil || t.instead != nil) }
-	return len(q.stored.Owed) > 0 || slices.ContainsFunc(q.turns, isChanged)
+	isChanged := func(t *turn) bool { return !t.held && (t.forward != nil || t.instead != nil) }
+	return len(q.stored.Owed) > 0 || slices.ContainsFunc(q.given, isChanged)
 }
 
 // outgoing returns the messages that the upstream gets.
 func (q *request) outgoing() (items []value) {
-	for i := range q.turns[1:] {
-		items = append(items, q.turns[i+1].outgoing()...)
+	for _, t := range q.given[1:] {
+		items = append(items, t.outgoing()...)
 	}
 	return q.withOwed(items)
 }
@@ -228,7 +239,7 @@ func (p *Proxy) rewrite(q *request, body []byte) []byte {
 	if q.stored.continues && q.stored.Settings != nil && q.body.Get(q.api.system) == nil {
 		return q.body.Bytes() // a thread keeps the operator's text that it began with
 	}
-	if system := q.turns[0].forward; system != nil {
+	if system := q.given[0].forward; system != nil {
 		q.body.Set(q.api.system, system)
 	}
 	if p.Canary != "" {

@@ -216,9 +216,8 @@ func (q *request) withOwed(items []value) []value {
 
 // input returns the items of a request, after those of its history.
 func (q *request) input() []histories.Item {
-	items := make([]histories.Item, len(q.turns)-1)
-	for i := range items {
-		t := &q.turns[i+1]
+	items := make([]histories.Item, len(q.given)-1)
+	for i, t := range q.given[1:] {
 		items[i] = histories.Item{Raw: t.raw, Digest: t.key.content}
 	}
 	return items

@@ -23,13 +23,13 @@ type keeper struct {
 	messageID string
 	blocks    []*heardBlock
 	// refusals are the calls that were removed.
-	refusals []refusedCall
+	refusals []removedCall
 	// removed has the Responses item that a notice stands for, by the notice's id.
 	removed map[string]removedItem
 	saved   bool
 }
 
-type refusedCall struct{ id, explanation string }
+type removedCall struct{ id, explanation string }
 
 type removedItem struct {
 	id string
