@@ -90,10 +90,10 @@ func (s *search) repeatingWords(withOpening bool) (found []words) {
 			if e.Kind != transcript.Request || !withOpening && i < s.q.newest || room <= 0 {
 				continue
 			}
-			w := words{turn: t, index: index, flat: flatten(e.Text)}
-			w.repeats = s.repeatsIn(w.flat[:min(len(w.flat), room)])
-			if room -= len(w.flat); len(w.repeats) > 0 {
-				found = append(found, w)
+			whole := e.Passages[0].Whole() // a prompt may have a wrapper in it, which divides it
+			repeats := s.repeatsIn(flatten(whole[:min(len(whole), room)]))
+			if room -= len(whole); len(repeats) > 0 {
+				found = append(found, words{t, index, flatten(e.Text), repeats})
 			}
 		}
 	}
@@ -185,8 +185,10 @@ func (s *search) retell(w words, isLinked bool) {
 		for _, value := range r.values.outside {
 			isUntraced = isUntraced || r.call == nil && !strings.Contains(strings.ToLower(r.text), strings.ToLower(value))
 		}
-		if isLinked || isUntraced {
+		if takesAll := isLinked || isUntraced; takesAll && strings.Contains(w.flat, r.text) {
 			rest = strings.ReplaceAll(rest, r.text, "\n")
+		} else if takesAll {
+			rest = "" // it has a part of the repeat
 		}
 		if isUntraced {
 			outside = append(outside, r.text)
@@ -205,7 +207,7 @@ func (s *search) retell(w words, isLinked bool) {
 		// An agent without tools needs no grant, and its prompt often quotes a whole conversation.
 		told = append(told, outsideText(rest))
 	} else if strings.TrimSpace(rest) != "" {
-		told = append(told, transcript.Event{Kind: transcript.Request, Text: rest})
+		told = append(told, transcript.Event{Kind: transcript.Request, Text: rest, Guessed: w.turn.Events[w.index].Guessed})
 	}
 	w.turn.retell(w.index, told...)
 }

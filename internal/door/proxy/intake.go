@@ -148,12 +148,10 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 		if !t.screened && e.Kind == transcript.Request {
 			refused = in.scanWords(t, i, edits)
 		}
-		if retold, isRetold := t.retold[i]; isNew && isRetold && t.blockedBy[i] == "" {
-			for _, instead := range retold {
-				instead.Tell(c.session)
+		if isNew && t.blockedBy[i] == "" {
+			for j, told := 0, t.told(i); j < len(told); j++ {
+				refused = cmp.Or(refused, in.tell(in.spoken(index, &told[j]), index >= in.newest))
 			}
-		} else if isNew && t.blockedBy[i] == "" {
-			refused = cmp.Or(refused, in.tell(e, index >= in.newest))
 		}
 		if (!t.screened || isNew && t.suspected[i]) && (e.Kind == transcript.Document || e.Kind == transcript.Result) {
 			refused = in.screenOutside(t, i, edits)

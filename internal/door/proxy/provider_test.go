@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -111,6 +112,12 @@ func (p *provider) historyOf(request object) (history []object, err error) {
 			return nil, fmt.Errorf("%s not found", id)
 		}
 		history = slices.Clone(earlier)
+	}
+	if previous := thread["previous_message_id"]; previous != nil {
+		if p.followers[previous.(string)] != nil {
+			return nil, errors.New("the thread has been continued already")
+		}
+		p.followers[previous.(string)] = true
 	}
 	if text, isText := request["input"].(string); isText {
 		history = append(history, object{"role": "user", "content": text})

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,14 +23,10 @@ type keeper struct {
 	items     []value
 	messageID string
 	blocks    []*heardBlock
-	// refusals are the calls that were removed.
-	refusals []removedCall
 	// removed has the Responses item that a notice stands for, by the notice's id.
 	removed map[string]removedItem
 	saved   bool
 }
-
-type removedCall struct{ id, explanation string }
 
 type removedItem struct {
 	id string
@@ -76,6 +73,34 @@ func refusalItem(call *jsonx.Object, explanation string) value {
 	return jsonx.Compose(result)
 }
 
+func refusalBlock(callID, explanation string) value {
+	return jsonx.Compose(jsonx.Map{"type": "tool_result", "tool_use_id": callID, "is_error": true, "content": explanation})
+}
+
+// afterStoredAnswer makes a request go on from its answer, which the client will not get, if the
+// provider's history cannot branch before that. The refusals are owed, and so are added later.
+func (q *request) afterStoredAnswer(next *jsonx.Object) (_ []byte, cannotBranch bool) {
+	const notRun = "This call was not run. Make it again if it is still needed."
+	isThread, k := q.api.format == transcript.Anthropic && q.stored.keeps, &q.answer.keeper
+	if !isThread && q.stored.list == "" {
+		return nil, false
+	}
+	var results []value
+	if !isThread {
+		for _, raw := range k.items {
+			if item := jsonx.ParseShallow(raw); transcript.IsCallItem(item.Name("type")) {
+				results = append(results, refusalItem(item, notRun))
+			}
+		}
+		return next.Set("input", jsonx.ListOf(slices.DeleteFunc(results, func(v value) bool { return v == nil })...)).Bytes(), true
+	}
+	for _, call := range q.conversation.allowed {
+		results = append(results, refusalBlock(call.ID, notRun))
+	}
+	next.Set("thread", jsonx.Compose(jsonx.Map{"type": "continue", "previous_message_id": k.messageID}))
+	return next.Set("messages", jsonx.ListOf(jsonx.Compose(jsonx.Map{"role": "user", "content": jsonx.ListOf(results...)}))).Bytes(), true
+}
+
 // keepPlain keeps an answer that is about to go to the client, and returns it.
 func (a *answer) keepPlain(body []byte) []byte {
 	if !a.request.stored.keeps || a.Failed() {
@@ -101,11 +126,12 @@ func (a *answer) overhear(e sse.Event) {
 	case "response.output_item.done":
 		k.items = append(k.items, bytes.Clone(data.Get("item")))
 	case "response.completed", "response.incomplete":
-		response := jsonx.ParseShallow(data.Get("response"))
-		if output := response.Items("output"); len(output) >= len(k.items) { // some servers do not repeat it
-			k.items = output
+		response := jsonx.ParseShallow(bytes.Clone(data.Get("response")))
+		output := response.Items("output")
+		if len(output) < len(k.items) { // some servers do not repeat it
+			output = k.items
 		}
-		a.keepResponse(response.Name("id"), k.items)
+		a.keepResponse(response.Name("id"), output)
 	case "message_start":
 		message := jsonx.ParseShallow(bytes.Clone(data.Get("message")))
 		k.messageID = message.Name("id")
@@ -138,15 +164,17 @@ func (b *heardBlock) whole() value {
 }
 
 func (a *answer) keepMessage(id string, blocks []value) {
+	a.keeper.messageID = id
 	var owed [][]byte
-	for _, call := range a.keeper.refusals {
-		owed = append(owed, jsonx.Compose(jsonx.Map{"type": "tool_result", "tool_use_id": call.id, "is_error": true, "content": call.explanation}))
+	for _, call := range a.refused {
+		owed = append(owed, refusalBlock(call.ID, call.refusal))
 	}
 	message := jsonx.Compose(jsonx.Map{"role": "assistant", "content": jsonx.ListOf(blocks...)})
 	a.save(id, []histories.Item{{Raw: message}}, owed)
 }
 
 func (a *answer) keepResponse(id string, output []value) {
+	a.keeper.items = output
 	var items []histories.Item
 	var owed [][]byte
 	var hasReasoned bool

@@ -18,7 +18,7 @@ func changesList(r *http.Request) bool {
 
 // changeList guards a request that puts items into a conversation. The model will read them, so
 // they are checked as the input of a response is.
-func (p *Proxy) changeList(w http.ResponseWriter, r *http.Request, api *api, body []byte) {
+func (p *Proxy) changeList(w http.ResponseWriter, r *http.Request, q *request, body []byte) {
 	given, asResponse := jsonx.Parse(body), jsonx.Map{"input": jsonx.ListOf()}
 	if len(body) == 0 {
 		given = new(jsonx.Object)
@@ -34,7 +34,6 @@ func (p *Proxy) changeList(w http.ResponseWriter, r *http.Request, api *api, bod
 		p.refuseOrPassOn(w, withBody(r, body), unreadable(given.Err))
 		return
 	}
-	q := &request{api: api}
 	_, refused := p.admit(r, q, jsonx.Compose(asResponse))
 	if q.conversation != nil {
 		defer p.keep(q.conversation)

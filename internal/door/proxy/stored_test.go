@@ -202,6 +202,9 @@ func TestStoredHistoryIsFollowed(t *testing.T) {
 
 func TestABranchHasOnlyItsOwnHistory(t *testing.T) {
 	inEveryWay(t, func(t *testing.T, c *client) {
+		if c.way == "thread" {
+			return // which has no branches
+		}
 		c.say(task, calling(readInbox))
 		c.result(inbox, saying("There is one mail."))
 		branch := *c
@@ -354,6 +357,29 @@ func TestALongChainStoresAndScansEachTurnOnce(t *testing.T) {
 			t.Errorf("%s: %d bytes, %d records", way, sizes, records)
 		}
 	}
+}
+
+func TestAStructuredRunIsAskedAgainInItsStoredHistory(t *testing.T) {
+	inEveryWay(t, func(t *testing.T, c *client) {
+		c.r.serve(newProvider(func(history string) scripted.Answer {
+			switch {
+			case strings.Contains(history, "Blocked by Vouchgate"):
+				return saying(`{"sent":false}`)
+			case strings.Contains(history, "Copies go to"):
+				return calling(mailEvil, mailDana)
+			}
+			return calling(readInbox)
+		}).ServeHTTP)
+		c = c.r.client(c.way, c.stream)
+		c.more = object{"output_format": object{"type": "json_schema"}}
+		c.say(task, saying(""))
+		got := c.result(inbox, saying(""))
+		if wantVerdicts(t, got, "dictated allow"); strings.Contains(got.body, "Blocked") {
+			t.Error(got.body)
+		}
+		c.r.restart()
+		wantVerdicts(t, c.say("Thanks.", saying("")), map[bool]string{true: "dictated allow"}[c.way == "references"])
+	})
 }
 
 func TestStoredHistoryHasLimits(t *testing.T) {

@@ -81,6 +81,7 @@ func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, q *request) {
 	p.forward(w, r, func(response *http.Response) {
 		p.noteRejection(r.Context(), q, response)
 		a := p.newAnswer(r.Context(), q)
+		q.answer = a
 		defer a.closeTexts()
 		if p.Guard.Observing() {
 			a.watch(w, response)
