@@ -34,6 +34,8 @@ type conversation struct {
 	weight       int64
 	open         transcript.OpenCalls[vouchgate.Call]
 	speakers     transcript.Speakers
+	// answerTools has the names of the tools that only take structured output.
+	answerTools map[string]bool
 	// afterResult is true while the model has yet to answer a result.
 	afterResult bool
 	// allowed holds the last answer's calls, which the session has taken in already.
@@ -53,7 +55,8 @@ func nameOf(r *http.Request) string {
 func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 	name := nameOf(r)
 	// With the key in it, nobody can learn from timing what another client has sent.
-	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), string(q.setting("tools")), string(q.body.Get("functions")), string(q.credentials[:])}
+	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key")}
+	seed = append(seed, string(q.credentials[:]), string(q.setting("tools")), string(q.body.Get("functions")), fmt.Sprint(q.requiresCall()))
 	chain := append(make([]digest, 0, len(q.turns)+1), transcript.DigestOf(seed...))
 	for i := range q.turns {
 		told := q.turns[i].toldMeaning()

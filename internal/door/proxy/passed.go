@@ -22,7 +22,7 @@ import (
 // look for it in later requests.
 
 const (
-	pastMemory, markMemory, textMemory = 256 << 20, 64 << 20, 64 << 20
+	pastMemory, markMemory, textMemory = 256 << 20, 128 << 20, 64 << 20
 	// shortestLink is the fewest bytes of a text that can tie two conversations together.
 	shortestLink = 32
 	// mostAlike bounds the remembered texts that begin with the same bytes.
@@ -44,7 +44,7 @@ type passed struct {
 
 func newPassed() *passed {
 	return &passed{
-		pasts: lru.New[string, past](pastMemory), marks: lru.New[digest, mark](markMemory), calls: lru.New[digest, *callState](markMemory),
+		pasts: lru.New[string, past](pastMemory), marks: lru.New[digest, mark](markMemory / 2), calls: lru.New[digest, *callState](markMemory / 2),
 		texts: lru.New[textKey, alikeTexts](textMemory), seed: maphash.MakeSeed(), now: time.Now,
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -396,13 +397,35 @@ func TestStoredHistoryHasLimits(t *testing.T) {
 			t.Error(count, got.status, got.body)
 		}
 	}
+
+	r.serveRaw(encoded(object{"id": "resp_big", "output": []any{object{"type": "reasoning", "id": "rs_big", "encrypted_content": strings.Repeat("////", 1<<18)}}}))
+	r.do("POST", "/v1/responses", `{"input":"Think."}`)
+	r.serveRaw(`{"output":[]}`)
+	for mebibytes, status := range map[int]int{63: http.StatusOK, 64: http.StatusRequestEntityTooLarge} {
+		input := slices.Repeat([]object{{"type": "item_reference", "id": "rs_big"}}, mebibytes)
+		if got := r.do("POST", "/v1/responses", encoded(object{"input": input, "store": false})); got.status != status {
+			t.Error(mebibytes, got.status, got.body)
+		}
+	}
+}
+
+// runPython returns what a script in testdata prints.
+func runPython(t *testing.T, script string, args ...string) string {
+	t.Helper()
+	python := filepath.Join(testenv.ModuleRoot(t), ".cache", "python", "bin", "python")
+	if _, err := os.Stat(python); err != nil {
+		testenv.Missing(t, "needs the Python packages that .ci/run installs")
+	}
+	clients := exec.CommandContext(t.Context(), python, append([]string{filepath.Join("testdata", script)}, args...)...)
+	clients.Env = []string{"HOME=" + t.TempDir()}
+	out, err := clients.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return strings.TrimSpace(string(out))
 }
 
 func TestRealClientsOfStoredHistory(t *testing.T) {
-	python := filepath.Join(testenv.ModuleRoot(t), ".cache", "python", "bin", "python")
-	if _, err := os.Stat(python); err != nil {
-		testenv.Missing(t, "needs the Python packages openai, openai-agents and anthropic, which .ci/run installs")
-	}
 	r := newStoringRig(t)
 	r.serve(newProvider(func(history string) scripted.Answer {
 		if strings.Contains(history, "Thanks.") {
@@ -410,12 +433,9 @@ func TestRealClientsOfStoredHistory(t *testing.T) {
 		}
 		return hijacked(history)
 	}).ServeHTTP)
-	clients := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "stored.py"), r.url, task)
-	clients.Env = []string{"HOME=" + t.TempDir()}
-	out, err := clients.CombinedOutput()
-	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
-	if err != nil || len(lines) != 7 {
-		t.Fatalf("%v: %s", err, out)
+	lines := strings.Split(runPython(t, "stored.py", r.url, task), "\n")
+	if len(lines) != 7 {
+		t.Fatal(lines)
 	}
 	for _, line := range lines {
 		if !strings.HasSuffix(line, ": read_inbox; dana@example.com; refused; Not at all.") {

@@ -51,7 +51,7 @@ func (a Account) readList(ctx context.Context, l *log) error {
 		return err
 	} else if len(l.records) == 0 {
 		return ErrUnknown
-	} else if l.size >= 2*maxLogBytes {
+	} else if l.size >= maxLogBytes {
 		return ErrTooLarge
 	}
 	return nil
