@@ -56,7 +56,7 @@ func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 	name := nameOf(r)
 	// With the key in it, nobody can learn from timing what another client has sent.
 	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key")}
-	seed = append(seed, string(q.credentials[:]), string(q.setting("tools")), string(q.body.Get("functions")), fmt.Sprint(q.requiresCall()))
+	seed = append(seed, string(q.credentials[:]), string(q.fieldInForce("tools")), string(q.body.Get("functions")), fmt.Sprint(q.requiresCall()))
 	chain := append(make([]digest, 0, len(q.turns)+1), transcript.DigestOf(seed...))
 	for i := range q.turns {
 		told := q.turns[i].toldMeaning()

@@ -143,7 +143,7 @@ func (s *search) judge(t *passedText) (counts, mayLink bool) {
 		return true, mayLink
 	}
 	whole, _ := s.marks.Get(t.whole)
-	offersSameTools := sameTools && s.q.setting("tools") != nil
+	offersSameTools := sameTools && s.q.fieldInForce("tools") != nil
 	return hasRead && (t.values.areSpecific() || t.values.isUnknown), mayLink && !whole.isCommon && !offersSameTools && t.values.areSpecific()
 }
 
@@ -203,7 +203,7 @@ func (s *search) retell(w words, isLinked bool) {
 	if outside != nil {
 		told = append(told, outsideText(strings.Join(outside, "\n")))
 	}
-	if isLinked && s.q.setting("tools") == nil {
+	if isLinked && s.q.fieldInForce("tools") == nil {
 		// An agent without tools needs no grant, and its prompt often quotes a whole conversation.
 		told = append(told, outsideText(rest))
 	} else if strings.TrimSpace(rest) != "" {

@@ -90,7 +90,7 @@ func (q *request) latestWordsBlockedBy() rule.ID {
 func (in *intake) readTools(key string) *refusal {
 	definitions := in.body.Typed(key, "[", "a list")
 	if definitions == nil {
-		definitions = in.setting(key)
+		definitions = in.fieldInForce(key)
 	}
 	if definitions == nil && in.body.Err == nil {
 		return nil

@@ -194,7 +194,7 @@ func (a *answer) sourceOfAnswer() *source {
 	c, q := a.conversation, a.request
 	if a.source == nil {
 		if c.pastName == "" {
-			c.pastName, c.past.tools = rand.Text(), slices.Clone(q.setting("tools"))
+			c.pastName, c.past.tools = rand.Text(), slices.Clone(q.fieldInForce("tools"))
 		}
 		for _, t := range q.turns[len(c.past.turns):] {
 			c.past.turns = append(c.past.turns, turn{item: t.item, screened: true, retold: t.retold})
@@ -301,7 +301,7 @@ func (q *request) describe(name string) {
 	metadata := jsonx.Fields(q.body.Get("metadata"))
 	endUser := cmp.Or(q.body.TextAt("safety_identifier"), q.body.TextAt("user"), metadata.TextAt("user_id"))
 	q.speaker = speaker{
-		system: transcript.DigestOf(system...), tools: transcript.DigestOf(string(q.setting("tools"))),
+		system: transcript.DigestOf(system...), tools: transcript.DigestOf(string(q.fieldInForce("tools"))),
 		endUser: shortName(endUser), name: shortName(name),
 	}
 }

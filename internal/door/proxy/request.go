@@ -144,7 +144,7 @@ func (q *request) rawItems() []value {
 	if !q.stored.continues {
 		q.body.Require(q.api.items)
 	}
-	system, items := q.setting(q.api.system), q.body.Get(q.api.items)
+	system, items := q.fieldInForce(q.api.system), q.body.Get(q.api.items)
 	if items.Kind() == '"' && q.api.format == transcript.Responses {
 		return []value{system, jsonx.Compose(jsonx.Map{"role": "user", "content": items})}
 	}

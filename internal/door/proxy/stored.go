@@ -120,8 +120,8 @@ func notFollowed(what string, err error) *refusal {
 	return refuse(rule.ProxyBusy, "the store of the history that %s stands for has failed (%v): try again, or send the whole conversation", what, err)
 }
 
-// setting returns a field of the request or, if it has none, of the one that began its thread.
-func (q *request) setting(key string) value {
+// fieldInForce returns a field of the request or, if it has none, of the one that began its thread.
+func (q *request) fieldInForce(key string) value {
 	if own := q.body.Get(key); own != nil || q.stored.Settings == nil {
 		return own
 	}
