@@ -5,8 +5,10 @@ export type Context = Record<string, unknown>;
 
 type StreamSettings<Tools extends ToolSet, Runtime extends Context, Output extends OutputInterface> = Parameters<typeof streamText<Tools, Runtime, Output>>[0];
 
-/** `streamText` has every callback that `generateText` has. */
-type Callbacks<Settings> = Pick<Settings, Extract<keyof Settings, `${"" | "experimental_"}${"on" | "repair" | "refine"}${string}` | "prepareStep" | "stopWhen" | "toolApproval">>;
+type Callback = `${"" | "experimental_"}${"on" | "repair" | "refine" | "transform"}${string}` | "prepareStep" | "stopWhen" | "toolApproval";
+
+/** The settings whose types depend on the tools. `streamText` has every one that `generateText` has. */
+type Dependent<Settings> = Pick<Settings, Extract<keyof Settings, Callback | "activeTools" | "toolChoice" | "toolOrder" | "experimental_toolCallers">>;
 
 export type Inferred<Tools extends ToolSet, Runtime extends Context, Output extends OutputInterface, CallOptions> = {
   model: LanguageModel;
@@ -15,4 +17,4 @@ export type Inferred<Tools extends ToolSet, Runtime extends Context, Output exte
   output?: Output;
   callOptionsSchema?: FlexibleSchema<CallOptions>;
   prepareCall?: NoInfer<ToolLoopAgentSettings<CallOptions, Tools, Runtime, Output>["prepareCall"]>;
-} & NoInfer<Callbacks<StreamSettings<Tools, Runtime, Output>>>;
+} & NoInfer<Dependent<StreamSettings<Tools, Runtime, Output>>>;

@@ -43,3 +43,23 @@ is<boolean>()((await agent.generate({ prompt: "Hello", options: { chat: "1" } })
 
 // @ts-expect-error there is no such tool
 await generateText(guarded({ model, tools, prompt: "Hello", activeTools: ["other"] }));
+
+await generateText(
+  guarded({
+    model,
+    tools: { ...tools, note: tool({ inputSchema: z.object({ text: z.string() }), execute: ({ text }) => is<string>()(text) }) },
+    instructions: { role: "system", content: "Be brief." },
+    prompt: [{ role: "user", content: [{ type: "text", text: "Hello" }] }],
+    toolChoice: { type: "tool", toolName: "note" },
+    reasoning: "low",
+    providerOptions: { openai: { reasoningEffort: "low" } },
+    runtimeContext: { user: "dana" },
+    toolApproval: ({ runtimeContext }) => (runtimeContext.user.length > 0 ? "approved" : "denied"),
+    onEnd: ({ text }) => is<string>()(text),
+  }),
+);
+
+const plain = await generateText(guarded({ model: "openai/gpt-5-mini", prompt: "Hello", onStepEnd: ({ text }) => is<string>()(text) }));
+is<string>()(plain.output);
+streamText(guarded({ model, prompt: "Hello", onError: ({ error }) => is<unknown>()(error), onEnd: ({ text }) => is<string>()(text) }));
+new ToolLoopAgent(guarded({ model, tools, instructions: "Be brief.", onEnd: ({ text }) => is<string>()(text) }));
