@@ -42,11 +42,11 @@ func TestMain(m *testing.M) {
 	case len(os.Args) == 3 && os.Args[1] == deskArgument:
 		err = newDesk(os.Args[2]).Run(context.Background(), &mcp.StdioTransport{})
 	case binary != "":
-		missing = startLoopback()
+		missing = testenv.StartLoopback()
 		m.Run()
 	default:
 		if missing = findHosts(); missing == nil {
-			missing = isolate(exec.Command("true")).Run()
+			missing = testenv.Isolate(exec.Command("true")).Run()
 		}
 		if missing == nil {
 			err = runIsolated()
@@ -90,7 +90,7 @@ func runIsolated() error {
 	if err != nil {
 		return err
 	}
-	cmd := isolate(exec.Command(self, os.Args[1:]...))
+	cmd := testenv.Isolate(exec.Command(self, os.Args[1:]...))
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Env = []string{
 		binaryVariable + "=" + built, hostsVariable + "=" + modules, nodeVariable + "=" + node,
