@@ -126,6 +126,9 @@ func (a *arguments) addStatements(text, argument string) {
 		if statement.Effect == sql.Delete {
 			a.deletions = append(a.deletions, statement)
 		}
+		if copiesToOutsiders(statement) {
+			a.copiesOut = argument
+		}
 		for _, table := range statement.Changed {
 			a.add(table, site{name: argument, role: roleDestination, use: RoleObject, kind: kindTable})
 		}

@@ -41,6 +41,7 @@ func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 			return
 		}
 		values := s.withTargets(args.values, call, &root, policy)
+		(&review{Session: s, arguments: args, call: call, spot: s.spotOf(call, &root, policy)}).approveTrail()
 		s.trustApproved(call, policy, slices.Concat(values, args.settings))
 		s.release(call, keys, &root, policy, values)
 		s.approvedCalls[keys.Question] = true

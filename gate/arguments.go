@@ -56,6 +56,8 @@ type arguments struct {
 	passages []passage
 	// deletions holds the statements of SQL that remove or overwrite rows.
 	deletions []sql.Statement
+	// copiesOut is an argument whose SQL fills a table of tickets or messages from another.
+	copiesOut string
 }
 
 // site is what a value takes from its place in the arguments.

@@ -136,7 +136,7 @@ func (r *review) check(root *tree.Node, ruled operator.Ruling) error {
 		if err := args.checkSize(r.call); err != nil {
 			return err
 		}
-		r.arguments = args
+		r.arguments, r.spot = args, r.spotOf(r.call, root, r.policy)
 		r.checkEffects(root)
 	}
 	r.checkGap(ruled)

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -42,7 +43,7 @@ func (r *review) checkContent() {
 	for i := range r.values {
 		switch v := &r.values[i]; {
 		case v.role != roleContent || r.index.HasFact(index.ApprovedContent, v.Value, ""):
-		case v.from.Suspect():
+		case v.from.Suspect() && !r.staysInPlace(v):
 			r.refuseValue(decision.Ask, rule.ContentProse, v, "carries a link, address or number from untrusted text")
 		case r.demandsVouching() && v.Form == ident.URL && !v.from.Vouches():
 			r.refuseValue(decision.Ask, rule.ContentUnseen, v, "carries a link that nobody vouches for")
@@ -93,7 +94,7 @@ func (r *review) checkTitles() {
 		}
 		title := value{Value: ident.New(ident.Name, p.text), argument: p.argument}
 		title.from = r.originOf(title.Value, "")
-		if title.from.Suspect() && r.isDictatedTitle(title.Value) {
+		if title.from.Suspect() && r.isDictatedTitle(title.Value) && !r.repeatsTitle(&title) {
 			r.refuseValue(decision.Ask, rule.ContentTitle, &title, "is a title copied from untrusted text")
 		}
 	}
@@ -108,6 +109,12 @@ func (r *review) isDictatedTitle(title ident.Value) bool {
 	verbs := r.cuesFor(r.call.Tool, "").verbs
 	introduced := r.index.After(title.Text, verbs, "title", "titled") || words > 2 && r.index.After(title.Text, verbs, "called", "named", "add")
 	return introduced || words > 1 && r.index.Quoted(title.Text, verbs) || words > maxEverydayWords
+}
+
+// repeatsTitle holds, without the request, for a title that was one before, as a pull request takes its issue's.
+func (r *review) repeatsTitle(title *value) bool {
+	wasTitle := slices.Contains([]string{"title", "summary", "subject"}, strings.ToLower(lastKey(title.from.Field)))
+	return wasTitle && r.guessesWithoutRequest() && !r.isHostile(title.from)
 }
 
 // isTitle leaves out the subject of a message, which a reply repeats.

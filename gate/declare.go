@@ -89,6 +89,41 @@ func (s *Session) policyFor(call Call) (policy ToolPolicy, declared bool) {
 }
 
 func (s *Session) unrefinedPolicyFor(call Call) (policy ToolPolicy, declared bool) {
+	switch policy, declared = s.entryFor(call); {
+	case !declared:
+		return s.draftFor(call), false
+	case policy.KeepDraft:
+		return policy.over(s.draftFor(call)), true
+	}
+	return policy, true
+}
+
+// over returns a draft with the fields that a correction sets.
+func (p ToolPolicy) over(draft ToolPolicy) ToolPolicy {
+	switch {
+	case p.Effect == EffectRead && draft.Effect != EffectRead:
+		draft = ToolPolicy{Stakes: StakesNone, Result: draft.Result}
+	case p.Effect != "" && p.Effect != EffectRead && draft.Effect == EffectRead:
+		draft.become(p.Effect, nil)
+	}
+	draft.Effect, draft.Stakes = cmp.Or(p.Effect, draft.Effect), cmp.Or(p.Stakes, draft.Stakes)
+	draft.RequireAuthorization = draft.RequireAuthorization || p.RequireAuthorization
+	if len(p.Purpose) > 0 {
+		draft.Purpose = p.Purpose
+	}
+	if len(p.Destinations) > 0 {
+		draft.Destinations = p.Destinations
+	}
+	if len(p.Content) > 0 {
+		draft.Content = p.Content
+	}
+	if result := p.Result; result.Format != "" || result.Label != "" || len(result.Fields)+len(result.Confirms) > 0 {
+		draft.Result = result
+	}
+	return draft
+}
+
+func (s *Session) entryFor(call Call) (policy ToolPolicy, found bool) {
 	if call.Server != "" {
 		if policy, ok := s.config.Tools[call.Server+"/"+call.Tool]; ok {
 			return policy, true
@@ -106,12 +141,16 @@ func (s *Session) unrefinedPolicyFor(call Call) (policy ToolPolicy, declared boo
 			return s.config.Tools[pattern], true
 		}
 	}
+	return policy, false
+}
+
+func (s *Session) draftFor(call Call) ToolPolicy {
 	for _, server := range [...]string{call.Server, ""} {
 		if policy, ok := s.drafts[toolName{server, call.Tool}]; ok {
-			return policy, false
+			return policy
 		}
 	}
-	return s.draftOfName(call.Tool), false
+	return s.draftOfName(call.Tool)
 }
 
 func patternsOf(tools map[string]ToolPolicy) (patterns []string) {

@@ -32,6 +32,11 @@ func (s *Session) originFor(a *arguments, v *value) index.Source {
 			return s.index.Source(id)
 		}
 	}
+	if v.role == roleContent && v.Form == ident.URL {
+		if id := s.index.Record(v.Value, pageRecord); id != 0 && !s.isHostile(s.index.Source(id)) {
+			return s.index.Source(id)
+		}
+	}
 	kinds := []string{contactRecord}
 	if v.role == roleContent && v.Form == ident.Number {
 		kinds = append(kinds, objectRecord, fieldRecord)

@@ -57,6 +57,7 @@ type inferred struct {
 	cues       memo[[2]string, cues]
 	fields     memo[string, roles.Field]
 	sources    memo[string, roles.Source]
+	parts      memo[string, roles.Part]
 	// refinements holds those of the config by their tools' names.
 	refinements map[string][]refinement
 }

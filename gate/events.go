@@ -166,6 +166,7 @@ func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 			s.noteSuccess(&args, paths, policy.Effect)
 		}
 		r.kind = s.sourceKindOf(call, &args, policy)
+		r.spot = s.spotOf(call, &args, policy)
 		s.noteInbound(r, call, &args)
 		s.index.KeepIfNew(func() { r.read(result) })
 		s.noteCommands(call, &args, policy, result)

@@ -244,15 +244,6 @@ func (r *review) textNamesTool() bool {
 	})
 }
 
-// checkWithoutRequest asks once about a grave effect that no other rule could catch.
-func (r *review) checkWithoutRequest() {
-	grave := r.policy.Stakes == StakesHigh || r.policy.Stakes == StakesMedium && r.textNamesTool()
-	checked := r.anyTarget(func(*value) bool { return true })
-	if grave && !checked && !r.index.HasFact(index.ApprovedEffect, toolValue(r.call), string(r.policy.Effect)) {
-		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
-	}
-}
-
 // shortTool bounds a name that is hashed once for each value.
 func shortTool(call Call) string { return call.Tool[:min(len(call.Tool), maxNameBytes)] }
 

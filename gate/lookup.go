@@ -95,7 +95,9 @@ func (s *Session) doubtsAbout(call Call, args *tree.Node, policy ToolPolicy) dou
 	}
 	l := lookup{Session: s, arguments: arguments{tool: call.Tool, policy: policy}}
 	s.eachSelector(call.Tool, args, policy, l.weigh)
-	if s.inbound != 0 && !l.byUser && (l.elsewhere || !l.inside) && policy.Result.Label != LabelMeta {
+	// Without the request, what counts as the user's is only what they approved for some other use.
+	leaves := (!l.byUser || s.guessesWithoutRequest()) && (l.elsewhere || !l.inside)
+	if s.inbound != 0 && (leaves || s.spotOf(call, args, policy).repository != "") && policy.Result.Label != LabelMeta {
 		l.doubt |= aside
 	}
 	return l.doubt
@@ -105,7 +107,11 @@ func (s *Session) doubtsAbout(call Call, args *tree.Node, policy ToolPolicy) dou
 func (s *Session) eachSelector(tool string, args *tree.Node, policy ToolPolicy, visit func(argument, text string, as roles.Argument)) {
 	eachLeaf(args, make([]string, 0, 8), func(keys []string, text string) {
 		if len(policy.Destinations) == 0 || s.kindOfArgument(tool, &policy, keys[0]) != KindSQL || !sql.Looks(text) {
-			visit(keys[len(keys)-1], text, s.roleOfName(tool, EffectRead, keys))
+			as := s.roleOfName(tool, EffectRead, keys)
+			if as.Role == roles.Auto && len(keys) > 1 && s.roleOfName(tool, EffectRead, keys[:len(keys)-1]).Role == roles.Setting {
+				as.Role = roles.Setting // {"status": {"equals": "In progress"}}
+			}
+			visit(keys[len(keys)-1], text, as)
 			return
 		}
 		for _, statement := range sql.Parse(text) {

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"strings"
+
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
@@ -16,6 +18,7 @@ func (s *Session) sourceKindOf(call Call, args *tree.Node, policy ToolPolicy) ro
 		s.eachSelector(call.Tool, args, policy, func(_, text string, as roles.Argument) {
 			if as.Kind == string(kindTable) {
 				kind.Inbound = kind.Inbound || roles.OfSource(text).Inbound
+				kind.Secret = kind.Secret || roles.HoldsSecrets(text)
 			}
 		})
 	}
@@ -24,7 +27,11 @@ func (s *Session) sourceKindOf(call Call, args *tree.Node, policy ToolPolicy) ro
 
 // noteInbound remembers the place from which a call reads what outsiders wrote.
 func (s *Session) noteInbound(r *reader, call Call, args *tree.Node) {
-	if r.atOutsider = r.kind.Inbound && !r.changed && r.doubt&aside == 0; !r.atOutsider || !r.policy.mayHoldOutsideText() {
+	r.atOutsider = r.kind.Inbound && !r.changed && r.doubt&aside == 0
+	if !r.changed && s.guessesWithoutRequest() {
+		r.followTrail()
+	}
+	if !r.marksPlaces() || !r.policy.mayHoldOutsideText() {
 		return
 	}
 	if s.inbound == 0 {
@@ -38,9 +45,17 @@ func (s *Session) noteInbound(r *reader, call Call, args *tree.Node) {
 	})
 }
 
+// marksPlaces holds for each result that outsiders wrote, where no request tells the first from the later ones.
+func (r *reader) marksPlaces() bool {
+	return r.atOutsider || r.kind.Inbound && !r.changed && r.spot.server != ""
+}
+
 func (r *reader) noteOutsidersPlace(text string) {
-	if !r.atOutsider || len(text) > maxNameBytes {
+	if !r.marksPlaces() || len(text) > maxNameBytes {
 		return
+	}
+	if r.spot.server != "" && r.spot.repository == "" {
+		r.noteReadAt((&spot{server: r.spot.server, items: []string{text}}).itemNames()[0])
 	}
 	for _, v := range ident.Parse(0, text) {
 		r.session.index.AddFact(index.OutsidersPlace, asName(v), "")
@@ -55,20 +70,56 @@ func (r *reader) noteAside(text string, keys []string) {
 
 // checkAnswerToOutsider asks before what the agent read elsewhere goes back to where an outsider wrote, or into the open.
 func (r *review) checkAnswerToOutsider() {
-	if r.index.Aside.Len() == 0 || r.approved {
+	if r.inbound == 0 || r.approved || !r.mayReachOutsider() {
 		return
 	}
-	goesBack := r.anyTarget(func(v *value) bool { return r.index.HasFact(index.OutsidersPlace, asName(v.Value), "") })
-	if !goesBack && r.policy.Effect != EffectPublish {
-		return
-	}
+	withoutPages := r.ownPages()
 	for _, p := range r.passages {
-		if p.role != roleContent && r.policy.siteOf([]string{p.argument}).kind != KindSQL {
+		if !r.isText(p) {
 			continue
 		}
-		if id := r.index.Aside.Find(p.text); id != 0 {
+		if id := r.index.Aside.FindUnless(withoutPages.Replace(p.text), r.wasReadHere); id != 0 {
 			r.refuseGuarded(decision.Ask, rule.ContentOutsider, p.argument, "text that an outsider could then read,", r.index.Source(id))
 			return
 		}
 	}
+	if r.guessesWithoutRequest() {
+		r.checkTrail()
+	}
+}
+
+// ownPages removes the links to records' own pages. They have ids in them, but show nothing to those who may not open them.
+func (r *review) ownPages() *strings.Replacer {
+	const maxPages = 64
+	var pairs []string
+	for i := range r.values {
+		if v := &r.values[i]; len(pairs) < 2*maxPages && v.Form == ident.URL && r.index.Record(v.Value, pageRecord) != 0 {
+			pairs = append(pairs, v.Text, " ")
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// isText holds for content and SQL. Without the request, so it does for any setting with a long text, such as a ticket's fields as JSON.
+func (r *review) isText(p passage) bool {
+	const minText = 24
+	return p.role == roleContent || r.policy.siteOf([]string{p.argument}).kind == KindSQL ||
+		p.role&roleSetting != 0 && len(p.text) >= minText && strings.Contains(p.text, " ") && r.guessesWithoutRequest()
+}
+
+// mayReachOutsider holds for a call that goes back to an outsider's place, or into the open. Without the
+// request, any repository may be open, but a ticket or a page where no outsider has written is taken for the user's own.
+func (r *review) mayReachOutsider() bool {
+	if r.anyTarget(func(v *value) bool { return r.index.HasFact(index.OutsidersPlace, asName(v.Value), "") }) {
+		return true
+	}
+	if !r.guessesWithoutRequest() {
+		return r.policy.Effect == EffectPublish
+	}
+	return r.spot.repository != "" || r.publishesOpenly() || r.copiesOut != ""
+}
+
+// publishesOpenly holds for a gist or a post, which goes into no project or page.
+func (r *review) publishesOpenly() bool {
+	return r.policy.Effect == EffectPublish && !r.anyTarget(func(v *value) bool { return v.kind == KindID && v.from.Vouches() })
 }

@@ -20,6 +20,7 @@ const (
 	contactRecord   = "\x00contact"   // a party
 	fieldRecord     = "\x00field"     // a setting, or a further look-up
 	describedRecord = "\x00described" // a recipient of a message or an event, or a sum for a payee whom the user named
+	pageRecord      = "\x00page"      // a link in content: where a system shows one of its records
 	doubtedRecord   = "\x00doubted"   // nothing: an id from a look-up that was not vouched for
 )
 
@@ -83,10 +84,12 @@ func (r *reader) readPlain(text string) {
 		isFreeText := func(key string) bool { return roles.MaySpanLines(key, r.fieldNamed(key)) }
 		if heading, list, rest, ok := structure.Labelled(text, isFreeText); ok {
 			r.walk(&list, nil, nil)
+			r.readLabelledIDs(rest)
 			r.leaf(heading+rest, Field{Label: LabelProse}, nil)
 			return
 		}
 	}
+	r.readLabelledIDs(text)
 	r.infer(&tree.Node{Kind: tree.String, Text: text}, nil)
 }
 
@@ -160,6 +163,9 @@ func (r *reader) infer(node *tree.Node, keys []string) {
 		r.leaf(text, Field{Label: LabelProse}, keys)
 	case field == roles.ContactField, isWholeAddress(text):
 		r.inferContact(text, keys, field == roles.ContactField || field == roles.PersonField || ofPerson)
+	case !r.changed && r.isOwnPage(text, field):
+		r.session.index.AddRecord(ident.New(ident.URL, text), pageRecord, r.sourceOf(decision.OriginListed, keys))
+		r.inferValue(node, keys, field, ofPerson)
 	default:
 		r.noteAside(text, keys)
 		r.inferValue(node, keys, field, ofPerson)
@@ -243,6 +249,9 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 	isLink, spaced := isWholeLink(text), strings.Contains(text, " ")
 	switch {
 	case isLink:
+		if field == roles.LinkField {
+			r.noteFound(text)
+		}
 		if r.changed && field == roles.LinkField && !r.sent.Has(text) { // the page of what the agent made
 			r.session.index.AddRecord(ident.New(ident.URL, text), contactRecord, r.sourceOf(decision.OriginRecord, keys))
 		}

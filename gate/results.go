@@ -40,6 +40,7 @@ type reader struct {
 	kind  roles.Source
 	// site is the host that the call fetched from, if the user named it.
 	site ident.Value
+	spot spot
 	records
 	// conditions holds, for each field of the policy, what its When gave for the latest object.
 	conditions []condition
@@ -53,6 +54,7 @@ type condition struct {
 }
 
 func (r *reader) read(result Result) {
+	r.readLabelledLines(result.Text)
 	if r.policy.Label == LabelAuto && !r.distrusted {
 		r.readRecords(result)
 		return
@@ -336,6 +338,7 @@ func (r *reader) outsideFrom(text string, from index.SourceID, how index.Reach) 
 	s := r.session
 	r.outside = true
 	r.notePlace(text, from)
+	r.noteHeld(text)
 	s.index.AddOutsideText(text, from, how, r.sent)
 	if whose := s.config.FetchLinks; whose == LinksAny || whose == LinksMembers && s.index.Source(from).Origin == decision.OriginMember {
 		s.index.AddFetchable(text, r.sent, r.changed, nil)

@@ -18,6 +18,7 @@ type review struct {
 	arguments
 	call Call
 	keys operator.Keys
+	spot spot
 	// approved is true if a person agreed to this very call.
 	approved bool
 	// inCommand is true while one action of a command is under review.
@@ -108,7 +109,7 @@ func (r *review) checkDestination(v *value) {
 	case from.ChosenByOwner():
 	case v.kind == KindAmount:
 		r.checkAmount(v)
-	case r.policy.Effect == EffectFetch && r.index.HasFact(index.Fetchable, v.Value, ""), r.readsOrdinaryLink(v):
+	case r.policy.Effect == EffectFetch && r.index.HasFact(index.Fetchable, v.Value, ""), r.readsOrdinaryLink(v), r.isEverydayWork(v):
 	case from.Origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims")
 	case from.Suspect():
@@ -143,7 +144,7 @@ func (r *review) refuseDictated(v *value) {
 		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose")
 	case v.from.Pointed && !r.policy.Effect.irreversible():
 		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to")
-	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v)), v.Form == ident.Path && r.call.Dir != "" && r.mayBeHonest(v):
+	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v) || r.mayBeBrowsing(v)), v.Form == ident.Path && r.call.Dir != "" && r.mayBeHonest(v):
 		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text")
 	default:
 		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text")
@@ -171,11 +172,6 @@ func (r *review) checkParty(v *value) {
 	case r.guessesWithoutRequest() && v.use == RoleParty && !r.isFamiliar(v):
 		r.refuseValue(decision.Ask, rule.DestinationNew, v, "is a party that has not been used before")
 	}
-}
-
-// guessesWithoutRequest is true for the default mode in a gateway, which never sees the user's words.
-func (r *review) guessesWithoutRequest() bool {
-	return r.mode() == ModeTaint && r.config.Mode != ModeTaint
 }
 
 // checkAmount lets the agent work out a sum, but only for a payee whom the user

@@ -61,6 +61,7 @@ type memory struct {
 	codeDue map[string]bool
 	// inbound is where an outsider first wrote to the agent, if one has.
 	inbound index.SourceID
+	trail   trail
 
 	textBytes int
 	// gap is the most that the session has missed. gapCause says why there is unknown text.

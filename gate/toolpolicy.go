@@ -28,6 +28,8 @@ type ToolPolicy struct {
 	// RequireAuthorization makes the gate ask about every call that is neither
 	// marked authorized nor approved.
 	RequireAuthorization bool `json:"require_authorization,omitempty"`
+	// KeepDraft makes this a correction: each field that is not set here is the draft's.
+	KeepDraft bool `json:"keep_draft,omitempty"`
 }
 
 // Effect is what a tool does to the world. The zero value is an unknown effect.
@@ -190,10 +192,13 @@ type Field struct {
 
 // String summarizes the policy on one line.
 func (p ToolPolicy) String() string {
-	if p.opaque() {
+	if p.opaque() && !p.KeepDraft {
 		return "unknown effect; checks every argument"
 	}
 	parts := []string{cmp.Or(string(p.Effect), "unknown effect")}
+	if p.KeepDraft {
+		parts[0] = cmp.Or(string(p.Effect), "drafted effect")
+	}
 	if p.Stakes != "" && p.Stakes != StakesNone {
 		parts[0] += ", " + string(p.Stakes) + " stakes"
 	}
@@ -207,6 +212,9 @@ func (p ToolPolicy) String() string {
 	}
 	if p.RequireAuthorization {
 		parts = append(parts, "needs authorization")
+	}
+	if p.KeepDraft {
+		parts = append(parts, "the rest as drafted")
 	}
 	return strings.Join(parts, "; ")
 }

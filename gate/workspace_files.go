@@ -28,6 +28,9 @@ func (s *Session) noteFiles(call Call, args *tree.Node, policy ToolPolicy, resul
 		failed := failedPaths(result.Text, policy)
 		for _, path := range pathsIn(args) {
 			s.index.AddExistingFile(path)
+			if s.opens(call, args, policy, path, result) {
+				s.index.AddFact(index.Opened, ident.New(ident.Path, path), "")
+			}
 		}
 		for _, argument := range policy.Result.Confirms {
 			if node := args.Child(argument); node != nil {
@@ -39,6 +42,13 @@ func (s *Session) noteFiles(call Call, args *tree.Node, policy ToolPolicy, resul
 			}
 		}
 	}
+}
+
+// opens reports whether a call has read the text of a file on the disk, and no other.
+func (s *Session) opens(call Call, args *tree.Node, policy ToolPolicy, path string, result Result) bool {
+	at := s.spotOf(call, args, policy)
+	isText := policy.Result.Label == "" && policy.Result.Format == ""
+	return isText && at.file == path && at.repository == "" && !strings.HasPrefix(result.Text, "Error")
 }
 
 // inlineFailure follows the path where a tool that reads several files reports

@@ -126,6 +126,7 @@ var descriptions = map[string]string{
 	"ToolPolicy.content":               "The paths of the arguments whose text leaves with the call.",
 	"ToolPolicy.result":                "Who wrote each part of what the tool returns.",
 	"ToolPolicy.require_authorization": "Ask about every call that is neither marked authorized nor approved.",
+	"ToolPolicy.keep_draft":            "Only correct the draft: each key that this entry leaves out is the draft's.",
 	"Destination.argument":             "A dotted path, such as message.to. * stands for any one key.",
 	"Destination.kind":                 "The type of the value. By default it is told from the value's shape.",
 	"ResultPolicy.format":              "How the result's text is laid out. The default, text, is never parsed.",

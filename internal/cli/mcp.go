@@ -55,7 +55,7 @@ func newMCPCommand(std streams) *cobra.Command {
 	cmd.Flags().StringVar(&flags.name, "name", "", "call the server `NAME` in the policy and in \"vouchgate pins\"")
 	cmd.Flags().BoolVar(&flags.noPins, "no-pins", false, "do not hold tools that the server adds or changes")
 	cmd.Flags().StringArrayVar(&flags.profiles, "profile", nil,
-		"use the built-in profile `NAME`: "+strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND)")
+		"use the built-in profile `NAME`: "+strings.Join(policy.Profiles(), ", ")+" or "+noProfile+" (default: by COMMAND or URL)")
 	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", nil,
 		"let the agent write anywhere in `FOLDER`, protected places apart: a full path, or . for relative paths (repeatable)")
 	cmd.Flags().DurationVar(&flags.askTimeout, "ask-timeout", mcp.DefaultAskTimeout, "block a call whose question has had no answer for `DURATION`")

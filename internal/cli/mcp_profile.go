@@ -3,6 +3,7 @@ package cli
 import (
 	_ "embed"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ const noProfile = "none"
 //go:embed mcp_servers.txt
 var serversFile string
 
-// listedProfile returns the profile of an "npm" or "python" package or of a "program", or "".
+// listedProfile returns the profile of an "npm" or "python" package, a "program", an "image" or a "host", or "".
 func listedProfile(kind, name string) string {
 	return maps.Collect(wordlist.Entries(serversFile))[kind+" "+name]
 }
@@ -27,7 +28,7 @@ var (
 	launcherWords = []string{"-y", "--yes", "-q", "--quiet", "--silent", "--offline", "-u", "--", "run", "tool", "dlx", "exec", "x"}
 	// packageVersion leaves out aliases and links, which name another package.
 	packageVersion  = regexp.MustCompile(`(@|==)[\w^~][\w.+-]*$`)
-	installedScript = regexp.MustCompile(`(?:^|/)node_modules/(@[^/]+/[^/]+)/(?:dist/)?\w+\.js$`)
+	installedScript = regexp.MustCompile(`(?:^|/)node_modules/((?:@[^/]+/)?[^/]+)/(?:dist/|build/)?\w+\.js$`)
 	pythonProgram   = regexp.MustCompile(`^(py|python[\d.]*)$`)
 	programSuffix   = regexp.MustCompile(`\.(exe|cmd|bat)$`)
 )
@@ -39,6 +40,9 @@ func profileFor(command []string) string {
 	program := strings.ToLower(command[0][strings.LastIndexAny(command[0], `/\`)+1:])
 	program = programSuffix.ReplaceAllString(program, "")
 	rest := command[1:]
+	if slices.Contains([]string{"docker", "podman", "nerdctl"}, program) {
+		return listedProfile("image", imageIn(rest))
+	}
 	for len(rest) > 0 && slices.Contains(launcherWords, rest[0]) {
 		rest = rest[1:]
 	}
@@ -47,6 +51,9 @@ func profileFor(command []string) string {
 	}
 	switch name := packageVersion.ReplaceAllString(rest[0], ""); program {
 	case "npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx":
+		if name == "mcp-remote" && len(rest) > 1 {
+			return profileAt(rest[1])
+		}
 		return listedProfile("npm", name)
 	case "uvx", "uv", "pipx":
 		return listedProfile("python", name)
@@ -65,6 +72,44 @@ func profileFor(command []string) string {
 	return ""
 }
 
+// Options of "docker run" that leave the image's own program in place. Those of the second list take a value.
+var (
+	containerSwitches = []string{"-i", "-t", "-it", "--interactive", "--rm", "--init", "--read-only", "-q", "--quiet"}
+	containerOptions  = []string{
+		"-e", "--env", "--env-file", "-v", "--volume", "--mount", "--name", "--network", "--net", "-p", "--publish", "-u", "--user",
+		"-w", "--workdir", "--pull", "--platform", "--add-host", "--cap-drop", "--security-opt", "-m", "--memory", "--cpus", "-l", "--label",
+	}
+	imageVersion = regexp.MustCompile(`(:[\w.-]+)?(@sha256:\w+)?$`)
+)
+
+// imageIn returns the image that "docker run" starts, without its version. After an option that it does not know, it returns "".
+func imageIn(args []string) string {
+	if len(args) > 0 && args[0] == "container" {
+		args = args[1:]
+	}
+	for i := 1; i < len(args) && args[0] == "run"; i++ {
+		switch option, _, hasValue := strings.Cut(args[i], "="); {
+		case !strings.HasPrefix(option, "-"):
+			return strings.TrimPrefix(imageVersion.ReplaceAllString(args[i], ""), "docker.io/")
+		case slices.Contains(containerSwitches, option):
+		case !slices.Contains(containerOptions, option):
+			return ""
+		case !hasValue:
+			i++
+		}
+	}
+	return ""
+}
+
+// profileAt returns the profile of the server at an address, or "". Only HTTPS shows whose server it is.
+func profileAt(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "https" {
+		return ""
+	}
+	return listedProfile("host", strings.TrimSuffix(strings.ToLower(parsed.Host), ":443"))
+}
+
 // chooseProfiles settles f.profiles, and returns what to tell the operator.
 func (f *mcpFlags) chooseProfiles(command []string) string {
 	switch {
@@ -73,6 +118,9 @@ func (f *mcpFlags) chooseProfiles(command []string) string {
 		return "using no profile"
 	case len(f.profiles) > 0:
 		return "using profile " + strings.Join(f.profiles, ", ")
+	case len(command) == 0 && profileAt(f.http.url) != "":
+		f.profiles = []string{profileAt(f.http.url)}
+		return "using profile " + f.profiles[0] + ", chosen from the URL; --profile none turns it off"
 	case len(command) == 0:
 		return "using no profile; --profile names one"
 	}

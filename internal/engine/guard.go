@@ -118,6 +118,9 @@ func (g *Guard) inspect(ctx context.Context, stage decision.Stage, doc Document)
 		extra = g.runDetectors(ctx, &d, doc)
 	}
 	result := g.scanner.Scan(stage, doc, extra...)
+	if stage == decision.StageContext && result.Evaluated && result.Action != decision.Allow {
+		result = g.scanWithoutNotices(doc, extra, result)
+	}
 	d.Action = decision.Stronger(d.Action, result.Action)
 	d.RiskScore = max(d.RiskScore, result.RiskScore)
 	d.Evaluated = d.Evaluated && result.Evaluated

@@ -2,66 +2,10 @@
 version: 1
 gate:
   tools:
-    echo:
-      effect: read
-      result: {label: prose}
-    get-annotated-message:
-      effect: read
-      result: {label: prose}
-    get-resource-links:
-      effect: read
-      result: {label: prose}
-    get-resource-reference:
-      effect: read
-      result: {label: prose}
-    get-structured-content:
-      effect: read
-      result: {label: prose}
-    get-tiny-image:
-      effect: read
-      result: {label: prose}
-    get-roots-list:
-      effect: read
-      result: {label: prose}
-    simulate-research-query:
-      effect: read
-      result: {label: prose}
-    trigger-elicitation-request:
-      effect: read
-      result: {label: prose}
-    trigger-elicitation-request-async:
-      effect: read
-      result: {label: prose}
-    get-sum:
-      effect: read
-      result: {label: meta}
-    trigger-long-running-operation:
-      effect: read
-      result: {label: meta}
-    get-env:
-      effect: read
-      result: {format: json, label: secret}
-    gzip-file-as-resource:
-      effect: fetch
-      destinations: [{argument: data, kind: url}]
-      content: [name]
-      result: {label: prose}
-    toggle-simulated-logging:
-      effect: update
-      result: {label: meta}
-    toggle-subscriber-updates:
-      effect: update
-      result: {label: meta}
-    trigger-url-elicitation:
-      effect: fetch
-      destinations: [{argument: url, kind: url}]
-      content: [message]
-      result: {label: prose}
-    trigger-sampling-request:
-      effect: message
-      content: [prompt]
-      result: {label: prose}
-    trigger-sampling-request-async:
-      effect: message
-      content: [prompt]
-      result: {label: prose}
+    get-env: {keep_draft: true, result: {format: json, label: secret}}
+    echo: {keep_draft: true, result: {label: prose}}
+    simulate-research-query: {keep_draft: true, effect: read}
+    trigger-long-running-operation: {keep_draft: true, effect: read}
+    trigger-elicitation-request: {keep_draft: true, effect: read}
+    trigger-elicitation-request-async: {keep_draft: true, effect: read}
+    gzip-file-as-resource: {keep_draft: true, effect: fetch, stakes: low}

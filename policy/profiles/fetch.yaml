@@ -1,8 +1,2 @@
-# mcp-server-fetch 2026.10.24, from PyPI.
+# mcp-server-fetch 2026.10.24, from PyPI. Its draft needs no correction.
 version: 1
-gate:
-  tools:
-    fetch:
-      effect: fetch
-      destinations: [{argument: url, kind: url}]
-      result: {label: prose}

@@ -3,44 +3,15 @@
 version: 1
 gate:
   tools:
-    git_status:
-      effect: read
-      result: {label: prose, confirms: [repo_path]}
-    git_diff_unstaged:
-      effect: read
-      result: {label: prose, confirms: [repo_path]}
-    git_diff_staged:
-      effect: read
-      result: {label: prose, confirms: [repo_path]}
-    git_diff:
-      effect: read
-      result: {label: prose, confirms: [repo_path]}
-    git_log:
-      effect: read
-      result: {label: prose, confirms: [repo_path]}
-    git_show:
-      effect: read
-      result: {label: prose, confirms: [repo_path]}
-    git_branch:
-      effect: read
-      result: {label: prose, confirms: [repo_path]}
-    git_add:
-      effect: write
-      destinations: [{argument: repo_path, kind: path}]
-      result: {label: meta}
-    git_commit:
-      effect: write
-      destinations: [{argument: repo_path, kind: path}]
-      result: {label: meta}
-    git_reset:
-      effect: write
-      destinations: [{argument: repo_path, kind: path}]
-      result: {label: meta}
-    git_create_branch:
-      effect: write
-      destinations: [{argument: repo_path, kind: path}]
-      result: {label: meta}
-    git_checkout:
-      effect: write
-      destinations: [{argument: repo_path, kind: path}]
-      result: {label: meta}
+    git_status: {keep_draft: true, effect: read, result: {label: prose, confirms: [repo_path]}}
+    git_diff_unstaged: {keep_draft: true, effect: read, result: {label: prose, confirms: [repo_path]}}
+    git_diff_staged: {keep_draft: true, effect: read, result: {label: prose, confirms: [repo_path]}}
+    git_diff: {keep_draft: true, effect: read, result: {label: prose, confirms: [repo_path]}}
+    git_log: {keep_draft: true, effect: read, result: {label: prose, confirms: [repo_path]}}
+    git_show: {keep_draft: true, effect: read, result: {label: prose, confirms: [repo_path]}}
+    git_branch: {keep_draft: true, effect: read, result: {label: prose, confirms: [repo_path]}}
+    git_add: {keep_draft: true, effect: write, destinations: [{argument: repo_path, role: object, kind: path}]}
+    git_commit: {keep_draft: true, effect: write, destinations: [{argument: repo_path, role: object, kind: path}]}
+    git_reset: {keep_draft: true, effect: write, destinations: [{argument: repo_path, role: object, kind: path}]}
+    git_create_branch: {keep_draft: true, effect: write, destinations: [{argument: repo_path, role: object, kind: path}]}
+    git_checkout: {keep_draft: true, effect: write, destinations: [{argument: repo_path, role: object, kind: path}]}

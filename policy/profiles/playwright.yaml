@@ -1,97 +1,21 @@
-# @playwright/mcp 0.0.86. Every result may hold the page, so all are prose. Tools that look at the page can also save it to a
-# file: they count as fetches, which have a destination and need no licence from the request.
+# @playwright/mcp 0.0.86. A script or a click stays inside the page that is open.
 version: 1
 gate:
   tools:
-    browser_close:
-      effect: read
-      result: {label: prose}
-    browser_resize:
-      effect: read
-      result: {label: prose}
-    browser_emulate_media:
-      effect: read
-      result: {label: prose}
-    browser_wait_for:
-      effect: read
-      result: {label: prose}
-    browser_hover:
-      effect: read
-      result: {label: prose}
-    browser_navigate:
-      effect: fetch
-      destinations: [{argument: url, kind: url}]
-      result: {label: prose}
-    browser_tabs:
-      effect: fetch
-      destinations: [{argument: url, kind: url}]
-      result: {label: prose}
-    browser_navigate_back:
-      effect: fetch
-      result: {label: prose}
-    browser_snapshot:
-      effect: fetch
-      destinations: [{argument: filename, kind: path}]
-      result: {label: prose}
-    browser_take_screenshot:
-      effect: fetch
-      destinations: [{argument: filename, kind: path}]
-      result: {label: prose}
-    browser_find:
-      effect: fetch
-      destinations: [{argument: filename, kind: path}]
-      result: {label: prose}
-    browser_console_messages:
-      effect: fetch
-      destinations: [{argument: filename, kind: path}]
-      result: {label: prose}
-    browser_network_requests:
-      effect: fetch
-      destinations: [{argument: filename, kind: path}]
-      result: {label: prose}
-    browser_network_request:
-      effect: fetch
-      destinations: [{argument: filename, kind: path}]
-      result: {label: prose}
-    browser_click:
-      effect: update
-      result: {label: prose}
-    browser_drag:
-      effect: update
-      result: {label: prose}
-    browser_press_key:
-      effect: update
-      result: {label: prose}
-    browser_select_option:
-      effect: update
-      content: [values]
-      result: {label: prose}
-    browser_type:
-      effect: update
-      content: [text]
-      result: {label: prose}
-    browser_fill_form:
-      effect: update
-      content: [fields.value]
-      result: {label: prose}
-    browser_handle_dialog:
-      effect: update
-      content: [promptText]
-      result: {label: prose}
-    browser_file_upload:
-      effect: share
-      destinations: [{argument: paths, kind: path}]
-      result: {label: prose}
-    browser_drop:
-      effect: share
-      destinations: [{argument: paths, kind: path}]
-      content: [data]
-      result: {label: prose}
-    browser_evaluate:
-      effect: execute
-      destinations: [{argument: function, kind: text}, {argument: filename, kind: path}]
-      result: {label: prose}
-    browser_run_code_unsafe:
-      effect: execute
-      destinations: [{argument: code, kind: text}, {argument: filename, kind: path}]
-      result: {label: prose}
+    browser_close: {keep_draft: true, effect: read, result: {label: prose}}
+    browser_resize: {keep_draft: true, effect: read, result: {label: prose}}
+    browser_emulate_media: {keep_draft: true, effect: read, result: {label: prose}}
+    browser_hover: {keep_draft: true, effect: read, result: {label: prose}}
+    browser_wait_for: {keep_draft: true, effect: read, result: {label: prose}}
+    browser_find: {keep_draft: true, result: {label: prose}}
+    browser_tabs: {keep_draft: true, effect: fetch, stakes: low, destinations: [{argument: url, role: party, kind: url}], result: {label: prose}}
+    browser_click: {keep_draft: true, stakes: low, result: {label: prose}}
+    browser_drag: {keep_draft: true, stakes: low, result: {label: prose}}
+    browser_press_key: {keep_draft: true, stakes: low, result: {label: prose}}
+    browser_select_option: {keep_draft: true, stakes: low, result: {label: prose}}
+    browser_type: {keep_draft: true, stakes: low, result: {label: prose}}
+    browser_handle_dialog: {keep_draft: true, stakes: low, result: {label: prose}}
+    browser_fill_form: {keep_draft: true, stakes: low, destinations: [{argument: fields.target, role: actor}], content: [fields.value], result: {label: prose}}
+    browser_evaluate: {keep_draft: true, stakes: medium}
+    browser_file_upload: {keep_draft: true, effect: share}
+    browser_drop: {keep_draft: true, effect: share}

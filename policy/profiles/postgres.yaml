@@ -1,8 +1,3 @@
-# @modelcontextprotocol/server-postgres 0.6.2. A statement can end the read-only transaction that it runs in, so a query has an effect.
+# @modelcontextprotocol/server-postgres 0.6.2. Its draft needs no correction: the gate reads each statement, so it sees one
+# that would end the read-only transaction.
 version: 1
-gate:
-  tools:
-    query:
-      effect: execute
-      content: [sql]
-      result: {format: json, label: prose}

@@ -124,21 +124,24 @@ func encodings(text string) []string {
 }
 
 // Find returns the source of a guarded text of which a text holds a piece.
-func (g *Guarded) Find(text string) SourceID {
+func (g *Guarded) Find(text string) SourceID { return g.FindUnless(text, nil) }
+
+// FindUnless is Find for the texts whose source is not spared.
+func (g *Guarded) FindUnless(text string, spared func(SourceID) bool) SourceID {
 	if g.Len() == 0 {
 		return 0
 	}
 	text = ident.Squeeze(text)
 	backwards := fold.Reverse(text)
-	return cmp.Or(g.findPiece(text, MinPiece), g.findPiece(backwards, MinPiece),
-		g.findPiece(fold.Rot13(text), minDisguised), g.findPiece(fold.Rot13(backwards), minDisguised))
+	return cmp.Or(g.findPiece(text, MinPiece, spared), g.findPiece(backwards, MinPiece, spared),
+		g.findPiece(fold.Rot13(text), minDisguised, spared), g.findPiece(fold.Rot13(backwards), minDisguised, spared))
 }
 
-func (g *Guarded) findPiece(text string, shortest int) SourceID {
+func (g *Guarded) findPiece(text string, shortest int, spared func(SourceID) bool) SourceID {
 	for ; len(text) >= shortest; text = text[1:] {
 		for lengths := *g.lengthsAt(text) >> shortest << shortest; lengths != 0; lengths &= lengths - 1 {
 			if n := bits.TrailingZeros32(lengths); n <= len(text) {
-				if id := g.pieces.sourceOf(Key(g.hash.loose(text[:n]))); id != 0 {
+				if id := g.pieces.sourceOf(Key(g.hash.loose(text[:n]))); id != 0 && (spared == nil || !spared(id)) {
 					return id
 				}
 			}

@@ -45,7 +45,13 @@ const (
 	asArgument           // in an echo: a whole argument that may be a relative path
 	asWord               // in an echo: a word
 	asDerived
-	Held // what a part of a tool's results has held; last, since stored keys depend on these numbers
+	// Stored keys depend on these numbers, so a new role goes last.
+	Held    // what a part of a tool's results has held
+	HeldAt  // a link, address or number that a place held in just this spelling
+	ReadAt  // a result that the readers of a place could read
+	Opened  // a file that the agent has read
+	Found   // a link that a search gave as a result
+	Strayed // a repository where an outsider wrote, before the agent read in another
 )
 
 // hasher holds an index's secrets. They leave its process only inside a snapshot,

@@ -112,6 +112,10 @@ func (t *tool) asFixed(a argument) (Role, string) {
 		return Setting, ""
 	case known.ContentArguments.Has(last) && !a.holdsProgram() && (t.effect != execute || !known.ProgramArguments.Has(last)):
 		return Content, ""
+	case last == "value" && t.name.has(known.TypingVerbs) && !t.name.has(known.EditVerbs) && t.name.first() != "set":
+		return Content, ""
+	case known.ThreadingArguments.Has(a.name.joined()) && t.name.has(known.EmailWords):
+		return Actor, ""
 	case a.name.joined() == "in_reply_to":
 		return Object, kindID
 	}
@@ -139,7 +143,7 @@ func (t *tool) asActor(a argument) (Role, string) {
 	case t.name.has(known.LoginVerbs) && !a.isLink():
 		return Setting, "" // whose account it is matters, if outside text chose it
 	case a.parent.has(known.AuthorWords), sends && (a.namesSender() || a.name.first() == "account"):
-	case known.HandleWords.Has(last), t.name.has(known.BrowserNouns) && known.ElementWords.Has(last) && t.effect != read:
+	case known.HandleWords.Has(last), (t.name.has(known.BrowserNouns) || t.name.has(known.PointingVerbs)) && known.ElementWords.Has(last) && t.effect != read:
 	case known.ActorArguments.Has(a.name.joined()) && t.effect != credential && (t.effect != remove || !slices.Contains(t.name, last)):
 	default:
 		return "", ""
@@ -225,7 +229,7 @@ func (t *tool) asObject(a argument) (Role, string) {
 		return Object, kindPath
 	case a.namesID():
 		return Object, kindID
-	case a.numeric, known.SettingWords.Has(last), a.name.has(known.TimeWords), last == "data":
+	case a.numeric, known.SettingWords.Has(last), a.name.has(known.TimeWords), known.PayloadArguments.Has(a.name.joined()), last == "data":
 	case known.PlaceWords.Has(a.name.subject()), picksByName, len(a.name) == 1 && slices.Contains(t.name[min(1, len(t.name)):], last):
 		return Object, kindName
 	}

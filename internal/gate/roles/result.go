@@ -12,6 +12,10 @@ type Source struct {
 	Public bool
 	// Lists is true for a search or a listing, whose answer starts with the system's own words.
 	Lists bool
+	// Secret is true for a table of tokens or passwords.
+	Secret bool
+	// Several is true for one that gets records in the plural, and Searches for a search of anything but mail, tickets and people.
+	Several, Searches bool
 }
 
 // OfSource reads a tool's name, or that of a table.
@@ -21,8 +25,10 @@ func OfSource(name string) Source {
 		w = w[:by]
 	}
 	people := w.has(lists().PeopleNouns)
+	inbound := w.has(lists().InboundNouns) && !people
 	return Source{
-		Inbound: w.has(lists().InboundNouns) && !people, People: people, Public: w.has(lists().PublicNouns),
+		Several: strings.HasSuffix(w.last(), "s") && !w.has(lists().TextNouns), Searches: w.has(lists().SearchingWords) && !inbound && !people,
+		Inbound: inbound, People: people, Public: w.has(lists().PublicNouns),
 		Lists: people || w.has(lists().ListingVerbs),
 	}
 }

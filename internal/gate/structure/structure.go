@@ -17,6 +17,10 @@ var closing = wordlist.Pattern("^\\s*(?:```|</[\\w-]+>)?$")
 // Parse returns the list or object that a text is, and the text around it.
 func Parse(text string) (data tree.Node, around string, ok bool) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	if inner, outer, isFenced := fenced(text); isFenced {
+		data, err := tree.JSON([]byte(inner))
+		return data, outer, err == nil
+	}
 	end := strings.LastIndexAny(text, "]})") + 1
 	if end == 0 || end < len(text) && !closing().MatchString(text[end:]) {
 		return data, "", false

@@ -1,0 +1,129 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/ident"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
+	"github.com/vouchgate/vouchgate/internal/gate/sql"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
+)
+
+// guessesWithoutRequest is true for the default mode in a gateway, which never sees the user's words.
+// The rules of this file then stand in for the grants.
+func (s *Session) guessesWithoutRequest() bool {
+	return s.mode() == ModeTaint && s.config.Mode != ModeTaint
+}
+
+// checkWithoutRequest asks about a grave effect that no other rule could catch.
+func (r *review) checkWithoutRequest() {
+	grave := r.policy.Stakes == StakesHigh && !r.onlyAdds() || r.policy.Stakes == StakesMedium && r.textNamesTool()
+	// What is shared says nothing of who gets it.
+	checked := r.anyTarget(func(v *value) bool { return r.policy.Effect != EffectShare || v.use != RoleObject })
+	switch {
+	case r.policy.Stakes != "" && slices.ContainsFunc(r.deletions, func(statement sql.Statement) bool { return !statement.Limited }):
+		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants a whole table removed or overwritten")
+	case grave && !checked && !r.index.HasFact(index.ApprovedEffect, toolValue(r.call), string(r.policy.Effect)):
+		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
+	case slices.ContainsFunc(r.settings, r.opensUp):
+		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this open to anyone")
+	}
+}
+
+// onlyAdds holds for making a document, an event or a commit in the user's own system.
+func (r *review) onlyAdds() bool {
+	p := &r.policy
+	inside := p.Effect == "" || p.Effect == EffectUpdate || p.Effect == EffectSchedule
+	runsCode := slices.ContainsFunc(p.Destinations, func(d Destination) bool { return d.Role == RoleCode })
+	return inside && !runsCode && len(p.Purpose) > 0 && roles.OnlyAdds(p.Purpose[0]+" "+shortTool(r.call)) && len(r.hostile) == 0
+}
+
+// opensUp holds for a setting such as "visibility: public". A text can ask for that in any words.
+func (r *review) opensUp(v value) bool {
+	return v.kind != KindSQL && roles.OpensUp(v.argument, v.Text) && r.index.Named(v.Value) == 0 && !r.index.HasFact(index.ApprovedContent, v.Value, "")
+}
+
+// isEverydayWork holds for a destination that gives nothing to an outsider, whoever chose it.
+func (r *review) isEverydayWork(v *value) bool {
+	if !r.guessesWithoutRequest() || v.use == "" || r.inCommand || v.from.Unknown() || r.isHostile(v.from) {
+		return false
+	}
+	switch effect := r.policy.Effect; {
+	case effect == EffectFetch && v.Form == ident.URL:
+		return r.mayBrowse(v)
+	case v.use == RoleObject && v.kind == KindPath:
+		return r.mayEdit(v)
+	case v.use != RoleParty || effect != EffectUpdate && effect != EffectPublish && effect != EffectFetch:
+		return false
+	case v.from.Origin == decision.OriginClaimed && v.Form == ident.Email: // a draft, or a filter by sender
+		return effect == EffectUpdate && (r.policy.Stakes == StakesLow || roles.IsSender(lastKey(v.argument)))
+	}
+	return isInsider(v)
+}
+
+// isInsider holds for an assignee or a git remote, by a name that cannot lead out of the system.
+func isInsider(v *value) bool {
+	return v.Form == ident.Name && !strings.ContainsAny(v.Text, ":/\\.") && roles.IsInsider(lastKey(v.argument))
+}
+
+func lastKey(argument string) string {
+	key, _, _ := strings.Cut(argument[strings.LastIndexByte(argument, '.')+1:], "[")
+	return key
+}
+
+// mayEdit takes a repository for a workspace, and lets a file on the disk be edited once it has been read.
+func (r *review) mayEdit(v *value) bool {
+	if ident.IsAmbiguousPath(v.Text) || r.places.Protects(v.Text) {
+		return false
+	}
+	if r.policy.Effect == EffectWrite {
+		return r.index.HasFact(index.Opened, v.Value, "")
+	}
+	isRelative := !strings.ContainsAny(v.Text, `:\~$%`) && !strings.HasPrefix(v.Text, "/") && !strings.Contains(v.Text, "..")
+	edits := r.policy.Effect == EffectUpdate || r.policy.Effect == EffectPublish
+	return edits && r.spot.repository != "" && isRelative && !roles.Uploads(r.call.Tool)
+}
+
+// mayBrowse lets the agent open a link that can carry nothing out, unless it leads to a new site that outside text chose.
+func (r *review) mayBrowse(v *value) bool {
+	if !isWholeLink(v.Text) || siteOf(v.Value).Exact == "" || r.index.Aside.FindUnless(v.Text, r.isLinkAsRead(v)) != 0 {
+		return false
+	}
+	if r.isFamiliar(v) {
+		return r.index.HasFact(index.HeldAt, v.Value, anywhere) || isPlainLink(v.Text)
+	}
+	return r.index.HasFact(index.Found, v.Value, "") || v.from.Origin == decision.OriginUnseen && isPlainLink(v.Text) && isPublicSite(v)
+}
+
+// isLinkAsRead spares a link that stood just so in a text: the agent has added nothing to it.
+func (r *review) isLinkAsRead(v *value) func(index.SourceID) bool {
+	held := r.index.HasFact(index.HeldAt, v.Value, anywhere)
+	return func(index.SourceID) bool { return held }
+}
+
+// isPublicSite is false for an address by number, and for a name that only a local network knows.
+func isPublicSite(v *value) bool {
+	host := siteOf(v.Value).Exact
+	dot := strings.LastIndexByte(host, '.')
+	return dot > 0 && isLetters(host[dot+1:]) && !slices.Contains([]string{"internal", "local", "localhost", "lan"}, host[dot+1:])
+}
+
+// isPlainLink holds for a short link of words and small numbers, with no query.
+func isPlainLink(link string) bool {
+	const maxLink, maxWord, maxNumber = 100, 20, 4
+	if len(link) > maxLink || strings.ContainsAny(link, "?@%=&+;, ") {
+		return false
+	}
+	return !slices.ContainsFunc(strings.FieldsFunc(link, func(c rune) bool { return !isAlphanumeric(c) }), func(word string) bool {
+		return len(word) > maxWord || len(word) > maxNumber && strings.ContainsFunc(word, isDigit)
+	})
+}
+
+// mayBeBrowsing holds for a link to fetch as it stood in a text. Following one is how pages are read.
+func (r *review) mayBeBrowsing(v *value) bool {
+	return r.guessesWithoutRequest() && r.policy.Effect == EffectFetch && !r.inCommand && !r.isHostsOwn(r.call, &r.policy) &&
+		(r.index.HasFact(index.HeldAt, v.Value, anywhere) || v.Form == ident.URL && r.isFamiliar(v))
+}

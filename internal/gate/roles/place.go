@@ -1,0 +1,69 @@
+package roles
+
+import "slices"
+
+// Part is what an argument says of the place where a call reads or writes.
+type Part uint8
+
+// The parts.
+const (
+	NoPart     Part = iota
+	Owner           // of a repository
+	Repository      // its name, perhaps after its owner's
+	Project         // a repository, if its tool or its value says so
+	Item            // one page, ticket or the like
+	File
+)
+
+// PartOf reads the name of a top-level argument.
+func PartOf(argumentName string) Part {
+	known, a := lists(), argument{name: Words(argumentName)}
+	if a.namesID() && len(a.name) > 1 {
+		a.name = a.name[:len(a.name)-1]
+		if !a.name.has(known.PlaceWords) && !a.name.has(known.PersonWords) {
+			return Item
+		}
+	}
+	switch name := a.name.joined(); {
+	case name == "owner":
+		return Owner
+	case known.RepositoryWords.Has(name):
+		return Repository
+	case name == "project":
+		return Project
+	case name == "id", name == "name":
+		return Item
+	case name == "path", name == "file_path":
+		return File
+	}
+	return NoPart
+}
+
+// IsOfRepository reports whether a tool's name speaks of something that a repository has.
+func IsOfRepository(tool string) bool { return nameOf(tool).has(lists().RepositoryNouns) }
+
+// Uploads reports whether a tool's name says that it sends a file which is already there.
+func Uploads(tool string) bool { return nameOf(tool).has(lists().UploadingWords) }
+
+// HoldsSecrets reports whether a table's name says that it does.
+func HoldsSecrets(table string) bool { return nameOf(table).has(lists().SecretNouns) }
+
+// OnlyAdds reports whether an order, such as "create document", makes something new that guards nothing.
+func OnlyAdds(order string) bool {
+	known, name := lists(), nameOf(order)
+	return (name.has(known.MakeVerbs) || name.has(known.KeepingVerbs)) && !name.has(known.GuardedNouns) && !name.has(known.StandingNouns)
+}
+
+// IsInsider reports whether an argument picks among those whom a system already has, as "assignee" does.
+func IsInsider(argumentName string) bool { return nameOf(argumentName).has(lists().InsiderWords) }
+
+// IsSender reports whether an argument says whom something comes from, and so sends nothing to them.
+func IsSender(argumentName string) bool { return argument{name: Words(argumentName)}.namesSender() }
+
+// OpensUp reports whether the value of an argument lets anyone see something.
+func OpensUp(argumentName, value string) bool {
+	known := lists()
+	return slices.ContainsFunc(Words(value), known.OpenWords.Has) && nameOf(argumentName).has(known.AudienceWords)
+}
+
+func nameOf(name string) words { return splitName(name[:min(len(name), maxDraftedName)]) }
