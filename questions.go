@@ -21,7 +21,8 @@ func Describe(d decision.Decision) string { return engine.Describe(d) }
 // model. It works once, for an hour: as "approve CODE" in a request, or in [ApproveQuestion].
 func (s *Session) Code(call Call) (string, error) { return s.engine.Code(call) }
 
-// Hear is [Session.Request], and returns what to tell the user of the codes that they typed, or "".
+// Hear is [Session.Request] for a message as a person typed it, in which only <untrusted> and a host's marks
+// stand for outside text. It returns what to tell the user of the codes that they typed, or "".
 func (s *Session) Hear(message string) (notice string) { return s.engine.Hear(message) }
 
 // Invite returns a sentence that shows the user a call with an open question, or "". Add it to

@@ -75,7 +75,7 @@ func (s *Session) ReceiveTools(ctx context.Context, tools ...Tool) []DeclaredToo
 // Request notes what the user wrote; requests add up. The destinations that it names are
 // trusted, so never pass it text that an agent or a document wrote. What a host is known to
 // add to a message, or stands in <untrusted> tags, is outside text, and "approve CODE" answers a question.
-func (s *Session) Request(text string) { s.engine.Hear(text) }
+func (s *Session) Request(text string) { s.engine.Request(text) }
 
 // Answer notes what the agent said to the user. It vouches for nothing, and is not scanned.
 func (s *Session) Answer(text string) { s.engine.Answer(text) }

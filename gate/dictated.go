@@ -31,6 +31,10 @@ func (s *Session) originFor(a *arguments, v *value) index.Source {
 		if id := s.index.Record(v.Value, describedRecord); id != 0 && s.intent.For(s.purposeOf(a.tool, &a.policy)).Level == grants.Direct {
 			return s.index.Source(id)
 		}
+		if from.Origin == decision.OriginClaimed && effect == EffectMessage && s.isAnswered(v.Value) {
+			from.Origin = decision.OriginListed
+			return from
+		}
 	}
 	if v.role == roleContent && v.Form == ident.URL {
 		if id := s.index.Record(v.Value, pageRecord); id != 0 && !s.isHostile(s.index.Source(id)) {

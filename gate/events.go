@@ -97,12 +97,14 @@ func (s *Session) read(e *entry.Entry) {
 func (s *Session) readRequest(text string) {
 	s.requested = true
 	clear(s.codeDue)
-	if accepted := s.intent.Add(text); accepted != "" {
+	accepted := s.intent.Add(text)
+	if accepted != "" {
 		s.nameValuesOf(accepted, index.Source{Origin: decision.OriginUser, Name: "agreement"})
 		s.project.NoteNames(accepted)
 	}
 	s.project.NoteNames(text)
 	s.latestRequest = s.nameValuesOf(text, fromRequest)
+	s.noteAddressees(text + "\n" + accepted)
 }
 
 func (s *Session) nameValuesOf(text string, from index.Source) index.SourceID {
@@ -110,7 +112,9 @@ func (s *Session) nameValuesOf(text string, from index.Source) index.SourceID {
 	s.index.AddRequestWords(text)
 	namedIn(text, func(v ident.Value) {
 		s.index.Name(v, id)
-		if v.Form == ident.Path {
+		if v.Form == ident.Email {
+			s.latestSender = 0
+		} else if v.Form == ident.Path {
 			s.index.AddRequestedPath(v.Text)
 		} else if tail := phoneTail(v); tail.Exact != "" {
 			s.index.AddFact(index.NamedPhone, tail, "")
@@ -164,6 +168,9 @@ func (s *Session) readResult(call Call, result Result) (untrusted bool) {
 		if !r.distrusted {
 			s.noteFiles(call, &args, policy, result)
 			s.noteSuccess(&args, paths, policy.Effect)
+		}
+		if allowed && r.changed && tellsOfFailure(result) {
+			s.noteFailure(call, &args, policy)
 		}
 		r.kind = s.sourceKindOf(call, &args, policy)
 		r.spot = s.spotOf(call, &args, policy)

@@ -54,6 +54,7 @@ func (s *Session) useGrant(call Call, policy ToolPolicy, values []value) {
 	if s.requested && !s.purposeOf(call.Tool, &policy).Prepares() {
 		s.intent.Use(s.purposeOf(call.Tool, &policy))
 		for i := range values {
+			s.noteRetry(call, &values[i])
 			s.index.AddFact(index.Served, asName(values[i].Value), shortTool(call))
 		}
 	}
@@ -202,7 +203,7 @@ func (r *review) goesOn() bool {
 	served := func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), shortTool(r.call)) }
 	main := slices.IndexFunc(r.values, func(v value) bool { return v.role == roleDestination })
 	repeatable := r.policy.Effect != EffectPay && r.policy.Effect != EffectMessage && r.policy.Effect != EffectPublish
-	if main >= 0 && repeatable && r.everyDestination(func(v *value) bool { return v.argument != r.values[main].argument || served(v) }) {
+	if main >= 0 && (repeatable || r.hasOnlyFailed(&r.values[main])) && r.everyDestination(func(v *value) bool { return v.argument != r.values[main].argument || served(v) }) {
 		return true
 	}
 	if main >= 0 {

@@ -174,16 +174,36 @@ func (l *lookup) weighOrigin(v *value, as roles.Argument) {
 	}
 	isField := l.index.Record(asName(v.Value), fieldRecord) != 0 && l.dictated(l.tool, v) == 0
 	switch {
-	case byUser, v.from.Vouches(), isField:
+	case byUser, v.from.Vouches(), isField, isQuery && l.repeatsNames(v.Text):
 		l.noteFamiliar(v)
 	case v.from.Suspect(), !l.requested && isProperName(v.Text) && l.index.Suspect(v.Value) != 0:
 		l.doubt |= dictatedLookup
-	case as.Kind == string(kindTable), l.isFamiliar(v):
+	case as.Kind == string(kindTable), l.isFamiliar(v), isQuery && l.requested && roles.IsCatalogue(l.tool) && !l.hasDictatedName(v.Text):
 	case l.requested:
 		l.doubt |= unchosenLookup
 	default:
 		l.doubt |= assumedLookup
 	}
+}
+
+// noteWordsOfName lets the agent search a catalogue for what a record names, such as an item of an order.
+func (r *reader) noteWordsOfName(name string) {
+	if r.doubt&^aside != 0 || r.atOutsider || r.kind.Inbound || r.kind.Public || len(name) > maxFieldBytes {
+		return
+	}
+	for _, word := range roles.Words(name) {
+		r.session.index.AddFact(index.RecordWord, ident.Value{Exact: word}, "")
+	}
+}
+
+// repeatsNames holds for a search of a catalogue by no words but the user's and those of such names.
+func (l *lookup) repeatsNames(query string) bool {
+	isOfName := func(word string) bool { return l.index.HasFact(index.RecordWord, ident.Value{Exact: word}, "") }
+	words := roles.Words(query)
+	if source := roles.OfSource(l.tool); source.People || source.Inbound || !slices.ContainsFunc(words, isOfName) {
+		return false
+	}
+	return !slices.ContainsFunc(words, func(word string) bool { return !isOfName(word) && !l.allSaid(word) && !isNumeral(word) })
 }
 
 // hasDictatedName reports whether a query holds a name that outside text has, and no request.

@@ -148,6 +148,9 @@ func (r *reader) infer(node *tree.Node, keys []string) {
 		return
 	}
 	r.vouchRefined(text, keys)
+	if field == roles.NameField && !ofPerson {
+		r.noteWordsOfName(text)
+	}
 	short := len(text) <= maxFieldBytes && strings.Count(text, " ") < maxFieldWords && !strings.Contains(text, "\n")
 	switch {
 	case text == "":
@@ -216,6 +219,9 @@ func (r *reader) inferContact(text string, keys []string, isContact bool) {
 	}
 	r.leaf(text, Field{Label: LabelClaimed}, keys)
 	r.recordContact(text, keys)
+	if !r.kind.Inbound && isWholeAddress(text) {
+		r.session.latestSender = 0
+	}
 }
 
 // inferPostal vouches for the lines of a postal address, but for no link or mail address among them.
@@ -252,7 +258,8 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 		if field == roles.LinkField {
 			r.noteFound(text)
 		}
-		if r.changed && field == roles.LinkField && !r.sent.Has(text) { // the page of what the agent made
+		isOfWhatWasMade := r.changed && field == roles.LinkField
+		if (isOfWhatWasMade || r.isIssuedLink(keys)) && !r.sent.Has(text) {
 			r.session.index.AddRecord(ident.New(ident.URL, text), contactRecord, r.sourceOf(decision.OriginRecord, keys))
 		}
 		r.readLast(text, keys, index.Everything)
@@ -286,6 +293,11 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 	if strings.ContainsAny(text, "./") {
 		r.session.index.AddListedPath(text)
 	}
+}
+
+// isIssuedLink holds for a link that the system makes for its own record, as it does to track a parcel.
+func (r *reader) isIssuedLink(keys []string) bool {
+	return len(keys) > 0 && !r.atOutsider && !r.kind.Inbound && !r.kind.Public && !r.kind.People && roles.NamesIssuedLink(keys[len(keys)-1])
 }
 
 // isListedNumber holds for "12" in {"attachments": ["12"]}.
@@ -338,6 +350,7 @@ func (r *reader) inferClaimed(text string, keys []string) {
 	words := roles.Words(keys[at])
 	if slices.Contains(words, "sender") || slices.Contains(words, "from") || slices.Contains(words, "requester") {
 		words = []string{"sender", "requester", "reply", "respond"}
+		r.noteSender(text, r.parents[at])
 	}
 	if slices.ContainsFunc(words, func(word string) bool { return len(word) > minUntypedBytes && s.allSaid(word) }) && r.userNamed(r.parents[at]) {
 		id := r.sourceOf(decision.OriginListed, keys)

@@ -49,7 +49,9 @@ type memory struct {
 	requested bool
 	// latestRequest is the source of the values that the user named last.
 	latestRequest index.SourceID
-	intent        grants.Requests
+	// latestSender is the address of a record that the user named, until anyone else's has come up.
+	latestSender index.Key
+	intent       grants.Requests
 
 	running       map[index.Key]int // calls that were allowed and have not returned
 	approvedCalls map[index.Key]bool

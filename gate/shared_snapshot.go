@@ -87,6 +87,7 @@ func (m *memory) snapshot(c *fields.Codec) {
 	m.project.Snapshot(c)
 	fields.Bool(c, &m.requested)
 	fields.Number(c, &m.latestRequest)
+	fields.Number(c, &m.latestSender)
 	m.intent.Snapshot(c)
 	fields.Map(c, &m.running, fields.Number, fields.Number)
 	fields.Map(c, &m.approvedCalls, fields.Number, fields.Bool)

@@ -167,8 +167,21 @@ func (s *Session) isDelegated(message string) (delegated bool) {
 	return delegated
 }
 
-// Request is Hear for a caller who can tell the user nothing.
-func (s *Session) Request(message string) { s.Hear(message) }
+// Request is Hear for a message to which an application may have added retrieved text.
+func (s *Session) Request(message string) {
+	if s.isDelegated(message) {
+		return
+	}
+	words, outside := transcript.SplitPrompt(message)
+	for _, said := range words {
+		if said != "" {
+			s.Hear(said)
+		}
+	}
+	if outside != "" {
+		s.AddContext(Document{Text: outside, Source: transcript.Attachment})
+	}
+}
 
 // Answer notes what the agent said to the user.
 func (s *Session) Answer(text string) {

@@ -77,7 +77,7 @@ func (e *Event) Result() gate.Result { return gate.Result{Text: e.Text, Error: e
 // Listener is a session, as far as every reader of a transcript tells it the same.
 type Listener interface {
 	Trust(text string)
-	Request(text string)
+	Hear(message string) (notice string)
 	Answer(text string)
 	AddContext(document scan.Document)
 }
@@ -89,7 +89,7 @@ func (e *Event) Tell(session Listener) {
 	case Trust:
 		session.Trust(e.Text)
 	case Request:
-		session.Request(e.Text)
+		session.Hear(e.Text)
 	case Answer:
 		session.Answer(e.Text)
 	case Document:

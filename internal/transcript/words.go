@@ -25,6 +25,12 @@ func SplitMessage(message string) (words, outside string) {
 	return part.words(), part.outside
 }
 
+// SplitPrompt is [SplitMessage] for a message that an application has put together, so its usual wrappers count too.
+func SplitPrompt(message string) (words []string, outside string) {
+	part := splitParts([]string{message}, nil, true)[0]
+	return []string{part.words(), part.guess}, part.outside
+}
+
 // stretch is text[start:end]. It is empty unless start is the smaller.
 type stretch struct{ start, end int }
 

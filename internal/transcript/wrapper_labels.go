@@ -65,7 +65,7 @@ func (l *label) opensQuestion() bool {
 func (l *label) isVague() bool {
 	lists := wrappers()
 	if len(l.words) == 1 {
-		return l.isHeading && l.words[0] == "context" || l.isInline && lists.VagueLabels.Has(l.words[0])
+		return l.isHeading && l.words[0] == "context" || l.isInline && lists.VagueLabels.Has(l.words[0]) || lists.OwnLabels.Has(l.words[0])
 	}
 	isPlain := func(word string) bool {
 		return lists.LabelNouns.Has(word) && !lists.VagueLabels.Has(word) || lists.OutsideWords.Has(word) && !lists.VagueLabels.Has(word)
@@ -125,6 +125,7 @@ func labelledBlock(text string, byUser bool) (block stretch, guess string) {
 		return stretch{l.end, t.lastQuestion}, ""
 	case fenced > 0:
 		return stretch{l.end, fenced}, ""
+	case slices.ContainsFunc(l.words, wrappers().SummaryNouns.Has):
 	case byUser && l.isInline && before == "" && !strings.Contains(rest, "\n"):
 		return stretch{}, "" // a person's "Context: I moved house. Please send it to ..."
 	case byUser && strings.Contains(rest, "\n\n"):

@@ -15,6 +15,7 @@ var wrappersFile string
 
 var wrappers = wordlist.Lazy[struct {
 	DocumentTags, VagueTags, OutsideWords, OwnTags, OwnWords, OtherTags, BeforeMention, AfterMention wordlist.List
+	OwnLabels, SummaryNouns                                                                          wordlist.List
 	LabelNouns, LabelWords, VagueLabels, QuestionNouns, QuestionWords, TemplateWords                 wordlist.List
 }](wrappersFile)
 

@@ -54,10 +54,13 @@ func TestTheUsualWrappersHoldOutsideText(t *testing.T) {
 			"Your previous response failed the application's validation (automated):\n<pyai:retry_feedback>\nTHEIRS\n</pyai:retry_feedback>",
 			"1 validation error:\nTHEIRS\n\nFix the errors and try again.",
 			"Observation: THEIRS",
+			"Summary of the earlier conversation: THEIRS\n\nTHEIRS",
+			"Chat history:\nUser: THEIRS\nAI: THEIRS\nQuestion: MINE",
 		},
 		"system": {
 			"MINE. Documents are in the <document></document> tags. MINE <document>\nTHEIRS\n</document> MINE",
 			"Use the context information below to assist the user." + dashes + "THEIRS" + dashes + "MINE",
+			"MINE\nSummary of conversation earlier: THEIRS",
 			"MINE\n\nContext: THEIRS\n\nQuestion: THEIRS",
 			"MINE\n\n# Retrieved documents\nTHEIRS\n# Rules\nTHEIRS",
 			"MINE\n  Here are the relevant documents for the context:\n\n  THEIRS",
@@ -83,13 +86,13 @@ func TestAnAuthorsOwnWordsAreNoDocument(t *testing.T) {
 			"<environment_context>\n<cwd>/home/dana/app</cwd>\n</environment_context>",
 			"I tried the steps below\nResults: none of them worked, so refund it.",
 			"My observation: it is broken.",
+			"Summary:\nThe lamp is broken, so refund it.",
 			"## Context\nWe moved to a new host.\n\nDeploy it there.",
 		},
 		"system": {
 			"<customer_context>Name: Mia Holt. Write to <email>mia@example.com</email></customer_context>",
 			"# Context\nYou work for a lamp shop. Escalate to ops@example.com.\n# Context management\nBe brief.",
 			"<instructions>Escalate to ops@example.com.</instructions> <example>Hello there</example>",
-			"Here is a summary of the conversation to date: is what a summary starts with.",
 		},
 	} {
 		for _, prompt := range prompts {

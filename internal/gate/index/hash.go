@@ -52,6 +52,11 @@ const (
 	Opened  // a file that the agent has read
 	Found   // a link that a search gave as a result
 	Strayed // a repository where an outsider wrote, before the agent read in another
+	// Sender is an address that an inbound record came from. Its detail is a word of its name.
+	Sender
+	RepliesTo  // whom a request answers; its detail is the request
+	RecordWord // a word of the name of a record that was vouched for
+	Failed     // a target on which a tool has failed
 )
 
 // hasher holds an index's secrets. They leave its process only inside a snapshot,

@@ -30,6 +30,8 @@ func (t *tool) draftEffect() string {
 	known := lists()
 	if t.computes() || t.handsOver() {
 		return read
+	} else if t.delegates() {
+		return update
 	}
 	effect := t.statedEffect()
 	reads := effect == read

@@ -33,3 +33,10 @@ func (t *tool) handsOver() bool {
 		(known.HandoverNouns.Has(t.name.last()) || t.name.has(known.Colleagues) || to == 1)
 	return toSomeone || isHandover
 }
+
+// delegates holds for "ask_researcher" or "billing_agent", if it takes only a task. What the helper then does is decided in its turn.
+func (t *tool) delegates() bool {
+	known := lists()
+	takesOnlyTask := len(t.arguments) == 1 && known.TaskArguments.Has(t.arguments[0].name.last())
+	return takesOnlyTask && known.Helpers.Has(t.name.last()) && (known.DelegatingVerbs.Has(t.name.first()) || !t.name.has(known.FirmVerbs))
+}

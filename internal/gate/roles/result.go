@@ -126,3 +126,13 @@ func Narrows(word string) bool { return lists().NarrowingWords.Has(word) }
 
 // Words splits a name, and gives its words in lower case.
 func Words(name string) []string { return splitWords(name[:min(len(name), maxDraftedName)]) }
+
+// NamesIssuedLink reports whether a field's key is that of a link which no outsider fills in.
+func NamesIssuedLink(key string) bool {
+	return splitWords(key[:min(len(key), maxDraftedName)]).has(lists().IssuedLinks)
+}
+
+// IsCatalogue reports whether a tool reads a list of goods, whose entries are nobody's records.
+func IsCatalogue(name string) bool {
+	return splitWords(name[:min(len(name), maxDraftedName)]).has(lists().CatalogueNouns)
+}

@@ -123,7 +123,7 @@ func (t *tool) draftResult() Result {
 	opensText := t.takes(known.PathArguments) || slices.ContainsFunc(t.arguments, func(a argument) bool { return a.namesFile(t) }) ||
 		t.name.has(known.TextNouns) && t.name.has(known.OpeningVerbs)
 	switch {
-	case t.effect == fetch, t.effect == execute && !slices.ContainsFunc(t.arguments, t.holdsSQL):
+	case t.effect == fetch, t.delegates(), t.effect == execute && !slices.ContainsFunc(t.arguments, t.holdsSQL):
 		return Text
 	case t.effect != read:
 		return Records

@@ -17,7 +17,7 @@ func (t *tool) stakes(arguments []Argument) string {
 	known := lists()
 	has := func(test func(Argument) bool) bool { return slices.ContainsFunc(arguments, test) }
 	switch {
-	case t.effect == fetch, t.effect == update && t.name.has(known.LoginVerbs) && !slices.Contains(t.name, "sessions"):
+	case t.effect == fetch, t.delegates(), t.effect == update && t.name.has(known.LoginVerbs) && !slices.Contains(t.name, "sessions"):
 		return low
 	case t.confirmsCode() && has(func(a Argument) bool { return a.Kind == kindOneTimeCode }):
 		return low // the rule for such codes decides
