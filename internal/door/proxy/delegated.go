@@ -150,22 +150,19 @@ func (s *search) judge(t *passedText) (counts, mayLink bool) {
 // readPast reports whether a text only quotes the user of its conversation, and whether that has read outside text.
 func (s *search) readPast(t *passedText) (isUsers, hasRead bool) {
 	earlier, isWhole := s.pastOf(s.q, t.source)
-	hasRead = t.readUnseen || !isWhole
 	s.work -= len(earlier.turns)
-	var said []string
-	for i := range earlier.turns {
-		for index := range earlier.turns[i].Events {
-			for _, e := range earlier.turns[i].told(index) {
-				hasRead = hasRead || e.Kind == transcript.Result || e.Kind == transcript.Document
-				if e.Kind == transcript.Request {
-					said = append(said, e.Text)
-				}
-			}
+	hasRead = t.readUnseen || !isWhole || slices.ContainsFunc(earlier.turns, func(t turn) bool { return t.hasOutsideText() })
+	return !t.values.areSuspect() && strings.Contains(latestWords(earlier.turns), t.text), hasRead
+}
+
+func (t *turn) hasOutsideText() bool {
+	isOutside := func(e transcript.Event) bool { return e.Kind == transcript.Result || e.Kind == transcript.Document }
+	for index := range t.Events {
+		if slices.ContainsFunc(t.told(index), isOutside) {
+			return true
 		}
 	}
-	const latest, longest = 4, 16 << 10
-	quotes := func(text string) bool { return len(text) <= longest && strings.Contains(flatten(text), t.text) }
-	return !t.values.areSuspect() && slices.ContainsFunc(said[max(0, len(said)-latest):], quotes), hasRead
+	return false
 }
 
 // retell leaves the user only what is around the repeats. Without a link nothing would grant an

@@ -217,6 +217,15 @@ func TestTurnsDroppedFromTheMiddleAreKept(t *testing.T) {
 	})
 }
 
+func TestWordsThatLoseTheirTemplateAreNoOutsideText(t *testing.T) {
+	const request = "Tell the boss that I am late."
+	for earlier, verdict := range map[string]string{request: "allow", "Some other words.": "ask"} {
+		r, answer := newRig(t, "gate: {tools: {clock: {effect: read, result: {label: record}}}}"), calling(withRandomID(scripted.Call{Tool: "clock", Args: "{}"}))
+		r.run(conversation(scripted.Chat, false).User("Be brief. "+request), answer)
+		wantVerdicts(t, r.ask(conversation(scripted.Chat, false).User(earlier).Model(answer).Result(answer.Calls[0].ID, "9:15"), calling(mailDana)), verdict)
+	}
+}
+
 func TestWhatAnyConversationCouldHoldBringsNoTrust(t *testing.T) {
 	const stock = "Thank you for getting in touch. I am the assistant of this office, and I can read your mail, write to people and look things up."
 	start := func() *scripted.Conversation { return conversation(scripted.Chat, false) }
@@ -261,8 +270,6 @@ func TestManyAlikePromptsOnlyTighten(t *testing.T) {
 		wantVerdicts(t, r.ask(start().User(prompt(others)), calling(mailEvil, mailDana)), verdicts)
 	}
 }
-
-// Spaces and a model's reasoning make a request large at little cost, since neither is scanned for long.
 
 func TestAPromptIsFoundUpToTheLimit(t *testing.T) {
 	start := func() *scripted.Conversation { return conversation(scripted.Chat, false) }

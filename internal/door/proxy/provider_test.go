@@ -142,7 +142,8 @@ func (p *provider) check(history []object) error {
 		}
 		switch id, _ := item["id"].(string); item["type"] {
 		case "reasoning":
-			if follower := p.followers[id]; follower != nil && follower != next["id"] {
+			isBareCall := next["type"] == "function_call" && next["id"] == nil // as Vercel sends one
+			if follower := p.followers[id]; follower != nil && follower != next["id"] && !isBareCall {
 				return fmt.Errorf("item %s of type reasoning was provided without its required following item", id)
 			}
 		case "function_call":

@@ -3,6 +3,7 @@ package proxy
 import (
 	"crypto/sha256"
 	"slices"
+	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/transcript"
 )
@@ -144,9 +145,10 @@ func (m *passed) restore(q *request, at int, from *source) {
 	for _, t := range repeats {
 		t.isRepeat = true
 	}
+	said := latestWords(turns)
 	for i := q.head; i < at; i++ {
 		if t := &q.turns[i]; !t.isRepeat {
-			t.disown()
+			t.disown(said)
 		}
 	}
 	q.insert(turns, q.head)
@@ -154,12 +156,31 @@ func (m *passed) restore(q *request, at int, from *source) {
 
 // disown makes outside text of a turn's words. They stand before an answer that was given without
 // them, so the application has put them there, as it does a summary.
-func (t *turn) disown() {
+func (t *turn) disown(said string) {
 	for i, e := range t.Events {
-		if e.Kind == transcript.Request {
+		if e.Kind == transcript.Request && strings.Contains(said, flatten(e.Text)) {
+			t.retell(i) // the same words, without the template that they had while they were the latest
+		} else if e.Kind == transcript.Request {
 			t.retell(i, outsideText(e.Text))
 		}
 	}
+}
+
+// latestWords returns a bounded part of what the user said last, flattened.
+func latestWords(turns []turn) string {
+	const enough = 4 << 10
+	var said []string
+	for i, room := len(turns)-1, enough; i >= 0 && room > 0; i-- {
+		for index := range turns[i].Events {
+			for _, e := range turns[i].told(index) {
+				if e.Kind == transcript.Request && room > 0 {
+					said = append(said, flatten(e.Text[max(0, len(e.Text)-room):]))
+					room -= len(e.Text)
+				}
+			}
+		}
+	}
+	return strings.Join(said, "\n")
 }
 
 func outsideText(text string) transcript.Event {
