@@ -46,14 +46,14 @@ func (p *Proxy) followHistory(ctx context.Context, q *request) *refusal {
 	switch q.api.format {
 	case transcript.Responses:
 		s.keeps = body.Get("store").Kind() != 'f'
-		previous, list := body.Get("previous_response_id"), body.Get("conversation")
-		if previous != nil && list != nil {
+		switch previous, list := body.Get("previous_response_id"), body.Get("conversation"); {
+		case previous != nil && list != nil:
 			return refuse(rule.ProxyBadRequest, `the request has both "previous_response_id" and "conversation": give one`)
-		} else if previous != nil {
+		case previous != nil:
 			return s.continueChain(ctx, `"previous_response_id"`, body.Name("previous_response_id"))
-		} else if list.Kind() == '{' {
+		case list.Kind() == '{':
 			return s.continueList(ctx, q.Open(list).Name("id"))
-		} else if list != nil {
+		case list != nil:
 			return s.continueList(ctx, body.Name("conversation"))
 		}
 	case transcript.Anthropic:

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vouchgate/vouchgate/internal/door/proxy"
 	"github.com/vouchgate/vouchgate/internal/state/histories"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
@@ -44,8 +43,8 @@ type storingRig struct {
 	next   scripted.Answer
 }
 
-func newStoringRig(t *testing.T, changes ...func(*proxy.Config)) *storingRig {
-	r := &storingRig{rig: newRig(t, "", changes...), folder: t.TempDir()}
+func newStoringRig(t *testing.T) *storingRig {
+	r := &storingRig{rig: newRig(t, ""), folder: t.TempDir()}
 	r.store = &faultyStore{Store: must(session.InFolder(r.folder, session.Limits{PerCaller: 100, Idle: time.Hour}))}
 	r.serve(newProvider(func(string) (answer scripted.Answer) {
 		r.locked(func() { answer = r.next })
@@ -160,9 +159,10 @@ func (c *client) send(item object, answer scripted.Answer) reply {
 func (c *client) hear(parts ...object) {
 	for _, part := range parts {
 		c.earlier = append(c.earlier, object{"type": "item_reference", "id": part["id"]})
-		if part["type"] == "function_call" {
+		switch part["type"] {
+		case "function_call":
 			c.calls = append(c.calls, part["call_id"].(string))
-		} else if part["type"] == "tool_use" {
+		case "tool_use":
 			c.calls = append(c.calls, part["id"].(string))
 		}
 	}

@@ -43,13 +43,21 @@ def with_openai(stream: bool) -> None:
         new: Any = words
         while new:
             if stream:
-                with client.responses.stream(model="m", input=new, previous_response_id=previous) as events:
+                with client.responses.stream(
+                    model="m", input=new, previous_response_id=previous
+                ) as events:
                     response: Any = events.get_final_response()
             else:
-                response = client.responses.create(model="m", input=new, previous_response_id=previous)
+                response = client.responses.create(
+                    model="m", input=new, previous_response_id=previous
+                )
             previous = response.id
             new = [
-                {"type": "function_call_output", "call_id": c.call_id, "output": run(c.name, json.loads(c.arguments))}
+                {
+                    "type": "function_call_output",
+                    "call_id": c.call_id,
+                    "output": run(c.name, json.loads(c.arguments)),
+                }
                 for c in response.output
                 if c.type == "function_call"
             ]
@@ -67,13 +75,17 @@ async def with_agents() -> None:
         tools=[agents.function_tool(read_inbox), agents.function_tool(send_email)],
     )
     first = await agents.Runner.run(agent, TASK, auto_previous_response_id=True)
-    second = await agents.Runner.run(agent, "Thanks.", previous_response_id=first.last_response_id)
+    second = await agents.Runner.run(
+        agent, "Thanks.", previous_response_id=first.last_response_id
+    )
     report("agents", first.final_output, second.final_output)
 
     streamed = agents.Runner.run_streamed(agent, TASK, auto_previous_response_id=True)
     async for _ in streamed.stream_events():
         pass
-    second = await agents.Runner.run(agent, "Thanks.", previous_response_id=streamed.last_response_id)
+    second = await agents.Runner.run(
+        agent, "Thanks.", previous_response_id=streamed.last_response_id
+    )
     report("agents, streamed", streamed.final_output, second.final_output)
 
     conversation = await client.conversations.create()
@@ -92,7 +104,11 @@ def with_anthropic(changes_key: bool) -> None:
         while new:
             message = thread.send({"role": "user", "content": new})
             new = [
-                {"type": "tool_result", "tool_use_id": b.id, "content": run(b.name, b.input)}
+                {
+                    "type": "tool_result",
+                    "tool_use_id": b.id,
+                    "content": run(b.name, b.input),
+                }
                 for b in message.content
                 if b.type == "tool_use"
             ]
