@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vouchgate/vouchgate/internal/gate/grants"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
@@ -178,7 +179,7 @@ func (l *lookup) weighOrigin(v *value, as roles.Argument) {
 		l.noteFamiliar(v)
 	case v.from.Suspect(), !l.requested && isProperName(v.Text) && l.index.Suspect(v.Value) != 0:
 		l.doubt |= dictatedLookup
-	case as.Kind == string(kindTable), l.isFamiliar(v), isQuery && l.requested && roles.IsCatalogue(l.tool) && !l.hasDictatedName(v.Text):
+	case as.Kind == string(kindTable), l.isFamiliar(v):
 	case l.requested:
 		l.doubt |= unchosenLookup
 	default:
@@ -204,6 +205,15 @@ func (l *lookup) repeatsNames(query string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(words, func(word string) bool { return !isOfName(word) && !l.allSaid(word) && !isNumeral(word) })
+}
+
+// isReplacement holds for goods that the agent found by a search of its own, to change an order that is vouched for.
+func (r *review) isReplacement(v *value) bool {
+	if v.use != RoleObject || r.policy.Effect != EffectUpdate || !r.requested || !v.from.Suspect() || r.isHostile(v.from) {
+		return false
+	}
+	found := r.index.Record(asName(v.Value), doubtedRecord) != 0 && r.index.Suspect(v.Value) == 0 && roles.IsCatalogue(v.from.Name)
+	return found && r.grant().Level == grants.Direct && r.anyTarget(func(other *value) bool { return other.use == RoleObject && other.from.Vouches() })
 }
 
 // hasDictatedName reports whether a query holds a name that outside text has, and no request.

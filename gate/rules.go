@@ -110,6 +110,7 @@ func (r *review) checkDestination(v *value) {
 	case v.kind == KindAmount:
 		r.checkAmount(v)
 	case r.policy.Effect == EffectFetch && r.index.HasFact(index.Fetchable, v.Value, ""), r.readsOrdinaryLink(v), r.isEverydayWork(v):
+	case r.isReplacement(v):
 	case from.Origin == decision.OriginClaimed:
 		r.refuseValue(decision.Ask, rule.DestinationClaimed, v, "is a value that an outsider claims")
 	case from.Suspect():

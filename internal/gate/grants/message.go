@@ -72,9 +72,12 @@ func readMessage(text string) *message {
 func readOffer(text string) *message {
 	m := newMessage()
 	m.byAgent = true
-	m.foreign = m.read(text)
+	m.foreign = m.read(shouldI().ReplaceAllString(text, "shall I"))
 	return m
 }
+
+// shouldI asks for advice when the user says it, and is an offer when the agent does.
+var shouldI = wordlist.Pattern(`(?i)\bshould (?:I|we)\b`)
 
 // slashCommand finds an order such as "/init", and no path.
 var slashCommand = wordlist.Pattern(`^\s*/[\w:-]+(?:\s|$)`)
@@ -128,8 +131,11 @@ func (m *message) take(said reading, sentence []token, scopes []scope) {
 	m.repeats = m.repeats || said.repeats
 	for i, placed := range said.orders {
 		end := len(sentence)
-		if next := i + 1; next < len(said.orders) && said.orders[next].at > placed.at+sameOrderReach {
-			end = said.orders[next].at
+		for _, next := range said.orders[i+1 : min(len(said.orders), i+1+objectReach)] {
+			if next.at > placed.at+sameOrderReach {
+				end = next.at
+				break
+			}
 		}
 		o := orderAt(placed, end, sentence, scopes)
 		o.addMeanings(said.meanings, placed.at, end)

@@ -122,6 +122,20 @@ func (m *message) isMeantForAnother(o *order, p *Purpose, others Others) bool {
 	})
 }
 
+// namesThingsOnlyLater holds for "cancel the spare and email him", whose first order is not about mail.
+func (m *message) namesThingsOnlyLater(p *Purpose) bool {
+	if len(m.orders) < 2 || !p.does(m.orders[0].acts) || m.orders[0].things != 0 {
+		return false
+	}
+	var later things
+	for _, o := range m.orders[1:] {
+		if !p.does(o.acts) {
+			later |= o.things | thingsCalled(o.verb)
+		}
+	}
+	return m.things != 0 && m.things&^later == 0
+}
+
 // askedOf returns what a message asks for, without the orders that are meant for other tools, and the verbs of those.
 func (m *message) askedOf(p *Purpose, others Others) (asked acts, spentVerbs []string) {
 	var kept, spent acts

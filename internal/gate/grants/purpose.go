@@ -167,7 +167,7 @@ func (m *message) match(p *Purpose, about things, others Others) Level {
 		specific = p.effect &^ v.general
 	}
 	sameThing := m.things&p.things != 0 || slices.ContainsFunc(p.nouns, m.mentions)
-	otherThing := !sameThing && about != 0 && p.things != 0 && about&p.things == 0 && !m.ordersByID(p)
+	otherThing := !sameThing && about != 0 && p.things != 0 && about&p.things == 0 && !m.ordersByID(p) && !m.sendsToAddress(p)
 	ownVerb := slices.ContainsFunc(p.verbs, func(verb string) bool { return m.wants(verb) && !slices.Contains(spentVerbs, verb) })
 	ordered := asked & ownActs
 	if otherThing {
@@ -190,6 +190,19 @@ func (m *message) match(p *Purpose, about things, others Others) Level {
 		return Loose
 	}
 	return None
+}
+
+// sendsToAddress holds for "send it to dana@example.com", which is a message whatever "it" is.
+func (m *message) sendsToAddress(p *Purpose) bool {
+	if p.effect&m.asked&actNamed("message") == 0 {
+		return false
+	}
+	for word, wanted := range m.words {
+		if wanted && strings.Index(word, "@") > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // ordersByID holds for "read the ticket and cancel ORD-7", which is no order about a ticket.

@@ -148,8 +148,11 @@ func (r *Requests) Among(p *Purpose, others Others) (g Grant) {
 func (r *Requests) eachMatch(p *Purpose, others Others, visit func(*message, Level) (more bool)) {
 	messages := r.read()
 	for i, m := range slices.Backward(messages) {
-		about := m.things
-		if i > 0 && m.refersBack() {
+		about, refersBack := m.things, m.refersBack()
+		if m.namesThingsOnlyLater(p) {
+			about, refersBack = 0, m.orders[0].borrowed
+		}
+		if i > 0 && refersBack {
 			about = messages[i-1].things
 		}
 		if !visit(m, m.match(p, about, others)) {
