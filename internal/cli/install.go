@@ -22,6 +22,7 @@ const (
 type editFlags struct {
 	config, only         string
 	project, dryRun, yes bool
+	except               []string
 }
 
 func (f *editFlags) register(cmd *cobra.Command) {
@@ -61,6 +62,7 @@ func newInstallCommand(std streams) *cobra.Command {
 	}
 	flags.register(cmd)
 	passed.registerPassed(cmd)
+	cmd.Flags().StringArrayVar(&flags.except, "except", nil, "do not wrap the server `NAME` (repeatable)")
 	return cmd
 }
 
@@ -73,6 +75,7 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 	if err != nil {
 		return err
 	}
+	gateway.Except = flags.except
 	files, err := flags.files(std, host)
 	if err != nil {
 		return err
@@ -81,12 +84,15 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 	if err != nil {
 		return err
 	}
+	if err := hosts.CheckExcepted(changes, flags.except); err != nil {
+		return fmt.Errorf("--except: %w", err)
+	}
 	for _, change := range changes {
 		previewChange(std, change)
 		listUntouched(std, change, files)
 	}
 	store := hosts.Store{State: gateway.State}
-	err = flags.apply(std, host, changes, func(c hosts.Change) error {
+	err = flags.apply(std, host, slices.Clone(changes), func(c hosts.Change) error {
 		err := store.Install(c.Current, c.Edited)
 		if err == nil && c.Current.Exists() {
 			std.say("Wrote %s (backup: %s)", c.Current.Path, store.Backup(c.Current))
@@ -95,6 +101,9 @@ func runInstall(std streams, name string, flags editFlags, passed *mcpFlags) err
 		}
 		return err
 	})
+	if err == nil && !flags.dryRun {
+		adviseOnSignIn(std, changes)
+	}
 	if err == nil && len(files.hooks) > 0 {
 		adviseOnHooks(std, host, files, gateway)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,7 +67,7 @@ func listUntouched(std streams, c hosts.Change, files hostFiles) {
 		case hosts.WrappedByHand:
 			std.say("%s is left as it is: it was wrapped by hand", server.Label())
 		case hosts.Bare:
-			std.say("%s is left unguarded: %s", server.Label(), server.Obstacle)
+			std.say("%s is left unguarded: %s", server.Label(), cmp.Or(server.Obstacle, "--except names it"))
 		}
 	}
 }

@@ -22,6 +22,8 @@ type httpFlags struct {
 	url, listen string
 	headers     []string
 	listener    mcp.Listener
+	// ownToken is true if --header supplies Authorization, so that no sign-in is used.
+	ownToken bool
 }
 
 var variableReference = regexp.MustCompile(`\$\{\w+\}`)
@@ -70,6 +72,7 @@ func (f *httpFlags) check(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return fmt.Errorf("--header: %w", err)
 	}
+	f.ownToken = header.Get("Authorization") != ""
 	if f.listener.Endpoint, err = mcp.NewEndpoint(f.url, header); err != nil {
 		return fmt.Errorf("--url: %w", err)
 	}
@@ -120,6 +123,7 @@ func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func() (*mc
 	case f.listen == "" && f.url == "":
 		return mcp.ServeStdio(ctx, relay, client, command)
 	case f.listen == "":
+		f.useSignIn(std)
 		return mcp.ServeRemote(ctx, relay, client, f.listener.Endpoint), nil
 	}
 	socket, err := listen(f.listen)
@@ -129,6 +133,8 @@ func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func() (*mc
 	fmt.Fprintf(std.err, "vouchgate: listening at http://%s%s\n", socket.Addr(), mcp.Path)
 	if !isLoopback(socket) {
 		std.warn("other machines can reach this address, and the gateway has no TLS and no login of its own")
+	} else if f.url != "" && len(f.listener.Access.Hosts)+len(f.listener.Access.Origins) == 0 {
+		f.useSignIn(std) // which is the user's own, so clients from elsewhere bring theirs
 	}
 	f.listener.NewRelay, f.listener.Command, f.listener.Log = newRelay, command, std.err
 	return 0, f.listener.Serve(ctx, socket)

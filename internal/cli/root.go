@@ -63,6 +63,8 @@ func newRootCommand(std streams) *cobra.Command {
 		withHome(newModelCommand(std)),
 		withHome(newGateCommand(std)),
 		withHome(newMCPCommand(std)),
+		withHome(newLoginCommand(std)),
+		withHome(newLogoutCommand(std)),
 		withHome(newHookCommand(std)),
 		withHome(newServeCommand(std)),
 		withHome(newProxyCommand(std)),

@@ -32,6 +32,10 @@ var layouts = []struct{ name, host, text string }{
 	{"httpUrl", "gemini-cli", `{"mcpServers": {"a": {"httpUrl": "http://localhost:1/mcp", "timeout": 5}}}`},
 	{"command list", "opencode", "{\"mcp\": {\"a\": {\"type\": \"local\", \"command\": [\"npx\", \"--\"]}, \"off\": {\"enabled\": false},\n\"b\": {\"command\": [ // why\n  \"b\",\n], \"environment\": {\"K\": \"v\"}}}}"},
 	{"remote", "opencode", `{"mcp": {"a": {"type": "remote", "url": "https://example.com/mcp", "oauth": false, "headers": {"Authorization": "Bearer {env:T}"}}}}`},
+	{"sign-in", "vscode", `{"servers": {"a": {"type": "http", "url": "https://example.com/mcp"}, "b": {"url": "https://example.com/mcp", "headers": {"X-Team": "t"}}}}`},
+	{"sign-in switched on", "gemini-cli", `{"mcpServers": {"a": {"httpUrl": "https://example.com/mcp", "oauth": {"enabled": true}, "authProviderType": "dynamic_discovery"}}}`},
+	{"sign-in in a list", "opencode", `{"mcp": {"a": {"type": "remote", "url": "https://example.com/mcp", "oauth": {}}}}`},
+	{"sign-in in toml", "codex", "[mcp_servers.a]\nurl = \"https://example.com/mcp\"\n"},
 	{"tables", "codex", "model = 'x'\n[[other]]\ncommand = 'no'\n[mcp_servers.a]\nargs = [\n  '-y', # why\n]\ncommand = 'C:\\a' # note\n[mcp_servers.\"b c\"]\n  command = \"b\" # note\n[mcp_servers.\"b c\".env]\nK = 'v'"},
 	{"inline and dotted", "codex", "mcp_servers.a.command = 'a'\nmcp_servers.b = { command = 'b', env = { K = 'v' } }\nmcp_servers.c = { command = 'c', args = [] }\n"},
 	{"toml http", "codex", "[mcp_servers.a]\nurl = \"https://example.com/mcp\"\nbearer_token_env_var = 'T'\n[mcp_servers.a.http_headers]\nX-Team = 't'\n[mcp_servers.b]\nhttp_headers.X-Key = 'k'\nhttp_headers.\"X-B\" = 'b'\nurl = \"https://example.com/mcp\"\n"},
@@ -99,17 +103,17 @@ func TestUnwrapAfterTheHostRewroteTheFile(t *testing.T) {
 func TestWhatIsLeftAlone(t *testing.T) {
 	const key = `, "headers": {"X-Api-Key": "k"}`
 	for entry, reason := range map[string]string{
-		`"url": "https://example.com/mcp"`:                              "OAuth",
-		`"url": "https://example.com/mcp", "headers": {"X-Team": "t"}`:  "OAuth",
-		`"url": "https://example.com/mcp", "oauth": {}` + key:           "OAuth",
-		`"url": "https://example.com/sse"` + key:                        "SSE",
-		`"url": "https://example.com/mcp?k=1"` + key:                    "secret",
-		`"url": "https://example.com/abcdefghij0123456789/mcp"` + key:   "secret",
-		`"url": "${BASE}/mcp"` + key:                                    "plain",
-		`"url": "http://localhost/", "headers": {"Content-Type": "ab"}`: "gateway sets",
-		`"command": "npx -y server"`:                                    "holds arguments",
-		`"command": "npx", "args": "-y server"`:                         "not a list",
-		`"disabled": true`:                                              "neither",
+		`"url": "https://example.com/mcp", "auth": {"CLIENT_ID": "a"}`:   "OAuth",
+		`"url": "https://example.com/mcp", "authProviderType": "google"`: "OAuth",
+		`"url": "https://example.com/mcp", "oauth": {"clientId": "a"}`:   "OAuth",
+		`"url": "https://example.com/sse"` + key:                         "SSE",
+		`"url": "https://example.com/mcp?k=1"` + key:                     "secret",
+		`"url": "https://example.com/abcdefghij0123456789/mcp"` + key:    "secret",
+		`"url": "${BASE}/mcp"` + key:                                     "plain",
+		`"url": "http://localhost/", "headers": {"Content-Type": "ab"}`:  "gateway sets",
+		`"command": "npx -y server"`:                                     "holds arguments",
+		`"command": "npx", "args": "-y server"`:                          "not a list",
+		`"disabled": true`:                                               "neither",
 	} {
 		config := must(parse("cursor", `{"mcpServers": {"a": {`+entry+`}}}`))
 		if got := config.Servers()[0].Obstacle; !strings.Contains(got, reason) || !must(config.Wrap(gateway)).Equal(config) {
@@ -120,15 +124,14 @@ func TestWhatIsLeftAlone(t *testing.T) {
 
 func TestWhatIsLeftAloneInOpenCode(t *testing.T) {
 	for entry, reason := range map[string]string{
-		`"type": "remote", "url": "https://example.com/mcp"`:             "OAuth",
-		`"type": "remote", "url": "http://localhost/mcp", "oauth": {}`:   "OAuth",
-		`"type": "remote", "url": "http://localhost/sse"`:                "SSE",
-		`"type": "remote", "url": "http://localhost/{env:KEY}"`:          "secret",
-		`"type": "remote", "url": "http://localhost", "environment": {}`: "carry over",
-		`"type": "http", "url": "http://localhost"`:                      "transport",
-		`"type": "local", "command": "npx"`:                              "not a list",
-		`"type": "local", "command": []`:                                 "not a list",
-		`"type": "local", "command": ["npx -y server"]`:                  "one string",
+		`"type": "remote", "url": "http://localhost", "oauth": {"scope": "read"}`: "OAuth",
+		`"type": "remote", "url": "http://localhost/sse"`:                         "SSE",
+		`"type": "remote", "url": "http://localhost/{env:KEY}"`:                   "secret",
+		`"type": "remote", "url": "http://localhost", "environment": {}`:          "carry over",
+		`"type": "http", "url": "http://localhost"`:                               "transport",
+		`"type": "local", "command": "npx"`:                                       "not a list",
+		`"type": "local", "command": []`:                                          "not a list",
+		`"type": "local", "command": ["npx -y server"]`:                           "one string",
 	} {
 		config := must(parse("opencode", `{"mcp": {"a": {`+entry+`}}}`))
 		if got := config.Servers()[0].Obstacle; !strings.Contains(got, reason) || !must(config.Wrap(gateway)).Equal(config) {

@@ -3,7 +3,6 @@ package hosts
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/url"
 	"regexp"
 	"slices"
@@ -36,7 +35,6 @@ func (h Host) remoteObstacle(entry *node) string {
 	if h.CommandList && transport == "remote" { // which may be either
 		transport = ""
 	}
-	signsIn := has("auth", "authProviderType", "scopes", "oauth_resource", "oauthClientId") || has("oauth") && !entry.get("oauth").is(falseKind)
 	address, err := url.Parse(addressOf(entry).string())
 	switch {
 	case addressOf(entry).string() == "":
@@ -49,9 +47,9 @@ func (h Host) remoteObstacle(entry *node) string {
 		return `it may use the older SSE transport: if not, add "type": "http"`
 	case has("type") && !h.isHTTP(entry.get("type").string()):
 		return "its transport is not HTTP"
-	case signsIn, !hasCredential(entry) && !isLoopback(address.Hostname()):
-		return "it may need the host's own OAuth sign-in; with a token in a header it can be wrapped"
-	case mayHoldSecret(address):
+	case hasSignInSettings(entry):
+		return `it has OAuth settings of the host's own: give them to "vouchgate login", remove them here, and install again`
+	case MayHoldSecret(addressOf(entry).string()):
 		return "its URL may hold a secret, which must not go on a command line: send it in a header"
 	case slices.ContainsFunc(headersOf(entry).entries(), isRefusedHeader):
 		return "it has a header that is empty or that the gateway sets (Content-*, Mcp-*, Host): remove that one"
@@ -80,11 +78,22 @@ func (h Host) localEntry() (transport, envKey string) {
 	return "stdio", "env"
 }
 
-func hasCredential(entry *node) bool {
-	return entry.get(bearerKey).is(stringKind) || slices.ContainsFunc(headersOf(entry).entries(), func(header *node) bool {
-		return slices.ContainsFunc([]string{"auth", "key", "token", "secret"}, func(word string) bool {
-			return strings.Contains(strings.ToLower(header.key), word)
-		})
+// hasSignInSettings reports whether an entry does more than switch sign-in on or off. A client
+// that is registered for the host, or a narrower scope, would be lost in the gateway.
+func hasSignInSettings(entry *node) bool {
+	has := func(key string) bool { return entry.get(key) != nil }
+	provider := entry.get("authProviderType").string()
+	return slices.ContainsFunc([]string{"auth", "scopes", "oauth_resource", "oauthClientId"}, has) ||
+		provider != "" && provider != "dynamic_discovery" ||
+		slices.ContainsFunc(entry.get("oauth").entries(), func(setting *node) bool { return setting.key != "enabled" })
+}
+
+// MayNeedSignIn returns the wrapped remote servers that are sent no credential.
+func (c Change) MayNeedSignIn() []Server {
+	isCredential := regexp.MustCompile(`(?i)^[^=:]*(auth|key|token|secret)`).MatchString
+	return slices.DeleteFunc(c.Edited.Servers(), func(s Server) bool {
+		return s.State != Wrapped || len(s.Flag(urlFlag)) == 0 || s.entry.get("oauth").is(falseKind) ||
+			slices.ContainsFunc(append(s.Flag(headerFlag), s.Flag(bearerFlag)...), isCredential)
 	})
 }
 
@@ -94,11 +103,10 @@ func isRefusedHeader(header *node) bool {
 
 func hasBadName(header *node) bool { return !httpguts.ValidHeaderFieldName(header.key) }
 
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
-
-// mayHoldSecret errs towards yes: a token in a path looks like any long word.
-func mayHoldSecret(address *url.URL) bool {
-	return address.User != nil || address.RawQuery != "" || address.Fragment != "" ||
+// MayHoldSecret judges a URL, and errs towards yes: a token in a path looks like any long word.
+func MayHoldSecret(text string) bool {
+	address, err := url.Parse(text)
+	return err != nil || address.User != nil || address.RawQuery != "" || address.Fragment != "" ||
 		regexp.MustCompile(`[$%{]|[^/]{20}`).MatchString(address.Path) ||
 		secret.Find(address.String(), secret.Credential) != nil
 }

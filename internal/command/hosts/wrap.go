@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ type Gateway struct {
 	State  string // Vouchgate's state folder
 	// Flags holds each further flag with its value, if it has one.
 	Flags [][]string
+	// Except names servers that are not to be wrapped.
+	Except []string
 	// Windows is set where hosts run hooks in PowerShell.
 	Windows bool
 }
@@ -30,7 +33,7 @@ func (c *Config) Wrap(g Gateway) (*Config, error) {
 			switch {
 			case s.State == Wrapped:
 				rewrap(e, s, g, mark)
-			case s.State != Bare || s.Obstacle != "":
+			case s.State != Bare || s.Obstacle != "" || slices.Contains(g.Except, s.Name):
 			case s.Command != "":
 				wrapLocal(e, s, g.Binary, withFlags(mark, g.Flags))
 			default:
@@ -38,6 +41,23 @@ func (c *Config) Wrap(g Gateway) (*Config, error) {
 			}
 		}
 	})
+}
+
+// CheckExcepted refuses a name that [Gateway.Except] would not keep unwrapped.
+func CheckExcepted(changes []Change, names []string) error {
+	var servers []Server
+	for _, change := range changes {
+		servers = append(servers, change.Current.Servers()...)
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(servers, func(s Server) bool { return s.Name == name }) {
+			return fmt.Errorf("there is no server %q; check its spelling", name)
+		}
+		if slices.ContainsFunc(servers, func(s Server) bool { return s.Name == name && s.State == Wrapped }) {
+			return fmt.Errorf("%q is wrapped already; run uninstall first", name)
+		}
+	}
+	return nil
 }
 
 // withFlags puts flags in a fixed order, so that a second install changes nothing.

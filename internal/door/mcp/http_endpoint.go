@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vouchgate/vouchgate/internal/door/signin"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
@@ -38,9 +39,12 @@ var (
 	errNotMCP       = errors.New("the server's response is not an MCP message; check --url")
 )
 
-// Endpoint is a server that speaks Streamable HTTP. Nothing else is contacted
-// on its behalf: no proxy, and no address that it redirects to.
+// Endpoint is a server that speaks Streamable HTTP. Nothing else is contacted on its behalf,
+// but for the issuer of a sign-in: no proxy, and no address that it redirects to.
 type Endpoint struct {
+	// Account, unless it is nil, supplies the token for a client that sends no credential.
+	Account *signin.Account
+
 	url       string
 	header    http.Header
 	transport *http.Transport
@@ -76,9 +80,9 @@ func (e *Endpoint) send(ctx context.Context, method string, header http.Header, 
 	maps.Copy(request.Header, header)
 	maps.Copy(request.Header, e.header)
 	request.Header.Set("Accept-Encoding", "identity")
-	reply, err := e.transport.RoundTrip(request)
+	reply, err := e.roundTrip(request, header)
 	if err != nil {
-		return nil, fmt.Errorf("the server could not be reached: %w", err)
+		return nil, err
 	}
 	err = notPassedOn(checkEncoding(reply.Header))
 	if reply.StatusCode < 200 || reply.StatusCode/100 == 3 {
@@ -87,6 +91,18 @@ func (e *Endpoint) send(ctx context.Context, method string, header http.Header, 
 	if err != nil {
 		_ = reply.Body.Close()
 		return nil, err
+	}
+	return reply, nil
+}
+
+func (e *Endpoint) roundTrip(request *http.Request, fromClient http.Header) (*http.Response, error) {
+	isSent := func(name string) bool { return fromClient.Get(name) != "" }
+	if e.Account != nil && !slices.ContainsFunc(lists().CredentialHeaders, isSent) {
+		return e.Account.Send(e.transport, request)
+	}
+	reply, err := e.transport.RoundTrip(request)
+	if err != nil {
+		return nil, fmt.Errorf("the server could not be reached: %w", err)
 	}
 	return reply, nil
 }
@@ -184,7 +200,7 @@ func statusError(status int) error {
 	case http.StatusOK, http.StatusAccepted, http.StatusNoContent:
 		return errUnanswered
 	case http.StatusUnauthorized, http.StatusForbidden:
-		advice = "check the credential, which --header can supply"
+		advice = `check the credential, which --header or "vouchgate login" can supply`
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
 		advice = "check that --url is its Streamable HTTP address; the old HTTP+SSE transport is not supported"
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vouchgate/vouchgate/internal/door/signin"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
@@ -25,7 +26,10 @@ const (
 	maxResumes  = 5 // in a row that bring no new event
 )
 
-var errAnswered = errors.New("every request is answered")
+var (
+	errAnswered  = errors.New("every request is answered")
+	errNotOpened = errors.New("the server refused to open a new session; restart the host")
+)
 
 // ServeRemote relays between a stdio client and server, until the client ends
 // or ctx is done.
@@ -38,6 +42,8 @@ func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoi
 		server: server, observer: relay.observer, output: lineWriter{output: outWrite},
 		mirrors: newMirrors(), calls: lru.New[requestKey, context.CancelFunc](maxRequests), slots: make(chan struct{}, maxRequests),
 	}
+	r.lobby.remote = r
+	client.answer = func(raw []byte) ([]byte, bool) { return r.lobby.answer(running, raw) }
 	exited := background(func() {
 		readLines(inRead, func(l line) { r.post(running, l.raw) })
 		r.posts.Wait()
@@ -64,6 +70,7 @@ type remote struct {
 	observer Observer
 	output   lineWriter
 	mirrors  mirrors
+	lobby    lobby
 	posts    sync.WaitGroup
 	slots    chan struct{}
 	renewing sync.Mutex
@@ -85,7 +92,8 @@ type posting struct {
 	open      map[requestKey]jsontext.Value
 	lastEvent string
 	delay     time.Duration
-	silent    bool // the gateway asked, so the answer is not for the client
+	silent    bool   // the gateway asked, so the answer is not for the client
+	agreed    string // the revision in the answer to initialize
 }
 
 func newPosting(raw []byte) *posting {
@@ -131,6 +139,9 @@ func (r *remote) post(ctx context.Context, raw []byte) {
 	limited, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
 	err := r.exchange(ctx, limited, e, raw)
+	if e.method == methodInitialize && len(e.open) > 0 && errors.Is(err, signin.ErrNeeded) {
+		r.lobby.enter(ctx, e)
+	}
 	r.finish(e, err)
 	if len(e.requests) == 0 && err != nil && !errors.Is(err, errUnanswered) {
 		r.observer.Dropped("a notification or response did not get through: " + err.Error())
@@ -205,8 +216,8 @@ func (r *remote) exchange(ctx, call context.Context, e *posting, raw []byte) err
 	}
 }
 
-// renew replaces a session that the server has ended, since a stdio client
-// cannot know of it. The relay, and what it remembers, stay.
+// renew replaces a session that the server has ended or never opened, since a stdio
+// client cannot know of it. The relay, and what it remembers, stay.
 func (r *remote) renew(ctx, call context.Context, expired string) error {
 	r.renewing.Lock()
 	defer r.renewing.Unlock()
@@ -224,7 +235,14 @@ func (r *remote) renew(ctx, call context.Context, expired string) error {
 	if err := r.read(e, reply); len(e.open) > 0 {
 		return cmp.Or(err, errUnanswered)
 	}
-	header.Set(headerSession, reply.Header.Get(headerSession))
+	if e.agreed == "" {
+		return errNotOpened
+	}
+	r.version.set(e.agreed)
+	header.Set(headerVersion, e.agreed)
+	if session := reply.Header.Get(headerSession); session != "" {
+		header.Set(headerSession, session)
+	}
 	r.server.tell(call, http.MethodPost, header, []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}`))
 	r.session.set(header.Get(headerSession))
 	go r.listen(ctx)
@@ -268,6 +286,11 @@ func (r *remote) follow(ctx context.Context, e *posting, header http.Header) (er
 // read passes on the messages of a response, and closes it.
 func (r *remote) read(e *posting, reply *http.Response) error {
 	defer func() { _ = reply.Body.Close() }()
+	if r.server.Account != nil {
+		if err := r.server.Account.Refusal(reply); err != nil {
+			return err
+		}
+	}
 	return readResponse(reply, func(ev sse.Event) error {
 		e.lastEvent, e.delay = cmp.Or(ev.ID, e.lastEvent), cmp.Or(ev.Retry, e.delay)
 		if len(ev.Data) > 0 && (ev.Kind == "" || ev.Kind == "message") {
@@ -301,13 +324,16 @@ func (r *remote) receive(e *posting, raw []byte) {
 			continue
 		}
 		delete(e.open, keyOf(id))
+		if e.method == methodInitialize {
+			e.agreed = jsonx.Fields(raw).TextAt("result", "protocolVersion")
+		}
 		if e.silent {
 			return
 		}
 		r.calls.Take(keyOf(id))
 		r.mirrors.learn(e.method, raw)
 		if e.method == methodInitialize {
-			r.version.set(jsonx.Fields(raw).TextAt("result", "protocolVersion"))
+			r.version.set(e.agreed)
 		}
 	}
 	_ = r.output.write(sse.OneLine(raw)) // fails only at shutdown

@@ -24,6 +24,9 @@ const (
 type Stdio struct {
 	In       io.Reader
 	Out, Err io.Writer
+
+	// answer, if it is set, may take a message before the relay sees it.
+	answer func(raw []byte) (reply []byte, taken bool)
 }
 
 // ServeStdio starts command as the server and relays between it and client,
@@ -50,7 +53,15 @@ func serveLines(ctx context.Context, relay *Relay, client Stdio, server *process
 	// What is under way at a shutdown is still decided and recorded.
 	deciding := context.WithoutCancel(ctx)
 	inputEnded := background(func() {
-		readLines(client.In, func(l line) { link.deliver(deciding, l.judge(deciding, relay.FromClient, relay.unreadableFromClient)) })
+		readLines(client.In, func(l line) {
+			if client.answer != nil {
+				if reply, taken := client.answer(l.raw); taken {
+					link.tellClient(reply)
+					return
+				}
+			}
+			link.deliver(deciding, l.judge(deciding, relay.FromClient, relay.unreadableFromClient))
+		})
 	})
 	outputEnded := background(func() { relay.readServer(deciding, server.stdout, &link.toServer, link.tellClient) })
 	logEnded := background(func() { copyLog(client.Err, server.stderr) })
