@@ -1,7 +1,10 @@
 package mcp
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net"
 	"os"
@@ -12,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
@@ -58,7 +63,12 @@ func conformance(t *testing.T, suite []string, url, revision string) map[string]
 	if err != nil {
 		t.Errorf("the suite failed: %v\n%s", err, output[max(0, len(output)-2000):])
 	}
-	files, err := filepath.Glob(filepath.Join(dir, "*", "checks.json"))
+	return checksIn(t, filepath.Join(dir, "*"))
+}
+
+// checksIn reads the results in the folders that match a pattern.
+func checksIn(t *testing.T, folders string) map[string]string {
+	files, err := filepath.Glob(filepath.Join(folders, "checks.json"))
 	must(t, err)
 	stamp, results := regexp.MustCompile(`-\d{4}-\d\d-\d\dT.*`), make(map[string]string)
 	for _, file := range files {
@@ -102,6 +112,85 @@ func TestConformanceIsTheSameThroughTheGateway(t *testing.T) {
 						}
 					}
 				})
+			}
+		})
+	}
+}
+
+// signInArgument makes the test binary a client for the suite. The gateway's path and the server's address follow it.
+const signInArgument = "sign-in-as-asked"
+
+// signInAsAsked is a host and its user, who runs the login command when told to, up to three times.
+func signInAsAsked() error {
+	binary = os.Args[len(os.Args)-2]
+	ctx, url := context.Background(), os.Args[len(os.Args)-1]
+	home, err := os.MkdirTemp("", "vouchgate-sign-in")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	var given struct {
+		ID     string `json:"client_id"`
+		Secret string `json:"client_secret"`
+	}
+	if err := json.Unmarshal([]byte(cmp.Or(os.Getenv("MCP_CONFORMANCE_CONTEXT"), "{}")), &given); err != nil {
+		return err
+	}
+	env := []string{"HOME=" + home, "VOUCHGATE_HOME=" + home, "SECRET=" + given.Secret}
+	flags := []string{url, "--client-metadata", "https://conformance-test.local/client-metadata.json"} // which the suite only compares
+	if given.ID != "" {
+		flags = []string{url, "--client-id", given.ID, "--client-secret-env", "SECRET"}
+	}
+	for range 3 {
+		told := useFirstTool(ctx, env, url)
+		if fmt.Println(told); !strings.Contains(told, "vouchgate login") {
+			return nil
+		}
+		if printed, err := logIn(ctx, env, flags...); err != nil {
+			return fmt.Errorf("%w: %s", err, printed)
+		}
+	}
+	return nil
+}
+
+func useFirstTool(ctx context.Context, env []string, url string) string {
+	gateway := exec.CommandContext(ctx, binary, "mcp", "--quiet", "--mode", "taint", "--url", url)
+	gateway.Env, gateway.Stderr = env, os.Stderr
+	options := &sdk.ClientSessionOptions{ProtocolVersion: os.Getenv("MCP_CONFORMANCE_PROTOCOL_VERSION")}
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(ctx, &sdk.CommandTransport{Command: gateway}, options)
+	if err != nil {
+		return err.Error()
+	}
+	defer func() { _ = session.Close() }()
+	list, err := session.ListTools(ctx, nil)
+	if err != nil || len(list.Tools) == 0 {
+		return seen(list, err)
+	}
+	return seen(session.CallTool(ctx, &sdk.CallToolParams{Name: list.Tools[0].Name, Arguments: dict{}}))
+}
+
+func TestConformanceOfSignIn(t *testing.T) {
+	suite := conformanceSuite(t)
+	for _, run := range []struct {
+		suite, revision string
+		scenarios       int
+	}{{"backcompat", "2025-03-26", 2}, {"auth", "2025-11-25", 14}, {"auth", "2026-07-28", 14}, {"draft", "2026-07-28", 11}} {
+		t.Run(run.suite+" "+run.revision, func(t *testing.T) {
+			dir := t.TempDir()
+			// The draft suite also has scenarios that are not about sign-in, so its status says nothing.
+			output, err := exec.CommandContext(t.Context(), suite[0], suite[1], "client", "--suite", run.suite, "--spec-version", run.revision,
+				"--timeout", "120000", "--output-dir", dir, "--command", strings.Join([]string{os.Args[0], signInArgument, binary}, " ")).CombinedOutput()
+			passed, scenarios := 0, map[string]bool{}
+			for check, statuses := range checksIn(t, filepath.Join(dir, "auth", "*")) {
+				scenario, _, _ := strings.Cut(check, "/")
+				passed, scenarios[scenario] = passed+strings.Count(statuses, "SUCCESS"), true
+				if strings.Contains(statuses, "FAILURE") || strings.Contains(statuses, "WARNING") {
+					t.Errorf("%s: %s", check, statuses)
+				}
+			}
+			t.Logf("%d checks pass in %d scenarios", passed, len(scenarios))
+			if len(scenarios) != run.scenarios {
+				t.Errorf("want %d scenarios: %v\n%s", run.scenarios, err, output[max(0, len(output)-2000):])
 			}
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,10 +30,30 @@ const (
 type lobby struct {
 	remote *remote
 	used   atomic.Bool
+	// probeRefused is true if the last server/discover needed sign-in.
+	probeRefused atomic.Bool
 
 	mu      sync.Mutex
 	waiting bool
-	login   time.Time // the last one that was tried
+	login   time.Time   // the last one that was tried
+	stuck   atomic.Bool // with it, the server failed for another reason
+}
+
+// refusal returns a [signin.ErrNeeded] if that is why a request failed.
+func (l *lobby) refusal(e *posting, reply *http.Response) error {
+	account := l.remote.server.Account
+	if account == nil {
+		return nil
+	}
+	err := account.Refusal(reply)
+	switch {
+	case e.method == "server/discover":
+		l.probeRefused.Store(err != nil)
+	case e.method == methodInitialize && l.probeRefused.Swap(false) && !succeeded(reply):
+		// The client fell back to a revision that the server lacks only because it was refused.
+		return signin.ErrNeeded
+	}
+	return err
 }
 
 // enter answers an initialize request that was refused for want of sign-in.
@@ -70,6 +91,9 @@ func (l *lobby) stillWaiting(ctx context.Context, retry bool) bool {
 		return false
 	}
 	login := l.remote.server.Account.SignedIn()
+	if login.IsZero() {
+		l.stuck.Store(false)
+	}
 	if login.IsZero() || login.Equal(l.login) && !retry {
 		return true
 	}
@@ -77,7 +101,8 @@ func (l *lobby) stillWaiting(ctx context.Context, retry bool) bool {
 	limited, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
 	if err := l.remote.renew(ctx, limited, ""); err != nil {
-		if !errors.Is(err, signin.ErrNeeded) { // of which the account has told
+		l.stuck.Store(!errors.Is(err, signin.ErrNeeded))
+		if l.stuck.Load() {
 			l.remote.observer.Dropped("after the sign-in, the server opened no session: " + err.Error())
 		}
 		return true
@@ -116,6 +141,9 @@ func (l *lobby) answer(ctx context.Context, raw []byte) (reply []byte, taken boo
 
 func (l *lobby) whileWaiting(m message) []byte {
 	needed := "This server's tools need sign-in first. The command for that, in the user's own terminal, is: " + l.remote.server.Account.Command
+	if l.stuck.Load() {
+		needed = "The user is signed in, but the server opened no session. The host needs a restart."
+	}
 	switch {
 	case m.id == nil:
 		return nil

@@ -286,10 +286,8 @@ func (r *remote) follow(ctx context.Context, e *posting, header http.Header) (er
 // read passes on the messages of a response, and closes it.
 func (r *remote) read(e *posting, reply *http.Response) error {
 	defer func() { _ = reply.Body.Close() }()
-	if r.server.Account != nil {
-		if err := r.server.Account.Refusal(reply); err != nil {
-			return err
-		}
+	if err := r.lobby.refusal(e, reply); err != nil {
+		return err
 	}
 	return readResponse(reply, func(ev sse.Event) error {
 		e.lastEvent, e.delay = cmp.Or(ev.ID, e.lastEvent), cmp.Or(ev.Retry, e.delay)
@@ -303,12 +301,28 @@ func (r *remote) read(e *posting, reply *http.Response) error {
 		return nil
 	}, func(body []byte) error {
 		if mayBeMessage(body) {
+			if !succeeded(reply) {
+				body = addressed(e, body)
+			}
 			r.receive(e, body)
 		} else if len(body) > 0 && succeeded(reply) {
 			return errNotMCP
 		}
 		return statusError(reply.StatusCode)
 	})
+}
+
+// addressed gives an error without an id that of the one request which it refuses. Servers
+// answer so to a revision that they do not know, and a stdio client could not place it.
+func addressed(e *posting, body []byte) []byte {
+	if e.id == nil || len(e.open) != 1 {
+		return body
+	}
+	m, err := parseMessage(body, jsonx.Lenient...)
+	if err != nil || m.id != nil || m.failure == nil || m.method != "" {
+		return body
+	}
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":%s}`, e.id, m.failure)
 }
 
 // drain gives a finished stream a moment to end, so that its connection is used again.

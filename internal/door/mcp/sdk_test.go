@@ -30,6 +30,8 @@ func TestMain(m *testing.M) {
 	run := func() error { return buildAndTest(m) }
 	if slices.Contains(os.Args, serveArgument) {
 		run = serveFiles
+	} else if slices.Contains(os.Args, signInArgument) {
+		run = signInAsAsked
 	}
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
