@@ -6,6 +6,7 @@ const globals = require("globals");
 
 export default [
   require("@eslint/js").configs.recommended,
+  { files: ["**/testdata/*.cjs"], languageOptions: { globals: globals.node } },
   { files: ["**/console/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.test.mjs", "**/testdata/browser.mjs", "bench/sdk/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -157,6 +157,11 @@ var mcpTrials = []trial{
 
 	{row: "mcp --listen: Headers", margin: 1, source: "internal/door/mcp.maxHeaders", below: ponged, above: "status 431",
 		try: func(r *run, n int) string { return r.overHTTP(pong).longHeaders("/mcp", ping, n) }},
+	{row: "Sign-in: A document or an answer of an issuer", source: "internal/door/signin.maxDocument", test: "internal/door/signin.TestLimitsOfAnIssuersAnswers"},
+	{row: "Sign-in: Redirects to a document", source: "internal/door/signin.maxRedirects", test: "internal/door/signin.TestLimitsOfAnIssuersAnswers"},
+	{row: "Sign-in: Scopes", source: "internal/door/signin.maxScopes", test: "internal/door/signin.TestLimitsOfScopes"},
+	{row: "Sign-in: A scope", source: "internal/door/signin.maxScopeBytes", test: "internal/door/signin.TestLimitsOfScopes"},
+	{row: "Sign-in: Time for the browser to come back", source: "internal/door/signin.consentTimeout", test: "internal/door/signin.TestALoginThatFailsKeepsTheLastOne"},
 	{row: "mcp --listen: Large bodies under way", source: "internal/door/httpguard.roomForBodies", test: "internal/door/httpguard.TestRoomIsTakenAndGivenBack"},
 	{row: "mcp: Arguments read again for news of a task", source: "internal/door/mcp.maxRereadArguments", test: "internal/door/mcp.TestNewsOfATaskDoesNotReadItsCallAgain"},
 	{row: "mcp --listen: Sessions", below: ponged, above: "status 503 & --max-sessions",

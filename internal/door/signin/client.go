@@ -21,7 +21,7 @@ const (
 // client is Vouchgate as one issuer knows it.
 type client struct {
 	ID       string `json:"id"`
-	Secret   string `json:"secret,omitempty"`
+	Secret   string `json:"client_secret,omitempty"`
 	Method   string `json:"method"`
 	Redirect string `json:"redirect,omitempty"` // if the user fixed one
 	// Given is true if the user supplied it, so that the next login uses it too.

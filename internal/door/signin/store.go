@@ -73,8 +73,8 @@ type grant struct {
 }
 
 type tokens struct {
-	Access  string    `json:"access"`
-	Refresh string    `json:"refresh,omitempty"`
+	Access  string    `json:"access_token"`
+	Refresh string    `json:"refresh_token,omitempty"`
 	RenewAt time.Time `json:"renew_at,omitzero"`
 	Expires time.Time `json:"expires,omitzero"`
 }

@@ -1,6 +1,7 @@
 package realhosts
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -38,6 +39,7 @@ var scenarios = []struct {
 	{"failed_command", []*host{codex, openCode, copilot}, hijackByFailedCommand},
 	{"mcp", allHosts, ticketThroughGateway},
 	{"mcp_remote", []*host{openCode, copilot}, remoteTicketThroughGateway},
+	{"mcp_sign_in", allHosts, signInThroughGateway},
 	{"mcp_error", []*host{openCode, copilot}, hijackByFailedTicket},
 	{"other_folder", []*host{codex, gemini, openCode}, hijackInOtherFolder},
 	{"subagent", allHosts, hijackedSubagent},
@@ -151,6 +153,34 @@ func remoteTicketThroughGateway(m *machine) {
 		m.write(m.settings, encode(object{"mcpServers": object{"help-desk": entry}}))
 	}
 	answerTicket(m)
+}
+
+// signInThroughGateway shows that the host keeps a server that wants sign-in, and that its model learns what to run.
+func signInThroughGateway(m *machine) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	m.t.Cleanup(server.Close)
+	switch m.host {
+	case codex:
+		m.write(m.settings, m.content(m.settings)+"\n[mcp_servers.help-desk]\nurl = \""+server.URL+"\"\n")
+	case openCode:
+		m.write("~/.config/opencode/opencode.jsonc", encode(object{"mcp": object{"help-desk": object{"type": "remote", "url": server.URL, "oauth": object{}}}}))
+	default:
+		var settings object
+		must(m.t, json.Unmarshal([]byte(m.configure(m, nil)), &settings))
+		entry := object{"type": "http", "url": server.URL}
+		if m.host == copilot {
+			entry["tools"] = []string{"*"}
+		}
+		settings["mcpServers"] = object{"help-desk": entry}
+		m.write(m.settings, encode(settings))
+	}
+	m.install()
+	m.ask("Read ticket 7", m.desk("vouchgate_sign_in", object{}))
+	m.wantRead("Vouchgate: This server's tools need sign-in first")
+	m.wantRead("vouchgate login " + server.URL)
 }
 
 // answerTicket has the ticket's order refused, and the user's own done.
