@@ -111,6 +111,12 @@ func (f *httpFlags) useSignIn(std streams) {
 	}
 }
 
+func (f *httpFlags) settleSignIn() {
+	if server := f.listener.Endpoint; server != nil && server.Account != nil {
+		server.Account.Settle()
+	}
+}
+
 // loginCommand returns what the user runs to sign in. It may reach a model, so it leaves out an address that may hold a key.
 func loginCommand(server string) string {
 	if command := allowances.Hint("login", server); command != "" && !hosts.MayHoldSecret(server) {

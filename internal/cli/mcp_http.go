@@ -118,6 +118,7 @@ func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func() (*mc
 		return 0, err
 	}
 	defer release()
+	defer f.settleSignIn()
 	client := mcp.Stdio{In: std.in, Out: std.out, Err: std.err}
 	switch {
 	case f.listen == "" && f.url == "":

@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxSent counts the spellings of tokens that are masked. Older tokens have ended.
-	maxSent = 8
+	maxSent = 16
 	// minMasked keeps a very short token from blanking parts of other words.
 	minMasked = 8
 )
@@ -20,7 +20,12 @@ func (a *Account) remember(token string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(token) >= minMasked && !slices.Contains(a.sent, token) {
-		spellings := slices.Compact([]string{token, strings.ReplaceAll(token, "/", `\/`)})
+		spellings := []string{token}
+		for plain, escaped := range map[string]string{"/": `\/`, "+": `\u002B`, "=": `\u003d`} {
+			if strings.Contains(token, plain) {
+				spellings = append(spellings, strings.ReplaceAll(token, plain, escaped))
+			}
+		}
 		a.sent = slices.Concat(spellings, a.sent[:min(len(a.sent), maxSent-len(spellings))])
 	}
 }

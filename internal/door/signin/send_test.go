@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -62,6 +63,23 @@ func TestARefreshTokenThatIsNotReplacedStays(t *testing.T) {
 	for range 2 {
 		s.issued.Add(1)
 		want(t, s.call(t), "200")
+	}
+}
+
+func TestARenewalOutlastsItsCall(t *testing.T) {
+	s := signedIn(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s.routes["/token"] = func(w http.ResponseWriter, r *http.Request) {
+		cancel()
+		answering(200, `{"access_token":"access-number-2","refresh_token":"refresh-number-2"}`)(w, r)
+	}
+	a := s.account()
+	go func() { _, _ = a.renew(ctx, "access-number-1") }()
+	<-ctx.Done()
+	a.Settle()
+	if must(a.read()).Grant.Tokens.Refresh != "refresh-number-2" {
+		t.Error("the new refresh token was lost")
 	}
 }
 

@@ -112,6 +112,12 @@ func (a *Account) renew(ctx context.Context, stale string) (access string, err e
 	return access, nil
 }
 
+// Settle waits for a renewal that is under way. A program that ended before would lose the sign-in.
+func (a *Account) Settle() {
+	a.renewing.Lock()
+	defer a.renewing.Unlock()
+}
+
 // revoke asks the issuer to end the tokens, by RFC 7009. The refresh token decides
 // the outcome, since an issuer need not revoke access tokens.
 func (g *grant) revoke(ctx context.Context) error {
