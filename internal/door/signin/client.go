@@ -14,8 +14,8 @@ import (
 // The ways in which a client proves itself to an issuer.
 const (
 	noSecret     = "none"
-	secretInBody = "client_secret_post"  //nolint:gosec // the name of a method
-	secretBasic  = "client_secret_basic" //nolint:gosec // as above
+	secretInBody = "client_secret_post"
+	secretBasic  = "client_secret_basic"
 )
 
 // client is Vouchgate as one issuer knows it.

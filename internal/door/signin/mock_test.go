@@ -92,7 +92,11 @@ func (s *site) account() *Account {
 }
 
 func browse(t *testing.T, page string) {
-	_ = must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, page, nil)))).Body.Close()
+	reply, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, page, nil)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = reply.Body.Close()
 }
 
 // login has a browser on this machine agree.
