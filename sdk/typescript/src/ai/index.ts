@@ -78,7 +78,7 @@ function check(settings: unknown, options: GuardedOptions): void {
  */
 export function guarded<
   Settings,
-  Tools extends ToolSet = Record<never, never>,
+  Tools extends ToolSet = ToolSet,
   Runtime extends Context = Context,
   Output extends OutputInterface = never,
   CallOptions = never,

@@ -63,3 +63,4 @@ const plain = await generateText(guarded({ model: "openai/gpt-5-mini", prompt: "
 is<string>()(plain.output);
 streamText(guarded({ model, prompt: "Hello", onError: ({ error }) => is<unknown>()(error), onEnd: ({ text }) => is<string>()(text) }));
 new ToolLoopAgent(guarded({ model, tools, instructions: "Be brief.", onEnd: ({ text }) => is<string>()(text) }));
+new ToolLoopAgent(guarded({ model, prepareCall: (settings) => settings, onEnd: ({ text }) => is<string>()(text) }));
