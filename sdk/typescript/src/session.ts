@@ -33,6 +33,15 @@ const advisory = true;
 
 const badArguments = "Call one of the tools that were offered, with one JSON object of arguments.";
 
+/** JSON has nothing of what a class keeps behind getters, so a bound on such an argument would not be checked. */
+function hidesFields(args: unknown): boolean {
+  if (typeof args !== "object" || args === null || Array.isArray(args) || args instanceof Map || "toJSON" in args) return false;
+  for (let kind: unknown = Object.getPrototypeOf(args); kind && Object.getPrototypeOf(kind); kind = Object.getPrototypeOf(kind)) {
+    if (Symbol.iterator in args || Object.values(Object.getOwnPropertyDescriptors(kind)).some((property) => property.get)) return true;
+  }
+  return false;
+}
+
 /**
  * Decides one conversation's tool calls. Events take effect in the order of the calls to
  * its methods. Once one has been lost, every method rejects: it may have carried hostile text.
@@ -175,6 +184,7 @@ export class Session {
     const described = typeof definition === "string" ? { name: definition } : definition;
     let declared: Promise<unknown> | undefined;
     return async (args, ...rest) => {
+      if (hidesFields(args)) throw new TypeError("the gate cannot read the arguments of this class, so the tool cannot run: pass a plain object");
       await (declared ??= this.declareTools([described]));
       const call = { id: randomUUID(), tool: described.name, args };
       const decision = await this.authorize(call, { unattended: true });

@@ -80,7 +80,7 @@ export function guarded<
   Settings,
   Tools extends ToolSet = ToolSet,
   Runtime extends Context = Context,
-  Output extends OutputInterface = never,
+  Output extends OutputInterface = OutputInterface<string, string, never>,
   CallOptions = never,
 >(settings: Settings & Inferred<Tools, Runtime, Output, CallOptions>, options: GuardedOptions = {}): Settings {
   check(settings, options);

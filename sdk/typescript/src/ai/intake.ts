@@ -4,16 +4,22 @@ import { BlockedError, type Decision } from "../decision.js";
 import type { Json } from "../wire.js";
 import { claimedMark, digestOf, lastMarked, markOf } from "./marks.js";
 import type { Memory } from "./memory.js";
-import { asExchange, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, textOf } from "./messages.js";
+import { asExchange, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, textOf, without } from "./messages.js";
 
 export const resultKey = (callId: string): string => `result ${callId}`;
 export const answerKey = (text: string): string => `assistant ${text}`;
 
-/** Notes and screens a text that neither the user nor the operator wrote. `whole` is the message in which it stands. */
+/**
+ * Stands for a model's retelling of what the session may not have read. After it, only what somebody vouches
+ * for goes ahead. The retelling itself would make prose of the ids that it repeats from records.
+ */
+const retelling = "[a retelling of earlier turns]";
+
+/** Notes and screens a text that neither the user nor the operator wrote. `whole` is the message from which it is taken. */
 export async function takeDocument(memory: Memory, text: string, whole?: string): Promise<void> {
   if (text.trim() === "" || memory.has(`document ${whole ?? text}`)) return;
   const shown = await memory.use((session) => session.addContext(text, { shown: whole === undefined }));
-  if (whole !== undefined && shown !== text) memory.texts.set(whole, whole.replace(text, () => shown));
+  if (whole !== undefined && shown !== text) memory.texts.set(whole, whole.includes(text) ? whole.replace(text, () => shown) : shown);
   memory.add(`document ${whole ?? text}`);
 }
 
@@ -57,11 +63,15 @@ export async function takePrompts(memory: Memory, prompts: readonly ModelMessage
   return heard;
 }
 
-/** Takes messages that a program put together, such as a sub-agent's prompt or a summary. Nothing in them grants anything. */
-export async function takeAsOutside(memory: Memory, messages: readonly ModelMessage[]): Promise<void> {
+/**
+ * Takes messages that a program put together, such as a sub-agent's prompt or a summary. Nothing in them grants
+ * anything. `delegated` are the parent agent's own words, which add nothing to what it has read.
+ */
+export async function takeAsOutside(memory: Memory, messages: readonly ModelMessage[], delegated: readonly string[] = []): Promise<void> {
   for (const message of messages) {
     const text = textOf(message.content);
-    if (!memory.has(`${message.role} ${text}`)) await takeDocument(memory, text, text);
+    if (message.summary) await takeDocument(memory, retelling);
+    else if (!memory.has(`${message.role} ${text}`)) await takeDocument(memory, without(text, delegated), text);
     for (const attachment of attachmentsOf(message)) await takeDocument(memory, attachment);
     for (const part of partsOf(message)) {
       if (part.type === "tool-result" && !memory.has(resultKey(part.toolCallId))) await takeDocument(memory, outputText(part.output));
@@ -100,9 +110,10 @@ export class Intake {
       else if (message.role === "assistant") this.#takeAnswer(message);
       else if (message.role === "tool") this.#takeResults(message, index > this.#lastByModel);
       else if (message.role === "user" && index > this.#lastByModel) prompts.push(message);
-      else if (await this.#takeSpeech(message, index, kept.length)) kept.push(digestOf(textOf(message.content)));
+      else if (await this.#takeSpeech(message, index)) kept.push(digestOf(textOf(message.content)));
     }
     if (this.#history.length > 0) await this.memory.use((session) => session.history(this.#history, "anthropic"));
+    if (!this.witnessed && this.#lastByModel >= 0) await takeDocument(this.memory, retelling);
     for (const work of this.#afterwards) await work();
     for (const key of this.#sent) this.memory.add(key);
     return [...kept, ...(await takePrompts(this.memory, prompts))];
@@ -127,7 +138,7 @@ export class Intake {
   }
 
   /** Takes an earlier message of the user's, or the operator's. Reports whether the new mark is to name it. */
-  async #takeSpeech(message: ModelMessage, index: number, kept: number): Promise<boolean> {
+  async #takeSpeech(message: ModelMessage, index: number): Promise<boolean> {
     const { memory } = this;
     const text = textOf(message.content);
     for (const attachment of attachmentsOf(message)) this.#afterwards.push(() => takeDocument(memory, attachment));
@@ -140,7 +151,7 @@ export class Intake {
       this.#afterwards.push(() => takeDocument(memory, inserted ? text : divided(text).document, text));
     }
     // Trimming often keeps the first messages and drops the answers that named them.
-    const needsNaming = index > this.#lastMarked || (index < 2 && kept < 2);
+    const needsNaming = index > this.#lastMarked || index < 2;
     return needsNaming && !memory.has(`inserted ${text}`);
   }
 
@@ -151,8 +162,8 @@ export class Intake {
     }
     const text = textOf(message.content);
     if (text.trim() === "" || !this.#isNew(answerKey(text))) return;
-    // An answer may repeat a result that is gone from the list, and of which the session never heard.
-    if (!this.witnessed || (this.#lastMarked >= 0 && !markOf(message))) this.#history.push(asOutsideText(text));
+    // Among marked answers, one without a mark is the application's.
+    if (this.#lastMarked >= 0 && !markOf(message)) this.#history.push(asOutsideText(text));
     this.#history.push({ role: "assistant", content: text });
   }
 

@@ -17,7 +17,7 @@ const uuid = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 const isUuid = (value: unknown): boolean => typeof value === "string" && uuid.test(value);
 
-export const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url").slice(0, 12);
+export const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 20);
 
 export const withMark = (metadata: ProviderMetadata | undefined, mark: Mark): ProviderMetadata => ({ ...metadata, vouchgate: mark });
 

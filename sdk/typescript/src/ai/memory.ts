@@ -42,10 +42,6 @@ export class Memory {
     if (this.#known.add(short).size > count) this.#size += short.length;
   }
 
-  delete(key: string): boolean {
-    return this.#known.delete(keyOf(key));
-  }
-
   /** Is for the start of a run, which rebuilds what it needs. */
   forgetIfFull(): void {
     if (this.#size < maxRemembered) return;

@@ -67,6 +67,23 @@ export function divided(text: string): { words: string; document: string } {
   return { words: `${text.slice(0, start)}\n${text.slice(end)}`, document: text.slice(start, end) };
 }
 
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+const isWordCharacter = /[\p{L}\p{N}@_-]/u;
+
+/** Returns a text without the places at which one of the phrases stands, other than inside a word. */
+export function without(text: string, phrases: readonly string[]): string {
+  for (const phrase of phrases.filter((phrase) => phrase.trim() !== "")) {
+    const pieces = text.split(phrase);
+    const isInsideWord = (index: number) => isWordCharacter.test((pieces[index - 1]?.slice(-1) ?? "") + pieces[index]?.charAt(0));
+    text = pieces.map((piece, index) => (index === 0 ? piece : (isInsideWord(index) ? phrase : " ") + piece)).join("");
+  }
+  return text;
+}
+
 export const asOutsideText = (text: string): Json => ({ role: "user", content: `<untrusted>${text}</untrusted>` });
 
 /** A result, after its call if the list still has that. */

@@ -3,10 +3,11 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import type { Instructions, ModelMessage, PrepareStepFunction, ToolSet } from "ai";
 import { Guard } from "../guard.js";
+import { noteFacts, progressOf } from "./facts.js";
 import { Intake, resultKey, takeAsOutside, takeDocument, takePrompts, takeResult } from "./intake.js";
 import { digestOf, lastMarked, type Mark, markOf } from "./marks.js";
 import { Memory } from "./memory.js";
-import { instructionsText, partsOf } from "./messages.js";
+import { instructionsText, partsOf, stringsIn, without } from "./messages.js";
 import { declinedCalls } from "./questions.js";
 
 export interface GuardedOptions {
@@ -32,10 +33,19 @@ type Step = Parameters<PrepareStepFunction<ToolSet>>[0];
 /** A mark names this many messages at most: the first two, and the latest. */
 const maxHeard = 16;
 
+/** Of a tool's arguments, the longest so many are looked for in its sub-agent's prompt. */
+const maxDelegated = 32;
+
 let defaultGuard: Guard | undefined;
 
-/** The run whose tool or `prepareStep` is at work. A task that the tool left behind still finds it, as `ended`. */
-const working = new AsyncLocalStorage<{ run: Run; ended: boolean }>();
+/** A tool or a `prepareStep` at work. A task that it left behind still finds it, as `ended`. */
+interface Scope {
+  run: Run;
+  args: unknown;
+  ended: boolean;
+}
+
+const working = new AsyncLocalStorage<Scope>();
 
 /** Runs that have decided an approved call, and have yet to take their first step. */
 const resumed = new WeakMap<readonly ModelMessage[], Run>();
@@ -43,8 +53,8 @@ const resumed = new WeakMap<readonly ModelMessage[], Run>();
 export const enclosing = (): Run | undefined => working.getStore()?.run;
 
 /** Returns a way to work in a run, until `end`. */
-export function scopeOf(run: Run): { enter<T>(work: () => T): T; end(): void } {
-  const scope = { run, ended: false };
+export function scopeOf(run: Run, args?: unknown): { enter<T>(work: () => T): T; end(): void } {
+  const scope = { run, args, ended: false };
   return { enter: (work) => working.run(scope, work), end: () => void (scope.ended = true) };
 }
 
@@ -57,18 +67,22 @@ export async function within<T>(run: Run, work: () => T): Promise<Awaited<T>> {
   }
 }
 
-/** An address that nothing can be sent to. The operator's text names it, so that a trace says whether a session saw the run. */
-const witnessOf = (run: string): string => `${run}@run.vouchgate.invalid`;
+/** Stands for every run, in a conversation whose messages have no marks. */
 const anyRun = "any";
 
+/** A mark cannot name a session to which the application gave its own id. */
+const sessionOf = (conversation: string): string => `ai/${conversation}`;
+
 export class Run {
-  readonly memory: Memory;
+  memory: Memory;
   /** The run in whose tool this one works, as a sub-agent. */
   readonly parent: Run | undefined;
   /** The calls that were allowed, and whose results the session has yet to get. */
   readonly awaited = new Set<string>();
   readonly #mark: Mark;
   readonly #earlier: Mark | undefined;
+  /** What the parent's model passed to the tool in which this run works. */
+  readonly #delegated: string[] = [];
   #begun: Promise<void> | undefined;
   #responsesTaken = 0;
 
@@ -86,12 +100,13 @@ export class Run {
     if (this.parent) {
       this.memory = guard === this.parent.memory.guard ? this.parent.memory : Memory.of(guard, this.parent.memory.id);
       this.#mark = this.parent.#mark;
+      this.#delegated = stringsIn(scope?.args).sort((a, b) => b.length - a.length).slice(0, maxDelegated);
     } else if (hasId) {
       this.memory = Memory.of(guard, (typeof options.id === "function" ? options.id(runtimeContext as never) : options.id) as string);
       this.#mark = { run: randomUUID(), heard: [] };
     } else {
       const conversation = this.#earlier?.conversation ?? randomUUID();
-      this.memory = Memory.of(guard, `ai/${conversation}`);
+      this.memory = Memory.of(guard, sessionOf(conversation));
       this.#mark = { conversation, run: randomUUID(), heard: [] };
     }
   }
@@ -119,7 +134,7 @@ export class Run {
 
   /** Takes in the messages with which the run starts, once. */
   begin(): Promise<void> {
-    this.#begun ??= (this.parent ? takeAsOutside(this.memory, this.messages) : this.#takeList()).catch((error: unknown) => {
+    this.#begun ??= (this.parent ? takeAsOutside(this.memory, this.messages, this.#delegated) : this.#takeList()).catch((error: unknown) => {
       resumed.delete(this.messages); // so that another try starts afresh
       throw error;
     });
@@ -127,24 +142,30 @@ export class Run {
   }
 
   async #takeList(): Promise<void> {
+    const witnessed = await this.#findSession();
     const { memory, messages } = this;
     memory.forgetIfFull();
-    const witnessed = await this.#wasWitnessed();
     for (const id of declinedCalls(messages)) await memory.use((session) => session.decline(id));
     this.#noteHeard(await new Intake(memory, messages, this.setup.tools, witnessed).take());
-    const runs = memory.has(`run ${anyRun}`) ? [this.#mark.run] : [this.#mark.run, anyRun];
-    await memory.use((session) => session.history([], "anthropic", { system: runs.map(witnessOf).join(" ") }));
-    for (const run of runs) memory.add(`run ${run}`);
+    const follows = witnessed && this.#earlier ? `after-${this.#earlier.run}` : anyRun;
+    await noteFacts(memory, this.#mark.run, follows);
   }
 
-  /** The session of a mark may have expired, or lie on another machine. */
-  async #wasWitnessed(): Promise<boolean> {
-    const isNewSession = this.#mark.conversation !== undefined && this.#earlier?.conversation === undefined;
-    if (isNewSession) return false;
+  /** Reports whether the session saw the earlier turns. That of a mark may have expired, or lie on another machine. */
+  async #findSession(): Promise<boolean> {
+    const isNamedByMark = this.#mark.conversation !== undefined;
+    if (isNamedByMark && !this.#earlier?.conversation) return false;
     const run = this.#earlier?.run ?? anyRun;
-    if (this.memory.has(`run ${run}`)) return true;
-    const origins = await this.memory.use((session) => session.trace({ tool: "send_email", args: { to: witnessOf(run) } }));
-    return origins.some(({ origin }) => origin === "allowed");
+    const { begun, ended } = await progressOf(this.memory, run, `after-${run}`);
+    if (!isNamedByMark || this.messages.at(-1)?.role !== "user") return begun;
+
+    // An edited or a shared chat goes on from one answer twice, and neither branch may have the other's requests.
+    const isBranch = ended || this.memory.has(`after ${run}`);
+    this.memory.add(`after ${run}`);
+    if (!isBranch) return begun;
+    this.#mark.conversation = randomUUID();
+    this.memory = Memory.of(this.memory.guard, sessionOf(this.#mark.conversation));
+    return false;
   }
 
   #noteHeard(digests: string[]): void {
@@ -155,8 +176,8 @@ export class Run {
 
   /** Takes in all that is new since the last step. */
   async startStep(step: Step): Promise<void> {
-    if (step.stepNumber === 0) await this.#takeInstructions(step.initialInstructions, !this.setup.madeByAgent);
     await this.begin();
+    if (step.stepNumber === 0) await this.#takeInstructions(step.initialInstructions, !this.setup.madeByAgent);
     for (const part of step.responseMessages.slice(this.#responsesTaken).flatMap(partsOf)) {
       if (part.type !== "tool-result") continue;
       if (this.awaited.delete(part.toolCallId) && part.output.type !== "execution-denied") await takeResult(this.memory, part);
@@ -178,7 +199,7 @@ export class Run {
   async #takeInstructions(instructions: Instructions | undefined, byOperator: boolean): Promise<void> {
     const text = instructionsText(instructions);
     if (text === "" || this.memory.has(`system ${text}`)) return;
-    if (!byOperator) return takeDocument(this.memory, text);
+    if (!byOperator) return takeDocument(this.memory, without(text, this.#delegated));
     await this.memory.use((session) => session.history([], "anthropic", { system: text }));
     this.memory.add(`system ${text}`);
   }

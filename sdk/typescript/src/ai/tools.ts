@@ -38,7 +38,7 @@ class Execution {
     /** The model reads what `toModelOutput` makes of a result, so that is screened before the next step instead. */
     private readonly isConverted: boolean,
   ) {
-    this.#scope = scopeOf(run);
+    this.#scope = scopeOf(run, call.args);
   }
 
   start(execute: () => unknown): AsyncIterable<unknown> | Promise<unknown> {
