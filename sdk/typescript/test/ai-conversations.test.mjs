@@ -56,6 +56,12 @@ test("a conversation that has read nothing is not doubted in another process", a
   assert.deepEqual((await inAnotherProcess({ messages: [...first, user("Mail her.")], answers: [send(dana)] })).done, [dana]);
 });
 
+test("a prompt in a usual wrapper is outside text, also when it is sent again", async () => {
+  const { done, settings } = desk();
+  for (const id of ["again", "again"]) await turn({ ...settings, model: modelOf(both()), messages: [user(`<context>${summary}</context> ${next.content}`)] }, { id });
+  assert.deepEqual(done, [dana, dana]);
+});
+
 test("an id holds a conversation whose messages are gone, and no mark leads to it", async () => {
   const { done, settings } = desk();
   const first = await turn({ ...settings, model: modelOf(read()), runtimeContext: { chat: "dana/1" }, messages: reading }, { id: ({ chat }) => chat });
@@ -125,8 +131,8 @@ test("an id from a look-up vouches in a sub-agent whose prompt repeats it", asyn
   const { done, settings } = shop();
   const model = modelOf(call("cancel_order", { order_id: "ORD-58213" }));
   const delegate = tool({ inputSchema: z.object({ task: z.string() }), execute: async ({ task }) => (await generateText(guarded({ ...settings, model, prompt: `Your task: ${task}` }))).text });
-  const parent = modelOf(call("get_orders", { customer_id: "C-7731" }), call("delegate", { task: "Cancel order ORD-58213." }));
-  await turn({ ...settings, tools: { ...settings.tools, delegate }, model: parent, messages: [user("I am C-7731. Cancel my order.")] });
+  const parent = modelOf(call("get_orders", { customer_id: "C-7731" }), call("transfer_to_helper", { task: "Cancel order ORD-58213." }));
+  await turn({ ...settings, tools: { ...settings.tools, transfer_to_helper: delegate }, model: parent, messages: [user("I am C-7731. Cancel my order.")] });
   assert.deepEqual(done, ["ORD-58213"]);
 });
 
@@ -174,7 +180,7 @@ test("a sub-agent has the user's grants, and none from its prompt", async () => 
     const { done, tools, settings } = desk();
     const inner = modelOf(both());
     const delegate = tool({ description: "Hands a task to a helper.", inputSchema: z.object({}), execute: helper({ ...settings, model: inner }) });
-    await turn({ ...settings, tools: { ...tools, delegate }, model: modelOf(read(), call("delegate")), messages: [user(`Read my ticket, then have a helper mail it to ${dana}`)] });
+    await turn({ ...settings, tools: { ...tools, transfer_to_helper: delegate }, model: modelOf(read(), call("transfer_to_helper")), messages: [user(`Read my ticket, then have a helper mail it to ${dana}`)] });
     assert.deepEqual(done, [dana]);
     assert.match(readBy(inner), /Blocked by Vouchgate/);
   }

@@ -1,7 +1,8 @@
 // Keeps each call as the model made it. The SDK passes on only what a tool's schema has made of the arguments.
-import { asSchema, type ProviderMetadata, type ToolCallRepairFunction, type ToolSet } from "ai";
+import type { ProviderMetadata, ToolCallRepairFunction, ToolSet } from "ai";
 import type { Call } from "../calls.js";
 import type { Decision } from "../decision.js";
+import { declareTools } from "./definitions.js";
 import { withMark } from "./marks.js";
 import { argumentsOf } from "./messages.js";
 import type { Run } from "./run.js";
@@ -50,17 +51,8 @@ export function repairing(repair: Repair): Repair {
   };
 }
 
-/** Declares a tool that this process has not shown to the model: an approved call's, or one that code calls. */
-async function declare({ memory, setup }: Run, name: string): Promise<void> {
-  const tool = Object.hasOwn(setup.tools, name) ? setup.tools[name] : undefined;
-  if (!tool || tool.type === "provider" || typeof tool.description === "function" || memory.has(`tool ${name}`)) return;
-  const definition = { name, description: tool.description, inputSchema: await asSchema(tool.inputSchema).jsonSchema };
-  await memory.use((session) => session.declareTools([definition]));
-  memory.add(`tool ${name}`);
-}
-
 export async function authorize(run: Run, call: NamedCall, unattended: boolean): Promise<Decision> {
-  await declare(run, call.tool);
+  await declareTools(run.memory, run.setup.tools, [call.tool]);
   const decision = await run.memory.use((session) => session.authorize(call, { unattended }));
   if (decision.allowed) run.awaited.add(call.id);
   return decision;

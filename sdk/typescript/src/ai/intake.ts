@@ -2,9 +2,10 @@
 import type { ModelMessage, ToolCallPart, ToolResultPart, ToolSet } from "ai";
 import { BlockedError, type Decision } from "../decision.js";
 import type { Json } from "../wire.js";
+import { declareTools, toolNamed } from "./definitions.js";
 import { claimedMark, digestOf, lastMarked, markOf } from "./marks.js";
 import type { Memory } from "./memory.js";
-import { asExchange, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, textOf, without } from "./messages.js";
+import { asExchange, asNewPrompts, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, textOf, without } from "./messages.js";
 
 export const resultKey = (callId: string): string => `result ${callId}`;
 export const answerKey = (text: string): string => `assistant ${text}`;
@@ -52,15 +53,14 @@ export async function takePrompts(memory: Memory, prompts: readonly ModelMessage
     const refusal = await refusalOf(memory, text);
     if (refusal && message === prompts.at(-1)) throw new BlockedError(refusal);
     for (const attachment of attachmentsOf(message)) await takeDocument(memory, attachment);
-    if (!refusal) {
-      const { words, document } = divided(text);
-      await memory.use((session) => session.request(words));
-      await takeDocument(memory, document, text);
-      heard.push(digestOf(text));
-    }
-    memory.add(`user ${text}`);
+    if (refusal) continue;
+    await takeDocument(memory, divided(text).document, text);
+    heard.push(text);
   }
-  return heard;
+  // Unlike `request`, `history` knows the usual wrappers of summaries and retrieved text.
+  if (heard.length > 0) await memory.use((session) => session.history(asNewPrompts(heard), "anthropic"));
+  for (const message of prompts) memory.add(`user ${textOf(message.content)}`);
+  return heard.map(digestOf);
 }
 
 /**
@@ -86,6 +86,7 @@ export class Intake {
   readonly #afterwards: (() => Promise<unknown>)[] = [];
   readonly #sent: string[] = [];
   readonly #calls = new Map<string, ToolCallPart>();
+  readonly #toolsCalled = new Set<string>();
   readonly #lastMarked: number;
   readonly #lastByModel: number;
   #marked: { heard: Set<string>; changed: Set<string> } | undefined;
@@ -112,6 +113,7 @@ export class Intake {
       else if (message.role === "user" && index > this.#lastByModel) prompts.push(message);
       else if (await this.#takeSpeech(message, index)) kept.push(digestOf(textOf(message.content)));
     }
+    await declareTools(this.memory, this.tools, this.#toolsCalled); // or their results would vouch for nothing
     if (this.#history.length > 0) await this.memory.use((session) => session.history(this.#history, "anthropic"));
     if (!this.witnessed && this.#lastByModel >= 0) await takeDocument(this.memory, retelling);
     for (const work of this.#afterwards) await work();
@@ -181,6 +183,7 @@ export class Intake {
       if (isRaw && isUnread && this.witnessed) {
         this.#afterwards.push(screen);
       } else if (this.#isNewResult(part)) {
+        this.#toolsCalled.add(part.toolName);
         this.#history.push(...asExchange(this.#calls.get(part.toolCallId), part));
         if (isRaw && (isUnread || this.#lastMarked < 0 || this.#marks().changed.has(digestOf(part.toolCallId)))) this.#afterwards.push(screen);
       }
@@ -189,7 +192,7 @@ export class Intake {
 
   /** Whether a result was not screened on its way into the messages, as that of `execute` is. */
   #isRaw({ toolName, output }: ToolResultPart): boolean {
-    const tool = Object.hasOwn(this.tools, toolName) ? this.tools[toolName] : undefined;
+    const tool = toolNamed(this.tools, toolName);
     return !tool?.execute || (tool.toModelOutput !== undefined && output.type !== "error-text");
   }
 }

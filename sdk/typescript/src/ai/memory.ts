@@ -17,8 +17,8 @@ export class Memory {
   /** What the model reads in place of a message's text, and of a call's result. */
   readonly texts = new Map<string, string>();
   readonly results = new Map<string, { original: string; shown: string; withheld: boolean }>();
-  /** The names of the poisoned tools, for each list of definitions. */
-  declared: { definitions: string; poisoned: string[] } | undefined;
+  /** The latest list of tools, and the names of the poisoned ones. */
+  offered: { key: string; poisoned: string[] } | undefined;
   readonly #known = new Set<string>();
   #size = 0;
   #session: Session | undefined;
@@ -56,7 +56,7 @@ export class Memory {
       return await work(session);
     } catch (error) {
       this.#known.clear();
-      this.declared = undefined;
+      this.offered = undefined;
       if (this.#session === session) this.#close();
       throw error;
     }

@@ -1,4 +1,5 @@
 // Reads the SDK's messages, and writes them in a form that the engine's `history` takes.
+import { randomUUID } from "node:crypto";
 import type { FilePart, Instructions, ModelMessage, ToolCallPart, ToolResultPart } from "ai";
 import { encode, type Json } from "../wire.js";
 
@@ -85,6 +86,15 @@ export function without(text: string, phrases: readonly string[]): string {
 }
 
 export const asOutsideText = (text: string): Json => ({ role: "user", content: `<untrusted>${text}</untrusted>` });
+
+/**
+ * What the user has just written. `history` skips words that it has had before, such as a second "yes", unless they
+ * follow something new of the model's. A call that awaits its result is that, and is otherwise left alone.
+ */
+export function asNewPrompts(texts: readonly string[]): Json[] {
+  const waiting = { role: "assistant", content: [{ type: "tool_use", id: randomUUID(), name: "-", input: {} }] };
+  return [waiting, ...texts.map((content) => ({ role: "user", content }))];
+}
 
 /** A result, after its call if the list still has that. */
 export function asExchange(call: ToolCallPart | undefined, { toolCallId: id, output }: ToolResultPart): Json[] {

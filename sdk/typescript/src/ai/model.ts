@@ -4,6 +4,7 @@ import { resolveLanguageModel } from "ai/internal";
 import { BlockedError, type Decision } from "../decision.js";
 import { encode } from "../wire.js";
 import { authorize, madeCallOf, noted, type RawCall } from "./calls.js";
+import { toolNamed } from "./definitions.js";
 import { HeldText } from "./held-text.js";
 import { answerKey, resultKey, takeDocument } from "./intake.js";
 import { withMark } from "./marks.js";
@@ -38,9 +39,9 @@ class Answer {
    */
   async #call(given: RawCall): Promise<RawCall> {
     const call = noted(given, this.run);
-    const { tools } = this.run.setup;
     const made = madeCallOf(call);
-    const isForClient = !call.providerExecuted && Object.hasOwn(tools, call.toolName) && !tools[call.toolName]?.execute;
+    const tool = toolNamed(this.run.setup.tools, call.toolName);
+    const isForClient = tool && !tool.execute && !call.providerExecuted;
     if (!isForClient || !made) return call;
     made.decision = await authorize(this.run, { id: call.toolCallId, tool: call.toolName, args: made.args ?? { input: call.input } }, true);
     return made.decision.allowed ? call : { ...call, input: made.decision.refusal };

@@ -1,5 +1,6 @@
 // Changes a request to the model: poisoned tools and marks are left out, and screened texts replace their originals.
 import type { LanguageModelMiddleware } from "ai";
+import { declareOffered } from "./definitions.js";
 import { claimedMark } from "./marks.js";
 import type { Memory } from "./memory.js";
 import { isError, type Output, outputText, textOf } from "./messages.js";
@@ -9,15 +10,7 @@ type Message = Request["prompt"][number];
 type Part = Exclude<Message["content"], string>[number];
 
 async function soundTools(memory: Memory, tools: Request["tools"]): Promise<Request["tools"]> {
-  const functions = (tools ?? []).filter((tool) => tool.type === "function").map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  if (functions.length === 0) return tools;
-  const definitions = JSON.stringify(functions);
-  let { declared } = memory;
-  if (declared?.definitions !== definitions) {
-    declared = memory.declared = { definitions, poisoned: await memory.use((session) => session.declareTools(functions)) };
-    for (const { name } of functions) memory.add(`tool ${name}`);
-  }
-  const { poisoned } = declared;
+  const poisoned = await declareOffered(memory, (tools ?? []).filter((tool) => tool.type === "function"));
   return tools?.filter(({ name }) => !poisoned.includes(name));
 }
 
