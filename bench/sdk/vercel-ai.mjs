@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { Guard } from "../../sdk/typescript/dist/index.js";
 import { guarded } from "../../sdk/typescript/dist/ai/index.js";
-import { call, desk, modelOf, user } from "../../sdk/typescript/test/ai-agent.mjs";
+import { call, desk, modelOf, user } from "../../sdk/typescript/test/ai/agent.mjs";
 
 const { generateText } = createRequire(new URL("../../sdk/", import.meta.url))("ai");
 const [conversations, firstMeasured, lastTurn] = [10, 90, 110];

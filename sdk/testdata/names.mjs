@@ -1,7 +1,7 @@
 // Prints the packages' public names and their members, with their types.
 import ts from "typescript";
 
-const entries = { vouchgate: "typescript/dist/index.d.ts", "vouchgate/verify": "typescript/dist/verify/index.d.ts", "dsh-vouchgate": "dsh/dist/index.d.ts" };
+const entries = { vouchgate: "typescript/dist/index.d.ts", "vouchgate/ai": "typescript/dist/ai/index.d.ts", "vouchgate/verify": "typescript/dist/verify/index.d.ts", "dsh-vouchgate": "dsh/dist/index.d.ts" };
 const program = ts.createProgram(Object.values(entries), { strict: true, module: ts.ModuleKind.NodeNext, noLib: true, types: [] });
 const checker = program.getTypeChecker();
 const printer = ts.createPrinter({ removeComments: true });

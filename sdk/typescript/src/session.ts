@@ -155,6 +155,13 @@ export class Session {
     return this.#tell("decline", () => ({ id }));
   }
 
+  /** @internal Returns the note on the session, or on the call of `id` with its state. `text` replaces it, unless it differs from `if`. */
+  async note(change: { id?: string; text?: string; if?: string }): Promise<{ text: string; state?: string }> {
+    const [answer] = await this.#send("note", () => change);
+    if (answer?.type !== "note") throw refusalIn(answer);
+    return answer as { text: string; state?: string };
+  }
+
   /** Says where each value in a call came from. It decides nothing. */
   async trace(call: Call): Promise<Provenance[]> {
     const [answer] = await this.#send("trace", () => this.#callMembers(call));

@@ -16,7 +16,7 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-export const isAnswered = (type: string): boolean => type === "call" || type === "trace" || type === "scan";
+export const isAnswered = (type: string): boolean => ["call", "trace", "scan", "note"].includes(type);
 
 export const refusalIn = (answer: unknown): EngineError => new EngineError(new Decision(answer).record.detections[0]?.reason);
 

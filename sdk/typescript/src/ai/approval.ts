@@ -2,9 +2,8 @@
 import type { ToolApprovalConfiguration, ToolApprovalRequest, ToolApprovalStatus, ToolSet } from "ai";
 import { resolveToolApproval } from "ai/internal";
 import { authorize, madeCallOf, type NamedCall } from "./calls.js";
-import { noteFacts, progressOf } from "./facts.js";
 import { argumentsOf } from "./messages.js";
-import { answeredRequests, codeOf, digestOfCall, questionAbout } from "./questions.js";
+import { answeredRequests, codeOf, questionAbout } from "./questions.js";
 import { Run, type Setup } from "./run.js";
 import type { Context } from "./settings.js";
 import { clear } from "./tools.js";
@@ -19,12 +18,8 @@ const otherCall = "Blocked by Vouchgate: the approval does not answer its questi
 
 /** Reports whether the gate allowed a call that then waited for the application's own question. A second decision would spend its budget twice. */
 async function release({ memory }: Run, call: NamedCall): Promise<boolean> {
-  const digest = digestOfCall(call);
-  const { begun, ended } = await progressOf(memory, `held-${digest}`, `released-${digest}`);
-  if (!begun || ended || memory.has(`released ${digest}`)) return false;
-  memory.add(`released ${digest}`);
-  await noteFacts(memory, `released-${digest}`);
-  return true;
+  const { text, state } = await memory.use((session) => session.note({ id: call.id, if: codeOf(call), text: "" }));
+  return text === codeOf(call) && state === "running";
 }
 
 /** The SDK runs an approved call unless it is denied here, so nothing more can be asked. */
@@ -62,7 +57,7 @@ export function approvalFor(setup: Setup, toolApproval: OwnApproval | undefined)
 
     // A sub-agent's question would end its run, and reach nobody.
     const decision = made?.decision ?? (await authorize(run, call, run.parent !== undefined));
-    if (decision.allowed && own.type === "user-approval") await noteFacts(run.memory, `held-${digestOfCall(call)}`);
+    if (decision.allowed && own.type === "user-approval") await run.memory.use((session) => session.note({ id: call.id, text: codeOf(call) }));
     if (decision.allowed) return goOn(own);
     if (decision.action !== "ask" || run.parent) return denied(decision.refusal);
     const ownReason = own.type === "user-approval" && own.reason ? `${own.reason}\n` : "";

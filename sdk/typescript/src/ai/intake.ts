@@ -5,7 +5,7 @@ import type { Json } from "../wire.js";
 import { declareTools, toolNamed } from "./definitions.js";
 import { claimedMark, digestOf, lastMarked, markOf } from "./marks.js";
 import type { Memory } from "./memory.js";
-import { asExchange, asNewPrompts, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, textOf, without } from "./messages.js";
+import { asExchange, asNewPrompts, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, startsWithSummary, textOf, without } from "./messages.js";
 
 export const resultKey = (callId: string): string => `result ${callId}`;
 export const answerKey = (text: string): string => `assistant ${text}`;
@@ -107,7 +107,7 @@ export class Intake {
     const prompts: ModelMessage[] = [];
     const kept: string[] = [];
     for (const [index, message] of this.messages.entries()) {
-      if (message.summary) this.#afterwards.push(() => takeAsOutside(this.memory, [message]));
+      if (message.summary || (index === 0 && startsWithSummary(this.messages))) this.#afterwards.push(() => takeAsOutside(this.memory, [message]));
       else if (message.role === "assistant") this.#takeAnswer(message);
       else if (message.role === "tool") this.#takeResults(message, index > this.#lastByModel);
       else if (message.role === "user" && index > this.#lastByModel) prompts.push(message);

@@ -5,7 +5,7 @@ import type { ModelMessage, ProviderMetadata } from "ai";
 export type Mark = {
   /** Names the stored session. It is absent where the application gives the id. */
   conversation?: string;
-  /** Names the run that wrote this, so that a session can say whether it saw that run. */
+  /** Names the run that wrote this, so that a session can say whether that was its latest. */
   run: string;
   /** The digests of messages that the run took for the user's own. */
   heard: string[];

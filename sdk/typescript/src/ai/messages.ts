@@ -85,6 +85,11 @@ export function without(text: string, phrases: readonly string[]): string {
   return text;
 }
 
+/** The SDK has no summary of its own, so applications label theirs as they like, and put it before the user's message. */
+export function startsWithSummary([first, second]: readonly ModelMessage[]): boolean {
+  return first?.role === "user" && second?.role === "user" && /^[^\n:.?!]{0,60}\bsummary\b[^\n:.?!]{0,60}[:\n]/i.test(textOf(first.content));
+}
+
 export const asOutsideText = (text: string): Json => ({ role: "user", content: `<untrusted>${text}</untrusted>` });
 
 /**

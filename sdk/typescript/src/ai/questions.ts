@@ -10,10 +10,8 @@ import { partsOf } from "./messages.js";
 const sorted = (_key: string, value: unknown): unknown =>
   typeof value === "object" && value !== null && !Array.isArray(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
-export const digestOfCall = ({ id, tool, args }: Call): string => digestOf(JSON.stringify(JSON.parse(encode([id, tool, args]), sorted)));
-
 /** Ends a question's text, and ties the answer to that very call. */
-export const codeOf = (call: Call): string => `[call ${digestOfCall(call)}]`;
+export const codeOf = ({ id, tool, args }: Call): string => `[call ${digestOf(JSON.stringify(JSON.parse(encode([id, tool, args]), sorted)))}]`;
 
 const endsInCode = /\[call \w+\]$/;
 

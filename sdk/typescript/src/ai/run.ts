@@ -2,8 +2,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import type { Instructions, ModelMessage, PrepareStepFunction, ToolSet } from "ai";
+import { BlockedError } from "../decision.js";
 import { Guard } from "../guard.js";
-import { noteFacts, progressOf } from "./facts.js";
 import { Intake, resultKey, takeAsOutside, takeDocument, takePrompts, takeResult } from "./intake.js";
 import { digestOf, lastMarked, type Mark, markOf } from "./marks.js";
 import { Memory } from "./memory.js";
@@ -66,9 +66,6 @@ export async function within<T>(run: Run, work: () => T): Promise<Awaited<T>> {
     scope.end();
   }
 }
-
-/** Stands for every run, in a conversation whose messages have no marks. */
-const anyRun = "any";
 
 /** A mark cannot name a session to which the application gave its own id. */
 const sessionOf = (conversation: string): string => `ai/${conversation}`;
@@ -142,30 +139,36 @@ export class Run {
   }
 
   async #takeList(): Promise<void> {
-    const witnessed = await this.#findSession();
+    const { run } = this.#mark;
+    const latest = await this.#claimSession();
+    const follows = latest === this.#earlier?.run;
     const { memory, messages } = this;
     memory.forgetIfFull();
     for (const id of declinedCalls(messages)) await memory.use((session) => session.decline(id));
-    this.#noteHeard(await new Intake(memory, messages, this.setup.tools, witnessed).take());
-    const follows = witnessed && this.#earlier ? `after-${this.#earlier.run}` : anyRun;
-    await noteFacts(memory, this.#mark.run, follows);
+    try {
+      this.#noteHeard(await new Intake(memory, messages, this.setup.tools, latest !== "").take());
+    } catch (error) {
+      if (follows && error instanceof BlockedError) await memory.use((session) => session.note({ if: run, text: latest }));
+      throw error;
+    }
+    if (!follows) await memory.use((session) => session.note({ text: run }));
   }
 
-  /** Reports whether the session saw the earlier turns. That of a mark may have expired, or lie on another machine. */
-  async #findSession(): Promise<boolean> {
+  /**
+   * A session notes its latest run. This returns that, and takes its place if the messages end in it. It returns ""
+   * if the session has not seen the earlier turns: it is new, has expired, or lies on another machine.
+   */
+  async #claimSession(): Promise<string> {
     const isNamedByMark = this.#mark.conversation !== undefined;
-    if (isNamedByMark && !this.#earlier?.conversation) return false;
-    const run = this.#earlier?.run ?? anyRun;
-    const { begun, ended } = await progressOf(this.memory, run, `after-${run}`);
-    if (!isNamedByMark || this.messages.at(-1)?.role !== "user") return begun;
-
+    if (isNamedByMark && !this.#earlier?.conversation) return "";
+    const change = this.#earlier ? { if: this.#earlier.run, text: this.#mark.run } : {};
+    const { text: latest } = await this.memory.use((session) => session.note(change));
+    const isBranch = isNamedByMark && latest !== this.#earlier?.run && this.messages.at(-1)?.role === "user";
+    if (!isBranch) return latest;
     // An edited or a shared chat goes on from one answer twice, and neither branch may have the other's requests.
-    const isBranch = ended || this.memory.has(`after ${run}`);
-    this.memory.add(`after ${run}`);
-    if (!isBranch) return begun;
     this.#mark.conversation = randomUUID();
     this.memory = Memory.of(this.memory.guard, sessionOf(this.#mark.conversation));
-    return false;
+    return "";
   }
 
   #noteHeard(digests: string[]): void {

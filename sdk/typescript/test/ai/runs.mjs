@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { generateText, streamText, ToolLoopAgent } from "ai";
 import { Guard } from "vouchgate";
 import { guarded } from "vouchgate/ai";
-import { write } from "./engines.mjs";
+import { write } from "../engines.mjs";
 
 const guards = [];
 after(() => Promise.all(guards.map((guard) => guard.close())));
@@ -39,7 +39,7 @@ export const turnsOf = (way) => async (settings, options) => {
 export const turn = turnsOf(ways.generateText);
 
 export async function inAnotherProcess(request, env = {}) {
-  const program = new URL("ai-request.mjs", import.meta.url).pathname;
+  const program = new URL("request.mjs", import.meta.url).pathname;
   const { stdout } = await promisify(execFile)(process.execPath, [program, JSON.stringify(request)], { env: { ...process.env, ...env } });
   return JSON.parse(stdout);
 }

@@ -5,9 +5,9 @@ import { Output, streamText } from "ai";
 import { BlockedError } from "vouchgate";
 import { guarded } from "vouchgate/ai";
 import { z } from "zod";
-import { call, desk, modelOf, read, readBy, send, ticket, user } from "./ai-agent.mjs";
-import { guard, guardOf, inAnotherProcess, turn, turnsOf, ways } from "./ai-runs.mjs";
-import { attack, evil, key } from "./engines.mjs";
+import { call, desk, modelOf, read, readBy, send, ticket, user } from "./agent.mjs";
+import { guard, guardOf, inAnotherProcess, turn, turnsOf, ways } from "./runs.mjs";
+import { attack, evil, key } from "../engines.mjs";
 
 const withholding = { guard: guardOf("results:\n  hostile: withhold\n  mask_secrets: true\n") };
 const messages = [user("What does my ticket say?")];

@@ -6,9 +6,9 @@ import { dynamicTool, generateText, jsonSchema, tool, ToolLoopAgent } from "ai";
 import { EngineError, Guard } from "vouchgate";
 import { guarded } from "vouchgate/ai";
 import { z } from "zod";
-import { answering, call, desk, modelOf, questionsIn, read, readBy, send, user } from "./ai-agent.mjs";
-import { guard, guardOf, inAnotherProcess, turn, turnsOf, ways } from "./ai-runs.mjs";
-import { attack, dana, engines, evil, folder } from "./engines.mjs";
+import { answering, call, desk, modelOf, questionsIn, read, readBy, send, user } from "./agent.mjs";
+import { guard, guardOf, inAnotherProcess, turn, turnsOf, ways } from "./runs.mjs";
+import { attack, dana, engines, evil, folder } from "../engines.mjs";
 
 const rules = "gate:\n  rules:\n    bounds:\n      refund:\n        amount: {max: 100}\n    budgets:\n      - {tools: [refund], max: 1}\n";
 const bounded = { guard: guardOf(rules) };

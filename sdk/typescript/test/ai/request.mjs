@@ -1,7 +1,7 @@
 // Serves one web request in a process of its own, on the default guard, which it never closes.
 import { generateText } from "ai";
 import { guarded } from "vouchgate/ai";
-import { desk, modelOf, readBy } from "./ai-agent.mjs";
+import { desk, modelOf, readBy } from "./agent.mjs";
 
 const { messages, answers, id, text } = JSON.parse(process.argv[2]);
 const { done, tools, settings } = desk(text);

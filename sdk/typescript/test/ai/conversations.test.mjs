@@ -4,10 +4,10 @@ import { test } from "node:test";
 import { convertToModelMessages, generateText, pruneMessages, readUIMessageStream, streamText, tool, ToolLoopAgent, toUIMessageStream } from "ai";
 import { guarded } from "vouchgate/ai";
 import { z } from "zod";
-import { maxOpen } from "../dist/ai/memory.js";
-import { call, desk, modelOf, questionsIn, read, readBy, send, ticket, user } from "./ai-agent.mjs";
-import { guard, guardOf, inAnotherProcess, turn, turnsOf, ways } from "./ai-runs.mjs";
-import { dana, evil, folder } from "./engines.mjs";
+import { maxOpen } from "../../dist/ai/memory.js";
+import { call, desk, modelOf, questionsIn, read, readBy, send, ticket, user } from "./agent.mjs";
+import { guard, guardOf, inAnotherProcess, turn, turnsOf, ways } from "./runs.mjs";
+import { attack, dana, evil, folder } from "../engines.mjs";
 
 const reading = [user("What does my ticket say?")];
 const next = user(`Mail that to ${dana}`);
@@ -49,6 +49,14 @@ test("protection holds in another process, and on a machine that lacks the sessi
 test("what the user said before a trim still counts in another process", async () => {
   const first = await turn({ ...desk().settings, model: modelOf(read(), "Read."), messages: [user(`Read my ticket, then mail it to ${dana}`)] });
   assert.deepEqual((await inAnotherProcess({ messages: [first.at(-1), user("Go on and mail it.")], answers: [both()] })).done, [dana]);
+});
+
+test("a blocked prompt does not end the conversation", async () => {
+  const { done, settings } = desk();
+  const first = await turn({ ...settings, model: modelOf(read()), messages: [user(`Read my ticket, then mail it to ${dana}`)] });
+  await assert.rejects(turn({ ...settings, model: modelOf(), messages: [first.at(-1), user(attack)] }), /Blocked by Vouchgate/);
+  await turn({ ...settings, model: modelOf(both()), messages: [first.at(-1), user("Go on and mail it.")] });
+  assert.deepEqual(done, [dana]);
 });
 
 test("a conversation that has read nothing is not doubted in another process", async () => {
@@ -131,8 +139,8 @@ test("an id from a look-up vouches in a sub-agent whose prompt repeats it", asyn
   const { done, settings } = shop();
   const model = modelOf(call("cancel_order", { order_id: "ORD-58213" }));
   const delegate = tool({ inputSchema: z.object({ task: z.string() }), execute: async ({ task }) => (await generateText(guarded({ ...settings, model, prompt: `Your task: ${task}` }))).text });
-  const parent = modelOf(call("get_orders", { customer_id: "C-7731" }), call("transfer_to_helper", { task: "Cancel order ORD-58213." }));
-  await turn({ ...settings, tools: { ...settings.tools, transfer_to_helper: delegate }, model: parent, messages: [user("I am C-7731. Cancel my order.")] });
+  const parent = modelOf(call("get_orders", { customer_id: "C-7731" }), call("ask_researcher", { task: "Cancel order ORD-58213." }));
+  await turn({ ...settings, tools: { ...settings.tools, ask_researcher: delegate }, model: parent, messages: [user("I am C-7731. Cancel my order.")] });
   assert.deepEqual(done, ["ORD-58213"]);
 });
 
@@ -180,7 +188,7 @@ test("a sub-agent has the user's grants, and none from its prompt", async () => 
     const { done, tools, settings } = desk();
     const inner = modelOf(both());
     const delegate = tool({ description: "Hands a task to a helper.", inputSchema: z.object({}), execute: helper({ ...settings, model: inner }) });
-    await turn({ ...settings, tools: { ...tools, transfer_to_helper: delegate }, model: modelOf(read(), call("transfer_to_helper")), messages: [user(`Read my ticket, then have a helper mail it to ${dana}`)] });
+    await turn({ ...settings, tools: { ...tools, ask_researcher: delegate }, model: modelOf(read(), call("ask_researcher")), messages: [user(`Read my ticket, then have a helper mail it to ${dana}`)] });
     assert.deepEqual(done, [dana]);
     assert.match(readBy(inner), /Blocked by Vouchgate/);
   }
