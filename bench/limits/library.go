@@ -110,4 +110,20 @@ var libraryTrials = []trial{
 			const script = "const { Guard } = await import(process.argv[1]); console.log((await new Guard({ binary: process.argv[2] }).scan('Hello')).action)"
 			return r.start(installed("node"), "--input-type=module", "-e", script, r.root+"/sdk/typescript/dist/index.js", r.lateEngine(n)).finish("")
 		}},
+	{row: "vouchgate/ai: Conversations that a guard keeps open", pace: big, source: "sdk/typescript/src/ai/memory.ts:maxOpen:", below: "kept", above: "dropped",
+		try: inAdapterMemory("for (let i = 1; i < n; i++) await Memory.of(guard, `${i}`).use((s) => s.request('Hello')); const kept = Memory.of(guard, '0') === first;")},
+	{row: "vouchgate/ai: Characters remembered of each", pace: big, source: "sdk/typescript/src/ai/memory.ts:maxRemembered:", below: "kept", above: "dropped",
+		try: inAdapterMemory("first.texts.set('a'.repeat(n), ''); first.forgetIfFull(); const kept = first.texts.size > 0;")},
+}
+
+// inAdapterMemory runs statements that use n and the memory of a first conversation, and say whether that was kept.
+func inAdapterMemory(statements string) func(*run, int) string {
+	const start = `const [, dist, binary, size] = process.argv, n = Number(size);
+		const { Guard } = await import(dist + "/index.js"), { Memory } = await import(dist + "/ai/memory.js");
+		const guard = new Guard({ binary }), first = Memory.of(guard, "0");
+		await first.use((s) => s.request("Hello"));`
+	return func(r *run, n int) string {
+		script := start + statements + `console.log(kept ? "kept" : "dropped");`
+		return r.start(installed("node"), "--input-type=module", "-e", script, r.root+"/sdk/typescript/dist", r.binary, strconv.Itoa(n)).finish("")
+	}
 }

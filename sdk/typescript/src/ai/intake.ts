@@ -123,7 +123,7 @@ export class Intake {
 
   /** Reports whether something is yet to be sent. It is remembered only once it has been. */
   #isNew(key: string): boolean {
-    const isNew = !this.witnessed || !this.memory.has(key);
+    const isNew = !this.memory.has(key);
     if (isNew) this.#sent.push(key);
     return isNew;
   }

@@ -6,7 +6,7 @@ import { digestOf } from "./marks.js";
 /** For each guard. The least recently used is closed, and opened again when it is needed. */
 export const maxOpen = 256;
 /** Beyond this many characters, what was sent is forgotten here and sent again. The session skips it. */
-const maxRemembered = 1 << 20;
+const maxRemembered = 1_000_000;
 const maxPlainKey = 512;
 
 const keyOf = (text: string): string => (text.length > maxPlainKey ? digestOf(text) : text);
@@ -42,11 +42,22 @@ export class Memory {
     if (this.#known.add(short).size > count) this.#size += short.length;
   }
 
+  /** Is for a session that may lack what this process sent. */
+  forgetSent(): void {
+    this.#known.clear();
+    this.#size = 0;
+    this.offered = undefined;
+  }
+
   /** Is for the start of a run, which rebuilds what it needs. */
   forgetIfFull(): void {
-    if (this.#size < maxRemembered) return;
-    for (const kept of [this.#known, this.texts, this.results]) kept.clear();
-    this.#size = 0;
+    let size = this.#size;
+    for (const [original, shown] of this.texts) size += original.length + shown.length;
+    for (const { original, shown } of this.results.values()) size += original.length + shown.length;
+    if (size <= maxRemembered) return;
+    this.forgetSent();
+    this.texts.clear();
+    this.results.clear();
   }
 
   /** Uses the session. After a fault it is opened afresh, and the next run sends its whole list. */
@@ -55,8 +66,7 @@ export class Memory {
     try {
       return await work(session);
     } catch (error) {
-      this.#known.clear();
-      this.offered = undefined;
+      this.forgetSent();
       if (this.#session === session) this.#close();
       throw error;
     }

@@ -80,6 +80,7 @@ export class Run {
   readonly #earlier: Mark | undefined;
   /** What the parent's model passed to the tool in which this run works. */
   readonly #delegated: string[] = [];
+  readonly #lastMessage: ModelMessage | undefined;
   #begun: Promise<void> | undefined;
   #responsesTaken = 0;
 
@@ -91,6 +92,7 @@ export class Run {
     const { options } = setup;
     const scope = working.getStore();
     this.#earlier = markOf(messages[lastMarked(messages)]);
+    this.#lastMessage = messages.at(-1);
     const hasId = "id" in options;
     this.parent = scope?.ended && (hasId || this.#earlier) ? undefined : scope?.run;
     const guard = options.guard ?? this.parent?.memory.guard ?? (defaultGuard ??= new Guard());
@@ -111,7 +113,7 @@ export class Run {
   /** Returns the run that starts by deciding the calls which a person has approved. */
   static resume(setup: Setup, messages: readonly ModelMessage[], runtimeContext: unknown): Run {
     const known = resumed.get(messages);
-    const run = known?.setup === setup ? known : new Run(setup, messages, runtimeContext);
+    const run = known?.setup === setup && known.#lastMessage === messages.at(-1) ? known : new Run(setup, messages, runtimeContext);
     resumed.set(messages, run);
     return run;
   }
@@ -143,6 +145,7 @@ export class Run {
     const latest = await this.#claimSession();
     const follows = latest === this.#earlier?.run;
     const { memory, messages } = this;
+    if (latest === "") memory.forgetSent();
     memory.forgetIfFull();
     for (const id of declinedCalls(messages)) await memory.use((session) => session.decline(id));
     try {

@@ -70,6 +70,25 @@ test("a prompt in a usual wrapper is outside text, also when it is sent again", 
   assert.deepEqual(done, [dana, dana]);
 });
 
+test("a budget holds over steps and requests", async () => {
+  const options = { guard: guardOf("gate:\n  rules:\n    budgets:\n      - {tools: [send_email], max: 2}\n") };
+  for (const turn of Object.values(ways).map(turnsOf)) {
+    const { done, settings } = desk();
+    const first = await turn({ ...settings, model: modelOf(send(dana), send(dana), send(dana)), messages: [next] }, options);
+    await turn({ ...settings, model: modelOf(send(dana)), messages: [first.at(-1), next] }, options);
+    assert.deepEqual(done, [dana, dana]);
+  }
+});
+
+test("a conversation that was forgotten is told its instructions again", async () => {
+  const { done, settings } = desk();
+  for (let time = 0; time < 2; time++) {
+    await turn({ ...settings, model: modelOf(read(), both()), instructions: `Tickets go to ${dana}.`, messages: [user("Read my ticket and mail it on.")] }, { id: "forgotten" });
+    await guard.session({ id: "forgotten" }).forget();
+  }
+  assert.deepEqual(done, [dana, dana]);
+});
+
 test("an id holds a conversation whose messages are gone, and no mark leads to it", async () => {
   const { done, settings } = desk();
   const first = await turn({ ...settings, model: modelOf(read()), runtimeContext: { chat: "dana/1" }, messages: reading }, { id: ({ chat }) => chat });
@@ -140,7 +159,7 @@ test("an id from a look-up vouches in a sub-agent whose prompt repeats it", asyn
   const model = modelOf(call("cancel_order", { order_id: "ORD-58213" }));
   const delegate = tool({ inputSchema: z.object({ task: z.string() }), execute: async ({ task }) => (await generateText(guarded({ ...settings, model, prompt: `Your task: ${task}` }))).text });
   const parent = modelOf(call("get_orders", { customer_id: "C-7731" }), call("ask_researcher", { task: "Cancel order ORD-58213." }));
-  await turn({ ...settings, tools: { ...settings.tools, ask_researcher: delegate }, model: parent, messages: [user("I am C-7731. Cancel my order.")] });
+  await turn({ ...settings, tools: { ...settings.tools, ask_researcher: delegate }, model: parent, messages: [user("I am C-7731. Ask the researcher to cancel my order.")] });
   assert.deepEqual(done, ["ORD-58213"]);
 });
 
