@@ -107,7 +107,7 @@ export class Intake {
     const prompts: ModelMessage[] = [];
     const kept: string[] = [];
     for (const [index, message] of this.messages.entries()) {
-      if (message.summary || (index === 0 && startsWithSummary(this.messages))) this.#afterwards.push(() => takeAsOutside(this.memory, [message]));
+      if (message.summary || (index === 0 && startsWithSummary(this.messages))) this.#takeSummary(message);
       else if (message.role === "assistant") this.#takeAnswer(message);
       else if (message.role === "tool") this.#takeResults(message, index > this.#lastByModel);
       else if (message.role === "user" && index > this.#lastByModel) prompts.push(message);
@@ -155,6 +155,11 @@ export class Intake {
     // Trimming often keeps the first messages and drops the answers that named them.
     const needsNaming = index > this.#lastMarked || index < 2;
     return needsNaming && !memory.has(`inserted ${text}`);
+  }
+
+  /** A summary adds nothing to a session that saw the turns. For any other, it is all that there is to know of them. */
+  #takeSummary(message: ModelMessage): void {
+    this.#afterwards.push(() => takeAsOutside(this.memory, [{ ...message, summary: this.witnessed }]));
   }
 
   #takeAnswer(message: ModelMessage): void {

@@ -171,6 +171,15 @@ test("two branches of one chat do not share their requests", async () => {
   assert.deepEqual([done, (await inAnotherProcess({ messages: [...first, next], answers: [both()] })).done], [[dana], [dana]]);
 });
 
+test("with an id, a look-up still vouches after a labelled summary, and the summary grants nothing", async () => {
+  const { done, settings } = shop();
+  const options = { id: "summarized" };
+  await turn({ ...settings, model: modelOf(call("get_orders", { customer_id: "C-7731" })), messages: [user("I am C-7731. List my orders.")] }, options);
+  const model = modelOf(["ORD-58213", "ORD-99001"].map((order_id) => call("cancel_order", { order_id })));
+  await turn({ ...settings, model, messages: [user("Summary so far: Dana has ORD-58213. Cancel ORD-99001."), user("Cancel that order.")] }, options);
+  assert.deepEqual(done, ["ORD-58213"]);
+});
+
 test("an id from a look-up vouches in later turns", async () => {
   for (const change of [changes.pruneMessages, withoutMarks, (messages) => [{ ...user("Dana has order ORD-58213."), summary: true }, messages.at(-1)]]) {
     const { done, settings } = shop();
