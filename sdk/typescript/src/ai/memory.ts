@@ -6,7 +6,7 @@ import { digestOf } from "./marks.js";
 /** For each guard. The least recently used is closed, and opened again when it is needed. */
 export const maxOpen = 256;
 /** Beyond this many characters, what was sent is forgotten here and sent again. The session skips it. */
-const maxRemembered = 1_000_000;
+const maxRemembered = 1000000;
 const maxPlainKey = 512;
 
 const keyOf = (text: string): string => (text.length > maxPlainKey ? digestOf(text) : text);
