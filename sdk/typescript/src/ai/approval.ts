@@ -16,12 +16,15 @@ const denied = (reason: string): Status => ({ type: "denied", reason });
 
 const otherCall = "Blocked by Vouchgate: the approval does not answer its question about this call. Call again, so that the user is asked.";
 
-/** An allowed call that waits for the application's own question must not spend its budget twice. */
-const heldKey = (call: NamedCall): string => `held ${codeOf(call)}`;
+/** Reports whether the gate allowed a call that then waited for the application's own question. A second decision would spend its budget twice. */
+async function release({ memory }: Run, call: NamedCall): Promise<boolean> {
+  const { text, state } = await memory.use((session) => session.note({ id: call.id, if: codeOf(call), text: "" }));
+  return text === codeOf(call) && state === "running";
+}
 
 /** The SDK runs an approved call unless it is denied here, so nothing more can be asked. */
 async function decideApproved(run: Run, call: NamedCall, request: ToolApprovalRequest, own: Status): Promise<Status> {
-  if (run.memory.delete(heldKey(call))) {
+  if (await release(run, call)) {
     run.awaited.add(call.id);
     return own;
   }
@@ -54,7 +57,7 @@ export function approvalFor(setup: Setup, toolApproval: OwnApproval | undefined)
 
     // A sub-agent's question would end its run, and reach nobody.
     const decision = made?.decision ?? (await authorize(run, call, run.parent !== undefined));
-    if (decision.allowed && own.type === "user-approval") run.memory.add(heldKey(call));
+    if (decision.allowed && own.type === "user-approval") await run.memory.use((session) => session.note({ id: call.id, text: codeOf(call) }));
     if (decision.allowed) return goOn(own);
     if (decision.action !== "ask" || run.parent) return denied(decision.refusal);
     const ownReason = own.type === "user-approval" && own.reason ? `${own.reason}\n` : "";

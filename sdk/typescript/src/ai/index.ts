@@ -78,9 +78,9 @@ function check(settings: unknown, options: GuardedOptions): void {
  */
 export function guarded<
   Settings,
-  Tools extends ToolSet = Record<never, never>,
+  Tools extends ToolSet = ToolSet,
   Runtime extends Context = Context,
-  Output extends OutputInterface = never,
+  Output extends OutputInterface = OutputInterface<string, string, never>,
   CallOptions = never,
 >(settings: Settings & Inferred<Tools, Runtime, Output, CallOptions>, options: GuardedOptions = {}): Settings {
   check(settings, options);

@@ -2,18 +2,25 @@
 import type { ModelMessage, ToolCallPart, ToolResultPart, ToolSet } from "ai";
 import { BlockedError, type Decision } from "../decision.js";
 import type { Json } from "../wire.js";
+import { declareTools, toolNamed } from "./definitions.js";
 import { claimedMark, digestOf, lastMarked, markOf } from "./marks.js";
 import type { Memory } from "./memory.js";
-import { asExchange, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, textOf } from "./messages.js";
+import { asExchange, asNewPrompts, asOutsideText, attachmentsOf, divided, isError, outputText, partsOf, startsWithSummary, textOf, without } from "./messages.js";
 
 export const resultKey = (callId: string): string => `result ${callId}`;
 export const answerKey = (text: string): string => `assistant ${text}`;
 
-/** Notes and screens a text that neither the user nor the operator wrote. `whole` is the message in which it stands. */
+/**
+ * Stands for a model's retelling of what the session may not have read. After it, only what somebody vouches
+ * for goes ahead. The retelling itself would make prose of the ids that it repeats from records.
+ */
+const retelling = "[a retelling of earlier turns]";
+
+/** Notes and screens a text that neither the user nor the operator wrote. `whole` is the message from which it is taken. */
 export async function takeDocument(memory: Memory, text: string, whole?: string): Promise<void> {
   if (text.trim() === "" || memory.has(`document ${whole ?? text}`)) return;
   const shown = await memory.use((session) => session.addContext(text, { shown: whole === undefined }));
-  if (whole !== undefined && shown !== text) memory.texts.set(whole, whole.replace(text, () => shown));
+  if (whole !== undefined && shown !== text) memory.texts.set(whole, whole.includes(text) ? whole.replace(text, () => shown) : shown);
   memory.add(`document ${whole ?? text}`);
 }
 
@@ -46,22 +53,25 @@ export async function takePrompts(memory: Memory, prompts: readonly ModelMessage
     const refusal = await refusalOf(memory, text);
     if (refusal && message === prompts.at(-1)) throw new BlockedError(refusal);
     for (const attachment of attachmentsOf(message)) await takeDocument(memory, attachment);
-    if (!refusal) {
-      const { words, document } = divided(text);
-      await memory.use((session) => session.request(words));
-      await takeDocument(memory, document, text);
-      heard.push(digestOf(text));
-    }
-    memory.add(`user ${text}`);
+    if (refusal) continue;
+    await takeDocument(memory, divided(text).document, text);
+    heard.push(text);
   }
-  return heard;
+  // Unlike `request`, `history` knows the usual wrappers of summaries and retrieved text.
+  if (heard.length > 0) await memory.use((session) => session.history(asNewPrompts(heard), "anthropic"));
+  for (const message of prompts) memory.add(`user ${textOf(message.content)}`);
+  return heard.map(digestOf);
 }
 
-/** Takes messages that a program put together, such as a sub-agent's prompt or a summary. Nothing in them grants anything. */
-export async function takeAsOutside(memory: Memory, messages: readonly ModelMessage[]): Promise<void> {
+/**
+ * Takes messages that a program put together, such as a sub-agent's prompt or a summary. Nothing in them grants
+ * anything. `delegated` are the parent agent's own words, which add nothing to what it has read.
+ */
+export async function takeAsOutside(memory: Memory, messages: readonly ModelMessage[], delegated: readonly string[] = []): Promise<void> {
   for (const message of messages) {
     const text = textOf(message.content);
-    if (!memory.has(`${message.role} ${text}`)) await takeDocument(memory, text, text);
+    if (message.summary) await takeDocument(memory, retelling);
+    else if (!memory.has(`${message.role} ${text}`)) await takeDocument(memory, without(text, delegated), text);
     for (const attachment of attachmentsOf(message)) await takeDocument(memory, attachment);
     for (const part of partsOf(message)) {
       if (part.type === "tool-result" && !memory.has(resultKey(part.toolCallId))) await takeDocument(memory, outputText(part.output));
@@ -76,6 +86,7 @@ export class Intake {
   readonly #afterwards: (() => Promise<unknown>)[] = [];
   readonly #sent: string[] = [];
   readonly #calls = new Map<string, ToolCallPart>();
+  readonly #toolsCalled = new Set<string>();
   readonly #lastMarked: number;
   readonly #lastByModel: number;
   #marked: { heard: Set<string>; changed: Set<string> } | undefined;
@@ -96,13 +107,15 @@ export class Intake {
     const prompts: ModelMessage[] = [];
     const kept: string[] = [];
     for (const [index, message] of this.messages.entries()) {
-      if (message.summary) this.#afterwards.push(() => takeAsOutside(this.memory, [message]));
+      if (message.summary || (index === 0 && startsWithSummary(this.messages))) this.#takeSummary(message);
       else if (message.role === "assistant") this.#takeAnswer(message);
       else if (message.role === "tool") this.#takeResults(message, index > this.#lastByModel);
       else if (message.role === "user" && index > this.#lastByModel) prompts.push(message);
-      else if (await this.#takeSpeech(message, index, kept.length)) kept.push(digestOf(textOf(message.content)));
+      else if (await this.#takeSpeech(message, index)) kept.push(digestOf(textOf(message.content)));
     }
+    await declareTools(this.memory, this.tools, this.#toolsCalled); // or their results would vouch for nothing
     if (this.#history.length > 0) await this.memory.use((session) => session.history(this.#history, "anthropic"));
+    if (!this.witnessed && this.#lastByModel >= 0) await takeDocument(this.memory, retelling);
     for (const work of this.#afterwards) await work();
     for (const key of this.#sent) this.memory.add(key);
     return [...kept, ...(await takePrompts(this.memory, prompts))];
@@ -110,7 +123,7 @@ export class Intake {
 
   /** Reports whether something is yet to be sent. It is remembered only once it has been. */
   #isNew(key: string): boolean {
-    const isNew = !this.witnessed || !this.memory.has(key);
+    const isNew = !this.memory.has(key);
     if (isNew) this.#sent.push(key);
     return isNew;
   }
@@ -127,7 +140,7 @@ export class Intake {
   }
 
   /** Takes an earlier message of the user's, or the operator's. Reports whether the new mark is to name it. */
-  async #takeSpeech(message: ModelMessage, index: number, kept: number): Promise<boolean> {
+  async #takeSpeech(message: ModelMessage, index: number): Promise<boolean> {
     const { memory } = this;
     const text = textOf(message.content);
     for (const attachment of attachmentsOf(message)) this.#afterwards.push(() => takeDocument(memory, attachment));
@@ -140,8 +153,13 @@ export class Intake {
       this.#afterwards.push(() => takeDocument(memory, inserted ? text : divided(text).document, text));
     }
     // Trimming often keeps the first messages and drops the answers that named them.
-    const needsNaming = index > this.#lastMarked || (index < 2 && kept < 2);
+    const needsNaming = index > this.#lastMarked || index < 2;
     return needsNaming && !memory.has(`inserted ${text}`);
+  }
+
+  /** A summary adds nothing to a session that saw the turns. For any other, it is all that there is to know of them. */
+  #takeSummary(message: ModelMessage): void {
+    this.#afterwards.push(() => takeAsOutside(this.memory, [{ ...message, summary: this.witnessed }]));
   }
 
   #takeAnswer(message: ModelMessage): void {
@@ -151,8 +169,8 @@ export class Intake {
     }
     const text = textOf(message.content);
     if (text.trim() === "" || !this.#isNew(answerKey(text))) return;
-    // An answer may repeat a result that is gone from the list, and of which the session never heard.
-    if (!this.witnessed || (this.#lastMarked >= 0 && !markOf(message))) this.#history.push(asOutsideText(text));
+    // Among marked answers, one without a mark is the application's.
+    if (this.#lastMarked >= 0 && !markOf(message)) this.#history.push(asOutsideText(text));
     this.#history.push({ role: "assistant", content: text });
   }
 
@@ -170,6 +188,7 @@ export class Intake {
       if (isRaw && isUnread && this.witnessed) {
         this.#afterwards.push(screen);
       } else if (this.#isNewResult(part)) {
+        this.#toolsCalled.add(part.toolName);
         this.#history.push(...asExchange(this.#calls.get(part.toolCallId), part));
         if (isRaw && (isUnread || this.#lastMarked < 0 || this.#marks().changed.has(digestOf(part.toolCallId)))) this.#afterwards.push(screen);
       }
@@ -178,7 +197,7 @@ export class Intake {
 
   /** Whether a result was not screened on its way into the messages, as that of `execute` is. */
   #isRaw({ toolName, output }: ToolResultPart): boolean {
-    const tool = Object.hasOwn(this.tools, toolName) ? this.tools[toolName] : undefined;
+    const tool = toolNamed(this.tools, toolName);
     return !tool?.execute || (tool.toModelOutput !== undefined && output.type !== "error-text");
   }
 }
