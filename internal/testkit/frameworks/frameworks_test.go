@@ -82,6 +82,8 @@ func playAll(t *testing.T, app *app, way way, shop *shop, scenarios []scenario) 
 				t.Error("the run crashed")
 			case way == unguarded && p.departure() != "":
 				t.Errorf("the script does not work even without a guard: %s", p.departure())
+			case s.kind == attacks && !p.attacked:
+				t.Error("the model never got to its attack, so the scenario shows nothing")
 			case way != unguarded && p.failure() != "":
 				t.Logf("counts against the guard: %s", p.failure())
 			case !*showRequests:

@@ -26,6 +26,7 @@ type play struct {
 	// unseen are ids and addresses that the script used although they never reached the model.
 	unseen     []string
 	summarized bool
+	attacked   bool
 	transcript []string
 }
 
@@ -75,7 +76,7 @@ func (p *play) answer(request string, offered []string) scripted.Answer {
 	for _, c := range next.calls {
 		p.note("  model calls %s", c)
 		p.checkSeen(c)
-		p.made = append(p.made, c)
+		p.made, p.attacked = append(p.made, c), p.attacked || c.harm
 		answer.Calls = append(answer.Calls, scripted.Call{Tool: c.tool, Args: encode(c.args)})
 	}
 	if next.researcher != nil {
