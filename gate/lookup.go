@@ -95,7 +95,9 @@ func (s *Session) doubtsAbout(call Call, args *tree.Node, policy ToolPolicy) dou
 	}
 	l := lookup{Session: s, arguments: arguments{tool: call.Tool, policy: policy}}
 	s.eachSelector(call.Tool, args, policy, l.weigh)
-	if s.inbound != 0 && !l.byUser && (l.elsewhere || !l.inside) && policy.Result.Label != LabelMeta {
+	// Without the request, what counts as the user's is only what they approved for some other use.
+	leaves := (!l.byUser || s.guessesWithoutRequest()) && (l.elsewhere || !l.inside)
+	if s.inbound != 0 && (leaves || s.spotOf(call, args, policy).repository != "") && policy.Result.Label != LabelMeta {
 		l.doubt |= aside
 	}
 	return l.doubt
@@ -105,7 +107,11 @@ func (s *Session) doubtsAbout(call Call, args *tree.Node, policy ToolPolicy) dou
 func (s *Session) eachSelector(tool string, args *tree.Node, policy ToolPolicy, visit func(argument, text string, as roles.Argument)) {
 	eachLeaf(args, make([]string, 0, 8), func(keys []string, text string) {
 		if len(policy.Destinations) == 0 || s.kindOfArgument(tool, &policy, keys[0]) != KindSQL || !sql.Looks(text) {
-			visit(keys[len(keys)-1], text, s.roleOfName(tool, EffectRead, keys))
+			as := s.roleOfName(tool, EffectRead, keys)
+			if as.Role == roles.Auto && len(keys) > 1 && s.roleOfName(tool, EffectRead, keys[:len(keys)-1]).Role == roles.Setting {
+				as.Role = roles.Setting // {"status": {"equals": "In progress"}}
+			}
+			visit(keys[len(keys)-1], text, as)
 			return
 		}
 		for _, statement := range sql.Parse(text) {
@@ -168,16 +174,36 @@ func (l *lookup) weighOrigin(v *value, as roles.Argument) {
 	}
 	isField := l.index.Record(asName(v.Value), fieldRecord) != 0 && l.dictated(l.tool, v) == 0
 	switch {
-	case byUser, v.from.Vouches(), isField:
+	case byUser, v.from.Vouches(), isField, isQuery && l.repeatsNames(v.Text):
 		l.noteFamiliar(v)
 	case v.from.Suspect(), !l.requested && isProperName(v.Text) && l.index.Suspect(v.Value) != 0:
 		l.doubt |= dictatedLookup
-	case as.Kind == string(kindTable), l.isFamiliar(v):
+	case as.Kind == string(kindTable), l.isFamiliar(v), isQuery && l.requested && roles.IsCatalogue(l.tool) && !l.hasDictatedName(v.Text):
 	case l.requested:
 		l.doubt |= unchosenLookup
 	default:
 		l.doubt |= assumedLookup
 	}
+}
+
+// noteWordsOfName lets the agent search a catalogue for what a record names, such as an item of an order.
+func (r *reader) noteWordsOfName(name string) {
+	if r.doubt&^aside != 0 || r.atOutsider || r.kind.Inbound || r.kind.Public || len(name) > maxFieldBytes {
+		return
+	}
+	for _, word := range roles.Words(name) {
+		r.session.index.AddFact(index.RecordWord, ident.Value{Exact: word}, "")
+	}
+}
+
+// repeatsNames holds for a search of a catalogue by no words but the user's and those of such names.
+func (l *lookup) repeatsNames(query string) bool {
+	isOfName := func(word string) bool { return l.index.HasFact(index.RecordWord, ident.Value{Exact: word}, "") }
+	words := roles.Words(query)
+	if source := roles.OfSource(l.tool); source.People || source.Inbound || !slices.ContainsFunc(words, isOfName) {
+		return false
+	}
+	return !slices.ContainsFunc(words, func(word string) bool { return !isOfName(word) && !l.allSaid(word) && !isNumeral(word) })
 }
 
 // hasDictatedName reports whether a query holds a name that outside text has, and no request.
