@@ -34,6 +34,8 @@ func (p *eventPlayer) play(ctx context.Context, _ int, step Step) (answer, error
 	switch reply := p.stream.Handle(ctx, line).(type) {
 	case decision.Decision:
 		return answerOf(reply), nil
+	case events.Question:
+		return answerOf(reply.Decision), nil
 	case events.Screened:
 		return answerOf(reply.Decision), nil
 	}

@@ -130,7 +130,7 @@ paths:
                 type: object
                 required: [answers]
                 properties:
-                  answers: {type: array, items: {oneOf: [{$ref: "#/components/schemas/Decision"}, {$ref: "#/components/schemas/Trace"}]}}
+                  answers: {type: array, items: {oneOf: [{$ref: "#/components/schemas/Decision"}, {$ref: "#/components/schemas/Trace"}, {$ref: "#/components/schemas/Note"}]}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/ledger/records:
     get:
@@ -408,11 +408,11 @@ components:
       description: An event of "vouchgate gate". Its type says which members count.
       required: [type]
       properties:
-        type: {type: string, enum: [tools, request, answer, history, context, call, result, approve, decline, refused, trace, scan, reset]}
+        type: {type: string, enum: [tools, request, answer, history, context, call, result, approve, decline, refused, trace, scan, note, reset]}
         id: {$ref: "#/components/schemas/CallID"}
         tools: {type: array, items: {type: object}, description: "tools: definitions in the MCP, Anthropic or OpenAI shape."}
-        text: {type: string, description: "request, answer, context, result, refused, scan"}
-        reply: {type: boolean, description: "tools, context, result: answer with a screening, which says what the model may read."}
+        text: {type: string, description: "request, answer, context, result, refused, scan, note"}
+        reply: {type: boolean, description: "tools, context, result: answer with a screening, which says what the model may read. call: give a question its description."}
         workspace: {type: string, description: request}
         format: {type: string, enum: [openai, responses, anthropic], description: history}
         messages: {type: array, items: {type: object}, description: "history: the conversation so far, in that API's shape."}
@@ -425,6 +425,8 @@ components:
         agent: {type: string, description: call}
         authorized: {type: boolean, description: call}
         unattended: {type: boolean, description: "call: nobody can be asked, so a question is recorded as unanswered."}
+        note: {type: string, description: "call: what to note on the call."}
+        if: {type: string, description: "note: change the note only if it is this."}
         data: {description: result}
         error: {type: boolean, description: result}
         server: {type: string}
@@ -456,6 +458,7 @@ components:
         claims: {type: object}
         expires_at: {type: [integer, "null"]}
         decision_id: {type: string}
+        description: {type: string, description: "The question to put to a person, for a call with reply that needs approval."}
         screening: {$ref: "#/components/schemas/Screening"}
     Screening:
       type: object
@@ -545,6 +548,16 @@ components:
         call_id: {type: string}
         tool_name: {type: string}
         provenance: {type: array, items: {$ref: "#/components/schemas/Provenance"}}
+    Note:
+      type: object
+      description: What was noted before the event.
+      required: [type, text]
+      properties:
+        type: {const: note}
+        session_id: {type: string}
+        call_id: {type: string}
+        text: {type: string}
+        state: {type: string, enum: [refused, asked, approved, running, returned], description: What has become of the call.}
     LedgerRecord:
       type: object
       description: A decision, an outcome, an allowance or one of the ledger's own records, after its number and link.

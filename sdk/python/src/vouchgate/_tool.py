@@ -1,57 +1,92 @@
 """The decorator for tool functions."""
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Collection
+import sys
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from functools import partial
 from typing import Any, TypeVar, cast, overload
 
 from ._async import off_loop
 from ._calls import Call
-from ._decision import BlockedError, EngineError
+from ._decision import BlockedError, Document, EngineError
+from ._parameters import Parameters, name_in_framework
+from ._screening import raise_screened
 from ._session import Session, current
+from ._wire import as_text
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Any other argument has no type, so the gate checks all that it holds.
-_TYPES = {"int": "integer", "float": "number", "bool": "boolean", "str": "string"}
+_END = object()
 
 
 class _Tool:
     def __init__(
         self, function: Callable[..., Any], name: str, ignore: Collection[str]
     ) -> None:
-        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(
-            function
-        ):
-            raise TypeError("a generator's results cannot be recorded: return them")
-        self.name, self.signature = name, inspect.signature(function)
-        self.ignored = {"self", "cls", *ignore}
-        properties = {}
-        for key, parameter in self.signature.parameters.items():
-            kind = _TYPES.get(
-                getattr(parameter.annotation, "__name__", str(parameter.annotation))
-            )
-            if key not in self.ignored:
-                properties[key] = {"type": kind} if kind else {}
-        self.definition = {"name": name, "input_schema": {"properties": properties}}
+        self.function, self.chosen_name = function, name
+        self.parameters = Parameters(function, ignore)
+        self.wrapper = function
+
+    def names(self) -> list[str]:
+        """Returns the model's name for the tool and, if it differs, the function's."""
+        if self.chosen_name:
+            return [self.chosen_name]
+        caller = sys._getframe(2)
+        names = [
+            name_in_framework(caller),
+            self.wrapper.__name__,
+            self.function.__name__,
+        ]
+        return list(dict.fromkeys(filter(None, names)))
+
+    def _declare(self, session: Session, name: str) -> None:
+        if (self, name) in session._declared:
+            return
+        session.declare_tools(
+            [{"name": name, "input_schema": self.parameters.schema()}]
+        )
+        if defaults := self.parameters.defaults:  # the operator wrote them
+            session.add_context(Document(as_text(defaults), "defaults", trusted=True))
+        session._declared.add((self, name))
 
     def authorize(
-        self, session: Session | None, args: Any, kwargs: Any
+        self, names: list[str], args: Any, kwargs: Any
     ) -> tuple[Session, Call]:
+        session = current.get()
         if session is None:
             raise EngineError(
-                f"{self.name} was called outside a session: use `with guard.session():`"
+                f"{names[0]} was called outside a session: use `with guard.session():`"
             )
-        if self not in session._declared:
-            session.declare_tools([self.definition])
-            session._declared.add(self)
-        given = self.signature.bind(*args, **kwargs).arguments
-        call = Call(
-            self.name, {k: v for k, v in given.items() if k not in self.ignored}
-        )
-        if not (decision := session.authorize(call, unattended=True)):
-            raise BlockedError(decision, call)
+        arguments = self.parameters.arguments(args, kwargs)
+        for name in reversed(names):  # a rule may give either name
+            self._declare(session, name)
+            call = Call(name, arguments)
+            decision = session.authorize(call, unattended=True)
+            if not decision and (name == names[0] or decision.action == "block"):
+                raise BlockedError(decision, call)
         return session, call
+
+
+def _outcome(session: Session, call: Call, work: Callable[[], Any]) -> Any:
+    try:
+        result = work()
+    except Exception as error:  # noqa: BLE001
+        raise_screened(session._failed(call, error), error)
+    return result if result is _END else session._returned(call, result)
+
+
+async def _awaited_outcome(
+    session: Session, call: Call, work: Callable[[], Any]
+) -> Any:
+    try:
+        result = await work()
+    except Exception as error:  # noqa: BLE001
+        raise_screened(await off_loop(partial(session._failed, call, error)), error)
+    if result is _END:
+        return result
+    return await off_loop(partial(session._returned, call, result))
 
 
 @overload
@@ -61,11 +96,12 @@ def tool(*, name: str = "", ignore: Collection[str] = ()) -> Callable[[F], F]: .
 def tool(
     function: F | None = None, /, *, name: str = "", ignore: Collection[str] = ()
 ) -> F | Callable[[F], F]:
-    """Decides each call of a function, plain or async, and screens what it returns or raises.
+    """Decides each call of a function, and screens what it returns, yields or raises.
 
     The caller gets what `Session.record` returns, or the error with its message screened.
     It uses the session of the enclosing `with` block. A refused call raises BlockedError.
-    `ignore` names the parameters that the model does not fill, such as a framework's context.
+    `name` is the one that the model calls. `ignore` names the parameters that the model
+    does not fill, beside a framework's context.
     """
     if function is None:
         return lambda later: _guarded(later, name, ignore)
@@ -73,31 +109,38 @@ def tool(
 
 
 def _guarded(function: F, name: str, ignore: Collection[str]) -> F:
-    described = _Tool(function, name or function.__name__, ignore)
+    described = _Tool(function, name, ignore)
 
     def run(*args: Any, **kwargs: Any) -> Any:
-        session, call = described.authorize(current.get(), args, kwargs)
-        try:
-            result = function(*args, **kwargs)
-        except Exception as error:
-            screened = session._failed(call, error)
-            if screened is error:
-                raise
-            raise screened from None
-        return session._returned(call, result)
+        session, call = described.authorize(described.names(), args, kwargs)
+        return _outcome(session, call, partial(function, *args, **kwargs))
 
     async def run_async(*args: Any, **kwargs: Any) -> Any:
-        session, call = await off_loop(
-            functools.partial(described.authorize, current.get(), args, kwargs)
-        )
-        try:
-            result = await function(*args, **kwargs)
-        except Exception as error:
-            screened = await off_loop(functools.partial(session._failed, call, error))
-            if screened is error:
-                raise
-            raise screened from None
-        return await off_loop(functools.partial(session._returned, call, result))
+        authorize = partial(described.authorize, described.names(), args, kwargs)
+        session, call = await off_loop(authorize)
+        return await _awaited_outcome(session, call, partial(function, *args, **kwargs))
 
-    chosen = run_async if inspect.iscoroutinefunction(function) else run
-    return cast(F, functools.wraps(function)(chosen))
+    def generate(*args: Any, **kwargs: Any) -> Iterator[Any]:
+        session, call = described.authorize(described.names(), args, kwargs)
+        with contextlib.closing(function(*args, **kwargs)) as items:
+            step = partial(next, items, _END)
+            while (item := _outcome(session, call, step)) is not _END:
+                yield item
+
+    async def generate_async(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+        authorize = partial(described.authorize, described.names(), args, kwargs)
+        session, call = await off_loop(authorize)
+        async with contextlib.aclosing(function(*args, **kwargs)) as items:
+            step = partial(anext, items, _END)
+            while (item := await _awaited_outcome(session, call, step)) is not _END:
+                yield item
+
+    chosen: Callable[..., Any] = run
+    if inspect.iscoroutinefunction(function):
+        chosen = run_async
+    elif inspect.isgeneratorfunction(function):
+        chosen = generate
+    elif inspect.isasyncgenfunction(function):
+        chosen = generate_async
+    described.wrapper = functools.wraps(function)(chosen)
+    return cast(F, described.wrapper)

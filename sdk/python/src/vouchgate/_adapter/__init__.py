@@ -4,7 +4,7 @@ An adapter translates its framework's messages into pieces, and a verdict into t
 framework's refusal or pause. `Run` does the rest.
 """
 
-from ._frames import local_of_caller
+from .._frames import local_of_caller
 from ._history import MARK_KEY, UNREAD, Mark, Piece, Reader, call_of, strings_in
 from ._run import Run, Verdict, collected, current_parent
 from ._sessions import AnyGuard, ConversationId, chosen_guard, id_from

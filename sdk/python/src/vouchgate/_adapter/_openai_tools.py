@@ -31,8 +31,8 @@ from agents.util._approvals import (
 from .._async import off_loop
 from .._calls import Call
 from .._decision import EngineError, Json
+from .._frames import local_of_caller
 from .._screening import raise_screened
-from ._frames import local_of_caller
 from ._history import UNREAD
 from ._openai_items import QUESTION_KEY, as_item, call_in, put_note, text_in
 from ._run import Run, Verdict, collected
