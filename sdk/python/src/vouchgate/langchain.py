@@ -40,6 +40,7 @@ from ._adapter import (
     chosen_guard,
     current_parent,
     id_from,
+    is_heard,
     strings_in,
 )
 from ._async import off_loop
@@ -113,7 +114,11 @@ def _pieces(message: BaseMessage) -> Iterator[Piece]:
 _READER = Reader(
     pieces=_pieces,
     mark=lambda message: message.response_metadata.get(MARK_KEY),
-    spoken=lambda messages: [m for m in messages if m.type not in ("ai", "tool")],
+    unheard=lambda messages, hashes: [
+        m
+        for m in messages
+        if m.type not in ("ai", "tool") and not is_heard(m.content, hashes)
+    ],
 )
 
 

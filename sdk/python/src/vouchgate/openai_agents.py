@@ -263,7 +263,8 @@ def _guard_one(agent: Agent[Any], settings: _Settings) -> None:
             return
         own = own.own
     if not _is_guarded(agent):
-        agent.__class__ = _guarded_class(type(agent))
+        kind: type = type(agent)
+        agent.__class__ = _guarded_class(kind)
     agent.hooks = _Hooks(own, settings)
 
 

@@ -36,6 +36,7 @@ from ._adapter import (
     collected,
     current_parent,
     id_from,
+    is_heard,
     local_of_caller,
     strings_in,
 )
@@ -109,21 +110,23 @@ def _pieces(message: messages.ModelMessage) -> Iterator[Piece]:
                 yield Piece("outside", "\n".join(strings_in(content)) or UNREAD)
 
 
-def _spoken(history: Sequence[messages.ModelMessage]) -> list[messages.ModelMessage]:
-    spoken: list[messages.ModelMessage] = []
+def _unheard(history: Sequence[Any], hashes: set[int]) -> list[Any]:
+    unheard = []
     for message in history:
-        if message.kind == "request":
-            for part in message.parts:
-                if part.part_kind != "tool-return":
-                    spoken.append(message)
-                    break
-    return spoken
+        if message.kind != "request":
+            continue
+        for part in message.parts:
+            is_result = part.part_kind == "tool-return"
+            if not (is_result or is_heard(getattr(part, "content", ""), hashes)):
+                unheard.append(message)
+                break
+    return unheard
 
 
 _READER = Reader(
     pieces=_pieces,
     mark=lambda message: message.metadata and message.metadata.get(MARK_KEY),
-    spoken=_spoken,
+    unheard=_unheard,
 )
 
 
@@ -251,7 +254,9 @@ class VouchgateCapability(AbstractCapability[Any]):
     ) -> list[ToolDefinition]:
         self._find_output_types()
         definitions = [_definition(tool) for tool in tool_defs]
-        poisoned = await off_loop(partial(self._run.declare, definitions))
+        poisoned = self._run.poisoned_among(definitions)
+        if poisoned is None:
+            poisoned = await off_loop(partial(self._run.declare, definitions))
         return [tool for tool in tool_defs if tool.name not in poisoned]
 
     def _find_output_types(self) -> None:
@@ -288,7 +293,9 @@ class VouchgateCapability(AbstractCapability[Any]):
     ) -> ModelRequestContext:
         parts = request_context.model_request_parameters.instruction_parts or ()
         instructions = "\n\n".join(part.content for part in parts)
-        await off_loop(partial(self._run.read, request_context.messages, instructions))
+        history = request_context.messages
+        if not self._run.has_read(history, instructions):
+            await off_loop(partial(self._run.read, history, instructions))
         return request_context
 
     async def after_model_request(
@@ -305,7 +312,10 @@ class VouchgateCapability(AbstractCapability[Any]):
         for at, piece in enumerate(pieces):
             if piece.call and piece.call.tool in outputs:
                 pieces[at] = Piece("answer", "\n".join(strings_in(piece.call.args)))
-        await off_loop(partial(self._run.hear, pieces))
+        if all(piece.kind == "call" for piece in pieces):  # these need no engine yet
+            self._run.hear(pieces)
+        else:
+            await off_loop(partial(self._run.hear, pieces))
         response.metadata = {**(response.metadata or {}), MARK_KEY: str(self._run.mark)}
         return response
 

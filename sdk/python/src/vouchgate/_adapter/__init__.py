@@ -5,7 +5,16 @@ framework's refusal or pause. `Run` does the rest.
 """
 
 from .._frames import local_of_caller
-from ._history import MARK_KEY, UNREAD, Mark, Piece, Reader, call_of, strings_in
+from ._history import (
+    MARK_KEY,
+    UNREAD,
+    Mark,
+    Piece,
+    Reader,
+    call_of,
+    is_heard,
+    strings_in,
+)
 from ._run import Run, Verdict, collected, current_parent
 from ._sessions import AnyGuard, ConversationId, chosen_guard, id_from
 
@@ -24,6 +33,7 @@ __all__ = [
     "collected",
     "current_parent",
     "id_from",
+    "is_heard",
     "local_of_caller",
     "strings_in",
 ]

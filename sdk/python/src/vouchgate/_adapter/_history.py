@@ -51,8 +51,9 @@ class Reader(NamedTuple):
     pieces: Callable[[Any], Iterable[Piece]]
     mark: Callable[[Any], object]
     """Returns the text of a message's mark, if it has one."""
-    spoken: Callable[[Sequence[Any]], Iterable[Any]]
-    """Quickly picks the messages that may hold text in the user's or the system's role."""
+    unheard: Callable[[Sequence[Any], set[int]], list[Any]]
+    """Quickly picks the messages in the user's or the system's role, but for those that
+    are only a text with one of these hashes."""
 
     def all_pieces(self, messages: Iterable[Any]) -> list[Piece]:
         return [piece for message in messages for piece in self.pieces(message)]
@@ -78,6 +79,10 @@ class Reader(NamedTuple):
         texts = {text for text in map(self.mark, messages) if isinstance(text, str)}
         marks = filter(None, map(Mark.parse, texts))
         return {prompt for mark in marks for prompt in mark.prompts}
+
+
+def is_heard(content: object, hashes: set[int]) -> bool:
+    return isinstance(content, str) and hash(content) in hashes
 
 
 def digest(text: str) -> str:

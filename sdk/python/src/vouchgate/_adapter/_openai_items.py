@@ -6,7 +6,7 @@ from typing import Any
 from agents.handoffs import get_conversation_history_wrappers
 
 from .._calls import Call
-from ._history import MARK_KEY, UNREAD, Piece, Reader, call_of, strings_in
+from ._history import MARK_KEY, UNREAD, Piece, Reader, call_of, is_heard, strings_in
 
 QUESTION_KEY = "vouchgate_question"
 
@@ -117,9 +117,10 @@ def put_note(item: Any, key: str, text: str) -> None:
         item.provider_data = data
 
 
-def _spoken(items: Sequence[Any]) -> list[Any]:
-    plain = (item if isinstance(item, dict) else as_item(item) for item in items)
-    return [item for item in plain if item.get("role", "assistant") != "assistant"]
+def _unheard(items: Sequence[Any], hashes: set[int]) -> list[Any]:
+    plain = [item if isinstance(item, dict) else as_item(item) for item in items]
+    spoken = [item for item in plain if item.get("role", "assistant") != "assistant"]
+    return [item for item in spoken if not is_heard(item.get("content"), hashes)]
 
 
-READER = Reader(pieces=_pieces, mark=note_on, spoken=_spoken)
+READER = Reader(pieces=_pieces, mark=note_on, unheard=_unheard)

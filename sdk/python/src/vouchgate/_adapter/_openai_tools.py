@@ -77,6 +77,7 @@ class _Twin:
 
     def __init__(self, tool: Any, find_run: FindRun) -> None:
         self.tool, self._find_run = tool, find_run
+        self.name: str = tool.name
         self._decided: dict[str, _Decided] = {}
         self._unasked: set[str] = set()
         # `copy.copy` would check the tool's schema again, at every turn.
@@ -85,7 +86,7 @@ class _Twin:
         if hasattr(tool, "needs_approval"):
             self.twin.needs_approval = self._needs_approval
 
-    def takes(self, item: Json) -> bool:
+    def takes(self, item: dict[str, str]) -> bool:
         raise NotImplementedError
 
     def definition(self) -> Json | None:
@@ -199,11 +200,11 @@ class _Function(_Twin):
                 *(tool.tool_output_guardrails or ()),
             ]
 
-    def takes(self, item: Json) -> bool:
-        if item["type"] != "function_call" or item["name"] != self.tool.name:
+    def takes(self, item: dict[str, str]) -> bool:
+        if item["type"] != "function_call" or item["name"] != self.name:
             return False
         namespace = item.get("namespace") or None
-        return self.tool._tool_namespace == namespace or namespace == self.tool.name
+        return namespace in (self.tool._tool_namespace, self.name)
 
     def definition(self) -> Json:
         tool = self.tool
@@ -288,8 +289,8 @@ class _Custom(_Twin):
         super().__init__(tool, find_run)
         self.twin.on_invoke_tool = self._invoke
 
-    def takes(self, item: Json) -> bool:
-        return item["type"] == "custom_tool_call" and item["name"] == self.tool.name
+    def takes(self, item: dict[str, str]) -> bool:
+        return item["type"] == "custom_tool_call" and item["name"] == self.name
 
     def definition(self) -> Json:
         schema = {"type": "object", "properties": {"input": {"type": "string"}}}
@@ -313,9 +314,9 @@ class _Shell(_Twin):
         super().__init__(tool, find_run)
         self.twin.executor = self._invoke
 
-    def takes(self, item: Json) -> bool:
+    def takes(self, item: dict[str, str]) -> bool:
         is_shell = isinstance(self.tool, ShellTool)
-        return bool(item["type"] == ("shell_call" if is_shell else "local_shell_call"))
+        return item["type"] == ("shell_call" if is_shell else "local_shell_call")
 
     async def _invoke(self, request: Any) -> Any:
         work = partial(self.tool.executor, request)
@@ -337,10 +338,8 @@ class _Patch(_Twin):
             **{m: partial(self._edit, m) for m in methods}
         )
 
-    def takes(self, item: Json) -> bool:
-        is_custom = (
-            item["type"] == "custom_tool_call" and item["name"] == self.tool.name
-        )
+    def takes(self, item: dict[str, str]) -> bool:
+        is_custom = item["type"] == "custom_tool_call" and item["name"] == self.name
         return is_custom or item["type"] == "apply_patch_call"
 
     async def _edit(self, method: str, operation: Any) -> Any:
@@ -372,7 +371,7 @@ class GuardedTools:
     def declare(self, run: Run) -> None:
         poisoned = run.declare(filter(None, (t.definition() for t in self._twins)))
         for twin in self._twins:
-            if twin.tool.name in poisoned:
+            if twin.name in poisoned:
                 twin.withhold_definition()
 
     def decide(self, run: Run, output: list[Any]) -> None:

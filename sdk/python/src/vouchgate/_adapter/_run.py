@@ -217,11 +217,24 @@ class Run:
                 pieces[at] = Piece("outside", piece.text)
         self._tell_history([*pieces, *unmarked])
 
+    def has_read(self, messages: Sequence[Any], system: str | None) -> bool:
+        """Whether `read` has nothing to tell. This needs no engine, and so no thread."""
+        known = self._opened.text_hashes
+        if hash(system or "") not in known or self.reader.unheard(messages, known):
+            return False
+        return not self._unseen_results(messages)
+
+    def poisoned_among(self, definitions: Iterable[Json]) -> set[str] | None:
+        """Returns what `declare` would, or None if that needs the engine."""
+        opened = self._opened
+        are_known = all(opened.tools.get(d["name"]) == d for d in definitions)
+        return set(opened.poisoned) if are_known else None
+
     def read(self, messages: Sequence[Any], system: str | None = None) -> None:
         """Notes what a model is about to read. No user wrote what has come since `begin`."""
         self._tell_results(messages)
         known = self._opened.text_hashes
-        pieces = self.reader.all_pieces(self.reader.spoken(messages))
+        pieces = self.reader.all_pieces(self.reader.unheard(messages, known))
         pieces.append(Piece("system", system or ""))
         new = [p for p in pieces if p.kind in _SPOKEN and hash(p.text) not in known]
         prompts = self.reader.prompts(messages) if new else set()
@@ -241,15 +254,19 @@ class Run:
                 text = text.replace(words, " ")
         return text
 
-    def _tell_results(self, messages: Sequence[Any]) -> None:
-        """Tells the latest results that no `screen` saw, such as a client's or a rejection."""
-        opened, (_, after_mark) = self._opened, self.reader.last_mark(messages)
-        unseen: dict[str, Piece] = {}
+    def _unseen_results(self, messages: Sequence[Any]) -> dict[str, Piece]:
+        answered, unseen = self._opened.answered_calls, {}
+        _, after_mark = self.reader.last_mark(messages)
         for piece in self.reader.all_pieces(messages[after_mark:]):
             if piece.kind == "result" and piece.call:
                 call = self._own(piece.call)
-                if call.id not in opened.answered_calls:
+                if call.id not in answered:
                     unseen[call.id] = piece._replace(call=call)
+        return unseen
+
+    def _tell_results(self, messages: Sequence[Any]) -> None:
+        """Tells the latest results that no `screen` saw, such as a client's or a rejection."""
+        opened, unseen = self._opened, self._unseen_results(messages)
         if not unseen:
             return
         calls: dict[str, Piece] = {}
