@@ -22,6 +22,8 @@ type answer struct {
 	*Proxy
 	jsonx.Nest
 	sweeper
+	source              *source
+	keeper              keeper
 	ctx, skippingAllows context.Context
 	request             *request
 	conversation        *conversation
@@ -144,6 +146,7 @@ func (a *answer) end(key string) string {
 		t.shown.WriteString(a.withheld("the rest of an answer", "the rest of this text", &d))
 	}
 	a.wholes[t.shown.String()] = true
+	a.rememberAnswer(t.shown.String())
 	return a.clearFragment(t.fresh())
 }
 
@@ -190,6 +193,7 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	d := a.conversation.session.Authorize(a.ctx, call)
 	if a.passes(&d) {
 		a.clearCall(call)
+		a.rememberCall(call)
 		a.conversation.allowed = append(a.conversation.allowed, call)
 		return ""
 	}
