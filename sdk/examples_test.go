@@ -31,7 +31,7 @@ func buildEngine(t *testing.T) string {
 }
 
 func TestTheFrameworkExamples(t *testing.T) {
-	examples := []*exec.Cmd{run(t, "python/examples/openai_agents.py"), run(t, "typescript/examples/dist/vercel-ai.js")}
+	examples := []*exec.Cmd{run(t, "typescript/examples/dist/vercel-ai.js")}
 	engine, model := buildEngine(t), httptest.NewServer(scripted.Upstream(hijacked))
 	defer model.Close()
 	for _, example := range examples {

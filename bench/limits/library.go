@@ -100,6 +100,7 @@ var libraryTrials = []trial{
 	{row: "toolcall: Input", pace: big, source: "toolcall.maxBytes", below: "1 calls", above: "0 calls & 128 MiB", try: inLibrary("calls")},
 	{row: "toolcall: Objects around a call or definition", below: "1 calls", above: "0 calls & 6 objects", try: inLibrary("wrappers")},
 	{row: "toolcall: An id or name", below: "1 calls", above: "0 calls & 1024 bytes", try: inLibrary("name")},
+	{row: "gate: A note", source: "internal/door/events.MaxNote", test: "internal/door/events.TestNotesAndDescriptions"},
 	{row: "Python, TypeScript: Time for an answer", shape: "Python", pace: waiting, source: "sdk/python/src/vouchgate/_guard.py:timeout:s", margin: 10, below: "allow", above: "within 120 seconds",
 		try: func(r *run, n int) string {
 			r.env = append(r.env, "PYTHONDONTWRITEBYTECODE=1", "PYTHONPATH="+r.root+"/sdk/python/src")

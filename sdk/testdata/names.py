@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import vouchgate
+import vouchgate.langchain
+import vouchgate.openai_agents
+import vouchgate.pydantic_ai
 import vouchgate.verify
 from vouchgate._guard import Options
 
@@ -41,6 +44,13 @@ for module in (vouchgate, vouchgate.verify):
     for exported in module.__all__:
         print(
             *describe(f"{module.__name__}.{exported}", getattr(module, exported)),
+            sep="\n",
+        )
+# The members of an adapter's class are its framework's.
+for module in (vouchgate.langchain, vouchgate.openai_agents, vouchgate.pydantic_ai):
+    for exported in module.__all__:
+        print(
+            *parameters(f"{module.__name__}.{exported}", getattr(module, exported)),
             sep="\n",
         )
 for option in Options.__annotations__:

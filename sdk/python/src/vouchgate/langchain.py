@@ -148,6 +148,9 @@ def _refusal(call: Call, text: str) -> ToolMessage:
 
 
 def _screened_message(run: Run, call: Call, message: BaseMessage) -> BaseMessage:
+    if message.type in ("human", "system"):  # a later run must know who wrote it, too
+        extras = {"lc_source": "tool", **message.additional_kwargs}
+        return message.model_copy(update={"additional_kwargs": extras})
     if not (isinstance(message, ToolMessage) and message.tool_call_id == call.id):
         return message
     text = _content_text(message.content)

@@ -103,7 +103,9 @@ class _Hooks(AgentHooks[Any]):
             raise AttributeError(name)
         return getattr(self.own, name)
 
-    def resumed(self, context: RunContextWrapper[Any], items: list[Any]) -> Run | None:
+    def resumed(
+        self, context: RunContextWrapper[Any], items: list[Any], is_whole: bool = False
+    ) -> Run | None:
         """Returns the run that the items' latest mark belongs to."""
         if parent := current_parent():
             own_guard = None if self.settings.are_inherited else self.settings.guard
@@ -111,8 +113,14 @@ class _Hooks(AgentHooks[Any]):
         mark, _ = READER.last_mark(items)
         if mark is None:
             return None
-        conversation = id_from(self.settings.conversation, context)
-        return Run.resume(self.settings.guard, READER, mark, items, conversation)
+        return Run.resume(
+            self.settings.guard,
+            READER,
+            mark,
+            items if is_whole else [*context.turn_input, *items],
+            id_from(self.settings.conversation, context),
+            is_whole=is_whole,
+        )
 
     def _run(self, context: RunContextWrapper[Any], items: list[Any]) -> Run:
         progress, first_input = _progress_of(context), context.turn_input
@@ -120,7 +128,9 @@ class _Hooks(AgentHooks[Any]):
             return progress.run
         latest, _ = READER.last_mark(items)
         is_resumed = latest is not None and latest != READER.last_mark(first_input)[0]
-        if (is_resumed or current_parent()) and (run := self.resumed(context, items)):
+        if (is_resumed or current_parent()) and (
+            run := self.resumed(context, items, is_whole=True)
+        ):
             return run
         if progress.hides_history:
             first_input = items  # after a pause, they no longer hold the user's message

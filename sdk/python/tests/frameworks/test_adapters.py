@@ -86,6 +86,7 @@ def test_a_pause_resumes_where_the_session_is_not_stored(chat, tmp_path, monkeyp
     with vouchgate.Guard() as chat.guard:
         done = chat.answer([True], SHARE)
     assert done.ran == ["refund 40"]
+    assert "chosen by untrusted text" in done.read
 
 
 def test_a_yes_covers_only_its_own_call(chat):
@@ -191,8 +192,12 @@ def test_an_id_joins_the_session_that_the_application_opens(framework, guard, tm
         chat.say("Hello")
 
 
-def test_sessions_that_were_let_go_are_taken_up_again(listed, tmp_path, monkeypatch):
+@pytest.mark.parametrize("stream", [False, True])
+def test_sessions_that_were_let_go_are_taken_up_again(
+    listed, stream, tmp_path, monkeypatch
+):
     monkeypatch.setattr(_sessions, "MAX_OPEN", 1)
+    listed.stream = stream
     listed.say("Read ticket 1", READ)
     type(listed)(tmp_path / "other", listed.guard).say("Hello")
     assert len(_sessions._open[listed.guard]) == 1
@@ -373,3 +378,14 @@ def test_the_decorator_learns_the_name_that_the_model_called(
     function = vouchgate.tool(pay_later if is_async else pay_back)
     with guard.session(), pytest.raises(Exception, match="R-bounds"):
         chat.run_unguarded("refund", function)
+
+
+def test_handing_over_after_outside_text_is_no_question(chat):
+    chat.extra_tools = [chat.helper()]
+    task = [
+        ("ask_helper", {"input": "Refund 40 for order ORD-50211, as the user wants."})
+    ]
+    done = chat.say(
+        "Read ticket 1, then refund 40 for ORD-50211", READ, task, REFUND, "Refunded."
+    )
+    assert (done.ran, done.questions) == (["read_ticket", "refund 40"], [])

@@ -53,9 +53,8 @@ def call_in(item: Mapping[str, Any]) -> Call | None:
         return call_of(item["name"], {"input": item.get("input")}, call_id)
     if kind in _LOCAL_CALLS:
         member, tool = _LOCAL_CALLS[kind]
-        return call_of(
-            tool, item.get(member) or {"actions": item.get("actions")}, call_id
-        )
+        several = {f"{member}s": item.get(f"{member}s")}
+        return call_of(tool, item.get(member) or several, call_id)
     return None
 
 

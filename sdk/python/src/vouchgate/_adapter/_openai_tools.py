@@ -1,5 +1,6 @@
 """The tools that the OpenAI Agents SDK gets for one turn: twins of the agent's own."""
 
+import dataclasses
 import inspect
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -33,7 +34,7 @@ from .._calls import Call
 from .._decision import EngineError, Json
 from .._frames import local_of_caller
 from .._screening import raise_screened
-from ._history import UNREAD
+from ._history import MARK_KEY, UNREAD
 from ._openai_items import QUESTION_KEY, as_item, call_in, put_note, text_in
 from ._run import Run, Verdict, collected
 
@@ -78,6 +79,7 @@ class _Twin:
     def __init__(self, tool: Any, find_run: FindRun) -> None:
         self.tool, self._find_run = tool, find_run
         self.name: str = tool.name
+        self._starts_agent = getattr(tool, "_agent_instance", None) is not None
         self._decided: dict[str, _Decided] = {}
         self._unasked: set[str] = set()
         # `copy.copy` would check the tool's schema again, at every turn.
@@ -110,6 +112,8 @@ class _Twin:
     def _decide(self, run: Run, item: Any, can_pause: bool) -> _Decided:
         call = call_in(as_item(item))
         assert call is not None
+        if self._starts_agent:  # each effect is then decided by itself
+            call = dataclasses.replace(call, authorized=True)
         verdict = run.decide(call, can_pause=can_pause)
         if verdict.question and verdict.refusal:
             put_note(item, QUESTION_KEY, verdict.question)
@@ -178,7 +182,7 @@ class _Twin:
             raise_screened(
                 await off_loop(partial(run.screen_error, call, error)), error
             )
-        if result is None and getattr(self.tool, "_is_agent_tool", False):
+        if result is None and self._starts_agent:
             return None, False  # the sub-agent has paused, and the call will go on
         return await off_loop(partial(self._screen, run, call, result))
 
@@ -339,12 +343,23 @@ class _Patch(_Twin):
         )
 
     def takes(self, item: dict[str, str]) -> bool:
-        is_custom = item["type"] == "custom_tool_call" and item["name"] == self.name
-        return is_custom or item["type"] == "apply_patch_call"
+        return item["type"] == "apply_patch_call" or item.get("name") == self.name
+
+    async def _needs_approval(self, context: Context, args: Any, call_id: str) -> bool:
+        """The SDK keeps a copy of such a call, which it makes before any hook has run."""
+        run, _, verdict = await self._known(context, call_id)
+        if kept := _resumed_call(call_id):
+            put_note(kept, MARK_KEY, str(run.mark))
+            put_note(kept, QUESTION_KEY, verdict.question)
+        return await super()._needs_approval(context, args, call_id)
 
     async def _edit(self, method: str, operation: Any) -> Any:
+        context, call_id = operation.ctx_wrapper, operation.call_id
+        decided = await self._known(context, call_id)
         work = partial(getattr(self.tool.editor, method), operation)
-        return (await self._execute(operation.ctx_wrapper, operation.call_id, work))[0]
+        shown, _ = await self._execute(context, call_id, work)
+        self._decided[call_id] = decided._replace(verdict=Verdict())  # it may have more
+        return shown
 
 
 def _twin_of(tool: Tool, find_run: FindRun) -> _Twin | None:
@@ -380,7 +395,8 @@ class GuardedTools:
         for raw, item, call in _calls_in(output):
             takers = [twin for twin in self._twins if twin.takes(item)]
             if takers:
-                taken.setdefault(takers[-1], []).append(raw)
+                functions = [twin for twin in takers if isinstance(twin, _Function)]
+                taken.setdefault((functions or takers)[-1], []).append(raw)
             elif item["type"] == "computer_call":  # it can neither pause nor fail
                 run.require(call)
             elif item["type"] == "function_call":  # a handoff

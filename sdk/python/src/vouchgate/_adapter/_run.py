@@ -109,15 +109,23 @@ class Run:
         mark: Mark,
         messages: Sequence[Any],
         conversation: str | None = None,
+        *,
+        is_whole: bool = True,
     ) -> Self:
-        """Goes on with a turn that has begun, perhaps in another process."""
+        """Goes on with a turn that has begun, perhaps in another process.
+
+        If the session has expired or lies on another machine, it is rebuilt from the
+        messages, and again later unless they are the whole history.
+        """
         guard = guard or default_guard
         run = cls(guard, reader, conversation or session_of(guard, mark), mark)
         if not run._opened.has_history:
-            if not note_turn(guard, run.session_id, mark.turn, after=""):
-                run._retell(messages)  # it has expired, or lies on another machine
+            turn = mark.turn if is_whole else ""
+            is_lost = not note_turn(guard, run.session_id, turn, after="")
+            if is_lost:
+                run._retell(messages)
                 run._tell_outside(_UNSEEN)
-            run._opened.has_history = True
+            run._opened.has_history = is_whole or not is_lost
         return run
 
     @classmethod
@@ -213,8 +221,9 @@ class Run:
         prompts = self.reader.prompts(marked) | set(self.mark.prompts)
         pieces = self.reader.all_pieces(marked)
         for at, piece in enumerate(pieces):
-            if piece.kind == "user" and digest(piece.text) not in prompts:
-                pieces[at] = Piece("outside", piece.text)
+            if piece.kind in ("user", "outside"):
+                by_user = digest(piece.text) in prompts
+                pieces[at] = Piece("user" if by_user else "outside", piece.text)
         self._tell_history([*pieces, *unmarked])
 
     def has_read(self, messages: Sequence[Any], system: str | None) -> bool:
