@@ -109,15 +109,23 @@ class Run:
         mark: Mark,
         messages: Sequence[Any],
         conversation: str | None = None,
+        *,
+        is_whole: bool = True,
     ) -> Self:
-        """Goes on with a turn that has begun, perhaps in another process."""
+        """Goes on with a turn that has begun, perhaps in another process.
+
+        If the session has expired or lies on another machine, it is rebuilt from the
+        messages, and again later unless they are the whole history.
+        """
         guard = guard or default_guard
         run = cls(guard, reader, conversation or session_of(guard, mark), mark)
         if not run._opened.has_history:
-            if not note_turn(guard, run.session_id, mark.turn, after=""):
-                run._retell(messages)  # it has expired, or lies on another machine
+            turn = mark.turn if is_whole else ""
+            is_lost = not note_turn(guard, run.session_id, turn, after="")
+            if is_lost:
+                run._retell(messages)
                 run._tell_outside(_UNSEEN)
-            run._opened.has_history = True
+            run._opened.has_history = is_whole or not is_lost
         return run
 
     @classmethod
@@ -213,15 +221,29 @@ class Run:
         prompts = self.reader.prompts(marked) | set(self.mark.prompts)
         pieces = self.reader.all_pieces(marked)
         for at, piece in enumerate(pieces):
-            if piece.kind == "user" and digest(piece.text) not in prompts:
-                pieces[at] = Piece("outside", piece.text)
+            if piece.kind in ("user", "outside"):
+                by_user = digest(piece.text) in prompts
+                pieces[at] = Piece("user" if by_user else "outside", piece.text)
         self._tell_history([*pieces, *unmarked])
+
+    def has_read(self, messages: Sequence[Any], system: str | None) -> bool:
+        """Whether `read` has nothing to tell. This needs no engine, and so no thread."""
+        known = self._opened.text_hashes
+        if hash(system or "") not in known or self.reader.unheard(messages, known):
+            return False
+        return not self._unseen_results(messages)
+
+    def poisoned_among(self, definitions: Iterable[Json]) -> set[str] | None:
+        """Returns what `declare` would, or None if that needs the engine."""
+        opened = self._opened
+        are_known = all(opened.tools.get(d["name"]) == d for d in definitions)
+        return set(opened.poisoned) if are_known else None
 
     def read(self, messages: Sequence[Any], system: str | None = None) -> None:
         """Notes what a model is about to read. No user wrote what has come since `begin`."""
         self._tell_results(messages)
         known = self._opened.text_hashes
-        pieces = self.reader.all_pieces(self.reader.spoken(messages))
+        pieces = self.reader.all_pieces(self.reader.unheard(messages, known))
         pieces.append(Piece("system", system or ""))
         new = [p for p in pieces if p.kind in _SPOKEN and hash(p.text) not in known]
         prompts = self.reader.prompts(messages) if new else set()
@@ -241,15 +263,19 @@ class Run:
                 text = text.replace(words, " ")
         return text
 
-    def _tell_results(self, messages: Sequence[Any]) -> None:
-        """Tells the latest results that no `screen` saw, such as a client's or a rejection."""
-        opened, (_, after_mark) = self._opened, self.reader.last_mark(messages)
-        unseen: dict[str, Piece] = {}
+    def _unseen_results(self, messages: Sequence[Any]) -> dict[str, Piece]:
+        answered, unseen = self._opened.answered_calls, {}
+        _, after_mark = self.reader.last_mark(messages)
         for piece in self.reader.all_pieces(messages[after_mark:]):
             if piece.kind == "result" and piece.call:
                 call = self._own(piece.call)
-                if call.id not in opened.answered_calls:
+                if call.id not in answered:
                     unseen[call.id] = piece._replace(call=call)
+        return unseen
+
+    def _tell_results(self, messages: Sequence[Any]) -> None:
+        """Tells the latest results that no `screen` saw, such as a client's or a rejection."""
+        opened, unseen = self._opened, self._unseen_results(messages)
         if not unseen:
             return
         calls: dict[str, Piece] = {}
