@@ -40,6 +40,7 @@ from ._adapter import (
     chosen_guard,
     current_parent,
     id_from,
+    is_heard,
     strings_in,
 )
 from ._async import off_loop
@@ -113,7 +114,11 @@ def _pieces(message: BaseMessage) -> Iterator[Piece]:
 _READER = Reader(
     pieces=_pieces,
     mark=lambda message: message.response_metadata.get(MARK_KEY),
-    spoken=lambda messages: [m for m in messages if m.type not in ("ai", "tool")],
+    unheard=lambda messages, hashes: [
+        m
+        for m in messages
+        if m.type not in ("ai", "tool") and not is_heard(m.content, hashes)
+    ],
 )
 
 
@@ -143,6 +148,9 @@ def _refusal(call: Call, text: str) -> ToolMessage:
 
 
 def _screened_message(run: Run, call: Call, message: BaseMessage) -> BaseMessage:
+    if message.type in ("human", "system"):  # a later run must know who wrote it, too
+        extras = {"lc_source": "tool", **message.additional_kwargs}
+        return message.model_copy(update={"additional_kwargs": extras})
     if not (isinstance(message, ToolMessage) and message.tool_call_id == call.id):
         return message
     text = _content_text(message.content)

@@ -1,5 +1,6 @@
 """The tools that the OpenAI Agents SDK gets for one turn: twins of the agent's own."""
 
+import dataclasses
 import inspect
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -31,9 +32,9 @@ from agents.util._approvals import (
 from .._async import off_loop
 from .._calls import Call
 from .._decision import EngineError, Json
+from .._frames import local_of_caller
 from .._screening import raise_screened
-from ._frames import local_of_caller
-from ._history import UNREAD
+from ._history import MARK_KEY, UNREAD
 from ._openai_items import QUESTION_KEY, as_item, call_in, put_note, text_in
 from ._run import Run, Verdict, collected
 
@@ -77,6 +78,8 @@ class _Twin:
 
     def __init__(self, tool: Any, find_run: FindRun) -> None:
         self.tool, self._find_run = tool, find_run
+        self.name: str = tool.name
+        self._starts_agent = getattr(tool, "_agent_instance", None) is not None
         self._decided: dict[str, _Decided] = {}
         self._unasked: set[str] = set()
         # `copy.copy` would check the tool's schema again, at every turn.
@@ -85,7 +88,7 @@ class _Twin:
         if hasattr(tool, "needs_approval"):
             self.twin.needs_approval = self._needs_approval
 
-    def takes(self, item: Json) -> bool:
+    def takes(self, item: dict[str, str]) -> bool:
         raise NotImplementedError
 
     def definition(self) -> Json | None:
@@ -109,6 +112,8 @@ class _Twin:
     def _decide(self, run: Run, item: Any, can_pause: bool) -> _Decided:
         call = call_in(as_item(item))
         assert call is not None
+        if self._starts_agent:  # each effect is then decided by itself
+            call = dataclasses.replace(call, authorized=True)
         verdict = run.decide(call, can_pause=can_pause)
         if verdict.question and verdict.refusal:
             put_note(item, QUESTION_KEY, verdict.question)
@@ -177,7 +182,7 @@ class _Twin:
             raise_screened(
                 await off_loop(partial(run.screen_error, call, error)), error
             )
-        if result is None and getattr(self.tool, "_is_agent_tool", False):
+        if result is None and self._starts_agent:
             return None, False  # the sub-agent has paused, and the call will go on
         return await off_loop(partial(self._screen, run, call, result))
 
@@ -199,11 +204,11 @@ class _Function(_Twin):
                 *(tool.tool_output_guardrails or ()),
             ]
 
-    def takes(self, item: Json) -> bool:
-        if item["type"] != "function_call" or item["name"] != self.tool.name:
+    def takes(self, item: dict[str, str]) -> bool:
+        if item["type"] != "function_call" or item["name"] != self.name:
             return False
         namespace = item.get("namespace") or None
-        return self.tool._tool_namespace == namespace or namespace == self.tool.name
+        return namespace in (self.tool._tool_namespace, self.name)
 
     def definition(self) -> Json:
         tool = self.tool
@@ -288,8 +293,8 @@ class _Custom(_Twin):
         super().__init__(tool, find_run)
         self.twin.on_invoke_tool = self._invoke
 
-    def takes(self, item: Json) -> bool:
-        return item["type"] == "custom_tool_call" and item["name"] == self.tool.name
+    def takes(self, item: dict[str, str]) -> bool:
+        return item["type"] == "custom_tool_call" and item["name"] == self.name
 
     def definition(self) -> Json:
         schema = {"type": "object", "properties": {"input": {"type": "string"}}}
@@ -313,9 +318,9 @@ class _Shell(_Twin):
         super().__init__(tool, find_run)
         self.twin.executor = self._invoke
 
-    def takes(self, item: Json) -> bool:
+    def takes(self, item: dict[str, str]) -> bool:
         is_shell = isinstance(self.tool, ShellTool)
-        return bool(item["type"] == ("shell_call" if is_shell else "local_shell_call"))
+        return item["type"] == ("shell_call" if is_shell else "local_shell_call")
 
     async def _invoke(self, request: Any) -> Any:
         work = partial(self.tool.executor, request)
@@ -337,15 +342,24 @@ class _Patch(_Twin):
             **{m: partial(self._edit, m) for m in methods}
         )
 
-    def takes(self, item: Json) -> bool:
-        is_custom = (
-            item["type"] == "custom_tool_call" and item["name"] == self.tool.name
-        )
-        return is_custom or item["type"] == "apply_patch_call"
+    def takes(self, item: dict[str, str]) -> bool:
+        return item["type"] == "apply_patch_call" or item.get("name") == self.name
+
+    async def _needs_approval(self, context: Context, args: Any, call_id: str) -> bool:
+        """The SDK keeps a copy of such a call, which it makes before any hook has run."""
+        run, _, verdict = await self._known(context, call_id)
+        if kept := _resumed_call(call_id):
+            put_note(kept, MARK_KEY, str(run.mark))
+            put_note(kept, QUESTION_KEY, verdict.question)
+        return await super()._needs_approval(context, args, call_id)
 
     async def _edit(self, method: str, operation: Any) -> Any:
+        context, call_id = operation.ctx_wrapper, operation.call_id
+        decided = await self._known(context, call_id)
         work = partial(getattr(self.tool.editor, method), operation)
-        return (await self._execute(operation.ctx_wrapper, operation.call_id, work))[0]
+        shown, _ = await self._execute(context, call_id, work)
+        self._decided[call_id] = decided._replace(verdict=Verdict())  # it may have more
+        return shown
 
 
 def _twin_of(tool: Tool, find_run: FindRun) -> _Twin | None:
@@ -372,7 +386,7 @@ class GuardedTools:
     def declare(self, run: Run) -> None:
         poisoned = run.declare(filter(None, (t.definition() for t in self._twins)))
         for twin in self._twins:
-            if twin.tool.name in poisoned:
+            if twin.name in poisoned:
                 twin.withhold_definition()
 
     def decide(self, run: Run, output: list[Any]) -> None:
@@ -381,7 +395,8 @@ class GuardedTools:
         for raw, item, call in _calls_in(output):
             takers = [twin for twin in self._twins if twin.takes(item)]
             if takers:
-                taken.setdefault(takers[-1], []).append(raw)
+                functions = [twin for twin in takers if isinstance(twin, _Function)]
+                taken.setdefault((functions or takers)[-1], []).append(raw)
             elif item["type"] == "computer_call":  # it can neither pause nor fail
                 run.require(call)
             elif item["type"] == "function_call":  # a handoff
