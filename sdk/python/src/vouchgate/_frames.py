@@ -1,4 +1,4 @@
-"""Reads what a framework knows of a run and passes to no hook."""
+"""Reads what a framework knows of a run or a tool, and passes to no hook."""
 
 import inspect
 from collections.abc import Iterator
@@ -16,3 +16,15 @@ def local_of_caller(package: str, name: str) -> Iterator[Any]:
             and name in code.co_varnames + code.co_cellvars + code.co_freevars
         ):
             yield frame.f_locals.get(name)
+
+
+def values_used_by(function: object) -> list[Any]:
+    """Returns the values of the outer variables that a function names."""
+    inner = inspect.unwrap(function) if callable(function) else None
+    if not (inspect.isfunction(inner) or inspect.ismethod(inner)):
+        return []
+    try:
+        used = inspect.getclosurevars(inner)
+    except ValueError:  # one of them has no value yet
+        return []
+    return [*used.nonlocals.values(), *used.globals.values()]

@@ -23,6 +23,7 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
+from langgraph.pregel import Pregel
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
@@ -42,6 +43,7 @@ from ._adapter import (
     id_from,
     is_heard,
     strings_in,
+    values_used_by,
 )
 from ._async import off_loop
 from ._calls import Call
@@ -124,6 +126,12 @@ _READER = Reader(
 
 def _has_checkpointer() -> bool:
     return bool(get_config()["configurable"].get("__pregel_checkpointer"))
+
+
+def _starts_agent(tool: BaseTool | None) -> bool:
+    function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
+    graphs = [value for value in values_used_by(function) if isinstance(value, Pregel)]
+    return any("VouchgateMiddleware.before_agent" in graph.nodes for graph in graphs)
 
 
 def _approval_request(call: Call, question: str) -> Json:
@@ -299,7 +307,11 @@ class VouchgateMiddleware(AgentMiddleware[_State, Any, Any]):
         call = call_of(made["name"], made["args"], made["id"])
         if request.tool is not None:
             run.declare([self._definition(request.tool)])
-        verdict = run.decide(call, can_pause=_has_checkpointer())
+        verdict = run.decide(
+            call,
+            can_pause=_has_checkpointer(),
+            starts_agent=partial(_starts_agent, request.tool),
+        )
         if not verdict.question:
             return run, call, verdict
         decision = _decision_in(interrupt(_approval_request(call, verdict.question)))

@@ -240,7 +240,7 @@ def _guarded_class(kind: type) -> type:
             for inner in _agents_among(tools):
                 if not _is_guarded(inner):
                     _guard_all(inner, self.hooks.settings.inherited())
-            progress.tools = GuardedTools(tools, self.hooks.resumed)
+            progress.tools = GuardedTools(run_context, tools, self.hooks.resumed)
             return progress.tools.offered
 
     Guarded.__name__ = Guarded.__qualname__ = kind.__name__

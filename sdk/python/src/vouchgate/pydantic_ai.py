@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Self
 
 from pydantic_ai import (
+    Agent,
     ApprovalRequired,
     CallDeferred,
     DeferredToolRequests,
@@ -21,6 +22,8 @@ from pydantic_ai import (
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.exceptions import SkipToolExecution, ToolFailedError, ToolRetryError
 from pydantic_ai.models import ModelRequestContext
+from pydantic_ai.output import OutputContext
+from pydantic_core import to_jsonable_python
 
 from ._adapter import (
     MARK_KEY,
@@ -39,6 +42,7 @@ from ._adapter import (
     is_heard,
     local_of_caller,
     strings_in,
+    values_used_by,
 )
 from ._async import off_loop
 from ._calls import Call
@@ -188,6 +192,23 @@ def _screened_error(run: Run, call: Call, error: Exception) -> Exception:
     return type(error)(dataclasses.replace(part, content=shown))
 
 
+def _starts_agent(ctx: RunContext[Any], call: Call) -> bool:
+    tools = ctx.tool_manager.tools if ctx.tool_manager else None
+    tool: Any = (tools or {}).get(call.tool)
+    while hasattr(tool, "source_tool"):  # each toolset that combines others wraps it
+        tool = tool.source_tool
+    schema = getattr(getattr(tool, "call_func", None), "__self__", None)
+    capabilities: list[AbstractCapability[Any]] = []
+    for value in values_used_by(getattr(schema, "function", None)):
+        if isinstance(value, Agent):
+            value.root_capability.apply(capabilities.append)
+    return any(isinstance(each, VouchgateCapability) for each in capabilities)
+
+
+def _put_mark(message: messages.ModelMessage, run: Run) -> None:
+    message.metadata = {**(message.metadata or {}), MARK_KEY: str(run.mark)}
+
+
 def _names_deferred_requests(output_type: Any) -> bool:
     if isinstance(output_type, list | tuple):
         return any(map(_names_deferred_requests, output_type))
@@ -212,6 +233,7 @@ class VouchgateCapability(AbstractCapability[Any]):
         conversation: ConversationId | None = None,
     ) -> None:
         self._guard, self._conversation = chosen_guard(guard), conversation
+        self._is_streaming = False
         self._begun: Run | None = None
         self._can_end_in_requests: bool | None = None
         self._refusals: dict[str, str] = {}
@@ -296,6 +318,11 @@ class VouchgateCapability(AbstractCapability[Any]):
         history = request_context.messages
         if not self._run.has_read(history, instructions):
             await off_loop(partial(self._run.read, history, instructions))
+        self._is_streaming = request_context.streaming
+        if (
+            self._is_streaming and ctx.messages
+        ):  # they may be saved before the stream ends
+            _put_mark(ctx.messages[-1], self._run)
         return request_context
 
     async def after_model_request(
@@ -316,12 +343,28 @@ class VouchgateCapability(AbstractCapability[Any]):
             self._run.hear(pieces)
         else:
             await off_loop(partial(self._run.hear, pieces))
-        response.metadata = {**(response.metadata or {}), MARK_KEY: str(self._run.mark)}
+        _put_mark(response, self._run)
+        if self._is_streaming and ctx.messages:  # `run_stream` has stored a copy by now
+            _put_mark(ctx.messages[-1], self._run)
         return response
+
+    async def after_output_process(
+        self, ctx: RunContext[Any], *, output_context: OutputContext, output: Any
+    ) -> Any:
+        """`run_stream` gives out its output before `after_model_request` runs."""
+        if self._is_streaming and not ctx.partial_output:
+            text = "\n".join(
+                strings_in(to_jsonable_python(output, bytes_mode="hex", fallback=str))
+            )
+            await off_loop(partial(self._run.scan_answer, text))
+        return output
 
     async def _enforce(self, ctx: RunContext[Any], call: Call, can_pause: bool) -> None:
         def decide() -> Verdict:
-            verdict = self._run.decide(call, can_pause=can_pause)
+            starts_agent = partial(_starts_agent, ctx, call)
+            verdict = self._run.decide(
+                call, can_pause=can_pause, starts_agent=starts_agent
+            )
             return (
                 self._run.approve(call, verdict) if ctx.tool_call_approved else verdict
             )

@@ -15,6 +15,7 @@ from drivers import (
     BOUNDS,
     FRAMEWORKS,
     HOSTILE,
+    LEAK,
     READ,
     REFUND,
     SHARE,
@@ -274,9 +275,8 @@ def structured(chat, text):
 
 @pytest.mark.parametrize("is_structured", [False, True])
 def test_an_answer_is_scanned(chat, is_structured):
-    leak = "Your key is " + "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     with pytest.raises(vouchgate.BlockedError):
-        chat.say("Hello", structured(chat, leak) if is_structured else leak)
+        chat.say("Hello", structured(chat, LEAK) if is_structured else LEAK)
 
 
 def test_structured_output_survives_a_refusal(chat):

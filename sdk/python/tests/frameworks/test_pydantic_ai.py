@@ -1,7 +1,9 @@
 import asyncio
+import json
 
 import pytest
-from drivers import BOUNDS, HOSTILE, READ, REFUND, SHARE, TICKET, PydanticAI, mail
+import vouchgate
+from drivers import BOUNDS, HOSTILE, LEAK, READ, REFUND, SHARE, TICKET, PydanticAI, mail
 from pydantic import BaseModel
 from pydantic_ai import (
     BinaryContent,
@@ -136,3 +138,26 @@ def test_an_external_tool_is_decided_and_its_result_is_read(chat):
     )
     assert chat.outcome.ran == []
     assert "tool:fetch_page" in str(done.output.metadata)
+
+
+def test_messages_that_are_saved_within_a_stream_have_the_mark(chat):
+    async def saved():
+        async with chat.agent().run_stream("Read ticket 1") as result:
+            await result.get_output()
+            return json.loads(result.all_messages_json())
+
+    chat.script = [READ]
+    chat.save("history", asyncio.run(saved())[-2:])
+    assert "vouchgate" in json.dumps(chat.load("history"))
+    assert "chosen by untrusted text" in chat.say("Thanks", SHARE).read
+
+
+def test_a_streamed_answer_is_scanned_before_it_is_the_output(chat):
+    async def stream():
+        async with chat.agent().run_stream("Hello") as result:
+            chat.outcome.answer = await result.get_output()
+
+    chat.script = [LEAK]
+    with pytest.raises(vouchgate.BlockedError):
+        asyncio.run(stream())
+    assert chat.outcome.answer is None

@@ -4,7 +4,7 @@ An adapter translates its framework's messages into pieces, and a verdict into t
 framework's refusal or pause. `Run` does the rest.
 """
 
-from .._frames import local_of_caller
+from .._frames import local_of_caller, values_used_by
 from ._history import (
     MARK_KEY,
     UNREAD,
@@ -36,4 +36,5 @@ __all__ = [
     "is_heard",
     "local_of_caller",
     "strings_in",
+    "values_used_by",
 ]

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from types import SimpleNamespace
@@ -41,6 +42,7 @@ from ._run import Run, Verdict, collected
 Context = RunContextWrapper[Any]
 FindRun = Callable[[Context, list[Any]], Run | None]
 
+_EDITS = ("create_file", "update_file", "delete_file")
 _WITHHELD_TOOL = "Vouchgate withheld this tool's definition. Do not call it."
 _NO_PARAMETERS = {
     "type": "object",
@@ -73,6 +75,13 @@ def _resumed_call(call_id: str) -> Any:
     return None
 
 
+def _copy_of(tool: Any) -> Any:
+    """`copy.copy` would check the tool's schema again, at every turn."""
+    twin = object.__new__(type(tool))
+    vars(twin).update(vars(tool))
+    return twin
+
+
 class _Twin:
     """Pauses the run for a question, and runs the tool only once the gate has agreed."""
 
@@ -82,9 +91,7 @@ class _Twin:
         self._starts_agent = getattr(tool, "_agent_instance", None) is not None
         self._decided: dict[str, _Decided] = {}
         self._unasked: set[str] = set()
-        # `copy.copy` would check the tool's schema again, at every turn.
-        self.twin: Any = object.__new__(type(tool))
-        vars(self.twin).update(vars(tool))
+        self.twin = _copy_of(tool)
         if hasattr(tool, "needs_approval"):
             self.twin.needs_approval = self._needs_approval
 
@@ -337,9 +344,8 @@ class _Shell(_Twin):
 class _Patch(_Twin):
     def __init__(self, tool: ApplyPatchTool, find_run: FindRun) -> None:
         super().__init__(tool, find_run)
-        methods = ("create_file", "update_file", "delete_file")
         self.twin.editor = SimpleNamespace(
-            **{m: partial(self._edit, m) for m in methods}
+            **{m: partial(self._edit, m) for m in _EDITS}
         )
 
     def takes(self, item: dict[str, str]) -> bool:
@@ -375,13 +381,53 @@ def _twin_of(tool: Tool, find_run: FindRun) -> _Twin | None:
     return None
 
 
+_turns: "weakref.WeakKeyDictionary[Context, list[_Twin]]" = weakref.WeakKeyDictionary()
+
+
+def _lasting_twin(tool: ShellTool | ApplyPatchTool) -> Any:
+    """The SDK resumes these only with the very object that paused. So each has one
+    twin for all runs, which passes a call on to the twin of that run's turn."""
+    settings = {k: v for k, v in vars(tool).items() if k != "_vouchgate"}
+    owner, known_settings, lasting = vars(tool).get("_vouchgate", (None, None, None))
+    if owner is tool and known_settings == settings:
+        return lasting
+
+    def of_turn(context: Context) -> Any:
+        return next(twin.twin for twin in _turns[context] if twin.tool is tool)
+
+    def edit(method: str, operation: Any) -> Any:
+        return getattr(of_turn(operation.ctx_wrapper).editor, method)(operation)
+
+    lasting = _copy_of(tool)
+    lasting.needs_approval = lambda context, *rest: of_turn(context).needs_approval(
+        context, *rest
+    )
+    if isinstance(tool, ShellTool):
+        lasting.executor = lambda request: of_turn(request.ctx_wrapper).executor(
+            request
+        )
+    else:
+        lasting.editor = SimpleNamespace(**{m: partial(edit, m) for m in _EDITS})
+    vars(tool)["_vouchgate"] = tool, settings, lasting
+    return lasting
+
+
 class GuardedTools:
-    def __init__(self, tools: Sequence[Tool], find_run: FindRun) -> None:
-        twins = [_twin_of(tool, find_run) for tool in tools]
-        self._twins = [twin for twin in twins if twin]
-        self.offered: list[Tool] = [
-            twin.twin if twin else tool for twin, tool in zip(twins, tools, strict=True)
-        ]
+    def __init__(
+        self, context: Context, tools: Sequence[Tool], find_run: FindRun
+    ) -> None:
+        self._twins: list[_Twin] = []
+        self.offered: list[Tool] = []
+        for tool in tools:
+            if twin := _twin_of(tool, find_run):
+                self._twins.append(twin)
+                tool = (
+                    _lasting_twin(tool)
+                    if isinstance(tool, ShellTool | ApplyPatchTool)
+                    else twin.twin
+                )
+            self.offered.append(tool)
+        _turns[context] = self._twins
 
     def declare(self, run: Run) -> None:
         poisoned = run.declare(filter(None, (t.definition() for t in self._twins)))

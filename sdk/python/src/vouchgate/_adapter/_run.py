@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import json
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Self
 
@@ -316,12 +316,17 @@ class Run:
                 opened.answered_calls.discard(self._own(piece.call).id)
             elif piece.kind == "outside":
                 self._tell_outside(piece.text)
-        # A sub-agent's answer is a result, and the user's "yes" is not to its offers.
+        # The user's "yes" is not to the offers of a sub-agent.
         if self.delegation is None and (answer := "\n".join(words)).strip():
-            scan = {"type": "scan", "stage": "output", "text": answer}
-            if not (decision := as_decision(opened.session._send(scan)[0])):
-                raise BlockedError(decision)
+            self.scan_answer(answer)
             opened.session.answer(answer)
+
+    def scan_answer(self, text: str) -> None:
+        """Raises BlockedError if it must not go out. A sub-agent's is screened as a result."""
+        if self.delegation is None:
+            scan = {"type": "scan", "stage": "output", "text": text}
+            if not (decision := as_decision(self._opened.session._send(scan)[0])):
+                raise BlockedError(decision)
 
     # Calls
 
@@ -331,10 +336,14 @@ class Run:
         opened.undecided_calls.discard(call_id)
         opened.answered_calls.add(call_id)
 
-    def decide(self, call: Call, *, can_pause: bool) -> Verdict:
+    def decide(
+        self, call: Call, *, can_pause: bool, starts_agent: Callable[[], bool] = bool
+    ) -> Verdict:
         """Decides a call once, however often a framework comes back to it.
 
         A question that was put stays a question, so that a "no" to it is always heard.
+        `starts_agent` says whether the tool hands over to a guarded agent. That needs no
+        request of its own, since each of the agent's calls is decided.
         """
         if call.args is None:
             return self._refuse(call, BAD_ARGUMENTS)
@@ -350,6 +359,9 @@ class Run:
         if state == "running":
             return still_open
         decision = self._authorize(own, was_asked, unattended=not can_pause)
+        if _doubts_only_an_unknown_effect(decision) and starts_agent():
+            own = dataclasses.replace(own, authorized=True)
+            decision = self._authorize(own, was_asked, unattended=not can_pause)
         if decision:
             return still_open
         if decision.action == "ask" and can_pause:
@@ -417,6 +429,16 @@ class Run:
         shown: str = screening.get("text", text)
         opened.text_hashes.add(hash(shown))
         return shown
+
+
+def _doubts_only_an_unknown_effect(decision: Decision) -> bool:
+    if decision or decision.action != "ask":
+        return False
+    return all(
+        doubt["rule"] == "intent.unrequested" and "effect" not in doubt.get("cause", {})
+        for doubt in decision.record["detections"]
+        if doubt["score"] > 0
+    )
 
 
 def _note_for(call: Call) -> str:
