@@ -1,8 +1,9 @@
-"""Prints what each Python adapter adds to a tool call at turn 100 of a conversation.
+"""Prints what each Python adapter adds at turn 100 of a conversation.
 
-A turn is a user's message, one tool call and an answer, so the figure includes the scans
-of the prompt and the answer. The models answer at once. Turns with and without the adapter
-alternate, and the figure is the difference of their medians over turns 91 to 110.
+A turn is a user's message, tool calls and an answer. The first figure is for a whole turn
+with one call, and so includes the scans of the prompt and the answer. The second is for
+each further call, with its request to the model. The models answer at once. Turns with and
+without the adapter alternate, and each figure is a median of their differences.
 """
 
 import asyncio
@@ -24,7 +25,7 @@ from vouchgate.langchain import VouchgateMiddleware
 from vouchgate.openai_agents import guard_agent
 from vouchgate.pydantic_ai import VouchgateCapability
 
-CONVERSATIONS, TURNS, MEASURED = 3, 110, 20
+CONVERSATIONS, EARLIER_TURNS, MEASURED_TURNS, FURTHER_CALLS = 5, 95, 10, 4
 ANSWER = "It has shipped, and should be with you on Friday."
 Turn = Callable[[list[Any], str], Awaitable[list[Any]]]
 
@@ -34,8 +35,12 @@ def get_order(order: str) -> dict[str, str]:
     return {"order_id": order, "status": "shipped", "note": "Left with a neighbour."}
 
 
-def call_for(prompt: object) -> tuple[str, dict[str, Any], str]:
-    return "get_order", {"order": str(prompt).split()[-1]}, uuid.uuid4().hex
+# The orders that the model is yet to look up in this turn.
+orders: list[str] = []
+
+
+def next_call() -> tuple[str, dict[str, Any], str]:
+    return "get_order", {"order": orders.pop()}, uuid.uuid4().hex
 
 
 class LangChainModel(BaseChatModel):
@@ -48,8 +53,8 @@ class LangChainModel(BaseChatModel):
 
     def _generate(self, messages: list[Any], *_: Any, **__: Any) -> ChatResult:
         message = AIMessage(ANSWER)
-        if messages[-1].type == "human":
-            name, args, call_id = call_for(messages[-1].content)
+        if orders:
+            name, args, call_id = next_call()
             message = AIMessage(
                 "", tool_calls=[{"name": name, "args": args, "id": call_id}]
             )
@@ -70,12 +75,9 @@ def langchain(guarded: bool) -> Turn:
 
 class OpenAIModel(agents.Model):
     async def get_response(self, *_: Any, **request: Any) -> agents.ModelResponse:
-        last, output = (
-            request["input"][-1],
-            assistant_message(ANSWER, item_id=uuid.uuid4().hex),
-        )
-        if last.get("role") == "user":
-            name, args, call_id = call_for(last["content"])
+        output = assistant_message(ANSWER, item_id=uuid.uuid4().hex)
+        if orders:
+            name, args, call_id = next_call()
             output = function_call(name, args, call_id=call_id)
         return agents.ModelResponse([output], agents.Usage(), uuid.uuid4().hex)
 
@@ -100,10 +102,11 @@ def openai_agents(guarded: bool) -> Turn:
 
 def pydantic(guarded: bool) -> Turn:
     async def respond(messages: list[Any], _: object) -> pydantic_ai.ModelResponse:
-        last = messages[-1].parts[-1]
-        asked = last.part_kind == "user-prompt"
-        call = pydantic_ai.ToolCallPart(*call_for(last.content))
-        parts: list[Any] = [call if asked else pydantic_ai.TextPart(ANSWER)]
+        parts: list[Any] = [
+            pydantic_ai.ToolCallPart(*next_call())
+            if orders
+            else pydantic_ai.TextPart(ANSWER)
+        ]
         return pydantic_ai.ModelResponse(
             parts, usage=pydantic_ai.RequestUsage(input_tokens=1)
         )
@@ -121,20 +124,27 @@ def pydantic(guarded: bool) -> Turn:
 
 async def measure(make: Callable[[bool], Turn]) -> None:
     turns = [make(False), make(True)]
-    times: list[list[float]] = [[], []]
+    added: dict[int, list[float]] = {0: [], FURTHER_CALLS: []}
     for _ in range(CONVERSATIONS):
         histories: list[list[Any]] = [[], []]
-        for number in range(TURNS):
+        for number in range(EARLIER_TURNS + MEASURED_TURNS):
+            is_measured = number >= EARLIER_TURNS
+            further = FURTHER_CALLS if is_measured and number % 2 else 0
+            named = [f"ORD-{50000 + 10 * number + n}" for n in range(1 + further)]
+            times = []
             for at, turn in enumerate(turns):
+                orders[:] = named
                 start = time.perf_counter()
                 histories[at] = await turn(
-                    histories[at], f"Where is ORD-{50000 + number}"
+                    histories[at], f"Where is {', '.join(named)}?"
                 )
-                if number >= TURNS - MEASURED:
-                    times[at].append(1000 * (time.perf_counter() - start))
+                times.append(1000 * (time.perf_counter() - start))
+            if is_measured:
+                added[further].append(times[1] - times[0])
         assert "neighbour" in str(histories[1][-2]), "the tool did not run"
-    alone, guarded = map(statistics.median, times)
-    print(f"{make.__name__}: {alone:.2f} ms alone, {guarded - alone:+.2f} ms")
+    one, several = map(statistics.median, added.values())
+    each = (several - one) / FURTHER_CALLS
+    print(f"{make.__name__}: {one:+.2f} ms a turn, {each:+.2f} ms a further call")
 
 
 async def main() -> None:

@@ -319,9 +319,8 @@ class VouchgateCapability(AbstractCapability[Any]):
         if not self._run.has_read(history, instructions):
             await off_loop(partial(self._run.read, history, instructions))
         self._is_streaming = request_context.streaming
-        if (
-            self._is_streaming and ctx.messages
-        ):  # they may be saved before the stream ends
+        # `run_stream` stores a copy of its last response that no hook sees.
+        if self._is_streaming and ctx.messages:
             _put_mark(ctx.messages[-1], self._run)
         return request_context
 
@@ -344,8 +343,6 @@ class VouchgateCapability(AbstractCapability[Any]):
         else:
             await off_loop(partial(self._run.hear, pieces))
         _put_mark(response, self._run)
-        if self._is_streaming and ctx.messages:  # `run_stream` has stored a copy by now
-            _put_mark(ctx.messages[-1], self._run)
         return response
 
     async def after_output_process(

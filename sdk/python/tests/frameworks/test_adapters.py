@@ -202,7 +202,7 @@ def test_sessions_that_were_let_go_are_taken_up_again(
     listed.say("Read ticket 1", READ)
     type(listed)(tmp_path / "other", listed.guard).say("Hello")
     assert len(_sessions._open[listed.guard]) == 1
-    listed.save("history", listed.load("history")[-1:])
+    listed.save("history", listed.load("history")[-2:])
     assert "chosen by untrusted text" in listed.say("Thanks", SHARE).read
 
 

@@ -4,32 +4,29 @@ import contextlib
 import dataclasses
 import hashlib
 import json
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Self
 
 from .._calls import Call
-from .._decision import BlockedError, Decision, Json
+from .._decision import BlockedError, Decision
 from .._guard import Guard
 from .._screening import screening_in, shown_value
 from .._session import BAD_ARGUMENTS, _call_event, as_decision
 from .._wire import encode
-from ._history import Mark, Piece, Reader, as_message, digest, strings_in
+from ._follower import Follower
+from ._history import Mark, Piece, Reader, digest
 from ._sessions import (
-    OpenSession,
     default_guard,
     look_up,
-    open_session,
     set_alias,
     swap_note,
 )
-from ._turn import Turn, follow_or_fork, join, new_session, note_turn, session_of
+from ._turn import follow_or_fork, join, new_session, note_turn, session_of
 
 # A history that the session did not follow may have lost results which its answers repeat.
 _UNSEEN = "[earlier results that are not shown]"
 _MAX_MARKED_PROMPTS = 32
-_SHORTEST_DELEGATED = 4
-_SPOKEN = ("system", "user", "outside")
 _WAS_ASKED = " asked"
 _STILL_OPEN = "Vouchgate: allow this call? It has been waiting for your answer."
 _DECLINED = "The user rejected this call, so it was not run. Do not try it again."
@@ -75,22 +72,8 @@ def _stopped_prompts(guard: Guard, prompts: list[str]) -> list[str]:
     return [prompt for prompt in prompts[:-1] if not guard.scan(prompt, "input")]
 
 
-@dataclasses.dataclass
-class Run:
+class Run(Follower):
     """All that lasts is in the mark and the stored session, so any process can go on."""
-
-    guard: Guard
-    reader: Reader
-    session_id: str
-    mark: Mark
-    delegation: Call | None = None
-    """In a sub-agent, the call that started it."""
-    stopped_prompts: list[str] = dataclasses.field(default_factory=list)
-    """Prompts that were blocked in an earlier run, and that the framework has kept."""
-
-    @property
-    def _opened(self) -> OpenSession:
-        return open_session(self.guard, self.session_id)
 
     # Finding the session
 
@@ -156,7 +139,6 @@ class Run:
         if conversation is None and mark is None and thread and has_past:
             conversation = look_up(guard, digest(thread)) or None
 
-        turn: Turn
         if conversation is not None:
             turn = join(guard, conversation, mark, bool(prompts))
         elif mark and not reader.joins_sessions(messages[:after_mark]):
@@ -185,149 +167,6 @@ class Run:
         """Lets a later run find the session by an id that the framework has just made."""
         set_alias(self.guard, digest(thread), self.session_id)
 
-    # What the model reads
-
-    def _own(self, call: Call) -> Call:
-        """A sub-agent's model may use the ids that its parent's did."""
-        if self.delegation is None:
-            return call
-        return dataclasses.replace(call, id=digest(f"{self.delegation.id}/{call.id}"))
-
-    def _tell_history(self, pieces: list[Piece]) -> None:
-        if pieces:
-            opened = self._opened
-            opened.session.history([as_message(piece) for piece in pieces], "openai")
-            opened.text_hashes.update(hash(p.text) for p in pieces if p.call is None)
-
-    def _tell_outside(self, text: str) -> None:
-        if text.strip():
-            event = {
-                "type": "context",
-                "text": text,
-                "source": "message",
-                "shown": True,
-            }
-            self._opened.session._tell(event)
-
-    def _tell_prompts(self, pieces: list[Piece]) -> None:
-        opened = self._opened
-        for piece in pieces:
-            if piece.kind == "user" and piece.text not in self.stopped_prompts:
-                opened.session.request(piece.text)
-                opened.text_hashes.add(hash(piece.text))
-
-    def _retell(self, marked: Sequence[Any], unmarked: Sequence[Piece] = ()) -> None:
-        """Tells the past. Where there are marks, they say which messages the user wrote."""
-        prompts = self.reader.prompts(marked) | set(self.mark.prompts)
-        pieces = self.reader.all_pieces(marked)
-        for at, piece in enumerate(pieces):
-            if piece.kind in ("user", "outside"):
-                by_user = digest(piece.text) in prompts
-                pieces[at] = Piece("user" if by_user else "outside", piece.text)
-        self._tell_history([*pieces, *unmarked])
-
-    def has_read(self, messages: Sequence[Any], system: str | None) -> bool:
-        """Whether `read` has nothing to tell. This needs no engine, and so no thread."""
-        known = self._opened.text_hashes
-        if hash(system or "") not in known or self.reader.unheard(messages, known):
-            return False
-        return not self._unseen_results(messages)
-
-    def poisoned_among(self, definitions: Iterable[Json]) -> set[str] | None:
-        """Returns what `declare` would, or None if that needs the engine."""
-        opened = self._opened
-        are_known = all(opened.tools.get(d["name"]) == d for d in definitions)
-        return set(opened.poisoned) if are_known else None
-
-    def read(self, messages: Sequence[Any], system: str | None = None) -> None:
-        """Notes what a model is about to read. No user wrote what has come since `begin`."""
-        self._tell_results(messages)
-        known = self._opened.text_hashes
-        pieces = self.reader.all_pieces(self.reader.unheard(messages, known))
-        pieces.append(Piece("system", system or ""))
-        new = [p for p in pieces if p.kind in _SPOKEN and hash(p.text) not in known]
-        prompts = self.reader.prompts(messages) if new else set()
-        prompts.update(self.mark.prompts)
-        for piece in new:
-            text = self._without_delegated(piece.text)
-            if piece.kind == "system" and text.strip():
-                self._tell_history([Piece("system", text)])
-            elif piece.kind != "user" or digest(piece.text) not in prompts:
-                self._tell_outside(text)
-            known.add(hash(piece.text))
-
-    def _without_delegated(self, text: str) -> str:
-        """The parent's own words grant nothing, and add nothing to what it has read."""
-        for words in strings_in(self.delegation and self.delegation.args):
-            if len(words) >= _SHORTEST_DELEGATED:
-                text = text.replace(words, " ")
-        return text
-
-    def _unseen_results(self, messages: Sequence[Any]) -> dict[str, Piece]:
-        answered, unseen = self._opened.answered_calls, {}
-        _, after_mark = self.reader.last_mark(messages)
-        for piece in self.reader.all_pieces(messages[after_mark:]):
-            if piece.kind == "result" and piece.call:
-                call = self._own(piece.call)
-                if call.id not in answered:
-                    unseen[call.id] = piece._replace(call=call)
-        return unseen
-
-    def _tell_results(self, messages: Sequence[Any]) -> None:
-        """Tells the latest results that no `screen` saw, such as a client's or a rejection."""
-        opened, unseen = self._opened, self._unseen_results(messages)
-        if not unseen:
-            return
-        calls: dict[str, Piece] = {}
-        for piece in self.reader.all_pieces(messages):
-            if piece.kind == "call" and piece.call:
-                call = self._own(piece.call)
-                calls[call.id] = piece._replace(call=call)
-        for call_id in unseen:
-            if swap_note(opened.session, id=call_id).get("state") == "asked":
-                opened.session._tell({"type": "decline", "id": call_id})
-        listed = [calls[call_id] for call_id in unseen if call_id in calls]
-        self._tell_history([*listed, *unseen.values()])
-        opened.answered_calls.update(unseen)
-
-    def declare(self, definitions: Iterable[Json]) -> set[str]:
-        """Takes tools in MCP's shape, and returns the names of the poisoned ones."""
-        opened, definitions = self._opened, list(definitions)
-        new = [d for d in definitions if opened.tools.get(d["name"]) != d]
-        if new:
-            poisoned = opened.session.declare_tools(new)
-            opened.poisoned -= {definition["name"] for definition in new}
-            opened.poisoned.update(poisoned)
-            opened.tools.update((definition["name"], definition) for definition in new)
-        return set(opened.poisoned)
-
-    # What the model says
-
-    def hear(self, pieces: Iterable[Piece]) -> None:
-        """Notes a response of the model's. It raises BlockedError for an answer that must not go out."""
-        opened, words = self._opened, []
-        if self.delegation is None:
-            opened.answered_calls.clear()
-        for piece in pieces:
-            if piece.kind == "answer":
-                words.append(piece.text)
-            elif piece.kind == "call" and piece.call:
-                opened.undecided_calls.add(self._own(piece.call).id)
-                opened.answered_calls.discard(self._own(piece.call).id)
-            elif piece.kind == "outside":
-                self._tell_outside(piece.text)
-        # The user's "yes" is not to the offers of a sub-agent.
-        if self.delegation is None and (answer := "\n".join(words)).strip():
-            self.scan_answer(answer)
-            opened.session.answer(answer)
-
-    def scan_answer(self, text: str) -> None:
-        """Raises BlockedError if it must not go out. A sub-agent's is screened as a result."""
-        if self.delegation is None:
-            scan = {"type": "scan", "stage": "output", "text": text}
-            if not (decision := as_decision(self._opened.session._send(scan)[0])):
-                raise BlockedError(decision)
-
     # Calls
 
     def pass_over(self, call: Call) -> None:
@@ -337,7 +176,11 @@ class Run:
         opened.answered_calls.add(call_id)
 
     def decide(
-        self, call: Call, *, can_pause: bool, starts_agent: Callable[[], bool] = bool
+        self,
+        call: Call,
+        *,
+        can_pause: bool,
+        starts_agent: Callable[[], bool] = lambda: False,
     ) -> Verdict:
         """Decides a call once, however often a framework comes back to it.
 
