@@ -92,7 +92,7 @@ def openai_agents(guarded: bool) -> Turn:
     config = agents.RunConfig(tracing_disabled=True)
 
     async def turn(history: list[Any], prompt: str) -> list[Any]:
-        given = [*history, {"role": "user", "content": prompt}]
+        given: list[Any] = [*history, {"role": "user", "content": prompt}]
         return (
             await agents.Runner.run(agent, given, run_config=config)
         ).to_input_list()

@@ -88,7 +88,8 @@ def test_a_function_that_was_renamed():
         guarded(amount=5000)
 
 
-def test_generators_are_decided_first_and_screened_item_by_item():
+def test_generators_are_decided_first_and_screened_item_by_item(session):
+    session.request("Refund 50, twice")
     started = []
 
     @vouchgate.tool(name="refund")
