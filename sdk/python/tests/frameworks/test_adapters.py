@@ -15,6 +15,7 @@ from drivers import (
     BOUNDS,
     FRAMEWORKS,
     HOSTILE,
+    LEAK,
     READ,
     REFUND,
     SHARE,
@@ -201,7 +202,7 @@ def test_sessions_that_were_let_go_are_taken_up_again(
     listed.say("Read ticket 1", READ)
     type(listed)(tmp_path / "other", listed.guard).say("Hello")
     assert len(_sessions._open[listed.guard]) == 1
-    listed.save("history", listed.load("history")[-1:])
+    listed.save("history", listed.load("history")[-2:])
     assert "chosen by untrusted text" in listed.say("Thanks", SHARE).read
 
 
@@ -274,9 +275,8 @@ def structured(chat, text):
 
 @pytest.mark.parametrize("is_structured", [False, True])
 def test_an_answer_is_scanned(chat, is_structured):
-    leak = "Your key is " + "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     with pytest.raises(vouchgate.BlockedError):
-        chat.say("Hello", structured(chat, leak) if is_structured else leak)
+        chat.say("Hello", structured(chat, LEAK) if is_structured else LEAK)
 
 
 def test_structured_output_survives_a_refusal(chat):
