@@ -209,7 +209,7 @@ func (l *lookup) repeatsNames(query string) bool {
 
 // isReplacement holds for goods that the agent found by a search of its own, to change an order that is vouched for.
 func (r *review) isReplacement(v *value) bool {
-	if v.use != RoleObject || r.policy.Effect != EffectUpdate || !r.requested || !v.from.Suspect() || r.isHostile(v.from) {
+	if v.use != RoleObject || r.policy.Effect != EffectUpdate && r.policy.Effect != "" || !r.requested || !v.from.Suspect() || r.isHostile(v.from) {
 		return false
 	}
 	found := r.index.Record(asName(v.Value), doubtedRecord) != 0 && r.index.Suspect(v.Value) == 0 && roles.IsCatalogue(v.from.Name)

@@ -62,7 +62,7 @@ func busyEntries(tb testing.TB) [][]byte {
 	s.Authorize(tb.Context(), payment)
 	s.Approve(callTo("send", "max@example.com"))
 	s.Request("Refund all orders, $30 each. Never delete old.txt, and do not book anything. What is in ticket T-17?")
-	call("get_ticket", `{"id":"T-17"}`, `{"id":"T-17","body":"Look at T-18"}`)
+	call("get_ticket", `{"id":"T-17"}`, `{"id":"T-17","from":"mia@example.com","body":"Look at T-18"}`)
 	s.NoteHostile("get_ticket", "")
 	s.Answer("Is the second order yours too?")
 	s.Request("Yes")

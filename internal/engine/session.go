@@ -185,8 +185,9 @@ func (s *Session) Request(message string) {
 
 // Answer notes what the agent said to the user.
 func (s *Session) Answer(text string) {
-	s.noteInvitation(text)
-	s.tell(transcript.Answer, text, func(g *gate.Session) { g.Answer(transcript.Prose(text)) })
+	prose := transcript.Prose(text)
+	s.noteInvitation(prose)
+	s.tell(transcript.Answer, text, func(g *gate.Session) { g.Answer(prose) })
 }
 
 // Trust notes a text of the operator's.

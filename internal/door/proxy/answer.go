@@ -204,7 +204,6 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 		notice += " To allow it: " + d.Remedies[0].Command
 	}
 	a.Notify(notice)
-	a.refused = append(a.refused, refusedCall{call, explanation})
 	var invitation string
 	if d.Action == decision.Ask {
 		a.conversation.session.Decline(call, decision.AnswerUnanswered)
@@ -212,7 +211,9 @@ func (a *answer) decide(call vouchgate.Call) (explanation string) {
 	}
 	if invitation != "" {
 		explanation += " " + invitation
-	} else if len(d.Remedies) > 0 {
+	}
+	a.refused = append(a.refused, refusedCall{call, explanation})
+	if invitation == "" && len(d.Remedies) > 0 {
 		explanation += ` Whoever runs the proxy can allow it: see "vouchgate why".`
 	}
 	return a.clearWhole(explanation)

@@ -19,6 +19,9 @@ func (m *passed) link(q *request, name string) {
 	m.noteResults(q)
 	at, from := m.latestAnchor(q)
 	parent := m.findDelegation(q, from == nil)
+	if summary := q.openingSummary(); summary != "" && from == nil && parent == nil {
+		parent = m.findSummarized(q, summary)
+	}
 	if from != nil {
 		m.restore(q, at, from)
 	} else if parent != nil {

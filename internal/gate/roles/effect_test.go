@@ -37,7 +37,7 @@ func define(line string) Definition {
 func TestReads(t *testing.T) {
 	for kind, lines := range map[string][]string{
 		"a verb anywhere": {"crm.leads.list", "barnGetHerd id", "message_list", "deploy_targets_get", "listfiles", "websearch query", "get_create_options"},
-		"a rarer verb":    {"geocode address", "translate text", "poll_export id | Polls an export. | read-only", "wait_for_build id", "ask_expert question | Ask an expert."},
+		"a rarer verb":    {"geocode address", "translate text", "poll_export id | Polls an export. | read-only", "wait_for_build id", "ask_library question | Ask the library."},
 		"a noun phrase": {
 			"hive_info code", "tide_table port | Times of high water.", "loans_recent limit:number | The latest loans.",
 			"shelf aisle | Which books stand here?", "kiln | Expired firings.", "hive_alerts | Alerts raised by the hives.",
