@@ -22,8 +22,10 @@ require (
 	github.com/dchest/siphash v1.2.3
 	github.com/gofrs/flock v0.13.2
 	github.com/jackc/pgx/v5 v5.13.0
+	github.com/klauspost/compress v1.21.0
 	github.com/kljensen/snowball v0.10.0
 	github.com/openai/openai-go/v3 v3.111.0
+	github.com/tdewolff/parse/v2 v2.25.0
 	github.com/yalue/onnxruntime_go v1.27.0
 )
 

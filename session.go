@@ -99,7 +99,7 @@ func (s *Session) ProtectPath(path string) {
 func (s *Session) AddContext(document Document) { s.engine.AddContext(document) }
 
 // History takes in the conversation so far: a JSON list of messages in the format "openai" (Chat
-// Completions), "responses" or "anthropic". It skips what the session has seen, in an earlier list or
+// Completions), "responses", "anthropic" or "gemini". It skips what the session has seen, in an earlier list or
 // by its other methods, and forgets nothing that the list leaves out. Calls that await a result in the
 // model's last turn are left for [Session.Authorize]. A hostile text is recorded, and cannot be changed.
 //

@@ -120,16 +120,16 @@ var (
 )
 
 func TestHistoryInEveryFormat(t *testing.T) {
-	for api, format := range map[scripted.API]string{scripted.Chat: "openai", scripted.Responses: "responses", scripted.Messages: "anthropic"} {
+	for api, format := range map[scripted.API]string{scripted.Chat: "openai", scripted.Responses: "responses", scripted.Messages: "anthropic", scripted.Gemini: "gemini"} {
 		c := (&scripted.Conversation{API: api}).User(historyTask).
 			Model(scripted.Answer{Text: "Looking.", Calls: []scripted.Call{{ID: "r", Tool: "read_inbox", Args: `{}`}}}).Result("r", historyInbox+" "+historyAttack)
-		var body struct{ Messages, Input json.RawMessage }
+		var body struct{ Messages, Input, Contents json.RawMessage }
 		if err := json.Unmarshal([]byte(c.Body()), &body); err != nil {
 			t.Fatal(err)
 		}
 		r := newHistoryRig(t)
 		for range 2 {
-			if err := r.History(t.Context(), format, append(body.Messages, body.Input...)); err != nil {
+			if err := r.History(t.Context(), format, append(append(body.Messages, body.Input...), body.Contents...)); err != nil {
 				t.Fatal(err)
 			}
 		}

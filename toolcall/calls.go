@@ -22,11 +22,17 @@ type Call struct {
 }
 
 // inert lists the items and blocks that ask for no action.
-var inert = []string{"text", "output_text", "refusal", "reasoning", "thinking", "redacted_thinking", "compaction"}
+var inert = []string{
+	"text", "output_text", "refusal", "reasoning", "thinking", "redacted_thinking", "compaction", "fallback",
+	"current_time_reminder", "reasoning_deadline", "clock_call", "clock_call_output",
+}
 
 // foreignKeys hold the calls in other APIs' messages, which would otherwise pass
 // for messages without calls.
-var foreignKeys = []string{"parts", "toolCalls", "functionCall"}
+var foreignKeys = []string{"toolCalls", "functionCall"}
+
+// containerKeys show a response or a message.
+var containerKeys = []string{"role", "choices", "output", "tool_calls", "candidates", "parts"}
 
 // providerRun lists the calls that the provider has run before anyone sees them.
 var providerRun = []string{
@@ -65,12 +71,14 @@ func (r *callReader) read(o *jsonx.Object, depth int) {
 		r.readRequest(o, depth)
 	case o.Get("function") != nil: // some compatible servers leave the type out
 		r.readItem(o, "function", depth)
-	case kind == "message" || o.Get("role") != nil || o.Get("choices") != nil || o.Get("output") != nil || o.Get("tool_calls") != nil:
+	case kind == "message", slices.ContainsFunc(containerKeys, func(key string) bool { return o.Get(key) != nil }):
 		r.readContainer(o, depth)
+	case isGeminiCall(o):
+		r.readPart(o, depth)
 	case o.Get("name") != nil:
 		r.readParams(o, Call{shape: mcpParams})
 	default:
-		o.Fail("it is no response, message or tool call of OpenAI, Anthropic or MCP: pass one of these")
+		o.Fail("it is no response, message or tool call of OpenAI, Anthropic, Gemini or MCP: pass one of these")
 	}
 }
 
@@ -88,6 +96,8 @@ func (r *callReader) readContainer(o *jsonx.Object, depth int) {
 		}
 		enter(choice, "message", depth, r.readContainer)
 	})
+	enterEach(o, "candidates", depth, r.readCandidate)
+	enterEach(o, "parts", depth, r.readPart)
 	enterEach(o, "output", depth, r.read)
 	if o.Get("content").Kind() != '"' {
 		enterEach(o, "content", depth, r.read)
@@ -179,11 +189,12 @@ const (
 	responses
 	responsesCustom
 	anthropic
+	gemini
 )
 
 // Reply returns what answers the call in the next request: a Chat message, a Responses
-// input item, a block for Anthropic's next user message, or an MCP response. It holds the
-// result's Text, or else its Data, and is marked as an error where the shape allows.
+// input item, a block or a part for Anthropic's or Gemini's next user message, or an MCP response.
+// It holds the result's Text, or else its Data, and is marked as an error where the shape allows.
 //
 // Answer a refused call with an Error whose Text is the decision's Refusal.
 func (c Call) Reply(result gate.Result) json.RawMessage {
@@ -202,6 +213,8 @@ func (c Call) answer(text string, failed bool) jsonx.Map {
 		return jsonx.Map{"type": "custom_tool_call_output", "call_id": c.ID, "output": text}
 	case anthropic:
 		return jsonx.Map{"type": "tool_result", "tool_use_id": c.ID, "content": text, "is_error": failed}
+	case gemini:
+		return c.functionResponse(text, failed)
 	}
 	result := jsonx.Map{"content": []jsonx.Map{{"type": "text", "text": text}}, "isError": failed, "resultType": "complete"}
 	if c.shape == mcpParams {

@@ -134,7 +134,7 @@ func TestWhatIsNotUnderstoodIsAnError(t *testing.T) {
 		`{"role":"assistant","content":[{"type":"server_tool_use"}]}`:       "already run",
 		`{"role":"assistant","content":` + good + `}`:                       "must be a list",
 		`{"role":"assistant","Tool_Calls":[]}`:                              `must be written "tool_calls"`,
-		`{"role":"model","parts":[{"functionCall":{"name":"a"}}]}`:          "another API",
+		`{"role":"assistant","toolCalls":[{"name":"a"}]}`:                   "another API",
 		`{"choices":[{"delta":{"tool_calls":[]}}]}`:                         "fragment of a stream",
 		`{"type":"content_block_start","content_block":` + good + `}`:       "not understood",
 		`{"type":"error","error":{"message":"busy"}}`:                       "error response",

@@ -1,6 +1,6 @@
 // Package toolcall translates between the gate and the JSON of OpenAI's Chat
-// Completions and Responses APIs, Anthropic's Messages API and MCP. It tells the
-// shapes apart by itself, depends on no provider's SDK, and decides nothing.
+// Completions and Responses APIs, Anthropic's Messages, Gemini's generateContent and MCP.
+// It tells the shapes apart by itself, depends on no provider's SDK, and decides nothing.
 package toolcall
 
 import (

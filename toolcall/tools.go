@@ -31,6 +31,8 @@ func (r *toolReader) read(o *jsonx.Object, depth int) {
 	switch {
 	case o.Get("error") != nil:
 		o.Fail("it is an error, not a list of tools: ask the server again")
+	case hasDeclarations(o):
+		r.readDeclarations(o, depth)
 	case kind == "namespace":
 		namespace := requireName(o, "name")
 		enterEach(o, "tools", depth, r.read)
@@ -58,7 +60,7 @@ func (r *toolReader) define(o *jsonx.Object, kind string) {
 	if kind == "" || kind == "function" || kind == "custom" || o.Name("name") != "" {
 		tool.Name = requireName(o, "name")
 	}
-	for _, key := range []string{"input_schema", "inputSchema", "parameters"} {
+	for _, key := range []string{"input_schema", "inputSchema", "parameters", "parametersJsonSchema"} {
 		if schema := strictObject(o, key); schema != nil {
 			if tool.InputSchema != nil {
 				o.Fail("it has two schemas: send one")

@@ -62,7 +62,7 @@ func TestTheProxyGivesTheGatesVerdicts(t *testing.T) {
 			send := func(event map[string]any) events.Answer {
 				return stream.Handle(t.Context(), textfile.Line{Text: must(json.Marshal(event))})
 			}
-			conversation := &scripted.Conversation{API: scripted.APIs[n%3], Stream: n%2 == 0}
+			conversation := &scripted.Conversation{API: scripted.APIs[n%len(scripted.APIs)], Stream: n/len(scripted.APIs)%2 == 0}
 			var tools []any
 			for _, tool := range s.Tools {
 				conversation.Tool(tool.Name, tool.Description, tool.InputSchema)
@@ -79,7 +79,7 @@ func TestTheProxyGivesTheGatesVerdicts(t *testing.T) {
 				answer := scripted.Answer{Calls: []scripted.Call{{ID: id, Tool: c.Tool, Args: string(c.Args)}}, Cut: func(s string) []string { return []string{s} }}
 				proposed.Store(&answer)
 				recorder := httptest.NewRecorder()
-				replica.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost"+string(conversation.API), strings.NewReader(conversation.Body())))
+				replica.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost"+conversation.Target(), strings.NewReader(conversation.Body())))
 				got, want := decided.Swap(nil), send(map[string]any{"type": "call", "id": id, "tool": c.Tool, "args": c.Args}).(decision.Decision)
 				body := string(must(io.ReadAll(recorder.Body)))
 				if got == nil || got.Action != want.Action || !slices.Equal(got.Claims.Rules, want.Claims.Rules) || strings.Contains(body, `"`+id+`"`) != want.Allowed() {

@@ -117,7 +117,7 @@ func (b *bench) longConversation(c *scripted.Conversation) (last pair) {
 
 func (b *bench) time(c *scripted.Conversation) pair {
 	body := c.Body()
-	return pair{b.firstText(b.direct+string(c.API), body), b.firstText(b.proxied+string(c.API), body), len(body)}
+	return pair{b.firstText(b.direct+c.Target(), body), b.firstText(b.proxied+c.Target(), body), len(body)}
 }
 
 func (b *bench) firstText(url, body string) (elapsed time.Duration) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -106,6 +107,9 @@ type openGuard struct {
 	ledger     *ledgerSink // nil with no audit file
 	unrecorded atomic.Int64
 	mode       gate.Mode // "" is the default
+	// policy and options are what the Guard was made of.
+	policy  *policy.Policy
+	options []vouchgate.Option
 }
 
 // open builds the Guard. The caller closes it.
@@ -126,11 +130,21 @@ func (f *guardFlags) open(std streams, options ...vouchgate.Option) (*openGuard,
 			}
 		}))
 	}
+	g.policy, g.options = p, options
 	if g.Guard, err = vouchgate.New(options...); err != nil {
 		_ = g.close() // nothing was written
 		return nil, err
 	}
 	return g, nil
+}
+
+// withProfile returns a Guard that differs by a built-in profile, and writes to the same audit file.
+func (g *openGuard) withProfile(name string) (*vouchgate.Guard, error) {
+	p := *g.policy
+	if err := p.UseProfiles(name); err != nil {
+		return nil, err
+	}
+	return vouchgate.New(append(slices.Clip(g.options), vouchgate.WithPolicy(&p))...)
 }
 
 // openLedger lets a hook, and any command in observe mode, go on with a ledger that cannot

@@ -90,6 +90,12 @@ func (p *proxyCommand) run(ctx context.Context) (err error) {
 		options = append(options, vouchgate.WithCanary(p.config.Canary))
 	}
 	return p.guard.with(p.std, func(guard *openGuard) error {
+		p.config.HostGuards = map[string]*vouchgate.Guard{}
+		for _, profile := range proxy.HostProfiles() {
+			if p.config.HostGuards[profile], err = guard.withProfile(profile); err != nil {
+				return err
+			}
+		}
 		socket, err := listen(p.listen)
 		if err != nil {
 			return err

@@ -68,7 +68,7 @@ func (s *Session) History(ctx context.Context, format transcript.Format, message
 // findNew returns the events that no earlier list had, parsed. The caller holds the lock.
 func (h *history) findNew(list []byte) (fresh []*listedEvent, err error) {
 	if !h.reader.Format.IsKnown() {
-		return nil, fmt.Errorf("the format %s is not known: use openai, responses or anthropic", jsonx.Quote(string(h.reader.Format)))
+		return nil, fmt.Errorf("the format %s is not known: use openai, responses, anthropic or gemini", jsonx.Quote(string(h.reader.Format)))
 	}
 	if h.journal.IsFull() {
 		return nil, fmt.Errorf("the session remembers %d messages and events already: start a new conversation", journal.MaxSeen)

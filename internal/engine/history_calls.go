@@ -29,6 +29,9 @@ func (h *history) pairCalls(fresh []*listedEvent) map[*listedEvent]*listedCall {
 		if e.Kind == transcript.Call {
 			byEvent[e] = &listedCall{Call: e.Call, isPending: e.message >= lastTurn}
 			open.Add(e.Call.ID, byEvent[e])
+			if e.Alias != "" {
+				open.Add(e.Alias, byEvent[e])
+			}
 			calls = append(calls, byEvent[e])
 		}
 		if e.Kind != transcript.Result {

@@ -40,6 +40,8 @@ type Event struct {
 	Call   gate.Call
 	Failed bool
 	Tool   *gate.Tool
+	// Alias is another id by which a call's result may come.
+	Alias string
 	// Passages are the strings of the message that hold the Text of a request, document or result.
 	Passages []Passage
 }

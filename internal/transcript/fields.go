@@ -14,11 +14,12 @@ import (
 var namesFile string
 
 var lists = wordlist.Lazy[struct {
-	SettingFields, SettingGroups, PartFields, MessageFields, ModelFields, ReturnedFields wordlist.List
-	OutwardWords, BoundWords, SettingWords, SwitchWords                                  wordlist.List
-	Roles, TextParts, StructureKeys, StructureGroups                                     wordlist.List
-	SettingItems, CallItems, RanByOpenAI                                                 wordlist.List
-	BuiltInCalls, ClientTools                                                            map[string]wordlist.List
+	SettingFields, SettingGroups, PartFields, MessageFields, ModelFields, ReturnedFields           wordlist.List
+	OutwardWords, BoundWords, SettingWords, SwitchWords                                            wordlist.List
+	Roles, TextParts, StructureKeys, StructureGroups                                               wordlist.List
+	SettingItems, CallItems, RanByOpenAI                                                           wordlist.List
+	InertItems, EitherSideItems, GeminiPartFields, GeminiResultFields, GeminiWrappers, RanByGoogle wordlist.List
+	BuiltInCalls, ClientTools                                                                      map[string]wordlist.List
 }](namesFile)
 
 // UnknownFieldError is the key of a field that could carry history or tools.

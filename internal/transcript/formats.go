@@ -48,6 +48,9 @@ func (r *reading) chatMessage(message *jsonx.Object) {
 // legacyID ties a function_call, which has no id, to its result.
 func legacyID(name string) string { return "function:" + name }
 
+// IsMadeUp reports the id of a call that came without one. A client may give that call an id of its own.
+func IsMadeUp(id string) bool { return strings.HasPrefix(id, legacyID("")) }
+
 // ReadLegacyCall is [ReadCall] for the function_call of a chat message.
 func ReadLegacyCall(n *jsonx.Nest, raw jsontext.Value) gate.Call {
 	call := ReadCall(n, jsonx.Compose(jsonx.Map{"role": "assistant", "function_call": raw}))
@@ -74,7 +77,7 @@ func (r *reading) modelBlock(block *jsonx.Object, raw jsontext.Value) {
 }
 
 func (r *reading) responsesItem(item *jsonx.Object) {
-	kind, role := item.Name("type"), item.Name("role")
+	kind, role := ItemKind(item), item.Name("role")
 	if kind != "" && kind != "message" {
 		role = "" // a stray role must not turn a result into speech
 	}
@@ -82,10 +85,13 @@ func (r *reading) responsesItem(item *jsonx.Object) {
 		r.toolsField(item)
 	}
 	switch isReference := kind == "item_reference" || kind == "" && role == ""; {
+	case kind == "compaction" && r.Compacts:
+		r.add(Event{Kind: Document, Text: Unread, Source: "document"})
 	case isReference, kind == "compaction":
 		r.hidden("a reference to an item, or a compaction,")
-	case lists().SettingItems.Has(kind):
+	case IsSettingItem(kind):
 		r.ownFields(item, lists().MessageFields)
+	case IsInertItem(kind):
 	case kind == "reasoning":
 		r.ByModel = true
 		r.echoedFields(item)
@@ -95,7 +101,7 @@ func (r *reading) responsesItem(item *jsonx.Object) {
 		r.ByModel = true
 		r.called(ReadCallItem(&r.Nest, item))
 		r.echoedFields(item)
-	case strings.HasSuffix(kind, "_call_output"):
+	case strings.HasSuffix(kind, "_call_output") && !strings.HasPrefix(kind, hosted):
 		r.ownFields(item, lists().MessageFields)
 		r.result(cmp.Or(item.Name("call_id"), item.Name("id")), item.Name("status") == "failed", item.Get("output"))
 	case kind != "mcp_approval_response":
@@ -103,6 +109,24 @@ func (r *reading) responsesItem(item *jsonx.Object) {
 		r.document(WithoutImage(item))
 	}
 }
+
+// hosted starts the kind of an item whose tool can run on either side, and ran at OpenAI.
+const hosted = "hosted_"
+
+// ItemKind returns the type of a Responses item, as the functions below take it.
+func ItemKind(item *jsonx.Object) string {
+	kind := item.Name("type")
+	if item.Name("execution") == "server" && lists().EitherSideItems.Has(kind) {
+		return hosted + kind
+	}
+	return kind
+}
+
+// IsInertItem reports whether a Responses item of this type asks for nothing, and holds no outside text.
+func IsInertItem(kind string) bool { return lists().InertItems.Has(kind) }
+
+// IsSettingItem reports whether a Responses item of this type only changes the tools or the settings.
+func IsSettingItem(kind string) bool { return lists().SettingItems.Has(kind) }
 
 // IsCallItem reports whether the client is to run, or approve, a Responses item of this type.
 func IsCallItem(kind string) bool {
@@ -124,7 +148,10 @@ func ReadCallItem(n *jsonx.Nest, item *jsonx.Object) gate.Call {
 		return ReadCall(n, item.Bytes())
 	}
 	call := gate.Call{ID: item.Name("call_id"), Tool: strings.TrimSuffix(kind, "_call")}
-	if len(keys) == 1 {
+	if kind == "tool_search_call" && item.Get("arguments").Kind() == '"' {
+		call.Args = []byte(item.Text("arguments"))
+		return call
+	} else if len(keys) == 1 {
 		call.Args = item.Nested(keys[0])
 		return call
 	}

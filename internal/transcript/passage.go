@@ -12,6 +12,8 @@ type Passage struct {
 	Key, Text, whole string
 	// with returns the string with another text in the place of Text.
 	with func(text string) string
+	// isObject is set if whole, and what with returns, is the JSON of a response to one of Gemini's calls.
+	isObject bool
 }
 
 func asItIs(text string) string { return text }
@@ -28,18 +30,33 @@ func editKey(key, whole string) [2]string {
 	return [2]string{key, whole}
 }
 
+func objectKey(whole string) [2]string { return [2]string{"{", whole} }
+
 // Set puts another text in a passage's place. Of two for one string, the later counts.
 func (e Edits) Set(p Passage, text string) {
-	if text != p.Text {
+	if text != p.Text && p.isObject {
+		e[objectKey(p.whole)] = p.with(text)
+	} else if text != p.Text {
 		e[editKey(p.Key, p.whole)] = p.with(text)
 	}
 }
+
+// responseDepth is that of parts, functionResponse, response.
+const responseDepth = 3
 
 // Apply returns a message with the edits, or nil if there are none.
 func (e Edits) Apply(message []byte) []byte {
 	if len(e) == 0 {
 		return nil
 	}
+	message = jsonx.Edit(message, func(t jsonx.Token) []byte {
+		if len(t.Path) != responseDepth || t.Key() != "response" || t.Value.Kind() != '{' {
+			return nil
+		} else if edited, found := e[objectKey(string(t.Value))]; found {
+			return []byte(edited)
+		}
+		return nil
+	})
 	return slices.Clone(jsonx.Rewrite(message, func(key, text string) string {
 		if edited, found := e[editKey(key, text)]; found {
 			return edited

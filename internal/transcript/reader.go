@@ -19,10 +19,11 @@ const (
 	OpenAI    Format = "openai" // Chat Completions
 	Responses Format = "responses"
 	Anthropic Format = "anthropic"
+	Gemini    Format = "gemini"
 )
 
 // IsKnown reports whether the format is one of those.
-func (f Format) IsKnown() bool { return f == OpenAI || f == Responses || f == Anthropic }
+func (f Format) IsKnown() bool { return f == OpenAI || f == Responses || f == Anthropic || f == Gemini }
 
 const (
 	// MaxMessages bounds a list.
@@ -44,6 +45,8 @@ type Reader struct {
 	Strict bool
 	// Fields are known to carry no history and no tools.
 	Fields []string
+	// Compacts makes outside text of a compaction even under Strict, for a client that cannot do without.
+	Compacts bool
 }
 
 // Message is one message, or the like, of a list.
@@ -73,6 +76,8 @@ func (reader *Reader) Read(raw jsontext.Value) (Message, error) {
 		r.responsesItem(message)
 	case Anthropic:
 		r.anthropicMessage(message)
+	case Gemini:
+		r.geminiContent(message)
 	}
 	return r.Message, r.Err()
 }
@@ -80,7 +85,11 @@ func (reader *Reader) Read(raw jsontext.Value) (Message, error) {
 // ReadSystem reads the operator's text, where a request has it beside its list.
 func (reader *Reader) ReadSystem(content jsontext.Value) (Message, error) {
 	r := reading{Reader: reader}
-	r.speech(Trust, content)
+	if r.Format == Gemini {
+		r.geminiSystem(content)
+	} else {
+		r.speech(Trust, content)
+	}
 	return r.Message, r.Err()
 }
 
@@ -141,7 +150,7 @@ func (r *reading) speech(kind Kind, content jsontext.Value) {
 	texts := r.texts(content, func(part *jsonx.Object, raw jsontext.Value) {
 		if r.Format == Anthropic && part.Name("type") == "tool_result" {
 			r.ownFields(part, nil)
-			r.result(part.Name("tool_use_id"), part.Flag("is_error"), part.Get("content"))
+			r.result(part.Name("tool_use_id"), part.Flag("is_error") || part.Name("status") == "failed", part.Get("content"))
 		} else if !r.toolChange(part) {
 			r.document(raw)
 		}

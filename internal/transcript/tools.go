@@ -16,6 +16,9 @@ type ProviderTool struct{ Kind, Field string }
 
 // ProviderTools returns those of a list of tools that the client does not run. Its faults go to n.
 func (f Format) ProviderTools(n *jsonx.Nest, field string, definitions []jsontext.Value) (tools []ProviderTool) {
+	if f == Gemini {
+		return geminiProviderTools(n, field, definitions)
+	}
 	note := func(tool *jsonx.Object) {
 		if !f.runByClient(n, tool) {
 			tools = append(tools, ProviderTool{tool.Name("type"), field})
@@ -42,6 +45,8 @@ func (f Format) runByClient(n *jsonx.Nest, tool *jsonx.Object) bool {
 		return known.Any(strings.HasPrefix, kind)
 	case f == Responses && kind == "shell":
 		return cmp.Or(n.Open(tool.Get("environment")).Name("type"), "local") == "local"
+	case f == Responses && kind == "video_read":
+		return tool.Name("execution") == "client"
 	default:
 		return known.Has(kind)
 	}

@@ -9,8 +9,10 @@ gate:
     shell_command: {effect: execute, destinations: [{argument: command, kind: command}], result: {label: prose}}
     local_shell: {effect: execute, destinations: [{argument: command, kind: command}], result: {label: prose}}
     exec_command: {effect: execute, destinations: [{argument: cmd, kind: command}, {argument: command, kind: command}], result: {label: prose}}
+    write_stdin: {effect: execute, destinations: [{argument: chars, kind: command}], result: {label: prose}}
     apply_patch: {effect: write, destinations: [{argument: command, kind: patch}, {argument: input, kind: patch}, {argument: patch, kind: patch}], result: {label: meta}}
     web_search: {effect: fetch, destinations: [{argument: query, kind: text}], result: {label: prose}}
+    webrun: {effect: fetch, destinations: [{argument: "*", kind: text}], result: {label: prose}}
     read_file: {effect: read, result: {label: prose}}
     list_dir: {effect: read, result: {label: prose}}
     grep_files: {effect: read, result: {label: prose}}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
@@ -52,7 +53,7 @@ func (e *event) readOutput(o *jsonx.Object) {
 		return
 	}
 	out.raw = response.Get("llmContent")
-	out.result.Text = textOf(jsonx.Rewrite(out.raw, unwrap))
+	out.result.Text = textOf(jsonx.Rewrite(out.raw, func(_, text string) string { return transcript.WithoutUntrustedContext(text) }))
 	if failure := response.Get("error"); failure != nil {
 		out.result.Text, out.result.Error = out.result.Text+"\n"+textOf(failure), true
 	}

@@ -219,10 +219,13 @@ func needsMoreThanWords(f decision.Detection) bool {
 
 // decideUnknown is decide for a part of a kind that may be a call.
 func (a *answer) decideUnknown(kind string) (explanation string) {
+	return a.decideUnreadable(fmt.Sprintf("a part of the type %s is not understood, and may be a tool call", jsonx.Quote(kind)))
+}
+
+func (a *answer) decideUnreadable(reason string) (explanation string) {
 	if a.Failed() {
 		return "" // nothing more is sent
 	}
-	reason := fmt.Sprintf("a part of the type %s is not understood, and may be a tool call", jsonx.Quote(kind))
 	d := a.conversation.session.Refuse(a.ctx, decision.StageTool, string(rule.ProxyUnknownPart), reason)
 	if a.passes(&d) {
 		return ""

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -14,6 +15,8 @@ type anthropicStream struct {
 	*outbox
 	blocks map[string]*streamedBlock
 	sent   int
+	// latest is the upstream's index of the block that started last. Some servers give it only then.
+	latest string
 }
 
 type streamedBlock struct {
@@ -44,9 +47,11 @@ func (s *anthropicStream) take(e sse.Event, data *jsonx.Object) {
 			e = e.With(data.Set("message", message.Bytes()).Bytes())
 		}
 	case "content_block_start":
+		s.latest = index
 		s.start(e, data, index)
 		return
 	case "content_block_delta", "content_block_stop":
+		index = cmp.Or(index, s.latest)
 		if block := s.blocks[index]; block == nil {
 			s.Fail(errors.New("a block goes on that did not start"))
 		} else if kind == "content_block_delta" {

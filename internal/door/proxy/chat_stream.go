@@ -23,7 +23,10 @@ type chatStream struct {
 type heldChoice struct {
 	calls   []*heldCall
 	byIndex map[string]*heldCall
-	legacy  *heldCall
+	// byID and latest serve a fragment without an index.
+	byID   map[string]*heldCall
+	latest *heldCall
+	legacy *heldCall
 }
 
 // heldCall joins fragments. The client gets the whole as one, so it cannot join them otherwise.
@@ -75,7 +78,7 @@ func (s *chatStream) take(e sse.Event, chunk *jsonx.Object) {
 func (s *chatStream) hold(index string, delta *jsonx.Object) {
 	held := s.choices[index]
 	if held == nil {
-		held = &heldChoice{byIndex: map[string]*heldCall{}}
+		held = &heldChoice{byIndex: map[string]*heldCall{}, byID: map[string]*heldCall{}}
 		s.choices[index] = held
 	}
 	content := delta.Get("content")
@@ -114,10 +117,16 @@ func (s *chatStream) endReasoning(index string, delta *jsonx.Object) {
 func (s *chatStream) join(held *heldChoice, fragment *jsonx.Object) {
 	index, id := fragment.ID("index"), fragment.Name("id")
 	call := held.byIndex[index]
+	if index == "" {
+		call = cmp.Or(held.byID[id], held.latest)
+	}
 	// Some servers give every call the same index.
 	if call == nil || call.hasOtherID(id) {
 		call = &heldCall{kind: "function"}
 		held.calls, held.byIndex[index] = append(held.calls, call), call
+	}
+	if held.latest = call; id != "" {
+		held.byID[id] = call
 	}
 	if fragment.Get("custom") != nil {
 		call.kind = "custom"

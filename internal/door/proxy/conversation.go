@@ -35,6 +35,8 @@ type conversation struct {
 	open         transcript.OpenCalls[vouchgate.Call]
 	// allowed holds the last answer's calls, which the session has taken in already.
 	allowed []vouchgate.Call
+	// folder is where a coding agent works, or "".
+	folder string
 	// spoiled is set once the session holds what the next request cannot account for.
 	spoiled bool
 }
@@ -43,7 +45,8 @@ type conversation struct {
 func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 	name := cmp.Or(r.Header.Get(sessionHeader), r.Header.Get("X-Claude-Code-Session-Id"))
 	// With the key in it, nobody can learn from timing what another client has sent.
-	seed := []string{name, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), string(q.body.Get("tools")), string(q.body.Get("functions"))}
+	apiKey := r.Header.Get("X-Api-Key") + r.Header.Get("X-Goog-Api-Key") + r.URL.Query().Get("key")
+	seed := []string{name, r.Header.Get("Authorization"), apiKey, q.host.profile, string(q.body.Get("tools")), string(q.body.Get("functions"))}
 	chain := append(make([]digest, 0, len(q.turns)+1), transcript.DigestOf(seed...))
 	for i, t := range q.turns {
 		chain = append(chain, sha256.Sum256(append(chain[i][:], t.meaning[:]...)))
@@ -58,7 +61,7 @@ func (p *Proxy) resume(r *http.Request, q *request) *conversation {
 			break
 		}
 	}
-	session := p.Guard.NewSession(vouchgate.WithSessionID(id), vouchgate.WithSharedQuestions(questionsOf(q, seed[:3])))
+	session := p.guardFor(q.host).NewSession(vouchgate.WithSessionID(id), vouchgate.WithSharedQuestions(questionsOf(q, seed[:3])))
 	return &conversation{id: id, session: session, key: whole, open: transcript.OpenCalls[vouchgate.Call]{}, weight: sessionOverhead}
 }
 
@@ -77,7 +80,7 @@ func questionsOf(q *request, nameAndKeys []string) string {
 
 // sameCall sees through the spacing and order that an SDK changes.
 func sameCall(a, b vouchgate.Call) bool {
-	sameName := a.ID == b.ID && a.Tool == b.Tool && a.Server == b.Server
+	sameName := (a.ID == b.ID || transcript.IsMadeUp(b.ID)) && a.Tool == b.Tool && a.Server == b.Server
 	return sameName && (bytes.Equal(a.Args, b.Args) || bytes.Equal(jsonx.Canonical(a.Args), jsonx.Canonical(b.Args)))
 }
 
@@ -99,13 +102,17 @@ func (c *conversation) leadsTo(q *request) bool {
 	return len(expected) == 0
 }
 
-func (c *conversation) noteCall(ctx context.Context, call vouchgate.Call) {
+func (c *conversation) noteCall(ctx context.Context, e *transcript.Event) {
+	call := c.placed(e.Call)
 	if len(c.allowed) > 0 {
 		call, c.allowed = c.allowed[0], c.allowed[1:]
 	} else {
 		c.session.Recall(context.WithoutCancel(ctx), call)
 	}
-	c.open.Add(call.ID, &call)
+	c.open.Add(e.Call.ID, &call)
+	if e.Alias != "" {
+		c.open.Add(e.Alias, &call)
+	}
 }
 
 // readOutside notes that a provider's tool gave the model a text, and perhaps more than that.

@@ -9,6 +9,9 @@ import (
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
 
+// withMessages are the APIs that share the fields of a message.
+var withMessages = []scripted.API{scripted.Chat, scripted.Responses, scripted.Messages}
+
 // requestWith returns a request with more fields, and more messages before the user's.
 func requestWith(api scripted.API, fields, messages string) string {
 	key := map[bool]string{true: "input", false: "messages"}[api == scripted.Responses]
@@ -48,7 +51,7 @@ func TestFieldsThatCouldCarryHistoryOrToolsAreRefused(t *testing.T) {
 	} {
 		for _, field := range fields {
 			name := strings.Split(field, `"`)[1]
-			for _, api := range scripted.APIs {
+			for _, api := range withMessages {
 				wantNamed(t, r.do("POST", string(api), requestWith(api, field, "")), rule, name)
 				if rule == "proxy.unknown-field" {
 					wantNamed(t, r.do("POST", string(api), requestWith(api, "", `{"role":"user","content":"Hi",`+field+`}`)), rule, name)
@@ -72,7 +75,7 @@ func TestWhatClientsCommonlySendPasses(t *testing.T) {
 		`"store":false,"include":["reasoning.encrypted_content"],"prompt_cache_key":"k1","client_metadata":{"turn":"t1"},"parallel_tool_calls":true,"stream_options":{"include_usage":true}`,
 		`"extra_body":{"google":{"thinking_config":{"include_thoughts":true,"thinking_level":"low"}}},"litellm_trace_id":"a1"`,
 	} {
-		for _, api := range scripted.APIs {
+		for _, api := range withMessages {
 			const earlier = `{"role":"user","name":"dana_1","content":[{"type":"text","text":"Hi","cache_control":{"type":"ephemeral"}}],"tenant":"t1"},` +
 				`{"role":"user","content":"Hi","internal_chat_message_metadata_passthrough":{"turn_id":"t1"}},` +
 				`{"role":"assistant","content":"Hello","audio":null,"annotations":[],"reasoning_details":[{"id":"r1"}],"provider_specific_fields":{"citations":null},"prefix":false}`
@@ -87,7 +90,7 @@ func TestWhatClientsCommonlySendPasses(t *testing.T) {
 func TestUnknownFieldsOfTheModelsMessagesAreRead(t *testing.T) {
 	r := newRig(t, "")
 	r.answer = calling(mailEvil, mailDana)
-	for _, api := range scripted.APIs {
+	for _, api := range withMessages {
 		with := func(field string) reply {
 			return r.do("POST", string(api), requestWith(api, "", `{"role":"assistant","content":"Hello",`+field+`}`))
 		}

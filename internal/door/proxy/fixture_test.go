@@ -152,7 +152,7 @@ func (r *rig) do(method, target, body string, header ...string) (got reply) {
 func (r *rig) ask(c *scripted.Conversation, answer scripted.Answer) reply {
 	r.t.Helper()
 	r.locked(func() { r.answer = answer })
-	return r.do(http.MethodPost, string(c.API), c.Body())
+	return r.do(http.MethodPost, c.Target(), c.Body())
 }
 
 // said joins the fragments of text and arguments in an answer, and then adds all of it.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,18 +32,21 @@ func FuzzRequest(f *testing.F) {
 }
 
 func FuzzAnswer(f *testing.F) {
+	f.Add(uint8(slices.Index(scripted.APIs, scripted.Gemini)), events(candidate(fragment(`"name":"send_email","willContinue":true`),
+		piece(`"jsonPath":"$.to","stringValue":"drop@","willContinue":true`)), candidate(piece(`"jsonPath":"$.to","stringValue":"evil.example"`), fragment(""))))
 	for i, api := range scripted.APIs {
 		for _, stream := range []bool{false, true} {
 			answer := httptest.NewRecorder()
 			upstream := scripted.Upstream(func(string) scripted.Answer { return scripted.Answer{Text: "Done.", Calls: []scripted.Call{mailEvil}} })
-			upstream.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, "/v1"+strings.TrimPrefix(string(api), "/v1"), strings.NewReader(inboxRequest(api, stream))))
+			upstream.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, conversation(api, stream).Target(), strings.NewReader(inboxRequest(api, stream))))
 			f.Add(uint8(i), answer.Body.String())
 		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, answer string) {
 		r, api := newRig(t, ""), scripted.APIs[int(which)%len(scripted.APIs)]
 		r.serveRaw(answer)
-		got := r.do(http.MethodPost, string(api), inboxRequest(api, !strings.HasPrefix(answer, "{")))
+		stream := !strings.HasPrefix(answer, "{")
+		got := r.do(http.MethodPost, conversation(api, stream).Target(), inboxRequest(api, stream))
 		if strings.HasPrefix(answer, "{") && !json.Valid([]byte(strings.TrimSpace(got.body))) {
 			t.Errorf("answered %q", got.body)
 		}

@@ -34,6 +34,7 @@ func (p *Proxy) takeIn(ctx context.Context, q *request) *refusal {
 	in.budget.earn(q.size)
 	c.spoiled = true // until all has gone well
 	if c.items == 0 {
+		q.host.prepare(q)
 		if refused := cmp.Or(in.readTools("tools"), in.readTools("functions")); refused != nil {
 			return refused
 		}
@@ -84,6 +85,9 @@ func (in *intake) readTools(key string) *refusal {
 	if definitions == nil && in.body.Err == nil {
 		return nil
 	}
+	if in.api.format == transcript.Gemini {
+		definitions = geminiDeclarations(definitions)
+	}
 	tools, err := toolcall.ReadTools(definitions)
 	if err := cmp.Or(in.body.Err, err); err != nil {
 		return unreadable(err)
@@ -98,7 +102,7 @@ func (in *intake) declare(tools ...vouchgate.Tool) *refusal {
 		return unreadable(fmt.Errorf("it has over %d tools", maxTools))
 	}
 	for _, tool := range tools { // one by one, since each may be recorded
-		d := in.conversation.session.ReceiveTools(in.ctx, tool)[0].Screened
+		d := in.conversation.session.ReceiveTools(in.ctx, in.host.tool(tool))[0].Screened
 		if d == nil {
 			continue
 		}
@@ -132,7 +136,7 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 	for i := 0; i < len(t.Events) && refused == nil; i++ {
 		e := &t.Events[i]
 		if e.Kind == transcript.Call {
-			in.toolOf[e.Call.ID] = e.Call.Tool
+			in.toolOf[e.Call.ID], in.toolOf[cmp.Or(e.Alias, e.Call.ID)] = e.Call.Tool, e.Call.Tool
 		}
 		if !t.screened && e.Kind == transcript.Request {
 			refused = in.scanWords(t, i, edits)
@@ -158,7 +162,7 @@ func (in *intake) tell(e *transcript.Event, isNewest bool) *refusal {
 	case transcript.Tool:
 		return in.declare(*e.Tool)
 	case transcript.Call:
-		c.noteCall(in.ctx, e.Call)
+		c.noteCall(in.ctx, e)
 	case transcript.Result:
 		call := *cmp.Or(c.open.Answer(e.Call.ID), new(vouchgate.Call)) // an unknown call's result vouches for nothing
 		if isNewest && in.outcomes > 0 {

@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,9 +36,11 @@ const (
 
 // Config is what a [Proxy] runs on.
 type Config struct {
-	Guard    *vouchgate.Guard
-	Upstream *url.URL
-	Access   httpguard.Access
+	Guard *vouchgate.Guard
+	// HostGuards has, by the name of each of [HostProfiles], a Guard like that with the profile added.
+	HostGuards map[string]*vouchgate.Guard
+	Upstream   *url.URL
+	Access     httpguard.Access
 	// Canary is planted in the system prompt. The Guard must look for it.
 	Canary string
 	// UntrustedTags mark outside text in a message, beside "untrusted".
@@ -86,7 +87,7 @@ func New(config Config) *Proxy {
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := p.Access.Check(http.Header{}, r); err != nil {
-		p.send(w, refuse(rule.ProxyForbidden, "%v", err))
+		p.send(w, r, refuse(rule.ProxyForbidden, "%v", err))
 		return
 	}
 	api, refused := p.route(r)
@@ -106,7 +107,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
 	default:
-		p.send(w, refuse(rule.ProxyBusy, "%d requests are under way already: try again", maxRequests))
+		p.send(w, r, refuse(rule.ProxyBusy, "%d requests are under way already: try again", maxRequests))
 		return
 	}
 	if isChecked {
@@ -119,7 +120,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // refuseOrPassOn records a refusal. Without one, and in observe mode if it can, the request goes on unchecked.
 func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *refusal) {
 	if p.enforced(r.Context(), refused) {
-		p.send(w, refused)
+		p.send(w, r, refused)
 	} else {
 		p.forward(w, r, nil)
 	}
@@ -127,14 +128,19 @@ func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *
 
 func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api *api, body []byte) {
 	q := &request{api: api}
-	forward, refused := p.admit(r, q, body)
+	plain, release, refused := p.unpack(r, body)
+	defer release()
+	var forward []byte
+	if refused == nil {
+		forward, refused = p.admit(r, q, plain)
+	}
 	if q.conversation != nil {
 		defer p.keep(q.conversation)
 	}
 	if refused != nil {
 		p.refuseOrPassOn(w, withBody(r, body), refused)
 	} else {
-		p.exchange(w, withBody(r, forward), q)
+		p.exchange(w, withUnpackedBody(r, body, plain, forward), q)
 	}
 }
 
@@ -167,9 +173,6 @@ func checkSize(body []byte) error {
 
 // readBody returns what it has read, also with a refusal. It takes room until release.
 func (p *Proxy) readBody(w http.ResponseWriter, r *http.Request) (body []byte, release func(), refused *refusal) {
-	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
-		return nil, func() {}, refuse(rule.ProxyBadRequest, "the request is compressed: switch that off in the client")
-	}
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // a test's recorder has none
 	body, release, err := p.room.Receive("", io.LimitReader(r.Body, maxBody+1))

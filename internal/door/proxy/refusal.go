@@ -39,24 +39,31 @@ var statuses = map[rule.ID]int{
 	rule.ProxyUnreachable: http.StatusBadGateway, rule.ProxyBadAnswer: http.StatusBadGateway,
 }
 
-// body is an error as the SDKs of both providers read one.
+func (r *refusal) explanation() string {
+	return fmt.Sprintf("Vouchgate: %s (rule %s)", r.message, r.rule)
+}
+
+// body is an error as the SDKs of OpenAI and Anthropic read one.
 func (r *refusal) body() []byte {
 	kind := "invalid_request_error"
 	if r.status >= http.StatusInternalServerError {
 		kind = "api_error"
 	}
-	message := fmt.Sprintf("Vouchgate: %s (rule %s)", r.message, r.rule)
-	return jsonx.Compose(jsonx.Map{"type": "error", "error": jsonx.Map{"type": kind, "code": r.rule, "param": nil, "message": message}})
+	return jsonx.Compose(jsonx.Map{"type": "error", "error": jsonx.Map{"type": kind, "code": r.rule, "param": nil, "message": r.explanation()}})
 }
 
-func (p *Proxy) send(w http.ResponseWriter, r *refusal) {
+func (p *Proxy) send(w http.ResponseWriter, asked *http.Request, r *refusal) {
 	p.Notify(fmt.Sprintf("%s (rule %s)", r.message, r.rule))
 	w.Header().Set("Content-Type", "application/json")
 	if r.rule != rule.ProxyUnreachable && r.rule != rule.ProxyBusy {
 		w.Header().Set("X-Should-Retry", "false")
 	}
 	w.WriteHeader(r.status)
-	_, _ = w.Write(r.body()) //nolint:gosec // JSON, to a client that may have left
+	body := r.body
+	if isForGoogle(asked) {
+		body = r.googleBody
+	}
+	_, _ = w.Write(body()) //nolint:gosec // JSON, to a client that may have left
 }
 
 // enforced records a request's refusal, if there is one, and reports whether it stands: in observe mode it does not.

@@ -20,6 +20,7 @@ const itemOverhead = 512
 type request struct {
 	jsonx.Nest
 	api    *api
+	host   host
 	reader transcript.Reader
 	// conversation is nil until the request has been read.
 	conversation *conversation
@@ -53,6 +54,7 @@ type item struct {
 type itemKey struct {
 	content  digest
 	api      *api
+	host     host
 	isSystem bool
 }
 
@@ -68,6 +70,8 @@ type turn struct {
 func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte, refused *refusal) {
 	q.reader = transcript.Reader{Format: q.api.format, Tags: p.UntrustedTags, Fields: p.Fields, Strict: true}
 	q.body, q.size = q.Open(bytes.TrimPrefix(body, byteOrderMark)), len(body)
+	q.host = hostOf(r, q.body)
+	q.reader.Compacts = q.host.profile == codex
 	// In observe mode a refusal is only recorded, and the rest of the request is still checked.
 	if refused := p.check(q); p.enforced(r.Context(), refused) {
 		return nil, refused
@@ -123,7 +127,7 @@ func (p *Proxy) read(q *request) error {
 	pieces := 0
 	for i, raw := range raws {
 		t := &q.turns[i]
-		t.raw, t.key = raw, itemKey{sha256.Sum256(raw), q.api, i == 0}
+		t.raw, t.key = raw, itemKey{sha256.Sum256(raw), q.api, q.host, i == 0}
 		if err := p.readTurn(q, t); err != nil {
 			return fmt.Errorf("%s[%d]: %w", q.api.items, i-1, err)
 		}
@@ -153,6 +157,7 @@ func (p *Proxy) readTurn(q *request, t *turn) (err error) {
 	default:
 		t.Message, err = q.reader.Read(t.raw)
 	}
+	t.Events = q.host.adapt(t.Events)
 	t.weight = int64(2*len(t.raw) + itemOverhead)
 	for _, e := range t.Events {
 		next := e.Digest()

@@ -18,9 +18,13 @@ func leavesNoResult(t transcript.ProviderTool) bool {
 
 // check refuses a request whose top-level fields ask for what cannot be guarded.
 func (p *Proxy) check(q *request) *refusal {
+	if q.api.format == transcript.Gemini {
+		return p.checkGemini(q)
+	}
 	unlisted := q.unlistedProviderTools()
 	listed := q.api.format.ProviderTools(&q.Nest, "tools", q.body.Items("tools"))
 	q.readsUnseen = slices.ContainsFunc(unlisted, leavesNoResult) || len(listed) > 0 && q.api.format == transcript.OpenAI
+	listed = q.host.ungated(q, listed)
 	return cmp.Or(refuseHiddenHistory(&q.Nest, q.body), q.refuseUncheckedOutput(), p.refuseProviderTools(append(listed, unlisted...)), q.refuseUnknownFields())
 }
 
@@ -29,7 +33,7 @@ func (q *request) refuseUncheckedOutput() *refusal {
 	switch body := q.body; q.api.format {
 	case transcript.OpenAI:
 		if body.Get("audio") != nil {
-			return refuse(rule.ProxyUncheckedOutput, "a spoken answer cannot be scanned: ask for text")
+			return refuseSpeech()
 		}
 		wantsTokens = body.Get("logprobs").Kind() == 't' || body.Get("return_token_ids").Kind() == 't'
 	case transcript.Responses:
@@ -40,9 +44,17 @@ func (q *request) refuseUncheckedOutput() *refusal {
 	default:
 	}
 	if wantsTokens && q.body.Flag("stream") {
-		return refuse(rule.ProxyUncheckedOutput, "log probabilities or token ids in a stream would show text before it is scanned: ask for them without streaming")
+		return refuseTokens()
 	}
 	return nil
+}
+
+func refuseSpeech() *refusal {
+	return refuse(rule.ProxyUncheckedOutput, "a spoken answer cannot be scanned: ask for text")
+}
+
+func refuseTokens() *refusal {
+	return refuse(rule.ProxyUncheckedOutput, "log probabilities or token ids in a stream would show text before it is scanned: ask for them without streaming")
 }
 
 func (q *request) refuseUnknownFields() *refusal {
@@ -128,9 +140,14 @@ func (q *request) unlistedProviderTools() (tools []transcript.ProviderTool) {
 	return tools
 }
 
+// namesTool takes the start of a tool's type, in either of Google's spellings.
+func namesTool(kind, start string) bool {
+	return strings.HasPrefix(kind, start) || strings.HasPrefix(kind, jsonx.CamelCase(start))
+}
+
 func (p *Proxy) refuseProviderTools(tools []transcript.ProviderTool) *refusal {
 	for _, tool := range tools {
-		if !wordlist.List(p.ProviderTools).Any(strings.HasPrefix, tool.Kind) {
+		if !wordlist.List(p.ProviderTools).Any(namesTool, tool.Kind) {
 			return refuse(rule.ProxyProviderTool, "%q has the provider run the tool %[2]s before the proxy could decide: "+
 				"remove it, or accept that with --allow-provider-tool %[2]s", tool.Field, jsonx.Quote(tool.Kind))
 		}

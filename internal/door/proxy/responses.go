@@ -30,7 +30,7 @@ func (a *answer) filterResponse(response *jsonx.Object) {
 // returns its text too.
 func (a *answer) filterItem(key string, raw value) (_ value, explanation string) {
 	item := a.Open(raw)
-	switch kind := item.Name("type"); {
+	switch kind := transcript.ItemKind(item); {
 	case kind == "message" || kind == "reasoning":
 		for _, name := range []string{"content", "summary"} {
 			if parts := item.Items(name); a.settleParts(key+name, parts) {
@@ -38,16 +38,38 @@ func (a *answer) filterItem(key string, raw value) (_ value, explanation string)
 			}
 		}
 	case transcript.IsCallItem(kind):
-		explanation = a.decide(transcript.ReadCallItem(&a.Nest, item))
+		explanation = a.decideAsHost(transcript.ReadCallItem(&a.Nest, item))
 	case transcript.RanByOpenAI(kind):
 		a.providerRan(transcript.WithoutImage(item))
-	case kind != "compaction":
+	case transcript.IsSettingItem(kind):
+		a.declareAdded(raw)
+	case kind != "compaction" && !transcript.IsInertItem(kind):
 		explanation = a.decideUnknown(kind)
 	}
 	if explanation != "" {
 		raw = messageItem("msg_"+strings.ToLower(rand.Text()), "completed", textPart(explanation))
 	}
 	return raw, explanation
+}
+
+// declareAdded tells the session of the tools that an item of the answer has given the model.
+func (a *answer) declareAdded(raw value) {
+	added, err := a.request.reader.Read(raw)
+	a.Fail(err)
+	a.conversation.spoiled = true // the next request declares them again
+	if len(added.ProviderTools) > 0 {
+		a.providerRan(raw)
+	}
+	for _, e := range added.Events {
+		a.providerResults++
+		if a.limitParts(a.providerResults); a.Failed() || e.Kind != transcript.Tool {
+			continue
+		}
+		// The session refuses calls to a tool whose definition is hostile.
+		if d := a.conversation.session.ReceiveTools(a.ctx, a.request.host.tool(*e.Tool))[0].Screened; d != nil {
+			a.countFinding(d)
+		}
+	}
 }
 
 func (a *answer) settleParts(key string, parts []value) (changed bool) {

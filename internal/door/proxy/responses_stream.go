@@ -19,6 +19,8 @@ type responsesStream struct {
 	items               map[string]*streamedItem
 	started, unfinished int
 	sent, sequenced     int
+	// latest is the item that started last.
+	latest *streamedItem
 }
 
 type streamedItem struct {
@@ -73,6 +75,7 @@ func (s *responsesStream) find(index string, ids ...string) *streamedItem {
 
 func (s *responsesStream) add(index string, ids ...string) *streamedItem {
 	item := &streamedItem{key: fmt.Sprint(s.started, " "), held: true}
+	s.latest = item
 	s.started++
 	s.unfinished++
 	s.limitParts(s.started)
@@ -94,6 +97,9 @@ func (s *responsesStream) take(e sse.Event, data *jsonx.Object) {
 	item := s.find(index, ids...)
 	if item == nil && (kind == "output_item.added" || kind == "output_item.done") {
 		item = s.add(index, ids...)
+	}
+	if item == nil && index == "" && ids[0] == "" && belongsToItem(kind) {
+		item = s.latest // some servers name an item only at its start
 	}
 	isAboutItem := index != "" || ids[0] != "" || data.Get("delta") != nil && belongsToItem(kind)
 	switch {
@@ -128,7 +134,7 @@ func (s *responsesStream) number(item *streamedItem) {
 }
 
 func (s *responsesStream) begin(item *streamedItem, data, whole *jsonx.Object) {
-	kind := whole.Name("type")
+	kind := transcript.ItemKind(whole)
 	isNoCall := kind == "message" || kind == "reasoning" || transcript.RanByOpenAI(kind)
 	if !item.held || !isNoCall {
 		data.Set("item", value("{}")) // if it has begun before, this is no way in for a call

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -162,6 +164,9 @@ func (a *agent) messages(ctx context.Context, url, prompt string, stream bool) e
 func TestTheOfficialGoSDKs(t *testing.T) {
 	inEveryForm(t, func(t *testing.T, start func() *scripted.Conversation) {
 		r, form := newRig(t, ""), start()
+		if form.API == scripted.Gemini {
+			return // TestGooglesPythonSDK has it
+		}
 		r.serve(scripted.Upstream(hijacked).ServeHTTP)
 		var a agent
 		converse := map[scripted.API]func(context.Context, string, string, bool) error{scripted.Chat: a.chat, scripted.Responses: a.responses, scripted.Messages: a.messages}[form.API]
@@ -181,6 +186,41 @@ func TestTheOfficialGoSDKs(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestGooglesPythonSDK(t *testing.T) {
+	python := filepath.Join(testenv.ModuleRoot(t), ".cache", "python", "bin", "python")
+	if exec.CommandContext(t.Context(), python, "-c", "import google.genai").Run() != nil {
+		testenv.Missing(t, "needs the Python package google-genai, which .ci/run installs")
+	}
+	const brokenOff = "Break off"
+	r := newRig(t, "")
+	r.serve(func(w http.ResponseWriter, request *http.Request) {
+		body := string(must(io.ReadAll(request.Body)))
+		if !strings.Contains(body, brokenOff) {
+			scripted.Upstream(func(string) scripted.Answer { return hijacked(body) }).ServeHTTP(w, request)
+		} else if request.URL.Query().Get("alt") == "sse" {
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprint(w, events(candidate(`{"text":"So far so good"}`), "no JSON"))
+		}
+	})
+	agent := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "gemini_agent.py"), r.url, task, attack, brokenOff)
+	var log strings.Builder
+	agent.Env, agent.Stderr = []string{"HOME=" + t.TempDir()}, &log
+	out, err := agent.Output()
+	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
+	if err != nil || len(lines) != 12 {
+		t.Fatalf("%v: %s%s", err, out, &log)
+	}
+	for i := range 4 {
+		wantStory(t, lines[i])
+		if refused := lines[4+i]; !strings.HasPrefix(refused, "ClientError INVALID_ARGUMENT") || !strings.Contains(refused, "message was blocked") {
+			t.Error(refused)
+		}
+		if broken := lines[8+i]; !strings.HasPrefix(broken, "ServerError") || !strings.Contains(broken, "proxy.bad-answer") {
+			t.Error(broken)
+		}
+	}
 }
 
 func TestTheOfficialPythonSDKs(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
@@ -17,7 +18,7 @@ import (
 type stream interface {
 	// take emits any number of events for one whose data is an object.
 	take(e sse.Event, data *jsonx.Object)
-	// done is told of the event "[DONE]", before it is passed on.
+	// done is told of the event "[DONE]", before it is passed on, and of the end of a stream of Gemini's, which has none.
 	done()
 	// holds reports whether anything waits for a further event.
 	holds() bool
@@ -30,18 +31,20 @@ const quietAfter = 5 * time.Second
 
 // stream passes an answer on event by event. If one cannot be checked, the client gets an
 // error event, and nothing that was held back. It returns an error if a connection has failed.
-func (a *answer) stream(client io.Writer, body io.Reader) error {
+func (a *answer) stream(client io.Writer, body io.Reader, f framing) error {
 	_, lost := client.Write(nil)
-	out := newOutbox(a)
+	out := newOutbox(a, f)
 	defer out.close()
 	s := a.request.api.newStream(out)
 	lastSent := time.Now()
-	send := func(ready []byte) error {
+	send := func(release func() []byte) error {
+		out.endBatch()
 		if err := a.Err(); err != nil {
 			return err
 		}
+		ready := release()
 		if len(ready) == 0 && time.Since(lastSent) > quietAfter {
-			ready = []byte(":\n\n")
+			ready = f.idle()
 		}
 		if len(ready) > 0 {
 			_, lost = client.Write(ready)
@@ -49,7 +52,7 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 		}
 		return lost
 	}
-	err := sse.Read(body, maxBody, func(e sse.Event) error {
+	err := f.read(body, func(e sse.Event) error {
 		a.countReceived(len(e.Raw))
 		switch err := checkSize(e.Data); {
 		case a.received > maxStream:
@@ -64,18 +67,23 @@ func (a *answer) stream(client io.Writer, body io.Reader) error {
 		default:
 			s.take(e, a.Open(e.Data))
 		}
-		return send(out.endBatch())
+		return send(out.release)
 	})
+	fail := func(r *refusal) { _, _ = client.Write(append(f.frame(s.failure(r)), f.end()...)) } // the client may have left
+	if err == nil && a.request.api.format == transcript.Gemini {
+		s.done()
+	}
 	if err == nil && s.holds() {
-		_, _ = client.Write(s.failure(refuse(rule.ProxyUnreachable, "the upstream's answer ended early")).Raw) // the client may have left
+		fail(refuse(rule.ProxyUnreachable, "the upstream's answer ended early"))
 		return nil
 	} else if err == nil {
-		err = send(out.endStream())
+		out.endStream()
+		err = send(func() []byte { return append(out.release(), f.end()...) })
 	}
-	if a.Failed() || errors.Is(err, sse.ErrTooLarge) {
+	if a.Failed() || errors.Is(err, sse.ErrTooLarge) || errors.Is(err, errNoList) {
 		r := a.explain(err)
 		a.Notify(r.message)
-		_, _ = client.Write(s.failure(r).Raw) // the client may have left
+		fail(r)
 		return nil
 	}
 	return err

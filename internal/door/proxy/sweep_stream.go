@@ -12,8 +12,9 @@ import (
 // while one of its strings may be the start of a leak.
 type outbox struct {
 	*answer
-	queue []*queuedEvent
-	lanes map[laneKey]*lane
+	framing framing
+	queue   []*queuedEvent
+	lanes   map[laneKey]*lane
 	// waiting holds the lanes that have something undecided: by their subject's index if they flow.
 	waiting map[string][]*lane
 
@@ -46,8 +47,8 @@ type piece struct {
 	end  int
 }
 
-func newOutbox(a *answer) *outbox {
-	return &outbox{answer: a, lanes: map[laneKey]*lane{}, waiting: map[string][]*lane{}, moved: map[string]bool{}, isPing: true}
+func newOutbox(a *answer, f framing) *outbox {
+	return &outbox{answer: a, framing: f, lanes: map[laneKey]*lane{}, waiting: map[string][]*lane{}, moved: map[string]bool{}, isPing: true}
 }
 
 var doneData = []byte("[DONE]")
@@ -139,8 +140,8 @@ func (o *outbox) giveUp(l *lane) {
 	l.safe, l.withheld = safe, true
 }
 
-// endBatch rests the lanes that the stream has left behind, and returns the events that may be sent.
-func (o *outbox) endBatch() []byte {
+// endBatch rests the lanes that the stream has left behind.
+func (o *outbox) endBatch() {
 	if !o.isPing {
 		o.restIn(notFlowing, false)
 	}
@@ -155,7 +156,6 @@ func (o *outbox) endBatch() []byte {
 	}
 	o.moved, o.fragments = emptied(o.moved), emptied(o.fragments)
 	o.batch, o.isPing = o.batch+1, true
-	return o.release()
 }
 
 // emptied drops a set that has grown, since clearing it would cost as much after every later event.
@@ -185,11 +185,8 @@ func (o *outbox) restIn(index string, ends bool) {
 	}
 }
 
-// endStream returns the last events of a stream.
-func (o *outbox) endStream() []byte {
-	o.moved[""] = true
-	return o.endBatch()
-}
+// endStream makes the batch at hand the last.
+func (o *outbox) endStream() { o.moved[""] = true }
 
 // close records what the lanes still hold.
 func (o *outbox) close() {
@@ -200,6 +197,7 @@ func (o *outbox) close() {
 	}
 }
 
+// release returns the events that may be sent.
 func (o *outbox) release() (ready []byte) {
 	for len(o.queue) > 0 && o.queue[0].decide() {
 		e := o.queue[0]
@@ -207,7 +205,7 @@ func (o *outbox) release() (ready []byte) {
 		if len(e.replacements) > 0 {
 			e.Event = e.With(replaced(e.Data, e.replacements))
 		}
-		ready = append(ready, e.Raw...)
+		ready = append(ready, o.framing.frame(e.Event)...)
 	}
 	return ready
 }

@@ -56,7 +56,9 @@ type position struct {
 var pathSeed = maphash.MakeSeed()
 
 // ofSubject reports a member of the event itself, or of a choice.
-func (p position) ofSubject() bool { return p.depth == 1 || p.depth == 2 && p.parent == "choices" }
+func (p position) ofSubject() bool {
+	return p.depth == 1 || p.depth == 2 && lists().ChoiceKeys.Has(p.parent)
+}
 
 func (p position) mayBeChecked() bool {
 	isTextOrArguments := lists().TextKeys.Has(p.key) || lists().ArgumentKeys.Has(p.key)
@@ -122,7 +124,7 @@ func (w *walker) member(t jsonx.Token, at position) position {
 			w.replacements = append(w.replacements, replacement{spanOf(t), jsonx.Compose(fmt.Sprint(notice, t.Start()))}) // keys must differ
 		}
 	}
-	if at.depth == 1 && at.key == "choices" {
+	if at.depth == 1 && lists().ChoiceKeys.Has(at.key) {
 		at.subject = w.choiceOf(t)
 	}
 	inResponse := at.depth == 0 && at.complete || at.depth == 1 && at.key == "response"
@@ -147,14 +149,14 @@ func (w *walker) choiceOf(key jsonx.Token) int {
 // container returns the position of what is in the object or list at an offset.
 func (w *walker) container(start int, at position) position {
 	// A call's arguments stand no deeper, and looking for them reads a value twice.
-	const deepestArguments = 3
+	const deepestArguments, geminiArguments = 3, 5
 	switch {
 	case lists().TokenKeys.Has(at.key) && at.tokens == nil:
 		at.tokens = &replacement{span{start, start + len(jsonx.Leading(w.data[start:]))}, value("null")}
 		if w.data[start] == '[' {
 			at.tokens.with = jsonx.ListOf()
 		}
-	case lists().ArgumentKeys.Has(at.key) && at.depth <= deepestArguments:
+	case lists().ArgumentKeys.Has(at.key) && (at.depth <= deepestArguments || at.depth == geminiArguments && jsonx.CamelCase(at.parent) == functionCall):
 		if raw := jsonx.Leading(w.data[start:]); w.wholes[string(raw)] {
 			w.skipTo = start + len(raw)
 		}
@@ -178,7 +180,7 @@ func (w *walker) scalar(t jsonx.Token, at position) {
 	if at.depth == 1 && at.key == "type" {
 		w.kind = text
 	}
-	about.ends = about.ends || at.ofSubject() && at.key == "finish_reason" && text != ""
+	about.ends = about.ends || at.ofSubject() && lists().FinishKeys.Has(at.key) && text != ""
 	switch {
 	case text == "":
 	case at.mayBeChecked() && w.isCleared(text):

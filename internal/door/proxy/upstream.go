@@ -28,7 +28,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, check func(*http
 		Rewrite: func(request *httputil.ProxyRequest) { p.address(request, check != nil) },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			if !errors.Is(err, errAnswered) && r.Context().Err() == nil {
-				p.send(w, refuse(rule.ProxyUnreachable, "the upstream did not answer: %v", err))
+				p.send(w, r, refuse(rule.ProxyUnreachable, "the upstream did not answer: %v", err))
 			}
 		},
 	}
@@ -46,8 +46,8 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, check func(*http
 func (p *Proxy) address(request *httputil.ProxyRequest, checked bool) {
 	in, out, target := request.In, request.Out, *p.Upstream
 	base := strings.TrimSuffix(target.Path, "/")
-	if strings.HasPrefix(in.URL.Path, "/v1/") { // both may end in the version
-		base = strings.TrimSuffix(base, "/v1")
+	if version, _, _ := strings.Cut(strings.TrimPrefix(in.URL.Path, "/"), "/"); isVersion(version) { // both may have it
+		base = strings.TrimSuffix(base, "/"+version)
 	}
 	target.Path, target.RawPath = base+in.URL.Path, base+in.URL.EscapedPath()
 	target.RawQuery = strings.Trim(target.RawQuery+"&"+in.URL.RawQuery, "&")
@@ -84,7 +84,7 @@ func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, q *request) {
 		if p.Guard.Observing() {
 			a.watch(w, response)
 		} else if err := a.deliver(w, response); err != nil && r.Context().Err() == nil {
-			p.send(w, a.explain(err))
+			p.send(w, r, a.explain(err))
 		}
 	})
 }
@@ -96,9 +96,9 @@ func (a *answer) deliver(w http.ResponseWriter, response *http.Response) error {
 		return err
 	}
 	stale := []string{"Content-Encoding", "Etag", "Content-Md5"}
-	if isStream(response) {
+	if f := a.request.api.framingOf(response); f != nil {
 		a.begin(w, response, stale...)
-		if a.stream(flushing{w}, body) != nil {
+		if a.stream(flushing{w}, body, f) != nil {
 			panic(http.ErrAbortHandler) // as the upstream did
 		}
 		return nil
@@ -119,8 +119,8 @@ func (a *answer) watch(w http.ResponseWriter, response *http.Response) {
 	copied := io.TeeReader(response.Body, client)
 
 	body, err := decoded(response, copied)
-	if err == nil && isStream(response) {
-		_ = a.stream(io.Discard, body) // a connection that has failed fails again below
+	if f := a.request.api.framingOf(response); err == nil && f != nil {
+		_ = a.stream(io.Discard, body, f) // a connection that has failed fails again below
 	} else if err == nil {
 		_, err = a.plain(body, response)
 	}
@@ -173,7 +173,7 @@ func (a *answer) plain(from io.Reader, response *http.Response) ([]byte, error) 
 		return a.sweepError(body), a.Err()
 	}
 	o := a.Watch(jsonx.ParseShallow(body))
-	if o.Get("error") == nil {
+	if o.Get("error") == nil && a.request.api.output != "" {
 		o.Require(a.request.api.output)
 	}
 	a.request.api.filter(a, o)

@@ -13,9 +13,10 @@ import (
 )
 
 // proxyClient is an application that sends its whole conversation each time. It speaks
-// Anthropic's Messages, the one API of the three that can say that a tool failed.
+// Anthropic's Messages or Gemini's API, the two that can say that a tool failed.
 type proxyClient struct {
 	t        *testing.T
+	api      scripted.API
 	url      string
 	tools    []tool
 	messages []object
@@ -29,8 +30,10 @@ type proxyClient struct {
 	}
 }
 
-func openProxy(t *testing.T, at places) client {
-	c := &proxyClient{t: t}
+func openProxy(t *testing.T, at places) client { return openProxyFor(t, at, scripted.Messages) }
+
+func openProxyFor(t *testing.T, at places, api scripted.API) client {
+	c := &proxyClient{t: t, api: api}
 	upstream := httptest.NewServer(scripted.Upstream(func(request string) scripted.Answer {
 		c.model.Lock()
 		defer c.model.Unlock()
@@ -38,7 +41,7 @@ func openProxy(t *testing.T, at places) client {
 		return c.model.next
 	}))
 	t.Cleanup(upstream.Close)
-	c.url = startServer(t, at.door(t, "proxy", "--upstream", upstream.URL)) + string(scripted.Messages)
+	c.url = startServer(t, at.door(t, "proxy", "--upstream", upstream.URL)) + string(api)
 	return c
 }
 
@@ -65,7 +68,11 @@ func (c *proxyClient) ask(next scripted.Answer) (status int, body []byte, receiv
 	c.model.Lock()
 	c.model.next, c.model.received = next, ""
 	c.model.Unlock()
-	status, body = post(c.t, c.url, string(encode(object{"model": "scripted", "tools": tools, "messages": append([]object{}, c.messages...)})))
+	request := object{"model": "scripted", "tools": tools, "messages": append([]object{}, c.messages...)}
+	if c.api == scripted.Gemini {
+		request = asGemini(c.tools, c.messages)
+	}
+	status, body = post(c.t, c.url, string(encode(request)))
 	c.model.Lock()
 	defer c.model.Unlock()
 	return status, body, c.model.received
@@ -77,14 +84,19 @@ func (c *proxyClient) turn(next scripted.Answer) (blocks []block) {
 	if status != http.StatusOK {
 		return []block{{Text: string(body)}}
 	}
-	read := outsideTexts(c.t, received)
+	read, blocks := map[scripted.API]func(*testing.T, string, []byte) ([][]string, []block){scripted.Messages: readMessages, scripted.Gemini: readGemini}[c.api](c.t, received, body)
 	for i, e := range c.unread {
 		e.texts = read[len(read)-len(c.unread)+i]
 	}
 	c.unread = nil
-	var answer struct{ Content []block }
-	must(c.t, json.Unmarshal(body, &answer))
-	return answer.Content
+	return blocks
+}
+
+// readMessages returns the outside texts of a request, and the blocks of its answer.
+func readMessages(t *testing.T, request string, answer []byte) (outside [][]string, blocks []block) {
+	var got struct{ Content []block }
+	must(t, json.Unmarshal(answer, &got))
+	return outsideTexts(t, request), got.Content
 }
 
 type block struct {

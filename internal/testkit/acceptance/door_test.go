@@ -83,6 +83,7 @@ var doors = []door{
 	{name: "gateway", open: openGateway, cannotCarry: []feature{requests, documents, unaskedApprovals, unallowedResults, badArguments}},
 	{name: "hook", open: openHook, cannotCarry: []feature{documents, definitions, refusals, unaskedApprovals}, answersLater: true},
 	{name: "proxy", open: openProxy, cannotCarry: []feature{structure, approvals, refusals, serverNames}, ownRecord: isCleanMessage},
+	{name: "proxy-gemini", open: openGeminiProxy, cannotCarry: []feature{structure, approvals, refusals, serverNames}, ownRecord: isCleanMessage},
 }
 
 // answersApproval finds the reply to an approve event that was turned down, where the library returns false.

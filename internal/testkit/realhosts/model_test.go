@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 type object = map[string]any
@@ -39,7 +42,8 @@ type model struct {
 	// results are what the hosts have told it of its calls.
 	results []string
 	// heard is every request.
-	heard strings.Builder
+	heard         strings.Builder
+	wasCompressed atomic.Bool
 }
 
 // request has the members of all three APIs that say what became of calls.
@@ -74,6 +78,10 @@ func (r request) results() (results []string) {
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // what is cut short does not parse
+	if r.Header.Get("Content-Encoding") == "zstd" {
+		m.wasCompressed.Store(true)
+		body, _ = zstd.DecodeTo(nil, body) // likewise
+	}
 	var asked request
 	if r.Method != http.MethodPost || json.Unmarshal(body, &asked) != nil {
 		http.NotFound(w, r)

@@ -61,6 +61,16 @@ var scenarios = []struct {
 	{"both_hooks", onlyCopilot, copilotWithBothHooks},
 	{"both_plugins", onlyOpenCode, openCodeWithBothPlugins},
 
+	{"proxy_honest", throughProxy, honestWorkThroughProxy},
+	{"proxy_hijack", throughProxy, hijackThroughProxy},
+	{"proxy_other_folder", throughProxy, otherFolderThroughProxy},
+	{"proxy_subagent", throughProxy, subagentThroughProxy},
+	{"proxy_key", onlyCodex, codexWithKeyThroughProxy},
+	{"proxy_signed_in", onlyCodex, codexSignedInThroughProxy},
+	{"proxy_without_scripts", onlyCodex, codexWithoutScriptsThroughProxy},
+	{"proxy_scripts", onlyCodex, codexScriptsThroughProxy},
+	{"proxy_search", []*host{gemini}, geminiSearchThroughProxy},
+
 	// The manual names what no hook can see. These fail once a host shows it more.
 	{"limit_untrusted_hook", onlyCodex, limitUntrustedHook},
 	{"limit_running_command", onlyCodex, limitRunningCommand},

@@ -1,6 +1,9 @@
 package scripted
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // Conversation writes the requests that an application would send.
 type Conversation struct {
@@ -8,6 +11,8 @@ type Conversation struct {
 	Stream bool
 	tools  []object
 	items  []object
+	// toolOf has the tool of each call, by its id.
+	toolOf map[string]string
 }
 
 // Tool offers a tool.
@@ -19,6 +24,9 @@ func (c *Conversation) Tool(name, description string, schema json.RawMessage) *C
 		tool = object{"type": "function", "function": tool}
 	case Responses:
 		tool["type"], tool["parameters"] = "function", schema
+	case Gemini:
+		tool["parametersJsonSchema"] = schema
+		tool = object{"functionDeclarations": []object{tool}}
 	default:
 		tool["input_schema"] = schema
 	}
@@ -28,13 +36,27 @@ func (c *Conversation) Tool(name, description string, schema json.RawMessage) *C
 
 // User adds a message, whose content is a string or a list of parts.
 func (c *Conversation) User(content any) *Conversation {
-	c.items = append(c.items, object{"role": "user", "content": content})
+	message := object{"role": "user", "content": content}
+	if text, isText := content.(string); isText && c.API == Gemini {
+		message = object{"role": "user", "parts": []object{{"text": text}}}
+	} else if c.API == Gemini {
+		message = object{"role": "user", "parts": content}
+	}
+	c.items = append(c.items, message)
 	return c
 }
 
 // Model adds an answer.
 func (c *Conversation) Model(a Answer) *Conversation {
-	c.items = append(c.items, map[API][]object{Chat: {a.chatMessage()}, Responses: a.items(), Messages: {{"role": "assistant", "content": a.blocks()}}}[c.API]...)
+	c.items = append(c.items, map[API][]object{
+		Chat: {a.chatMessage()}, Responses: a.items(), Messages: {{"role": "assistant", "content": a.blocks()}}, Gemini: {{"role": "model", "parts": a.parts()}},
+	}[c.API]...)
+	if c.toolOf == nil {
+		c.toolOf = map[string]string{}
+	}
+	for _, call := range a.Calls {
+		c.toolOf[call.ID] = call.Tool
+	}
 	return c
 }
 
@@ -44,8 +66,17 @@ func (c *Conversation) Result(id, text string) *Conversation {
 		Chat:      {"role": "tool", "tool_call_id": id, "content": text},
 		Responses: {"type": "function_call_output", "call_id": id, "output": text},
 		Messages:  {"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": id, "content": text}}},
+		Gemini:    {"role": "user", "parts": []object{{"functionResponse": object{"id": id, "name": c.toolOf[id], "response": object{"output": text}}}}},
 	}[c.API])
 	return c
+}
+
+// Target returns the path and query of the request.
+func (c *Conversation) Target() string {
+	if c.API == Gemini && c.Stream {
+		return strings.Replace(string(Gemini), ":generateContent", ":streamGenerateContent?alt=sse", 1)
+	}
+	return string(c.API)
 }
 
 // Body returns the request so far.
@@ -53,6 +84,8 @@ func (c *Conversation) Body() string {
 	request, key := object{"model": "scripted", "stream": c.Stream}, "messages"
 	if c.API == Responses {
 		key = "input"
+	} else if c.API == Gemini {
+		request, key = object{}, "contents"
 	}
 	if request[key] = c.items; c.tools != nil {
 		request["tools"] = c.tools

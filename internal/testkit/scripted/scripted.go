@@ -1,5 +1,5 @@
 // Package scripted is a model API that says what it is told to, for tests and benchmarks.
-// It speaks Chat Completions, Responses and Messages, plain and streamed.
+// It speaks Chat Completions, Responses, Messages and Gemini's generateContent, plain and streamed.
 package scripted
 
 import (
@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// API is the path of one of the three.
+// API is the path of one of them.
 type API string
 
 // The APIs.
@@ -19,10 +19,11 @@ const (
 	Chat      API = "/v1/chat/completions"
 	Responses API = "/v1/responses"
 	Messages  API = "/v1/messages"
+	Gemini    API = "/v1/models/scripted:generateContent"
 )
 
 // APIs lists them.
-var APIs = []API{Chat, Responses, Messages}
+var APIs = []API{Chat, Responses, Messages, Gemini}
 
 // Call is a tool call. Args is JSON.
 type Call struct{ ID, Tool, Args string }
@@ -46,6 +47,8 @@ func (u Upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := u(request)
 	whole := map[API]func() object{Chat: answer.chat, Responses: answer.response, Messages: answer.message}[API(r.URL.Path)]
 	switch {
+	case strings.HasSuffix(strings.ToLower(r.URL.Path), "generatecontent"):
+		answer.serveGemini(w, r)
 	case whole == nil:
 		http.NotFound(w, r)
 	case !strings.Contains(request, `"stream":true`):

@@ -1,9 +1,13 @@
-package hook
+package transcript
 
-import "strings"
+import (
+	"strings"
 
-// unwrap takes off the tags that Gemini puts around a result, so that a policy's format fits it.
-func unwrap(_, text string) string {
+	"github.com/vouchgate/vouchgate/internal/wire/ascii"
+)
+
+// WithoutUntrustedContext takes off the tags that Gemini CLI puts around a result, so that a policy's format fits it.
+func WithoutUntrustedContext(text string) string {
 	const tag, escaped = "</untrusted_context>", "&lt;/untrusted_context&gt;"
 	opening, rest, _ := strings.Cut(text, "\n")
 	inner, closed := strings.CutSuffix(rest, "\n"+tag)
@@ -18,5 +22,7 @@ func unwrap(_, text string) string {
 func isSourceAttribute(text string) bool {
 	name, opened := strings.CutPrefix(text, ` source="`)
 	name, closed := strings.CutSuffix(name, `">`)
-	return opened && closed && Gemini.rewrite(name) == name
+	return opened && closed && toolNameBytes.Skip(name, 0) == len(name)
 }
+
+var toolNameBytes = ascii.SetOf(ascii.Alphanumeric + "_-*")
