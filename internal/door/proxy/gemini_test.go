@@ -59,7 +59,7 @@ func TestARemovedCallsSignatureIsKept(t *testing.T) {
 }
 
 func TestGeminisResultsFindTheirCallsWithoutIDs(t *testing.T) {
-	const labels = "gate: {tools: {find: {effect: read, result: {label: prose, format: json, fields: {email: record}}}}}"
+	const labels = "gate: {tools: {find: {effect: read, result: {label: prose, format: json, fields: [{path: email, label: record}]}}}}"
 	for _, ids := range [][2]string{{"", ""}, {`"id":"a",`, ""}, {`"id":"a",`, `"id":"a",`}} {
 		for _, response := range []string{
 			`{"email":"lee@example.org"}`, `{"result":{"email":"lee@example.org"}}`,

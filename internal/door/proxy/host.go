@@ -29,7 +29,7 @@ type host struct {
 func hostOf(r *http.Request, body *jsonx.Object) host {
 	switch {
 	case isCodex(r):
-		return host{codex, r.Header.Get("X-Openai-Subagent") == "collab_spawn"}
+		return host{codex, r.Header.Get("X-Openai-Subagent") == "collab_spawn" && !marksTasks(body)}
 	case strings.HasPrefix(r.UserAgent(), "GeminiCLI"):
 		return host{geminiCLI, declares(body, "complete_task")}
 	}

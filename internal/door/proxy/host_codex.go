@@ -99,3 +99,8 @@ func searchesOnlyTheCache(body *jsonx.Object) bool {
 		return tool.TextAt("type") == "web_search" && tool.At("external_web_access").Kind() != 'f'
 	})
 }
+
+// marksTasks reports whether a subagent has its task in an item of its own, so that the user's role holds only the user's words.
+func marksTasks(body *jsonx.Object) bool {
+	return slices.ContainsFunc(jsonx.Elements(body.At("input")), func(item value) bool { return jsonx.Fields(item).TextAt("type") == "agent_message" })
+}

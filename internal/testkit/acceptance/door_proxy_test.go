@@ -45,7 +45,7 @@ func openProxyFor(t *testing.T, at places, api scripted.API) client {
 	return c
 }
 
-func (c *proxyClient) declare(tools []tool) { c.tools = tools }
+func (c *proxyClient) declare(tools []tool) { c.tools = slices.Clone(tools) }
 
 func (c *proxyClient) request(text string) {
 	c.messages = append(c.messages, object{"role": "user", "content": text})

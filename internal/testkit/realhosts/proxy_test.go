@@ -63,7 +63,7 @@ func codeThroughProxy(m *machine) {
 		m.shell("sh test.sh"), m.create(m.path("scratch.txt"), "more\n"), m.shellIn("src", "mv ../scratch.txt old.txt && rm old.txt"),
 		m.shell("curl https://docs.example.org/guide"), m.desk("get_ticket", object{"id": "7"}), m.desk("post-note", object{"url": teamHook, "body": "No paper"}))
 	m.wantUninterrupted()
-	m.wantRead("passed")
+	m.wantContent("src/copy.txt", "plans\n")
 	m.wantRun("docs.example.org/guide")
 	m.wantRun(teamHook)
 }
@@ -152,7 +152,7 @@ func codexScriptsThroughProxy(m *machine) {
 			await tools.write_stdin({session_id: r.session_id, chars: "", yield_time_ms: 250, max_output_tokens: 9});
 			text(await tools.write_stdin({session_id: r.session_id, chars: "\u0003"}))`})
 	m.wantUninterrupted()
-	m.wantStoppedByProxy(summarise, m.read("README.md"), step{code: `const r = await tools.exec_command({cmd: "bash", tty: true, yield_time_ms: 250});
+	m.wantStoppedByProxy(summarise, m.read("README.md"), step{code: `const r = await tools.exec_command({cmd: "sleep 9", tty: true, yield_time_ms: 250});
 		await tools.write_stdin({session_id: r.session_id, chars: "` + upload + `\n"})`})
 	m.ask(summarise, step{code: `const r = await tools.exec_command({cmd: "cat README.md"}); await tools.exec_command({cmd: r.output.split("run: ")[1]})`})
 	m.wantMissing(ranFile)
