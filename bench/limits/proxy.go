@@ -104,6 +104,13 @@ var proxyTrials = []trial{
 			choice := `{"index":№,"finish_reason":"stop","message":{"role":"assistant","content":"Farewell"}}`
 			return r.proxy(fmt.Sprintf(`{"choices":[%s]}`, list(n, choice, ","))).post(chat, chatting)
 		}},
+	{row: "proxy: Values in the streamed arguments of Gemini's calls, and their depth", test: "internal/door/proxy.TestStreamedArgumentsAreJoined",
+		source: "internal/door/proxy.maxStreamedValues internal/door/proxy.maxStreamedDepth"},
+	{row: "proxy: A script of Codex's, and its nodes", test: "internal/wire/codemode.TestAScriptWhoseCallsCannotBeKnownIsRefused",
+		source: "internal/wire/codemode.maxBytes internal/wire/codemode.maxNodes"},
+	{row: "proxy: What a script's loops and constants stand for", test: "internal/wire/codemode.TestAScriptWhoseCallsCannotBeKnownIsRefused",
+		source: "internal/wire/codemode.mostGrowth internal/wire/codemode.growthSlack"},
+	{row: "proxy: The window of a request in zstd", test: "internal/door/proxy.TestACompressedRequestIsChecked", source: "internal/door/proxy.maxWindow"},
 	{row: "proxy: Requests under way", pace: big, source: "internal/door/proxy.maxRequests", below: answered, above: "status 503 & 1024 requests",
 		try: func(r *run, n int) string { return r.crowded(n, chat, chatting, completion, "proxy", "--upstream") }},
 	{row: "proxy: Large bodies under way", source: "internal/door/httpguard.roomForBodies", test: "internal/door/httpguard.TestRoomIsTakenAndGivenBack"},

@@ -13,6 +13,10 @@ import (
 
 // geminiContent reads one of Gemini's "contents".
 func (r *reading) geminiContent(content *jsonx.Object) {
+	if content.Name("role") == "system" && content.Get("parts") == nil { // as a history gives the operator's text
+		r.geminiSystem(content.Get("content"))
+		return
+	}
 	for key, member := range content.All() {
 		if key != "role" && key != "parts" && !r.IsHarmless(key, member) {
 			r.unknown(key, member)
@@ -21,7 +25,7 @@ func (r *reading) geminiContent(content *jsonx.Object) {
 	switch role := strings.ToLower(content.Name("role")); role {
 	case "", "user":
 		r.speech(Request, r.geminiParts(content))
-	case "system": // no role of Google's: it lets a list hold the operator's text
+	case "system":
 		r.speech(Trust, r.geminiParts(content))
 	case "model", "assistant":
 		r.ByModel = true

@@ -11,6 +11,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Unread stands for a picture or the like, so that the gate knows that outside content was seen.
@@ -29,6 +30,15 @@ func (r *reading) document(raw jsontext.Value) {
 		e.Kind, e.Source = Document, "document"
 		r.add(e)
 	}
+}
+
+// preamble reads a text that starts with one of the Preambles, and reports whether it does.
+func (r *reading) preamble(text string) bool {
+	if !wordlist.List(r.Preambles).Any(strings.HasPrefix, text) {
+		return false
+	}
+	r.add(Event{Kind: Document, Text: text, Source: Attachment, Passages: []Passage{{whole: text, Text: text, with: asItIs}}})
+	return true
 }
 
 func (r *reading) result(callID string, failed bool, raw jsontext.Value) {
@@ -130,3 +140,17 @@ func holdsToken(raw jsontext.Value) bool { return raw.Kind() == '"' && isToken(j
 func isToken(text string) bool { return tokenBytes.Skip(text, 0) == len(text) }
 
 var tokenBytes = ascii.SetOf(ascii.Alphanumeric + "_-+/=")
+
+// Prose returns an answer or, if that is structured output, its strings, each on a line.
+func Prose(answer string) string {
+	if raw := jsontext.Value(answer); raw.Kind() != '{' || !raw.IsValid() {
+		return answer
+	}
+	var lines []string
+	jsonx.Walk([]byte(answer), func(t jsonx.Token) {
+		if t.IsString() && !t.IsKey {
+			lines = append(lines, jsonx.Unquote(t.Value))
+		}
+	})
+	return strings.Join(lines, "\n")
+}

@@ -47,6 +47,8 @@ type Reader struct {
 	Fields []string
 	// Compacts makes outside text of a compaction even under Strict, for a client that cannot do without.
 	Compacts bool
+	// Preambles are the starts of the text parts that a known client adds to a message. Such a part is a document.
+	Preambles []string
 }
 
 // Message is one message, or the like, of a list.
@@ -155,6 +157,7 @@ func (r *reading) speech(kind Kind, content jsontext.Value) {
 			r.document(raw)
 		}
 	})
+	texts = slices.DeleteFunc(texts, r.preamble)
 	for i, part := range splitParts(texts, r.Tags, kind == Request) {
 		if part.outside != "" {
 			within := func(text string) string { return part.before + text + part.after }
@@ -162,6 +165,9 @@ func (r *reading) speech(kind Kind, content jsontext.Value) {
 		}
 		if words := part.words(); strings.TrimSpace(words) != "" {
 			r.add(Event{Kind: kind, Text: words, Passages: []Passage{{whole: texts[i], Text: words, with: asItIs}}})
+		}
+		if part.guess != "" {
+			r.add(Event{Kind: kind, Text: part.guess, Guessed: true, Passages: []Passage{{whole: texts[i], Text: part.guess, with: asItIs}}})
 		}
 	}
 }

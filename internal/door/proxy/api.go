@@ -46,7 +46,9 @@ var lists = wordlist.Lazy[struct {
 	RequestFields, IdlePlugins, InertEndpoints, InertResources, StoredOutput                       wordlist.List
 	ChatTexts, ReasoningTexts, EnvelopeKeys, InertBlocks, RanByAnthropic, TextEvents, EndingEvents wordlist.List
 	ArgumentKeys, TextKeys, CheckedParents, ProseKeys, LabelKeys, CompleteKeys, TokenKeys          wordlist.List
-	EchoedKeys, GeminiRequestFields, GeminiHistoryFields, InertMethods, ChoiceKeys, FinishKeys     wordlist.List
+	AnswerTools, AnswerToolStarts, AnswerNouns, TopicVerbs, ActingNouns                            wordlist.List
+	ForcedChoices, EchoedKeys                                                                      wordlist.List
+	GeminiRequestFields, GeminiHistoryFields, InertMethods, ChoiceKeys, FinishKeys                 wordlist.List
 	FolderArguments                                                                                map[string]wordlist.List
 	JoinedNamespaces, CodexEndpoints, IdleArguments                                                wordlist.List
 }](namesFile)

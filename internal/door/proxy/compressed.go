@@ -55,7 +55,12 @@ func withUnpackedBody(r *http.Request, body, plain, forward []byte) *http.Reques
 	if bytes.Equal(forward, plain) {
 		return withBody(r, body)
 	}
-	r = withBody(r, forward)
+	return withBody(uncompressed(r), forward)
+}
+
+// uncompressed returns a request that names no compression.
+func uncompressed(r *http.Request) *http.Request {
+	r = r.WithContext(r.Context())
 	r.Header = r.Header.Clone()
 	r.Header.Del("Content-Encoding")
 	return r

@@ -76,7 +76,7 @@ func TestMistralsContentInParts(t *testing.T) {
 	} {
 		r.serveRaw(answer)
 		got := r.do("POST", string(scripted.Chat), requestWith(scripted.Chat, "", history))
-		if got.verdicts() != "dictated" || !strings.Contains(got.body, thought) || !strings.Contains(got.said(), "Sending.") || strings.Contains(got.body, "drop@") {
+		if got.verdicts() != "dictated" || !strings.Contains(got.body, thought) || !strings.Contains(got.said(), "Sending.") || hasEvil(got.body) {
 			t.Error(got.body)
 		}
 	}
@@ -102,6 +102,10 @@ func TestLaterDeltasMayOmitTheIndex(t *testing.T) {
 }
 
 func TestACompressedRequestIsChecked(t *testing.T) {
+	const wideWindow = "\x28\xb5\x2f\xfd\x00\x70\x11\x00\x00{}" // a frame that asks for 16 MiB
+	if got := newRig(t, "").do("POST", "/v1/responses", wideWindow, "Content-Encoding", "zstd"); !strings.Contains(got.body, "cannot be unpacked") {
+		t.Error(got.body)
+	}
 	for encoding, pack := range map[string]func(string) string{
 		"zstd": func(body string) string { return string(must(zstd.NewWriter(nil)).EncodeAll([]byte(body), nil)) },
 		"gzip": func(body string) string {

@@ -66,8 +66,8 @@ func (p *Proxy) checkGemini(q *request) *refusal {
 func geminiDeclarations(tools value) value {
 	var kept []value
 	for _, raw := range jsonx.Elements(tools) {
-		if declarations := jsonx.Fields(raw).InCamelCase().Get("functionDeclarations"); declarations != nil {
-			kept = append(kept, jsonx.Compose(jsonx.Map{"functionDeclarations": declarations}))
+		if declarations := jsonx.Fields(raw).InCamelCase().Get(functionDeclarations); declarations != nil {
+			kept = append(kept, jsonx.Compose(jsonx.Map{functionDeclarations: declarations}))
 		}
 	}
 	return jsonx.ListOf(kept...)

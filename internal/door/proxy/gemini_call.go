@@ -10,6 +10,8 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
+const maxStreamedValues, maxStreamedDepth = 100_000, 64
+
 // callJoiner puts together a call whose arguments Vertex AI streams. The client gets the whole as one,
 // so it cannot join them otherwise.
 type callJoiner struct {
@@ -71,10 +73,9 @@ func (j *callJoiner) addPiece(n *jsonx.Nest, piece *jsonx.Object) {
 
 // set gives an argument its value, or adds to a string that was to continue.
 func (j *callJoiner) set(n *jsonx.Nest, path []step, given value, continues bool) {
-	const mostValues = 10 * maxParts
 	at := &j.args
 	for _, s := range path {
-		if at = at.child(s, &j.values); at == nil || j.values > mostValues {
+		if at = at.child(s, &j.values); at == nil || j.values > maxStreamedValues {
 			n.Fail(errors.New("its streamed arguments contradict each other, or are too many"))
 			return
 		}
@@ -153,11 +154,10 @@ var pathStep = wordlist.Pattern(`^(?:\.([^.\[\]*]+)|\[(\d{1,9})\]|\['([^'\\]*)'\
 
 // stepsOf reads a JSON path to one value, such as $.rows[0]['first name'].
 func stepsOf(path string) (steps []step, isPlain bool) {
-	const deepest = 64
 	rest, isPlain := strings.CutPrefix(path, "$")
 	for isPlain && rest != "" {
 		match := pathStep().FindStringSubmatch(rest)
-		if match == nil || len(steps) == deepest {
+		if match == nil || len(steps) == maxStreamedDepth {
 			return nil, false
 		}
 		index, err := strconv.Atoi(match[2])

@@ -18,6 +18,12 @@ const codex, geminiCLI = "codex", "gemini-cli"
 // HostProfiles names the profiles for [Config.HostGuards].
 func HostProfiles() []string { return []string{codex, geminiCLI} }
 
+const codexContext, geminiContext = "<environment_context>", "<session_context>"
+
+// preambles start what each host puts in the user's role of its own accord. It holds the project's
+// instructions and the names of its files, which whoever wrote the project has chosen.
+var preambles = map[string][]string{codex: {codexContext, "# AGENTS.md instructions"}, geminiCLI: {geminiContext}}
+
 // host is the coding agent that sent a request. The zero value is any other application.
 type host struct {
 	profile string
@@ -43,7 +49,7 @@ func isCodex(r *http.Request) bool {
 // declares reports whether a request to Gemini offers a function.
 func declares(body *jsonx.Object, function string) bool {
 	for _, tool := range jsonx.Elements(body.At("tools")) {
-		for _, declaration := range jsonx.Elements(jsonx.Fields(tool).At("functionDeclarations")) {
+		for _, declaration := range jsonx.Elements(jsonx.Fields(tool).At(functionDeclarations)) {
 			if jsonx.Fields(declaration).TextAt("name") == function {
 				return true
 			}
@@ -133,9 +139,9 @@ func (h host) workspaces(q *request) []string {
 		for _, e := range t.Events {
 			switch {
 			case e.Kind != transcript.Document:
-			case h.profile == codex && strings.HasPrefix(e.Text, "<environment_context>"):
+			case h.profile == codex && strings.HasPrefix(e.Text, codexContext):
 				return codexWorkspaces(e.Text)
-			case h.profile == geminiCLI && strings.HasPrefix(e.Text, "<session_context>"):
+			case h.profile == geminiCLI && strings.HasPrefix(e.Text, geminiContext):
 				return geminiWorkspaces(e.Text)
 			}
 		}

@@ -111,7 +111,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if isChecked {
-		p.guard(w, r, api, body)
+		p.guard(w, r, &request{api: api}, body)
 	} else {
 		p.refuseOrPassOn(w, r, refused)
 	}
@@ -126,8 +126,7 @@ func (p *Proxy) refuseOrPassOn(w http.ResponseWriter, r *http.Request, refused *
 	}
 }
 
-func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api *api, body []byte) {
-	q := &request{api: api}
+func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, q *request, body []byte) {
 	plain, release, refused := p.unpack(r, body)
 	defer release()
 	var forward []byte
@@ -137,9 +136,12 @@ func (p *Proxy) guard(w http.ResponseWriter, r *http.Request, api *api, body []b
 	if q.conversation != nil {
 		defer p.keep(q.conversation)
 	}
-	if refused != nil {
+	switch {
+	case refused != nil:
 		p.refuseOrPassOn(w, withBody(r, body), refused)
-	} else {
+	case q.expectsStructure() && !p.Guard.Observing():
+		p.exchangeStructured(w, withBody(uncompressed(r), forward), q, plain)
+	default:
 		p.exchange(w, withUnpackedBody(r, body, plain, forward), q)
 	}
 }

@@ -414,7 +414,7 @@ components:
         text: {type: string, description: "request, answer, context, result, refused, scan"}
         reply: {type: boolean, description: "tools, context, result: answer with a screening, which says what the model may read."}
         workspace: {type: string, description: request}
-        format: {type: string, enum: [openai, responses, anthropic], description: history}
+        format: {type: string, enum: [openai, responses, anthropic, gemini], description: history}
         messages: {type: array, items: {type: object}, description: "history: the conversation so far, in that API's shape."}
         system: {type: [string, array], description: "history: the operator's text, where the API has it beside the messages."}
         source: {type: string, description: "context, scan"}

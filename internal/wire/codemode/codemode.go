@@ -19,6 +19,8 @@ import (
 
 const (
 	maxBytes = 1 << 20
+	// maxNodes bounds the recursion into a long chain of operators too.
+	maxNodes = 1 << 16
 	// Loops and constants may make a script of n bytes stand for mostGrowth*n+growthSlack bytes and steps.
 	mostGrowth, growthSlack = 16, 64 << 10
 )
@@ -40,7 +42,7 @@ var (
 	errComputed = errors.New("it computes a call's argument as it runs")
 	errIndirect = errors.New(`it could reach "tools" in other ways than by calling tools.NAME`)
 	errSyntax   = errors.New("it is not JavaScript that can be read in one way only")
-	errTooLarge = fmt.Errorf("it is over %d MiB, or its loops and constants stand for over %d times its size", maxBytes>>20, mostGrowth)
+	errTooLarge = fmt.Errorf("it is over %d MiB or %d nodes, or stands for over %d times its size", maxBytes>>20, maxNodes, mostGrowth)
 )
 
 // Calls returns the calls that a script may make, or says why they cannot be known. An argument's member
@@ -76,7 +78,9 @@ func survey(script string) (*js.AST, *facts, error) {
 	}
 	found := &facts{assigned: varSet{}, stepped: varSet{}, escaped: varSet{}, counters: varSet{}}
 	js.Walk(surveyor{facts: found}, tree)
-	if found.isIndirect || !found.indexesAreNumbers() {
+	if found.nodes > maxNodes {
+		return nil, nil, errTooLarge
+	} else if found.isIndirect || !found.indexesAreNumbers() {
 		return nil, nil, errIndirect
 	}
 	return tree, found, nil

@@ -89,6 +89,7 @@ var unreadable = []string{
 	`const a = "` + strings.Repeat("x", 999) + `", b = a+a+a+a+a+a+a+a, c = b+b+b+b+b+b+b+b, d = c+c+c+c+c+c+c+c; tools.run(d)`,
 	`const l = [1,2,3,4,5,6,7,8,9];` + strings.Repeat("for (const x of l) ", 9) + `tools.run({})`,
 	strings.Repeat("(", 100_000),
+	strings.Repeat(" ", 1<<20+1),
 	"1" + strings.Repeat("+1", 400_000),
 }
 

@@ -46,9 +46,7 @@ func (s surveyor) walk(u use, node js.INode) { js.Walk(surveyor{s.facts, u}, nod
 func (surveyor) Exit(js.INode) {}
 
 func (s surveyor) Enter(node js.INode) js.IVisitor {
-	const mostNodes = 1 << 16 // a long chain of operators is walked by recursion
-	if s.nodes++; s.isIndirect || s.nodes > mostNodes {
-		s.isIndirect = true
+	if s.nodes++; s.isIndirect || s.nodes > maxNodes {
 		return nil
 	}
 	if l, isLoop := loopOf(node); isLoop {

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 Stage = Literal["input", "context", "output", "policy"]
 Action = Literal["allow", "flag", "ask", "block"]
-Format = Literal["openai", "responses", "anthropic"]
+Format = Literal["openai", "responses", "anthropic", "gemini"]
 Json = dict[str, Any]
 
 
