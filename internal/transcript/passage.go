@@ -16,6 +16,9 @@ type Passage struct {
 	isObject bool
 }
 
+// Whole returns all of the string.
+func (p Passage) Whole() string { return p.whole }
+
 func asItIs(text string) string { return text }
 
 // Edits holds what is to stand in the place of a message's strings. A string is known by its

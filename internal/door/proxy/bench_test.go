@@ -1,15 +1,20 @@
 package proxy_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/proxy"
+	"github.com/vouchgate/vouchgate/internal/state/histories"
+	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
 
@@ -28,6 +33,38 @@ func BenchmarkStream(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		proxy.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://localhost"+string(scripted.Chat), strings.NewReader(body)))
+	}
+}
+
+// BenchmarkStoredChain adds a turn to a chain of previous_response_id that has so many, with its store in files.
+func BenchmarkStoredChain(b *testing.B) {
+	for _, turns := range []int{10, 1000} {
+		b.Run(strconv.Itoa(turns), func(b *testing.B) {
+			var answers atomic.Int64
+			upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				_, _ = fmt.Fprintf(w, `{"id":"r%d","output":[{"type":"message","id":"m%[1]d","role":"assistant","content":[]}]}`, answers.Add(1))
+			}))
+			defer upstream.Close()
+			folder := b.TempDir()
+			sessions := must(session.InFolder(folder, session.Limits{PerCaller: histories.MaxLogs, Idle: time.Hour}))
+			proxy := proxy.New(proxy.Config{
+				Guard: must(vouchgate.New()), Upstream: must(url.Parse(upstream.URL)), Notify: func(line string) { b.Error(line) },
+				Histories: histories.New(sessions, must(session.LoadKey(folder)), time.Hour),
+			})
+			send := func() {
+				body := object{"input": "Tell me more."}
+				if last := answers.Load(); last > 0 {
+					body["previous_response_id"] = fmt.Sprint("r", last)
+				}
+				proxy.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://localhost/v1/responses", strings.NewReader(encoded(body))))
+			}
+			for range turns {
+				send()
+			}
+			for b.Loop() {
+				send()
+			}
+		})
 	}
 }
 

@@ -108,8 +108,8 @@ func requireGeminiAnswer(response *jsonx.Object) {
 	}
 }
 
-// textKey names a candidate's thoughts or its words. SDKs join the parts of each, so they are scanned as one.
-func textKey(candidate string, isThought bool) string {
+// candidateText names a candidate's thoughts or its words. SDKs join the parts of each, so they are scanned as one.
+func candidateText(candidate string, isThought bool) string {
 	if isThought {
 		return candidate + " thought"
 	}
@@ -125,7 +125,7 @@ func (a *answer) settleGeminiTexts(candidate string, parts []*jsonx.Object) (cha
 		for _, part := range holders {
 			whole.WriteString(part.Text("text"))
 		}
-		shown, _ := a.settle(textKey(candidate, isThought), whole.String())
+		shown, _ := a.settle(candidateText(candidate, isThought), whole.String())
 		leaks := shown != whole.String()
 		for _, part := range holders {
 			if leaks {

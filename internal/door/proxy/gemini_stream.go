@@ -108,7 +108,7 @@ func (s *geminiStream) takePart(held *heldCandidate, part *jsonx.Object) {
 	if !isThought && (text != "" || part.Get(functionCall) != nil) {
 		s.endText(held, true)
 	}
-	shown := s.feed(textKey(held.index, isThought), text)
+	shown := s.feed(candidateText(held.index, isThought), text)
 	if text != "" {
 		part.Set("text", jsonx.Compose(shown))
 	}
@@ -142,7 +142,7 @@ func (c *heldCandidate) show(text string, isThought bool) {
 
 // endText shows the rest of a candidate's thoughts or words. Unless they have leaked, they may start again.
 func (s *geminiStream) endText(held *heldCandidate, isThought bool) {
-	key := textKey(held.index, isThought)
+	key := candidateText(held.index, isThought)
 	held.show(s.end(key), isThought)
 	if t := s.texts[key]; t != nil && !t.blocked {
 		delete(s.texts, key)
@@ -154,7 +154,7 @@ func (s *geminiStream) finish(held *heldCandidate) {
 	if held.joiner.isOpen() {
 		s.Fail(errUnfinishedCall)
 	}
-	hasSpoken := s.texts[textKey(held.index, false)] != nil
+	hasSpoken := s.texts[candidateText(held.index, false)] != nil
 	s.endText(held, true)
 	s.endText(held, false)
 	calls, someRefused := s.decideParts(held.calls)

