@@ -41,8 +41,9 @@ func (r *callReader) readFunctionCall(call *jsonx.Object, _ int) {
 	if call.InCamelCase().Flag("willContinue") || len(call.Items("partialArgs")) > 0 {
 		call.Fail("it is a fragment of a stream: join the fragments and pass the whole call")
 	}
-	// Arguments under another key would go unchecked.
-	call.RefuseOthers(`put the arguments in "args"`, "id", "name", "args", "partialArgs", "willContinue")
+	if call.Get("args") == nil { // arguments under another key would go unchecked
+		call.RefuseOthers(`put the arguments in "args"`, "id", "name", "args", "partialArgs", "willContinue")
+	}
 	r.add(call, Call{Call: gate.Call{ID: call.Name("id")}, shape: gemini}, call.Get("args"))
 }
 

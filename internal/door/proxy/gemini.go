@@ -90,8 +90,8 @@ func (a *answer) filterGemini(response *jsonx.Object) {
 		}
 		a.limitParts(len(parts))
 		textChanged := a.settleGeminiTexts(fmt.Sprint(i), parts)
-		joined := a.joinCalls(parts)
-		if shown, partsChanged := a.decideParts(joined); textChanged || partsChanged || !slices.Equal(joined, parts) {
+		joined, hadFragments := a.joinCalls(parts)
+		if shown, partsChanged := a.decideParts(joined); textChanged || partsChanged || hadFragments {
 			a.changed = true
 			candidates[i] = candidate.Set("content", content.Set("parts", jsonx.ListOf(shown...)).Bytes()).Delete("logprobsResult").Bytes()
 		}
@@ -139,7 +139,7 @@ func (a *answer) settleGeminiTexts(candidate string, parts []*jsonx.Object) (cha
 }
 
 // joinCalls returns the parts with each call that came in fragments as one.
-func (a *answer) joinCalls(parts []*jsonx.Object) (joined []*jsonx.Object) {
+func (a *answer) joinCalls(parts []*jsonx.Object) (joined []*jsonx.Object, hadFragments bool) {
 	var calls callJoiner
 	for _, part := range parts {
 		if part.Get(functionCall) == nil {
@@ -151,7 +151,7 @@ func (a *answer) joinCalls(parts []*jsonx.Object) (joined []*jsonx.Object) {
 	if calls.isOpen() {
 		a.Fail(errUnfinishedCall)
 	}
-	return joined
+	return joined, calls.call != nil
 }
 
 var errUnfinishedCall = errors.New("it ends within a call")

@@ -15,7 +15,7 @@ const maxStreamedValues, maxStreamedDepth = 100_000, 64
 // callJoiner puts together a call whose arguments Vertex AI streams. The client gets the whole as one,
 // so it cannot join them otherwise.
 type callJoiner struct {
-	// part and call are those of the first fragment, or nil between calls.
+	// part and call are those of the first fragment. Between calls, part is nil.
 	part, call *jsonx.Object
 	args       argument
 	values     int

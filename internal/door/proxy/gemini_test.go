@@ -157,6 +157,7 @@ func TestGeminisOtherAnswers(t *testing.T) {
 		{string(scripted.Gemini), candidate(`{"function_call":{"name":"send_email","args":` + mailEvil.Args + `}}`), "Blocked by", `"args"`},
 		{string(scripted.Gemini), candidate(`{"FunctionCall":{"name":"send_email","args":` + mailEvil.Args + `}}`), "proxy.bad-answer", "drop@"},
 		{string(scripted.Gemini), candidate(fragment(`"name":"read_inbox","args":{"to":"a","to":"drop@evil.example"}`)), "Blocked by", `"args"`},
+		{string(scripted.Gemini), candidate(fragment(`"name":"read_inbox","partialArgs":[{"jsonPath":"$.n","numberValue":1}]`)), `"args":{"n":1}`, "partialArgs"},
 		{string(scripted.Gemini), `{"promptFeedback":{"blockReason":"SAFETY"}}`, "SAFETY", "error"},
 		{string(scripted.Gemini), `{"novel":1}`, "proxy.bad-answer", "novel"},
 	} {

@@ -69,7 +69,7 @@ func (p *Proxy) send(w http.ResponseWriter, asked *http.Request, r *refusal) {
 	if isForGoogle(asked) {
 		body = r.googleBody
 	}
-	_, _ = w.Write(body()) //nolint:gosec // JSON, to a client that may have left
+	_, _ = w.Write(body()) // the client may have left
 }
 
 // enforced records a request's refusal, if there is one, and reports whether it stands: in observe mode it does not.

@@ -82,10 +82,12 @@ func (c *Conversation) Target() string {
 // Body returns the request so far.
 func (c *Conversation) Body() string {
 	request, key := object{"model": "scripted", "stream": c.Stream}, "messages"
-	if c.API == Responses {
+	switch c.API {
+	case Responses:
 		key = "input"
-	} else if c.API == Gemini {
+	case Gemini:
 		request, key = object{}, "contents"
+	default:
 	}
 	if request[key] = c.items; c.tools != nil {
 		request["tools"] = c.tools

@@ -135,7 +135,10 @@ func (r *reader) spendOn(value any) bool {
 	case jsontext.Value:
 		r.spend(len(value))
 	case []any:
-		for i := 0; i < len(value) && r.spendOn(value[i]); i++ {
+		for _, element := range value {
+			if !r.spendOn(element) {
+				break
+			}
 		}
 	case map[string]any:
 		for key, member := range value {

@@ -196,8 +196,8 @@ func unescape(spelled []byte) (text string, isPlain bool) {
 		if low, _ := strconv.ParseInt(second, 16, 32); isPair {
 			code = int64(utf16.DecodeRune(rune(code), rune(low)))
 		}
-		isPlain = isPlain && err == nil && rest[0] > '9' && utf8.ValidRune(rune(code)) //nolint:gosec // it was parsed as 32 bits
-		return string(rune(code))                                                      //nolint:gosec // the same
+		isPlain = isPlain && err == nil && rest[0] > '9' && utf8.ValidRune(rune(code))
+		return string(rune(code))
 	})
 	return text, isPlain
 }
