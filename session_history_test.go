@@ -252,7 +252,7 @@ func TestHistoryReadsWhatItDoesNotKnowAsOutsideText(t *testing.T) {
 
 func TestAHistoryThatCannotBeReadLeavesTheSessionIncomplete(t *testing.T) {
 	for cause, c := range map[string][2]string{
-		"use openai":      {"gemini", `[]`},
+		"use openai":      {"bedrock", `[]`},
 		"not a JSON list": {"openai", `[{"role":"user"`},
 		`"human"`:         {"anthropic", `[{"role":"human","content":"Hi"}]`},
 		"is repeated":     {"responses", `[{"role":"user","content":"a","content":"b"}]`},
