@@ -279,7 +279,7 @@ func (m *passed) noteResults(q *request) {
 		for _, e := range q.turns[i].Events {
 			if e.Kind == transcript.Result {
 				answered[e.Call.ID] = true
-			} else if e.Kind == transcript.Call && answered[e.Call.ID] {
+			} else if e.Kind == transcript.Call && (answered[e.Call.ID] || answered[e.Alias]) {
 				if state, found := m.calls.Get(callKey(q.credentials, &e.Call)); found {
 					state.returned.Store(true)
 				}

@@ -49,7 +49,7 @@ func (p *Proxy) changeList(w http.ResponseWriter, r *http.Request, q *request, b
 		p.noteRejection(r.Context(), q, response)
 		a := p.newAnswer(r.Context(), q)
 		if err := a.deliverList(w, response); err != nil {
-			p.send(w, a.explain(err))
+			p.send(w, r, a.explain(err))
 		}
 	})
 }

@@ -78,7 +78,7 @@ both("a history is taken in, and what it trims is not forgotten", async (guard) 
   };
   for (const [format, turn] of Object.entries(turns)) {
     const session = guard.session({ id: format });
-    await assert.rejects(session.history([request], "gemini"), /openai, responses, anthropic/);
+    await assert.rejects(session.history([request], "bedrock"), /openai, responses, anthropic/);
     await session.history([request, ...turn], format, { system: "Help: help@example.com" });
     await session.history([request], format);
     assert.deepEqual(await Promise.all([dana, "help@example.com", evil].map((to) => verdict(guard, format, to))), ["allow", "allow", "dictated"]);
