@@ -53,12 +53,15 @@ type search struct {
 	// work is how many bytes may still be compared.
 	work int
 	seen map[*passedText]bool
+	// aboutSummary is set for a summary, or a request for one. There an answer need name nothing to be known.
+	aboutSummary bool
 }
 
 // findDelegation takes from a request's words what a model wrote. It returns the source of that
 // if the request begins a conversation, and only one conversation can have sent it.
 func (m *passed) findDelegation(q *request, mayLink bool) (parent *source) {
 	s := search{passed: m, q: q, now: m.now(), work: searchRatio * min(q.size+1<<14, maxSearched)}
+	s.aboutSummary = q.wantsSummary()
 	found := s.repeatingWords(mayLink)
 	for _, w := range found {
 		for _, r := range w.repeats {
@@ -144,7 +147,8 @@ func (s *search) judge(t *passedText) (counts, mayLink bool) {
 	}
 	whole, _ := s.marks.Get(t.whole)
 	offersSameTools := sameTools && s.q.fieldInForce("tools") != nil
-	return hasRead && (t.values.areSpecific() || t.values.isUnknown), mayLink && !whole.isCommon && !offersSameTools && t.values.areSpecific()
+	isTelling := t.values.areSpecific() || s.aboutSummary
+	return hasRead && (isTelling || t.values.isUnknown), mayLink && !whole.isCommon && !offersSameTools && isTelling
 }
 
 // readPast reports whether a text only quotes the user of its conversation, and whether that has read outside text.

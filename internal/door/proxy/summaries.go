@@ -34,6 +34,16 @@ func (q *request) openingSummary() string {
 	return ""
 }
 
+// wantsSummary holds for a request with no tools, whose one message quotes a conversation to be summarized.
+func (q *request) wantsSummary() bool {
+	if q.fieldInForce("tools") != nil || len(q.turns) != q.head+1 {
+		return false
+	}
+	return slices.ContainsFunc(q.turns[q.head].Events, func(e transcript.Event) bool {
+		return e.Kind == transcript.Request && strings.Contains(e.Text, "ummar")
+	})
+}
+
 // asksForSummary holds for "Summarize the conversation so far". As a first message, only a program says that.
 func (t *turn) asksForSummary() bool {
 	const longest = 100
@@ -56,7 +66,7 @@ func (t *turn) documents() string {
 
 // findSummarized returns the conversation that a model has just written this summary of, or nil.
 func (m *passed) findSummarized(q *request, summary string) *source {
-	s := search{passed: m, q: q, now: m.now(), work: searchRatio * min(q.size+1<<14, maxSearched)}
+	s := search{passed: m, q: q, now: m.now(), work: searchRatio * min(q.size+1<<14, maxSearched), aboutSummary: true}
 	repeats := s.repeatsIn(flatten(summary[:min(len(summary), maxSearched)]))
 	for _, r := range repeats {
 		earlier, isWhole := m.pastOf(q, r.source)
