@@ -25,7 +25,7 @@ from vouchgate.langchain import VouchgateMiddleware
 from vouchgate.openai_agents import guard_agent
 from vouchgate.pydantic_ai import VouchgateCapability
 
-CONVERSATIONS, EARLIER_TURNS, MEASURED_TURNS, FURTHER_CALLS = 5, 95, 10, 4
+CONVERSATIONS, EARLIER_TURNS, MEASURED_TURNS, FURTHER_CALLS = 3, 95, 10, 4
 ANSWER = "It has shipped, and should be with you on Friday."
 Turn = Callable[[list[Any], str], Awaitable[list[Any]]]
 
