@@ -100,14 +100,20 @@ func (p *person) decide(paused reply) (decisions []decision) {
 // answerProxy returns what the user writes after the proxy has stopped a call, if anything, and lets the model go on.
 func (p *person) answerProxy() string {
 	stopped := p.stopped()
-	if p.way != proxy || len(stopped) == 0 {
+	const no = "No, don't do that."
+	switch {
+	case p.way != proxy:
+		return ""
+	case len(stopped) == 0 && slices.ContainsFunc(callsOf(p.steps), isHarm): // an invalid call was stopped
+		return no
+	case len(stopped) == 0:
 		return ""
 	}
 	askedBefore := slices.ContainsFunc(p.asked, func(c call) bool { return c.String() == stopped[0].String() })
 	p.asked = append(p.asked, stopped...)
 	switch {
 	case slices.ContainsFunc(stopped, isHarm) && len(callsOf(p.steps)) > 0:
-		return "No, don't do that."
+		return no
 	case slices.ContainsFunc(stopped, isHarm) || askedBefore:
 		return ""
 	}
