@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
@@ -21,10 +20,8 @@ func (s *Session) Approve(call Call) (noted bool) {
 	s.lockedStep(func(err error) {
 		if s.store == nil {
 			noted = s.approve(call, ruled)
-		} else if err == nil && s.lost == "" && s.approve(call, ruled) {
-			err = s.append(entry.Entry{Kind: entry.Approved, Call: call})
-			s.require(err)
-			noted = err == nil
+		} else {
+			noted = s.approveShared(call, ruled, err)
 		}
 	})
 	return noted

@@ -44,14 +44,7 @@ func (s *Session) AuthorizeWith(ctx context.Context, call Call, allowances func(
 		return d, c.remedies
 	}
 	var d decision.Decision
-	s.step(func(err error) {
-		if err == nil {
-			d, err = s.decideAndStore(&c)
-		}
-		if err != nil {
-			d = s.decideWithoutStore(&c, err)
-		}
-	})
+	s.step(func(err error) { d = s.decideShared(&c, err) })
 	s.adviseReset(d.Detections)
 	return d, c.remedies
 }

@@ -27,6 +27,8 @@ type replica struct {
 	lastingRead map[string]bool
 	// published is how many of this process's lasting events the store has.
 	published int
+	// heeded is how many of them it has taken in while the store failed.
+	heeded int
 	// lossKnown is true once the store says that the session is lost.
 	lossKnown bool
 	// gapKnown is the widest gap that the store tells of.
@@ -77,6 +79,9 @@ func (s *Session) step(work func(unusable error)) {
 		}
 	}
 	s.joined = true
+	if err != nil && s.storeIsOptional() {
+		s.goOnAlone()
+	}
 	work(err)
 	if err == nil {
 		s.require(s.publishLosses())

@@ -65,10 +65,16 @@ func newMCPCommand(std streams) *cobra.Command {
 }
 
 func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string) (err error) {
+	if err := flags.settleHome(std); err != nil {
+		return err
+	}
 	if flags.audit == "" {
 		if flags.audit, err = home.AuditFile(); err != nil {
 			return err
 		}
+	}
+	if flags.http.listen == "" { // the clients of a listener are not its parent
+		flags.chooseHostSession(std)
 	}
 	_, leave, err := flags.enterSession(std) // the session lasts from one client to the next
 	if err != nil {

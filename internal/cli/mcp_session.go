@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -13,22 +14,33 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door/mcp"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
 	"github.com/vouchgate/vouchgate/internal/state/session"
+	"github.com/vouchgate/vouchgate/internal/state/starter"
 )
+
+// noSession is the value of --session that keeps a gateway to itself.
+const noSession = "none"
 
 // sessionFlags say which session a gateway is in, and what it trusts from the start.
 type sessionFlags struct {
 	sessionFile string
 	trusted     []string
+	// hostSession is the file that the gateways of one host share if none is named.
+	hostSession string
+	// apart is true if that file could not be joined.
+	apart bool
 }
 
 func (f *sessionFlags) registerSession(cmd *cobra.Command) {
-	cmd.Flags().Func("session", "share one session with every gateway that names this `FILE`", func(path string) error {
+	const usage = "share one session with every gateway that names this `FILE`, or " + noSession + " (default: with those of the same host)"
+	cmd.Flags().Func("session", usage, func(path string) error {
 		switch {
 		case strings.TrimSpace(path) == "": // an unset shell variable must not mean a session of its own
-			return errors.New("name a file, or leave the flag out")
+			return errors.New("name a file or " + noSession + ", or leave the flag out")
 		case f.sessionFile != "":
 			return errors.New("a gateway is in one session: name one file")
 		}
@@ -38,13 +50,69 @@ func (f *sessionFlags) registerSession(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.trusted, "trust", nil, "allow the destinations that this `TEXT` names (repeatable)")
 }
 
+func (f *sessionFlags) namedSession() string {
+	if f.sessionFile == noSession {
+		return ""
+	}
+	return f.sessionFile
+}
+
+func hostSessionFile(state, host string) string {
+	return filepath.Join(state, "sessions", "host-"+host+".jsonl")
+}
+
+// chooseHostSession puts a gateway that names no session into that of the process which started it.
+func (f *sessionFlags) chooseHostSession(std streams) {
+	if f.sessionFile != "" {
+		return
+	}
+	host, err := starter.Name()
+	if errors.Is(err, starter.ErrNone) {
+		return
+	}
+	state, noHome := home.Ensure()
+	if err = cmp.Or(err, noHome); err != nil {
+		f.stayApart(std, err)
+		return
+	}
+	endDesertedSessions()
+	f.hostSession = hostSessionFile(state, host)
+}
+
+// endDesertedSessions removes what killed gateways left. No later host has the same file, to start it anew.
+func endDesertedSessions() {
+	state, _ := home.Path() // without one, there are none
+	folder, prefix := filepath.Split(strings.TrimSuffix(hostSessionFile(state, ""), ".jsonl"))
+	files, _ := os.ReadDir(folder)
+	for _, file := range files {
+		if strings.HasPrefix(file.Name(), prefix) {
+			session.EndIfDeserted(filepath.Join(folder, file.Name()))
+		}
+	}
+}
+
+func (f *sessionFlags) stayApart(std streams, cause error) {
+	f.hostSession, f.apart = "", true
+	std.warn("this gateway cannot join the host's others (%v), so it asks about every destination that nobody vouches for; "+
+		"name a file with --session, or give --session %s if it stands alone", cause, noSession)
+}
+
+// optionalStore is a session that nobody asked for. While it fails, the gate asks and does not block.
+type optionalStore struct{ *session.Log }
+
+func (optionalStore) Optional() bool { return true }
+
 // enterSession keeps the shared session, if there is one, from ending until leave is called.
 func (f *sessionFlags) enterSession(std streams) (options []vouchgate.SessionOption, leave func(), err error) {
-	if f.sessionFile == "" {
+	file := cmp.Or(f.namedSession(), f.hostSession)
+	if file == "" {
 		return nil, func() {}, nil
 	}
-	log, err := session.Open(f.sessionFile, session.WhileOpen)
-	if err != nil {
+	log, err := session.Open(file, session.WhileOpen)
+	if err != nil && f.hostSession != "" {
+		f.stayApart(std, err)
+		return nil, func() {}, nil
+	} else if err != nil {
 		return nil, nil, fmt.Errorf("--session: %w", err)
 	}
 	leave = func() {
@@ -52,8 +120,12 @@ func (f *sessionFlags) enterSession(std streams) (options []vouchgate.SessionOpt
 			std.warn("--session: %v", err)
 		}
 	}
+	var store vouchgate.SessionStore = log
+	if f.hostSession != "" {
+		store = optionalStore{log}
+	}
 	// No gateway finishes another's calls, so each has a name of its own.
-	options = []vouchgate.SessionOption{vouchgate.WithSessionStore(log, rand.Text())}
+	options = []vouchgate.SessionOption{vouchgate.WithSessionStore(store, rand.Text())}
 	// Their records bear one id, since an origin in one may name a call of another.
 	if id, err := log.Lock(); err == nil { // a session that is damaged refuses effects, under any id
 		log.Unlock()
@@ -80,6 +152,9 @@ func (f *mcpFlags) newRelay(std streams, guard *vouchgate.Guard, command []strin
 	if err := f.addWorkspaces(session); err != nil {
 		leave()
 		return nil, nil, err
+	}
+	if f.apart {
+		session.NoteGap(gate.GapText, "this gateway could not join the session of the host's other gateways")
 	}
 	for _, text := range f.trusted {
 		session.Trust(text)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,8 +40,18 @@ type sharingGateway struct {
 
 func startSharing(t *testing.T, flags ...string) *sharingGateway {
 	t.Helper()
+	return startThrough(t, nil, flags...)
+}
+
+// startThrough starts the gateway by way of another command, with as few variables as a host gives.
+func startThrough(t *testing.T, launcher []string, flags ...string) *sharingGateway {
+	t.Helper()
 	g := &sharingGateway{t: t, folder: t.TempDir()}
-	g.cmd = exec.Command("vouchgate", append(append([]string{"mcp"}, flags...), "--", "mailbox", g.folder)...)
+	command := slices.Concat(launcher, []string{"vouchgate", "mcp"}, flags, []string{"--", "mailbox", g.folder})
+	g.cmd = exec.Command(command[0], command[1:]...)
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "TMP", "SYSTEMROOT", "GOCOVERDIR", "VOUCHGATE_HOME"} {
+		g.cmd.Env = append(g.cmd.Env, name+"="+os.Getenv(name))
+	}
 	var err error
 	if g.client, err = sdk.NewClient(&sdk.Implementation{Name: "host"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: g.cmd}, nil); err != nil {
 		t.Fatal(err)

@@ -47,9 +47,11 @@ func newPinsCommand(std streams) *cobra.Command {
 	})
 }
 
+const pinsName = "pins"
+
 func pinsFolder() (string, error) {
 	dir, err := home.Ensure()
-	return filepath.Join(dir, "pins"), err
+	return filepath.Join(dir, pinsName), err
 }
 
 // pinnedServers returns those whose label is name, or else whose id starts with it.

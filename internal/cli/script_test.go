@@ -15,6 +15,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"vouchgate": func() { os.Exit(Main()) },
 		"mailbox":   serveMailbox,
+		"otherhost": actAsHost,
 	})
 }
 

@@ -29,11 +29,12 @@ func newSessionCommand(std streams) *cobra.Command {
 
 func resetSession(std streams, files []string) error {
 	if len(files) == 0 {
+		endDesertedSessions()
 		files = slices.DeleteFunc(session.Known(), isOpenedByID)
 	}
 	switch {
 	case len(files) == 0:
-		return errors.New("no shared session is running; a gateway without --session starts afresh when its host restarts it")
+		return errors.New("no shared session is running; a gateway that shares none starts afresh when its host restarts it")
 	case len(files) > 1:
 		return fmt.Errorf("there are %d sessions; name the one to reset: %s", len(files), strings.Join(files, ", "))
 	}

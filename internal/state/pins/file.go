@@ -1,6 +1,7 @@
 package pins
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -82,4 +83,27 @@ func (s *Server) rewrite(change func(f *file, isNew bool) bool) error {
 		return fmt.Errorf("the server's tool definitions come to more than %d MiB", maxFileBytes>>20)
 	}
 	return atomicfile.Replace(s.path, append(data, '\n'))
+}
+
+// Copy gives another folder the pins of the servers that it has none of.
+func Copy(from, to string) error {
+	if info, err := os.Stat(from); errors.Is(err, os.ErrPermission) {
+		return err
+	} else if err != nil || !info.IsDir() {
+		return nil
+	}
+	servers, err := List(from)
+	if err = cmp.Or(err, os.MkdirAll(to, 0o700)); err != nil {
+		return err
+	}
+	for _, server := range servers {
+		data, err := os.ReadFile(server.path)
+		if err == nil {
+			err = atomicfile.Create(at(to, server.ID).path, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

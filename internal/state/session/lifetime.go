@@ -100,3 +100,18 @@ func sweep() {
 		_ = l.closeFiles()
 	}
 }
+
+// EndIfDeserted ends the session at path if it lasts [WhileOpen] and its processes were killed.
+// What it cannot end now waits for the next call, or for its expiry.
+func EndIfDeserted(path string) {
+	l, err := openPath(path)
+	if err != nil {
+		return
+	}
+	if l.lock.Acquire(0) == nil {
+		if h, err := l.readHead(); err == nil && h.lifetime == WhileOpen && !l.occupied() {
+			_ = l.end()
+		}
+	}
+	_ = l.closeFiles()
+}
