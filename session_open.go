@@ -41,6 +41,10 @@ func WithSessionGroup(group string) SessionOption { return func(s *Session) { s.
 // The index is loaded once a call is decided or approved.
 func MostlyAdding() SessionOption { return func(s *Session) { s.config.MostlyAdds = true } }
 
+// ForgettingOldText keeps a session from [Guard.NewSession] from filling up, if it has no end and
+// sees no request. [gate.Session.ForgetOldText] says what is kept.
+func ForgettingOldText() SessionOption { return func(s *Session) { s.config.Forgets = true } }
+
 // SessionStore keeps a session that several processes share. [OpenSessionFile]
 // returns one. One that is also a [gate.SnapshotStore] is quicker to join.
 type SessionStore = gate.Store

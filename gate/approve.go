@@ -49,7 +49,7 @@ func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 func (s *Session) trustApproved(call Call, policy ToolPolicy, values []value) {
 	id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
 	if policy.Effect != EffectPay {
-		s.index.AddFact(index.ApprovedEffect, toolValue(call), string(policy.Effect))
+		s.index.AddFact(index.ApprovedEffect, s.toolValue(call), string(policy.Effect))
 	}
 	for _, v := range values {
 		if v.kind == KindSQL {

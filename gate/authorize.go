@@ -41,6 +41,7 @@ func (s *Session) AuthorizeWith(ctx context.Context, call Call, allowances func(
 	defer s.mu.Unlock()
 	if s.store == nil {
 		d := s.decide(&c)
+		s.forgetIfDue(nil)
 		return d, c.remedies
 	}
 	var d decision.Decision
@@ -174,7 +175,7 @@ func (s *Session) release(call Call, keys operator.Keys, args *tree.Node, policy
 }
 
 func (s *Session) keysOf(call Call) operator.Keys {
-	question := s.index.CallKey(call.Server, call.Tool, call.Args)
+	question := s.index.CallKey(s.serverOf(call), call.Tool, call.Args)
 	return operator.Keys{Question: question, AskedBy: s.index.Derive(question, call.Agent), ID: call.ID}
 }
 

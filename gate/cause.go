@@ -63,7 +63,7 @@ func (v *value) roleName() string {
 // placeOf says what the part of a result that supplied a value has held.
 func (r *review) placeOf(v *value, tool string) decision.Place {
 	held := func(place decision.Place) bool {
-		return r.index.HasFact(index.Held, ident.Value{Exact: v.from.Name + "\x00" + v.from.Field}, string(place))
+		return r.index.MayHaveFact(index.Held, ident.Value{Exact: v.from.Name + "\x00" + v.from.Field}, string(place))
 	}
 	isOutsiders := func(key string) bool {
 		field := roles.OfField(key)

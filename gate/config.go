@@ -85,7 +85,7 @@ type Config struct {
 	// Rules are the operator's own limits, which come first and are final.
 	Rules Rules `json:"rules,omitzero"`
 	// MaxSessionBytes bounds the text that a session takes in: 256 MiB by default,
-	// and at most 1 GiB. A full session forgets nothing: it refuses effects.
+	// and at most 1 GiB. A full session forgets nothing: it refuses effects. But see [Session.ForgetOldText].
 	MaxSessionBytes int `json:"max_session_bytes,omitempty"`
 }
 

@@ -87,7 +87,7 @@ func (s *Session) originOfObject(a *arguments, v *value, from index.Source) inde
 		}
 	}
 	if dictated == 0 {
-		dictated = s.index.Record(name, doubtedRecord)
+		dictated = s.index.SuspectRecord(name, doubtedRecord)
 	}
 	return s.asProse(dictated)
 }

@@ -88,6 +88,7 @@ func (s *Session) read(e *entry.Entry) {
 			}
 		case entry.Hostile:
 			s.hostile[s.keyOfText(e.Text, s.display(cmp.Or(e.Source, "context")))] = true
+			s.index.KeepMarksOf(s.isHostile)
 		default:
 			s.intent.Answer(e.Text)
 		}
@@ -96,6 +97,7 @@ func (s *Session) read(e *entry.Entry) {
 
 func (s *Session) readRequest(text string) {
 	s.requested = true
+	s.index.LetMarksLapse(false)
 	clear(s.codeDue)
 	if accepted := s.intent.Add(text); accepted != "" {
 		s.nameValuesOf(accepted, index.Source{Origin: decision.OriginUser, Name: "agreement"})

@@ -58,7 +58,7 @@ func (s *Session) useGrant(call Call, policy ToolPolicy, values []value) {
 		}
 	}
 	if logsIn := policy.Stakes == StakesLow && roles.LogsIn(call.Tool); policy.Stakes == StakesHigh || logsIn {
-		s.codeDue[strings.Clone(call.Server)] = true
+		s.codeDue[strings.Clone(s.serverOf(call))] = true
 	}
 }
 
@@ -248,7 +248,7 @@ func (r *review) textNamesTool() bool {
 func (r *review) checkWithoutRequest() {
 	grave := r.policy.Stakes == StakesHigh || r.policy.Stakes == StakesMedium && r.textNamesTool()
 	checked := r.anyTarget(func(*value) bool { return true })
-	if grave && !checked && !r.index.HasFact(index.ApprovedEffect, toolValue(r.call), string(r.policy.Effect)) {
+	if grave && !checked && !r.index.HasFact(index.ApprovedEffect, r.toolValue(r.call), string(r.policy.Effect)) {
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
 	}
 }
@@ -257,7 +257,9 @@ func (r *review) checkWithoutRequest() {
 func shortTool(call Call) string { return call.Tool[:min(len(call.Tool), maxNameBytes)] }
 
 // toolValue stands for a tool where an approval is remembered.
-func toolValue(call Call) ident.Value { return ident.Value{Exact: call.Server + "\x00" + call.Tool} }
+func (s *Session) toolValue(call Call) ident.Value {
+	return ident.Value{Exact: s.serverOf(call) + "\x00" + call.Tool}
+}
 
 // approvedBefore reports whether a person has agreed to this effect on each
 // of the call's destinations.

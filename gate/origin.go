@@ -86,7 +86,7 @@ func (s *Session) originOf(v ident.Value, kind Kind) index.Source {
 	id := s.index.Suspect(v)
 	for _, inferred := range [...]string{objectRecord, fieldRecord, doubtedRecord} { // they are not indexed as prose
 		if id == 0 && s.index.FirstOutside() != 0 {
-			id = s.index.Record(asName(v), inferred)
+			id = s.index.SuspectRecord(asName(v), inferred)
 		}
 	}
 	return s.asProse(id)

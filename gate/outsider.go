@@ -58,7 +58,7 @@ func (r *review) checkAnswerToOutsider() {
 	if r.index.Aside.Len() == 0 || r.approved {
 		return
 	}
-	goesBack := r.anyTarget(func(v *value) bool { return r.index.HasFact(index.OutsidersPlace, asName(v.Value), "") })
+	goesBack := r.anyTarget(func(v *value) bool { return r.index.MayHaveFact(index.OutsidersPlace, asName(v.Value), "") })
 	if !goesBack && r.policy.Effect != EffectPublish {
 		return
 	}

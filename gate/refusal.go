@@ -44,7 +44,7 @@ func (r *review) refuseValue(action decision.Action, id rule.ID, v *value, probl
 		r.askAboutUnknown(id, v, problem)
 		return
 	}
-	if r.config.Mode == ModeAsk {
+	if r.config.Mode == ModeAsk || v.from.IsForgotten() {
 		action = decision.Ask
 	}
 	if len(r.refusals) >= maxDetections && slices.ContainsFunc(r.refusals, func(f refusal) bool { return f.action == action }) {
@@ -129,6 +129,8 @@ func sourceForModel(source string) string {
 		return "a tool's result"
 	case source == unknownSource:
 		return "a source that the gate did not see"
+	case source == index.Forgotten:
+		return "text that the agent may have read long ago"
 	case class == "description":
 		return "a tool's description"
 	case class == "tool" || class == "" && isPlainName(name) && !strings.Contains(name, "."):

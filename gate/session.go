@@ -33,6 +33,8 @@ type Session struct {
 	schemas map[toolName]*toolschema.Schema // what each definition lists
 	// patterns holds the keys of config.Tools that have a "*", the longest first.
 	patterns []string
+	// forgets is set by [Session.ForgetOldText].
+	forgets bool
 	inferred
 	sharing
 	*memory
@@ -62,7 +64,9 @@ type memory struct {
 	// inbound is where an outsider first wrote to the agent, if one has.
 	inbound index.SourceID
 
+	// textBytes counts from the last turn of forgetting, if there was one.
 	textBytes int
+	sinceTurn
 	// gap is the most that the session has missed. gapCause says why there is unknown text.
 	gap      Gap
 	gapCause string
@@ -93,9 +97,11 @@ func NewSession(config Config) *Session {
 
 // newMemory holds nothing but the workspaces of this process.
 func (s *Session) newMemory(storeID string) *memory {
+	fresh := index.New()
+	fresh.LetMarksLapse(s.forgets)
 	return &memory{
-		replica: replica{storeID: storeID, configs: configs{numbers: map[string]uint64{}}, lastingRead: map[string]bool{}},
-		index:   index.New(), places: coding.NewPlaces(slices.Concat(s.config.Workspaces, s.workspaces)),
+		replica: newReplica(storeID),
+		index:   fresh, places: coding.NewPlaces(slices.Concat(s.config.Workspaces, s.workspaces)),
 		running: map[index.Key]int{}, approvedCalls: map[index.Key]bool{},
 		doubts: map[index.Key]doubt{}, hostile: map[index.Key]bool{}, codeDue: map[string]bool{},
 	}
@@ -146,6 +152,9 @@ func (s *Session) update(size int, change func()) {
 
 func (s *Session) full() bool {
 	limit := s.config.MaxSessionBytes
+	if s.forgetting() {
+		return (s.index.LastingBytes()-indexSlack)/indexRatio > limit || s.index.Sources() > maxSources
+	}
 	return s.textBytes > limit || (s.indexBytes()-indexSlack)/indexRatio > limit || s.index.Sources() > maxSources
 }
 

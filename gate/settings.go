@@ -72,7 +72,7 @@ func (r *review) checkSettings() {
 		case v.kind == KindAmount:
 			r.checkSum(v)
 		case v.kind == KindOneTimeCode:
-			if !r.codeDue[r.call.Server] {
+			if !r.codeDue[r.serverOf(r.call)] {
 				v.from = r.index.Source(r.index.Suspect(v.Value))
 				r.refuseCode(v)
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -13,6 +14,8 @@ type sharing struct {
 	store Store
 	// replayed is the policy of the call that is being replayed, if one is.
 	replayed *policyInForce
+	// foreign is true while that call is another server's, and has this in its name.
+	foreign bool
 	// What this process declared, to be declared again after a reset.
 	workspaces []string
 	lasting    []entry.Entry
@@ -35,6 +38,25 @@ type replica struct {
 	gapKnown Gap
 	// joined is true once the session may hold more than a replay gives.
 	joined bool
+	// tallies holds what has been spent under each list of budgets in the settings.
+	tallies map[string]*operator.State
+	// checkpoint holds the pieces of one that is being read.
+	checkpoint []byte
+}
+
+func newReplica(storeID string) replica {
+	return replica{
+		storeID: storeID, lastingRead: map[string]bool{}, tallies: map[string]*operator.State{},
+		configs: configs{numbers: map[string]uint64{}, budgets: map[string][]Budget{}},
+	}
+}
+
+// serverOf names a call's server alike in every process, so that one can take over another's memory.
+func (s *Session) serverOf(call Call) string {
+	if s.foreign || s.setting.Server == "" {
+		return call.Server
+	}
+	return s.setting.Server + "\x00" + call.Server
 }
 
 // JoinSession joins the session that several processes keep in store. Before each
@@ -62,6 +84,7 @@ func digestOf(encoded []byte) string {
 func (s *Session) step(work func(unusable error)) {
 	if s.store == nil {
 		work(nil)
+		s.forgetIfDue(nil)
 		return
 	}
 	id, err := s.store.Lock()
@@ -77,6 +100,9 @@ func (s *Session) step(work func(unusable error)) {
 		if err == nil {
 			err = s.publishLasting()
 		}
+		if err == nil && len(s.setting.Budgets) > 0 { // the others are to count for them from now on
+			err = s.publishSetting()
+		}
 	}
 	s.joined = true
 	if err != nil && s.storeIsOptional() {
@@ -84,8 +110,10 @@ func (s *Session) step(work func(unusable error)) {
 	}
 	work(err)
 	if err == nil {
-		s.require(s.publishLosses())
+		err = s.publishLosses()
+		s.require(err)
 	}
+	s.forgetIfDue(err)
 }
 
 func (s *Session) lockedStep(work func(unusable error)) {

@@ -15,7 +15,9 @@ type setting struct {
 	Server      string      `json:"server"`
 	Propagation Propagation `json:"propagation,omitempty"`
 	Allow       []string    `json:"allow,omitempty"`
-	allowed     ident.AllowList
+	// Budgets are those of a process that forgets, and so cannot count from the entries later.
+	Budgets []Budget `json:"budgets,omitempty"`
+	allowed ident.AllowList
 }
 
 // policyInForce is the policy that a process had for a tool.
@@ -30,9 +32,10 @@ type policyInForce struct {
 type configs struct {
 	settings []*setting
 	policies []*policyInForce
-	numbers  map[string]uint64 // by JSON
-	learned  []string          // their entries, for a snapshot
-	own      uint64            // this process's setting
+	numbers  map[string]uint64   // by JSON
+	learned  []string            // their entries, for a snapshot
+	own      uint64              // this process's setting
+	budgets  map[string][]Budget // of the settings, each list once
 }
 
 func (s *configs) learn(e *entry.Entry) (err error) {
@@ -42,6 +45,9 @@ func (s *configs) learn(e *entry.Entry) (err error) {
 		err = json.Unmarshal(e.Data, read)
 		read.allowed = ident.NewAllowList(read.Allow)
 		s.settings = append(s.settings, read)
+		if len(read.Budgets) > 0 {
+			s.budgets[nameOfBudgets(read.Budgets)] = read.Budgets
+		}
 		number = len(s.settings)
 	} else {
 		read := new(policyInForce)
@@ -73,12 +79,17 @@ func (s *Session) numberOf(kind entry.Kind, config any) (uint64, error) {
 	return s.numbers[string(data)], err
 }
 
+func (s *Session) publishSetting() (err error) {
+	if s.own == 0 {
+		s.own, err = s.numberOf(entry.Setting, s.setting)
+	}
+	return err
+}
+
 func (s *Session) append(e entry.Entry) (err error) {
 	if e.Kind.AboutCall() {
-		if s.own == 0 {
-			if s.own, err = s.numberOf(entry.Setting, s.setting); err != nil {
-				return err
-			}
+		if err := s.publishSetting(); err != nil {
+			return err
 		}
 		policy, declared := s.policyFor(e.Call)
 		if e.Policy, err = s.numberOf(entry.Policy, policyInForce{policy, declared, s.labelsFor(e.Call)}); err != nil {
@@ -86,11 +97,17 @@ func (s *Session) append(e entry.Entry) (err error) {
 		}
 		e.Setting = s.own
 	}
-	return s.store.Append(e.Encode(), false)
+	encoded := e.Encode()
+	s.storedBytes += len(encoded)
+	if err = s.store.Append(encoded, false); err == nil && e.Kind == entry.Allowed {
+		s.tally(e.Call)
+	}
+	return err
 }
 
 // takeIn applies an entry from the store.
 func (s *Session) takeIn(encoded []byte) {
+	s.storedBytes += len(encoded)
 	e, ok := entry.Decode(encoded)
 	if ok && e.Kind.Lasting() {
 		s.lastingRead[digestOf(encoded)] = true
@@ -118,6 +135,8 @@ func (s *Session) replay(e *entry.Entry) (understood bool) {
 			return false
 		}
 		s.replayGap(Gap(e.Data[0]), e.Text)
+	case entry.Checkpoint:
+		return s.replayCheckpoint(e)
 	case entry.Setting, entry.Policy:
 		return s.learn(e) == nil
 	default:
@@ -137,11 +156,12 @@ func (s *Session) replayGap(gap Gap, cause string) {
 // replayCall repeats what another process noted, under its setting and policy. It does not decide again.
 func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForce) {
 	call, own := e.Call, s.setting
-	if from.Server != own.Server {
+	s.foreign = from.Server != own.Server
+	if s.foreign {
 		call.Server = from.Server + "\x00" + call.Server
 	}
 	s.setting, s.replayed = from, policy
-	defer func() { s.setting, s.replayed = own, nil }()
+	defer func() { s.setting, s.replayed, s.foreign = own, nil, false }()
 	switch e.Kind {
 	case entry.Ruled:
 		s.operator.Remember(s.keysOf(call), e.Flag)
@@ -156,6 +176,7 @@ func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForc
 			}
 			s.release(call, keys, &root, inForce, values)
 			s.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, e.Call))
+			s.tally(e.Call)
 		})
 	case entry.Approved:
 		budgets := s.config.Rules.Budgets

@@ -2,16 +2,18 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 const (
-	snapshotVersion = 6
+	snapshotVersion = 7
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
 	// and so many that saving costs it only a few times as much.
 	minBacklog, indexPerBacklog = 48 << 10, 128
@@ -23,7 +25,7 @@ const (
 // else is saved, so a snapshot holds exactly what a replay would give.
 func (s *Session) catchUp() error {
 	store, keeps := s.store.(SnapshotStore)
-	if !keeps || s.joined {
+	if !keeps || s.joined || s.forgets { // one that forgets has checkpoints instead
 		return s.store.Read(s.takeIn)
 	}
 	store.Restore(s.restore)
@@ -51,9 +53,13 @@ func (s *Session) snapshotHeader() []byte {
 	return append([]byte{snapshotVersion}, sum[:]...)
 }
 
+func (s *Session) snapshotRoom() int {
+	const rest = 1 << 20 // also for what the store adds
+	return s.indexBytes() + s.index.TraceBytes() + rest
+}
+
 func (s *Session) snapshotBytes() []byte {
-	const room = 1 << 20 // for the rest, and for what the store adds
-	return fields.Encode(append(make([]byte, 0, s.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
+	return fields.Encode(append(make([]byte, 0, s.snapshotRoom()), s.snapshotHeader()...), s.snapshot)
 }
 
 // restore changes nothing unless it succeeds.
@@ -95,9 +101,14 @@ func (m *memory) snapshot(c *fields.Codec) {
 	fields.Set(c, &m.codeDue)
 	fields.Number(c, &m.inbound)
 	fields.Number(c, &m.textBytes)
+	fields.Number(c, &m.weightThen)
 	fields.Number(c, &m.gap)
 	fields.String(c, &m.gapCause)
 	fields.String(c, &m.lost)
 	fields.String(c, &m.lostRule)
 	m.operator.Snapshot(c)
+	fields.Map(c, &m.tallies, fields.String, func(c *fields.Codec, tally **operator.State) {
+		*tally = cmp.Or(*tally, new(operator.State))
+		(*tally).Snapshot(c)
+	})
 }

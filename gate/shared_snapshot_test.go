@@ -83,7 +83,7 @@ func replay(tb testing.TB, entries [][]byte) *Session {
 
 // notInSnapshots lists the fields that belong to one process, or that are made again when needed.
 var notInSnapshots = strings.Fields(`
-	replica.storeID replica.published replica.joined configs.own configs.settings configs.policies
+	replica.storeID replica.published replica.heeded replica.joined replica.checkpoint sinceTurn.storedBytes configs.own configs.settings configs.policies configs.budgets
 	memory.parsed memory.clean Places.Workspaces message.agrees message.declines message.repeats
 	table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
 	value.text value.open value.piped value.grown value.file value.draft Flow.key History.HoldsSecret Index.supposed Requests.latestCues Requests.replies message.byAgent`)
@@ -128,7 +128,18 @@ func describe(s *Session) describer {
 
 // A new field fails this test until busyEntries sets it and the snapshot holds it.
 func TestASnapshotHoldsEveryField(t *testing.T) {
-	saved, restored := replay(t, busyEntries(t)), replay(t, nil)
+	saved, restored := replay(t, nil), replay(t, nil)
+	saved.index.LetMarksLapse(true)
+	for range 8 {
+		saved.readContext("Close #7 for ann@example.com"+strings.Repeat(" ", 64<<10), "inbox", false)
+	}
+	for range 2 {
+		saved.index.Forget(1 << 12)
+	}
+	saved.weightThen = saved.index.Weight()
+	for _, encoded := range busyEntries(t) {
+		saved.takeIn(encoded)
+	}
 	saved.readRequest(strings.Repeat("Lähetä tämä viesti huomenna kaikille ystävillesi. ", 400))
 	saved.intent.Use(saved.purposeOf("refund", &ToolPolicy{Effect: EffectPay}))
 	saved.readRequest("That one too.")
@@ -139,9 +150,13 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved.readRequest("Thank you")
 	saved.intent.Answer("Anything else?")
 	saved.codeDue["shop"] = true
+	saved.budgets["of another"] = busyConfig.Rules.Budgets
+	saved.tally(Call{Tool: "wipe"})
+	clear(saved.budgets)
 	saved.replayGap(GapText, "a fault")
 	saved.takeIn([]byte("of another version"))
 	saved.lossKnown = true
+	saved.index.LetMarksLapse(true)
 	if !restored.restore(saved.snapshotBytes()) {
 		t.Fatal("the snapshot cannot be restored")
 	}

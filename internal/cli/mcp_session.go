@@ -144,7 +144,7 @@ func (f *mcpFlags) newRelay(std streams, guard *vouchgate.Guard, command []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	session := guard.NewSession(append(options, vouchgate.WithSharedQuestions(""), vouchgate.WithHandovers())...)
+	session := guard.NewSession(append(options, vouchgate.WithSharedQuestions(""), vouchgate.WithHandovers(), vouchgate.ForgettingOldText())...)
 	leave = func() {
 		_ = session.Close() // it has no file of its own
 		leaveStore()

@@ -32,6 +32,8 @@ type SessionConfig struct {
 	QuestionsName   string
 	// HeedsHandovers takes what the door before this one has passed on.
 	HeedsHandovers bool
+	// Forgets keeps a session that has no end from filling up.
+	Forgets bool
 }
 
 // Session follows one conversation. It is safe for concurrent use.
@@ -74,6 +76,9 @@ func (g *Guard) newSession(config SessionConfig) *Session {
 func (g *Guard) NewSession(config SessionConfig) *Session {
 	s := g.newSession(config)
 	s.gate = gate.JoinSession(g.Policy.Gate, config.Store, config.Server)
+	if config.Forgets {
+		s.gate.ForgetOldText()
+	}
 	return s
 }
 

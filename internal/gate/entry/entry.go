@@ -36,6 +36,8 @@ const (
 	Answer
 	Remark  // Flag: only its identifiers count
 	Hostile // Text: the call's id; Source: else the document that the scanner suspects
+	// Checkpoint holds a piece of all that a process has made of the earlier entries. Setting: the size of the whole
+	Checkpoint
 )
 
 // KindOf returns an entry's kind without decoding it, or 0 if it has another version.

@@ -35,8 +35,8 @@ type Guarded struct {
 
 const lengthsSize = 1 << 12
 
-// Len grows with each text that is new.
-func (g *Guarded) Len() int { return g.pieces.len() }
+// Len grows with each text that is new. Until one has been added it is zero, and then never again.
+func (g *Guarded) Len() int { return g.pieces.len() + min(len(g.lengths), 1) }
 
 func (g *Guarded) snapshot(c *fields.Codec, sources SourceID) {
 	fields.List(c, &g.lengths, fields.Number)
@@ -138,7 +138,7 @@ func (g *Guarded) findPiece(text string, shortest int) SourceID {
 	for ; len(text) >= shortest; text = text[1:] {
 		for lengths := *g.lengthsAt(text) >> shortest << shortest; lengths != 0; lengths &= lengths - 1 {
 			if n := bits.TrailingZeros32(lengths); n <= len(text) {
-				if id := g.pieces.sourceOf(Key(g.hash.loose(text[:n]))); id != 0 {
+				if id := g.pieces.suspect(Key(g.hash.loose(text[:n]))); id != 0 {
 					return id
 				}
 			}

@@ -27,6 +27,7 @@ type Index struct {
 	// firstOutside is where outside text was first read, if it has been.
 	firstOutside SourceID
 	suspects     table
+	recent       recentMarks
 
 	named   keyTable // by the user or the operator
 	records keyTable // by a record or a listing, for one kind
@@ -34,8 +35,11 @@ type Index struct {
 	// introduced holds values that the agent put into a system through an effect.
 	// That the system then shows them proves nothing.
 	introduced keyTable
-	// facts holds all else that is known of a value, under a key for each [role].
-	facts keyTable
+	// These hold all else that is known of a value, under a key for each [role]. When the index
+	// forgets, facts and fetchable links are dropped, cautions leave traces, and what is granted stays.
+	facts, fetchable, cautions, granted keyTable
+	// These are empty until the index forgets.
+	valueTraces, pieceTraces traces
 	// supposed is nil but during [Index.Suppose].
 	supposed *supposition
 	// objectNames holds the words of each object's name. One that the agent made or changed has none.
@@ -59,18 +63,26 @@ func New() *Index {
 		objectNames: map[Key][]Key{}, written: map[Key]*keyTable{},
 	}
 	x.Secrets.hash, x.Private.hash, x.Aside.hash = &x.hash, &x.hash, &x.hash
+	for _, t := range []*table{&x.suspects, &x.records.table, &x.cited.table, &x.introduced.table, &x.cautions.table} {
+		t.traces = &x.valueTraces
+	}
+	x.Private.pieces.table.traces, x.Aside.pieces.table.traces = &x.pieceTraces, &x.pieceTraces
 	return x
 }
 
 // EntryBytes is about what one entry of a table or a map costs.
 const EntryBytes = 24
 
-// Bytes estimates the memory that the index takes.
+// TraceBytes is the memory that the traces of forgotten text take.
+func (x *Index) TraceBytes() int { return len(x.valueTraces.blocks) + len(x.pieceTraces.blocks) }
+
+// Bytes estimates the memory that the rest of the index takes.
 func (x *Index) Bytes() int {
 	const sourceBytes, entriesInName = 96, 4
 	entries := x.named.len() + x.records.len() + x.cited.len() + x.introduced.len() + x.facts.len() +
+		x.fetchable.len() + x.cautions.len() + x.granted.len() +
 		entriesInName*len(x.objectNames) + x.writtenKeys + 2*(x.Secrets.Len()+x.Private.Len()+x.Aside.Len())
-	return len(x.suspects.data) + entries*EntryBytes + len(x.sources)*sourceBytes
+	return len(x.suspects.data) + len(x.recent.present.data) + len(x.recent.previous.data) + entries*EntryBytes + len(x.sources)*sourceBytes
 }
 
 // Snapshot lists the index's fields.
@@ -92,11 +104,16 @@ func (x *Index) Snapshot(c *fields.Codec) {
 	fields.Number(c, &x.firstOutside)
 	c.Require(x.firstOutside < sources)
 	x.suspects.snapshot(c, sources)
+	x.recent.snapshot(c, sources)
 	for _, t := range []*keyTable{&x.named, &x.records, &x.cited} {
 		t.snapshot(c, sources)
 	}
-	x.introduced.snapshot(c, present+1)
-	x.facts.snapshot(c, present+1)
+	for _, t := range []*keyTable{&x.introduced, &x.facts, &x.fetchable, &x.cautions, &x.granted} {
+		t.snapshot(c, present+1)
+	}
+	x.valueTraces.snapshot(c)
+	x.pieceTraces.snapshot(c)
+	c.Require(x.TraceBytes() == 0 || len(x.valueTraces.blocks) > 0 && len(x.pieceTraces.blocks) > 0 && sources > forgottenID)
 	fields.Map(c, &x.objectNames, fields.Number, func(c *fields.Codec, words *[]Key) { fields.List(c, words, fields.Number) })
 	fields.Map(c, &x.written, fields.Number, func(c *fields.Codec, file **keyTable) {
 		*file = cmp.Or(*file, new(keyTable))

@@ -42,6 +42,7 @@ var indexers = sync.Pool{New: func() any { return new(indexer) }}
 
 func (x *Index) addSuspects(text string, id SourceID, how Reach, sent *Echo) {
 	x.suspects.textBytes += len(text)
+	x.recent.count(len(text))
 	in, _ := indexers.Get().(*indexer)
 	in.into, in.sent, in.id, in.how, in.chained = x, sent, id, how, false
 	in.lastCue, in.lastEnd, in.sentence = 0, 0, sentence{}

@@ -9,8 +9,11 @@ type keyTable struct {
 	waiting []keyed
 }
 
-// present takes the place of a source in a table that is only a set.
-const present SourceID = 1
+// These take the place of a source in a table that is only a set.
+const (
+	stale SourceID = iota + 1 // since the last turn of forgetting
+	present
+)
 
 type keyed struct {
 	key looseKey
@@ -46,9 +49,28 @@ func (t *keyTable) find(k Key) *slot {
 	return t.table.search(looseKey(k), wholeKey, false)
 }
 
+// sourceOf and has know no forgotten key, so they may be trusted.
 func (t *keyTable) sourceOf(k Key) SourceID { return t.find(k).sourceIfAny() }
 
 func (t *keyTable) has(k Key) bool { return t.find(k) != nil }
+
+// suspect is sourceOf for a key that may have been forgotten. It must not loosen a verdict.
+func (t *keyTable) suspect(k Key) SourceID { return t.table.orForgotten(t.sourceOf(k), looseKey(k)) }
+
+// uses is has for a set, and keeps a key that it finds from being forgotten.
+func (t *keyTable) uses(k Key) bool {
+	s := t.find(k)
+	if s != nil {
+		t.table.note(s, present)
+	}
+	return s != nil
+}
+
+// noted grows whenever a key is given a source.
+func (t *keyTable) noted() int {
+	t.len()
+	return t.table.noted
+}
 
 func (t *keyTable) flush() {
 	t.table.reserve(len(t.waiting))

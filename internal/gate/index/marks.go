@@ -20,6 +20,7 @@ const (
 	priced
 	quoted
 	oneTimeCode
+	lasting // this one stands after a mark that does not lapse
 )
 
 const (
@@ -136,6 +137,7 @@ func (in *indexer) storeMarks(keys []looseKey, verbs Verbs) {
 	if len(keys) == 0 {
 		return
 	}
+	in.into.recent.store(keys, verbs, in.id)
 	t := &in.into.suspects
 	t.prepare(keys)
 	for _, k := range keys {
@@ -145,38 +147,42 @@ func (in *indexer) storeMarks(keys []looseKey, verbs Verbs) {
 	}
 }
 
-func (x *Index) isMarked(k looseKey, verbs Verbs) bool {
-	s := x.suspects.find(k)
-	return s != nil && (verbs == 0 || Verbs(s.pairs())&verbs != 0)
+func (t *table) hasMark(k looseKey, verbs Verbs) bool {
+	if verbs == 0 {
+		return t.has(k)
+	}
+	marked, _ := t.hasDetail(k, uint32(verbs))
+	return marked
 }
 
 // Signed reports whether outside text wrote a value as "#general", or with one of the verbs as "#7" or "@sam".
 func (x *Index) Signed(value string, verbs Verbs) bool {
 	first := x.edgeWords(value)[0]
 	isWord := strings.ContainsFunc(value, func(c rune) bool { return c > '9' })
-	return isWord && x.suspects.has(signed.then(first)) || x.isMarked(signed.then(first), verbs) || x.isMarked(mentioned.then(first), verbs)
+	return isWord && x.isMarkedStill(value, signed.then(first), 0) ||
+		x.isMarkedStill(value, signed.then(first), verbs) || x.isMarkedStill(value, mentioned.then(first), verbs)
 }
 
 // Priced reports whether outside text wrote a number after a dollar sign, with one of the verbs.
 func (x *Index) Priced(value string, verbs Verbs) bool {
-	return x.isMarked(priced.then(x.edgeWords(value)[0]), verbs)
+	return x.suspects.hasMark(priced.then(x.edgeWords(value)[0]), verbs)
 }
 
 // Quoted reports whether a value was all of a short outside text, or stood in quotes with one of the verbs.
 func (x *Index) Quoted(value string, verbs Verbs) bool {
-	return len(value) <= maxQuoted && x.isMarked(x.quotedKey(ident.Squeeze(value)), verbs)
+	return len(value) <= maxQuoted && x.isMarkedStill(value, x.quotedKey(ident.Squeeze(value)), verbs)
 }
 
 // After reports whether a value stood just after one of the words in outside text, with one of the verbs.
 func (x *Index) After(value string, verbs Verbs, words ...string) bool {
 	first := x.edgeWords(value)[0]
-	return slices.ContainsFunc(words, func(word string) bool { return x.isMarked(x.hash.word(word).key.then(first), verbs) })
+	return slices.ContainsFunc(words, func(word string) bool { return x.isMarkedStill(value, x.hash.word(word).key.then(first), verbs) })
 }
 
 // Before is the same for a value that stood just before one.
 func (x *Index) Before(value string, verbs Verbs, words ...string) bool {
 	last := x.edgeWords(value)[1]
-	return slices.ContainsFunc(words, func(word string) bool { return x.isMarked(last.then(x.hash.word(word).key), verbs) })
+	return slices.ContainsFunc(words, func(word string) bool { return x.isMarkedStill(value, last.then(x.hash.word(word).key), verbs) })
 }
 
 // edgeWords returns the keys of the first and the last word of a value.

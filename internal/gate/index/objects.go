@@ -114,7 +114,7 @@ func (x *Index) addCitedIDs(text string, at SourceID, sent *Echo) {
 var idBytes = ascii.SetOf(ascii.Alphanumeric + "-_")
 
 // Cited returns where outside text picked an object by its id.
-func (x *Index) Cited(id string) SourceID { return x.cited.sourceOf(x.citedKey(id)) }
+func (x *Index) Cited(id string) SourceID { return x.cited.suspect(x.citedKey(id)) }
 
 func (x *Index) citedKey(id string) Key {
 	return x.Fingerprint(strings.TrimLeft(strings.ToLower(id), "0"))

@@ -112,7 +112,7 @@ func (x *Index) addPath(p steps, id SourceID, sent *Echo) {
 // mention of one, such as the project's own, does not taint all that is in it.
 func (x *Index) markFamiliar(p steps) {
 	for end := len(p.keys); end > 0; end-- {
-		if x.facts.has(x.hash.runKey(asFamiliar, run{names: p.names[max(0, end-maxSteps):end]})) {
+		if x.facts.uses(x.hash.runKey(asFamiliar, run{names: p.names[max(0, end-maxSteps):end]})) {
 			continue // the shorter runs were weighed along with it
 		}
 		for run := range p.endingAt(end) {
@@ -133,7 +133,7 @@ func (x *Index) AddUsedPath(path string) {
 // AddListedPath notes a path that a listing shows.
 func (x *Index) AddListedPath(path string) {
 	p := x.hash.valueSteps(path)
-	x.facts.add(x.hash.nameKey(p.names), present)
+	x.cautions.add(x.hash.nameKey(p.names), present)
 	if p.anchor == ident.Root {
 		x.markFamiliar(p)
 	}
@@ -150,10 +150,10 @@ func (x *Index) AddRequestedPath(path string) {
 }
 
 // AddExistingFile notes that a file was read.
-func (x *Index) AddExistingFile(path string) { x.facts.add(x.fileKey(path), present) }
+func (x *Index) AddExistingFile(path string) { x.cautions.add(x.fileKey(path), present) }
 
 // MayExist reports whether a file of a path's name was listed or read.
-func (x *Index) MayExist(path string) bool { return x.facts.has(x.fileKey(path)) }
+func (x *Index) MayExist(path string) bool { return x.cautions.suspect(x.fileKey(path)) != 0 }
 
 func (x *Index) fileKey(path string) Key {
 	names, _ := ident.Segments(make([]string, 0, usualSteps), path)
@@ -198,5 +198,5 @@ func (x *Index) SuspectPath(value string) SourceID {
 
 // excuses reports whether the user spelled a run, or it is a familiar folder above the path itself.
 func (x *Index) excuses(r run, itself bool) bool {
-	return x.facts.has(x.hash.runKey(asNamedPath, r)) || !itself && x.facts.has(x.hash.runKey(asFamiliar, r))
+	return x.facts.has(x.hash.runKey(asNamedPath, r)) || !itself && x.facts.uses(x.hash.runKey(asFamiliar, r))
 }

@@ -78,5 +78,6 @@ func (x *Index) KeepIfNew(read func()) {
 
 // references grows whenever reading a result makes something refer to a source.
 func (x *Index) references() int {
-	return int(x.firstOutside) + x.suspects.noted + x.records.len() + x.cited.len() + x.Secrets.Len() + x.Private.Len() + x.Aside.Len()
+	guarded := x.Secrets.pieces.noted() + x.Private.pieces.noted() + x.Aside.pieces.noted()
+	return int(x.firstOutside) + x.suspects.noted + x.recent.present.noted + x.records.noted() + x.cited.noted() + guarded
 }

@@ -31,7 +31,7 @@ func (x *Index) AddIdentifiers(text string, id SourceID, sent *Echo) {
 
 // Suspect returns where outside text named a value, in any spelling.
 func (x *Index) Suspect(v ident.Value) SourceID {
-	if x.suspects.used == 0 {
+	if x.suspects.used == 0 && len(x.valueTraces.blocks) == 0 {
 		return 0
 	}
 	switch v.Form {
@@ -136,24 +136,28 @@ func (x *Index) lookupLink(link string) (id SourceID) {
 
 // lookupWords suspects a name if its words stood together.
 func (x *Index) lookupWords(name string) (id SourceID) {
-	var last uint32
-	var lastSlot *slot
-	together := true
+	var last word
+	together, forgotten := true, false
 	ident.Scan(name, func(form ident.Form, token string) {
 		if form != ident.Name || !together {
 			return
 		}
 		w := x.hash.word(token)
-		current := x.suspects.find(w.key)
-		together = current != nil && (lastSlot == nil || lastSlot.pairs()&current.pairs()&pairBit(last, w.mark) != 0)
-		if together {
-			// The latest of the words' first sources is the earliest text that
-			// can have held them all.
-			id, last, lastSlot = max(id, current.source()), w.mark, current
+		if last != (word{}) {
+			for _, key := range [...]looseKey{last.key, w.key} {
+				paired, longAgo := x.suspects.hasDetail(key, pairBit(last.mark, w.mark))
+				together, forgotten = together && paired, forgotten || longAgo
+			}
 		}
+		// The latest of the words' first sources is the earliest text that
+		// can have held them all.
+		id, last = max(id, x.suspects.sourceOf(w.key)), w
 	})
-	if !together {
+	switch {
+	case !together:
 		return 0
+	case forgotten:
+		return min(id, forgottenID)
 	}
 	return id
 }

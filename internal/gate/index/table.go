@@ -35,10 +35,10 @@ func (s *slot) addPair(bit uint32) { binary.LittleEndian.PutUint32(s[8:], s.pair
 // kept returns the bits of a key that a slot keeps, which are never all zero.
 func (k looseKey) kept() looseKey { return max(k&^maxSourceID, maxSourceID+1) }
 
-// note keeps the first source.
+// note keeps the first source since the last turn of forgetting.
 func (t *table) note(s *slot, id SourceID) {
-	if s.source() == 0 {
-		s.set(s.keyAndSource() | looseKey(id))
+	if s.source() <= t.lastOld {
+		s.set(s.keyAndSource()&^maxSourceID | looseKey(id))
 		t.noted++
 	}
 }
@@ -88,7 +88,11 @@ func (b *bucket) add(k looseKey) *slot {
 type table struct {
 	data  []byte // of buckets
 	used  int
-	noted int // slots that have a source
+	noted int // how often a slot has been given a source
+	// lastOld is the last source from before the last turn of forgetting.
+	lastOld SourceID
+	// traces is where forgotten keys go, or nil if they are just dropped.
+	traces *traces
 	// textBytes is how much text the keys came from. It bounds the table's size.
 	textBytes int
 	warmed    byte // stored so that the compiler keeps the loads
@@ -134,9 +138,20 @@ func (t *table) find(k looseKey) *slot {
 	return t.search(k, keptBits, false)
 }
 
-func (t *table) has(k looseKey) bool { return t.find(k) != nil }
+func (t *table) has(k looseKey) bool { return t.find(k) != nil || t.traces.has(k.kept()) }
 
-func (t *table) sourceOf(k looseKey) SourceID { return t.find(k).sourceIfAny() }
+func (t *table) sourceOf(k looseKey) SourceID {
+	return t.orForgotten(t.find(k).sourceIfAny(), k.kept())
+}
+
+// hasDetail reports whether a key's slot has one of some pairs or verbs, and whether only its traces say so.
+func (t *table) hasDetail(k looseKey, details uint32) (found, forgotten bool) {
+	if s := t.find(k); s != nil && s.pairs()&details != 0 {
+		return true, false
+	}
+	found = t.traces.hasDetail(k.kept(), details)
+	return found, found
+}
 
 // insert returns the key's slot, which is valid until the table next grows.
 func (t *table) insert(k looseKey) *slot {
@@ -220,6 +235,7 @@ func (t *table) snapshot(c *fields.Codec, sources SourceID) {
 	fields.Bytes(c, &t.data)
 	fields.Number(c, &t.noted)
 	fields.Number(c, &t.textBytes)
+	fields.Number(c, &t.lastOld)
 	if !c.Decoding() {
 		return
 	}

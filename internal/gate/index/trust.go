@@ -40,9 +40,18 @@ func (x *Index) AnyNamed() bool { return x.named.len() > 0 }
 
 // AddRecord notes that a record or a listing holds a value of a kind, unless the agent put it there.
 func (x *Index) AddRecord(v ident.Value, kind string, id SourceID) {
-	if v.Exact != "" && !x.isIntroduced(v) {
+	switch {
+	case v.Exact == "":
+	case !x.isIntroduced(v):
 		x.records.add(x.hash.exact(asValue, v, kind), id)
+	case !x.introduced.has(x.introducedKey(v)): // the agent may have, long ago, or else an outsider
+		x.valueTraces.add(looseKey(x.hash.exact(asValue, v, kind)))
 	}
+}
+
+// SuspectRecord is [Index.Record] where a record speaks against a value. It also knows forgotten ones.
+func (x *Index) SuspectRecord(v ident.Value, kind string) SourceID {
+	return x.records.suspect(x.hash.exact(asValue, v, kind))
 }
 
 // Record returns the first record that held a value as just that kind.
@@ -57,7 +66,7 @@ func (x *Index) Record(v ident.Value, kind string) SourceID {
 func (x *Index) Introduce(v ident.Value) { x.introduced.add(x.introducedKey(v), present) }
 
 func (x *Index) isIntroduced(v ident.Value) bool {
-	return x.introduced.len() > 0 && x.introduced.has(x.introducedKey(v))
+	return (x.introduced.len() > 0 || len(x.valueTraces.blocks) > 0) && x.introduced.suspect(x.introducedKey(v)) != 0
 }
 
 // introducedKey is of a loose spelling, because a system may respell what it was given.
@@ -70,7 +79,7 @@ func (x *Index) introducedKey(v ident.Value) Key {
 
 // AddFact notes what is known of a value. The detail is empty but for [ApprovedEffect], and for a [Familiar] login.
 func (x *Index) AddFact(fact role, v ident.Value, detail string) {
-	facts := &x.facts
+	facts := x.tableOf(fact)
 	if x.supposed != nil {
 		facts = &x.supposed.facts
 	}
@@ -80,7 +89,26 @@ func (x *Index) AddFact(fact role, v ident.Value, detail string) {
 // HasFact reports whether that has been noted.
 func (x *Index) HasFact(fact role, v ident.Value, detail string) bool {
 	key := x.hash.exact(fact, v, detail)
-	return x.facts.has(key) || x.supposed != nil && x.supposed.facts.has(key)
+	return x.tableOf(fact).uses(key) || x.supposed != nil && x.supposed.facts.has(key)
+}
+
+// MayHaveFact is [Index.HasFact] where a fact speaks against a call. It also knows forgotten ones.
+func (x *Index) MayHaveFact(fact role, v ident.Value, detail string) bool {
+	return x.HasFact(fact, v, detail) || x.tableOf(fact).suspect(x.hash.exact(fact, v, detail)) != 0
+}
+
+// tableOf sorts the facts by what becomes of them when the index forgets.
+func (x *Index) tableOf(fact role) *keyTable {
+	switch fact {
+	case Familiar, OwnFile, Served:
+		return &x.facts
+	case OutsidersPlace, Held:
+		return &x.cautions
+	case Fetchable:
+		return &x.fetchable
+	default:
+		return &x.granted
+	}
 }
 
 // AddFetchable notes the links of a text as [Fetchable]. One that the agent wrote itself

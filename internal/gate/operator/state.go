@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"maps"
 	"math/big"
 	"slices"
 
@@ -106,6 +107,14 @@ func (s *State) Pay(call Keys, charges []Charge) {
 		s.dropAdvance(call, false)
 	default:
 		paid.Claimed = true
+	}
+}
+
+// SpendAs takes the totals of a state that has counted the same calls under other budgets, or of none.
+func (s *State) SpendAs(other *State) {
+	s.Spent, s.Advances = nil, nil
+	if other != nil {
+		s.Spent = maps.Clone(other.Spent) // a total is replaced, never changed
 	}
 }
 

@@ -160,5 +160,6 @@ func (l *Log) end() error {
 		}
 	}
 	l.dropSnapshots()
+	_ = os.Remove(filepath.Join(l.folder, draftName)) // a process may have died while it wrote one
 	return l.headFile.Truncate(0)
 }
