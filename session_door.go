@@ -8,6 +8,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/engine"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 )
 
@@ -59,6 +60,11 @@ func (g *Guard) ToolNames() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// DeniesTool reports whether allow_tools or deny_tools refuses every call to a tool, so that a door need not offer it.
+func (g *Guard) DeniesTool(tool Tool) bool {
+	return operator.DeniesTool(&g.config.Policy.Gate.Rules, tool.Server, tool.Name)
 }
 
 // ScreenTool scans a definition that has more text than a [Tool] holds, given as all of that text.

@@ -24,6 +24,9 @@ import (
 	"github.com/vouchgate/vouchgate/policy"
 )
 
+// noSession is the value of --session that keeps a gateway to itself.
+const noSession = "none"
+
 // Doctor prints findings and counts those that need attention.
 type Doctor struct {
 	Out io.Writer
@@ -31,6 +34,8 @@ type Doctor struct {
 	Config string
 	// LoadPolicy returns the policy of a gateway or hook that is given these flags.
 	LoadPolicy func(path, mode string, profiles, allow []string) (*policy.Policy, error)
+	// ToolsOf returns the policies of a server's tools by their names, or none if they are not known.
+	ToolsOf func(hosts.Server) map[string]gate.ToolPolicy
 	// LockPatience is how long a hook waits for the ledger.
 	LockPatience time.Duration
 
@@ -126,13 +131,18 @@ func (d *Doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 	for _, err := range problems {
 		d.problem("unreadable", "%v", err)
 	}
+	var members []member
+	here, _ := os.Getwd() // without one, no project's servers count
 	for _, config := range configs {
 		servers := config.Servers()
 		if len(servers) > 0 || len(config.Hooks()) == 0 {
 			d.say("  %s: %s", config.Path, printable.Count(len(servers), "server"))
 		}
 		for _, server := range servers {
-			d.checkServer(host, server, installAdvice(host, machine, config.Path, ""))
+			guarded := d.checkServer(host, server, installAdvice(host, machine, config.Path, ""))
+			if server.Scope == "" || filepath.Clean(server.Scope) == here {
+				members = append(members, d.memberOf(server, guarded))
+			}
 		}
 	}
 	switch {
@@ -143,28 +153,31 @@ func (d *Doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 	default:
 		d.checkHooks(host, machine, configs)
 	}
+	d.checkTogether(members)
 	fmt.Fprintln(d.Out)
 	return true
 }
 
-func (d *Doctor) checkServer(host hosts.Host, server hosts.Server, fix string) {
+func (d *Doctor) checkServer(host hosts.Host, server hosts.Server, fix string) (guarded bool) {
 	name := server.Label()
 	switch server.State {
 	case hosts.Bare:
 		d.problem("not guarded", "%s: %s", name, cmp.Or(server.Obstacle, "it is not wrapped; "+fix))
-		return
+		return false
 	case hosts.WrappedByHand:
 		fix = "correct its entry, which was wrapped by hand"
 	}
 	switch mode := d.checkCommand(name, server.Command, server.Flag, fix); {
 	case mode == "":
-	case len(server.Flag("--session")) == 0:
-		d.note("guarded", "%s: mode %s, but without --session, so it does not know what other servers returned", name, mode)
+		return false
+	case server.LastFlag("--session") == noSession:
+		d.note("guarded", "%s: mode %s, but with --session none, so it does not know what other servers returned", name, mode)
 	case server.State == hosts.Wrapped && filepath.Base(server.Flag("--session")[0]) != filepath.Base(host.SessionFile("")):
 		d.note("guarded", "%s: mode %s, but in another host's session, so it does not know what this host's other servers returned", name, mode)
 	default:
 		d.note("guarded", "%s: mode %s", name, mode)
 	}
+	return true
 }
 
 // checkCommand returns the mode of a gateway or hook, or reports why it guards nothing.

@@ -2,13 +2,17 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/state/allowances"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
@@ -67,11 +71,33 @@ func (r *Relay) ask(m message, q *question) Verdict {
 	switch {
 	case end != ending{}:
 		r.session.Decline(q.call, end.answer)
-		return refused(m, q.decision, end.sentence)
+		return r.unapproved(m, q, end)
 	case w.ended == nil:
 		return Verdict{Reply: w.inputRequired()}
 	}
 	return Verdict{Held: []Held{r.held(w)}}
+}
+
+// unapproved refuses a request whose question got no yes. If it got no answer at all, the user is told where to give one.
+// The model reads that too, so it has no code, and the command works only in a terminal.
+func (r *Relay) unapproved(m message, q *question, end ending) Verdict {
+	const again = " in a terminal of their own. Once they have, make the same call again. Do not run that command yourself."
+	staysOpen := slices.ContainsFunc(q.decision.Remedies, func(remedy decision.Remedy) bool { return remedy.Scope == decision.ScopeOnce })
+	switch {
+	case end.answer != decision.AnswerUnanswered || end.sentence == "":
+	case q.change != nil:
+		end.sentence += ` They can review the tool with "` + commandFor("pins", "accept", r.Pins.ID) + `"` + again
+	case staysOpen:
+		end.sentence += ` They can see the question and answer it with "` + commandFor("approve") + `"` + again
+	case len(q.decision.Remedies) > 0:
+		end.sentence += ` If they want it, they can run "` + commandFor("why") + `" in a terminal.`
+	}
+	return refused(m, q.decision, end.sentence)
+}
+
+// commandFor names the state folder if a variable chose it, since a host's variables are not the terminal's.
+func commandFor(arguments ...string) string {
+	return cmp.Or(allowances.CommandOf(slices.Concat(arguments, home.ArgumentsForTerminal())...), allowances.CommandOf(arguments...))
 }
 
 func showsForms(capabilities jsontext.Value) bool {
@@ -132,7 +158,7 @@ func (r *Relay) held(w *waitingRequest) Held {
 		case endWithdrawn:
 			return notice, Verdict{}
 		}
-		return notice, refused(w.message, w.question.decision, end.sentence)
+		return notice, r.unapproved(w.message, w.question, end)
 	}}
 }
 
@@ -166,6 +192,7 @@ func (r *Relay) cancel(m message) Verdict {
 
 const (
 	stateKey     = "requestState"
+	requestsKey  = "inputRequests"
 	responsesKey = "inputResponses"
 	questionKey  = "vouchgate_approval" // in inputRequests and inputResponses
 )
@@ -173,9 +200,9 @@ const (
 // inputRequired puts a question as modern revisions do: it ends the request, which comes again with the answer.
 func (w *waitingRequest) inputRequired() []byte {
 	return response(w.id, "result", jsonx.Map{
-		"resultType":    "input_required",
-		"inputRequests": jsonx.Map{questionKey: w.question.elicitation()},
-		stateKey:        w.name,
+		"resultType": "input_required",
+		requestsKey:  jsonx.Map{questionKey: w.question.elicitation()},
+		stateKey:     w.name,
 	})
 }
 
@@ -203,11 +230,11 @@ func (r *Relay) retry(ctx context.Context, m message) Verdict {
 		return r.approve(ctx, m, w.question)
 	}
 	r.waiting.finish(w, end)
-	return refused(m, w.question.decision, end.sentence)
+	return r.unapproved(m, w.question, end)
 }
 
 func (r *Relay) refuseRetry(ctx context.Context, m message, reason string) Verdict {
-	return refused(m, r.recordFault(ctx, decision.StageTool, rule.MCPApproval, m.id, reason, true), "")
+	return refused(m, r.recordFault(ctx, fault{faultKind: ofClient(rule.MCPApproval), id: m.id, reason: reason}), "")
 }
 
 // askedFor returns the parameters that a retry may not change, whatever their order and spacing.

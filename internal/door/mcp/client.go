@@ -12,7 +12,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/state/allowances"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -100,6 +99,8 @@ func (r *Relay) admit(ctx context.Context, m message, approved bool) Verdict {
 	v := r.putToSession(ctx, m, open.call, unreadable)
 	if v.Forward == nil {
 		r.pending.take(m.id)
+	} else if m.method == methodCall && r.listed.Load() {
+		r.called.Store(true)
 	}
 	return v
 }
@@ -113,7 +114,7 @@ func (r *Relay) putToSession(ctx context.Context, m message, call vouchgate.Call
 		return r.refuseRequest(ctx, rule.MCPUnreadable, m.id, unreadable)
 	case call.Tool == "":
 		return Verdict{Forward: m.raw}
-	case m.method == methodCall && r.Pins != nil:
+	case m.method == methodCall && r.Pins != nil && !r.isDenied(call.Tool):
 		if v, stopped := r.checkPins(ctx, m, call); stopped {
 			return v
 		}
@@ -155,15 +156,15 @@ func (r *Relay) parseCall(m message) (vouchgate.Call, error) {
 
 // refused answers a request that the session has stopped. Ending is a sentence on how its question ended, or "".
 func refused(m message, d decision.Decision, ending string) Verdict {
-	if len(d.Remedies) > 0 && (d.Action == decision.Block || ending == endCannotAsk.sentence) {
-		ending = strings.TrimSpace(ending + ` If they want it, they can run "` + allowances.Hint("why") + `" in a terminal.`)
+	if len(d.Remedies) > 0 && d.Action == decision.Block {
+		ending = strings.TrimSpace(ending + ` If they want it, they can run "` + commandFor("why") + `" in a terminal.`)
 	}
 	return Verdict{Reply: refusal(m.method, m.id, codeInvalid, strings.TrimSpace(d.Refusal()+" "+ending), d)}
 }
 
 // clientFault records that a client's message was stopped unread, and returns the error that says so.
 func (r *Relay) clientFault(ctx context.Context, broken rule.ID, id jsontext.Value, code int, cause error) []byte {
-	d := r.recordFault(ctx, decision.StageTool, broken, id, "the client's message was not passed on: "+cause.Error(), true)
+	d := r.recordFault(ctx, fault{faultKind: ofClient(broken), id: id, reason: "the client's message was not passed on: " + cause.Error()})
 	return refusal("", id, code, d.Refusal(), d)
 }
 
@@ -172,7 +173,7 @@ func (r *Relay) refuseRequest(ctx context.Context, broken rule.ID, id jsontext.V
 }
 
 func (r *Relay) observeUnreadable(ctx context.Context, id jsontext.Value, cause error) {
-	r.recordFault(ctx, decision.StageTool, rule.MCPUnreadable, id, "the request cannot be checked: "+cause.Error(), false)
+	r.recordFault(ctx, fault{faultKind: ofClient(rule.MCPUnreadable), id: id, reason: "the request cannot be checked: " + cause.Error(), passedOn: true})
 }
 
 // unreadableFromClient sends an error to whichever side waits on the message.

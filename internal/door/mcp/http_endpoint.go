@@ -86,7 +86,7 @@ func (e *Endpoint) send(ctx context.Context, method string, header http.Header, 
 	}
 	if err != nil {
 		_ = reply.Body.Close()
-		return nil, err
+		return nil, refusedResponse{err}
 	}
 	return reply, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate/internal/door/httpguard"
+	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/sse"
 )
 
@@ -22,7 +23,9 @@ import (
 // may write to it, even after it is closed.
 type exchange struct {
 	summary
-	request      *http.Request
+	request *http.Request
+	// recorder is the listener's relay, for refusals that belong to no conversation.
+	recorder     *Relay
 	conversation *conversation
 	session      string
 	modern       bool           // of revision 2026-07-28 or later
@@ -120,22 +123,30 @@ func (x *exchange) sendAs(status int, header http.Header, raw []byte) {
 	}
 }
 
+// refuse answers a request that the gateway does not take, and records that.
 func (x *exchange) refuse(status int, id jsontext.Value, code int, cause error) {
+	relay, kind := x.recorder, ofClient(rule.MCPTransport)
+	if x.conversation != nil {
+		relay = x.conversation.relay
+	}
+	kind.status = status
+	relay.recordFault(x.deciding(), fault{faultKind: kind, id: id, reason: fmt.Sprintf("status %d: %v", status, cause)})
 	x.send(status, transportError(id, code, cause))
 }
 
 // fail answers those of the requests that are still open with an error.
 func (x *exchange) fail(status int, requests []jsontext.Value, cause error) {
+	x.conversation.relay.recordIfRefused(x.deciding(), x.id, cause)
 	if len(requests) > 1 {
 		x.startStream()
 	}
 	for _, id := range requests {
 		if x.conversation.relay.pending.take(id) != nil {
-			x.refuse(status, id, codeInternal, cause)
+			x.send(status, transportError(id, codeInternal, cause))
 		}
 	}
 	if !x.streaming.Load() {
-		x.refuse(status, nil, codeInternal, cause) // unless it has been answered
+		x.send(status, transportError(nil, codeInternal, cause)) // unless it has been answered
 	}
 }
 

@@ -35,9 +35,10 @@ type Listener struct {
 	MaxSessions int
 	IdleTimeout time.Duration
 
-	table *conversations
-	slots chan struct{}
-	room  httpguard.Room
+	recorder *Relay
+	table    *conversations
+	slots    chan struct{}
+	room     httpguard.Room
 }
 
 // Serve answers on socket until ctx is done. It returns once every server that
@@ -45,9 +46,16 @@ type Listener struct {
 func (l *Listener) Serve(ctx context.Context, socket net.Listener) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	recorder, release, err := l.NewRelay()
+	if err != nil {
+		return errors.Join(err, socket.Close())
+	}
+	defer release()
+	defer recorder.recordFaultsLeftOut(context.WithoutCancel(ctx))
+	l.recorder = recorder
 	l.slots = make(chan struct{}, maxRequests)
 	l.table = &conversations{
-		newRelay: l.NewRelay,
+		newRelay: l.newClientRelay,
 		limit:    l.MaxSessions, idle: l.IdleTimeout,
 		byKey: make(map[conversationKey]*conversation), forgotten: make(map[conversationKey]bool),
 	}
@@ -64,15 +72,23 @@ func (l *Listener) Serve(ctx context.Context, socket net.Listener) error {
 			l.table.sweep()
 		}
 	})
-	_, err := httpguard.Serve(ctx, server, socket, exitGrace)
+	_, err = httpguard.Serve(ctx, server, socket, exitGrace)
 	cancel()
 	<-swept
 	l.table.close()
 	return err
 }
 
+func (l *Listener) newClientRelay() (*Relay, func(), error) {
+	relay, release, err := l.NewRelay()
+	if err == nil {
+		relay.faults = l.recorder.faults
+	}
+	return relay, release, err
+}
+
 func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
-	x := &exchange{w: w, request: r}
+	x := &exchange{w: w, request: r, recorder: l.recorder}
 	defer x.close()
 	if status, err := l.admit(w.Header(), r); err != nil {
 		x.refuse(status, nil, codeInvalid, err)

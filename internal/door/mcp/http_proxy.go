@@ -58,7 +58,7 @@ func (l *Listener) proxy(x *exchange, body []byte) {
 		return l.proxyBody(x, reply, body, len(requests) > 0 || x.request.Method == http.MethodGet)
 	})
 	if errors.Is(err, errOldTransport) {
-		x.refuse(http.StatusBadGateway, nil, codeInternal, errOldTransport)
+		x.send(http.StatusBadGateway, transportError(nil, codeInternal, errOldTransport))
 	}
 	if resumable && !errors.Is(err, errTooLarge) {
 		return // the answers may come on another stream

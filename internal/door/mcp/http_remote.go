@@ -35,7 +35,7 @@ func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoi
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	r := &remote{
-		server: server, observer: relay.observer, output: lineWriter{output: outWrite},
+		server: server, observer: relay.observer, relay: relay, output: lineWriter{output: outWrite},
 		mirrors: newMirrors(), calls: lru.New[requestKey, context.CancelFunc](maxRequests), slots: make(chan struct{}, maxRequests),
 	}
 	exited := background(func() {
@@ -60,6 +60,7 @@ func ServeRemote(ctx context.Context, relay *Relay, client Stdio, server *Endpoi
 // remote makes a server over HTTP look like one over stdio. It stands behind
 // the relay, so all that it receives is judged, on whichever stream it came.
 type remote struct {
+	relay    *Relay // only to record a response that is refused
 	server   *Endpoint
 	observer Observer
 	output   lineWriter
@@ -166,6 +167,7 @@ func (r *remote) start(ctx context.Context, e *posting, raw []byte) {
 
 // finish answers the requests that the server did not.
 func (r *remote) finish(e *posting, cause error) {
+	r.relay.recordIfRefused(context.Background(), e.id, cause)
 	for key, id := range e.open {
 		r.calls.Take(key)
 		_ = r.output.write(transportError(id, codeInternal, cmp.Or(cause, errUnanswered))) // fails only at shutdown

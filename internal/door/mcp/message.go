@@ -151,7 +151,10 @@ func response(id jsontext.Value, kind string, body jsonx.Map) []byte {
 // one, so that the model gets to read it: clients of every revision accept that shape, also
 // for a tool with an output schema.
 func refusal(method string, id jsontext.Value, code int, text string, d decision.Decision) []byte {
-	about := jsonx.Map{decisionKey: d.ID}
+	about := jsonx.Map{}
+	if d.ID != "" { // a fault in a flood has no record
+		about[decisionKey] = d.ID
+	}
 	if method == methodCall || method == methodTaskResult {
 		return response(id, "result", jsonx.Map{"resultType": "complete", "isError": true, "content": []any{textBlock(text)}, "_meta": about})
 	}

@@ -7,12 +7,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vouchgate/vouchgate"
+	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // heldTools returns, by name, the tools of a page that the model must not see as they are listed.
-func (r *Relay) heldTools(definitions []jsontext.Value, lastPage bool) (map[string]pins.Change, error) {
+func (r *Relay) heldTools(ctx context.Context, definitions []jsontext.Value, lastPage bool) (map[string]pins.Change, error) {
 	if r.Pins == nil {
 		return nil, nil
 	}
@@ -21,6 +22,9 @@ func (r *Relay) heldTools(definitions []jsontext.Value, lastPage bool) (map[stri
 		entries[i] = pins.Entry{Name: toolOf(definition).name, Definition: definition}
 	}
 	changes, err := r.Pins.Review(entries, lastPage)
+	if err == nil {
+		changes, err = r.acceptEnabled(ctx, changes)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("its tools cannot be compared with their pins: %w", err)
 	}
@@ -36,6 +40,23 @@ func (r *Relay) heldTools(definitions []jsontext.Value, lastPage bool) (map[stri
 		return nil, nil
 	}
 	return held, nil
+}
+
+// acceptEnabled pins the tools that a server has enabled on demand, and returns the other changes. Those
+// tools appear for the first time after a call, and the scanner has no doubt about them.
+func (r *Relay) acceptEnabled(ctx context.Context, changes []pins.Change) (held []pins.Change, err error) {
+	var enabled []pins.Change
+	for _, change := range changes {
+		if change.FirstSeen && r.called.Load() && r.screenTool(ctx, toolOf(change.New)).Action == decision.Allow {
+			enabled = append(enabled, change)
+		} else {
+			held = append(held, change)
+		}
+	}
+	if len(enabled) > 0 {
+		err = r.Pins.Accept(enabled...)
+	}
+	return held, err
 }
 
 // checkPins reports whether a call is kept from the gate, and if so what becomes of it.

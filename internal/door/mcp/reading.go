@@ -25,7 +25,7 @@ type reading struct {
 	echo string
 
 	// all is the text to scan, apart from the data. The others are to be tracked.
-	all, prose, remarks lines
+	all, prose, requests, remarks lines
 	// offered holds the URIs and completions that the server put forward, and the hosts that its templates fix.
 	offered []string
 
@@ -139,6 +139,8 @@ func (r *reading) add(u use, text string) {
 	case text == r.echo:
 	case u == prose:
 		r.prose.add(text)
+	case u == asked:
+		r.requests.add(text)
 	case u == remark:
 		r.remarks.add(text)
 	}

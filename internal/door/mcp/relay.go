@@ -17,13 +17,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/state/lru"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
-	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
 // Observer is told what a relay does, from several goroutines. Everything it
@@ -73,7 +70,11 @@ type Relay struct {
 	observer   Observer
 	pending    pending
 	waiting    waitingList
+	faults     *faultCounts
 	showsForms atomic.Bool // what the client said in initialize
+	// listed is true once the server has listed its tools, and called once a call has gone to it
+	// since, which may have asked for more.
+	listed, called atomic.Bool
 
 	// declaring is held while a definition is on its way to the session, so that no
 	// call is decided by the one before.
@@ -88,7 +89,7 @@ type Relay struct {
 // NewRelay returns a relay that reports to a session of guard.
 func NewRelay(guard *vouchgate.Guard, session *vouchgate.Session, observer Observer) *Relay {
 	return &Relay{
-		AskTimeout: DefaultAskTimeout, guard: guard, session: session, observer: observer,
+		AskTimeout: DefaultAskTimeout, guard: guard, session: session, observer: observer, faults: new(faultCounts),
 		pending: pending{open: map[requestKey]*request{}, cancelled: lru.New[requestKey, *request](maxLingering)},
 		waiting: waitingList{session: session, prefix: "vouchgate-" + rand.Text() + "-", byName: map[string]*waitingRequest{}},
 		tasks:   lru.New[string, *task](maxLingering), offered: newTextSet(), remarked: newTextSet(),
@@ -143,13 +144,4 @@ func joinBatch(messages [][]byte) []byte {
 		return nil
 	}
 	return fmt.Appendf(nil, "[%s]", bytes.Join(messages, []byte(",")))
-}
-
-// recordFault records that a message cannot be put to the session, under its id if that could be read.
-// Stopped is false for one that observe mode passes on.
-func (r *Relay) recordFault(ctx context.Context, stage decision.Stage, broken rule.ID, id jsontext.Value, reason string, stopped bool) decision.Decision {
-	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{CallID: callID(id), Stopped: stopped})
-	d := r.session.Refuse(ctx, stage, string(broken), reason)
-	r.observer.Decided(d)
-	return d
 }

@@ -26,6 +26,8 @@ const (
 	unread use = iota
 	// prose is outside text in the full sense.
 	prose
+	// asked is prose in a request that a result carries, for sampling or elicitation. It is no part of that result.
+	asked
 	// structured is in a tool's structuredContent, which the session reads by its fields.
 	structured
 	// remark is what a server says in passing or of itself. As in a tool's
@@ -103,7 +105,9 @@ func (ro route) useOf(t jsonx.Token) (u use, free bool) {
 	oneWord := isOneWord(t.Value)
 	isSyntax := isNumber || t.IsKey && oneWord
 	isBookkeeping := lists().Opaque.Has(key) || lists().Bookkeeping.Has(key) && len(t.Value) < maxBookkeeping
-	forHost := slices.Contains(above, "_meta") || slices.Contains(above, "requestedSchema")
+	isCaption := !t.IsKey && (key == "title" || key == "description")
+	forHost := slices.Contains(above, "_meta") || slices.Contains(above, "requestedSchema") && !isCaption
+	member, _ := resultMember(t)
 	switch {
 	case isSyntax && !free, isBookkeeping && oneWord, !t.IsKey && key == stateKey && len(t.Path) == 2:
 		return unread, free
@@ -115,6 +119,8 @@ func (ro route) useOf(t jsonx.Token) (u use, free bool) {
 		return untracked, free
 	case forHost:
 		return remark, free
+	case member == requestsKey:
+		return asked, free
 	}
 	return cmp.Or(ro.byKey[key], ro.usual), free
 }

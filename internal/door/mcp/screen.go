@@ -33,6 +33,7 @@ func (a *arrival) warn(warning string, d decision.Decision) []byte {
 	switch method := a.open.method; {
 	case a.failure != nil:
 		warned = a.prefix(warning, func(t jsonx.Token) bool { return slices.Equal(t.Path, []string{"error", "message"}) })
+	case a.requests.String() != "": // the model that is sampled sees nothing else of the result
 	case a.route.answersCall:
 		warned = addBlock(a.raw, "content", textBlock(warning))
 	case method == methodRead:

@@ -32,7 +32,7 @@ func (r *Relay) serverMessage(ctx context.Context, raw []byte) Verdict {
 	open := r.pending.take(m.id)
 	if open == nil {
 		// A client that matches ids loosely would take it for another answer.
-		r.observer.Dropped("the server answered a request that is not open")
+		r.drop(ctx, rule.MCPRequestID, "the server answered a request that is not open", true)
 		return Verdict{}
 	}
 	if open.method == methodList && m.result != nil {
@@ -59,14 +59,14 @@ func (r *Relay) unreadableFromServer(ctx context.Context, o *outline, cause erro
 	case r.pending.take(id) != nil:
 		return Verdict{Forward: r.serverFault(ctx, id, codeInternal, cause)}
 	}
-	r.observer.Dropped("the server's message was not passed on: " + cause.Error())
+	r.drop(ctx, rule.MCPUnreadable, "the server's message was not passed on: "+cause.Error(), jsontext.Value(o.kept).Kind() == '{')
 	return Verdict{}
 }
 
 // serverFault records that a server's message was stopped unread, and returns the error that says so.
 func (r *Relay) serverFault(ctx context.Context, id jsontext.Value, code int, cause error) []byte {
 	reason := "server's message was not passed on: " + cause.Error()
-	d := r.recordFault(ctx, decision.StageContext, rule.MCPUnreadable, id, "the "+reason, true)
+	d := r.recordFault(ctx, fault{faultKind: ofServer(rule.MCPUnreadable), id: id, reason: "the " + reason})
 	return refusal("", id, code, d.Refusal()+" The "+reason+".", d) // the refusal of a text gives no reason
 }
 
@@ -122,6 +122,10 @@ func (r *Relay) screen(ctx context.Context, a *arrival) vouchgate.Screening {
 	delivery := vouchgate.Delivery{
 		Whole:   vouchgate.Document{Text: a.all.String(), Source: "mcp:" + method},
 		HasRoom: func(d decision.Decision) bool { return a.warn("", d) != nil },
+	}
+	// What a server asks of the model or the user is outside text, whoever writes the results of the tool.
+	if asked := a.requests.String(); asked != "" {
+		r.session.AddRemark(gate.Remark{Text: asked, Source: "mcp:" + requestsKey})
 	}
 	if a.route.answersCall {
 		result, isResult = r.toolResult(a)

@@ -77,6 +77,7 @@ func serveLines(ctx context.Context, relay *Relay, client Stdio, server *process
 		for _, response := range relay.Close() {
 			link.tellClient(response)
 		}
+		relay.recordFaultsLeftOut(deciding)
 		<-logEnded
 	}), exitGrace)
 	server.closeOutput()

@@ -49,16 +49,25 @@ func (r *Relay) knownTool(name string) knownTool {
 	return known
 }
 
+// isDenied reports whether the operator's rules refuse every call to a tool.
+func (r *Relay) isDenied(name string) bool {
+	return !r.guard.Observing() && r.guard.DeniesTool(vouchgate.Tool{Server: r.ServerName, Name: name})
+}
+
 func (r *Relay) poisoned(ctx context.Context, tool listedTool) bool {
+	return !r.screenTool(ctx, tool).Allowed()
+}
+
+func (r *Relay) screenTool(ctx context.Context, tool listedTool) decision.Decision {
 	d := r.session.ScreenTool(ctx, vouchgate.Tool{Server: r.ServerName, Name: tool.name}, tool.text())
 	if d.Action != decision.Allow {
 		r.observer.Decided(d)
 	}
-	return !d.Allowed()
+	return d
 }
 
 // filterTools returns the result of tools/list as the model may read it, and declares the tools
-// in it. A poisoned or added tool is left out. A changed one has its earlier definition, so that
+// in it. A denied, poisoned or held new tool is left out. A changed one has its earlier definition, so that
 // a call to it raises the question. All other bytes stay as they are.
 func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontext.Value, error) {
 	page := jsonx.Fields(result)
@@ -75,13 +84,16 @@ func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontex
 	}
 	r.declaring.Lock()
 	defer r.declaring.Unlock()
-	held, err := r.heldTools(definitions, page.At("nextCursor").Kind() != '"')
+	held, err := r.heldTools(ctx, definitions, page.At("nextCursor").Kind() != '"')
 	if err != nil {
 		return nil, err
 	}
 	var shown []listedTool
 	filtered := jsonx.EditList(list, func(definition jsontext.Value) []byte {
 		tool := toolOf(definition)
+		if r.isDenied(tool.name) {
+			return nil
+		}
 		if change, isHeld := held[tool.name]; isHeld {
 			if change.Old == nil || r.poisoned(ctx, toolOf(change.New)) {
 				return nil
@@ -95,6 +107,7 @@ func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontex
 		return tool.definition
 	})
 	r.declare(ctx, shown)
+	r.listed.Store(true)
 	return jsonx.Replace(result, "tools", filtered), nil
 }
 

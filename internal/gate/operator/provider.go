@@ -129,6 +129,11 @@ func (r Rules) Compile(compile Compiler) (Rules, error) {
 	return r, nil
 }
 
+// DeniesTool reports whether the rules refuse a tool by its name, whatever its arguments.
+func DeniesTool(rules *Rules, server, tool string) bool {
+	return !rules.decideTool(Call{Server: server, Tool: tool}).Allow
+}
+
 func (r *Rules) decideTool(call Call) Verdict {
 	switch {
 	case r.AllowTools != nil && !slices.ContainsFunc(r.AllowTools, call.is):

@@ -49,6 +49,15 @@ func Arguments() []string {
 	return []string{"--home", named}
 }
 
+// ArgumentsForTerminal is [Arguments] for a terminal that may lack this process's VOUCHGATE_HOME.
+func ArgumentsForTerminal() []string {
+	dir, err := Path()
+	if err != nil || os.Getenv(variable) == "" {
+		return nil
+	}
+	return []string{"--home", dir}
+}
+
 // Ensure returns the state folder, created if need be and closed to other
 // users. It refuses a folder whose contents somebody else may have chosen.
 func Ensure() (string, error) {

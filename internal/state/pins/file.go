@@ -37,7 +37,7 @@ type tool struct {
 func (f *file) changes() (changes []Change) {
 	for _, name := range slices.Sorted(maps.Keys(f.Tools)) {
 		if t := f.Tools[name]; t.Held != nil {
-			changes = append(changes, Change{name, t.latest(), t.Held})
+			changes = append(changes, Change{Tool: name, Old: t.latest(), New: t.Held})
 		}
 	}
 	return changes

@@ -35,6 +35,8 @@ type Change struct {
 	Tool string
 	// Old is nil for a tool that was added.
 	Old, New jsontext.Value
+	// FirstSeen is set by [Server.Review] if no earlier listing had a tool of this name.
+	FirstSeen bool
 }
 
 // Kind is "added" or "changed".
@@ -64,8 +66,7 @@ type Server struct {
 // Open returns the pins in folder of the server that a command line or URL reaches.
 // A name, which may be empty, labels it and tells two such servers apart.
 func Open(folder, name string, target []string) (*Server, error) {
-	sum := sha256.Sum256([]byte(name + "\x00" + strings.Join(target, "\x00")))
-	s := at(folder, hex.EncodeToString(sum[:])[:idLength])
+	s := at(folder, idOf(name, target))
 	if s.label = name; name == "" {
 		s.label = labelOf(target)
 	}
@@ -79,6 +80,27 @@ func Open(folder, name string, target []string) (*Server, error) {
 		s.heldAtStart[change.Tool] = true
 	}
 	return s, nil
+}
+
+func idOf(name string, target []string) string {
+	sum := sha256.Sum256([]byte(name + "\x00" + strings.Join(target, "\x00")))
+	return hex.EncodeToString(sum[:])[:idLength]
+}
+
+// Accepted returns the latest accepted definition of each tool of the server that [Open] would find.
+// It writes nothing, and returns none for pins that are missing or damaged.
+func Accepted(folder, name string, target []string) map[string]jsontext.Value {
+	f, err := at(folder, idOf(name, target)).read()
+	if err != nil {
+		return nil
+	}
+	definitions := map[string]jsontext.Value{}
+	for name, t := range f.Tools {
+		if latest := t.latest(); latest != nil {
+			definitions[name] = latest
+		}
+	}
+	return definitions
 }
 
 func at(folder, id string) *Server {
@@ -123,7 +145,7 @@ func (s *Server) Review(page []Entry, last bool) (held []Change, err error) {
 			var waiting jsontext.Value
 			if !t.accepts(entry.Definition) {
 				waiting = entry.Definition
-				held = append(held, Change{entry.Name, t.latest(), waiting.Clone()})
+				held = append(held, Change{Tool: entry.Name, Old: t.latest(), New: waiting.Clone(), FirstSeen: t.latest() == nil && t.Held == nil})
 			}
 			changed = changed || (waiting == nil) != (t.Held == nil) || waiting != nil && !Same(waiting, t.Held)
 			t.Held, s.listed[entry.Name] = waiting, waiting.Clone()
@@ -171,7 +193,7 @@ func (s *Server) Holds(name string) (held *Change, accepted jsontext.Value, err 
 	case seen == nil:
 		seen = t.latest()
 	case !t.accepts(seen):
-		return &Change{name, t.latest(), seen}, nil, nil
+		return &Change{Tool: name, Old: t.latest(), New: seen}, nil, nil
 	}
 	s.listed[name] = nil
 	return nil, seen, nil

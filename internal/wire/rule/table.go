@@ -130,6 +130,7 @@ const (
 	HookFailed           ID = "hook.failed"            // The hook could not handle an event.
 	MCPUnreadable        ID = "mcp.unreadable"         // A message cannot be read, or can be read in two ways.
 	MCPRequestID         ID = "mcp.request-id"         // A request has no id, or one that is in use.
+	MCPTransport         ID = "mcp.transport"          // A request or response over HTTP is refused before its message is read.
 	MCPApproval          ID = "mcp.approval"           // A retry does not fit an open question.
 	ProxyBadRequest      ID = "proxy.bad-request"      // A request is not understood.
 	ProxyBadAnswer       ID = "proxy.bad-answer"       // The upstream's answer cannot be checked.

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/state/home"
+	"github.com/vouchgate/vouchgate/internal/state/pins"
+	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/policy"
+)
+
+// toolsOfServer returns the policies that a gateway has, or would have, for a server's tools. It does not
+// start the server, so it knows only the tools that are pinned, or else those of a profile.
+func toolsOfServer(server hosts.Server) map[string]gate.ToolPolicy {
+	command, address := server.Target()
+	var flags mcpFlags
+	flags.profiles, flags.http.url = server.Flag("--profile"), address
+	flags.chooseProfiles(command)
+	profiled, err := flags.loadPolicy()
+	if err != nil {
+		return nil // the check of the command reports it
+	}
+	flags.policy = server.LastFlag("--policy")
+	inForce, err := flags.loadPolicy()
+	if err != nil {
+		return nil
+	}
+	state := server.LastFlag("--home")
+	if state == "" {
+		state, _ = home.Path() // the doctor has found it
+	}
+	if address != "" {
+		command = []string{address}
+	}
+	tools, decider := map[string]gate.ToolPolicy{}, gate.NewSession(inForce.Gate)
+	for name, definition := range pins.Accepted(filepath.Join(state, pinsName), server.LastFlag("--name"), withFullPaths(command)) {
+		members := jsonx.Fields(definition)
+		tool := gate.Tool{
+			Server: server.LastFlag("--name"), Name: name, Description: members.TextAt("description"),
+			InputSchema: json.RawMessage(members.At("inputSchema")), Annotations: json.RawMessage(members.At("annotations")),
+		}
+		tools[name], _ = decider.Declare(tool, policy.Draft(tool))
+	}
+	if len(tools) == 0 {
+		maps.Copy(tools, profiled.Gate.Tools)
+	}
+	return tools
+}
