@@ -89,6 +89,7 @@ func (in *intake) readTools(key string) *refusal {
 		return unreadable(err)
 	}
 	in.conversation.weight += int64(len(definitions))
+	in.conversation.answerTools = in.answerTools(tools)
 	return in.declare(tools...)
 }
 
@@ -98,7 +99,12 @@ func (in *intake) declare(tools ...vouchgate.Tool) *refusal {
 		return unreadable(fmt.Errorf("it has over %d tools", maxTools))
 	}
 	for _, tool := range tools { // one by one, since each may be recorded
-		d := in.conversation.session.ReceiveTools(in.ctx, tool)[0].Screened
+		var d *decision.Decision
+		if in.conversation.answerTools[tool.Name] {
+			d = in.declareAnswerTool(tool)
+		} else {
+			d = in.conversation.session.ReceiveTools(in.ctx, tool)[0].Screened
+		}
 		if d == nil {
 			continue
 		}
@@ -138,7 +144,7 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 			refused = in.scanWords(t, i, edits)
 		}
 		if isNew && t.blockedBy[i] == "" {
-			refused = cmp.Or(refused, in.tell(e, index >= in.newest))
+			refused = cmp.Or(refused, in.tell(in.spoken(index, e), index >= in.newest))
 		}
 		if (!t.screened || isNew && t.suspected[i]) && (e.Kind == transcript.Document || e.Kind == transcript.Result) {
 			refused = in.screenOutside(t, i, edits)
