@@ -13,6 +13,7 @@ import (
 // checkEffects applies the rules to a call, or to each action of its commands.
 func (r *review) checkEffects(root *tree.Node) {
 	r.placePaths()
+	r.checkAnswering(root)
 	if !r.policy.analysed() || len(r.passages) > 0 {
 		r.checkValues()
 	} else {

@@ -3,11 +3,12 @@ package gate
 import "github.com/vouchgate/vouchgate/internal/gate/index"
 
 const (
-	// A turn of forgetting comes when text, or stored entries, have grown by this share of the
-	// limit on text, or the index by a quarter of that. A small limit has a larger share.
-	turnsInLimit, smallTurn = 16, 1 << 20
-	// The traces of forgotten values take the same share, and never less than by default.
-	minTraceBytes = defaultMaxSessionBytes / turnsInLimit
+	// A turn of forgetting comes when the text or the stored entries, or else the index, have grown by so
+	// much. Under another limit on text, both are in proportion, but a small limit has a larger share.
+	defaultTextTurn, defaultIndexTurn, smallTurn = 16 << 20, 4 << 20, 1 << 20
+	turnsInLimit                                 = defaultMaxSessionBytes / defaultTextTurn
+	// The traces of forgotten values grow with a larger limit too.
+	minTraceBytes = 16 << 20
 	// maxUnreturned is how many running calls a turn keeps. So many will never all return.
 	maxUnreturned = 1 << 16
 )
@@ -37,7 +38,7 @@ func (s *Session) forgetIfDue(unusable error) {
 	}
 	limit := s.config.MaxSessionBytes
 	textTurn := max(limit/turnsInLimit, min(limit/2, smallTurn))
-	indexTurn := max(textTurn/4, min(limit, smallTurn)*indexRatio/2, indexSlack)
+	indexTurn := max(textTurn/(defaultTextTurn/defaultIndexTurn), min(limit, smallTurn)*indexRatio/2, indexSlack)
 	if max(s.textBytes, s.storedBytes) <= textTurn && s.index.Weight()-s.weightThen <= indexTurn {
 		return
 	}

@@ -205,17 +205,15 @@ var mcpTrials = []trial{
 			return p.ask(ping)
 		}},
 
-	// Calls fill the file, since results would fill the session first.
-	{row: "Shared session: The file", pace: big, source: "internal/state/session.maxFileBytes", margin: 2, below: done, above: question + " & could not store",
-		try: func(r *run, n int) string {
-			const size = 8 << 20
-			p, filler := r.gateway(ordinary, "--session", "s.jsonl", "--allow", "dana@example.com"), packed(size, toolCall("1", "get_time", `{"zone":…1}`), " ")
-			// A read is answered even when the file takes no more.
-			for before, written := -size, 0; written+size < n && written > before+size/2 && shows(p.ask(filler), done); {
-				before, written = written, int(must(os.Stat(r.path("s.jsonl"))).Size())
-			}
-			return p.ask(callDana)
-		}},
+	{row: "mcp: Text, and growth of the index, between turns of forgetting", source: "gate.defaultTextTurn gate.defaultIndexTurn", test: "gate.TestALongSessionNeitherFillsUpNorGrowsSuspicious"},
+	{row: "mcp: The filter of forgotten values", source: "gate.minTraceBytes", test: "gate.TestNoForgottenValuePassesUnasked"},
+	{row: "mcp: Approvals and secrets in the index", source: "gate.indexRatio gate.indexSlack", test: "gate.TestSecretsAloneCanFillASession"},
+	{row: "mcp: A span of recent text, and one text in it", source: "internal/gate/index.lapseSpan internal/gate/index.maxCountedText", test: "gate.TestOnlyTheMarkOfACommonWordLapses"},
+	{row: "mcp: Recorded faults of one kind in an hour", source: "internal/door/mcp.maxRecordedFaults", test: "internal/door/mcp.TestAFloodOfFaultsIsCountedAndHidesNoOther"},
+	{row: "mcp: Launchers between a host and its gateway", source: "internal/state/starter.maxLaunchers", test: "internal/state/starter.TestNoOtherProcessIsTakenForAHostThatIsGone"},
+
+	// Gateways forget long before the file is full.
+	{row: "Shared session: The file", source: "internal/state/session.maxFileBytes", test: "internal/state/session.TestAnEntryPastTheLimitIsNotStored"},
 	{row: "Shared session: Wait for the lock", pace: waiting, source: "internal/state/session.patience", margin: 10, below: done, above: "session.unusable",
 		try: func(r *run, n int) string {
 			p := r.gateway(ordinary, "--session", "s.jsonl")

@@ -17,6 +17,7 @@ func (r *Relay) heldTools(ctx context.Context, definitions []jsontext.Value, las
 	if r.Pins == nil {
 		return nil, nil
 	}
+	r.listed.Store(true)
 	entries := make([]pins.Entry, len(definitions))
 	for i, definition := range definitions {
 		entries[i] = pins.Entry{Name: toolOf(definition).name, Definition: definition}

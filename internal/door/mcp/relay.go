@@ -72,7 +72,7 @@ type Relay struct {
 	waiting    waitingList
 	faults     *faultCounts
 	showsForms atomic.Bool // what the client said in initialize
-	// listed is true once the server has listed its tools, and called once a call has gone to it
+	// listed is true once a listing has been compared with the pins, and called once a call has gone to it
 	// since, which may have asked for more.
 	listed, called atomic.Bool
 

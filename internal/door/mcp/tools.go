@@ -107,7 +107,6 @@ func (r *Relay) filterTools(ctx context.Context, result jsontext.Value) (jsontex
 		return tool.definition
 	})
 	r.declare(ctx, shown)
-	r.listed.Store(true)
 	return jsonx.Replace(result, "tools", filtered), nil
 }
 

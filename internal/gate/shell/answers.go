@@ -12,7 +12,24 @@ var (
 	answerWords = wordlist.Pattern(`(?i)vouchgate(?:\.exe)?[^\w./-]+(?:--home(?:=|[^\w./-]+)\S+[^\w./-]+|Space\W+)*(?:approve|allow\W+(?:Space\W+)?(?:add|remove|-))`)
 	// answerArguments finds the same after the program has been given another name.
 	answerArguments = wordlist.Pattern(`(?i)\bapprove\s+(?:--\S+\s+)*Q-[0-9a-f]{8}\b|\sallow\s+add\s`)
+	// liftWords finds the commands that lift a refusal and need no terminal.
+	liftWords = wordlist.Pattern(`(?i)vouchgate(?:\.exe)?[^\w./-]+(?:--home(?:=|[^\w./-]+)\S+[^\w./-]+)*(?:pins\W+(?:accept|forget)|session\W+reset)`)
 )
+
+// MayAnswer reports whether code in any language has the words of an [Answer], unless it is a command that only reads.
+func MayAnswer(code string) bool {
+	return strings.Contains(strings.ToLower(code), "vouchgate") && answerWords().MatchString(code) && !onlyReads(code)
+}
+
+// MayLiftGuard is the same for accepting pinned tools and resetting a session.
+func MayLiftGuard(code string) bool {
+	return strings.Contains(strings.ToLower(code), "vouchgate") && liftWords().MatchString(code) && !onlyReads(code)
+}
+
+func onlyReads(command string) bool {
+	actions := new(History).Analyze(command, "").Actions
+	return len(actions) > 0 && !slices.ContainsFunc(actions, func(a Action) bool { return a.Op != Read })
+}
 
 // vouchgate lets only the commands that are known to change nothing pass.
 func vouchgate(c *call) value {

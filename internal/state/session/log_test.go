@@ -202,3 +202,41 @@ func TestALastingSessionIsKnownUntilItExpires(t *testing.T) {
 		t.Errorf("under another home: %v", err)
 	}
 }
+
+func TestAnEntryPastTheLimitIsNotStored(t *testing.T) {
+	l := mustOpen(t, scratch(t), WhileOpen)
+	expect(t, l, nil)
+	l.offset = maxFileBytes - 8
+	if err := l.Append([]byte("a"), false); !errors.Is(err, errFull) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func compact(l *Log, entries ...[]byte) error {
+	if _, err := l.Lock(); err != nil {
+		return err
+	}
+	defer l.Unlock()
+	_, err := l.Compact(slices.Values(entries))
+	return err
+}
+
+func TestCompactingKeepsWhatOutlastsAReset(t *testing.T) {
+	path := scratch(t)
+	writer, other := mustOpen(t, path, WhileOpen), mustOpen(t, path, WhileOpen)
+	expect(t, writer, nil, "!tool", "old")
+	expect(t, other, []string{"!tool", "old"})
+
+	draft := filepath.Join(writer.folder, draftName)
+	check(t, os.Mkdir(draft, 0o700))
+	if compact(writer, []byte("lost")) == nil {
+		t.Fatal("a draft was written over a folder")
+	}
+	expect(t, writer, nil, "more")
+	expect(t, other, []string{"more"})
+
+	check(t, compact(writer, []byte("sum")))
+	expect(t, writer, nil, "new")
+	expect(t, other, []string{"!tool", "sum", "new"}, "reply")
+	expect(t, writer, []string{"reply"})
+}

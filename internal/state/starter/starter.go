@@ -22,7 +22,7 @@ var ErrNone = errors.New("this process has no parent")
 //go:embed launchers.txt
 var launchersFile string
 
-var lists = wordlist.Lazy[struct{ Launchers, Interpreters, Suffixes wordlist.List }](launchersFile)
+var lists = wordlist.Lazy[struct{ Launchers, Interpreters, Scripts, Suffixes wordlist.List }](launchersFile)
 
 // process is what the system tells of one.
 type process struct {
@@ -103,7 +103,8 @@ func isLauncher(words []string) bool {
 	}
 	program := programName(words[0])
 	if lists().Interpreters.Has(strings.TrimRight(program, "0123456789.")) {
-		program = programName(words[1+at])
+		script := strings.ReplaceAll(words[1+at], `\`, "/")
+		return lists().Launchers.Has(programName(script)) || lists().Scripts.Any(strings.HasSuffix, script)
 	}
 	return lists().Launchers.Has(program)
 }

@@ -37,6 +37,7 @@ func TestTheHostIsFoundBehindLaunchers(t *testing.T) {
 		{`python.exe|agent.py`, `uvx.exe|vouchgate`, `C:\v\Scripts\vouchgate.exe|mcp`, `C:\v\Scripts\python.exe|C:\v\Scripts\vouchgate.exe|mcp`},
 		{"python3.12|agent.py|vouchgate|mcp", "python3.12|-m|vouchgate|mcp"},
 		{"node|inspector.js|npx|vouchgate|mcp"},
+		{`node.exe|C:\agent\dist\main.js`, `cmd.exe|/c|vouchgate mcp`, `node|C:\p\node_modules\.bin\..\vouchgate\dist\main.js|mcp`},
 		{"-zsh"},
 		{"bash|-i"},
 	} {
