@@ -17,7 +17,7 @@ import (
 // a checkpoint. The others find the store under a new id, and take that memory for their own.
 
 // A checkpoint is stored in pieces, so that it is never copied whole.
-const checkpointPiece, maxCheckpoint = 1 << 20, 2<<30 - 1
+const checkpointPiece, maxCheckpoint = 256 << 10, 2<<30 - 1
 
 // compactor is a store that can replace its entries, apart from those that outlast a reset.
 // It returns its new id. After an error, it has the old entries or is unusable.
@@ -53,13 +53,15 @@ func (s *Session) storeCheckpoint() {
 		return
 	}
 	header := s.checkpointHeader()
-	whole := fields.Encode(make([]byte, 0, s.snapshotRoom()), header.with(s.memory))
+	list, size := header.with(s.memory), 0
+	fields.Stream(list, func(part []byte) { size += len(part) })
 	id, err := store.Compact(func(yield func([]byte) bool) {
-		for piece := range slices.Chunk(whole, checkpointPiece) {
-			if !yield((&entry.Entry{Kind: entry.Checkpoint, Setting: uint64(len(whole)), Data: piece}).Encode()) {
-				return
+		wanted := true
+		fields.Stream(list, func(part []byte) {
+			for piece := range slices.Chunk(part, checkpointPiece) {
+				wanted = wanted && yield((&entry.Entry{Kind: entry.Checkpoint, Setting: uint64(size), Data: piece}).Encode())
 			}
-		}
+		})
 	})
 	if err == nil {
 		s.storeID = id

@@ -53,13 +53,9 @@ func (s *Session) snapshotHeader() []byte {
 	return append([]byte{snapshotVersion}, sum[:]...)
 }
 
-func (s *Session) snapshotRoom() int {
-	const rest = 1 << 20 // also for what the store adds
-	return s.indexBytes() + s.index.TraceBytes() + rest
-}
-
 func (s *Session) snapshotBytes() []byte {
-	return fields.Encode(append(make([]byte, 0, s.snapshotRoom()), s.snapshotHeader()...), s.snapshot)
+	const room = 1 << 20 // for the rest, and for what the store adds
+	return fields.Encode(append(make([]byte, 0, s.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
 }
 
 // restore changes nothing unless it succeeds.

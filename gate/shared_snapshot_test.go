@@ -133,6 +133,7 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 	for range 8 {
 		saved.readContext("Close #7 for ann@example.com"+strings.Repeat(" ", 64<<10), "inbox", false)
 	}
+	saved.index.Private.Add("an old diary", 1)
 	for range 2 {
 		saved.index.Forget(1 << 12)
 	}

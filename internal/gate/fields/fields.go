@@ -11,6 +11,8 @@ import "encoding/binary"
 type Codec struct {
 	data             []byte // what has been written, or what is left to read
 	decoding, failed bool
+	// emit is set by [Stream].
+	emit func([]byte)
 }
 
 // Encode appends the values that list names to buffer.
@@ -18,6 +20,13 @@ func Encode(buffer []byte, list func(*Codec)) []byte {
 	c := Codec{data: buffer}
 	list(&c)
 	return c.data
+}
+
+// Stream is [Encode] in parts, which copies no large array. A part is valid until emit returns.
+func Stream(list func(*Codec), emit func(part []byte)) {
+	c := Codec{emit: emit}
+	list(&c)
+	emit(c.data)
 }
 
 // Decode fills in the values that list names, which keep parts of data. If it reports
@@ -75,9 +84,15 @@ func Bool(c *Codec, flag *bool) {
 // Bytes is for a flat array, which is decoded without a copy.
 func Bytes(c *Codec, b *[]byte) {
 	n := c.length(len(*b))
-	if c.decoding {
+	const large = 64 << 10
+	switch {
+	case c.decoding:
 		*b, c.data = c.data[:n:n], c.data[n:]
-	} else {
+	case c.emit != nil && n >= large:
+		c.emit(c.data)
+		c.emit(*b)
+		c.data = c.data[:0]
+	default:
 		c.data = append(c.data, *b...)
 	}
 }

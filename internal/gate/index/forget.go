@@ -27,9 +27,9 @@ func (s Source) IsForgotten() bool { return s.Name == Forgotten }
 // Forget takes a turn. The traces of values get traceBytes, and those of guarded texts half as
 // much. The sources are numbered anew: those that the caller holds are kept, and their numbers updated.
 func (x *Index) Forget(traceBytes int, held ...*SourceID) {
-	if len(x.valueTraces.blocks) == 0 {
-		blocks := max(traceBytes/blockBytes, 2)
-		x.valueTraces.blocks, x.pieceTraces.blocks = make([]byte, blocks*blockBytes), make([]byte, blocks/2*blockBytes)
+	x.valueTraces.start(traceBytes)
+	if x.Private.Len()+x.Aside.Len() > 0 {
+		x.pieceTraces.start(traceBytes / 2)
 	}
 	renumbered := x.dropSources(append(held, &x.firstOutside))
 	always := func(id SourceID) SourceID { return renumbered[id] }

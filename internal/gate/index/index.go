@@ -73,10 +73,7 @@ func New() *Index {
 // EntryBytes is about what one entry of a table or a map costs.
 const EntryBytes = 24
 
-// TraceBytes is the memory that the traces of forgotten text take.
-func (x *Index) TraceBytes() int { return len(x.valueTraces.blocks) + len(x.pieceTraces.blocks) }
-
-// Bytes estimates the memory that the rest of the index takes.
+// Bytes estimates the memory that the index takes, apart from its traces.
 func (x *Index) Bytes() int {
 	const sourceBytes, entriesInName = 96, 4
 	entries := x.named.len() + x.records.len() + x.cited.len() + x.introduced.len() + x.facts.len() +
@@ -113,7 +110,7 @@ func (x *Index) Snapshot(c *fields.Codec) {
 	}
 	x.valueTraces.snapshot(c)
 	x.pieceTraces.snapshot(c)
-	c.Require(x.TraceBytes() == 0 || len(x.valueTraces.blocks) > 0 && len(x.pieceTraces.blocks) > 0 && sources > forgottenID)
+	c.Require(len(x.valueTraces.blocks)+len(x.pieceTraces.blocks) == 0 || sources > forgottenID)
 	fields.Map(c, &x.objectNames, fields.Number, func(c *fields.Codec, words *[]Key) { fields.List(c, words, fields.Number) })
 	fields.Map(c, &x.written, fields.Number, func(c *fields.Codec, file **keyTable) {
 		*file = cmp.Or(*file, new(keyTable))

@@ -27,6 +27,13 @@ const (
 	forDetails
 )
 
+// start gives the filter its size, unless it has one.
+func (t *traces) start(bytes int) {
+	if len(t.blocks) == 0 {
+		t.blocks = make([]byte, max(bytes/blockBytes, 1)*blockBytes)
+	}
+}
+
 func (t *traces) block(k looseKey) []byte {
 	at := int(uint64(k.then(forBlock)>>32)*uint64(len(t.blocks)/blockBytes)>>32) * blockBytes
 	return t.blocks[at : at+blockBytes]
