@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -80,17 +81,21 @@ func (r *Relay) ask(m message, q *question) Verdict {
 
 // unapproved refuses a request whose question got no yes. If it got no answer at all, the user is told where to give one.
 // The model reads that too, so it has no code, and the command works only in a terminal.
+// The sentences of those endings close with "tell the user".
 func (r *Relay) unapproved(m message, q *question, end ending) Verdict {
-	const again = " in a terminal of their own. Once they have, make the same call again. Do not run that command yourself."
 	staysOpen := slices.ContainsFunc(q.decision.Remedies, func(remedy decision.Remedy) bool { return remedy.Scope == decision.ScopeOnce })
+	var command string
 	switch {
-	case end.answer != decision.AnswerUnanswered || end.sentence == "":
+	case end.answer != decision.AnswerUnanswered || end.sentence == "" || end == endInterrupted || end == endTooMany:
 	case q.change != nil:
-		end.sentence += ` They can review the tool with "` + commandFor("pins", "accept", r.Pins.ID) + `"` + again
+		command = commandFor("pins", "accept", r.Pins.ID)
 	case staysOpen:
-		end.sentence += ` They can see the question and answer it with "` + commandFor("approve") + `"` + again
+		command = commandFor("approve")
 	case len(q.decision.Remedies) > 0:
-		end.sentence += ` If they want it, they can run "` + commandFor("why") + `" in a terminal.`
+		command = commandFor("why")
+	}
+	if command != "" {
+		end.sentence = strings.TrimSuffix(end.sentence, ".") + ` to answer it with "` + command + `" in a terminal of their own, and make the same call again once they have.`
 	}
 	return refused(m, q.decision, end.sentence)
 }

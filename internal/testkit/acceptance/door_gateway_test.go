@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/policy"
 )
 
 // gatewayClient has a client and a server of the official SDK, with "vouchgate mcp" between them.
@@ -55,8 +58,12 @@ func (c *gatewayClient) checkListing(tools []tool) {
 		must(c.t, err)
 		listed[t.Name] = true
 	}
+	inForce, err := policy.Load(c.at.Policy)
+	must(c.t, err)
+	denied := inForce.Gate.Rules.DenyTools
 	for _, t := range tools {
-		if listed[t.Name] == t.Hidden {
+		isDenied := inForce.Gate.Mode != gate.ModeObserve && (slices.Contains(denied, t.Name) || slices.Contains(denied, serverName+"/"+t.Name))
+		if listed[t.Name] == (t.Hidden || isDenied) {
 			c.t.Errorf("%s is listed: %t", t.Name, listed[t.Name])
 		}
 	}
