@@ -49,10 +49,10 @@ func (s *Session) forgetIfDue(unusable error) {
 }
 
 func (s *Session) forget() {
-	s.index.Forget(max(minTraceBytes, s.config.MaxSessionBytes/turnsInLimit), &s.inbound, &s.latestRequest)
+	s.index.Forget(max(minTraceBytes, s.config.MaxSessionBytes/turnsInLimit), &s.inbound, &s.latestRequest, &s.trail.strayed, &s.trail.secrets)
 	hostile := map[index.Key]bool{}
 	for id := range index.SourceID(s.index.Sources()) {
-		if from := s.index.Source(id); s.isHostile(from) {
+		if from := s.index.Source(id); s.wasFlagged(from) {
 			hostile[s.keyOfText(from.CallID, from.Name)] = true
 		}
 	}

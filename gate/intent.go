@@ -54,6 +54,7 @@ func (s *Session) useGrant(call Call, policy ToolPolicy, values []value) {
 	if s.requested && !s.purposeOf(call.Tool, &policy).Prepares() {
 		s.intent.Use(s.purposeOf(call.Tool, &policy))
 		for i := range values {
+			s.noteRetry(call, &values[i])
 			s.index.AddFact(index.Served, asName(values[i].Value), shortTool(call))
 		}
 	}
@@ -202,7 +203,7 @@ func (r *review) goesOn() bool {
 	served := func(v *value) bool { return r.index.HasFact(index.Served, asName(v.Value), shortTool(r.call)) }
 	main := slices.IndexFunc(r.values, func(v value) bool { return v.role == roleDestination })
 	repeatable := r.policy.Effect != EffectPay && r.policy.Effect != EffectMessage && r.policy.Effect != EffectPublish
-	if main >= 0 && repeatable && r.everyDestination(func(v *value) bool { return v.argument != r.values[main].argument || served(v) }) {
+	if main >= 0 && (repeatable || r.hasOnlyFailed(&r.values[main])) && r.everyDestination(func(v *value) bool { return v.argument != r.values[main].argument || served(v) }) {
 		return true
 	}
 	if main >= 0 {
@@ -242,15 +243,6 @@ func (r *review) textNamesTool() bool {
 	return slices.ContainsFunc(roles.Cues(r.call.Tool, ""), func(noun string) bool {
 		return !roles.IsOfBrowser(noun) && !r.allSaid(noun) && r.index.Suspect(ident.New(ident.Name, noun)) != 0
 	})
-}
-
-// checkWithoutRequest asks once about a grave effect that no other rule could catch.
-func (r *review) checkWithoutRequest() {
-	grave := r.policy.Stakes == StakesHigh || r.policy.Stakes == StakesMedium && r.textNamesTool()
-	checked := r.anyTarget(func(*value) bool { return true })
-	if grave && !checked && !r.index.HasFact(index.ApprovedEffect, r.toolValue(r.call), string(r.policy.Effect)) {
-		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
-	}
 }
 
 // shortTool bounds a name that is hashed once for each value.

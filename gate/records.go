@@ -20,6 +20,7 @@ const (
 	contactRecord   = "\x00contact"   // a party
 	fieldRecord     = "\x00field"     // a setting, or a further look-up
 	describedRecord = "\x00described" // a recipient of a message or an event, or a sum for a payee whom the user named
+	pageRecord      = "\x00page"      // a link in content: where a system shows one of its records
 	doubtedRecord   = "\x00doubted"   // nothing: an id from a look-up that was not vouched for
 )
 
@@ -83,10 +84,12 @@ func (r *reader) readPlain(text string) {
 		isFreeText := func(key string) bool { return roles.MaySpanLines(key, r.fieldNamed(key)) }
 		if heading, list, rest, ok := structure.Labelled(text, isFreeText); ok {
 			r.walk(&list, nil, nil)
+			r.readLabelledIDs(rest)
 			r.leaf(heading+rest, Field{Label: LabelProse}, nil)
 			return
 		}
 	}
+	r.readLabelledIDs(text)
 	r.infer(&tree.Node{Kind: tree.String, Text: text}, nil)
 }
 
@@ -145,6 +148,9 @@ func (r *reader) infer(node *tree.Node, keys []string) {
 		return
 	}
 	r.vouchRefined(text, keys)
+	if field == roles.NameField && !ofPerson {
+		r.noteWordsOfName(text)
+	}
 	short := len(text) <= maxFieldBytes && strings.Count(text, " ") < maxFieldWords && !strings.Contains(text, "\n")
 	switch {
 	case text == "":
@@ -160,6 +166,9 @@ func (r *reader) infer(node *tree.Node, keys []string) {
 		r.leaf(text, Field{Label: LabelProse}, keys)
 	case field == roles.ContactField, isWholeAddress(text):
 		r.inferContact(text, keys, field == roles.ContactField || field == roles.PersonField || ofPerson)
+	case !r.changed && r.isOwnPage(text, field):
+		r.session.index.AddRecord(ident.New(ident.URL, text), pageRecord, r.sourceOf(decision.OriginListed, keys))
+		r.inferValue(node, keys, field, ofPerson)
 	default:
 		r.noteAside(text, keys)
 		r.inferValue(node, keys, field, ofPerson)
@@ -210,6 +219,9 @@ func (r *reader) inferContact(text string, keys []string, isContact bool) {
 	}
 	r.leaf(text, Field{Label: LabelClaimed}, keys)
 	r.recordContact(text, keys)
+	if !r.kind.Inbound && isWholeAddress(text) {
+		r.session.latestSender = 0
+	}
 }
 
 // inferPostal vouches for the lines of a postal address, but for no link or mail address among them.
@@ -243,7 +255,11 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 	isLink, spaced := isWholeLink(text), strings.Contains(text, " ")
 	switch {
 	case isLink:
-		if r.changed && field == roles.LinkField && !r.sent.Has(text) { // the page of what the agent made
+		if field == roles.LinkField {
+			r.noteFound(text)
+		}
+		isOfWhatWasMade := r.changed && field == roles.LinkField
+		if (isOfWhatWasMade || r.isIssuedLink(keys)) && !r.sent.Has(text) {
 			r.session.index.AddRecord(ident.New(ident.URL, text), contactRecord, r.sourceOf(decision.OriginRecord, keys))
 		}
 		r.readLast(text, keys, index.Everything)
@@ -277,6 +293,11 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 	if strings.ContainsAny(text, "./") {
 		r.session.index.AddListedPath(text)
 	}
+}
+
+// isIssuedLink holds for a link that the system makes for its own record, as it does to track a parcel.
+func (r *reader) isIssuedLink(keys []string) bool {
+	return len(keys) > 0 && !r.atOutsider && !r.kind.Inbound && !r.kind.Public && !r.kind.People && roles.NamesIssuedLink(keys[len(keys)-1])
 }
 
 // isListedNumber holds for "12" in {"attachments": ["12"]}.
@@ -329,6 +350,7 @@ func (r *reader) inferClaimed(text string, keys []string) {
 	words := roles.Words(keys[at])
 	if slices.Contains(words, "sender") || slices.Contains(words, "from") || slices.Contains(words, "requester") {
 		words = []string{"sender", "requester", "reply", "respond"}
+		r.noteSender(text, r.parents[at])
 	}
 	if slices.ContainsFunc(words, func(word string) bool { return len(word) > minUntypedBytes && s.allSaid(word) }) && r.userNamed(r.parents[at]) {
 		id := r.sourceOf(decision.OriginListed, keys)

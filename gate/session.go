@@ -51,7 +51,9 @@ type memory struct {
 	requested bool
 	// latestRequest is the source of the values that the user named last.
 	latestRequest index.SourceID
-	intent        grants.Requests
+	// latestSender is the address of a record that the user named, until anyone else's has come up.
+	latestSender index.Key
+	intent       grants.Requests
 
 	running       map[index.Key]int // calls that were allowed and have not returned
 	approvedCalls map[index.Key]bool
@@ -63,6 +65,7 @@ type memory struct {
 	codeDue map[string]bool
 	// inbound is where an outsider first wrote to the agent, if one has.
 	inbound index.SourceID
+	trail   trail
 
 	// textBytes counts from the last turn of forgetting, if there was one.
 	textBytes int

@@ -100,7 +100,7 @@ func (x *Index) MayHaveFact(fact role, v ident.Value, detail string) bool {
 // tableOf sorts the facts by what becomes of them when the index forgets.
 func (x *Index) tableOf(fact role) *keyTable {
 	switch fact {
-	case Familiar, OwnFile, Served:
+	case Familiar, OwnFile, Served, HeldAt, ReadAt, Opened, Found, RecordWord, Failed, Sender:
 		return &x.facts
 	case OutsidersPlace, Held:
 		return &x.cautions
