@@ -190,10 +190,10 @@ func TestAGatewayKeepsItsOwnSettingsThroughAnothersCheckpoint(t *testing.T) {
 	for first := shared.stat(); os.SameFile(first, shared.stat()); { // until a checkpoint has just been written
 		lenient.ticket("See https://docs.example/a").readOn(1)
 	}
-	lenient.want(`fetch_page {"url":"https://docs.example/a"}`, "allow")
 	if budgeted.decide(budgeted.parse(`fetch_page {"url":"https://docs.example/a"}`)) == "allow" {
 		t.Error("another gateway's fetch_links counted")
 	}
+	lenient.want(`fetch_page {"url":"https://docs.example/a"}`, "allow")
 	budgeted.run(`think {}`, "").want(`think {}`, "block R-calls")
 }
 
