@@ -13,7 +13,7 @@ const sorted = (_key: string, value: unknown): unknown =>
 /** Ends a question's text, and ties the answer to that very call. */
 export const codeOf = ({ id, tool, args }: Call): string => `[call ${digestOf(JSON.stringify(JSON.parse(encode([id, tool, args]), sorted)))}]`;
 
-const endsInCode = /\[call [\w-]+\]$/;
+const endsInCode = /\[call \w+\]$/;
 
 export function questionAbout(call: Call, decision: Decision): string {
   const [detection] = decision.record.detections;
