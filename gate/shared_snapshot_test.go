@@ -151,6 +151,7 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved.readRequest("Thank you")
 	saved.intent.Answer("Anything else?")
 	saved.codeDue["shop"] = true
+	saved.latestSender, saved.trail = 1, trail{repository: "acme/app", strayed: 1, secrets: 1}
 	saved.budgets["of another"] = busyConfig.Rules.Budgets
 	saved.tally(Call{Tool: "wipe"})
 	clear(saved.budgets)
