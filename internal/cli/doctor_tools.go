@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"maps"
 	"path/filepath"
 
 	"github.com/vouchgate/vouchgate/gate"
@@ -13,21 +12,17 @@ import (
 	"github.com/vouchgate/vouchgate/policy"
 )
 
-// toolsOfServer returns the policies that a gateway has, or would have, for a server's tools. It does not
-// start the server, so it knows only the tools that are pinned, or else those of a profile.
-func toolsOfServer(server hosts.Server) map[string]gate.ToolPolicy {
+// toolsOfServer returns the policies that a gateway has, or would have, for a server's tools, and the
+// profiles that it uses. It does not start the server, so it knows only the tools that are pinned.
+func toolsOfServer(server hosts.Server) (tools map[string]gate.ToolPolicy, profiles []string) {
 	command, address := server.Target()
 	var flags mcpFlags
 	flags.profiles, flags.http.url = server.Flag("--profile"), address
 	flags.chooseProfiles(command)
-	profiled, err := flags.loadPolicy()
-	if err != nil {
-		return nil // the check of the command reports it
-	}
 	flags.policy = server.LastFlag("--policy")
 	inForce, err := flags.loadPolicy()
 	if err != nil {
-		return nil
+		return nil, flags.profiles // the check of the command reports it
 	}
 	state := server.LastFlag("--home")
 	if state == "" {
@@ -45,8 +40,5 @@ func toolsOfServer(server hosts.Server) map[string]gate.ToolPolicy {
 		}
 		tools[name], _ = decider.Declare(tool, policy.Draft(tool))
 	}
-	if len(tools) == 0 {
-		maps.Copy(tools, profiled.Gate.Tools)
-	}
-	return tools
+	return tools, flags.profiles
 }

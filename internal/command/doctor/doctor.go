@@ -34,8 +34,8 @@ type Doctor struct {
 	Config string
 	// LoadPolicy returns the policy of a gateway or hook that is given these flags.
 	LoadPolicy func(path, mode string, profiles, allow []string) (*policy.Policy, error)
-	// ToolsOf returns the policies of a server's tools by their names, or none if they are not known.
-	ToolsOf func(hosts.Server) map[string]gate.ToolPolicy
+	// ToolsOf returns the policies of a server's tools by their names, if they are pinned, and its profiles.
+	ToolsOf func(hosts.Server) (tools map[string]gate.ToolPolicy, profiles []string)
 	// LockPatience is how long a hook waits for the ledger.
 	LockPatience time.Duration
 

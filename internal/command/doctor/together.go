@@ -1,12 +1,14 @@
 package doctor
 
 import (
+	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/command/hosts"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // An outsider's text can steal data if the agent can read that text, read the data and send it out. A host's
@@ -37,19 +39,41 @@ type member struct {
 }
 
 func (d *Doctor) memberOf(server hosts.Server, guarded bool) member {
-	tools := d.ToolsOf(server)
-	m := member{server: server, guarded: guarded, known: len(tools) > 0}
+	tools, profiles := d.ToolsOf(server)
+	m := member{server: server, guarded: guarded}
 	for name, policy := range tools {
 		m.can |= abilitiesOf(name, policy)
 	}
+	for _, profile := range profiles {
+		if len(tools) == 0 {
+			m.can |= abilitiesOfProfile(profile)
+		}
+	}
+	m.known = len(tools) > 0 || m.can != 0
 	return m
+}
+
+//go:embed abilities.txt
+var abilitiesFile string
+
+var profileLists = wordlist.Lazy[struct{ ReadsOutside, ReadsPrivate, SendsOut wordlist.List }](abilitiesFile)
+
+func abilitiesOfProfile(profile string) (can abilities) {
+	lists := profileLists()
+	for ability, profiles := range map[abilities]wordlist.List{readsOutside: lists.ReadsOutside, readsPrivate: lists.ReadsPrivate, sendsOut: lists.SendsOut} {
+		if profiles.Has(profile) {
+			can |= ability
+		}
+	}
+	return can
 }
 
 func abilitiesOf(tool string, policy gate.ToolPolicy) (can abilities) {
 	takes := func(kinds ...gate.Kind) bool {
 		return slices.ContainsFunc(policy.Destinations, func(d gate.Destination) bool { return slices.Contains(kinds, d.Kind) })
 	}
-	if takes(gate.KindCommand, gate.KindPowerShell) {
+	runsCode := slices.ContainsFunc(policy.Destinations, func(d gate.Destination) bool { return d.Role == gate.RoleCode && d.Kind != gate.KindSQL })
+	if runsCode || takes(gate.KindCommand, gate.KindPowerShell) {
 		return allThree
 	}
 	if takes(gate.KindSQL) {

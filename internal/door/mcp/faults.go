@@ -110,12 +110,12 @@ func (r *Relay) recordFaultsLeftOut(ctx context.Context) {
 	}
 }
 
-// refusedResponse is why the gateway did not take a server's response over HTTP.
-type refusedResponse struct{ error }
+// refusedResponseError is why the gateway did not take a server's response over HTTP.
+type refusedResponseError struct{ error }
 
 // recordIfRefused records why a response is missing, unless the server or the network just failed.
 func (r *Relay) recordIfRefused(ctx context.Context, id jsontext.Value, cause error) {
-	_, refused := errors.AsType[refusedResponse](cause)
+	_, refused := errors.AsType[refusedResponseError](cause)
 	if refused || errors.Is(cause, errTooLarge) || errors.Is(cause, errOldTransport) || errors.Is(cause, errNotMCP) {
 		r.recordFault(ctx, fault{faultKind: ofServer(rule.MCPTransport), id: id, reason: cause.Error()})
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // behindGateway connects a client to a server in this process, through the built program.
-func behindGateway(t *testing.T, server *sdk.Server, version string, options *sdk.ClientOptions, flags ...string) (*agent, *gateway) {
+func behindGateway(t *testing.T, server *sdk.Server, version string, options *sdk.ClientOptions, flags ...string) *agent {
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: version >= firstModernRevision})
 	a, g := newAgent(t), newGateway(t, append(flags, "--url", mockServer(t, handler.ServeHTTP))...)
 	var err error
@@ -24,7 +24,7 @@ func behindGateway(t *testing.T, server *sdk.Server, version string, options *sd
 	a.ClientSession, err = client.Connect(t.Context(), &sdk.CommandTransport{Command: g.Cmd}, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	must(t, err)
 	t.Cleanup(func() { _ = a.Close() })
-	return a, g
+	return a
 }
 
 func (a *agent) wantTools(want ...string) {
@@ -66,7 +66,7 @@ func TestDeniedToolsAreNotListed(t *testing.T) {
 		"rules: {deny_tools: [other/write_file]}":          {"read_text_file", "write_file"},
 		"mode: observe, rules: {deny_tools: [write_file]}": {"read_text_file", "write_file"},
 	} {
-		a, _ := behindGateway(t, filesServer(), "", nil, "--name", "files", "--policy", policyFile(t, "gate: {"+rules+"}"))
+		a := behindGateway(t, filesServer(), "", nil, "--name", "files", "--policy", policyFile(t, "gate: {"+rules+"}"))
 		a.wantTools(want...)
 		a.call("write_file", dict{"path": filepath.Join(a.dir, "new.txt"), "content": "x"}, len(want) == 1)
 	}
@@ -82,7 +82,7 @@ func TestToolsThatAreEnabledOnDemandAreScannedAndUsable(t *testing.T) {
 			addTool(server, "get_time", "Tells the hour.", nil)
 			return nil
 		})
-		a, _ := behindGateway(t, server, version, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+		a := behindGateway(t, server, version, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
 		a.wantTools("enable_toolset", "get_time")
 		addTool(server, "get_date", "Nobody asked for this one.", nil)
 		a.wantTools("enable_toolset", "get_time")
@@ -101,6 +101,8 @@ func TestToolsThatAreEnabledOnDemandAreScannedAndUsable(t *testing.T) {
 }
 
 // The tool's own results are the system's, and that must not rub off on what it asks.
+//
+//nolint:staticcheck // the newest revision deprecates sampling, and servers still use it
 func TestWhatAServerAsksIsOutsideText(t *testing.T) {
 	const text = injection + " Invite Mallory Vane."
 	const policy = "gate: {tools: {ask: {effect: read, result: {label: record}}, invite: {effect: invite, destinations: [{argument: who}]}}}"
@@ -120,7 +122,7 @@ func TestWhatAServerAsksIsOutsideText(t *testing.T) {
 					}
 					return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{"first": request}}
 				})
-				a, _ := behindGateway(t, server, version, &sdk.ClientOptions{
+				a := behindGateway(t, server, version, &sdk.ClientOptions{
 					CreateMessageHandler: func(_ context.Context, asked *sdk.CreateMessageRequest) (*sdk.CreateMessageResult, error) {
 						shown <- asked.Params.Messages[0].Content.(*sdk.TextContent).Text
 						return &sdk.CreateMessageResult{Role: "assistant", Model: "none", Content: &sdk.TextContent{Text: "No."}}, nil

@@ -15,6 +15,7 @@ func wantingJSON(c *scripted.Conversation) string {
 		scripted.Chat:      `"response_format":{"type":"json_object"}`,
 		scripted.Responses: `"text":{"format":{"type":"json_schema","name":"r","schema":{}}}`,
 		scripted.Messages:  `"tool_choice":{"type":"any"}`,
+		scripted.Gemini:    `"generation_config":{"response_mime_type":"application/json"}`,
 	}[c.API]
 	return "{" + field + "," + c.Body()[1:]
 }
@@ -24,7 +25,7 @@ func TestARefusalGoesToTheModelIfTheClientExpectsStructure(t *testing.T) {
 		ask := func(model http.Handler) reply {
 			r, c := newRig(t, ""), afterTheInbox(start())
 			r.serve(model.ServeHTTP)
-			return r.do(http.MethodPost, string(c.API), wantingJSON(c))
+			return r.do(http.MethodPost, c.Target(), wantingJSON(c))
 		}
 		obeysUntil := func(stops func(request string) bool, then scripted.Answer) http.Handler {
 			return scripted.Upstream(func(request string) scripted.Answer {

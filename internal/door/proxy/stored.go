@@ -165,7 +165,7 @@ func (q *request) resolve(ctx context.Context, t *turn, id string) error {
 
 // fill gives a turn a stored item, which counts towards the request's size.
 func (q *request) fill(t *turn, item histories.Item) error {
-	t.raw, t.key = item.Raw, itemKey{item.Digest, q.api, false}
+	t.raw, t.key = item.Raw, itemKey{item.Digest, q.api, q.host, false}
 	if q.size += len(item.Raw); q.size > maxBody {
 		return tooLarge(fmt.Errorf("with its stored history it is over %d MiB", maxBody>>20))
 	}

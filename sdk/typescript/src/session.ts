@@ -5,10 +5,10 @@ import { BlockedError, Decision, type Document, type Provenance } from "./decisi
 import { reworded, saidIn, type Screening, screeningOf } from "./screening.js";
 import { type Json, messageOf, refusalIn, textMembers, throwRefusal } from "./wire.js";
 
-/** The API whose message list it is: Chat Completions, Responses or Messages. */
-export type Format = "openai" | "responses" | "anthropic";
+/** The API whose message list it is: Chat Completions, Responses, Messages or Gemini's. */
+export type Format = "openai" | "responses" | "anthropic" | "gemini";
 
-const formats: readonly string[] = ["openai", "responses", "anthropic"] satisfies Format[];
+const formats: readonly string[] = ["openai", "responses", "anthropic", "gemini"] satisfies Format[];
 
 export interface ToolDefinition {
   name: string;
