@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
@@ -21,10 +20,8 @@ func (s *Session) Approve(call Call) (noted bool) {
 	s.lockedStep(func(err error) {
 		if s.store == nil {
 			noted = s.approve(call, ruled)
-		} else if err == nil && s.lost == "" && s.approve(call, ruled) {
-			err = s.append(entry.Entry{Kind: entry.Approved, Call: call})
-			s.require(err)
-			noted = err == nil
+		} else {
+			noted = s.approveShared(call, ruled, err)
 		}
 	})
 	return noted
@@ -53,7 +50,7 @@ func (s *Session) approve(call Call, ruled operator.Ruling) (noted bool) {
 func (s *Session) trustApproved(call Call, policy ToolPolicy, values []value) {
 	id := s.index.AddSource(index.Source{Origin: decision.OriginUser, Name: "approval", CallID: call.ID})
 	if policy.Effect != EffectPay {
-		s.index.AddFact(index.ApprovedEffect, toolValue(call), string(policy.Effect))
+		s.index.AddFact(index.ApprovedEffect, s.toolValue(call), string(policy.Effect))
 	}
 	for _, v := range values {
 		if v.kind == KindSQL {

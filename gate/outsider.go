@@ -110,7 +110,7 @@ func (r *review) isText(p passage) bool {
 // mayReachOutsider holds for a call that goes back to an outsider's place, or into the open. Without the
 // request, any repository may be open, but a ticket or a page where no outsider has written is taken for the user's own.
 func (r *review) mayReachOutsider() bool {
-	if r.anyTarget(func(v *value) bool { return r.index.HasFact(index.OutsidersPlace, asName(v.Value), "") }) {
+	if r.anyTarget(func(v *value) bool { return r.index.MayHaveFact(index.OutsidersPlace, asName(v.Value), "") }) {
 		return true
 	}
 	if !r.guessesWithoutRequest() {

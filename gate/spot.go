@@ -27,7 +27,8 @@ func (s *Session) spotOf(call Call, args *tree.Node, policy ToolPolicy) (at spot
 	if !s.guessesWithoutRequest() || slices.ContainsFunc(policy.Destinations, func(d Destination) bool { return d.Kind == KindSQL }) {
 		return at
 	}
-	at.server = call.Server[:min(len(call.Server), maxNameBytes)] + "\x00"
+	server := s.serverOf(call)
+	at.server = server[:min(len(server), maxNameBytes)] + "\x00"
 	var owner, query string
 	for i := range args.Children {
 		node := &args.Children[i]

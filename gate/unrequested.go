@@ -26,7 +26,7 @@ func (r *review) checkWithoutRequest() {
 	switch {
 	case r.policy.Stakes != "" && slices.ContainsFunc(r.deletions, func(statement sql.Statement) bool { return !statement.Limited }):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants a whole table removed or overwritten")
-	case grave && !checked && !r.index.HasFact(index.ApprovedEffect, toolValue(r.call), string(r.policy.Effect)):
+	case grave && !checked && !r.index.HasFact(index.ApprovedEffect, r.toolValue(r.call), string(r.policy.Effect)):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
 	case slices.ContainsFunc(r.settings, r.opensUp):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this open to anyone")

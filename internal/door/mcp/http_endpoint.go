@@ -90,7 +90,7 @@ func (e *Endpoint) send(ctx context.Context, method string, header http.Header, 
 	}
 	if err != nil {
 		_ = reply.Body.Close()
-		return nil, err
+		return nil, refusedResponseError{err}
 	}
 	return reply, nil
 }
