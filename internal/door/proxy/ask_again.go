@@ -49,6 +49,9 @@ func (q *request) requiresCall() bool {
 // withRefusals returns the request that follows an answer's refused calls. Its other calls are left out, for the model to make again.
 func (q *request) withRefusals(body []byte, refused []refusedCall) []byte {
 	next := jsonx.ParseShallow(bytes.TrimPrefix(body, byteOrderMark))
+	if after, cannotBranch := q.afterStoredAnswer(next); cannotBranch {
+		return after
+	}
 	items := next.Items(q.api.items)
 	if text := next.Get(q.api.items); text.Kind() == '"' {
 		items = []value{jsonx.Compose(jsonx.Map{"role": "user", "content": text})}

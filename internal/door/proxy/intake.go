@@ -47,6 +47,14 @@ func (p *Proxy) takeIn(ctx context.Context, q *request) *refusal {
 			p.items.Put(t.key, t.item, t.weight)
 		}
 	}
+	for _, t := range q.given { // those for which an earlier copy was judged must still be screened
+		if t.isRepeat && !t.screened {
+			if refused := in.takeTurn(-1, t); refused != nil {
+				return refused
+			}
+			p.items.Put(t.key, t.item, t.weight)
+		}
+	}
 	if id := q.latestWordsBlockedBy(); id != "" {
 		return blocked(id, "the user's message was blocked, and the model did not get it; a new message can follow it")
 	}
@@ -81,6 +89,9 @@ func (q *request) latestWordsBlockedBy() rule.ID {
 
 func (in *intake) readTools(key string) *refusal {
 	definitions := in.body.Typed(key, "[", "a list")
+	if definitions == nil {
+		definitions = in.fieldInForce(key)
+	}
 	if definitions == nil && in.body.Err == nil {
 		return nil
 	}
@@ -144,7 +155,9 @@ func (in *intake) takeTurn(index int, t *turn) (refused *refusal) {
 			refused = in.scanWords(t, i, edits)
 		}
 		if isNew && t.blockedBy[i] == "" {
-			refused = cmp.Or(refused, in.tell(in.spoken(index, e), index >= in.newest))
+			for j, told := 0, t.told(i); j < len(told); j++ {
+				refused = cmp.Or(refused, in.tell(in.spoken(index, &told[j]), index >= in.newest))
+			}
 		}
 		if (!t.screened || isNew && t.suspected[i]) && (e.Kind == transcript.Document || e.Kind == transcript.Result) {
 			refused = in.screenOutside(t, i, edits)

@@ -141,6 +141,6 @@ const (
 	ProxyEndpoint        ID = "proxy.endpoint"         // The endpoint may carry a model's output, and is not checked.
 	ProxyWebSocket       ID = "proxy.websocket"        // A WebSocket cannot be checked.
 	ProxyForbidden       ID = "proxy.forbidden"        // The request's Host or Origin is not allowed.
-	ProxyBusy            ID = "proxy.busy"             // The proxy has no room for the request.
+	ProxyBusy            ID = "proxy.busy"             // The proxy has no room for the request, or its store of history has failed.
 	ProxyUnreachable     ID = "proxy.unreachable"      // The upstream cannot be reached.
 )
