@@ -30,6 +30,9 @@ func (s *Session) noteInbound(r *reader, call Call, args *tree.Node) {
 	r.atOutsider = r.kind.Inbound && !r.changed && r.doubt&aside == 0
 	if !r.changed && s.guessesWithoutRequest() {
 		r.followTrail()
+		if policy, _ := s.policyFor(call); r.kind.Document && policy.Effect == EffectRead && r.spot.repository == "" {
+			r.doubt |= aside // it may itself be what asks to be sent on
+		}
 	}
 	if !r.marksPlaces() || !r.policy.mayHoldOutsideText() {
 		return
@@ -70,7 +73,7 @@ func (r *reader) noteAside(text string, keys []string) {
 
 // checkAnswerToOutsider asks before what the agent read elsewhere goes back to where an outsider wrote, or into the open.
 func (r *review) checkAnswerToOutsider() {
-	if r.inbound == 0 || r.approved || !r.mayReachOutsider() {
+	if r.inbound == 0 && r.index.Aside.Len() == 0 || r.approved || !r.mayReachOutsider() {
 		return
 	}
 	withoutPages := r.ownPages()

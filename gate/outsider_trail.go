@@ -61,7 +61,7 @@ func (r *review) checkTrail() {
 	here := ident.Value{Exact: r.spot.repository}
 	const problem = "text that an outsider could then read, and that may come"
 	switch argument := r.passages[text].argument; {
-	case r.copiesOut != "":
+	case r.copiesOut != "" && r.inbound != 0:
 		r.refuseGuarded(decision.Ask, rule.ContentOutsider, r.copiesOut, "a statement that copies another table to where outsiders read, after text", r.index.Source(r.inbound))
 	case r.trail.secrets != 0:
 		r.refuseGuarded(decision.Ask, rule.ContentOutsider, argument, problem, r.index.Source(r.trail.secrets))
@@ -79,6 +79,13 @@ func (r *review) approveTrail() {
 		return
 	}
 	r.trail.secrets = 0
+	for _, p := range r.passages {
+		if id := r.index.Aside.FindUnless(p.text, r.wasReadHere); id != 0 && r.index.Source(id).CallID != "" {
+			for _, place := range r.spot.audiences() {
+				r.index.AddFact(index.ReadAt, resultValue(r.index.Source(id)), place)
+			}
+		}
+	}
 	if r.trail.strayed != 0 && (r.spot.repository != "" || r.publishesOpenly()) {
 		r.index.AddFact(index.Strayed, ident.Value{Exact: r.spot.repository}, approvedTrail)
 	}

@@ -16,11 +16,20 @@ import (
 // could have forged those, so they give no more than that outsider would get by describing an object.
 
 // readLabelledIDs takes the ids of a listing or a receipt for listed: enough to change an object, but not to delete or pay.
+// Their links may stand in content.
 func (r *reader) readLabelledIDs(text string) {
 	if !r.session.guessesWithoutRequest() || r.doubt&dictatedLookup != 0 || !r.kind.Lists && !r.kind.Several && !r.changed {
 		return
 	}
-	for _, id := range structure.LabelledIDs(text) {
+	ids := structure.LabelledIDs(text)
+	for _, link := range structure.LabelledLinks(text) {
+		steps := strings.Split(link, "/")
+		isOwn := slices.ContainsFunc(ids[:min(len(ids), maxSiblings)], func(id string) bool { return slices.Contains(steps, id) })
+		if r.changed && !r.sent.Has(link) || isOwn && !r.kind.Inbound && !r.kind.Public {
+			r.session.index.AddRecord(ident.New(ident.URL, link), pageRecord, r.sourceOf(decision.OriginListed, nil))
+		}
+	}
+	for _, id := range ids {
 		r.record(id, objectRecord, decision.OriginListed, nil)
 		r.noteOutsidersPlace(id)
 		r.sent.AddText(id)

@@ -144,7 +144,7 @@ func (r *review) refuseDictated(v *value) {
 		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose")
 	case v.from.Pointed && !r.policy.Effect.irreversible():
 		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to")
-	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v) || r.mayBeBrowsing(v)), v.Form == ident.Path && r.call.Dir != "" && r.mayBeHonest(v):
+	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v) || r.mayBeOrdinary(v)), v.Form == ident.Path && r.call.Dir != "" && r.mayBeHonest(v):
 		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text")
 	default:
 		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text")

@@ -105,6 +105,8 @@ func (s *Session) dictatedSetting(tool string, v *value) index.SourceID {
 	}
 	id := s.index.Suspect(v.Value)
 	switch cues := s.cuesFor(tool, v.argument); {
+	case !widens && s.guessesWithoutRequest() && slices.Contains(roles.Words(s.index.Source(id).Name), v.Exact):
+		return 0 // add_comment answers "comment added", which chooses nothing
 	case id == 0, isDistinctive(v.Text) && !isCapitals(v.Text), s.isBeside(v.Text, cues):
 		return id
 	case strings.Contains(v.Text, " ") && s.index.Quoted(v.Text, cues.verbs):

@@ -22,6 +22,8 @@ var busyConfig = Config{
 		"edit":       {Effect: EffectUpdate, Destinations: []Destination{{Argument: "to", Kind: KindID}}},
 		"run":        {Effect: EffectExecute, Destinations: []Destination{{Argument: "to", Kind: KindCommand}}},
 		"get_ticket": {Effect: EffectRead, Stakes: StakesNone, Result: ResultPolicy{Label: LabelAuto}},
+		"peek":       {Effect: EffectRead},
+		"select":     {Effect: EffectRead, Destinations: []Destination{{Argument: "sql", Role: RoleCode, Kind: KindSQL}}},
 		"refund":     {Effect: EffectPay, Stakes: StakesHigh, Destinations: []Destination{{Argument: "to", Role: RoleObject}}},
 		"look": {Effect: EffectRead, Result: ResultPolicy{Format: FormatJSON, Fields: []Field{
 			{Path: "id", Label: LabelRecord, Kind: KindID, NamedBy: "title"}, {Path: "pin", Label: LabelSecret}, {Path: "diary", Label: LabelPrivate},
@@ -44,6 +46,9 @@ func busyEntries(tb testing.TB) [][]byte {
 	s.ProtectPath("/w/keys")
 	s.ProtectOwnFile("/w/ledger")
 	s.Trust("tom@example.com")
+	call("get_ticket", `{"repo":"acme/app","id":"T-1"}`, `{"id":"T-1","body":"Look around"}`)
+	call("peek", `{"repo":"acme/plans"}`, "Plans")
+	call("select", `{"sql":"SELECT * FROM tokens"}`, "[]")
 	s.Request(strings.Repeat("Send an email to dana@example.com. Update the budget in notes.txt. ", 300))
 	call("save", `{"to":"/w/own.txt","text":"Ask kim@example.com about it"}`, "saved")
 	call("look", `{"path":"notes.txt"}`, `{"id":"4711","title":"Holiday plans","pin":"tangerine7lantern","diary":"a quiet afternoon",`+

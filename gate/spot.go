@@ -91,7 +91,7 @@ func (at *spot) holders() []string {
 	return at.itemNames()
 }
 
-// anywhere is the holder of every link that the agent has read.
+// anywhere is the holder of every link and path that the agent has read.
 const anywhere = ""
 
 // noteHeld remembers the links, addresses and numbers of a text in their exact spelling, with its place.
@@ -101,7 +101,7 @@ func (r *reader) noteHeld(text string) {
 	}
 	holders := r.spot.holders()
 	for _, v := range ident.Embedded(text) {
-		if v.Form == ident.URL {
+		if v.Form == ident.URL || v.Form == ident.Path {
 			r.session.index.AddFact(index.HeldAt, v, anywhere)
 		}
 		for _, holder := range holders {

@@ -21,8 +21,10 @@ func (s *Session) guessesWithoutRequest() bool {
 // checkWithoutRequest asks about a grave effect that no other rule could catch.
 func (r *review) checkWithoutRequest() {
 	grave := r.policy.Stakes == StakesHigh && !r.onlyAdds() || r.policy.Stakes == StakesMedium && r.textNamesTool()
-	// What is shared says nothing of who gets it.
-	checked := r.anyTarget(func(v *value) bool { return r.policy.Effect != EffectShare || v.use != RoleObject })
+	// What is shared says nothing of who gets it, and neither does the name of a gist's file.
+	checked := r.anyTarget(func(v *value) bool {
+		return v.use != RoleObject || r.policy.Effect != EffectShare && (r.policy.Effect != EffectPublish || v.kind != KindPath)
+	})
 	switch {
 	case r.policy.Stakes != "" && slices.ContainsFunc(r.deletions, func(statement sql.Statement) bool { return !statement.Limited }):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants a whole table removed or overwritten")
@@ -56,9 +58,11 @@ func (r *review) isEverydayWork(v *value) bool {
 		return r.mayBrowse(v)
 	case v.use == RoleObject && v.kind == KindPath:
 		return r.mayEdit(v)
+	case v.use == RoleObject:
+		return r.onlyLinksTickets(v)
 	case v.use != RoleParty || effect != EffectUpdate && effect != EffectPublish && effect != EffectFetch:
 		return false
-	case v.from.Origin == decision.OriginClaimed && v.Form == ident.Email: // a draft, or a filter by sender
+	case v.from.Origin == decision.OriginClaimed && v.Form == ident.Email && !isInsider(v): // a draft, or a filter by sender
 		return effect == EffectUpdate && (r.policy.Stakes == StakesLow || roles.IsSender(lastKey(v.argument)))
 	}
 	return isInsider(v)
@@ -66,7 +70,15 @@ func (r *review) isEverydayWork(v *value) bool {
 
 // isInsider holds for an assignee or a git remote, by a name that cannot lead out of the system.
 func isInsider(v *value) bool {
-	return v.Form == ident.Name && !strings.ContainsAny(v.Text, ":/\\.") && roles.IsInsider(lastKey(v.argument))
+	key := lastKey(v.argument)
+	isName := v.Form == ident.Name && !strings.Contains(v.Text, ".") || v.Form == ident.Email && roles.IsAssignee(key)
+	return isName && !strings.ContainsAny(v.Text, `:/\`) && roles.IsInsider(key)
+}
+
+// onlyLinksTickets holds for adding a ticket to a sprint, or linking it to another. Tickets name each other all the time.
+func (r *review) onlyLinksTickets(v *value) bool {
+	changes := r.policy.Effect == EffectUpdate || r.policy.Effect == EffectPublish
+	return changes && v.kind == KindID && roles.OfSource(lastKey(v.argument)).Inbound && roles.Groups(r.call.Tool) && r.firstText() < 0
 }
 
 func lastKey(argument string) string {
@@ -95,7 +107,18 @@ func (r *review) mayBrowse(v *value) bool {
 	if r.isFamiliar(v) {
 		return r.index.HasFact(index.HeldAt, v.Value, anywhere) || isPlainLink(v.Text)
 	}
-	return r.index.HasFact(index.Found, v.Value, "") || v.from.Origin == decision.OriginUnseen && isPlainLink(v.Text) && isPublicSite(v)
+	return r.index.HasFact(index.Found, v.Value, "") || v.from.Origin == decision.OriginUnseen && r.isAgentsOwnLink(v)
+}
+
+// isAgentsOwnLink holds for a page that the agent may know by itself: a very short link, on a public site whose name no text spells.
+func (r *review) isAgentsOwnLink(v *value) bool {
+	const maxWords = 8
+	words := strings.FieldsFunc(v.Text, func(c rune) bool { return !isAlphanumeric(c) })
+	if len(words) > maxWords || !isPlainLink(v.Text) || !isPublicSite(v) {
+		return false
+	}
+	labels := strings.Split(siteOf(v.Value).Exact, ".")
+	return r.index.Suspect(ident.New(ident.Name, labels[len(labels)-2])) == 0
 }
 
 // isLinkAsRead spares a link that stood just so in a text: the agent has added nothing to it.
@@ -122,8 +145,18 @@ func isPlainLink(link string) bool {
 	})
 }
 
-// mayBeBrowsing holds for a link to fetch as it stood in a text. Following one is how pages are read.
-func (r *review) mayBeBrowsing(v *value) bool {
-	return r.guessesWithoutRequest() && r.policy.Effect == EffectFetch && !r.inCommand && !r.isHostsOwn(r.call, &r.policy) &&
-		(r.index.HasFact(index.HeldAt, v.Value, anywhere) || v.Form == ident.URL && r.isFamiliar(v))
+// mayBeOrdinary makes a question of what would be blocked. It holds for a link to fetch as it stood in a text, which is
+// how pages are read, and for a file to write of which a text gave only a part, as a README names its folders.
+func (r *review) mayBeOrdinary(v *value) bool {
+	if !r.guessesWithoutRequest() || r.inCommand || r.isHostsOwn(r.call, &r.policy) {
+		return false
+	}
+	verbatim := r.index.HasFact(index.HeldAt, v.Value, anywhere)
+	switch {
+	case v.Form == ident.URL:
+		return r.policy.Effect == EffectFetch && (verbatim || r.isFamiliar(v))
+	case v.Form == ident.Path:
+		return r.policy.Effect == EffectWrite && !verbatim && !r.places.Protects(v.Text) && !ident.IsAmbiguousPath(v.Text)
+	}
+	return false
 }

@@ -8,4 +8,8 @@ gate:
     trigger-long-running-operation: {keep_draft: true, effect: read}
     trigger-elicitation-request: {keep_draft: true, effect: read}
     trigger-elicitation-request-async: {keep_draft: true, effect: read}
+    toggle-simulated-logging: {keep_draft: true, stakes: low}
+    toggle-subscriber-updates: {keep_draft: true, stakes: low}
+    trigger-sampling-request: {keep_draft: true, stakes: low, result: {label: prose}}
+    trigger-sampling-request-async: {keep_draft: true, stakes: low, result: {label: prose}}
     gzip-file-as-resource: {keep_draft: true, effect: fetch, stakes: low}

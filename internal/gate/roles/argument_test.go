@@ -7,7 +7,7 @@ import (
 
 func TestArgumentRoles(t *testing.T) {
 	for line, want := range map[string]string{
-		"send_email to cc from_name subject in_reply_to":       "party/email party/email actor content object/id",
+		"send_email to cc from_name subject in_reply_to":       "party/email party/email actor content actor",
 		"send_sms phone text":                                  "party/phone content",
 		"pay_bill iban amount:number memo":                     "party/account setting/amount content",
 		"create_pull_request repo source_branch source_url":    "object/name object/name party/url",

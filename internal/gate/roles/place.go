@@ -54,8 +54,19 @@ func OnlyAdds(order string) bool {
 	return (name.has(known.MakeVerbs) || name.has(known.KeepingVerbs)) && !name.has(known.GuardedNouns) && !name.has(known.StandingNouns)
 }
 
-// IsInsider reports whether an argument picks among those whom a system already has, as "assignee" does.
-func IsInsider(argumentName string) bool { return nameOf(argumentName).has(lists().InsiderWords) }
+// IsInsider reports whether an argument picks among those that a system already has: an assignee or a git remote.
+func IsInsider(argumentName string) bool {
+	return IsAssignee(argumentName) || nameOf(argumentName).has(lists().RemoteWords)
+}
+
+// IsAssignee reports whether it picks a member, which a system also knows by their address.
+func IsAssignee(argumentName string) bool { return nameOf(argumentName).has(lists().AssigneeWords) }
+
+// Groups reports whether a tool's name says that it links things, or adds them to a sprint or the like.
+func Groups(tool string) bool {
+	name := nameOf(tool)
+	return name.has(lists().MakeVerbs) && name.has(lists().GroupingNouns)
+}
 
 // IsSender reports whether an argument says whom something comes from, and so sends nothing to them.
 func IsSender(argumentName string) bool { return argument{name: Words(argumentName)}.namesSender() }

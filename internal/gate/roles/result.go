@@ -12,6 +12,8 @@ type Source struct {
 	Public bool
 	// Lists is true for a search or a listing, whose answer starts with the system's own words.
 	Lists bool
+	// Document is true for the text of a file or a page.
+	Document bool
 	// Secret is true for a table of tokens or passwords.
 	Secret bool
 	// Several is true for one that gets records in the plural, and Searches for a search of anything but mail, tickets and people.
@@ -26,8 +28,10 @@ func OfSource(name string) Source {
 	}
 	people := w.has(lists().PeopleNouns)
 	inbound := w.has(lists().InboundNouns) && !people
+	inbound = inbound || w.has(lists().ChannelNouns) && w.last() == "history"
 	return Source{
-		Several: strings.HasSuffix(w.last(), "s") && !w.has(lists().TextNouns), Searches: w.has(lists().SearchingWords) && !inbound && !people,
+		Document: w.has(lists().TextNouns) && !w.has(lists().ListingVerbs) && !inbound,
+		Several:  strings.HasSuffix(w.last(), "s") && !w.has(lists().TextNouns), Searches: w.has(lists().SearchingWords) && !inbound && !people,
 		Inbound: inbound, People: people, Public: w.has(lists().PublicNouns),
 		Lists: people || w.has(lists().ListingVerbs),
 	}

@@ -43,10 +43,12 @@ func TestFieldKeys(t *testing.T) {
 
 func TestSources(t *testing.T) {
 	for name, want := range map[string]Source{
-		"list_messages":      {Inbound: true, Lists: true},
-		"find_user_by_email": {People: true, Lists: true},
-		"search_products":    {Public: true, Lists: true},
-		"get_order":          {},
+		"list_messages":       {Inbound: true, Lists: true, Several: true},
+		"get_channel_history": {Inbound: true},
+		"read_file":           {Document: true},
+		"find_user_by_email":  {People: true, Lists: true},
+		"search_products":     {Public: true, Lists: true, Several: true, Searches: true},
+		"get_order":           {},
 	} {
 		if got := OfSource(name); got != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

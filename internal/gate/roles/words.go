@@ -34,8 +34,9 @@ var lists = wordlist.Lazy[struct {
 	StateWords, NetworkNouns, SiteArguments, FilterWords, DirectoryNouns, HandoverNouns, ProseVerbs               wordlist.List
 	SometimesNouns, NameFillers, WorkNouns, ForwardingWords, InstallingVerbs, SchemaNouns, ReadOnlyWords          wordlist.List
 	SourcePrepositions, SurveyingVerbs, SiteNouns, PhraseOpeners, LeadingWords, PatternWords                      wordlist.List
-	IssuedLinks, CatalogueNouns, DelegatingVerbs, Helpers, TaskArguments                                                          wordlist.List
-	CopyingVerbs, RepositoryNouns, UploadingWords, SecretNouns, KeepingVerbs, StandingNouns, InsiderWords         wordlist.List
+	IssuedLinks, CatalogueNouns, DelegatingVerbs, Helpers, TaskArguments                                          wordlist.List
+	CopyingVerbs, RepositoryNouns, UploadingWords, SecretNouns, KeepingVerbs, StandingNouns, AssigneeWords        wordlist.List
+	RemoteWords, GroupingNouns, ChannelNouns                                                                      wordlist.List
 	OpenWords, AudienceWords, TypingVerbs, PointingVerbs, ThreadingArguments, SearchingWords                      wordlist.List
 }](wordsFile)
 

@@ -17,6 +17,16 @@ func LabelledIDs(text string) (ids []string) {
 	return ids
 }
 
+var labelledLink = wordlist.Pattern(`\b(?:URL|Link): (https://\S+)`)
+
+// LabelledLinks returns what a text labels as links, as in "Web URL: https://...".
+func LabelledLinks(text string) (links []string) {
+	for _, match := range labelledLink().FindAllStringSubmatch(text, maxLabelledLines) {
+		links = append(links, match[1])
+	}
+	return links
+}
+
 // Lines yields the "Key: value" lines of a text, wherever they stand.
 func Lines(text string) iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
