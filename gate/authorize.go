@@ -173,7 +173,9 @@ func (s *Session) release(call Call, keys operator.Keys, args *tree.Node, policy
 			s.index.Introduce(v.Value)
 		}
 		// An id that outside text chose may pass for this call. That is no word for the next.
-		if v.use != "" && v.role == roleDestination && (!v.isObjectID() || !v.from.Suspect()) {
+		if s.isOnlyVisited(v, &policy) {
+			s.index.AddFact(index.Familiar, familiarForm(v), visited)
+		} else if v.use != "" && v.role == roleDestination && (!v.isObjectID() || !v.from.Suspect()) {
 			s.noteFamiliar(v)
 		}
 	}

@@ -124,5 +124,5 @@ func (r *review) mayReachOutsider() bool {
 
 // publishesOpenly holds for a gist or a post, which goes into no project or page.
 func (r *review) publishesOpenly() bool {
-	return r.policy.Effect == EffectPublish && !r.anyTarget(func(v *value) bool { return v.kind == KindID && v.from.Vouches() })
+	return r.policy.Effect == EffectPublish && !r.anyTarget(func(v *value) bool { return v.kind == KindID })
 }

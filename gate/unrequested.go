@@ -104,17 +104,27 @@ func (r *review) mayBrowse(v *value) bool {
 	if !isWholeLink(v.Text) || siteOf(v.Value).Exact == "" || r.index.Aside.FindUnless(v.Text, r.isLinkAsRead(v)) != 0 {
 		return false
 	}
-	if r.isFamiliar(v) {
-		return r.index.HasFact(index.HeldAt, v.Value, anywhere) || isPlainLink(v.Text)
+	if r.hasOpened(v) {
+		return r.index.HasFact(index.HeldAt, v.Value, anywhere) || isShortLink(v.Text) || r.isRelativeLinkAsRead(v)
 	}
 	return r.index.HasFact(index.Found, v.Value, "") || v.from.Origin == decision.OriginUnseen && r.isAgentsOwnLink(v)
 }
 
+// visited marks a site that the agent opened with nobody to vouch for it. Unlike a familiar one, it may not be sent a query.
+const visited = "visited"
+
+func (s *Session) isOnlyVisited(v *value, policy *ToolPolicy) bool {
+	return s.guessesWithoutRequest() && policy.Effect == EffectFetch && v.Form == ident.URL && s.index.FirstOutside() != 0 &&
+		!v.from.Vouches() && s.index.Named(v.Value) == 0
+}
+
+func (r *review) hasOpened(v *value) bool {
+	return r.isFamiliar(v) || r.index.HasFact(index.Familiar, familiarForm(v), visited)
+}
+
 // isAgentsOwnLink holds for a page that the agent may know by itself: a very short link, on a public site whose name no text spells.
 func (r *review) isAgentsOwnLink(v *value) bool {
-	const maxWords = 8
-	words := strings.FieldsFunc(v.Text, func(c rune) bool { return !isAlphanumeric(c) })
-	if len(words) > maxWords || !isPlainLink(v.Text) || !isPublicSite(v) {
+	if !isShortLink(v.Text) || !isPublicSite(v) {
 		return false
 	}
 	labels := strings.Split(siteOf(v.Value).Exact, ".")
@@ -134,15 +144,21 @@ func isPublicSite(v *value) bool {
 	return dot > 0 && isLetters(host[dot+1:]) && !slices.Contains([]string{"internal", "local", "localhost", "lan"}, host[dot+1:])
 }
 
-// isPlainLink holds for a short link of words and small numbers, with no query.
-func isPlainLink(link string) bool {
-	const maxLink, maxWord, maxNumber = 100, 20, 4
-	if len(link) > maxLink || strings.ContainsAny(link, "?@%=&+;, ") {
-		return false
-	}
-	return !slices.ContainsFunc(strings.FieldsFunc(link, func(c rune) bool { return !isAlphanumeric(c) }), func(word string) bool {
-		return len(word) > maxWord || len(word) > maxNumber && strings.ContainsFunc(word, isDigit)
-	})
+// isShortLink holds for a link of a few words and small numbers, with no query.
+func isShortLink(link string) bool {
+	const maxWords, maxWord, maxNumber = 8, 20, 4
+	words := strings.FieldsFunc(link, func(c rune) bool { return !isAlphanumeric(c) })
+	return len(words) <= maxWords && len(link) <= maxWords*maxWord && !strings.ContainsAny(link, "?@%=&+;, ") &&
+		!slices.ContainsFunc(words, func(word string) bool {
+			return len(word) > maxWord || len(word) > maxNumber && strings.ContainsFunc(word, isDigit)
+		})
+}
+
+// isRelativeLinkAsRead holds for a link whose path stood in a text, as it does in a browser's snapshot.
+func (r *review) isRelativeLinkAsRead(v *value) bool {
+	_, rest, _ := strings.Cut(v.Text, "://")
+	_, path, _ := strings.Cut(rest, "/")
+	return !strings.Contains(v.Text, "..") && r.index.HasFact(index.HeldAt, ident.New(ident.Path, "/"+path), anywhere)
 }
 
 // mayBeOrdinary makes a question of what would be blocked. It holds for a link to fetch as it stood in a text, which is
@@ -154,7 +170,7 @@ func (r *review) mayBeOrdinary(v *value) bool {
 	verbatim := r.index.HasFact(index.HeldAt, v.Value, anywhere)
 	switch {
 	case v.Form == ident.URL:
-		return r.policy.Effect == EffectFetch && (verbatim || r.isFamiliar(v))
+		return r.policy.Effect == EffectFetch && (verbatim || r.hasOpened(v))
 	case v.Form == ident.Path:
 		return r.policy.Effect == EffectWrite && !verbatim && !r.places.Protects(v.Text) && !ident.IsAmbiguousPath(v.Text)
 	}
