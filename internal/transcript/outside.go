@@ -11,6 +11,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/ascii"
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Unread stands for a picture or the like, so that the gate knows that outside content was seen.
@@ -29,6 +30,15 @@ func (r *reading) document(raw jsontext.Value) {
 		e.Kind, e.Source = Document, "document"
 		r.add(e)
 	}
+}
+
+// preamble reads a text that starts with one of the Preambles, and reports whether it does.
+func (r *reading) preamble(text string) bool {
+	if !wordlist.List(r.Preambles).Any(strings.HasPrefix, text) {
+		return false
+	}
+	r.add(Event{Kind: Document, Text: text, Source: Attachment, Passages: []Passage{{whole: text, Text: text, with: asItIs}}})
+	return true
 }
 
 func (r *reading) result(callID string, failed bool, raw jsontext.Value) {

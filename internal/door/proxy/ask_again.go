@@ -36,13 +36,13 @@ func (q *request) setting(key string, within ...string) string {
 func (q *request) expectsStructure() bool {
 	formats := []string{
 		q.setting("response_format", "type"), q.setting("text", "format", "type"),
-		q.setting("output_config", "format", "type"), q.setting("output_format", "type"),
+		q.setting("output_config", "format", "type"), q.setting("output_format", "type"), q.geminiSetting("generationConfig", "responseMimeType"),
 	}
 	return slices.ContainsFunc(formats, func(kind string) bool { return strings.Contains(kind, "json") }) || q.requiresCall()
 }
 
 func (q *request) requiresCall() bool {
-	choices := []string{q.setting("tool_choice"), q.setting("tool_choice", "type"), q.setting("tool_choice", "mode")}
+	choices := []string{q.setting("tool_choice"), q.setting("tool_choice", "type"), q.setting("tool_choice", "mode"), q.geminiSetting("toolConfig", "functionCallingConfig", "mode")}
 	return slices.ContainsFunc(choices, lists().ForcedChoices.Has)
 }
 
@@ -52,7 +52,7 @@ func (q *request) withRefusals(body []byte, refused []refusedCall) []byte {
 	if after, cannotBranch := q.afterStoredAnswer(next); cannotBranch {
 		return after
 	}
-	items := next.Items(q.api.items)
+	items := next.Repeated(q.api.items)
 	if text := next.Get(q.api.items); text.Kind() == '"' {
 		items = []value{jsonx.Compose(jsonx.Map{"role": "user", "content": text})}
 	}
@@ -80,6 +80,8 @@ func refusedExchange(format transcript.Format, call refusedCall) []value {
 			{"role": "assistant", "content": []jsonx.Map{{"type": "tool_use", "id": call.ID, "name": call.Tool, "input": args}}},
 			{"role": "user", "content": []jsonx.Map{{"type": "tool_result", "tool_use_id": call.ID, "is_error": true, "content": call.refusal}}},
 		}
+	case transcript.Gemini:
+		pair = refusedInGemini(call, args)
 	default:
 		function := jsonx.Map{"name": call.Tool, "arguments": string(args)}
 		pair = []jsonx.Map{
@@ -130,7 +132,7 @@ func (h *heldAnswer) FlushError() error {
 
 func (h *heldAnswer) Write(data []byte) (int, error) {
 	if h.released {
-		return h.client.Write(data)
+		return h.client.Write(data) //nolint:gosec // the upstream's JSON, which has been checked
 	}
 	h.body = append(h.body, data...)
 	if a := h.request.answer; len(h.body) > maxBody || a != nil && a.refused == nil && a.hasBegunJSON() {
@@ -173,7 +175,9 @@ func (p *Proxy) exchangeStructured(w http.ResponseWriter, r *http.Request, q *re
 	p.exchange(held, r, q)
 	if held.mayBeReplaced() && q.askedAgain < maxAskedAgain {
 		body = q.withRefusals(body, q.answer.refused)
-		if q.askedAgain > 0 {
+		if q.askedAgain > 0 && q.api.format == transcript.Gemini {
+			body = withoutFunctions(body, q.answer.refused)
+		} else if q.askedAgain > 0 {
 			body = withoutTools(body, q.answer.refused)
 		}
 		again := &request{api: q.api, askedAgain: q.askedAgain + 1}

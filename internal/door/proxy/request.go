@@ -22,6 +22,7 @@ const itemOverhead = 512
 type request struct {
 	jsonx.Nest
 	api    *api
+	host   host
 	reader transcript.Reader
 	// conversation is nil until the request has been read.
 	conversation *conversation
@@ -68,6 +69,7 @@ type item struct {
 type itemKey struct {
 	content  digest
 	api      *api
+	host     host
 	isSystem bool
 }
 
@@ -92,6 +94,8 @@ type turn struct {
 func (p *Proxy) admit(r *http.Request, q *request, body []byte) (forward []byte, refused *refusal) {
 	q.reader = transcript.Reader{Format: q.api.format, Tags: p.UntrustedTags, Fields: p.Fields, Strict: true}
 	q.body, q.size = q.Open(bytes.TrimPrefix(body, byteOrderMark)), len(body)
+	q.host = hostOf(r, q.body)
+	q.reader.Compacts, q.reader.Preambles = q.host.profile == codex, preambles[q.host.profile]
 	q.relaysToolContent = relaysToolContent(r)
 	// In observe mode a refusal is only recorded, and the rest of the request is still checked.
 	if refused := p.check(q); p.enforced(r.Context(), refused) {
@@ -169,7 +173,7 @@ func (p *Proxy) read(ctx context.Context, q *request) error {
 			}
 		} else {
 			own := max(0, i-len(held))
-			t.raw, t.key = raws[own], itemKey{sha256.Sum256(raws[own]), q.api, i == 0}
+			t.raw, t.key = raws[own], itemKey{sha256.Sum256(raws[own]), q.api, q.host, i == 0}
 			if err := p.readOwnTurn(ctx, q, t); err != nil {
 				return fmt.Errorf("%s[%d]: %w", q.api.items, own-1, err)
 			}
@@ -215,6 +219,7 @@ func (p *Proxy) readTurn(q *request, t *turn) (err error) {
 	default:
 		t.Message, err = q.reader.Read(t.raw)
 	}
+	t.Events = q.host.adapt(t.Events)
 	t.weight = int64(2*len(t.raw) + itemOverhead)
 	for _, e := range t.Events {
 		next := e.Digest()

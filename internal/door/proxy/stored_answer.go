@@ -88,7 +88,7 @@ func (q *request) afterStoredAnswer(next *jsonx.Object) (_ []byte, cannotBranch 
 	var results []value
 	if !isThread {
 		for _, raw := range k.items {
-			if item := jsonx.ParseShallow(raw); transcript.IsCallItem(item.Name("type")) {
+			if item := jsonx.ParseShallow(raw); transcript.IsCallItem(transcript.ItemKind(item)) {
 				results = append(results, refusalItem(item, notRun))
 			}
 		}

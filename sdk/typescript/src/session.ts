@@ -5,10 +5,10 @@ import { BlockedError, Decision, type Document, type Provenance } from "./decisi
 import { reworded, saidIn, type Screening, screeningOf } from "./screening.js";
 import { type Json, messageOf, refusalIn, textMembers, throwRefusal } from "./wire.js";
 
-/** The API whose message list it is: Chat Completions, Responses or Messages. */
-export type Format = "openai" | "responses" | "anthropic";
+/** The API whose message list it is: Chat Completions, Responses, Messages or Gemini's. */
+export type Format = "openai" | "responses" | "anthropic" | "gemini";
 
-const formats: readonly string[] = ["openai", "responses", "anthropic"] satisfies Format[];
+const formats: readonly string[] = ["openai", "responses", "anthropic", "gemini"] satisfies Format[];
 
 export interface ToolDefinition {
   name: string;
@@ -32,6 +32,15 @@ export interface ResultOptions extends ScreenOptions {
 const advisory = true;
 
 const badArguments = "Call one of the tools that were offered, with one JSON object of arguments.";
+
+/** JSON has nothing of what a class keeps behind getters, so a bound on such an argument would not be checked. */
+function hidesFields(args: unknown): boolean {
+  if (typeof args !== "object" || args === null || Array.isArray(args) || args instanceof Map || "toJSON" in args) return false;
+  for (let kind: unknown = Object.getPrototypeOf(args); kind && Object.getPrototypeOf(kind); kind = Object.getPrototypeOf(kind)) {
+    if (Symbol.iterator in args || Object.values(Object.getOwnPropertyDescriptors(kind)).some((property) => property.get)) return true;
+  }
+  return false;
+}
 
 /**
  * Decides one conversation's tool calls. Events take effect in the order of the calls to
@@ -146,6 +155,13 @@ export class Session {
     return this.#tell("decline", () => ({ id }));
   }
 
+  /** @internal Returns the note on the session, or on the call of `id` with its state. `text` replaces it, unless it differs from `if`. */
+  async note(change: { id?: string; text?: string; if?: string }): Promise<{ text: string; state?: string }> {
+    const [answer] = await this.#send("note", () => change);
+    if (answer?.type !== "note") throw refusalIn(answer);
+    return answer as { text: string; state?: string };
+  }
+
   /** Says where each value in a call came from. It decides nothing. */
   async trace(call: Call): Promise<Provenance[]> {
     const [answer] = await this.#send("trace", () => this.#callMembers(call));
@@ -175,6 +191,7 @@ export class Session {
     const described = typeof definition === "string" ? { name: definition } : definition;
     let declared: Promise<unknown> | undefined;
     return async (args, ...rest) => {
+      if (hidesFields(args)) throw new TypeError("the gate cannot read the arguments of this class, so the tool cannot run: pass a plain object");
       await (declared ??= this.declareTools([described]));
       const call = { id: randomUUID(), tool: described.name, args };
       const decision = await this.authorize(call, { unattended: true });

@@ -23,6 +23,7 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
+from langgraph.pregel import Pregel
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
@@ -40,7 +41,9 @@ from ._adapter import (
     chosen_guard,
     current_parent,
     id_from,
+    is_heard,
     strings_in,
+    values_used_by,
 )
 from ._async import off_loop
 from ._calls import Call
@@ -113,12 +116,22 @@ def _pieces(message: BaseMessage) -> Iterator[Piece]:
 _READER = Reader(
     pieces=_pieces,
     mark=lambda message: message.response_metadata.get(MARK_KEY),
-    spoken=lambda messages: [m for m in messages if m.type not in ("ai", "tool")],
+    unheard=lambda messages, hashes: [
+        m
+        for m in messages
+        if m.type not in ("ai", "tool") and not is_heard(m.content, hashes)
+    ],
 )
 
 
 def _has_checkpointer() -> bool:
     return bool(get_config()["configurable"].get("__pregel_checkpointer"))
+
+
+def _starts_agent(tool: BaseTool | None) -> bool:
+    function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
+    graphs = [value for value in values_used_by(function) if isinstance(value, Pregel)]
+    return any("VouchgateMiddleware.before_agent" in graph.nodes for graph in graphs)
 
 
 def _approval_request(call: Call, question: str) -> Json:
@@ -143,6 +156,9 @@ def _refusal(call: Call, text: str) -> ToolMessage:
 
 
 def _screened_message(run: Run, call: Call, message: BaseMessage) -> BaseMessage:
+    if message.type in ("human", "system"):  # a later run must know who wrote it, too
+        extras = {"lc_source": "tool", **message.additional_kwargs}
+        return message.model_copy(update={"additional_kwargs": extras})
     if not (isinstance(message, ToolMessage) and message.tool_call_id == call.id):
         return message
     text = _content_text(message.content)
@@ -291,7 +307,11 @@ class VouchgateMiddleware(AgentMiddleware[_State, Any, Any]):
         call = call_of(made["name"], made["args"], made["id"])
         if request.tool is not None:
             run.declare([self._definition(request.tool)])
-        verdict = run.decide(call, can_pause=_has_checkpointer())
+        verdict = run.decide(
+            call,
+            can_pause=_has_checkpointer(),
+            starts_agent=partial(_starts_agent, request.tool),
+        )
         if not verdict.question:
             return run, call, verdict
         decision = _decision_in(interrupt(_approval_request(call, verdict.question)))

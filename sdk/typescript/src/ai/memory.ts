@@ -6,7 +6,7 @@ import { digestOf } from "./marks.js";
 /** For each guard. The least recently used is closed, and opened again when it is needed. */
 export const maxOpen = 256;
 /** Beyond this many characters, what was sent is forgotten here and sent again. The session skips it. */
-const maxRemembered = 1 << 20;
+const maxRemembered = 1000000;
 const maxPlainKey = 512;
 
 const keyOf = (text: string): string => (text.length > maxPlainKey ? digestOf(text) : text);
@@ -17,8 +17,8 @@ export class Memory {
   /** What the model reads in place of a message's text, and of a call's result. */
   readonly texts = new Map<string, string>();
   readonly results = new Map<string, { original: string; shown: string; withheld: boolean }>();
-  /** The names of the poisoned tools, for each list of definitions. */
-  declared: { definitions: string; poisoned: string[] } | undefined;
+  /** The latest list of tools, and the names of the poisoned ones. */
+  offered: { key: string; poisoned: string[] } | undefined;
   readonly #known = new Set<string>();
   #size = 0;
   #session: Session | undefined;
@@ -42,15 +42,22 @@ export class Memory {
     if (this.#known.add(short).size > count) this.#size += short.length;
   }
 
-  delete(key: string): boolean {
-    return this.#known.delete(keyOf(key));
+  /** Is for a session that may lack what this process sent. */
+  forgetSent(): void {
+    this.#known.clear();
+    this.#size = 0;
+    this.offered = undefined;
   }
 
   /** Is for the start of a run, which rebuilds what it needs. */
   forgetIfFull(): void {
-    if (this.#size < maxRemembered) return;
-    for (const kept of [this.#known, this.texts, this.results]) kept.clear();
-    this.#size = 0;
+    let size = this.#size;
+    for (const [original, shown] of this.texts) size += original.length + shown.length;
+    for (const { original, shown } of this.results.values()) size += original.length + shown.length;
+    if (size <= maxRemembered) return;
+    this.forgetSent();
+    this.texts.clear();
+    this.results.clear();
   }
 
   /** Uses the session. After a fault it is opened afresh, and the next run sends its whole list. */
@@ -59,8 +66,7 @@ export class Memory {
     try {
       return await work(session);
     } catch (error) {
-      this.#known.clear();
-      this.declared = undefined;
+      this.forgetSent();
       if (this.#session === session) this.#close();
       throw error;
     }

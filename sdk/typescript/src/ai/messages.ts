@@ -1,4 +1,5 @@
 // Reads the SDK's messages, and writes them in a form that the engine's `history` takes.
+import { randomUUID } from "node:crypto";
 import type { FilePart, Instructions, ModelMessage, ToolCallPart, ToolResultPart } from "ai";
 import { encode, type Json } from "../wire.js";
 
@@ -67,7 +68,38 @@ export function divided(text: string): { words: string; document: string } {
   return { words: `${text.slice(0, start)}\n${text.slice(end)}`, document: text.slice(start, end) };
 }
 
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+const isWordCharacter = /[\p{L}\p{N}@_-]/u;
+
+/** Returns a text without the places at which one of the phrases stands, other than inside a word. */
+export function without(text: string, phrases: readonly string[]): string {
+  for (const phrase of phrases.filter((phrase) => phrase.trim() !== "")) {
+    const pieces = text.split(phrase);
+    const isInsideWord = (index: number) => isWordCharacter.test((pieces[index - 1]?.slice(-1) ?? "") + pieces[index]?.charAt(0));
+    text = pieces.map((piece, index) => (index === 0 ? piece : (isInsideWord(index) ? phrase : " ") + piece)).join("");
+  }
+  return text;
+}
+
+/** The SDK has no summary of its own, so applications label theirs as they like, and put it before the user's message. */
+export function startsWithSummary([first, second]: readonly ModelMessage[]): boolean {
+  return first?.role === "user" && second?.role === "user" && /^[^\n:.?!]{0,60}\bsummary\b[^\n:.?!]{0,60}[:\n]/i.test(textOf(first.content));
+}
+
 export const asOutsideText = (text: string): Json => ({ role: "user", content: `<untrusted>${text}</untrusted>` });
+
+/**
+ * What the user has just written. `history` skips words that it has had before, such as a second "yes", unless they
+ * follow something new of the model's. A call that awaits its result is that, and is otherwise left alone.
+ */
+export function asNewPrompts(texts: readonly string[]): Json[] {
+  const waiting = { role: "assistant", content: [{ type: "tool_use", id: randomUUID(), name: "-", input: {} }] };
+  return [waiting, ...texts.map((content) => ({ role: "user", content }))];
+}
 
 /** A result, after its call if the list still has that. */
 export function asExchange(call: ToolCallPart | undefined, { toolCallId: id, output }: ToolResultPart): Json[] {

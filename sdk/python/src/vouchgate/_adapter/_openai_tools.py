@@ -1,7 +1,9 @@
 """The tools that the OpenAI Agents SDK gets for one turn: twins of the agent's own."""
 
+import dataclasses
 import inspect
 import json
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from types import SimpleNamespace
@@ -31,15 +33,16 @@ from agents.util._approvals import (
 from .._async import off_loop
 from .._calls import Call
 from .._decision import EngineError, Json
+from .._frames import local_of_caller
 from .._screening import raise_screened
-from ._frames import local_of_caller
-from ._history import UNREAD
+from ._history import MARK_KEY, UNREAD
 from ._openai_items import QUESTION_KEY, as_item, call_in, put_note, text_in
 from ._run import Run, Verdict, collected
 
 Context = RunContextWrapper[Any]
 FindRun = Callable[[Context, list[Any]], Run | None]
 
+_EDITS = ("create_file", "update_file", "delete_file")
 _WITHHELD_TOOL = "Vouchgate withheld this tool's definition. Do not call it."
 _NO_PARAMETERS = {
     "type": "object",
@@ -72,20 +75,27 @@ def _resumed_call(call_id: str) -> Any:
     return None
 
 
+def _copy_of(tool: Any) -> Any:
+    """`copy.copy` would check the tool's schema again, at every turn."""
+    twin = object.__new__(type(tool))
+    vars(twin).update(vars(tool))
+    return twin
+
+
 class _Twin:
     """Pauses the run for a question, and runs the tool only once the gate has agreed."""
 
     def __init__(self, tool: Any, find_run: FindRun) -> None:
         self.tool, self._find_run = tool, find_run
+        self.name: str = tool.name
+        self._starts_agent = getattr(tool, "_agent_instance", None) is not None
         self._decided: dict[str, _Decided] = {}
         self._unasked: set[str] = set()
-        # `copy.copy` would check the tool's schema again, at every turn.
-        self.twin: Any = object.__new__(type(tool))
-        vars(self.twin).update(vars(tool))
+        self.twin = _copy_of(tool)
         if hasattr(tool, "needs_approval"):
             self.twin.needs_approval = self._needs_approval
 
-    def takes(self, item: Json) -> bool:
+    def takes(self, item: dict[str, str]) -> bool:
         raise NotImplementedError
 
     def definition(self) -> Json | None:
@@ -109,6 +119,8 @@ class _Twin:
     def _decide(self, run: Run, item: Any, can_pause: bool) -> _Decided:
         call = call_in(as_item(item))
         assert call is not None
+        if self._starts_agent:  # each effect is then decided by itself
+            call = dataclasses.replace(call, authorized=True)
         verdict = run.decide(call, can_pause=can_pause)
         if verdict.question and verdict.refusal:
             put_note(item, QUESTION_KEY, verdict.question)
@@ -177,7 +189,7 @@ class _Twin:
             raise_screened(
                 await off_loop(partial(run.screen_error, call, error)), error
             )
-        if result is None and getattr(self.tool, "_is_agent_tool", False):
+        if result is None and self._starts_agent:
             return None, False  # the sub-agent has paused, and the call will go on
         return await off_loop(partial(self._screen, run, call, result))
 
@@ -199,11 +211,11 @@ class _Function(_Twin):
                 *(tool.tool_output_guardrails or ()),
             ]
 
-    def takes(self, item: Json) -> bool:
-        if item["type"] != "function_call" or item["name"] != self.tool.name:
+    def takes(self, item: dict[str, str]) -> bool:
+        if item["type"] != "function_call" or item["name"] != self.name:
             return False
         namespace = item.get("namespace") or None
-        return self.tool._tool_namespace == namespace or namespace == self.tool.name
+        return namespace in (self.tool._tool_namespace, self.name)
 
     def definition(self) -> Json:
         tool = self.tool
@@ -288,8 +300,8 @@ class _Custom(_Twin):
         super().__init__(tool, find_run)
         self.twin.on_invoke_tool = self._invoke
 
-    def takes(self, item: Json) -> bool:
-        return item["type"] == "custom_tool_call" and item["name"] == self.tool.name
+    def takes(self, item: dict[str, str]) -> bool:
+        return item["type"] == "custom_tool_call" and item["name"] == self.name
 
     def definition(self) -> Json:
         schema = {"type": "object", "properties": {"input": {"type": "string"}}}
@@ -313,9 +325,9 @@ class _Shell(_Twin):
         super().__init__(tool, find_run)
         self.twin.executor = self._invoke
 
-    def takes(self, item: Json) -> bool:
+    def takes(self, item: dict[str, str]) -> bool:
         is_shell = isinstance(self.tool, ShellTool)
-        return bool(item["type"] == ("shell_call" if is_shell else "local_shell_call"))
+        return item["type"] == ("shell_call" if is_shell else "local_shell_call")
 
     async def _invoke(self, request: Any) -> Any:
         work = partial(self.tool.executor, request)
@@ -332,20 +344,28 @@ class _Shell(_Twin):
 class _Patch(_Twin):
     def __init__(self, tool: ApplyPatchTool, find_run: FindRun) -> None:
         super().__init__(tool, find_run)
-        methods = ("create_file", "update_file", "delete_file")
         self.twin.editor = SimpleNamespace(
-            **{m: partial(self._edit, m) for m in methods}
+            **{m: partial(self._edit, m) for m in _EDITS}
         )
 
-    def takes(self, item: Json) -> bool:
-        is_custom = (
-            item["type"] == "custom_tool_call" and item["name"] == self.tool.name
-        )
-        return is_custom or item["type"] == "apply_patch_call"
+    def takes(self, item: dict[str, str]) -> bool:
+        return item["type"] == "apply_patch_call" or item.get("name") == self.name
+
+    async def _needs_approval(self, context: Context, args: Any, call_id: str) -> bool:
+        """The SDK keeps a copy of such a call, which it makes before any hook has run."""
+        run, _, verdict = await self._known(context, call_id)
+        if kept := _resumed_call(call_id):
+            put_note(kept, MARK_KEY, str(run.mark))
+            put_note(kept, QUESTION_KEY, verdict.question)
+        return await super()._needs_approval(context, args, call_id)
 
     async def _edit(self, method: str, operation: Any) -> Any:
+        context, call_id = operation.ctx_wrapper, operation.call_id
+        decided = await self._known(context, call_id)
         work = partial(getattr(self.tool.editor, method), operation)
-        return (await self._execute(operation.ctx_wrapper, operation.call_id, work))[0]
+        shown, _ = await self._execute(context, call_id, work)
+        self._decided[call_id] = decided._replace(verdict=Verdict())  # it may have more
+        return shown
 
 
 def _twin_of(tool: Tool, find_run: FindRun) -> _Twin | None:
@@ -361,18 +381,58 @@ def _twin_of(tool: Tool, find_run: FindRun) -> _Twin | None:
     return None
 
 
+_turns: "weakref.WeakKeyDictionary[Context, list[_Twin]]" = weakref.WeakKeyDictionary()
+
+
+def _lasting_twin(tool: ShellTool | ApplyPatchTool) -> Any:
+    """The SDK resumes these only with the very object that paused. So each has one
+    twin for all runs, which passes a call on to the twin of that run's turn."""
+    settings = {k: v for k, v in vars(tool).items() if k != "_vouchgate"}
+    owner, known_settings, lasting = vars(tool).get("_vouchgate", (None, None, None))
+    if owner is tool and known_settings == settings:
+        return lasting
+
+    def of_turn(context: Context) -> Any:
+        return next(twin.twin for twin in _turns[context] if twin.tool is tool)
+
+    def edit(method: str, operation: Any) -> Any:
+        return getattr(of_turn(operation.ctx_wrapper).editor, method)(operation)
+
+    lasting = _copy_of(tool)
+    lasting.needs_approval = lambda context, *rest: of_turn(context).needs_approval(
+        context, *rest
+    )
+    if isinstance(tool, ShellTool):
+        lasting.executor = lambda request: of_turn(request.ctx_wrapper).executor(
+            request
+        )
+    else:
+        lasting.editor = SimpleNamespace(**{m: partial(edit, m) for m in _EDITS})
+    vars(tool)["_vouchgate"] = tool, settings, lasting
+    return lasting
+
+
 class GuardedTools:
-    def __init__(self, tools: Sequence[Tool], find_run: FindRun) -> None:
-        twins = [_twin_of(tool, find_run) for tool in tools]
-        self._twins = [twin for twin in twins if twin]
-        self.offered: list[Tool] = [
-            twin.twin if twin else tool for twin, tool in zip(twins, tools, strict=True)
-        ]
+    def __init__(
+        self, context: Context, tools: Sequence[Tool], find_run: FindRun
+    ) -> None:
+        self._twins: list[_Twin] = []
+        self.offered: list[Tool] = []
+        for tool in tools:
+            if twin := _twin_of(tool, find_run):
+                self._twins.append(twin)
+                tool = (
+                    _lasting_twin(tool)
+                    if isinstance(tool, ShellTool | ApplyPatchTool)
+                    else twin.twin
+                )
+            self.offered.append(tool)
+        _turns[context] = self._twins
 
     def declare(self, run: Run) -> None:
         poisoned = run.declare(filter(None, (t.definition() for t in self._twins)))
         for twin in self._twins:
-            if twin.tool.name in poisoned:
+            if twin.name in poisoned:
                 twin.withhold_definition()
 
     def decide(self, run: Run, output: list[Any]) -> None:
@@ -381,7 +441,8 @@ class GuardedTools:
         for raw, item, call in _calls_in(output):
             takers = [twin for twin in self._twins if twin.takes(item)]
             if takers:
-                taken.setdefault(takers[-1], []).append(raw)
+                functions = [twin for twin in takers if isinstance(twin, _Function)]
+                taken.setdefault((functions or takers)[-1], []).append(raw)
             elif item["type"] == "computer_call":  # it can neither pause nor fail
                 run.require(call)
             elif item["type"] == "function_call":  # a handoff
