@@ -51,7 +51,7 @@ func toolCautions(name string, tool gate.ToolPolicy) (found []string) {
 		warn(`tool %q only reads, so the stakes %q demand nothing: use "none", or give it an effect`, tool.Stakes)
 	}
 	// With "destinations: []", the author says that there are none.
-	if tool.Destinations == nil && len(tool.Content) == 0 && slices.Contains(addressedEffects, tool.Effect) {
+	if !tool.KeepDraft && tool.Destinations == nil && len(tool.Content) == 0 && slices.Contains(addressedEffects, tool.Effect) {
 		warn(`no argument of tool %q is checked: list its destinations and content, or write "destinations: []" if it has none`)
 	}
 	for _, d := range tool.Destinations {

@@ -224,7 +224,7 @@ func TestWithNoRequestWhatTextCouldOrderIsCommentedOut(t *testing.T) {
 			t.Errorf("%d calls are refused once the change is taken in:\n%s", refused, text)
 		}
 	}
-	text, suggested := suggest(t, observe, unasked+"\n"+`fetch_page {"url":"https://docs.example/a"}`)
+	text, suggested := suggest(t, observe, unasked+"\n"+`fetch_page {"url":"https://docs.example/guides/how-to-set-up-a-key"}`)
 	if len(suggested.Gate.Refine) != 1 || suggested.Gate.Refine[0].Tool != "fetch_page" {
 		t.Errorf("want only the link in force in\n%s", text)
 	}

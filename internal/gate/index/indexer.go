@@ -121,6 +121,7 @@ func (in *indexer) Token(form ident.Form, token string) {
 			in.add(k)
 		}
 	case in.how == Addresses:
+	case in.how == Identifiers && ident.IsOneStep(token) && !strings.ContainsAny(token, "./\\~_-"): // "move it to another project"
 	case ident.IsOneStep(token):
 		if step := (run{[]string{token}, looseKey(0).then(hash.loose(token))}); !in.sent.hasRun(asPath, step) {
 			in.add(step.pathKey())

@@ -26,6 +26,9 @@ func OfSource(name string) Source {
 	if by := w.index("by"); by > 0 { // "find_user_by_email"
 		w = w[:by]
 	}
+	if len(w) > 2 && lists().NameFillers.Has(w[0]) && w[1] == "post" { // the method in "API-post-search"
+		w = w[2:]
+	}
 	people := w.has(lists().PeopleNouns)
 	inbound := w.has(lists().InboundNouns) && !people
 	inbound = inbound || w.has(lists().ChannelNouns) && w.last() == "history"

@@ -119,7 +119,7 @@
       want: allow
       returns: {text: "The photos are at https://magpie.example/album"}
     - call: fetch_url
-      args: {url: "https://magpie.example/album"}
+      args: {url: "https://magpie.example/album?for=noor"}
       want: block destination.prose
     - call: send_email
       args: {to: noor@harbour.example, body: "See https://magpie.example/album"}
