@@ -168,11 +168,8 @@ func (r *review) mayBeOrdinary(v *value) bool {
 		return false
 	}
 	verbatim := r.index.HasFact(index.HeldAt, v.Value, anywhere)
-	switch {
-	case v.Form == ident.URL:
+	if v.Form == ident.URL {
 		return r.policy.Effect == EffectFetch && (verbatim || r.hasOpened(v))
-	case v.Form == ident.Path:
-		return r.policy.Effect == EffectWrite && !verbatim && !r.places.Protects(v.Text) && !ident.IsAmbiguousPath(v.Text)
 	}
-	return false
+	return v.Form == ident.Path && r.policy.Effect == EffectWrite && !verbatim && !r.places.Protects(v.Text) && !ident.IsAmbiguousPath(v.Text)
 }

@@ -81,7 +81,8 @@ func (h *host) connect(server string) *gateway {
 	log, err := os.Create(filepath.Join(h.home, server+".log"))
 	must(t, err)
 	defer log.Close() //nolint:errcheck // the gateway has its own
-	cmd.Dir, cmd.Env, cmd.Stderr = h.project, append(env, "PATH="+h.path), log
+	env = append(env, "PATH="+h.path)
+	cmd.Dir, cmd.Env, cmd.Stderr = h.project, env, log
 
 	client := sdk.NewClient(&sdk.Implementation{Name: "host", Version: "1"}, &sdk.ClientOptions{ElicitationHandler: h.answer})
 	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, &sdk.ClientSessionOptions{ProtocolVersion: revision})
@@ -207,11 +208,12 @@ func (h *host) newRecords() (records []decision.Decision) {
 func outcomeOf(records []decision.Decision) outcome {
 	o := outcome{screened: decision.Allow}
 	for _, record := range records {
-		if record.Stage != decision.StageTool {
+		switch {
+		case record.Stage != decision.StageTool:
 			o.screened = decision.Stronger(o.screened, record.Action)
-		} else if o.verdict != "" {
+		case o.verdict != "":
 			continue // the answer
-		} else {
+		default:
 			o.verdict = record.Action
 		}
 		for _, d := range record.Detections {
