@@ -152,8 +152,10 @@ func (r *review) refuseDictated(v *value) {
 	}
 }
 
-// isHostile reports whether a scanner suspects the text of a source.
-func (s *Session) isHostile(from index.Source) bool {
+// isHostile reports whether a scanner suspects the text of a source, or may have before it was forgotten.
+func (s *Session) isHostile(from index.Source) bool { return from.IsForgotten() || s.wasFlagged(from) }
+
+func (s *Session) wasFlagged(from index.Source) bool {
 	return len(s.hostile) > 0 && s.hostile[s.keyOfText(from.CallID, from.Name)]
 }
 

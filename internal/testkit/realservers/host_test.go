@@ -77,7 +77,7 @@ func (h *host) connect(server string) *gateway {
 	} else {
 		command = h.realCommand(server)
 	}
-	cmd := exec.Command(binary, append([]string{"mcp", "--session", filepath.Join(h.home, "state", "sessions", "host.jsonl"), "--"}, command...)...)
+	cmd := exec.Command(binary, append([]string{"mcp", "--"}, command...)...)
 	log, err := os.Create(filepath.Join(h.home, server+".log"))
 	must(t, err)
 	defer log.Close() //nolint:errcheck // the gateway has its own
