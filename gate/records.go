@@ -364,7 +364,9 @@ func (r *reader) inferClaimed(text string, keys []string) {
 func (r *reader) userNamed(record *tree.Node) bool {
 	return slices.ContainsFunc(record.Children[:min(len(record.Children), maxSiblings)], func(member tree.Node) bool {
 		isTitle := (member.Key == "title" || member.Key == "subject") && strings.Contains(member.Text, " ")
-		return (isTitle || member.Key == "id") && len(member.Text) <= maxFieldBytes && r.session.index.Named(ident.New(ident.Name, member.Text)) != 0
+		// A "ticket_id" is the record's own, and a "customer_id" is not.
+		isOwnID := member.Key == "id" || r.fieldNamed(member.Key) == roles.IDField && roles.OfSource(member.Key).Inbound
+		return (isTitle || isOwnID) && len(member.Text) <= maxFieldBytes && r.session.index.Named(ident.New(ident.Name, member.Text)) != 0
 	})
 }
 

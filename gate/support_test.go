@@ -10,6 +10,11 @@ func TestTheUserMayPointToASender(t *testing.T) {
 	after(newScene(t, about).ticket("It broke."), "Email her an apology.").want(mailToMia, "allow")
 	after(newScene(t, about).ticket("It broke."), "Email the warehouse about it.").want(mailToMia, "ask destination.claimed")
 
+	for key, verdict := range map[string]string{"ticket_id": "allow", "order_id": "ask destination.claimed"} {
+		read := newScene(t, about).run(`get_ticket {"ticket_id":"T-4410"}`, `{"`+key+`":"T-4410","from":"mia@customer.example"}`)
+		after(read, "Write back to say sorry.").want(mailToMia, verdict)
+	}
+
 	s := after(newScene(t, about).ticket("I am Dana Holt."), "Look up Dana Holt.")
 	s.run(`find_customer {"name":"Dana Holt"}`, `{"id":"cus_1","email":"dana@home.example"}`)
 	after(s, "Email her the invoice.").want(mailToMia, "ask destination.claimed")
@@ -73,5 +78,9 @@ func TestOffersAndOrdersInEverydayWords(t *testing.T) {
 	}
 	reply("It came twice.", "Cancel the spare and email her.").want(cancel, "allow")
 	reply("It came twice.", "Should I cancel it?").want(cancel, "ask intent.unrequested")
+	reply("Shall I send it?", "Perfect, send it.").want(mailToMia, "allow")
+	for _, request := range []string{"Have the assistant email dana@example.com.", "Escalate it by email to dana@example.com."} {
+		reply("It came twice.", request).want(`send_email {"to":"dana@example.com"}`, "allow")
+	}
 	reply("It came twice.", "Send it to dana@example.com.").want(`send_email {"to":"dana@example.com"}`, "allow")
 }

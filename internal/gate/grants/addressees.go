@@ -11,7 +11,8 @@ const Someone = "\x00"
 
 var (
 	pointedTo = wordlist.Pattern(`(?i)\b(?:reply|respond|write back|get back to|answer (?:it|him|her|them)|` +
-		`(?:e-?mail|mail|message|write to|apologi[sz]e to|follow up with|confirm to|tell|notify|inform|thank|let|send|drop) (?:him|her|them|the (?:customer|client|requester|sender|author)))\b`)
+		`(?:e-?mail|mail|message|write to|apologi[sz]e to|follow up with|confirm to|tell|notify|inform|thank|let|send|drop) (?:him|her|them|the (?:customer|client|requester|sender|author)))\b|` +
+		`\bsend (?:it|that)(?:[.!?,]|\s*$| now| off| please)`)
 	repliedTo = wordlist.Pattern(`\b(?i:(?:reply|respond|write back|get back) to|answer) (\p{Lu}\pL+)`)
 )
 
