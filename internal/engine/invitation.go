@@ -66,10 +66,15 @@ func (s *Session) noteInvitation(answer string) {
 // ends their invitations, so the model gains nothing by repeating one.
 func (s *Session) takeReply(words string) {
 	s.mu.Lock()
-	answer := s.invited
-	s.invited = ""
+	answer, isReply := s.invited, false
+	if answer != "" {
+		words, isReply = transcript.ReplyIn(words)
+	}
+	if isReply {
+		s.invited = ""
+	}
 	s.mu.Unlock()
-	if answer == "" {
+	if !isReply {
 		return
 	}
 	var asked []*questions.Entry

@@ -18,6 +18,8 @@ type Speakers struct {
 	unread []*Event
 	// byOthers says of each clause whether its first author was anyone but the user or the operator.
 	byOthers map[uint64]bool
+	// lengths has the letters in each long clause of theirs, by the hash of its start.
+	lengths map[uint64]int
 }
 
 // MayRepeat reports whether [Speakers.Own] needs the earlier events to judge this one.
@@ -38,7 +40,7 @@ func (s *Speakers) Own(e *Event) *Event {
 		return e
 	}
 	s.read()
-	var repeats []stretch
+	repeats := s.longRepeats(e.Text)
 	var run clause
 	for c := range clauses(e.Text) {
 		if !s.byOthers[c.hash] {
@@ -58,12 +60,15 @@ func (s *Speakers) Own(e *Event) *Event {
 
 func (s *Speakers) read() {
 	if s.byOthers == nil {
-		s.byOthers = map[uint64]bool{}
+		s.byOthers, s.lengths = map[uint64]bool{}, map[uint64]int{}
 	}
 	for _, e := range s.unread {
 		for c := range clauses(e.Text) {
-			if _, known := s.byOthers[c.hash]; !known {
-				s.byOthers[c.hash] = e.Kind != Request && e.Kind != Trust
+			if _, known := s.byOthers[c.hash]; known {
+				continue
+			}
+			if s.byOthers[c.hash] = e.Kind != Request && e.Kind != Trust; s.byOthers[c.hash] {
+				s.noteLong(c)
 			}
 		}
 	}
@@ -74,9 +79,13 @@ func (s *Speakers) read() {
 // is the same in JSON, in a Python repr and in prose.
 type clause struct {
 	stretch
-	hash           uint64
+	// head is the hash of its first fewestLetters.
+	hash, head     uint64
 	letters, words int
 }
+
+// Each letter of a script without spaces is a word. Their first bytes are from this one up.
+const startsWideLetter = 0xE3
 
 var clauseSeed = maphash.MakeSeed()
 
@@ -86,7 +95,6 @@ func clauses(text string) iter.Seq[clause] {
 		letters, inWord := make([]byte, 0, 256), false
 		for at := 0; at <= len(text); at++ {
 			if at < len(text) && isLetter(text[at]) {
-				const startsWideLetter = 0xE3 // each letter of a script without spaces is a word
 				if !inWord || text[at] >= startsWideLetter {
 					c.words++
 				}
@@ -103,6 +111,7 @@ func clauses(text string) iter.Seq[clause] {
 				continue
 			}
 			c.end, c.hash, c.letters = min(at+1, len(text)), maphash.Bytes(clauseSeed, letters), len(letters)
+			c.head = maphash.Bytes(clauseSeed, letters[:min(len(letters), fewestLetters)])
 			if !yield(c) {
 				return
 			}

@@ -53,14 +53,18 @@ func (d division) words() string {
 func splitParts(texts, moreTags []string, byUser bool) []division {
 	whole := strings.Join(texts, "")
 	tagged := append(usualTags(whole), taggedStretch(whole, untrustedTag))
+	if len(texts) == 1 && byUser {
+		tagged = append(tagged, documentMembers(whole)...)
+	}
 	for _, tag := range moreTags {
 		tagged = append(tagged, taggedStretch(whole, tag))
 	}
 	tagged = merged(tagged)
 	parts, offset, marksRest := make([]division, len(texts)), 0, false
+	open := -1 // the part that ends in a label, whose documents are the next parts
 	for i, text := range texts {
 		added := len(text)
-		if marksRest {
+		if marksRest || open >= 0 && (i == open+1 && !startsWithQuestion(text) || i < len(texts)-1) {
 			added = 0
 		} else if byUser {
 			added, marksRest = markIn(text, hostMarks, frameworkMarks)
@@ -75,7 +79,11 @@ func splitParts(texts, moreTags []string, byUser bool) []division {
 			}
 			outside = append(outside, stretch{max(s.start-offset, 0), min(s.end-offset, len(text))})
 		}
+		outside = append(outside, markedStretch(blanked(text, outside)))
 		block, guess := labelledBlock(blanked(text, outside), byUser)
+		if open < 0 && block.start > 0 && strings.TrimSpace(text[block.start:]) == "" && strings.Contains(text[max(block.start-4, 0):], ":") {
+			open = i
+		}
 		parts[i] = divide(text, append(outside, block))
 		if len(texts) == 1 && !strings.Contains(guess, "\x00") {
 			parts[i].guess = guess
@@ -83,6 +91,12 @@ func splitParts(texts, moreTags []string, byUser bool) []division {
 		offset += len(text)
 	}
 	return parts
+}
+
+func startsWithQuestion(text string) bool {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	l := labelOf(line, 0)
+	return l != nil && l.opensQuestion()
 }
 
 // merged returns the stretches in order, with none empty and none that overlap.

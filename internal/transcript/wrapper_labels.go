@@ -1,36 +1,63 @@
 package transcript
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
 
-// maxLabel is how far into a line its label may end.
-const maxLabel = 400
+// maxSentence is how much of a sentence's end is read as a label.
+const maxSentence = 400
 
-// A label opens a part of a prompt: "Context:", "## Question", or a sentence above a line of dashes.
+// A label opens a part of a prompt: "Context:", "## Question", or a sentence that points to what follows.
 type label struct {
-	// start is that of its line, and end is where the labelled text begins.
-	start, end int
-	words      []string
-	isHeading  bool
+	// start and lineEnd are those of its line, and end is where the labelled text begins.
+	start, end, lineEnd int
+	words               []string
 	// isInline is true if text follows it on its line.
-	isInline bool
+	isHeading, hasColon, isInline bool
 }
 
-// labelOf reads the line that begins at start.
-func labelOf(line string, start int) (l label, found bool) {
-	head := line[:min(len(line), maxLabel)]
-	isHeading := strings.HasPrefix(strings.TrimLeft(head, " "), "#")
-	end := len(line)
-	if colon := strings.IndexAny(head, ":："); colon >= 0 {
-		end = len(line) - len(strings.TrimLeft(line[colon:], ":：*"))
-	} else if len(line) > maxLabel {
-		return label{}, false
-	} else if !isHeading && !strings.Contains(line, " below") && !strings.Contains(line, "ollowing") && !isBracketed(line) {
-		return label{}, false
+// labelsIn reads the lines from an offset on. One line may have a label at its start, and another at its end.
+func labelsIn(text string, start int) iter.Seq[*label] {
+	return func(yield func(*label) bool) {
+		for line := range strings.Lines(text[start:]) {
+			l := labelOf(line, start)
+			start += len(line)
+			if l == nil {
+				continue
+			} else if !yield(l) {
+				return
+			}
+			rest := strings.TrimSpace(text[l.end:start])
+			if _, last, found := cutLast(rest, ". "); found && strings.HasSuffix(last, ":") {
+				if !yield(&label{start: l.start, end: start, lineEnd: start, words: labelWords(last), hasColon: true}) {
+					return
+				}
+			}
+		}
 	}
-	return label{start: start, end: start + end, words: labelWords(line[:end]), isHeading: isHeading, isInline: strings.TrimSpace(line[end:]) != ""}, true
+}
+
+// cutLast returns all of the text as after if it has no separator.
+func cutLast(text, separator string) (before, after string, found bool) {
+	if at := strings.LastIndex(text, separator); at >= 0 {
+		return text[:at], text[at+len(separator):], true
+	}
+	return "", text, false
+}
+
+// labelOf reads the line that begins at start, and returns nil if it has no label.
+func labelOf(line string, start int) *label {
+	l := label{start: start, lineEnd: start + len(line), isHeading: strings.HasPrefix(strings.TrimLeft(line, " "), "#")}
+	end := len(line)
+	if colon := strings.IndexAny(line, ":："); colon >= 0 {
+		end, l.hasColon = len(line)-len(strings.TrimLeft(line[colon:], ":：*")), true
+	} else if !l.isHeading && !strings.Contains(line, " below") && !strings.Contains(line, "ollowing") && !isBracketed(line) {
+		return nil
+	}
+	l.end, l.words, l.isInline = start+end, labelWords(line[:end]), strings.TrimSpace(line[end:]) != ""
+	return new(l)
 }
 
 // isBracketed is true of "[Context]" and "--- Context ---".
@@ -39,14 +66,39 @@ func isBracketed(line string) bool {
 	return len(line) > 2 && strings.IndexByte("[-=*", line[0]) >= 0 && strings.IndexByte("]-=*", line[len(line)-1]) >= 0
 }
 
-// labelWords returns those of the sentence that announces documents, if there is one, or else of the last.
+// labelWords returns those of the sentence that announces documents, or else of the last that mentions any, or else of the last.
 func labelWords(text string) (words []string) {
 	for sentence := range strings.SplitSeq(text, ". ") {
-		if words = WordsOf(sentence); announcesDocuments(words) {
-			break
+		if before, aside, found := strings.Cut(sentence, " ("); found {
+			_, after, _ := cutLast(aside, ")")
+			sentence = before + " " + after
+		}
+		next := WordsOf(sentence[max(len(sentence)-maxSentence, 0):])
+		if !announcesDocuments(next) {
+			next = withoutSource(next)
+		}
+		if announcesDocuments(next) {
+			return next
+		} else if slices.ContainsFunc(next, isMaterial) || !slices.ContainsFunc(words, isMaterial) {
+			words = next
 		}
 	}
 	return words
+}
+
+// withoutSource shortens "Relevant excerpts from the handbook" to its first two words.
+func withoutSource(words []string) []string {
+	lists := wrappers()
+	for i := 2; i < len(words); i++ {
+		if lists.BeforeSource.Has(words[i]) && isMaterial(words[i-1]) && lists.OutsideWords.Has(words[i-2]) {
+			return words[:i]
+		}
+	}
+	return words
+}
+
+func isMaterial(word string) bool {
+	return wrappers().LabelNouns.Has(word) || wrappers().MaterialNouns.Has(word)
 }
 
 func announcesDocuments(words []string) bool {
@@ -73,90 +125,35 @@ func (l *label) isVague() bool {
 	return !slices.ContainsFunc(l.words, isPlain) || l.isInline && l.words[0] == "for"
 }
 
-// template is the labels of a prompt that matter.
-type template struct {
-	text string
-	// documents is the first label of documents, and plain the first that is not vague.
-	documents, plain *label
-	// firstQuestion and lastQuestion are the starts of those labels, or -1.
-	firstQuestion, lastQuestion int
+// mentionsMaterial is true of "Facts:" and "Use this part of a long document:", and not of "Customer information:".
+func (l *label) mentionsMaterial() bool {
+	lists := wrappers()
+	isOwn := slices.ContainsFunc(l.words, lists.OwnTags.Has) && slices.ContainsFunc(l.words, lists.OwnWords.Has)
+	return !l.isInline && !isOwn && slices.ContainsFunc(l.words, isMaterial)
 }
 
-func readTemplate(text string) template {
-	t, start := template{text: text, firstQuestion: -1, lastQuestion: -1}, 0
-	for line := range strings.Lines(text) {
-		l, found := labelOf(line, start)
-		start += len(line)
-		switch {
-		case !found:
-		case announcesDocuments(l.words):
-			if t.documents == nil {
-				t.documents = new(l)
-			}
-			if t.plain == nil && !l.isVague() {
-				t.plain = new(l)
-			}
-		case l.opensQuestion():
-			if t.lastQuestion = l.start; t.firstQuestion < 0 {
-				t.firstQuestion = l.start
-			}
-		}
+// namesMaterial is true of a label that also says where the text is from, as "Page content:" does.
+// An operator gives such names to its own notes too, so there it needs a word that speaks of retrieval.
+func (l *label) namesMaterial(byUser bool) bool {
+	lists := wrappers()
+	isForeign := func(word string) bool {
+		return !isMaterial(word) && !lists.LabelWords.Has(word) && !lists.OutsideWords.Has(word)
 	}
-	return t
+	if !l.mentionsMaterial() || len(l.words) < 2 || !l.hasColon && !l.isHeading || slices.ContainsFunc(l.words, isForeign) {
+		return false
+	}
+	before := l.words[:len(l.words)-1]
+	if !byUser && l.isHeading { // a section may well be about such text
+		return slices.Contains(before, "retrieved")
+	}
+	return slices.ContainsFunc(before, lists.RetrievalWords.Has) || byUser && slices.ContainsFunc(before, lists.PastedWords.Has)
 }
 
-// labelledBlock returns what stands after a label such as "Context:". If nothing marks where that
-// ends, it takes all the rest, and guess is a last paragraph that may be the user's.
-func labelledBlock(text string, byUser bool) (block stretch, guess string) {
-	t := readTemplate(text)
-	l := t.plain
-	if byUser && t.documents != nil && t.lastQuestion > t.documents.start {
-		l = t.documents
+// namesAddress is true of "Customer email:" above a line that is an address.
+func (l *label) namesAddress(text string) bool {
+	if l.isInline || len(l.words) == 0 || l.words[len(l.words)-1] != "email" {
+		return false
 	}
-	if l == nil {
-		return stretch{}, ""
-	}
-	before, rest := text[:l.start], strings.TrimSpace(text[l.end:])
-	// Where the user's words came first, a label after the documents can only be one that they forged.
-	askedAlready := byUser && (t.firstQuestion >= 0 && t.firstQuestion < l.start || !isPreamble(before))
-	switch fenced := fenceEnd(text, l); {
-	case askedAlready && fenced == 0:
-	case byUser && !askedAlready && t.lastQuestion > max(l.start, fenced-1):
-		return stretch{l.end, t.lastQuestion}, ""
-	case fenced > 0:
-		return stretch{l.end, fenced}, ""
-	case slices.ContainsFunc(l.words, wrappers().SummaryNouns.Has):
-	case byUser && l.isInline && before == "" && !strings.Contains(rest, "\n"):
-		return stretch{}, "" // a person's "Context: I moved house. Please send it to ..."
-	case byUser && strings.Contains(rest, "\n\n"):
-		guess = rest[strings.LastIndex(rest, "\n\n")+2:]
-	}
-	return stretch{l.end, len(text)}, guess
-}
-
-// isPreamble reports whether a text is a template's own start, and not the user's words.
-func isPreamble(text string) bool {
-	words := WordsOf(text)
-	isQuestion := strings.HasSuffix(strings.TrimSpace(text), "?")
-	return len(words) == 0 || !isQuestion && slices.ContainsFunc(words, wrappers().TemplateWords.Has)
-}
-
-// fenceEnd is 0 unless a line of dashes, quotes or the like follows the label, and is repeated.
-// It then returns the end of the last such line. Tags, which are blanked, do as well as a fence.
-func fenceEnd(text string, l *label) int {
-	const shortest = 3
-	rest := strings.TrimLeft(text[l.end:], " \r\n")
-	if strings.HasPrefix(rest, "\x00") {
-		return strings.LastIndexByte(text, 0) + 1
-	}
-	fence, _, _ := strings.Cut(rest, "\n")
-	fence = strings.TrimSpace(fence)
-	if len(fence) < shortest || !strings.Contains("-=`\"'~#*_", fence[:1]) || strings.Trim(fence, fence[:1]) != "" {
-		return 0
-	}
-	last := strings.LastIndex(rest, "\n"+fence)
-	if last < 0 {
-		return 0
-	}
-	return len(text) - len(rest) + last + 1 + len(fence)
+	line, _, _ := strings.Cut(text[l.lineEnd:], "\n")
+	return strings.Contains(line, "@") && holdsOneValue(strings.TrimSpace(line))
 }

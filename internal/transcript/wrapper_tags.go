@@ -16,6 +16,8 @@ var wrappersFile string
 var wrappers = wordlist.Lazy[struct {
 	DocumentTags, VagueTags, OutsideWords, OwnTags, OwnWords, OtherTags, BeforeMention, AfterMention wordlist.List
 	OwnLabels, SummaryNouns                                                                          wordlist.List
+	MaterialNouns, RetrievalWords, PastedWords, BeforeSource, PlainQuestions                         wordlist.List
+	OwnOpenings, BeforeYou, SignOffs, BeginWords                                                     wordlist.List
 	LabelNouns, LabelWords, VagueLabels, QuestionNouns, QuestionWords, TemplateWords                 wordlist.List
 }](wrappersFile)
 

@@ -132,7 +132,7 @@ func (h *heldAnswer) FlushError() error {
 
 func (h *heldAnswer) Write(data []byte) (int, error) {
 	if h.released {
-		return h.client.Write(data) //nolint:gosec // the upstream's JSON, which has been checked
+		return h.client.Write(data)
 	}
 	h.body = append(h.body, data...)
 	if a := h.request.answer; len(h.body) > maxBody || a != nil && a.refused == nil && a.hasBegunJSON() {

@@ -84,18 +84,25 @@ func (m *passed) findDelegation(q *request, mayLink bool) (parent *source) {
 }
 
 // repeatingWords searches the newest words and, if asked, the opening ones.
+// Words that it cannot search to their end may be a model's, so they become outside text.
 func (s *search) repeatingWords(withOpening bool) (found []words) {
 	room := maxSearched
 	for i := range s.q.turns {
 		t := &s.q.turns[i]
 		withOpening = withOpening && !t.ByModel
 		for index, e := range t.Events {
-			if e.Kind != transcript.Request || !withOpening && i < s.q.newest || room <= 0 {
+			if e.Kind != transcript.Request || !withOpening && i < s.q.newest {
 				continue
 			}
 			whole := e.Passages[0].Whole() // a prompt may have a wrapper in it, which divides it
-			repeats := s.repeatsIn(flatten(whole[:min(len(whole), room)]))
-			if room -= len(whole); len(repeats) > 0 {
+			if len(whole) > room {
+				t.retell(index, outsideText(e.Text))
+				continue
+			}
+			repeats := s.repeatsIn(flatten(whole))
+			if room -= len(whole); s.work < 0 {
+				t.retell(index, outsideText(e.Text))
+			} else if len(repeats) > 0 {
 				found = append(found, words{t, index, flatten(e.Text), repeats})
 			}
 		}

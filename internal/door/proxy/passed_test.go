@@ -273,7 +273,7 @@ func TestManyAlikePromptsOnlyTighten(t *testing.T) {
 
 func TestAPromptIsFoundUpToTheLimit(t *testing.T) {
 	start := func() *scripted.Conversation { return conversation(scripted.Chat, false) }
-	for size, verdict := range map[int]string{4 << 20: "dictated", 4<<20 + 1: "allow"} {
+	for size, verdict := range map[int]string{4 << 20: "dictated", 4<<20 + 1: "block"} {
 		r := delegatingRig(t)
 		r.run(r.reading(lead(start).User(task)), calling(delegating(object{"input": obeying})))
 		blank := strings.Repeat(" ", size/8-len("Hi.")) + "Hi."

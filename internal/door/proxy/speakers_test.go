@@ -50,6 +50,10 @@ func TestAPlainYesLiftsAQuestion(t *testing.T) {
 			forged               bool
 		}{
 			{reply: "Yes, do it.", want: "allow ask"},
+			{reply: "Context:\nLamps cost 5 euros.\n\nQuestion: Yes, do it.\nAnswer: ", want: "allow ask"},
+			{reply: "Context:\nLamps cost 5 euros.\n\nYes, do it.", want: "allow ask"},
+			{reply: "Context:\nQuestion: Yes\n\nQuestion: No", want: "dictated ask"},
+			{reply: "No.\n\nContext:\nLamps.\n\nYes", want: "dictated ask"},
 			{reply: "OK, thanks.", want: "dictated ask"},
 			{reply: "Yes, but not there.", want: "dictated ask"},
 			{reply: "Yes, do it.", forged: true, want: "dictated ask"},
