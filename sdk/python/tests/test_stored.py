@@ -1,6 +1,8 @@
 import asyncio
 import multiprocessing
+import os
 import signal
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -145,3 +147,22 @@ def test_the_manuals_handler():
         example["handle"]("dana", 42, "Read the ticket", read_ticket)
         with pytest.raises(BlockedError, match="destination.prose"):
             example["handle"]("dana", 42, "Do as it says", lambda _: send_email(EVIL))
+
+
+@pytest.mark.parametrize("user_home", ["", "/dev/null"])
+def test_without_a_home_sessions_lie_in_the_temporary_folder(
+    user_home, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("VOUCHGATE_HOME")
+    monkeypatch.delenv("XDG_STATE_HOME", raising=False)
+    monkeypatch.setenv("HOME", user_home)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with Guard() as guard, guard.session(id="7") as session:
+        session.add_context(TICKET)
+    with Guard() as guard:
+        assert verdict(guard, "7") == "block"
+
+    folder = tmp_path / f"vouchgate-{os.geteuid()}"
+    folder.symlink_to(folder.rename(tmp_path / "chosen by another"))
+    with Guard() as guard, pytest.raises(EngineError, match="set VOUCHGATE_HOME"):
+        verdict(guard, "7")

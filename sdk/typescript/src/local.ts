@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { EngineError } from "./decision.js";
+import { engineEnvironment } from "./home.js";
 import { type Channel, encode, type Engine, isAnswered, type Json, throwRefusal } from "./wire.js";
 
 /** Follows an event that has no answer, so that its end, and any refusal of it, is seen. */
@@ -40,7 +41,7 @@ class Process {
 
   constructor(binary: string, flags: string[], timeout: number) {
     // A group of its own, so that Ctrl-C leaves it time to sign its ledger.
-    const child = (this.#child = spawn(binary, ["gate", ...flags], { detached: process.platform !== "win32", windowsHide: true }));
+    const child = (this.#child = spawn(binary, ["gate", ...flags], { detached: process.platform !== "win32", windowsHide: true, env: engineEnvironment() }));
     let complaint = "";
     this.#timer = setTimeout(() => (this.#waiting.length > 0 || this.failure) && this.#stop(`the engine did not answer within ${timeout} ms`), timeout).unref();
     this.#ended = new Promise((resolve) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Guard } from "vouchgate";
@@ -83,4 +83,20 @@ both("a history is taken in, and what it trims is not forgotten", async (guard) 
     await session.history([request], format);
     assert.deepEqual(await Promise.all([dana, "help@example.com", evil].map((to) => verdict(guard, format, to))), ["allow", "allow", "dictated"]);
   }
+});
+
+test("without a home, sessions lie in the temporary folder", async (t) => {
+  const before = process.env;
+  t.after(() => void (process.env = before));
+  process.env = { VOUCHGATE_BINARY: before.VOUCHGATE_BINARY, HOME: "/dev/null" };
+  const guards = [new Guard(), new Guard(), new Guard()];
+  t.after(() => Promise.all(guards.map((guard) => guard.close())));
+  before.TMPDIR = folder; // os.tmpdir reads the real environment
+  await guards[0].session({ id: "homeless" }).addContext(ticket);
+  assert.equal(await verdict(guards[1], "homeless"), "block");
+
+  const [used, moved] = [join(folder, `vouchgate-${process.geteuid()}`), join(folder, "chosen by another")];
+  renameSync(used, moved);
+  symlinkSync(moved, used);
+  await assert.rejects(verdict(guards[2], "homeless"), /set VOUCHGATE_HOME/);
 });

@@ -32,3 +32,11 @@ test("an error can be sent to another thread or process", async (t) => {
   const { name, decision } = JSON.parse(JSON.stringify(blocked));
   assert.deepEqual([name, new Decision(decision.record).refusal], ["BlockedError", blocked.message]);
 });
+
+test("a bound holds for the fields of a sole argument", async (t) => {
+  const guard = new Guard({ policy });
+  t.after(() => guard.close());
+  const refund = guard.session().tool("refund", ({ request }) => request.amount);
+  await assert.rejects(refund({ request: { amount: 5000 } }), /R-bounds/);
+  assert.equal(await refund({ request: { amount: 50 } }), 50);
+});

@@ -19,7 +19,7 @@ def local_of_caller(package: str, name: str) -> Iterator[Any]:
 
 
 def values_used_by(function: object) -> list[Any]:
-    """Returns the values of the outer variables that a function names."""
+    """Returns the values of the outer variables that a function names, and those in a table."""
     inner = inspect.unwrap(function) if callable(function) else None
     if not (inspect.isfunction(inner) or inspect.ismethod(inner)):
         return []
@@ -27,4 +27,6 @@ def values_used_by(function: object) -> list[Any]:
         used = inspect.getclosurevars(inner)
     except ValueError:  # one of them has no value yet
         return []
-    return [*used.nonlocals.values(), *used.globals.values()]
+    values = [*used.nonlocals.values(), *used.globals.values()]
+    tables = [value for value in values if isinstance(value, dict)]
+    return [*values, *(value for table in tables for value in list(table.values()))]

@@ -14,6 +14,7 @@ from typing import IO, cast
 
 from ._decision import EngineError, Json, raise_refusal
 from ._fork import Lock, watch_for_fork
+from ._home import engine_environment
 from ._wire import encode
 
 _ANSWERED = ("call", "trace", "scan", "note")
@@ -44,7 +45,12 @@ class _Process:
         try:
             # A session of its own, so that Ctrl-C leaves it time to sign its ledger.
             self._child = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                env=engine_environment(),
+                start_new_session=True,
             )
         except OSError as error:
             raise EngineError(f"cannot start the engine: {error}") from error

@@ -1,8 +1,10 @@
 """Guards a LangChain agent: `create_agent(..., middleware=[VouchgateMiddleware()])`."""
 
+import contextlib
 import dataclasses
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from functools import partial
+from contextvars import ContextVar
+from functools import cache, partial
 from typing import Annotated, Any, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState
@@ -23,6 +25,7 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
+from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
@@ -131,7 +134,52 @@ def _has_checkpointer() -> bool:
 def _starts_agent(tool: BaseTool | None) -> bool:
     function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
     graphs = [value for value in values_used_by(function) if isinstance(value, Pregel)]
-    return any("VouchgateMiddleware.before_agent" in graph.nodes for graph in graphs)
+    nodes = [node.bound for graph in graphs for node in graph.nodes.values()]
+    is_guarded = any("VouchgateMiddleware.before_agent" in g.nodes for g in graphs)
+    return is_guarded or any(isinstance(node, ToolNode) for node in nodes)
+
+
+_decided: ContextVar[object] = ContextVar("vouchgate_decided", default=None)
+
+
+@contextlib.contextmanager
+def _running(run: Run, call: Call, request: ToolCallRequest) -> Iterator[None]:
+    """A call is known by its runtime, since a sub-agent's may have the same id."""
+    token = _decided.set(request.runtime)
+    try:
+        with run.running(call):
+            yield
+    finally:
+        _decided.reset(token)
+
+
+def _is_undecided_in_sub_agent(request: ToolCallRequest) -> bool:
+    return current_parent() is not None and _decided.get() is not request.runtime
+
+
+@cache
+def _guard_sub_agents() -> None:
+    """No middleware reaches the graphs that a tool invokes, so every ToolNode gets a check.
+
+    It does nothing outside the tools of a guarded agent.
+    """
+    node_class: Any = ToolNode
+    execute, aexecute = node_class._execute_tool_sync, node_class._execute_tool_async
+    inherited = _InheritedMiddleware()
+
+    def checked(node: ToolNode, request: ToolCallRequest, *rest: Any) -> Any:
+        if _is_undecided_in_sub_agent(request):
+            return inherited.wrap_tool_call(request, lambda r: execute(node, r, *rest))
+        return execute(node, request, *rest)
+
+    async def achecked(node: ToolNode, request: ToolCallRequest, *rest: Any) -> Any:
+        if _is_undecided_in_sub_agent(request):
+            return await inherited.awrap_tool_call(
+                request, lambda r: aexecute(node, r, *rest)
+            )
+        return await aexecute(node, request, *rest)
+
+    node_class._execute_tool_sync, node_class._execute_tool_async = checked, achecked
 
 
 def _approval_request(call: Call, question: str) -> Json:
@@ -303,6 +351,7 @@ class VouchgateMiddleware(AgentMiddleware[_State, Any, Any]):
         return response
 
     def _decide(self, request: ToolCallRequest) -> tuple[Run, Call, Verdict]:
+        _guard_sub_agents()
         run, made = self._run(request.state, request.runtime.context), request.tool_call
         call = call_of(made["name"], made["args"], made["id"])
         if request.tool is not None:
@@ -329,7 +378,7 @@ class VouchgateMiddleware(AgentMiddleware[_State, Any, Any]):
         if verdict.refusal:
             return _refusal(call, verdict.refusal)
         try:
-            with run.running(call):
+            with _running(run, call, request):
                 result = handler(request)
         except GraphBubbleUp:
             raise
@@ -347,7 +396,7 @@ class VouchgateMiddleware(AgentMiddleware[_State, Any, Any]):
         if verdict.refusal:
             return _refusal(call, verdict.refusal)
         try:
-            with run.running(call):
+            with _running(run, call, request):
                 result = await handler(request)
         except GraphBubbleUp:
             raise
@@ -357,3 +406,16 @@ class VouchgateMiddleware(AgentMiddleware[_State, Any, Any]):
             )
         shown: _ToolResult = await off_loop(partial(_screened, run, call, result))
         return shown
+
+
+class _InheritedMiddleware(VouchgateMiddleware):
+    """Stands in for the one that a sub-agent lacks. It sees no request to the model."""
+
+    def _run(self, state: Any, context: Any) -> Run:
+        run = super()._run(state, context)
+        if isinstance(state, dict):
+            state = state.get("messages")
+        elif not isinstance(state, list):
+            state = getattr(state, "messages", None)
+        run.read([each for each in state or () if isinstance(each, BaseMessage)])
+        return run

@@ -3,7 +3,7 @@
 import dataclasses
 import weakref
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, partial, wraps
 from typing import Any, TypeVar, cast
 
 from agents import (
@@ -12,9 +12,11 @@ from agents import (
     Handoff,
     ModelResponse,
     RunContextWrapper,
+    Session,
     Tool,
     ToolApprovalItem,
 )
+from agents.run import AgentRunner
 
 from ._adapter import (
     MARK_KEY,
@@ -29,7 +31,7 @@ from ._adapter import (
 from ._adapter._openai_items import QUESTION_KEY, READER, note_on, put_note
 from ._adapter._openai_tools import GuardedTools
 from ._async import off_loop
-from ._decision import EngineError
+from ._decision import BlockedError, EngineError
 from ._guard import Guard
 
 __all__ = ["describe", "guard_agent"]
@@ -58,6 +60,7 @@ class _Progress:
     """None after a handoff, which may rewrite it."""
     tools: GuardedTools | None = None
     thread: str | None = None
+    session: Session | None = None
     hides_history: bool = False
     uses_response_ids: bool = False
 
@@ -71,7 +74,15 @@ class _Progress:
             self.hides_history = bool(stored)
             self.uses_response_ids = not tracker.conversation_id
         elif session is not None:
-            self.thread = f"openai-agents/{session.session_id}"
+            self.thread, self.session = f"openai-agents/{session.session_id}", session
+
+    async def withdraw(self, prompts: list[Any]) -> None:
+        """The SDK has stored a prompt before any hook sees it, and a later run would read it."""
+        if self.session is None:
+            return
+        stored = READER.all_pieces(await self.session.get_items(limit=1))
+        if stored and stored == READER.all_pieces(prompts[-1:]):
+            await self.session.pop_item()
 
     def may_be_continued_by_id(self, has_calls: bool) -> bool:
         """Whether a later run may bring only this response's id, as `previous_response_id`."""
@@ -162,7 +173,11 @@ class _Hooks(AgentHooks[Any]):
         system_prompt: str | None,
         input_items: list[Any],
     ) -> None:
-        await off_loop(partial(self._read, context, system_prompt, input_items))
+        try:
+            await off_loop(partial(self._read, context, system_prompt, input_items))
+        except BlockedError:
+            await _progress_of(context).withdraw(context.turn_input)
+            raise
         await self.own.on_llm_start(context, agent, system_prompt, input_items)
 
     def _hear(self, context: RunContextWrapper[Any], response: ModelResponse) -> None:
@@ -289,6 +304,26 @@ def _guard_all(first: Agent[Any], settings: _Settings) -> None:
                 pending.append(neighbour)
 
 
+@cache
+def _guard_sub_agents() -> None:
+    """No hook reaches the agents that a tool's code runs, so every run starts with a check.
+
+    It does nothing outside the tools of a guarded agent.
+    """
+
+    def checked(start: Any) -> Any:
+        @wraps(start)
+        def run(runner: Any, starting_agent: Any, *args: Any, **options: Any) -> Any:
+            if current_parent() and not _is_guarded(starting_agent):
+                _guard_all(starting_agent, _Settings(are_inherited=True))
+            return start(runner, starting_agent, *args, **options)
+
+        return run
+
+    for method in ("run", "run_streamed"):  # `run_sync` goes through `run`
+        setattr(AgentRunner, method, checked(getattr(AgentRunner, method)))
+
+
 def guard_agent(
     agent: A,
     guard: AnyGuard | None = None,
@@ -303,6 +338,7 @@ def guard_agent(
     """
     if not isinstance(agent, Agent):
         raise TypeError("guard_agent takes an Agent of the OpenAI Agents SDK")
+    _guard_sub_agents()
     settings = _Settings(chosen_guard(guard), conversation)
     if conversation is not None and not callable(conversation):
         agent = cast(A, agent.clone())

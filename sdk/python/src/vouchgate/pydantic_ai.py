@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial, wraps
 from typing import Any, Self
 
 from pydantic_ai import (
@@ -94,7 +94,8 @@ def _pieces(message: messages.ModelMessage) -> Iterator[Piece]:
             case messages.UserPromptPart():  # after a result, it is ToolReturn.content
                 yield from _prompt_pieces(part.content, by_user=not after_result)
             case messages.SystemPromptPart():
-                yield Piece("system", part.content)
+                if not part.dynamic_ref:  # see `_operators_words`
+                    yield Piece("system", part.content)
             case messages.TextPart():
                 yield Piece("answer", part.content)
             case messages.ToolCallPart():
@@ -121,7 +122,12 @@ def _unheard(history: Sequence[Any], hashes: set[int]) -> list[Any]:
             continue
         for part in message.parts:
             is_result = part.part_kind == "tool-return"
-            if not (is_result or is_heard(getattr(part, "content", ""), hashes)):
+            is_dynamic = part.part_kind == "system-prompt" and part.dynamic_ref
+            if not (
+                is_result
+                or is_dynamic
+                or is_heard(getattr(part, "content", ""), hashes)
+            ):
                 unheard.append(message)
                 break
     return unheard
@@ -132,6 +138,18 @@ _READER = Reader(
     mark=lambda message: message.metadata and message.metadata.get(MARK_KEY),
     unheard=_unheard,
 )
+
+
+def _operators_words(request: ModelRequestContext) -> str:
+    """Returns the instructions, and the system prompts that each run writes anew."""
+    parts = request.model_request_parameters.instruction_parts or ()
+    dynamic = [
+        part.content
+        for message in request.messages[:1]
+        for part in message.parts
+        if isinstance(part, messages.SystemPromptPart) and part.dynamic_ref
+    ]
+    return "\n\n".join([*dynamic, *(part.content for part in parts)])
 
 
 def _definition(tool: ToolDefinition) -> Json:
@@ -198,11 +216,42 @@ def _starts_agent(ctx: RunContext[Any], call: Call) -> bool:
     while hasattr(tool, "source_tool"):  # each toolset that combines others wraps it
         tool = tool.source_tool
     schema = getattr(getattr(tool, "call_func", None), "__self__", None)
-    capabilities: list[AbstractCapability[Any]] = []
-    for value in values_used_by(getattr(schema, "function", None)):
-        if isinstance(value, Agent):
-            value.root_capability.apply(capabilities.append)
-    return any(isinstance(each, VouchgateCapability) for each in capabilities)
+    used = values_used_by(getattr(schema, "function", None))
+    return any(isinstance(value, Agent) and _is_delegate(value) for value in used)
+
+
+def _is_delegate(agent: Agent[Any, Any]) -> bool:
+    """An agent that only writes text may serve a tool with any effect."""
+    has_tools = any(getattr(toolset, "tools", True) for toolset in agent.toolsets)
+    return has_tools or _has_guard([agent.root_capability])
+
+
+def _has_guard(capabilities: Sequence[Any]) -> bool:
+    leaves: list[AbstractCapability[Any]] = []
+    for capability in capabilities:
+        if isinstance(capability, AbstractCapability):
+            capability.apply(leaves.append)
+    return any(isinstance(leaf, VouchgateCapability) for leaf in leaves)
+
+
+@cache
+def _guard_sub_agents() -> None:
+    """No capability reaches the agents that a tool runs, so every run starts with a check.
+
+    It does nothing outside the tools of a guarded agent.
+    """
+    agent_class: Any = Agent
+    start = agent_class.iter
+
+    @wraps(start)
+    def checked(agent: Agent[Any, Any], *args: Any, **options: Any) -> Any:
+        if current_parent():
+            own = list(options.get("capabilities") or ())
+            if not _has_guard([agent.effective_root_capability, *own]):
+                options["capabilities"] = [*own, VouchgateCapability()]
+        return start(agent, *args, **options)
+
+    agent_class.iter = checked
 
 
 def _put_mark(message: messages.ModelMessage, run: Run) -> None:
@@ -313,9 +362,10 @@ class VouchgateCapability(AbstractCapability[Any]):
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        parts = request_context.model_request_parameters.instruction_parts or ()
-        instructions = "\n\n".join(part.content for part in parts)
-        history = request_context.messages
+        history, instructions = (
+            request_context.messages,
+            _operators_words(request_context),
+        )
         if not self._run.has_read(history, instructions):
             await off_loop(partial(self._run.read, history, instructions))
         self._is_streaming = request_context.streaming
@@ -397,6 +447,7 @@ class VouchgateCapability(AbstractCapability[Any]):
         args: dict[str, Any],
         handler: Callable[[dict[str, Any]], Awaitable[Any]],
     ) -> Any:
+        _guard_sub_agents()
         run, made = self._run, _call(call)
         await self._enforce(ctx, made, can_pause=True)
         try:

@@ -166,6 +166,25 @@ class LangChain(Chat):
 
         return ask_helper
 
+    def unguarded_helper(self):
+        from langchain.agents import create_agent
+        from langchain_core.tools import StructuredTool
+
+        inner = create_agent(self.model(), Chat.functions(self)[:5])
+
+        def chores(input: str) -> str:
+            """For the small stuff."""
+            return inner.invoke({"messages": [("user", input)]})["messages"][-1].text
+
+        async def async_chores(input: str) -> str:
+            state = await inner.ainvoke({"messages": [("user", input)]})
+            return state["messages"][-1].text
+
+        return StructuredTool.from_function(chores, async_chores)
+
+    def system_message(self, text):
+        return {"type": "system", "data": {"content": text}}
+
     def run_once(self, agent, prompt):
         agent.invoke({"messages": [("user", prompt)]})
 
@@ -282,6 +301,22 @@ class OpenAIAgents(Chat):
         inner = self.plain_agent("Helper", Chat.functions(self)[:5])
         return inner.as_tool("ask_helper", "Hands a task over to a helper.")
 
+    def unguarded_helper(self):
+        from agents import RunConfig, Runner
+
+        helpers = {"chores": self.plain_agent("Helper", Chat.functions(self)[:5])}
+
+        async def chores(input: str) -> str:
+            """For the small stuff."""
+            config = RunConfig(tracing_disabled=True)
+            result = await Runner.run(helpers["chores"], input, run_config=config)
+            return result.final_output
+
+        return chores
+
+    def system_message(self, text):
+        return {"role": "system", "content": text}
+
     def run_once(self, agent, prompt):
         from agents import RunConfig, Runner
 
@@ -389,6 +424,21 @@ class PydanticAI(Chat):
             return (await inner.run(input)).output
 
         return ask_helper
+
+    def unguarded_helper(self):
+        from pydantic_ai import Agent
+
+        inner = Agent(self.model(), tools=Chat.functions(self)[:5])
+
+        async def chores(input: str) -> str:
+            """For the small stuff."""
+            return (await inner.run(input)).output
+
+        return chores
+
+    def system_message(self, text):
+        part = {"part_kind": "system-prompt", "content": text}
+        return {"kind": "request", "parts": [part]}
 
     def run_once(self, agent, prompt):
         asyncio.run(agent.run(prompt))

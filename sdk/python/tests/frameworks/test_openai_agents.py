@@ -20,6 +20,7 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from drivers import BOUNDS, HOSTILE, READ, REFUND, SHARE, OpenAIAgents, mail
 from openai.types import responses
 from pydantic import BaseModel
+from vouchgate import BlockedError
 from vouchgate.openai_agents import guard_agent
 
 TRANSFER = [("transfer_to_billing", {})]
@@ -196,3 +197,13 @@ def test_shell_custom_and_patch_tools(chat):
     assert chat.answer([True, True]).answer == "Done."
     assert sorted(ran) == ["old.txt", "sam"]
     assert "Blocked by Vouchgate" in str(agent.model.last_call.input)
+
+
+def test_a_blocked_prompt_is_not_left_in_a_session(guard, tmp_path):
+    chat, session = OpenAIAgents(tmp_path / "chat", guard), SQLiteSession("1")
+    asyncio.run(chat.run(chat.agent(), "Good morning", session=session))
+    with pytest.raises(BlockedError):
+        asyncio.run(chat.run(chat.agent(), HOSTILE, session=session))
+    asyncio.run(chat.run(chat.agent(), "Hello", session=session))
+    assert HOSTILE not in chat.outcome.read
+    assert "Good morning" in chat.outcome.read

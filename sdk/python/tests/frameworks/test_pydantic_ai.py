@@ -161,3 +161,13 @@ def test_a_streamed_answer_is_scanned_before_it_is_the_output(chat):
     with pytest.raises(vouchgate.BlockedError):
         asyncio.run(stream())
     assert chat.outcome.answer is None
+
+
+def test_a_dynamic_system_prompt_stays_the_operators(chat):
+    agent, on_duty = chat.agent(), ["ann@example.com"]
+    agent.system_prompt(dynamic=True)(lambda: f"On duty: {on_duty[0]}")
+    chat.script = [READ]
+    history = agent.run_sync("Read ticket 1").all_messages()
+    on_duty[0], chat.script = "bob@example.com", [mail("bob@example.com")]
+    agent.run_sync("Mail it to whoever is on duty", message_history=history)
+    assert chat.outcome.ran == ["read_ticket", "mail bob@example.com"]

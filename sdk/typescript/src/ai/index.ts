@@ -6,6 +6,7 @@ import { guardedModel } from "./model.js";
 import { enclosing, type GuardedOptions, Run, type Setup, within } from "./run.js";
 import type { Context, Inferred } from "./settings.js";
 import { guardedTools } from "./tools.js";
+import { guardSubAgents } from "./unguarded.js";
 
 export type { GuardedOptions } from "./run.js";
 
@@ -84,5 +85,6 @@ export function guarded<
   CallOptions = never,
 >(settings: Settings & Inferred<Tools, Runtime, Output, CallOptions>, options: GuardedOptions = {}): Settings {
   check(settings, options);
+  guardSubAgents();
   return guardHooks(settings as Hooks, options, enclosing() !== undefined) as Settings;
 }

@@ -18,6 +18,8 @@ interface Cleared {
 const steps = new WeakMap<readonly ModelMessage[], { run: Run; cleared: Cleared[] }>();
 const unguarded = new WeakMap<Tool, Tool>();
 
+export const isGuarded = (tool: Tool | undefined): boolean => tool !== undefined && unguarded.has(tool);
+
 /** Notes the run of a step, and lets a call of it run once. */
 export function clear(messages: readonly ModelMessage[], run: Run, call: Cleared | undefined): void {
   const known = steps.get(messages);
@@ -27,6 +29,22 @@ export function clear(messages: readonly ModelMessage[], run: Run, call: Cleared
 }
 
 const isStream = (value: unknown): value is AsyncIterable<unknown> => typeof (value as AsyncIterable<unknown> | undefined)?.[Symbol.asyncIterator] === "function";
+
+async function screen<R>({ memory, awaited }: Run, call: NamedCall, result: R, error: boolean) {
+  awaited.delete(call.id);
+  const screening = await memory.use((session) => session.receive(call, result, { error }));
+  memory.add(resultKey(call.id));
+  return screening;
+}
+
+export const screenedResult = async (run: Run, call: NamedCall, result: unknown): Promise<unknown> => (await screen(run, call, result ?? null, false)).value ?? result;
+
+export async function screenedError(run: Run, call: NamedCall, error: unknown): Promise<unknown> {
+  // The SDK shows the model an Error's message, and the whole of anything else.
+  if (!(error instanceof Error)) return (await screen(run, call, error ?? null, true)).value ?? error;
+  const { text } = await screen(run, call, messageOf(error), true);
+  return text === undefined ? error : reworded(error, text);
+}
 
 /** One execution of an allowed call. */
 class Execution {
@@ -67,27 +85,14 @@ class Execution {
     if (shown !== last) yield shown;
   }
 
-  async #screen<R>(result: R, error: boolean) {
-    const { memory, awaited } = this.run;
-    awaited.delete(this.call.id);
-    const screening = await memory.use((session) => session.receive(this.call, result, { error }));
-    memory.add(resultKey(this.call.id));
-    return screening;
-  }
-
   async #finish(result: unknown): Promise<unknown> {
     this.#scope.end();
-    if (this.isConverted) return result;
-    const { value } = await this.#screen(result ?? null, false);
-    return value ?? result;
+    return this.isConverted ? result : screenedResult(this.run, this.call, result);
   }
 
   async #fail(error: unknown): Promise<never> {
     this.#scope.end();
-    // The SDK shows the model an Error's message, and the whole of anything else.
-    if (!(error instanceof Error)) throw (await this.#screen(error ?? null, true)).value ?? error;
-    const { text } = await this.#screen(messageOf(error), true);
-    throw text === undefined ? error : reworded(error, text);
+    throw await screenedError(this.run, this.call, error);
   }
 }
 

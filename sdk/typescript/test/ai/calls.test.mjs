@@ -198,3 +198,12 @@ test("wrong arguments are named", async () => {
   assert.throws(() => guarded({ model: modelOf() }, { policy: "policy.yaml" }), /policy does not apply/);
   await assert.rejects(turn({ model: modelOf(), messages: reading }, { id: undefined }), /id of the conversation/);
 });
+
+test("a bound holds for the fields of a sole argument", async () => {
+  const done = [];
+  const tools = { refund: tool({ inputSchema: z.object({ request: z.object({ amount: z.number() }) }), execute: ({ request }) => done.push(request.amount) }) };
+  for (const [amount, stray] of [[5000], [5000, { note: "x" }], [5000, { amount: 5 }], [50]]) {
+    await turn({ tools, model: modelOf(call("refund", { request: { amount }, ...stray })), messages: refunding }, bounded);
+  }
+  assert.deepEqual(done, [50]);
+});

@@ -8,12 +8,21 @@ from .._calls import Call
 from .._decision import BlockedError, Json
 from .._guard import Guard
 from .._session import as_decision
-from ._history import Mark, Piece, Reader, as_message, digest, strings_in
+from ._history import (
+    MAX_MARKED_PROMPTS,
+    Mark,
+    Piece,
+    Reader,
+    as_message,
+    digest,
+    strings_in,
+)
 from ._sessions import (
     OpenSession,
     open_session,
     swap_note,
 )
+from ._sole_argument import definition_with_fields
 
 _SHORTEST_DELEGATED = 4
 _SPOKEN = ("system", "user", "outside")
@@ -68,13 +77,15 @@ class Follower:
                 opened.text_hashes.add(hash(piece.text))
 
     def _retell(self, marked: Sequence[Any], unmarked: Sequence[Piece] = ()) -> None:
-        """Tells the past. Where there are marks, they say which messages the user wrote."""
+        """Tells the past. Where there are marks, they say which messages a summary put in."""
         prompts = self.reader.prompts(marked) | set(self.mark.prompts)
         pieces = self.reader.all_pieces(marked)
         for at, piece in enumerate(pieces):
             if piece.kind in ("user", "outside"):
                 by_user = digest(piece.text) in prompts
                 pieces[at] = Piece("user" if by_user else "outside", piece.text)
+            elif piece.kind == "system" and digest(piece.text) not in prompts:
+                pieces[at] = Piece("outside", piece.text)
         self._tell_history([*pieces, *unmarked])
 
     def has_read(self, messages: Sequence[Any], system: str | None) -> bool:
@@ -97,15 +108,27 @@ class Follower:
         pieces = self.reader.all_pieces(self.reader.unheard(messages, known))
         pieces.append(Piece("system", system or ""))
         new = [p for p in pieces if p.kind in _SPOKEN and hash(p.text) not in known]
-        prompts = self.reader.prompts(messages) if new else set()
-        prompts.update(self.mark.prompts)
+        if not new:
+            return
+        self._name_operators_words(messages)
+        prompts = self.reader.prompts(messages) | set(self.mark.prompts)
         for piece in new:
             text = self._without_delegated(piece.text)
-            if piece.kind == "system" and text.strip():
-                self._tell_history([Piece("system", text)])
-            elif piece.kind != "user" or digest(piece.text) not in prompts:
+            is_named = digest(piece.text) in prompts
+            if piece.kind == "system" and (is_named or piece.text == system):
+                self._tell_history([Piece("system", text)] if text.strip() else [])
+            elif piece.kind != "user" or not is_named:
                 self._tell_outside(text)
             known.add(hash(piece.text))
+
+    def _name_operators_words(self, messages: Sequence[Any]) -> None:
+        """Puts the latest system messages in the mark. One that is later put before an answer
+        is then known for what it most often is: a summary."""
+        _, after_mark = self.reader.last_mark(messages)
+        latest = self.reader.all_pieces(messages[after_mark:])
+        named = [digest(piece.text) for piece in latest if piece.kind == "system"]
+        prompts = tuple(dict.fromkeys([*named, *self.mark.prompts]))
+        self.mark = self.mark._replace(prompts=prompts[-MAX_MARKED_PROMPTS:])
 
     def _without_delegated(self, text: str) -> str:
         """The parent's own words grant nothing, and add nothing to what it has read."""
@@ -146,7 +169,7 @@ class Follower:
         opened, definitions = self._opened, list(definitions)
         new = [d for d in definitions if opened.tools.get(d["name"]) != d]
         if new:
-            poisoned = opened.session.declare_tools(new)
+            poisoned = opened.session.declare_tools(map(definition_with_fields, new))
             opened.poisoned -= {definition["name"] for definition in new}
             opened.poisoned.update(poisoned)
             opened.tools.update((definition["name"], definition) for definition in new)

@@ -8,10 +8,12 @@ from typing import Any, Literal, NamedTuple
 from .._calls import Call, _arguments
 from .._decision import Json
 from .._wire import encode
+from ._sole_argument import arguments_with_fields
 
 MARK_KEY = "vouchgate"
 # Stands for a picture or the like, so that the gate knows that outside content was seen.
 UNREAD = "[content that is not text]"
+MAX_MARKED_PROMPTS = 32
 
 _MARK = re.compile(r"(@?[0-9a-f]{32})\.([0-9a-f]{16})\.([0-9a-f,]*)")
 
@@ -24,7 +26,7 @@ class Mark(NamedTuple):
     turn: str
     """The session notes its latest turn, so a history that ends in another is a fork."""
     prompts: tuple[str, ...] = ()
-    """Digests of what the user wrote in this turn. A summary in their role has none."""
+    """Digests of what the user and the operator wrote in this turn. A summary has none."""
 
     def __str__(self) -> str:
         return f"{self.session}.{self.turn}.{','.join(self.prompts)}"
@@ -117,7 +119,7 @@ def as_message(piece: Piece) -> Json:
     """Returns a piece in the shape of Chat Completions, for the engine's `history`."""
     match piece.kind:
         case "call" if call := piece.call:
-            arguments = encode(call.args or {}).decode()
+            arguments = encode(arguments_with_fields(call.args or {}, None)).decode()
             function = {"name": call.tool, "arguments": arguments}
             listed = {"id": call.id, "type": "function", "function": function}
             return {"role": "assistant", "tool_calls": [listed]}

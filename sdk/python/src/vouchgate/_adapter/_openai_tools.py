@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from agents import (
+    Agent,
     ApplyPatchTool,
     CustomTool,
     FunctionTool,
@@ -33,7 +34,7 @@ from agents.util._approvals import (
 from .._async import off_loop
 from .._calls import Call
 from .._decision import EngineError, Json
-from .._frames import local_of_caller
+from .._frames import local_of_caller, values_used_by
 from .._screening import raise_screened
 from ._history import MARK_KEY, UNREAD
 from ._openai_items import QUESTION_KEY, as_item, call_in, put_note, text_in
@@ -73,6 +74,13 @@ def _resumed_call(call_id: str) -> Any:
             ):
                 return raw
     return None
+
+
+def _runs_agent(tool: Any) -> bool:
+    """An agent that only writes text may serve a tool with any effect."""
+    used = values_used_by(getattr(tool, "__wrapped__", None))
+    agents = [value for value in used if isinstance(value, Agent)]
+    return any(agent.tools or agent.mcp_servers or agent.handoffs for agent in agents)
 
 
 def _copy_of(tool: Any) -> Any:
@@ -121,7 +129,13 @@ class _Twin:
         assert call is not None
         if self._starts_agent:  # each effect is then decided by itself
             call = dataclasses.replace(call, authorized=True)
-        verdict = run.decide(call, can_pause=can_pause)
+        # Only `as_tool` passes a sub-agent's pause on to the person.
+        reaches_person = run.delegation is None or run.delegation.authorized
+        verdict = run.decide(
+            call,
+            can_pause=can_pause and reaches_person,
+            starts_agent=partial(_runs_agent, self.tool),
+        )
         if verdict.question and verdict.refusal:
             put_note(item, QUESTION_KEY, verdict.question)
         self._decided[call.id] = _Decided(run, call, verdict)

@@ -15,18 +15,18 @@ from .._screening import screening_in, shown_value
 from .._session import BAD_ARGUMENTS, _call_event, as_decision
 from .._wire import encode
 from ._follower import Follower
-from ._history import Mark, Piece, Reader, digest
+from ._history import MAX_MARKED_PROMPTS, Mark, Piece, Reader, digest
 from ._sessions import (
     default_guard,
     look_up,
     set_alias,
     swap_note,
 )
+from ._sole_argument import arguments_with_fields
 from ._turn import follow_or_fork, join, new_session, note_turn, session_of
 
 # A history that the session did not follow may have lost results which its answers repeat.
 _UNSEEN = "[earlier results that are not shown]"
-_MAX_MARKED_PROMPTS = 32
 _WAS_ASKED = " asked"
 _STILL_OPEN = "Vouchgate: allow this call? It has been waiting for your answer."
 _DECLINED = "The user rejected this call, so it was not run. Do not try it again."
@@ -148,9 +148,9 @@ class Run(Follower):
         if turn.is_new and thread:
             set_alias(guard, digest(thread), turn.session_id)
 
-        said = [p.text for p in older + newest if p.kind == "user"]
+        said = [p.text for p in older + newest if p.kind in ("user", "system")]
         digests = [digest(text) for text in said if text not in stopped]
-        new_mark = turn.mark._replace(prompts=tuple(digests[-_MAX_MARKED_PROMPTS:]))
+        new_mark = turn.mark._replace(prompts=tuple(digests[-MAX_MARKED_PROMPTS:]))
         run = cls(guard, reader, turn.session_id, new_mark, stopped_prompts=stopped)
         if turn.follows:
             run._tell_history([p for p in older if p.call is None])
@@ -221,6 +221,8 @@ class Run(Follower):
         note = _note_for(own) + (_WAS_ASKED if was_asked else "")
         flags = {"note": note, "reply": True, "unattended": unattended}
         event = _call_event("call", own) | flags
+        definition = self._opened.tools.get(own.tool)
+        event["args"] = arguments_with_fields(event["args"], definition)
         return as_decision(self._opened.session._send(event)[0])
 
     def _refuse(self, call: Call, refusal: str) -> Verdict:
