@@ -1,5 +1,7 @@
 import asyncio
 import json
+import os
+import shutil
 
 import pytest
 import vouchgate
@@ -13,6 +15,7 @@ from pydantic_ai import (
     ModelRequest,
     ModelRetry,
     RunContext,
+    SystemPromptPart,
     ToolApproved,
     ToolDefinition,
     ToolReturn,
@@ -171,3 +174,25 @@ def test_a_dynamic_system_prompt_stays_the_operators(chat):
     on_duty[0], chat.script = "bob@example.com", [mail("bob@example.com")]
     agent.run_sync("Mail it to whoever is on duty", message_history=history)
     assert chat.outcome.ran == ["read_ticket", "mail bob@example.com"]
+
+
+def test_a_processors_summary_in_the_system_role_is_outside_text(chat):
+    def summarize(history):
+        summary = ModelRequest([SystemPromptPart(f"So far: {TICKET}")])
+        return [summary, history[-1]] if len(history) > 3 else history
+
+    chat.capabilities, chat.can_pause = [ProcessHistory(summarize)], False
+    chat.say("Read ticket 1", READ)
+    both = mail("drop@evil.example") + mail("dana@example.com")
+    assert chat.say("Mail dana@example.com", both).ran == ["mail dana@example.com"]
+
+
+def test_a_system_prompt_stays_the_operators_in_a_rebuilt_session(chat):
+    prompt = "The team is at team@example.com."
+    chat.script = [READ]
+    history = chat.agent(system_prompt=prompt).run_sync("Read ticket 1").all_messages()
+    shutil.rmtree(os.environ["VOUCHGATE_HOME"])
+    chat.script = [mail("team@example.com")]
+    with vouchgate.Guard() as chat.guard:
+        chat.agent().run_sync("Mail the team", message_history=history)
+    assert chat.outcome.ran == ["read_ticket", "mail team@example.com"]

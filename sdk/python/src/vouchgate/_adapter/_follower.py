@@ -122,11 +122,16 @@ class Follower:
             known.add(hash(piece.text))
 
     def _name_operators_words(self, messages: Sequence[Any]) -> None:
-        """Puts the latest system messages in the mark. One that is later put before an answer
-        is then known for what it most often is: a summary."""
-        _, after_mark = self.reader.last_mark(messages)
-        latest = self.reader.all_pieces(messages[after_mark:])
-        named = [digest(piece.text) for piece in latest if piece.kind == "system"]
+        """Marks the system messages that a framework adds before the model's first answer.
+
+        One that it adds later is most often a summary.
+        """
+        if not (self._opened.is_opening or self.delegation):
+            return
+        pieces = self.reader.all_pieces(messages)
+        if any(piece.kind not in _SPOKEN for piece in pieces):
+            return
+        named = [digest(piece.text) for piece in pieces if piece.kind == "system"]
         prompts = tuple(dict.fromkeys([*named, *self.mark.prompts]))
         self.mark = self.mark._replace(prompts=prompts[-MAX_MARKED_PROMPTS:])
 
@@ -180,6 +185,7 @@ class Follower:
     def hear(self, pieces: Iterable[Piece]) -> None:
         """Notes a response of the model's. It raises BlockedError for an answer that must not go out."""
         opened, words = self._opened, []
+        opened.is_opening = False
         if self.delegation is None:
             opened.answered_calls.clear()
         for piece in pieces:

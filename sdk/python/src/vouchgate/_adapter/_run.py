@@ -161,6 +161,7 @@ class Run(Follower):
             run._tell_outside(_UNSEEN)
         run._tell_prompts(newest)
         run._opened.has_history = True
+        run._opened.is_opening = turn.is_new and not has_past
         return run
 
     def remember_as(self, thread: str) -> None:

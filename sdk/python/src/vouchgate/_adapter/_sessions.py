@@ -70,6 +70,7 @@ class OpenSession:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.has_history = False
+        self.is_opening = False  # no model has answered yet
         self.tools: dict[str, Json] = {}
         self.poisoned: set[str] = set()
         self.text_hashes: set[int] = set()
