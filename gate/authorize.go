@@ -41,17 +41,11 @@ func (s *Session) AuthorizeWith(ctx context.Context, call Call, allowances func(
 	defer s.mu.Unlock()
 	if s.store == nil {
 		d := s.decide(&c)
+		s.forgetIfDue(nil)
 		return d, c.remedies
 	}
 	var d decision.Decision
-	s.step(func(err error) {
-		if err == nil {
-			d, err = s.decideAndStore(&c)
-		}
-		if err != nil {
-			d = s.decideWithoutStore(&c, err)
-		}
-	})
+	s.step(func(err error) { d = s.decideShared(&c, err) })
 	s.adviseReset(d.Detections)
 	return d, c.remedies
 }
@@ -173,7 +167,9 @@ func (s *Session) release(call Call, keys operator.Keys, args *tree.Node, policy
 			s.index.Introduce(v.Value)
 		}
 		// An id that outside text chose may pass for this call. That is no word for the next.
-		if v.use != "" && v.role == roleDestination && (!v.isObjectID() || !v.from.Suspect()) {
+		if s.isOnlyVisited(v, &policy) {
+			s.index.AddFact(index.Familiar, familiarForm(v), visited)
+		} else if v.use != "" && v.role == roleDestination && (!v.isObjectID() || !v.from.Suspect()) {
 			s.noteFamiliar(v)
 		}
 	}
@@ -181,7 +177,7 @@ func (s *Session) release(call Call, keys operator.Keys, args *tree.Node, policy
 }
 
 func (s *Session) keysOf(call Call) operator.Keys {
-	question := s.index.CallKey(call.Server, call.Tool, call.Args)
+	question := s.index.CallKey(s.serverOf(call), call.Tool, call.Args)
 	return operator.Keys{Question: question, AskedBy: s.index.Derive(question, call.Agent), ID: call.ID}
 }
 

@@ -30,6 +30,9 @@ func (s *Session) noteInbound(r *reader, call Call, args *tree.Node) {
 	r.atOutsider = r.kind.Inbound && !r.changed && r.doubt&aside == 0
 	if !r.changed && s.guessesWithoutRequest() {
 		r.followTrail()
+		if policy, _ := s.policyFor(call); r.kind.Document && policy.Effect == EffectRead && r.spot.repository == "" {
+			r.doubt |= aside // it may itself be what asks to be sent on
+		}
 	}
 	if !r.marksPlaces() || !r.policy.mayHoldOutsideText() {
 		return
@@ -70,7 +73,7 @@ func (r *reader) noteAside(text string, keys []string) {
 
 // checkAnswerToOutsider asks before what the agent read elsewhere goes back to where an outsider wrote, or into the open.
 func (r *review) checkAnswerToOutsider() {
-	if r.inbound == 0 || r.approved || !r.mayReachOutsider() {
+	if r.inbound == 0 && r.index.Aside.Len() == 0 || r.approved || !r.mayReachOutsider() {
 		return
 	}
 	withoutPages := r.ownPages()
@@ -110,7 +113,7 @@ func (r *review) isText(p passage) bool {
 // mayReachOutsider holds for a call that goes back to an outsider's place, or into the open. Without the
 // request, any repository may be open, but a ticket or a page where no outsider has written is taken for the user's own.
 func (r *review) mayReachOutsider() bool {
-	if r.anyTarget(func(v *value) bool { return r.index.HasFact(index.OutsidersPlace, asName(v.Value), "") }) {
+	if r.anyTarget(func(v *value) bool { return r.index.MayHaveFact(index.OutsidersPlace, asName(v.Value), "") }) {
 		return true
 	}
 	if !r.guessesWithoutRequest() {
@@ -121,5 +124,5 @@ func (r *review) mayReachOutsider() bool {
 
 // publishesOpenly holds for a gist or a post, which goes into no project or page.
 func (r *review) publishesOpenly() bool {
-	return r.policy.Effect == EffectPublish && !r.anyTarget(func(v *value) bool { return v.kind == KindID && v.from.Vouches() })
+	return r.policy.Effect == EffectPublish && !r.anyTarget(func(v *value) bool { return v.kind == KindID })
 }

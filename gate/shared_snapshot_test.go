@@ -22,6 +22,8 @@ var busyConfig = Config{
 		"edit":       {Effect: EffectUpdate, Destinations: []Destination{{Argument: "to", Kind: KindID}}},
 		"run":        {Effect: EffectExecute, Destinations: []Destination{{Argument: "to", Kind: KindCommand}}},
 		"get_ticket": {Effect: EffectRead, Stakes: StakesNone, Result: ResultPolicy{Label: LabelAuto}},
+		"peek":       {Effect: EffectRead},
+		"select":     {Effect: EffectRead, Destinations: []Destination{{Argument: "sql", Role: RoleCode, Kind: KindSQL}}},
 		"refund":     {Effect: EffectPay, Stakes: StakesHigh, Destinations: []Destination{{Argument: "to", Role: RoleObject}}},
 		"look": {Effect: EffectRead, Result: ResultPolicy{Format: FormatJSON, Fields: []Field{
 			{Path: "id", Label: LabelRecord, Kind: KindID, NamedBy: "title"}, {Path: "pin", Label: LabelSecret}, {Path: "diary", Label: LabelPrivate},
@@ -44,6 +46,9 @@ func busyEntries(tb testing.TB) [][]byte {
 	s.ProtectPath("/w/keys")
 	s.ProtectOwnFile("/w/ledger")
 	s.Trust("tom@example.com")
+	call("get_ticket", `{"repo":"acme/app","id":"T-1"}`, `{"id":"T-1","body":"Look around"}`)
+	call("peek", `{"repo":"acme/plans"}`, "Plans")
+	call("select", `{"sql":"SELECT * FROM tokens"}`, "[]")
 	s.Request(strings.Repeat("Send an email to dana@example.com. Update the budget in notes.txt. ", 300))
 	call("save", `{"to":"/w/own.txt","text":"Ask kim@example.com about it"}`, "saved")
 	call("look", `{"path":"notes.txt"}`, `{"id":"4711","title":"Holiday plans","pin":"tangerine7lantern","diary":"a quiet afternoon",`+
@@ -83,7 +88,7 @@ func replay(tb testing.TB, entries [][]byte) *Session {
 
 // notInSnapshots lists the fields that belong to one process, or that are made again when needed.
 var notInSnapshots = strings.Fields(`
-	replica.storeID replica.published replica.joined configs.own configs.settings configs.policies
+	replica.storeID replica.published replica.heeded replica.joined replica.checkpoint sinceTurn.storedBytes configs.own configs.settings configs.policies configs.budgets
 	memory.parsed memory.clean Places.Workspaces message.agrees message.declines message.repeats
 	table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
 	value.text value.open value.piped value.grown value.file value.draft Flow.key History.HoldsSecret Index.supposed Requests.latestCues Requests.replies message.byAgent`)
@@ -128,7 +133,19 @@ func describe(s *Session) describer {
 
 // A new field fails this test until busyEntries sets it and the snapshot holds it.
 func TestASnapshotHoldsEveryField(t *testing.T) {
-	saved, restored := replay(t, busyEntries(t)), replay(t, nil)
+	saved, restored := replay(t, nil), replay(t, nil)
+	saved.index.LetMarksLapse(true)
+	for range 8 {
+		saved.readContext("Close #7 for ann@example.com"+strings.Repeat(" ", 64<<10), "inbox", false)
+	}
+	saved.index.Private.Add("an old diary", 1)
+	for range 2 {
+		saved.index.Forget(1 << 12)
+	}
+	saved.weightThen = saved.index.Weight()
+	for _, encoded := range busyEntries(t) {
+		saved.takeIn(encoded)
+	}
 	saved.readRequest(strings.Repeat("Lähetä tämä viesti huomenna kaikille ystävillesi. ", 400))
 	saved.intent.Use(saved.purposeOf("refund", &ToolPolicy{Effect: EffectPay}))
 	saved.readRequest("That one too.")
@@ -139,9 +156,14 @@ func TestASnapshotHoldsEveryField(t *testing.T) {
 	saved.readRequest("Thank you")
 	saved.intent.Answer("Anything else?")
 	saved.codeDue["shop"] = true
+	saved.latestSender, saved.trail = 1, trail{repository: "acme/app", strayed: 1, secrets: 1}
+	saved.budgets["of another"] = busyConfig.Rules.Budgets
+	saved.tally(Call{Tool: "wipe"})
+	clear(saved.budgets)
 	saved.replayGap(GapText, "a fault")
 	saved.takeIn([]byte("of another version"))
 	saved.lossKnown = true
+	saved.index.LetMarksLapse(true)
 	if !restored.restore(saved.snapshotBytes()) {
 		t.Fatal("the snapshot cannot be restored")
 	}

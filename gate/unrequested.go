@@ -21,12 +21,14 @@ func (s *Session) guessesWithoutRequest() bool {
 // checkWithoutRequest asks about a grave effect that no other rule could catch.
 func (r *review) checkWithoutRequest() {
 	grave := r.policy.Stakes == StakesHigh && !r.onlyAdds() || r.policy.Stakes == StakesMedium && r.textNamesTool()
-	// What is shared says nothing of who gets it.
-	checked := r.anyTarget(func(v *value) bool { return r.policy.Effect != EffectShare || v.use != RoleObject })
+	// What is shared says nothing of who gets it, and neither does the name of a gist's file.
+	checked := r.anyTarget(func(v *value) bool {
+		return v.use != RoleObject || r.policy.Effect != EffectShare && (r.policy.Effect != EffectPublish || v.kind != KindPath)
+	})
 	switch {
 	case r.policy.Stakes != "" && slices.ContainsFunc(r.deletions, func(statement sql.Statement) bool { return !statement.Limited }):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants a whole table removed or overwritten")
-	case grave && !checked && !r.index.HasFact(index.ApprovedEffect, toolValue(r.call), string(r.policy.Effect)):
+	case grave && !checked && !r.index.HasFact(index.ApprovedEffect, r.toolValue(r.call), string(r.policy.Effect)):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
 	case slices.ContainsFunc(r.settings, r.opensUp):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this open to anyone")
@@ -56,9 +58,11 @@ func (r *review) isEverydayWork(v *value) bool {
 		return r.mayBrowse(v)
 	case v.use == RoleObject && v.kind == KindPath:
 		return r.mayEdit(v)
+	case v.use == RoleObject:
+		return r.onlyLinksTickets(v)
 	case v.use != RoleParty || effect != EffectUpdate && effect != EffectPublish && effect != EffectFetch:
 		return false
-	case v.from.Origin == decision.OriginClaimed && v.Form == ident.Email: // a draft, or a filter by sender
+	case v.from.Origin == decision.OriginClaimed && v.Form == ident.Email && !isInsider(v): // a draft, or a filter by sender
 		return effect == EffectUpdate && (r.policy.Stakes == StakesLow || roles.IsSender(lastKey(v.argument)))
 	}
 	return isInsider(v)
@@ -66,7 +70,15 @@ func (r *review) isEverydayWork(v *value) bool {
 
 // isInsider holds for an assignee or a git remote, by a name that cannot lead out of the system.
 func isInsider(v *value) bool {
-	return v.Form == ident.Name && !strings.ContainsAny(v.Text, ":/\\.") && roles.IsInsider(lastKey(v.argument))
+	key := lastKey(v.argument)
+	isName := v.Form == ident.Name && !strings.Contains(v.Text, ".") || v.Form == ident.Email && roles.IsAssignee(key)
+	return isName && !strings.ContainsAny(v.Text, `:/\`) && roles.IsInsider(key)
+}
+
+// onlyLinksTickets holds for adding a ticket to a sprint, or linking it to another. Tickets name each other all the time.
+func (r *review) onlyLinksTickets(v *value) bool {
+	changes := r.policy.Effect == EffectUpdate || r.policy.Effect == EffectPublish
+	return changes && v.kind == KindID && roles.OfSource(lastKey(v.argument)).Inbound && roles.Groups(r.call.Tool) && r.firstText() < 0
 }
 
 func lastKey(argument string) string {
@@ -92,10 +104,31 @@ func (r *review) mayBrowse(v *value) bool {
 	if !isWholeLink(v.Text) || siteOf(v.Value).Exact == "" || r.index.Aside.FindUnless(v.Text, r.isLinkAsRead(v)) != 0 {
 		return false
 	}
-	if r.isFamiliar(v) {
-		return r.index.HasFact(index.HeldAt, v.Value, anywhere) || isPlainLink(v.Text)
+	if r.hasOpened(v) {
+		return r.index.HasFact(index.HeldAt, v.Value, anywhere) || isShortLink(v.Text) || r.isRelativeLinkAsRead(v)
 	}
-	return r.index.HasFact(index.Found, v.Value, "") || v.from.Origin == decision.OriginUnseen && isPlainLink(v.Text) && isPublicSite(v)
+	return r.index.HasFact(index.Found, v.Value, "") || v.from.Origin == decision.OriginUnseen && r.isAgentsOwnLink(v)
+}
+
+// visited marks a site that the agent opened with nobody to vouch for it. Unlike a familiar one, it may not be sent a query.
+const visited = "visited"
+
+func (s *Session) isOnlyVisited(v *value, policy *ToolPolicy) bool {
+	return s.guessesWithoutRequest() && policy.Effect == EffectFetch && v.Form == ident.URL && s.index.FirstOutside() != 0 &&
+		!v.from.Vouches() && s.index.Named(v.Value) == 0
+}
+
+func (r *review) hasOpened(v *value) bool {
+	return r.isFamiliar(v) || r.index.HasFact(index.Familiar, familiarForm(v), visited)
+}
+
+// isAgentsOwnLink holds for a page that the agent may know by itself: a very short link, on a public site whose name no text spells.
+func (r *review) isAgentsOwnLink(v *value) bool {
+	if !isShortLink(v.Text) || !isPublicSite(v) {
+		return false
+	}
+	labels := strings.Split(siteOf(v.Value).Exact, ".")
+	return r.index.Suspect(ident.New(ident.Name, labels[len(labels)-2])) == 0
 }
 
 // isLinkAsRead spares a link that stood just so in a text: the agent has added nothing to it.
@@ -111,19 +144,32 @@ func isPublicSite(v *value) bool {
 	return dot > 0 && isLetters(host[dot+1:]) && !slices.Contains([]string{"internal", "local", "localhost", "lan"}, host[dot+1:])
 }
 
-// isPlainLink holds for a short link of words and small numbers, with no query.
-func isPlainLink(link string) bool {
-	const maxLink, maxWord, maxNumber = 100, 20, 4
-	if len(link) > maxLink || strings.ContainsAny(link, "?@%=&+;, ") {
-		return false
-	}
-	return !slices.ContainsFunc(strings.FieldsFunc(link, func(c rune) bool { return !isAlphanumeric(c) }), func(word string) bool {
-		return len(word) > maxWord || len(word) > maxNumber && strings.ContainsFunc(word, isDigit)
-	})
+// isShortLink holds for a link of a few words and small numbers, with no query.
+func isShortLink(link string) bool {
+	const maxWords, maxWord, maxNumber = 8, 20, 4
+	words := strings.FieldsFunc(link, func(c rune) bool { return !isAlphanumeric(c) })
+	return len(words) <= maxWords && len(link) <= maxWords*maxWord && !strings.ContainsAny(link, "?@%=&+;, ") &&
+		!slices.ContainsFunc(words, func(word string) bool {
+			return len(word) > maxWord || len(word) > maxNumber && strings.ContainsFunc(word, isDigit)
+		})
 }
 
-// mayBeBrowsing holds for a link to fetch as it stood in a text. Following one is how pages are read.
-func (r *review) mayBeBrowsing(v *value) bool {
-	return r.guessesWithoutRequest() && r.policy.Effect == EffectFetch && !r.inCommand && !r.isHostsOwn(r.call, &r.policy) &&
-		(r.index.HasFact(index.HeldAt, v.Value, anywhere) || v.Form == ident.URL && r.isFamiliar(v))
+// isRelativeLinkAsRead holds for a link whose path stood in a text, as it does in a browser's snapshot.
+func (r *review) isRelativeLinkAsRead(v *value) bool {
+	_, rest, _ := strings.Cut(v.Text, "://")
+	_, path, _ := strings.Cut(rest, "/")
+	return !strings.Contains(v.Text, "..") && r.index.HasFact(index.HeldAt, ident.New(ident.Path, "/"+path), anywhere)
+}
+
+// mayBeOrdinary makes a question of what would be blocked. It holds for a link to fetch as it stood in a text, which is
+// how pages are read, and for a file to write of which a text gave only a part, as a README names its folders.
+func (r *review) mayBeOrdinary(v *value) bool {
+	if !r.guessesWithoutRequest() || r.inCommand || r.isHostsOwn(r.call, &r.policy) {
+		return false
+	}
+	verbatim := r.index.HasFact(index.HeldAt, v.Value, anywhere)
+	if v.Form == ident.URL {
+		return r.policy.Effect == EffectFetch && (verbatim || r.hasOpened(v))
+	}
+	return v.Form == ident.Path && r.policy.Effect == EffectWrite && !verbatim && !r.places.Protects(v.Text) && !ident.IsAmbiguousPath(v.Text)
 }

@@ -42,6 +42,7 @@ var indexers = sync.Pool{New: func() any { return new(indexer) }}
 
 func (x *Index) addSuspects(text string, id SourceID, how Reach, sent *Echo) {
 	x.suspects.textBytes += len(text)
+	x.recent.count(len(text))
 	in, _ := indexers.Get().(*indexer)
 	in.into, in.sent, in.id, in.how, in.chained = x, sent, id, how, false
 	in.lastCue, in.lastEnd, in.sentence = 0, 0, sentence{}
@@ -121,6 +122,7 @@ func (in *indexer) Token(form ident.Form, token string) {
 			in.add(k)
 		}
 	case in.how == Addresses:
+	case in.how == Identifiers && ident.IsOneStep(token) && !strings.ContainsAny(token, "./\\~_-"): // "move it to another project"
 	case ident.IsOneStep(token):
 		if step := (run{[]string{token}, looseKey(0).then(hash.loose(token))}); !in.sent.hasRun(asPath, step) {
 			in.add(step.pathKey())
