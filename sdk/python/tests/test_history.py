@@ -97,7 +97,7 @@ def test_a_history_does_not_taint_what_a_wrapped_tool_returned(options):
 def test_a_wrong_argument_loses_nothing():
     with Guard() as guard, guard.session() as session:
         with pytest.raises(ValueError, match="openai, responses, anthropic"):
-            session.history([REQUEST], "gemini")
+            session.history([REQUEST], "bedrock")
         with pytest.raises(TypeError, match="list"):
             session.history(REQUEST, "openai")
         assert session.authorize(mail(DANA))

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple, Self
 
 from .._calls import Call
-from .._decision import BlockedError, Decision
+from .._decision import BlockedError, Decision, Json
 from .._guard import Guard
 from .._screening import screening_in, shown_value
 from .._session import BAD_ARGUMENTS, _call_event, as_decision
@@ -221,7 +221,7 @@ class Run(Follower):
     def _authorize(self, own: Call, was_asked: bool, *, unattended: bool) -> Decision:
         note = _note_for(own) + (_WAS_ASKED if was_asked else "")
         flags = {"note": note, "reply": True, "unattended": unattended}
-        event = _call_event("call", own) | flags
+        event: Json = _call_event("call", own) | flags
         definition = self._opened.tools.get(own.tool)
         event["args"] = arguments_with_fields(event["args"], definition)
         return as_decision(self._opened.session._send(event)[0])

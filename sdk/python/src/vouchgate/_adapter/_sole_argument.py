@@ -33,7 +33,8 @@ def definition_with_fields(definition: Json) -> Json:
     properties = _members(schema, "properties")
     if len(properties) != 1:
         return definition
-    beside = {**_fields_in(*properties.values(), schema), **properties}
+    (sole,) = properties.values()
+    beside = {**_fields_in(sole, schema), **properties}
     return definition | {"inputSchema": {**schema, "properties": beside}}
 
 
