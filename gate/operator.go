@@ -18,7 +18,18 @@ func (s *Session) consult(ctx context.Context, call Call, providers []Provider) 
 	if s.invalid != nil {
 		return operator.Ruling{}
 	}
-	return operator.Consult(ctx, &s.config.Rules, call, providers)
+	return operator.Consult(ctx, &s.config.Rules, call, func() []string { return s.declaredArguments(call) }, providers)
+}
+
+func (s *Session) declaredArguments(call Call) (names []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if schema := cmp.Or(s.schemas[toolName{call.Server, call.Tool}], s.schemas[toolName{"", call.Tool}]); schema != nil {
+		for _, member := range schema.Root.Members {
+			names = append(names, member.Name)
+		}
+	}
+	return names
 }
 
 // admit applies a ruling and the budgets, and reports whether the call passed.

@@ -25,7 +25,7 @@ var (
 	// The gate ignores other keys, but here one may be a misspelled "expect".
 	eventKeys = []string{
 		"type", "expect", "id", "tool", "args", "text", "data", "error", "source", "trust", "tools", "workspace", "stage",
-		"format", "messages", "system", "agent", "authorized", "unattended", "reply", "shown", "advisory", "server", "session", "v",
+		"format", "messages", "system", "agent", "authorized", "unattended", "reply", "shown", "advisory", "server", "session", "v", "note", "if",
 	}
 )
 

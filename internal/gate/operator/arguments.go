@@ -13,15 +13,14 @@ import (
 
 // decideArguments applies the rules on arguments in a fixed order, so that the
 // same call always meets the same one first.
-func (r *Rules) decideArguments(call Call, root *tree.Node) Ruling {
-	args := &selector{root: root}
+func (r *Rules) decideArguments(call Call, args *selector) Ruling {
 	for _, decide := range []func(Call, *selector) Verdict{r.decideKeys, r.decideValues, r.decideBounds} {
 		if verdict := decide(call, args); !verdict.Allow {
 			return Ruling{Verdict: verdict}
 		}
 	}
 	if r.ProtectEnvironment {
-		if verdict := decideEnvironment(root); !verdict.Allow {
+		if verdict := decideEnvironment(args.root); !verdict.Allow {
 			return Ruling{Verdict: verdict}
 		}
 	}
@@ -140,8 +139,22 @@ func numberIn(node *tree.Node) (decimal, bool) {
 // selector finds what a path names in a call's arguments.
 type selector struct {
 	root *tree.Node
+	// sole is the name of a tool's only argument, or "". One framework shows a model that
+	// argument and the next only its fields, so a path may leave it out.
+	sole string
 	// err is set if a path led into something that could not be read.
 	err error
+}
+
+// newSelector goes by the declared names where it can, so that a stray argument hides nothing.
+func newSelector(root *tree.Node, declared []string) *selector {
+	s := &selector{root: root}
+	if len(declared) == 1 {
+		s.sole = declared[0]
+	} else if len(root.Children) == 1 && root.Children[0].Kind == tree.Object {
+		s.sole = root.Children[0].Key
+	}
+	return s
 }
 
 // maxQuoted is how many layers of JSON inside strings a path may pass through.
@@ -150,7 +163,11 @@ const maxQuoted = 4
 // some reports whether test holds for a value at path, or for an entry of a list
 // there. It meets each value once, in however many ways the path leads to it.
 func (s *selector) some(path string, test func(*tree.Node) bool) bool {
-	return s.search(s.root, []string{path}, test, 0)
+	paths := []string{path}
+	if s.sole != "" && !strings.HasPrefix(path, "*") && !strings.EqualFold(path, s.sole) {
+		paths = append(paths, s.sole+"."+path)
+	}
+	return s.search(s.root, paths, test, 0)
 }
 
 // search is given what remains of the path on each way to node.

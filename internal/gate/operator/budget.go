@@ -23,7 +23,11 @@ func Charges(budgets []Budget, call Call) (charges []Charge) {
 		if !inScope(budgets[i].Tools, call) {
 			continue
 		}
-		if amount, verdict := budgets[i].cost(&selector{root: &root}); verdict.Allow {
+		amount, verdict := budgets[i].cost(newSelector(&root, nil))
+		if !verdict.Allow { // it was found within the argument that the definition has
+			amount, verdict = budgets[i].cost(&selector{root: &root, sole: "*"})
+		}
+		if verdict.Allow {
 			charges = append(charges, Charge{i, amount})
 		}
 	}

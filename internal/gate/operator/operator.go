@@ -23,7 +23,8 @@ type Ruling struct {
 func (r Ruling) passes() bool { return r.Allow && r.Err == nil }
 
 // Consult applies valid rules to a call, and then asks the providers.
-func Consult(ctx context.Context, rules *Rules, call Call, providers []Provider) (ruled Ruling) {
+// declared gives the names of the arguments in the tool's definition, if that is known.
+func Consult(ctx context.Context, rules *Rules, call Call, declared func() []string, providers []Provider) (ruled Ruling) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			ruled = Ruling{Err: fmt.Errorf("panic: %v", cause)}
@@ -40,7 +41,7 @@ func Consult(ctx context.Context, rules *Rules, call Call, providers []Provider)
 	if err != nil {
 		return Ruling{Err: err}
 	}
-	ruled = rules.decideArguments(call, &root)
+	ruled = rules.decideArguments(call, newSelector(&root, declared()))
 	if ruled.passes() && len(providers) > 0 {
 		ruled.Verdict, ruled.Err = And(providers...).Decide(ctx, call)
 	}

@@ -50,7 +50,7 @@ func failing(err error) Provider {
 func RuledBy(rules Rules) Provider {
 	invalid := Validate(&rules)
 	return ProviderFunc(func(ctx context.Context, call Call) (Verdict, error) {
-		ruled := Consult(ctx, &rules, call, nil)
+		ruled := Consult(ctx, &rules, call, func() []string { return nil }, nil)
 		return ruled.Verdict, cmp.Or(invalid, ruled.Err)
 	})
 }

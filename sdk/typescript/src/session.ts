@@ -3,7 +3,6 @@ import { type Call, toolCalls } from "./calls.js";
 import type { Conversation } from "./conversation.js";
 import { BlockedError, Decision, type Document, type Provenance } from "./decision.js";
 import { reworded, saidIn, type Screening, screeningOf } from "./screening.js";
-import { argumentNames, argumentsWithFields, schemaWithFields } from "./sole-argument.js";
 import { type Json, messageOf, refusalIn, textMembers, throwRefusal } from "./wire.js";
 
 /** The API whose message list it is: Chat Completions, Responses, Messages or Gemini's. */
@@ -193,9 +192,9 @@ export class Session {
     let declared: Promise<unknown> | undefined;
     return async (args, ...rest) => {
       if (hidesFields(args)) throw new TypeError("the gate cannot read the arguments of this class, so the tool cannot run: pass a plain object");
-      await (declared ??= this.declareTools([{ ...described, inputSchema: schemaWithFields(described.inputSchema) }]));
+      await (declared ??= this.declareTools([described]));
       const call = { id: randomUUID(), tool: described.name, args };
-      const decision = await this.authorize({ ...call, args: argumentsWithFields(args, argumentNames(described.inputSchema)) }, { unattended: true });
+      const decision = await this.authorize(call, { unattended: true });
       if (!decision.allowed) throw new BlockedError(decision, call);
       return (await this.#run(call, () => run(args, ...rest))).value as R;
     };

@@ -2,7 +2,6 @@
 import type { ProviderMetadata, ToolCallRepairFunction, ToolSet } from "ai";
 import type { Call } from "../calls.js";
 import type { Decision } from "../decision.js";
-import { argumentsWithFields } from "../sole-argument.js";
 import { declareTools } from "./definitions.js";
 import { withMark } from "./marks.js";
 import { argumentsOf } from "./messages.js";
@@ -54,8 +53,7 @@ export function repairing(repair: Repair): Repair {
 
 export async function authorize(run: Run, call: NamedCall, unattended: boolean): Promise<Decision> {
   await declareTools(run.memory, run.setup.tools, [call.tool]);
-  const args = argumentsWithFields(call.args, run.memory.argumentNames.get(call.tool));
-  const decision = await run.memory.use((session) => session.authorize({ ...call, args }, { unattended }));
+  const decision = await run.memory.use((session) => session.authorize(call, { unattended }));
   if (decision.allowed) run.awaited.add(call.id);
   return decision;
 }

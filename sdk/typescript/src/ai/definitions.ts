@@ -1,19 +1,14 @@
 // Tells a session of the tools.
 import { asSchema, type Tool, type ToolSet } from "ai";
 import type { ToolDefinition } from "../session.js";
-import { argumentNames, schemaWithFields } from "../sole-argument.js";
 import type { Memory } from "./memory.js";
 
 /** The name is the model's, so it must not reach what every object inherits. */
 export const toolNamed = (tools: ToolSet, name: string): Tool | undefined => (Object.hasOwn(tools, name) ? tools[name] : undefined);
 
 async function declare(memory: Memory, definitions: readonly ToolDefinition[]): Promise<string[]> {
-  const judged = definitions.map((definition) => ({ ...definition, inputSchema: schemaWithFields(definition.inputSchema) }));
-  const poisoned = judged.length > 0 ? await memory.use((session) => session.declareTools(judged)) : [];
-  for (const { name, inputSchema } of definitions) {
-    memory.argumentNames.set(name, argumentNames(inputSchema));
-    memory.add(`tool ${name}`);
-  }
+  const poisoned = definitions.length > 0 ? await memory.use((session) => session.declareTools(definitions)) : [];
+  for (const { name } of definitions) memory.add(`tool ${name}`);
   return poisoned;
 }
 

@@ -19,8 +19,6 @@ export class Memory {
   readonly results = new Map<string, { original: string; shown: string; withheld: boolean }>();
   /** The latest list of tools, and the names of the poisoned ones. */
   offered: { key: string; poisoned: string[] } | undefined;
-  /** The names of each declared tool's arguments. */
-  readonly argumentNames = new Map<string, string[]>();
   readonly #known = new Set<string>();
   #size = 0;
   #session: Session | undefined;

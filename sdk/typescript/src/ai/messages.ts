@@ -1,7 +1,6 @@
 // Reads the SDK's messages, and writes them in a form that the engine's `history` takes.
 import { randomUUID } from "node:crypto";
 import type { FilePart, Instructions, ModelMessage, ToolCallPart, ToolResultPart } from "ai";
-import { argumentsWithFields } from "../sole-argument.js";
 import { encode, type Json } from "../wire.js";
 
 export type Output = ToolResultPart["output"];
@@ -105,5 +104,5 @@ export function asNewPrompts(texts: readonly string[]): Json[] {
 /** A result, after its call if the list still has that. */
 export function asExchange(call: ToolCallPart | undefined, { toolCallId: id, output }: ToolResultPart): Json[] {
   const result = { role: "user", content: [{ type: "tool_result", tool_use_id: id, content: outputText(output), is_error: isError(output) }] };
-  return call ? [{ role: "assistant", content: [{ type: "tool_use", id, name: call.toolName, input: argumentsWithFields(argumentsOf(call.input)) }] }, result] : [result];
+  return call ? [{ role: "assistant", content: [{ type: "tool_use", id, name: call.toolName, input: argumentsOf(call.input) }] }, result] : [result];
 }

@@ -22,7 +22,6 @@ from ._sessions import (
     open_session,
     swap_note,
 )
-from ._sole_argument import definition_with_fields
 
 _SHORTEST_DELEGATED = 4
 _SPOKEN = ("system", "user", "outside")
@@ -174,7 +173,7 @@ class Follower:
         opened, definitions = self._opened, list(definitions)
         new = [d for d in definitions if opened.tools.get(d["name"]) != d]
         if new:
-            poisoned = opened.session.declare_tools(map(definition_with_fields, new))
+            poisoned = opened.session.declare_tools(new)
             opened.poisoned -= {definition["name"] for definition in new}
             opened.poisoned.update(poisoned)
             opened.tools.update((definition["name"], definition) for definition in new)

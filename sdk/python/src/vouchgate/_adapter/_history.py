@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 from .._calls import Call, _arguments
 from .._decision import Json
 from .._wire import encode
-from ._sole_argument import arguments_with_fields
 
 MARK_KEY = "vouchgate"
 # Stands for a picture or the like, so that the gate knows that outside content was seen.
@@ -119,7 +118,7 @@ def as_message(piece: Piece) -> Json:
     """Returns a piece in the shape of Chat Completions, for the engine's `history`."""
     match piece.kind:
         case "call" if call := piece.call:
-            arguments = encode(arguments_with_fields(call.args or {}, None)).decode()
+            arguments = encode(call.args or {}).decode()
             function = {"name": call.tool, "arguments": arguments}
             listed = {"id": call.id, "type": "function", "function": function}
             return {"role": "assistant", "tool_calls": [listed]}

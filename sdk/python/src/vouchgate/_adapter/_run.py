@@ -22,7 +22,6 @@ from ._sessions import (
     set_alias,
     swap_note,
 )
-from ._sole_argument import arguments_with_fields
 from ._turn import follow_or_fork, join, new_session, note_turn, session_of
 
 # A history that the session did not follow may have lost results which its answers repeat.
@@ -222,8 +221,6 @@ class Run(Follower):
         note = _note_for(own) + (_WAS_ASKED if was_asked else "")
         flags = {"note": note, "reply": True, "unattended": unattended}
         event: Json = _call_event("call", own) | flags
-        definition = self._opened.tools.get(own.tool)
-        event["args"] = arguments_with_fields(event["args"], definition)
         return as_decision(self._opened.session._send(event)[0])
 
     def _refuse(self, call: Call, refusal: str) -> Verdict:
