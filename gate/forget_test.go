@@ -113,8 +113,9 @@ func TestALongSessionNeitherFillsUpNorGrowsSuspicious(t *testing.T) {
 	if late := worker.interruptions(2); len(early) == 0 || !maps.Equal(early, late) {
 		t.Errorf("refused at first: %v\nand at last: %v", early, late)
 	}
-	const tracesInFile = 16 << 20 * 4 / 3
-	if last := sizes[len(sizes)-1]; last > tracesInFile+8*smallLimit {
+	// The traces have a fixed size, and facts are kept while they are few. With nothing forgotten, each round would add 0.7 MB.
+	const tracesInFile, fewFacts = 16 << 20 * 4 / 3, 1 << 20
+	if last := sizes[len(sizes)-1]; last > tracesInFile+fewFacts+8*smallLimit {
 		t.Errorf("the file's sizes were %d", sizes)
 	}
 }
