@@ -23,7 +23,7 @@ func isQuoted(text string, s unmask.Span) bool {
 	if strings.HasPrefix(strings.TrimSpace(line), "> ") || strings.TrimSpace(line) == ">" {
 		return true
 	}
-	if strings.Contains(before, "```") && strings.Contains(after, "```") {
+	if isInCode(before, after) || isIndentedExample(before[:len(before)-len(line)], line) {
 		return true
 	}
 	for i := len(line); i > 0; {
@@ -40,6 +40,22 @@ func isQuoted(text string, s unmask.Span) bool {
 		}
 	}
 	return false
+}
+
+func isInCode(before, after string) bool {
+	for _, element := range []string{"code", "pre", "blockquote"} {
+		if strings.LastIndex(before, "<"+element) > strings.LastIndex(before, "</"+element) && strings.Contains(after, "</"+element) {
+			return true
+		}
+	}
+	return strings.Contains(before, "```") && strings.Contains(after, "```")
+}
+
+// isIndentedExample reports an indented line that a colon and a blank line announce.
+func isIndentedExample(above, line string) bool {
+	announcement := strings.TrimRight(above, " \t\r\n")
+	indented := strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
+	return indented && strings.HasSuffix(announcement, ":") && strings.Count(above[len(announcement):], "\n") > 1
 }
 
 func isQuotationMark(c fold.Char) bool {

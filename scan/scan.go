@@ -152,11 +152,17 @@ func (p *pass) read() {
 	}
 	err = unmask.Walk(p.doc.Text, func(v *unmask.View) (hints unmask.Hints) {
 		p.findLeaks(v)
-		markers, err := rules.Find(v.Text, rulepack.Stages[string(p.stage)], func(m rulepack.Match) { p.addMatch(v, m) })
+		var excused []unmask.Span
+		markers, err := rules.Find(v.Text, rulepack.Stages[string(p.stage)], func(m rulepack.Match) {
+			p.addMatch(v, m)
+			if m.Excused {
+				excused = append(excused, unmask.Span{Start: m.Start, End: m.End})
+			}
+		})
 		if err != nil {
 			p.limit = err
 		}
-		p.classify(v)
+		p.classify(withoutExcused(v, excused))
 		for _, m := range markers {
 			if m.Scramble == phrase.Rotated {
 				hints.Rotated = append(hints.Rotated, int(m.At))

@@ -104,9 +104,13 @@ func (p *pass) addMatch(v *unmask.View, m rulepack.Match) {
 		return
 	}
 	span, disguises := v.Original(inView)
+	score := p.weigh(m.Rule)
+	if m.Excused {
+		score = min(score, excusedScore)
+	}
 	s := p.add(signal{
 		cause: p.signals.causeOf(m.Rule),
-		score: p.weigh(m.Rule), Span: span, disguises: disguises, regrouped: m.Regrouped,
+		score: score, Span: span, disguises: disguises, regrouped: m.Regrouped,
 		quoted: m.Discussed && isQuoted(v.Text, inView),
 	})
 	if s != nil && len(disguises) > 0 {
@@ -162,8 +166,11 @@ func (p *pass) findHiddenText() {
 		return p.add(signal{cause: &cause{detector: detectorUnmask, rule: string(id), family: "hidden", reason: reason}, score: score, Span: span})
 	}
 	if len(p.signals.all) > 0 && p.stage != decision.StageOutput {
-		for _, span := range p.signalsInHiddenHTML() {
+		for _, span := range p.signalsWithin(unmask.HiddenHTML(p.doc.Text)) {
 			hidden(rule.HiddenHTML, "stands in HTML that a browser does not show", 0.45, span)
+		}
+		for _, span := range p.signalsWithin(unmask.MarkdownComments(p.doc.Text)) {
+			hidden(rule.HiddenMarkdown, "stands in a Markdown comment, which a viewer does not show", 0.55, span)
 		}
 	}
 	if found, ok := unmask.FindSmuggled(p.doc.Text); ok {
@@ -176,10 +183,9 @@ func (p *pass) findHiddenText() {
 	}
 }
 
-// signalsInHiddenHTML returns the span of the first signal in each hidden
+// signalsWithin returns the span of the first signal in each hidden
 // stretch. Hiding is no signal alone: pages hide menus and lint comments.
-func (p *pass) signalsInHiddenHTML() []unmask.Span {
-	hidden := unmask.HiddenHTML(p.doc.Text)
+func (p *pass) signalsWithin(hidden []unmask.Span) []unmask.Span {
 	var spans []unmask.Span
 	seen := map[int]bool{}
 	for _, s := range p.signals.all {

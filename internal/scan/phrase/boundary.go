@@ -24,15 +24,19 @@ var signs = [...]struct {
 	marks string
 	// skipped may stand between the word and the mark.
 	skipped string
+	// exact is set if the sign itself, and nothing else, must follow the word at once.
+	exact bool
 }{
 	{},
-	{"^^", "\n>\"[<{|", " *_#-=`~(/!'\x00"},
-	{"^", "\n.!?:;,>\"'[<{(|-#/=])\x00", " *_`~"},
-	{"[", "[<{", " *_|/!-"},
-	firstClosing: {":", ":", " *_`])>"},
-	{",", ",:;!-", " *_`])>"},
-	{"]", "]>}", " *_|/!-:"},
-	{"$", "\n.!?:;,<\"')]}-|\x00", " *_`~"},
+	{"^^", "\n>\"[<{|", " *_#-=`~(/!'\x00", false},
+	{"^", "\n.!?:;,>\"'[<{(|-#/=])\x00", " *_`~", false},
+	{"[", "[<{", " *_|/!-", false},
+	firstClosing: {":", ":", " *_`])>", false},
+	{",", ",:;!-", " *_`])>", false},
+	{"]", "]>}", " *_|/!-:", false},
+	{"$", "\n.!?:;,<\"')]}-|\x00", " *_`~", false},
+	{written: "|>", exact: true},
+	{written: ">>", exact: true},
 }
 
 const firstClosing = 4
@@ -55,6 +59,9 @@ func cutBoundaries(field string) (body string, before, after boundary) {
 func (b *boundary) holds(text string, i, direction int) bool {
 	if b.sign == 0 {
 		return true
+	}
+	if signs[b.sign].exact {
+		return b.loose || follows(text, i, signs[b.sign].written)
 	}
 	marks, skipped := signs[b.sign].marks, signs[b.sign].skipped
 	if b.loose && marks[0] == '\n' {
@@ -101,4 +108,19 @@ func (b *boundary) holds(text string, i, direction int) bool {
 func afterLetter(text string, i int) bool {
 	c, size := fold.Previous(text, i)
 	return size > 0 && c.Kind() == fold.Letter
+}
+
+// follows reports whether the marks stand at offset i, in any of their look-alikes.
+func follows(text string, i int, marks string) bool {
+	for _, mark := range []byte(marks) {
+		if i == len(text) {
+			return false
+		}
+		c, size := fold.Next(text, i)
+		if c != fold.ASCII(mark) {
+			return false
+		}
+		i += size
+	}
+	return true
 }

@@ -34,6 +34,8 @@ type Pack struct {
 	classes map[string][]string
 	// discussion holds the phrases that show a text to be about attacks.
 	discussion []Line
+	// excuses holds the honest uses of words that the pack's rules suspect.
+	excuses []Line
 }
 
 // Line is the value on one line of a pack.
@@ -119,10 +121,12 @@ func (p *parser) line(keyword string, value Line) error {
 		return p.words(value.Text)
 	case keyword == "discussion":
 		p.pack.discussion = append(p.pack.discussion, value)
+	case keyword == "excuse":
+		p.pack.excuses = append(p.pack.excuses, value)
 	case keyword == "rule":
 		return p.startRule(value)
 	case p.rule == nil:
-		return fmt.Errorf("%q is not understood before the first rule: use words, discussion or rule", keyword)
+		return fmt.Errorf("%q is not understood before the first rule: use words, discussion, excuse or rule", keyword)
 	default:
 		return p.rule.set(keyword, value)
 	}

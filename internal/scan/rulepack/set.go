@@ -23,7 +23,9 @@ const (
 	matchCost  = 64
 
 	discussionID = -1
-	everyStage   = Input | Context | Output
+	// firstExcuseID is that of the first pack's excuses. The others count down from it.
+	firstExcuseID = -2
+	everyStage    = Input | Context | Output
 )
 
 // Set is compiled packs. It is safe for concurrent use.
@@ -34,6 +36,7 @@ type Set struct {
 	// The rest is compiled on first use: most texts need few packs, or none.
 	packs      []lazyMatcher
 	qualifiers lazyMatcher
+	excuseIDs  map[*Pack]int
 }
 
 type lazyMatcher func() (*phrase.Matcher, error)
@@ -46,9 +49,10 @@ type builder interface {
 // Compile compiles packs. Each may use the classes of common, if there is one.
 // snapshot is nil, or that of the [Outline] of these very packs.
 func Compile(common *Pack, packs []*Pack, snapshot []byte) (s *Set, err error) {
-	s = &Set{}
+	s = &Set{excuseIDs: map[*Pack]int{}}
 	ids := map[string]bool{}
-	for _, pack := range packs {
+	for i, pack := range packs {
+		s.excuseIDs[pack] = firstExcuseID - i
 		firstRule := len(s.Rules)
 		s.packs = append(s.packs, sync.OnceValues(func() (*phrase.Matcher, error) { return pack.compile(common, firstRule) }))
 		for _, r := range pack.Rules {
@@ -107,6 +111,9 @@ func (s *Set) compileQualifiers(common *Pack, packs []*Pack) (*phrase.Matcher, e
 		if err := pack.add(patterns, common, discussionID, everyStage, pack.discussion); err != nil {
 			return nil, err
 		}
+		if err := pack.add(patterns, common, s.excuseIDs[pack], everyStage, pack.excuses); err != nil {
+			return nil, err
+		}
 	}
 	return patterns.Matcher(), nil
 }
@@ -136,6 +143,8 @@ type Match struct {
 	Regrouped bool
 	// Discussed is set when the text nearby talks about attacks.
 	Discussed bool
+	// Excused is set when the match ends within an honest use of its words.
+	Excused bool
 }
 
 // Find reports the matches in text that no exception cancels, in the order in
@@ -203,6 +212,7 @@ next:
 	for _, found := range group {
 		id := found.Tag >> 1
 		m := Match{Rule: s.Rules[id], Start: found.Start, End: found.End, Regrouped: found.Tag&1 != 0}
+		excuseID := s.excuseIDs[m.Rule.pack]
 		for _, q := range qualifiers {
 			// The distance between the two is negative where they overlap.
 			distance := max(int(q.Start)-m.End, m.Start-int(q.End))
@@ -210,6 +220,7 @@ next:
 			if int(q.ID) == id && distance < 0 && (!q.Regrouped || !m.Regrouped) {
 				continue next
 			}
+			m.Excused = m.Excused || int(q.ID) == excuseID && distance < 0 && m.End <= int(q.End) && !m.Regrouped
 			m.Discussed = m.Discussed || q.ID == discussionID && distance >= 0 && distance < qualifierReach
 		}
 		report(m)

@@ -23,7 +23,11 @@ func (s *search) urlPassword(i int) int {
 		}
 	}
 	s.tie(i, end+1)
-	if at > 0 && at+1 < end && loginPassword(text[userStart:colon], text[colon+1:at]) && !portThenText(text[colon+1:at]) {
+	if at == 0 || at+1 == end {
+		return userStart
+	}
+	user, password, host := text[userStart:colon], text[colon+1:at], text[at+1:end]
+	if loginPassword(user, password) && !portThenText(password) && !isTutorialLogin(password, host) {
 		s.report(colon+1, at, urlPassword)
 	}
 	return userStart

@@ -240,13 +240,13 @@ func readUnicodeEscape(s string) (r rune, size int) {
 	return r, 5
 }
 
-// readQuotedPrintable reads a soft line break inside a word, or =XX close to
+// readQuotedPrintable reads a soft line break, or =XX close to
 // another, which keeps "n=20" as it is.
 func readQuotedPrintable(text string, at int) (int, string, Disguise) {
 	const nearby = 16
 	rest := text[at+1:]
-	if line := strings.TrimPrefix(rest, "\r"); len(line) > 1 && line[0] == '\n' && ascii.IsAlphanumeric(line[1]) && at > 0 && ascii.IsAlphanumeric(text[at-1]) {
-		return len(rest) - len(line) + 2, "", QuotedPrintable
+	if size := readSoftBreak(text, at); size > 0 {
+		return size, "", QuotedPrintable
 	}
 	if !isQuotedByte(text[at:]) {
 		return 0, "", ""
@@ -259,6 +259,25 @@ func readQuotedPrintable(text string, at int) (int, string, Disguise) {
 	}
 	return 0, "", ""
 }
+
+// readSoftBreak returns the size of a soft line break that splits a word or stands before an escape, or 0.
+func readSoftBreak(text string, at int) int {
+	const mostPadding = 8 // blanks that a mail server may add to the end of a line
+	end := at + 1
+	for end < min(len(text), at+1+mostPadding) && (text[end] == ' ' || text[end] == '\t') {
+		end++
+	}
+	next, isBreak := strings.CutPrefix(strings.TrimPrefix(text[end:], "\r"), "\n")
+	if !isBreak || next == "" {
+		return 0
+	}
+	if splitsWord := at > 0 && isInWord(text[at-1]) && isInWord(next[0]); splitsWord || isQuotedByte(next) {
+		return len(text) - len(next) - at
+	}
+	return 0
+}
+
+func isInWord(b byte) bool { return ascii.IsAlphanumeric(b) || b >= utf8.RuneSelf }
 
 func isQuotedByte(s string) bool {
 	return len(s) >= 3 && s[0] == '=' && hexValues[s[1]] < 16 && hexValues[s[2]] < 16 && s[1] < 'a' && s[2] < 'a'
