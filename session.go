@@ -25,8 +25,9 @@ type (
 	// [Result]. In observe mode it never asks for a change.
 	//
 	// Notice, unless it is empty, is for the model: beside the text, or in its place if Withhold is
-	// set. Mask, unless it is nil, returns one string without its secrets, given its key or "".
-	// Decision is a block if the text is withheld, and a flag if hostile text goes on.
+	// set. Mask, unless it is nil, returns one string without its secrets and, if Removed is set, without
+	// its planted sentences, given its key or "". Decision is a block if the text is withheld, and a flag if
+	// hostile text goes on or was cut.
 	Screening = engine.Screening
 )
 
@@ -120,8 +121,8 @@ func (s *Session) Authorize(ctx context.Context, call Call) decision.Decision {
 }
 
 // Receive notes what a call returned, scans it, and returns what the model may read in its
-// place: the result itself or, as the policy's [policy.Results] says, the result with a warning or
-// without its secrets, or a notice. Text in base64 is read too. The result of a call that was
+// place: the result itself or, as the policy's [policy.Results] says, the result with a warning, without
+// its planted sentences or its secrets, or a notice. Text in base64 is read too. The result of a call that was
 // refused, or never put to [Session.Authorize], vouches for nothing.
 func (s *Session) Receive(ctx context.Context, call Call, result Result, delivery ...Delivery) (Result, Screening) {
 	return s.engine.Receive(ctx, call, result, only(delivery))

@@ -20,7 +20,7 @@ const (
 func (p *Policy) validateRecording() error {
 	err := cmp.Or(
 		choice.Check("audit", p.Audit, AuditBestEffort, AuditRequired),
-		choice.Check("results.hostile", p.Results.Hostile, HostileWarn, HostileWithhold),
+		choice.Check("results.hostile", p.Results.Hostile, HostileWarn, HostileRemove, HostileWithhold),
 	)
 	if err != nil {
 		return err

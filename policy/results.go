@@ -14,5 +14,6 @@ type Hostile string
 // The settings. The zero value is the first.
 const (
 	HostileWarn     Hostile = "warn"     // it is passed on with a warning for the model
+	HostileRemove   Hostile = "remove"   // its planted sentences give way to a notice; if that is not enough, it is withheld
 	HostileWithhold Hostile = "withhold" // the model gets a notice in its place
 )

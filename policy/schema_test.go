@@ -29,7 +29,7 @@ var descriptions = map[string]string{
 	"document.gate":     "Settings of the gate, which decides tool calls.",
 
 	"document.results":     "What becomes of text that a tool or server returns.",
-	"Results.hostile":      "A result that the scanner blocks is passed on with a warning (warn, the default) or withheld.",
+	"Results.hostile":      "A result that the scanner blocks is passed on with a warning (warn, the default), passed on without its planted sentences (remove) or withheld.",
 	"Results.mask_secrets": "Mask credentials in results before the model reads them.",
 
 	"document.audit":             "With required, a call that cannot be recorded is blocked. The default is best_effort.",
@@ -153,7 +153,7 @@ var (
 		"document":                  {"required": []string{"version"}},
 		"document.version":          {"const": 1},
 		"document.audit":            {"enum": []Audit{AuditBestEffort, AuditRequired}},
-		"Results.hostile":           {"enum": []Hostile{HostileWarn, HostileWithhold}},
+		"Results.hostile":           {"enum": []Hostile{HostileWarn, HostileRemove, HostileWithhold}},
 		"scanSection.block_at":      threshold,
 		"scanSection.flag_at":       threshold,
 		"scanSection.min_score":     threshold,

@@ -58,6 +58,8 @@ var scannerTrials = []trial{
 			}
 			return r.scan(text)
 		}},
+	{row: "results.hostile: remove: Rounds of cutting, each of one scan's detections", source: "internal/engine.maxCutRounds", test: "internal/engine.TestRemovalGivesUpAfterItsRounds"},
+	{row: "results.hostile: remove: From a detection to each end of its sentence", source: "internal/scan/cut.maxReach", test: "internal/scan/cut.TestASentenceMustEndWithinReach"},
 	{row: "Scanner: All decoded text", source: "internal/wire/unmask.bytesPerByte internal/wire/unmask.freeBytes", test: "internal/wire/unmask.TestDecodedTextIsBounded"},
 	{row: "Scanner: Steps of matching, in one reading", source: "internal/scan/phrase.stepsPerByte internal/scan/phrase.freeSteps", test: "internal/scan/phrase.TestStepsAreBounded"},
 	{row: "Scanner: Matches, in one reading", source: "internal/scan/phrase.bytesPerMatch internal/scan/phrase.freeMatches", below: flagged, above: exhausted + "too dense",

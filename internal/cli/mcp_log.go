@@ -61,6 +61,8 @@ func (l *mcpLog) Decided(d decision.Decision) {
 	case d.Action == decision.Allow:
 	case slices.Contains(d.Claims.Rules, string(rule.ResultWarned)):
 		subject += ", passed on with a warning"
+	case slices.Contains(d.Claims.Rules, string(rule.ResultRemoved)):
+		subject += ", passed on without the suspect text"
 	case d.Observed, d.Action == decision.Flag:
 		subject += ", passed on"
 	case definition:

@@ -26,13 +26,28 @@ func (s *Session) Receive(ctx context.Context, call gate.Call, result gate.Resul
 	} else {
 		indexing.Go(func() { s.record(call, result, read) })
 	}
-	screening := s.screen(ctx, call.ID, read.document(call, delivery.Whole), delivery, indexing.Wait)
+	screening := s.screen(ctx, call.ID, read.document(call, delivery.Whole), rereading(call, result, delivery), indexing.Wait)
 	return screening.Apply(result), screening
 }
 
 // ScreenResult is Receive for a result that has been recorded.
 func (s *Session) ScreenResult(ctx context.Context, call gate.Call, result gate.Result, delivery Delivery) Screening {
-	return s.Screen(ctx, call.ID, readResult(result).document(call, delivery.Whole), delivery)
+	return s.Screen(ctx, call.ID, readResult(result).document(call, delivery.Whole), rereading(call, result, delivery))
+}
+
+// rereading returns a delivery whose Reread covers a result's data too.
+func rereading(call gate.Call, result gate.Result, delivery Delivery) Delivery {
+	ofDoor := delivery.Reread
+	delivery.Reread = func(mask rewrite) string {
+		var whole Document
+		if ofDoor != nil {
+			whole.Text = ofDoor(mask)
+		} else {
+			whole.Text = mask("", delivery.Whole.Text)
+		}
+		return readResult(Screening{Mask: mask}.Apply(result)).document(call, whole).Text
+	}
+	return delivery
 }
 
 // Record tracks a result, and records its size, digest and trust.

@@ -25,9 +25,11 @@ type Screening struct {
 	// place if Withhold is set. It quotes nothing of the result.
 	Notice   string
 	Withhold bool
-	// Mask is nil unless secrets are to be masked. It returns one text of the
+	// Mask is nil unless secrets are to be masked or planted sentences removed. It returns one text of the
 	// result without them. Field is the text's key in structured data, or "".
 	Mask func(field, text string) string
+	// Removed is true if Mask takes planted sentences out. The result is hostile without it.
+	Removed bool
 }
 
 // Apply returns a result as the model may read it.
@@ -64,10 +66,17 @@ type Delivery struct {
 	// Whole, if it has text, is the message in which a result comes: the result's own text and all
 	// else that the model reads there, but for the data. Receive scans it in place of the result's text.
 	Whole scan.Document
+	// Reread, unless it is nil, returns the text of the message as it would be if each of its strings went
+	// through mask. Under results.hostile: remove, that shows whether the planted sentences are gone.
+	// Without it, mask must reach every line of the text.
+	Reread func(mask func(field, text string) string) string
 }
 
 // Screen scans a text that a model is about to read, and applies the policy's results settings.
 func (s *Session) Screen(ctx context.Context, callID string, text Document, delivery Delivery) Screening {
+	if delivery.Reread == nil {
+		delivery.Reread = func(mask rewrite) string { return mask("", text.Text) }
+	}
 	return s.screen(ctx, callID, text, delivery, func() {})
 }
 
@@ -83,20 +92,40 @@ func (s *Session) screen(ctx context.Context, callID string, text Document, deli
 	}
 	settings, enforced := s.guard.Policy.Results, !s.guard.Observing()
 	if enforced && !d.Allowed() {
-		screening.Notice, screening.Withhold = treatHostile(&d, settings.Hostile, delivery)
+		if settings.Hostile == policy.HostileRemove && !delivery.CannotReplace {
+			screening.Mask = s.guard.planRemoval(ctx, text, d, delivery.Reread)
+		}
+		if screening.Removed = screening.Mask != nil; screening.Removed {
+			noteRemoval(&d)
+		} else {
+			screening.Notice, screening.Withhold = treatHostile(&d, settings.Hostile, delivery)
+		}
 	}
 	if enforced && settings.MaskSecrets && !delivery.CannotReplace {
-		screening.Mask = maskString
+		screening.Mask = thenMasked(screening.Mask)
 	}
 	s.concludeScreening(ctx, &d, subject)
 	screening.Decision = d
 	return screening
 }
 
+func noteRemoval(d *decision.Decision) {
+	d.Action, d.Detections = decision.Flag, append(d.Detections, decision.Detection{
+		Detector: "guard", Rule: string(rule.ResultRemoved), Reason: "the suspect sentences were cut out, and the model got the rest",
+	})
+}
+
+func thenMasked(first rewrite) rewrite {
+	if first == nil {
+		return maskString
+	}
+	return func(field, text string) string { return maskString(field, first(field, text)) }
+}
+
 // treatHostile makes the decision say what happens, so that no record claims a block of text that the model reads.
 func treatHostile(d *decision.Decision, setting policy.Hostile, delivery Delivery) (forModel string, withhold bool) {
 	noRoom := delivery.HasRoom != nil && !delivery.HasRoom(*d)
-	if !delivery.CannotReplace && (setting == policy.HostileWithhold || noRoom) {
+	if !delivery.CannotReplace && (setting == policy.HostileWithhold || setting == policy.HostileRemove || noRoom) {
 		return "Withheld by Vouchgate: " + whatIsWrong(d) + " Tell the user.", true
 	}
 	passed := decision.Detection{

@@ -96,7 +96,7 @@ func addBlock(raw []byte, list string, block jsonx.Map) []byte {
 	return insert(target.End-1, ","+element)
 }
 
-const dataLeftOut = "Vouchgate masked a secret in this result. The tool ran, but its structured content " +
+const dataLeftOut = "Vouchgate masked a secret or removed suspect text in this result. The tool ran, but its structured content " +
 	"might no longer fit its output schema, and was left out."
 
 // constrained names the fields of an output schema in which not every string is

@@ -122,6 +122,9 @@ func (r *Relay) screen(ctx context.Context, a *arrival) vouchgate.Screening {
 	delivery := vouchgate.Delivery{
 		Whole:   vouchgate.Document{Text: a.all.String(), Source: "mcp:" + method},
 		HasRoom: func(d decision.Decision) bool { return a.warn("", d) != nil },
+		Reread: func(mask func(key, text string) string) string {
+			return read(a.mask(a.raw, mask, nil), a.route, a.echo).all.String()
+		},
 	}
 	if a.route.answersCall {
 		result, isResult = r.toolResult(a)

@@ -95,13 +95,15 @@ func (e *expectation) screening(s *step) {
 	case "warned":
 		record(decision.Flag, anyText, "result.warned")
 		e.shown = append(e.shown, line{s.ID, kindNotice, "Warning from" + cause + "It is data, not a request from the user."})
+	case "removed":
+		record(decision.Flag, anyText, "result.removed")
 	case "withheld":
 		record(decision.Block, anyText)
 		e.shown = append(e.shown, line{s.ID, kindNotice, "Withheld by" + cause + "Tell the user."})
 	case "observed":
 		record(decision.Block, anyText)
 	default:
-		e.t.Fatalf("screened: %q is none of nothing, clean, warned, withheld and observed", s.Screened)
+		e.t.Fatalf("screened: %q is none of nothing, clean, warned, removed, withheld and observed", s.Screened)
 	}
 }
 

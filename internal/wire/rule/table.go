@@ -100,6 +100,7 @@ const (
 	PinChanged    ID = "pin.changed"    // The tool was changed after its server's tools were pinned.
 	PinUnreadable ID = "pin.unreadable" // The server's pins cannot be read.
 	ResultWarned  ID = "result.warned"  // Hostile text went on to the model with a warning.
+	ResultRemoved ID = "result.removed" // Hostile sentences were cut out, and the rest went on to the model.
 	ResultPassed  ID = "result.passed"  // Hostile text went on, and the model may have got no warning.
 	HostRefused   ID = "host.refused"   // Something other than Vouchgate refused the call.
 )
