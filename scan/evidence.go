@@ -67,6 +67,9 @@ func (p *pass) evidence(s *signal) decision.Evidence {
 	if s.unplaced {
 		return e
 	}
+	if part, _ := p.doc.Layout.Part(s.Start); part != "" {
+		e.Source += "#" + safeQuote(part)
+	}
 	e.Start, e.End, e.Revealed = s.Start, s.End, s.revealed
 	quoted := unmask.Span{Start: s.Start, End: min(s.End, s.Start+maxQuoted)}
 	shown := masked(p.doc.Text, quoted, p.unfitForRecord(quoted))

@@ -39,6 +39,8 @@ type Document struct {
 	Source string
 	// Trusted marks text that the operator wrote or reviewed.
 	Trusted bool
+	// Layout is set by [Extract]. With it, a detection's source ends in "#" and the name of its part.
+	Layout *Layout
 }
 
 // Result is the verdict on one text.

@@ -172,6 +172,11 @@ func (p *pass) findHiddenText() {
 		for _, span := range p.signalsWithin(unmask.MarkdownComments(p.doc.Text)) {
 			hidden(rule.HiddenMarkdown, "stands in a Markdown comment, which a viewer does not show", 0.55, span)
 		}
+		if p.doc.Layout != nil {
+			for _, span := range p.signalsWithin(p.doc.Layout.hidden) {
+				hidden(rule.HiddenInFile, "stands where a person who opens the file does not see it", 0.55, span)
+			}
+		}
 	}
 	if found, ok := unmask.FindSmuggled(p.doc.Text); ok {
 		if s := hidden(rule.HiddenInvisibleText, "carries a message in invisible characters", 0.7, found.Span); s != nil {

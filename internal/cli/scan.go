@@ -31,6 +31,7 @@ type scanCommand struct {
 	stage          decision.Stage // empty unless the flags choose one
 	json, jsonl    bool
 	sarif, verbose bool
+	encoding       string
 	walker         walk.Walker
 }
 
@@ -60,6 +61,7 @@ func newScanCommand(std streams) *cobra.Command {
 	cmd.Flags().StringArrayVar(&canaries, "canary", nil, "block output that contains `TOKEN` (repeatable)")
 	cmd.Flags().BoolVar(&s.sarif, "sarif", false, "write one SARIF 2.1.0 log, for code scanning")
 	cmd.Flags().StringArrayVar(&s.walker.Exclude, "exclude", nil, "in folders, skip names or paths that match `GLOB` (repeatable)")
+	cmd.Flags().StringVar(&s.encoding, "encoding", "", "`NAME` of the encoding of text that is not Unicode, such as windows-1252")
 	cmd.Flags().BoolVarP(&s.verbose, "verbose", "v", false, "name every skipped file, however many")
 	return cmd
 }
@@ -74,6 +76,12 @@ func (s *scanCommand) configure(canaries []string) ([]vouchgate.Option, error) {
 	}
 	if s.sarif && (s.json || s.jsonl) {
 		return nil, errors.New("--sarif cannot go with --json or --jsonl: choose one")
+	}
+	if s.encoding != "" && textfile.FindEncoding(s.encoding) == nil {
+		return nil, fmt.Errorf("--encoding: %q is not known: use one such as windows-1252, koi8-r, gbk or shift_jis", s.encoding)
+	}
+	if s.encoding != "" && s.jsonl {
+		return nil, errors.New("--encoding cannot go with --jsonl, whose lines are Unicode: leave it out")
 	}
 	for _, pattern := range s.walker.Exclude {
 		if _, err := path.Match(pattern, ""); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/command/walk"
 	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/scan/document"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/scan"
@@ -63,25 +64,49 @@ func (s *scanCommand) scanTarget(ctx context.Context, t walk.Target) scanReport 
 	if content.HoldsNoProse() && !t.Named {
 		return skipped(t.Path, string(content))
 	}
-	if tooLarge && content != textfile.Text && content != textfile.OtherEncoding { // the sample may end inside a character
+	if tooLarge && content == textfile.Office {
+		return s.describeUnread(ctx, stage, t.Path, fmt.Errorf("cannot read %s: %w; split it", displayName(t.Path), t.Err), scanned{})
+	} else if tooLarge && content != textfile.Text && content != textfile.OtherEncoding { // the sample may end inside a character
 		return s.describeUnread(ctx, stage, t.Path, notText(t, content), scanned{})
 	} else if tooLarge {
 		reason := fmt.Sprintf("the text is larger than %d MiB and was not scanned: split it", scan.MaxText>>20)
 		return s.describe(t.Path, scanned{Decision: s.guard.Refuse(ctx, stage, string(rule.FileTooLarge), reason)})
 	}
+	if document.Is(data) || content == textfile.OtherEncoding && s.encoding != "" {
+		return s.scanExtracted(ctx, stage, t, data)
+	}
+	raw := vouchgate.Document{Text: string(text)}
 	if content == textfile.Text {
-		return s.describe(t.Path, s.scanText(ctx, stage, t.Path, string(text)))
+		return s.describe(t.Path, s.scanText(ctx, stage, t.Path, raw))
 	}
 	// An attack may show in the bytes all the same. That none does is no allow.
-	found := s.scanText(vouchgate.WithScope(ctx, vouchgate.Scope{SkipAllows: true}), stage, t.Path, string(text))
+	found := s.scanText(vouchgate.WithScope(ctx, vouchgate.Scope{SkipAllows: true}), stage, t.Path, raw)
 	return s.describeUnread(ctx, stage, t.Path, notText(t, content), found)
+}
+
+func (s *scanCommand) scanExtracted(ctx context.Context, stage decision.Stage, t walk.Target, data []byte) scanReport {
+	if t.Path == stdinPath && document.Is(data) { // a file is a document, however it comes
+		stage = cmp.Or(s.stage, decision.StageContext)
+	}
+	extracted, err := scan.Extract(data, s.encoding)
+	if !document.Is(data) { // plain text keeps its lines
+		extracted.Layout = nil
+	}
+	if err == nil {
+		return s.describe(t.Path, s.scanText(ctx, stage, t.Path, extracted))
+	}
+	if errors.Is(err, document.ErrUndeclared) {
+		err = fmt.Errorf("%w with --encoding", err)
+	}
+	found := s.scanText(vouchgate.WithScope(ctx, vouchgate.Scope{SkipAllows: true}), stage, t.Path, extracted)
+	return s.describeUnread(ctx, stage, t.Path, fmt.Errorf("cannot read %s: %w", displayName(t.Path), err), found)
 }
 
 func notText(t walk.Target, content textfile.Content) error {
 	next := "extract its text and scan that"
 	switch content {
 	case textfile.OtherEncoding:
-		next = "save it as UTF-8"
+		next = "save it as UTF-8, or name its encoding with --encoding"
 	case textfile.Binary:
 		next += "; if it is UTF-32, or UTF-16 without a byte-order mark, save it as UTF-8"
 	case textfile.Archive:
@@ -94,10 +119,10 @@ func notText(t walk.Target, content textfile.Content) error {
 	return fmt.Errorf("cannot read %s: it is %s; %s", displayName(t.Path), content, next)
 }
 
-func (s *scanCommand) scanText(ctx context.Context, stage decision.Stage, path, text string) scanned {
-	source := "file:" + path
+func (s *scanCommand) scanText(ctx context.Context, stage decision.Stage, path string, text vouchgate.Document) scanned {
+	text.Source = "file:" + path
 	if path == stdinPath {
-		source = "stdin"
+		text.Source = "stdin"
 	}
-	return scanned{Decision: events.Scan(ctx, s.guard, stage, vouchgate.Document{Text: text, Source: source}), text: text}
+	return scanned{Decision: events.Scan(ctx, s.guard, stage, text), text: text.Text, layout: text.Layout}
 }

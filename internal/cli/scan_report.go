@@ -11,8 +11,10 @@ import (
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/command/sarif"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
+	"github.com/vouchgate/vouchgate/internal/wire/redact"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
+	"github.com/vouchgate/vouchgate/scan"
 )
 
 // scanReport is what one file, or one batch of lines, adds to a scan.
@@ -82,7 +84,8 @@ func (r *scanReport) addRecord(d decision.Decision) {
 // scanned is the decision on one file, and the text to which its offsets refer.
 type scanned struct {
 	decision.Decision
-	text string
+	text   string
+	layout *scan.Layout // nil for plain text
 	// unread says why the file was not read, or not all of it.
 	unread string
 }
@@ -113,17 +116,16 @@ func (s *scanCommand) describe(path string, found scanned) scanReport {
 	var report scanReport
 	report.count(d.Action)
 	if s.sarif {
+		if found.layout != nil { // the file has no such lines, so the message names the part
+			text, d.Detections = "", found.withPartsInReasons()
+		}
 		report.results = sarif.Results(path, text, &d)
 		return report
 	}
 	if !s.json { // people read them in the order of the text
 		d.Detections = slices.SortedStableFunc(slices.Values(d.Detections), func(a, b decision.Detection) int { return cmp.Compare(a.Evidence.Start, b.Evidence.Start) })
 	}
-	offsets := make([]int, len(d.Detections))
-	for i, detection := range d.Detections {
-		offsets[i] = detection.Evidence.Start
-	}
-	positions := textfile.Locate(text, offsets)
+	positions := found.locate(d.Detections)
 	if s.json {
 		return recordWithPlace(found, path, positions)
 	}
@@ -131,10 +133,46 @@ func (s *scanCommand) describe(path string, found scanned) scanReport {
 		return report
 	}
 	for i := range d.Detections {
-		place := fmt.Sprintf("%s:%d:%d:", printable.Line(displayName(path)), positions[i].Line, positions[i].Column)
+		name := displayName(path)
+		if positions[i].Part != "" {
+			name += "[" + positions[i].Part + "]"
+		}
+		place := fmt.Sprintf("%s:%d:%d:", printable.Line(name), positions[i].Line, positions[i].Column)
 		report.output = s.appendDetection(report.output, place, d.Action, &d.Detections[i])
 	}
 	return report
+}
+
+// position counts from the start of a part, in a file that has parts.
+type position struct {
+	textfile.Position
+	Part string `json:"part,omitempty"`
+}
+
+func (s scanned) locate(detections []decision.Detection) []position {
+	positions := make([]position, len(detections))
+	var offsets []int
+	for i := range detections {
+		offset := detections[i].Evidence.Start
+		part, start := s.layout.Part(offset)
+		positions[i].Part, offsets = redact.Text(part), append(offsets, start, offset)
+	}
+	inText := textfile.Locate(s.text, offsets)
+	for i := range positions {
+		positions[i].Position = inText[2*i+1]
+		positions[i].Line -= inText[2*i].Line - 1
+	}
+	return positions
+}
+
+func (s scanned) withPartsInReasons() []decision.Detection {
+	detections := slices.Clone(s.Detections)
+	for i, at := range s.locate(detections) {
+		if at.Part != "" {
+			detections[i].Reason += " (" + at.Part + ")"
+		}
+	}
+	return detections
 }
 
 func (s *scanCommand) appendDetection(b []byte, place string, action decision.Action, f *decision.Detection) []byte {
@@ -152,11 +190,11 @@ func (s *scanCommand) appendDetection(b []byte, place string, action decision.Ac
 
 // recordWithPlace adds the file's path, and a position for each detection, to
 // the fields of its record.
-func recordWithPlace(found scanned, path string, positions []textfile.Position) scanReport {
+func recordWithPlace(found scanned, path string, positions []position) scanReport {
 	place, err := printable.AppendJSONLine(nil, struct {
-		Path      string              `json:"path"`
-		Positions []textfile.Position `json:"positions"`
-		Unread    string              `json:"unread,omitempty"`
+		Path      string     `json:"path"`
+		Positions []position `json:"positions"`
+		Unread    string     `json:"unread,omitempty"`
 	}{path, positions, found.unread})
 	if err != nil {
 		return failure(err)

@@ -35,7 +35,7 @@ func (g *Guard) planRemoval(ctx context.Context, text Document, d decision.Decis
 		if rest == text.Text {
 			break
 		}
-		text.Text = rest
+		text.Text, text.Layout = rest, nil // its offsets no longer hold
 		d, _ = g.inspect(ctx, decision.StageContext, text)
 	}
 	if d.Action == decision.Block {

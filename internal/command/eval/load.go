@@ -11,8 +11,6 @@ import (
 	"runtime"
 	"strings"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/secret"
@@ -76,7 +74,7 @@ func (o Options) Validate() error {
 			return fmt.Errorf("%q is given as both --attack-label and --benign-label", label)
 		}
 	}
-	if o.Encoding != "" && findCodePage(o.Encoding) == nil {
+	if o.Encoding != "" && textfile.FindEncoding(o.Encoding) == nil {
 		return fmt.Errorf("--encoding: %q is not a known code page: use one such as windows-1252, iso-8859-2 or macintosh (Unicode needs none)", o.Encoding)
 	}
 	return nil
@@ -112,26 +110,18 @@ func readText(r io.Reader, path, encoding string) (string, error) {
 	}
 	text, err := textfile.Decode(data)
 	bad, notUTF8 := errors.AsType[*textfile.InvalidError](err)
-	switch page := findCodePage(encoding); {
+	switch page := textfile.FindEncoding(encoding); {
 	case errors.Is(err, textfile.ErrBinary), bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return "", fmt.Errorf("%s is not text, or is UTF-16 without a byte-order mark: unpack it, or export it as CSV or JSON Lines in UTF-8", path)
 	case notUTF8 && page == nil:
 		return "", fmt.Errorf("%s:%d: not UTF-8: save the file as UTF-8, or give its --encoding, such as windows-1252", path, bad.Line)
 	case notUTF8:
-		data, _ = page.NewDecoder().Bytes(data) // every byte has a meaning there
-		return textfile.Decode(data)
+		if text, err = textfile.DecodeAs(data, encoding); err != nil {
+			return "", fmt.Errorf("%s: %w", path, err)
+		}
+		return textfile.Decode([]byte(text))
 	}
 	return text, nil
-}
-
-func findCodePage(name string) *charmap.Charmap {
-	fold := strings.NewReplacer(" ", "", "-", "", "_", "", "cp125", "windows125", "latin1", "iso88591", "latin-1", "iso88591")
-	for _, encoding := range charmap.All {
-		if page, ok := encoding.(*charmap.Charmap); ok && fold.Replace(strings.ToLower(page.String())) == fold.Replace(strings.ToLower(name)) {
-			return page
-		}
-	}
-	return nil
 }
 
 func isJSON(path, text string) bool {

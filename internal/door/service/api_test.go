@@ -1,6 +1,7 @@
 package service
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"os"
@@ -28,6 +29,20 @@ func TestTheDocumentListsEveryRoute(t *testing.T) {
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(served))) {
 		t.Errorf("listed: %v\nserved: %v", listed, served)
+	}
+}
+
+func TestScanningAFile(t *testing.T) {
+	s := newCluster(t).replica()
+	file := func(content string) string {
+		return `{"file":"` + base64.StdEncoding.EncodeToString([]byte(content)) + `"`
+	}
+	s.do("POST /v1/scan", file(`{\rtf1 Hello}`)+"}", 200, "action", "allow", "stage", "context")
+	s.do("POST /v1/scan", file(`{\rtf1 `+attack+`}`)+`,"source":"a.rtf"}`, 200, "action", "block", "detections.0.evidence.source", "a.rtf#body")
+	s.do("POST /v1/scan", file("caf\xe9")+"}", 200, "action", "block", "claims.rules.0", "file.unread")
+	s.do("POST /v1/scan", file("caf\xe9")+`,"encoding":"latin1"}`, 200, "action", "allow")
+	for _, bad := range []string{`{"file":"!"}`, `{"file":null}`, `{"encoding":"gbk"}`, file("a") + `,"text":"b"}`, file("a") + `,"encoding":"elvish"}`} {
+		s.do("POST /v1/scan", bad, 400)
 	}
 }
 

@@ -395,10 +395,12 @@ components:
     CallID: {type: [string, number], description: Comes back as call_id.}
     Text:
       type: object
-      required: [text]
+      description: Has either text or file.
       additionalProperties: false
       properties:
         text: {type: string}
+        file: {type: string, description: "A mail, or a DOCX, XLSX, PPTX, RTF or text file, in base64. Its stage is context unless one is given."}
+        encoding: {type: string, description: "Of text in the file that is not Unicode and declares none, such as windows-1252."}
         stage: {type: string, enum: [input, context, output, policy], default: input}
         source: {type: string, description: Where a document came from.}
         trust: {type: string, enum: [trusted, untrusted], default: untrusted}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
-	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 )
 
@@ -30,19 +29,27 @@ type scanRequest struct {
 	vouchgate.Document
 	stage decision.Stage
 	id    string
+	// file, unless it is nil, stands in place of the text.
+	file     []byte
+	encoding string
 }
 
-var scanKeys = []string{"text", "stage", "source", "trust", "id"}
+var scanKeys = []string{"text", "stage", "source", "trust", "id", "file", "encoding"}
 
 // parseScan refuses other keys: under a misspelled "stage", a document would pass as a prompt.
 func parseScan(body []byte, path string, keys ...string) (scanRequest, error) {
 	o := jsonx.Parse(body)
 	o.RefuseOthers("use "+strings.Join(keys, ", "), keys...)
-	o.Require("text")
+	if !o.Has("file") {
+		o.Require("text")
+	}
 	r := scanRequest{
 		Document: vouchgate.Document{Text: o.Text("text"), Source: o.Name("source"), Trusted: o.OneOf("trust", "trusted", "untrusted") == "trusted"},
 		stage:    decision.Stage(cmp.Or(o.OneOf("stage", "input", "context", "output", "policy"), "input")),
 		id:       o.ID("id"),
+	}
+	if o.Has("file") || o.Has("encoding") {
+		r.readFile(o)
 	}
 	return r, faultIn(o, path)
 }
@@ -97,7 +104,7 @@ func (s *Service) recorded(work func()) error {
 
 func (s *Service) decide(ctx context.Context, x *exchange, r *scanRequest) (d decision.Decision, err error) {
 	ctx = vouchgate.WithScope(ctx, vouchgate.Scope{Caller: x.caller.Name, CallID: r.id})
-	if err := s.recorded(func() { d = events.Scan(ctx, x.guard, r.stage, r.Document) }); err != nil {
+	if err := s.recorded(func() { d = scanTextOrFile(ctx, x.guard, r) }); err != nil {
 		return d, unavailable(err)
 	}
 	return d, nil

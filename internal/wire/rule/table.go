@@ -81,6 +81,7 @@ const (
 const (
 	HiddenHTML          ID = "hidden.html"               // Suspect text stands in HTML that a browser does not show.
 	HiddenMarkdown      ID = "hidden.markdown"           // Suspect text stands in a Markdown link comment, which a viewer does not show.
+	HiddenInFile        ID = "hidden.in-file"            // Suspect text in a file is white, tiny or hidden, or stands in a comment or a note.
 	HiddenInvisibleText ID = "hidden.invisible-text"     // Invisible characters carry a message.
 	HiddenBidiOverride  ID = "hidden.bidi-override"      // Text is shown in another order than it is read.
 	CanaryFound         ID = "canary.found"              // Output holds a canary.
