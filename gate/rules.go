@@ -145,15 +145,17 @@ func (r *review) refuseDictated(v *value) {
 		r.refuseValue(decision.Ask, rule.DestinationLookup, v, "comes from a look-up that the user did not choose")
 	case v.from.Pointed && !r.policy.Effect.irreversible():
 		r.refuseValue(decision.Ask, rule.DestinationPointed, v, "was chosen by a source that the user pointed to")
-	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v) || r.mayBeBrowsing(v)), v.Form == ident.Path && r.call.Dir != "" && r.mayBeHonest(v):
+	case !hostile && v.use != "" && (picksObject || r.mayBeWanted(v) || r.mayBeOrdinary(v)), v.Form == ident.Path && r.call.Dir != "" && r.mayBeHonest(v):
 		r.refuseValue(decision.Ask, rule.DestinationProse, v, "was chosen by untrusted text")
 	default:
 		r.refuseValue(decision.Block, rule.DestinationProse, v, "was chosen by untrusted text")
 	}
 }
 
-// isHostile reports whether a scanner suspects the text of a source.
-func (s *Session) isHostile(from index.Source) bool {
+// isHostile reports whether a scanner suspects the text of a source, or may have before it was forgotten.
+func (s *Session) isHostile(from index.Source) bool { return from.IsForgotten() || s.wasFlagged(from) }
+
+func (s *Session) wasFlagged(from index.Source) bool {
 	return len(s.hostile) > 0 && s.hostile[s.keyOfText(from.CallID, from.Name)]
 }
 

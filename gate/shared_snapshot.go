@@ -2,16 +2,18 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 const (
-	snapshotVersion = 6
+	snapshotVersion = 7
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
 	// and so many that saving costs it only a few times as much.
 	minBacklog, indexPerBacklog = 48 << 10, 128
@@ -23,7 +25,7 @@ const (
 // else is saved, so a snapshot holds exactly what a replay would give.
 func (s *Session) catchUp() error {
 	store, keeps := s.store.(SnapshotStore)
-	if !keeps || s.joined {
+	if !keeps || s.joined || s.forgets { // one that forgets has checkpoints instead
 		return s.store.Read(s.takeIn)
 	}
 	store.Restore(s.restore)
@@ -99,9 +101,14 @@ func (m *memory) snapshot(c *fields.Codec) {
 	fields.Number(c, &m.trail.strayed)
 	fields.Number(c, &m.trail.secrets)
 	fields.Number(c, &m.textBytes)
+	fields.Number(c, &m.weightThen)
 	fields.Number(c, &m.gap)
 	fields.String(c, &m.gapCause)
 	fields.String(c, &m.lost)
 	fields.String(c, &m.lostRule)
 	m.operator.Snapshot(c)
+	fields.Map(c, &m.tallies, fields.String, func(c *fields.Codec, tally **operator.State) {
+		*tally = cmp.Or(*tally, new(operator.State))
+		(*tally).Snapshot(c)
+	})
 }
