@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // sample returns a file that python-docx, XlsxWriter or python-pptx wrote.
@@ -102,7 +104,7 @@ func TestTextIsFoundInItsPart(t *testing.T) {
 			"a@magpie": "headers", "Кран": "part 1", "東京": "part 2, headers", "Forwarded.": "part 2", "Falsely declared": "part 3",
 			"Plain.": "attachment a.xlsx, sheet Prices", "Before.": "outside the parts (hidden)", "After.": "outside the parts (hidden)",
 		}},
-		"mailbox": {"From a Mon\n" + multipartOf("\r\nOne.") + "\n\nFrom b Tue\nSubject: b\n\nTwo.", map[string]string{"One.": "message 1, part 1", "Two.": "message 2"}},
+		"mailbox": {"From a Mon\n" + multipartOf("\r\nOne.") + "\n\nFrom b Tue\nSubject: =?utf-8?q?Fol?=\n =?utf-8?q?ded?=\n: Nameless\n\nTwo.", map[string]string{"Folded": "message 2, headers", "Nameless": "message 2, headers", "One.": "message 1, part 1", "Two.": "message 2"}},
 	} {
 		content, err := Read([]byte(c.file), "")
 		if err != nil {
@@ -133,6 +135,16 @@ func TestWhatIsNotReadIsAnError(t *testing.T) {
 	} {
 		if _, err := Read([]byte(file), ""); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAMailIsReadHoweverItWasSaved(t *testing.T) {
+	sent := multipartOf("\r\nOne.", attached("a.txt", "Two."))
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sent)
+	for _, saved := range []string{wide, "\ufeff" + sent, strings.ReplaceAll(sent, "\n", ""), strings.ReplaceAll(sent, "\r", ""), strings.Replace(sent, "\r", "", 6)} {
+		if content, err := Read([]byte(saved), ""); err != nil || find(content, "Two.") != "attachment a.txt" {
+			t.Errorf("%q: %q, %v", saved, content.Text, err)
 		}
 	}
 }

@@ -15,8 +15,10 @@ import (
 	"net/textproto"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // mailboxMark starts each message of a mailbox file.
@@ -24,14 +26,29 @@ const mailboxMark = "From "
 
 // isMail reports a message that uses MIME. Any other is plain text, and needs no reading here.
 func isMail(data []byte) bool {
-	const longestHeader = 256 << 10
-	message, err := mail.ReadMessage(bytes.NewReader(withoutEnvelope(data[:min(len(data), longestHeader)])))
+	const longestHeader = 64 << 10
+	message, err := mail.ReadMessage(bytes.NewReader(withoutEnvelope(asSent(data[:min(len(data), longestHeader)]))))
 	if err != nil {
 		return false
 	}
 	has := func(field string) bool { return message.Header.Get(field) != "" }
 	isMessage := has("From") || has("Subject") || has("Mime-Version") || has("Content-Transfer-Encoding")
 	return isMessage && has("Content-Type") || has("From") && (has("Content-Transfer-Encoding") || strings.Contains(message.Header.Get("Subject"), "=?"))
+}
+
+// asSent undoes what an editor may do to a mail: save it as UTF-16, or with line ends that do not match its boundaries.
+func asSent(data []byte) []byte {
+	if kind, text := textfile.Identify("", data); kind == textfile.Text {
+		data = text
+	}
+	feeds, pairs := bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r\n"))
+	switch {
+	case feeds == 0:
+		return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	case pairs > 0 && pairs < feeds && bytes.IndexByte(data, 0) < 0: // a binary part keeps its bytes
+		return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	}
+	return data
 }
 
 // withoutEnvelope passes over what may stand before the first header.
@@ -44,7 +61,7 @@ func withoutEnvelope(data []byte) []byte {
 }
 
 func (r *reader) mail(at place, data []byte) {
-	if !bytes.HasPrefix(data, []byte(mailboxMark)) {
+	if data = asSent(data); !bytes.HasPrefix(data, []byte(mailboxMark)) {
 		r.message(at, data)
 		return
 	}
@@ -70,6 +87,7 @@ func (r *reader) message(at place, data []byte) {
 	}
 	r.plain(at.within("envelope"), data[:len(data)-len(proper)], "", true)
 	body, _ := io.ReadAll(message.Body) // it is in memory
+	r.headers(at, string(proper[:len(proper)-len(body)])) // as they stand, since the parser drops what has no name
 	r.entity(at, textproto.MIMEHeader(message.Header), body)
 }
 
@@ -80,7 +98,6 @@ func isUnicode(data []byte) bool {
 
 // entity reads a message's content, or one part of it.
 func (r *reader) entity(at place, header textproto.MIMEHeader, body []byte) {
-	r.headers(at.within("headers"), header)
 	body, err := undoTransfer(body, header.Get("Content-Transfer-Encoding"))
 	r.fail(at, err)
 	kind, parameters, err := mime.ParseMediaType(cmp.Or(header.Get("Content-Type"), "text/plain"))
@@ -103,15 +120,29 @@ func (r *reader) entity(at place, header textproto.MIMEHeader, body []byte) {
 	}
 }
 
-func (r *reader) headers(at place, header textproto.MIMEHeader) {
+var headerFold = wordlist.Pattern(`\r?\n[ \t]+`)
+
+func (r *reader) headers(at place, text string) {
+	at = at.within("headers")
+	if !utf8.ValidString(text) {
+		r.plain(at, []byte(text), "", false)
+	}
 	r.begin(at)
+	for field := range strings.Lines(headerFold().ReplaceAllString(text, " ")) {
+		decoded, err := decodeWords(field)
+		r.fail(at, err)
+		r.write(decoded, false)
+	}
+}
+
+func spelled(header textproto.MIMEHeader) string {
+	var text strings.Builder
 	for _, field := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[field] {
-			decoded, err := decodeWords(value)
-			r.fail(at, err)
-			r.write(field+": "+decoded+"\n", false)
+			text.WriteString(field + ": " + value + "\n")
 		}
 	}
+	return text.String()
 }
 
 // decodeWords undoes the likes of "=?utf-8?q?caf=C3=A9?=". With an error, it returns the value as it is.
@@ -142,6 +173,7 @@ func (r *reader) multipart(at place, body []byte, boundary string) {
 		if err == nil {
 			content, err = io.ReadAll(part)
 			if inner := at.within(partName(number, part)); r.open(inner) {
+				r.headers(inner, spelled(part.Header))
 				r.entity(inner, part.Header, content)
 			}
 		}
