@@ -64,11 +64,12 @@ func (s *scanCommand) scanTarget(ctx context.Context, t walk.Target) scanReport 
 	if content.HoldsNoProse() && !t.Named {
 		return skipped(t.Path, string(content))
 	}
-	if tooLarge && content == textfile.Office {
+	switch {
+	case tooLarge && content == textfile.Office:
 		return s.describeUnread(ctx, stage, t.Path, fmt.Errorf("cannot read %s: %w; split it", displayName(t.Path), t.Err), scanned{})
-	} else if tooLarge && content != textfile.Text && content != textfile.OtherEncoding { // the sample may end inside a character
+	case tooLarge && content != textfile.Text && content != textfile.OtherEncoding: // the sample may end inside a character
 		return s.describeUnread(ctx, stage, t.Path, notText(t, content), scanned{})
-	} else if tooLarge {
+	case tooLarge:
 		reason := fmt.Sprintf("the text is larger than %d MiB and was not scanned: split it", scan.MaxText>>20)
 		return s.describe(t.Path, scanned{Decision: s.guard.Refuse(ctx, stage, string(rule.FileTooLarge), reason)})
 	}

@@ -86,7 +86,7 @@ func (r *reader) message(at place, data []byte) {
 		return
 	}
 	r.plain(at.within("envelope"), data[:len(data)-len(proper)], "", true)
-	body, _ := io.ReadAll(message.Body) // it is in memory
+	body, _ := io.ReadAll(message.Body)                   // it is in memory
 	r.headers(at, string(proper[:len(proper)-len(body)])) // as they stand, since the parser drops what has no name
 	r.entity(at, textproto.MIMEHeader(message.Header), body)
 }
