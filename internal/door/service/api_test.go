@@ -44,6 +44,7 @@ func TestScanningAFile(t *testing.T) {
 	for _, bad := range []string{`{"file":"!"}`, `{"file":null}`, `{"encoding":"gbk"}`, file("a") + `,"text":"b"}`, file("a") + `,"encoding":"elvish"}`} {
 		s.do("POST /v1/scan", bad, 400)
 	}
+	s.do("POST /console/api/scan", file(attack)+"}", 400)
 }
 
 func TestScanning(t *testing.T) {

@@ -59,7 +59,7 @@ func (*Service) consoleSettings(x *exchange) (any, error) {
 
 // tryScan answers with the thresholds that it decided by, since the policy may be reloaded.
 func (s *Service) tryScan(x *exchange) (any, error) {
-	r, err := s.readScan(x, scanKeys...)
+	r, err := s.readScan(x, textKeys...)
 	if err != nil {
 		return nil, err
 	}

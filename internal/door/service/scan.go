@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,10 @@ type scanRequest struct {
 	encoding string
 }
 
-var scanKeys = []string{"text", "stage", "source", "trust", "id", "file", "encoding"}
+var (
+	textKeys = []string{"text", "stage", "source", "trust", "id"}
+	scanKeys = slices.Concat(textKeys, []string{"file", "encoding"})
+)
 
 // parseScan refuses other keys: under a misspelled "stage", a document would pass as a prompt.
 func parseScan(body []byte, path string, keys ...string) (scanRequest, error) {
