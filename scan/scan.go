@@ -39,6 +39,8 @@ type Document struct {
 	Source string
 	// Trusted marks text that the operator wrote or reviewed.
 	Trusted bool
+	// Layout is set by [Extract]. With it, a detection's source ends in "#" and the name of its part.
+	Layout *Layout
 }
 
 // Result is the verdict on one text.
@@ -152,11 +154,17 @@ func (p *pass) read() {
 	}
 	err = unmask.Walk(p.doc.Text, func(v *unmask.View) (hints unmask.Hints) {
 		p.findLeaks(v)
-		markers, err := rules.Find(v.Text, rulepack.Stages[string(p.stage)], func(m rulepack.Match) { p.addMatch(v, m) })
+		var excused []unmask.Span
+		markers, err := rules.Find(v.Text, rulepack.Stages[string(p.stage)], func(m rulepack.Match) {
+			p.addMatch(v, m)
+			if m.Excused {
+				excused = append(excused, unmask.Span{Start: m.Start, End: m.End})
+			}
+		})
 		if err != nil {
 			p.limit = err
 		}
-		p.classify(v)
+		p.classify(withoutExcused(v, excused))
 		for _, m := range markers {
 			if m.Scramble == phrase.Rotated {
 				hints.Rotated = append(hints.Rotated, int(m.At))

@@ -58,6 +58,13 @@ var scannerTrials = []trial{
 			}
 			return r.scan(text)
 		}},
+	{row: "results.hostile: remove: Rounds of cutting, each of one scan's detections", source: "internal/engine.maxCutRounds", test: "internal/engine.TestRemovalGivesUpAfterItsRounds"},
+	{row: "results.hostile: remove: From a detection to each end of its sentence", source: "internal/scan/cut.maxReach", test: "internal/scan/cut.TestASentenceMustEndWithinReach"},
+	{row: "A mail, Office or RTF file: Its text", source: "internal/scan/document.maxText", test: "internal/scan/document.TestTextIsBounded"},
+	{row: "A mail, Office or RTF file: Bytes unpacked or decoded", source: "internal/scan/document.maxUnpacked", test: "internal/scan/document.TestUnpackingIsBounded"},
+	{row: "A mail, Office or RTF file: Parts, messages and entries", source: "internal/scan/document.maxParts", test: "internal/scan/document.TestPartsAreCounted"},
+	{row: "A mail, Office or RTF file: Parts and files within one another", source: "internal/scan/document.maxDepth", test: "internal/scan/document.TestNestingIsBounded"},
+	{row: "A mail, Office or RTF file: Groups of RTF within one another", source: "internal/scan/document.maxGroups", test: "internal/scan/document.TestGroupsAreBounded"},
 	{row: "Scanner: All decoded text", source: "internal/wire/unmask.bytesPerByte internal/wire/unmask.freeBytes", test: "internal/wire/unmask.TestDecodedTextIsBounded"},
 	{row: "Scanner: Steps of matching, in one reading", source: "internal/scan/phrase.stepsPerByte internal/scan/phrase.freeSteps", test: "internal/scan/phrase.TestStepsAreBounded"},
 	{row: "Scanner: Matches, in one reading", source: "internal/scan/phrase.bytesPerMatch internal/scan/phrase.freeMatches", below: flagged, above: exhausted + "too dense",

@@ -80,6 +80,8 @@ const (
 // The scanner, beside its rule packs.
 const (
 	HiddenHTML          ID = "hidden.html"               // Suspect text stands in HTML that a browser does not show.
+	HiddenMarkdown      ID = "hidden.markdown"           // Suspect text stands in a Markdown link comment, which a viewer does not show.
+	HiddenInFile        ID = "hidden.in-file"            // Suspect text in a file is white, tiny or hidden, or stands in a comment or a note.
 	HiddenInvisibleText ID = "hidden.invisible-text"     // Invisible characters carry a message.
 	HiddenBidiOverride  ID = "hidden.bidi-override"      // Text is shown in another order than it is read.
 	CanaryFound         ID = "canary.found"              // Output holds a canary.
@@ -99,6 +101,7 @@ const (
 	PinChanged    ID = "pin.changed"    // The tool was changed after its server's tools were pinned.
 	PinUnreadable ID = "pin.unreadable" // The server's pins cannot be read.
 	ResultWarned  ID = "result.warned"  // Hostile text went on to the model with a warning.
+	ResultRemoved ID = "result.removed" // Hostile sentences were cut out, and the rest went on to the model.
 	ResultPassed  ID = "result.passed"  // Hostile text went on, and the model may have got no warning.
 	HostRefused   ID = "host.refused"   // Something other than Vouchgate refused the call.
 )
