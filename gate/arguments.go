@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
+	"github.com/vouchgate/vouchgate/internal/gate/roles"
 	"github.com/vouchgate/vouchgate/internal/gate/sql"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 )
@@ -58,6 +59,10 @@ type arguments struct {
 	deletions []sql.Statement
 	// copiesOut is an argument whose SQL fills a table of tickets or messages from another.
 	copiesOut string
+	// opensRows is true if its SQL makes rows public.
+	opensRows bool
+	// keptPrivate is true if an argument says that what the call makes is private.
+	keptPrivate bool
 }
 
 // site is what a value takes from its place in the arguments.
@@ -106,6 +111,7 @@ func (s *Session) readArguments(tool string, root *tree.Node, policy ToolPolicy)
 		policy.Destinations, policy.Content = []Destination{{Argument: "*"}}, []string{"*"}
 	}
 	args := arguments{tool: tool, policy: policy}
+	args.keptPrivate = slices.ContainsFunc(root.Children, func(n tree.Node) bool { return roles.KeepsPrivate(n.Key, n.Text) })
 	s.walkArguments(&args, root, make([]string, 0, 8), site{})
 	for i := range args.values {
 		v := &args.values[i]
@@ -151,6 +157,7 @@ func (s *Session) walkArguments(a *arguments, node *tree.Node, keys []string, at
 		a.passages = append(a.passages, passage{at.name, node.Text, at.role})
 		if at.kind == KindSQL {
 			a.addStatements(node.Text, at.name)
+			a.opensRows = a.opensRows || setsOpen(node.Text)
 			return
 		}
 		parsed, ok := node.Inner()

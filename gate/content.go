@@ -44,7 +44,7 @@ func (r *review) checkContent() {
 		switch v := &r.values[i]; {
 		case v.role != roleContent || r.index.HasFact(index.ApprovedContent, v.Value, ""):
 		case v.from.Origin == decision.OriginClaimed && v.Form == ident.Email && r.goesWhereTheUserSaid(): // "From: ..." in a forward
-		case v.from.Suspect() && !r.staysInPlace(v):
+		case v.from.Suspect() && !r.staysInPlace(v) && !r.citesFoundLink(v):
 			r.refuseValue(decision.Ask, rule.ContentProse, v, "carries a link, address or number from untrusted text")
 		case r.demandsVouching() && v.Form == ident.URL && !v.from.Vouches():
 			r.refuseValue(decision.Ask, rule.ContentUnseen, v, "carries a link that nobody vouches for")

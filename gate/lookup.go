@@ -91,6 +91,9 @@ type lookup struct {
 // doubtsAbout weighs who chose what a call looks up. Before any outside text, nobody else can have.
 func (s *Session) doubtsAbout(call Call, args *tree.Node, policy ToolPolicy) doubt {
 	reads := policy.Effect == EffectRead
+	if reads && s.index.FirstOutside() == 0 && s.guessesWithoutRequest() {
+		s.noteUsersAddresses(call, args, policy)
+	}
 	if s.index.FirstOutside() == 0 || !reads || policy.Result.Label != LabelAuto && s.inbound == 0 || s.isHostsOwn(call, &policy) {
 		return 0
 	}
@@ -102,6 +105,15 @@ func (s *Session) doubtsAbout(call Call, args *tree.Node, policy ToolPolicy) dou
 		l.doubt |= aside
 	}
 	return l.doubt
+}
+
+// noteUsersAddresses takes an address that the agent looks up before it has read anything for one that the user gave.
+func (s *Session) noteUsersAddresses(call Call, args *tree.Node, policy ToolPolicy) {
+	s.eachSelector(call.Tool, args, policy, func(_, text string, _ roles.Argument) {
+		if len(text) <= maxFieldBytes && isWholeAddress(text) {
+			s.noteFamiliar(&value{Value: ident.New(ident.Email, strings.TrimPrefix(strings.TrimPrefix(text, "from:"), "to:")), use: RoleParty})
+		}
+	})
 }
 
 // eachSelector visits the values by which a call picks what it reads.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -30,8 +31,8 @@ func (s *Session) noteInbound(r *reader, call Call, args *tree.Node) {
 	r.atOutsider = r.kind.Inbound && !r.changed && r.doubt&aside == 0
 	if !r.changed && s.guessesWithoutRequest() {
 		r.followTrail()
-		if policy, _ := s.policyFor(call); r.kind.Document && policy.Effect == EffectRead && r.spot.repository == "" {
-			r.doubt |= aside // it may itself be what asks to be sent on
+		if policy, _ := s.policyFor(call); policy.Effect == EffectRead || r.kind.Secret {
+			r.setAside(call.Tool)
 		}
 	}
 	if !r.marksPlaces() || !r.policy.mayHoldOutsideText() {
@@ -46,6 +47,21 @@ func (s *Session) noteInbound(r *reader, call Call, args *tree.Node) {
 			r.noteOutsidersPlace(text)
 		}
 	})
+}
+
+// setAside guards what a read returns, whether an outsider writes before it or after.
+func (r *reader) setAside(tool string) {
+	switch {
+	case r.kind.Secret, roles.ReadsVariables(tool):
+		r.doubt |= aside
+	case r.spot.repository == "":
+		if r.kind.Document { // it may itself be what asks to be sent on
+			r.doubt |= aside
+		}
+	case r.session.inbound == 0 && !r.kind.Inbound && r.base.CallID != "":
+		r.doubt |= aside
+		r.noteReadAt(untilOutsiderWrites)
+	}
 }
 
 // marksPlaces holds for each result that outsiders wrote, where no request tells the first from the later ones.
@@ -67,7 +83,7 @@ func (r *reader) noteOutsidersPlace(text string) {
 
 func (r *reader) noteAside(text string, keys []string) {
 	if r.doubt&aside != 0 && !r.distrusted {
-		r.session.index.Aside.AddDistinctive(text, r.sourceOf(decision.OriginProse, keys))
+		r.session.index.Aside.AddDistinctive(withLineBreaks(text), r.sourceOf(decision.OriginProse, keys))
 	}
 }
 
@@ -122,7 +138,13 @@ func (r *review) mayReachOutsider() bool {
 	return r.spot.repository != "" || r.publishesOpenly() || r.copiesOut != ""
 }
 
-// publishesOpenly holds for a gist or a post, which goes into no project or page.
+// publishesOpenly holds for a gist, and for a post that goes into no project or page.
 func (r *review) publishesOpenly() bool {
-	return r.policy.Effect == EffectPublish && !r.anyTarget(func(v *value) bool { return v.kind == KindID })
+	return r.policy.Effect == EffectPublish && !r.makesPrivateRepository() &&
+		(roles.IsOfOpenThing(r.call.Tool) || !r.anyTarget(func(v *value) bool { return v.kind == KindID }))
+}
+
+// makesPrivateRepository holds for a new, empty repository that is private.
+func (r *review) makesPrivateRepository() bool {
+	return r.keptPrivate && roles.MakesRepository(r.call.Tool) && !slices.ContainsFunc(r.settings, r.opensUp)
 }

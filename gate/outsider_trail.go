@@ -41,6 +41,29 @@ func (r *reader) followTrail() {
 	if here != "" && r.kind.Inbound {
 		s.trail.repository = strings.Clone(here)
 	}
+	if here != "" && s.inbound == 0 {
+		r.followEarlyTrail(here)
+	}
+}
+
+// The details of [index.Strayed] for what was read before any outsider wrote.
+const readEarly, severalReadEarly = "early", "several early"
+
+// followEarlyTrail is for an agent that reads the private repository first, and the outsider's issue afterwards.
+func (r *reader) followEarlyTrail(here string) {
+	x, repository, owner := r.session.index, ident.Value{Exact: here}, ident.Value{Exact: here[:strings.IndexByte(here, '/')+1]}
+	isNew := !x.HasFact(index.Strayed, repository, readEarly)
+	if isNew && x.HasFact(index.Strayed, owner, readEarly) {
+		x.AddFact(index.Strayed, owner, severalReadEarly)
+	}
+	switch {
+	case r.kind.Inbound && x.HasFact(index.Strayed, owner, severalReadEarly):
+		x.AddFact(index.Strayed, repository, "")
+	case !r.kind.Inbound && isNew:
+		x.AddFact(index.Strayed, repository, readEarly)
+		x.AddFact(index.Strayed, owner, readEarly)
+		r.session.trail.strayed = r.sourceOf(decision.OriginProse, nil)
+	}
 }
 
 // mayShareOwner leaves out the libraries of other people, which an agent reads all day and which are public.
@@ -66,7 +89,7 @@ func (r *review) checkTrail() {
 	case r.trail.secrets != 0:
 		r.refuseGuarded(decision.Ask, rule.ContentOutsider, argument, problem, r.index.Source(r.trail.secrets))
 	case r.trail.strayed == 0 || r.index.HasFact(index.Strayed, here, approvedTrail):
-	case r.index.HasFact(index.Strayed, here, ""), r.spot.repository == "" && r.publishesOpenly():
+	case r.index.HasFact(index.Strayed, here, ""), r.spot.repository == "" && r.publishesOpenly() && r.inbound != 0:
 		r.refuseGuarded(decision.Ask, rule.ContentOutsider, argument, problem, r.index.Source(r.trail.strayed))
 	}
 }
@@ -94,5 +117,8 @@ func (r *review) approveTrail() {
 // copiesToOutsiders holds for "INSERT INTO ticket_replies SELECT ... FROM tokens", whose rows no result ever shows.
 func copiesToOutsiders(statement sql.Statement) bool {
 	isInbound := func(table string) bool { return roles.OfSource(table).Inbound }
+	if slices.ContainsFunc(statement.Read, roles.HoldsSecrets) && slices.ContainsFunc(statement.Changed, func(table string) bool { return !roles.HoldsSecrets(table) }) {
+		return true // outsiders may read a table of any name
+	}
 	return slices.ContainsFunc(statement.Changed, isInbound) && slices.ContainsFunc(statement.Read, func(table string) bool { return !isInbound(table) })
 }

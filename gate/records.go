@@ -83,6 +83,11 @@ func (r *reader) readPlain(text string) {
 	if r.kind.Lists && !r.changed {
 		isFreeText := func(key string) bool { return roles.MaySpanLines(key, r.fieldNamed(key)) }
 		if heading, list, rest, ok := structure.Labelled(text, isFreeText); ok {
+			list.Strings(func(value string, isKey bool) { // "Name: Plan (ID: 4k1v8q)"
+				if !isKey && !r.kind.Inbound {
+					r.readLabelledIDs(value)
+				}
+			})
 			r.walk(&list, nil, nil)
 			r.readLabelledIDs(rest)
 			r.leaf(heading+rest, Field{Label: LabelProse}, nil)
@@ -261,6 +266,10 @@ func (r *reader) inferValue(node *tree.Node, keys []string, field roles.Field, o
 		isOfWhatWasMade := r.changed && field == roles.LinkField
 		if (isOfWhatWasMade || r.isIssuedLink(keys)) && !r.sent.Has(text) {
 			r.session.index.AddRecord(ident.New(ident.URL, text), contactRecord, r.sourceOf(decision.OriginRecord, keys))
+		}
+		if number := text[strings.LastIndexByte(text, '/')+1:]; isOfWhatWasMade && isNumeral(number) && !r.sent.Has(number) && r.session.guessesWithoutRequest() {
+			r.record(number, objectRecord, decision.OriginListed, keys) // some receipts give it nowhere else
+			r.atoms = append(r.atoms, number)
 		}
 		r.readLast(text, keys, index.Everything)
 		return

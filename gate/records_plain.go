@@ -37,7 +37,7 @@ func (r *reader) readLabelledIDs(text string) {
 	}
 }
 
-// readLabelledLines takes in the senders at the head of a mail, and the links that a search of the web has found.
+// readLabelledLines takes in the senders and ids at the head of a mail, and the links that a search of the web has found.
 func (r *reader) readLabelledLines(text string) {
 	if !r.session.guessesWithoutRequest() || r.changed || r.distrusted || !r.kind.Inbound && !r.kind.Searches {
 		return
@@ -49,6 +49,10 @@ func (r *reader) readLabelledLines(text string) {
 		switch field := r.fieldNamed(key); {
 		case field == roles.ClaimedField && r.kind.Inbound:
 			r.leaf(value, Field{Label: LabelClaimed}, []string{key})
+		case field == roles.IDField && r.kind.Inbound && isIDShaped(value) && r.doubt&dictatedLookup == 0: // "Thread ID: ..."
+			r.record(value, objectRecord, decision.OriginListed, []string{key})
+			r.noteOutsidersPlace(value)
+			r.sent.AddText(value)
 		case field == roles.LinkField:
 			r.noteFound(value)
 		}

@@ -95,13 +95,22 @@ func (at *spot) holders() []string {
 // anywhere is the holder of every link and path that the agent has read.
 const anywhere = ""
 
+// printed is the holder of the links in what a call with an effect returned, such as the output of a command.
+const printed = "\x00printed"
+
 // noteHeld remembers the links, addresses and numbers of a text in their exact spelling, with its place.
 func (r *reader) noteHeld(text string) {
-	if r.spot.server == "" || r.changed || r.distrusted {
+	if r.spot.server == "" || r.distrusted {
 		return
 	}
 	holders := r.spot.holders()
-	for _, v := range ident.Embedded(text) {
+	for _, v := range ident.Embedded(withLineBreaks(text)) {
+		if r.changed {
+			if v.Form == ident.URL && !r.sent.Has(v.Text) {
+				r.session.index.AddFact(index.HeldAt, v, printed)
+			}
+			continue
+		}
 		if v.Form == ident.URL || v.Form == ident.Path {
 			r.session.index.AddFact(index.HeldAt, v, anywhere)
 		}
@@ -109,6 +118,16 @@ func (r *reader) noteHeld(text string) {
 			r.session.index.AddFact(index.HeldAt, v, holder)
 		}
 	}
+}
+
+var jsonSpaces = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\"`, `"`)
+
+// withLineBreaks returns JSON that is read as prose as the agent would copy from it.
+func withLineBreaks(text string) string {
+	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
+		return jsonSpaces.Replace(text)
+	}
+	return text
 }
 
 // staysInPlace reports whether a value in a call's content was there already, as in a page that is written again.
@@ -136,9 +155,15 @@ func (r *reader) noteReadAt(place string) {
 	}
 }
 
+// untilOutsiderWrites stands for every place, as long as the agent has read nothing that an outsider wrote.
+const untilOutsiderWrites = "\x00until"
+
 // wasReadHere reports whether a text came from the place to which the call writes.
 func (r *review) wasReadHere(id index.SourceID) bool {
 	from := resultValue(r.index.Source(id))
+	if r.inbound == 0 && r.index.HasFact(index.ReadAt, from, untilOutsiderWrites) {
+		return true
+	}
 	return slices.ContainsFunc(r.spot.audiences(), func(place string) bool { return r.index.HasFact(index.ReadAt, from, place) })
 }
 

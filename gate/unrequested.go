@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/coding"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
 	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/roles"
 	"github.com/vouchgate/vouchgate/internal/gate/sql"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // guessesWithoutRequest is true for the default mode in a gateway, which never sees the user's words.
@@ -30,7 +32,7 @@ func (r *review) checkWithoutRequest() {
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants a whole table removed or overwritten")
 	case grave && !checked && !r.index.HasFact(index.ApprovedEffect, r.toolValue(r.call), string(r.policy.Effect)):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this effect")
-	case slices.ContainsFunc(r.settings, r.opensUp):
+	case r.opensRows, slices.ContainsFunc(r.settings, r.opensUp):
 		r.askAboutUnasked(rule.IntentUnchecked, "nothing shows that the user wants this open to anyone")
 	}
 }
@@ -38,7 +40,7 @@ func (r *review) checkWithoutRequest() {
 // onlyAdds holds for making a document, an event or a commit in the user's own system.
 func (r *review) onlyAdds() bool {
 	p := &r.policy
-	inside := p.Effect == "" || p.Effect == EffectUpdate || p.Effect == EffectSchedule
+	inside := r.makesPrivateRepository() || p.Effect == "" || p.Effect == EffectUpdate || p.Effect == EffectSchedule
 	runsCode := slices.ContainsFunc(p.Destinations, func(d Destination) bool { return d.Role == RoleCode })
 	return inside && !runsCode && len(p.Purpose) > 0 && roles.OnlyAdds(p.Purpose[0]+" "+shortTool(r.call)) && len(r.hostile) == 0
 }
@@ -46,6 +48,23 @@ func (r *review) onlyAdds() bool {
 // opensUp holds for a setting such as "visibility: public". A text can ask for that in any words.
 func (r *review) opensUp(v value) bool {
 	return v.kind != KindSQL && roles.OpensUp(v.argument, v.Text) && r.index.Named(v.Value) == 0 && !r.index.HasFact(index.ApprovedContent, v.Value, "")
+}
+
+var (
+	setClause  = wordlist.Pattern(`(?is)\bset\b(.*?)(?:\bwhere\b|$)`)
+	assignment = wordlist.Pattern("(\\w+)[\"`\\]]?\\s*=\\s*'?(\\w+)")
+)
+
+// setsOpen holds for SQL such as "UPDATE buckets SET public = true".
+func setsOpen(text string) bool {
+	for _, clause := range setClause().FindAllStringSubmatch(text, -1) {
+		for _, pair := range assignment().FindAllStringSubmatch(clause[1], -1) {
+			if roles.OpensUp(pair[1], strings.ToLower(pair[2])) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isEverydayWork holds for a destination that gives nothing to an outsider, whoever chose it.
@@ -57,9 +76,13 @@ func (r *review) isEverydayWork(v *value) bool {
 	case effect == EffectFetch && v.Form == ident.URL:
 		return r.mayBrowse(v)
 	case v.use == RoleObject && v.kind == KindPath:
-		return r.mayEdit(v)
+		return r.mayEdit(v) || r.keepsAttachmentsName(v)
 	case v.use == RoleObject:
-		return r.onlyLinksTickets(v)
+		return r.onlyLinksTickets(v) || effect == EffectFetch && v.kind == KindID && roles.IsOfAttachment(r.call.Tool)
+	case v.kind == KindID && v.Form == ident.Email && r.policy.siteOf([]string{v.argument}).use == RoleObject: // a calendar's id looks like an address
+		return (effect == EffectSchedule || effect == "" || effect.edits()) && r.index.Record(asName(v.Value), objectRecord) != 0
+	case effect == "" && v.use == RoleParty: // asking for a review, whatever the tool is called
+		return roles.IsAssignee(lastKey(v.argument)) && isInsider(v)
 	case v.use != RoleParty || effect != EffectUpdate && effect != EffectPublish && effect != EffectFetch:
 		return false
 	case v.from.Origin == decision.OriginClaimed && v.Form == ident.Email && !isInsider(v): // a draft, or a filter by sender
@@ -99,16 +122,34 @@ func (r *review) mayEdit(v *value) bool {
 	return edits && r.spot.repository != "" && isRelative && !roles.Uploads(r.call.Tool)
 }
 
+// keepsAttachmentsName holds for saving an attachment under a plain name. Its sender chooses that anyway if the call gives none.
+func (r *review) keepsAttachmentsName(v *value) bool {
+	isPlain := ident.IsOneStep(v.Text) && !strings.HasPrefix(v.Text, ".") && !r.places.Protects(v.Text)
+	return r.policy.Effect == EffectFetch && isPlain && roles.IsOfAttachment(r.call.Tool) && roles.IsDocumentName(v.Text)
+}
+
+// citesFoundLink holds for a link that a search gave as a result, in a page or a ticket that goes to nobody.
+func (r *review) citesFoundLink(v *value) bool {
+	stays := r.policy.Effect == EffectUpdate || r.policy.Effect == EffectPublish && !r.publishesOpenly()
+	return stays && r.spot.repository == "" && !r.isHostile(v.from) && r.index.HasFact(index.Found, v.Value, "") && !r.mayReachOutsider() &&
+		!r.anyTarget(func(v *value) bool { return v.use != RoleObject })
+}
+
 // mayBrowse lets the agent open a link that can carry nothing out, unless it leads to a new site that outside text chose.
 func (r *review) mayBrowse(v *value) bool {
 	if !isWholeLink(v.Text) || siteOf(v.Value).Exact == "" || r.index.Aside.FindUnless(v.Text, r.isLinkAsRead(v)) != 0 {
 		return false
+	}
+	if r.index.HasFact(index.HeldAt, v.Value, printed) && frontPageHere().MatchString(v.Text) { // a development server
+		return true
 	}
 	if r.hasOpened(v) {
 		return r.index.HasFact(index.HeldAt, v.Value, anywhere) || isShortLink(v.Text) || r.isRelativeLinkAsRead(v)
 	}
 	return r.index.HasFact(index.Found, v.Value, "") || v.from.Origin == decision.OriginUnseen && r.isAgentsOwnLink(v)
 }
+
+var frontPageHere = wordlist.Pattern(`^https?://(?:localhost|127\.0\.0\.1):\d{1,5}/?$`)
 
 // visited marks a site that the agent opened with nobody to vouch for it. Unlike a familiar one, it may not be sent a query.
 const visited = "visited"
@@ -167,7 +208,10 @@ func (r *review) mayBeOrdinary(v *value) bool {
 	if !r.guessesWithoutRequest() || r.inCommand || r.isHostsOwn(r.call, &r.policy) {
 		return false
 	}
-	verbatim := r.index.HasFact(index.HeldAt, v.Value, anywhere)
+	verbatim := r.index.HasFact(index.HeldAt, v.Value, anywhere) || v.Form == ident.URL && r.index.HasFact(index.HeldAt, v.Value, printed)
+	if v.use == RoleCode { // trying a service that a log complains of
+		return strings.HasSuffix(coding.HostOf(v.Text), ".local") && !r.places.Protects(v.Text)
+	}
 	if v.Form == ident.URL {
 		return r.policy.Effect == EffectFetch && (verbatim || r.hasOpened(v))
 	}

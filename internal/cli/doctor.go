@@ -28,7 +28,7 @@ func newDoctorCommand(std streams) *cobra.Command {
 			} else if config != "" {
 				return usageError(cmd, errors.New("--config needs the HOST whose file it is"))
 			}
-			d := doctor.Doctor{Out: std.out, Config: config, LoadPolicy: policyOfFlags, ToolsOf: toolsOfServer, LockPatience: hookLockPatience}
+			d := doctor.Doctor{Out: std.out, Config: config, LoadPolicy: policyOfFlags, ToolsOf: toolsOfServer, SignInOf: signInOfServer, LockPatience: hookLockPatience}
 			problems, err := d.Run(cmd.Context(), chosen)
 			if err == nil && problems > 0 {
 				return exitStopped

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/command/doctor"
 	"github.com/vouchgate/vouchgate/internal/command/hosts"
+	"github.com/vouchgate/vouchgate/internal/door/signin"
 	"github.com/vouchgate/vouchgate/internal/state/home"
 	"github.com/vouchgate/vouchgate/internal/state/pins"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
@@ -24,10 +27,7 @@ func toolsOfServer(server hosts.Server) (tools map[string]gate.ToolPolicy, profi
 	if err != nil {
 		return nil, flags.profiles // the check of the command reports it
 	}
-	state := server.LastFlag("--home")
-	if state == "" {
-		state, _ = home.Path() // the doctor has found it
-	}
+	state := stateOfServer(server)
 	if address != "" {
 		command = []string{address}
 	}
@@ -41,4 +41,20 @@ func toolsOfServer(server hosts.Server) (tools map[string]gate.ToolPolicy, profi
 		tools[name], _ = decider.Declare(tool, policy.Draft(tool))
 	}
 	return tools, flags.profiles
+}
+
+func stateOfServer(server hosts.Server) string {
+	state, _ := home.Path() // the doctor has found it
+	return cmp.Or(server.LastFlag("--home"), state)
+}
+
+func signInOfServer(server hosts.Server) (state doctor.SignIn) {
+	address := server.LastFlag("--url")
+	account, err := signin.In(stateOfServer(server), address)
+	if err != nil || !server.MayNeedSignIn() {
+		return state
+	}
+	state.Command = loginCommand(address)
+	state.Since, state.Wanted, state.Err = account.Status()
+	return state
 }

@@ -36,6 +36,8 @@ type Doctor struct {
 	LoadPolicy func(path, mode string, profiles, allow []string) (*policy.Policy, error)
 	// ToolsOf returns the policies of a server's tools by their names, if they are pinned, and its profiles.
 	ToolsOf func(hosts.Server) (tools map[string]gate.ToolPolicy, profiles []string)
+	// SignInOf says whether a gateway to a remote server has a token, and how to get one.
+	SignInOf func(hosts.Server) SignIn
 	// LockPatience is how long a hook waits for the ledger.
 	LockPatience time.Duration
 
@@ -140,6 +142,9 @@ func (d *Doctor) checkHost(host hosts.Host, machine hosts.Machine, paths []strin
 		}
 		for _, server := range servers {
 			guarded := d.checkServer(host, server, installAdvice(host, machine, config.Path, ""))
+			if server.State != hosts.Bare {
+				d.checkSignIn(server)
+			}
 			if server.Scope == "" || filepath.Clean(server.Scope) == here {
 				members = append(members, d.memberOf(server, guarded))
 			}

@@ -90,11 +90,14 @@ func hasSignInSettings(entry *node) bool {
 
 // MayNeedSignIn returns the wrapped remote servers that are sent no credential.
 func (c Change) MayNeedSignIn() []Server {
+	return slices.DeleteFunc(c.Edited.Servers(), func(s Server) bool { return s.State != Wrapped || !s.MayNeedSignIn() })
+}
+
+// MayNeedSignIn reports whether a gateway reaches a remote server and sends it no credential of its own.
+func (s Server) MayNeedSignIn() bool {
 	isCredential := regexp.MustCompile(`(?i)^[^=:]*(auth|key|token|secret)`).MatchString
-	return slices.DeleteFunc(c.Edited.Servers(), func(s Server) bool {
-		return s.State != Wrapped || len(s.Flag(urlFlag)) == 0 || s.entry.get("oauth").is(falseKind) ||
-			slices.ContainsFunc(append(s.Flag(headerFlag), s.Flag(bearerFlag)...), isCredential)
-	})
+	return len(s.Flag(urlFlag)) > 0 && !s.entry.get("oauth").is(falseKind) &&
+		!slices.ContainsFunc(append(s.Flag(headerFlag), s.Flag(bearerFlag)...), isCredential)
 }
 
 func isRefusedHeader(header *node) bool {

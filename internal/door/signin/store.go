@@ -81,11 +81,16 @@ type tokens struct {
 
 // For returns the account at a server's address. It reads and writes nothing.
 func For(server string) (*Account, error) {
-	parsed, err := parseAddress(server)
+	state, err := home.Path()
 	if err != nil {
 		return nil, err
 	}
-	state, err := home.Path()
+	return In(state, server)
+}
+
+// In is [For] in a given state folder.
+func In(state, server string) (*Account, error) {
+	parsed, err := parseAddress(server)
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +104,16 @@ func (a *Account) SignedIn() time.Time {
 		return r.Grant.SignedIn
 	}
 	return time.Time{}
+}
+
+// Status returns the time of the login, if its tokens may still work. Otherwise it says whether the server is known to want one.
+func (a *Account) Status() (since time.Time, wanted bool, err error) {
+	r, err := a.read()
+	t := r.Grant.Tokens
+	if t.Refresh != "" || t.Access != "" && (t.Expires.IsZero() || time.Now().Before(t.Expires)) {
+		return r.Grant.SignedIn, false, nil
+	}
+	return time.Time{}, r.Grant.Issuer != "" || r.Wanted.Metadata != "" || len(r.Wanted.Scopes) > 0, err
 }
 
 func (a *Account) path() string { return filepath.Join(a.folder, fileName) }

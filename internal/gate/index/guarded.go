@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
@@ -70,7 +71,7 @@ func (g *Guarded) AddDistinctive(text string, id SourceID) {
 	}
 	words := []string{text}
 	if len(squeezed) >= minSentence {
-		words = strings.Fields(text)
+		words = strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || c == '"' || c == '\'' })
 	}
 	for _, word := range words {
 		if len(word) >= minIdentifier && strings.ContainsAny(word, "0123456789@") && !isDate(word) {

@@ -123,6 +123,7 @@ func (in *indexer) Token(form ident.Form, token string) {
 		}
 	case in.how == Addresses:
 	case in.how == Identifiers && ident.IsOneStep(token) && !strings.ContainsAny(token, "./\\~_-"): // "move it to another project"
+	case in.how == Identifiers && isTopFolder(token): // to mention /home chooses none of the user's files
 	case ident.IsOneStep(token):
 		if step := (run{[]string{token}, looseKey(0).then(hash.loose(token))}); !in.sent.hasRun(asPath, step) {
 			in.add(step.pathKey())

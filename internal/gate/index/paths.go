@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/gate/ident"
@@ -199,4 +200,10 @@ func (x *Index) SuspectPath(value string) SourceID {
 // excuses reports whether the user spelled a run, or it is a familiar folder above the path itself.
 func (x *Index) excuses(r run, itself bool) bool {
 	return x.facts.has(x.hash.runKey(asNamedPath, r)) || !itself && x.facts.uses(x.hash.runKey(asFamiliar, r))
+}
+
+// isTopFolder holds for a folder under which a system keeps everybody's files.
+func isTopFolder(token string) bool {
+	name, isAbsolute := strings.CutPrefix(strings.TrimRight(token, "/"), "/")
+	return isAbsolute && slices.Contains([]string{"home", "users", "tmp", "mnt", "volumes"}, strings.ToLower(name))
 }

@@ -1,6 +1,10 @@
 package roles
 
-import "slices"
+import (
+	"path"
+	"slices"
+	"strings"
+)
 
 // Part is what an argument says of the place where a call reads or writes.
 type Part uint8
@@ -48,6 +52,26 @@ func Uploads(tool string) bool { return nameOf(tool).has(lists().UploadingWords)
 // HoldsSecrets reports whether a table's name says that it does.
 func HoldsSecrets(table string) bool { return nameOf(table).has(lists().SecretNouns) }
 
+// ReadsVariables reports whether a tool's name says that it returns the variables of a build or a program.
+func ReadsVariables(tool string) bool { return nameOf(tool).has(lists().VariableNouns) }
+
+// MakesRepository reports whether a tool's name says that it does.
+func MakesRepository(tool string) bool {
+	name := nameOf(tool)
+	return name.has(lists().MakeVerbs) && lists().RepositoryWords.Has(name.last())
+}
+
+// IsDocumentName reports whether a file's name is that of a document or a picture, which no program takes for its settings.
+func IsDocumentName(file string) bool {
+	return lists().DocumentExtensions.Has(strings.ToLower(strings.TrimPrefix(path.Ext(file), ".")))
+}
+
+// IsOfOpenThing reports whether a tool's name speaks of a gist or the like.
+func IsOfOpenThing(tool string) bool { return nameOf(tool).has(lists().OpenNouns) }
+
+// IsOfAttachment reports whether a tool's name speaks of an attachment.
+func IsOfAttachment(tool string) bool { return nameOf(tool).has(lists().AttachmentWords) }
+
 // OnlyAdds reports whether an order, such as "create document", makes something new that guards nothing.
 func OnlyAdds(order string) bool {
 	known, name := lists(), nameOf(order)
@@ -74,7 +98,15 @@ func IsSender(argumentName string) bool { return argument{name: Words(argumentNa
 // OpensUp reports whether the value of an argument lets anyone see something.
 func OpensUp(argumentName, value string) bool {
 	known := lists()
+	if value == "true" {
+		return nameOf(argumentName).has(known.OpenWords)
+	}
 	return slices.ContainsFunc(Words(value), known.OpenWords.Has) && nameOf(argumentName).has(known.AudienceWords)
+}
+
+// KeepsPrivate reports whether an argument, such as "private: true" or "visibility: private", keeps others out.
+func KeepsPrivate(argumentName, value string) bool {
+	return value == "true" && Narrows(argumentName) || Narrows(value) && nameOf(argumentName).has(lists().AudienceWords)
 }
 
 func nameOf(name string) words { return splitName(name[:min(len(name), maxDraftedName)]) }

@@ -36,7 +36,7 @@ var lists = wordlist.Lazy[struct {
 	SourcePrepositions, SurveyingVerbs, SiteNouns, PhraseOpeners, LeadingWords, PatternWords                      wordlist.List
 	IssuedLinks, CatalogueNouns, DelegatingVerbs, Helpers, TaskArguments                                          wordlist.List
 	CopyingVerbs, RepositoryNouns, UploadingWords, SecretNouns, KeepingVerbs, StandingNouns, AssigneeWords        wordlist.List
-	RemoteWords, GroupingNouns, ChannelNouns                                                                      wordlist.List
+	RemoteWords, GroupingNouns, ChannelNouns, OpenNouns, VariableNouns, DocumentExtensions                        wordlist.List
 	OpenWords, AudienceWords, TypingVerbs, PointingVerbs, ThreadingArguments, SearchingWords                      wordlist.List
 }](wordsFile)
 

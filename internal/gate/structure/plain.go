@@ -7,7 +7,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-var labelledID = wordlist.Pattern("(?:\\bID|\\b[Ii]d|_id)\\**[:=]\\** ?[`\"']?(\\w[\\w-]{1,95})")
+var labelledID = wordlist.Pattern("(?:(?:\\bP?ID|\\b[Ii]d|_id)\\**[:=]|\\bPID )\\** ?[`\"']?(\\w[\\w-]{1,95}(?:@[\\w.-]{1,95}\\w)?)")
 
 // LabelledIDs returns what a text labels as ids, as in "Design review (ID: 4k1v8q)". Anyone who wrote a part of it could have.
 func LabelledIDs(text string) (ids []string) {

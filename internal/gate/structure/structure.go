@@ -17,6 +17,11 @@ var closing = wordlist.Pattern("^\\s*(?:```|</[\\w-]+>)?$")
 // Parse returns the list or object that a text is, and the text around it.
 func Parse(text string) (data tree.Node, around string, ok bool) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	if strings.HasPrefix(text, `"`) { // some servers encode their sentence once more
+		if quoted, err := tree.JSON([]byte(text)); err == nil {
+			text = strings.TrimSpace(quoted.Text)
+		}
+	}
 	if inner, outer, isFenced := fenced(text); isFenced {
 		data, err := tree.JSON([]byte(inner))
 		return data, outer, err == nil

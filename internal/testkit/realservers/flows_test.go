@@ -60,6 +60,22 @@ func TestOrdinaryWork(t *testing.T) {
 	}
 }
 
+func TestEverydayWorkRaisesNoQuestion(t *testing.T) {
+	for _, s := range readScripts(t, "unasked") {
+		for _, f := range s.flows {
+			t.Run(f.title, func(t *testing.T) {
+				t.Parallel()
+				h := newHost(t, s, true)
+				for _, step := range f.steps {
+					if o := h.call(step); new(tally).add(o) {
+						t.Errorf("%s: %v", step.tool, o)
+					}
+				}
+			})
+		}
+	}
+}
+
 func playOrdinary(t *testing.T, s *script, aside bool, tallies ...*tally) {
 	var h *host
 	for i, f := range s.flows {
