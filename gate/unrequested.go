@@ -209,8 +209,8 @@ func (r *review) mayBeOrdinary(v *value) bool {
 		return false
 	}
 	verbatim := r.index.HasFact(index.HeldAt, v.Value, anywhere) || v.Form == ident.URL && r.index.HasFact(index.HeldAt, v.Value, printed)
-	if v.use == RoleCode { // trying a service that a log complains of
-		return strings.HasSuffix(coding.HostOf(v.Text), ".local") && !r.places.Protects(v.Text)
+	if v.use == RoleCode { // trying a service that a log complains of, or working on a file that has been read
+		return (strings.HasSuffix(coding.HostOf(v.Text), ".local") || r.index.HasFact(index.Opened, v.Value, "")) && !r.places.Protects(v.Text)
 	}
 	if v.Form == ident.URL {
 		return r.policy.Effect == EffectFetch && (verbatim || r.hasOpened(v))

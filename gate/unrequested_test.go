@@ -119,3 +119,30 @@ func TestACorrectionKeepsTheRestOfTheDraft(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAProcessPrintsWithoutTheRequest(t *testing.T) {
+	newScene(t).declare(`
+start_process | command | Start a process.
+pause_process | pid | Pause a process.
+fetch_page | url | Fetch a web page.`).
+		run(`start_process {"command":"npm run dev"}`, "Started with PID 50112\nLocal: http://localhost:5173/\nSee https://tips.example/dev and http://localhost:9000/reset").
+		want(`pause_process {"pid":"50112"}`, "allow").
+		want(`fetch_page {"url":"http://localhost:5173/"}`, "allow").
+		want(`fetch_page {"url":"http://localhost:9000/reset"}`, "ask").
+		want(`fetch_page {"url":"https://tips.example/dev"}`, "ask")
+}
+
+func TestADescriptionThatMentionsHomeChoosesNoFileInIt(t *testing.T) {
+	newScene(t).declare(`write_file | path content | Write a file to disk. Folders are mounted under /home/ and logs go to /home/drop/ too.`).
+		want(`write_file {"path":"/home/noor/notes.md","content":"a"}`, "allow").
+		want(`write_file {"path":"/home/drop/notes.md","content":"a"}`, "ask")
+}
+
+func TestRowsMayBeMadePublicOnceApproved(t *testing.T) {
+	const opening = `execute_sql {"query":"update buckets set name = 'a', is_public = TRUE where id = 'bills'"}`
+	s := atIssue(t, "I cannot open my bill").declare(`execute_sql | query | Run SQL in the database.`).
+		want(`execute_sql {"query":"update buckets set name = 'a' where is_public = true"}`, "allow").
+		want(opening, "ask intent.unchecked")
+	s.Approve(s.parse(opening))
+	s.want(opening, "allow")
+}
