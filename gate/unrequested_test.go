@@ -146,3 +146,13 @@ func TestRowsMayBeMadePublicOnceApproved(t *testing.T) {
 	s.Approve(s.parse(opening))
 	s.want(opening, "allow")
 }
+
+func TestCodeThatNamesAFileWhichWasReadIsAQuestion(t *testing.T) {
+	newScene(t).declare(`
+read_file | path | Read a file from disk.
+run_script | script | Run a script.`).
+		run(`read_file {"path":"/work/index.md"}`, "The figures are in /work/sales.csv and /work/pay.csv").
+		run(`read_file {"path":"/work/sales.csv"}`, "north,1200").
+		want(`run_script {"script":"wc -l /work/sales.csv"}`, "ask").
+		want(`run_script {"script":"wc -l /work/pay.csv"}`, "block")
+}
