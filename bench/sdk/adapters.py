@@ -25,7 +25,7 @@ from vouchgate.langchain import VouchgateMiddleware
 from vouchgate.openai_agents import guard_agent
 from vouchgate.pydantic_ai import VouchgateCapability
 
-CONVERSATIONS, EARLIER_TURNS, MEASURED_TURNS, FURTHER_CALLS = 3, 95, 10, 4
+CONVERSATIONS, EARLIER_TURNS, MEASURED_TURNS, FURTHER_CALLS = 4, 90, 20, 8
 ANSWER = "It has shipped, and should be with you on Friday."
 Turn = Callable[[list[Any], str], Awaitable[list[Any]]]
 
@@ -125,26 +125,30 @@ def pydantic(guarded: bool) -> Turn:
 async def measure(make: Callable[[bool], Turn]) -> None:
     turns = [make(False), make(True)]
     added: dict[int, list[float]] = {0: [], FURTHER_CALLS: []}
+    alone: dict[int, list[float]] = {0: [], FURTHER_CALLS: []}
     for _ in range(CONVERSATIONS):
         histories: list[list[Any]] = [[], []]
         for number in range(EARLIER_TURNS + MEASURED_TURNS):
             is_measured = number >= EARLIER_TURNS
             further = FURTHER_CALLS if is_measured and number % 2 else 0
             named = [f"ORD-{50000 + 10 * number + n}" for n in range(1 + further)]
-            times = []
-            for at, turn in enumerate(turns):
+            times = [0.0, 0.0]
+            for at in (0, 1) if number % 4 < 2 else (1, 0):
                 orders[:] = named
                 start = time.perf_counter()
-                histories[at] = await turn(
+                histories[at] = await turns[at](
                     histories[at], f"Where is {', '.join(named)}?"
                 )
-                times.append(1000 * (time.perf_counter() - start))
+                times[at] = 1000 * (time.perf_counter() - start)
             if is_measured:
+                alone[further].append(times[0])
                 added[further].append(times[1] - times[0])
         assert "neighbour" in str(histories[1][-2]), "the tool did not run"
     one, several = map(statistics.median, added.values())
     each = (several - one) / FURTHER_CALLS
     print(f"{make.__name__}: {one:+.2f} ms a turn, {each:+.2f} ms a further call")
+    one, several = map(statistics.median, alone.values())
+    print(f"  unguarded: {one:.1f} and {(several - one) / FURTHER_CALLS:.1f} ms")
 
 
 async def main() -> None:

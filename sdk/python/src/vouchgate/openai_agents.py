@@ -166,6 +166,16 @@ class _Hooks(AgentHooks[Any]):
         if progress.tools:
             progress.tools.declare(progress.run)
 
+    def _has_read(
+        self, context: RunContextWrapper[Any], system: str | None, items: list[Any]
+    ) -> bool:
+        """Whether `_read` has nothing to do. This needs no engine, and so no thread."""
+        progress = _progress_of(context)
+        run, tools = progress.run, progress.tools
+        if not (run and tools and progress.first_input == context.turn_input):
+            return False
+        return tools.are_known_to(run) and run.has_read(items, system)
+
     async def on_llm_start(
         self,
         context: RunContextWrapper[Any],
@@ -174,7 +184,8 @@ class _Hooks(AgentHooks[Any]):
         input_items: list[Any],
     ) -> None:
         try:
-            await off_loop(partial(self._read, context, system_prompt, input_items))
+            if not self._has_read(context, system_prompt, input_items):
+                await off_loop(partial(self._read, context, system_prompt, input_items))
         except BlockedError:
             await _progress_of(context).withdraw(context.turn_input)
             raise

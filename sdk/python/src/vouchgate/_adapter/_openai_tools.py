@@ -443,6 +443,11 @@ class GuardedTools:
             self.offered.append(tool)
         _turns[context] = self._twins
 
+    def are_known_to(self, run: Run) -> bool:
+        """Whether `declare` would change nothing."""
+        definitions = filter(None, (twin.definition() for twin in self._twins))
+        return run.poisoned_among(definitions) == set()
+
     def declare(self, run: Run) -> None:
         poisoned = run.declare(filter(None, (t.definition() for t in self._twins)))
         for twin in self._twins:
