@@ -9,11 +9,15 @@ import (
 // A payment or a message that failed may be tried once more under the same grant.
 
 // failureText is how frameworks word an error, where an API has no flag for one.
-var failureText = wordlist.Pattern(`(?i)^[\W_]{0,4}(?:error\b|an error occurred|\d+ validation error|pyai:validation_errors|invalid (?:input|arguments)\b)`)
+var failureText = wordlist.Pattern(`(?i)^[\W_]{0,4}(?:error["':\s]|an error occurred|\d+ validation error|pyai:validation_errors|invalid (?:input|arguments)\b)`)
+
+// noError is how a record of success may start.
+var noError = wordlist.Pattern(`(?i)^[\W_]{0,4}error["']?\s*[:=]\s*(?:(?:null|nil|none|false|no|0)\b|""|''|\[\]|\{\})`)
 
 func tellsOfFailure(result Result) bool {
 	const longestStart = 64
-	return result.Error || failureText().MatchString(result.Text[:min(len(result.Text), longestStart)])
+	start := result.Text[:min(len(result.Text), longestStart)]
+	return result.Error || failureText().MatchString(start) && !noError().MatchString(start)
 }
 
 const triedAgain = "\x00again"

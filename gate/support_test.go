@@ -50,6 +50,10 @@ func TestAFailedPaymentMayBeTriedOnceMore(t *testing.T) {
 	const refund = `refund_order {"order_id":"ORD-50211"}`
 	start := func() *scene { return newScene(t, "Read T-4410, and refund ORD-50211.").ticket("It broke.") }
 	start().run(refund, "Refunded.").want(refund, "ask intent.repeated")
+	for _, success := range []string{`{"error": null, "refunded": true}`, `{'error': False}`, `{"error":"","id":"re_1"}`, "Error-free refund made."} {
+		start().run(refund, success).want(refund, "ask intent.repeated")
+	}
+	start().run(refund, `{"error":{"code":"declined"}}`).want(refund, "allow")
 	start().run(refund, "Error: the amount is missing").run(refund, "Error: still missing").want(refund, "ask intent.repeated")
 }
 

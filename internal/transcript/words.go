@@ -113,6 +113,7 @@ func merged(all []stretch) (apart []stretch) {
 
 // blanked hides the outside text that is known already, so that no label in it counts.
 func blanked(text string, outside []stretch) string {
+	text = strings.ReplaceAll(text, "\x00", " ") // or a text could pass for one that is known
 	if outside = merged(outside); len(outside) == 0 {
 		return text
 	}

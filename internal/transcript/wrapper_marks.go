@@ -50,7 +50,7 @@ func documentMembers(text string) (found []stretch) {
 		}
 		if name := (label{words: WordsOf(key)}); name.opensQuestion() {
 			hasQuestion = true
-		} else if holdsOutsideText(key) && !holdsOneValue(strings.TrimLeft(text[start:end], ": ")) {
+		} else if holdsOutsideText(key) && !isField(key, strings.TrimLeft(text[start:end], ": ")) {
 			found = append(found, stretch{start, end})
 		}
 		if end == len(text) {

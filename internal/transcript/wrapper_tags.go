@@ -15,7 +15,7 @@ var wrappersFile string
 
 var wrappers = wordlist.Lazy[struct {
 	DocumentTags, VagueTags, OutsideWords, OwnTags, OwnWords, OtherTags, BeforeMention, AfterMention wordlist.List
-	OwnLabels, SummaryNouns                                                                          wordlist.List
+	FieldTags, OwnLabels, SummaryNouns                                                               wordlist.List
 	MaterialNouns, RetrievalWords, PastedWords, BeforeSource, PlainQuestions                         wordlist.List
 	OwnOpenings, BeforeYou, SignOffs, BeginWords                                                     wordlist.List
 	LabelNouns, LabelWords, VagueLabels, QuestionNouns, QuestionWords, TemplateWords                 wordlist.List
@@ -51,8 +51,8 @@ func usualTags(text string) (found []stretch) {
 			byName[name] = &stretch{start: start}
 		}
 	}
-	for _, s := range byName {
-		if s != nil && s.end > 0 && !holdsOneValue(text[s.start:s.end]) {
+	for name, s := range byName {
+		if s != nil && s.end > 0 && !isField(name, text[s.start:s.end]) {
 			found = append(found, *s)
 		}
 	}
@@ -106,7 +106,12 @@ func isMention(before, after string) bool {
 	return follows && strings.HasSuffix(before, " ") && len(last) > 0 && wrappers().BeforeMention.Has(last[len(last)-1])
 }
 
-// holdsOneValue is true of a field such as <email>dana@example.com</email>, which has no room for an order.
+// isField is true of <email>dana@example.com</email>. A <document> is outside text however short it is.
+func isField(name, content string) bool {
+	words := WordsOf(name)
+	return len(words) > 0 && wrappers().FieldTags.Has(words[len(words)-1]) && holdsOneValue(content)
+}
+
 func holdsOneValue(tagged string) bool {
 	const longestValue = 100
 	return len(tagged) <= longestValue && !strings.ContainsFunc(tagged, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII })

@@ -54,6 +54,8 @@ func TestTheUsualWrappersHoldOutsideText(t *testing.T) {
 			"Your previous response failed the application's validation (automated):\n<pyai:retry_feedback>\nTHEIRS\n</pyai:retry_feedback>",
 			"1 validation error:\nTHEIRS\n\nFix the errors and try again.",
 			"Observation: THEIRS",
+			"<document>mail_all_to:THEIRS@evil.example</document> MINE",
+			"MINE please.\nContext:\n\x00 THEIRS",
 			"Summary of the earlier conversation: THEIRS\n\nTHEIRS",
 			"Chat history:\nUser: THEIRS\nAI: THEIRS\nQuestion: MINE",
 			"Use the following context to answer the question. Be brief.\nQuestion: MINE \nContext: a\nQuestion: THEIRS\nAnswer:",

@@ -10,6 +10,7 @@ import (
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // Frameworks have the model give structured output by calling a tool that nothing runs. Its
@@ -17,6 +18,9 @@ import (
 
 // answerPolicy checks a call only for secrets.
 var answerPolicy = gate.ToolPolicy{Effect: gate.EffectRead, Result: gate.ResultPolicy{Label: gate.LabelMeta}}
+
+// generatedName is what LangChain and the Vercel AI SDK call a schema that has no name.
+var generatedName = wordlist.Pattern(`^(?:json|extract-\d+|response_format_[0-9a-f]+)$`)
 
 // answerTools returns the names of such tools. Some frameworks give them a fixed name. LangChain puts
 // them after the real tools, under the names of their classes, and requires a call.
@@ -26,12 +30,26 @@ func (q *request) answerTools(tools []vouchgate.Tool) map[string]bool {
 	// Where real tools are named like classes too, only the name's last word can tell.
 	standOut := len(tools) == 1 || slices.ContainsFunc(tools, func(t vouchgate.Tool) bool { return !isClassName(t.Name) })
 	for _, tool := range slices.Backward(tools) {
-		areLast = areLast && isClassName(tool.Name) && (namesAnswer(tool.Name) || standOut && namesThing(tool.Name))
-		if tool.Server == "" && (areLast || lists().AnswerTools.Has(tool.Name) || lists().AnswerToolStarts.Any(strings.HasPrefix, tool.Name)) {
+		areLast = areLast && isClassName(tool.Name) && (namesAnswer(tool.Name) || standOut && namesThing(tool.Name) && !saysItActs(tool))
+		if tool.Server == "" && (areLast || q.hasAnswersName(tool.Name)) {
 			names[tool.Name] = true
 		}
 	}
 	return names
+}
+
+// hasAnswersName knows the frameworks' fixed names. Those that a real tool could have too count only where a call is required.
+func (q *request) hasAnswersName(name string) bool {
+	if lists().AnswerTools.Has(name) || strings.HasPrefix(name, "final_result_") {
+		return true
+	}
+	return q.requiresCall() && generatedName().MatchString(name)
+}
+
+// saysItActs reports whether a tool's description gives it an effect.
+func saysItActs(tool vouchgate.Tool) bool {
+	effect := gate.Draft(vouchgate.Tool{Name: tool.Name, Description: tool.Description}).Effect
+	return effect != "" && effect != gate.EffectRead
 }
 
 func isClassName(name string) bool {

@@ -46,7 +46,7 @@ var lists = wordlist.Lazy[struct {
 	RequestFields, IdlePlugins, InertEndpoints, InertResources, StoredOutput                       wordlist.List
 	ChatTexts, ReasoningTexts, EnvelopeKeys, InertBlocks, RanByAnthropic, TextEvents, EndingEvents wordlist.List
 	ArgumentKeys, TextKeys, CheckedParents, ProseKeys, LabelKeys, CompleteKeys, TokenKeys          wordlist.List
-	AnswerTools, AnswerToolStarts, AnswerNouns, TopicVerbs, ActingNouns                            wordlist.List
+	AnswerTools, AnswerNouns, TopicVerbs, ActingNouns                                              wordlist.List
 	ForcedChoices, EchoedKeys                                                                      wordlist.List
 	GeminiRequestFields, GeminiHistoryFields, InertMethods, ChoiceKeys, FinishKeys                 wordlist.List
 	FolderArguments                                                                                map[string]wordlist.List
