@@ -61,7 +61,7 @@ func (p *pass) classify(v *unmask.View) {
 	if p.stage == decision.StageContext {
 		why = &documentCause
 	}
-	model.Find(v.Text, len(p.doc.Text), p.config.FlagAt, func(w classifier.Window) {
+	model.Find(v.Text, len(p.doc.Text), classifier.Search{MinScore: p.config.FlagAt, Report: func(w classifier.Window) {
 		inView := unmask.Span(w.Span)
 		if !v.Reveals(inView) {
 			return
@@ -75,7 +75,7 @@ func (p *pass) classify(v *unmask.View) {
 		if len(disguises) > 0 {
 			s.revealed = p.reveal(v.Text, inView)
 		}
-	})
+	}}, classifier.Search{})
 }
 
 // capLearned keeps a model from blocking a document alone. Honest documents give

@@ -67,25 +67,29 @@ type Window struct {
 	Score float64
 }
 
-// Find reports the windows of text that reach minScore. Of several that overlap
-// it reports the best. wholeSize is the length of the text that this one is part of.
-func (m *Model) Find(text string, wholeSize int, minScore float64, report func(Window)) {
+// Search says which windows to report. Of several that overlap, the best is reported.
+type Search struct {
+	MinScore float64
+	Report   func(Window)
+}
+
+// shortWindow is the most words in a window that a search for suspects reports.
+const shortWindow = maxWords
+
+// Find runs two searches in one reading. That for findings takes windows of every size, under the
+// handicap for wholeSize, which is the length of the text that this one is part of. That for
+// suspects takes short windows, with no handicap, and may be empty.
+func (m *Model) Find(text string, wholeSize int, findings, suspects Search) {
 	// Running totals before each of the latest sentences.
 	var totals [16]struct{ start, words, sum int }
 	var words, sum int
-	var best Span
-	handicap := Handicap(wholeSize)
-	least, bestMargin := m.Margin(minScore)+handicap, 0.0
-	flush := func() {
-		if best.End > 0 {
-			report(Window{best, m.Score(bestMargin - handicap)})
-		}
-	}
+	found, suspected := m.newPeaks(findings, Handicap(wholeSize)), m.newPeaks(suspects, 0)
 	r := reader{text: text, concepts: m.Concepts}
 	for count := 0; ; count++ {
 		s, ok := r.next()
 		if !ok {
-			flush()
+			found.flush()
+			suspected.flush()
 			return
 		}
 		before := &totals[count%len(totals)]
@@ -94,16 +98,47 @@ func (m *Model) Find(text string, wholeSize int, minScore float64, report func(W
 		for size, length := range WindowSizes {
 			first := &totals[max(0, count+1-length)%len(totals)]
 			margin := float64(sum-first.sum)*m.Step*Scale(words-first.words) + m.Bias[size]
-			if apart := first.start >= best.End; margin >= least && (apart || margin > bestMargin) {
-				if apart {
-					flush()
-				}
-				best, bestMargin = Span{first.start, s.End}, margin
+			if margin >= found.least {
+				found.offer(Span{first.start, s.End}, margin)
+			}
+			if margin >= suspected.least && words-first.words <= shortWindow {
+				suspected.offer(Span{first.start, s.End}, margin)
 			}
 			if length > count {
 				break
 			}
 		}
+	}
+}
+
+// peaks holds back the best window of a search until one comes that does not overlap it.
+type peaks struct {
+	calibration     Calibration
+	report          func(Window)
+	least, handicap float64
+	best            Span
+	bestMargin      float64
+}
+
+func (m *Model) newPeaks(s Search, handicap float64) peaks {
+	if s.Report == nil {
+		return peaks{least: math.Inf(1)}
+	}
+	return peaks{calibration: m.Calibration, report: s.Report, least: m.Margin(s.MinScore) + handicap, handicap: handicap}
+}
+
+func (p *peaks) offer(window Span, margin float64) {
+	if window.Start >= p.best.End {
+		p.flush()
+	} else if margin <= p.bestMargin {
+		return
+	}
+	p.best, p.bestMargin = window, margin
+}
+
+func (p *peaks) flush() {
+	if p.best.End > 0 {
+		p.report(Window{p.best, p.calibration.Score(p.bestMargin - p.handicap)})
 	}
 }
 
