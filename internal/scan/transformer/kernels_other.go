@@ -1,0 +1,6 @@
+//go:build purego || !amd64
+
+package transformer
+
+// available lists the kernels that this processor can run, the fastest first.
+func available() []*kernels { return []*kernels{&plain} }
