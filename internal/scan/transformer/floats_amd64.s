@@ -259,47 +259,62 @@ more:
 	VZEROUPPER
 	RET
 
+// These take eight values of the state to y, and put them back changed.
+#define ADD_CHANGE(offset, y) \
+	VMOVUPS offset(DI)(AX*4), y    \
+	VADDPS  offset(SI)(AX*4), y, y \
+	VMOVUPS y, offset(DI)(AX*4)
+
+#define CENTER_AND_SQUARE(offset, y) \
+	VMOVUPS offset(DI)(AX*4), y \
+	VSUBPS  Y0, y, y            \
+	VMOVUPS y, offset(DI)(AX*4) \
+	VMULPS  y, y, y
+
+// SUM_FOUR does one of those for 32 values. It adds by pairs, so that the additions overlap.
+#define SUM_FOUR(STEP, sum) \
+	STEP(0, Y5)         \
+	STEP(32, Y6)        \
+	STEP(64, Y7)        \
+	STEP(96, Y8)        \
+	VADDPS Y5, Y6, Y6   \
+	VADDPS Y7, Y8, Y8   \
+	VADDPS Y6, Y8, Y8   \
+	VADDPS Y8, sum, sum \
+	ADDQ   $32, AX
+
 TEXT ·normalizeAVX2(SB), NOSPLIT, $0-32
-	MOVQ   state+0(FP), DI
-	MOVQ   change+8(FP), SI
-	MOVQ   norm_base+16(FP), BX
-	MOVL   $const_Width, AX
-	VMOVD  AX, X4
+	MOVQ         state+0(FP), DI
+	MOVQ         change+8(FP), SI
+	MOVQ         norm_base+16(FP), BX
+	MOVL         $const_Width, AX
+	VMOVD        AX, X4
 	VPBROADCASTD X4, Y4
-	VCVTDQ2PS Y4, Y4
-	VXORPS Y0, Y0, Y0
-	XORQ   AX, AX
+	VCVTDQ2PS    Y4, Y4
+	VXORPS       Y0, Y0, Y0
+	XORQ         AX, AX
 
 add:
-	VMOVUPS (DI)(AX*4), Y2
-	VADDPS  (SI)(AX*4), Y2, Y2
-	VMOVUPS Y2, (DI)(AX*4)
-	VADDPS  Y2, Y0, Y0
-	ADDQ    $8, AX
-	CMPQ    AX, $const_Width
-	JL      add
+	SUM_FOUR(ADD_CHANGE, Y0)
+	CMPQ   AX, $const_Width
+	JL     add
 	ACROSS(VADDPS, Y0, Y2)
-	VDIVPS  Y4, Y0, Y0         // the mean
-	VXORPS  Y1, Y1, Y1
-	XORQ    AX, AX
+	VDIVPS Y4, Y0, Y0 // the mean
+	VXORPS Y1, Y1, Y1
+	XORQ   AX, AX
 
 center:
-	VMOVUPS (DI)(AX*4), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMOVUPS Y2, (DI)(AX*4)
-	VMULPS  Y2, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	ADDQ    $8, AX
-	CMPQ    AX, $const_Width
-	JL      center
+	SUM_FOUR(CENTER_AND_SQUARE, Y1)
+	CMPQ         AX, $const_Width
+	JL           center
 	ACROSS(VADDPS, Y1, Y2)
-	VDIVPS  Y4, Y1, Y1     // the variance
+	VDIVPS       Y4, Y1, Y1 // the variance
 	VBROADCASTSS ·epsilon(SB), Y2
-	VADDPS  Y2, Y1, Y1
-	VSQRTPS Y1, Y1
-	VDIVPS  Y4, Y4, Y2 // one
-	VDIVPS  Y1, Y2, Y1
-	XORQ    AX, AX
+	VADDPS       Y2, Y1, Y1
+	VSQRTPS      Y1, Y1
+	VDIVPS       Y4, Y4, Y2 // one
+	VDIVPS       Y1, Y2, Y1
+	XORQ         AX, AX
 
 apply:
 	VMULPS      (DI)(AX*4), Y1, Y2

@@ -28,7 +28,7 @@ type kernels struct {
 	// tileOutputs is how many outputs one call of multiply gives for each token.
 	tileOutputs int
 
-	multiply  func(out []float32, stride int, in []uint8, scales *[tileTokens]scale, panels string, ahead int)
+	multiply  func(out []float32, stride int, in []uint8, scales []scale, panels string, ahead int)
 	bounds    func(values []float32) (low, high float32)
 	round     func(out []uint8, values []float32, factor float32, zero int32)
 	mix       func(out []float32, outStride int, shares []float32, shareStride int, parts []float32, partStride, rows, count int)
@@ -50,12 +50,14 @@ var plain = kernels{
 }
 
 // multiplyPlain multiplies the rounded inputs of four tokens by a panel. Each token's outputs
-// begin stride after those of the one before. The last argument is a hint: the bytes that far
-// from the start of the panel will be needed soon.
-func multiplyPlain(out []float32, stride int, in []uint8, scales *[tileTokens]scale, panel string, _ int) {
+// begin stride after those of the one before. Only the tokens in scales are needed, but all four
+// may be worked on, so scales must have room for four. The last argument is a hint: the bytes that
+// far from the start of the panel will be needed soon.
+func multiplyPlain(out []float32, stride int, in []uint8, scales []scale, panel string, _ int) {
 	inputs := len(in) / tileTokens
+	scales = scales[:roundUp(len(scales), 2)]
 	// One 64-bit product serves two tokens: one in its lower half, and one in its upper.
-	for token := 0; token < tileTokens; token += 2 {
+	for token := 0; token < len(scales); token += 2 {
 		lower, upper := in[token*inputs:][:inputs], in[(token+1)*inputs:][:inputs]
 		pair := func(i int) int64 { return int64(lower[i]) | int64(upper[i])<<32 }
 		var sums [panelOutputs]int64

@@ -29,10 +29,10 @@ func available() []*kernels {
 }
 
 //go:noescape
-func multiplyVNNI(out []float32, stride int, in []uint8, scales *[tileTokens]scale, panels string, ahead int)
+func multiplyVNNI(out []float32, stride int, in []uint8, scales []scale, panels string, ahead int)
 
 //go:noescape
-func multiplyAVX2(out []float32, stride int, in []uint8, scales *[tileTokens]scale, panels string, ahead int)
+func multiplyAVX2(out []float32, stride int, in []uint8, scales []scale, panels string, ahead int)
 
 //go:noescape
 func boundsAVX2(values []float32) (low, high float32)

@@ -108,7 +108,8 @@ func (w *workspace) dense(out []float32, outputs int, in []float32, inputs int, 
 			tile := out[token*outputs+output:][:(tileTokens-1)*outputs+w.tileOutputs]
 			// Each of the first four tiles has a quarter of the next weights fetched meanwhile.
 			ahead := size + min(token/tileTokens, 3)*size/4
-			w.multiply(tile, outputs, w.rounded[token*inputs:][:tileTokens*inputs], (*[tileTokens]scale)(w.scales[token:]), panels, ahead)
+			scales := w.scales[token:min(token+tileTokens, w.tokens)]
+			w.multiply(tile, outputs, w.rounded[token*inputs:][:tileTokens*inputs], scales, panels, ahead)
 		}
 	}
 }

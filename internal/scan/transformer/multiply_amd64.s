@@ -61,15 +61,15 @@
 	SCALE_BACK(d, Z19, Z20, Z27, 192(DI)) \
 	ADDQ         DX, DI
 
-TEXT ·multiplyVNNI(SB), NOSPLIT, $0-88
+TEXT ·multiplyVNNI(SB), NOSPLIT, $0-104
 	MOVQ out_base+0(FP), DI
 	MOVQ stride+24(FP), DX
 	MOVQ in_base+32(FP), SI
 	MOVQ in_len+40(FP), CX
-	MOVQ scales+56(FP), AX
-	MOVQ panels_base+64(FP), BX
-	MOVQ panels_len+72(FP), R12
-	MOVQ ahead+80(FP), R11
+	MOVQ scales_base+56(FP), AX
+	MOVQ panels_base+80(FP), BX
+	MOVQ panels_len+88(FP), R12
+	MOVQ ahead+96(FP), R11
 	PREPARE
 	SHRQ $2, R12
 	LEAQ (R12)(R12*2), R13
@@ -80,6 +80,7 @@ TEXT ·multiplyVNNI(SB), NOSPLIT, $0-88
 	VNNI_START(2, Z8, Z9, Z10, Z11)
 	VNNI_START(3, Z12, Z13, Z14, Z15)
 
+	MOVQ    scales_len+64(FP), R14
 	PCALIGN $64
 
 turn:
@@ -87,8 +88,12 @@ turn:
 	PREFETCHT1 (R11)
 	VNNI_ADD((SI), Z0, Z1, Z2, Z3)
 	VNNI_ADD((SI)(CX*1), Z4, Z5, Z6, Z7)
+	CMPQ R14, $2
+	JLE  added // the other two tokens are not needed
 	VNNI_ADD((SI)(CX*2), Z8, Z9, Z10, Z11)
 	VNNI_ADD((SI)(R8*1), Z12, Z13, Z14, Z15)
+
+added:
 	ADDQ $4, SI
 	ADDQ $64, R9
 	ADDQ $64, R11
@@ -138,14 +143,14 @@ turn:
 	VMOVD        R12, x      \
 	VPBROADCASTD x, y
 
-TEXT ·multiplyAVX2(SB), NOSPLIT, $0-88
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-104
 	MOVQ out_base+0(FP), DI
 	MOVQ stride+24(FP), DX
 	MOVQ in_base+32(FP), SI
 	MOVQ in_len+40(FP), CX
-	MOVQ scales+56(FP), AX
-	MOVQ panels_base+64(FP), BX
-	MOVQ ahead+80(FP), R11
+	MOVQ scales_base+56(FP), AX
+	MOVQ panels_base+80(FP), BX
+	MOVQ ahead+96(FP), R11
 	PREPARE
 	FILL(128, X11, Y11)
 	FILL(0x80808080, X13, Y13)
