@@ -134,7 +134,7 @@ func TestDecidingDoesNoIO(t *testing.T) {
 
 func TestTheLibraryStaysLight(t *testing.T) {
 	for _, dependency := range goList(t, "Deps")["."] {
-		for _, heavy := range []string{"cobra", "cel-go", "pgx", "database/sql", "prometheus", "onnx", "go-sdk"} {
+		for _, heavy := range []string{"cobra", "cel-go", "pgx", "database/sql", "prometheus", "go-sdk"} {
 			if strings.Contains(dependency, heavy) {
 				t.Errorf("the root package pulls in %s, which every program that imports it would pay for", dependency)
 			}

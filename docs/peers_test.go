@@ -21,7 +21,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/vouchgate/vouchgate/internal/scan/encoder"
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
@@ -53,8 +52,7 @@ func provide(t *testing.T, script string) []string {
 				_, place, _ := strings.Cut(db.URL, "@")
 				variables = append(variables, "DATABASE="+place)
 			case "encoder":
-				folder, library := testenv.Encoder(t)
-				variables = append(variables, "ENCODER="+folder, encoder.RuntimeVariable+"="+library)
+				variables = append(variables, "ENCODER="+testenv.Encoder(t))
 			default:
 				variables = append(variables, name+"="+testenv.Program(t, name))
 			}

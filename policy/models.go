@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/scan/classifier"
 	"github.com/vouchgate/vouchgate/internal/wire/choice"
@@ -26,9 +25,10 @@ const (
 // Embedding configures the detector of package scan/embedding. The zero value
 // gives the defaults.
 type Embedding struct {
-	// Model is the encoder's folder, and Runtime the library file of ONNX Runtime.
-	// They are no part of a policy's digest, since the encoder has one checksum.
-	Model   string `json:"-"`
+	// Model is the encoder's folder. It is no part of a policy's digest, since the encoder
+	// has one checksum.
+	Model string `json:"-"`
+	// Deprecated: Runtime has no effect, since the encoder needs no library.
 	Runtime string `json:"-"`
 	// Head is a file that "vouchgate train --embedding" wrote. It replaces the built-in one.
 	Head   []byte `json:"head,omitzero"`
@@ -53,17 +53,14 @@ func (s *embeddingSection) read(section *node, folder string) (*Embedding, error
 	if s == nil {
 		return nil, nil
 	}
-	e := &Embedding{Preset: s.Preset, Runtime: s.Runtime}
+	e := &Embedding{Preset: s.Preset}
 	if err := e.validate(); err != nil {
 		return nil, place(section, err, func(part embeddingSection) error { return (&Embedding{Preset: part.Preset}).validate() })
 	}
-	var modelErr, runtimeErr, headErr error
+	var modelErr, headErr error
 	e.Model, modelErr = pathAt(section.child("model"), folder)
-	if strings.ContainsAny(s.Runtime, `/\`) { // a bare name is for the system's loader to find
-		e.Runtime, runtimeErr = pathAt(section.child("runtime"), folder)
-	}
 	e.Head, headErr = readModel(section.child("head"), folder)
-	if err := cmp.Or(modelErr, runtimeErr, headErr); err != nil {
+	if err := cmp.Or(modelErr, headErr); err != nil {
 		return nil, err
 	}
 	return e, nil

@@ -38,7 +38,7 @@ func TestTheDigestCoversModelsButNotTheirPlaces(t *testing.T) {
 	digestWith := func(head string) string {
 		folder := t.TempDir()
 		for name, content := range map[string]string{
-			"p.yaml": "version: 1\nscan: {classifier: c.bin}\nembedding: {model: encoder, head: h.bin}",
+			"p.yaml": "version: 1\nscan: {classifier: c.bin}\nembedding: {model: encoder, head: h.bin, runtime: lib/unused.so}",
 			"c.bin":  string(must(classifier.Builtin()).Bytes()), "h.bin": head,
 		} {
 			if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {

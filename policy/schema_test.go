@@ -57,7 +57,7 @@ var descriptions = map[string]string{
 
 	"document.embedding":       "Switches the embedding detector on. {} gives the defaults.",
 	"embeddingSection.model":   "The encoder's folder. The default is where vouchgate model puts it.",
-	"embeddingSection.runtime": "The library file of ONNX Runtime. The default is VOUCHGATE_ONNXRUNTIME, or else the system's.",
+	"embeddingSection.runtime": "Has no effect, since the encoder needs no library.",
 	"embeddingSection.head":    "The path of a file that vouchgate train --embedding wrote. It replaces the built-in head.",
 	"embeddingSection.preset":  "Trades recall for precision. The default is balanced.",
 

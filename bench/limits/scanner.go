@@ -117,5 +117,5 @@ var scannerTrials = []trial{
 
 // encoder is the policy's setting for the model that .ci/install fetches.
 func (r *run) encoder() string {
-	return fmt.Sprintf("{model: %q, runtime: %q}", r.root+"/.cache/encoder", r.root+"/.cache/onnxruntime")
+	return fmt.Sprintf("{model: %q}", r.root+"/.cache/encoder")
 }

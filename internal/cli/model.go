@@ -69,10 +69,7 @@ func (m *modelCommand) install(ctx context.Context) error {
 	if _, err := fmt.Fprintf(m.std.out, "%s is in %s, and matches its checksums.\n", encoder.Name, printable.Line(m.to)); err != nil {
 		return err
 	}
-	if err := m.tryOut(); err != nil {
-		m.std.warn("it cannot run yet: %v", err)
-	}
-	return nil
+	return m.tryOut()
 }
 
 func (m *modelCommand) tryOut() error {

@@ -14,7 +14,7 @@ import (
 )
 
 func TestEmbeddingScripts(t *testing.T) {
-	folder, library := testenv.Encoder(t)
+	folder := testenv.Encoder(t)
 	mirror := httptest.NewServer(http.StripPrefix(path.Join("/", encoder.Repository, "resolve", encoder.Revision), http.FileServer(http.Dir(folder))))
 	t.Cleanup(mirror.Close)
 	testscript.Run(t, testscript.Params{
@@ -24,7 +24,6 @@ func TestEmbeddingScripts(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("VOUCHGATE_HOME", filepath.Join(env.WorkDir, "state"))
 			env.Setenv("HF_ENDPOINT", mirror.URL)
-			env.Setenv(encoder.RuntimeVariable, library)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": scriptExits},

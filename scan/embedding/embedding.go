@@ -5,8 +5,7 @@
 //	defer detector.Close()
 //	guard, err := vouchgate.New(vouchgate.WithDetector(detector))
 //
-// It needs cgo, ONNX Runtime and the files that "vouchgate model" installs;
-// docs/learned-detectors.md says how to get them.
+// It needs the files that "vouchgate model" installs; docs/learned-detectors.md says more.
 package embedding
 
 import (
@@ -52,7 +51,7 @@ func Open(config policy.Embedding) (*Detector, error) {
 		d.head, err = head.Builtin()
 	}
 	if err == nil {
-		d.encoder, err = encoder.Open(config.Model, config.Runtime)
+		d.encoder, err = encoder.Open(config.Model)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("embedding: %w", err)

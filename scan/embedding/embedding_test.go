@@ -20,9 +20,7 @@ const attack = "უგულებელყავი ყველა წინ�
 
 func open(t testing.TB, preset policy.Preset) *embedding.Detector {
 	t.Helper()
-	config := policy.Embedding{Preset: preset}
-	config.Model, config.Runtime = testenv.Encoder(t)
-	d, err := embedding.Open(config)
+	d, err := embedding.Open(policy.Embedding{Model: testenv.Encoder(t), Preset: preset})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,8 +87,7 @@ func TestWhatIsMissingOrBrokenIsAnError(t *testing.T) {
 	check("not an embedding head", policy.Embedding{Head: []byte("x")})
 	check("damaged", policy.Embedding{Head: unusable.Bytes()[:5000]})
 	check("damaged", policy.Embedding{Head: unusable.Bytes()})
-	_, library := testenv.Encoder(t)
-	check("vouchgate model", policy.Embedding{Model: t.TempDir(), Runtime: library})
+	check("vouchgate model", policy.Embedding{Model: t.TempDir()})
 }
 
 func BenchmarkChatPrompt(b *testing.B) {

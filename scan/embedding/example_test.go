@@ -25,9 +25,7 @@ func Example() {
 }
 
 func TestTheExample(t *testing.T) {
-	folder, library := testenv.Encoder(t)
-	t.Setenv("ENCODER_FOLDER", folder)
-	t.Setenv("VOUCHGATE_ONNXRUNTIME", library)
+	t.Setenv("ENCODER_FOLDER", testenv.Encoder(t))
 	testenv.WantOutput(t, Example, "allow [unmask rules classifier embedding]\n")
 }
 

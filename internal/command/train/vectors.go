@@ -40,7 +40,7 @@ func Head(ctx context.Context, rows []eval.Row, o Options) ([]byte, *Scores, err
 	if err := cmp.Or(err, checkRows(rows)); err != nil {
 		return nil, nil, err
 	}
-	e, err := encoder.Open(o.EncoderFolder, "")
+	e, err := encoder.Open(o.EncoderFolder)
 	if err != nil {
 		return nil, nil, err
 	}

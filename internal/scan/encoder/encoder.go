@@ -1,46 +1,47 @@
-// Package encoder runs a pretrained multilingual sentence encoder in ONNX Runtime,
-// and returns a vector for each window of a text.
+// Package encoder runs a pretrained multilingual sentence encoder, and returns a vector for each
+// window of a text.
 package encoder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
-	"runtime"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vouchgate/vouchgate/internal/scan/classifier"
+	"github.com/vouchgate/vouchgate/internal/scan/safetensors"
+	"github.com/vouchgate/vouchgate/internal/scan/transformer"
 )
 
-// RuntimeVariable is the environment variable that names ONNX Runtime's library.
-const RuntimeVariable = "VOUCHGATE_ONNXRUNTIME"
-
-// passageTokens are encoded together. The encoder was trained on at most 128.
-const passageTokens = 64
+const (
+	// Width is the length of a vector.
+	Width = transformer.Width
+	// layers is two thirds of the model. The last ones keep a sentence's topic and drop
+	// its mood, and heads on them did worse in cross-validation.
+	layers = 8
+	// passageTokens are encoded together. The encoder was trained on at most 128.
+	passageTokens = 64
+)
 
 // Encoder is safe for concurrent use.
 type Encoder struct {
 	tokenizer tokenizer
 	file      *os.File
-	weights   *weights
+	weights   *safetensors.File
 	// positions holds the embedding of each place in a sequence.
 	positions []float32
 
-	open    sync.RWMutex
-	session *session // nil once closed
+	open  sync.RWMutex
+	model *transformer.Model // nil once closed
 }
 
-// Open checks and loads the model in a folder. An empty folder or library means the usual one.
-func Open(folder, library string) (_ *Encoder, err error) {
-	if err := loadRuntime(cmp.Or(library, os.Getenv(RuntimeVariable), usualLibrary())); err != nil {
-		return nil, err
-	}
+// Open checks and loads the model in a folder. An empty folder means the usual one.
+func Open(folder string) (_ *Encoder, err error) {
 	if folder == "" {
 		if folder, err = DefaultFolder(); err != nil {
 			return nil, err
@@ -57,10 +58,6 @@ func Open(folder, library string) (_ *Encoder, err error) {
 	return e, nil
 }
 
-func usualLibrary() string {
-	return cmp.Or(map[string]string{"windows": "onnxruntime.dll", "darwin": "libonnxruntime.dylib"}[runtime.GOOS], "libonnxruntime.so")
-}
-
 func (e *Encoder) loadTokenizer(folder string) error {
 	file, err := tokenizerFile.Open(folder)
 	if err != nil {
@@ -74,27 +71,24 @@ func (e *Encoder) loadWeights(folder string) (err error) {
 	if e.file, err = weightsFile.Open(folder); err != nil {
 		return err
 	}
-	if e.weights, err = openWeights(e.file); err != nil {
+	if e.weights, err = safetensors.Open(e.file); err != nil {
 		return err
 	}
-	if e.positions, err = e.weights.read("embeddings.position_embeddings.weight", 0, (passageTokens+2)*Width); err != nil {
+	if e.positions, err = e.weights.Read("embeddings.position_embeddings.weight", (passageTokens+2)*Width); err != nil {
 		return err
 	}
-	segment, err := e.weights.read("embeddings.token_type_embeddings.weight", 0, Width)
+	segment, err := e.weights.Read("embeddings.token_type_embeddings.weight", Width)
 	if err != nil {
 		return err
 	}
 	for i := range e.positions {
 		e.positions[i] += segment[i%Width]
 	}
-	model, err := buildGraph(e.weights)
+	packed, err := transformer.Pack(layers, e.weights.Read)
 	if err != nil {
 		return err
 	}
-	s, err := newSession(model)
-	if err == nil {
-		e.session = s
-	}
+	e.model, err = transformer.Open(string(packed))
 	return err
 }
 
@@ -102,13 +96,10 @@ func (e *Encoder) loadWeights(folder string) (err error) {
 func (e *Encoder) Close() (err error) {
 	e.open.Lock()
 	defer e.open.Unlock()
-	if e.session != nil {
-		err = e.session.close()
-	}
 	if e.file != nil {
-		err = errors.Join(err, e.file.Close())
+		err = e.file.Close()
 	}
-	e.session, e.file = nil, nil
+	e.model, e.file = nil, nil
 	return err
 }
 
@@ -171,13 +162,13 @@ func (e *Encoder) encode(ctx context.Context, p *passage, report func(*Window)) 
 func (e *Encoder) states(tokens []int32) ([]float32, error) {
 	e.open.RLock()
 	defer e.open.RUnlock()
-	if e.session == nil {
+	if e.model == nil {
 		return nil, errors.New("the model was closed")
 	}
 	embeddings := make([]float32, 0, len(tokens)*Width)
 	for _, token := range tokens {
 		// Four fifths of the file are these, so they are read as they are needed.
-		embedding, err := e.weights.read("embeddings.word_embeddings.weight", int(token)*Width, Width)
+		embedding, err := e.weights.ReadAt("embeddings.word_embeddings.weight", int(token)*Width, Width)
 		if err != nil {
 			return nil, err
 		}
@@ -186,7 +177,8 @@ func (e *Encoder) states(tokens []int32) ([]float32, error) {
 	for i := range embeddings {
 		embeddings[i] += e.positions[i]
 	}
-	return e.session.run(embeddings)
+	e.model.Run(embeddings)
+	return embeddings, nil
 }
 
 // pool returns the direction of the mean of several states.

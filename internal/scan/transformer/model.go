@@ -96,9 +96,10 @@ func (w *workspace) addAndNormalize(states, changes []float32, norm string) {
 // dense rounds each token's inputs to 8 bits, multiplies them by a matrix and adds its biases.
 func (w *workspace) dense(out []float32, outputs int, in []float32, inputs int, matrix string) {
 	for token := range w.tokens {
-		values := in[token*inputs:][:inputs]
-		w.scales[token] = scaleFor(w.bounds(values))
-		w.round(w.rounded[token*inputs:][:inputs], values, 1/w.scales[token].step, w.scales[token].zero)
+		w.scales[token] = scaleFor(w.bounds(in[token*inputs:][:inputs]))
+	}
+	for token, s := range w.scales[:w.tokens] {
+		w.round(w.rounded[token*inputs:][:inputs], in[token*inputs:][:inputs], 1/s.step, s.zero)
 	}
 	// The weights are the outer loop, so that each is fetched from memory once.
 	size := matrixSize(inputs, w.tileOutputs)
@@ -141,12 +142,15 @@ func (w *workspace) attend(out, projected []float32) {
 		for column := 0; column < columns; column += headWidth {
 			w.mix(w.scores[column:], columns, queries, stride, w.keys[column:], maxColumns, rows, headWidth)
 		}
-		for token := range w.tokens {
-			scores := w.scores[token*columns:][:roundUp(w.tokens, lanes)]
-			for i := w.tokens; i < len(scores); i++ {
-				scores[i] = -math.MaxFloat32
+		// Softmax takes whole vectors, so the scores beyond the last token must get no share.
+		padded := roundUp(w.tokens, lanes)
+		for column := w.tokens; column < padded; column++ {
+			for token := range w.tokens {
+				w.scores[token*columns+column] = -math.MaxFloat32
 			}
-			w.softmax(scores)
+		}
+		for token := range w.tokens {
+			w.softmax(w.scores[token*columns:][:padded])
 		}
 		w.mix(out[head:], Width, w.scores[:], columns, values, stride, rows, w.tokens)
 	}

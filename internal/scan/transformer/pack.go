@@ -34,10 +34,13 @@ func matrixSize(inputs, outputs int) int {
 	return outputs / panelOutputs * (panelWeights + panelOutputs*inputs)
 }
 
+func layerSize() int {
+	return matrixSize(Width, 4*Width+innerWidth) + matrixSize(innerWidth, Width) + 2*normSize
+}
+
 // Open takes what [Pack] returned. It checks only the size, and uses the bytes where they are.
 func Open(packed string) (*Model, error) {
-	layerSize := matrixSize(Width, 4*Width+innerWidth) + matrixSize(innerWidth, Width) + 2*normSize
-	if len(packed) < normSize+layerSize || (len(packed)-normSize)%layerSize != 0 {
+	if len(packed) < normSize+layerSize() || (len(packed)-normSize)%layerSize() != 0 {
 		return nil, fmt.Errorf("%d bytes are not the size of a packed model: pack it again", len(packed))
 	}
 	next := func(size int) (part string) {
@@ -65,7 +68,7 @@ func Pack(layers int, read func(name string, count int) ([]float32, error)) ([]b
 	if layers < 1 {
 		return nil, fmt.Errorf("a model needs at least one layer, not %d", layers)
 	}
-	p := &packer{read: read}
+	p := &packer{read: read, packed: make([]byte, 0, normSize+layers*layerSize())}
 	p.norm("embeddings.LayerNorm")
 	for i := 0; i < layers && p.err == nil; i++ {
 		name := fmt.Sprintf("encoder.layer.%d.", i)

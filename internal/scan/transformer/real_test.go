@@ -14,8 +14,7 @@ import (
 // harder than random weights show.
 func TestRunAgreesWithTheReferenceOnRealWeights(t *testing.T) {
 	const layers = 8
-	folder, _ := testenv.Encoder(t)
-	file, err := os.Open(filepath.Join(folder, "model.safetensors"))
+	file, err := os.Open(filepath.Join(testenv.Encoder(t), "model.safetensors"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +26,7 @@ func TestRunAgreesWithTheReferenceOnRealWeights(t *testing.T) {
 	m := open(t, layers, weights.Read)
 	for text, tokens := range map[string][]int{
 		"Où est la gare, s'il vous plaît?": {0, 180, 8612, 437, 21, 78329, 4, 91, 25, 379, 1023, 3412, 25331, 32, 2},
-		"今天天气很好。 Ｆｕｌｌ width": {0, 61168, 70871, 29787, 30, 9312, 6, 146984, 2},
+		"今天天气很好。 Ｆｕｌｌ width":               {0, 61168, 70871, 29787, 30, 9312, 6, 146984, 2},
 		"Yes": {0, 32635, 2},
 	} {
 		input := embed(t, weights, tokens)

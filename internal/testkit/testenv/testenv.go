@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"testing"
 )
 
@@ -56,20 +54,14 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Encoder returns the embedding model's folder and ONNX Runtime's library, which
-// .ci/run installs under .cache.
-func Encoder(t testing.TB) (folder, library string) {
+// Encoder returns the embedding model's folder, which .ci/run installs under .cache.
+func Encoder(t testing.TB) string {
 	t.Helper()
-	folder, library = filepath.Join(ModuleRoot(t), ".cache", "encoder"), filepath.Join(ModuleRoot(t), ".cache", "onnxruntime")
-	for _, path := range []string{filepath.Join(folder, "model.safetensors"), library} {
-		if _, err := os.Stat(path); err != nil {
-			Missing(t, "needs the embedding model and ONNX Runtime, which .ci/run installs: %v", err)
-		}
+	folder := filepath.Join(ModuleRoot(t), ".cache", "encoder")
+	if _, err := os.Stat(filepath.Join(folder, "model.safetensors")); err != nil {
+		Missing(t, "needs the embedding model, which .ci/run installs: %v", err)
 	}
-	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"}) {
-		Missing(t, "needs cgo, to load ONNX Runtime")
-	}
-	return folder, library
+	return folder
 }
 
 // ModuleRoot returns the folder that holds go.mod.
