@@ -126,14 +126,17 @@ func TestOpenRefusesOtherSizes(t *testing.T) {
 
 func TestPackNamesABadTensor(t *testing.T) {
 	const bad = "encoder.layer.0.attention.self.key.bias"
-	for want, fault := range map[string]reader{
-		"no such":  func(string, int) ([]float32, error) { return nil, errors.New("no such tensor") },
-		"3 values": func(string, int) ([]float32, error) { return make([]float32, 3), nil },
-		"NaN":      func(string, int) ([]float32, error) { return slices.Repeat([]float32{float32(math.NaN())}, Width), nil },
+	for want, fault := range map[string]struct {
+		values []float32
+		err    error
+	}{
+		"no such":  {err: errors.New("no such tensor")},
+		"3 values": {values: make([]float32, 3)},
+		"NaN":      {values: slices.Repeat([]float32{float32(math.NaN())}, Width)},
 	} {
 		_, err := Pack(1, func(name string, count int) ([]float32, error) {
 			if name == bad {
-				return fault(name, count)
+				return fault.values, fault.err
 			}
 			return randomTensor(name, count)
 		})
