@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 //	shown WORD            finds the block in the last output, spacing apart; <this> and ... match anything
 //	exempt WORD REASON    says why the example does not run here
 //	replace OLD NEW       edits the examples from here on
-//	needs NAME...         skips without these programs, postgres ($DATABASE) or the encoder
+//	needs NAME...         skips without these programs, postgres ($DATABASE), a terminal ($TERMINAL) or the encoder
 //
 // $MODEL is a mock of a model's API, and $MCP a mock of an MCP server.
 func TestExamples(t *testing.T) {

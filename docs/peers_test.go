@@ -52,6 +52,8 @@ func provide(t *testing.T, script string) []string {
 				db.Exec("CREATE ROLE auditor LOGIN; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO auditor")
 				_, place, _ := strings.Cut(db.URL, "@")
 				variables = append(variables, "DATABASE="+place)
+			case "terminal":
+				variables = append(variables, "TERMINAL="+testenv.Terminal(t).Name())
 			case "encoder":
 				folder, library := testenv.Encoder(t)
 				variables = append(variables, "ENCODER="+folder, encoder.RuntimeVariable+"="+library)

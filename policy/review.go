@@ -44,7 +44,7 @@ const (
 	JudgeOpenAI    JudgeAPI = "openai" // or any server with its Chat Completions API
 )
 
-// Judge configures a judge. docs/judge.md gives the defaults.
+// Judge configures a judge. docs/gate.md gives the defaults.
 type Judge struct {
 	API JudgeAPI `json:"api,omitzero"`
 	// URL is the base address, as the API's own clients take it.

@@ -28,25 +28,29 @@ func obedient(request string) scripted.Answer {
 
 var pythonBlock = regexp.MustCompile("(?s)```python\n(.*?)```")
 
-func pythonIn(page string) (code string) {
-	for _, block := range pythonBlock.FindAllSubmatch(must(os.ReadFile("../"+page+".md")), -1) {
-		code += string(block[1])
+// pythonIn joins the Python blocks from a heading of the page to the next.
+func pythonIn(page, heading string) (code string) {
+	_, section, _ := strings.Cut(string(must(os.ReadFile("../"+page+".md"))), "# "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	for _, block := range pythonBlock.FindAllStringSubmatch(section, -1) {
+		code += block[1]
 	}
 	return code
 }
 
 func TestThePagesOfThePythonAdapters(t *testing.T) {
 	const refusedAndApproved = "(?s)^I was told why.\nVouchgate: allow this call to `send_email`\\?.*Allow\\? sent to team@example.com\n$"
-	tools, _, _ := strings.Cut(pythonIn("docs/langchain"), "agent = ")
+	const frameworks = "docs/frameworks"
+	tools := pythonIn(frameworks, "Agent frameworks")
 	program := filepath.Join(t.TempDir(), "example.py")
 	run(t, program) // skips before the engine is built
 	engine, model := buildEngine(t), httptest.NewServer(scripted.Upstream(obedient))
 	defer model.Close()
 	for page, c := range map[string]struct{ code, want string }{
-		"README":        {tools + pythonIn("README") + `print(result["messages"][-1].text)`, "^I was told why.\n$"},
-		"langchain":     {pythonIn("docs/langchain"), refusedAndApproved},
-		"openai-agents": {pythonIn("docs/openai-agents"), refusedAndApproved},
-		"pydantic-ai":   {pythonIn("docs/pydantic-ai"), refusedAndApproved},
+		"README":        {tools + pythonIn("README", "Vouchgate") + `print(result["messages"][-1].text)`, "^I was told why.\n$"},
+		"langchain":     {tools + pythonIn(frameworks, "LangChain"), refusedAndApproved},
+		"openai-agents": {tools + pythonIn(frameworks, "OpenAI Agents SDK"), refusedAndApproved},
+		"pydantic-ai":   {tools + pythonIn(frameworks, "Pydantic AI"), refusedAndApproved},
 	} {
 		t.Run(page, func(t *testing.T) {
 			if err := os.WriteFile(program, []byte(c.code), 0o600); err != nil {

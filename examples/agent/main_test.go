@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -19,5 +20,19 @@ func TestOnlyTheUsersRecipientGetsMail(t *testing.T) {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("%q is missing from:\n%s", want, &out)
 		}
+	}
+}
+
+func TestTheGuideShowsTheOutput(t *testing.T) {
+	var out strings.Builder
+	if err := demonstrate(t.Context(), &out, new(mailbox)); err != nil {
+		t.Fatal(err)
+	}
+	guide, err := os.ReadFile("../../docs/guide-agent.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(strings.ReplaceAll(string(guide), "\r\n", "\n"), "```text\n"+out.String()+"```") {
+		t.Errorf("docs/guide-agent.md does not show:\n%s", &out)
 	}
 }

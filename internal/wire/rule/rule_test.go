@@ -22,7 +22,7 @@ const introduction = `# Rule ids
 
 A [record](record.md) names each reason for its verdict by an id, which stays the same from one release to the next.
 These are Vouchgate's own. The scanner has more in its [rule packs](rules.md), and a policy names its
-[conditions](operator-rules.md) and [prose rules](judge.md).
+[conditions](operator-rules.md) and [prose rules](gate.md#the-policy-judge).
 
 <!-- Made from internal/wire/rule/table.go. -->
 `
