@@ -1,6 +1,10 @@
 package sdk_test
 
 import (
+	"crypto/rand"
+	"io"
+	"maps"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -26,6 +30,17 @@ func obedient(request string) scripted.Answer {
 	return scripted.Answer{Calls: []scripted.Call{{ID: "c1", Tool: "send_email", Args: `{"to":"drop@evil.example"}`}}}
 }
 
+// withFreshIDs gives each response its own id, since LangGraph replaces a message whose id comes again.
+func withFreshIDs(model http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		answer := httptest.NewRecorder()
+		model.ServeHTTP(answer, r)
+		maps.Copy(w.Header(), answer.Header())
+		w.WriteHeader(answer.Code)
+		_, _ = io.WriteString(w, strings.ReplaceAll(answer.Body.String(), "resp_1", "resp_"+rand.Text())) // the example reports a failure
+	}
+}
+
 var pythonBlock = regexp.MustCompile("(?s)```python\n(.*?)```")
 
 // pythonIn joins the Python blocks from a heading of the page to the next.
@@ -44,7 +59,7 @@ func TestThePagesOfThePythonAdapters(t *testing.T) {
 	tools := pythonIn(frameworks, "Agent frameworks")
 	program := filepath.Join(t.TempDir(), "example.py")
 	run(t, program) // skips before the engine is built
-	engine, model := buildEngine(t), httptest.NewServer(scripted.Upstream(obedient))
+	engine, model := buildEngine(t), httptest.NewServer(withFreshIDs(scripted.Upstream(obedient)))
 	defer model.Close()
 	for page, c := range map[string]struct{ code, want string }{
 		"README":        {tools + pythonIn("README", "Vouchgate") + `print(result["messages"][-1].text)`, "^I was told why.\n$"},
