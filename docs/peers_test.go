@@ -51,6 +51,8 @@ func provide(t *testing.T, script string) []string {
 				db.Exec("CREATE ROLE auditor LOGIN; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO auditor")
 				_, place, _ := strings.Cut(db.URL, "@")
 				variables = append(variables, "DATABASE="+place)
+			case "terminal":
+				variables = append(variables, "TERMINAL="+testenv.Terminal(t).Name())
 			case "encoder":
 				variables = append(variables, "ENCODER="+testenv.Encoder(t))
 			default:
