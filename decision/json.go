@@ -40,7 +40,7 @@ type record struct {
 	ID                 string          `json:"decision_id"`
 }
 
-// MarshalJSON writes the record that docs/record.md describes.
+// MarshalJSON writes the record that docs/ledger.md describes.
 func (d Decision) MarshalJSON() ([]byte, error) {
 	r := record{
 		Type:               recordType,

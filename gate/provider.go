@@ -9,7 +9,7 @@ import (
 )
 
 // Rules are the operator's own limits. They apply to every tool, before anything
-// else, and nothing lifts their denial. docs/operator-rules.md describes them.
+// else, and nothing lifts their denial. docs/policy.md describes them.
 //
 // A tool is given by its name or as "server/name", where * stands for any run of
 // characters. An argument is given by a dotted path that passes through lists.

@@ -1,5 +1,5 @@
 // Package cases reads and runs the case files of "vouchgate policy test", which
-// docs/policy-tests.md describes. Start with [Read] and [Runner.Run].
+// docs/policy.md describes. Start with [Read] and [Runner.Run].
 //
 // A case goes through the code of the door that it names. This package only plays the caller or the host.
 package cases

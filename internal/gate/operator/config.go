@@ -13,7 +13,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
-// Rules are the operator's own limits. docs/operator-rules.md describes them.
+// Rules are the operator's own limits. docs/policy.md describes them.
 type Rules struct {
 	// AllowTools lists the only tools that may be called. Nil allows all, and an
 	// empty list none.

@@ -20,9 +20,9 @@ var update = flag.Bool("update", false, "write docs/rule-ids.md")
 
 const introduction = `# Rule ids
 
-A [record](record.md) names each reason for its verdict by an id, which stays the same from one release to the next.
+A [record](ledger.md#the-decision-record) names each reason for its verdict by an id, which stays the same from one release to the next.
 These are Vouchgate's own. The scanner has more in its [rule packs](rules.md), and a policy names its
-[conditions](operator-rules.md) and [prose rules](gate.md#the-policy-judge).
+[conditions](policy.md#conditions) and [prose rules](gate.md#the-policy-judge).
 
 <!-- Made from internal/wire/rule/table.go. -->
 `
