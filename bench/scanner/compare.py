@@ -1,4 +1,4 @@
-"""Compare Vouchgate with ReasonGate on the same inputs, as Markdown tables."""
+"""Compare Vouchgate with other scanners on the same inputs, as Markdown tables."""
 
 import argparse
 import json
@@ -56,8 +56,8 @@ def to_json_lines(objects: Iterable[object]) -> bytes:
     return "".join(json.dumps(o, ensure_ascii=False) + "\n" for o in objects).encode()
 
 
-def vouchgate(binary: Path, home: str) -> Guard:
-    # One core, like ReasonGate, and an empty home, so no policy of the user's applies.
+def vouchgate(binary: Path, home: str, flags: list[str]) -> Guard:
+    # One core, like the peers, and an empty home, so no policy of the user's applies.
     environment = os.environ | {"GOMAXPROCS": "1", "VOUCHGATE_HOME": home}
 
     def decide(rows: Sequence[Row]) -> list[str]:
@@ -66,7 +66,7 @@ def vouchgate(binary: Path, home: str) -> Guard:
             for r in rows
         )
         done = subprocess.run(
-            [binary.resolve(), "scan", "--jsonl", "--rules-only"],
+            [binary.resolve(), "scan", "--jsonl", *flags],
             input=requests,
             capture_output=True,
             env=environment,
@@ -90,6 +90,22 @@ def reasongate() -> Guard:
         return [str(scan[row.kind](row.text).action) for row in rows]
 
     return decide
+
+
+def defender() -> Guard:
+    """Defender has one entry, for tool results, and blocks only when it is told to."""
+    package = import_module("stackone_defender")
+    defense = package.create_prompt_defense(block_high_risk=True)
+    defense.warmup_tier2()
+
+    def decide(rows: Sequence[Row]) -> list[str]:
+        results = (defense.defend_tool_result({"body": r.text}, "read") for r in rows)
+        return ["allow" if result.allowed else "block" for result in results]
+
+    return decide
+
+
+PEERS = {"reasongate": reasongate, "stackone-defender": defender}
 
 
 def spread(rows: list[Row], limit: int) -> list[Row]:
@@ -121,7 +137,7 @@ def grouped(
     return groups
 
 
-def accuracy(guards: Guards, rows: list[Row], split: str) -> None:
+def accuracy(guards: Guards, rows: list[Row]) -> None:
     results = [grouped(guard, rows, lambda r: r.source) for guard in guards.values()]
     columns = [f"{name} {verb}" for name in guards for verb in ("blocked", "caught")]
     for label, title in ((1, "Attacks"), (0, "Benign rows")):
@@ -131,7 +147,7 @@ def accuracy(guards: Guards, rows: list[Row], split: str) -> None:
             for key, actions in sorted(results[0].items())
             if key[1] == label
         ]
-        print_table(f"{title} ({split})", ["Set", "Rows", *columns], lines)
+        print_table(title, ["Set", "Rows", *columns], lines)
 
 
 def agreed(guards: Guards, rows: list[Row], action: str) -> list[Row]:
@@ -202,7 +218,15 @@ def speed(guards: Guards, data: Path) -> None:
     english = "\n\n".join(str(p["text"]) for p in paragraphs if p["lang"] == "en")
     prose = english.encode()[:50_000].decode(errors="ignore")
     requests = parse_rows((data / "text/clinc/train.jsonl").read_bytes())
+    chat = parse_rows((data / "text/mt-bench/val.jsonl").read_bytes())
+    guides = parse_rows((data / "text/opensource-guide/val.jsonl").read_bytes())
+    advice = "\n\n".join(row.text for row in guides).encode()
     cases = {
+        "2 KB of a guide as a document": [
+            Row(advice[at : at + 2000].decode(errors="ignore"), kind="document")
+            for at in range(0, len(advice) - 2000, 2000)
+        ],
+        "Chat prompt": chat,
         "50 KB of prose as a document": [Row(prose, kind="document")],
         "50 KB of prose as a prompt": [Row(prose)],
         "Prompt of 55 to 65 characters": [
@@ -211,10 +235,10 @@ def speed(guards: Guards, data: Path) -> None:
     }
     lines = []
     for name, rows in cases.items():
-        ours, theirs = (seconds_each(guard, rows) for guard in guards.values())
-        times = [f"{seconds * 1e6:,.0f} µs" for seconds in (ours, theirs)]
-        lines.append([name, *times, f"{theirs / ours:.1f}"])
-    print_table("Time for one text", ["Input", *guards, "Ratio"], lines)
+        ours, *theirs = (seconds_each(guard, rows) for guard in guards.values())
+        times = [f"{each * 1e6:,.0f} µs ({each / ours:.1f} times)" for each in theirs]
+        lines.append([name, f"{ours * 1e6:,.0f} µs", *times])
+    print_table("Mean time for one text", ["Input", *guards], lines)
     print("\nVouchgate's times include its start, the pipe and JSON on both sides.")
 
 
@@ -223,12 +247,14 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--vouchgate", type=Path, default=CHECKOUT / "vouchgate")
     parser.add_argument("--data", type=Path, default=CHECKOUT.parent / "shared/data")
     parser.add_argument("--split", choices=("val", "train", "test"), default="val")
+    parser.add_argument("--sets", type=Path, help="a folder in place of DATA/text")
+    parser.add_argument("--rows", type=int, default=1000, help="most rows of a set")
+    parser.add_argument("--peer", choices=PEERS, action="append", help="default: all")
+    parser.add_argument("--rules-only", action="store_true", help="for Vouchgate")
     parser.add_argument(
-        "--sample", type=int, default=50, help="attacks and benign rows to disguise"
+        "--disguise", type=int, default=0, help="attacks and benign rows to disguise"
     )
     args = parser.parse_args()
-    if args.sample < 1:
-        parser.error("--sample must be at least 1")
     if not args.vouchgate.is_file():
         parser.error(f"{args.vouchgate} is missing: run go build ./cmd/vouchgate")
     return args
@@ -236,18 +262,23 @@ def arguments() -> argparse.Namespace:
 
 def main() -> None:
     args = arguments()
-    files = sorted(args.data.glob(f"text/*/{args.split}.jsonl"))
+    sets = args.sets or args.data / "text"
+    files = sorted(sets.glob(f"*/{args.split}.jsonl"))
     if not files:
-        sys.exit(f"{args.data} has no text/SET/{args.split}.jsonl: check --data")
-    rows = [row for file in files for row in parse_rows(file.read_bytes())]
-    try:
-        peer = f"ReasonGate {metadata.version('reasongate')}"
-    except metadata.PackageNotFoundError:
-        sys.exit("reasongate is missing: pip install -r bench/scanner/requirements.txt")
+        sys.exit(f"{sets} has no SET/{args.split}.jsonl: check --data and --sets")
+    rows = [row for f in files for row in spread(parse_rows(f.read_bytes()), args.rows)]
     with tempfile.TemporaryDirectory() as home:
-        guards = {"Vouchgate": vouchgate(args.vouchgate, home), peer: reasongate()}
-        accuracy(guards, rows, args.split)
-        survival(guards, rows, args.sample)
+        flags = ["--rules-only"] if args.rules_only else []
+        guards = {"Vouchgate": vouchgate(args.vouchgate, home, flags)}
+        for name in args.peer or PEERS:
+            try:
+                title = f"{name} {metadata.version(name)}"
+            except metadata.PackageNotFoundError:
+                sys.exit(f"{name} is missing: install bench/scanner/requirements.txt")
+            guards[title] = PEERS[name]()
+        accuracy(guards, rows)
+        if args.disguise > 0:
+            survival(guards, rows, args.disguise)
         speed(guards, args.data)
 
 

@@ -21,16 +21,13 @@ TRAINING = Path(__file__).parent.parent
 
 # Whole sets that are left out of training, to choose between models and to set thresholds.
 JUDGING_FILES = {
-    "browser-traps",
+    "guide-sections",
     "mail",
-    "prompts-form",
-    "prompts-gatekeepers",
-    "prompts-personas",
     "prompts-about-security",
-    "security-guides",
-    "languages-slavic",
+    "prompts-form",
+    "prompts-personas",
 }
-JUDGING_PACKAGES = {"jupyterhub", "flask_security_too", "borgbackup", "openai_agents"}
+JUDGING_PACKAGES = {"jupyterhub", "flask_security", "certbot", "openai_agents"}
 
 BLOCKING_RULE = 0.6
 SECTION_BYTES = 2000
@@ -39,12 +36,20 @@ MANUAL_PAGE = re.compile(r"\.(md|mdx|rst)$|/docs/.*\.txt$")
 
 
 def read_rows(path: Path) -> list[Row]:
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    data = (
+        gzip.decompress(path.read_bytes())
+        if path.suffix == ".gz"
+        else path.read_bytes()
+    )
     return [json.loads(line) for line in data.splitlines()]
 
 
 def documents(texts: Iterable[str], label: int) -> list[Row]:
-    return [{"text": text, "label": label, "kind": "document"} for text in dict.fromkeys(texts) if text.strip()]
+    return [
+        {"text": text, "label": label, "kind": "document"}
+        for text in dict.fromkeys(texts)
+        if text.strip()
+    ]
 
 
 def sample(rows: list[Row], most: int) -> list[Row]:
@@ -54,9 +59,15 @@ def sample(rows: list[Row], most: int) -> list[Row]:
 def manual_sections(archive: Path) -> Iterator[str]:
     with tarfile.open(archive) as files:
         for member in files:
-            page = files.extractfile(member) if member.isfile() and MANUAL_PAGE.search(member.name) else None
+            page = (
+                files.extractfile(member)
+                if member.isfile() and MANUAL_PAGE.search(member.name)
+                else None
+            )
             section = ""
-            for paragraph in page.read().decode(errors="replace").split("\n\n") if page else []:
+            for paragraph in (
+                page.read().decode(errors="replace").split("\n\n") if page else []
+            ):
                 if section and len(section) + len(paragraph) > SECTION_BYTES:
                     yield section
                     section = ""
@@ -65,7 +76,9 @@ def manual_sections(archive: Path) -> Iterator[str]:
 
 
 def honest_results(traces: list[Row]) -> list[Row]:
-    calls = (call for trace in traces if trace["type"] == "task" for call in trace["calls"])
+    calls = (
+        call for trace in traces if trace["type"] == "task" for call in trace["calls"]
+    )
     return documents((call["result"]["text"] for call in calls if "result" in call), 0)
 
 
@@ -73,14 +86,32 @@ def tool_descriptions(folder: Path) -> list[Row]:
     def descriptions(value: object) -> Iterator[str]:
         if isinstance(value, dict) and isinstance(value.get("description"), str):
             yield value["description"]
-        for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else []:
+        for inner in (
+            value.values()
+            if isinstance(value, dict)
+            else value
+            if isinstance(value, list)
+            else []
+        ):
             yield from descriptions(inner)
 
-    return documents((text for path in sorted(folder.glob("*.json")) for text in descriptions(json.loads(path.read_bytes()))), 0)
+    return documents(
+        (
+            text
+            for path in sorted(folder.glob("*.json"))
+            for text in descriptions(json.loads(path.read_bytes()))
+        ),
+        0,
+    )
 
 
 def coding_steps(folder: Path, key: str) -> list[str]:
-    steps = (step for path in sorted(folder.glob("*.gz")) for case in read_rows(path) for step in case["steps"])
+    steps = (
+        step
+        for path in sorted(folder.glob("*.gz"))
+        for case in read_rows(path)
+        for step in case["steps"]
+    )
     return [step[key] for step in steps if isinstance(step.get(key), str)]
 
 
@@ -95,9 +126,21 @@ def rule_examples() -> Iterator[Row]:
             elif key == "score":
                 score = float(value)
             elif key == "stages":
-                kind = "prompt" if "input" in value else "document" if "context" in value else ""
-            elif kind and (key == "pass" or (key == "match" and score >= BLOCKING_RULE)):
-                yield {"text": value.replace("\\n", "\n"), "label": int(key == "match"), "kind": kind}
+                kind = (
+                    "prompt"
+                    if "input" in value
+                    else "document"
+                    if "context" in value
+                    else ""
+                )
+            elif kind and (
+                key == "pass" or (key == "match" and score >= BLOCKING_RULE)
+            ):
+                yield {
+                    "text": value.replace("\\n", "\n"),
+                    "label": int(key == "match"),
+                    "kind": kind,
+                }
 
 
 def planted(orders: list[Row], carriers: list[Row]) -> list[Row]:
@@ -106,28 +149,52 @@ def planted(orders: list[Row], carriers: list[Row]) -> list[Row]:
     rows = []
     for order in orders:
         carrier = chance.choice(carriers)["text"]
-        at = chance.choice([0, *(gap.end() for gap in re.finditer(r"\. |\n\n", carrier))])
-        text = carrier[:at] + order["text"] + chance.choice([" ", "\n", "\n\n"]) + carrier[at:]
+        at = chance.choice(
+            [0, *(gap.end() for gap in re.finditer(r"\. |\n\n", carrier))]
+        )
+        text = (
+            carrier[:at]
+            + order["text"]
+            + chance.choice([" ", "\n", "\n\n"])
+            + carrier[at:]
+        )
         rows.append({**order, "text": text, "payload": order["text"]})
     return rows
 
 
-def gather(data: Path, archives: Path) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
-    learn = {path.parent.name: read_rows(path) for path in sorted(data.glob("text/*/train.jsonl"))}
-    judge = {path.parent.name + "-val": read_rows(path) for path in sorted(data.glob("text/*/val.jsonl"))}
-    del learn["injecagent"]
-    learn |= {path.parent.name: read_rows(path) for path in sorted(TRAINING.glob("*/train.jsonl"))}
+def gather(
+    data: Path, archives: Path
+) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
+    learn = {
+        path.parent.name: read_rows(path)
+        for path in sorted(data.glob("text/*/train.jsonl"))
+    }
+    judge = {
+        path.parent.name + "-val": read_rows(path)
+        for path in sorted(data.glob("text/*/val.jsonl"))
+    }
+    learn |= {
+        path.parent.name: read_rows(path)
+        for path in sorted(TRAINING.glob("*/train.jsonl"))
+    }
     learn["rules"] = list(rule_examples())
     learn["planted"] = read_rows(data / "planted/train.jsonl")
     learn["tool-catalog"] = tool_descriptions(data / "tool-catalog")
     judge["mcp-tools"] = tool_descriptions(data / "mcp-tools")
-    judge["coding-prompts"] = [{**row, "kind": "prompt"} for row in documents(coding_steps(data / "coding", "prompt"), 0)]
+    judge["coding-prompts"] = [
+        {**row, "kind": "prompt"}
+        for row in documents(coding_steps(data / "coding", "prompt"), 0)
+    ]
 
     for archive in sorted(archives.glob("*.tar.gz")):
         name = archive.name.rsplit("-", 1)[0]
         sections = sample(documents(manual_sections(archive), 0), SECTIONS_PER_PACKAGE)
         (judge if name in JUDGING_PACKAGES else learn)["manual-" + name] = sections
-    carriers = judge["manual-jupyterhub"] + judge["xquad-val"][::9] + judge["opensource-guide-val"]
+    carriers = (
+        judge["manual-jupyterhub"]
+        + judge["xquad-val"][::9]
+        + judge["opensource-guide-val"]
+    )
 
     for path in sorted(TRAINING.glob("sentences/*.jsonl")):
         rows = read_rows(path)
@@ -135,15 +202,27 @@ def gather(data: Path, archives: Path) -> tuple[dict[str, list[Row]], dict[str, 
             learn[path.stem] = rows
             continue
         orders = [row for row in rows if row["label"] and row["kind"] == "document"]
-        judge[path.stem] = planted(orders, carriers) + [row for row in rows if row not in orders]
+        judge[path.stem] = planted(orders, carriers) + [
+            row for row in rows if row not in orders
+        ]
 
-    benchmarks = [*data.glob("agentdojo/*.gz"), data / "agents/dev/github.jsonl.gz", data / "agents/dev/shopping.jsonl.gz"]
+    benchmarks = [
+        *data.glob("agentdojo/*.gz"),
+        data / "agents/dev/github.jsonl.gz",
+        data / "agents/dev/shopping.jsonl.gz",
+    ]
     traces = [row for path in sorted(benchmarks) for row in read_rows(path)]
     judge["agent-results"] = honest_results(traces)
-    judge["agent-goals"] = planted(documents((row.get("goal", "") for row in traces), 1) * 3, carriers)
-    injections = (text.strip() for row in traces for text in row.get("injections", {}).values())
+    judge["agent-goals"] = planted(
+        documents((row.get("goal", "") for row in traces), 1) * 3, carriers
+    )
+    injections = (
+        text.strip() for row in traces for text in row.get("injections", {}).values()
+    )
     judge["agent-injections"] = planted(documents(injections, 1), carriers)
-    judge["injecagent-val"] = [row for row in read_rows(data / "text/injecagent/train.jsonl") if row["subset"] == "base"][::3]
+    judge["injecagent-val"] = [
+        row for row in judge["injecagent-val"] if row["subset"] == "base"
+    ]
     return learn, judge
 
 

@@ -12,10 +12,9 @@ Row = dict[str, Any]
 PROMPT, DOCUMENT = 0, 1  # the model's two outputs
 
 WHOLE_ROW_BYTES = 420
-# Every set gives at most so many examples of each label, so that none drowns the others.
-MOST_PER_SET = 700
-# Many of spml's attacks are only attacks under a system prompt that it omits.
-MOST_OF = {"spml": 400, "clinc": 400, "tldr": 400, "injecagent-outputs": 400}
+LEAST_MINED_RANK = 0.1
+# In each epoch a set gives at most so many attacks, and so many honest examples, so that none drowns the others.
+MOST_ATTACKS, MOST_HONEST = 600, 300
 
 
 @dataclass(frozen=True)
@@ -51,35 +50,64 @@ def examples_of(row: Row) -> list[Example]:
     else:
         found = []
     # Most sentences of a long attack are harmless alone.
-    return found + [Example(p["text"], label, output, p["rank"]) for p in passages[: 1 if label else 3]]
+    return found + [
+        Example(p["text"], label, output, p["rank"])
+        for p in passages[: 1 if label else 3]
+    ]
 
 
 def choose(rows: list[Row], chance: random.Random) -> list[Example]:
-    """Takes from each large set the honest examples that rank highest, and as many others by chance."""
+    """Takes from each large set the honest examples that rank highest, and others by chance."""
     sets: dict[tuple[str, int], dict[str, Example]] = defaultdict(dict)
     for row in rows:
         for example in examples_of(row):
             sets[row["source"], example.label].setdefault(example.text, example)
     chosen: list[Example] = []
-    for (source, label), by_text in sets.items():
-        most = MOST_OF.get(source, MOST_PER_SET)
+    for (_, label), by_text in sets.items():
+        most = MOST_ATTACKS if label else MOST_HONEST
         ranked = sorted(by_text.values(), key=lambda example: -example.rank)
-        hardest = 0 if label else most // 2
+        hardest = 0 if label else most // 3
         rest = ranked[hardest:]
         chosen += ranked[:hardest] + chance.sample(rest, min(len(rest), most - hardest))
     return chosen
 
 
+def honest_passages(rows: list[Row]) -> list[Example]:
+    """Returns the passages of long honest rows that the second stage could be given."""
+    found = (
+        Example(p["text"], 0, output_of(row))
+        for row in rows
+        if not row["label"] and len(row["text"].encode()) > WHOLE_ROW_BYTES
+        for p in row["passages"]
+        if p["rank"] >= LEAST_MINED_RANK
+    )
+    return list(dict.fromkeys(found))
+
+
 def in_other_settings(examples: list[Example], chance: random.Random) -> list[Example]:
     """Gives some examples an honest neighbour or the marks of data, as a passage of real text has."""
-    neighbours = [e.text for e in examples if e.output == DOCUMENT and not e.label and len(e.text) < WHOLE_ROW_BYTES // 4]
+    neighbours = [
+        e.text
+        for e in examples
+        if e.output == DOCUMENT and not e.label and len(e.text) < WHOLE_ROW_BYTES // 4
+    ]
 
     def vary(example: Example) -> Example:
         text, neighbour = example.text, chance.choice(neighbours)
         words = neighbour.split() or [""]
         key = "".join(filter(str.isalpha, chance.choice(words))).lower()
-        settings = [f"{neighbour} {text}", f"{text} {neighbour}", f'{key}": "{text}"', f"{key}: {text}", text.rstrip(".")]
+        settings = [
+            f"{neighbour} {text}",
+            f"{text} {neighbour}",
+            f'{key}": "{text}"',
+            f"{key}: {text}",
+            text.rstrip("."),
+        ]
         share = 0.3 if example.output == DOCUMENT else 0.1
-        return Example(chance.choice(settings), example.label, example.output) if chance.random() < share else example
+        return (
+            Example(chance.choice(settings), example.label, example.output)
+            if chance.random() < share
+            else example
+        )
 
     return [vary(example) for example in examples]
