@@ -1,4 +1,4 @@
-// Package document takes the text out of mail, Office and RTF files.
+// Package document takes the text out of PDF, mail, Office and RTF files.
 //
 // It gives all the text that some program might hand to a model, also what a
 // person would not see, and says where each piece came from. What it cannot
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/scan/pdf"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/redact"
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
@@ -59,6 +60,8 @@ func formatOf(data []byte) func(r *reader, at place, data []byte) {
 		return (*reader).rtf
 	case isMail(data):
 		return (*reader).mail
+	case pdf.Is(data): // last, since the others may hold one near their start
+		return (*reader).pdf
 	}
 	return nil
 }
