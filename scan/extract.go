@@ -11,9 +11,11 @@ import (
 type Layout struct {
 	parts  []document.Part
 	hidden []unmask.Span
+	// unread says what is missing from an attachment's text, which then never scans clean.
+	unread error
 }
 
-// Extract returns the text of a mail, or of a DOCX, XLSX, PPTX, RTF or plain text file, for a scan at
+// Extract returns the text of a mail, or of a PDF, DOCX, XLSX, PPTX, RTF or plain text file, for a scan at
 // the context stage. It goes by the bytes. Encoding is "", or names that of text which is not
 // Unicode and declares none, such as "windows-1252".
 //
@@ -21,7 +23,7 @@ type Layout struct {
 // show in it, but it must not be taken for clean.
 func Extract(file []byte, encoding string) (Document, error) {
 	content, err := document.Read(file, encoding)
-	return Document{Text: content.Text, Layout: &Layout{content.Parts, content.Hidden}}, err
+	return Document{Text: content.Text, Layout: &Layout{parts: content.Parts, hidden: content.Hidden}}, err
 }
 
 // Part returns the name of the sheet, slide or other part that holds an offset of the text, and

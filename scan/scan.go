@@ -39,7 +39,7 @@ type Document struct {
 	Source string
 	// Trusted marks text that the operator wrote or reviewed.
 	Trusted bool
-	// Layout is set by [Extract]. With it, a detection's source ends in "#" and the name of its part.
+	// Layout is set by [Extract] and [Attachments]. With it, a detection's source ends in "#" and the name of its part.
 	Layout *Layout
 }
 
@@ -119,7 +119,11 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.De
 	for i := range others {
 		p.addDetection(&others[i])
 	}
-	return p.result()
+	result := p.result()
+	if doc.Layout != nil && doc.Layout.unread != nil {
+		result.cutShort(refusal(rule.FileUnread, "cannot read an attached file: "+doc.Layout.unread.Error(), ""))
+	}
+	return result
 }
 
 // refusal is the verdict on a text that was not looked at.
@@ -198,8 +202,12 @@ func (p *pass) result() Result {
 		r.RiskScore = max(r.RiskScore, r.Detections[0].Score)
 	}
 	if p.limit != nil {
-		unread := refusal(rule.LimitWork, p.limit.Error(), "if the text is honest, decode it or scan it in smaller parts")
-		r.Action, r.RiskScore, r.Evaluated, r.Detections = unread.Action, unread.RiskScore, false, append(unread.Detections, r.Detections...)
+		r.cutShort(refusal(rule.LimitWork, p.limit.Error(), "if the text is honest, decode it or scan it in smaller parts"))
 	}
 	return r
+}
+
+// cutShort makes a refusal of a result that covers only a part, and keeps what was found there.
+func (r *Result) cutShort(unread Result) {
+	r.Action, r.RiskScore, r.Evaluated, r.Detections = unread.Action, unread.RiskScore, false, append(unread.Detections, r.Detections...)
 }

@@ -65,7 +65,7 @@ func (s *scanCommand) scanTarget(ctx context.Context, t walk.Target) scanReport 
 		return skipped(t.Path, string(content))
 	}
 	switch {
-	case tooLarge && content == textfile.Office:
+	case tooLarge && (content == textfile.Office || content == textfile.PDF):
 		return s.describeUnread(ctx, stage, t.Path, fmt.Errorf("cannot read %s: %w; split it", displayName(t.Path), t.Err), scanned{})
 	case tooLarge && content != textfile.Text && content != textfile.OtherEncoding: // the sample may end inside a character
 		return s.describeUnread(ctx, stage, t.Path, notText(t, content), scanned{})

@@ -97,5 +97,5 @@ func (r *reading) document(call gate.Call, whole Document) Document {
 	if whole.Text != "" {
 		texts = append([]string{whole.Text}, texts[r.ofText:]...)
 	}
-	return Document{Text: strings.Join(texts, "\n"), Source: cmp.Or(whole.Source, "tool:"+call.Tool)}
+	return Document{Text: strings.Join(texts, "\n"), Source: cmp.Or(whole.Source, "tool:"+call.Tool), Layout: whole.Layout}
 }

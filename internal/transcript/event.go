@@ -36,6 +36,8 @@ type Event struct {
 	Text string
 	// Source names where a document came from.
 	Source string
+	// Layout is nil unless some of the Text came out of a PDF or the like.
+	Layout *scan.Layout
 	// Call holds only the ID in a result, which may have Failed.
 	Call   gate.Call
 	Failed bool
@@ -71,7 +73,9 @@ func DigestOf(parts ...string) [sha256.Size]byte {
 }
 
 // Document returns the text of an event of that kind.
-func (e *Event) Document() scan.Document { return scan.Document{Text: e.Text, Source: e.Source} }
+func (e *Event) Document() scan.Document {
+	return scan.Document{Text: e.Text, Source: e.Source, Layout: e.Layout}
+}
 
 // Result returns what an event of that kind says was returned.
 func (e *Event) Result() gate.Result { return gate.Result{Text: e.Text, Error: e.Failed} }

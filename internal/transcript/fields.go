@@ -16,7 +16,7 @@ var namesFile string
 var lists = wordlist.Lazy[struct {
 	SettingFields, SettingGroups, PartFields, MessageFields, ModelFields, ReturnedFields           wordlist.List
 	OutwardWords, BoundWords, SettingWords, SwitchWords                                            wordlist.List
-	Roles, TextParts, StructureKeys, StructureGroups                                               wordlist.List
+	Roles, TextParts, FileParts, StructureKeys, StructureGroups                                    wordlist.List
 	SettingItems, CallItems, RanByOpenAI                                                           wordlist.List
 	InertItems, EitherSideItems, GeminiPartFields, GeminiResultFields, GeminiWrappers, RanByGoogle wordlist.List
 	BuiltInCalls, ClientTools                                                                      map[string]wordlist.List

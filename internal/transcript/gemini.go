@@ -68,7 +68,7 @@ func (r *reading) geminiParts(content *jsonx.Object) jsontext.Value {
 			case key == "functionResponse":
 				r.geminiResult(r.Open(member).InCamelCase(), results)
 			case key == "inlineData", key == "fileData":
-				r.geminiFile(member)
+				r.geminiFile(holder{part: raw, textPart: geminiText}, member)
 			case r.ByModel, key == "functionCall", RanByGoogle(key):
 				r.document(member)
 			case !r.IsHarmless(key, member):
@@ -119,7 +119,7 @@ func (r *reading) geminiResult(result *jsonx.Object, places Places) {
 	for _, raw := range result.Repeated("parts") {
 		for key, member := range r.Open(raw).InCamelCase().All() {
 			if member.Kind() != 'n' && !lists().GeminiPartFields.Has(key) {
-				r.geminiFile(member)
+				r.geminiFile(holder{part: raw, textPart: geminiTextFile}, member)
 			}
 		}
 	}
@@ -154,7 +154,7 @@ func (r *reading) returned(raw jsontext.Value) (e Event) {
 }
 
 // geminiFile reads a file that a part holds or points to.
-func (r *reading) geminiFile(raw jsontext.Value) {
+func (r *reading) geminiFile(in holder, raw jsontext.Value) {
 	if raw.Kind() != '{' {
 		r.document(raw)
 		return
@@ -162,7 +162,8 @@ func (r *reading) geminiFile(raw jsontext.Value) {
 	file := r.Open(raw).InCamelCase()
 	isElsewhere := file.Get("fileUri") != nil
 	// A notice in the place of one of these would only make Google refuse the request.
-	e := r.outside(file.Delete("mimeType").Delete("fileUri").Bytes())
+	in.mediaType = jsonx.Unquote(file.Get("mimeType"))
+	e := r.outsideIn(in, file.Delete("mimeType").Delete("fileUri").Bytes())
 	if isElsewhere || e.Text == "" {
 		e.Text = strings.TrimPrefix(e.Text+"\n"+Unread, "\n")
 	}

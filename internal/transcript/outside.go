@@ -12,6 +12,7 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
+	"github.com/vouchgate/vouchgate/scan"
 )
 
 // Unread stands for a picture or the like, so that the gate knows that outside content was seen.
@@ -21,7 +22,7 @@ const maxDepth = 16
 
 // TextIn returns what a model can read in something that a provider's tool returned.
 func TextIn(raw jsontext.Value) (string, error) {
-	var r reading
+	r := reading{Reader: new(Reader)}
 	return r.outside(raw).Text, r.Err()
 }
 
@@ -48,36 +49,47 @@ func (r *reading) result(callID string, failed bool, raw jsontext.Value) {
 }
 
 // outside makes a passage of every string in a value, and one text of them all.
-func (r *reading) outside(raw jsontext.Value) (e Event) {
-	var texts []string
-	r.eachString("", raw, 1, func(key, text string) {
-		readable, passage := readString(key, text)
-		texts = append(texts, readable...)
+func (r *reading) outside(raw jsontext.Value) Event { return r.outsideIn(holder{}, raw) }
+
+func (r *reading) outsideIn(in holder, raw jsontext.Value) (e Event) {
+	var texts []scan.Document
+	r.eachString(in, "", raw, 1, func(in holder, key, text string) {
+		b, isBase64 := blob.Read(key, text)
+		if file, passage, isFile := r.file(in, key, text, b); isFile {
+			texts, e.Passages = append(texts, file), append(e.Passages, passage)
+			return
+		}
+		readable, passage := readString(key, text, b, isBase64)
+		for _, text := range readable {
+			texts = append(texts, scan.Document{Text: text})
+		}
 		if passage.Text != "" {
 			e.Passages = append(e.Passages, passage)
 		}
 	})
-	e.Text = strings.Join(texts, "\n")
+	whole := scan.Join(texts...)
+	e.Text, e.Layout = whole.Text, whole.Layout
 	return e
 }
 
-func (r *reading) eachString(key string, raw jsontext.Value, depth int, visit func(key, text string)) {
+func (r *reading) eachString(in holder, key string, raw jsontext.Value, depth int, visit func(in holder, key, text string)) {
 	switch kind := raw.Kind(); {
 	case !r.hasRoom():
 	case depth > maxDepth:
 		r.Fail(fmt.Errorf("content is nested over %d deep", maxDepth))
 	case kind == '"':
-		visit(key, jsonx.Unquote(raw))
+		visit(in, key, jsonx.Unquote(raw))
 	case kind == '[':
 		for _, element := range r.Elements(raw) {
-			r.eachString(key, element, depth+1, visit)
+			r.eachString(holder{}, key, element, depth+1, visit)
 		}
 	case kind == '{':
 		o := r.Open(raw)
 		isPart := o.Has("type")
+		in = in.enter(r.Format, o, raw)
 		for inner, member := range o.All() {
 			if !isPart || !isStructure(inner, member) {
-				r.eachString(usualKey(o, key, inner), member, depth+1, visit)
+				r.eachString(in, usualKey(o, key, inner), member, depth+1, visit)
 			}
 		}
 	}
@@ -95,7 +107,7 @@ func usualKey(o *jsonx.Object, parent, key string) string {
 }
 
 // readString returns the texts in a string, and a passage without a Text if there is none to change.
-func readString(key, text string) (readable []string, p Passage) {
+func readString(key, text string, b blob.Blob, isBase64 bool) (readable []string, p Passage) {
 	p = Passage{Key: key, whole: text, Text: text, with: asItIs}
 	if key == "encrypted_content" && isToken(text) {
 		return []string{Unread}, Passage{}
@@ -103,7 +115,6 @@ func readString(key, text string) (readable []string, p Passage) {
 	if key == "" { // a whole result, which the engine decodes as it does for any door
 		return []string{text}, p
 	}
-	b, isBase64 := blob.Read(key, text)
 	if b.Certain || b.Announced && b.Text != "" {
 		p.Text, p.with = b.Text, b.With
 	} else if key == "image_url" && !strings.ContainsFunc(text, unicode.IsSpace) {

@@ -14,6 +14,8 @@ type Passage struct {
 	with func(text string) string
 	// isObject is set if whole, and what with returns, is the JSON of a response to one of Gemini's calls.
 	isObject bool
+	// file is nil unless Text came out of a PDF or the like.
+	file *attached
 }
 
 // Whole returns all of the string.
@@ -37,9 +39,13 @@ func objectKey(whole string) [2]string { return [2]string{"{", whole} }
 
 // Set puts another text in a passage's place. Of two for one string, the later counts.
 func (e Edits) Set(p Passage, text string) {
-	if text != p.Text && p.isObject {
+	switch {
+	case p.IsFile():
+		e.replaceFile(p, text)
+	case text == p.Text:
+	case p.isObject:
 		e[objectKey(p.whole)] = p.with(text)
-	} else if text != p.Text {
+	default:
 		e[editKey(p.Key, p.whole)] = p.with(text)
 	}
 }
@@ -53,7 +59,9 @@ func (e Edits) Apply(message []byte) []byte {
 		return nil
 	}
 	message = jsonx.Edit(message, func(t jsonx.Token) []byte {
-		if len(t.Path) != responseDepth || t.Key() != "response" || t.Value.Kind() != '{' {
+		if edited := e.editedPart(t); edited != nil {
+			return edited
+		} else if len(t.Path) != responseDepth || t.Key() != "response" || t.Value.Kind() != '{' {
 			return nil
 		} else if edited, found := e[objectKey(string(t.Value))]; found {
 			return []byte(edited)

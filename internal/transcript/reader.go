@@ -9,6 +9,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/scan"
 )
 
 // Format is the API in whose shape a conversation is written.
@@ -35,7 +36,7 @@ const (
 // ErrTooManyPieces says that a list is over [MaxPieces].
 var ErrTooManyPieces = fmt.Errorf("it has over %d parts, strings and calls", MaxPieces)
 
-// Reader reads the messages of one format.
+// Reader reads the messages of one format. The files in all of them share their limits, so it is for one list.
 type Reader struct {
 	Format Format
 	// Tags mark outside text, beside "untrusted".
@@ -49,6 +50,8 @@ type Reader struct {
 	Compacts bool
 	// Preambles are the starts of the text parts that a known client adds to a message. Such a part is a document.
 	Preambles []string
+
+	files scan.Attachments
 }
 
 // Message is one message, or the like, of a list.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/internal/wire/blob"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
+	"github.com/vouchgate/vouchgate/scan"
 )
 
 const (
@@ -26,6 +27,9 @@ type reading struct {
 
 	// all is the text to scan, apart from the data. The others are to be tracked.
 	all, prose, requests, remarks lines
+	// files has the text of each PDF or the like, which is scanned too.
+	files       []scan.Document
+	attachments scan.Attachments
 	// offered holds the URIs and completions that the server put forward, and the hosts that its templates fix.
 	offered []string
 
@@ -71,6 +75,11 @@ func read(raw []byte, ro route, echo string) *reading {
 	return r
 }
 
+// whole returns all that is to be scanned, apart from the data.
+func (r *reading) whole(source string) scan.Document {
+	return scan.Join(append([]scan.Document{{Text: r.all.String(), Source: source}}, r.files...)...)
+}
+
 // isSameJSON reports whether text is an object in data again, apart from its layout.
 func isSameJSON(text string, data jsontext.Value) bool {
 	if data.Kind() != '{' || !strings.HasPrefix(text, "{") {
@@ -113,8 +122,13 @@ func (r *reading) take(t jsonx.Token) {
 
 func (r *reading) takeString(t jsonx.Token, u use, free bool) {
 	text := jsonx.Unquote(t.Value)
-	for _, readable := range blob.Readable(t.Key(), text) {
+	b, _ := blob.Read(t.Key(), text)
+	for _, readable := range b.Readable(text) {
 		r.add(u, readable)
+	}
+	if file, isFile := r.attachments.Read(b.Data); isFile {
+		r.files = append(r.files, file)
+		r.prose.add(file.Text)
 	}
 	if u == prose {
 		r.lastProse = t.Value

@@ -120,10 +120,10 @@ func (r *Relay) screen(ctx context.Context, a *arrival) vouchgate.Screening {
 	method, text := a.open.method, a.prose.String()
 	result, isResult := vouchgate.Result{Text: text, Error: a.failure != nil}, a.call.Tool != ""
 	delivery := vouchgate.Delivery{
-		Whole:   vouchgate.Document{Text: a.all.String(), Source: "mcp:" + method},
+		Whole:   a.whole("mcp:" + method),
 		HasRoom: func(d decision.Decision) bool { return a.warn("", d) != nil },
 		Reread: func(mask func(key, text string) string) string {
-			return read(a.mask(a.raw, mask, nil), a.route, a.echo).all.String()
+			return read(a.mask(a.raw, mask, nil), a.route, a.echo).whole("").Text
 		},
 	}
 	// What a server asks of the model or the user is outside text, whoever writes the results of the tool.

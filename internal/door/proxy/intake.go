@@ -212,12 +212,20 @@ func (in *intake) scanWords(t *turn, index int, edits transcript.Edits) *refusal
 	return in.count(&d)
 }
 
-// screenOutside puts the engine's notice in the longest of a text's strings.
+// withFiles has the engine scan a result with the pages and the hidden text of its files.
+func withFiles(e *transcript.Event) (delivery vouchgate.Delivery) {
+	if e.Layout != nil {
+		delivery.Whole = e.Document()
+	}
+	return delivery
+}
+
+// screenOutside puts the engine's notice at a text's file, or else in the longest of its strings.
 func (in *intake) screenOutside(t *turn, index int, edits transcript.Edits) *refusal {
 	e := &t.Events[index]
 	var screening vouchgate.Screening
 	if session := in.conversation.session; e.Kind == transcript.Result {
-		screening = session.ScreenResult(in.nextScope(), vouchgate.Call{ID: e.Call.ID, Tool: in.toolOf[e.Call.ID]}, e.Result())
+		screening = session.ScreenResult(in.nextScope(), vouchgate.Call{ID: e.Call.ID, Tool: in.toolOf[e.Call.ID]}, e.Result(), withFiles(e))
 	} else {
 		screening = session.Screen(in.nextScope(), "", e.Document())
 	}
@@ -228,10 +236,14 @@ func (in *intake) screenOutside(t *turn, index int, edits transcript.Edits) *ref
 		if screening.Withhold {
 			edits.Set(passage, "[withheld]")
 		} else if screening.Mask != nil {
-			edits.Set(passage, screening.Mask(passage.Key, passage.Text))
+			edits.Mask(passage, screening.Mask)
 		}
 	}
-	if screening.Notice != "" && len(e.Passages) > 0 {
+	if file := slices.IndexFunc(e.Passages, transcript.Passage.IsFile); file >= 0 && screening.Withhold {
+		edits.Set(e.Passages[file], screening.Notice)
+	} else if file >= 0 && screening.Notice != "" {
+		edits.Warn(e.Passages[file], screening.Notice, screening.Mask)
+	} else if screening.Notice != "" && len(e.Passages) > 0 {
 		longest := slices.MaxFunc(e.Passages, func(a, b transcript.Passage) int { return len(a.Text) - len(b.Text) })
 		if screening.Mask != nil {
 			longest.Text = screening.Mask(longest.Key, longest.Text)

@@ -225,6 +225,9 @@ func (p *Proxy) readTurn(q *request, t *turn) (err error) {
 		next := e.Digest()
 		t.meaning = sha256.Sum256(append(next[:], t.meaning[:]...))
 		t.weight += int64(itemOverhead * max(1, len(e.Passages)))
+		if e.Layout != nil { // a file's text may be far longer than the file
+			t.weight += int64(3 * len(e.Text))
+		}
 	}
 	return err
 }

@@ -41,6 +41,8 @@ type Content struct {
 	Parts []Part
 	// Hidden holds, in order, the stretches that a person who opens the file would not see.
 	Hidden []unmask.Span
+	// Unpacked counts the bytes that were unpacked, decoded or gone through.
+	Unpacked int
 }
 
 // Part is a sheet, a slide, an attachment or the like. It ends where the next starts.
@@ -71,8 +73,22 @@ func formatOf(data []byte) func(r *reader, at place, data []byte) {
 func Read(data []byte, encoding string) (Content, error) {
 	r := &reader{encoding: encoding}
 	r.file(place{}, data, "")
-	r.content.Text = r.text.String()
+	r.content.Text, r.content.Unpacked = r.text.String(), r.unpacked
 	return r.content, r.err
+}
+
+// Allowance bounds several files together as the limits bound one.
+type Allowance struct{ text, unpacked int }
+
+// Take counts a file that has been read.
+func (a *Allowance) Take(c Content) { a.text, a.unpacked = a.text+len(c.Text), a.unpacked+c.Unpacked }
+
+// Err is not nil once no more files may be read.
+func (a *Allowance) Err() error {
+	if a.text > maxText || a.unpacked > maxUnpacked {
+		return fmt.Errorf("the files before it hold more than %d MiB of text, or unpack to more than %d MiB; send fewer at once", maxText>>20, maxUnpacked>>20)
+	}
+	return nil
 }
 
 // place is where something lies in the file.

@@ -214,7 +214,10 @@ func fuzz(f *testing.F, wrap func(string) string, seeds ...string) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, input string) {
-		content, _ := Read([]byte(wrap(input)), "")
+		content, err := Read([]byte(wrap(input)), "")
+		if err != nil && strings.Contains(err.Error(), "runtime error") {
+			t.Fatal(err)
+		}
 		end := 0
 		for _, span := range content.Hidden {
 			if span.Start < end || span.End <= span.Start {

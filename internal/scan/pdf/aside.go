@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -13,12 +12,6 @@ import (
 type attachment struct {
 	name   string
 	stream value
-}
-
-// member is a value, with the key under which it or its array stands.
-type member struct {
-	key string
-	value
 }
 
 // aside writes, as hidden text, the strings that can be reached from a dictionary and have not been
@@ -73,9 +66,9 @@ func (r *reader) members(v value, except ...string) (members []member) {
 	} else if r.get(v, "S").text == "GoTo" {
 		except = append(except, "D")
 	}
-	for _, key := range slices.Backward(slices.Sorted(maps.Keys(v.entries))) {
-		if !lists().KeysWithoutText.Has(key) && !slices.Contains(except, key) {
-			members = append(members, member{key, v.entries[key]})
+	for _, m := range slices.Backward(v.entries) {
+		if !lists().KeysWithoutText.Has(m.key) && !slices.Contains(except, m.key) {
+			members = append(members, m)
 		}
 	}
 	return members

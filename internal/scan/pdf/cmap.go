@@ -47,7 +47,7 @@ func (r *reader) addRow(t *codeTable, section string, row []value) []value {
 		} else if low, high := row[0].text, row[1].text; low != "" && high != "" {
 			r.spend(len(t.lengths))
 			for first := int(low[0]); first <= int(high[0]); first++ {
-				t.lengths[first] = uint8(min(len(low), 4)) //nolint:gosec // it is at most 4
+				t.lengths[first] = uint8(min(len(low), 4))
 			}
 		}
 	case "beginbfchar", "begincidchar":
@@ -76,7 +76,7 @@ func (r *reader) addRange(t *codeTable, low, high, target value) {
 	for step := range count {
 		switch target.kind {
 		case number:
-			t.numbers[first+step] = uint32(max(target.integer(), 0)) + step //nolint:gosec // it is not negative
+			t.numbers[first+step] = uint32(max(target.integer(), 0)) + step
 		case name:
 			t.letters[first+step] = lettersOfGlyph(target.text)
 		case array:
@@ -94,7 +94,7 @@ func (r *reader) lettersAfter(bytes string, steps uint32) string {
 	r.spend(len(bytes))
 	letters := []rune(fromUTF16(bytes))
 	if len(letters) > 0 {
-		letters[len(letters)-1] += rune(steps) //nolint:gosec // a range is short
+		letters[len(letters)-1] += rune(steps)
 	}
 	return string(letters)
 }

@@ -37,7 +37,7 @@ type drawing struct {
 	marks  []mark
 	// inHiddenLayer is set for all of a form that is drawn in one.
 	inHiddenLayer bool
-	// mayShowText is set once it has used text, a form or a pattern.
+	// mayShowText is set once it has used text or another form.
 	mayShowText bool
 }
 
@@ -108,9 +108,7 @@ func (d *drawing) structureOperator(operator string, operands []value) {
 	last := operand(operands, 0)
 	switch operator {
 	case "q":
-		if len(d.saved) == cap(d.saved) {
-			d.keep(len(d.saved) * stepCost)
-		}
+		d.keepOpen(len(d.saved))
 		d.saved = append(d.saved, d.state)
 	case "Q":
 		if n := len(d.saved); n > 0 {
@@ -133,6 +131,13 @@ func (d *drawing) structureOperator(operator string, operands []value) {
 		if len(d.marks) > 0 {
 			d.endMark()
 		}
+	}
+}
+
+// keepOpen counts the memory of what is begun and not ended. Honest files leave a few so.
+func (d *drawing) keepOpen(already int) {
+	if already > maxNesting {
+		d.keep(stepCost)
 	}
 }
 
@@ -195,9 +200,7 @@ func (d *drawing) beginMark(tag string, properties value) {
 	if properties.kind == name {
 		properties = d.resource("Properties", properties)
 	}
-	if len(d.marks) == cap(d.marks) {
-		d.keep(len(d.marks) * stepCost)
-	}
+	d.keepOpen(len(d.marks))
 	isHidden := d.isInHiddenLayer() || tag == "OC" && d.isSwitchedOff(properties)
 	d.marks = append(d.marks, mark{isHidden, d.get(properties, "ActualText"), len(d.glyphs)})
 	for _, key := range []string{"Alt", "E"} {
@@ -251,6 +254,7 @@ func (d *drawing) inlinePicture(p *parser, settings value) {
 			return
 		}
 	}
+	d.spend(len(p.text) - p.at)
 	p.isCut = true
 }
 

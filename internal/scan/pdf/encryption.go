@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/binary"
+	"hash"
 	"slices"
 	"strings"
 )
@@ -20,8 +21,8 @@ const (
 	withAES256 = "AESV3"
 )
 
-// emptyPassword is how the older revisions write a password of no letters.
-const emptyPassword = "\x28\xbf\x4e\x5e\x4e\x75\x8a\x41\x64\x00\x4e\x56\xff\xfa\x01\x08\x2e\x2e\x00\xb6\xd0\x68\x3e\x80\x2f\x0c\xa9\xfe\x64\x53\x69\x7a"
+// standardPadding is how the older revisions write a password of no letters.
+const standardPadding = "\x28\xbf\x4e\x5e\x4e\x75\x8a\x41\x64\x00\x4e\x56\xff\xfa\x01\x08\x2e\x2e\x00\xb6\xd0\x68\x3e\x80\x2f\x0c\xa9\xfe\x64\x53\x69\x7a"
 
 // decryption opens a file that needs no password, and is encrypted only to forbid printing or
 // copying. It follows section 7.6 of ISO 32000-2.
@@ -63,17 +64,17 @@ func (f *file) olderKey(d *decryption, revision, size int, check string) []byte 
 		id = f.resolve(ids[0]).text
 	}
 	owner := f.get(d.settings, "O").text
-	seed := []byte(emptyPassword + owner[:min(len(owner), 32)])
-	seed = append(binary.LittleEndian.AppendUint32(seed, uint32(int64(f.get(d.settings, "P").number))), id...) //nolint:gosec // it is 32 bits, signed or not
+	seed := []byte(standardPadding + owner[:min(len(owner), 32)])
+	seed = append(binary.LittleEndian.AppendUint32(seed, uint32(int64(f.get(d.settings, "P").number))), id...)
 	if d.hasPlainMetadata {
 		seed = append(seed, 0xff, 0xff, 0xff, 0xff)
 	}
-	key, expected, rounds := digest(seed)[:size], []byte(emptyPassword), byte(1)
+	key, expected, rounds := digest(seed)[:size], []byte(standardPadding), byte(1)
 	if revision >= 3 {
 		for range 50 {
 			key = digest(key)[:size]
 		}
-		expected, rounds = digest([]byte(emptyPassword+id)), 20
+		expected, rounds = digest([]byte(standardPadding+id)), 20
 	}
 	for round := range rounds {
 		varied := slices.Clone(key)
@@ -100,24 +101,19 @@ func newerKey(revision int, check, wrapped string) []byte {
 // saltedHash is the standard's algorithm 2.B for an empty password.
 func saltedHash(revision int, salt string) []byte {
 	first := sha256.Sum256([]byte(salt))
-	hash := first[:]
+	key := first[:]
 	for round, done := 1, revision == 5; !done; round++ {
-		block := bytes.Repeat(hash, 64)
-		cipher.NewCBCEncrypter(aesOf(hash[:16]), hash[16:32]).CryptBlocks(block, block)
+		block := bytes.Repeat(key, 64)
+		cipher.NewCBCEncrypter(aesOf(key[:16]), key[16:32]).CryptBlocks(block, block)
 		sum := 0
 		for _, b := range block[:16] {
 			sum += int(b)
 		}
-		next := sha256.New()
-		if sum%3 == 1 {
-			next = sha512.New384()
-		} else if sum%3 == 2 {
-			next = sha512.New()
-		}
+		next := []func() hash.Hash{sha256.New, sha512.New384, sha512.New}[sum%3]()
 		next.Write(block)
-		hash, done = next.Sum(nil), round >= 64 && int(block[len(block)-1]) <= round-32
+		key, done = next.Sum(nil), round >= 64 && int(block[len(block)-1]) <= round-32
 	}
-	return hash[:32]
+	return key[:32]
 }
 
 func (f *file) streamMethod(stream value) string {
@@ -134,8 +130,8 @@ func (f *file) streamMethod(stream value) string {
 }
 
 func (d *decryption) decrypt(method string, id objectID, text string) string {
-	seed := binary.LittleEndian.AppendUint32(slices.Clone(d.key), uint32(id.number))   //nolint:gosec // its low bytes count
-	seed = binary.LittleEndian.AppendUint16(seed[:len(seed)-1], uint16(id.generation)) //nolint:gosec // likewise
+	seed := binary.LittleEndian.AppendUint32(slices.Clone(d.key), uint32(id.number))
+	seed = binary.LittleEndian.AppendUint16(seed[:len(seed)-1], uint16(id.generation))
 	switch method {
 	case withRC4:
 		data := []byte(text)

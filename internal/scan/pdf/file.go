@@ -2,8 +2,10 @@ package pdf
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pdfcpu/pdfcpu/pkg/filter"
@@ -15,6 +17,8 @@ type file struct {
 	// part is the one that is being read.
 	part string
 	room int
+	// isQuoted is set for a text, such as a lesson or a test, that only holds a PDF and need not hold a sound one.
+	isQuoted bool
 
 	data    string
 	trailer value
@@ -41,7 +45,11 @@ func (f *file) begin(part string) {
 	}
 }
 
-func (f *file) fail(err error) { f.sink.Fail(f.part, err) }
+func (f *file) fail(err error) {
+	if !f.isQuoted || !errors.Is(err, errDamaged) {
+		f.sink.Fail(f.part, err)
+	}
+}
 
 func (f *file) spend(size int) (left int) {
 	if left = f.sink.Spend(size); left < 0 {
@@ -51,11 +59,7 @@ func (f *file) spend(size int) (left int) {
 }
 
 // keep counts values that stay in memory.
-func (f *file) keep(values int) {
-	if f.room -= values; f.room < 0 {
-		panic(limit{errTooManyValues})
-	}
-}
+func (f *file) keep(values int) { (&parser{room: &f.room}).take(values) }
 
 // get follows keys from dictionary to dictionary.
 func (f *file) get(v value, keys ...string) value {
@@ -72,7 +76,7 @@ func (f *file) list(v value, keys ...string) []value {
 	case null:
 		return nil
 	case array:
-		f.spend(len(v.items))
+		f.spend(len(v.items) * stepCost / 4)
 		return v.items
 	default:
 		return []value{v}
@@ -209,7 +213,9 @@ func (f *file) membersOf(container int) map[int]value {
 	return o.members
 }
 
-var shortFilters = map[string]string{"Fl": filter.Flate, "LZW": filter.LZW, "A85": filter.ASCII85, "AHx": filter.ASCIIHex, "RL": filter.RunLength}
+func shortFilters() map[string]string {
+	return map[string]string{"Fl": filter.Flate, "LZW": filter.LZW, "A85": filter.ASCII85, "AHx": filter.ASCIIHex, "RL": filter.RunLength}
+}
 
 // unpack returns the content of a stream, and "" for anything else.
 func (f *file) unpack(stream value) string {
@@ -241,15 +247,11 @@ func (f *file) undo(packing string, setting value, packed string) string {
 			numbers[key] = n
 		}
 	}
-	known := false
-	for short, long := range shortFilters {
-		if packing == short || packing == long {
-			packing, known = long, true
-		}
-	}
-	left := f.spend(setUp)
+	packing = cmp.Or(shortFilters()[packing], packing)
+	row := float64(numbers["Columns"]) * float64(max(numbers["Colors"], 1)) // which it reserves before it reads
+	left := f.spend(setUp + int(min(row, 1<<30)))
 	decoder, err := filter.NewFilter(packing, numbers, int64(left)+1)
-	if err != nil || !known { // the others are for pictures
+	if err != nil || !slices.Contains(filter.List(), packing) { // the others are for pictures
 		f.fail(errDamaged)
 		return ""
 	}

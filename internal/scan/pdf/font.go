@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed" // the lists
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -87,6 +88,7 @@ func (r *reader) nameGlyphs(t *font, definition value) {
 	case r.ownEncoding(t, r.get(definition, "FontDescriptor", "FontFile")):
 	case family == "Symbol", strings.HasSuffix(family, "+Symbol"):
 		base = encodings["SymbolEncoding"]
+	case r.isRenumbered(definition):
 	case r.get(definition, "Subtype").text == "TrueType":
 		base = encodings["WinAnsiEncoding"]
 	default:
@@ -102,6 +104,14 @@ func (r *reader) nameGlyphs(t *font, definition value) {
 			code++
 		}
 	}
+}
+
+// isRenumbered reports a TrueType font that was cut down to the glyphs in use, and gave them new codes without gaps.
+func (r *reader) isRenumbered(definition value) bool {
+	isUnused := func(width value) bool { return r.resolve(width).number == 0 }
+	widths := r.list(definition, "Widths")
+	endsEarly := len(widths) > 0 && r.get(definition, "FirstChar").integer()+len(widths) <= 'z'
+	return r.get(definition, "FontDescriptor", "FontFile2").isStream() && endsEarly && !slices.ContainsFunc(widths[1:], isUnused)
 }
 
 // ownEncoding reads lines such as "dup 12 /fi put" at the start of a Type 1 font, and reports whether there are any.
@@ -133,7 +143,7 @@ func (r *reader) measureGlyphs(t *font, definition value) {
 	first, sum, count := max(r.get(definition, "FirstChar").integer(), 0), 0.0, 0.0
 	for i, item := range widths[:min(len(widths), len(t.names))] {
 		width := r.resolve(item).number * unit
-		t.widths[uint32(first+i)] = width //nolint:gosec // it is not negative
+		t.widths[uint32(first+i)] = width
 		if width != 0 {
 			sum, count = sum+math.Abs(width), count+1
 		}
@@ -163,7 +173,7 @@ func (t *font) standardWidths(family string) {
 	}
 	for code, glyph := range t.names {
 		if width, err := strconv.Atoi(byGlyph[glyph]); err == nil {
-			t.widths[uint32(code)] = float64(width) * thousandth //nolint:gosec // it is a byte
+			t.widths[uint32(code)] = float64(width) * thousandth
 		}
 	}
 }
@@ -203,7 +213,7 @@ func (r *reader) compositeFont(t *font, definition, glyphs value) {
 func (r *reader) setWidth(t *font, glyph int, width value) {
 	if w := r.resolve(width).number * thousandth; w != t.defaultWidth {
 		r.keep(1)
-		t.widths[uint32(glyph)] = w //nolint:gosec // it is not negative
+		t.widths[uint32(glyph)] = w
 	}
 	r.spend(stepCost)
 }
@@ -237,7 +247,9 @@ func (r *reader) shape(t *font, code string) shape {
 			glyph, isNumbered = listed, true
 		}
 	}
-	s.letters = cmp.Or(plainLetters(t.toUnicode.letters[bigEndian(code)]), plainLetters(t.encodedLetters(code)))
+	stated := t.toUnicode.letters[bigEndian(code)]
+	r.spend(len(stated))
+	s.letters = cmp.Or(plainLetters(stated), plainLetters(t.encodedLetters(code)))
 	if s.letters == "" && isNumbered && int(glyph) < len(t.collection) {
 		s.letters = plainLetters(string(t.collection[glyph]))
 	}
@@ -270,7 +282,7 @@ func (t *font) encodedLetters(code string) string {
 		if letters := lettersOfGlyph(glyph); letters != "" {
 			return letters
 		} else if len(glyph) <= len("char255") && strings.TrimLeft(glyph, "achr") == strconv.Itoa(int(code[0])) { // as TeX names the glyphs of a bitmap font
-			return cmp.Or(texLigatures[code], string(rune(code[0])))
+			return texLetters(code[0])
 		}
 	case t.isUTF16:
 		return fromUTF16(code)
@@ -281,6 +293,11 @@ func (t *font) encodedLetters(code string) string {
 	return ""
 }
 
-var texLigatures = map[string]string{
-	"\x0b": "ff", "\x0c": "fi", "\x0d": "fl", "\x0e": "ffi", "\x0f": "ffl", "\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl",
+// texLetters knows the ligatures of TeX's two usual encodings, which are otherwise close to Latin-1.
+func texLetters(code byte) string {
+	if at := strings.IndexByte("\x0b\x0c\x0d\x0e\x0f\x1b\x1c\x1d\x1e\x1f", code); at >= 0 {
+		ligatures := [...]string{"ff", "fi", "fl", "ffi", "ffl"}
+		return ligatures[at%len(ligatures)]
+	}
+	return string(rune(code))
 }

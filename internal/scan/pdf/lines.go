@@ -32,7 +32,8 @@ func (g *glyph) isInLineWith(other *glyph) bool {
 
 func (g *glyph) follows(before *glyph) bool {
 	gap, size := g.start-before.end, max(g.size, before.size)
-	return g.isInLineWith(before) && -overlap*size <= gap && gap <= columnGap*size
+	isCopy := g.letters == before.letters && math.Abs(g.start-before.start) < wordGap*size
+	return g.isInLineWith(before) && (isCopy || -overlap*size <= gap && gap <= columnGap*size)
 }
 
 // linesOf keeps the order of drawing, which is that of reading in most files. Only pieces that
@@ -128,10 +129,14 @@ func (l line) spaced() line {
 	reach := l[0].end // a mark may end before its letter does
 	for i, g := range l {
 		isApart := i > 0 && !g.continues && g.start-reach > least*max(g.size, l[i-1].size)
-		if isApart && before != " " && g.letters != " " && !(isUnspaced(firstRune(before)) && isUnspaced(firstRune(g.letters))) {
+		needsNone := before == " " || g.letters == " " || isUnspaced(firstRune(before)) && isUnspaced(firstRune(g.letters))
+		if isApart && !needsNone {
 			spaced = append(spaced, glyph{letters: " ", drawn: " ", isHidden: g.isHidden})
 		}
-		spaced, before, reach = append(spaced, g), cmp.Or(g.letters, before), max(reach, g.end)
+		if g.letters != " " || before != " " {
+			spaced = append(spaced, g)
+		}
+		before, reach = cmp.Or(g.letters, before), max(reach, g.end)
 	}
 	return spaced
 }
@@ -215,9 +220,9 @@ func separator(before, after line) (text string, dropsHyphen bool) {
 	switch ending, _ := utf8.DecodeLastRuneInString(last.letters); {
 	case first.isInLineWith(last):
 		return " ", false
-	case first.angle != last.angle, drop > paragraphGap*max(first.size, last.size):
+	case first.angle != last.angle, drop > paragraphGap*max(first.size, last.size) && !mayGoOn(last, first):
 		return "\n\n", false
-	case isUnspaced(ending) && isUnspaced(firstRune(first.letters)) && len(before) >= shortestWrapped:
+	case isUnspaced(ending) && isUnspaced(firstRune(first.letters)) && (len(before) >= shortestWrapped || len(before) == 1):
 		return "", false
 	case strings.ContainsRune("-\u2010\u00ad", ending) && len(before) > 1 && len(last.letters) == utf8.RuneLen(ending):
 		if unicode.IsLetter(firstRune(before[len(before)-2].letters)) && unicode.IsLower(firstRune(first.letters)) {
@@ -227,7 +232,12 @@ func separator(before, after line) (text string, dropsHyphen bool) {
 	return "\n", false
 }
 
-// shortestWrapped tells a line that ran out of room from a heading.
+// mayGoOn reports whether a sentence may run from one glyph to the next, however widely their lines are spaced.
+func mayGoOn(last, first *glyph) bool {
+	return math.Abs(last.size-first.size) < 0.5 && !strings.ContainsAny(last.letters, ".!?。！？।؟")
+}
+
+// shortestWrapped tells a line that ran out of room from a heading. A line of one letter is part of a column.
 const shortestWrapped = 10
 
 // writeLines writes the glyphs as text. Words that a line's end has broken are whole again.

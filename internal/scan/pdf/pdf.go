@@ -55,7 +55,7 @@ const (
 	headerWithin = 1024
 )
 
-// Is reports whether a file is a PDF. A text that only quotes the header is none.
+// Is reports whether a file is a PDF. A text that only names the header is none.
 func Is(data []byte) bool {
 	at := bytes.Index(data[:min(len(data), headerWithin+len(header))], []byte(header))
 	if at <= 0 {
@@ -80,14 +80,23 @@ func read(data []byte, sink Sink, room int) {
 	}()
 	text := string(data)
 	before, _, _ := strings.Cut(text, header)
-	if f.open(text, len(before)) {
-		newReader(f).all()
+	isText := utf8.ValidString(text)
+	f.isQuoted = isText && strings.Trim(before, whiteSpace+"\ufeff") != ""
+	if !f.open(text, len(before)) {
+		return
 	}
-	if utf8.ValidString(text) { // a program may take it for a text file
+	if pages := newReader(f).all(); isText || pages == 0 { // a program may take it for a text file
 		f.begin("source")
-		sink.Write(text, false)
-	} else if end := strings.LastIndex(text, footer); end >= 0 {
+		sink.Write(strings.ToValidUTF8(text, "\ufffd"), false)
+	} else if outside := strings.Trim(before+"\n"+afterFooter(text), whiteSpace); outside != "" {
 		f.begin("outside the document")
-		sink.Write(strings.ToValidUTF8(strings.Trim(before+"\n"+text[end+len(footer):], whiteSpace), ""), true)
+		sink.Write(strings.ToValidUTF8(outside, ""), true)
 	}
+}
+
+func afterFooter(text string) string {
+	if at := strings.LastIndex(text, footer); at >= 0 {
+		return text[at+len(footer):]
+	}
+	return ""
 }

@@ -29,7 +29,7 @@ func newReader(f *file) *reader {
 // page has what a page may inherit from the groups that it is in.
 type page struct{ own, resources, paper, crop value }
 
-func (r *reader) all() {
+func (r *reader) all() (pageCount int) {
 	root := r.get(r.trailer, "Root")
 	for _, layer := range r.list(root, "OCProperties", "D", "OFF") {
 		r.layersOff[r.resolve(layer).compound] = true
@@ -53,6 +53,7 @@ func (r *reader) all() {
 		r.part = "attachment " + a.name
 		r.sink.Attach(a.name, []byte(r.unpack(a.stream)))
 	}
+	return len(pages)
 }
 
 func (r *reader) pages(root value) (pages []page) {

@@ -1,6 +1,8 @@
 package pdf
 
 import (
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -31,12 +33,19 @@ type value struct {
 }
 
 type compound struct {
-	items   []value
-	entries map[string]value
+	items []value
+	// entries are in the order of their keys.
+	entries []member
 	// stream is still packed. It is encrypted for the object that holds it.
 	stream    string
 	hasStream bool
 	owner     objectID
+}
+
+// member is a value, with the key under which it or its array stands.
+type member struct {
+	key string
+	value
 }
 
 func (v value) is(word string) bool { return v.kind == keyword && v.text == word }
@@ -48,7 +57,11 @@ func (v value) entry(key string) value {
 	if v.kind != dictionary {
 		return value{}
 	}
-	return v.entries[key]
+	after := sort.Search(len(v.entries), func(i int) bool { return v.entries[i].key > key })
+	if after == 0 || v.entries[after-1].key != key { // of two with one key, the later counts
+		return value{}
+	}
+	return v.entries[after-1].value
 }
 
 // integer gives -1 for what is no number, or is no size or offset that a file could have.
@@ -124,6 +137,7 @@ func (p *parser) nested(depth int) value {
 }
 
 func (p *parser) until(closing string, depth int) (items []value) {
+	p.take(compoundCost)
 	for {
 		item := p.nested(depth + 1)
 		if item.kind == end || p.hasReferences && item.is("endobj") {
@@ -138,22 +152,30 @@ func (p *parser) until(closing string, depth int) (items []value) {
 			items = items[:last]
 			items[last-1].kind = reference
 		default:
-			if *p.room--; *p.room < 0 {
-				panic(limit{errTooManyValues})
-			}
+			p.take(1)
 			items = append(items, item)
 		}
 	}
 }
 
+// compoundCost is how many values an object, an array or a dictionary counts as beside its own, for its memory.
+const compoundCost = 2
+
+func (p *parser) take(values int) {
+	if *p.room -= values; *p.room < 0 {
+		panic(limit{errTooManyValues})
+	}
+}
+
 func dictionaryOf(items []value) value {
-	entries := make(map[string]value, len(items)/2)
+	entries := make([]member, 0, len(items)/2)
 	for i := 0; i+1 < len(items); i++ {
 		if items[i].kind == name {
-			entries[items[i].text] = items[i+1]
+			entries = append(entries, member{items[i].text, items[i+1]})
 			i++
 		}
 	}
+	slices.SortStableFunc(entries, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	return value{kind: dictionary, compound: &compound{entries: entries}}
 }
 
@@ -276,9 +298,9 @@ func (p *parser) hexadecimal() string {
 			return string(plain)
 		case digit < 0, c < '0':
 		case count%2 == 0:
-			plain, count = append(plain, byte(digit<<4)), count+1 //nolint:gosec // it is one digit
+			plain, count = append(plain, byte(digit<<4)), count+1
 		default:
-			plain[len(plain)-1] |= byte(digit) //nolint:gosec // likewise
+			plain[len(plain)-1] |= byte(digit)
 			count++
 		}
 	}

@@ -61,7 +61,7 @@ func (f *file) readTables() (whole bool) {
 }
 
 func (f *file) note(number int, o object) {
-	if f.keep(1); f.objects[number] == nil {
+	if f.keep(1 + compoundCost); f.objects[number] == nil {
 		f.objects[number] = &o
 	}
 }
@@ -148,7 +148,7 @@ func (f *file) searchObjects() {
 		id, v, after := f.objectAt(start)
 		at = max(at+found+1, after)
 		if id.number >= 0 {
-			f.keep(1)
+			f.keep(1 + compoundCost)
 			f.objects[id.number] = &object{offset: start}
 		}
 		if v.entry("Root").kind != null {

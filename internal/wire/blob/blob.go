@@ -27,6 +27,8 @@ var mediaKeys = []string{"blob", "data", "base64", "file_data"}
 type Blob struct {
 	// Text is what it decodes to, or "" for a picture, a sound or the like.
 	Text string
+	// Data is the bytes of one that is Announced.
+	Data []byte
 	// Certain is false if the string may only happen to be base64, and must be read as it is too.
 	Certain bool
 	// Announced is true if its key or its own start says that it is a file.
@@ -53,7 +55,7 @@ func Read(key, text string) (b Blob, ok bool) {
 	if err != nil {
 		return b, false
 	}
-	b.Announced = true
+	b.Announced, b.Data = true, data
 	b.Text, b.Certain = textIn(data), len(text) >= minMedia && !strings.Contains(text, " ")
 	return b, true
 }
@@ -73,6 +75,11 @@ func unannouncedText(text string) string {
 // Readable returns the texts that a model can read in the string under a key: itself, what it decodes to, or both.
 func Readable(key, text string) (texts []string) {
 	b, _ := Read(key, text)
+	return b.Readable(text)
+}
+
+// Readable is the function of that name for the text that b was read from.
+func (b Blob) Readable(text string) (texts []string) {
 	if !b.Certain && text != "" {
 		texts = append(texts, text)
 	}
@@ -80,6 +87,12 @@ func Readable(key, text string) (texts []string) {
 		texts = append(texts, b.Text)
 	}
 	return texts
+}
+
+// MediaType returns what a data URL declares, or "".
+func (b Blob) MediaType() string {
+	declared, _, _ := strings.Cut(strings.TrimPrefix(b.lead, "data:"), ";")
+	return declared
 }
 
 // With returns the string with another text in place of its own.

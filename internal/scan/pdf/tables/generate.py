@@ -19,9 +19,15 @@ def write(name: str, text: str) -> None:
 
 def collection(name: str) -> str:
     """Returns one character for each number of a collection, or NUL."""
-    cmap = (CMAPS / f"Adobe-{name}" / f"Adobe-{name}-UCS2").read_text().split("endcodespacerange")[1]
+    cmap = (
+        (CMAPS / f"Adobe-{name}" / f"Adobe-{name}-UCS2")
+        .read_text()
+        .split("endcodespacerange")[1]
+    )
     found: dict[int, str] = {}
-    for first, last, target in re.findall(r"^<(\w+)> (?:<(\w+)> )?<(\w+)>$", cmap, re.MULTILINE):
+    for first, last, target in re.findall(
+        r"^<(\w+)> (?:<(\w+)> )?<(\w+)>$", cmap, re.MULTILINE
+    ):
         start = ord(bytes.fromhex(target).decode("utf-16-be")[0])
         for step in range(int(last or first, 16) - int(first, 16) + 1):
             found[int(first, 16) + step] = chr(start + step)
@@ -31,15 +37,41 @@ def collection(name: str) -> str:
 def fonts() -> str:
     """Returns the names in each encoding, and the widths of WinAnsiEncoding in the standard fonts."""
     lines = []
-    for name in ("Standard", "WinAnsi", "MacRoman", "MacExpert", "PDFDoc", "Symbol", "ZapfDingbats"):
+    for name in (
+        "Standard",
+        "WinAnsi",
+        "MacRoman",
+        "MacExpert",
+        "PDFDoc",
+        "Symbol",
+        "ZapfDingbats",
+    ):
         names = pdfmetrics.getEncoding(f"{name}Encoding").vector
-        lines.append(f"encodings {name}Encoding: " + " ".join(glyph or ".notdef" for glyph in names))
-    for name in ("Helvetica", "Helvetica-Bold", "Times-Roman", "Times-Bold", "Times-Italic", "Times-BoldItalic"):
-        lines.append(f"widths {name}: " + " ".join(map(str, pdfmetrics.getFont(name).widths)))
+        lines.append(
+            f"encodings {name}Encoding: "
+            + " ".join(glyph or ".notdef" for glyph in names)
+        )
+    for name in (
+        "Helvetica",
+        "Helvetica-Bold",
+        "Times-Roman",
+        "Times-Bold",
+        "Times-Italic",
+        "Times-BoldItalic",
+    ):
+        lines.append(
+            f"widths {name}: " + " ".join(map(str, pdfmetrics.getFont(name).widths))
+        )
     return "\n".join(lines) + "\n"
 
 
 for ordering in ("Japan1", "GB1", "CNS1", "Korea1"):
     write(ordering, collection(ordering))
-write("glyphs", "".join(f"{name};{''.join(map(chr, codes))}\0" for name, codes in agl.LEGACY_AGL2UV.items()))
+write(
+    "glyphs",
+    "".join(
+        f"{name};{''.join(map(chr, codes))}\0"
+        for name, codes in agl.LEGACY_AGL2UV.items()
+    ),
+)
 write("fonts", fonts())
