@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 //	replace OLD NEW       edits the examples from here on
 //	needs NAME...         skips without these programs, postgres ($DATABASE) or the encoder
 //
-// $MODEL is a mock of a model's API, and $MCP a mock of an MCP server.
+// $MODEL is a mock of a model's API, $MCP a mock of an MCP server, and $REPOSITORY the root of this one.
 func TestExamples(t *testing.T) {
 	t.Parallel()
 	for _, p := range manual() {

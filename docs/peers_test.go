@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"path"
 	"regexp"
 	"runtime"
@@ -42,7 +43,7 @@ func provide(t *testing.T, script string) []string {
 	t.Cleanup(server.Close)
 	variables := []string{
 		"MODEL=" + model.URL, "MCP=" + server.URL, fmt.Sprint("PORT=", testenv.FreePort(t)),
-		"VOUCHGATE=" + must(exec.LookPath("vouchgate")),
+		"VOUCHGATE=" + must(exec.LookPath("vouchgate")), "REPOSITORY=" + must(filepath.Abs("..")),
 	}
 	for _, line := range needs.FindAllStringSubmatch(script, -1) {
 		for name := range strings.FieldsSeq(line[1]) {

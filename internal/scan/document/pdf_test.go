@@ -141,6 +141,7 @@ func TestPDFThatIsNotReadIsAnError(t *testing.T) {
 	sound, tenCodes := pdffile.Saying("Late."), "<0001000200030004000500060007000800090010>"
 	for name, c := range map[string]struct{ file, want string }{
 		"locked":           {sample(t, "locked.pdf"), "it is locked"},
+		"in an archive":    {"PK\x03\x04\x0a\x00a.pdf" + sound, "it is an archive"},
 		"only a header":    {"%PDF-1.4\n", damaged},
 		"cut short":        {sound[:len(sound)-30], damaged},
 		"a wrong offset":   {strings.Replace(sound, "4 0 obj", "9 0 obj", 1), "page 1: " + damaged},

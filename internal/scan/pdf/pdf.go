@@ -29,6 +29,7 @@ var (
 	errTooManyGlyphs = fmt.Errorf("a page has more than %d characters; split it", maxGlyphs)
 
 	errDamaged  = errors.New("it is damaged; open it, save it again and scan that")
+	errWithin   = errors.New("it is an archive or the like with a PDF in it; unpack it and scan the files")
 	errLocked   = errors.New("it is locked with a password or a certificate; save a copy without, and scan that")
 	errUnmapped = errors.New("its text is in a font that does not say which letters it shows; run text recognition (OCR) on it and scan that")
 )
@@ -82,6 +83,9 @@ func read(data []byte, sink Sink, room int) {
 	before, _, _ := strings.Cut(text, header)
 	isText := utf8.ValidString(text)
 	f.isQuoted = isText && strings.Trim(before, whiteSpace+"\ufeff") != ""
+	if strings.Contains(strings.Trim(before, whiteSpace), "\x00") {
+		f.fail(errWithin)
+	}
 	if !f.open(text, len(before)) {
 		return
 	}

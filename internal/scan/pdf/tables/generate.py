@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from fontTools import agl  # type: ignore[import-not-found]
-from reportlab.pdfbase import pdfmetrics  # type: ignore[import-not-found]
+from reportlab.pdfbase import pdfmetrics  # type: ignore[import-untyped]
 
 CMAPS = Path("/usr/share/poppler/cMap")
 
