@@ -22,7 +22,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/vouchgate/vouchgate/internal/scan/encoder"
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
@@ -53,9 +52,10 @@ func provide(t *testing.T, script string) []string {
 				db.Exec("CREATE ROLE auditor LOGIN; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO auditor")
 				_, place, _ := strings.Cut(db.URL, "@")
 				variables = append(variables, "DATABASE="+place)
+			case "terminal":
+				variables = append(variables, "TERMINAL="+testenv.Terminal(t).Name())
 			case "encoder":
-				folder, library := testenv.Encoder(t)
-				variables = append(variables, "ENCODER="+folder, encoder.RuntimeVariable+"="+library)
+				variables = append(variables, "ENCODER="+testenv.Encoder(t))
 			default:
 				variables = append(variables, name+"="+testenv.Program(t, name))
 			}
