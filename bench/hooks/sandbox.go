@@ -31,15 +31,20 @@ type answer struct {
 	took    time.Duration
 }
 
-// build compiles vouchgate into dir, as a release does.
+// build compiles vouchgate into dir.
 func build(dir string) (string, error) {
-	binary := filepath.Join(dir, "vouchgate.exe")                                                        // Windows needs the suffix and the others ignore it
-	cmd := exec.Command("go", "build", "-o", binary, "github.com/vouchgate/vouchgate/cmd/vouchgate") //nolint:gosec // a scratch path
+	binary := filepath.Join(dir, "vouchgate.exe") // Windows needs the suffix and the others ignore it
+	return binary, compile("github.com/vouchgate/vouchgate/cmd/vouchgate", binary)
+}
+
+// compile builds a program as a release does.
+func compile(source, binary string) error {
+	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, source) //nolint:gosec // a scratch path
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building vouchgate: %w\n%s", err, out)
+		return fmt.Errorf("building %s: %w\n%s", source, err, out)
 	}
-	return binary, nil
+	return nil
 }
 
 // newSandbox makes a HOME beside the binary, so that removing its folder removes both.
@@ -88,10 +93,10 @@ func (b *sandbox) save(name, text string) error {
 	return os.WriteFile(path, []byte(text), 0o600)
 }
 
-// run starts the binary, the only program that a replay ever starts.
-func (b *sandbox) run(stdin []byte, args ...string) (stdout, stderr []byte, took time.Duration, err error) {
+// run starts a program that was built here. No command of a session is ever run.
+func (b *sandbox) run(program string, stdin []byte, args ...string) (stdout, stderr []byte, took time.Duration, err error) {
 	var out, diagnostics bytes.Buffer
-	cmd := exec.Command(b.binary, args...) //nolint:gosec // the binary built from this checkout
+	cmd := exec.Command(program, args...) //nolint:gosec // the binary built from this checkout
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = b.project, bytes.NewReader(stdin), &out, &diagnostics
 	cmd.Env = []string{"HOME=" + b.home, "USERPROFILE=" + b.home, "VOUCHGATE_HOME=" + filepath.Join(b.home, ".local", "state", "vouchgate")}
 	start := time.Now()
@@ -112,7 +117,7 @@ func (b *sandbox) send(payload object) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	stdout, stderr, took, err := b.run(stdin, "hook", "--audit", filepath.Join(b.home, "ledger.jsonl"))
+	stdout, stderr, took, err := b.run(b.binary, stdin, "hook", "--audit", filepath.Join(b.home, "ledger.jsonl"))
 	var exit *exec.ExitError
 	if errors.As(err, &exit) && exit.ExitCode() == 2 {
 		return answer{stopped: true, reason: "exit 2: " + string(stderr), took: took}, nil

@@ -3,15 +3,20 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 )
 
 const (
-	samples     = 60
-	longSession = 1000
-	resultSize  = 2048
+	samples = 100
+	// A long session has read longCalls results of longResult bytes.
+	longCalls, longResult = 2000, 20_000
+	resultSize            = 2048
 )
 
 // searchStep is a call whose 2 KB result is new to the session: paths, names and a link.
@@ -26,59 +31,128 @@ func searchStep(n int) step {
 	return step{verb: shellVerb, arg: fmt.Sprintf("grep -rn loadOrder pkg/part%d | head -40", n), result: text.String()[:resultSize]}
 }
 
-var timedPrompt = step{verb: promptVerb, arg: "the order tests are flaky, find out why and fix it"}
-
-// timings holds the samples of --version, a prompt, a call and a result.
-type timings [4][]time.Duration
-
-func (t *timings) sample(b *sandbox, n int) error {
-	_, _, version, versionErr := b.run(nil, "--version")
-	prompt, _, promptErr := b.play(timedPrompt)
-	call, result, callErr := b.play(searchStep(n))
-	if prompt.stopped || call.stopped || result.stopped {
-		return fmt.Errorf("a timed event was stopped: %s%s%s", prompt.reason, call.reason, result.reason)
-	}
-	for i, took := range []time.Duration{version, prompt.took, call.took, result.took} {
-		t[i] = append(t[i], took)
-	}
-	return errors.Join(versionErr, promptErr, callErr)
+// effectStep is a call whose destination the gate must look up.
+func effectStep(n int) step {
+	return step{verb: "write", arg: fmt.Sprintf("pkg/part%d/order.go", n), after: "package part\n", result: "Done."}
 }
 
-// printTiming alternates fresh and long sessions, so that both meet the same load.
+var timedPrompt = step{verb: promptVerb, arg: "the order tests are flaky, find out why and fix it"}
+
+var timedEvents = [...]string{"prompt", "shell call", "write call", "2 KB result"}
+
+// timings holds the samples of each of timedEvents.
+type timings [len(timedEvents)][]time.Duration
+
+func (t *timings) sample(b *sandbox, n int) error {
+	prompt, _, promptErr := b.play(timedPrompt)
+	write, _, writeErr := b.play(effectStep(n))
+	call, result, callErr := b.play(searchStep(n))
+	for i, a := range []answer{prompt, call, write, result} {
+		if a.stopped {
+			return fmt.Errorf("the timed %s was stopped: %s", timedEvents[i], a.reason)
+		}
+		t[i] = append(t[i], a.took)
+	}
+	return errors.Join(promptErr, writeErr, callErr)
+}
+
+// printTiming alternates an empty program, fresh sessions and a long one, so that all meet the same load.
 func printTiming(binary string, h host, files map[string]string) error {
-	long, err := newSandbox(binary, h, files)
+	empty, err := buildEmpty(filepath.Dir(binary))
 	if err != nil {
 		return err
 	}
-	if _, _, err := long.play(timedPrompt); err != nil {
+	long, err := newLongSession(binary, h, files)
+	if err != nil {
 		return err
 	}
-	for n := range longSession {
-		if _, _, err := long.play(searchStep(n)); err != nil {
-			return err
-		}
-	}
+	var idle []time.Duration
 	var inFresh, inLong timings
 	for n := range samples {
 		fresh, err := newSandbox(binary, h, files)
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(inFresh.sample(fresh, n), inLong.sample(long, longSession+n)); err != nil {
+		if err := errors.Join(fresh.start(), inFresh.sample(fresh, n), inLong.sample(long, n)); err != nil {
 			return err
 		}
+		_, _, took, err := fresh.run(empty, nil)
+		if err != nil {
+			return err
+		}
+		idle = append(idle, took)
 	}
-	fmt.Printf("%s, ledger on, %d samples: median ms / 95th percentile ms (median over that of --version)\n", h.name, samples)
-	fmt.Printf("%-12s %-26s %s\n", "", "fresh session", "after 1,000 results")
-	for i, name := range []string{"--version", "prompt", "call", "2 KB result"} {
-		fmt.Printf("%-12s %-26s %s\n", name, inFresh.summary(i), inLong.summary(i))
+	unit := percentile(idle, 50)
+	fmt.Printf("%s, ledger on, %d samples. An empty Go program takes %.2f ms.\n", h.name, samples, unit)
+	fmt.Printf("%-12s %-42s %s\n", "", "fresh session: median ms / 95th percentile", "after 2,000 calls and 40 MB read")
+	for i, name := range timedEvents {
+		fresh := percentile(inFresh[i], 50)
+		fmt.Printf("%-12s %-42s %s\n", name, summary(inFresh[i], unit, "empty"), summary(inLong[i], fresh, "fresh"))
 	}
-	return nil
+	size, err := sizeOfFolder(long.home)
+	fmt.Printf("The long session's state and ledger take %.1f MB.\n", float64(size)/1e6)
+	return err
 }
 
-func (t *timings) summary(i int) string {
-	median := percentile(t[i], 50)
-	return fmt.Sprintf("%.1f / %.1f (%.1fx)", median, percentile(t[i], 95), median/percentile(t[0], 50))
+// newLongSession reads the source of Go's standard library, of which no part comes twice.
+func newLongSession(binary string, h host, files map[string]string) (*sandbox, error) {
+	source, err := goSource(longCalls * longResult)
+	if err != nil {
+		return nil, err
+	}
+	b, err := newSandbox(binary, h, files)
+	if err != nil {
+		return nil, err
+	}
+	err = b.start()
+	for n := 0; n < longCalls && err == nil; n++ {
+		text := strings.ToValidUTF8(source[n*longResult:][:longResult], "")
+		_, _, err = b.play(step{verb: shellVerb, arg: fmt.Sprintf("cat lib/part%d.go", n), result: text})
+	}
+	return b, err
+}
+
+func goSource(size int) (string, error) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return "", err
+	}
+	var source strings.Builder
+	err = filepath.WalkDir(filepath.Join(strings.TrimSpace(string(root)), "src")+"/", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || source.Len() >= size || filepath.Ext(path) != ".go" || strings.Contains(path, "cmd") {
+			return err
+		}
+		text, _ := os.ReadFile(path) // a folder may have such a name
+		source.Write(text)
+		return nil
+	})
+	if err == nil && source.Len() < size {
+		err = fmt.Errorf("Go's source has only %d bytes", source.Len()) //nolint:staticcheck // a name
+	}
+	return source.String(), err
+}
+
+func buildEmpty(dir string) (string, error) {
+	source, binary := filepath.Join(dir, "empty.go"), filepath.Join(dir, "empty.exe")
+	if err := os.WriteFile(source, []byte("package main\n\nfunc main() {}\n"), 0o600); err != nil {
+		return "", err
+	}
+	return binary, compile(source, binary)
+}
+
+func sizeOfFolder(folder string) (size int64, err error) {
+	err = filepath.Walk(folder, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		return err
+	})
+	return size, err
+}
+
+func summary(times []time.Duration, unit float64, unitName string) string {
+	median := percentile(times, 50)
+	return fmt.Sprintf("%.1f / %.1f (%.2f times %s)", median, percentile(times, 95), median/unit, unitName)
 }
 
 func percentile(times []time.Duration, p int) float64 {
