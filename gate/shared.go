@@ -2,6 +2,7 @@ package gate
 
 import (
 	"crypto/sha256"
+	"errors"
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
@@ -204,12 +205,17 @@ func (s *Session) keep(e entry.Entry, unusable error) {
 	s.require(unusable)
 }
 
+var errDamagedSnapshot = errors.New("the snapshot of the session was damaged, and is being made anew: try again")
+
 // decideAndStore decides a call within a step, and stores what the other processes must know of it.
 func (s *Session) decideAndStore(c *pending) (d decision.Decision, err error) {
 	call := c.call
 	asker := s.keysOf(call).AskedBy
 	wasDenied := s.operator.Denied[asker]
 	d = s.decide(c)
+	if s.index.Damaged() {
+		return d, errDamagedSnapshot
+	}
 	if denied := s.operator.Denied[asker]; denied != wasDenied {
 		err = s.append(entry.Entry{Kind: entry.Ruled, Call: call, Flag: denied})
 	}

@@ -80,7 +80,7 @@ func (s *Session) replayCheckpoint(e *entry.Entry) (understood bool) {
 	own, whole := s.checkpointHeader(), s.checkpoint
 	theirs, restored := own, s.newMemory(s.storeID)
 	s.checkpoint = nil
-	if !fields.Decode(whole, theirs.with(restored)) {
+	if !fields.Decode(whole, theirs.with(restored)) || !restored.index.FindShelf(nil) {
 		return false
 	}
 	s.memory = restored

@@ -9,14 +9,15 @@ import (
 	"runtime/debug"
 
 	"github.com/vouchgate/vouchgate/internal/gate/fields"
+	"github.com/vouchgate/vouchgate/internal/gate/index"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
 )
 
 const (
-	snapshotVersion = 7
+	snapshotVersion = 8
 	// A process saves a snapshot once it has had to index minBacklog bytes of entries,
 	// and so many that saving costs it only a few times as much.
-	minBacklog, indexPerBacklog = 48 << 10, 128
+	minBacklog, indexPerBacklog = 8 << 10, 128
 	// replyBacklog is what it costs to load the word lists, which a reply to the agent needs at once.
 	replyBacklog = 256 << 10
 )
@@ -37,11 +38,22 @@ func (s *Session) catchUp() error {
 	if s.intent.Replies() > replies {
 		backlog += replyBacklog
 	}
-	if err == nil && backlog >= max(minBacklog, s.indexBytes()/indexPerBacklog) {
-		store.Save(s.snapshotBytes())
+	if err == nil && backlog >= max(minBacklog, s.unshelvedBytes()/indexPerBacklog) {
+		s.save(store)
 	}
 	return err
 }
+
+func (s *Session) save(store SnapshotStore) {
+	if pages, keeps := store.(index.Pages); keeps {
+		s.index.ShelveIfDue(pages)
+	}
+	if !s.index.Damaged() {
+		store.Save(s.snapshotBytes())
+	}
+}
+
+func (s *Session) unshelvedBytes() int { return s.indexBytes() - s.index.ShelvedBytes() }
 
 // snapshotHeader is equal for processes that make the same of the same entries.
 func (s *Session) snapshotHeader() []byte {
@@ -54,8 +66,8 @@ func (s *Session) snapshotHeader() []byte {
 }
 
 func (s *Session) snapshotBytes() []byte {
-	const room = 1 << 20 // for the rest, and for what the store adds
-	return fields.Encode(append(make([]byte, 0, s.indexBytes()+room), s.snapshotHeader()...), s.snapshot)
+	const room = 256 << 10 // for the rest, and for what the store adds
+	return fields.Encode(append(make([]byte, 0, s.unshelvedBytes()+room), s.snapshotHeader()...), s.snapshot)
 }
 
 // restore changes nothing unless it succeeds.
@@ -65,7 +77,8 @@ func (s *Session) restore(data []byte) bool {
 		return false
 	}
 	restored := s.newMemory(s.storeID)
-	if !fields.Decode(data, restored.snapshot) {
+	pages, _ := s.store.(index.Pages)
+	if !fields.Decode(data, restored.snapshot) || !restored.index.FindShelf(pages) {
 		return false
 	}
 	s.memory = restored

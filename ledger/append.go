@@ -38,7 +38,7 @@ func (l *Ledger) sign() error {
 }
 
 func (l *Ledger) writeCheckpoint() error {
-	signed, err := l.head.sign(l.signingKey.signer)
+	signed, err := l.head.sign(l.signingKey)
 	if err == nil {
 		err = atomicfile.Replace(l.path+checkpointSuffix, signed)
 	}

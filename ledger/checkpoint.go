@@ -56,7 +56,11 @@ func (h *head) text() string {
 	return fmt.Sprintf("%s\n%d\n%s\n%s\n%s", h.origin, h.size, h.root(), strings.Join(state, " "), h.restart.checkpointLine())
 }
 
-func (h *head) sign(signer note.Signer) ([]byte, error) {
+func (h *head) sign(key *Key) ([]byte, error) {
+	signer, err := key.signer()
+	if err != nil {
+		return nil, err
+	}
 	return note.Sign(&note.Note{Text: h.text()}, signer)
 }
 

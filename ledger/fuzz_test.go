@@ -31,7 +31,7 @@ func fixedLedger(f *testing.F) (*fixture, *head) {
 		log = append(log, line...)
 	}
 	ledger.replace("", log)
-	ledger.replace(checkpointSuffix, must(h.sign(ledger.key.signer)))
+	ledger.replace(checkpointSuffix, must(h.sign(ledger.key)))
 	if report := ledger.verify(VerifyOptions{}); report.Fault != nil {
 		f.Fatal(report.Fault)
 	}
@@ -60,7 +60,7 @@ func FuzzVerify(f *testing.F) {
 	f.Add(genuine, []byte(h.text()), true)
 	f.Fuzz(func(t *testing.T, log, signed []byte, hasKey bool) {
 		if hasKey {
-			signed, _ = note.Sign(&note.Note{Text: string(signed)}, ledger.key.signer) // or there is no checkpoint
+			signed, _ = note.Sign(&note.Note{Text: string(signed)}, must(ledger.key.signer())) // or there is no checkpoint
 		}
 		ledger.t = t
 		ledger.replace("", log)
@@ -101,7 +101,7 @@ func FuzzProof(f *testing.F) {
 
 func FuzzKey(f *testing.F) {
 	genuine := must(parseKey(fixedPrivateKey()))
-	signed := must((&head{origin: originPrefix + "fixed"}).sign(genuine.signer))
+	signed := must((&head{origin: originPrefix + "fixed"}).sign(genuine))
 	f.Add(fixedPrivateKey())
 	f.Add(genuine.Public())
 	f.Fuzz(func(t *testing.T, text string) {

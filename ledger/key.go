@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"filippo.io/edwards25519"
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/vouchgate/vouchgate/internal/state/atomicfile"
@@ -24,11 +26,14 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
-const keyName = "vouchgate"
+const keyName, ed25519Algorithm = "vouchgate", 1
+
+var errMalformedKey = errors.New("malformed private key")
 
 // Key signs checkpoints, and authenticates lines and masked arguments.
 type Key struct {
-	signer   note.Signer
+	// signer is made when it is needed: most hooks sign nothing.
+	signer   func() (note.Signer, error)
 	verifier note.Verifier
 	public   string
 	// path is the file that the key was read from.
@@ -177,32 +182,51 @@ func LoadKey(path string) (*Key, error) {
 }
 
 func hasOtherAlgorithm(private string) bool {
-	const ed25519Algorithm = 1
 	parts := strings.SplitN(strings.TrimSpace(private), "+", 5)
 	data, err := base64.StdEncoding.DecodeString(parts[len(parts)-1])
 	return len(parts) == 5 && err == nil && len(data) > 0 && data[0] != ed25519Algorithm
 }
 
 func parseKey(private string) (*Key, error) {
-	signer, err := note.NewSigner(private)
+	name, seed, err := splitPrivateKey(private)
 	if err != nil {
 		return nil, err
 	}
-	// PRIVATE+KEY+NAME+HASH+DATA, whose data is an algorithm byte and the seed.
-	data, err := base64.StdEncoding.DecodeString(strings.SplitN(private, "+", 5)[4])
-	if err != nil {
-		return nil, err
-	}
-	key, seed := &Key{signer: signer, private: func() (string, error) { return private, nil }}, data[1:]
-	if key.public, err = note.NewEd25519VerifierKey(signer.Name(), ed25519.NewKeyFromSeed(seed).Public().(ed25519.PublicKey)); err != nil {
+	key := &Key{private: func() (string, error) { return private, nil }}
+	key.signer = sync.OnceValues(func() (note.Signer, error) { return note.NewSigner(private) })
+	if key.public, err = note.NewEd25519VerifierKey(name, publicKeyOf(seed)); err != nil {
 		return nil, err
 	}
 	if key.verifier, err = note.NewVerifier(key.public); err != nil {
 		return nil, err
 	}
+	if !strings.EqualFold(strings.Split(private, "+")[3], fmt.Sprintf("%08x", key.verifier.KeyHash())) {
+		return nil, errMalformedKey
+	}
 	secret, err := hkdf.Key(sha256.New, seed, nil, stateLine+" hmac", sha256.Size)
 	key.macs = &sync.Pool{New: func() any { return &keyedHash{Hash: hmac.New(sha256.New, secret)} }}
 	return key, err
+}
+
+// splitPrivateKey reads PRIVATE+KEY+NAME+HASH+DATA, whose data is an algorithm byte and the seed.
+func splitPrivateKey(private string) (name string, seed []byte, err error) {
+	parts := strings.SplitN(private, "+", 5)
+	if len(parts) < 5 || !strings.HasPrefix(private, "PRIVATE+KEY+") {
+		return "", nil, errMalformedKey
+	}
+	data, err := base64.StdEncoding.DecodeString(parts[4])
+	if err != nil || len(data) != 1+ed25519.SeedSize || data[0] != ed25519Algorithm {
+		return "", nil, errMalformedKey
+	}
+	return parts[2], data[1:], nil
+}
+
+// publicKeyOf follows RFC 8032, section 5.1.5, in constant time. Package ed25519 first
+// fills a table for signing, which takes a hook ten times as long.
+func publicKeyOf(seed []byte) ed25519.PublicKey {
+	digest := sha512.Sum512(seed)
+	scalar, _ := edwards25519.NewScalar().SetBytesWithClamping(digest[:32]) // the length is right
+	return new(edwards25519.Point).ScalarMult(scalar, edwards25519.NewGeneratorPoint()).Bytes()
 }
 
 // What a digest is authenticated as, so that one use cannot stand in for the other.

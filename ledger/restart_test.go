@@ -87,12 +87,12 @@ func (f *fixture) hook() (notice string) {
 // asRelease01 writes a ledger as release 0.1 did, with a checkpoint over some of its records.
 func (f *fixture) asRelease01(covered int, records ...string) {
 	h := head{origin: originPrefix + "OLD"}
-	signed, log := must(h.sign(f.key.signer)), []byte{}
+	signed, log := must(h.sign(f.key)), []byte{}
 	for i, record := range records {
 		line := f.key.appendLine(nil, h.size, h.last, []byte(record))
 		h.add(line[:len(line)-1])
 		if log, h.restart = append(log, line...), (Restart{}); i < covered {
-			signed = must(h.sign(f.key.signer))
+			signed = must(h.sign(f.key))
 		}
 	}
 	f.replace("", log)
@@ -369,7 +369,7 @@ func TestWhatIsNoDamageIsLeftAlone(t *testing.T) {
 		"only a part of a ledger": func(f *fixture) { f.path = rotatedName(f.path, 0) },
 		"a later release": func(f *fixture) {
 			text, _, _ := strings.Cut(strings.Replace(string(f.read(checkpointSuffix)), stateLine, "vouchgate-ledger/2", 1), "\n\n")
-			f.replace(checkpointSuffix, must(note.Sign(&note.Note{Text: text + "\n"}, f.key.signer)))
+			f.replace(checkpointSuffix, must(note.Sign(&note.Note{Text: text + "\n"}, must(f.key.signer()))))
 		},
 		checkpointSuffix: func(f *fixture) { // which cannot be read
 			f.check(errors.Join(os.Remove(f.path+checkpointSuffix), os.Mkdir(f.path+checkpointSuffix, 0o700)))

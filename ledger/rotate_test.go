@@ -52,7 +52,7 @@ func TestADatedBackupIsNeitherPrunedNorCounted(t *testing.T) {
 func TestALaterFormatIsNoTampering(t *testing.T) {
 	f := newFixture(t).write(1)
 	text, _, _ := strings.Cut(strings.Replace(string(f.read(checkpointSuffix)), stateLine, "vouchgate-ledger/2", 1), "\n\n")
-	f.replace(checkpointSuffix, must(note.Sign(&note.Note{Text: text + "\n"}, f.key.signer)))
+	f.replace(checkpointSuffix, must(note.Sign(&note.Note{Text: text + "\n"}, must(f.key.signer()))))
 	if report, err := Verify(f.t.Context(), File(f.path), f.key.Public(), VerifyOptions{}); !errors.Is(err, errOtherFormat) {
 		t.Errorf("%+v, %v", report, err)
 	}

@@ -176,7 +176,7 @@ func (s *Shared) commit(ctx context.Context, prepare func(State) (*update, error
 		if u, err = prepare(state); err != nil {
 			return Change{}, err
 		}
-		u.Checkpoint, err = u.head.sign(s.key.signer)
+		u.Checkpoint, err = u.head.sign(s.key)
 		return u.Change, err
 	})
 	if err != nil {

@@ -76,6 +76,10 @@ func build(data []byte, folder string, options []LoadOption) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	return fromSyntax(root, folder, options)
+}
+
+func fromSyntax(root *node, folder string, options []LoadOption) (*Policy, error) {
 	if isDSH(root) {
 		return buildDSH(root)
 	}

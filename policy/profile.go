@@ -58,5 +58,9 @@ func loadProfile(name string) (*Policy, error) {
 		known := Profiles()
 		return nil, fmt.Errorf("unknown profile %s%s", quote(name), cmp.Or(didYouMean(name, known), ": use one of "+strings.Join(known, ", ")))
 	}
-	return Parse("profile "+name, data)
+	root, err := profileSyntax(data)
+	if err != nil {
+		return nil, fmt.Errorf("profile %s:%w", name, err)
+	}
+	return fromSyntax(root, "", nil)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-var update = flag.Bool("update", false, "rewrite "+schemaFile)
+var update = flag.Bool("update", false, "rewrite the generated files")
 
 const schemaFile = "../docs/policy.schema.json"
 

@@ -11,7 +11,7 @@ import (
 	"html"
 	"strconv"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -59,8 +59,8 @@ func appendFoldedText(folded []byte, text string) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if known := foldedRunes(); int(r) < len(known) {
-			folded = append(folded, known[r]...)
+		if block := int(r) / blockRunes; block < len(foldedBlocks) {
+			folded = append(folded, foldedBlock(block)[r%blockRunes]...)
 		} else {
 			folded = appendDecomposed(folded, r)
 		}
@@ -69,14 +69,23 @@ func appendFoldedText(folded []byte, text string) []byte {
 	return folded
 }
 
-// foldedRunes holds the folded form of the alphabets and of common punctuation.
-var foldedRunes = sync.OnceValue(func() []string {
-	table := make([]string, 0x2100)
-	for r := range rune(len(table)) {
-		table[r] = string(appendDecomposed(make([]byte, 0, 8), r))
+const blockRunes = 64
+
+// foldedBlocks holds the folded form of the alphabets and of common punctuation. Each
+// block is filled in when a text first needs it.
+var foldedBlocks [0x2100 / blockRunes]atomic.Pointer[[blockRunes]string]
+
+func foldedBlock(n int) *[blockRunes]string {
+	block := foldedBlocks[n].Load()
+	if block == nil {
+		block = new([blockRunes]string)
+		for i := range block {
+			block[i] = string(appendDecomposed(make([]byte, 0, 8), rune(n*blockRunes+i)))
+		}
+		foldedBlocks[n].Store(block)
 	}
-	return table
-})
+	return block
+}
 
 func appendDecomposed(folded []byte, r rune) []byte {
 	if 0x4e00 <= r && r <= 0x9fff { // Han has no case and no parts

@@ -79,7 +79,8 @@ func (x *Index) Bytes() int {
 	entries := x.named.len() + x.records.len() + x.cited.len() + x.introduced.len() + x.facts.len() +
 		x.fetchable.len() + x.cautions.len() + x.granted.len() +
 		entriesInName*len(x.objectNames) + x.writtenKeys + 2*(x.Secrets.Len()+x.Private.Len()+x.Aside.Len())
-	return len(x.suspects.data) + len(x.recent.present.data) + len(x.recent.previous.data) + entries*EntryBytes + len(x.sources)*sourceBytes
+	tables := len(x.suspects.data) + x.ShelvedBytes() + len(x.recent.present.data) + len(x.recent.previous.data)
+	return tables + entries*EntryBytes + len(x.sources)*sourceBytes
 }
 
 // Snapshot lists the index's fields.
@@ -101,6 +102,7 @@ func (x *Index) Snapshot(c *fields.Codec) {
 	fields.Number(c, &x.firstOutside)
 	c.Require(x.firstOutside < sources)
 	x.suspects.snapshot(c, sources)
+	x.suspects.shelf.snapshot(c)
 	x.recent.snapshot(c, sources)
 	for _, t := range []*keyTable{&x.named, &x.records, &x.cited} {
 		t.snapshot(c, sources)

@@ -95,7 +95,7 @@ func (x *Index) isEveryday(value string) bool {
 
 // countPairs does not ask the traces, which may show pairs by chance.
 func (t *table) countPairs(k looseKey) int {
-	if s := t.find(k); s != nil {
+	if s := t.lookup(k); s != nil {
 		return bits.OnesCount32(s.pairs())
 	}
 	return 0

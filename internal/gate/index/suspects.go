@@ -31,7 +31,7 @@ func (x *Index) AddIdentifiers(text string, id SourceID, sent *Echo) {
 
 // Suspect returns where outside text named a value, in any spelling.
 func (x *Index) Suspect(v ident.Value) SourceID {
-	if x.suspects.used == 0 && len(x.valueTraces.blocks) == 0 {
+	if x.suspects.used+x.suspects.shelf.keys == 0 && len(x.valueTraces.blocks) == 0 {
 		return 0
 	}
 	switch v.Form {

@@ -93,6 +93,8 @@ type table struct {
 	lastOld SourceID
 	// traces is where forgotten keys go, or nil if they are just dropped.
 	traces *traces
+	// shelf holds the earlier keys of a session's suspects, and is empty for any other table.
+	shelf shelf
 	// textBytes is how much text the keys came from. It bounds the table's size.
 	textBytes int
 	warmed    byte // stored so that the compiler keeps the loads
@@ -138,15 +140,15 @@ func (t *table) find(k looseKey) *slot {
 	return t.search(k, keptBits, false)
 }
 
-func (t *table) has(k looseKey) bool { return t.find(k) != nil || t.traces.has(k.kept()) }
+func (t *table) has(k looseKey) bool { return t.lookup(k) != nil || t.traces.has(k.kept()) }
 
 func (t *table) sourceOf(k looseKey) SourceID {
-	return t.orForgotten(t.find(k).sourceIfAny(), k.kept())
+	return t.orForgotten(t.lookup(k).sourceIfAny(), k.kept())
 }
 
 // hasDetail reports whether a key's slot has one of some pairs or verbs, and whether only its traces say so.
 func (t *table) hasDetail(k looseKey, details uint32) (found, forgotten bool) {
-	if s := t.find(k); s != nil && s.pairs()&details != 0 {
+	if s := t.lookup(k); s != nil && s.pairs()&details != 0 {
 		return true, false
 	}
 	found = t.traces.hasDetail(k.kept(), details)

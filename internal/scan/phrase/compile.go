@@ -337,58 +337,59 @@ func (b *Builder) trigger(p *pattern, groups Groups) trigger {
 // Matcher returns the compiled patterns. The Builder must not be used again.
 func (b *Builder) Matcher() *Matcher {
 	m := b.matcher
-	m.classCount = len(b.classes)
-	// Counting first lets every term's lists share two allocations.
-	room := make([]struct{ classes, keys, ends int32 }, len(m.terms))
-	var classCount, endCount int
-	for i := range b.classes {
-		c := &b.classes[i]
-		slices.Sort(c.terms)
-		c.terms = slices.Compact(c.terms)
-		for _, member := range c.terms {
-			room[member].classes++
-			room[member].keys += int32(hot.OneIf(c.key))
-		}
-		classCount += len(c.terms) * (1 + hot.OneIf(c.key))
-	}
-	for _, t := range b.triggers {
-		for _, member := range b.lastTerms(t) {
-			room[member].ends++
-			endCount++
-		}
-	}
-	classes, ends := make([]classID, classCount), make([]trigger, endCount)
-	for i, n := range room {
-		t := &m.terms[i]
-		t.classes, t.keys, t.ends = carve(&classes, n.classes), carve(&classes, n.keys), carve(&ends, n.ends)
-	}
-
-	for i := range b.classes {
-		c, id := &b.classes[i], classID(i)
+	m.classCount, m.triggers = len(b.classes), b.triggers
+	m.terms = append(m.terms, term{})
+	b.makeRoomInLists()
+	// Each list is filled from its end, which leaves the term with its start.
+	for id, c := range slices.Backward(b.classes) {
 		for _, member := range c.terms {
 			t := &m.terms[member]
-			t.classes, t.classBits = append(t.classes, id), t.classBits|1<<(id%64)
+			t.classes--
+			m.lists.classes[t.classes] = classID(id)
+			t.classBits |= 1 << (id % 64)
 			if c.key {
-				t.keys = append(t.keys, id)
+				t.keys--
+				m.lists.keys[t.keys] = classID(id)
 			}
 		}
 	}
-	for _, t := range b.triggers {
-		m.allGroups |= t.groups
-		for _, member := range b.lastTerms(t) {
-			m.terms[member].ends = append(m.terms[member].ends, t)
+	for i, trigger := range slices.Backward(b.triggers) {
+		m.allGroups |= trigger.groups
+		for _, member := range b.lastTerms(trigger) {
+			t := &m.terms[member]
+			t.ends--
+			m.lists.ends[t.ends] = int32(i)
 		}
 	}
 	return m
 }
 
-func (b *Builder) lastTerms(t trigger) []termID {
-	return b.classes[t.pattern.elements[len(t.pattern.elements)-1].class].terms
+// makeRoomInLists allocates the matcher's lists, and gives each term the end of its part of them.
+func (b *Builder) makeRoomInLists() {
+	m := b.matcher
+	for i := range b.classes {
+		c := &b.classes[i]
+		slices.Sort(c.terms)
+		c.terms = slices.Compact(c.terms)
+		for _, member := range c.terms {
+			m.terms[member].classes++
+			m.terms[member].keys += int32(hot.OneIf(c.key))
+		}
+	}
+	for _, t := range b.triggers {
+		for _, member := range b.lastTerms(t) {
+			m.terms[member].ends++
+		}
+	}
+	var classes, keys, ends int32
+	for i := range m.terms {
+		t := &m.terms[i]
+		classes, keys, ends = classes+t.classes, keys+t.keys, ends+t.ends
+		t.classes, t.keys, t.ends = classes, keys, ends
+	}
+	m.lists = termLists{make([]classID, classes), make([]classID, keys), make([]int32, ends)}
 }
 
-// carve takes an empty slice with room for n items off the front of a block.
-func carve[T any](block *[]T, n int32) []T {
-	part := (*block)[:0:n]
-	*block = (*block)[n:]
-	return part
+func (b *Builder) lastTerms(t trigger) []termID {
+	return b.classes[t.pattern.elements[len(t.pattern.elements)-1].class].terms
 }

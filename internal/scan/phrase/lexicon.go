@@ -40,18 +40,25 @@ type (
 
 // term is a word, a stem, or a sequence of those.
 type term struct {
+	// classBits has bit id%64 set for each class: most tests end there.
+	classBits uint64
+	// The term's part of each of [termLists] starts here, and ends where the next term's starts.
+	classes, keys, ends int32
+	opens, continues    bool // is the first part, or the last word, of a sequence
+}
+
+// termLists holds the lists of all terms, one term after another.
+type termLists struct {
 	classes []classID
 	// keys are the classes among those that some pattern waits for.
 	keys []classID
-	// ends lists the patterns whose last element this term satisfies.
-	ends []trigger
-	// classBits has bit id%64 set for each class: most tests end there.
-	classBits        uint64
-	opens, continues bool // is the first part, or the last word, of a sequence
+	// ends numbers the triggers whose last element the term satisfies.
+	ends []int32
 }
 
-func (t *term) in(class classID) bool {
-	return t.classBits&(1<<(class%64)) != 0 && slices.Contains(t.classes, class)
+func (m *Matcher) isIn(id termID, class classID) bool {
+	t := &m.terms[id]
+	return t.classBits&(1<<(class%64)) != 0 && slices.Contains(m.lists.classes[t.classes:m.terms[id+1].classes], class)
 }
 
 // entry is what the lexicon knows about one string of letters.

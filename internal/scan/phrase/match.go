@@ -19,7 +19,9 @@ var ErrTooDense = errors.New("the text is too dense with the words of rules to b
 // Matcher finds compiled patterns. It is safe for concurrent use.
 type Matcher struct {
 	lexicon       lexicon
-	terms         []term
+	terms         []term // and one more, where the last one's lists end
+	lists         termLists
+	triggers      []trigger
 	classCount    int
 	allGroups     Groups
 	skimmer       *skimmer // only for outlines
@@ -111,12 +113,12 @@ func (r *reader) emit(id termID, at *place) {
 	// Field by field, since building the struct and copying it stalls the processor.
 	h.from, h.to, h.start, h.end = at.from, at.to, int32(at.start), int32(at.end)
 	h.term, h.slack, h.regrouped = id, at.slack, at.regrouped
-	t := &r.terms[id]
-	for _, class := range t.keys {
+	t, next := &r.terms[id], &r.terms[id+1]
+	for _, class := range r.lists.keys[t.keys:next.keys] {
 		r.lastSeen[class] = at.to
 	}
-	for i := range t.ends {
-		if trigger := &t.ends[i]; r.lastSeen[trigger.key] >= at.from-int(trigger.reach) && trigger.groups&r.groups != 0 {
+	for _, i := range r.lists.ends[t.ends:next.ends] {
+		if trigger := &r.triggers[i]; r.lastSeen[trigger.key] >= at.from-int(trigger.reach) && trigger.groups&r.groups != 0 {
 			r.try(trigger.pattern, index)
 		}
 	}
@@ -208,7 +210,7 @@ func (r *reader) matchBefore(p *pattern, n, next, gap int, found *Match) bool {
 		if h.to < from-gap-maxEnding {
 			break
 		}
-		if h.to <= from && h.to+int(h.slack) >= from-gap && r.terms[h.term].in(e.class) && r.matchAt(p, n, i, found) {
+		if h.to <= from && h.to+int(h.slack) >= from-gap && r.isIn(h.term, e.class) && r.matchAt(p, n, i, found) {
 			return true
 		}
 	}

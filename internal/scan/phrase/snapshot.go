@@ -52,6 +52,7 @@ func (c *codec) builder(b *Builder) {
 }
 
 func (c *codec) lexicon(l *lexicon) {
+	const entriesInPage = 128 // or a few more
 	var used []entry
 	for _, e := range l.entries {
 		if e.hash != 0 {
@@ -62,6 +63,9 @@ func (c *codec) lexicon(l *lexicon) {
 	number(c, &size)
 	if number(c, &count); !c.writing {
 		l.entries = make([]entry, size)
+		for i := 0; i < size; i += entriesInPage {
+			l.entries[i].hash = 0 // were a page read first, the system would fault it in twice
+		}
 	}
 	for i := 0; i < count && !c.short; i++ {
 		var e entry
@@ -117,7 +121,8 @@ func number[T ~int | ~int32 | ~uint8 | ~uint32](c *codec, value *T) {
 func list[T any](c *codec, items *[]T) int {
 	n := len(*items)
 	if number(c, &n); !c.writing {
-		*items = make([]T, min(n, len(c.data)))
+		n = min(n, len(c.data))
+		*items = make([]T, n, n+1) // the terms get one more
 	}
 	return len(*items)
 }

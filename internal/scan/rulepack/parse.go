@@ -6,9 +6,9 @@ package rulepack
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/vouchgate/vouchgate/internal/scan/phrase"
@@ -29,9 +29,11 @@ var Stages = map[string]phrase.Groups{"input": Input, "context": Context, "outpu
 
 // Pack is one file of rules.
 type Pack struct {
-	Name    string
-	Rules   []*Rule
+	Name  string
+	Rules []*Rule
+	// classes holds the lines of each class. Most processes never need their members.
 	classes map[string][]string
+	members func() map[string][]string
 	// discussion holds the phrases that show a text to be about attacks.
 	discussion []Line
 	// excuses holds the honest uses of words that the pack's rules suspect.
@@ -63,6 +65,7 @@ func Parse(name, text string) (*Pack, error) {
 		return nil, fmt.Errorf("%s: a rule pack holds at most %d MiB: split it", name, MaxSize>>20)
 	}
 	p := parser{pack: &Pack{Name: name, classes: map[string][]string{}}}
+	p.pack.members = sync.OnceValue(p.pack.splitClasses)
 	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		number++
@@ -138,14 +141,21 @@ func (p *parser) words(value string) error {
 	if name = strings.TrimSpace(name); !ok || !isName(name) || name == "email" {
 		return errors.New(`write a class as "words NAME: word, stem*, several words, @other-class", with a name other than email`)
 	}
-	members := slices.Grow(p.pack.classes[name], strings.Count(list, ",")+1)
-	for member := range strings.SplitSeq(list, ",") {
-		if member = strings.TrimSpace(member); member != "" {
-			members = append(members, member)
+	p.pack.classes[name] = append(p.pack.classes[name], list)
+	return nil
+}
+
+// splitClasses returns the members of each class.
+func (p *Pack) splitClasses() map[string][]string {
+	classes := map[string][]string{}
+	for name, lists := range p.classes {
+		for member := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+			if member = strings.TrimSpace(member); member != "" {
+				classes[name] = append(classes[name], member)
+			}
 		}
 	}
-	p.pack.classes[name] = members
-	return nil
+	return classes
 }
 
 func (p *parser) startRule(id Line) error {

@@ -121,8 +121,8 @@ func (s *Set) compileQualifiers(common *Pack, packs []*Pack) (*phrase.Matcher, e
 func (p *Pack) add(to builder, common *Pack, id int, stages phrase.Groups, patterns []Line) error {
 	classes := func(name string) (string, []string, bool) {
 		for _, pack := range []*Pack{p, common} {
-			if pack != nil && len(pack.classes[name]) > 0 {
-				return pack.Name + " " + name, pack.classes[name], true
+			if pack != nil && len(pack.members()[name]) > 0 {
+				return pack.Name + " " + name, pack.members()[name], true
 			}
 		}
 		return "", nil, false

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"encoding/binary"
+	"iter"
 	"slices"
 
 	"github.com/vouchgate/vouchgate/internal/gate/entry"
@@ -20,6 +21,8 @@ const outlineBacklog = 32 << 10
 type cache interface {
 	RestoreAs(name string, restore func(shortcut []byte) bool)
 	SaveAs(name string, shortcut []byte)
+	WritePages(pages iter.Seq[[]byte]) (name string)
+	ReadPage(name string, n int) []byte
 	// Rewind makes the next Read start from the first entry.
 	Rewind()
 }
@@ -89,6 +92,7 @@ func (j *Journal) Restore(restore func(snapshot []byte) bool) {
 		return
 	}
 	j.Memory, j.unread = newMemory(), nil
+	j.started = true // a page that was missed has left nothing behind
 	j.cache.Rewind()
 	restarts := j.restarts // the gate is at its start already
 	j.read()
@@ -100,6 +104,21 @@ func (j *Journal) Save(index []byte) {
 	if j.cache != nil && !j.outlined {
 		j.cache.SaveAs(session.Whole, j.appendTo(index))
 	}
+}
+
+// SavePages stores the part of the gate's index that a snapshot leaves out.
+func (j *Journal) SavePages(pages iter.Seq[[]byte]) (name string) {
+	if j.cache == nil || j.outlined {
+		return ""
+	}
+	return j.cache.WritePages(pages)
+}
+
+// Page returns one of those, or nil if it is damaged. The next [Journal.Enter] then starts afresh.
+func (j *Journal) Page(name string, n int) []byte {
+	page := j.cache.ReadPage(name, n)
+	j.started = j.started && page != nil
+	return page
 }
 
 func (j *Journal) finishOutline() {

@@ -60,11 +60,11 @@ func writeDraft(path string, h head, kept []keptEntry, entries iter.Seq[[]byte])
 	}
 	write([]byte(header(h.id())))
 	for _, k := range kept {
-		write(sealLine(cipher, end.Entries, k.entry, k.outlastsReset))
+		write(sealLine(cipher, end.Entries, k.entry, k.outlastsReset, h.lifetime))
 		end.Entries++
 	}
 	for entry := range entries {
-		write(sealLine(cipher, end.Entries, entry, false))
+		write(sealLine(cipher, end.Entries, entry, false, h.lifetime))
 		end.Entries++
 	}
 	return end, cmp.Or(out.Flush(), file.Close())

@@ -23,7 +23,7 @@ func FuzzRead(f *testing.F) {
 	entries := []string{"request", "", "result"}
 	lines := [][]byte{[]byte(header(fixed.id()))}
 	for n, entry := range entries {
-		lines = append(lines, sealLine(newCipher(fixed.key), uint64(n), []byte(entry), n == 1))
+		lines = append(lines, sealLine(newCipher(fixed.key), uint64(n), []byte(entry), n == 1, UntilExpiry))
 	}
 	genuine := bytes.Join(lines, nil)
 	_, err = l.headFile.WriteAt(fixed.key[:], keyAt)

@@ -142,7 +142,7 @@ func (l *Log) newKey(lifetime Lifetime, kept []keptEntry) (content []byte, err e
 	_, _ = rand.Read(h.key[:]) // it never fails
 	content, cipher := []byte(header(h.id())), newCipher(h.key)
 	for n, k := range kept {
-		content = append(content, sealLine(cipher, uint64(n), k.entry, k.outlastsReset)...)
+		content = append(content, sealLine(cipher, uint64(n), k.entry, k.outlastsReset, lifetime)...)
 	}
 	b := make([]byte, headBytes, headBytes+len(l.path))
 	b[versionAt], b[lifetimeAt] = headVersion, byte(lifetime)

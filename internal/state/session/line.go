@@ -15,12 +15,22 @@ const (
 
 func header(id string) string { return headerStart + `1,"id":"` + id + "\"}\n" }
 
-// A sealed line ends in a byte that says whether its entry outlasts a reset.
-func sealLine(c Cipher, n uint64, entry []byte, outlastsReset bool) []byte {
-	plain := append(append(make([]byte, 0, len(entry)+1+c.aead.Overhead()), entry...), 0)
+// A sealed line ends in a byte of these flags.
+const (
+	outlastsResetFlag = 1 << iota
+	compressedFlag    // the entry is one Zstandard frame
+)
+
+// sealLine compresses a long entry of a session that stays on the disk.
+func sealLine(c Cipher, n uint64, entry []byte, outlastsReset bool, lifetime Lifetime) []byte {
+	var flags byte
 	if outlastsReset {
-		plain[len(entry)] = 1
+		flags |= outlastsResetFlag
 	}
+	if len(entry) >= minCompressed && lifetime == UntilExpiry {
+		entry, flags = compress(entry), flags|compressedFlag
+	}
+	plain := append(append(make([]byte, 0, len(entry)+1+c.aead.Overhead()), entry...), flags)
 	sealed := c.Seal(n, plain)
 	line := make([]byte, 0, len(lineStart)+base64.StdEncoding.EncodedLen(len(sealed))+len(lineEnd))
 	return append(base64.StdEncoding.AppendEncode(append(line, lineStart...), sealed), lineEnd...)
@@ -41,8 +51,11 @@ func openLine(c Cipher, n uint64, line []byte, buffer *[]byte) (entry []byte, ou
 	if !authentic || len(plain) == 0 {
 		return nil, false, false
 	}
-	last := len(plain) - 1
-	return plain[:last], plain[last] == 1, true
+	entry, flags := plain[:len(plain)-1], plain[len(plain)-1]
+	if flags&compressedFlag != 0 {
+		entry, err = expand(entry)
+	}
+	return entry, flags&outlastsResetFlag != 0, err == nil
 }
 
 // readLine copies only a line that is longer than the reader's buffer.

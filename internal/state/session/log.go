@@ -56,6 +56,7 @@ type cursor struct {
 	cipher Cipher
 	file   *os.File
 	opened fs.FileInfo
+	pages  pageFile
 	Position
 }
 
@@ -150,6 +151,7 @@ func (c *cursor) rewind(h head) {
 	if c.file != nil {
 		_ = c.file.Close() // every write was checked
 	}
+	c.pages.close()
 	*c = cursor{key: h.key, id: h.id(), cipher: newCipher(h.key)}
 }
 
@@ -237,7 +239,7 @@ func (l *Log) readUpTo(size int64, take func(entry []byte, outlastsReset bool)) 
 // Append adds an entry, after a Read that succeeded under the same lock. Other processes
 // see it at once, but it is not synced to the disk.
 func (l *Log) Append(entry []byte, outlastsReset bool) error {
-	line := sealLine(l.cipher, l.Entries, entry, outlastsReset)
+	line := sealLine(l.cipher, l.Entries, entry, outlastsReset, l.head.lifetime)
 	end := l.offset + int64(len(line))
 	if end > maxFileBytes {
 		return l.fault(errFull)

@@ -39,7 +39,10 @@ func (l *Log) RestoreAs(name string, restore func(snapshot []byte) bool) {
 	if l.offset != 0 || l.head.lifetime == 0 {
 		return
 	}
-	sealed, _ := os.ReadFile(filepath.Join(l.folder, name)) // a missing one is not authentic
+	sealed, err := os.ReadFile(filepath.Join(l.folder, name))
+	if err != nil {
+		return
+	}
 	plain, err := l.cipher.aead.Open(sealed[:0], nil, sealed, snapshotContext(name))
 	end := len(plain) - coverBytes
 	if err != nil || end < 0 {
@@ -48,6 +51,10 @@ func (l *Log) RestoreAs(name string, restore func(snapshot []byte) bool) {
 	offset, entries := int64(binary.BigEndian.Uint64(plain[end:])), binary.BigEndian.Uint64(plain[end+8:])
 	if offset <= l.head.size && l.startsRight() && restore(plain[:end]) {
 		l.offset, l.Entries = offset, entries
+		if name == Whole {
+			l.pages.close()
+			l.pages = openPages(l.folder)
+		}
 	}
 }
 
@@ -79,7 +86,7 @@ func (l *Log) Rewind() { l.offset, l.Entries = 0, 0 }
 
 // dropSnapshots only frees the room: no other key opens them.
 func (l *Log) dropSnapshots() {
-	for _, name := range []string{Whole, Outline} {
+	for _, name := range []string{Whole, Outline, pagesName} {
 		_ = os.Remove(filepath.Join(l.folder, name))
 	}
 }
