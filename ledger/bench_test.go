@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -9,6 +11,29 @@ import (
 )
 
 func BenchmarkAppend(b *testing.B) {
+	// This one also gives its time as a multiple of a bare write of each line.
+	b.Run("one-writer", func(b *testing.B) {
+		f, d := newFixture(b), refusal("1")
+		l, bare := f.open(), must(os.Create(filepath.Join(b.TempDir(), "bare")))
+		const batch = 100
+		var recording, writing time.Duration
+		for b.Loop() {
+			start := time.Now()
+			for range batch {
+				if err := l.Record(b.Context(), d); err != nil {
+					b.Fatal(err)
+				}
+			}
+			recorded := time.Now()
+			for range batch {
+				must(bare.Write(l.line))
+			}
+			recording, writing = recording+recorded.Sub(start), writing+time.Since(recorded)
+		}
+		f.check(errors.Join(l.Close(), bare.Close()))
+		b.ReportMetric(float64(batch*b.N)/recording.Seconds(), "records/s")
+		b.ReportMetric(recording.Seconds()/writing.Seconds(), "x-bare-write")
+	})
 	for name, config := range map[string]Config{"default": {}, "sync-64-writers": {Sync: true}} {
 		b.Run(name, func(b *testing.B) {
 			f, d := newFixture(b), refusal("1")

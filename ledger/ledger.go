@@ -82,7 +82,7 @@ type Ledger struct {
 	synced  int64 // how many of added are durable
 
 	mu   sync.Mutex
-	lock *filelock.Lock
+	lock *filelock.Frequent
 	file *os.File // nil until resumed
 	info os.FileInfo
 	head head
@@ -122,11 +122,11 @@ func Open(path string, key *Key, config Config) (*Ledger, error) {
 	if err := l.checkBeforeLocking(); err != nil {
 		return nil, err
 	}
-	if l.lock, err = filelock.Open(l.path + lockSuffix); err != nil {
+	if l.lock, err = filelock.OpenFrequent(l.path + lockSuffix); err != nil {
 		return nil, fmt.Errorf("cannot open the ledger: %w", err)
 	}
 	if err := l.locked(func() error { return nil }); err != nil {
-		return nil, errors.Join(err, l.closeFile())
+		return nil, errors.Join(err, l.closeFile(), l.lock.Close())
 	}
 	return l, nil
 }
@@ -168,5 +168,5 @@ func (l *Ledger) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
-	return errors.Join(err, l.closeFile())
+	return errors.Join(err, l.closeFile(), l.lock.Close())
 }

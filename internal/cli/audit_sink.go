@@ -27,9 +27,10 @@ type ledgerSink struct {
 	opened atomic.Pointer[ledger.Ledger]
 	told   atomic.Pointer[string]
 
-	opening  sync.Mutex
-	failure  error
-	failedAt time.Time
+	background sync.WaitGroup
+	opening    sync.Mutex
+	failure    error
+	failedAt   time.Time
 }
 
 // open returns the ledger, and tries again to open one that could not be.
@@ -53,6 +54,17 @@ func (s *ledgerSink) open() (*ledger.Ledger, error) {
 	s.opened.Store(l)
 	s.tell(l)
 	return l, nil
+}
+
+// openInBackground lets a hook read its session meanwhile. The first record meets any failure.
+func (s *ledgerSink) openInBackground() { s.background.Go(func() { _, _ = s.open() }) }
+
+func (s *ledgerSink) notice() string {
+	s.background.Wait()
+	if told := s.told.Load(); told != nil {
+		return *told
+	}
+	return ""
 }
 
 func (s *ledgerSink) Path() string { return s.path }
@@ -83,6 +95,7 @@ func (s *ledgerSink) RecordOutcome(ctx context.Context, o decision.Outcome) erro
 }
 
 func (s *ledgerSink) close() error {
+	s.background.Wait()
 	l := s.opened.Load()
 	if l == nil {
 		return nil

@@ -153,8 +153,10 @@ func (f *guardFlags) openLedger(std streams, p *policy.Policy) (*ledgerSink, err
 	sink := &ledgerSink{std: std, path: f.audit, config: p.Ledger}
 	if f.inHook {
 		sink.config.LockPatience = hookLockPatience
+		sink.openInBackground()
+		return sink, nil
 	}
-	if _, err := sink.open(); err != nil && !f.inHook && p.Gate.Mode != gate.ModeObserve {
+	if _, err := sink.open(); err != nil && p.Gate.Mode != gate.ModeObserve {
 		return nil, err
 	}
 	return sink, nil
@@ -163,10 +165,10 @@ func (f *guardFlags) openLedger(std streams, p *policy.Policy) (*ledgerSink, err
 // notice is what the user must be told about the ledger, or "". Only the one process
 // that set a ledger aside or found it gone has any. Ask after the last decision.
 func (g *openGuard) notice() string {
-	if g == nil || g.ledger == nil || g.ledger.told.Load() == nil {
+	if g == nil || g.ledger == nil {
 		return ""
 	}
-	return *g.ledger.told.Load()
+	return g.ledger.notice()
 }
 
 // close fails if the audit file lacks a record.

@@ -31,7 +31,13 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs the command that os.Args names and returns its exit status.
 func Main() int {
 	std := streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}
-	err := newRootCommand(std).Execute()
+	var root *cobra.Command
+	if len(os.Args) > 1 && os.Args[1] == "hook" { // it starts for every call, and needs none of the others
+		root = group(newBareRoot(std), withHome(newHookCommand(std)))
+	} else {
+		root = newRootCommand(std)
+	}
+	err := root.Execute()
 	if err == nil {
 		return int(exitPassed)
 	}
@@ -42,7 +48,7 @@ func Main() int {
 	return int(exitFailed)
 }
 
-func newRootCommand(std streams) *cobra.Command {
+func newBareRoot(std streams) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "vouchgate",
 		Short:         "A guard for LLM applications and agents",
@@ -55,7 +61,11 @@ func newRootCommand(std streams) *cobra.Command {
 	root.SetErr(std.err)
 	root.SetFlagErrorFunc(usageError)
 	loadHelpOnDemand(root)
-	return group(root,
+	return root
+}
+
+func newRootCommand(std streams) *cobra.Command {
+	return group(newBareRoot(std),
 		newDemoCommand(std),
 		newScanCommand(std),
 		newEvalCommand(std),

@@ -68,6 +68,7 @@ func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
 			}
 			done <- err
 		}()
+		reserveStack(0)
 		v, err = h.run(ctx, in)
 	}()
 	select {
@@ -80,6 +81,15 @@ func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
 	case <-ctx.Done():
 		return h.fail(fmt.Errorf("the hook did not finish within %s", config.Deadline), "")
 	}
+}
+
+// reserveStack grows a new goroutine's stack at once. To double it again and again, deep
+// in a decision, takes a twentieth of a hook's time.
+//
+//go:noinline
+func reserveStack(i int) byte {
+	var room [48 << 10]byte
+	return room[i]
 }
 
 // handler serves one event.
@@ -139,6 +149,10 @@ func (h *handler) run(ctx context.Context, in io.Reader) (v verdict, err error) 
 			h.end(ctx)
 		}
 		return v, nil
+	}
+	go preloadGate(ctx, h.host)
+	if h.kind == returned {
+		go preloadScanner()
 	}
 	defer func() {
 		if h.unread != nil {

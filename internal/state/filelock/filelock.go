@@ -50,18 +50,22 @@ func With(path string, patience time.Duration, work func() error) error {
 // was suspended cannot hang every other process. A lock file that was removed, even with
 // its folder, is made again, so that running processes and new ones exclude each other.
 func (l *Lock) Acquire(patience time.Duration) error {
+	return acquire(l.Path(), patience, l.file.TryLock)
+}
+
+func acquire(path string, patience time.Duration, try func() (held bool, err error)) error {
 	const shortestPause, longestPause = 20 * time.Microsecond, time.Millisecond
 	deadline := time.Now().Add(patience)
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
-		held, err := l.file.TryLock()
-		if errors.Is(err, os.ErrNotExist) && os.MkdirAll(filepath.Dir(l.file.Path()), 0o700) == nil {
-			held, err = l.file.TryLock()
+		held, err := try()
+		if errors.Is(err, os.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+			held, err = try()
 		}
 		if held || err != nil {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("another process has held %s for %v: resume or end it", l.file.Path(), patience)
+			return fmt.Errorf("another process has held %s for %v: resume or end it", path, patience)
 		}
 		time.Sleep(pause)
 	}
