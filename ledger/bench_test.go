@@ -17,6 +17,7 @@ func BenchmarkAppend(b *testing.B) {
 		l, bare := f.open(), must(os.Create(filepath.Join(b.TempDir(), "bare")))
 		const batch = 100
 		var recording, writing time.Duration
+		fastest := time.Hour
 		for b.Loop() {
 			start := time.Now()
 			for range batch {
@@ -25,6 +26,7 @@ func BenchmarkAppend(b *testing.B) {
 				}
 			}
 			recorded := time.Now()
+			fastest = min(fastest, recorded.Sub(start))
 			for range batch {
 				must(bare.Write(l.line))
 			}
@@ -32,6 +34,7 @@ func BenchmarkAppend(b *testing.B) {
 		}
 		f.check(errors.Join(l.Close(), bare.Close()))
 		b.ReportMetric(float64(batch*b.N)/recording.Seconds(), "records/s")
+		b.ReportMetric(batch/fastest.Seconds(), "best-records/s")
 		b.ReportMetric(recording.Seconds()/writing.Seconds(), "x-bare-write")
 	})
 	for name, config := range map[string]Config{"default": {}, "sync-64-writers": {Sync: true}} {

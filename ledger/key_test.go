@@ -1,10 +1,13 @@
 package ledger
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"golang.org/x/mod/sumdb/note"
 
 	"github.com/vouchgate/vouchgate/internal/state/home"
 )
@@ -53,5 +56,23 @@ func TestAProgramsOwnKeyIsNotPutBack(t *testing.T) {
 	f.check(os.Remove(f.key.path))
 	if f.write(1).sound(); exists(f.key.path) {
 		t.Error("the private key was written to disk")
+	}
+}
+
+func TestAKeyIsReadAsPackageNoteReadsIt(t *testing.T) {
+	for range 20 {
+		private, public, err := note.GenerateKey(rand.Reader, keyName)
+		if err != nil || must(parseKey(private)).Public() != public {
+			t.Fatalf("the public key is not %s: %v", public, err)
+		}
+	}
+	private := must(generateKey())
+	for i := range len(private) {
+		for _, changed := range []string{private[:i], private[:i] + "B" + private[i+1:]} {
+			_, want := note.NewSigner(changed)
+			if _, err := parseKey(changed); (err == nil) != (want == nil) {
+				t.Errorf("with a change at byte %d: %v, want %v", i, err, want)
+			}
+		}
 	}
 }

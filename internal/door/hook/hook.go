@@ -66,6 +66,7 @@ func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
 			if fault := recover(); fault != nil {
 				err = fmt.Errorf("the hook failed (%T), which is a fault in Vouchgate: please report it", fault)
 			}
+			v.news = h.news()
 			done <- err
 		}()
 		reserveStack(0)
@@ -73,7 +74,6 @@ func Run(ctx context.Context, in io.Reader, config Config) (Reply, error) {
 	}()
 	select {
 	case err := <-done:
-		v.news = h.news()
 		if err != nil {
 			return h.fail(err, v.news)
 		}

@@ -3,6 +3,7 @@
 package filelock
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -44,5 +45,32 @@ func TestOutlastsItsFolder(t *testing.T) {
 	newcomer, err := Open(path)
 	if err != nil || newcomer.Acquire(0) == nil {
 		t.Errorf("a newcomer was not kept out: %v", err)
+	}
+}
+
+func TestAFrequentLockFollowsItsPath(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "state")
+	path := filepath.Join(folder, "lock")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	running, err := OpenFrequent(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = running.Close() }()
+	newcomer := func() error { return With(path, 0, func() error { return nil }) }
+	for name, change := range map[string]func() error{
+		"nothing":        func() error { return nil },
+		"file removed":   func() error { return os.Remove(path) },
+		"folder removed": func() error { return os.RemoveAll(folder) },
+		"folder moved":   func() error { return os.Rename(folder, folder+".old") },
+	} {
+		if err := errors.Join(change(), running.Acquire(0)); err != nil || newcomer() == nil {
+			t.Errorf("%s: a newcomer was not kept out: %v", name, err)
+		}
+		if err := errors.Join(running.Release(), newcomer()); err != nil {
+			t.Errorf("%s: the lock was not given up: %v", name, err)
+		}
 	}
 }

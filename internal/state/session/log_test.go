@@ -240,3 +240,16 @@ func TestCompactingKeepsWhatOutlastsAReset(t *testing.T) {
 	expect(t, other, []string{"!tool", "sum", "new"}, "reply")
 	expect(t, writer, []string{"reply"})
 }
+
+func TestALastingSessionCompressesLongEntries(t *testing.T) {
+	path := scratch(t)
+	entries := []string{strings.Repeat("a line of a log\n", 10_000), "short", "!" + strings.Repeat("a tool ", 10_000)}
+	expect(t, mustOpen(t, path, UntilExpiry), nil, entries...)
+	expect(t, mustOpen(t, path, UntilExpiry), entries)
+	stored, err := os.ReadFile(path)
+	if err != nil || len(stored) > minCompressed {
+		t.Errorf("%d bytes are stored: %v", len(stored), err)
+	}
+	check(t, Reset(path))
+	expect(t, mustOpen(t, path, UntilExpiry), entries[2:])
+}
