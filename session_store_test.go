@@ -204,7 +204,7 @@ func TestASnapshotDoesNotHideAShortenedFile(t *testing.T) {
 	join(t, path, "a", sendOnly).AddContext(bulky)
 	join(t, path, "a", sendOnly).AddContext(hostile)
 	snapshotFile(t)
-	if err := os.Truncate(path, 1000); err != nil {
+	if err := os.Truncate(path, 100); err != nil {
 		t.Fatal(err)
 	}
 	wantRule(t, join(t, path, "a", sendOnly), sendTo("eve@evil.example"), "session.unusable")

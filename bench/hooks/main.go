@@ -66,7 +66,7 @@ func run(o options) (err error) {
 		return err
 	}
 	if o.timing {
-		return printTiming(binary, chosen[0], sessions[0].files)
+		return errors.Join(printTiming(binary, chosen[0], sessions[0].files), printLargeResults(binary, chosen[0], sessions[0].files))
 	}
 	fmt.Printf("%-21s %-36s %s\n", "95% Wilson intervals", "interruptions per 100 calls", "injections refused, %")
 	for _, h := range chosen {
