@@ -102,6 +102,9 @@ func NewSession(config Config) *Session {
 func (s *Session) newMemory(storeID string) *memory {
 	fresh := index.New()
 	fresh.LetMarksLapse(s.forgets)
+	if store, says := s.store.(interface{ Outlined() bool }); says && store.Outlined() {
+		fresh.SkipSuspects() // every entry is read again before a call is decided
+	}
 	return &memory{
 		replica: newReplica(storeID),
 		index:   fresh, places: coding.NewPlaces(slices.Concat(s.config.Workspaces, s.workspaces)),

@@ -91,7 +91,7 @@ func replay(tb testing.TB, entries [][]byte) *Session {
 var notInSnapshots = strings.Fields(`
 	replica.storeID replica.published replica.heeded replica.joined replica.checkpoint sinceTurn.storedBytes configs.own configs.settings configs.policies configs.budgets
 	memory.parsed memory.clean Places.Workspaces message.agrees message.declines message.repeats
-	table.shelf table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
+	table.shelf Index.skipsSuspects table.warmed keyTable.warmed keyTable.waiting recentlySent.echo recentlySent.hashed
 	value.text value.open value.piped value.grown value.file value.draft Flow.key History.HoldsSecret Index.supposed Requests.latestCues Requests.replies message.byAgent`)
 
 // describer prints a value field by field, and notes which fields were ever more than zero.

@@ -127,7 +127,7 @@ func goSource(size int) (string, error) {
 		return nil
 	})
 	if err == nil && source.Len() < size {
-		err = fmt.Errorf("Go's source has only %d bytes", source.Len()) //nolint:staticcheck // a name
+		err = fmt.Errorf("the source of Go has only %d bytes", source.Len())
 	}
 	return source.String(), err
 }

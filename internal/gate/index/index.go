@@ -25,9 +25,10 @@ type Index struct {
 	hash    hasher
 	sources []Source // the first stands for "unseen"
 	// firstOutside is where outside text was first read, if it has been.
-	firstOutside SourceID
-	suspects     table
-	recent       recentMarks
+	firstOutside  SourceID
+	suspects      table
+	recent        recentMarks
+	skipsSuspects bool
 
 	named   keyTable // by the user or the operator
 	records keyTable // by a record or a listing, for one kind
@@ -69,6 +70,9 @@ func New() *Index {
 	x.Private.pieces.table.traces, x.Aside.pieces.table.traces = &x.pieceTraces, &x.pieceTraces
 	return x
 }
+
+// SkipSuspects spares an index that will answer for no call most of the work of reading.
+func (x *Index) SkipSuspects() { x.skipsSuspects = true }
 
 // EntryBytes is about what one entry of a table or a map costs.
 const EntryBytes = 24

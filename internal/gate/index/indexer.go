@@ -41,6 +41,9 @@ type indexer struct {
 var indexers = sync.Pool{New: func() any { return new(indexer) }}
 
 func (x *Index) addSuspects(text string, id SourceID, how Reach, sent *Echo) {
+	if x.skipsSuspects {
+		return
+	}
 	x.suspects.textBytes += len(text)
 	x.recent.count(len(text))
 	in, _ := indexers.Get().(*indexer)

@@ -44,6 +44,9 @@ func (j *Journal) ReadWhole() {
 	}
 }
 
+// Outlined reports whether the gate is given only the outline.
+func (j *Journal) Outlined() bool { return j.outlined }
+
 func (j *Journal) takeShortcut() {
 	if j.cache == nil {
 		return
