@@ -23,6 +23,7 @@ func TestAHookWaitsOnceForAHeldLedgerAndTriesAgainLater(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	guard.ledger.background.Wait()
 	if err := lock.Release(); err != nil {
 		t.Fatal(err)
 	}
