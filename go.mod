@@ -17,6 +17,7 @@ require (
 )
 
 require (
+	filippo.io/edwards25519 v1.2.0
 	github.com/DataDog/go-sqllexer v0.2.7
 	github.com/anthropics/anthropic-sdk-go v1.84.0
 	github.com/dchest/siphash v1.2.3
