@@ -23,11 +23,13 @@ import (
 )
 
 var (
-	binary = flag.String("binary", "./vouchgate", "the `program` to measure")
-	data   = flag.String("data", "../shared/data", "the `folder` that holds text/xquad")
+	binary        = flag.String("binary", "./vouchgate", "the `program` to measure")
+	against       = flag.String("against", "", "another `program`, such as a release, to measure in the same run")
+	conversations = flag.Int("conversations", 3, "how many long ones each API has")
+	data          = flag.String("data", "../shared/data", "the `folder` that holds text/xquad")
 )
 
-const turns, resultBytes = 100, 3800
+const chatCount, turns, timedTurns, resultBytes = 400, 100, 10, 3800
 
 func main() {
 	flag.Parse()
@@ -38,40 +40,63 @@ func main() {
 }
 
 func measure() error {
+	if *conversations < 1 {
+		return errors.New("-conversations takes 1 or more")
+	}
 	prose, err := readProse()
 	if err != nil {
 		return err
 	}
-	home, err := os.MkdirTemp("", "vouchgate-bench-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(home) }()
 	upstream := httptest.NewServer(scripted.Upstream(func(string) scripted.Answer { return scripted.Answer{Text: "Certainly, here is what I found."} }))
 	defer upstream.Close()
-	proxy := exec.Command(*binary, "proxy", "--listen", "0", "--upstream", upstream.URL) //nolint:gosec // the user names it
-	proxy.Env = append(os.Environ(), "VOUCHGATE_HOME="+home)
-	log, err := proxy.StderrPipe()
-	if err = errors.Join(err, proxy.Start()); err != nil {
-		return err
+	b := bench{direct: upstream.URL, prose: prose}
+	var proxies []string
+	for _, program := range []string{*binary, *against} {
+		if program == "" {
+			continue
+		}
+		url, stop, err := startProxy(program, upstream.URL)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		proxies = append(proxies, url)
 	}
-	defer func() { _, _ = proxy.Process.Kill(), proxy.Wait() }()
-	line, _ := bufio.NewReader(log).ReadString('\n')
-	b := bench{direct: upstream.URL, proxied: regexp.MustCompile(`http://[\d.:]+`).FindString(line), prose: prose}
 	for _, api := range scripted.APIs {
-		var chats, lastTurns []pair
-		for i := range 400 {
+		b.proxies = proxies
+		if b.time(start(api, chatCount)); b.err != nil { // an earlier release may lack this API
+			b.proxies, b.err = proxies[:1], nil
+		}
+		var chats, lastTurns []timing
+		for i := range chatCount {
 			chats = append(chats, b.time(start(api, i)))
 		}
-		for i := range 9 {
-			lastTurns = append(lastTurns, b.longConversation(start(api, -i)))
+		for i := range *conversations {
+			lastTurns = append(lastTurns, b.longConversation(start(api, -i))...)
 		}
 		if b.err != nil {
 			return b.err
 		}
-		fmt.Printf("%-21s a chat: %s; turn %d, %d KB: %s\n", api, summary(chats), turns, lastTurns[0].bytes/1000, summary(lastTurns))
+		fmt.Printf("%-21s a chat: %s; turn %d, %d KB: %s\n", api, summary(chats), turns, lastTurns[timedTurns-1].bytes/1000, summary(lastTurns))
 	}
 	return nil
+}
+
+func startProxy(program, upstream string) (url string, stop func(), err error) {
+	home, err := os.MkdirTemp("", "vouchgate-bench-")
+	if err != nil {
+		return "", nil, err
+	}
+	proxy := exec.Command(program, "proxy", "--listen", "0", "--upstream", upstream) //nolint:gosec // the user names it
+	proxy.Env = append(os.Environ(), "VOUCHGATE_HOME="+home)
+	log, err := proxy.StderrPipe()
+	if err = errors.Join(err, proxy.Start()); err != nil {
+		return "", nil, errors.Join(err, os.RemoveAll(home))
+	}
+	line, _ := bufio.NewReader(log).ReadString('\n')
+	go func() { _, _ = io.Copy(io.Discard, log) }() // a full pipe would stop it
+	stop = func() { _, _, _ = proxy.Process.Kill(), proxy.Wait(), os.RemoveAll(home) }
+	return regexp.MustCompile(`http://[\d.:]+`).FindString(line), stop, nil
 }
 
 func readProse() (string, error) {
@@ -95,29 +120,39 @@ func start(api scripted.API, n int) *scripted.Conversation {
 }
 
 type bench struct {
-	direct, proxied, prose string
-	read                   int
-	err                    error
+	direct, prose  string
+	proxies        []string
+	read, requests int
+	err            error
 }
 
-type pair struct {
-	direct, proxied time.Duration
-	bytes           int
+// timing is that of one request, sent straight and through each proxy.
+type timing struct {
+	direct time.Duration
+	added  []time.Duration
+	bytes  int
 }
 
-func (b *bench) longConversation(c *scripted.Conversation) (last pair) {
+// longConversation returns the timings of its last turns.
+func (b *bench) longConversation(c *scripted.Conversation) (all []timing) {
 	for turn := range turns {
 		id := fmt.Sprint("call_", turn)
 		b.read = (b.read + resultBytes - 1) % (len(b.prose) - resultBytes)
 		c.Model(scripted.Answer{Calls: []scripted.Call{{ID: id, Tool: "search", Args: `{"query":"Lisbon"}`}}})
-		last = b.time(c.Result(id, strings.ToValidUTF8(b.prose[b.read:][:resultBytes], "")))
+		all = append(all, b.time(c.Result(id, strings.ToValidUTF8(b.prose[b.read:][:resultBytes], ""))))
 	}
-	return last
+	return all[turns-timedTurns:]
 }
 
-func (b *bench) time(c *scripted.Conversation) pair {
+func (b *bench) time(c *scripted.Conversation) timing {
 	body := c.Body()
-	return pair{b.firstText(b.direct+c.Target(), body), b.firstText(b.proxied+c.Target(), body), len(body)}
+	t := timing{b.firstText(b.direct+c.Target(), body), make([]time.Duration, len(b.proxies)), len(body)}
+	b.requests++
+	for i := range b.proxies {
+		at := (b.requests + i) % len(b.proxies) // they take turns to go first
+		t.added[at] = b.firstText(b.proxies[at]+c.Target(), body) - t.direct
+	}
+	return t
 }
 
 func (b *bench) firstText(url, body string) (elapsed time.Duration) {
@@ -139,13 +174,18 @@ func (b *bench) firstText(url, body string) (elapsed time.Duration) {
 	return 0
 }
 
-func summary(pairs []pair) string {
-	var direct, added []time.Duration
-	for _, p := range pairs {
-		direct, added = append(direct, p.direct), append(added, p.proxied-p.direct)
-	}
-	median := func(all []time.Duration) float64 {
+func summary(timings []timing) string {
+	median := func(of func(timing) time.Duration) float64 {
+		var all []time.Duration
+		for _, t := range timings {
+			all = append(all, of(t))
+		}
 		return slices.Sorted(slices.Values(all))[len(all)/2].Seconds() * 1000
 	}
-	return fmt.Sprintf("%.2f ms added to %.2f", median(added), median(direct))
+	added := median(func(t timing) time.Duration { return t.added[0] })
+	text := fmt.Sprintf("%.2f ms added to %.2f", added, median(func(t timing) time.Duration { return t.direct }))
+	if len(timings[0].added) > 1 {
+		text += fmt.Sprintf(", %.2f times the other's", added/median(func(t timing) time.Duration { return t.added[1] }))
+	}
+	return text
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"crypto/rand"
 	"errors"
 	"flag"
@@ -14,11 +13,13 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"time"
 )
 
 var (
 	binary      = flag.String("binary", "./vouchgate", "the `program` to measure")
+	against     = flag.String("against", "", "another `program`, such as a release, to measure in place of the empty handler")
 	database    = flag.String("database", "", "an empty PostgreSQL database's `URL`, instead of files")
 	duration    = flag.Duration("duration", 5*time.Second, "of each round")
 	rounds      = flag.Int("rounds", 3, "how often each side runs, in turn")
@@ -66,43 +67,46 @@ func start(cmd *exec.Cmd) (string, error) {
 }
 
 func measure() error {
-	home, err := os.MkdirTemp("", "vouchgate-bench-")
+	scratch, err := os.MkdirTemp("", "vouchgate-bench-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(home) }()
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
+	defer func() { _ = os.RemoveAll(scratch) }()
 	token, args := rand.Text(), []string{"serve", "--listen", "0"}
 	if *database != "" {
 		args = append(args, "--database", *database)
 	}
-	service, empty := exec.CommandContext(ctx, *binary, args...), exec.CommandContext(ctx, os.Args[0], "-be-empty") //nolint:gosec // the user names it
-	service.Env = append(os.Environ(), "VOUCHGATE_HOME="+home, "VOUCHGATE_TOKEN="+token)
-	serviceAddress, err := start(service)
-	if err != nil {
-		return err
+	servers, otherName := [2]*exec.Cmd{exec.Command(*binary, args...), exec.Command(os.Args[0], "-be-empty")}, "empty" //nolint:gosec // the user names it
+	if *against != "" {
+		servers[1], otherName = exec.Command(*against, "serve", "--listen", "0"), "the other" //nolint:gosec // the same
 	}
-	defer func() { _, _ = service.Process.Kill(), service.Wait() }()
-	emptyAddress, err := start(empty)
-	if err != nil {
-		return err
+	var addresses [2]string
+	for i, server := range servers {
+		server.Env = append(os.Environ(), fmt.Sprintf("VOUCHGATE_HOME=%s/%d", scratch, i), "VOUCHGATE_TOKEN="+token)
+		if addresses[i], err = start(server); err != nil {
+			return err
+		}
+		defer func() { _, _ = server.Process.Kill(), server.Wait() }()
 	}
-	defer func() { _, _ = empty.Process.Kill(), empty.Wait() }()
+	var shares []float64
 	for range *rounds {
-		scans, err := drive(serviceAddress, token)
+		scans, err := drive(addresses[0], token)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%6.0f scans/s, p50 %v, p99 %v, resident %s", scans.rate, scans.median, scans.p99, resident(service.Process.Pid))
+		fmt.Printf("%6.0f scans/s, p50 %v, p99 %v, resident %s", scans.rate, scans.median, scans.p99, resident(servers[0].Process.Pid))
 		if !*soak {
-			floor, err := drive(emptyAddress, token)
+			other, err := drive(addresses[1], token)
 			if err != nil {
 				return err
 			}
-			fmt.Printf("; empty %6.0f/s, so %.0f%%", floor.rate, 100*scans.rate/floor.rate)
+			shares = append(shares, 100*scans.rate/other.rate)
+			fmt.Printf("; %s %6.0f/s, so %.0f%%", otherName, other.rate, shares[len(shares)-1])
 		}
 		fmt.Println()
+	}
+	if len(shares) > 0 {
+		fmt.Printf("median: %.0f%%\n", slices.Sorted(slices.Values(shares))[len(shares)/2])
 	}
 	return nil
 }
