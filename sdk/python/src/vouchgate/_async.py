@@ -1,25 +1,61 @@
-"""The same for asyncio. Each exchange runs in a thread, so the loop never waits."""
+"""The same for asyncio.
+
+The loop waits about a millisecond for an idle local engine to answer a small event, since
+a thread would take longer than the answer does. All other waiting is done in a thread.
+"""
 
 import asyncio
 import contextvars
 import functools
 import inspect
+import time
+import weakref
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Self, TypeVar, Unpack
 
 from ._calls import Call, tool_calls
-from ._decision import Decision, Document, Format, Json, Protected, Stage
-from ._guard import NO_ID, Guard, Options, as_list
-from ._screening import raise_screened
-from ._session import BAD_ARGUMENTS, D, Session, current
+from ._decision import Decision, Document, Format, Json, Protected, Stage, raise_refusal
+from ._guard import NO_ID, Guard, Options, as_list, text_to_scan
+from ._screening import raise_screened, screening_in, shown_value
+from ._session import (
+    ADVISORY,
+    BAD_ARGUMENTS,
+    D,
+    Session,
+    answer_event,
+    as_decision,
+    authorize_event,
+    context_event,
+    current,
+    request_event,
+    result_event,
+    shown_document,
+)
+from ._wire import is_small
 
 T = TypeVar("T")
+
+# How long answers that come at once may keep other tasks from running, in seconds.
+_TURN = 0.001
+_turn_ends = 0.0
+# Nothing is sent from the loop while a thread has work, which it would overtake.
+_in_threads: "weakref.WeakSet[asyncio.Future[Any]]" = weakref.WeakSet()
 
 
 async def off_loop(work: Callable[[], T]) -> T:
     """Finishes even if the caller is cancelled, so that no event is half told."""
     loop, context = asyncio.get_running_loop(), contextvars.copy_context()
-    return await asyncio.shield(loop.run_in_executor(None, context.run, work))
+    future = loop.run_in_executor(None, context.run, work)
+    _in_threads.add(future)
+    future.add_done_callback(_in_threads.discard)
+    return await asyncio.shield(future)
+
+
+async def _let_others_run() -> None:
+    global _turn_ends
+    if time.monotonic() > _turn_ends:
+        await asyncio.sleep(0)
+        _turn_ends = time.monotonic() + _TURN
 
 
 class AsyncSession:
@@ -28,14 +64,22 @@ class AsyncSession:
     def __init__(self, session: Session) -> None:
         self._session = session
 
+    async def _send(self, event: Json) -> list[Json]:
+        conversation = self._session._conversation
+        begun = None if _in_threads else conversation.begin(event)
+        if begun is None or begun.answers is None:
+            return await off_loop(lambda: conversation.send(event, begun))
+        await _let_others_run()
+        return begun.answers
+
     async def declare_tools(self, tools: Iterable[Any]) -> list[str]:
         return await off_loop(lambda: self._session.declare_tools(tools))
 
     async def request(self, text: str, *, workspace: str = "") -> None:
-        await off_loop(lambda: self._session.request(text, workspace=workspace))
+        raise_refusal(await self._send(request_event(text, workspace)))
 
     async def answer(self, text: str | None) -> None:
-        await off_loop(lambda: self._session.answer(text))
+        raise_refusal(await self._send(answer_event(text)))
 
     async def history(
         self, messages: Iterable[Any], format: Format, *, system: Any = None
@@ -43,15 +87,18 @@ class AsyncSession:
         await off_loop(lambda: self._session.history(messages, format, system=system))
 
     async def add_context(self, document: D) -> D:
-        return await off_loop(lambda: self._session.add_context(document))
+        return shown_document(document, await self._send(context_event(document)))
 
     async def authorize(self, call: Call, *, unattended: bool = False) -> Decision:
-        return await off_loop(
-            lambda: self._session.authorize(call, unattended=unattended)
-        )
+        return as_decision((await self._send(authorize_event(call, unattended)))[0])
 
     async def record(self, call: Call, result: Any, *, error: bool = False) -> Any:
-        return await off_loop(lambda: self._session.record(call, result, error=error))
+        if not is_small(result):
+            return await off_loop(
+                lambda: self._session.record(call, result, error=error)
+            )
+        answers = await self._send(result_event(call, result, error=error, **ADVISORY))
+        return shown_value(result, screening_in(answers))
 
     async def approve(self, call: Call | str) -> bool:
         return await off_loop(lambda: self._session.approve(call))
@@ -101,7 +148,14 @@ class AsyncGuard:
         self._guard = Guard(**options)
 
     async def scan(self, text: Document | str, stage: Stage | None = None) -> Decision:
-        return await off_loop(lambda: self._guard.scan(text, stage))
+        engine, event = self._guard._engine, text_to_scan(text, stage)
+        begun = None if _in_threads else engine.begin_scan(event)
+        if begun is None:
+            return as_decision(await off_loop(lambda: engine.scan(event)))
+        if begun.answers is None:
+            return as_decision((await off_loop(begun.finish))[0])
+        await _let_others_run()
+        return as_decision(begun.answers[0])
 
     async def protect(
         self,

@@ -4,7 +4,7 @@ import contextlib
 
 from ._decision import EngineError, Json, raise_refusal
 from ._fork import Lock
-from ._wire import Channel, Engine
+from ._wire import Begun, Channel, Engine
 
 # A model may read the outside text of these. The next `history` makes up for a lost one.
 _OUTSIDE_TEXT = ("context", "result")
@@ -41,17 +41,37 @@ class Conversation:
         with self._lock:
             self._lose(kind, cause)
 
-    def send(self, event: Json) -> list[Json]:
+    def send(self, event: Json, begun: Begun | None = None) -> list[Json]:
+        """Sends an event or, if `begin` has done that, waits for its answers."""
         with self._lock:
             if self._ended:
                 raise EngineError(self._ended)
             try:
+                if begun:
+                    return begun.finish()
                 self._report_gap()
                 return self._opened().send(event)
             except BaseException as error:
-                if event["type"] not in ("call", "trace"):
-                    self._lose(event["type"], error)
+                self._note_failure(event, error)
                 raise
+
+    def begin(self, event: Json) -> Begun | None:
+        """Sends an event if that needs no waiting, and returns None otherwise."""
+        if not self._lock.take_if_free():
+            return None
+        try:
+            if self._ended or self._id in self._gaps or not self._channel:
+                return None
+            return self._channel.begin(event)
+        except BaseException as error:
+            self._note_failure(event, error)
+            raise
+        finally:
+            self._lock.release()
+
+    def _note_failure(self, event: Json, error: BaseException) -> None:
+        if event["type"] not in ("call", "trace"):
+            self._lose(event["type"], error)
 
     def forget(self) -> None:
         with self._lock:

@@ -37,6 +37,12 @@ class Lock:
     def forked(self) -> None:
         self._lock = threading.Lock()
 
+    def take_if_free(self) -> bool:
+        return self._lock.acquire(blocking=False)
+
+    def release(self) -> None:
+        self._lock.release()
+
     def __enter__(self) -> None:
         self._lock.acquire()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, TypedDict, Unpack
 
 from ._conversation import Conversation
-from ._decision import Decision, Document, Protected, Stage, stronger
+from ._decision import Decision, Document, Json, Protected, Stage, stronger
 from ._local import LocalEngine
 from ._remote import RemoteEngine
 from ._session import D, Session, as_decision, text_event
@@ -54,6 +54,11 @@ def _engine_for(options: Options) -> Engine:
     return LocalEngine(options.get("binary"), flags, timeout)
 
 
+def text_to_scan(text: Document | str, stage: Stage | None) -> Json:
+    stage = stage or ("context" if isinstance(text, Document) else "input")
+    return {**text_event(text), "stage": stage}
+
+
 class Guard:
     """Scans texts and opens sessions. Threads may share it.
 
@@ -66,8 +71,7 @@ class Guard:
 
     def scan(self, text: Document | str, stage: Stage | None = None) -> Decision:
         """Decides on a text. A string is a prompt, and a Document context, unless `stage` says otherwise."""
-        stage = stage or ("context" if isinstance(text, Document) else "input")
-        return as_decision(self._engine.scan({**text_event(text), "stage": stage}))
+        return as_decision(self._engine.scan(text_to_scan(text, stage)))
 
     def _admit(self, prompt: str, documents: Sequence[Document | str]) -> Decision:
         decisions = [self.scan(document, "context") for document in documents]

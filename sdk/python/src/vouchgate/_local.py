@@ -2,9 +2,11 @@
 
 import collections
 import contextlib
-import json
+import functools
+import io
 import logging
 import os
+import select
 import subprocess
 import threading
 import time
@@ -13,15 +15,17 @@ from pathlib import Path
 from typing import IO, cast
 
 from ._decision import EngineError, Json, raise_refusal
+from ._exchange import Exchange
 from ._fork import Lock, watch_for_fork
 from ._home import engine_environment
-from ._wire import encode
+from ._wire import Begun
 
-_ANSWERED = ("call", "trace", "scan", "note")
-# Follows an event that has no answer, so that its end, and any refusal of it, is seen.
-_FENCE = b'{"type":"trace","tool":"-","args":{}}\n'
-# The engine could not tell whose a longer line was, and would doubt every session.
-_MAX_LINE = 128 << 20
+# An empty pipe takes a line of this size at once.
+_MAX_BEGUN_LINE = 4096
+# How long `begin` waits for an answer, in seconds.
+_MOMENT = 0.001
+_CHUNK = 64 << 10
+_BROKEN = (OSError, EOFError, ValueError, KeyError, TypeError)
 _log = logging.getLogger("vouchgate")
 
 
@@ -55,7 +59,13 @@ class _Process:
         except OSError as error:
             raise EngineError(f"cannot start the engine: {error}") from error
         self._input = cast(IO[bytes], self._child.stdin)
-        self._output = cast(IO[bytes], self._child.stdout)
+        self._output = cast(io.BufferedReader, self._child.stdout)
+        # Windows cannot wait a moment for a pipe.
+        self._poll = select.poll() if hasattr(select, "poll") else None
+        if self._poll:
+            self._poll.register(self._output, select.POLLIN)
+        # Whoever holds the lock next reads the rest of its answers.
+        self._begun: Exchange | None = None
         self._timeout, self._parent = timeout, os.getpid()
         self._lock = threading.Lock()
         self._deadline: float | None = None
@@ -95,30 +105,76 @@ class _Process:
         return not (self._failure or inherited) and self._child.returncode is None
 
     def exchange(self, event: Json) -> list[Json]:
-        answered = event["type"] in _ANSWERED
-        line = encode(event) + (b"\n" if answered else b"\n" + _FENCE)
-        if len(line) > _MAX_LINE:
-            raise EngineError(
-                f"an event is longer than {_MAX_LINE >> 20} MiB: send less at a time"
-            )
+        exchange = Exchange(event)
         if self._parent != os.getpid():
             raise EngineError("only a session that has an id outlasts a fork")
         with self._lock:
-            self._deadline = time.monotonic() + self._timeout
-            try:
-                self._input.write(line)
-                self._input.flush()
-                answers = [json.loads(self._output.readline())]
-                while not answered and answers[-1]["type"] != "trace":
-                    answers.append(json.loads(self._output.readline()))
-                return answers if answered else answers[:-1]
-            except (OSError, ValueError, KeyError, TypeError):
-                raise self._ended() from None
-            except BaseException:  # the next answer would be taken for another's
-                self._stop("the engine was interrupted")
-                raise
-            finally:
-                self._deadline = None
+            self._finish_begun()
+            return self._complete(exchange, exchange.line)
+
+    def _complete(self, exchange: Exchange, unsent: bytes) -> list[Json]:
+        self._deadline = time.monotonic() + self._timeout
+        try:
+            self._input.write(unsent)
+            self._input.flush()
+            while not exchange.is_done:
+                exchange.take(self._output.read1(_CHUNK))
+            return exchange.answers
+        except _BROKEN:
+            raise self._ended() from None
+        except BaseException:  # the next answer would be taken for another's
+            self._stop("the engine was interrupted")
+            raise
+        finally:
+            self._deadline = None
+
+    def begin(self, event: Json) -> Begun | None:
+        """Sends a small event to an idle engine, and waits a moment for its answers.
+
+        It returns None if it has sent nothing. An error is left for `exchange` or `finish`.
+        """
+        try:
+            if len(event.get("text", "")) > _MAX_BEGUN_LINE:
+                return None
+            exchange = Exchange(event)
+        except Exception:  # noqa: BLE001
+            return None
+        if len(exchange.line) > _MAX_BEGUN_LINE or not self._lock.acquire(False):
+            return None
+        try:
+            if self._begun or not (self._poll and self.usable):
+                return None
+            self._input.write(exchange.line)
+            self._input.flush()
+            until = time.monotonic() + _MOMENT
+            while not exchange.is_done:
+                if time.monotonic() > until or not self._poll.poll(1000 * _MOMENT):
+                    self._begun = exchange
+                    break
+                exchange.take(self._output.read1(_CHUNK))
+        except _BROKEN:
+            self._child.kill()
+            self._output.close()  # so that nothing more is taken for an answer
+        except BaseException:
+            self._stop("the engine was interrupted")
+            raise
+        finally:
+            self._lock.release()
+        answers = exchange.answers if exchange.is_done else None
+        return Begun(answers, functools.partial(self._finish, exchange))
+
+    def _finish(self, exchange: Exchange) -> list[Json]:
+        with self._lock:
+            if self._begun is exchange:
+                self._finish_begun()
+            if not exchange.is_done:
+                raise self._ended()
+            return exchange.answers
+
+    def _finish_begun(self) -> None:
+        exchange, self._begun = self._begun, None
+        if exchange:
+            self._complete(exchange, b"")
 
     def _ended(self) -> EngineError:
         self._child.kill()
@@ -131,6 +187,8 @@ class _Process:
         if self._parent != os.getpid():
             return
         with self._lock:
+            with contextlib.suppress(EngineError):  # whoever began it is told
+                self._finish_begun()
             self._failure = self._failure or "the guard is closed"
             with contextlib.suppress(OSError):
                 self._input.close()
@@ -166,6 +224,10 @@ class LocalEngine:
     def scan(self, text: Json) -> Json:
         return self.running().exchange({"type": "scan", **text})[0]
 
+    def begin_scan(self, text: Json) -> Begun | None:
+        process = self._process
+        return process.begin({"type": "scan", **text}) if process else None
+
     def open(self, stored_id: str | None) -> "_LocalChannel | _StoredChannel":
         if stored_id is None:
             return _LocalChannel(self.running())
@@ -184,6 +246,9 @@ class _LocalChannel:
 
     def send(self, event: Json) -> list[Json]:
         return self.process.exchange({**event, "session": self._name})
+
+    def begin(self, event: Json) -> Begun | None:
+        return self.process.begin({**event, "session": self._name})
 
     def close(self) -> None:
         self.send({"type": "close"})
@@ -210,6 +275,9 @@ class _StoredChannel:
 
     def send(self, event: Json) -> list[Json]:
         return self._opened().send(event)
+
+    def begin(self, event: Json) -> Begun | None:
+        return self._channel.begin(event) if self._channel else None
 
     def close(self) -> None:
         if self._channel:

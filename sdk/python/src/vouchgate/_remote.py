@@ -83,6 +83,9 @@ class RemoteEngine:
         record: Json = self.request("POST", "/v1/scan", text)
         return record
 
+    def begin_scan(self, text: Json) -> None:
+        """A service never answers within a moment."""
+
     def open(self, stored_id: str | None) -> "_RemoteChannel":
         stored = stored_id is not None
         body = {"id": stored_id} if stored else None
@@ -103,6 +106,9 @@ class _RemoteChannel:
             "POST", self._path + "/events", {"events": [event]}
         )["answers"]
         return answers
+
+    def begin(self, event: Json) -> None:
+        """A service never answers within a moment."""
 
     def close(self) -> None:
         if not self._stored:

@@ -22,7 +22,7 @@ D = TypeVar("D", bound=Document | str)
 current: ContextVar["Session | None"] = ContextVar("vouchgate_session", default=None)
 
 # A program may ignore what a method returns, so no record says that the model got its warning.
-_ADVISORY = {"advisory": True}
+ADVISORY = {"advisory": True}
 
 BAD_ARGUMENTS = (
     "Call one of the tools that were offered, with one JSON object of arguments."
@@ -50,6 +50,36 @@ def _call_event(kind: str, call: Call) -> Json:
         "agent": call.agent,
         "authorized": call.authorized,
     }
+
+
+def request_event(text: str, workspace: str) -> Json:
+    return {"type": "request", "text": text, "workspace": workspace}
+
+
+def answer_event(text: str | None) -> Json:
+    return {"type": "answer", "text": text or ""}
+
+
+def context_event(document: Document | str) -> Json:
+    return {"type": "context", **text_event(document), "reply": True, **ADVISORY}
+
+
+def authorize_event(call: Call, unattended: bool) -> Json:
+    return {**_call_event("call", call), "unattended": unattended}
+
+
+def result_event(call: Call, result: Any, **flags: bool) -> Json:
+    event = {"type": "result", "id": call.id, "reply": True, **flags}
+    return event | result_members(result)
+
+
+def shown_document(document: D, answers: list[Json]) -> D:
+    text = screening_in(answers).get("text")
+    if text is None:
+        return document
+    if isinstance(document, Document):
+        return cast(D, dataclasses.replace(document, text=text))
+    return cast(D, text)
 
 
 def as_decision(record: Any) -> Decision:
@@ -91,11 +121,11 @@ class Session:
 
     def request(self, text: str, *, workspace: str = "") -> None:
         """Notes what the user wrote. All that it names is trusted, so add nothing to it."""
-        self._tell({"type": "request", "text": text, "workspace": workspace})
+        self._tell(request_event(text, workspace))
 
     def answer(self, text: str | None) -> None:
         """Notes what the agent said to the user, if anything. It vouches for nothing, and is not scanned."""
-        self._tell({"type": "answer", "text": text or ""})
+        self._tell(answer_event(text))
 
     def history(
         self, messages: Iterable[Any], format: Format, *, system: Any = None
@@ -114,21 +144,14 @@ class Session:
 
     def add_context(self, document: D) -> D:
         """Notes and screens a document, and returns what the model may read in its place."""
-        event = {"type": "context", **text_event(document), "reply": True, **_ADVISORY}
-        text = screening_in(self._send(event)).get("text")
-        if text is None:
-            return document
-        if isinstance(document, Document):
-            return cast(D, dataclasses.replace(document, text=text))
-        return cast(D, text)
+        return shown_document(document, self._send(context_event(document)))
 
     def authorize(self, call: Call, *, unattended: bool = False) -> Decision:
         """Decides a call. Run it only if that is allowed, and then `record` its result.
 
         With `unattended`, nobody can be asked, and a question is recorded as unanswered.
         """
-        event = {**_call_event("call", call), "unattended": unattended}
-        return as_decision(self._send(event)[0])
+        return as_decision(self._send(authorize_event(call, unattended))[0])
 
     def record(self, call: Call, result: Any, *, error: bool = False) -> Any:
         """Notes and screens what a call returned, and returns what the model may read.
@@ -136,15 +159,14 @@ class Session:
         That is the result itself, or a copy of its shape with a warning or without its
         secrets. If the policy withholds it, it is a notice, as a string.
         """
-        return shown_value(result, self._screen(call, result, error=error, **_ADVISORY))
+        return shown_value(result, self._screen(call, result, error=error, **ADVISORY))
 
     def _screen(self, call: Call, result: Any, **flags: bool) -> Json:
         if is_still_to_come(result):
             cause = "a result that is still to come cannot be recorded"
             self._conversation.lose("result", cause)
             raise EngineError(f"{cause}: collect it before the tool returns")
-        event = {"type": "result", "id": call.id, "reply": True, **flags}
-        return screening_in(self._send(event | result_members(result)))
+        return screening_in(self._send(result_event(call, result, **flags)))
 
     def _returned(self, call: Call, result: Any) -> Any:
         return shown_value(result, self._screen(call, result))

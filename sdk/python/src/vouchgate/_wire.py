@@ -7,22 +7,33 @@ import enum
 import json
 import pathlib
 import uuid
-from collections.abc import AsyncIterable, Awaitable, Iterator, Mapping
-from typing import Any, Protocol
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Mapping
+from typing import Any, NamedTuple, Protocol
 
 from ._decision import Json
+
+
+class Begun(NamedTuple):
+    """An event that was sent from an event loop, which must not wait long."""
+
+    answers: list[Json] | None
+    """None unless they came within a moment."""
+    finish: Callable[[], list[Json]]
+    """Waits for them."""
 
 
 class Channel(Protocol):
     """Carries one session's events, one at a time."""
 
     def send(self, event: Json) -> list[Json]: ...
+    def begin(self, event: Json) -> Begun | None: ...
     def close(self) -> None: ...
     def forget(self) -> None: ...
 
 
 class Engine(Protocol):
     def scan(self, text: Json) -> Json: ...
+    def begin_scan(self, text: Json) -> Begun | None: ...
     def open(self, stored_id: str | None) -> Channel: ...
     def close(self) -> None: ...
 
@@ -64,6 +75,22 @@ def is_still_to_come(result: Any) -> bool:
         elif dataclasses.is_dataclass(value):
             pending += (getattr(value, f.name, None) for f in dataclasses.fields(value))
     return False
+
+
+def is_small(value: Any) -> bool:
+    """Whether a value is plain data of a few kilobytes, which takes no time to encode."""
+    room, parts = 4096, [value]
+    for part in parts:
+        kind = type(part)
+        if kind is str:
+            room -= len(part)
+        elif kind is dict or kind is list:
+            room -= 8 * len(part)
+            if room >= 0:
+                parts += part.values() if kind is dict else part
+        elif kind not in (bool, int, float, type(None)):
+            return False
+    return room >= 0
 
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=plain)
