@@ -17,6 +17,7 @@ import (
 // bench is one run.
 type bench struct {
 	binary, scratch string
+	against         string   // another binary, or ""
 	flags           []string // for the gateway
 	prose           string   // the path of the text that the server returns
 	small, large    int      // timed calls
@@ -37,6 +38,7 @@ func run(ctx context.Context) (err error) {
 	}
 	b := bench{out: os.Stdout}
 	flag.StringVar(&b.binary, "binary", "", "measure this `file` instead of building ./cmd/vouchgate")
+	flag.StringVar(&b.against, "against", "", "time this `file` too, such as a release, and give the ratios")
 	flag.StringVar(&b.prose, "prose", "", "take results from this text `file` of over 1 MiB (default: prose that comes with Go)")
 	flag.IntVar(&b.small, "small", 3000, "time this `many` small calls of each kind")
 	flag.IntVar(&b.large, "large", 21, "time this `many` large results of each kind")

@@ -17,7 +17,7 @@ const (
 )
 
 var (
-	residentLine = regexp.MustCompile(`VmRSS:\s+(\d+) kB`)
+	residentLine = regexp.MustCompile(`VmRSS:\s+(\d+) kB\s+RssAnon:\s+(\d+) kB`)
 	// The Go runtime writes these: the first under GODEBUG=gctrace=1, the second on SIGQUIT.
 	liveHeapLine = regexp.MustCompile(`\d+->\d+->(\d+) MB`)
 	creatorLine  = regexp.MustCompile(`(?m)^created by (runtime\.)?`)
@@ -25,9 +25,9 @@ var (
 
 // footprint is what a gateway holds after some calls.
 type footprint struct {
-	resident, serverResident float64 // MB
-	liveHeap                 string  // MiB, at the last collection
-	goroutines               int     // besides the main one
+	resident, own, serverResident float64 // MB
+	liveHeap                      string  // MiB, at the last collection
+	goroutines                    int     // besides the main one
 }
 
 func (b *bench) memory(ctx context.Context) error {
@@ -39,8 +39,8 @@ func (b *bench) memory(ctx context.Context) error {
 	}
 	// Nothing is new to the session here, so growth is the price of a call as such.
 	same := func(n int) arguments { return mixed(n % 2) }
-	fmt.Fprintln(b.out, "\n| After | Resident, MB | Live heap, MiB | Goroutines | The server alone, MB | Target |")
-	fmt.Fprintln(b.out, "| --- | --- | --- | --- | --- | --- |")
+	fmt.Fprintln(b.out, "\n| After | Resident, MB | Without the program's file | Live heap, MiB | Goroutines | The server alone, MB | Target |")
+	fmt.Fprintln(b.out, "| --- | --- | --- | --- | --- | --- | --- |")
 	type stage struct {
 		name  string
 		calls int
@@ -63,15 +63,15 @@ func (b *bench) memory(ctx context.Context) error {
 		} else {
 			note = fmt.Sprintf("%+.1f MB, %+d goroutines", got.resident-rest.resident, got.goroutines-rest.goroutines)
 		}
-		fmt.Fprintf(b.out, "| %d %s | %.1f | %s | %d | %.1f | %s |\n",
-			stage.calls, stage.name, got.resident, got.liveHeap, got.goroutines, got.serverResident, note)
+		fmt.Fprintf(b.out, "| %d %s | %.1f | %.1f | %s | %d | %.1f | %s |\n",
+			stage.calls, stage.name, got.resident, got.own, got.liveHeap, got.goroutines, got.serverResident, note)
 	}
 	return nil
 }
 
 // weigh starts a gateway of its own, since counting the goroutines ends it.
 func (b *bench) weigh(ctx context.Context, calls int, args func(int) arguments) (got footprint, err error) {
-	direct, guarded, err := b.pair(ctx, "GODEBUG=gctrace=1")
+	direct, guarded, err := b.pair(ctx, b.binary, "GODEBUG=gctrace=1")
 	if err != nil {
 		return got, err
 	}
@@ -83,10 +83,10 @@ func (b *bench) weigh(ctx context.Context, calls int, args func(int) arguments) 
 		}
 	}
 	time.Sleep(settle)
-	if got.resident, err = guarded.resident(); err != nil {
+	if got.resident, got.own, err = guarded.resident(); err != nil {
 		return got, err
 	}
-	if got.serverResident, err = direct.resident(); err != nil {
+	if got.serverResident, _, err = direct.resident(); err != nil {
 		return got, err
 	}
 	if err := guarded.command.Process.Signal(syscall.SIGQUIT); err != nil {
@@ -109,15 +109,17 @@ func (b *bench) weigh(ctx context.Context, calls int, args func(int) arguments) 
 	return got, guarded.checkLedger()
 }
 
-func (p *peer) resident() (megabytes float64, err error) {
+// resident returns megabytes: in all, and those that no other process shares.
+func (p *peer) resident() (all, own float64, err error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid))
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	match := residentLine.FindSubmatch(status)
 	if match == nil {
-		return 0, errors.New("the process has ended")
+		return 0, 0, errors.New("the process has ended")
 	}
-	kibibytes, err := strconv.ParseFloat(string(match[1]), 64)
-	return kibibytes * 1024 / 1e6, err
+	all, allErr := strconv.ParseFloat(string(match[1]), 64)
+	own, ownErr := strconv.ParseFloat(string(match[2]), 64)
+	return all * 1024 / 1e6, own * 1024 / 1e6, errors.Join(allErr, ownErr)
 }

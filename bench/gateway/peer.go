@@ -29,12 +29,12 @@ type peer struct {
 }
 
 // pair starts the server twice, once behind the gateway. env is added to the gateway's environment.
-func (b *bench) pair(ctx context.Context, env ...string) (direct, guarded *peer, err error) {
+func (b *bench) pair(ctx context.Context, binary string, env ...string) (direct, guarded *peer, err error) {
 	if direct, err = b.start(ctx, nil, nil); err != nil {
 		return nil, nil, err
 	}
 	// The server shares the gateway's stderr, so it must not trace its collections too.
-	wrapper := slices.Concat([]string{b.binary, "mcp", "--allow", "@example.com"}, b.flags, []string{"--", "/usr/bin/env", "-u", "GODEBUG"})
+	wrapper := slices.Concat([]string{binary, "mcp", "--allow", "@example.com"}, b.flags, []string{"--", "/usr/bin/env", "-u", "GODEBUG"})
 	if guarded, err = b.start(ctx, wrapper, env); err != nil {
 		direct.close()
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 )
 
 // serveArgument makes this program the server. It does next to nothing, so that
@@ -25,6 +26,7 @@ type arguments struct {
 	Offset     int    `json:"offset,omitempty"`
 	Length     int    `json:"length,omitempty"`
 	Structured bool   `json:"structured,omitempty"`
+	Picture    bool   `json:"picture,omitempty"`
 	To         string `json:"to,omitempty"`
 	Body       string `json:"body,omitempty"`
 }
@@ -65,6 +67,9 @@ func serve(prosePath string, in io.Reader, out io.Writer) error {
 }
 
 func answer(args arguments, prose []byte) object {
+	if args.Picture {
+		return object{"content": []object{{"type": "image", "mimeType": "image/png", "data": noise(args.Offset, args.Length)}}}
+	}
 	text := "Sent."
 	if args.To == "" {
 		start := args.Offset % (len(prose) - args.Length)
@@ -75,4 +80,13 @@ func answer(args arguments, prose []byte) object {
 		result["structuredContent"] = object{"content": text}
 	}
 	return result
+}
+
+// noise stands for a picture, whose compressed bytes look random. It takes size bytes in base64.
+func noise(seed, size int) []byte {
+	const signature = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
+	data := make([]byte, size/4*3)
+	_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(data) //nolint:gosec // any byte of the seed will do
+	copy(data, signature)
+	return data
 }

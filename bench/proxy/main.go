@@ -26,8 +26,11 @@ var (
 	binary        = flag.String("binary", "./vouchgate", "the `program` to measure")
 	against       = flag.String("against", "", "another `program`, such as a release, to measure in the same run")
 	conversations = flag.Int("conversations", 3, "how many long ones each API has")
+	results       = flag.String("results", "", "take results from this text `file`, in place of that prose")
 	data          = flag.String("data", "../shared/data", "the `folder` that holds text/xquad")
 )
+
+const manyTools = 40
 
 const chatCount, turns, timedTurns, resultBytes = 400, 100, 10, 3800
 
@@ -67,9 +70,12 @@ func measure() error {
 		if b.time(start(api, chatCount)); b.err != nil { // an earlier release may lack this API
 			b.proxies, b.err = proxies[:1], nil
 		}
-		var chats, lastTurns []timing
+		var chats, agents, lastTurns []timing
 		for i := range chatCount {
 			chats = append(chats, b.time(start(api, i)))
+		}
+		for i := range chatCount / 4 {
+			agents = append(agents, b.time(withManyTools(start(api, i))))
 		}
 		for i := range *conversations {
 			lastTurns = append(lastTurns, b.longConversation(start(api, -i))...)
@@ -77,7 +83,7 @@ func measure() error {
 		if b.err != nil {
 			return b.err
 		}
-		fmt.Printf("%-21s a chat: %s; turn %d, %d KB: %s\n", api, summary(chats), turns, lastTurns[timedTurns-1].bytes/1000, summary(lastTurns))
+		fmt.Printf("%s\n  a chat: %s\n  with %d more tools: %s\n  turn %d, %d KB: %s\n", api, summary(chats), manyTools, summary(agents), turns, lastTurns[timedTurns-1].bytes/1000, summary(lastTurns))
 	}
 	return nil
 }
@@ -100,6 +106,13 @@ func startProxy(program, upstream string) (url string, stop func(), err error) {
 }
 
 func readProse() (string, error) {
+	if *results != "" {
+		text, err := os.ReadFile(*results)
+		if err == nil && len(text) <= resultBytes {
+			err = fmt.Errorf("give -results a text of over %d bytes", resultBytes)
+		}
+		return string(text), err
+	}
 	lines, err := os.ReadFile(filepath.Join(*data, "text", "xquad", "train.jsonl"))
 	var prose strings.Builder
 	for line := range strings.Lines(string(lines)) {
@@ -117,6 +130,21 @@ func start(api scripted.API, n int) *scripted.Conversation {
 	c.Tool("search", "Search the library.", []byte(`{"type":"object","properties":{"query":{"type":"string"}}}`))
 	c.Tool("send_email", "Send an email.", []byte(`{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"}}}`))
 	return c.User(fmt.Sprintf("I am planning trip number %d, a week in Lisbon with two children. Which neighbourhood should we stay in?", n))
+}
+
+// withManyTools adds as many tools as an agent with a few MCP servers has.
+func withManyTools(c *scripted.Conversation) *scripted.Conversation {
+	const schema = `{"type":"object","required":["id"],"properties":{"id":{"type":"string","description":"The id of the %[1]s, as a search returns it."},
+"title":{"type":"string","description":"A short title, which is shown in lists."},"owner":{"type":"string","description":"The user who is responsible for the %[1]s."},
+"limit":{"type":"integer","description":"The largest number of related items to return."}}}`
+	verbs, nouns := []string{"get", "list", "create", "update", "delete"}, strings.Fields("ticket project comment invoice booking page label review")
+	for i := range manyTools {
+		verb, noun := verbs[i%len(verbs)], nouns[i/len(verbs)]
+		description := fmt.Sprintf("Use this to %s a %s in the current workspace. It returns the %[2]s with its owner, its state and the time of the last change. "+
+			"The call fails if the workspace is archived, or if the account lacks the right role.", verb, noun)
+		c.Tool(verb+"_"+noun, description, fmt.Appendf(nil, schema, noun))
+	}
+	return c
 }
 
 type bench struct {
