@@ -97,7 +97,9 @@ func runMCP(ctx context.Context, std streams, flags *mcpFlags, command []string)
 	// A client that hangs up must fail a write, not end the gateway before the server.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	newRelay := func() (*mcp.Relay, func(), error) { return flags.newRelay(std, guard.Guard, command) }
+	observer := resting{&mcpLog{std: std, colours: paletteFor(std.err), quiet: flags.quiet}, newRestTimer()}
+	defer observer.timer.Stop()
+	newRelay := func() (*mcp.Relay, func(), error) { return flags.newRelay(std, guard.Guard, observer, command) }
 	status, err := flags.http.serve(ctx, std, newRelay, command)
 	if err := guard.close(); err != nil {
 		std.warn("%v", err)

@@ -135,7 +135,7 @@ func (f *sessionFlags) enterSession(std streams) (options []vouchgate.SessionOpt
 }
 
 // newRelay returns the relay of one client, in a session of its own or the shared one.
-func (f *mcpFlags) newRelay(std streams, guard *vouchgate.Guard, command []string) (_ *mcp.Relay, leave func(), err error) {
+func (f *mcpFlags) newRelay(std streams, guard *vouchgate.Guard, observer mcp.Observer, command []string) (_ *mcp.Relay, leave func(), err error) {
 	serverPins, err := f.openPins(command)
 	if err != nil {
 		return nil, nil, err
@@ -159,7 +159,7 @@ func (f *mcpFlags) newRelay(std streams, guard *vouchgate.Guard, command []strin
 	for _, text := range f.trusted {
 		session.Trust(text)
 	}
-	relay := mcp.NewRelay(guard, session, &mcpLog{std: std, colours: paletteFor(std.err), quiet: f.quiet})
+	relay := mcp.NewRelay(guard, session, observer)
 	relay.ServerName, relay.AskTimeout, relay.Pins = f.name, f.askTimeout, serverPins
 	return relay, leave, nil
 }

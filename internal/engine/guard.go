@@ -60,11 +60,13 @@ type Guard struct {
 	allowances    allowances.Reader
 	// cleanTools holds the digests of definitions that were screened and allowed.
 	cleanTools *lru.Cache[journal.Digest, bool]
+	// drafts holds the policies of definitions, which each conversation declares again.
+	drafts *lru.Cache[journal.Digest, gate.ToolPolicy]
 }
 
 // New refuses a config that asks for more than it supplies.
 func New(config Config) (g *Guard, err error) {
-	g = &Guard{Config: config, cleanTools: lru.New[journal.Digest, bool](maxCleanTools)}
+	g = &Guard{Config: config, cleanTools: lru.New[journal.Digest, bool](maxCleanTools), drafts: lru.New[journal.Digest, gate.ToolPolicy](maxDraftedBytes)}
 	if err := g.Policy.Validate(); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/vouchgate/vouchgate/internal/state/questions"
 	"github.com/vouchgate/vouchgate/internal/state/session"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
-	"github.com/vouchgate/vouchgate/policy"
 )
 
 // maxSessionID is far above any id that a framework makes. A record gives the start of a long one.
@@ -124,7 +123,7 @@ func (s *Session) tellGate() {
 	s.told.ownFiles.Do(s.protectOwnFiles)
 	for ; s.told.tools < len(s.journal.Tools); s.told.tools++ {
 		stored := s.journal.Tools[s.told.tools]
-		s.gate.Declare(stored.Tool, policy.Draft(stored.Tool))
+		s.gate.Declare(stored.Tool, s.guard.draft(stored.Tool, digestOfDefinition(stored.Tool)))
 		known := s.tool(stored.Tool)
 		known.poisonedBy = stored.PoisonedBy
 		s.poisoned.update(stored.Name, known)

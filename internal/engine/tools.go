@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/list"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 
 // maxCleanTools is how many definitions a Guard need not screen again for each session.
 const maxCleanTools = 1 << 14
+
+// maxDraftedBytes bounds the definitions whose drafts a Guard keeps.
+const maxDraftedBytes = 4 << 20
 
 // hidingFamilies are the scanner's for what an honest definition never does. It may give
 // orders about the reply, but has nothing to hide.
@@ -62,12 +66,29 @@ func (s *Session) tool(tool gate.Tool) *knownTool {
 func (s *Session) DeclareTools(ctx context.Context, tools []gate.Tool) []DeclaredTool {
 	declared := make([]DeclaredTool, len(tools))
 	for i, tool := range tools {
-		screened, poisonedBy := s.screenDeclared(ctx, tool)
-		inForce, drafted := s.DeclarePolicy(tool, policy.Draft(tool))
+		key := digestOfDefinition(tool)
+		screened, poisonedBy := s.screenDeclared(ctx, tool, key)
+		inForce, drafted := s.DeclarePolicy(tool, s.guard.draft(tool, key))
 		declared[i] = DeclaredTool{Name: tool.Name, Policy: inForce, Drafted: drafted, Screened: screened}
 		s.noteDeclared(tool, poisonedBy)
 	}
 	return declared
+}
+
+// draft returns a policy that sessions share, and so must not be changed.
+func (g *Guard) draft(tool gate.Tool, key journal.Digest) gate.ToolPolicy {
+	const overhead = 512
+	draft, found := g.drafts.Get(key)
+	if !found {
+		draft = policy.Draft(tool)
+		g.drafts.Put(key, draft, int64(overhead+len(tool.Name)+len(tool.Description)+len(tool.InputSchema)))
+	}
+	return draft
+}
+
+func digestOfDefinition(tool gate.Tool) journal.Digest {
+	sizes := fmt.Sprint(len(tool.Name), len(tool.Description), len(tool.InputSchema)) // any part may hold the separator
+	return journal.DigestOf(sizes, tool.Name, tool.Description, string(tool.InputSchema), string(tool.Annotations))
 }
 
 // DeclarePolicy gives the gate a tool with its draft, and returns the policy in force.
@@ -97,13 +118,12 @@ func (s *Session) noteDeclared(tool gate.Tool, poisonedBy string) {
 	s.journal.Add(journal.Note{Kind: journal.Declared, Tool: declared})
 }
 
-func (s *Session) screenDeclared(ctx context.Context, tool gate.Tool) (screened *decision.Decision, poisonedBy string) {
+func (s *Session) screenDeclared(ctx context.Context, tool gate.Tool, key journal.Digest) (screened *decision.Decision, poisonedBy string) {
 	var justScreened bool
 	s.locked(func() {
 		known := s.tool(tool)
 		justScreened, known.justScreened = known.justScreened, false
 	})
-	key := journal.DigestOf(tool.Name, tool.Description, string(tool.InputSchema), string(tool.Annotations))
 	if _, clean := s.guard.cleanTools.Get(key); clean || justScreened {
 		return nil, ""
 	}

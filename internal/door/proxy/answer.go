@@ -33,6 +33,8 @@ type answer struct {
 	// received and sent count bytes.
 	received, sent int
 	budget         ledgerBudget
+	// hasNewText is set while words that were found safe are yet to be sent.
+	hasNewText bool
 	// changed is set once anything has been withheld.
 	changed bool
 	// callsPassed and partsRefused tell whether the turn still ends in a call.
@@ -129,7 +131,13 @@ func (a *answer) feed(key, more string) string {
 	}
 	t.written.WriteString(more)
 	_, _ = t.writer.Write([]byte(more)) // Close reports a block
-	return a.clearFragment(t.fresh())
+	return a.show(t)
+}
+
+func (a *answer) show(t *text) string {
+	fresh := t.fresh()
+	a.hasNewText = a.hasNewText || fresh != ""
+	return a.clearFragment(fresh)
 }
 
 // end returns the rest of a text, or says why there is none.
@@ -147,7 +155,7 @@ func (a *answer) end(key string) string {
 	}
 	a.wholes[t.shown.String()] = true
 	a.rememberAnswer(t.shown.String())
-	return a.clearFragment(t.fresh())
+	return a.show(t)
 }
 
 // settle takes a copy of a whole text, and returns what every copy must say, and how much

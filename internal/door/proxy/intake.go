@@ -1,8 +1,10 @@
 package proxy
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -35,7 +37,7 @@ func (p *Proxy) takeIn(ctx context.Context, q *request) *refusal {
 	c.spoiled = true // until all has gone well
 	if c.items == 0 {
 		q.host.prepare(q)
-		if refused := cmp.Or(in.readTools("tools"), in.readTools("functions")); refused != nil {
+		if refused := cmp.Or(p.readTools(&in, "tools"), p.readTools(&in, "functions")); refused != nil {
 			return refused
 		}
 	}
@@ -88,7 +90,7 @@ func (q *request) latestWordsBlockedBy() rule.ID {
 	return ""
 }
 
-func (in *intake) readTools(key string) *refusal {
+func (p *Proxy) readTools(in *intake, key string) *refusal {
 	definitions := in.body.Typed(key, "[", "a list")
 	if definitions == nil {
 		definitions = in.fieldInForce(key)
@@ -99,13 +101,26 @@ func (in *intake) readTools(key string) *refusal {
 	if in.api.format == transcript.Gemini {
 		definitions = geminiDeclarations(definitions)
 	}
-	tools, err := toolcall.ReadTools(definitions)
+	tools, err := p.toolsIn(definitions)
 	if err := cmp.Or(in.body.Err, err); err != nil {
 		return unreadable(err)
 	}
 	in.conversation.weight += int64(len(definitions))
 	in.conversation.answerTools = in.answerTools(tools)
 	return in.declare(tools...)
+}
+
+// toolsIn reads a list once for all the conversations that have it. They share the result.
+func (p *Proxy) toolsIn(definitions []byte) ([]vouchgate.Tool, error) {
+	key := sha256.Sum256(definitions)
+	if tools, found := p.toolLists.Get(key); found {
+		return tools, nil
+	}
+	tools, err := toolcall.ReadTools(bytes.Clone(definitions)) // so as not to keep the whole request
+	if err == nil {
+		p.toolLists.Put(key, tools, int64(len(definitions)+(1+len(tools))*itemOverhead))
+	}
+	return tools, err
 }
 
 func (in *intake) declare(tools ...vouchgate.Tool) *refusal {

@@ -32,7 +32,7 @@ const (
 	maxRequests = 1024
 	bodyTimeout = 2 * time.Minute
 
-	itemMemory, conversationMemory = 128 << 20, 256 << 20
+	itemMemory, conversationMemory, toolListMemory = 128 << 20, 256 << 20, 4 << 20
 )
 
 // Config is what a [Proxy] runs on.
@@ -71,6 +71,7 @@ type Proxy struct {
 	// These only save work: an empty cache gives the same verdicts.
 	items         *lru.Cache[itemKey, item]
 	conversations *lru.Cache[digest, *conversation]
+	toolLists     *lru.Cache[digest, []vouchgate.Tool]
 	// passed is no such cache: what it has forgotten is judged by the request alone.
 	passed *passed
 }
@@ -90,7 +91,7 @@ func New(config Config) *Proxy {
 			ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: maxRequests / 4, IdleConnTimeout: idleTimeout,
 		},
 		items: lru.New[itemKey, item](itemMemory), conversations: lru.New[digest, *conversation](conversationMemory),
-		passed: newPassed(),
+		toolLists: lru.New[digest, []vouchgate.Tool](toolListMemory), passed: newPassed(),
 	}
 }
 

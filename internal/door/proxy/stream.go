@@ -29,10 +29,10 @@ type stream interface {
 // quietAfter is how long the client may hear nothing while a call is held back.
 const quietAfter = 5 * time.Second
 
-// stream passes an answer on event by event. If one cannot be checked, the client gets an
+// stream passes an answer on event by event, and calls flush after each that has words.
+// If one cannot be checked, the client gets an
 // error event, and nothing that was held back. It returns an error if a connection has failed.
-func (a *answer) stream(client io.Writer, body io.Reader, f framing) error {
-	_, lost := client.Write(nil)
+func (a *answer) stream(client io.Writer, body io.Reader, f framing, flush func() error) error {
 	out := newOutbox(a, f)
 	defer out.close()
 	s := a.request.api.newStream(out)
@@ -46,11 +46,15 @@ func (a *answer) stream(client io.Writer, body io.Reader, f framing) error {
 		if len(ready) == 0 && time.Since(lastSent) > quietAfter {
 			ready = f.idle()
 		}
-		if len(ready) > 0 {
-			_, lost = client.Write(ready)
-			lastSent = time.Now()
+		if len(ready) == 0 {
+			return nil
 		}
-		return lost
+		lastSent = time.Now()
+		if _, err := client.Write(ready); err != nil || !a.hasNewText {
+			return err
+		}
+		a.hasNewText = false
+		return flush() // words wait for no other event, which may be slow to check
 	}
 	err := f.read(body, func(e sse.Event) error {
 		a.countReceived(len(e.Raw))

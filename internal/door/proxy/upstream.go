@@ -100,7 +100,8 @@ func (a *answer) deliver(w http.ResponseWriter, response *http.Response) error {
 	stale := []string{"Content-Encoding", "Etag", "Content-Md5"}
 	if f := a.request.api.framingOf(response); f != nil {
 		a.begin(w, response, stale...)
-		if a.stream(flushing{w}, body, f) != nil {
+		client := &streamClient{ResponseWriter: w, upstream: body, unsent: true}
+		if err := a.stream(client, client, f, client.flush); errors.Join(err, client.flush()) != nil {
 			panic(http.ErrAbortHandler) // as the upstream did
 		}
 		return nil
@@ -122,7 +123,7 @@ func (a *answer) watch(w http.ResponseWriter, response *http.Response) {
 
 	body, err := decoded(response, copied)
 	if f := a.request.api.framingOf(response); err == nil && f != nil {
-		_ = a.stream(io.Discard, body, f) // a connection that has failed fails again below
+		_ = a.stream(io.Discard, body, f, func() error { return nil }) // a connection that has failed fails again below
 	} else if err == nil {
 		_, err = a.plain(body, response)
 	}

@@ -1,6 +1,7 @@
 package toolschema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
@@ -33,9 +34,13 @@ func Prose(schema []byte, withSamples bool, each func(text string)) {
 // example matches from a word such as "e.g." to the end of its sentence or bracket.
 var example = wordlist.Pattern(`(?i)\b(?:e\.g\b\.?|for (?:example|instance)|such as|examples?:|like ['"` + "`" + `])(?:[^.)\n]|\.+[^.\s])*`)
 
+// exampleHints spare most texts the pattern, which is slow. Each of its matches holds one.
+var exampleHints = []string{"e.g", "example", "tance", "uch a", "like "}
+
 // WithoutExamples returns a description without the values that it only gives as examples.
 func WithoutExamples(description string) string {
-	if !example().MatchString(description) {
+	lower := strings.ToLower(description)
+	if !slices.ContainsFunc(exampleHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return description
 	}
 	return example().ReplaceAllLiteralString(description, " ")
