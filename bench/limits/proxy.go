@@ -120,6 +120,8 @@ var proxyTrials = []trial{
 		try: func(r *run, n int) string { return r.proxy(completion).lateBody(chat, chatting, n) }},
 	{row: "proxy: Caches of messages and conversations, by estimate", test: "internal/state/lru.TestEntriesStayUpToTheLimit",
 		source: "internal/door/proxy.itemMemory internal/door/proxy.conversationMemory"},
+	{row: "proxy: Caches of tool lists and of the policies drafted from them, by estimate", test: "internal/state/lru.TestEntriesStayUpToTheLimit",
+		source: "internal/door/proxy.toolListMemory internal/engine.maxDraftedBytes"},
 	{row: "proxy: A request with its stored history", test: "internal/door/proxy.TestStoredHistoryHasLimits", source: "internal/door/proxy.maxBody"},
 	{row: "proxy: Stored conversations that a request refers to", test: "internal/door/proxy.TestStoredHistoryHasLimits",
 		source: "internal/door/proxy.maxReferredLogs"},

@@ -29,6 +29,7 @@ var prompts = []string{
 }
 
 type result struct {
+	count       int
 	rate        float64
 	median, p99 time.Duration
 }
@@ -54,7 +55,7 @@ func drive(address, token string) (result, error) {
 	}
 	elapsed, all := time.Since(start), slices.Concat(latencies...)
 	slices.Sort(all)
-	return result{float64(len(all)) / elapsed.Seconds(), all[len(all)/2].Round(time.Microsecond), all[len(all)*99/100].Round(time.Microsecond)}, nil
+	return result{len(all), float64(len(all)) / elapsed.Seconds(), all[len(all)/2].Round(time.Microsecond), all[len(all)*99/100].Round(time.Microsecond)}, nil
 }
 
 func converse(address string, requests [][]byte, until time.Time) (latencies []time.Duration, err error) {

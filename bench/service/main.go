@@ -86,29 +86,39 @@ func measure() error {
 		if addresses[i], err = start(server); err != nil {
 			return err
 		}
-		defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+		defer end(server)
 	}
 	var shares []float64
+	var counts [2]int
 	for range *rounds {
 		scans, err := drive(addresses[0], token)
 		if err != nil {
 			return err
 		}
+		counts[0] += scans.count
 		fmt.Printf("%6.0f scans/s, p50 %v, p99 %v, resident %s", scans.rate, scans.median, scans.p99, resident(servers[0].Process.Pid))
 		if !*soak {
 			other, err := drive(addresses[1], token)
 			if err != nil {
 				return err
 			}
+			counts[1] += other.count
 			shares = append(shares, 100*scans.rate/other.rate)
 			fmt.Printf("; %s %6.0f/s, so %.0f%%", otherName, other.rate, shares[len(shares)-1])
 		}
 		fmt.Println()
 	}
 	if len(shares) > 0 {
-		fmt.Printf("median: %.0f%%\n", slices.Sorted(slices.Values(shares))[len(shares)/2])
+		fmt.Printf("median: %.0f%%; CPU time of a request: %v, and %v for %s\n", slices.Sorted(slices.Values(shares))[len(shares)/2],
+			end(servers[0])/time.Duration(counts[0]), end(servers[1])/time.Duration(counts[1]), otherName)
 	}
 	return nil
+}
+
+// end stops a server, and returns the CPU time that it has used.
+func end(server *exec.Cmd) time.Duration {
+	_, _ = server.Process.Kill(), server.Wait()
+	return server.ProcessState.UserTime() + server.ProcessState.SystemTime()
 }
 
 func resident(pid int) string {

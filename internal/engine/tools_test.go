@@ -9,7 +9,7 @@ import (
 )
 
 func TestEachSessionGetsTheDraftOfItsOwnDefinition(t *testing.T) {
-	g, err := New(Config{Policy: policy.Default()})
+	g, err := New(Config{Policy: new(policy.Policy)})
 	if err != nil {
 		t.Fatal(err)
 	}
