@@ -86,7 +86,7 @@ func answer(args arguments, prose []byte) object {
 func noise(seed, size int) []byte {
 	const signature = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 	data := make([]byte, size/4*3)
-	_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(data) //nolint:gosec // any byte of the seed will do
+	_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(data)
 	copy(data, signature)
 	return data
 }
