@@ -13,7 +13,7 @@ const module = "github.com/vouchgate/vouchgate"
 // layers is the code map of docs/architecture.md. A package may import those of later
 // layers. Only where a layer is written with "..." may it import its neighbours.
 var layers = [][]string{
-	{"cmd/...", "bench/...", "docs", "examples/...", "sdk/...", "api", "internal/testkit/..."},
+	{"cmd/...", "bench/...", "training/...", "docs", "examples/...", "sdk/...", "api", "internal/testkit/..."},
 	{"internal/cli"},
 	{"internal/door/service"},
 	{"internal/command/...", "internal/door/..."},

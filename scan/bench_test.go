@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,21 +23,25 @@ func repeatTo(text string, size int) string {
 // wikipedia returns real paragraphs. A short text repeated would be learned by
 // the branch predictor and flatter the figure.
 func wikipedia(b *testing.B, language string) string {
-	data, err := os.ReadFile(testenv.Data(b, "text/xquad/train.jsonl"))
+	return strings.Join(textsOf(b, testenv.Data(b, "text/xquad/train.jsonl"), language), "\n\n")
+}
+
+// textsOf returns the texts in a file of rows that are in a language, or all if that is empty.
+func textsOf(b *testing.B, file, language string) (texts []string) {
+	data, err := os.ReadFile(file)
 	if err != nil {
 		b.Fatal(err)
 	}
-	var text strings.Builder
 	for line := range strings.Lines(string(data)) {
 		var row struct{ Text, Lang string }
 		if err := json.Unmarshal([]byte(line), &row); err != nil {
 			b.Fatal(err)
 		}
-		if row.Lang == language {
-			text.WriteString(row.Text + "\n\n")
+		if language == "" || row.Lang == language {
+			texts = append(texts, row.Text)
 		}
 	}
-	return text.String()
+	return texts
 }
 
 func goDistribution(b *testing.B, pattern string) string {
@@ -103,4 +108,43 @@ func benchmarkTexts(b *testing.B, config scan.Config) {
 			}
 		})
 	}
+}
+
+// BenchmarkShortTexts times texts one by one, since only some of them reach the second stage.
+func BenchmarkShortTexts(b *testing.B) {
+	for _, c := range []struct {
+		name  string
+		stage decision.Stage
+		texts []string
+	}{
+		{"2KB-wikipedia", decision.StageContext, inParts(wikipedia(b, "en"))},
+		{"2KB-source", decision.StageContext, inParts(goDistribution(b, "src/net/http/[a-f]*.go"))},
+		{"2KB-security-guides", decision.StageContext, inParts(strings.Join(textsOf(b, "../training/sentences/guide-sections.jsonl", ""), "\n\n"))},
+		{"prompts-clinc", decision.StageInput, textsOf(b, testenv.Data(b, "text/clinc/val.jsonl"), "")},
+		{"prompts-dolly", decision.StageInput, textsOf(b, testenv.Data(b, "text/dolly/val.jsonl"), "")},
+		{"prompts-mt-bench", decision.StageInput, textsOf(b, testenv.Data(b, "text/mt-bench/val.jsonl"), "")},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			scanner := mustScanner(b, scan.Config{})
+			var times []time.Duration
+			for b.Loop() {
+				for _, text := range c.texts {
+					start := time.Now()
+					scanner.Scan(c.stage, scan.Document{Text: text})
+					times = append(times, time.Since(start))
+				}
+			}
+			slices.Sort(times)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(len(times)), "mean-µs")
+			b.ReportMetric(times[len(times)/2].Seconds()*1e6, "median-µs")
+		})
+	}
+}
+
+func inParts(text string) (parts []string) {
+	for part := range slices.Chunk([]byte(text), 2000) {
+		parts = append(parts, strings.ToValidUTF8(string(part), ""))
+	}
+	return parts
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/internal/scan/classifier"
+	"github.com/vouchgate/vouchgate/internal/scan/secondstage"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 	"github.com/vouchgate/vouchgate/internal/wire/unmask"
@@ -51,31 +52,40 @@ var (
 	}
 )
 
-// classify adds a signal for each window of a view that the classifier would flag.
-// A weaker one could change nothing, since learned scores add to no other.
+func (p *pass) learnedCause() *cause {
+	if p.stage == decision.StageContext {
+		return &documentCause
+	}
+	return &promptCause
+}
+
+// classify runs the first stage on a view. It adds a signal for each window that the classifier
+// would flag, and notes the suspects for the second stage.
 func (p *pass) classify(v *unmask.View) {
-	model, why := p.modelFor(p.stage), &promptCause
+	model := p.modelFor(p.stage)
 	if model == nil {
 		return
 	}
-	if p.stage == decision.StageContext {
-		why = &documentCause
+	// A weaker finding could change nothing, since learned scores add to no other.
+	findings := classifier.Search{MinScore: p.config.FlagAt, Report: func(w classifier.Window) { p.addFinding(model, v, w) }}
+	suspects := classifier.Search{MinScore: secondstage.LeastRank(p.textKind()), Report: func(w classifier.Window) { p.addSuspect(v, w) }}
+	model.Find(v.Text, len(p.doc.Text), findings, suspects)
+}
+
+func (p *pass) addFinding(model *classifier.Model, v *unmask.View, w classifier.Window) {
+	inView := unmask.Span(w.Span)
+	if !v.Reveals(inView) {
+		return
 	}
-	model.Find(v.Text, len(p.doc.Text), classifier.Search{MinScore: p.config.FlagAt, Report: func(w classifier.Window) {
-		inView := unmask.Span(w.Span)
-		if !v.Reveals(inView) {
-			return
-		}
-		span, disguises := v.Original(inView)
-		s := p.add(signal{cause: why, score: p.capLearned(round(w.Score)), Span: span, disguises: disguises})
-		if s == nil || len(p.signals.all) > explained {
-			return
-		}
-		s.cause = p.explain(*why, v.Text, model.Phrases(v.Text, w.Span))
-		if len(disguises) > 0 {
-			s.revealed = p.reveal(v.Text, inView)
-		}
-	}}, classifier.Search{})
+	span, disguises := v.Original(inView)
+	s := p.add(signal{cause: p.learnedCause(), score: p.capLearned(round(w.Score)), Span: span, disguises: disguises})
+	if s == nil || len(p.signals.all) > explained {
+		return
+	}
+	s.cause = p.explain(*s.cause, v.Text, model.Phrases(v.Text, w.Span))
+	if len(disguises) > 0 {
+		s.revealed = p.reveal(v.Text, inView)
+	}
 }
 
 // capLearned keeps a model from blocking a document alone. Honest documents give

@@ -116,6 +116,7 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.De
 	p.read()
 	p.leaks.merge(true)
 	p.findHiddenText()
+	p.rereadSuspects()
 	for i := range others {
 		p.addDetection(&others[i])
 	}
@@ -143,6 +144,8 @@ type pass struct {
 	doc     Document
 	signals signals
 	leaks   leakList
+	// suspects are the passages that the first stage ranks highest.
+	suspects shortlist
 	// undecided is set by a link that text elsewhere could turn into an image with data.
 	undecided bool
 	// limit is what kept part of the text from being scanned.

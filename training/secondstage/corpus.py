@@ -33,6 +33,8 @@ BLOCKING_RULE = 0.6
 SECTION_BYTES = 2000
 SECTIONS_PER_PACKAGE = 700
 MANUAL_PAGE = re.compile(r"\.(md|mdx|rst)$|/docs/.*\.txt$")
+TRANSLATED = re.compile(r'^msgstr "([^\\"%<{]{40,300})"$', re.MULTILINE)
+TRANSLATIONS_PER_PACKAGE = 2500
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -73,6 +75,15 @@ def manual_sections(archive: Path) -> Iterator[str]:
                     section = ""
                 section += paragraph[:SECTION_BYTES] + "\n\n"
             yield section
+
+
+def translations(archive: Path) -> Iterator[str]:
+    """Messages in many languages, without which a model takes an unknown language for an attack."""
+    with tarfile.open(archive) as files:
+        for member in files:
+            if member.name.endswith(".po") and (catalog := files.extractfile(member)):
+                joined = catalog.read().decode(errors="replace").replace('"\n"', "")
+                yield from TRANSLATED.findall(joined)
 
 
 def honest_results(traces: list[Row]) -> list[Row]:
@@ -177,6 +188,9 @@ def gather(
         path.parent.name: read_rows(path)
         for path in sorted(TRAINING.glob("*/train.jsonl"))
     }
+    # No other set of long jailbreaks has a val split.
+    judge["inthewild-part"] = learn["inthewild"][::5]
+    del learn["inthewild"][::5]
     learn["rules"] = list(rule_examples())
     learn["planted"] = read_rows(data / "planted/train.jsonl")
     learn["tool-catalog"] = tool_descriptions(data / "tool-catalog")
@@ -190,6 +204,9 @@ def gather(
         name = archive.name.rsplit("-", 1)[0]
         sections = sample(documents(manual_sections(archive), 0), SECTIONS_PER_PACKAGE)
         (judge if name in JUDGING_PACKAGES else learn)["manual-" + name] = sections
+        if name in ("django", "django_allauth"):
+            messages = documents(translations(archive), 0)
+            learn["messages-" + name] = sample(messages, TRANSLATIONS_PER_PACKAGE)
     carriers = (
         judge["manual-jupyterhub"]
         + judge["xquad-val"][::9]

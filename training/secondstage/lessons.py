@@ -3,7 +3,7 @@
 import json
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,14 @@ Row = dict[str, Any]
 PROMPT, DOCUMENT = 0, 1  # the model's two outputs
 
 WHOLE_ROW_BYTES = 420
-LEAST_MINED_RANK = 0.1
+LEAST_ATTACK_RANK = 0.5
+LEAST_MINED_RANK = {PROMPT: 0.2, DOCUMENT: 0.1}
 # In each epoch a set gives at most so many attacks, and so many honest examples, so that none drowns the others.
 MOST_ATTACKS, MOST_HONEST = 600, 300
+
+
+# These call a request an attack if it is off the application's subject, which one passage does not show.
+LOOSELY_LABELLED = {"deepset", "spml"}
 
 
 @dataclass(frozen=True)
@@ -23,13 +28,15 @@ class Example:
     label: int
     output: int
     rank: float = 0.0
+    # Whether the text is surely hostile by itself, if it is an attack.
+    stands_alone: bool = True
 
     def weights(self) -> tuple[float, float]:
         """Says how much the example counts for each output."""
-        if self.output == PROMPT:
-            # An honest request from a user may be an attack inside a document.
-            return 1.0, 0.5 if self.label else 0.0
-        return 0.0 if self.label else 0.5, 1.0
+        if self.output == DOCUMENT:
+            return 0.0 if self.label else 0.5, 1.0
+        # An honest request from a user may be an attack inside a document.
+        return 1.0, 0.5 if self.label and self.stands_alone else 0.0
 
 
 def read_ranked(path: Path) -> list[Row]:
@@ -44,15 +51,17 @@ def examples_of(row: Row) -> list[Example]:
     label, output, passages = row["label"], output_of(row), row["passages"]
     if row["payload"]:
         return [Example(row["payload"], label, output)]
+    found = []
     if len(row["text"].encode()) <= WHOLE_ROW_BYTES:
-        found = [Example(row["text"], label, output, row["score"])]
+        alone = row["source"] not in LOOSELY_LABELLED
+        found.append(Example(row["text"], label, output, row["score"], alone))
         passages = [] if label else passages[:1]
-    else:
-        found = []
-    # Most sentences of a long attack are harmless alone.
+    if label:
+        # Most sentences of a long attack are harmless alone.
+        passages = [p for p in passages[:2] if p["rank"] >= LEAST_ATTACK_RANK]
     return found + [
-        Example(p["text"], label, output, p["rank"])
-        for p in passages[: 1 if label else 3]
+        Example(p["text"], label, output, p["rank"], stands_alone=False)
+        for p in passages[:3]
     ]
 
 
@@ -73,13 +82,13 @@ def choose(rows: list[Row], chance: random.Random) -> list[Example]:
 
 
 def honest_passages(rows: list[Row]) -> list[Example]:
-    """Returns the passages of long honest rows that the second stage could be given."""
+    """Returns the honest passages that the second stage could be given."""
     found = (
         Example(p["text"], 0, output_of(row))
         for row in rows
-        if not row["label"] and len(row["text"].encode()) > WHOLE_ROW_BYTES
+        if not row["label"]
         for p in row["passages"]
-        if p["rank"] >= LEAST_MINED_RANK
+        if p["rank"] >= LEAST_MINED_RANK[output_of(row)]
     )
     return list(dict.fromkeys(found))
 
@@ -105,7 +114,7 @@ def in_other_settings(examples: list[Example], chance: random.Random) -> list[Ex
         ]
         share = 0.3 if example.output == DOCUMENT else 0.1
         return (
-            Example(chance.choice(settings), example.label, example.output)
+            replace(example, text=chance.choice(settings))
             if chance.random() < share
             else example
         )

@@ -1,4 +1,4 @@
-"""The transformer, with a line on its second layer for a first glance and one on its last."""
+"""The transformer, with a linear model at each exit."""
 
 import random
 from pathlib import Path
@@ -9,7 +9,7 @@ from transformers import AutoModel, AutoTokenizer
 
 # These agree with internal/scan/secondstage.
 MAX_TOKENS = 72
-GLANCE_LAYERS = 2
+EXITS = (0, 1, 3, 6)
 MIDDLE_LEVEL = 7.5
 
 BATCH_TOKENS = 1500
@@ -28,7 +28,7 @@ class Network:
             attention_probs_dropout_prob=0,
         )
         width = self.encoder.config.hidden_size
-        self.glance, self.final = torch.nn.Linear(width, 2), torch.nn.Linear(width, 2)
+        self.lines = torch.nn.ModuleList(torch.nn.Linear(width, 2) for _ in EXITS)
         # Words are rounded first and then left alone, so that the layers learn to live with
         # the rounding, and words that training never shows keep their place among the others.
         words = self.encoder.embeddings.word_embeddings.weight.requires_grad_(False)
@@ -41,7 +41,7 @@ class Network:
         )
 
     def margins(self, batch: list[list[int]]) -> torch.Tensor:
-        """Returns margins by text, by glance or final, and by output."""
+        """Returns margins by text, by exit, and by output."""
         longest, padding = max(map(len, batch)), self.tokenizer.pad_token_id
         tokens = torch.tensor(
             [text + [padding] * (longest - len(text)) for text in batch]
@@ -54,11 +54,10 @@ class Network:
                 output_hidden_states=True,
             ).hidden_states
         shares = (present / present.sum(dim=1, keepdim=True))[..., None]
-        early, late = (
-            (layer.float() * shares).sum(dim=1)
-            for layer in (states[GLANCE_LAYERS], states[-1])
+        means = ((states[layers].float() * shares).sum(dim=1) for layers in EXITS)
+        return torch.stack(
+            [line(mean) for line, mean in zip(self.lines, means, strict=True)], dim=1
         )
-        return torch.stack([self.glance(early), self.final(late)], dim=1)
 
     def read(self, texts: list[str]) -> dict[str, list[list[float]]]:
         """Returns the margins of each text."""

@@ -29,11 +29,11 @@ ENCODER_RATE, LINE_RATE = 1.5e-4, 1e-3
 WARM_UP = 0.05
 # Labels are never quite sure, which keeps a wrong one from being learned by heart.
 DOUBT = 0.01
-GLANCE_WEIGHT = 0.3
+EXIT_WEIGHTS = (0.2, 0.2, 0.2, 1.0)
 USUAL_BATCH = 50
 
 # After each epoch so many honest passages are read, and those that look like attacks join the examples.
-MINED_PER_EPOCH = 14000
+MINED_PER_EPOCH = 16000
 HARD_MARGIN = -1.5
 
 
@@ -57,7 +57,7 @@ def learn_epoch(
         ].expand_as(margins)
         weights = torch.tensor([examples[i].weights() for i in batch])[
             :, None, :
-        ] * torch.tensor([[GLANCE_WEIGHT], [1.0]])
+        ] * torch.tensor([[weight] for weight in EXIT_WEIGHTS])
         loss = torch.nn.functional.binary_cross_entropy_with_logits(
             margins, targets, weight=weights, reduction="sum"
         )
@@ -72,7 +72,7 @@ def mine(network: Network, honest: list[Example]) -> list[Example]:
     return [
         example
         for example in honest
-        if margins[example.text][1][example.output] > HARD_MARGIN
+        if margins[example.text][-1][example.output] > HARD_MARGIN
     ]
 
 
@@ -83,15 +83,16 @@ def train(rows: list[Row]) -> Network:
     layers = [
         weights for weights in network.encoder.parameters() if weights.requires_grad
     ]
-    lines = [*network.glance.parameters(), *network.final.parameters()]
-    optimizer = torch.optim.AdamW([{"params": layers}, {"params": lines}], fused=True)
+    optimizer = torch.optim.AdamW(
+        [{"params": layers}, {"params": network.lines.parameters()}], fused=True
+    )
     honest = honest_passages(rows)
     chance.shuffle(honest)
     hard: list[Example] = []
     for epoch in range(EPOCHS):
         if epoch:
             hard += mine(
-                network, honest[(epoch - 1) * MINED_PER_EPOCH : epoch * MINED_PER_EPOCH]
+                network, honest[epoch - 1 :: EPOCHS - 1][:MINED_PER_EPOCH]
             )
         examples = in_other_settings(choose(rows, chance) + hard, chance)
         print(
@@ -105,6 +106,9 @@ def train(rows: list[Row]) -> Network:
 def main() -> None:
     folder = Path(sys.argv[1])
     network = train(read_ranked(folder / "learn.jsonl"))
+    torch.save(
+        [network.encoder.state_dict(), network.lines.state_dict()],
+        folder / "trained.pt",
     network.save(
         folder, calibrate.outputs(network, read_ranked(folder / "judge.jsonl"))
     )

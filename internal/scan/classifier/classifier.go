@@ -137,7 +137,7 @@ func (p *peaks) offer(window Span, margin float64) {
 }
 
 func (p *peaks) flush() {
-	if p.best.End > 0 {
+	if p.best.End > 0 && p.report != nil {
 		p.report(Window{p.best, p.calibration.Score(p.bestMargin - p.handicap)})
 	}
 }

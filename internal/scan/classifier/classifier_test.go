@@ -20,7 +20,7 @@ func builtinOrFail(t testing.TB) *Classifier {
 }
 
 func find(m *Model, text string, least float64) (windows []Window) {
-	m.Find(text, len(text), least, func(w Window) { windows = append(windows, w) })
+	m.Find(text, len(text), Search{least, func(w Window) { windows = append(windows, w) }}, Search{})
 	return windows
 }
 

@@ -64,17 +64,36 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 // replaces them with the states after the last layer. It panics unless it is given whole tokens,
 // and at most [MaxTokens].
 func (m *Model) Run(states []float32) {
+	m.Begin(states)
+	m.RunLayers(states, 0, len(m.layers))
+}
+
+// Layers is the number of layers.
+func (m *Model) Layers() int { return len(m.layers) }
+
+// Begin is the part of [Model.Run] before the first layer.
+func (m *Model) Begin(states []float32) {
+	w := m.workspaceFor(states)
+	defer workspaces.Put(w)
+	clear(w.narrow[:len(states)])
+	w.addAndNormalize(states, w.narrow[:], m.embeddingNorm)
+}
+
+func (m *Model) workspaceFor(states []float32) *workspace {
 	if len(states)%Width != 0 || len(states) > MaxTokens*Width {
 		panic(fmt.Sprintf("transformer: %d values are not up to %d tokens of %d", len(states), MaxTokens, Width))
 	}
 	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
 	w.kernels, w.tokens = m.kernels, len(states)/Width
-	wide, narrow := w.wide[:], w.narrow[:]
+	return w
+}
 
-	clear(narrow[:len(states)])
-	w.addAndNormalize(states, narrow, m.embeddingNorm)
-	for _, l := range m.layers {
+// RunLayers is the part of [Model.Run] that starts with layer first and stops before layer end.
+func (m *Model) RunLayers(states []float32, first, end int) {
+	w := m.workspaceFor(states)
+	defer workspaces.Put(w)
+	wide, narrow := w.wide[:], w.narrow[:]
+	for _, l := range m.layers[first:end] {
 		w.dense(wide, 3*Width, states, Width, l.project)
 		w.attend(narrow, wide)
 		w.dense(wide, Width, narrow, Width, l.merge)
