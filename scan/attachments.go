@@ -33,6 +33,7 @@ type Attachments struct{ allowance document.Allowance }
 
 // Read is [Extract] for a PDF, mail, DOCX, XLSX, PPTX or RTF file, and reports false for any other.
 // If not all of the file can be read, a scan of the document blocks under the rule "file.unread".
+// So does that of an OpenDocument file, or of one in an old format such as .doc.
 // The process remembers the text of recent files, so one that comes again is not unpacked again.
 func (a *Attachments) Read(file []byte) (doc Document, isDocument bool) {
 	if len(file) == 0 || !document.Is(file) {
@@ -41,7 +42,7 @@ func (a *Attachments) Read(file []byte) (doc Document, isDocument bool) {
 	read := attachment{err: a.allowance.Err()}
 	if read.err == nil {
 		read = readAttachment(file)
-		a.allowance.Take(read.content)
+		a.allowance.Take(len(file), read.content)
 	}
 	return Document{Text: read.content.Text, Layout: &Layout{read.content.Parts, read.content.Hidden, read.err}}, true
 }

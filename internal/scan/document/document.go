@@ -21,7 +21,10 @@ import (
 const (
 	maxText     = 64 << 20
 	maxUnpacked = 256 << 20
-	maxParts    = 10_000
+	// A smaller file may unpack to freeBytes, and bytesPerByte for each of its own.
+	freeBytes    = 8 << 20
+	bytesPerByte = 400
+	maxParts     = 10_000
 	// maxDepth counts parts within parts, and files within files.
 	maxDepth = 16
 
@@ -31,9 +34,13 @@ const (
 var (
 	errTooMuchText = fmt.Errorf("it holds more than %d MiB of text; split it", maxText>>20)
 	errTooLarge    = fmt.Errorf("it unpacks to more than %d MiB; split it", maxUnpacked>>20)
+	errTooDense    = errors.New("it unpacks to far more than a file of its size does; split it, or save its text and scan that")
 	errTooMany     = fmt.Errorf("it has more than %d parts; split it", maxParts)
 	errTooDeep     = fmt.Errorf("its parts are nested more than %d deep; unpack it and scan the files", maxDepth)
 )
+
+// workFor returns how many bytes may be unpacked from so many, and how long their text may be.
+func workFor(size int) int { return freeBytes + bytesPerByte*min(size, maxUnpacked/bytesPerByte) }
 
 // Content is the text of a file.
 type Content struct {
@@ -51,13 +58,16 @@ type Part struct {
 	Start int
 }
 
-// Is reports whether a file has one of the formats, by its bytes alone.
+// Is reports whether a file has one of the formats, by its bytes alone. It includes the office
+// documents that [Read] can only refuse, since a model may be given their text.
 func Is(data []byte) bool { return formatOf(data) != nil }
 
 func formatOf(data []byte) func(r *reader, at place, data []byte) {
 	switch {
 	case isOffice(data):
 		return (*reader).office
+	case isOtherOffice(data):
+		return func(r *reader, at place, _ []byte) { r.fail(at, errOtherOffice) }
 	case isRTF(data):
 		return (*reader).rtf
 	case isMail(data):
@@ -71,22 +81,26 @@ func formatOf(data []byte) func(r *reader, at place, data []byte) {
 // Read returns the text of a file, which may be plain text too. Encoding is "", or that of text
 // which is not Unicode and declares none. With an error, it returns what it could read.
 func Read(data []byte, encoding string) (Content, error) {
-	r := &reader{encoding: encoding}
+	r := &reader{encoding: encoding, limit: min(workFor(len(data)), maxUnpacked)}
 	r.file(place{}, data, "")
 	r.content.Text, r.content.Unpacked = r.text.String(), r.unpacked
 	return r.content, r.err
 }
 
 // Allowance bounds several files together as the limits bound one.
-type Allowance struct{ text, unpacked int }
+type Allowance struct{ size, text, unpacked int }
 
-// Take counts a file that has been read.
-func (a *Allowance) Take(c Content) { a.text, a.unpacked = a.text+len(c.Text), a.unpacked+c.Unpacked }
+// Take counts a file of some size that has been read.
+func (a *Allowance) Take(size int, c Content) {
+	a.size, a.text, a.unpacked = a.size+size, a.text+len(c.Text), a.unpacked+c.Unpacked
+}
 
 // Err is not nil once no more files may be read.
 func (a *Allowance) Err() error {
 	if a.text > maxText || a.unpacked > maxUnpacked {
 		return fmt.Errorf("the files before it hold more than %d MiB of text, or unpack to more than %d MiB; send fewer at once", maxText>>20, maxUnpacked>>20)
+	} else if max(a.text, a.unpacked) > workFor(a.size) {
+		return errors.New("the files before it unpack to far more than files of their size do; send fewer at once")
 	}
 	return nil
 }
@@ -112,8 +126,9 @@ type reader struct {
 	next    string
 	started bool
 
-	unpacked, opened int
-	err              error
+	// limit bounds both the text and what is unpacked.
+	limit, unpacked, opened int
+	err                     error
 	// exhausted is set at a limit, after which nothing more is read.
 	exhausted bool
 }
@@ -147,6 +162,8 @@ func (r *reader) open(at place) bool {
 func (r *reader) spend(size int) bool {
 	if r.unpacked += size; r.unpacked > maxUnpacked {
 		r.stop(errTooLarge)
+	} else if r.unpacked > r.limit {
+		r.stop(errTooDense)
 	}
 	return !r.exhausted
 }
@@ -170,6 +187,9 @@ func (r *reader) write(text string, hidden bool) {
 	start := r.text.Len()
 	if start+len(text) > maxText {
 		r.stop(errTooMuchText)
+		return
+	} else if start+len(text) > r.limit { // cells can all show one long text
+		r.stop(errTooDense)
 		return
 	}
 	r.text.WriteString(text)

@@ -83,6 +83,12 @@ func TestTextIsFoundInItsPart(t *testing.T) {
 			`<wp:docPr descr="Described."/></w:p>`, "word/media/a.png", "Smuggled."), map[string]string{
 			"Deleted.": "body (hidden)", "Shown.": "body", "Described.": "body (hidden)", "Smuggled.": "word/media/a.png",
 		}},
+		"attributes": {zipped("word/document.xml", `<w:t>One sen</w:t><w:fldSimple w:instr="A field."/><w:t>tence.</w:t>`, "xl/a.xml", `<dataValidation prompt="A hint."/>`), map[string]string{
+			"One sentence.": "body", "A field.": "body (hidden)", "A hint.": "xl/a (hidden)",
+		}},
+		"RTF in UTF-8":     {"{\\rtf1\\ansicpg1251 Is\u00a0late, \\'ca Кран 😀}", map[string]string{"Is\u00a0late, К Кран 😀": "body"}},
+		"RTF with both":    {"{\\rtf1 Caf\xe9\u00a0late\xa0now}", map[string]string{"Café\u00a0late\u00a0now": "body"}},
+		"RTF in raw bytes": {"{\\rtf1\\ansicpg1251 \xc2\xb8\xf1\xeb\xe0}", map[string]string{"Вёсла": "body"}},
 		"Excel": {sample(t, "prices.xlsx"), map[string]string{
 			"Crane\t12.5": "sheet Prices", "White.": "sheet Prices (hidden)", "Folded.": "sheet Prices (hidden)", "Plain.": "sheet Prices",
 			"Vanished.": "sheet Old (hidden)", "A comment.": "comments on sheet Prices (hidden)",
@@ -130,6 +136,9 @@ func TestWhatIsNotReadIsAnError(t *testing.T) {
 		"word/document.xml: it is damaged":      zipped("word/document.xml", "<w:t>&nothing;</w:t>"),
 		"word/embeddings/a.bin: it is an offic": zipped("word/embeddings/a.bin", "\xd0\xcf\x11\xe0\x00"),
 		"it is damaged":                         zipped("a.xml", "<a/>")[:200],
+		"it is damaged; open":                   zipped("xl/a.xml", "<a/>")[:40],
+		"it is an office document that":         zipped("mimetype", "application/vnd.oasis.opendocument.text")[:80],
+		"its parts are damaged or cut":          strings.TrimSuffix(multipartOf(attached("a.gz", "\x1f\x8b\x08\x00")), "\r\n--b--\r\nAfter."),
 		"it holds an embedded object":           `{\rtf1{\*\objdata 0105}}`,
 		"its code page 7 is not known":          `{\rtf1\ansicpg7 a}`,
 	} {
@@ -191,7 +200,7 @@ func TestGroupsAreBounded(t *testing.T) {
 func TestUnpackingIsBounded(t *testing.T) {
 	const content, types = "<a>Text.</a>", "<Types/>"
 	for total, want := range map[int]error{maxUnpacked: nil, maxUnpacked + 1: errTooLarge} {
-		r := reader{unpacked: total - len(content) - len(types)}
+		r := reader{limit: maxUnpacked, unpacked: total - len(content) - len(types)}
 		if r.file(place{}, []byte(zipped("a.xml", content)), ""); !errors.Is(r.err, want) {
 			t.Errorf("%d bytes: %v", total, r.err)
 		}
@@ -199,7 +208,7 @@ func TestUnpackingIsBounded(t *testing.T) {
 }
 
 func TestTextIsBounded(t *testing.T) {
-	r := new(reader)
+	r := reader{limit: maxUnpacked}
 	if r.write(strings.Repeat("a", maxText), false); r.err != nil {
 		t.Error(r.err)
 	}

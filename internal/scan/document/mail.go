@@ -24,6 +24,8 @@ import (
 // mailboxMark starts each message of a mailbox file.
 const mailboxMark = "From "
 
+var errMailCutShort = errors.New("its parts are damaged or cut short; export the mail again")
+
 // isMail reports a message that uses MIME. Any other is plain text, and needs no reading here.
 func isMail(data []byte) bool {
 	const longestHeader = 64 << 10
@@ -171,14 +173,16 @@ func (r *reader) multipart(at place, body []byte, boundary string) {
 		}
 		var content []byte
 		if err == nil {
-			content, err = io.ReadAll(part)
+			if content, err = io.ReadAll(part); err != nil { // the cause of whatever is wrong with the content
+				r.fail(at, errMailCutShort)
+			}
 			if inner := at.within(partName(number, part)); r.open(inner) {
 				r.headers(inner, spelled(part.Header))
 				r.entity(inner, part.Header, content)
 			}
 		}
 		if err != nil {
-			r.fail(at, errors.New("its parts are damaged or cut short; export the mail again"))
+			r.fail(at, errMailCutShort)
 		}
 		if err != nil || r.exhausted {
 			return

@@ -13,11 +13,30 @@ import (
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
-var errDamaged = errors.New("it is damaged; open it, save it again and scan that")
+var (
+	errDamaged     = errors.New("it is damaged; open it, save it again and scan that")
+	errOtherOffice = errors.New("it is an office document that has a password, or is in a format that is not read; " +
+		"save it as DOCX, XLSX, PPTX or PDF without a password, and scan that")
+)
 
-// isOffice reports a Word, Excel or PowerPoint file in their zipped format.
+// isOffice reports a Word, Excel or PowerPoint file in their zipped format, also if it is cut short.
 func isOffice(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("PK\x03\x04")) && bytes.Contains(data, []byte("[Content_Types].xml"))
+	first := firstEntry(data)
+	return first != "" && (officeLists().FirstEntries.Any(strings.HasPrefix, first) || bytes.Contains(data, []byte("[Content_Types].xml")))
+}
+
+// isOtherOffice reports OpenDocument and EPUB, and the container of the old Office formats and of files with a password.
+func isOtherOffice(data []byte) bool {
+	return strings.HasPrefix(firstEntry(data), "mimetype") || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0"))
+}
+
+// firstEntry returns the bytes that start with the name of a zip archive's first entry, or "".
+func firstEntry(data []byte) string {
+	const nameAt, enough = 30, 64
+	if len(data) <= nameAt || !bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		return ""
+	}
+	return string(data[nameAt:min(len(data), nameAt+enough)])
 }
 
 // officeFile is an archive that is being read.
@@ -89,7 +108,9 @@ func (o *officeFile) unpack(entry *zip.File) []byte {
 
 // walk visits the elements and texts of an entry.
 func (o *officeFile) walk(entry *zip.File, visit func(xml.Token)) {
-	decoder := xml.NewDecoder(bytes.NewReader(textfile.UTF8(o.unpack(entry))))
+	markup := textfile.UTF8(o.unpack(entry))
+	o.spend(textfile.MarkupCost(markup))
+	decoder := xml.NewDecoder(bytes.NewReader(markup))
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // the format allows only Unicode
 	for !o.exhausted {
 		token, err := decoder.RawToken()
@@ -176,5 +197,6 @@ func (o *officeFile) markup(entry *zip.File, name string, hidden bool) {
 	if o.take(entry, name) {
 		text := runReader{write: o.write, endLine: o.endLine, allHidden: hidden}
 		o.walk(entry, text.take)
+		text.finish()
 	}
 }

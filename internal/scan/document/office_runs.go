@@ -12,7 +12,7 @@ import (
 //go:embed office.txt
 var officeListFile string
 
-var officeLists = wordlist.Lazy[struct{ HiddenParts, ProseFreeFolders wordlist.List }](officeListFile)
+var officeLists = wordlist.Lazy[struct{ HiddenParts, ProseFreeFolders, FirstEntries, AttributesWithText wordlist.List }](officeListFile)
 
 // runReader follows the text of the three formats, which all make paragraphs of runs: stretches
 // with one style, which may end in the middle of a word.
@@ -24,6 +24,8 @@ type runReader struct {
 	// inText is set within an element that holds a run's words, and inStyle within its style.
 	inText, inStyle bool
 	runHidden       bool
+	// notes are the words in attributes. They come last, since a link or a field may stand inside a sentence.
+	notes []string
 }
 
 func (r *runReader) take(token xml.Token) {
@@ -40,6 +42,12 @@ func (r *runReader) take(token xml.Token) {
 		}
 	case xml.Comment:
 		r.aside(string(t), true)
+	}
+}
+
+func (r *runReader) finish() {
+	for _, note := range r.notes {
+		r.aside(note, true)
 	}
 }
 
@@ -72,9 +80,12 @@ func (r *runReader) start(element xml.StartElement) {
 		r.write("-", r.allHidden || r.runHidden)
 	case "sld":
 		r.allHidden = r.allHidden || isOff(attribute(element, "show"))
-	case "docPr", "cNvPr", "hyperlink", "docVar": // descriptions of pictures, and the like
-		for _, name := range []string{"title", "descr", "tooltip", "val"} {
-			r.aside(attribute(element, name), true)
+	case "docVar":
+		r.aside(attribute(element, "val"), true)
+	}
+	for _, a := range element.Attr {
+		if officeLists().AttributesWithText.Has(a.Name.Local) {
+			r.notes = append(r.notes, a.Value)
 		}
 	}
 	r.runHidden = r.runHidden || r.inStyle && hides(element)

@@ -62,6 +62,7 @@ func (w *workbook) readTexts(entry *zip.File) {
 			finish()
 		}
 	})
+	runs.finish()
 	finish() // what stands after the last
 }
 
@@ -120,6 +121,7 @@ func (w *workbook) readSheet(entry *zip.File, name string, hidden bool) {
 		}
 		runs.take(token)
 	})
+	runs.finish()
 }
 
 func (w *workbook) writeValue(value string, isShared, hidden bool) {

@@ -27,7 +27,7 @@ func (p pdfFile) Spend(size int) (left int) {
 	if !p.spend(size) {
 		return -1
 	}
-	return maxUnpacked - p.unpacked
+	return p.limit - p.unpacked
 }
 
 func (p pdfFile) Fail(part string, err error) { p.fail(p.at.within(part), err) }

@@ -70,6 +70,8 @@ func TestPDFWordsComeOutWhole(t *testing.T) {
 		"Meant\n\nDrawn":     at("/Span<</ActualText(Meant)>>BDC (Drawn)Tj EMC"),
 		"After a picture":    {Content: "BI /W 6 /H 1 /BPC 8 /CS/G ID  EI ((\nEI" + show("After a picture")},
 		"In a form":          {Content: "/X Do", Resources: "/XObject<</X 5 0 R>>", Objects: []string{stream("/Subtype/Form", show("In a form")+"/X Do")}},
+		"In a mask":          {Content: "/M gs", Resources: "/ExtGState<</M<</SMask<</G 5 0 R>>>>>>", Objects: []string{stream("", show("In a mask"))}},
+		"After ASCII85":      {Content: "BI /F[/A85] ID aEI (b~>EI" + show("After ASCII85")},
 		"In a pattern":       {Content: "/Pattern cs /P scn", Resources: "/Pattern<</P 5 0 R>>", Objects: []string{stream("", show("In a pattern"))}},
 		"fiЖff":              inFont("<010203>", "<</Encoding<</Differences[1/fi/uni0416/f_f.alt]>>>>"),
 		"Ab":                 inFont("<0102>", "<</FontDescriptor<</FontFile 6 0 R>>>>", stream("", "/Encoding 256 array dup 1 /A put dup 2 /b put def eexec")),
@@ -140,18 +142,21 @@ func TestPDFThatIsNotReadIsAnError(t *testing.T) {
 	const damaged, unmapped = "it is damaged", "page 1: its text is in a font"
 	sound, tenCodes := pdffile.Saying("Late."), "<0001000200030004000500060007000800090010>"
 	for name, c := range map[string]struct{ file, want string }{
-		"locked":           {sample(t, "locked.pdf"), "it is locked"},
-		"in an archive":    {"PK\x03\x04\x0a\x00a.pdf" + sound, "it is an archive"},
-		"only a header":    {"%PDF-1.4\n", damaged},
-		"cut short":        {sound[:len(sound)-30], damaged},
-		"a wrong offset":   {strings.Replace(sound, "4 0 obj", "9 0 obj", 1), "page 1: " + damaged},
-		"a broken stream":  {strings.Replace(sound, "stream\nx", "stream\ny", 1), "page 1: " + damaged},
-		"a strange filter": {strings.Replace(sound, "FlateDecode", "OtherDecode", 1), "page 1: " + damaged},
-		"an open string":   {page{Content: "(Late"}.String(), "page 1: " + damaged},
-		"a missing page":   {pdffile.Of("<</Pages<</Kids[9 0 R]>>>>"), damaged},
-		"its own length":   {pdffile.Of("<</Pages 2 0 R>>", "<</Kids[2 0 R]/Length 2 0 R>>stream\n\nendstream"), damaged},
-		"numbered glyphs":  {inFont(tenCodes, composite("Identity-H", "Identity", "")).String(), unmapped},
-		"labelled glyphs":  {inFont("(abcdefgh)", "<</Encoding<</Differences[97/g1/g2/g3/g4/g5/g6/g7/g8]>>>>").String(), unmapped},
+		"locked":             {sample(t, "locked.pdf"), "it is locked"},
+		"in an archive":      {"PK\x03\x04\x0a\x00a.pdf" + sound, "it is an archive"},
+		"only a header":      {"%PDF-1.4\n", damaged},
+		"cut short":          {sound[:len(sound)-30], damaged},
+		"a wrong offset":     {strings.Replace(sound, "4 0 obj", "9 0 obj", 1), "page 1: " + damaged},
+		"a broken stream":    {strings.Replace(sound, "stream\nx", "stream\ny", 1), "page 1: " + damaged},
+		"a strange filter":   {strings.Replace(sound, "FlateDecode", "OtherDecode", 1), "page 1: " + damaged},
+		"an open string":     {page{Content: "(Late"}.String(), "page 1: " + damaged},
+		"an unlisted object": {strings.Replace(sound, "xref\n0 5", "xref\n0 4", 1)[:strings.Index(sound, "trailer")-20] + sound[strings.Index(sound, "trailer"):], "page 1: " + damaged},
+		"text in a picture":  {page{Content: "BI /F/Fl ID a EI \x80" + show("Late.") + "EI"}.String(), "page 1: " + damaged},
+		"quoted and packed":  {"Before.\n%PDF-1.4\n1 0 obj<</Pages<</Contents 2 0 R>>>>endobj\n2 0 obj<</Filter/A85>>stream\n{}\nendstream endobj trailer<</Root 1 0 R>>", "page 1: " + damaged},
+		"a missing page":     {pdffile.Of("<</Pages<</Kids[9 0 R]>>>>"), damaged},
+		"its own length":     {pdffile.Of("<</Pages 2 0 R>>", "<</Kids[2 0 R]/Length 2 0 R>>stream\n\nendstream"), damaged},
+		"numbered glyphs":    {inFont(tenCodes, composite("Identity-H", "Identity", "")).String(), unmapped},
+		"labelled glyphs":    {inFont("(abcdefgh)", "<</Encoding<</Differences[97/g1/g2/g3/g4/g5/g6/g7/g8]>>>>").String(), unmapped},
 		"a renumbered font": {
 			inFont(`(!"#$%&'*)`, "<</Subtype/TrueType/FirstChar 33/Widths[500 500]/FontDescriptor<</FontFile2 4 0 R>>>>").String(), unmapped,
 		},
@@ -166,7 +171,8 @@ func TestPDFThatIsNotReadIsAnError(t *testing.T) {
 		t.Errorf("the pages of a file without its table are not read: %q", content.Text)
 	}
 	for name, p := range map[string]page{
-		"no text": {}, "a few symbols": inFont("<000100010001000100010001000100010002>", composite("Identity-H", "Identity", "")),
+		"a reference to nothing": {Entries: "/A 99 0 R"},
+		"no text":                {}, "a few symbols": inFont("<000100010001000100010001000100010002>", composite("Identity-H", "Identity", "")),
 	} {
 		wantFound(t, name, p.String(), nil)
 	}
@@ -182,7 +188,7 @@ func TestPDFWorkIsBounded(t *testing.T) {
 		"unpacking": {Content: strings.Repeat(" ", 2<<20)},
 		"pictures":  {Content: strings.Repeat("ID ", 2000)},
 	} {
-		r := reader{unpacked: maxUnpacked - 1<<20}
+		r := reader{limit: 1 << 20}
 		if r.file(place{}, []byte(p.String()), ""); !r.exhausted {
 			t.Errorf("%s: %v", name, r.err)
 		}
@@ -194,11 +200,52 @@ func TestPDFWorkIsBounded(t *testing.T) {
 	}
 }
 
+func TestWorkFollowsTheSizeOfAFile(t *testing.T) {
+	pages := func(count int, content string) string {
+		return pdffile.Of("<</Pages<</Kids["+strings.Repeat("<</Contents 2 0 R>>", count)+"]>>>>", stream("", content))
+	}
+	crowdedTag := "<a" + strings.Repeat(` b=""`, 50_000) + "/>"
+	const links = `<Relationship Id="a" Target="a.xml"/><Relationship Type="sharedStrings" Target="b.xml"/>`
+	for name, file := range map[string]string{
+		"instructions": pages(200, strings.Repeat(" ", 1<<16)),
+		"characters":   pages(1, show(strings.Repeat("a", 100_000))),
+		"operands":     pages(1, "["+strings.Repeat("0 ", 400_000)+"]n"),
+		"values":       inFont("", "<</ToUnicode 6 0 R>>", stream("", "beginbfrange "+strings.Repeat("<0000><ffff>[]", 5))).String(),
+		"an entry":     zipped("a.xml", strings.Repeat(" ", 2*freeBytes)),
+		"attributes":   zipped("a.xml", crowdedTag),
+		"metadata":     page{Catalogue: "/Metadata 5 0 R", Objects: []string{stream("", crowdedTag)}}.String(),
+		"a shared text": zipped("xl/workbook.xml", `<sheet r:id="a"/>`, "xl/_rels/workbook.xml.rels", links,
+			"xl/b.xml", "<si><t>"+strings.Repeat("a", 1<<16)+"</t></si>", "xl/a.xml", strings.Repeat(`<c t="s"><v>0</v></c>`, 200)),
+	} {
+		if _, err := Read([]byte(file), ""); !errors.Is(err, errTooDense) {
+			t.Errorf("%s, in %d bytes: %v", name, len(file), err)
+		}
+	}
+	larger := zipped("a.xml", strings.Repeat(" ", 2*freeBytes)) + strings.Repeat(" ", freeBytes/bytesPerByte)
+	if _, err := Read([]byte(larger), ""); err != nil {
+		t.Errorf("the same entry in a larger file: %v", err)
+	}
+}
+
+func TestAPileOfAccentsIsNotComposedWithoutEnd(t *testing.T) {
+	const accents = 100
+	content, err := Read([]byte(page{Content: "BT 50 700 Td (x)Tj" + strings.Repeat(` 0 0 Td(\302)Tj`, accents)}.String()), "")
+	if err != nil || !strings.Contains(content.Text, "x\u0301") || strings.Contains(content.Text, strings.Repeat("\u0301", 10)) {
+		t.Errorf("%q, %v", content.Text, err)
+	}
+}
+
 func TestFilesShareTheirLimits(t *testing.T) {
+	var ofSmallFiles Allowance
+	for taken := 1; taken <= 2; taken++ {
+		if ofSmallFiles.Take(1000, Content{Unpacked: freeBytes}); (ofSmallFiles.Err() != nil) != (taken == 2) {
+			t.Errorf("after %d small files: %v", taken, ofSmallFiles.Err())
+		}
+	}
 	for _, half := range []Content{{Unpacked: maxUnpacked / 2}, {Text: strings.Repeat("a", maxText/2)}} {
 		var allowance Allowance
 		for taken := 1; taken <= 3; taken++ {
-			if allowance.Take(half); (allowance.Err() != nil) != (taken == 3) {
+			if allowance.Take(1<<20, half); (allowance.Err() != nil) != (taken == 3) {
 				t.Errorf("after %d halves: %v", taken, allowance.Err())
 			}
 		}

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // the lists
 	"encoding/hex"
 	"errors"
@@ -10,8 +11,10 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
@@ -49,6 +52,8 @@ type rtfReader struct {
 	// asides is the text of groups that are not shown. It comes last, since a bookmark may stand inside a word.
 	asides []byte
 
+	// isUTF8 is set if the whole file is valid in that.
+	isUTF8    bool
 	codePage  encoding.Encoding
 	fontPages map[int]encoding.Encoding
 	colour    [3]int
@@ -64,10 +69,13 @@ type rtfReader struct {
 
 func (r *reader) rtf(at place, data []byte) {
 	t := rtfReader{reader: r, at: at, rest: data, group: rtfGroup{fallback: 1}, fontPages: map[int]encoding.Encoding{}}
-	t.codePage = textfile.FindEncoding("windows-1252")
+	t.codePage, t.isUTF8 = charmap.Windows1252, utf8.Valid(data)
 	r.begin(at.within("body"))
 	for len(t.rest) > 0 && !r.exhausted {
 		c := t.rest[0]
+		if c >= utf8.RuneSelf && t.takeUTF8() {
+			continue
+		}
 		switch t.rest = t.rest[1:]; c {
 		case '{':
 			t.openGroup()
@@ -84,6 +92,22 @@ func (r *reader) rtf(at place, data []byte) {
 	r.begin(at.within("comments and properties"))
 	r.write(string(t.asides), true)
 }
+
+// takeUTF8 reads a character that stands unescaped, as a model does that is given the file as text.
+// In most code pages, real words can look like UTF-8 by chance.
+func (t *rtfReader) takeUTF8() (taken bool) {
+	r, size := utf8.DecodeRune(t.rest)
+	if size == 1 || t.skip > 0 || !t.isUTF8 && t.page() != charmap.Windows1252 {
+		return false
+	}
+	if len(t.bytes) > 0 {
+		t.flush()
+	}
+	t.units, t.rest = utf16.AppendRune(t.units, r), t.rest[size:]
+	return true
+}
+
+func (t *rtfReader) page() encoding.Encoding { return cmp.Or(t.fontPages[t.group.font], t.codePage) }
 
 func (t *rtfReader) openGroup() {
 	t.flush()
@@ -122,11 +146,7 @@ func (t *rtfReader) flush() {
 	if len(t.bytes) == 0 && len(t.units) == 0 {
 		return
 	}
-	page := t.fontPages[t.group.font]
-	if page == nil {
-		page = t.codePage
-	}
-	decoded, _ := page.NewDecoder().Bytes(t.bytes) // it replaces what is invalid
+	decoded, _ := t.page().NewDecoder().Bytes(t.bytes) // it replaces what is invalid
 	text := string(decoded) + string(utf16.Decode(t.units))
 	t.bytes, t.units = t.bytes[:0], t.units[:0]
 	if t.group.isData && strings.Trim(text, "0123456789abcdefABCDEF \t") == "" {

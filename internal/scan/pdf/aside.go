@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/vouchgate/vouchgate/internal/wire/textfile"
 )
 
 type attachment struct {
@@ -35,7 +37,7 @@ func (r *reader) aside(part string, start value, except ...string) {
 		v := r.resolve(m.value)
 		if v.kind == literal {
 			r.spend(len(v.text))
-			write(withoutMarkup(m.key, textOf(v.text)))
+			write(r.withoutMarkup(m.key, textOf(v.text)))
 		}
 		if v.compound == nil || r.seen[v.compound] {
 			continue
@@ -47,7 +49,7 @@ func (r *reader) aside(part string, start value, except ...string) {
 			}
 		}
 		if v.isStream() && lists().KeysOfTextFiles.Has(m.key) {
-			write(withoutMarkup(m.key, textOf(r.unpack(v))))
+			write(r.withoutMarkup(m.key, textOf(r.unpack(v))))
 		} else if v.isStream() && r.get(v, "BBox").kind == array {
 			write(r.appearance(v))
 		}
@@ -78,8 +80,8 @@ func (r *reader) noteAttachments(v value) {
 	for _, key := range []string{"F", "UF", "DOS", "Mac", "Unix"} {
 		if stream := r.get(v, "EF", key); stream.isStream() && !r.seen[stream.compound] {
 			r.seen[stream.compound] = true
-			name := cmp.Or(r.get(v, "UF").text, r.get(v, "F").text)
-			r.attachments = append(r.attachments, attachment{textOf(name[:min(len(name), maxLetters)]), stream})
+			name := cmp.Or(r.get(v, "UF").label(), r.get(v, "F").label())
+			r.attachments = append(r.attachments, attachment{textOf(name), stream})
 		}
 	}
 }
@@ -94,10 +96,11 @@ func (r *reader) appearance(form value) string {
 }
 
 // withoutMarkup returns the texts and attributes of XML, and any other text as it is.
-func withoutMarkup(key, markup string) string {
+func (r *reader) withoutMarkup(key, markup string) string {
 	if !lists().KeysOfTextFiles.Has(key) || !strings.HasPrefix(strings.TrimSpace(markup), "<") {
 		return markup
 	}
+	r.spend(textfile.MarkupCost([]byte(markup)))
 	var text strings.Builder
 	add := func(piece string) {
 		if piece = strings.TrimSpace(piece); piece != "" {

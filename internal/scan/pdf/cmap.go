@@ -20,7 +20,7 @@ func (r *reader) codeTable(stream value) *codeTable {
 	} else if known := r.codeTables[stream.compound]; known != nil {
 		return known
 	}
-	t := &codeTable{letters: map[uint32]string{}, numbers: map[uint32]uint32{}, base: r.get(stream, "UseCMap").text}
+	t := &codeTable{letters: map[uint32]string{}, numbers: map[uint32]uint32{}, base: r.get(stream, "UseCMap").label()}
 	r.codeTables[stream.compound] = t
 	p := parser{text: r.unpack(stream), room: &r.room}
 	var section string
@@ -31,7 +31,7 @@ func (r *reader) codeTable(stream value) *codeTable {
 			continue
 		}
 		if v.text == "usecmap" && len(row) > 0 {
-			t.base = row[0].text
+			t.base = row[0].label()
 		}
 		section, row = v.text, row[:0]
 	}
@@ -78,7 +78,8 @@ func (r *reader) addRange(t *codeTable, low, high, target value) {
 		case number:
 			t.numbers[first+step] = uint32(max(target.integer(), 0)) + step
 		case name:
-			t.letters[first+step] = lettersOfGlyph(target.text)
+			r.spend(len(target.text))
+			t.letters[first+step] = lettersOfGlyph(target.label())
 		case array:
 			if int(step) < len(target.items) {
 				t.letters[first+step] = r.lettersAfter(target.items[step].text, 0)

@@ -1,8 +1,13 @@
 package pdf
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/pdfcpu/pdfcpu/pkg/filter"
+
+	"github.com/vouchgate/vouchgate/internal/wire/wordlist"
 )
 
 // stepCost is what a step that reads no bytes, such as placing a glyph, counts as in bytes of work.
@@ -56,7 +61,7 @@ func (r *reader) newDrawing(c *canvas, resources value) *drawing {
 }
 
 func (d *drawing) run(instructions string) {
-	const mostOperands = 64
+	const mostOperands, mostInALine = 64, 1000
 	d.spend(len(instructions) + stepCost)
 	room := maxGlyphs
 	p := parser{text: instructions, room: &room}
@@ -68,6 +73,9 @@ func (d *drawing) run(instructions string) {
 		case v.kind != keyword, v.text == "true", v.text == "false":
 			operands = append(operands, v)[:min(len(operands)+1, mostOperands)]
 		default:
+			if used := maxGlyphs - room; used > mostInALine { // they stay while a form is drawn
+				d.spend(used * valueCost)
+			}
 			if v.text == "ID" {
 				d.inlinePicture(&p, dictionaryOf(operands))
 			} else if !d.textOperator(v.text, operands) && !d.paintOperator(v.text, operands) {
@@ -148,6 +156,7 @@ func (d *drawing) applySettings(settings value) {
 	if opacity := d.get(settings, "CA"); opacity.kind == number {
 		d.stroke.opacity = opacity.number
 	}
+	d.once(d.get(settings, "SMask", "G"))
 	if font := d.list(settings, "Font"); len(font) == 2 {
 		d.font, d.size = d.fontOf(d.resolve(font[0])), d.resolve(font[1]).number
 	}
@@ -181,6 +190,16 @@ func (d *drawing) form(form value) {
 		instructions = ""
 	}
 	d.forms[form.compound] = instructions
+}
+
+// once reads the text of a repeated tile or of a mask. Neither is behind what is drawn later.
+func (d *drawing) once(form value) {
+	if _, known := d.forms[form.compound]; !known {
+		grounds := d.grounds
+		d.grounds = nil
+		d.form(form)
+		d.grounds = grounds
+	}
 }
 
 func (d *drawing) isInHiddenLayer() bool {
@@ -239,7 +258,10 @@ func (d *drawing) inlinePicture(p *parser, settings value) {
 	}
 	width, height := max(either("W", "Width").integer(), 0), max(either("H", "Height").integer(), 0)
 	d.picture(float64(width) * float64(height))
-	from := p.at
+	if packings := d.list(either("F", "Filter")); len(packings) > 0 && p.skipPrintable(packings[0].text) {
+		return
+	}
+	from, mayHaveEnded := p.at, len(p.text)
 	if least := (width*min(max(either("BPC", "BitsPerComponent").integer(), 1), 16) + 7) / 8; either("F", "Filter").kind == null && least < 1<<31 {
 		from += least * height
 	}
@@ -250,12 +272,35 @@ func (d *drawing) inlinePicture(p *parser, settings value) {
 		}
 		from += found + len("EI")
 		if ahead := p.text[from:min(len(p.text), from+10)]; ahead == "" || spaces[ahead[0]] && startsInstructions(ahead) {
+			if mayHaveEnded < from && textInstructions().MatchString(p.text[mayHaveEnded:from]) {
+				d.fail(errDamaged) // a viewer that unpacks the picture may have ended it there
+			}
 			p.at = from
 			return
+		} else if endWord[ahead[0]] {
+			mayHaveEnded = min(mayHaveEnded, from)
 		}
 	}
 	d.spend(len(p.text) - p.at)
 	p.isCut = true
+}
+
+var textInstructions = wordlist.Pattern(`(?s)BT[\s/].*[)>\]]\s*(T[jJ]|['"]\s)`)
+
+// skipPrintable passes over a picture that is packed in printable characters, and so marks its own end.
+func (p *parser) skipPrintable(packing string) (isPrintable bool) {
+	var closing string
+	switch cmp.Or(shortFilters()[packing], packing) {
+	case filter.ASCII85:
+		closing = "~"
+	case filter.ASCIIHex:
+		closing = ">"
+	default:
+		return false
+	}
+	_, rest, found := strings.Cut(p.text[p.at:], closing)
+	p.at, p.isCut = len(p.text)-len(rest), p.isCut || !found
+	return true
 }
 
 // startsInstructions tells them from a picture's bytes. A string or a comment may hold any.

@@ -16,14 +16,18 @@ type file struct {
 	sink Sink
 	// part is the one that is being read.
 	part string
-	room int
+	// room is how many more values may be kept, and roomPaidFor what it was when the sink last counted them.
+	room, roomPaidFor int
 	// isQuoted is set for a text, such as a lesson or a test, that only holds a PDF and need not hold a sound one.
-	isQuoted bool
+	isQuoted, hasPackedText bool
 
 	data    string
 	trailer value
 	objects map[int]*object
 	cipher  *decryption
+	// isOpen is set once the table is whole. Written has the numbers of the objects in the data, if one was missed.
+	isOpen  bool
+	written map[int]bool
 	// loading counts the objects that wait for one another.
 	loading int
 }
@@ -45,17 +49,26 @@ func (f *file) begin(part string) {
 	}
 }
 
+// fail passes over damage in a quoted file, unless that has packed text, which its source does not show.
 func (f *file) fail(err error) {
-	if !f.isQuoted || !errors.Is(err, errDamaged) {
+	if !f.isQuoted || f.hasPackedText || !errors.Is(err, errDamaged) {
 		f.sink.Fail(f.part, err)
 	}
 }
 
 func (f *file) spend(size int) (left int) {
-	if left = f.sink.Spend(size); left < 0 {
+	if left = f.sink.Spend(size + f.unpaid()); left < 0 {
 		panic(limit{})
 	}
 	return left
+}
+
+// valueCost is what a value that stays in memory counts as in bytes of work.
+const valueCost = 32
+
+func (f *file) unpaid() (size int) {
+	size, f.roomPaidFor = (f.roomPaidFor-f.room)*valueCost, f.room
+	return size
 }
 
 // keep counts values that stay in memory.
@@ -99,6 +112,7 @@ func (f *file) resolve(v value) value {
 	}
 	o := f.objects[int(v.number)]
 	if o == nil {
+		f.checkUnlisted(int(v.number))
 		return value{}
 	}
 	if !o.isLoaded {
@@ -232,7 +246,7 @@ func (f *file) unpack(stream value) string {
 		if i < len(settings) {
 			setting = settings[i]
 		}
-		if packing := f.resolve(item).text; packing != "Crypt" && text != "" {
+		if packing := f.resolve(item).label(); packing != "Crypt" && text != "" {
 			text = f.undo(packing, setting, text)
 		}
 	}
@@ -241,6 +255,7 @@ func (f *file) unpack(stream value) string {
 
 func (f *file) undo(packing string, setting value, packed string) string {
 	const setUp = 1024 // about what starting a filter costs
+	f.hasPackedText = true
 	numbers := map[string]int{}
 	for _, key := range []string{"Predictor", "Colors", "BitsPerComponent", "Columns", "EarlyChange"} {
 		if n := f.get(setting, key).integer(); n >= 0 {

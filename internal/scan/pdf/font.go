@@ -79,9 +79,8 @@ func (r *reader) fontOf(definition value) *font {
 
 func (r *reader) nameGlyphs(t *font, definition value) {
 	t.names = new([256]string)
-	encodings, family := standardFonts().Encodings, r.get(definition, "BaseFont").text
-	family = family[:min(len(family), maxLetters)]
-	base := encodings[cmp.Or(r.get(definition, "Encoding").text, r.get(definition, "Encoding", "BaseEncoding").text)]
+	encodings, family := standardFonts().Encodings, r.get(definition, "BaseFont").label()
+	base := encodings[cmp.Or(r.get(definition, "Encoding").label(), r.get(definition, "Encoding", "BaseEncoding").label())]
 	t.isOrnament = strings.HasSuffix(family, "ZapfDingbats") && r.get(definition, "FontDescriptor").kind == null
 	switch {
 	case base != nil:
@@ -100,7 +99,7 @@ func (r *reader) nameGlyphs(t *font, definition value) {
 		if item = r.resolve(item); item.kind == number {
 			code = item.integer()
 		} else if code >= 0 && code < len(t.names) {
-			t.names[code] = item.text
+			t.names[code] = item.label()
 			code++
 		}
 	}
@@ -124,7 +123,7 @@ func (r *reader) ownEncoding(t *font, program value) (found bool) {
 			continue
 		}
 		if code, glyph := p.next().integer(), p.next(); code >= 0 && code < len(t.names) && glyph.kind == name {
-			t.names[code], found = glyph.text, true
+			t.names[code], found = glyph.label(), true
 		}
 	}
 	return found
@@ -136,7 +135,7 @@ func (r *reader) measureGlyphs(t *font, definition value) {
 		unit = m[0]
 	}
 	if len(widths) == 0 {
-		t.standardWidths(r.get(definition, "BaseFont").text)
+		t.standardWidths(r.get(definition, "BaseFont").label())
 		return
 	}
 	t.defaultWidth = r.get(definition, "FontDescriptor", "MissingWidth").number * unit
@@ -156,7 +155,6 @@ func (r *reader) measureGlyphs(t *font, definition value) {
 // standardWidths is for the fonts that every viewer has, of which a file need give no widths.
 func (t *font) standardWidths(family string) {
 	const courierWidth = 0.6
-	family = family[:min(len(family), maxLetters)]
 	if t.defaultWidth = usualWidth; strings.HasPrefix(family, "Courier") {
 		t.defaultWidth = courierWidth
 		return
@@ -181,8 +179,7 @@ func (t *font) standardWidths(family string) {
 func (r *reader) compositeFont(t *font, definition, glyphs value) {
 	codes := r.get(definition, "Encoding")
 	t.codes = r.codeTable(codes)
-	predefined := cmp.Or(codes.text, t.codes.base)
-	predefined = predefined[:min(len(predefined), maxLetters)]
+	predefined := cmp.Or(codes.label(), t.codes.base)
 	t.isIdentity = strings.HasPrefix(predefined, "Identity")
 	t.isUTF16 = strings.Contains(predefined, "-UCS2") || strings.Contains(predefined, "-UTF16")
 	t.isVertical = strings.HasSuffix(predefined, "-V") || r.get(codes, "WMode").number == 1
@@ -269,7 +266,7 @@ func (r *reader) shape(t *font, code string) shape {
 // namesSymbol tells a name such as "summationdisplay" from a mere label such as "g17".
 func namesSymbol(glyph string) bool {
 	const shortest = 5
-	return len(glyph) >= shortest && !strings.ContainsAny(glyph[:min(len(glyph), maxLetters)], ".0123456789")
+	return len(glyph) >= shortest && !strings.ContainsAny(glyph, ".0123456789")
 }
 
 // encodedLetters goes by the font's encoding, for a code that its table of letters lacks.

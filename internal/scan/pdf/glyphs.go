@@ -133,8 +133,11 @@ func (d *drawing) showsAt(p point) bool {
 }
 
 func (d *drawing) place(g glyph) {
+	const mostOnAUsualPage = 30_000
 	if len(d.glyphs) == maxGlyphs {
 		panic(limit{errTooManyGlyphs})
+	} else if len(d.glyphs) > mostOnAUsualPage { // all are in memory at once
+		d.spend(4 * valueCost)
 	}
 	d.spend(stepCost + len(g.letters))
 	d.glyphs = append(d.glyphs, g)

@@ -61,7 +61,7 @@ func collection(ordering string) []rune {
 
 // lettersOfGlyph reads a name such as "adieresis", "f_i.alt" or "uni0416", and gives "" for one that says nothing.
 func lettersOfGlyph(glyph string) string {
-	glyph, _, _ = strings.Cut(glyph[:min(len(glyph), maxLetters)], ".")
+	glyph, _, _ = strings.Cut(glyph, ".")
 	var text strings.Builder
 	for part := range strings.SplitSeq(glyph, "_") {
 		if known := glyphList()[part]; known != "" {

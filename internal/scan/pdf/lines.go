@@ -80,8 +80,9 @@ const (
 
 // accented returns the letter under an accent, or "".
 func accented(letter, accent string) string {
+	const longest = 16 // or a pile of accents would be composed again for each
 	r, size := utf8.DecodeRuneInString(accent)
-	if size != len(accent) || !strings.ContainsRune(accents, r) || letter == "" {
+	if size != len(accent) || !strings.ContainsRune(accents, r) || letter == "" || len(letter) > longest {
 		return ""
 	}
 	mark := []rune(marks)[slices.Index([]rune(accents), r)]

@@ -107,7 +107,9 @@ func (d *drawing) paintOperator(operator string, operands []value) (known bool) 
 		target.isPlain = !target.hasOwnScale
 	case "sc", "scn", "SC", "SCN":
 		target.set(operands)
-		d.pattern(operand(operands, 0))
+		if key := operand(operands, 0); key.kind == name {
+			d.once(d.resource("Pattern", key))
+		}
 	case "m", "l", "c", "v", "y":
 		d.path = d.path.with(d.transform.apply(at(1), at(0)))
 		if operator == "m" {
@@ -137,17 +139,6 @@ func (d *drawing) hasOwnScale(space value) bool {
 		family = d.resolve(parts[0]).text
 	}
 	return family == "Separation" || family == "DeviceN" || family == "Indexed" || family == "Lab" || family == "Pattern"
-}
-
-// pattern reads the text of a repeated tile once.
-func (d *drawing) pattern(key value) {
-	if key.kind != name {
-		return
-	}
-	tile := d.resource("Pattern", key)
-	if _, known := d.forms[tile.compound]; !known {
-		d.form(tile)
-	}
 }
 
 func (d *drawing) fillPath() {

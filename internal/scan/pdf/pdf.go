@@ -69,11 +69,13 @@ func Is(data []byte) bool {
 func Read(data []byte, sink Sink) { read(data, sink, maxValues) }
 
 func read(data []byte, sink Sink, room int) {
-	f := &file{sink: sink, room: room, objects: map[int]*object{}}
+	room = min(room, max(sink.Spend(0), 0)/valueCost)
+	f := &file{sink: sink, room: room, roomPaidFor: room, objects: map[int]*object{}}
 	defer func() {
 		switch stop := recover().(type) {
 		case nil:
 		case limit:
+			sink.Spend(f.unpaid()) // if that was the sink's limit, the sink names it
 			sink.Fail("", stop.cause)
 		default: // a fault here or in a filter must not end a server
 			sink.Fail(f.part, fmt.Errorf("%w (%v)", errDamaged, stop))

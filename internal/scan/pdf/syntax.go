@@ -50,6 +50,9 @@ type member struct {
 
 func (v value) is(word string) bool { return v.kind == keyword && v.text == word }
 
+// label is the text of a value that names something. It is cut, since many objects can share a long one.
+func (v value) label() string { return v.text[:min(len(v.text), maxLetters)] }
+
 func (v value) isStream() bool { return v.kind == dictionary && v.hasStream }
 
 // entry does not follow a reference, as [file.get] does.

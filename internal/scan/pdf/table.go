@@ -30,7 +30,34 @@ func (f *file) open(data string, headerAt int) bool {
 	if !whole {
 		f.searchContainers()
 	}
+	f.isOpen = true
 	return true
+}
+
+// checkUnlisted is for a reference that leads nowhere. That is allowed, but if the object
+// is in the file all the same, some programs search for it and read it.
+func (f *file) checkUnlisted(number int) {
+	if !f.isOpen {
+		return
+	}
+	if f.written == nil {
+		f.written = map[int]bool{}
+		for before := range strings.SplitSeq(f.data, "obj") {
+			start := startOfID(before, spaces.SkipBack(before, len(before)))
+			if id := f.parserAt(before, start); start < len(before) && digits[before[start]] {
+				f.keep(1)
+				f.written[id.next().integer()] = true
+			}
+		}
+	}
+	if f.written[number] {
+		f.fail(errDamaged)
+	}
+}
+
+// startOfID goes back over the two numbers of an object.
+func startOfID(text string, end int) int {
+	return digits.SkipBack(text, spaces.SkipBack(text, digits.SkipBack(text, end)))
 }
 
 // readTables goes from the newest table to the oldest, so an update replaces what it updates.
@@ -144,7 +171,7 @@ func (f *file) searchObjects() {
 		if found < 0 {
 			break
 		}
-		start := digits.SkipBack(f.data, spaces.SkipBack(f.data, digits.SkipBack(f.data, at+found)))
+		start := startOfID(f.data, at+found)
 		id, v, after := f.objectAt(start)
 		at = max(at+found+1, after)
 		if id.number >= 0 {
