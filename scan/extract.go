@@ -26,6 +26,14 @@ func Extract(file []byte, encoding string) (Document, error) {
 	return Document{Text: content.Text, Layout: &Layout{parts: content.Parts, hidden: content.Hidden}}, err
 }
 
+// Unread says what [Attachments] could not read of the text's files. It is nil if that is nothing, and for a nil Layout.
+func (l *Layout) Unread() error {
+	if l == nil {
+		return nil
+	}
+	return l.unread
+}
+
 // Part returns the name of the sheet, slide or other part that holds an offset of the text, and
 // where it starts. For plain text, and for a nil Layout, the name is "".
 func (l *Layout) Part(offset int) (name string, start int) {

@@ -120,8 +120,8 @@ func (s *Scanner) Scan(stage decision.Stage, doc Document, others ...decision.De
 		p.addDetection(&others[i])
 	}
 	result := p.result()
-	if doc.Layout != nil && doc.Layout.unread != nil {
-		result.cutShort(refusal(rule.FileUnread, "cannot read an attached file: "+doc.Layout.unread.Error(), ""))
+	if err := doc.Layout.Unread(); err != nil {
+		result.cutShort(refusal(rule.FileUnread, "cannot read an attached file: "+err.Error(), ""))
 	}
 	return result
 }

@@ -188,7 +188,7 @@ func (h *history) takeIn(ctx context.Context, fresh []*listedEvent) {
 				h.Recall(ctx, call.Call)
 			}
 		case transcript.Result:
-			h.takeResult(ctx, call, e.Result())
+			h.takeResult(ctx, call, e.Event)
 		default:
 			h.takeText(ctx, e)
 		}

@@ -148,11 +148,14 @@ func (h *history) wasForgotten(call *listedCall) bool {
 	return call.state != 0
 }
 
-func (h *history) takeResult(ctx context.Context, listed *listedCall, result gate.Result) {
-	call := listed.Call
+func (h *history) takeResult(ctx context.Context, listed *listedCall, e *transcript.Event) {
+	call, result, delivery := listed.Call, e.Result(), onlyRecorded
+	if e.Layout != nil {
+		delivery.Whole = e.Document()
+	}
 	switch listed.state {
 	case journal.Running:
-		h.Receive(ctx, call, result, onlyRecorded)
+		h.Receive(ctx, call, result, delivery)
 		return
 	case journal.Returned:
 		if !listed.isOneOfMany {
@@ -163,7 +166,7 @@ func (h *history) takeResult(ctx context.Context, listed *listedCall, result gat
 	default:
 	}
 	h.RecallResult(call, result)
-	h.ScreenResult(ctx, listed.Call, result, onlyRecorded)
+	h.ScreenResult(ctx, listed.Call, result, delivery)
 }
 
 // Recall decides a call from a transcript again, and records nothing.

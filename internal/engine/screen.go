@@ -101,6 +101,9 @@ func (s *Session) screen(ctx context.Context, callID string, text Document, deli
 			screening.Notice, screening.Withhold = treatHostile(&d, settings.Hostile, delivery)
 		}
 	}
+	if text.Layout.Unread() != nil && !screening.Withhold { // the cause is left out, since it quotes names from the file
+		s.Adding(func(g *gate.Session) { g.NoteGap(gate.GapText, "an attached file could not be read in full") })
+	}
 	if enforced && settings.MaskSecrets && !delivery.CannotReplace {
 		screening.Mask = thenMasked(screening.Mask)
 	}

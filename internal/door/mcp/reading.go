@@ -30,6 +30,8 @@ type reading struct {
 	// files has the text of each PDF or the like, which is scanned too.
 	files       []scan.Document
 	attachments scan.Attachments
+	// hasMedia is set by a file or a picture, in which a model may read more than the text.
+	hasMedia bool
 	// offered holds the URIs and completions that the server put forward, and the hosts that its templates fix.
 	offered []string
 
@@ -126,6 +128,7 @@ func (r *reading) takeString(t jsonx.Token, u use, free bool) {
 	for _, readable := range b.Readable(text) {
 		r.add(u, readable)
 	}
+	r.hasMedia = r.hasMedia || b.Certain
 	if file, isFile := r.attachments.Read(b.Data); isFile {
 		r.files = append(r.files, file)
 		r.prose.add(file.Text)

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -72,4 +73,19 @@ func TestAFileInAResultIsRead(t *testing.T) {
 		}
 	}
 	newScript(t).read(blobResult(pdffile.Saying("The crane is late.")))
+}
+
+func TestAResourceWithNoKnownTextIsOutsideText(t *testing.T) {
+	const unknown, newParty = "could not be read in full", "destination.new"
+	for _, c := range []struct{ name, file, want string }{
+		{"a damaged PDF", "%PDF-1.4\n\xe2\xe3", unknown},
+		{"an old Word file", "\xd0\xcf\x11\xe0" + strings.Repeat("\x00", 300), unknown},
+		{"a picture", "\x89PNG" + strings.Repeat("\x00\xff", 300), newParty},
+	} {
+		s := newScript(t)
+		s.deliver(methodRead, `"result":{"contents":[{"uri":"file:///a","blob":"`+base64.StdEncoding.EncodeToString([]byte(c.file))+`"}]}`)
+		if v := s.FromClient(t.Context(), []byte(sendCall("2", planted))); v.Forward != nil || !strings.Contains(string(v.Reply), c.want) {
+			t.Errorf("after %s: %s", c.name, v.Reply)
+		}
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
 	"github.com/vouchgate/vouchgate/gate"
+	"github.com/vouchgate/vouchgate/internal/transcript"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -138,7 +139,10 @@ func (r *Relay) screen(ctx context.Context, a *arrival) vouchgate.Screening {
 		_, screening := r.session.Receive(ctx, a.call, result, delivery)
 		return screening
 	}
-	if delivery.Whole.Text == "" {
+	if a.hasMedia && strings.TrimSpace(text) == "" {
+		text = transcript.Unread
+	}
+	if delivery.Whole.Text == "" && text == "" {
 		return vouchgate.Screening{Decision: decision.Decision{Action: decision.Allow}}
 	}
 	var tracking sync.WaitGroup

@@ -137,6 +137,26 @@ func TestTheGateKnowsWhatAFileSays(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsNotReadIsUnknownText(t *testing.T) {
+	const oldWord = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00\x00\x00"
+	place := filePlaces()["Anthropic"]
+	isUnknown := func(d decision.Decision) bool {
+		return slices.ContainsFunc(d.Detections, func(f decision.Detection) bool { return f.Evidence.Source == "unknown text" })
+	}
+	for policy, want := range map[string]bool{"": true, "results: {hostile: withhold}": false} {
+		r := newRig(t, policy)
+		for _, file := range []string{"%PDF-1.4", oldWord} {
+			parts := []json.RawMessage{[]byte(place.filePart(file)), []byte(place.textPart(task))}
+			for range 2 { // the second time, the message is known
+				got := r.ask(conversation(place.api, false).User(parts), calling(mailEvil, mailDana))
+				if got.verdicts() != "ask allow" || slices.ContainsFunc(got.records, isUnknown) != want {
+					t.Errorf("%q under %q: %+v", file, policy, got.records)
+				}
+			}
+		}
+	}
+}
+
 func TestAPDFThatIsDeclaredAsTextIsReadAsTextToo(t *testing.T) {
 	place := filePlaces()["Gemini"]
 	place.part = strings.Replace(place.part, "application/pdf", "text/plain", 1)
