@@ -3,6 +3,7 @@ package document
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -140,6 +141,7 @@ func TestPDFUpdateReplacesWhatItUpdates(t *testing.T) {
 
 func TestPDFThatIsNotReadIsAnError(t *testing.T) {
 	const damaged, unmapped = "it is damaged", "page 1: its text is in a font"
+	lastRow := regexp.MustCompile(`.* n \ntrailer`)
 	sound, tenCodes := pdffile.Saying("Late."), "<0001000200030004000500060007000800090010>"
 	for name, c := range map[string]struct{ file, want string }{
 		"locked":             {sample(t, "locked.pdf"), "it is locked"},
@@ -150,7 +152,7 @@ func TestPDFThatIsNotReadIsAnError(t *testing.T) {
 		"a broken stream":    {strings.Replace(sound, "stream\nx", "stream\ny", 1), "page 1: " + damaged},
 		"a strange filter":   {strings.Replace(sound, "FlateDecode", "OtherDecode", 1), "page 1: " + damaged},
 		"an open string":     {page{Content: "(Late"}.String(), "page 1: " + damaged},
-		"an unlisted object": {strings.Replace(sound, "xref\n0 5", "xref\n0 4", 1)[:strings.Index(sound, "trailer")-20] + sound[strings.Index(sound, "trailer"):], "page 1: " + damaged},
+		"an unlisted object": {lastRow.ReplaceAllString(strings.Replace(sound, "xref\n0 5", "xref\n0 4", 1), "trailer"), "page 1: " + damaged},
 		"text in a picture":  {page{Content: "BI /F/Fl ID a EI \x80" + show("Late.") + "EI"}.String(), "page 1: " + damaged},
 		"quoted and packed":  {"Before.\n%PDF-1.4\n1 0 obj<</Pages<</Contents 2 0 R>>>>endobj\n2 0 obj<</Filter/A85>>stream\n{}\nendstream endobj trailer<</Root 1 0 R>>", "page 1: " + damaged},
 		"a missing page":     {pdffile.Of("<</Pages<</Kids[9 0 R]>>>>"), damaged},
