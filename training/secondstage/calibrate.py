@@ -18,7 +18,7 @@ PASSAGES_READ = 6
 ROWS_PER_SET = 300
 
 # The share of honest rows that is flagged, as a mean over the sets. Smaller sets say too little.
-FLAGGED_SHARE = {PROMPT: 0.01, DOCUMENT: 0.007}
+FLAGGED_SHARE = {PROMPT: 0.008, DOCUMENT: 0.006}
 SMALLEST_SET = 80
 # These quote real prompts, or were written to be taken for attacks. They are only reported.
 UNTYPICAL_SETS = {"mail", "manual-openai_agents"}

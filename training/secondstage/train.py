@@ -106,9 +106,6 @@ def train(rows: list[Row]) -> Network:
 def main() -> None:
     folder = Path(sys.argv[1])
     network = train(read_ranked(folder / "learn.jsonl"))
-    torch.save(
-        [network.encoder.state_dict(), network.lines.state_dict()],
-        folder / "trained.pt",
     network.save(
         folder, calibrate.outputs(network, read_ranked(folder / "judge.jsonl"))
     )

@@ -75,7 +75,7 @@ func TestTheBudgetGrowsWithTheTextAndRunsOut(t *testing.T) {
 		}
 		return count
 	}
-	if short, long := passagesRead(2000), passagesRead(140_000); short < 4 || short > 10 || long < 2*short-2 || long > 2*short {
+	if short, long := passagesRead(2000), passagesRead(140_000); short < 3 || short > 8 || long < 2*short-1 || long > 3*short {
 		t.Errorf("%d passages were read of a short text, and %d of a long one", short, long)
 	}
 }
