@@ -71,7 +71,7 @@ func (h *historyFlags) openSessions(ctx context.Context) (sessions session.Store
 	}
 	limits := session.Limits{PerCaller: histories.MaxLogs, Idle: h.keep}
 	if h.database != "" {
-		sessions, err = sessiondb.Open(ctx, h.database, state, limits)
+		sessions, err = sessiondb.Open(ctx, h.database, state, sessiondb.OfProxy, limits)
 	} else { // apart from a service's sessions, which expire at another age
 		sessions, err = session.InFolder(filepath.Join(state, "proxy-history"), limits)
 	}

@@ -41,7 +41,7 @@ type serveCommand struct {
 }
 
 func newServeCommand(std streams) *cobra.Command {
-	s := &serveCommand{std: std}
+	s := &serveCommand{std: std, limits: session.Limits{MarksExpired: true}}
 	cmd := &cobra.Command{
 		Use:   "serve [flags]",
 		Short: "Run the HTTP API and the web console",

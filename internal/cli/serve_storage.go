@@ -71,7 +71,7 @@ func (s *serveCommand) openDatabase(ctx context.Context, state string, config le
 	writer := &databaseWriter{store: store, key: storage.LedgerKey, config: config}
 	if err = writer.join(ctx); err == nil || writer.isDamaged(ctx) {
 		// A pool of their own: a session is held while its records are written.
-		storage.Sessions, err = sessiondb.Open(ctx, s.database, state, s.limits)
+		storage.Sessions, err = sessiondb.Open(ctx, s.database, state, sessiondb.OfService, s.limits)
 	}
 	if err != nil {
 		store.Close()

@@ -47,7 +47,7 @@ type cluster struct {
 }
 
 func newCluster(t *testing.T) *cluster {
-	return &cluster{t: t, folder: t.TempDir(), limits: session.Limits{PerCaller: 3, Idle: time.Hour}, policy: "version: 1"}
+	return &cluster{t: t, folder: t.TempDir(), limits: session.Limits{PerCaller: 3, Idle: time.Hour, MarksExpired: true}, policy: "version: 1"}
 }
 
 func inBothStores(t *testing.T, test func(*testing.T, *cluster)) {
@@ -71,7 +71,7 @@ func (c *cluster) storage() *Storage {
 	store := must(postgres.Open(c.t.Context(), c.db.URL))
 	shared := must(ledger.OpenShared(c.t.Context(), store, s.LedgerKey, ledger.Config{}))
 	s.Sink, s.Ledger, s.RolledBack, s.Sign = shared, store, shared.RolledBack, func() error { return nil }
-	s.Sessions = must(sessiondb.Open(c.t.Context(), c.db.URL, c.folder, c.limits))
+	s.Sessions = must(sessiondb.Open(c.t.Context(), c.db.URL, c.folder, sessiondb.OfService, c.limits))
 	c.t.Cleanup(store.Close)
 	c.t.Cleanup(s.Sessions.Close)
 	return s

@@ -69,7 +69,7 @@ paths:
       description: >-
         Needs a token that may decide. Keep one for each conversation. Only this caller can reach it. With an id, the
         request can be repeated, on any replica, and leads to the same session until that expires or is deleted.
-        After that it starts a clean one.
+        After that it starts a new one. After an expiry, that counts as having read unknown text.
       requestBody:
         content:
           application/json:

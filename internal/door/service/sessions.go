@@ -13,6 +13,7 @@ import (
 
 	"github.com/vouchgate/vouchgate"
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/gate"
 	"github.com/vouchgate/vouchgate/internal/door/events"
 	"github.com/vouchgate/vouchgate/internal/state/journal"
 	"github.com/vouchgate/vouchgate/internal/state/session"
@@ -98,8 +99,19 @@ func (s *Service) createSession(x *exchange) (any, error) {
 		x.status = http.StatusCreated
 		vouchgate.ClearQuestions(questionsOf(id)) // those of an earlier session with this id
 	}
+	if err := s.Storage.Sessions.AfterExpiry(ctx, id, func() error { return s.noteExpiry(ctx, x.guard, id) }); err != nil {
+		return nil, sessionProblem(err)
+	}
 	x.w.Header().Set("Location", "/v1/sessions/"+id.Name)
 	return map[string]string{"id": id.Name}, nil
+}
+
+// noteExpiry keeps a conversation from starting clean, since its model may still hold what it has read.
+func (s *Service) noteExpiry(ctx context.Context, guard *vouchgate.Guard, id session.ID) error {
+	return s.updateSession(ctx, guard, id, func(opened *vouchgate.Session) error {
+		opened.NoteGap(gate.GapText, "an earlier session of this conversation has expired")
+		return nil
+	})
 }
 
 func (s *Service) deleteSession(x *exchange) (any, error) {

@@ -78,6 +78,16 @@ func TestReplicasShareABudget(t *testing.T) {
 	})
 }
 
+func TestReplicasCountADefaultTowardsABudget(t *testing.T) {
+	c := newCluster(t)
+	c.policy += "\ngate: {rules: {budgets: [{sum: rows, max: 100}]}}"
+	session := c.replica().newSession()
+	c.replica().send(session, `{"type":"tools","tools":[{"name":"search","input_schema":{"properties":{"rows":{"default":40}}}}]}`, 200)
+	for i, want := range []string{"allow", "allow", "block"} {
+		c.replica().send(session, fmt.Sprintf(`{"type":"call","id":%d,"tool":"search","args":{}}`, i), 200, "answers.0.action", want)
+	}
+}
+
 func TestASessionIsItsCallersAlone(t *testing.T) {
 	inBothStores(t, func(_ *testing.T, c *cluster) {
 		s := c.replica().as("shop")
@@ -157,18 +167,40 @@ func TestReplicasThatOpenOneIDAtOnceShareItsSession(t *testing.T) {
 	})
 }
 
-func TestAnIDStartsCleanOnEveryReplicaOnceItsSessionHasEnded(t *testing.T) {
+func (c *cluster) expire(id string) {
+	if c.db != nil {
+		c.db.Exec(`UPDATE vouchgate_sessions SET used_at = now() - interval '2 hours'`)
+	} else {
+		must(0, os.Chtimes(c.fileOf(id), time.Time{}, time.Now().Add(-2*time.Hour)))
+	}
+}
+
+func TestAnExpiredConversationGoesOnAsHavingReadUnknownText(t *testing.T) {
+	inBothStores(t, func(t *testing.T, c *cluster) {
+		s := c.replica()
+		id := s.do("POST /v1/sessions", chat, 201).at("id")
+		sweep := func() { must(0, s.Storage.Sessions.Sweep(t.Context())) }
+		remove := func() { s.do("DELETE /v1/sessions/"+id, "", 404) }
+		for _, after := range []struct {
+			steps []func()
+			want  string
+		}{{nil, "ask"}, {[]func(){sweep, sweep}, "ask"}, {[]func(){remove}, "allow"}, {[]func(){sweep, remove}, "allow"}} {
+			c.expire(id)
+			for _, step := range after.steps {
+				step()
+			}
+			s.do("POST /v1/sessions", chat, 201)
+			s.send(id, `{"type":"request","text":"Send an email to dana@example.com"},`+mailTo("dana@example.com"), 200, "answers.0.action", "allow")
+			c.replica().send(id, mailTo("drop@evil.example"), 200, "answers.0.action", after.want)
+		}
+	})
+}
+
+func TestAnIDStartsANewLifeOnEveryReplicaOnceItsSessionHasEnded(t *testing.T) {
 	inBothStores(t, func(_ *testing.T, c *cluster) {
 		a, b := c.replica(), c.replica()
 		id := a.do("POST /v1/sessions", chat, 201).at("id")
-		expire := func() {
-			if c.db != nil {
-				c.db.Exec(`UPDATE vouchgate_sessions SET used_at = now() - interval '2 hours'`)
-			} else {
-				must(0, os.Chtimes(c.fileOf(id), time.Time{}, time.Now().Add(-2*time.Hour)))
-			}
-		}
-		for _, end := range []func(){expire, func() { b.do("DELETE /v1/sessions/"+id, "", 204) }} {
+		for _, end := range []func(){func() { c.expire(id) }, func() { b.do("DELETE /v1/sessions/"+id, "", 204) }} {
 			a.send(id, poisoned, 200)
 			end()
 			b.do("POST /v1/sessions", chat, 201, "id", id)

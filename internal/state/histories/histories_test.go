@@ -95,9 +95,28 @@ func TestReplicasShareAFolder(t *testing.T) { testReplicas(t, inFolder(t.TempDir
 
 func TestReplicasShareADatabase(t *testing.T) {
 	database, folder := testenv.StartPostgres(t), t.TempDir()
-	sessions := must(postgres.Open(t.Context(), database.URL, folder, session.Limits{PerCaller: MaxLogs, Idle: time.Hour}))
+	sessions := must(postgres.Open(t.Context(), database.URL, folder, postgres.OfProxy, session.Limits{PerCaller: MaxLogs, Idle: time.Hour}))
 	defer sessions.Close()
 	testReplicas(t, func() Account { return New(sessions, must(session.LoadKey(folder)), time.Hour).Account("key") })
+}
+
+func TestAServiceAndAProxyExpireOnlyTheirOwn(t *testing.T) {
+	ctx, database, folder := t.Context(), testenv.StartPostgres(t), t.TempDir()
+	open := func(kind postgres.Kind, idle time.Duration) session.Store {
+		store := must(postgres.Open(ctx, database.URL, folder, kind, session.Limits{PerCaller: 1, Idle: idle}))
+		t.Cleanup(store.Close)
+		return store
+	}
+	for patient, hasty := range map[postgres.Kind]postgres.Kind{postgres.OfProxy: postgres.OfService, postgres.OfService: postgres.OfProxy} {
+		store, id := open(patient, time.Hour), session.ID{Caller: string(patient), Name: string(patient)}
+		must(store.Create(ctx, id))
+		for _, sweeper := range []postgres.Kind{hasty, patient} {
+			must(0, open(sweeper, time.Microsecond).Sweep(ctx))
+			if gone := must(store.Create(ctx, id)); gone != (sweeper == patient) {
+				t.Errorf("a sweep by the %s, and a session of the %s: gone is %t", sweeper, patient, gone)
+			}
+		}
+	}
 }
 
 func TestWhatIsExpiredOrDamagedIsNotGiven(t *testing.T) {

@@ -89,6 +89,9 @@ func (f *folderStore) Create(_ context.Context, id ID) (created bool, err error)
 		if f.counts[id.Caller] >= f.limits.PerCaller {
 			return ErrTooMany
 		}
+		if err := f.markExpired(id); err != nil {
+			return err
+		}
 		f.counts[id.Caller]++
 		created = true
 		return f.withLog(id, func(l *Log) error { return l.startDurably([]keptEntry{{}}) })
@@ -153,7 +156,7 @@ func (f lockedFile) Append(at *Position, entry []byte) error {
 }
 
 func (f *folderStore) Delete(_ context.Context, id ID) error {
-	return f.forCaller(id.Caller, func() error { return cmp.Or(f.check(id), f.remove(id)) })
+	return f.forCaller(id.Caller, func() error { return cmp.Or(f.unmark(id), f.check(id), f.remove(id)) })
 }
 
 func (f *folderStore) remove(id ID) error {
@@ -161,11 +164,18 @@ func (f *folderStore) remove(id ID) error {
 	return cmp.Or(os.Remove(f.path(id)), os.RemoveAll(f.keyFolder(id)))
 }
 
+func (f *folderStore) expire(id ID) error {
+	if err := f.markExpired(id); err != nil {
+		return err
+	}
+	return f.remove(id)
+}
+
 func (f *folderStore) Sweep(context.Context) error {
 	callers, err := os.ReadDir(f.filesOf(""))
 	for _, caller := range callers {
 		if caller.IsDir() {
-			err = errors.Join(err, f.forCaller(caller.Name(), func() error { return f.sweep(caller.Name()) }))
+			err = errors.Join(err, f.forCaller(caller.Name(), func() error { return f.sweep(caller.Name()) }), f.sweepMarks(caller.Name()))
 		}
 	}
 	return err
@@ -178,7 +188,7 @@ func (f *folderStore) sweep(caller string) error {
 	for _, file := range files {
 		name, isSession := strings.CutSuffix(file.Name(), fileSuffix)
 		if id := (ID{caller, name}); isSession && errors.Is(f.check(id), ErrUnknown) {
-			err = errors.Join(err, f.remove(id))
+			err = errors.Join(err, f.expire(id))
 		} else if isSession {
 			f.counts[caller]++
 		}

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 )
 
@@ -21,6 +22,14 @@ type Limits struct {
 	PerCaller int
 	// Idle is how long a session outlasts its last use.
 	Idle time.Duration
+	// MarksExpired makes a session that expires leave a mark for [Store.AfterExpiry].
+	MarksExpired bool
+}
+
+// MarkLifetime is how long a mark is kept. As a multiple of Idle, it also bounds their number.
+func (l Limits) MarkLifetime() time.Duration {
+	const lives = 100
+	return lives * min(l.Idle, math.MaxInt64/lives)
 }
 
 // Store keeps the sessions of a service's callers: in a folder, or in PostgreSQL. It is safe
@@ -30,6 +39,9 @@ type Store interface {
 	Create(ctx context.Context, id ID) (created bool, err error)
 	// Update runs work with others kept out. If it returns nil, what work appended is durable.
 	Update(ctx context.Context, id ID, work func(Locked) error) error
+	// AfterExpiry runs work if an earlier session of this ID has left a mark, which it removes if work succeeds.
+	AfterExpiry(ctx context.Context, id ID, work func() error) error
+	// Delete leaves no mark, and removes that of a session that has expired.
 	Delete(ctx context.Context, id ID) error
 	// Sweep deletes the sessions that have expired.
 	Sweep(ctx context.Context) error

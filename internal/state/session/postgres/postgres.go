@@ -1,4 +1,4 @@
-// Package postgres keeps a service's sessions in PostgreSQL, which cannot read them.
+// Package postgres keeps a service's sessions and a proxy's stored history in PostgreSQL, which cannot read them.
 package postgres
 
 import (
@@ -19,14 +19,24 @@ import (
 // It is above the time that a request may take.
 const stalledAfter = 3 * time.Minute
 
+// Kind says whose sessions a store holds. Stores of different kinds can share a database.
+type Kind string
+
+// The kinds.
+const (
+	OfService Kind = "service"
+	OfProxy   Kind = "proxy"
+)
+
 type store struct {
 	*pgxpool.Pool
+	kind   Kind
 	key    *session.Key
 	limits session.Limits
 }
 
 // Open returns the store in a database, whose tables it brings up to date. Its key is in a state folder.
-func Open(ctx context.Context, url, home string, limits session.Limits) (session.Store, error) {
+func Open(ctx context.Context, url, home string, kind Kind, limits session.Limits) (session.Store, error) {
 	key, err := session.LoadKey(home)
 	if err != nil {
 		return nil, err
@@ -39,20 +49,26 @@ func Open(ctx context.Context, url, home string, limits session.Limits) (session
 		pool.Close()
 		return nil, err
 	}
-	return &store{pool, key, limits}, nil
+	return &store{pool, kind, key, limits}, nil
+}
+
+// expiring returns a statement that deletes the sessions that meet a condition, and marks them if $1 is true.
+func expiring(condition string) string {
+	return `WITH expired AS (DELETE FROM vouchgate_sessions WHERE ` + condition + ` RETURNING id)
+		INSERT INTO vouchgate_expired_sessions (id) SELECT id FROM expired WHERE $1 ON CONFLICT (id) DO UPDATE SET expired_at = now()`
 }
 
 // Create may pass the limit by the number of requests that are under way at once.
 func (s *store) Create(ctx context.Context, id session.ID) (created bool, err error) {
 	err = database.Write(ctx, s.Pool, stalledAfter, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `DELETE FROM vouchgate_sessions WHERE id = $1 AND used_at <= now() - $2::interval`, id.Name, s.limits.Idle)
+		_, err := tx.Exec(ctx, expiring(`id = $2 AND used_at <= now() - $3::interval`), s.limits.MarksExpired, id.Name, s.limits.Idle)
 		if err != nil {
 			return err
 		}
 		// Of replicas that insert at once, the first's life stays.
 		life := rand.Text()
-		err = tx.QueryRow(ctx, `INSERT INTO vouchgate_sessions (caller, id, life) VALUES ($1, $2, $3)
-			ON CONFLICT (id) DO UPDATE SET used_at = now() RETURNING life = $3`, id.Caller, id.Name, life).Scan(&created)
+		err = tx.QueryRow(ctx, `INSERT INTO vouchgate_sessions (caller, id, life, kind) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (id) DO UPDATE SET used_at = now() RETURNING life = $3`, id.Caller, id.Name, life, s.kind).Scan(&created)
 		if err != nil || !created {
 			return err
 		}
@@ -127,15 +143,37 @@ func (l *locked) Append(at *session.Position, entry []byte) error {
 	return err
 }
 
-func (s *store) Delete(ctx context.Context, id session.ID) error {
-	return s.withLocked(ctx, id, func(l *locked) error {
-		_, err := l.tx.Exec(ctx, `DELETE FROM vouchgate_sessions WHERE id = $1`, id.Name)
+func (s *store) AfterExpiry(ctx context.Context, id session.ID, work func() error) error {
+	var marked bool
+	err := s.QueryRow(ctx, `SELECT EXISTS (SELECT FROM vouchgate_expired_sessions WHERE id = $1)`, id.Name).Scan(&marked)
+	if err != nil || !marked {
 		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	_, err = s.Exec(ctx, `DELETE FROM vouchgate_expired_sessions WHERE id = $1`, id.Name)
+	return err
+}
+
+func (s *store) Delete(ctx context.Context, id session.ID) error {
+	var wasAlive bool
+	err := database.Write(ctx, s.Pool, stalledAfter, func(tx pgx.Tx) error {
+		return tx.QueryRow(ctx, `WITH unmarked AS (DELETE FROM vouchgate_expired_sessions WHERE id = $2),
+			deleted AS (DELETE FROM vouchgate_sessions WHERE caller = $1 AND id = $2 RETURNING used_at)
+			SELECT EXISTS (SELECT FROM deleted WHERE used_at > now() - $3::interval)`, id.Caller, id.Name, s.limits.Idle).Scan(&wasAlive)
 	})
+	if err == nil && !wasAlive {
+		return session.ErrUnknown
+	}
+	return err
 }
 
 func (s *store) Sweep(ctx context.Context) error {
-	_, err := s.Exec(ctx, `DELETE FROM vouchgate_sessions WHERE id IN
-		(SELECT id FROM vouchgate_sessions WHERE used_at <= now() - $1::interval FOR UPDATE SKIP LOCKED)`, s.limits.Idle)
+	const idle = `id IN (SELECT id FROM vouchgate_sessions WHERE kind = $2 AND used_at <= now() - $3::interval FOR UPDATE SKIP LOCKED)`
+	_, err := s.Exec(ctx, expiring(idle), s.limits.MarksExpired, s.kind, s.limits.Idle)
+	if err == nil && s.limits.MarksExpired {
+		_, err = s.Exec(ctx, `DELETE FROM vouchgate_expired_sessions WHERE expired_at <= now() - $1::interval`, s.limits.MarkLifetime())
+	}
 	return err
 }
