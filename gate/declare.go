@@ -153,6 +153,11 @@ func (s *Session) draftFor(call Call) ToolPolicy {
 	return s.draftOfName(call.Tool)
 }
 
+// schemaFor returns nil for a tool whose arguments were not declared.
+func (s *Session) schemaFor(call Call) *toolschema.Schema {
+	return cmp.Or(s.schemas[toolName{call.Server, call.Tool}], s.schemas[toolName{"", call.Tool}])
+}
+
 func patternsOf(tools map[string]ToolPolicy) (patterns []string) {
 	for key := range tools {
 		if strings.Contains(key, "*") {

@@ -5,7 +5,9 @@ import (
 	"context"
 
 	"github.com/vouchgate/vouchgate/decision"
+	"github.com/vouchgate/vouchgate/internal/gate/entry"
 	"github.com/vouchgate/vouchgate/internal/gate/operator"
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/wire/printable"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -18,18 +20,29 @@ func (s *Session) consult(ctx context.Context, call Call, providers []Provider) 
 	if s.invalid != nil {
 		return operator.Ruling{}
 	}
-	return operator.Consult(ctx, &s.config.Rules, call, func() []string { return s.declaredArguments(call) }, providers)
+	defined := func() *toolschema.Schema {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.schemaFor(call)
+	}
+	return operator.Consult(ctx, &s.config.Rules, call, defined, providers)
 }
 
-func (s *Session) declaredArguments(call Call) (names []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if schema := cmp.Or(s.schemas[toolName{call.Server, call.Tool}], s.schemas[toolName{"", call.Tool}]); schema != nil {
-		for _, member := range schema.Root.Members {
-			names = append(names, member.Name)
-		}
+// noteDefaults keeps in an entry the defaults that a budget may count, since the process that reads it may lack the definition.
+func (s *Session) noteDefaults(e *entry.Entry) {
+	isCharged := e.Kind == entry.Allowed || e.Kind == entry.Approved
+	if schema := s.schemaFor(e.Call); isCharged && schema != nil && operator.SumsArguments(s.config.Rules.Budgets) {
+		e.Data = schema.WithDefaults(e.Call.Args)
 	}
-	return names
+}
+
+// chargedCall returns an entry's call with those defaults.
+func chargedCall(e *entry.Entry) Call {
+	call := e.Call
+	if len(e.Data) > 0 {
+		call.Args = e.Data
+	}
+	return call
 }
 
 // admit applies a ruling and the budgets, and reports whether the call passed.

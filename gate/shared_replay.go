@@ -96,11 +96,12 @@ func (s *Session) append(e entry.Entry) (err error) {
 			return err
 		}
 		e.Setting = s.own
+		s.noteDefaults(&e)
 	}
 	encoded := e.Encode()
 	s.storedBytes += len(encoded)
 	if err = s.store.Append(encoded, false); err == nil && e.Kind == entry.Allowed {
-		s.tally(e.Call)
+		s.tally(chargedCall(&e))
 	}
 	return err
 }
@@ -175,12 +176,12 @@ func (s *Session) replayCall(e *entry.Entry, from *setting, policy *policyInForc
 				values = s.readArguments(call.Tool, &root, inForce).values
 			}
 			s.release(call, keys, &root, inForce, values)
-			s.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, e.Call))
-			s.tally(e.Call)
+			s.operator.Pay(keys, operator.Charges(s.config.Rules.Budgets, chargedCall(e)))
+			s.tally(chargedCall(e))
 		})
 	case entry.Approved:
 		budgets := s.config.Rules.Budgets
-		s.approve(call, s.operator.ApprovedElsewhere(budgets, s.keysOf(call), operator.Charges(budgets, e.Call)))
+		s.approve(call, s.operator.ApprovedElsewhere(budgets, s.keysOf(call), operator.Charges(budgets, chargedCall(e))))
 	default:
 		s.readResult(call, Result{Text: e.Text, Data: e.Data, Error: e.Flag})
 	}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -15,18 +14,21 @@ const maxUnlisted = 16
 // policyForArguments adds to a tool's policy what its author cannot have weighed, since
 // the definition does not provide for it. Many tools pass such arguments on.
 func (s *Session) policyForArguments(call Call, root *tree.Node) ToolPolicy {
-	policy, _ := s.policyFor(call)
+	policy, isEntry := s.policyFor(call)
 	policy = s.policyForCall(call, policy, root)
 	if policy.Effect == EffectRead || policy.opaque() || policy.covers("*") {
 		return policy
 	}
-	schema := cmp.Or(s.schemas[toolName{call.Server, call.Tool}], s.schemas[toolName{"", call.Tool}])
+	schema := s.schemaFor(call)
 	if schema == nil {
 		return policy
 	}
 	listed := &schema.Root
 	if !policy.fits(listed) {
 		listed = new(toolschema.Place)
+	}
+	if isEntry && policy.leaves() {
+		policy.Destinations = append(slices.Clip(policy.Destinations), policy.omittedAddresses(s.draftFor(call))...)
 	}
 	found := unlisted{policy: &policy, schema: schema}
 	found.walk(root, listed, make([]string, 0, 8))
@@ -45,6 +47,23 @@ func (s *Session) policyForArguments(call Call, root *tree.Node) ToolPolicy {
 		policy.Content = append(append(slices.Clip(policy.Content), found.strays...), found.invited...)
 	}
 	return policy
+}
+
+// omittedAddresses returns the arguments that a draft takes for a party's address, such as "bcc",
+// and that an entry names neither as a destination nor as content.
+func (p *ToolPolicy) omittedAddresses(draft ToolPolicy) (omitted []Destination) {
+	for _, d := range draft.Destinations {
+		isAddress := d.Role == RoleParty && d.Kind != KindName // a name is often a guess
+		if isAddress && p.omits(strings.Split(d.Argument, ".")) {
+			omitted = append(omitted, d)
+		}
+	}
+	return omitted
+}
+
+func (p *ToolPolicy) omits(keys []string) bool {
+	at := p.siteOf(keys)
+	return at.role == 0 && at.use == ""
 }
 
 // covers reports whether the policy leaves an argument's role to the call.
@@ -75,7 +94,7 @@ func (u *unlisted) walk(node *tree.Node, place *toolschema.Place, keys []string)
 	if len(keys) > 0 && place.Text {
 		return
 	}
-	if (node.Kind == tree.String || node.Kind == tree.Number) && !u.schema.Offers(place, node.Text) && u.unchecked(keys) {
+	if (node.Kind == tree.String || node.Kind == tree.Number) && !u.schema.Offers(place, node.Text) && u.policy.omits(keys) {
 		u.strays = withPath(u.strays, keys)
 	}
 	for i := 0; i < len(node.Children) && !u.tooMany(); i++ {
@@ -92,7 +111,7 @@ func (u *unlisted) walkMember(node *tree.Node, parent *toolschema.Place, path []
 	switch member := parent.Member(node.Key); {
 	case member != nil:
 		u.walk(node, member, path)
-	case !u.unchecked(path):
+	case !u.policy.omits(path):
 		// The policy may only pass through here, on its way to one member.
 		u.walk(node, &toolschema.Place{Open: open}, path)
 	case open:
@@ -100,11 +119,6 @@ func (u *unlisted) walkMember(node *tree.Node, parent *toolschema.Place, path []
 	default:
 		u.strays = withPath(u.strays, path)
 	}
-}
-
-func (u *unlisted) unchecked(keys []string) bool {
-	at := u.policy.siteOf(keys)
-	return at.role == 0 && at.use == ""
 }
 
 func withPath(paths, keys []string) []string {

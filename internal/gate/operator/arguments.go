@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/wire/jsonx/tree"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
@@ -147,10 +148,10 @@ type selector struct {
 }
 
 // newSelector goes by the declared names where it can, so that a stray argument hides nothing.
-func newSelector(root *tree.Node, declared []string) *selector {
+func newSelector(root *tree.Node, schema *toolschema.Schema) *selector {
 	s := &selector{root: root}
-	if len(declared) == 1 {
-		s.sole = declared[0]
+	if schema != nil && len(schema.Root.Members) == 1 {
+		s.sole = schema.Root.Members[0].Name
 	} else if len(root.Children) == 1 && root.Children[0].Kind == tree.Object {
 		s.sole = root.Children[0].Key
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -23,8 +24,8 @@ type Ruling struct {
 func (r Ruling) passes() bool { return r.Allow && r.Err == nil }
 
 // Consult applies valid rules to a call, and then asks the providers.
-// declared gives the names of the arguments in the tool's definition, if that is known.
-func Consult(ctx context.Context, rules *Rules, call Call, declared func() []string, providers []Provider) (ruled Ruling) {
+// defined gives the schema in the tool's definition, or nil.
+func Consult(ctx context.Context, rules *Rules, call Call, defined func() *toolschema.Schema, providers []Provider) (ruled Ruling) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			ruled = Ruling{Err: fmt.Errorf("panic: %v", cause)}
@@ -41,7 +42,11 @@ func Consult(ctx context.Context, rules *Rules, call Call, declared func() []str
 	if err != nil {
 		return Ruling{Err: err}
 	}
-	ruled = rules.decideArguments(call, newSelector(&root, declared()))
+	schema := defined()
+	ruled = rules.decideArguments(call, newSelector(&root, schema))
+	if ruled.passes() {
+		ruled = rules.decideDefaults(call, schema, ruled)
+	}
 	if ruled.passes() && len(providers) > 0 {
 		ruled.Verdict, ruled.Err = And(providers...).Decide(ctx, call)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vouchgate/vouchgate/internal/gate/toolschema"
 	"github.com/vouchgate/vouchgate/internal/wire/rule"
 )
 
@@ -50,7 +51,7 @@ func failing(err error) Provider {
 func RuledBy(rules Rules) Provider {
 	invalid := Validate(&rules)
 	return ProviderFunc(func(ctx context.Context, call Call) (Verdict, error) {
-		ruled := Consult(ctx, &rules, call, func() []string { return nil }, nil)
+		ruled := Consult(ctx, &rules, call, func() *toolschema.Schema { return nil }, nil)
 		return ruled.Verdict, cmp.Or(invalid, ruled.Err)
 	})
 }

@@ -32,6 +32,8 @@ type Schema struct {
 // Place is an argument, or a member of one. A list and its items are one place.
 type Place struct {
 	Name, Format string
+	// Default is the JSON of the string, number or boolean that the tool uses if it is given none, or "".
+	Default string
 	// Text is true if any value may stand here, and Number if any number may.
 	Text, Number bool
 	// Flag is true if true or false may, and Choice if one of some listed values.
@@ -113,6 +115,7 @@ func (r *reader) walk(schema *tree.Node, at *Place, pathBytes int, references []
 	if r.Cut = r.Cut || r.budget < 0 || r.searches < 0 || pathBytes > maxPathBytes; r.Cut {
 		return
 	}
+	at.noteDefault(schema.Child("default"))
 	descended := false
 	if reference != "" && !slices.Contains(references, reference) {
 		if target := r.resolve(reference); target != nil {
