@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/vouchgate/vouchgate/internal/door/httpguard"
 	"github.com/vouchgate/vouchgate/internal/door/mcp"
 )
 
@@ -136,6 +137,11 @@ func (f *httpFlags) serve(ctx context.Context, std streams, newRelay func() (*mc
 		std.warn("other machines can reach this address, and the gateway has no TLS and no login of its own")
 	} else if f.url != "" && len(f.listener.Access.Hosts)+len(f.listener.Access.Origins) == 0 {
 		f.useSignIn(std) // which is the user's own, so clients from elsewhere bring theirs
+	}
+	if isLoopback(socket) && len(f.listener.Access.Hosts) == 0 { // a host's name says that a proxy brings others
+		if f.listener.Users, err = httpguard.OwnUser(socket); err != nil {
+			std.warn("every user of this machine can use this gateway, since %v", err)
+		}
 	}
 	f.listener.NewRelay, f.listener.Command, f.listener.Log = newRelay, command, std.err
 	return 0, f.listener.Serve(ctx, socket)

@@ -34,6 +34,8 @@ type Listener struct {
 	Access      httpguard.Access
 	MaxSessions int
 	IdleTimeout time.Duration
+	// Users, unless nil, are the only users of this machine who are served.
+	Users httpguard.Users
 
 	recorder *Relay
 	table    *conversations
@@ -62,6 +64,7 @@ func (l *Listener) Serve(ctx context.Context, socket net.Listener) error {
 	server := &http.Server{
 		Handler:           http.HandlerFunc(l.handle),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ConnContext:       l.Users.NotePeer,
 		ReadHeaderTimeout: connectTimeout,
 		IdleTimeout:       transferTimeout,
 		MaxHeaderBytes:    maxHeaders,
@@ -134,6 +137,9 @@ func (l *Listener) handle(w http.ResponseWriter, r *http.Request) {
 // admit refuses a request for what can be seen without its body.
 func (l *Listener) admit(reply http.Header, r *http.Request) (int, error) {
 	if err := l.Access.Check(reply, r); err != nil {
+		return http.StatusForbidden, err
+	}
+	if err := l.Users.Check(r); err != nil {
 		return http.StatusForbidden, err
 	}
 	if reply.Get("Access-Control-Allow-Origin") != "" {

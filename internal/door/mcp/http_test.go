@@ -360,3 +360,8 @@ func TestHTTPFlagsAreChecked(t *testing.T) {
 		contains(t, g.log.String(), want)
 	}
 }
+
+func TestAnotherUserOfTheMachineIsRefused(t *testing.T) {
+	c := listenBefore(t, &Listener{Users: []int{os.Geteuid() + 1}}, func(http.ResponseWriter, *http.Request) { t.Error("the server was reached") })
+	contains(t, c.post(http.StatusForbidden, `{"jsonrpc":"2.0","id":1,"method":"ping"}`), "--allow-host")
+}
