@@ -31,7 +31,7 @@ func (h *handler) decide(ctx context.Context) (verdict, error) {
 	h.noteDelegation()
 	h.assumeMissingResults(earlier)
 	d := h.session.Authorize(ctx, h.call)
-	h.saveCall(h.call.ID, callNote{Events: []string{h.name}, Settings: h.Settings, MCP: h.mcp, Dialog: h.opensDialog()})
+	h.saveCall(h.call.ID, callNote{Events: []string{h.delivery()}, Settings: h.Settings, MCP: h.mcp, Dialog: h.opensDialog()})
 	if !d.Allowed() {
 		return h.refuse(d)
 	}
@@ -71,17 +71,31 @@ func (h *handler) repeatsAllowed(earlier []vouchgate.KnownCall) bool {
 		}
 		n := noteOn(call)
 		decidedAlike := n.Settings == h.Settings && call.Dir == h.call.Dir
-		// Cursor raises two events for one call, and the second has no id.
-		secondEvent := h.host == Cursor && h.call.ID == "" && !slices.Contains(n.Events, h.name)
-		if decidedAlike && (call.ID == h.call.ID || secondEvent) {
-			if secondEvent {
-				n.Events = append(n.Events, h.name)
-				h.saveCall(call.ID, n)
-			}
+		if decidedAlike && (call.ID == h.call.ID || h.takeAsSecondEvent(call.ID, n)) {
 			return true
 		}
 	}
 	return false
+}
+
+// delivery tells apart the events that a host raises for one step of one call. Cursor raises two of
+// different names. Copilot sends the same one to its own hook and to the one for Claude Code.
+func (h *handler) delivery() string {
+	if h.host == Copilot {
+		return h.name + " for " + string(h.Host)
+	}
+	return h.name
+}
+
+// takeAsSecondEvent reports whether this event, which has no id, is still to come for a call, and notes that it has.
+func (h *handler) takeAsSecondEvent(callID string, n callNote) bool {
+	mayRepeat := h.host == Cursor && h.kind == calling || h.host == Copilot
+	if !mayRepeat || h.call.ID != "" || slices.Contains(n.Events, h.delivery()) {
+		return false
+	}
+	n.Events = append(n.Events, h.delivery())
+	h.saveCall(callID, n)
+	return true
 }
 
 // assumeMissingResults reports the results that the agent may have read and that were never
@@ -123,7 +137,7 @@ func (h *handler) record() (callID, forUser string) {
 		h.session.NoteGap(gate.GapText, "Codex showed the hook only the end of a long command's output")
 	}
 	h.session.Record(answered.Call, h.output.result)
-	h.saveCall(answered.ID, callNote{HostID: h.call.ID, Result: h.output.digest()})
+	h.saveCall(answered.ID, callNote{Events: []string{h.delivery()}, HostID: h.call.ID, Result: h.output.digest()})
 	h.noted.LastRead = time.Now()
 	h.saveConversation()
 	return answered.ID, forUser
@@ -136,7 +150,9 @@ func (h *handler) answeredCall() (answered vouchgate.KnownCall, repeated bool) {
 		if !h.isAbout(call) {
 			continue
 		}
-		if n := noteOn(call); h.call.ID != "" && n.HostID == h.call.ID && n.Result == h.output.digest() {
+		n := noteOn(call)
+		sameHostID := h.call.ID != "" && n.HostID == h.call.ID
+		if n.Result != "" && n.Result == h.output.digest() && (sameHostID || h.takeAsSecondEvent(call.ID, n)) {
 			return call, true
 		}
 		sameID := call.ID == h.call.ID || h.call.ID == "" || strings.HasPrefix(call.ID, ownID)
@@ -151,7 +167,7 @@ func (h *handler) answeredCall() (answered vouchgate.KnownCall, repeated bool) {
 
 // callNote is what one hook process tells later ones of a call. It is stored after the call's subject.
 type callNote struct {
-	// Events names those that have come for the call, and Settings what it was decided under.
+	// Events names those that have come for the call or its result, and Settings what it was decided under.
 	Events   []string `json:"events,omitempty"`
 	Settings string   `json:"settings,omitempty"`
 	MCP      bool     `json:"mcp,omitempty"`
