@@ -87,12 +87,16 @@ func (j *Judge) Review(ctx context.Context, rules []judge.Rule, request string) 
 	if len(request) > j.maxRequest {
 		return judge.Verdict{}, fmt.Errorf("the request has %d bytes, and the judge takes %d: raise max_request_bytes if the model can read that much", len(request), j.maxRequest)
 	}
-	body := j.api.body(j.model, instructions(rules), quote(request), schema(rules, j.local))
+	quoted := quote(request)
+	body := j.api.body(j.model, instructions(rules), quoted, schema(rules, j.local))
 	if j.temperature != nil {
 		body["temperature"] = *j.temperature
 	}
 	reply, err := j.post(ctx, body)
 	if err != nil {
+		return judge.Verdict{}, err
+	}
+	if err := checkReadWhole(reply, quoted); err != nil {
 		return judge.Verdict{}, err
 	}
 	answer, err := j.api.answer(reply)

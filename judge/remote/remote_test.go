@@ -190,3 +190,25 @@ func TestAProvidersKeyGoesOnlyToThatProvider(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestARequestThatTheServerCutHasNoVerdict(t *testing.T) {
+	english, chinese := strings.Repeat("Write about gardens. ", 3000), strings.Repeat("写一篇关于花园的文章", 4000)
+	for _, c := range []struct {
+		request string
+		read    int
+		cut     bool
+	}{
+		{english, 4096, true},
+		{chinese, 2048, true},
+		{english, 12_000, false},
+		{english, 0, false},  // no count
+		{english, 12, false}, // the rest was cached
+		{strings.Repeat(" ", 100_000) + "Hello", 2048, false},
+	} {
+		reply := fmt.Sprintf(`{"usage":{"prompt_tokens":%d},%s`, c.read, openAIReply(permit, "stop")[1:])
+		verdict, err := review(t, policy.Judge{API: policy.JudgeOpenAI}, always(reply), c.request)
+		if verdict.Allow == c.cut || strings.Contains(fmt.Sprint(err), "larger context") != c.cut {
+			t.Errorf("%d tokens of %.20q: %+v, %v", c.read, c.request, verdict, err)
+		}
+	}
+}
