@@ -42,6 +42,8 @@ type Doctor struct {
 	LockPatience time.Duration
 
 	problems int
+	// hasDefaultGateway is true once a gateway in the default mode has been found.
+	hasDefaultGateway bool
 	// ledgers are those that gateways and hooks name with --audit.
 	ledgers []string
 }
@@ -99,8 +101,10 @@ func (d *Doctor) Run(ctx context.Context, chosen []hosts.Host) (problems int, er
 		d.checkLedger(ctx, path)
 	}
 	fmt.Fprintln(d.Out)
-	d.say("A gateway does not see the user's request. Without it, the default mode misses an address")
-	d.say("that is described rather than written; --mode vouch or the hooks close that.")
+	if d.hasDefaultGateway {
+		d.say("A gateway does not see the user's request. Without it, the default mode misses an address")
+		d.say("that is described rather than written; --mode vouch or the hooks close that.")
+	}
 	if d.problems > 0 {
 		d.say("%s found.", printable.Count(d.problems, "problem"))
 	}
@@ -172,7 +176,9 @@ func (d *Doctor) checkServer(host hosts.Host, server hosts.Server, fix string) (
 	case hosts.WrappedByHand:
 		fix = "correct its entry, which was wrapped by hand"
 	}
-	switch mode := d.checkCommand(name, server.Command, server.Flag, fix); {
+	mode := d.checkCommand(name, server.Command, server.Flag, fix)
+	d.hasDefaultGateway = d.hasDefaultGateway || mode == gate.ModeAuto
+	switch {
 	case mode == "":
 		return false
 	case server.LastFlag("--session") == noSession:
