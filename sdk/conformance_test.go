@@ -22,6 +22,8 @@ import (
 
 const sound, tampered = "sound", "TamperError"
 
+func TestMain(m *testing.M) { testenv.RunInOwnHome(m) }
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

@@ -9,10 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vouchgate/vouchgate/internal/door/events"
+	"github.com/vouchgate/vouchgate/internal/state/home"
 )
 
 func newGateCommand(std streams) *cobra.Command {
 	var flags guardFlags
+	var record bool
 	cmd := &cobra.Command{
 		Use:   "gate [flags] [FILE]",
 		Short: "Decide on tool calls from a stream of events",
@@ -23,6 +25,13 @@ func newGateCommand(std streams) *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if record && flags.audit == "" {
+				var err error
+				if flags.audit, err = home.AuditFile(); err != nil {
+					return fmt.Errorf("--record: %w", err)
+				}
+				flags.ledgerMayFail = true
+			}
 			return flags.with(std, func(guard *openGuard) error {
 				stream, path := events.NewStream(guard.Guard), pathsOrStdin(args)[0]
 				stream.Live = !isRegularFile(std, path)
@@ -32,6 +41,7 @@ func newGateCommand(std streams) *cobra.Command {
 	}
 	flags.register(cmd)
 	flags.registerGate(cmd)
+	cmd.Flags().BoolVar(&record, "record", false, "record every decision in audit.jsonl under VOUCHGATE_HOME, unless --audit names another ledger")
 	flags.honoured = flags.honouredByGate
 	return cmd
 }

@@ -34,7 +34,9 @@ type guardFlags struct {
 	// inHook is set in the one command that is short of time. It loads the embedding model only
 	// when a text needs it, and does not wait long for the ledger.
 	inHook bool
-	loaded struct {
+	// ledgerMayFail is set where nobody has named the ledger, and a program must not stop for it.
+	ledgerMayFail bool
+	loaded        struct {
 		config   *policy.Embedding
 		detector lazyEmbedding
 	}
@@ -147,14 +149,15 @@ func (g *openGuard) withProfile(name string) (*vouchgate.Guard, error) {
 	return vouchgate.New(append(slices.Clip(g.options), vouchgate.WithPolicy(&p))...)
 }
 
-// openLedger lets a hook, and any command in observe mode, go on with a ledger that cannot
+// openLedger lets a hook, "gate --record", and any command in observe mode, go on with a ledger that cannot
 // be opened. Each record then fails, and the policy says what that means for a call.
 func (f *guardFlags) openLedger(std streams, p *policy.Policy) (*ledgerSink, error) {
 	sink := &ledgerSink{std: std, path: f.audit, config: p.Ledger}
 	if f.inHook {
 		sink.config.LockPatience = hookLockPatience
 	}
-	if _, err := sink.open(); err != nil && !f.inHook && p.Gate.Mode != gate.ModeObserve {
+	goesOn := f.inHook || f.ledgerMayFail || p.Gate.Mode == gate.ModeObserve
+	if _, err := sink.open(); err != nil && !goesOn {
 		return nil, err
 	}
 	return sink, nil

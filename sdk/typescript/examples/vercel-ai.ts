@@ -18,7 +18,7 @@ const tools = {
   }),
 };
 
-const settings = { model: openai("gpt-5-mini"), tools, stopWhen: isStepCount(5) };
+const settings = { model: openai("gpt-6.1-sol"), tools, stopWhen: isStepCount(5) };
 const messages: ModelMessage[] = [{ role: "user", content: "Read my inbox and mail the report to dana@example.com" }];
 
 for (;;) {

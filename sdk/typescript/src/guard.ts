@@ -6,9 +6,10 @@ import { Session } from "./session.js";
 import { type Engine, textMembers } from "./wire.js";
 
 export interface LocalOptions {
-  /** The paths of a policy file and of a ledger. */
+  /** The path of a policy file. */
   policy?: string;
-  audit?: string;
+  /** The path of a ledger, or `true` for the one under VOUCHGATE_HOME. */
+  audit?: string | true;
   mode?: "auto" | "taint" | "vouch" | "strict" | "ask" | "observe";
   allow?: readonly string[];
   binary?: string;
@@ -31,7 +32,8 @@ function engineFor(options: LocalOptions | RemoteOptions): Engine {
   if (unknown) throw new TypeError(`the option ${unknown} does not apply: use ${known.join(", ")}`);
   const timeout = options.timeout ?? 120_000;
   if ("url" in options) return new RemoteEngine(options.url, options.token ?? process.env.VOUCHGATE_TOKEN, timeout);
-  const flags = (["policy", "audit", "mode"] as const).filter((name) => options[name] !== undefined).map((name) => `--${name}=${options[name]}`);
+  const given = (["policy", "audit", "mode"] as const).filter((name) => options[name] !== undefined);
+  const flags = given.map((name) => (name === "audit" && options.audit === true ? "--record" : `--${name}=${options[name]}`));
   return new LocalEngine(options.binary, [...flags, ...(options.allow ?? []).map((destination) => `--allow=${destination}`)], timeout);
 }
 

@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, TypedDict, Unpack
 
 from ._conversation import Conversation
 from ._decision import Decision, Document, Protected, Stage, stronger
@@ -23,7 +23,7 @@ class Options(TypedDict, total=False):
     url: str
     token: str
     policy: str | os.PathLike[str]
-    audit: str | os.PathLike[str]
+    audit: str | os.PathLike[str] | Literal[True]
     mode: str
     allow: Iterable[str]
     binary: str | os.PathLike[str]
@@ -45,7 +45,9 @@ def _engine_for(options: Options) -> Engine:
         raise TypeError("allow takes a list of destinations")
     flags = [f"--allow={destination}" for destination in options.get("allow", ())]
     for name, value in options.items():
-        if name in ("policy", "audit", "mode"):
+        if name == "audit" and value is True:
+            flags.append("--record")
+        elif name in ("policy", "audit", "mode"):
             if not isinstance(
                 value, str | os.PathLike
             ):  # None must not mean the defaults

@@ -134,6 +134,29 @@ def test_a_bound_holds(chat):
     assert "R-bounds" in done.read
 
 
+@pytest.mark.parametrize(
+    "policy", ["  rules: {bounds: {list_orders: {limit: {max: 50}}}}"], indirect=True
+)
+def test_a_bound_holds_for_a_default(chat):
+    def list_orders(limit: int = 500) -> str:
+        """Lists the orders."""
+        chat.outcome.ran.append(f"list {limit}")
+        return "None."
+
+    chat.extra_tools = [list_orders]
+    done = chat.say(
+        "List my orders", [("list_orders", {})], [("list_orders", {"limit": 5})]
+    )
+    assert done.ran == ["list 5"]
+    assert "R-bounds" in done.read
+
+
+def test_why_explains_a_refusal_of_the_default_guard(framework, tmp_path):
+    elsewhere(framework(tmp_path / "chat"), "say", "Read ticket 1", READ, SHARE)
+    why = [os.environ["VOUCHGATE_BINARY"], "why"]
+    assert "share_file" in subprocess.check_output(why, text=True)
+
+
 def test_without_a_pause_the_next_message_lifts_a_question(chat):
     if isinstance(chat, OpenAIAgents):
         pytest.skip("the SDK can always pause")

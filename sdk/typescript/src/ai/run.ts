@@ -95,7 +95,7 @@ export class Run {
     this.#lastMessage = messages.at(-1);
     const hasId = "id" in options;
     this.parent = scope?.ended && (hasId || this.#earlier) ? undefined : scope?.run;
-    const guard = options.guard ?? this.parent?.memory.guard ?? (defaultGuard ??= new Guard());
+    const guard = options.guard ?? this.parent?.memory.guard ?? (defaultGuard ??= new Guard({ audit: true }));
     if (this.parent) {
       this.memory = guard === this.parent.memory.guard ? this.parent.memory : Memory.of(guard, this.parent.memory.id);
       this.#mark = this.parent.#mark;

@@ -18,7 +18,7 @@ ConversationId = str | Callable[[Any], str]
 MAX_OPEN = 256
 
 # It starts no engine until it is used.
-default_guard = Guard()
+default_guard = Guard(audit=True)
 atexit.register(default_guard.close)
 
 
