@@ -1,8 +1,10 @@
 package proxy
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -35,7 +37,7 @@ func (p *Proxy) takeIn(ctx context.Context, q *request) *refusal {
 	c.spoiled = true // until all has gone well
 	if c.items == 0 {
 		q.host.prepare(q)
-		if refused := cmp.Or(in.readTools("tools"), in.readTools("functions")); refused != nil {
+		if refused := cmp.Or(p.readTools(&in, "tools"), p.readTools(&in, "functions")); refused != nil {
 			return refused
 		}
 	}
@@ -88,7 +90,7 @@ func (q *request) latestWordsBlockedBy() rule.ID {
 	return ""
 }
 
-func (in *intake) readTools(key string) *refusal {
+func (p *Proxy) readTools(in *intake, key string) *refusal {
 	definitions := in.body.Typed(key, "[", "a list")
 	if definitions == nil {
 		definitions = in.fieldInForce(key)
@@ -99,13 +101,26 @@ func (in *intake) readTools(key string) *refusal {
 	if in.api.format == transcript.Gemini {
 		definitions = geminiDeclarations(definitions)
 	}
-	tools, err := toolcall.ReadTools(definitions)
+	tools, err := p.toolsIn(definitions)
 	if err := cmp.Or(in.body.Err, err); err != nil {
 		return unreadable(err)
 	}
 	in.conversation.weight += int64(len(definitions))
 	in.conversation.answerTools = in.answerTools(tools)
 	return in.declare(tools...)
+}
+
+// toolsIn reads a list once for all the conversations that have it. They share the result.
+func (p *Proxy) toolsIn(definitions []byte) ([]vouchgate.Tool, error) {
+	key := sha256.Sum256(definitions)
+	if tools, found := p.toolLists.Get(key); found {
+		return tools, nil
+	}
+	tools, err := toolcall.ReadTools(bytes.Clone(definitions)) // so as not to keep the whole request
+	if err == nil {
+		p.toolLists.Put(key, tools, int64(len(definitions)+(1+len(tools))*itemOverhead))
+	}
+	return tools, err
 }
 
 func (in *intake) declare(tools ...vouchgate.Tool) *refusal {
@@ -212,12 +227,20 @@ func (in *intake) scanWords(t *turn, index int, edits transcript.Edits) *refusal
 	return in.count(&d)
 }
 
-// screenOutside puts the engine's notice in the longest of a text's strings.
+// withFiles has the engine scan a result with the pages and the hidden text of its files.
+func withFiles(e *transcript.Event) (delivery vouchgate.Delivery) {
+	if e.Layout != nil {
+		delivery.Whole = e.Document()
+	}
+	return delivery
+}
+
+// screenOutside puts the engine's notice at a text's file, or else in the longest of its strings.
 func (in *intake) screenOutside(t *turn, index int, edits transcript.Edits) *refusal {
 	e := &t.Events[index]
 	var screening vouchgate.Screening
 	if session := in.conversation.session; e.Kind == transcript.Result {
-		screening = session.ScreenResult(in.nextScope(), vouchgate.Call{ID: e.Call.ID, Tool: in.toolOf[e.Call.ID]}, e.Result())
+		screening = session.ScreenResult(in.nextScope(), vouchgate.Call{ID: e.Call.ID, Tool: in.toolOf[e.Call.ID]}, e.Result(), withFiles(e))
 	} else {
 		screening = session.Screen(in.nextScope(), "", e.Document())
 	}
@@ -228,10 +251,14 @@ func (in *intake) screenOutside(t *turn, index int, edits transcript.Edits) *ref
 		if screening.Withhold {
 			edits.Set(passage, "[withheld]")
 		} else if screening.Mask != nil {
-			edits.Set(passage, screening.Mask(passage.Key, passage.Text))
+			edits.Mask(passage, screening.Mask)
 		}
 	}
-	if screening.Notice != "" && len(e.Passages) > 0 {
+	if file := slices.IndexFunc(e.Passages, transcript.Passage.IsFile); file >= 0 && screening.Withhold {
+		edits.Set(e.Passages[file], screening.Notice)
+	} else if file >= 0 && screening.Notice != "" {
+		edits.Warn(e.Passages[file], screening.Notice, screening.Mask)
+	} else if screening.Notice != "" && len(e.Passages) > 0 {
 		longest := slices.MaxFunc(e.Passages, func(a, b transcript.Passage) int { return len(a.Text) - len(b.Text) })
 		if screening.Mask != nil {
 			longest.Text = screening.Mask(longest.Key, longest.Text)
