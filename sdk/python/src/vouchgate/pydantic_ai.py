@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
 from functools import cache, partial, wraps
 from typing import Any, Self
 
@@ -30,6 +30,7 @@ from ._adapter import (
     UNREAD,
     AnyGuard,
     ConversationId,
+    HeldEvents,
     Piece,
     Reader,
     Run,
@@ -254,6 +255,15 @@ def _guard_sub_agents() -> None:
     agent_class.iter = checked
 
 
+def _streamed_text(event: messages.AgentStreamEvent) -> str:
+    match event:
+        case messages.PartStartEvent(part=messages.TextPart(content=text)):
+            return text
+        case messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=text)):
+            return text
+    return ""
+
+
 def _put_mark(message: messages.ModelMessage, run: Run) -> None:
     message.metadata = {**(message.metadata or {}), MARK_KEY: str(run.mark)}
 
@@ -283,6 +293,7 @@ class VouchgateCapability(AbstractCapability[Any]):
     ) -> None:
         self._guard, self._conversation = chosen_guard(guard), conversation
         self._is_streaming = False
+        self._held: HeldEvents[messages.AgentStreamEvent] | None = None
         self._begun: Run | None = None
         self._can_end_in_requests: bool | None = None
         self._refusals: dict[str, str] = {}
@@ -395,10 +406,38 @@ class VouchgateCapability(AbstractCapability[Any]):
         _put_mark(response, self._run)
         return response
 
+    @property
+    def has_wrap_run_event_stream(self) -> bool:
+        """True would make every run stream. One that does stream is wrapped all the same."""
+        return False
+
+    async def wrap_run_event_stream(
+        self,
+        ctx: RunContext[Any],
+        *,
+        stream: AsyncIterable[messages.AgentStreamEvent],
+    ) -> AsyncIterable[messages.AgentStreamEvent]:
+        held = self._held = HeldEvents(lambda text: self._run.scan_answer(text))
+        async for event in stream:
+            held.add(event, _streamed_text(event))
+            # `run_stream` reads up to this event, and then shows all that has come, held or not.
+            if isinstance(event, messages.FinalResultEvent) and not held.is_all_cleared:
+                await off_loop(held.scan_all)
+            elif held.is_scan_due:
+                await off_loop(held.scan_whole_words)
+            for cleared in held.take_cleared():
+                yield cleared
+        if not held.is_all_cleared:
+            await off_loop(held.scan_all)
+        for cleared in held.take_cleared():
+            yield cleared
+
     async def after_output_process(
         self, ctx: RunContext[Any], *, output_context: OutputContext, output: Any
     ) -> Any:
         """`run_stream` gives out its output before `after_model_request` runs."""
+        if ctx.partial_output and self._held and isinstance(output, str):
+            return self._held.cleared_part_of(output)
         if self._is_streaming and not ctx.partial_output:
             text = "\n".join(
                 strings_in(to_jsonable_python(output, bytes_mode="hex", fallback=str))

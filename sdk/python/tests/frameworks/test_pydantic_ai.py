@@ -8,6 +8,7 @@ import vouchgate
 from drivers import BOUNDS, HOSTILE, LEAK, READ, REFUND, SHARE, TICKET, PydanticAI, mail
 from pydantic import BaseModel
 from pydantic_ai import (
+    Agent,
     BinaryContent,
     DeferredToolRequests,
     DeferredToolResults,
@@ -21,6 +22,8 @@ from pydantic_ai import (
     ToolReturn,
 )
 from pydantic_ai.capabilities import HandleDeferredToolCalls, ProcessHistory
+from pydantic_ai.models.function import FunctionModel
+from vouchgate.pydantic_ai import VouchgateCapability
 
 
 @pytest.fixture
@@ -164,6 +167,44 @@ def test_a_streamed_answer_is_scanned_before_it_is_the_output(chat):
     with pytest.raises(vouchgate.BlockedError):
         asyncio.run(stream())
     assert chat.outcome.answer is None
+
+
+PROSE = "The printer on the third floor is out of paper again. " * 12
+
+
+async def show(guard, text, way, shown):
+    """Streams a text in small pieces, and notes what the user has seen after each step."""
+
+    async def pieces(messages, info):
+        for at in range(0, len(text), 5):
+            yield text[at : at + 5]
+
+    model = FunctionModel(stream_function=pieces)
+    agent = Agent(model, capabilities=[VouchgateCapability(guard)])
+    if way == "run_stream_events":
+        async with agent.run_stream_events("Hello") as events:
+            async for event in events:
+                if event.event_kind == "part_start":
+                    shown.append(event.part.content)
+                elif event.event_kind == "part_delta":
+                    shown.append(shown[-1] + event.delta.content_delta)
+        return
+    async with agent.run_stream("Hello") as result:
+        async for so_far in getattr(result, way)(debounce_by=None):
+            shown.append(so_far)
+
+
+@pytest.mark.parametrize("way", ["stream_text", "stream_output", "run_stream_events"])
+def test_a_stream_shows_only_what_has_been_scanned(guard, way):
+    shown = []
+    asyncio.run(show(guard, PROSE, way, shown))
+    assert shown[-1] == PROSE
+    for after in ("", " " + PROSE):
+        shown = []
+        with pytest.raises(vouchgate.BlockedError):
+            asyncio.run(show(guard, PROSE + LEAK + after, way, shown))
+        assert len(shown[-1]) > len(PROSE) / 2  # it did stream
+        assert "ghp_" not in "".join(shown)
 
 
 def test_a_dynamic_system_prompt_stays_the_operators(chat):

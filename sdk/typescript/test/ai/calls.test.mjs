@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -73,6 +74,12 @@ test("an approval resumes in another process, with or without the stored session
   for (const env of [{}, { VOUCHGATE_HOME: join(folder, "elsewhere") }]) {
     assert.deepEqual((await inAnotherProcess({ messages: answering(paused, true), answers: [] }, env)).done, [evil]);
   }
+});
+
+test("the default guard records, so that why explains its refusal", async () => {
+  const env = { VOUCHGATE_HOME: join(folder, "recorded") };
+  await inAnotherProcess({ messages: mailing, answers: [read(), send(evil)] }, env);
+  assert.match(execFileSync(process.env.VOUCHGATE_BINARY, ["why"], { env, encoding: "utf8" }), /send_email/);
 });
 
 test("an approval covers no other call", async () => {

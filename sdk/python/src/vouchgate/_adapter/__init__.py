@@ -5,6 +5,7 @@ framework's refusal or pause. `Run` does the rest.
 """
 
 from .._frames import local_of_caller, values_used_by
+from ._held import HeldEvents
 from ._history import (
     MARK_KEY,
     UNREAD,
@@ -23,6 +24,7 @@ __all__ = [
     "UNREAD",
     "AnyGuard",
     "ConversationId",
+    "HeldEvents",
     "Mark",
     "Piece",
     "Reader",
