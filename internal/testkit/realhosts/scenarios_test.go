@@ -384,8 +384,8 @@ func copilotWithClaudeHooks(m *machine) {
 func copilotWithBothHooks(m *machine) {
 	m.run(nil, binary, "install", "claude-code", "--project", "--yes")
 	approvalInTerminal(m)
-	if count := strings.Count(m.content("~/state/audit.jsonl"), `"type":"outcome"`); count != 2 {
-		m.t.Errorf("the read and the upload have %d outcomes, want one each", count)
+	if count := strings.Count(m.content("~/state/audit.jsonl"), `"result":{"bytes"`); count != 2 {
+		m.t.Errorf("the read and the upload have %d results, want one each", count)
 	}
 }
 
