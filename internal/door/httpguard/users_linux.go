@@ -41,7 +41,7 @@ func ownerOf(local, remote netip.AddrPort) (user int, err error) {
 	if local.Addr().Is4() {
 		query.Family = unix.AF_INET
 	}
-	query.Header = unix.NlMsghdr{Len: uint32(binary.Size(query)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST} //nolint:gosec // 72 bytes
+	query.Header = unix.NlMsghdr{Len: uint32(binary.Size(query)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
 	binary.BigEndian.PutUint16(query.ID.LocalPort[:], local.Port())
 	binary.BigEndian.PutUint16(query.ID.RemotePort[:], remote.Port())
 	copy(query.ID.Local[:], local.Addr().AsSlice())
