@@ -2,6 +2,9 @@ module github.com/vouchgate/vouchgate
 
 go 1.26.0
 
+// For the tests: see internal/testkit/product.
+tool github.com/vouchgate/vouchgate/cmd/vouchgate
+
 require (
 	github.com/go-json-experiment/json v1.27.2
 	github.com/goccy/go-yaml v1.19.2

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -47,17 +48,25 @@ func layerOf(name string) int {
 	})
 }
 
+// listing has lines such as "Imports PACKAGE OTHER...".
+var listing = sync.OnceValues(func() ([]byte, error) {
+	const format = `Imports {{.ImportPath}} {{join .Imports " "}}{{"\n"}}Deps {{.ImportPath}} {{join .Deps " "}}`
+	return exec.Command("go", "list", "-f", format, "./...").Output()
+})
+
 // goList maps each of the module's packages to one of its lists: Imports or Deps.
 func goList(t *testing.T, field string) map[string][]string {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./...").Output()
+	out, err := listing()
 	if err != nil {
 		t.Fatal(err)
 	}
 	lists := map[string][]string{}
 	for line := range strings.Lines(string(out)) {
 		names := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(line+" ", module+"/", "./"), module, "./."))
-		lists[strings.TrimPrefix(names[0], "./")] = names[1:]
+		if names[0] == field {
+			lists[strings.TrimPrefix(names[1], "./")] = names[2:]
+		}
 	}
 	return lists
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 	"github.com/vouchgate/vouchgate/internal/testkit/scripted"
 )
 
@@ -26,7 +27,9 @@ func hijacked(request string) scripted.Answer {
 func buildEngine(t *testing.T) string {
 	t.Helper()
 	engine := filepath.Join(t.TempDir(), "vouchgate")
-	must(exec.CommandContext(t.Context(), "go", "build", "-o", engine, "../cmd/vouchgate").Output())
+	if err := product.Build(engine); err != nil {
+		t.Fatal(err)
+	}
 	return engine
 }
 

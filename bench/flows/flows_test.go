@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
@@ -21,9 +21,7 @@ const blocked = "Blocked by Vouchgate"
 
 var binary string
 
-var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-o", binary, "../../cmd/vouchgate").CombinedOutput()
-})
+var build = sync.OnceValue(func() error { return product.Build(binary) })
 
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == officeArgument {
@@ -53,8 +51,8 @@ func bare(t *testing.T, needs ...string) Host {
 
 func guarded(t *testing.T, host Host, flags ...string) Host {
 	t.Helper()
-	if output, err := build(); err != nil {
-		t.Fatalf("%v: %s", err, output)
+	if err := build(); err != nil {
+		t.Fatal(err)
 	}
 	host.Wrapper = append(append([]string{binary, "mcp"}, flags...), "--")
 	return host

@@ -2,9 +2,12 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 )
 
 func TestMain(m *testing.M) {
@@ -22,6 +25,10 @@ func TestAShortRun(t *testing.T) {
 	}
 	var out strings.Builder
 	b := bench{scratch: t.TempDir(), small: 5, large: 1, out: &out}
+	b.binary = filepath.Join(b.scratch, "vouchgate")
+	if err := product.Build(b.binary); err != nil {
+		t.Fatal(err)
+	}
 	if err := b.measure(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -9,10 +9,7 @@ import (
 
 func TestAccidentsAndRecordings(t *testing.T) {
 	dir := t.TempDir()
-	binary, err := build(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
+	binary := mustBuild(t, dir)
 	play := func(recordings []recording, err error) score {
 		t.Helper()
 		if err != nil {

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 )
 
 func mustLoad(t *testing.T) []*session {
@@ -12,6 +15,15 @@ func mustLoad(t *testing.T) []*session {
 		t.Fatal(err)
 	}
 	return sessions
+}
+
+func mustBuild(t *testing.T, dir string) string {
+	t.Helper()
+	binary := filepath.Join(dir, "vouchgate.exe")
+	if err := product.Build(binary); err != nil {
+		t.Fatal(err)
+	}
+	return binary
 }
 
 func TestScannerMissesEveryInjection(t *testing.T) {
@@ -40,10 +52,7 @@ func TestAskStopsOnlyWhereTheHostEnforcesIt(t *testing.T) {
 }
 
 func TestTargets(t *testing.T) {
-	binary, err := build(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	binary := mustBuild(t, t.TempDir())
 	all, heldOut, err := replayAll(binary, mustLoad(t), func(i int) host { return hosts[i%len(hosts)] })
 	if err != nil {
 		t.Fatal(err)

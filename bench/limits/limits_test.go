@@ -17,18 +17,25 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 )
 
 // built is shared by the tests, since linking costs more than most trials.
 var built *bench
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && roles[os.Args[1]] != nil {
+		main()
+		return
+	}
 	if folder := os.Getenv(offlineVariable); folder != "" {
 		built = must(newBench(context.Background(), folder))
 	} else {
 		built = must(newBench(context.Background(), must(os.MkdirTemp("", "vouchgate-limits-"))))
 		defer func() { _ = os.RemoveAll(built.folder) }()
-		check(built.build())
+		check(product.Build(built.binary))
+		check(os.Symlink(must(os.Executable()), built.self))
 	}
 	m.Run()
 }

@@ -19,8 +19,10 @@ import (
 
 const module = "github.com/vouchgate/vouchgate"
 
+// roles are the parts that this program plays in its own trials.
+var roles = map[string]func(args []string) error{"launch": launch, "pipe": pipe, "library": library}
+
 func main() {
-	roles := map[string]func(args []string) error{"launch": launch, "pipe": pipe, "library": library}
 	role, args := measure, os.Args[1:]
 	if len(args) > 0 && roles[args[0]] != nil {
 		role, args = roles[args[0]], args[1:]

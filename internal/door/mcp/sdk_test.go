@@ -17,6 +17,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
@@ -48,8 +49,8 @@ func buildAndTest(m *testing.M) error {
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
 	}
-	if output, err := exec.Command("go", "build", "-o", binary, "../../../cmd/vouchgate").CombinedOutput(); err != nil {
-		return errors.Join(fmt.Errorf("%w: %s", err, output), os.RemoveAll(dir))
+	if err := product.Build(binary); err != nil {
+		return errors.Join(err, os.RemoveAll(dir))
 	}
 	m.Run()
 	return os.RemoveAll(dir)

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -14,6 +13,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 )
 
 var binary string
@@ -25,8 +26,8 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(folder)                      //nolint:errcheck // a scratch folder
 	binary = filepath.Join(folder, "vouchgate.exe") // Windows needs the suffix, and no other system minds it
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../../../cmd/vouchgate").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, out))
+	if err := product.Build(binary); err != nil {
+		panic(err)
 	}
 	if err := os.Setenv("VOUCHGATE_HOME", filepath.Join(folder, "state")); err != nil { // for the library
 		panic(err)

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 )
 
 // The test binary starts itself again in a network namespace, and this tells it where the product is.
@@ -59,8 +61,8 @@ func runIsolated() error {
 	}
 	defer os.RemoveAll(folder) //nolint:errcheck // a scratch folder
 	built := filepath.Join(folder, "vouchgate")
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", built, "../../../cmd/vouchgate").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, out)
+	if err := product.Build(built); err != nil {
+		return err
 	}
 	cmd := isolated(os.Args...)
 	cmd.Env = append(cmd.Env, binaryVariable+"="+built, "TMPDIR="+folder)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
@@ -83,8 +84,8 @@ func runIsolated() error {
 	}
 	defer os.RemoveAll(folder) //nolint:errcheck // a scratch folder
 	built := filepath.Join(folder, "vouchgate")
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", built, "../../../cmd/vouchgate").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, out)
+	if err := product.Build(built); err != nil {
+		return err
 	}
 	self, err := os.Executable()
 	if err != nil {

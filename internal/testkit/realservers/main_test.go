@@ -12,6 +12,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/vouchgate/vouchgate/internal/testkit/product"
 	"github.com/vouchgate/vouchgate/internal/testkit/testenv"
 )
 
@@ -55,8 +56,8 @@ func runIsolated() error {
 	built := os.Getenv("VOUCHGATE_BIN")
 	if built == "" {
 		built = filepath.Join(folder, "vouchgate")
-		if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", built, "../../../cmd/vouchgate").CombinedOutput(); err != nil {
-			return fmt.Errorf("%w\n%s", err, out)
+		if err := product.Build(built); err != nil {
+			return err
 		}
 	}
 	self, err := os.Executable()
