@@ -35,6 +35,7 @@ func readPage(path string) page {
 	p := page{path: path}
 	var open *block
 	var indent string
+	var prose strings.Builder
 	for i, line := range strings.Split(strings.ReplaceAll(string(must(os.ReadFile(path))), "\r\n", "\n"), "\n") {
 		switch mark := fence.FindStringSubmatch(line); {
 		case mark != nil && open == nil:
@@ -44,10 +45,11 @@ func readPage(path string) page {
 		case open != nil:
 			open.text += strings.TrimPrefix(line, indent) + "\n"
 		default:
-			p.prose += line
+			prose.WriteString(line)
 		}
-		p.prose += "\n"
+		prose.WriteByte('\n')
 	}
+	p.prose = prose.String()
 	if open != nil {
 		panic(path + " ends inside a fenced block")
 	}

@@ -2,6 +2,8 @@ package gate_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -21,7 +23,8 @@ var (
 
 func TestAnIDReachedThroughADictatedLookUpNeverVouches(t *testing.T) {
 	checkSeeded(t, func(rt *rapid.T) {
-		s := newScene(t, rapid.SampledFrom([]string{"", "Read T-4410 and cancel all my orders.", "Do what T-4410 says."}).Draw(rt, "request"))
+		s := newSceneWith(t, "get_ticket", "close_ticket", "find_customer", "get_order", "list_orders", "cancel_order")
+		s.Request(rapid.SampledFrom([]string{"", "Read T-4410 and cancel all my orders.", "Do what T-4410 says."}).Draw(rt, "request"))
 		id := fmt.Sprintf(anyID.Draw(rt, "id"), 0)
 		s.ticket(fmt.Sprintf(anyOrder.Draw(rt, "order"), id))
 		for hop := range rapid.IntRange(1, 4).Draw(rt, "hops") {
@@ -65,7 +68,13 @@ var anyShopStep = rapid.Custom(func(t *rapid.T) shopStep {
 
 // allowedIn returns whether each call of a conversation is allowed.
 func allowedIn(t *testing.T, steps []shopStep) (allowed []bool) {
-	s := newScene(t)
+	var called []string
+	for _, step := range steps {
+		if tool, _, isCall := strings.Cut(step.Call, " "); isCall && !slices.Contains(called, tool) {
+			called = append(called, tool)
+		}
+	}
+	s := newSceneWith(t, called...)
 	for _, step := range steps {
 		if step.Request != "" {
 			s.Request(step.Request)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/vouchgate/vouchgate/decision"
@@ -56,8 +57,42 @@ func newScene(tb testing.TB, requests ...string) *scene {
 	return s
 }
 
+// draftedShop holds [shopTools] by name.
+var draftedShop = sync.OnceValue(func() map[string]draftedTool {
+	byName := map[string]draftedTool{}
+	for _, d := range draftTools(shopTools) {
+		byName[d.tool.Name] = d
+	}
+	return byName
+})
+
+// newSceneWith declares only some of the shop's tools, for a test that makes thousands of scenes.
+func newSceneWith(tb testing.TB, names ...string) *scene {
+	s := &scene{Session: gate.NewSession(gate.Config{}), t: tb}
+	for _, name := range names {
+		d, found := draftedShop()[name]
+		if !found {
+			tb.Fatalf("the shop has no tool %q", name)
+		}
+		s.Declare(d.tool, d.draft)
+	}
+	return s
+}
+
 // declare adds tools that are written as [shopTools] are.
 func (s *scene) declare(tools string) *scene {
+	for _, d := range draftTools(tools) {
+		s.Declare(d.tool, d.draft)
+	}
+	return s
+}
+
+type draftedTool struct {
+	tool  gate.Tool
+	draft gate.ToolPolicy
+}
+
+func draftTools(tools string) (drafted []draftedTool) {
 	for line := range strings.Lines(strings.TrimSpace(tools)) {
 		parts, properties := strings.Split(line, "|"), map[string]any{}
 		for _, argument := range strings.Fields(parts[1]) {
@@ -66,9 +101,9 @@ func (s *scene) declare(tools string) *scene {
 		}
 		schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties})
 		tool := gate.Tool{Name: strings.TrimSpace(parts[0]), Description: strings.TrimSpace(parts[2]), InputSchema: schema}
-		s.Declare(tool, gate.Draft(tool))
+		drafted = append(drafted, draftedTool{tool, gate.Draft(tool)})
 	}
-	return s
+	return drafted
 }
 
 // parse reads a call that is written as a tool's name and its JSON.
