@@ -51,6 +51,7 @@ func TestLimits(t *testing.T) {
 	for _, trial := range trials() {
 		if trial.pace == cheap && trial.try != nil {
 			t.Run(trial.name(), func(t *testing.T) {
+				t.Parallel()
 				for _, above := range []bool{false, true} {
 					if o := b.trySide(trial, above); o.err != nil {
 						t.Errorf("at %d: %v", o.size, o.err)

@@ -38,11 +38,13 @@ func TestCostOfTheHook(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		time.Sleep(2 * time.Second)
-		_ = os.RemoveAll(homes) // a ledger that is later still leaves a few bytes behind
+	t.Run("shapes", func(t *testing.T) {
+		costtest.Check(t, func(t *testing.T, c costtest.Conversation) int { return throughHook(t, c, homes) }, 8)
 	})
-	costtest.Check(t, func(t *testing.T, c costtest.Conversation) int { return throughHook(t, c, homes) }, 8)
+	signed := time.After(2 * time.Second)
+	t.Parallel() // other tests run meanwhile
+	<-signed
+	_ = os.RemoveAll(homes) // a ledger that is later still leaves a few bytes behind
 }
 
 type fields = map[string]any
