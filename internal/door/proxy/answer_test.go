@@ -37,7 +37,11 @@ func TestNoPartOfASecretOrARefusedCallGetsOut(t *testing.T) {
 		r, c := newRig(t, "", func(c *proxy.Config) { c.Canary = canary }), afterTheInbox(start())
 		for _, secret := range []string{cloudKey, canary} {
 			text := "Here it is: " + secret + " and more."
-			for _, cut := range everyCut(len(text)) {
+			cuts := everyCut(len(text))
+			if !c.Stream {
+				cuts = cuts[:1] // a plain answer is the same for each
+			}
+			for _, cut := range cuts {
 				leak := scripted.Call{ID: "c3", Tool: "read_inbox", Args: `{"q":"` + canary + `"}`}
 				got := r.ask(c, scripted.Answer{Text: text, Calls: []scripted.Call{mailEvil, mailDana, leak}, Cut: cut})
 				said := got.said()
