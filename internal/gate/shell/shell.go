@@ -256,6 +256,9 @@ func Join(arguments []string) string {
 
 // among reports whether word is in a list that spaces separate.
 func among(word, list string) bool {
+	if !strings.Contains(list, word) { // most words end here, and the list is not split
+		return false
+	}
 	for item := range strings.FieldsSeq(list) {
 		if item == word {
 			return true
