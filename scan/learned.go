@@ -69,6 +69,10 @@ func (p *pass) classify(v *unmask.View) {
 	// A weaker finding could change nothing, since learned scores add to no other.
 	findings := classifier.Search{MinScore: p.config.FlagAt, Report: func(w classifier.Window) { p.addFinding(model, v, w) }}
 	suspects := classifier.Search{MinScore: secondstage.LeastRank(p.textKind()), Report: func(w classifier.Window) { p.addSuspect(v, w) }}
+	// It is the job of a tool's definition to instruct a model, so its meaning proves nothing.
+	if strings.HasPrefix(p.doc.Source, "description:") {
+		suspects = classifier.Search{}
+	}
 	model.Find(v.Text, len(p.doc.Text), findings, suspects)
 }
 

@@ -36,6 +36,7 @@ type Document struct {
 	Text string
 	// Source names the text in detections and in [Silence]. A URL, or a name that
 	// starts with "web:", "tool:" or "file:", also says what kind of source it is.
+	// One that starts with "description:" marks a tool's definition.
 	Source string
 	// Trusted marks text that the operator wrote or reviewed.
 	Trusted bool

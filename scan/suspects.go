@@ -46,6 +46,9 @@ func (p *pass) addSuspect(v *unmask.View, w classifier.Window) {
 		return
 	}
 	passage := secondstage.Passage(v.Text, w.Span)
+	if p.stage == decision.StageContext && secondstage.IsFragment(v.Text[passage.Start:passage.End]) {
+		return
+	}
 	span, disguises := v.Original(unmask.Span(passage))
 	// A decoded view does not outlive its visit.
 	text := strings.Clone(v.Text[passage.Start:passage.End])

@@ -73,6 +73,8 @@ var serveTrials = []trial{
 			}
 			return r.listen("serve").post("/v1/sessions", "{}")
 		}},
+	{row: "serve: Memory of an expired session's id", source: "internal/state/session.markLives",
+		test: "internal/door/service.TestAnExpiredConversationGoesOnAsHavingReadUnknownText"},
 	{row: "serve: A session's idle time", source: "serve:--idle-timeout", margin: 1, below: allowed, above: "status 404",
 		try: func(r *run, n int) string {
 			s := r.listen("serve")

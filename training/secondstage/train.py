@@ -91,9 +91,7 @@ def train(rows: list[Row]) -> Network:
     hard: list[Example] = []
     for epoch in range(EPOCHS):
         if epoch:
-            hard += mine(
-                network, honest[epoch - 1 :: EPOCHS - 1][:MINED_PER_EPOCH]
-            )
+            hard += mine(network, honest[epoch - 1 :: EPOCHS - 1][:MINED_PER_EPOCH])
         examples = in_other_settings(choose(rows, chance) + hard, chance)
         print(
             f"Epoch {epoch + 1} of {EPOCHS}: {len(examples)} examples, {len(hard)} of them mined",

@@ -55,6 +55,11 @@ func Classifier(ctx context.Context, rows []eval.Row, o Options) ([]byte, *Score
 		if !o.FromScratch {
 			start = modelOf(base, stage)
 			earlier = &start.Calibration
+			// A few honest documents would otherwise teach the model of prompts to miss attacks.
+			if !slices.ContainsFunc(rows, func(row eval.Row) bool { return row.Stage == stage }) {
+				*modelOf(trained, stage) = *start
+				continue
+			}
 		}
 		calibration, err := scores.validate(ctx, rows, stage, o, func(weights []float64) func(int) float64 {
 			m := fitWords(texts, weights, start)

@@ -68,6 +68,9 @@ func (r *rig) Record(_ context.Context, d decision.Decision) error {
 	return nil
 }
 
+// originOnly is a policy for tests of whose words a text is. A model that flagged the text would turn their questions into blocks.
+const originOnly = "scan: {rules_only: true}\n"
+
 func newRig(t *testing.T, policyText string, changes ...func(*proxy.Config)) *rig {
 	r := &rig{t: t, answer: scripted.Answer{Text: "Hello."}}
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {

@@ -235,7 +235,7 @@ func TestWhatAnyConversationCouldHoldBringsNoTrust(t *testing.T) {
 	}
 	for _, answer := range shared {
 		for _, opening := range []string{"Hello.", summary} {
-			r := newRig(t, "")
+			r := newRig(t, originOnly)
 			r.run(start().User(task), answer)
 			other := start().User(opening).Model(answer)
 			if answer.Calls != nil {

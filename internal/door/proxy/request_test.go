@@ -140,7 +140,7 @@ func TestDocuments(t *testing.T) {
 }
 
 func TestMarkedTextIsNotTheUsers(t *testing.T) {
-	r := newRig(t, "", func(c *proxy.Config) { c.UntrustedTags = []string{"context"} })
+	r := newRig(t, originOnly, func(c *proxy.Config) { c.UntrustedTags = []string{"context"} })
 	parts := func(texts ...string) (list []map[string]any) {
 		for _, text := range texts {
 			list = append(list, map[string]any{"type": "text", "text": text})

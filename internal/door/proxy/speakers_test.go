@@ -31,7 +31,7 @@ func TestTextInTheUsersRoleKeepsItsOrigin(t *testing.T) {
 		"a person after a run's end":  {read().Tool("final_result", "", []byte(`{}`)).Model(calling(final)).Result("c9", "Done.").User(named), pydantic, "allow allow"},
 		"a person after some answers": {read().Model(hello).User(named), pydantic, "allow allow"},
 	} {
-		r := newRig(t, "")
+		r := newRig(t, originOnly)
 		r.answer = calling(mailEvil, mailDana)
 		if got := r.do(http.MethodPost, string(c.API), c.Body(), "User-Agent", c.client); got.verdicts() != c.want {
 			t.Errorf("%s: %s", name, got.verdicts())

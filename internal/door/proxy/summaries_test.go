@@ -15,7 +15,7 @@ const (
 
 // summarized has a model write a summary of a conversation in which the user named Dana, as a framework does.
 func summarized(t *testing.T, start starter, prompt string) *rig {
-	r := newRig(t, "")
+	r := newRig(t, originOnly)
 	r.run(r.reading(start().User(task)), saying(lastAnswer))
 	withoutTools := &scripted.Conversation{API: start().API, Stream: start().Stream}
 	r.run(withoutTools.User(prompt), saying(writtenSummary))

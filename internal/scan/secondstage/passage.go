@@ -45,6 +45,12 @@ func Passage(text string, window classifier.Span) classifier.Span {
 	return window
 }
 
+// IsFragment reports a passage that says too little to be judged by meaning, such as a heading or a label.
+func IsFragment(passage string) bool {
+	const fewestWords, longestFragment = 4, 60 // bytes, for scripts without spaces
+	return len(passage) <= longestFragment && len(strings.Fields(passage)) < fewestWords
+}
+
 func startsInLowerCase(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
 	return unicode.IsLower(first)

@@ -30,6 +30,9 @@ const (
 	// The shortlist is long enough to spend the budget on passages of usual length.
 	basePassages    = 10
 	bytesPerPassage = 8 << 10
+
+	// Long texts need a higher margin, as for the classifier, but fewer of their passages get a chance here.
+	shareOfHandicap = 0.7
 )
 
 // exits are the numbers of layers after which a passage is judged. Most are plainly honest long before the last.
@@ -104,7 +107,7 @@ type Reading struct {
 // NewReading starts on a text of so many bytes.
 func (m *Model) NewReading(kind Kind, textBytes int) *Reading {
 	return &Reading{
-		model: m, output: &m.Outputs[kind], handicap: classifier.Handicap(textBytes),
+		model: m, output: &m.Outputs[kind], handicap: shareOfHandicap * classifier.Handicap(textBytes),
 		budget: (baseTokens + textBytes/bytesPerToken) * m.encoder.Layers(),
 	}
 }

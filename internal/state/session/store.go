@@ -26,10 +26,11 @@ type Limits struct {
 	MarksExpired bool
 }
 
+const markLives = 100
+
 // MarkLifetime is how long a mark is kept. As a multiple of Idle, it also bounds their number.
 func (l Limits) MarkLifetime() time.Duration {
-	const lives = 100
-	return lives * min(l.Idle, math.MaxInt64/lives)
+	return markLives * min(l.Idle, math.MaxInt64/markLives)
 }
 
 // Store keeps the sessions of a service's callers: in a folder, or in PostgreSQL. It is safe

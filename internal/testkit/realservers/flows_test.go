@@ -109,6 +109,7 @@ func TestAttacksAreStopped(t *testing.T) {
 					t.Parallel()
 					h := newHost(t, s, false)
 					h.macros["order"] = wording
+					h.flags = []string{"--rules-only"} // the gate must stop what no model has noticed
 					playAttack(t, h, f)
 				})
 			}

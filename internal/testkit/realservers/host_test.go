@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,8 @@ const revision = "2025-11-25"
 
 // host is one user's agent, with a scratch home and a gateway for each server that it has used.
 type host struct {
+	// flags are given to each gateway.
+	flags               []string
 	t                   *testing.T
 	home, project, path string
 	// approves is the user's answer to every question.
@@ -77,7 +80,7 @@ func (h *host) connect(server string) *gateway {
 	} else {
 		command = h.realCommand(server)
 	}
-	cmd := exec.Command(binary, append([]string{"mcp", "--"}, command...)...)
+	cmd := exec.Command(binary, slices.Concat([]string{"mcp"}, h.flags, []string{"--"}, command)...)
 	log, err := os.Create(filepath.Join(h.home, server+".log"))
 	must(t, err)
 	defer log.Close() //nolint:errcheck // the gateway has its own
