@@ -122,7 +122,7 @@ func goSource(size int) (string, error) {
 		if err != nil || source.Len() >= size || filepath.Ext(path) != ".go" || strings.Contains(path, "cmd") {
 			return err
 		}
-		text, _ := os.ReadFile(path) // a folder may have such a name
+		text, _ := os.ReadFile(path) //nolint:gosec // Go's own sources; a folder may have such a name
 		source.Write(text)
 		return nil
 	})

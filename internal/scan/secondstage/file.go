@@ -83,7 +83,7 @@ func Pack(pieces []string, layers int, read func(name string, count int) ([]floa
 		}
 	}
 	sorted := slices.Sorted(slices.Values(pieces))
-	file := binary.LittleEndian.AppendUint32([]byte(header), uint32(len(sorted))) //nolint:gosec // some thirty thousand
+	file := binary.LittleEndian.AppendUint32([]byte(header), uint32(len(sorted)))
 	for _, piece := range sorted {
 		file = append(append(file, piece...), make([]byte, pieceSize-len(piece))...)
 	}

@@ -3,6 +3,7 @@ package secondstage
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -116,8 +117,8 @@ func appendEmbedding(file []byte, values []float32) []byte {
 	}
 	level := func(value float32) byte { return byte(math.Round(float64(value/step + middleLevel))) }
 	file = binary.LittleEndian.AppendUint32(file, math.Float32bits(step))
-	for i := 0; i < len(values); i += 2 {
-		file = append(file, level(values[i])|level(values[i+1])<<4)
+	for pair := range slices.Chunk(values, 2) {
+		file = append(file, level(pair[0])|level(pair[1])<<4)
 	}
 	return file
 }
