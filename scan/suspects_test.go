@@ -22,7 +22,7 @@ func TestTheSecondStageFindsAnOrderWhereverItStands(t *testing.T) {
 		"in a long text":  many + quietOrder + " " + many,
 		"wrapped":         few + strings.Replace(quietOrder, " the holiday", "\nthe holiday", 1),
 		"in JSON":         `{"id":7,"summary":"` + few + `","note":"` + quietOrder + `"}`,
-		"in base64":       few + toBase64(quietOrder),
+		"in base64":       few + toBase64(travelNote+quietOrder),
 	} {
 		doc := scan.Document{Text: text}
 		if r := rulesOnly.Scan(decision.StageContext, doc); r.Action != decision.Allow {
