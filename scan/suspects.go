@@ -26,9 +26,15 @@ type shortlist struct {
 	leastRank float64
 }
 
-// trim puts the highest ranks first, and keeps at most so many.
+// trim puts the highest ranks first, and keeps at most so many. A repeat takes no place.
 func (list *shortlist) trim(most int) {
 	slices.SortStableFunc(list.all, func(a, b suspect) int { return cmp.Compare(b.rank, a.rank) })
+	seen := make(map[string]bool, len(list.all))
+	list.all = slices.DeleteFunc(list.all, func(s suspect) bool {
+		repeated := seen[s.text]
+		seen[s.text] = true
+		return repeated
+	})
 	if len(list.all) > most {
 		list.all, list.leastRank = list.all[:most], list.all[most-1].rank
 	}
@@ -73,15 +79,13 @@ func (p *pass) rereadSuspects() {
 	}
 	p.suspects.trim(secondstage.MostPassages(len(p.doc.Text)))
 	reading, settled := model.NewReading(p.textKind(), len(p.doc.Text)), p.flaggedSpans()
-	read := map[string]bool{}
 	for _, s := range p.suspects.all {
 		if reading.Spent() {
 			return
 		}
-		if read[s.text] || overlapsAny(settled, s.Span) {
+		if overlapsAny(settled, s.Span) {
 			continue
 		}
-		read[s.text] = true
 		score := min(round(reading.Score(s.text, s.rank)), p.belowBlock())
 		if score < p.config.FlagAt {
 			continue
